@@ -1,0 +1,36 @@
+/* Settings from flags, TENSORD_* variables and a JSON file, in that order of precedence. */
+#pragma once
+
+#include "core/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef enum { TD_COMMAND_SERVE, TD_COMMAND_RUN, TD_COMMAND_CHECK, TD_COMMAND_HELP, TD_COMMAND_VERSION } td_command;
+
+/* Strings are owned by the struct, and NULL when unset. */
+typedef struct {
+    td_command command;
+    char *operand;  /* run's FILE or check's DIR */
+    char *pipeline; /* run's --pipeline */
+
+    char *host;
+    uint64_t port;
+    uint64_t workers, loops;
+    char *isa;
+    char *pipelines;
+    char *auth_token_file;
+    bool access_log;
+    uint64_t inline_bytes, max_body_bytes, max_request_memory, max_memory;
+    uint64_t max_queue, max_connections;
+    uint64_t idle_timeout_ms, request_timeout_ms, drain_ms;
+} td_config;
+
+/* Fills every field, the defaults that depend on the machine included. `warn` hears of unknown TENSORD_* variables.
+ * Call td_config_release afterwards, whatever the result. */
+td_status td_config_load(td_config *config, int argc, char *const *argv, char *const *environment,
+                         void (*warn)(const char *message), td_error *err);
+void td_config_release(td_config *config);
+
+void td_config_print_help(FILE *out);
