@@ -1,0 +1,25 @@
+# Each test_*.c is one cmocka program. tests/core/ops/test_stack.c is the target and test core_ops_test_stack.
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+if(support_sources)
+  add_library(td_test_support STATIC ${support_sources})
+  target_link_libraries(td_test_support PUBLIC td_core dep::jansson dep::cmocka)
+  set(support td_test_support)
+endif()
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     core/test_*.c api/test_*.c config/test_*.c)
+foreach(source IN LISTS test_sources)
+  string(REGEX REPLACE "\\.c$" "" name ${source})
+  string(REPLACE "/" "_" name ${name})
+  string(REGEX MATCH "^[a-z]+" layer ${source})
+
+  add_executable(${name} ${source})
+  if(source MATCHES "^core/kernels/")
+    target_link_libraries(${name} PRIVATE td_kernels dep::cmocka)
+  else()
+    target_link_libraries(${name} PRIVATE ${support} td_${layer} dep::cmocka)
+  endif()
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()
