@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# What the scripts share: the packages, the build and the Python environment. Progress goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=$(realpath -m "${BUILD_DIR:-$root/build}")
+venv=$root/build/venv
+
+say() {
+    echo "tensord: $*" >&2
+}
+
+# Debian's and Ubuntu's names for what each purpose needs.
+packages_for() {
+    case $1 in
+    build)
+        echo cmake make gcc g++ libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev \
+            libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev
+        ;;
+    test) echo libcmocka-dev curl python3 python3-venv ;;
+    lint) echo clang-format clang-tidy shellcheck git ;;
+    esac
+}
+
+# Runs as root. A policy-rc.d that refuses keeps a package from starting its service.
+apt_install() {
+    local policy=/usr/sbin/policy-rc.d
+    if [[ ! -e $policy ]]; then
+        trap 'rm -f /usr/sbin/policy-rc.d' EXIT
+        printf '#!/bin/sh\nexit 101\n' >$policy
+        chmod +x $policy
+    fi
+    # One broken third-party source fails the update, yet need not fail the install.
+    apt-get update -qq || true
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# install_packages PACKAGE...: installs those that are missing.
+install_packages() {
+    if [[ ! -e /etc/debian_version ]]; then
+        say "this is not Debian or Ubuntu; you need your system's equivalents of: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "packages are missing; as root, run: apt-get install ${missing[*]}"
+            return 1
+        fi
+        as_root=(sudo)
+    fi
+    say "installing ${missing[*]}"
+    "${as_root[@]}" bash -c "$(declare -f apt_install); apt_install \"\$@\"" apt_install "${missing[@]}" </dev/null >&2
+}
+
+# install_packages_for PURPOSE...
+install_packages_for() {
+    local purpose packages=()
+    for purpose; do
+        read -ra packages <<<"${packages[*]} $(packages_for "$purpose")"
+    done
+    install_packages "${packages[@]}"
+}
+
+# install_python_packages REQUIREMENTS_FILE: into $venv, unless that very file has been installed there.
+install_python_packages() {
+    local installed=$venv/installed-${1##*/}
+    cmp -s "$1" "$installed" && return
+    say "installing the Python packages of ${1#"$root"/} into $venv"
+    [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --requirement "$1" >&2
+    cp "$1" "$installed"
+}
+
+# configure [CMAKE_FLAG...]
+configure() {
+    local flags
+    read -ra flags <<<"${CMAKE_FLAGS:-}"
+    cmake -S "$root" -B "$build_dir" --log-level=WARNING "$@" "${flags[@]}" >&2
+}
+
+# build TARGET
+build() {
+    cmake --build "$build_dir" --parallel "$(nproc)" --target "$1" >&2
+}
