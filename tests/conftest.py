@@ -1,0 +1,34 @@
+import contextlib
+import zlib
+
+import numpy as np
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.server import Server  # noqa: E402
+
+
+@pytest.fixture(scope="session", params=[[], ["--inline-bytes", "0"]], ids=["inline", "pool"])
+def dispatch_flags(request):
+    """Small jobs run on the event loop by default, and on a worker with --inline-bytes 0."""
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def server(dispatch_flags):
+    with Server(*dispatch_flags) as running:
+        yield running
+
+
+@pytest.fixture
+def start_server(dispatch_flags):
+    """Starts servers with flags of the test's own, and stops them after it."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *flags: stack.enter_context(Server(*dispatch_flags, *flags))
+
+
+@pytest.fixture
+def rng(request):
+    """Seeded by the test's name, so that a test sees the same values alone as in the suite."""
+    return np.random.default_rng(zlib.crc32(request.node.name.encode()))
