@@ -1,0 +1,51 @@
+#include "core/kernels/blocking.h"
+
+enum {
+    /* Shorter destination runs leave too many cache lines partly written. */
+    DST_RUN_BYTES = 512,
+    SHORTEST_STREAMED_RUN = 256,
+    SHORTEST_GATHERED_RUN = 128,
+    /* Runs this far apart share so few cache sets that a strip evicts itself. */
+    CONFLICTING_PITCH = 1024,
+    /* So many runs at once are more than the hardware prefetches, or a cache set holds. */
+    MANY_RUNS = 16,
+    BEYOND_L2_BYTES = 2 << 20,
+};
+
+static bool conflicts(size_t pitch) {
+    return pitch > 0 && pitch % CONFLICTING_PITCH == 0;
+}
+
+static size_t round_down_to_tiles(size_t count) {
+    size_t multiple = count >= 64 ? 64 : count >= 16 ? 16 : 1;
+    return count - count % multiple;
+}
+
+static size_t choose_rows(const td_matrix *matrix) {
+    size_t rows = round_down_to_tiles(td_max_size(DST_RUN_BYTES / matrix->element_bytes, 4));
+    if (matrix->rows <= td_min_size(rows + rows / 2, TD_MAX_BLOCK_ROWS)) return matrix->rows;
+    return td_min_size(rows, TD_MAX_BLOCK_ROWS);
+}
+
+static bool should_stream(const td_matrix *matrix, size_t rows) {
+    if (rows * matrix->element_bytes < SHORTEST_STREAMED_RUN) return false;
+    if (td_is_worth_streaming(matrix->tensor_bytes)) return true;
+    return rows < matrix->rows && conflicts(matrix->dst_pitch) && matrix->tensor_bytes >= BEYOND_L2_BYTES;
+}
+
+static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) {
+    size_t element = matrix->element_bytes;
+    if (element >= TD_CACHE_LINE || rows < MANY_RUNS || columns * element < SHORTEST_GATHERED_RUN) return false;
+    return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
+}
+
+td_block td_choose_block(const td_matrix *matrix) {
+    size_t rows = choose_rows(matrix);
+    size_t columns = round_down_to_tiles(td_max_size(TD_BLOCK_BYTES / (rows * matrix->element_bytes), 1));
+    columns = td_min_size(td_min_size(columns, TD_MAX_BLOCK_COLUMNS), matrix->columns);
+    return (td_block){.runs = {.rows = rows, .columns = columns},
+                      .element_bytes = matrix->element_bytes,
+                      .gather = should_gather(matrix, rows, columns),
+                      .stream = should_stream(matrix, rows),
+                      .prefetch = matrix->tensor_bytes >= BEYOND_L2_BYTES};
+}

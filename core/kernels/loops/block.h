@@ -1,0 +1,111 @@
+/* Takes one block through the cache: optionally gathered into scratch, then transposed a strip of columns at a time,
+ * either in place or through a second scratch from which whole lines are written. */
+#pragma once
+
+#include "core/kernels/loops/tiles.h"
+
+enum {
+    MAX_STRIP_COLUMNS = TD_CACHE_LINE,
+    /* Each run in scratch is padded by less than two lines. */
+    SRC_SCRATCH_BYTES = TD_BLOCK_BYTES + TD_MAX_BLOCK_ROWS * 2 * TD_CACHE_LINE,
+    DST_SCRATCH_BYTES = MAX_STRIP_COLUMNS * (TD_MAX_BLOCK_ROWS + 2 * TD_CACHE_LINE),
+};
+
+/* An odd number of lines, so that consecutive runs fall in different cache sets. */
+TD_INLINE size_t scratch_pitch(size_t run_bytes) {
+    return ((run_bytes + TD_CACHE_LINE - 1) / TD_CACHE_LINE | 1) * TD_CACHE_LINE;
+}
+
+TD_INLINE void prefetch_run(const uint8_t *run, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += TD_CACHE_LINE) __builtin_prefetch(run + at, 0, 2);
+    __builtin_prefetch(run + bytes - 1, 0, 2);
+}
+
+/* A strip uses up a cache line of each source run. */
+TD_INLINE size_t strip_columns(size_t element_bytes) {
+    return element_bytes < TD_CACHE_LINE ? TD_CACHE_LINE / element_bytes : 1;
+}
+
+/* Columns from `first` on; a strip too narrow for a tile steps back over its neighbour. */
+TD_INLINE td_runs strip_at(td_runs runs, size_t first, size_t width, size_t element_bytes) {
+    size_t fewest = td_min_size(fewest_columns(element_bytes), runs.columns);
+    first = td_min_size(first, runs.columns - fewest);
+    runs.dst += first;
+    runs.src_shift += first * element_bytes;
+    runs.columns = td_min_size(width, runs.columns - first);
+    return runs;
+}
+
+/* `strip.src` may be read as far as a whole tile, even if the strip is smaller. */
+static void transpose_strip_via_scratch(const td_runs *strip, size_t element_bytes, bool stream) {
+    _Alignas(TD_CACHE_LINE) uint8_t scratch[DST_SCRATCH_BYTES];
+    uint8_t *scratch_runs[MAX_STRIP_COLUMNS];
+    td_runs padded = {strip->src, scratch_runs, .src_shift = strip->src_shift,
+                      .rows = td_max_size(strip->rows, fewest_rows(element_bytes)),
+                      .columns = td_max_size(strip->columns, fewest_columns(element_bytes))};
+    size_t run_bytes = strip->rows * element_bytes;
+    size_t pitch = scratch_pitch(run_bytes);
+    for (size_t i = 0; i < padded.columns; i++) scratch_runs[i] = scratch + i * pitch;
+    if (stream) {
+        for (size_t i = 0; i < strip->columns; i++) prefetch_shared_lines(strip->dst[i] + strip->dst_shift, run_bytes);
+    }
+    transpose_runs(&padded, element_bytes);
+    for (size_t i = 0; i < strip->columns; i++) {
+        if (stream)
+            stream_lines(strip->dst[i] + strip->dst_shift, scratch + i * pitch, run_bytes);
+        else
+            copy_bytes(strip->dst[i] + strip->dst_shift, scratch + i * pitch, run_bytes);
+    }
+}
+
+/* `runs` is the block's own table, or one whose sources are copies. */
+static void transpose_strips(const td_block *block, const td_runs *runs, bool smaller_than_tile) {
+    size_t element = block->element_bytes;
+    size_t width = strip_columns(element);
+    size_t dst_bytes = runs->rows * element;
+    bool stream = CAN_STREAM && block->stream;
+    for (size_t column = 0; column < runs->columns; column += width) {
+        td_runs strip = strip_at(*runs, column, width, element);
+        if (block->prefetch && !stream && element < TD_WIDE_ELEMENT_BYTES)
+            for (size_t next = column + width; next < td_min_size(column + 2 * width, runs->columns); next++)
+                prefetch_run(runs->dst[next] + runs->dst_shift, dst_bytes);
+        if (stream && element >= TD_WIDE_ELEMENT_BYTES)
+            for (size_t row = 0; row < strip.rows; row++)
+                stream_lines(strip.dst[0] + strip.dst_shift + row * element, strip.src[row] + strip.src_shift, element);
+        else if (stream || smaller_than_tile)
+            transpose_strip_via_scratch(&strip, element, stream);
+        else
+            transpose_runs(&strip, element);
+    }
+}
+
+/* Lists the source runs afresh, copied to scratch if `gather`, and repeats one to make up a whole tile. */
+__attribute__((noinline)) static void transpose_relisted(const td_block *block, bool gather, bool smaller_than_tile) {
+    _Alignas(TD_CACHE_LINE) uint8_t scratch[SRC_SCRATCH_BYTES];
+    const uint8_t *src[TD_MAX_BLOCK_ROWS];
+    td_runs runs = block->runs;
+    size_t run_bytes = runs.columns * block->element_bytes;
+    size_t pitch = run_bytes <= LANE_BYTES ? LANE_BYTES : scratch_pitch(run_bytes);
+    for (size_t row = 0; row < runs.rows; row++) {
+        const uint8_t *run = runs.src[row] + runs.src_shift;
+        if (gather) copy_bytes(scratch + row * pitch, run, run_bytes);
+        src[row] = gather ? scratch + row * pitch : run;
+    }
+    for (size_t row = runs.rows; row < fewest_rows(block->element_bytes); row++)
+        src[row] = gather ? scratch : runs.src[0] + runs.src_shift;
+    runs.src = src;
+    runs.src_shift = 0;
+    transpose_strips(block, &runs, smaller_than_tile);
+}
+
+static void transpose_block(const td_block *block) {
+    size_t element = block->element_bytes;
+    bool too_narrow = block->runs.columns < fewest_columns(element);
+    bool smaller_than_tile = too_narrow || block->runs.rows < fewest_rows(element);
+    if (block->gather || smaller_than_tile)
+        transpose_relisted(block, block->gather || too_narrow, smaller_than_tile);
+    else if (block->runs.columns * element <= TD_CACHE_LINE && !block->stream)
+        transpose_runs(&block->runs, element);
+    else
+        transpose_strips(block, &block->runs, false);
+}

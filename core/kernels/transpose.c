@@ -1,0 +1,158 @@
+#include "core/kernels/blocking.h"
+#include "core/kernels/permutation.h"
+
+#include <string.h>
+
+enum { TINY_MATRIX_ELEMENTS = 48, TINY_BATCH_BYTES = 8 << 10 };
+
+/* A position in a group of axes. It wraps to the start after the last. */
+typedef struct {
+    const td_axis_group *group;
+    size_t index[TD_MAX_RANK];
+    size_t src, dst; /* byte offsets */
+} cursor;
+
+/* `steps` must not pass the end of the innermost axis. */
+static inline void advance(cursor *at, size_t steps) {
+    for (int i = 0; i < at->group->count; i++, steps = 1) {
+        const td_axis *axis = &at->group->axes[i];
+        at->src += steps * axis->src_stride;
+        at->dst += steps * axis->dst_stride;
+        at->index[i] += steps;
+        if (at->index[i] < axis->extent) return;
+        at->index[i] = 0;
+        at->src -= axis->extent * axis->src_stride;
+        at->dst -= axis->extent * axis->dst_stride;
+    }
+}
+
+static size_t steps_left(const cursor *at) {
+    return at->group->axes[0].extent - at->index[0];
+}
+
+static void list_src_runs(const uint8_t **runs, size_t count, const uint8_t *src, cursor *row) {
+    size_t stride = row->group->axes[0].src_stride;
+    for (size_t done = 0; done < count;) {
+        size_t steps = td_min_size(count - done, steps_left(row));
+        const uint8_t *first = src + row->src;
+        for (size_t i = 0; i < steps; i++) runs[done++] = first + i * stride;
+        advance(row, steps);
+    }
+}
+
+static void list_dst_runs(uint8_t **runs, size_t count, uint8_t *dst, cursor *column) {
+    size_t stride = column->group->axes[0].dst_stride;
+    for (size_t done = 0; done < count;) {
+        size_t steps = td_min_size(count - done, steps_left(column));
+        uint8_t *first = dst + column->dst;
+        for (size_t i = 0; i < steps; i++) runs[done++] = first + i * stride;
+        advance(column, steps);
+    }
+}
+
+static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+    const td_isa *isa = td_isa_selected();
+    size_t rows = plan->rows.size;
+    size_t columns = plan->columns.size;
+    size_t element = plan->element_bytes;
+    td_block block = td_choose_block(&(td_matrix){rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
+                                                  .dst_pitch = plan->columns.axes[0].dst_stride,
+                                                  .tensor_bytes = plan->batch.size * rows * columns * element});
+    const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
+    uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
+    block.runs.src = src_runs;
+    block.runs.dst = dst_runs;
+    const td_runs most = block.runs;
+    cursor matrix = {&plan->batch};
+    cursor next_row = {&plan->rows};
+    cursor next_column = {&plan->columns};
+    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
+        for (size_t row = 0; row < rows; row += most.rows) {
+            block.runs.rows = td_min_size(most.rows, rows - row);
+            if (i == 0 || most.rows < rows) list_src_runs(src_runs, block.runs.rows, src, &next_row);
+            for (size_t column = 0; column < columns; column += most.columns) {
+                block.runs.columns = td_min_size(most.columns, columns - column);
+                if (i + row == 0 || most.columns < columns)
+                    list_dst_runs(dst_runs, block.runs.columns, dst, &next_column);
+                block.runs.src_shift = matrix.src + column * element;
+                block.runs.dst_shift = matrix.dst + row * element;
+                isa->transpose_block(&block);
+            }
+        }
+    }
+    if (block.stream) isa->finish_streaming();
+}
+
+/* Planar to packed, as in CHW to HWC. */
+static bool try_packing(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+    td_pixels pixels = {plan->rows.size, plan->columns.axes[0].extent, plan->element_bytes};
+    if (!td_suits_channel_loops(pixels) || plan->columns.axes[0].dst_stride != pixels.channels * pixels.width)
+        return false;
+    cursor matrix = {&plan->batch};
+    const uint8_t *planes[TD_MAX_CHANNELS];
+    list_src_runs(planes, pixels.channels, src, &(cursor){&plan->rows});
+    cursor pixel = {&plan->columns};
+    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
+        for (size_t done = 0; done < plan->columns.size; done += pixels.pixels, advance(&pixel, pixels.pixels)) {
+            pixels.plane_shift = matrix.src + pixel.src;
+            td_isa_selected()->pack_channels(dst + matrix.dst + pixel.dst, planes, pixels);
+        }
+    }
+    return true;
+}
+
+/* Packed to planar, as in HWC to CHW. */
+static bool try_unpacking(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+    td_pixels pixels = {plan->columns.size, plan->rows.axes[0].extent, plan->element_bytes};
+    if (!td_suits_channel_loops(pixels) || plan->rows.axes[0].src_stride != pixels.channels * pixels.width)
+        return false;
+    cursor matrix = {&plan->batch};
+    uint8_t *planes[TD_MAX_CHANNELS];
+    list_dst_runs(planes, pixels.channels, dst, &(cursor){&plan->columns});
+    cursor pixel = {&plan->rows};
+    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
+        for (size_t done = 0; done < plan->rows.size; done += pixels.pixels, advance(&pixel, pixels.pixels)) {
+            pixels.plane_shift = matrix.dst + pixel.dst;
+            td_isa_selected()->unpack_channels(planes, src + matrix.src + pixel.src, pixels);
+        }
+    }
+    return true;
+}
+
+/* Matrices too small to repay a block's set-up: the inner loop runs along the batch instead. */
+static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+    size_t elements = plan->rows.size * plan->columns.size;
+    if (plan->batch.count == 0 || elements > TINY_MATRIX_ELEMENTS || plan->element_bytes > 16) return false;
+    size_t most = TINY_BATCH_BYTES / (elements * plan->element_bytes);
+    td_strided along_batch = {0, plan->element_bytes, plan->batch.axes[0].dst_stride, plan->batch.axes[0].src_stride};
+    cursor matrix = {&plan->batch};
+    cursor row = {&plan->rows};
+    cursor column = {&plan->columns};
+    for (size_t done = 0; done < plan->batch.size; done += along_batch.count, advance(&matrix, along_batch.count)) {
+        along_batch.count = td_min_size(most, steps_left(&matrix));
+        for (size_t c = 0; c < plan->columns.size; c++, advance(&column, 1))
+            for (size_t r = 0; r < plan->rows.size; r++, advance(&row, 1))
+                td_isa_selected()->copy_strided(dst + matrix.dst + column.dst + row.dst,
+                                                src + matrix.src + column.src + row.src, along_batch);
+    }
+    return true;
+}
+
+static bool has_elements(int rank, const int64_t *shape) {
+    for (int i = 0; i < rank; i++)
+        if (shape[i] == 0) return false;
+    return true;
+}
+
+void td_transpose(void *dst, const void *src, size_t width, int rank, const int64_t *shape, const int *axes) {
+    if (!has_elements(rank, shape)) return;
+    td_permutation plan = td_permutation_simplify(width, rank, shape, axes);
+    if (plan.rows.count == 0)
+        memcpy(dst, src, plan.element_bytes);
+    else if (!try_packing(dst, src, &plan) && !try_unpacking(dst, src, &plan) && !try_tiny_matrices(dst, src, &plan))
+        transpose_by_blocks(dst, src, &plan);
+}
+
+bool td_transpose_moves_data(int rank, const int64_t *shape, const int *axes) {
+    return has_elements(rank, shape) && td_permutation_simplify(1, rank, shape, axes).rows.count > 0;
+}

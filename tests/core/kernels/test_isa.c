@@ -1,0 +1,40 @@
+#include "tests/core/kernels/harness.h"
+
+static bool cpu_has_avx2(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2");
+#else
+    return false;
+#endif
+}
+
+static void starts_portable(void **state) {
+    (void)state;
+    assert_string_equal(td_kernels_isa(), "scalar");
+}
+
+static void follows_the_cpu(void **state) {
+    (void)state;
+    assert_int_equal(td_kernels_select("avx2"), cpu_has_avx2());
+    assert_true(td_kernels_select("scalar"));
+    assert_string_equal(td_kernels_isa(), "scalar");
+    assert_true(td_kernels_select("auto"));
+    assert_string_equal(td_kernels_isa(), cpu_has_avx2() ? "avx2" : "scalar");
+}
+
+static void an_unknown_name_changes_nothing(void **state) {
+    (void)state;
+    const char *before = td_kernels_isa();
+    assert_false(td_kernels_select("mmx"));
+    assert_false(td_kernels_select(""));
+    assert_string_equal(td_kernels_isa(), before);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(starts_portable),
+        cmocka_unit_test(follows_the_cpu),
+        cmocka_unit_test(an_unknown_name_changes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
