@@ -9,12 +9,9 @@ enum {
     CONFLICTING_PITCH = 1024,
     /* So many runs at once are more than the hardware prefetches, or a cache set holds. */
     MANY_RUNS = 16,
-    BEYOND_L2_BYTES = 2 << 20,
+    /* Scattered stores each wait for their line, so streaming them pays sooner than it does for stores in order. */
+    SCATTERED_STREAMING_BYTES = 3 << 20,
 };
-
-static bool conflicts(size_t pitch) {
-    return pitch > 0 && pitch % CONFLICTING_PITCH == 0;
-}
 
 static size_t round_down_to_tiles(size_t count) {
     size_t multiple = count >= 64 ? 64 : count >= 16 ? 16 : 1;
@@ -30,13 +27,15 @@ static size_t choose_rows(const td_matrix *matrix) {
 static bool should_stream(const td_matrix *matrix, size_t rows) {
     if (rows * matrix->element_bytes < SHORTEST_STREAMED_RUN) return false;
     if (td_is_worth_streaming(matrix->tensor_bytes)) return true;
-    return rows < matrix->rows && conflicts(matrix->dst_pitch) && matrix->tensor_bytes >= BEYOND_L2_BYTES;
+    return matrix->rows >= MANY_RUNS && matrix->columns >= MANY_RUNS &&
+           matrix->tensor_bytes >= SCATTERED_STREAMING_BYTES;
 }
 
 static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) {
     size_t element = matrix->element_bytes;
     if (element >= TD_CACHE_LINE || rows < MANY_RUNS || columns * element < SHORTEST_GATHERED_RUN) return false;
-    return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
+    bool conflicts = matrix->src_pitch > 0 && matrix->src_pitch % CONFLICTING_PITCH == 0;
+    return conflicts || matrix->tensor_bytes >= SCATTERED_STREAMING_BYTES;
 }
 
 td_block td_choose_block(const td_matrix *matrix) {
@@ -46,6 +45,5 @@ td_block td_choose_block(const td_matrix *matrix) {
     return (td_block){.runs = {.rows = rows, .columns = columns},
                       .element_bytes = matrix->element_bytes,
                       .gather = should_gather(matrix, rows, columns),
-                      .stream = should_stream(matrix, rows),
-                      .prefetch = matrix->tensor_bytes >= BEYOND_L2_BYTES};
+                      .stream = should_stream(matrix, rows)};
 }

@@ -6,8 +6,7 @@
 static void interleave_by_blocks(uint8_t *dst, const void *const *sources, size_t count, size_t rows,
                                  size_t row_bytes) {
     const td_isa *isa = td_isa_selected();
-    td_block block = td_choose_block(
-        &(td_matrix){count, rows, row_bytes, .dst_pitch = count * row_bytes, .tensor_bytes = count * rows * row_bytes});
+    td_block block = td_choose_block(&(td_matrix){count, rows, row_bytes, .tensor_bytes = count * rows * row_bytes});
     const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
     block.runs.src = src_runs;
@@ -21,6 +20,7 @@ static void interleave_by_blocks(uint8_t *dst, const void *const *sources, size_
             block.runs.columns = td_min_size(most.columns, rows - row);
             block.runs.src_shift = row * row_bytes;
             block.runs.dst_shift = (row * count + source) * row_bytes;
+            block.lookahead = td_min_size(most.columns, rows - row - block.runs.columns) * row_bytes;
             isa->transpose_block(&block);
         }
     }
@@ -43,7 +43,7 @@ static void interleave_by_strides(uint8_t *dst, const void *const *sources, size
 
 void td_interleave(void *dst, const void *const *sources, size_t count, size_t rows, size_t row_bytes) {
     if (count == 0 || rows == 0 || row_bytes == 0) return;
-    td_pixels pixels = {count, rows, row_bytes};
+    td_pixels pixels = {count, rows, row_bytes, .images = 1};
     if (count == 1) {
         memcpy(dst, sources[0], rows * row_bytes);
     } else if (rows == 1 || row_bytes >= TD_CACHE_LINE) {

@@ -25,9 +25,9 @@ typedef struct {
 typedef struct {
     td_runs runs;
     size_t element_bytes;
-    bool gather;   /* copy the source runs together first */
-    bool stream;   /* write around the cache; the caller ends with finish_streaming */
-    bool prefetch; /* fetch each strip's destination while the one before is written */
+    size_t lookahead; /* bytes after each source run that the next block will read */
+    bool gather;      /* copy the source runs together first */
+    bool stream;      /* write around the cache; the caller ends with finish_streaming */
 } td_block;
 
 typedef struct {
@@ -35,10 +35,11 @@ typedef struct {
     size_t dst_stride, src_stride;
 } td_strided;
 
-/* Planes with 2 to TD_MAX_CHANNELS channels and the same data packed pixel by pixel. */
+/* Images as 2 to TD_MAX_CHANNELS planes, and the same images packed pixel by pixel. */
 typedef struct {
     size_t channels, pixels, width;
-    size_t plane_shift; /* bytes, added to the address of each plane */
+    size_t images;
+    size_t dst_stride, src_stride; /* bytes from one image to the next */
 } td_pixels;
 
 typedef struct {

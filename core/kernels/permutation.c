@@ -62,3 +62,11 @@ td_permutation td_permutation_simplify(size_t width, int rank, const int64_t *sh
         if (!lengthen_runs(&plan, shorter) && !lengthen_runs(&plan, longer)) return plan;
     }
 }
+
+td_axis_group td_permutation_outer_axes(const td_permutation *plan, const td_axis_group *side) {
+    td_axis_group outer = *side;
+    take_axis(&outer, 0);
+    for (int i = 0; i < plan->batch.count; i++) append_axis(&outer, plan->batch.axes[i]);
+    if (outer.count == 0) append_axis(&outer, (td_axis){.extent = 1});
+    return outer;
+}

@@ -22,5 +22,8 @@ typedef struct {
     td_axis_group rows, columns, batch;
 } td_permutation;
 
+/* The axes of `side` after its innermost, then those of the batch. There is always one, if only of extent 1. */
+td_axis_group td_permutation_outer_axes(const td_permutation *plan, const td_axis_group *side);
+
 /* The shape must have elements. */
 td_permutation td_permutation_simplify(size_t width, int rank, const int64_t *shape, const int *axes);

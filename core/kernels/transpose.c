@@ -56,7 +56,6 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
     size_t columns = plan->columns.size;
     size_t element = plan->element_bytes;
     td_block block = td_choose_block(&(td_matrix){rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
-                                                  .dst_pitch = plan->columns.axes[0].dst_stride,
                                                   .tensor_bytes = plan->batch.size * rows * columns * element});
     const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
@@ -76,6 +75,7 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
                     list_dst_runs(dst_runs, block.runs.columns, dst, &next_column);
                 block.runs.src_shift = matrix.src + column * element;
                 block.runs.dst_shift = matrix.dst + row * element;
+                block.lookahead = td_min_size(most.columns, columns - column - block.runs.columns) * element;
                 isa->transpose_block(&block);
             }
         }
@@ -83,38 +83,38 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
     if (block.stream) isa->finish_streaming();
 }
 
+static td_pixels describe_pixels(size_t channels, td_axis pixel, size_t width, td_axis image) {
+    return (td_pixels){channels, pixel.extent, width, image.extent, image.dst_stride, image.src_stride};
+}
+
 /* Planar to packed, as in CHW to HWC. */
 static bool try_packing(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
-    td_pixels pixels = {plan->rows.size, plan->columns.axes[0].extent, plan->element_bytes};
-    if (!td_suits_channel_loops(pixels) || plan->columns.axes[0].dst_stride != pixels.channels * pixels.width)
-        return false;
-    cursor matrix = {&plan->batch};
-    const uint8_t *planes[TD_MAX_CHANNELS];
-    list_src_runs(planes, pixels.channels, src, &(cursor){&plan->rows});
-    cursor pixel = {&plan->columns};
-    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
-        for (size_t done = 0; done < plan->columns.size; done += pixels.pixels, advance(&pixel, pixels.pixels)) {
-            pixels.plane_shift = matrix.src + pixel.src;
-            td_isa_selected()->pack_channels(dst + matrix.dst + pixel.dst, planes, pixels);
-        }
+    if (plan->columns.axes[0].dst_stride != plan->rows.size * plan->element_bytes) return false;
+    td_axis_group images = td_permutation_outer_axes(plan, &plan->columns);
+    td_pixels pixels = describe_pixels(plan->rows.size, plan->columns.axes[0], plan->element_bytes, images.axes[0]);
+    if (!td_suits_channel_loops(pixels)) return false;
+    cursor image = {&images};
+    cursor channel = {&plan->rows};
+    for (size_t done = 0; done < images.size; done += pixels.images, advance(&image, pixels.images)) {
+        const uint8_t *planes[TD_MAX_CHANNELS];
+        list_src_runs(planes, pixels.channels, src + image.src, &channel);
+        td_isa_selected()->pack_channels(dst + image.dst, planes, pixels);
     }
     return true;
 }
 
 /* Packed to planar, as in HWC to CHW. */
 static bool try_unpacking(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
-    td_pixels pixels = {plan->columns.size, plan->rows.axes[0].extent, plan->element_bytes};
-    if (!td_suits_channel_loops(pixels) || plan->rows.axes[0].src_stride != pixels.channels * pixels.width)
-        return false;
-    cursor matrix = {&plan->batch};
-    uint8_t *planes[TD_MAX_CHANNELS];
-    list_dst_runs(planes, pixels.channels, dst, &(cursor){&plan->columns});
-    cursor pixel = {&plan->rows};
-    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
-        for (size_t done = 0; done < plan->rows.size; done += pixels.pixels, advance(&pixel, pixels.pixels)) {
-            pixels.plane_shift = matrix.dst + pixel.dst;
-            td_isa_selected()->unpack_channels(planes, src + matrix.src + pixel.src, pixels);
-        }
+    if (plan->rows.axes[0].src_stride != plan->columns.size * plan->element_bytes) return false;
+    td_axis_group images = td_permutation_outer_axes(plan, &plan->rows);
+    td_pixels pixels = describe_pixels(plan->columns.size, plan->rows.axes[0], plan->element_bytes, images.axes[0]);
+    if (!td_suits_channel_loops(pixels)) return false;
+    cursor image = {&images};
+    cursor channel = {&plan->columns};
+    for (size_t done = 0; done < images.size; done += pixels.images, advance(&image, pixels.images)) {
+        uint8_t *planes[TD_MAX_CHANNELS];
+        list_dst_runs(planes, pixels.channels, dst + image.dst, &channel);
+        td_isa_selected()->unpack_channels(planes, src + image.src, pixels);
     }
     return true;
 }

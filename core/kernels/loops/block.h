@@ -16,9 +16,24 @@ TD_INLINE size_t scratch_pitch(size_t run_bytes) {
     return ((run_bytes + TD_CACHE_LINE - 1) / TD_CACHE_LINE | 1) * TD_CACHE_LINE;
 }
 
-TD_INLINE void prefetch_run(const uint8_t *run, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += TD_CACHE_LINE) __builtin_prefetch(run + at, 0, 2);
-    __builtin_prefetch(run + bytes - 1, 0, 2);
+/* Fetches the next block's sources a little after each run is written, so that memory is read and written at once.
+ * Larger bursts of prefetches only stall. */
+typedef struct {
+    const td_block *block;
+    size_t rows_fetched;
+    size_t owed; /* rows, times the block's columns */
+} read_ahead;
+
+TD_INLINE void read_ahead_after_run(read_ahead *ahead) {
+    const td_block *block = ahead->block;
+    const td_runs *runs = &block->runs;
+    if (block->lookahead == 0) return;
+    for (ahead->owed += runs->rows; ahead->owed >= runs->columns && ahead->rows_fetched < runs->rows;
+         ahead->owed -= runs->columns) {
+        const uint8_t *next = runs->src[ahead->rows_fetched++] + runs->src_shift + runs->columns * block->element_bytes;
+        for (size_t at = 0; at < block->lookahead; at += TD_CACHE_LINE) __builtin_prefetch(next + at, 0, 2);
+        __builtin_prefetch(next + block->lookahead - 1, 0, 2);
+    }
 }
 
 /* A strip uses up a cache line of each source run. */
@@ -37,7 +52,7 @@ TD_INLINE td_runs strip_at(td_runs runs, size_t first, size_t width, size_t elem
 }
 
 /* `strip.src` may be read as far as a whole tile, even if the strip is smaller. */
-static void transpose_strip_via_scratch(const td_runs *strip, size_t element_bytes, bool stream) {
+static void transpose_strip_via_scratch(const td_runs *strip, size_t element_bytes, bool stream, read_ahead *ahead) {
     _Alignas(TD_CACHE_LINE) uint8_t scratch[DST_SCRATCH_BYTES];
     uint8_t *scratch_runs[MAX_STRIP_COLUMNS];
     td_runs padded = {strip->src, scratch_runs, .src_shift = strip->src_shift,
@@ -51,10 +66,13 @@ static void transpose_strip_via_scratch(const td_runs *strip, size_t element_byt
     }
     transpose_runs(&padded, element_bytes);
     for (size_t i = 0; i < strip->columns; i++) {
-        if (stream)
-            stream_lines(strip->dst[i] + strip->dst_shift, scratch + i * pitch, run_bytes);
-        else
-            copy_bytes(strip->dst[i] + strip->dst_shift, scratch + i * pitch, run_bytes);
+        uint8_t *dst = strip->dst[i] + strip->dst_shift;
+        if (stream) {
+            read_ahead_after_run(ahead);
+            stream_lines(dst, scratch + i * pitch, run_bytes);
+        } else {
+            copy_bytes(dst, scratch + i * pitch, run_bytes);
+        }
     }
 }
 
@@ -62,18 +80,15 @@ static void transpose_strip_via_scratch(const td_runs *strip, size_t element_byt
 static void transpose_strips(const td_block *block, const td_runs *runs, bool smaller_than_tile) {
     size_t element = block->element_bytes;
     size_t width = strip_columns(element);
-    size_t dst_bytes = runs->rows * element;
+    read_ahead ahead = {block};
     bool stream = CAN_STREAM && block->stream;
     for (size_t column = 0; column < runs->columns; column += width) {
         td_runs strip = strip_at(*runs, column, width, element);
-        if (block->prefetch && !stream && element < TD_WIDE_ELEMENT_BYTES)
-            for (size_t next = column + width; next < td_min_size(column + 2 * width, runs->columns); next++)
-                prefetch_run(runs->dst[next] + runs->dst_shift, dst_bytes);
         if (stream && element >= TD_WIDE_ELEMENT_BYTES)
             for (size_t row = 0; row < strip.rows; row++)
                 stream_lines(strip.dst[0] + strip.dst_shift + row * element, strip.src[row] + strip.src_shift, element);
         else if (stream || smaller_than_tile)
-            transpose_strip_via_scratch(&strip, element, stream);
+            transpose_strip_via_scratch(&strip, element, stream, &ahead);
         else
             transpose_runs(&strip, element);
     }

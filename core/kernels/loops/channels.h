@@ -23,7 +23,7 @@ TD_INLINE void pack_step(uint8_t *packed, const uint8_t *const *planes, size_t a
         unriffle(deck, count, width, log2_exact(depth * LANE_BYTES / width));
     TD_UNROLL
     for (size_t i = 0; i < count; i += 2)
-        store_lane_pair(packed + at * channels + i * LANE_BYTES, count * LANE_BYTES, deck[i], deck[i + 1]);
+        store_lane_pair(packed + i * LANE_BYTES, count * LANE_BYTES, deck[i], deck[i + 1]);
 }
 
 TD_INLINE void unpack_step(uint8_t *const *planes, const uint8_t *packed, size_t at, size_t channels, size_t width) {
@@ -32,7 +32,7 @@ TD_INLINE void unpack_step(uint8_t *const *planes, const uint8_t *packed, size_t
     vector deck[MAX_SHUFFLED];
     TD_UNROLL
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *src = packed + at * channels + i * LANE_BYTES;
+        const uint8_t *src = packed + i * LANE_BYTES;
         deck[i] = load_lanes(src, src + count * LANE_BYTES);
     }
     riffle(deck, count, width, log2_exact(depth * LANE_BYTES / width));
@@ -50,7 +50,7 @@ typedef struct {
     bool packing;
     uint8_t *const *dst;
     const uint8_t *const *src;
-    size_t plane_shift, plane_bytes;
+    td_pixels pixels;
 } channel_job;
 
 TD_INLINE void move_channels(channel_job job, size_t channels, size_t width) {
@@ -59,21 +59,26 @@ TD_INLINE void move_channels(channel_job job, size_t channels, size_t width) {
     const uint8_t *src[TD_MAX_CHANNELS];
     TD_UNROLL
     for (size_t i = 0; i < channels; i++) {
-        dst[i] = job.packing ? job.dst[0] : job.dst[i] + job.plane_shift;
-        src[i] = job.packing ? job.src[i] + job.plane_shift : job.src[0];
+        dst[i] = job.dst[job.packing ? 0 : i];
+        src[i] = job.src[job.packing ? i : 0];
     }
     size_t step = vectors_per_plane(channels) * VECTOR_BYTES;
-    for (size_t next = 0; next < job.plane_bytes; next += step) {
-        size_t at = td_min_size(next, job.plane_bytes - step);
-        if (job.packing)
-            pack_step(dst[0], src, at, channels, width);
-        else
-            unpack_step(dst, src[0], at, channels, width);
+    size_t plane_bytes = job.pixels.pixels * width;
+    for (size_t image = 0; image < job.pixels.images; image++) {
+        size_t dst_at = image * job.pixels.dst_stride;
+        size_t src_at = image * job.pixels.src_stride;
+        for (size_t next = 0; next < plane_bytes; next += step) {
+            size_t at = td_min_size(next, plane_bytes - step);
+            if (job.packing)
+                pack_step(dst[0] + dst_at + at * channels, src, src_at + at, channels, width);
+            else
+                unpack_step(dst, src[0] + src_at + at * channels, dst_at + at, channels, width);
+        }
     }
 }
 
-TD_INLINE void move_channels_of_width(channel_job job, size_t channels, size_t width) {
-    switch (channels) {
+TD_INLINE void move_channels_of_width(channel_job job, size_t width) {
+    switch (job.pixels.channels) {
     case 2: move_channels(job, 2, width); break;
     case 3: move_channels(job, 3, width); break;
     case 4: move_channels(job, 4, width); break;
@@ -84,19 +89,21 @@ TD_INLINE void move_channels_of_width(channel_job job, size_t channels, size_t w
     }
 }
 
-TD_INLINE void move_pixels(channel_job job, td_pixels pixels) {
-    switch (pixels.width) {
-    case 1: move_channels_of_width(job, pixels.channels, 1); break;
-    case 2: move_channels_of_width(job, pixels.channels, 2); break;
-    case 4: move_channels_of_width(job, pixels.channels, 4); break;
-    default: move_channels_of_width(job, pixels.channels, 8); break;
+TD_INLINE void move_pixels(channel_job job) {
+    switch (job.pixels.width) {
+    case 1: move_channels_of_width(job, 1); break;
+    case 2: move_channels_of_width(job, 2); break;
+    case 4: move_channels_of_width(job, 4); break;
+    default: move_channels_of_width(job, 8); break;
     }
 }
 
 static void pack_channels(uint8_t *packed, const uint8_t *const *planes, td_pixels pixels) {
-    move_pixels((channel_job){true, &packed, planes, pixels.plane_shift, pixels.pixels * pixels.width}, pixels);
+    uint8_t *const dst[] = {packed};
+    move_pixels((channel_job){true, dst, planes, pixels});
 }
 
 static void unpack_channels(uint8_t *const *planes, const uint8_t *packed, td_pixels pixels) {
-    move_pixels((channel_job){false, planes, &packed, pixels.plane_shift, pixels.pixels * pixels.width}, pixels);
+    const uint8_t *const src[] = {packed};
+    move_pixels((channel_job){false, planes, src, pixels});
 }
