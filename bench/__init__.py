@@ -1,0 +1,1 @@
+"""Measures tensord against its peers. Run it with scripts/bench."""

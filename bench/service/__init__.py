@@ -1,0 +1,1 @@
+"""The running server, over loopback."""

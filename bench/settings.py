@@ -1,0 +1,17 @@
+"""What the command line tells every section."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Settings:
+    build_dir: Path
+    rounds: int
+    isa: str
+    only: str
+    """Text that a kernel case's name must contain."""
+
+
+class BenchError(Exception):
+    """The measurement would mean nothing: a contender is missing, failed, or gave another answer."""
