@@ -9,9 +9,14 @@ enum {
     CONFLICTING_PITCH = 1024,
     /* So many runs at once are more than the hardware prefetches, or a cache set holds. */
     MANY_RUNS = 16,
-    /* Scattered stores each wait for their line, so streaming them pays sooner than it does for stores in order. */
-    SCATTERED_STREAMING_BYTES = 3 << 20,
+    BEYOND_L2_BYTES = 1 << 20,
+    /* Conflicting lines are evicted before a prefetch can help, so streaming pays sooner for them. */
+    CONFLICTING_STREAMING_BYTES = 3 << 20,
 };
+
+static bool conflicts(size_t pitch) {
+    return pitch > 0 && pitch % CONFLICTING_PITCH == 0;
+}
 
 static size_t round_down_to_tiles(size_t count) {
     size_t multiple = count >= 64 ? 64 : count >= 16 ? 16 : 1;
@@ -19,7 +24,9 @@ static size_t round_down_to_tiles(size_t count) {
 }
 
 static size_t choose_rows(const td_matrix *matrix) {
-    size_t rows = round_down_to_tiles(td_max_size(DST_RUN_BYTES / matrix->element_bytes, 4));
+    size_t element = matrix->element_bytes;
+    bool one_strip = matrix->columns * element <= TD_CACHE_LINE;
+    size_t rows = one_strip ? TD_MAX_BLOCK_ROWS : round_down_to_tiles(td_max_size(DST_RUN_BYTES / element, 4));
     if (matrix->rows <= td_min_size(rows + rows / 2, TD_MAX_BLOCK_ROWS)) return matrix->rows;
     return td_min_size(rows, TD_MAX_BLOCK_ROWS);
 }
@@ -27,15 +34,14 @@ static size_t choose_rows(const td_matrix *matrix) {
 static bool should_stream(const td_matrix *matrix, size_t rows) {
     if (rows * matrix->element_bytes < SHORTEST_STREAMED_RUN) return false;
     if (td_is_worth_streaming(matrix->tensor_bytes)) return true;
-    return matrix->rows >= MANY_RUNS && matrix->columns >= MANY_RUNS &&
-           matrix->tensor_bytes >= SCATTERED_STREAMING_BYTES;
+    return rows < matrix->rows && matrix->columns >= MANY_RUNS && conflicts(matrix->dst_pitch) &&
+           matrix->tensor_bytes >= CONFLICTING_STREAMING_BYTES;
 }
 
 static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) {
     size_t element = matrix->element_bytes;
     if (element >= TD_CACHE_LINE || rows < MANY_RUNS || columns * element < SHORTEST_GATHERED_RUN) return false;
-    bool conflicts = matrix->src_pitch > 0 && matrix->src_pitch % CONFLICTING_PITCH == 0;
-    return conflicts || matrix->tensor_bytes >= SCATTERED_STREAMING_BYTES;
+    return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
 }
 
 td_block td_choose_block(const td_matrix *matrix) {
@@ -45,5 +51,6 @@ td_block td_choose_block(const td_matrix *matrix) {
     return (td_block){.runs = {.rows = rows, .columns = columns},
                       .element_bytes = matrix->element_bytes,
                       .gather = should_gather(matrix, rows, columns),
-                      .stream = should_stream(matrix, rows)};
+                      .stream = should_stream(matrix, rows),
+                      .prefetch_dst = rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L2_BYTES};
 }

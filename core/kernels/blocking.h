@@ -5,8 +5,8 @@
 
 typedef struct {
     size_t rows, columns, element_bytes;
-    size_t src_pitch;    /* bytes from one source run to the next; 0 if they are separate buffers */
-    size_t tensor_bytes; /* of all the matrices together */
+    size_t src_pitch, dst_pitch; /* bytes from one run to the next; 0 for separate buffers */
+    size_t tensor_bytes;         /* of all the matrices together */
 } td_matrix;
 
 /* The largest block, for the caller to give its tables and shifts. */

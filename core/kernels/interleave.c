@@ -6,7 +6,8 @@
 static void interleave_by_blocks(uint8_t *dst, const void *const *sources, size_t count, size_t rows,
                                  size_t row_bytes) {
     const td_isa *isa = td_isa_selected();
-    td_block block = td_choose_block(&(td_matrix){count, rows, row_bytes, .tensor_bytes = count * rows * row_bytes});
+    td_block block = td_choose_block(
+        &(td_matrix){count, rows, row_bytes, .dst_pitch = count * row_bytes, .tensor_bytes = count * rows * row_bytes});
     const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
     block.runs.src = src_runs;

@@ -25,9 +25,10 @@ typedef struct {
 typedef struct {
     td_runs runs;
     size_t element_bytes;
-    size_t lookahead; /* bytes after each source run that the next block will read */
-    bool gather;      /* copy the source runs together first */
-    bool stream;      /* write around the cache; the caller ends with finish_streaming */
+    size_t lookahead;  /* bytes after each source run that the next block will read */
+    bool gather;       /* copy the source runs together first */
+    bool stream;       /* write around the cache; the caller ends with finish_streaming */
+    bool prefetch_dst; /* fetch each strip's destination while the one before is written */
 } td_block;
 
 typedef struct {

@@ -56,6 +56,7 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
     size_t columns = plan->columns.size;
     size_t element = plan->element_bytes;
     td_block block = td_choose_block(&(td_matrix){rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
+                                                  .dst_pitch = plan->columns.axes[0].dst_stride,
                                                   .tensor_bytes = plan->batch.size * rows * columns * element});
     const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];

@@ -6,8 +6,8 @@
 
 enum {
     MAX_STRIP_COLUMNS = TD_CACHE_LINE,
-    /* Each run in scratch is padded by less than two lines. */
-    SRC_SCRATCH_BYTES = TD_BLOCK_BYTES + TD_MAX_BLOCK_ROWS * 2 * TD_CACHE_LINE,
+    /* A whole block's source runs are whole lines, so padding adds at most one; it adds less than two to the others. */
+    SRC_SCRATCH_BYTES = TD_BLOCK_BYTES + TD_MAX_BLOCK_ROWS * TD_CACHE_LINE,
     DST_SCRATCH_BYTES = MAX_STRIP_COLUMNS * (TD_MAX_BLOCK_ROWS + 2 * TD_CACHE_LINE),
 };
 
@@ -64,7 +64,7 @@ static void transpose_strip_via_scratch(const td_runs *strip, size_t element_byt
     if (stream) {
         for (size_t i = 0; i < strip->columns; i++) prefetch_shared_lines(strip->dst[i] + strip->dst_shift, run_bytes);
     }
-    transpose_runs(&padded, element_bytes);
+    transpose_runs(&padded, (prefetching){0}, element_bytes);
     for (size_t i = 0; i < strip->columns; i++) {
         uint8_t *dst = strip->dst[i] + strip->dst_shift;
         if (stream) {
@@ -76,12 +76,21 @@ static void transpose_strip_via_scratch(const td_runs *strip, size_t element_byt
     }
 }
 
+TD_INLINE prefetching prefetching_after(const td_block *block, size_t first, size_t columns) {
+    const size_t distance = (size_t)2 * TD_CACHE_LINE;
+    size_t left = block->runs.columns - first;
+    prefetching ahead = {0};
+    if (!block->gather && left * block->element_bytes + block->lookahead > distance) ahead.src_bytes = distance;
+    if (block->prefetch_dst && left > columns) ahead.dst_columns = td_min_size(columns, left - columns);
+    return ahead;
+}
+
 /* `runs` is the block's own table, or one whose sources are copies. */
 static void transpose_strips(const td_block *block, const td_runs *runs, bool smaller_than_tile) {
     size_t element = block->element_bytes;
     size_t width = strip_columns(element);
-    read_ahead ahead = {block};
     bool stream = CAN_STREAM && block->stream;
+    read_ahead ahead = {block};
     for (size_t column = 0; column < runs->columns; column += width) {
         td_runs strip = strip_at(*runs, column, width, element);
         if (stream && element >= TD_WIDE_ELEMENT_BYTES)
@@ -90,7 +99,7 @@ static void transpose_strips(const td_block *block, const td_runs *runs, bool sm
         else if (stream || smaller_than_tile)
             transpose_strip_via_scratch(&strip, element, stream, &ahead);
         else
-            transpose_runs(&strip, element);
+            transpose_runs(&strip, prefetching_after(block, column, strip.columns), element);
     }
 }
 
@@ -120,7 +129,7 @@ static void transpose_block(const td_block *block) {
     if (block->gather || smaller_than_tile)
         transpose_relisted(block, block->gather || too_narrow, smaller_than_tile);
     else if (block->runs.columns * element <= TD_CACHE_LINE && !block->stream)
-        transpose_runs(&block->runs, element);
+        transpose_runs(&block->runs, (prefetching){0}, element);
     else
         transpose_strips(block, &block->runs, false);
 }

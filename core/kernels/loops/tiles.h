@@ -3,31 +3,42 @@
 
 #include "core/kernels/loops/copy.h"
 
+/* What to fetch while transposing, a few lines at each step. */
+typedef struct {
+    size_t src_bytes;   /* how far ahead in each source run; 0 for none */
+    size_t dst_columns; /* how many of the destination runs that follow in the table */
+} prefetching;
+
 /* Each source run gives one lane to a tile, and each destination run takes one vector. */
-TD_INLINE void transpose_tile(uint8_t *const *dst, size_t dst_at, const uint8_t *const *src, size_t src_at,
-                              size_t width) {
+TD_INLINE void transpose_tile(vector *tile, const uint8_t *const *src, size_t src_at, size_t width) {
     const size_t side = LANE_BYTES / width;
-    vector deck[MAX_SHUFFLED];
     TD_UNROLL
-    for (size_t i = 0; i < side; i++) deck[i] = load_lanes(src[i] + src_at, src[i + (LANES - 1) * side] + src_at);
-    riffle(deck, side, width, log2_exact(side));
-    TD_UNROLL
-    for (size_t i = 0; i < side; i++) store_vector(dst[i] + dst_at, deck[i]);
+    for (size_t i = 0; i < side; i++) tile[i] = load_lanes(src[i] + src_at, src[i + (LANES - 1) * side] + src_at);
+    riffle(tile, side, width, log2_exact(side));
 }
 
 /* The last tile of each side steps back over its neighbour rather than be partial. */
-TD_INLINE void transpose_tiles(td_runs runs, size_t width) {
+TD_INLINE void transpose_tiles(td_runs runs, prefetching ahead, size_t width) {
     const size_t tile_rows = VECTOR_BYTES / width;
     const size_t tile_columns = LANE_BYTES / width;
     for (size_t next_row = 0; next_row < runs.rows; next_row += tile_rows) {
         size_t row = td_min_size(next_row, runs.rows - tile_rows);
+        size_t dst_at = runs.dst_shift + row * width;
         const uint8_t *src[VECTOR_BYTES];
         TD_UNROLL
         for (size_t i = 0; i < tile_rows; i++) src[i] = runs.src[row + i];
+        if (ahead.src_bytes > 0) {
+            TD_UNROLL
+            for (size_t i = 0; i < tile_rows; i++) __builtin_prefetch(src[i] + runs.src_shift + ahead.src_bytes);
+        }
+        if (next_row * width % TD_CACHE_LINE == 0)
+            for (size_t i = 0; i < ahead.dst_columns; i++) __builtin_prefetch(runs.dst[runs.columns + i] + dst_at);
         for (size_t next_column = 0; next_column < runs.columns; next_column += tile_columns) {
             size_t column = td_min_size(next_column, runs.columns - tile_columns);
-            transpose_tile(runs.dst + column, runs.dst_shift + row * width, src, runs.src_shift + column * width,
-                           width);
+            vector tile[MAX_SHUFFLED];
+            transpose_tile(tile, src, runs.src_shift + column * width, width);
+            TD_UNROLL
+            for (size_t i = 0; i < tile_columns; i++) store_vector(runs.dst[column + i] + dst_at, tile[i]);
         }
     }
 }
@@ -74,12 +85,12 @@ TD_INLINE size_t fewest_columns(size_t element_bytes) {
 }
 
 /* Needs at least fewest_rows by fewest_columns. */
-static void transpose_runs(const td_runs *runs, size_t element_bytes) {
+static void transpose_runs(const td_runs *runs, prefetching ahead, size_t element_bytes) {
     switch (element_bytes) {
-    case 1: transpose_tiles(*runs, 1); break;
-    case 2: transpose_tiles(*runs, 2); break;
-    case 4: transpose_tiles(*runs, 4); break;
-    case 8: transpose_tiles(*runs, 8); break;
+    case 1: transpose_tiles(*runs, ahead, 1); break;
+    case 2: transpose_tiles(*runs, ahead, 2); break;
+    case 4: transpose_tiles(*runs, ahead, 4); break;
+    case 8: transpose_tiles(*runs, ahead, 8); break;
     default: transpose_untiled(runs, element_bytes); break;
     }
 }

@@ -24,10 +24,10 @@ static size_t source_index(const transpose *t, size_t dst_index) {
     return index;
 }
 
-static void check(transpose t) {
+static void check_at(transpose t, size_t misalignment) {
     size_t count = element_count(&t);
     buffer src = random_input(count * t.width, t.width);
-    buffer dst = guarded_output(count * t.width, random_misalignment(t.width));
+    buffer dst = guarded_output(count * t.width, misalignment);
     td_transpose(dst.data, src.data, t.width, t.rank, t.shape, t.axes);
     bool moved = false;
     for (size_t to = 0; to < count; to++) {
@@ -40,6 +40,10 @@ static void check(transpose t) {
     assert_int_equal(td_transpose_moves_data(t.rank, t.shape, t.axes), moved);
     check_guards_and_free(dst);
     free(src.allocation);
+}
+
+static void check(transpose t) {
+    check_at(t, random_misalignment(t.width));
 }
 
 static void matrices_around_the_tile_sizes(void **state) {
@@ -85,6 +89,7 @@ static void several_blocks_with_odd_and_conflicting_pitches(void **state) {
     (void)state;
     for (size_t w = 0; w < COUNT_OF(widths); w++) {
         check((transpose){widths[w], 2, {513, 259}, {1, 0}});
+        check((transpose){widths[w], 2, {701, 1501 / (int64_t)widths[w]}, {1, 0}});
         check((transpose){widths[w], 2, {67, 1024}, {1, 0}});
         check((transpose){widths[w], 4, {23, 19, 17, 29}, {3, 2, 1, 0}});
     }
@@ -92,10 +97,13 @@ static void several_blocks_with_odd_and_conflicting_pitches(void **state) {
 
 static void outputs_large_enough_to_stream(void **state) {
     (void)state;
-    check((transpose){1, 2, {1024, 2051}, {1, 0}});
-    check((transpose){2, 2, {1024, 1025}, {1, 0}});
+    for (size_t width = 1; width <= 8; width *= 2)
+        check_at((transpose){width, 2, {1088, 5888 / (int64_t)width + 1}, {1, 0}}, 0);
+    check((transpose){1, 2, {1024, 3075}, {1, 0}});
+    check((transpose){2, 2, {1025, 3077}, {1, 0}});
     check((transpose){4, 2, {1283, 1281}, {1, 0}});
     check((transpose){8, 3, {4, 65, 3137}, {0, 2, 1}});
+    check((transpose){8, 3, {100003, 2, 4}, {1, 0, 2}});
     check((transpose){16, 2, {701, 601}, {1, 0}});
     check((transpose){4, 3, {771, 701, 3}, {1, 0, 2}});
     check((transpose){8, 3, {251, 203, 17}, {1, 0, 2}});
