@@ -9,7 +9,7 @@ enum {
     TD_MAX_BLOCK_ROWS = 256,
     TD_MAX_BLOCK_COLUMNS = 512,
     TD_BLOCK_BYTES = 64 << 10,
-    TD_STREAMING_BYTES = 6 << 20,
+    TD_STREAMING_BYTES = 8 << 20,
     TD_WIDE_ELEMENT_BYTES = 1024, /* long enough to be a run of its own */
 };
 

@@ -85,6 +85,18 @@ TD_INLINE prefetching prefetching_after(const td_block *block, size_t first, siz
     return ahead;
 }
 
+/* For a strip of one column. Wide elements waste little in the lines they share; whole aligned lines share none. */
+TD_INLINE bool streams_without_scratch(const td_runs *strip, size_t element_bytes) {
+    uintptr_t dst = (uintptr_t)(strip->dst[0] + strip->dst_shift);
+    return element_bytes >= TD_WIDE_ELEMENT_BYTES || (dst | element_bytes) % TD_CACHE_LINE == 0;
+}
+
+TD_INLINE void stream_elements(const td_runs *strip, size_t element_bytes) {
+    uint8_t *dst = strip->dst[0] + strip->dst_shift;
+    for (size_t row = 0; row < strip->rows; row++)
+        stream_lines(dst + row * element_bytes, strip->src[row] + strip->src_shift, element_bytes);
+}
+
 /* `runs` is the block's own table, or one whose sources are copies. */
 static void transpose_strips(const td_block *block, const td_runs *runs, bool smaller_than_tile) {
     size_t element = block->element_bytes;
@@ -93,9 +105,8 @@ static void transpose_strips(const td_block *block, const td_runs *runs, bool sm
     read_ahead ahead = {block};
     for (size_t column = 0; column < runs->columns; column += width) {
         td_runs strip = strip_at(*runs, column, width, element);
-        if (stream && element >= TD_WIDE_ELEMENT_BYTES)
-            for (size_t row = 0; row < strip.rows; row++)
-                stream_lines(strip.dst[0] + strip.dst_shift + row * element, strip.src[row] + strip.src_shift, element);
+        if (stream && streams_without_scratch(&strip, element))
+            stream_elements(&strip, element);
         else if (stream || smaller_than_tile)
             transpose_strip_via_scratch(&strip, element, stream, &ahead);
         else

@@ -43,12 +43,22 @@ TD_INLINE void transpose_tiles(td_runs runs, prefetching ahead, size_t width) {
     }
 }
 
+TD_INLINE void prefetch_share_of_column(td_runs runs, prefetching ahead, size_t column, size_t bytes) {
+    if (ahead.src_bytes > 0)
+        for (size_t row = column; row < runs.rows; row += runs.columns)
+            __builtin_prefetch(runs.src[row] + runs.src_shift + ahead.src_bytes);
+    if (column < ahead.dst_columns)
+        for (size_t at = 0; at < runs.rows * bytes; at += TD_CACHE_LINE)
+            __builtin_prefetch(runs.dst[runs.columns + column] + runs.dst_shift + at);
+}
+
 /* Elements of up to `chunk` bytes, in one move each. The excess is read from the next column and overwritten by the
  * next row, so the last of each is copied exactly. */
-TD_INLINE void transpose_rounded_up(td_runs runs, size_t bytes, size_t chunk) {
+TD_INLINE void transpose_rounded_up(td_runs runs, prefetching ahead, size_t bytes, size_t chunk) {
     for (size_t column = 0; column < runs.columns; column++) {
         uint8_t *dst = runs.dst[column] + runs.dst_shift;
         size_t src_at = runs.src_shift + column * bytes;
+        prefetch_share_of_column(runs, ahead, column, bytes);
         size_t rounded = bytes == chunk ? runs.rows : column + 1 < runs.columns ? runs.rows - 1 : 0;
 #pragma GCC unroll 4
         for (size_t row = 0; row < rounded; row++) memcpy(dst + row * bytes, runs.src[row] + src_at, chunk);
@@ -57,16 +67,16 @@ TD_INLINE void transpose_rounded_up(td_runs runs, size_t bytes, size_t chunk) {
     }
 }
 
-static void transpose_untiled(const td_runs *table, size_t bytes) {
+static void transpose_untiled(const td_runs *table, prefetching ahead, size_t bytes) {
     const td_runs runs = *table;
     if (bytes <= 4) {
-        transpose_rounded_up(runs, bytes, 4);
+        transpose_rounded_up(runs, ahead, bytes, 4);
     } else if (bytes <= 8) {
-        transpose_rounded_up(runs, bytes, 8);
+        transpose_rounded_up(runs, ahead, bytes, 8);
     } else if (bytes <= 16) {
-        transpose_rounded_up(runs, bytes, 16);
+        transpose_rounded_up(runs, ahead, bytes, 16);
     } else if (bytes <= 32) {
-        transpose_rounded_up(runs, bytes, 32);
+        transpose_rounded_up(runs, ahead, bytes, 32);
     } else {
         for (size_t column = 0; column < runs.columns; column++) {
             uint8_t *dst = runs.dst[column] + runs.dst_shift;
@@ -91,6 +101,6 @@ static void transpose_runs(const td_runs *runs, prefetching ahead, size_t elemen
     case 2: transpose_tiles(*runs, ahead, 2); break;
     case 4: transpose_tiles(*runs, ahead, 4); break;
     case 8: transpose_tiles(*runs, ahead, 8); break;
-    default: transpose_untiled(runs, element_bytes); break;
+    default: transpose_untiled(runs, ahead, element_bytes); break;
     }
 }

@@ -46,9 +46,9 @@ static void rows_of_every_size(void **state) {
 
 static void outputs_large_enough_to_stream(void **state) {
     (void)state;
-    check_at(3, 8001, 272, 16);
-    check_at(3, 8001, 272, 8);
-    check(131, 6101, 8);
+    check_at(3, 11001, 272, 16);
+    check_at(3, 11001, 272, 8);
+    check(131, 8101, 8);
 }
 
 static void no_bytes_however_large_the_other_extents(void **state) {

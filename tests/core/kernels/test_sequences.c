@@ -91,9 +91,9 @@ static void repeats_rows_of_every_size(void **state) {
 static void outputs_large_enough_to_stream(void **state) {
     (void)state;
     for (size_t misalignment = 8; misalignment <= 16; misalignment += 8) {
-        check_fill(8, 900002, misalignment);
-        check_pad(random_sequences(LARGEST_BATCH, 30, 272), (td_padding){25, .width = 8}, misalignment);
-        check_repeat(random_sequences(LARGEST_BATCH, 60, 272), misalignment);
+        check_fill(8, 1100002, misalignment);
+        check_pad(random_sequences(LARGEST_BATCH, 40, 272), (td_padding){33, .width = 8}, misalignment);
+        check_repeat(random_sequences(LARGEST_BATCH, 70, 272), misalignment);
     }
 }
 

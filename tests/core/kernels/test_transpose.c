@@ -97,18 +97,18 @@ static void several_blocks_with_odd_and_conflicting_pitches(void **state) {
 
 static void outputs_large_enough_to_stream(void **state) {
     (void)state;
-    for (size_t width = 1; width <= 8; width *= 2)
-        check_at((transpose){width, 2, {1088, 5888 / (int64_t)width + 1}, {1, 0}}, 0);
+    check_at((transpose){1, 2, {1088, 7745}, {1, 0}}, 0);
     check((transpose){1, 2, {1024, 3075}, {1, 0}});
-    check((transpose){2, 2, {1025, 3077}, {1, 0}});
-    check((transpose){4, 2, {1283, 1281}, {1, 0}});
-    check((transpose){8, 3, {4, 65, 3137}, {0, 2, 1}});
-    check((transpose){8, 3, {100003, 2, 4}, {1, 0, 2}});
-    check((transpose){16, 2, {701, 601}, {1, 0}});
-    check((transpose){4, 3, {771, 701, 3}, {1, 0, 2}});
-    check((transpose){8, 3, {251, 203, 17}, {1, 0, 2}});
-    check((transpose){8, 3, {5, 1301, 127}, {1, 0, 2}});
-    check((transpose){8, 3, {7, 11, 11003}, {1, 0, 2}});
+    check((transpose){2, 2, {1025, 4101}, {1, 0}});
+    check((transpose){4, 2, {1483, 1481}, {1, 0}});
+    check((transpose){8, 3, {6, 65, 3137}, {0, 2, 1}});
+    check((transpose){8, 3, {140003, 2, 4}, {1, 0, 2}});
+    check((transpose){16, 2, {901, 601}, {1, 0}});
+    check((transpose){4, 3, {1071, 701, 3}, {1, 0, 2}});
+    check((transpose){8, 3, {351, 203, 17}, {1, 0, 2}});
+    check((transpose){8, 3, {7, 1301, 127}, {1, 0, 2}});
+    check((transpose){8, 3, {9, 11, 11003}, {1, 0, 2}});
+    check_at((transpose){8, 3, {351, 203, 16}, {1, 0, 2}}, 0);
 }
 
 static void random_shapes_of_every_rank(void **state) {
