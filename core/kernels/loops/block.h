@@ -101,7 +101,8 @@ TD_INLINE void stream_elements(const td_runs *strip, size_t element_bytes) {
 static void transpose_strips(const td_block *block, const td_runs *runs, bool smaller_than_tile) {
     size_t element = block->element_bytes;
     size_t width = strip_columns(element);
-    bool stream = CAN_STREAM && block->stream;
+    /* Even with no streaming stores, whole lines from scratch beat tiles written far apart. */
+    bool stream = block->stream;
     read_ahead ahead = {block};
     for (size_t column = 0; column < runs->columns; column += width) {
         td_runs strip = strip_at(*runs, column, width, element);
