@@ -49,7 +49,12 @@ typedef struct {
 
 void td_error_set(td_error *err, td_status code, const td_place *place, const char *format, ...) TD_PRINTF(4);
 /* Fills `err` and yields `code`. A macro, so that compilers and analysers see that it is never TD_OK. */
-#define td_fail(err, code, place, ...) (td_error_set(err, code, place, __VA_ARGS__), code)
+#define td_fail(err, code, place, ...) (td_error_set(err, code, place, __VA_ARGS__), (td_status)(code))
+
+/* The code to return after a call that gave NULL and filled `err`. */
+static inline td_status td_failure(const td_error *err) {
+    return err->code == TD_OK ? TD_ERR_INTERNAL : err->code;
+}
 
 /* Add context to a message on its way up, and return its code. */
 td_status td_error_prefix(td_error *err, const char *format, ...) TD_PRINTF(2);

@@ -1,0 +1,70 @@
+/* A forward cursor over JSON text, for every document that holds tensor values. jansson cannot carry those: it has no
+ * uint64 and no NaN, rounds float32 twice, and takes 40 bytes a value. */
+#pragma once
+
+#include "core/arena.h"
+
+typedef struct {
+    const char *begin, *at, *end;
+    td_arena *arena;
+    td_error *err;
+} td_json;
+
+typedef enum {
+    TD_JSON_INTEGER,
+    TD_JSON_FRACTION, /* has a point or an exponent */
+    TD_JSON_NONFINITE,
+    TD_JSON_STRING,
+    TD_JSON_BOOL,
+    TD_JSON_NULL,
+} td_json_kind;
+
+typedef struct {
+    td_json_kind kind;
+    td_string raw; /* as written, a string's quotes included */
+    bool escaped;
+} td_json_token;
+
+/* Skips a byte-order mark. */
+td_json td_json_open(td_string text, td_arena *arena, td_error *err);
+
+static inline bool td_json_is_space(char c) {
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+/* The next character after white space; NUL at the end. */
+static inline char td_json_peek(td_json *json) {
+    while (json->at < json->end && td_json_is_space(*json->at)) json->at++;
+    return (char)(json->at < json->end ? *json->at : '\0');
+}
+
+/* A syntax error at the cursor, with line, column and a hint at the likely cause. */
+void td_json_set_syntax_error(const td_json *json, const char *expected);
+#define td_json_fail(json, expected) (td_json_set_syntax_error(json, expected), TD_ERR_MALFORMED)
+/* The value at the cursor is not of the type that `place` takes. */
+td_status td_json_fail_type(td_json *json, const td_place *place, const char *wanted);
+
+td_status td_json_scalar(td_json *json, td_json_token *token);
+/* A string token's content: a view of the text, or of the arena if it has escapes. */
+td_status td_json_unquote(td_json *json, const td_json_token *token, td_string *text);
+td_status td_json_string(td_json *json, const td_place *place, td_string *text);
+td_status td_json_bool(td_json *json, const td_place *place, bool *value);
+/* Checks a value of any type and passes over it; `span` may be NULL. */
+td_status td_json_skip(td_json *json, td_string *span);
+td_status td_json_finish(td_json *json);
+
+/* Call `visit` with the cursor at each member's value, which it must consume. The place holds the key or index, and
+ * lasts only for the call. */
+typedef td_status td_json_visit(td_json *json, const td_place *place, void *context);
+td_status td_json_object(td_json *json, const td_place *place, td_json_visit *visit, void *context);
+td_status td_json_array(td_json *json, const td_place *place, td_json_visit *visit, void *context);
+
+/* For an object with fixed keys: the key's position in `keys`, which ends with NULL. Refuses an unknown key, and one
+ * that `seen` has a bit for. */
+td_status td_json_key(const td_place *place, const char *const *keys, unsigned *seen, int *key, td_error *err);
+
+/* Checks the syntax of a whole document. */
+td_status td_json_check(td_string text, td_error *err);
+/* Readers stop at the first thing that they cannot use, whose real cause may be a slip in the syntax. This replaces a
+ * refusal with the document's syntax error, if it has one. */
+td_status td_json_explain(td_string text, td_status status, td_error *err);

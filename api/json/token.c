@@ -1,0 +1,128 @@
+/* JSON's scalars. */
+#include "api/json/cursor.h"
+#include "api/json/plain.h"
+
+static bool take(td_json *json, const char *word) {
+    if (!td_starts_with(td_span(json->at, json->end), word)) return false;
+    json->at += strlen(word);
+    return true;
+}
+
+static bool take_char(td_json *json, char a, char b) {
+    bool found = json->at < json->end && (*json->at == a || *json->at == b);
+    json->at += found;
+    return found;
+}
+
+static td_status take_digits(td_json *json) {
+    const char *start = json->at;
+    while (json->at < json->end && td_is_digit(*json->at)) json->at++;
+    return json->at > start ? TD_OK : td_json_fail(json, "a digit");
+}
+
+static td_status scan_number(td_json *json, td_json_kind *kind) {
+    take_char(json, '-', '-');
+    *kind = TD_JSON_NONFINITE;
+    if (json->at < json->end && *json->at == 'I' && take(json, "Infinity")) return TD_OK;
+    *kind = TD_JSON_INTEGER;
+    const char *first = json->at;
+    TD_TRY(take_digits(json));
+    if (*first == '0' && json->at > first + 1) {
+        json->at = first;
+        return td_json_fail(json, "a number with no leading zero");
+    }
+    if (take_char(json, '.', '.')) {
+        *kind = TD_JSON_FRACTION;
+        TD_TRY(take_digits(json));
+    }
+    if (!take_char(json, 'e', 'E')) return TD_OK;
+    *kind = TD_JSON_FRACTION;
+    take_char(json, '+', '-');
+    return take_digits(json);
+}
+
+/* The value of \uXXXX at `at`, or -1. */
+static int32_t code_unit(const char *at, const char *end) {
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u') return -1;
+    int32_t unit = 0;
+    for (int i = 2; i < 6; i++) {
+        int letter = at[i] | 0x20;
+        if (!td_is_digit(at[i]) && (letter < 'a' || letter > 'f')) return -1;
+        unit = unit * 16 + (td_is_digit(at[i]) ? at[i] - '0' : letter - 'a' + 10);
+    }
+    return unit;
+}
+
+/* The size of the escape at `at`, or 0 if it is not a valid one. */
+static size_t read_escape(const char *at, const char *end, uint32_t *code_point) {
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *letter = end - at > 1 && at[1] ? strchr(letters, at[1]) : NULL;
+    if (letter) {
+        *code_point = (unsigned char)meanings[letter - letters];
+        return 2;
+    }
+    int32_t high = code_unit(at, end);
+    if (high < 0 || (high >= 0xDC00 && high <= 0xDFFF)) return 0;
+    *code_point = (uint32_t)high;
+    if (high < 0xD800 || high > 0xDBFF) return 6;
+    int32_t low = code_unit(at + 6, end);
+    if (low < 0xDC00 || low > 0xDFFF) return 0;
+    *code_point = (uint32_t)(0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00));
+    return 12;
+}
+
+static td_status scan_string(td_json *json, bool *escaped) {
+    for (json->at++;;) {
+        json->at = td_skip_plain_text(json->at, json->end);
+        if (json->at == json->end) return td_json_fail(json, "a closing quote");
+        if (take_char(json, '"', '"')) return TD_OK;
+        if ((unsigned char)*json->at < ' ')
+            return td_json_fail(json, "a closing quote, or an escape such as \\t or \\n for a control character");
+        uint32_t code_point;
+        bool is_escape = *json->at == '\\';
+        size_t size = (is_escape ? read_escape : td_utf8_decode)(json->at, json->end, &code_point);
+        if (!size)
+            return td_json_fail(json, is_escape ? "an escape such as \\\\, \\n or \\u00e9, with surrogates in pairs"
+                                                : "UTF-8 text");
+        *escaped |= is_escape;
+        json->at += size;
+    }
+}
+
+td_status td_json_scalar(td_json *json, td_json_token *token) {
+    char first = td_json_peek(json);
+    const char *start = json->at;
+    *token = (td_json_token){.kind = TD_JSON_STRING};
+    if (first == '"')
+        TD_TRY(scan_string(json, &token->escaped));
+    else if (first == '-' || td_is_digit(first))
+        TD_TRY(scan_number(json, &token->kind));
+    else if (take(json, "true") || take(json, "false"))
+        token->kind = TD_JSON_BOOL;
+    else if (take(json, "null"))
+        token->kind = TD_JSON_NULL;
+    else if (take(json, "NaN") || take(json, "Infinity"))
+        token->kind = TD_JSON_NONFINITE;
+    else
+        return td_json_fail(json, "a value");
+    token->raw = td_span(start, json->at);
+    return TD_OK;
+}
+
+td_status td_json_unquote(td_json *json, const td_json_token *token, td_string *text) {
+    *text = (td_string){token->raw.bytes + 1, token->raw.size - 2};
+    if (!token->escaped) return TD_OK;
+    char *start = td_arena_alloc(json->arena, text->size, 1, json->err), *out = start;
+    if (!start) return td_failure(json->err);
+    for (const char *at = text->bytes, *end = at + text->size; at < end;) {
+        if (*at != '\\') {
+            *out++ = *at++;
+            continue;
+        }
+        uint32_t code_point = 0;
+        at += read_escape(at, end, &code_point);
+        out += td_utf8_encode(out, code_point);
+    }
+    *text = td_span(start, out);
+    return TD_OK;
+}

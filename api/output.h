@@ -1,0 +1,43 @@
+/* A reply's body, as pieces in the arena and views of tensors: it never moves, and large data is never copied.
+ * After a failure every call does nothing, and td_output_finish reports it. */
+#pragma once
+
+#include "core/buffer.h"
+
+typedef struct {
+    td_arena *arena;
+    td_error *err;
+    td_status status;
+    td_buffer parts; /* of td_string */
+    size_t closed;   /* bytes in those */
+    char *start, *at, *end;
+} td_output;
+
+static inline size_t td_output_size(const td_output *out) {
+    return out->closed + (size_t)(out->at - out->start);
+}
+
+bool td_output_extend(td_output *out, size_t size);
+
+/* True if `size` bytes can be written at out->at, which the caller then advances. */
+static inline bool td_output_room(td_output *out, size_t size) {
+    return (size_t)(out->end - out->at) >= size || td_output_extend(out, size);
+}
+
+static inline void td_output_copy(td_output *out, const void *bytes, size_t size) {
+    if (!size || !td_output_room(out, size)) return;
+    memcpy(out->at, bytes, size);
+    out->at += size;
+}
+
+static inline void td_output_text(td_output *out, const char *text) {
+    td_output_copy(out, text, strlen(text));
+}
+
+void td_output_integer(td_output *out, int64_t value);
+/* [2,3] */
+void td_output_integers(td_output *out, const int64_t *values, size_t count);
+/* `bytes` must last until the reply has been sent. */
+void td_output_refer(td_output *out, const void *bytes, size_t size);
+
+td_status td_output_finish(td_output *out);

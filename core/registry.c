@@ -1,0 +1,42 @@
+#include "core/registry.h"
+
+#include "core/names.h"
+
+/* In the order of the listing. Each is `const td_op td_op_NAME`, in core/ops. */
+// clang-format off
+#define OPERATORS(X) \
+    X(transpose) \
+    X(stack) \
+    X(lengths_pad) \
+    X(sequence_expand_as) \
+    X(given_tensor_fill) \
+    X(given_tensor_int_fill) \
+    X(given_tensor_int16_fill) \
+    X(given_tensor_int64_fill) \
+    X(given_tensor_double_fill) \
+    X(given_tensor_bool_fill) \
+    X(given_tensor_string_fill)
+// clang-format on
+
+#define DECLARE(name) extern const td_op td_op_##name;
+#define LIST(name) &td_op_##name,
+
+OPERATORS(DECLARE)
+
+const td_op *const td_ops[] = {OPERATORS(LIST)};
+const size_t td_op_count = sizeof td_ops / sizeof(const td_op *);
+
+int td_op_position(td_string name) {
+    for (size_t i = 0; i < td_op_count; i++)
+        if (td_name_matches(name, td_ops[i]->name)) return (int)i;
+    return -1;
+}
+
+td_status td_op_find(td_string name, const td_place *place, int *position, td_error *err) {
+    *position = td_op_position(name);
+    if (*position >= 0) return TD_OK;
+    td_hint hint = {.typed = name};
+    for (size_t i = 0; i < td_op_count; i++) td_hint_offer(&hint, td_str(td_ops[i]->name));
+    return td_fail(err, TD_ERR_NOT_FOUND, place, "unknown operator %s%s", td_quote(name).text,
+                   td_hint_text(&hint).text);
+}
