@@ -10,6 +10,12 @@ bool td_same_shape(const td_tensor *a, const td_tensor *b) {
     return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
 }
 
+uint64_t td_tensor_size_if(const td_tensor *tensor, size_t width) {
+    uint64_t size = width;
+    for (int axis = 0; axis < tensor->rank; axis++) size = td_size_mul(size, (uint64_t)tensor->shape[axis]);
+    return size;
+}
+
 td_status td_tensor_check_size(const td_tensor *tensor, td_error *err) {
     uint64_t bytes = sizeof(td_string); /* the widest element, so that the shape stays valid for any dtype */
     for (int axis = 0; axis < tensor->rank; axis++)

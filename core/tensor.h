@@ -65,6 +65,8 @@ static inline int64_t td_index_at(const td_tensor *tensor, size_t i) {
 }
 
 bool td_same_shape(const td_tensor *a, const td_tensor *b);
+/* The size with elements of `width` bytes, for a shape that is not checked yet; UINT64_MAX if that overflows. */
+uint64_t td_tensor_size_if(const td_tensor *tensor, size_t width);
 /* Refuses a shape whose extents other than zero multiply past any memory. */
 td_status td_tensor_check_size(const td_tensor *tensor, td_error *err);
 /* Checks the size, and sets `data` and `block`. */

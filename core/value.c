@@ -87,3 +87,14 @@ td_status td_value_settle(td_value *value, td_dtype_set allowed, td_tensor *out,
     *out = reading->tensor;
     return TD_OK;
 }
+
+td_status td_values_index(td_values values, td_index *index, td_arena *arena, td_error *err) {
+    TD_NEW(td_string, names, values.count, arena, err);
+    for (size_t i = 0; i < values.count; i++) names[i] = values.items[i].name;
+    int64_t repeated;
+    TD_TRY(td_index_build_names(index, names, values.count, &repeated, arena, err));
+    if (repeated < 0) return TD_OK;
+    const td_value *second = &values.items[repeated];
+    return td_fail(err, TD_ERR_ARG, &second->place, "the name %s is given twice, the second time at %s",
+                   td_quote(second->name).text, td_place_text(&second->place).text);
+}

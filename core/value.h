@@ -59,3 +59,6 @@ td_status td_values_infer(td_value *const *values, size_t count, td_dtype_set al
 
 /* One value on its own: typed, or inferred among `allowed`. */
 td_status td_value_settle(td_value *value, td_dtype_set allowed, td_tensor *out, td_arena *arena, td_error *err);
+
+/* Finds named values by name, and refuses a name that is given twice. */
+td_status td_values_index(td_values values, td_index *index, td_arena *arena, td_error *err);

@@ -1,13 +1,14 @@
 /* Says where JSON went wrong, and what the writer probably meant. */
+#include "api/formats/npy.h"
+#include "api/formats/safetensors.h"
 #include "api/json/cursor.h"
 
 static const char *hint_for_whole_text(td_string text) {
     if (td_starts_with(text, "\x1F\x8B")) return "; this is gzip, which needs Content-Encoding: gzip";
     if (td_starts_with(text, "PK\x03\x04")) return "; this is a ZIP or .npz file: send .npy or safetensors";
-    if (text.size > 9 && text.bytes[7] == '\0' && text.bytes[8] == '{')
+    if (td_looks_like_safetensors(text))
         return "; this looks like safetensors, which needs Content-Type: application/x-safetensors";
-    if (text.size > 1 && text.bytes[1] == 'N' && td_starts_with(text, "\x93"))
-        return "; this is a .npy file, which cannot go here";
+    if (td_is_npy(text)) return "; this is a .npy file, which cannot go here";
     return NULL;
 }
 

@@ -22,7 +22,7 @@ static td_status read_data_member(const td_value *value, td_dtype dtype, unsigne
     return read_literal(value, &data, dtype, flags, out, arena, err);
 }
 
-static td_status set_shape(td_value *value, const int64_t *extents, int rank, td_error *err) {
+td_status td_value_set_shape(td_value *value, const int64_t *extents, int rank, td_error *err) {
     if (rank > TD_MAX_RANK)
         return td_fail(err, TD_ERR_SHAPE, &value->place, "%s has rank %d, and the most is %d",
                        td_place_text(&value->place).text, rank, TD_MAX_RANK);
@@ -42,7 +42,7 @@ td_status td_value_from_literal(td_value *value, td_literal *literal, td_error *
     literal->bare.read = read_bare;
     value->bare = &literal->bare;
     int ragged = literal->offsets != NULL;
-    TD_TRY(set_shape(value, literal->extents + ragged, literal->depth - ragged, err));
+    TD_TRY(td_value_set_shape(value, literal->extents + ragged, literal->depth - ragged, err));
     if (ragged) set_sequences(&value->tensor, literal->extents[0], literal->offsets);
     return TD_OK;
 }
@@ -93,7 +93,7 @@ td_status td_value_apply_shape(td_value *value, const td_literal *data, const td
             return td_fail(err, TD_ERR_SHAPE, shape_place,
                            "%s[%d] is -1; only the second size may be, where it marks sequences",
                            td_place_text(shape_place).text, axis);
-    TD_TRY(set_shape(value, shape->extents + ragged, shape->rank - ragged, err));
+    TD_TRY(td_value_set_shape(value, shape->extents + ragged, shape->rank - ragged, err));
     bool flat = !ragged && data->depth <= 1;
     if (!flat && !nesting_fits(data, shape, ragged))
         return td_fail(err, TD_ERR_SHAPE, shape_place, "%s is %s but the data is nested as %s",
@@ -102,9 +102,7 @@ td_status td_value_apply_shape(td_value *value, const td_literal *data, const td
     if (ragged && data->offsets) set_sequences(&value->tensor, data->extents[0], data->offsets);
     if (ragged && !data->offsets) TD_TRY(apply_even_sequences(value, data, arena, err));
 
-    uint64_t needed = 1;
-    for (int axis = 0; axis < value->tensor.rank; axis++)
-        needed = td_size_mul(needed, (uint64_t)value->tensor.shape[axis]);
+    uint64_t needed = td_tensor_size_if(&value->tensor, 1);
     if (needed != data->count)
         return td_fail(err, TD_ERR_SHAPE, shape_place, "%s is %s, for %s%" PRIu64 " values, but the data has %zu",
                        td_place_text(shape_place).text, extents_text(shape->extents, shape->rank, false).text,

@@ -1,0 +1,9 @@
+/* What the routes call. Each sets the reply, or fails. */
+#pragma once
+
+#include "api/routes.h"
+
+td_handler td_handle_run;
+td_handler td_handle_op_list, td_handle_op_description;
+td_handler td_handle_health, td_handle_ready;
+td_handler td_handle_index;

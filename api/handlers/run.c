@@ -1,0 +1,24 @@
+#include "api/codecs.h"
+#include "api/execute.h"
+#include "api/handlers/handlers.h"
+#include "api/inflate.h"
+#include "api/query.h"
+
+static td_status run(td_job *job) {
+    td_exchange *exchange = job->exchange;
+    TD_TRY(td_inflate_body(exchange, &job->body, job->err));
+    const td_codec *request = td_request_codec(job), *reply;
+    TD_TRY(td_reply_codec(job, request, &reply));
+    TD_TRY(td_query_decode(job));
+    TD_TRY(request->decode(job));
+    TD_TRY(td_job_execute(job));
+    td_output out = td_exchange_output(exchange, job->err);
+    TD_TRY(reply->encode(job, &out));
+    return td_reply_output(&exchange->reply, reply->media_type, &out);
+}
+
+td_status td_handle_run(td_exchange *exchange, td_error *err) {
+    td_job job = {.exchange = exchange, .arena = &exchange->arena, .err = err, .op = exchange->name};
+    td_status status = run(&job);
+    return td_json_explain(job.json, status, err);
+}

@@ -1,0 +1,18 @@
+/* The one table of routes. */
+#pragma once
+
+#include "api/exchange.h"
+
+typedef td_status td_handler(td_exchange *exchange, td_error *err);
+
+struct td_route {
+    const char *method, *path, *summary;
+    td_handler *handle;
+    bool is_probe; /* constant work, so it never waits for the pool */
+};
+
+/* Ends with {0}. */
+extern const td_route td_routes[];
+
+/* Sets the exchange's route and name. */
+td_status td_route_find(td_exchange *exchange, td_error *err);
