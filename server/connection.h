@@ -1,0 +1,45 @@
+/* A connection, and the one request that it has at a time. Only its loop's thread touches it, except that a worker has
+ * the exchange while the phase is TD_WORKING. */
+#pragma once
+
+#include "server/loop.h"
+
+typedef enum {
+    TD_IDLE,
+    TD_READING_HEADERS,
+    TD_UPLOADING,
+    TD_WORKING,
+    TD_ANSWERED, /* the reply is set, and not yet with the daemon */
+    TD_SENDING,
+    TD_CLOSING,
+} td_phase;
+
+enum { TD_LONGEST_REQUEST_ID = 128 };
+
+typedef struct {
+    td_node node;
+    td_loop *loop;
+    struct MHD_Connection *handle;
+    int socket;
+    td_phase phase;
+    uint64_t since_ns;   /* the request's first byte, or the start of idleness */
+    uint64_t replied_ns; /* when sending began */
+    bool used, saw_end_of_file;
+
+    bool has_exchange; /* the rest belongs to the request */
+    td_exchange exchange;
+    td_task task;
+    td_buffer body;
+    uint64_t received;
+    bool chunked, can_discard;
+    char request_id[TD_LONGEST_REQUEST_ID + 1];
+} td_connection;
+
+static inline uint64_t td_connection_deadline(const td_connection *connection) {
+    return connection->since_ns + connection->loop->server->config->request_timeout_ms * 1000000;
+}
+
+/* Starts the exchange, if the request has none yet, with an id of the server's making. */
+void td_connection_open_exchange(td_connection *connection);
+/* Records the request, and releases its memory. */
+void td_connection_close_exchange(td_connection *connection);

@@ -1,0 +1,82 @@
+#include "server/headers.h"
+
+typedef struct {
+    td_connection *connection;
+    td_string length, coding;
+    bool expects_continue;
+    td_status status;
+    td_error *err;
+} header_reader;
+
+/* Anything else could break a header or pose as something in a log, so it is replaced by an id of our own. */
+static void adopt_request_id(td_connection *connection, td_string id) {
+    if (!id.size || id.size > TD_LONGEST_REQUEST_ID) return;
+    for (size_t i = 0; i < id.size; i++)
+        if ((signed char)id.bytes[i] < ' ' || id.bytes[i] == 0x7F) return;
+    *(char *)mempcpy(connection->request_id, id.bytes, id.size) = '\0';
+}
+
+static td_status set_once(td_string *slot, td_string name, td_string value, td_error *err) {
+    if (slot->bytes) return td_fail(err, TD_ERR_MALFORMED, NULL, "the header %s is given twice", td_excerpt(name).text);
+    *slot = value;
+    return TD_OK;
+}
+
+static td_status read_header(header_reader *reader, td_string name, td_string value) {
+    if (td_trim(name).size != name.size)
+        return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "the header name %s has white space", td_quote(name).text);
+    if (td_equal_ignoring_case(name, "Content-Length")) return set_once(&reader->length, name, value, reader->err);
+    if (td_equal_ignoring_case(name, "Transfer-Encoding")) return set_once(&reader->coding, name, value, reader->err);
+    if (td_equal_ignoring_case(name, "Expect")) reader->expects_continue = true;
+    if (td_equal_ignoring_case(name, "X-Request-Id")) adopt_request_id(reader->connection, td_trim(value));
+    for (td_header header = 0; header < TD_HEADER_COUNT; header++) {
+        td_string *slot = &reader->connection->exchange.request.headers[header];
+        if (!td_equal_ignoring_case(name, td_header_names[header])) continue;
+        if (slot->bytes && (header == TD_HEADER_ACCEPT || td_string_equal(*slot, td_trim(value)))) return TD_OK;
+        return set_once(slot, name, td_trim(value), reader->err);
+    }
+    return TD_OK;
+}
+
+static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, const char *key, size_t key_size,
+                                    const char *value, size_t value_size) {
+    (void)kind;
+    header_reader *reader = context;
+    reader->status = read_header(reader, (td_string){key, key_size}, (td_string){value ? value : "", value_size});
+    return reader->status == TD_OK ? MHD_YES : MHD_NO;
+}
+
+td_status td_headers_read(td_connection *connection, const char *version, td_framing *framing, td_error *err) {
+    header_reader reader = {.connection = connection, .err = err};
+    MHD_get_connection_values_n(connection->handle, MHD_HEADER_KIND, visit_header, &reader);
+    TD_TRY(reader.status);
+    *framing = (td_framing){.chunked = reader.coding.bytes, .expects_continue = reader.expects_continue};
+    if (reader.coding.bytes && reader.length.bytes)
+        return td_fail(err, TD_ERR_MALFORMED, NULL, "send Content-Length or Transfer-Encoding, not both");
+    if (reader.coding.bytes && (!td_equal_ignoring_case(reader.coding, "chunked") || !strcmp(version, "HTTP/1.0")))
+        return td_fail(err, TD_ERR_MALFORMED, NULL,
+                       "Transfer-Encoding is %s, but only chunked over HTTP/1.1 is supported; compression goes in "
+                       "Content-Encoding",
+                       td_quote(reader.coding).text);
+    if (reader.length.bytes && !td_parse_digits(reader.length, &framing->length))
+        return td_fail(err, TD_ERR_MALFORMED, NULL, "Content-Length %s is not a size", td_quote(reader.length).text);
+    return TD_OK;
+}
+
+static enum MHD_Result visit_pair(void *context, enum MHD_ValueKind kind, const char *key, size_t key_size,
+                                  const char *value, size_t value_size) {
+    (void)kind;
+    td_pair **next = context;
+    *(*next)++ = (td_pair){{key, key_size}, {value, value_size}};
+    return MHD_YES;
+}
+
+td_status td_query_read(td_connection *connection, td_error *err) {
+    int count = MHD_get_connection_values_n(connection->handle, MHD_GET_ARGUMENT_KIND, NULL, NULL);
+    if (count <= 0) return TD_OK;
+    TD_NEW(td_pair, pairs, (size_t)count, &connection->exchange.arena, err);
+    connection->exchange.request.query = pairs;
+    connection->exchange.request.query_count = (size_t)count;
+    MHD_get_connection_values_n(connection->handle, MHD_GET_ARGUMENT_KIND, visit_pair, &pairs);
+    return TD_OK;
+}

@@ -1,0 +1,15 @@
+/* libmicrohttpd's callbacks, which take a request through its phases. Their context is the td_loop. */
+#pragma once
+
+#include "server/connection.h"
+
+void td_http_on_connection(void *context, struct MHD_Connection *handle, void **slot,
+                           enum MHD_ConnectionNotificationCode event);
+void *td_http_on_first_line(void *context, const char *uri, struct MHD_Connection *handle);
+enum MHD_Result td_http_on_request(void *context, struct MHD_Connection *handle, const char *path, const char *method,
+                                   const char *version, const char *upload, size_t *upload_size, void **slot);
+void td_http_on_completed(void *context, struct MHD_Connection *handle, void **slot,
+                          enum MHD_RequestTerminationCode reason);
+
+/* Takes a request back from the pool, with its reply set. The daemon must be run afterwards. */
+void td_http_resume(td_task *task);

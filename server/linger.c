@@ -1,0 +1,54 @@
+#include "server/linger.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LINGER_MS = 5000, DISCARD_BYTES = 128 << 10 };
+
+typedef struct {
+    uv_poll_t poll;
+    uv_timer_t timer;
+    int socket;
+} lingering;
+
+static void on_timer_closed(uv_handle_t *timer) {
+    td_loop *loop = timer->loop->data;
+    lingering *self = TD_ITEM(timer, lingering, timer);
+    close(self->socket);
+    free(self);
+    atomic_fetch_sub(&loop->load, 1);
+}
+
+static void on_poll_closed(uv_handle_t *poll) {
+    uv_close((uv_handle_t *)&TD_ITEM(poll, lingering, poll)->timer, on_timer_closed);
+}
+
+static void finish(uv_timer_t *timer) {
+    uv_timer_stop(timer);
+    uv_close((uv_handle_t *)&TD_ITEM(timer, lingering, timer)->poll, on_poll_closed);
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events) {
+    (void)events;
+    lingering *self = TD_ITEM(poll, lingering, poll);
+    char unused[DISCARD_BYTES]; /* with MSG_TRUNC, TCP drops the bytes uncopied */
+    ssize_t size = status < 0 ? 0 : recv(self->socket, unused, sizeof unused, MSG_TRUNC);
+    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR)) finish(&self->timer);
+}
+
+void td_linger(td_loop *loop, int socket) {
+    lingering *self = malloc(sizeof *self);
+    if (!self) return;
+    self->socket = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+    if (self->socket < 0 || uv_poll_init_socket(&loop->uv, &self->poll, self->socket)) {
+        if (self->socket >= 0) close(self->socket);
+        free(self);
+        return;
+    }
+    atomic_fetch_add(&loop->load, 1);
+    uv_poll_start(&self->poll, UV_READABLE, on_readable);
+    uv_timer_init(&loop->uv, &self->timer);
+    uv_timer_start(&self->timer, finish, LINGER_MS, 0);
+}

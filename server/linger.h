@@ -1,0 +1,7 @@
+/* Closing a socket with unread data resets it, and a client that is still writing then never reads its error. */
+#pragma once
+
+#include "server/loop.h"
+
+/* Keeps the socket open after the daemon has closed it, and discards what arrives, for a few seconds at most. */
+void td_linger(td_loop *loop, int socket);

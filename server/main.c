@@ -1,0 +1,34 @@
+#include "core/kernels/kernels.h"
+#include "server/commands.h"
+#include "server/log.h"
+#include "server/server.h"
+
+#include <unistd.h>
+
+static void warn(const char *message) {
+    td_log("warning", "%s", message);
+}
+
+static td_status dispatch(const td_config *config, td_error *err) {
+    if (config->command == TD_COMMAND_HELP) td_config_print_help(stdout);
+    if (config->command == TD_COMMAND_VERSION) printf("tensord %s\n", TD_VERSION);
+    if (config->command == TD_COMMAND_HELP || config->command == TD_COMMAND_VERSION) return TD_OK;
+    if (!td_kernels_select(config->isa))
+        return td_fail(err, TD_ERR_ARG, NULL, "--isa %s is not available on this CPU; use auto", config->isa);
+
+    td_service service;
+    td_service_init(&service, (td_limits){config->max_body_bytes, config->max_request_memory, config->max_memory});
+    td_status status = (config->command == TD_COMMAND_RUN ? td_command_run : td_serve)(config, &service, err);
+    td_service_release(&service);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    td_config config;
+    td_error err;
+    td_status status = td_config_load(&config, argc, argv, environ, warn, &err);
+    if (status == TD_OK) status = dispatch(&config, &err);
+    td_config_release(&config);
+    if (status != TD_OK) (void)fprintf(stderr, "tensord: %s\n", err.message);
+    return status != TD_OK;
+}

@@ -1,0 +1,61 @@
+#include "server/respond.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_VIEWS = 256, /* the daemon copies the list of them into the connection's small memory */
+    COPY_BYTES = 64 << 10,
+};
+
+static ssize_t copy_parts(void *context, uint64_t position, char *out, size_t room) {
+    const td_string *part = ((const td_reply *)context)->parts;
+    for (; position >= part->size; part++) position -= part->size;
+    size_t size = part->size - position < room ? part->size - position : room;
+    memcpy(out, part->bytes + position, size);
+    return (ssize_t)size;
+}
+
+static struct MHD_Response *create_response(td_reply *reply) {
+    if (reply->part_count == 1) /* goes out with the header in one call */
+        return MHD_create_response_from_buffer(reply->size, (void *)reply->parts->bytes, MHD_RESPMEM_PERSISTENT);
+    if (reply->part_count > MOST_VIEWS)
+        return MHD_create_response_from_callback(reply->size, COPY_BYTES, copy_parts, reply, NULL);
+    struct MHD_IoVec views[MOST_VIEWS];
+    for (size_t i = 0; i < reply->part_count; i++)
+        views[i] = (struct MHD_IoVec){reply->parts[i].bytes, reply->parts[i].size};
+    return MHD_create_response_from_iovec(views, (unsigned)reply->part_count, NULL, NULL);
+}
+
+enum MHD_Result td_respond(td_connection *connection) {
+    td_reply *reply = &connection->exchange.reply;
+    struct MHD_Response *response = create_response(reply);
+    if (!response) return MHD_NO;
+    bool ready = MHD_add_response_header(response, "Content-Type", reply->content_type) &&
+                 MHD_add_response_header(response, "X-Request-Id", connection->request_id);
+    for (size_t i = 0; ready && i < reply->header_count; i++)
+        ready = MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value);
+    if (ready && atomic_load(&connection->exchange.service->draining))
+        ready = MHD_add_response_header(response, "Connection", "close");
+    enum MHD_Result result = ready ? MHD_queue_response(connection->handle, reply->status, response) : MHD_NO;
+    MHD_destroy_response(response);
+    connection->phase = TD_SENDING;
+    connection->replied_ns = td_now_ns();
+    return result;
+}
+
+void td_respond_early(td_connection *connection) {
+    const td_reply *reply = &connection->exchange.reply;
+    char head[1024];
+    int size = snprintf(head, sizeof head,
+                        "HTTP/1.1 %u %s\r\nConnection: close\r\nContent-Type: %s\r\nContent-Length: %zu\r\n"
+                        "X-Request-Id: %s\r\n",
+                        reply->status, MHD_get_reason_phrase_for(reply->status), reply->content_type, reply->size,
+                        connection->request_id);
+    for (size_t i = 0; i < reply->header_count; i++)
+        size += snprintf(head + size, sizeof head - (size_t)size, "%s: %s\r\n", reply->headers[i].name,
+                         reply->headers[i].value);
+    struct iovec pieces[] = {{head, (size_t)size}, {"\r\n", 2}, {(void *)reply->whole.bytes, reply->size}};
+    sendmsg(connection->socket, &(struct msghdr){.msg_iov = pieces, .msg_iovlen = 3}, MSG_NOSIGNAL | MSG_DONTWAIT);
+    connection->phase = TD_CLOSING;
+    connection->replied_ns = td_now_ns();
+}

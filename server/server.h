@@ -1,0 +1,20 @@
+/* What the server's threads share. The main thread accepts connections and handles signals; each loop's thread serves
+ * the connections that it is handed; the pool runs what is too large to run there. */
+#pragma once
+
+#include "config/config.h"
+#include "server/workers.h"
+
+typedef struct td_loop td_loop;
+
+typedef struct {
+    const td_config *config;
+    td_service *service;
+    td_workers workers;
+    td_loop *loops;
+    size_t loop_count;
+    atomic_bool stopping; /* nothing more is accepted, and idle connections are closed */
+} td_server;
+
+/* Serves until SIGTERM or SIGINT. */
+td_status td_serve(const td_config *config, td_service *service, td_error *err);

@@ -1,0 +1,9 @@
+/* Ends what has run out of time. libmicrohttpd's own timeout counts only silence, which a byte now and then defeats;
+ * and it misses a close that arrives together with the last bytes. */
+#pragma once
+
+#include "server/loop.h"
+
+uint64_t td_sweep_period_ms(const td_config *config);
+/* The daemon must be run afterwards. */
+void td_sweep(td_loop *loop);

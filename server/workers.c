@@ -1,0 +1,123 @@
+#include "server/workers.h"
+
+#include "api/problem.h"
+
+#include <stdlib.h>
+
+enum { LARGE_WORK = 32 << 20 }; /* some tens of milliseconds */
+
+/* Holds one of the pool's threads for as long as there are tasks that it may take. */
+typedef struct {
+    uv_work_t work;
+    td_workers *workers;
+    td_task *first;
+} shift;
+
+void td_workers_init(td_workers *workers, size_t size, size_t max_waiting) {
+    *workers = (td_workers){.lock = PTHREAD_MUTEX_INITIALIZER, .size = size, .max_waiting = max_waiting};
+    td_list_init(&workers->lanes[0]);
+    td_list_init(&workers->lanes[1]);
+    setenv("UV_THREADPOOL_SIZE", td_phrase_of("%zu", size).text, 1); // NOLINT(concurrency-mt-unsafe): no thread yet
+}
+
+static bool has_room_for_large(const td_workers *workers) {
+    return workers->busy_with_large == 0 || workers->busy_with_large + 1 < workers->size;
+}
+
+static void enqueue(td_workers *workers, td_task *task) {
+    td_list_append(&workers->lanes[task->large], &task->node);
+    task->waiting = true;
+    workers->waiting++;
+}
+
+static void dequeue(td_workers *workers, td_task *task) {
+    td_list_remove(&task->node);
+    task->waiting = false;
+    workers->waiting--;
+}
+
+static td_task *head_of(td_node *lane) {
+    return td_list_is_empty(lane) ? NULL : TD_ITEM(lane->next, td_task, node);
+}
+
+/* Ends a task's turn, and returns the longest-waiting one that may run. NULL ends the shift. */
+static td_task *next_task(td_workers *workers, td_task *ended, bool outgrown) {
+    pthread_mutex_lock(&workers->lock);
+    workers->busy_with_large -= ended->large;
+    if (outgrown) {
+        ended->large = true;
+        ended->queued_ns = td_now_ns();
+        enqueue(workers, ended);
+    }
+    td_task *next = head_of(&workers->lanes[0]);
+    td_task *large = has_room_for_large(workers) ? head_of(&workers->lanes[1]) : NULL;
+    if (large && (!next || large->queued_ns < next->queued_ns)) next = large;
+    if (next) {
+        dequeue(workers, next);
+        workers->busy_with_large += next->large;
+    } else {
+        workers->busy--;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    return next;
+}
+
+/* False if the task turned out to be large. */
+static bool run_task(const td_workers *workers, td_task *task) {
+    td_exchange *exchange = task->exchange;
+    uint64_t now = td_now_ns(), work;
+    task->waited_ns += now - task->queued_ns;
+    if (now > exchange->arena.deadline_ns) {
+        td_reply_timeout(exchange, TD_ERR_TIMEOUT, "waiting for a worker");
+        return true;
+    }
+    exchange->arena.allowance = task->large || workers->size == 1 ? UINT64_MAX : LARGE_WORK;
+    td_status status = td_service_answer(exchange, &work);
+    if (status == TD_OK && td_now_ns() > exchange->arena.deadline_ns)
+        td_reply_timeout(exchange, TD_ERR_TIMEOUT, "running");
+    return status != TD_DEFERRED;
+}
+
+static void work_shift(uv_work_t *work) {
+    shift *self = TD_ITEM(work, shift, work);
+    for (td_task *task = self->first, *next; task; task = next) {
+        bool done = run_task(self->workers, task);
+        next = next_task(self->workers, task, !done);
+        if (done) task->done(task);
+    }
+}
+
+static void end_shift(uv_work_t *work, int status) {
+    (void)status;
+    free(TD_ITEM(work, shift, work));
+}
+
+td_status td_workers_submit(td_workers *workers, uv_loop_t *loop, td_task *task, uint64_t work, td_error *err) {
+    task->large = work > LARGE_WORK;
+    task->queued_ns = td_now_ns();
+    pthread_mutex_lock(&workers->lock);
+    bool has_thread = workers->busy < workers->size && (!task->large || has_room_for_large(workers));
+    shift *started = has_thread ? malloc(sizeof *started) : NULL;
+    bool waits = !has_thread && workers->waiting < workers->max_waiting;
+    if (waits) enqueue(workers, task);
+    if (started) {
+        workers->busy++;
+        workers->busy_with_large += task->large;
+    }
+    pthread_mutex_unlock(&workers->lock);
+    if (started) {
+        *started = (shift){.workers = workers, .first = task};
+        uv_queue_work(loop, &started->work, work_shift, end_shift);
+    }
+    if (started || waits) return TD_OK;
+    return td_fail(err, TD_ERR_BUSY, NULL,
+                   "the workers are busy and the %zu places of --max-queue are taken; try again", workers->max_waiting);
+}
+
+bool td_workers_withdraw(td_workers *workers, td_task *task) {
+    pthread_mutex_lock(&workers->lock);
+    bool waiting = task->waiting;
+    if (waiting) dequeue(workers, task);
+    pthread_mutex_unlock(&workers->lock);
+    return waiting;
+}

@@ -1,0 +1,31 @@
+/* Runs exchanges on libuv's pool. Waiting happens here and not in libuv's own queue, so that it can be bounded, a late
+ * task can be withdrawn, and large jobs can leave a worker to the others. Thread-safe. */
+#pragma once
+
+#include "api/service.h"
+#include "server/list.h"
+
+#include <uv.h>
+
+typedef struct td_task {
+    td_node node;
+    td_exchange *exchange;
+    void (*done)(struct td_task *task); /* on a worker's thread, once the reply is set */
+    bool large, waiting;
+    uint64_t queued_ns, waited_ns;
+} td_task;
+
+typedef struct {
+    pthread_mutex_t lock;
+    td_node lanes[2]; /* indexed by `large` */
+    size_t size, busy, busy_with_large;
+    size_t waiting, max_waiting;
+} td_workers;
+
+/* Before the process first uses libuv's pool, which reads its size only then. */
+void td_workers_init(td_workers *workers, size_t size, size_t max_waiting);
+
+/* On the thread of `loop`. `work` is the least that the job is known to need. */
+td_status td_workers_submit(td_workers *workers, uv_loop_t *loop, td_task *task, uint64_t work, td_error *err);
+/* True if the task was still waiting, and now never runs. */
+bool td_workers_withdraw(td_workers *workers, td_task *task);
