@@ -25,6 +25,7 @@ typedef struct {
     uint64_t since_ns;   /* the request's first byte, or the start of idleness */
     uint64_t replied_ns; /* when sending began */
     bool used, saw_end_of_file;
+    bool path_has_nul; /* the daemon would cut the path there, and so route it as another */
 
     bool has_exchange; /* the rest belongs to the request */
     td_exchange exchange;

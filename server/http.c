@@ -39,9 +39,10 @@ void td_http_on_connection(void *context, struct MHD_Connection *handle, void **
 
 void *td_http_on_first_line(void *context, const char *uri, struct MHD_Connection *handle) {
     (void)context;
-    (void)uri;
     td_connection *connection = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    if (connection && connection->phase == TD_IDLE) {
+    if (!connection) return NULL;
+    connection->path_has_nul = uri && memmem(uri, strcspn(uri, "?"), "%00", 3);
+    if (connection->phase == TD_IDLE) {
         connection->phase = TD_READING_HEADERS;
         connection->since_ns = td_now_ns();
         connection->saw_end_of_file = false;
@@ -72,6 +73,8 @@ static enum MHD_Result begin(td_connection *connection, const char *path, const 
     connection->can_discard =
         status == TD_OK && !framing.chunked && !framing.expects_continue && framing.length <= DISCARDED_BYTES;
     connection->body.expected = framing.length;
+    if (status == TD_OK && connection->path_has_nul)
+        status = td_fail(&err, TD_ERR_NOT_FOUND, NULL, "unknown route: the path has %%00 in it");
     if (status == TD_OK && td_service_admit(exchange) != TD_OK) return refuse_upload(connection);
     if (status == TD_OK) status = td_service_check_body(exchange->service, framing.length, &err);
     if (status == TD_OK) status = td_arena_foresee(&exchange->arena, framing.length, &err);
