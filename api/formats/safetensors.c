@@ -5,8 +5,12 @@
 #include "api/json/tensor_write.h"
 #include "core/names.h"
 
+enum { WORK_PER_METADATA_KEY = 1 << 10 };
+
 static td_status visit_metadata(td_json *json, const td_place *place, void *context) {
     td_job *job = context;
+    /* A key that is passed over allocates nothing, so only this lets the deadline stop millions of them. */
+    TD_TRY(td_arena_spend(job->arena, WORK_PER_METADATA_KEY, job->err));
     /* Libraries add keys of their own, such as "format", so only a near miss of one of ours is an error. */
     td_hint hint = td_hint_among(place->key, td_field_names);
     if (!td_hint_is_close(&hint) || (hint.distance && place->key.size <= 2)) return td_json_skip(json, NULL);
