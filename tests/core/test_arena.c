@@ -1,0 +1,104 @@
+#include "core/buffer.h"
+#include "tests/support/random.h"
+#include "tests/support/testing.h"
+
+enum { KIB = 1 << 10, MIB = 1 << 20, CACHE = MIB, LIMIT = 4 * MIB, TOTAL = 6 * MIB, THREE_MIB = 3 * MIB };
+
+static td_memory memory;
+static td_arena arena;
+static td_error err;
+
+static int start(void **state) {
+    (void)state;
+    td_memory_init(&memory, TOTAL, CACHE);
+    arena = td_arena_make(&memory, LIMIT);
+    return 0;
+}
+
+static int check_all_returned(void **state) {
+    (void)state;
+    td_arena_release(&arena);
+    assert_int_equal(arena.used, 0);
+    assert_int_equal(memory.in_use, 0);
+    assert_true(memory.spare <= CACHE);
+    td_memory_trim(&memory);
+    assert_int_equal(memory.spare, 0);
+    return 0;
+}
+
+static void refuses_what_is_past_the_limit(void **state) {
+    (void)state;
+    static const size_t sizes[][2] = {{LIMIT, 1}, {SIZE_MAX, 1}, {SIZE_MAX / 2 + 1, 2}, {1ULL << 32, 1ULL << 32}};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        assert_null(td_arena_alloc(&arena, sizes[i][0], sizes[i][1], &err));
+        assert_int_equal(err.code, TD_ERR_TOO_LARGE);
+        assert_non_null(strstr(err.message, "--max-request-memory"));
+    }
+}
+
+static void is_busy_while_another_request_holds_the_memory(void **state) {
+    (void)state;
+    td_arena other = td_arena_make(&memory, LIMIT);
+    assert_non_null(td_arena_alloc(&other, THREE_MIB, 1, &err));
+    assert_null(td_arena_alloc(&arena, THREE_MIB, 1, &err));
+    assert_int_equal(err.code, TD_ERR_BUSY);
+    td_arena_release(&other);
+    assert_non_null(td_arena_alloc(&arena, THREE_MIB, 1, &err));
+}
+
+static void rewind_keeps_only_what_came_before(void **state) {
+    (void)state;
+    char *kept = memcpy(td_arena_alloc(&arena, 5, 1, &err), "kept", 5);
+    td_arena mark = arena;
+    for (size_t size = 1; size < MIB; size *= 2) memset(td_arena_alloc(&arena, size, 1, &err), 1, size);
+    td_arena_rewind(&arena, &mark);
+    assert_int_equal(arena.used, mark.used);
+    assert_int_equal(memory.in_use, mark.used);
+    assert_string_equal(kept, "kept");
+}
+
+static void work_stops_at_the_allowance_and_the_deadline(void **state) {
+    (void)state;
+    arena.allowance = 100;
+    assert_int_equal(td_arena_spend(&arena, 100, &err), TD_OK);
+    assert_int_equal(td_arena_spend(&arena, 1, &err), TD_DEFERRED);
+    arena.allowance = UINT64_MAX;
+    arena.deadline_ns = 0;
+    assert_int_equal(td_arena_spend(&arena, MIB, &err), TD_ERR_TIMEOUT);
+}
+
+static void random_use_keeps_contents_and_the_cache_bound(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (int round = 0; round < 200; round++) {
+        td_buffer buffer = {.expected = round % 2 ? random_below(&seed, MIB) : 0};
+        size_t ends[9] = {0};
+        for (int i = 0; i < 8; i++) {
+            size_t size = random_below(&seed, (size_t)1 << random_below(&seed, 18));
+            char *zeroed = td_arena_zeroed(&arena, size, 1, &err);
+            assert_non_null(zeroed);
+            assert_int_equal((uintptr_t)zeroed % 16, 0);
+            assert_null(memchr(zeroed, 1, size));
+            assert_int_equal(td_buffer_append(&buffer, memset(zeroed, i + 1, size), size, &arena, &err), TD_OK);
+            ends[i + 1] = ends[i] + size;
+            assert_true(memory.spare <= CACHE);
+        }
+        for (int i = 0; i < 8; i++)
+            for (size_t at = ends[i]; at < ends[i + 1]; at += 97) assert_int_equal(buffer.bytes[at], i + 1);
+        td_arena_release(&arena);
+        assert_int_equal(memory.in_use, 0);
+    }
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, start, check_all_returned)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(refuses_what_is_past_the_limit),
+        TEST(is_busy_while_another_request_holds_the_memory),
+        TEST(rewind_keeps_only_what_came_before),
+        TEST(work_stops_at_the_allowance_and_the_deadline),
+        TEST(random_use_keeps_contents_and_the_cache_bound),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
