@@ -3,7 +3,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 if(support_sources)
   add_library(td_test_support STATIC ${support_sources})
-  target_link_libraries(td_test_support PUBLIC td_core dep::jansson dep::cmocka)
+  target_link_libraries(td_test_support PUBLIC td_api dep::jansson dep::cmocka)
   set(support td_test_support)
 endif()
 
@@ -22,4 +22,9 @@ foreach(source IN LISTS test_sources)
   endif()
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()
+
+# This test makes each of these calls fail in turn.
+foreach(call alloc zeroed alloc_block reserve pay spend)
+  target_link_options(api_test_faults PRIVATE LINKER:--wrap=td_arena_${call})
 endforeach()
