@@ -39,7 +39,15 @@ void td_reply_problem(td_exchange *exchange, const td_error *err) {
     free(reply->problem);
     reply->problem = problem_text(err);
     td_status code = reply->problem ? err->code : TD_ERR_BUSY;
-    const char *text = reply->problem ? reply->problem : "{\"error\":\"out of memory\",\"code\":\"busy\",\"at\":\"\"}\n";
+    const char *text =
+        reply->problem ? reply->problem : "{\"error\":\"out of memory\",\"code\":\"busy\",\"at\":\"\"}\n";
     td_reply_constant(reply, td_problems[code].status, TD_JSON_TYPE, td_str(text));
     if (code == TD_ERR_BUSY) td_reply_add_header(reply, "Retry-After", "1");
+}
+
+void td_reply_timeout(td_exchange *exchange, td_status code, const char *activity) {
+    td_error err;
+    td_error_set(&err, code, NULL, "--request-timeout passed while the request was %s", activity);
+    exchange->reply.header_count = 0;
+    td_reply_problem(exchange, &err);
 }

@@ -12,3 +12,5 @@ typedef struct {
 extern const td_problem td_problems[TD_DEFERRED];
 
 void td_reply_problem(td_exchange *exchange, const td_error *err);
+/* `code` is one of the two timeouts, and `activity` what the request was doing. */
+void td_reply_timeout(td_exchange *exchange, td_status code, const char *activity);
