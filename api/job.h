@@ -18,7 +18,7 @@ typedef struct {
 
     unsigned seen; /* a bit for each td_field */
     td_string op;
-    td_string id;          /* as JSON */
+    td_string id;           /* as JSON */
     td_buffer args, inputs; /* of td_value */
     bool flat;              /* ?layout=flat */
 

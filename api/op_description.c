@@ -31,9 +31,9 @@ static json_t *describe_arg(const td_arg_spec *arg) {
         [TD_ARG_CHOICE] = "choice",     [TD_ARG_DTYPE] = "dtype",    [TD_ARG_TEXT] = "string",
         [TD_ARG_INTEGERS] = "integers", [TD_ARG_ELEMENT] = "value",  [TD_ARG_RESULT] = "value",
         [TD_ARG_RESULTS] = "values"};
-    json_t *description = json_pack("{s:s,s:s,s:s,s:b,s:o*}", "name", arg->name, "description", arg->doc, "type",
-                                    types[arg->type], "required", arg->presence == TD_ARG_REQUIRED, "default",
-                                    td_describe_default(arg));
+    json_t *description =
+        json_pack("{s:s,s:s,s:s,s:b,s:o*}", "name", arg->name, "description", arg->doc, "type", types[arg->type],
+                  "required", arg->presence == TD_ARG_REQUIRED, "default", td_describe_default(arg));
     if (arg->min || arg->max) td_document_set(&description, "min", json_integer(arg->min));
     if (arg->max && arg->max != INT64_MAX) td_document_set(&description, "max", json_integer(arg->max));
     if (arg->type == TD_ARG_DTYPE) td_document_set(&description, "choices", describe_dtypes(arg->dtypes));

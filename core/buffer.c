@@ -18,7 +18,7 @@ static td_status move_to_larger(td_buffer *buffer, size_t needed, td_arena *aren
         TD_TRY(td_arena_pay(arena, block, buffer->size, err));
         bytes = block->bytes;
     }
-    if (buffer->size) memcpy(bytes, buffer->bytes, buffer->size);
+    if (buffer->bytes) memcpy(bytes, buffer->bytes, buffer->size);
     if (buffer->block) td_arena_drop(arena, buffer->block);
     buffer->bytes = bytes;
     buffer->capacity = capacity;

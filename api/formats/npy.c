@@ -52,10 +52,11 @@ static td_status write_strings(td_job *job, td_output *out, const td_tensor *ten
     for (size_t i = 0; i < count; i++) {
         size_t length = widen(strings[i], NULL);
         if (length == SIZE_MAX)
-            return td_fail(job->err, TD_ERR_NOT_ACCEPTABLE, NULL,
-                           ".npy cannot hold the string %s, which ends with NUL or is not UTF-8; the binary form of /v2 "
-                           "carries any bytes, and application/json a NUL",
-                           td_element_text(tensor, i).text);
+            return td_fail(
+                job->err, TD_ERR_NOT_ACCEPTABLE, NULL,
+                ".npy cannot hold the string %s, which ends with NUL or is not UTF-8; the binary form of /v2 "
+                "carries any bytes, and application/json a NUL",
+                td_element_text(tensor, i).text);
         if (length > width) width = length;
     }
     TD_NEW(uint32_t, wide, td_size_mul(count, width), job->arena, job->err);
@@ -70,7 +71,8 @@ static td_status npy_encode(td_job *job, td_output *out) {
         return td_fail(job->err, TD_ERR_NOT_ACCEPTABLE, NULL,
                        ".npy holds one dense tensor, but the result %s; send Accept: application/x-safetensors or "
                        "application/json",
-                       job->outputs.count == 1 ? "is ragged" : td_phrase_of("has %zu outputs", job->outputs.count).text);
+                       job->outputs.count == 1 ? "is ragged"
+                                               : td_phrase_of("has %zu outputs", job->outputs.count).text);
     const td_tensor *tensor = &job->outputs.items->tensor;
     if (tensor->dtype == TD_STRING) return write_strings(job, out, tensor);
     write_header(out, tensor, td_dtype_size(tensor->dtype));

@@ -69,9 +69,11 @@ static td_status read_shape(parser *p) {
         td_string digits = {p->rest.bytes, 0};
         while (digits.size < p->rest.size && td_is_digit(digits.bytes[digits.size])) digits.size++;
         uint64_t extent;
-        if (!more || !td_parse_digits(digits, &extent) || extent > INT64_MAX) return fail_syntax(p, "a size in the shape");
+        if (!more || !td_parse_digits(digits, &extent) || extent > INT64_MAX)
+            return fail_syntax(p, "a size in the shape");
         if (tensor->rank == TD_MAX_RANK)
-            return td_fail(p->err, TD_ERR_SHAPE, p->place, "the .npy array's rank is past the highest, %d", TD_MAX_RANK);
+            return td_fail(p->err, TD_ERR_SHAPE, p->place, "the .npy array's rank is past the highest, %d",
+                           TD_MAX_RANK);
         tensor->shape[tensor->rank++] = (int64_t)extent;
         p->rest = (td_string){digits.bytes + digits.size, p->rest.size - digits.size};
         take(p, "L"); /* from Python 2 */

@@ -21,8 +21,8 @@ static td_status utf32_to_utf8(td_string *item, bool big_endian, char **text, co
         if (big_endian) code_point = __builtin_bswap32(code_point);
         size_t size = td_utf8_encode(*text, code_point);
         if (!size)
-            return td_fail(err, TD_ERR_VALUE, place, "a string in the .npy file has U+%04" PRIX32 ", which is no character",
-                           code_point);
+            return td_fail(err, TD_ERR_VALUE, place,
+                           "a string in the .npy file has U+%04" PRIX32 ", which is no character", code_point);
         *text += size;
     }
     *item = td_span(start, *text);

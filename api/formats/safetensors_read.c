@@ -33,7 +33,8 @@ static td_status read_dtype(td_json *json, const td_place *place, td_dtype *dtyp
     td_hint hint = {.typed = name};
     for (*dtype = 0; *dtype < TD_STRING; (*dtype)++)
         if (td_string_is(name, td_dtypes[*dtype].safetensors_name)) return TD_OK;
-    for (td_dtype known = 0; known < TD_STRING; known++) td_hint_offer(&hint, td_str(td_dtypes[known].safetensors_name));
+    for (td_dtype known = 0; known < TD_STRING; known++)
+        td_hint_offer(&hint, td_str(td_dtypes[known].safetensors_name));
     return td_fail(json->err, TD_ERR_DTYPE, place, "%s: %s is not supported; convert it to one of %s",
                    td_place_text(place).text, td_quote(name).text, hint.all.text);
 }
