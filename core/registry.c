@@ -1,6 +1,8 @@
 #include "core/registry.h"
 
 #include "core/names.h"
+#include "core/ops/features/list.h"
+#include "core/ops/onnx/list.h"
 
 /* In the order of the listing. Each is `const td_op td_op_NAME`, in core/ops. */
 // clang-format off
@@ -15,7 +17,9 @@
     X(given_tensor_int64_fill) \
     X(given_tensor_double_fill) \
     X(given_tensor_bool_fill) \
-    X(given_tensor_string_fill)
+    X(given_tensor_string_fill) \
+    TD_FEATURES_OPERATORS(X) \
+    TD_ONNX_OPERATORS(X)
 // clang-format on
 
 #define DECLARE(name) extern const td_op td_op_##name;

@@ -1,0 +1,6 @@
+/* This folder's part of the registry, in the order of the listing. */
+#pragma once
+
+// clang-format off
+#define TD_ONNX_OPERATORS(X)
+// clang-format on
