@@ -1,0 +1,146 @@
+"""The element-by-element ONNX operators against NumPy."""
+
+import numpy as np
+import pytest
+
+from tests.support.formats import JSON, SAFETENSORS, run_op
+from tests.support.tensors import DTYPES, FLOATS, INTEGERS, NUMERIC, Ragged, assert_same, random_tensor
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+# Scalars, narrow and wide rows, axes that merge and ones that cannot, on both sides of a tile's size.
+SHAPES = [
+    ((), ()),
+    ((700,), ()),
+    ((45, 26), (26,)),
+    ((200, 1), (1, 3)),
+    ((2, 1, 600), (2, 1)),
+    ((3, 1, 40, 1, 5), (2, 1, 4, 5)),
+    ((2, 3, 4), (2, 3, 4)),
+    ((0, 3), (1, 3)),
+]
+
+
+def run(server, op, args=None, **inputs):
+    has_text = any(getattr(x, "rows", x).dtype.kind == "U" for x in inputs.values())
+    return run_op(server, op, inputs, args, JSON if has_text else SAFETENSORS)
+
+
+def pairs(rng, dtype):
+    for shapes in SHAPES:
+        a, b = (random_tensor(rng, dtype, shape) for shape in shapes)
+        yield a, b
+        yield b, a
+
+
+@pytest.mark.parametrize("dtype", INTEGERS + FLOATS)
+def test_arithmetic(server, rng, dtype):
+    for a, b in pairs(rng, dtype):
+        for op, reference in [("Add", np.add), ("Sub", np.subtract), ("Mul", np.multiply)]:
+            assert_same(run(server, op, x0=a, x1=b), np.asarray(reference(a, b)))
+
+
+@pytest.mark.parametrize("dtype", INTEGERS + FLOATS)
+def test_division(server, rng, dtype):
+    for a, b in pairs(rng, dtype):
+        if dtype in INTEGERS:
+            a, b = (np.asarray(x >> rng.integers(0, x.itemsize * 8, x.shape).astype(dtype)) for x in (a, b))
+            a, b = np.asarray(np.maximum(a, np.iinfo(dtype).min + 1)), np.where(b == 0, 7, b)
+        quotient = a / b if dtype in FLOATS else (a - np.fmod(a, b)) // b
+        assert_same(run(server, "Div", x0=a, x1=b), np.asarray(quotient))
+        assert_same(run(server, "Mod", x0=a, x1=b), np.asarray(np.mod(a, b)))
+        assert_same(run(server, "Mod", {"fmod": 1}, x0=a, x1=b), np.asarray(np.fmod(a, b)))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "int64"])
+def test_least_integer_over_minus_one(server, dtype):
+    inputs = {"x0": {"dtype": dtype, "data": [1, np.iinfo(dtype).min]}, "x1": -1}
+    server.post("/v1/ops/Div", {"inputs": inputs}).refused(422, mentions=["row 1 of x0", dtype])
+    for fmod in (0, 1):
+        reply = server.post("/v1/ops/Mod", {"inputs": inputs, "args": {"fmod": fmod}})
+        assert reply.ok().json()["outputs"]["output"]["data"] == [0, 0]
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_equal_and_where(server, rng, dtype):
+    for a, b in pairs(rng, dtype):
+        assert_same(run(server, "Equal", x0=a, x1=b), np.asarray(a == b))
+        assert_same(run(server, "Equal", x0=a, x1=a), np.asarray(np.equal(a, a)))
+        condition = random_tensor(rng, "bool", a.shape[-1:])
+        assert_same(run(server, "Where", condition=condition, x0=a, x1=b), np.where(condition, a, b))
+
+
+@pytest.mark.parametrize("dtype", INTEGERS + FLOATS)
+def test_clip(server, rng, dtype):
+    x = random_tensor(rng, dtype, (100, 7))
+    low, high = (np.nan_to_num(random_tensor(rng, dtype, shape), nan=1) for shape in [(7,), (1,)])
+    for bounds in ({"min": low}, {"max": high}, {"min": low, "max": high}, {}):
+        assert_same(run(server, "Clip", x=x, **bounds), np.clip(x, **bounds))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_log_and_is_nan(server, rng, dtype):
+    usual = np.concatenate([np.arange(2000), rng.uniform(0.5, 2, 5000), [np.inf, -np.inf, -0.0, np.nan]])
+    x = np.concatenate([usual.astype(dtype), random_tensor(rng, dtype, (20000,))])
+    got, want = run(server, "Log", x=x), np.log(x.astype(np.longdouble)).astype(dtype)
+    finite = np.isfinite(want)
+    assert_same(got[~finite], want[~finite])
+    np.testing.assert_array_max_ulp(got[finite], want[finite], 1)
+    assert_same(run(server, "IsNaN", x=x), np.isnan(x))
+
+
+@pytest.mark.parametrize("dtype", NUMERIC)
+def test_cast(server, rng, dtype):
+    for to in NUMERIC:
+        x = random_tensor(rng, dtype, (1500,))
+        if dtype in FLOATS and to in INTEGERS:
+            limits = np.iinfo(to)
+            edges = np.array([limits.min, limits.min - 0.9, limits.max, limits.max + 0.9, limits.max * 0.9], dtype)
+            x = np.array([v for v in [*x, *edges] if np.isfinite(v) and limits.min <= int(v) <= limits.max], dtype)
+        assert_same(run(server, "Cast", {"to": to}, x=x), x.astype(to))
+
+
+def test_ragged_operands_keep_their_lengths(server, rng):
+    lengths = np.array([2, 0, 3])
+    x, y, narrow = (Ragged(rng.random((5, width)), lengths) for width in (3, 3, 1))
+    for other in (y, narrow, np.array(2.0), rng.random(3), rng.random((1, 3)), rng.random((1, 1, 3))):
+        want = (getattr(other, "rows", other) - x.rows).reshape(5, 3)
+        assert_same(run(server, "Sub", x0=other, x1=x), Ragged(want, lengths))
+    assert_same(run(server, "Cast", {"to": "float16"}, x=x), Ragged(x.rows.astype("float16"), lengths))
+    assert_same(run(server, "IsNaN", x=x), Ragged(np.isnan(x.rows), lengths))
+
+
+def test_an_even_batch_meets_ragged_with_its_lengths(server, rng):
+    a, b, lengths = rng.random((3, 2, 4)), rng.random((3, 2, 1)), np.full(3, 2)
+    assert_same(run(server, "Mul", x0=b, x1=Ragged(a.reshape(6, 4), lengths)), Ragged((a * b).reshape(6, 4), lengths))
+
+
+@pytest.mark.parametrize(
+    ("op", "inputs", "args", "code", "words"),
+    [
+        ("Add", [[1, 2], [1, 2, 3]], {}, "shape_mismatch", "[3]"),
+        ("Add", [{"dtype": "int8", "data": 1}, {"dtype": "int16", "data": 1}], {}, "dtype_mismatch", "one dtype"),
+        ("Add", [[[1, 2], [3]], [1, 2, 3]], {}, "shape_mismatch", "same lengths"),
+        ("Add", [[[1, 2], [3]], [[1], [2]]], {}, "shape_mismatch", "same lengths"),
+        ("Add", [[[1, 2], [3]], [[1], [2, 3]]], {}, "shape_mismatch", "same lengths"),
+        ("Add", [[[1, 2], [3]], [[[1], [2]], [[3]]]], {}, "shape_mismatch", "rank"),
+        ("Add", [[[1, 2], [3]], [[[1]]]], {}, "shape_mismatch", "rank"),
+        ("Div", [[1, 2], 2], {}, "dtype_mismatch", "bare integers"),
+        ("Div", [{"dtype": "uint8", "data": [[1], [2]]}, [1, 1, 0]], {}, "invalid_value", "row 2 of x1"),
+        ("Mod", [5, [[1, 2], [], [0]]], {}, "invalid_value", "row 2 of x1"),
+        ("Cast", [[1.0] * 600 + [None]], {"to": "int64"}, "invalid_value", "row 600 of x: NaN"),
+        ("Cast", [[2.0**63]], {"to": "int64"}, "invalid_value", "int64"),
+        ("Cast", [[-1.0]], {"to": "uint64"}, "invalid_value", "uint64"),
+        ("Cast", [[127.5, 128.0]], {"to": "int8"}, "invalid_value", "row 1"),
+        ("Cast", [{"dtype": "string", "data": ["68fd1e64"]}], {"to": "int64"}, "dtype_mismatch", "string"),
+        ("Cast", [[1]], {"to": "string"}, "invalid_argument", "string"),
+        ("Log", [{"dtype": "int32", "data": [1]}], {}, "dtype_mismatch", "int32"),
+    ],
+)
+def test_refusals(server, op, inputs, args, code, words):
+    assert server.post(f"/v1/ops/{op}", {"inputs": inputs, "args": args}).refused(422, mentions=words)["code"] == code
+
+
+def test_comparing_long_strings_counts_as_work(server):
+    body = {"inputs": {"x0": [["a" * 2000]] * 1500, "x1": ["a" * 2000] * 1500}}
+    server.post("/v1/ops/Equal", body).refused(413)
