@@ -67,6 +67,7 @@ bool td_broadcast_join(td_tensor *result, const td_tensor *operand) {
 
 static bool has_lengths_of(const td_tensor *x, const td_tensor *sequences) {
     if (x->ragged) return td_same_lengths(x, sequences);
+    if (x->rank == 1 && sequences->rank == 1) return x->shape[0] == 0 && sequences->batch == 0; /* an empty list */
     if (x->rank != sequences->rank + 1 || x->shape[0] != sequences->batch) return false;
     for (int64_t i = 0; i < sequences->batch; i++)
         if (td_sequence_length(sequences, i) != x->shape[1]) return false;

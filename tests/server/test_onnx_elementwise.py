@@ -144,3 +144,8 @@ def test_refusals(server, op, inputs, args, code, words):
 def test_comparing_long_strings_counts_as_work(server):
     body = {"inputs": {"x0": [["a" * 2000]] * 1500, "x1": ["a" * 2000] * 1500}}
     server.post("/v1/ops/Equal", body).refused(413)
+
+
+def test_an_empty_list_is_an_empty_batch(server):
+    empty = Ragged(np.zeros(0), np.zeros(0, np.int64))
+    assert_same(run(server, "Add", x0=empty, x1=np.zeros(0)), empty)
