@@ -17,6 +17,7 @@ const char *const td_header_names[TD_HEADER_COUNT] = {
 
 void td_exchange_init(td_exchange *exchange, td_service *service) {
     *exchange = (td_exchange){.service = service,
+                              .op = -1,
                               .request.body = td_str(""),
                               .arena = td_arena_make(&service->memory, service->limits.request_memory)};
 }
@@ -25,6 +26,13 @@ void td_exchange_release(td_exchange *exchange) {
     td_arena_release(&exchange->arena);
     free(exchange->reply.problem);
     exchange->reply.problem = NULL;
+    td_pipeline_set_release(exchange->pipelines);
+    exchange->pipelines = NULL;
+}
+
+const td_pipeline_set *td_exchange_pipelines(td_exchange *exchange) {
+    if (!exchange->pipelines) exchange->pipelines = td_service_hold_pipelines(exchange->service);
+    return exchange->pipelines;
 }
 
 void td_reply_add_header(td_reply *reply, const char *name, const char *format, ...) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/output.h"
+#include "api/pipelines/set.h"
 
 typedef enum {
     TD_HEADER_CONTENT_TYPE,
@@ -40,6 +41,7 @@ typedef struct {
     const char *content_type;
     td_reply_header headers[TD_MAX_REPLY_HEADERS];
     size_t header_count;
+    size_t admitted_headers; /* the first ones, which stay whatever the outcome */
     const td_string *parts;
     size_t part_count, size;
     td_string whole; /* the one part of a body that is not in the arena */
@@ -56,10 +58,16 @@ typedef struct {
     td_arena arena;
     const td_route *route;
     td_string name; /* the path's {name} */
+    int op;         /* its position in td_ops once it is known, else -1 */
+    const td_stored *stored;
+    td_pipeline_set *pipelines; /* held from first use until the reply has gone */
 } td_exchange;
 
 void td_exchange_init(td_exchange *exchange, td_service *service);
 void td_exchange_release(td_exchange *exchange);
+
+/* NULL if there are none. */
+const td_pipeline_set *td_exchange_pipelines(td_exchange *exchange);
 
 void td_reply_add_header(td_reply *reply, const char *name, const char *format, ...) TD_PRINTF(3);
 /* `text` is static. */

@@ -5,3 +5,7 @@
 
 /* "-" is standard input. Messages name the path. */
 td_status td_file_read(const char *path, td_string *content, td_arena *arena, td_error *err);
+/* Fails with errno's reason. */
+td_status td_fail_to_read(const char *path, td_error *err);
+
+bool td_has_extension(td_string path, const char *extension);

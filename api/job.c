@@ -1,14 +1,31 @@
 #include "api/job.h"
 
 #include "api/json/tensor_write.h"
+#include "api/pipelines/steps.h"
 #include "api/text_value.h"
 #include "core/registry.h"
 
 enum { JSON_WORK_PER_BYTE = 4 };
 
-const char *const td_field_names[TD_FIELD_COUNT + 1] = {"op", "args", "id"};
+const char *const td_field_names[TD_FIELD_COUNT + 1] = {"op", "args", "id", "steps", "outputs"};
 
 const td_place td_place_inputs = {.key = {"inputs", 6}}, td_place_args = {.key = {"args", 4}};
+
+td_job td_job_start(td_exchange *exchange, td_error *err) {
+    return (td_job){.exchange = exchange,
+                    .arena = &exchange->arena,
+                    .err = err,
+                    .stored = exchange->stored,
+                    .op = exchange->stored ? (td_string){0} : exchange->name};
+}
+
+td_status td_job_finish(const td_job *job, td_status status) {
+    if (status != TD_OK) return td_json_explain(job->json, status, job->err);
+    /* Only now, since a job that is deferred runs its steps again. */
+    for (size_t i = 0; job->misses && i < job->stored->pipeline.stage_count; i++)
+        if (job->misses[i]) atomic_fetch_add(&job->stored->misses[i], job->misses[i]);
+    return TD_OK;
+}
 
 td_status td_job_set_op(td_job *job, td_string op) {
     if (job->op.bytes && td_op_position(op) != td_op_position(job->op))
@@ -37,6 +54,8 @@ td_status td_job_read_field(td_job *job, td_field field, td_json *json) {
     case TD_FIELD_ARGS:
         if (td_json_peek(json) == 'n') return td_json_skip(json, NULL);
         return td_json_object(json, &td_place_args, td_json_append_value, &job->args);
+    case TD_FIELD_STEPS: return td_json_read_steps(json, &job->source);
+    case TD_FIELD_OUTPUTS: return td_json_read_outputs(json, &job->source);
     default: return read_id(job, json, &place);
     }
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "api/exchange.h"
-#include "api/json/tensor_read.h"
+#include "api/pipelines/stored.h"
 
 /* What a request says beside its tensors. */
-typedef enum { TD_FIELD_OP, TD_FIELD_ARGS, TD_FIELD_ID, TD_FIELD_COUNT } td_field;
+typedef enum { TD_FIELD_OP, TD_FIELD_ARGS, TD_FIELD_ID, TD_FIELD_STEPS, TD_FIELD_OUTPUTS, TD_FIELD_COUNT } td_field;
 
 extern const char *const td_field_names[TD_FIELD_COUNT + 1];
 
@@ -22,10 +22,21 @@ typedef struct {
     td_buffer args, inputs; /* of td_value */
     bool flat;              /* ?layout=flat */
 
+    td_pipeline_source source; /* the steps and outputs of an inline pipeline */
+
+    const td_stored *stored;
+    bool has_records;
+    int64_t record_count;
+
     td_values outputs;
+    uint64_t *misses; /* for each step of a stored pipeline */
 } td_job;
 
 extern const td_place td_place_inputs, td_place_args;
+
+td_job td_job_start(td_exchange *exchange, td_error *err);
+/* Takes the job's result and returns the one to report. */
+td_status td_job_finish(const td_job *job, td_status status);
 
 /* Reads a field at the cursor. */
 td_status td_job_read_field(td_job *job, td_field field, td_json *json);

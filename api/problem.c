@@ -36,6 +36,7 @@ static char *problem_text(const td_error *err) {
 
 void td_reply_problem(td_exchange *exchange, const td_error *err) {
     td_reply *reply = &exchange->reply;
+    reply->header_count = reply->admitted_headers;
     free(reply->problem);
     reply->problem = problem_text(err);
     td_status code = reply->problem ? err->code : TD_ERR_BUSY;
@@ -48,6 +49,5 @@ void td_reply_problem(td_exchange *exchange, const td_error *err) {
 void td_reply_timeout(td_exchange *exchange, td_status code, const char *activity) {
     td_error err;
     td_error_set(&err, code, NULL, "--request-timeout passed while the request was %s", activity);
-    exchange->reply.header_count = 0;
     td_reply_problem(exchange, &err);
 }

@@ -1,13 +1,17 @@
 #include "api/routes.h"
 
 #include "api/handlers/handlers.h"
+#include "api/models.h"
 #include "core/names.h"
 
 const td_route td_routes[] = {
-    {"POST", "/v1/run", "Runs an operator.", td_handle_run},
-    {"POST", "/v1/ops/{name}", "Runs the operator that the path names.", td_handle_run},
-    {"GET", "/v1/ops/{name}", "Describes an operator, with an example.", td_handle_op_description},
+    {"POST", "/v1/run", "Runs an operator or an inline pipeline.", td_handle_run},
+    {"POST", "/v1/ops/{name}", "Runs the operator that the path names.", td_handle_run, td_find_op},
+    {"GET", "/v1/ops/{name}", "Describes an operator, with an example.", td_handle_op_description, td_find_op},
     {"GET", "/v1/ops", "Lists the operators.", td_handle_op_list},
+    {"POST", "/v1/pipelines/{name}", "Runs a stored pipeline.", td_handle_run, td_find_pipeline},
+    {"GET", "/v1/pipelines/{name}", "Describes a stored pipeline.", td_handle_pipeline_description, td_find_pipeline},
+    {"GET", "/v1/pipelines", "Lists the stored pipelines.", td_handle_pipeline_list},
     {"GET", "/healthz", "Says that the process is alive.", td_handle_health, .is_probe = true},
     {"GET", "/readyz", "Says whether to send requests here.", td_handle_ready, .is_probe = true},
     {"GET", "/", "Lists the routes.", td_handle_index},

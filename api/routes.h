@@ -8,7 +8,8 @@ typedef td_status td_handler(td_exchange *exchange, td_error *err);
 struct td_route {
     const char *method, *path, *summary;
     td_handler *handle;
-    bool is_probe; /* constant work, so it never waits for the pool */
+    td_handler *find; /* resolves {name} */
+    bool is_probe;    /* constant work, so it never waits for the pool */
 };
 
 /* Ends with {0}. */

@@ -6,18 +6,40 @@
 enum { LARGEST_CACHE = 512 << 20 };
 
 void td_service_init(td_service *service, td_limits limits) {
-    *service = (td_service){.limits = limits};
+    *service = (td_service){.limits = limits, .lock = PTHREAD_MUTEX_INITIALIZER};
     td_memory_init(&service->memory, limits.memory,
                    limits.memory / 8 < LARGEST_CACHE ? limits.memory / 8 : LARGEST_CACHE);
 }
 
 void td_service_release(td_service *service) {
+    td_pipeline_set_release(service->pipelines);
     td_memory_trim(&service->memory);
+}
+
+td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err) {
+    td_pipeline_set *fresh;
+    TD_TRY(td_pipeline_set_load(&fresh, folder, err));
+    pthread_mutex_lock(&service->lock);
+    td_pipeline_set *old = service->pipelines;
+    service->pipelines = fresh;
+    pthread_mutex_unlock(&service->lock);
+    td_pipeline_set_release(old);
+    return TD_OK;
+}
+
+td_pipeline_set *td_service_hold_pipelines(td_service *service) {
+    pthread_mutex_lock(&service->lock);
+    td_pipeline_set *set = service->pipelines;
+    if (set) atomic_fetch_add(&set->holders, 1);
+    pthread_mutex_unlock(&service->lock);
+    return set;
 }
 
 td_status td_service_admit(td_exchange *exchange) {
     td_error err;
     td_status status = td_route_find(exchange, &err);
+    if (status == TD_OK && exchange->route->find) status = exchange->route->find(exchange, &err);
+    exchange->reply.admitted_headers = exchange->reply.header_count;
     if (status != TD_OK) td_reply_problem(exchange, &err);
     return status;
 }
@@ -30,7 +52,7 @@ td_status td_service_answer(td_exchange *exchange, uint64_t *work) {
     if (status == TD_OK) return TD_OK;
     td_arena_rewind(&exchange->arena, &mark);
     if (status == TD_DEFERRED)
-        exchange->reply.header_count = 0;
+        exchange->reply.header_count = exchange->reply.admitted_headers;
     else
         td_reply_problem(exchange, &err);
     return status;

@@ -11,10 +11,17 @@ struct td_service {
     td_limits limits;
     td_memory memory;
     atomic_bool draining;
+    pthread_mutex_t lock; /* for what a reload swaps */
+    td_pipeline_set *pipelines;
 };
 
 void td_service_init(td_service *service, td_limits limits);
 void td_service_release(td_service *service);
+
+/* Loads a folder and swaps it in; on failure the old set stays. */
+td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err);
+/* The current set, or NULL, for td_pipeline_set_release. */
+td_pipeline_set *td_service_hold_pipelines(td_service *service);
 
 /* Looks at the method, the path and the headers, before any body is read. On failure the reply is set. */
 td_status td_service_admit(td_exchange *exchange);

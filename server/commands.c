@@ -7,7 +7,10 @@
 static td_status run(const td_config *config, td_exchange *exchange, td_error *err) {
     td_request *request = &exchange->request;
     request->method = td_str("POST");
-    request->path = td_str("/v1/run");
+    td_phrase path = config->pipeline ? td_phrase_of("/v1/pipelines/%s", config->pipeline) : td_phrase_of("/v1/run");
+    request->path = td_str(path.text);
+    if (config->pipeline && config->pipelines)
+        TD_TRY(td_service_load_pipelines(exchange->service, config->pipelines, err));
     TD_TRY(td_file_read(config->operand, &request->body, &exchange->arena, err));
     TD_TRY(td_service_check_body(exchange->service, request->body.size, err));
     if (td_looks_like_safetensors(request->body))
@@ -28,4 +31,13 @@ td_status td_command_run(const td_config *config, td_service *service, td_error 
     td_status status = run(config, &exchange, err);
     td_exchange_release(&exchange);
     return status;
+}
+
+td_status td_command_check(const td_config *config, td_service *service, td_error *err) {
+    TD_TRY(td_service_load_pipelines(service, config->operand, err));
+    const td_pipeline_set *set = service->pipelines;
+    if (!set->count) printf("%s has no .json files\n", config->operand);
+    for (const td_stored *stored = set->items; stored < set->items + set->count; stored++)
+        printf("%s: ok, %zu steps, version %s\n", stored->name, stored->pipeline.stage_count, stored->version);
+    return TD_OK;
 }

@@ -18,7 +18,9 @@ static td_status dispatch(const td_config *config, td_error *err) {
 
     td_service service;
     td_service_init(&service, (td_limits){config->max_body_bytes, config->max_request_memory, config->max_memory});
-    td_status status = (config->command == TD_COMMAND_RUN ? td_command_run : td_serve)(config, &service, err);
+    static td_status (*const commands[])(const td_config *, td_service *, td_error *) = {
+        [TD_COMMAND_SERVE] = td_serve, [TD_COMMAND_RUN] = td_command_run, [TD_COMMAND_CHECK] = td_command_check};
+    td_status status = commands[config->command](config, &service, err);
     td_service_release(&service);
     return status;
 }

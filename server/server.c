@@ -4,6 +4,7 @@
 #include "server/listener.h"
 #include "server/log.h"
 #include "server/loop.h"
+#include "server/reload.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -15,7 +16,8 @@ typedef struct {
     td_server server;
     uv_loop_t uv;
     td_listener listener;
-    uv_signal_t terminate, interrupt;
+    td_reloader reloader;
+    uv_signal_t terminate, interrupt, hang_up;
     uv_timer_t trim, stop;
 } process;
 
@@ -46,6 +48,11 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
     uv_timer_start(&self->stop, stop_accepting, wait_ms, 0);
 }
 
+static void on_hang_up(uv_signal_t *handle, int number) {
+    (void)number;
+    td_reloader_ask(&((process *)handle->loop->data)->reloader);
+}
+
 static void on_trim(uv_timer_t *timer) {
     td_memory_trim(&((process *)timer->loop->data)->server.service->memory);
 }
@@ -63,6 +70,8 @@ static void watch(process *self) {
     uv_signal_start(&self->terminate, on_stop_signal, SIGTERM);
     uv_signal_init(&self->uv, &self->interrupt);
     uv_signal_start(&self->interrupt, on_stop_signal, SIGINT);
+    uv_signal_init(&self->uv, &self->hang_up);
+    uv_signal_start(&self->hang_up, on_hang_up, SIGHUP);
     uv_timer_init(&self->uv, &self->stop);
     uv_timer_init(&self->uv, &self->trim);
     uv_timer_start(&self->trim, on_trim, TRIM_MS, TRIM_MS);
@@ -77,17 +86,21 @@ static td_status run(process *self, td_error *err) {
     self->uv.data = self;
     for (; server->loop_count < server->config->loops; server->loop_count++)
         TD_TRY(td_loop_start(&server->loops[server->loop_count], server, err));
+    TD_TRY(td_reloader_start(&self->reloader, server, err));
     watch(self);
     printf("tensord %s is listening on %s\n", TD_VERSION, self->listener.url.text);
     (void)fflush(stdout);
     uv_run(&self->uv, UV_RUN_DEFAULT);
     uv_loop_close(&self->uv);
+    td_reloader_stop(&self->reloader);
     td_log("info", "stopped");
     return TD_OK;
 }
 
 td_status td_serve(const td_config *config, td_service *service, td_error *err) {
     (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGHUP, SIG_IGN); /* until there is something to reload */
+    TD_TRY(td_load_files(config, service, err));
     allow_many_files();
     process self = {.server = {.config = config, .service = service, .loops = calloc(config->loops, sizeof(td_loop))}};
     if (!self.server.loops) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: out of memory");

@@ -35,12 +35,17 @@ static bool has_suffix(td_string name, const char *suffix) {
     return name.size > SUFFIX_SIZE && memcmp(name.bytes + name.size - SUFFIX_SIZE, suffix, SUFFIX_SIZE) == 0;
 }
 
+td_string td_without_ragged_suffix(td_string name) {
+    if (has_suffix(name, ".lengths") || has_suffix(name, ".offsets")) name.size -= SUFFIX_SIZE;
+    return name;
+}
+
 static bool is_companion(const td_value *value) {
-    return has_suffix(value->name, ".lengths") || has_suffix(value->name, ".offsets");
+    return td_without_ragged_suffix(value->name).size != value->name.size;
 }
 
 static td_status join(td_job *job, td_values inputs, const td_index *index, td_value *companion) {
-    td_string name = {companion->name.bytes, companion->name.size - SUFFIX_SIZE};
+    td_string name = td_without_ragged_suffix(companion->name);
     int64_t owner = td_index_find(index, name);
     if (owner < 0 || is_companion(&inputs.items[owner]))
         return td_fail(job->err, TD_ERR_ARG, &companion->place, "there is %s, but no input %s for it to split",

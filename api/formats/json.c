@@ -1,15 +1,22 @@
 #include "api/codecs.h"
 #include "api/json/tensor_write.h"
+#include "api/pipelines/rows.h"
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    static const char *const keys[] = {"op", "args", "id", "inputs", NULL};
+    enum { INPUTS = TD_FIELD_COUNT, RECORDS };
+    static const char *const keys[] = {"op", "args", "id", "steps", "outputs", "inputs", "records", NULL};
     td_job *job = context;
     int key;
     TD_TRY(td_json_key(place, keys, &job->seen, &key, job->err));
     if (key < TD_FIELD_COUNT) return td_job_read_field(job, (td_field)key, json);
+    if (key == RECORDS && job->stored) return td_read_records(job, json);
+    if (key == RECORDS)
+        return td_fail(job->err, TD_ERR_ARG, place, "only a stored pipeline takes records; here, send inputs");
     char first = td_json_peek(json);
     if (first != '[' && first != '{') return td_json_fail_type(json, place, "an object or an array");
-    return (first == '[' ? td_json_array : td_json_object)(json, &td_place_inputs, td_json_append_value, &job->inputs);
+    td_json_visit *visit = job->stored ? td_read_column : td_json_append_value;
+    void *target = job->stored ? (void *)job : &job->inputs;
+    return (first == '[' ? td_json_array : td_json_object)(json, &td_place_inputs, visit, target);
 }
 
 static td_status json_decode(td_job *job) {

@@ -36,12 +36,21 @@ static td_status read_input(td_job *job, td_string name, td_string content) {
     return td_json_read_value(&json, &place, input);
 }
 
+/* A stored pipeline may have an input with a field's name, and Slice has one named steps. */
+static bool is_input(const td_job *job, td_string name, int field, td_string content) {
+    if (field < 0 || (job->stored && td_index_find(&job->stored->input_names, name) >= 0)) return true;
+    td_string head = {content.bytes, content.size < 256 ? content.size : 256};
+    bool has_objects =
+        td_starts_with(td_trim(td_skip_byte_order_mark(head)), "[") && memchr(head.bytes, '{', head.size);
+    return field == TD_FIELD_STEPS && !has_objects;
+}
+
 static td_status read_part(td_job *job, td_string part) {
     td_string headers = take_until(&part, td_str("\r\n\r\n")), name = part_name(headers);
     if (!name.bytes)
         return td_fail(job->err, TD_ERR_MALFORMED, NULL, "a multipart part has no Content-Disposition with a name");
     int field = td_name_index(name, td_field_names);
-    if (field < 0) {
+    if (is_input(job, name, field, part)) {
         td_status status = read_input(job, name, part);
         return td_is_refusal(status) ? td_error_prefix(job->err, "part %s: ", td_quote(name).text) : status;
     }

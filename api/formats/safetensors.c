@@ -11,9 +11,10 @@ static td_status visit_metadata(td_json *json, const td_place *place, void *cont
     td_job *job = context;
     /* A key that is passed over allocates nothing, so only this lets the deadline stop millions of them. */
     TD_TRY(td_arena_spend(job->arena, WORK_PER_METADATA_KEY, job->err));
-    /* Libraries add keys of their own, such as "format", so only a near miss of one of ours is an error. */
+    /* Libraries add keys of their own, such as "format", so only a near miss of "args" is an error. */
     td_hint hint = td_hint_among(place->key, td_field_names);
-    if (!td_hint_is_close(&hint) || (hint.distance && place->key.size <= 2)) return td_json_skip(json, NULL);
+    bool near_miss = td_hint_is_close(&hint) && td_string_is(hint.nearest, "args");
+    if (hint.distance && !near_miss) return td_json_skip(json, NULL);
     int field;
     td_string text;
     TD_TRY(td_json_key(place, td_field_names, &job->seen, &field, job->err));

@@ -9,7 +9,5 @@ td_status td_handle_op_list(td_exchange *exchange, td_error *err) {
 }
 
 td_status td_handle_op_description(td_exchange *exchange, td_error *err) {
-    int position;
-    TD_TRY(td_op_find(exchange->name, NULL, &position, err));
-    return td_reply_document(exchange, td_describe_op(td_ops[position]), err);
+    return td_reply_document(exchange, td_describe_op(td_ops[exchange->op]), err);
 }

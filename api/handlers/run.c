@@ -18,7 +18,7 @@ static td_status run(td_job *job) {
 }
 
 td_status td_handle_run(td_exchange *exchange, td_error *err) {
-    td_job job = {.exchange = exchange, .arena = &exchange->arena, .err = err, .op = exchange->name};
+    td_job job = td_job_start(exchange, err);
     td_status status = run(&job);
-    return td_json_explain(job.json, status, err);
+    return td_job_finish(&job, status);
 }

@@ -96,6 +96,21 @@ td_status td_json_array(td_json *json, const td_place *place, td_json_visit *vis
     }
 }
 
+typedef struct {
+    const char *key;
+    td_string *span;
+} wanted_member;
+
+static td_status visit_wanted(td_json *json, const td_place *place, void *context) {
+    const wanted_member *wanted = context;
+    return td_json_skip(json, td_string_is(place->key, wanted->key) ? wanted->span : NULL);
+}
+
+td_status td_json_look_ahead(td_json json, const char *key, td_string *span) {
+    *span = (td_string){0};
+    return td_json_object(&json, NULL, visit_wanted, &(wanted_member){key, span});
+}
+
 td_status td_json_key(const td_place *place, const char *const *keys, unsigned *seen, int *key, td_error *err) {
     *key = td_name_index(place->key, keys);
     if (*key < 0) {

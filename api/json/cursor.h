@@ -59,6 +59,9 @@ typedef td_status td_json_visit(td_json *json, const td_place *place, void *cont
 td_status td_json_object(td_json *json, const td_place *place, td_json_visit *visit, void *context);
 td_status td_json_array(td_json *json, const td_place *place, td_json_visit *visit, void *context);
 
+/* The text of one member of the object at the cursor, which stays where it is. NULL bytes if there is none. */
+td_status td_json_look_ahead(td_json json, const char *key, td_string *span);
+
 /* For an object with fixed keys: the key's position in `keys`, which ends with NULL. Refuses an unknown key, and one
  * that `seen` has a bit for. */
 td_status td_json_key(const td_place *place, const char *const *keys, unsigned *seen, int *key, td_error *err);

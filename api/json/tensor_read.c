@@ -47,6 +47,12 @@ td_status td_value_from_literal(td_value *value, td_literal *literal, td_error *
     return TD_OK;
 }
 
+td_status td_json_read_dtype(td_json *json, const td_place *place, td_dtype *dtype) {
+    td_string name;
+    TD_TRY(td_json_string(json, place, &name));
+    return td_dtype_parse(name, place, dtype, json->err);
+}
+
 td_status td_json_read_shape(td_json *json, const td_place *place, int64_t lowest, td_json_shape *shape) {
     td_literal list;
     if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "a list of sizes");
@@ -135,12 +141,9 @@ static td_status visit_tensor_member(td_json *json, const td_place *place, void 
     static const char *const keys[] = {"dtype", "shape", "data", "lengths", "offsets", NULL};
     tensor_object *object = context;
     int key;
-    td_string name;
     TD_TRY(td_json_key(place, keys, &object->seen, &key, json->err));
     switch (key) {
-    case DTYPE:
-        TD_TRY(td_json_string(json, place, &name));
-        return td_dtype_parse(name, place, &object->dtype, json->err);
+    case DTYPE: return td_json_read_dtype(json, place, &object->dtype);
     case SHAPE: return td_json_read_shape(json, place, -1, &object->shape);
     case DATA: return td_literal_scan(json, place, (td_string){0}, object->data);
     default:

@@ -19,6 +19,7 @@ typedef struct {
 
 /* Makes the tensor dense with these extents, unless they are too many. */
 td_status td_value_set_shape(td_value *value, const int64_t *extents, int rank, td_error *err);
+td_status td_json_read_dtype(td_json *json, const td_place *place, td_dtype *dtype);
 /* Extents are at least `lowest`. */
 td_status td_json_read_shape(td_json *json, const td_place *place, int64_t lowest, td_json_shape *shape);
 /* Gives the value `shape`, which its data, flat or nested, must fit. [B,-1,...] makes it ragged. */

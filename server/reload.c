@@ -1,0 +1,39 @@
+#include "server/reload.h"
+
+#include "server/log.h"
+
+td_status td_load_files(const td_config *config, td_service *service, td_error *err) {
+    return config->pipelines ? td_service_load_pipelines(service, config->pipelines, err) : TD_OK;
+}
+
+static void reload_when_asked(void *context) {
+    td_reloader *reloader = context;
+    for (;;) {
+        uv_sem_wait(&reloader->asked);
+        if (atomic_load(&reloader->ending)) return;
+        atomic_store(&reloader->pending, false);
+        td_error err;
+        if (td_load_files(reloader->server->config, reloader->server->service, &err) == TD_OK)
+            td_log("info", "reloaded");
+        else
+            td_log("error", "reload failed, so the old version keeps serving: %s", err.message);
+    }
+}
+
+td_status td_reloader_start(td_reloader *reloader, td_server *server, td_error *err) {
+    *reloader = (td_reloader){.server = server};
+    int failure = uv_sem_init(&reloader->asked, 0);
+    if (!failure) failure = uv_thread_create(&reloader->thread, reload_when_asked, reloader);
+    return failure ? td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start a thread: %s", uv_strerror(failure)) : TD_OK;
+}
+
+void td_reloader_ask(td_reloader *reloader) {
+    if (!atomic_exchange(&reloader->pending, true)) uv_sem_post(&reloader->asked);
+}
+
+void td_reloader_stop(td_reloader *reloader) {
+    atomic_store(&reloader->ending, true);
+    uv_sem_post(&reloader->asked);
+    uv_thread_join(&reloader->thread);
+    uv_sem_destroy(&reloader->asked);
+}

@@ -1,0 +1,18 @@
+/* SIGHUP. Loading has a thread of its own, so that neither a loop nor a worker waits for it. */
+#pragma once
+
+#include "server/server.h"
+
+typedef struct {
+    td_server *server;
+    uv_thread_t thread;
+    uv_sem_t asked;
+    atomic_bool pending, ending;
+} td_reloader;
+
+/* Reads the files that the settings name, and puts them into service. What fails leaves the old in place. */
+td_status td_load_files(const td_config *config, td_service *service, td_error *err);
+
+td_status td_reloader_start(td_reloader *reloader, td_server *server, td_error *err);
+void td_reloader_ask(td_reloader *reloader);
+void td_reloader_stop(td_reloader *reloader);
