@@ -37,8 +37,12 @@ static td_status hash_bucket_run(td_call *call) {
     size_t count = td_tensor_count(&x);
     const td_string *strings = x.data;
     uint32_t seed = (uint32_t)call->args[SEED].integer;
+    bool farmhash = call->args[HASH].integer == FARMHASH;
 
-    if (call->args[HASH].integer == FARMHASH)
+    if (farmhash && x.dtype == TD_STRING)
+        for (size_t i = 0; i < count; i++)
+            ids[i] = td_remainder(td_fingerprint64(strings[i].bytes, strings[i].size), buckets);
+    else if (farmhash)
         for (size_t i = 0; i < count; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
     else if (x.dtype == TD_STRING)
         for (size_t i = 0; i < count; i++) ids[i] = td_remainder(td_murmur3(strings[i], seed), buckets);
