@@ -9,6 +9,7 @@ CODES_BY_STATUS = {
     404: {"not_found"},
     405: {"method_not_allowed"},
     406: {"not_acceptable"},
+    412: {"version_mismatch"},
     413: {"too_large"},
     415: {"unsupported_media_type"},
     422: {"invalid_argument", "invalid_value", "dtype_mismatch", "shape_mismatch"},

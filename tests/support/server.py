@@ -69,6 +69,20 @@ class Server:
         assert rest_of_stdout == b""
         assert all(isinstance(json.loads(line), dict) for line in self.log.splitlines())
 
+    def log_so_far(self):
+        return os.pread(self._stderr.fileno(), 1 << 24, 0).decode(errors="replace")
+
+    def reload(self):
+        """Sends SIGHUP, and returns the log line of the outcome."""
+
+        def outcomes():
+            return [line for line in self.log_so_far().splitlines(keepends=True) if '"reload' in line and "\n" in line]
+
+        before = len(outcomes())
+        self.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: len(outcomes()) > before, "the reload is logged")
+        return json.loads(outcomes()[-1])
+
     def descriptor_count(self):
         return len(os.listdir(f"/proc/{self.process.pid}/fd"))
 

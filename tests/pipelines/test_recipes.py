@@ -1,0 +1,121 @@
+"""The shipped pipelines against the same steps in NumPy and scikit-learn."""
+
+import json
+
+import farmhash
+import numpy as np
+import pytest
+from sklearn.feature_extraction import FeatureHasher
+from sklearn.preprocessing import OneHotEncoder
+
+from tests.support.pipelines import SHIPPED, arrays
+
+
+@pytest.fixture
+def shipped(start_server):
+    return start_server("--pipelines", SHIPPED)
+
+
+def constants_of(name):
+    return json.loads((SHIPPED / f"{name}.json").read_text())["constants"]
+
+
+def assert_same(got, expected):
+    assert got.keys() == expected.keys()
+    for name, array in expected.items():
+        np.testing.assert_array_equal(got[name], array, err_msg=name, strict=True)
+
+
+def test_every_example_runs_and_gives_the_declared_types(shipped):
+    listed = shipped.get("/v1/pipelines").json()["pipelines"]
+    assert [p["name"] for p in listed] == sorted(path.stem for path in SHIPPED.glob("*.json"))
+    for pipeline in listed:
+        outputs = shipped.post(f"/v1/pipelines/{pipeline['name']}", pipeline["example"]).ok().json()["outputs"]
+        assert [(name, t["dtype"], len(t["shape"])) for name, t in outputs.items()] == [
+            (o["name"], o["dtype"], len(o["shape"])) for o in pipeline["outputs"]
+        ]
+
+
+def test_criteo(shipped, rng):
+    counts, ids = rng.integers(-2, 10**6, (300, 13)), rng.integers(0, 2**32, (300, 26))
+    counts[rng.random(counts.shape) < 0.3] = ids[rng.random(ids.shape) < 0.3] = 0
+    lines = [
+        "\t".join([str(c) if c else "" for c in row] + [f"{i:08x}" if i else "" for i in hashes])
+        for row, hashes in zip(counts, ids, strict=True)
+    ]
+    got = arrays(shipped.post("/v1/pipelines/criteo", {"inputs": {"lines": lines}}))
+    np.testing.assert_array_max_ulp(got.pop("dense"), np.log((counts + 3).astype(np.float64)).astype(np.float32), 1)
+    sizes = np.array(constants_of("criteo")["table_sizes"], np.int32)
+    assert_same(got, {"sparse": (ids.astype(np.int32) % sizes).T.reshape(-1)})
+    shipped.post("/v1/pipelines/criteo", {"inputs": {"lines": [lines[0], "1\t2"]}}).refused(422, mentions="row 1")
+
+
+@pytest.mark.parametrize(("users", "longest"), [(1, 5), (200, 40), (3, 0)])
+def test_din(shipped, rng, users, longest):
+    constants = constants_of("din")
+    category, embeddings = np.array(constants["item_category"]), np.float32(constants["tag_embeddings"]["data"])
+    known = (SHIPPED / "din/tags.txt").read_text().split()
+    histories = [rng.integers(1, 32, rng.integers(0, longest + 1)) for _ in range(users)]
+    candidates = [rng.integers(1, 32, rng.integers(0, 6)) for _ in range(users)]
+    tags = [rng.choice([*known, "opera"], rng.integers(0, 4)).tolist() or [""] for _ in range(users)]
+    records = [
+        {"history": " ".join(map(str, h)), "candidates": c.tolist(), "tags": "|".join(t)}
+        for h, c, t in zip(histories, candidates, tags, strict=True)
+    ]
+
+    lengths = np.array([len(h) for h in histories])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    items = np.zeros(mask.shape, np.int64)
+    items[mask] = np.concatenate(histories)
+    owner, target = np.repeat(np.arange(users), [len(c) for c in candidates]), np.concatenate(candidates)
+    tag_ids = [[0 if not t else known.index(t) + 2 if t in known else 1 for t in row] for row in tags]
+    expected = {
+        "items": items[owner],
+        "categories": np.where(mask, category[items], 0)[owner],
+        "bias": np.where(mask, 0, -1e9).astype(np.float32)[owner, :, None],
+        "lengths": lengths[owner],
+        "target_sequence": np.repeat(target[:, None], mask.shape[1], axis=1),
+        "target_category": category[target],
+        "user_tags": np.stack([embeddings[row].mean(axis=0) for row in tag_ids]),
+    }
+    assert_same(arrays(shipped.post("/v1/pipelines/din", {"records": records})), expected)
+
+
+def tensorflow_cross(features):
+    multiplier, crossed = 0xC6A4A7935BD1E995, 0xDECAFCAFFE
+
+    def mix(value):
+        value = value * multiplier % 2**64
+        return value ^ value >> 47
+
+    for feature in features:
+        number = farmhash.fingerprint64(feature) if isinstance(feature, str) else int(feature)
+        crossed = mix(mix(crossed ^ multiplier ^ mix(number) * multiplier % 2**64))
+    return crossed
+
+
+def test_census(shipped, rng):
+    constants, rows = constants_of("census"), 150
+    numeric = ["age", "education_num", "capital_gain", "capital_loss", "hours_per_week"]
+    vocabularies = {name.removesuffix("_values"): v for name, v in constants.items() if name.endswith("_values")}
+    numbers = np.float32(rng.integers(0, 99, (rows, 5)))
+    words = np.stack([rng.choice([*v, "?", "Unseen"], rows) for v in vocabularies.values()], axis=1).astype(object)
+    columns = dict(zip(numeric, numbers.T.tolist(), strict=True))
+    columns |= {name: [f" {word}" for word in column] for name, column in zip(vocabularies, words.T, strict=True)}
+
+    for i, (name, vocabulary) in enumerate(vocabularies.items()):
+        if name in ("workclass", "occupation", "native_country"):
+            words[words[:, i] == "?", i] = vocabulary[0]
+    known = [[w if w in v else "" for w, v in zip(row, vocabularies.values(), strict=True)] for row in words]
+    encoder = OneHotEncoder(categories=[[*v, ""] for v in vocabularies.values()], sparse_output=False, dtype=np.float32)
+    scaled = (numbers - np.float32(constants["minimum"])) / np.float32(constants["range"])
+    ages = np.digitize(numbers[:, 0], constants["age_edges"])
+    crosses = [tensorflow_cross(row) % 1000 for row in zip(ages, words[:, 1], words[:, 3], strict=True)]
+    expected = {
+        "deep": np.hstack([scaled, encoder.fit_transform(known)]),
+        "wide": np.eye(1000, dtype=np.float32)[crosses],
+        "age_bucket": ages,
+        "occupation_bucket": np.array([farmhash.fingerprint64(word) % 1000 for word in words[:, 3]]),
+        "hashed": FeatureHasher(32, input_type="string").transform(words.tolist()).toarray(),
+    }
+    assert_same(arrays(shipped.post("/v1/pipelines/census", {"inputs": columns})), expected)
