@@ -38,6 +38,7 @@ enum { TD_MAX_REPLY_HEADERS = 2 };
 
 typedef struct {
     unsigned status;
+    td_status failure;
     const char *content_type;
     td_reply_header headers[TD_MAX_REPLY_HEADERS];
     size_t header_count;
@@ -59,6 +60,7 @@ typedef struct {
     const td_route *route;
     td_string name; /* the path's {name} */
     int op;         /* its position in td_ops once it is known, else -1 */
+    bool has_steps;
     const td_stored *stored;
     td_pipeline_set *pipelines; /* held from first use until the reply has gone */
 } td_exchange;

@@ -34,6 +34,7 @@ static td_status execute_op(td_job *job) {
 }
 
 static td_status execute_inline_pipeline(td_job *job) {
+    job->exchange->has_steps = true;
     job->source.constants = td_values_in(&job->inputs);
     td_pipeline pipeline;
     TD_TRY(td_pipeline_compile(&pipeline, &job->source, job->arena, job->err));

@@ -12,8 +12,9 @@ const td_route td_routes[] = {
     {"POST", "/v1/pipelines/{name}", "Runs a stored pipeline.", td_handle_run, td_find_pipeline},
     {"GET", "/v1/pipelines/{name}", "Describes a stored pipeline.", td_handle_pipeline_description, td_find_pipeline},
     {"GET", "/v1/pipelines", "Lists the stored pipelines.", td_handle_pipeline_list},
-    {"GET", "/healthz", "Says that the process is alive.", td_handle_health, .is_probe = true},
-    {"GET", "/readyz", "Says whether to send requests here.", td_handle_ready, .is_probe = true},
+    {"GET", "/healthz", "Says that the process is alive.", td_handle_health, .is_open = true, .is_probe = true},
+    {"GET", "/readyz", "Says whether to send requests here.", td_handle_ready, .is_open = true, .is_probe = true},
+    {"GET", "/metrics", "Reports counters for Prometheus.", td_handle_metrics, .is_probe = true},
     {"GET", "/", "Lists the routes.", td_handle_index},
     {0},
 };
@@ -61,4 +62,8 @@ td_status td_route_find(td_exchange *exchange, td_error *err) {
     for (const td_route *route = td_routes; route->path; route++) td_hint_offer(&hint, td_str(route->path));
     return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown route %s%s", td_quote(request->path).text,
                    td_hint_is_close(&hint) ? td_hint_text(&hint).text : "; GET / lists the routes");
+}
+
+bool td_route_is_open(const td_exchange *exchange) {
+    return exchange->route->is_open;
 }

@@ -9,6 +9,7 @@ struct td_route {
     const char *method, *path, *summary;
     td_handler *handle;
     td_handler *find; /* resolves {name} */
+    bool is_open;     /* needs no token */
     bool is_probe;    /* constant work, so it never waits for the pool */
 };
 
@@ -17,3 +18,4 @@ extern const td_route td_routes[];
 
 /* Sets the exchange's route and name. */
 td_status td_route_find(td_exchange *exchange, td_error *err);
+bool td_route_is_open(const td_exchange *exchange);

@@ -5,20 +5,28 @@
 
 enum { LARGEST_CACHE = 512 << 20 };
 
-void td_service_init(td_service *service, td_limits limits) {
-    *service = (td_service){.limits = limits, .lock = PTHREAD_MUTEX_INITIALIZER};
+td_status td_service_init(td_service *service, td_limits limits, td_error *err) {
+    *service =
+        (td_service){.limits = limits, .lock = PTHREAD_MUTEX_INITIALIZER, .tokens.lock = PTHREAD_RWLOCK_INITIALIZER};
     td_memory_init(&service->memory, limits.memory,
                    limits.memory / 8 < LARGEST_CACHE ? limits.memory / 8 : LARGEST_CACHE);
+    return td_metrics_init(&service->metrics, err);
 }
 
 void td_service_release(td_service *service) {
     td_pipeline_set_release(service->pipelines);
+    td_tokens_release(&service->tokens);
+    td_metrics_release(&service->metrics);
     td_memory_trim(&service->memory);
 }
 
 td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err) {
     td_pipeline_set *fresh;
     TD_TRY(td_pipeline_set_load(&fresh, folder, err));
+    if (td_metrics_adopt(&service->metrics, fresh, err) != TD_OK) {
+        td_pipeline_set_release(fresh);
+        return td_failure(err);
+    }
     pthread_mutex_lock(&service->lock);
     td_pipeline_set *old = service->pipelines;
     service->pipelines = fresh;
@@ -38,6 +46,13 @@ td_pipeline_set *td_service_hold_pipelines(td_service *service) {
 td_status td_service_admit(td_exchange *exchange) {
     td_error err;
     td_status status = td_route_find(exchange, &err);
+    /* Without a token, not even what exists is told. */
+    if ((status != TD_OK || !td_route_is_open(exchange)) &&
+        td_tokens_check(&exchange->service->tokens, exchange->request.headers[TD_HEADER_AUTHORIZATION], &err) !=
+            TD_OK) {
+        status = TD_ERR_UNAUTHORIZED;
+        exchange->reply.header_count = 0;
+    }
     if (status == TD_OK && exchange->route->find) status = exchange->route->find(exchange, &err);
     exchange->reply.admitted_headers = exchange->reply.header_count;
     if (status != TD_OK) td_reply_problem(exchange, &err);

@@ -1,7 +1,8 @@
 /* What all requests share, and the two calls that answer one. Thread-safe. */
 #pragma once
 
-#include "api/exchange.h"
+#include "api/metrics.h"
+#include "api/tokens.h"
 
 typedef struct {
     size_t body_bytes, request_memory, memory;
@@ -10,12 +11,15 @@ typedef struct {
 struct td_service {
     td_limits limits;
     td_memory memory;
+    td_metrics metrics;
+    td_tokens tokens;
     atomic_bool draining;
     pthread_mutex_t lock; /* for what a reload swaps */
     td_pipeline_set *pipelines;
 };
 
-void td_service_init(td_service *service, td_limits limits);
+/* Call td_service_release afterwards, whatever the result. */
+td_status td_service_init(td_service *service, td_limits limits, td_error *err);
 void td_service_release(td_service *service);
 
 /* Loads a folder and swaps it in; on failure the old set stays. */

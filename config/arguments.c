@@ -1,11 +1,15 @@
 #include "config/sources.h"
 #include "core/names.h"
 
-static const char *const command_names[] = {
-    [TD_COMMAND_SERVE] = "serve", [TD_COMMAND_RUN] = "run", [TD_COMMAND_CHECK] = "check", NULL};
+static const char *const command_names[] = {[TD_COMMAND_SERVE] = "serve",
+                                            [TD_COMMAND_RUN] = "run",
+                                            [TD_COMMAND_CHECK] = "check",
+                                            [TD_COMMAND_HEALTH] = "health",
+                                            NULL};
 static const char *const operand_names[] = {[TD_COMMAND_SERVE] = NULL,
                                             [TD_COMMAND_RUN] = "a FILE that holds the request, or - for standard input",
-                                            [TD_COMMAND_CHECK] = "a DIR of pipelines"};
+                                            [TD_COMMAND_CHECK] = "a DIR of pipelines",
+                                            [TD_COMMAND_HEALTH] = NULL};
 
 /* Moves `at` past the value too, when that is the next argument. */
 static td_status read_flag(td_settings *settings, int argc, char *const *argv, int *at, td_error *err) {

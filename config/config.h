@@ -7,7 +7,14 @@
 #include <stdint.h>
 #include <stdio.h>
 
-typedef enum { TD_COMMAND_SERVE, TD_COMMAND_RUN, TD_COMMAND_CHECK, TD_COMMAND_HELP, TD_COMMAND_VERSION } td_command;
+typedef enum {
+    TD_COMMAND_SERVE,
+    TD_COMMAND_RUN,
+    TD_COMMAND_CHECK,
+    TD_COMMAND_HEALTH,
+    TD_COMMAND_HELP,
+    TD_COMMAND_VERSION
+} td_command;
 
 /* Strings are owned by the struct, and NULL when unset. */
 typedef struct {

@@ -9,6 +9,8 @@ static const char usage[] = "Tensor operations and feature pipelines over HTTP.\
                             "      Run one request body (- is standard input) with no server, and print the reply.\n"
                             "  tensord check DIR\n"
                             "      Validate a folder of pipelines.\n"
+                            "  tensord health [options]\n"
+                            "      Exit 0 if the server at --host and --port is alive.\n"
                             "\n"
                             "Options:\n";
 

@@ -22,6 +22,12 @@ size_t td_op_output_count(const td_op *op) {
     return count;
 }
 
+bool td_op_has_index(const td_op *op) {
+    for (const td_input_spec *input = op->inputs; input->name; input++)
+        if (input->flags & TD_IN_INDEXED) return true;
+    return false;
+}
+
 td_phrase td_op_input_name(const td_op *op, size_t input) {
     return td_op_is_variadic(op) ? td_phrase_of("x%zu", input) : td_phrase_of("%s", op->inputs[input].name);
 }

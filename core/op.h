@@ -90,9 +90,9 @@ struct td_op {
     bool refuses_bare_integers; /* where integers and floats give different answers, and JavaScript writes 1.0 as 1 */
 
     /* Runs once, when a request or a pipeline file is read. Sets each output's dtype, `ragged` and rank, and refuses
-     * what no values could mend. Of an input it may rely on the dtype and `ragged`; the rank may be TD_UNKNOWN_RANK,
-     * and shape and values are known only if `data` is set. out[0] starts as the first input's dtype, `ragged` and
-     * rank, so an operator that keeps them all needs no `infer`. */
+     * what no values could mend. A vector's length may be set too; 0 is unknown. Of an input it may rely on the dtype
+     * and `ragged`; the rank may be TD_UNKNOWN_RANK, and shape and values are known only if `data` is set. out[0]
+     * starts as the first input's dtype, `ragged` and rank, so an operator that keeps them all needs no `infer`. */
     td_status (*infer)(td_call *call);
     /* Checks shapes and values, and fills the outputs, which start empty but for their dtype. An output may be a copy
      * of an input's td_tensor with a new shape. Runs on any thread, many at once; work that is not bounded by the
@@ -112,6 +112,7 @@ static inline const td_input_spec *td_op_input(const td_op *op, size_t input) {
     return &op->inputs[td_op_is_variadic(op) ? 0 : input];
 }
 
+bool td_op_has_index(const td_op *op);
 td_phrase td_op_input_name(const td_op *op, size_t input);
 
 /* Fail at an input or an arg, with a message that names it. */

@@ -34,6 +34,7 @@ typedef struct {
     uint64_t received;
     bool chunked, can_discard;
     char request_id[TD_LONGEST_REQUEST_ID + 1];
+    td_phrase method, path; /* copies, for the access log */
 } td_connection;
 
 static inline uint64_t td_connection_deadline(const td_connection *connection) {
@@ -42,5 +43,7 @@ static inline uint64_t td_connection_deadline(const td_connection *connection) {
 
 /* Starts the exchange, if the request has none yet, with an id of the server's making. */
 void td_connection_open_exchange(td_connection *connection);
+/* Gives the exchange its method and path. */
+void td_connection_set_target(td_connection *connection, const char *method, const char *path);
 /* Records the request, and releases its memory. */
 void td_connection_close_exchange(td_connection *connection);

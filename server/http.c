@@ -62,8 +62,7 @@ static enum MHD_Result refuse_upload(td_connection *connection) {
 static enum MHD_Result begin(td_connection *connection, const char *path, const char *method, const char *version) {
     td_connection_open_exchange(connection);
     td_exchange *exchange = &connection->exchange;
-    exchange->request.method = td_str(method);
-    exchange->request.path = td_str(path);
+    td_connection_set_target(connection, method, path);
     connection->phase = TD_UPLOADING;
 
     td_error err;

@@ -32,14 +32,20 @@ static void describe(td_listener *listener) {
     listener->is_loopback = td_starts_with(td_str(host), "127.") || strcmp(host, "::1") == 0;
 }
 
-td_status td_listener_bind(td_listener *listener, td_server *server, td_error *err) {
-    const td_config *config = server->config;
+td_status td_resolve_address(const td_config *config, struct addrinfo **found, td_error *err) {
     td_string host = td_str(config->host);
     if (host.size > 2 && host.bytes[0] == '[') host = (td_string){host.bytes + 1, host.size - 2};
-    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, *found;
+    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     int failure = getaddrinfo(td_phrase_of("%.*s", (int)host.size, host.bytes).text,
-                              td_phrase_of("%" PRIu64, config->port).text, &wanted, &found);
+                              td_phrase_of("%" PRIu64, config->port).text, &wanted, found);
     if (failure) return td_fail(err, TD_ERR_ARG, NULL, "--host %s: %s", td_quote(host).text, gai_strerror(failure));
+    return TD_OK;
+}
+
+td_status td_listener_bind(td_listener *listener, td_server *server, td_error *err) {
+    const td_config *config = server->config;
+    struct addrinfo *found;
+    TD_TRY(td_resolve_address(config, &found, err));
     *listener = (td_listener){.server = server, .socket = open_socket(found)};
     freeaddrinfo(found);
     if (listener->socket < 0)

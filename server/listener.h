@@ -13,6 +13,9 @@ typedef struct {
     bool is_loopback;
 } td_listener;
 
+/* --host and --port, for freeaddrinfo. */
+td_status td_resolve_address(const td_config *config, struct addrinfo **found, td_error *err);
+
 td_status td_listener_bind(td_listener *listener, td_server *server, td_error *err);
 void td_listener_start(td_listener *listener, uv_loop_t *loop);
 /* Takes in those that are already connected, and refuses the rest. */

@@ -17,10 +17,14 @@ static td_status dispatch(const td_config *config, td_error *err) {
         return td_fail(err, TD_ERR_ARG, NULL, "--isa %s is not available on this CPU; use auto", config->isa);
 
     td_service service;
-    td_service_init(&service, (td_limits){config->max_body_bytes, config->max_request_memory, config->max_memory});
-    static td_status (*const commands[])(const td_config *, td_service *, td_error *) = {
-        [TD_COMMAND_SERVE] = td_serve, [TD_COMMAND_RUN] = td_command_run, [TD_COMMAND_CHECK] = td_command_check};
-    td_status status = commands[config->command](config, &service, err);
+    td_limits limits = {config->max_body_bytes, config->max_request_memory, config->max_memory};
+    td_status status = td_service_init(&service, limits, err);
+    static td_status (*const commands[])(const td_config *, td_service *,
+                                         td_error *) = {[TD_COMMAND_SERVE] = td_serve,
+                                                        [TD_COMMAND_RUN] = td_command_run,
+                                                        [TD_COMMAND_CHECK] = td_command_check,
+                                                        [TD_COMMAND_HEALTH] = td_command_health};
+    if (status == TD_OK) status = commands[config->command](config, &service, err);
     td_service_release(&service);
     return status;
 }

@@ -3,7 +3,15 @@
 #include "server/log.h"
 
 td_status td_load_files(const td_config *config, td_service *service, td_error *err) {
-    return config->pipelines ? td_service_load_pipelines(service, config->pipelines, err) : TD_OK;
+    /* Each is tried: a broken pipeline must not keep a revoked token alive, nor a broken token file an old pipeline. */
+    td_error token_error;
+    bool tokens_failed =
+        config->auth_token_file && td_tokens_load(&service->tokens, config->auth_token_file, &token_error) != TD_OK;
+    td_status status = config->pipelines ? td_service_load_pipelines(service, config->pipelines, err) : TD_OK;
+    if (!tokens_failed) return status;
+    if (status != TD_OK) return td_error_prefix(err, "%s; ", token_error.message);
+    *err = token_error;
+    return td_failure(err);
 }
 
 static void reload_when_asked(void *context) {
@@ -13,7 +21,10 @@ static void reload_when_asked(void *context) {
         if (atomic_load(&reloader->ending)) return;
         atomic_store(&reloader->pending, false);
         td_error err;
-        if (td_load_files(reloader->server->config, reloader->server->service, &err) == TD_OK)
+        td_service *service = reloader->server->service;
+        bool loaded = td_load_files(reloader->server->config, service, &err) == TD_OK;
+        atomic_fetch_add(&service->metrics.reloads[loaded], 1);
+        if (loaded)
             td_log("info", "reloaded");
         else
             td_log("error", "reload failed, so the old version keeps serving: %s", err.message);

@@ -65,6 +65,16 @@ static void allow_many_files(void) {
     setrlimit(RLIMIT_NOFILE, &files);
 }
 
+static td_gauges read_gauges(void *context) {
+    td_server *server = context;
+    td_gauges gauges = {0};
+    for (size_t i = 0; i < server->loop_count; i++) gauges.connections += atomic_load(&server->loops[i].load);
+    pthread_mutex_lock(&server->workers.lock);
+    gauges.queued = server->workers.waiting;
+    pthread_mutex_unlock(&server->workers.lock);
+    return gauges;
+}
+
 static void watch(process *self) {
     uv_signal_init(&self->uv, &self->terminate);
     uv_signal_start(&self->terminate, on_stop_signal, SIGTERM);
@@ -87,6 +97,10 @@ static td_status run(process *self, td_error *err) {
     for (; server->loop_count < server->config->loops; server->loop_count++)
         TD_TRY(td_loop_start(&server->loops[server->loop_count], server, err));
     TD_TRY(td_reloader_start(&self->reloader, server, err));
+    server->service->metrics.read_gauges = read_gauges;
+    server->service->metrics.gauge_context = server;
+    if (!self->listener.is_loopback && !server->config->auth_token_file)
+        td_log("warning", "%s is open to the network with no token; see --auth-token-file", self->listener.url.text);
     watch(self);
     printf("tensord %s is listening on %s\n", TD_VERSION, self->listener.url.text);
     (void)fflush(stdout);

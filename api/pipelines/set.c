@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { LONGEST_NAME = 128, ATTEMPTS = 3 };
+enum { ATTEMPTS = 3 };
 
 /* Hidden entries are editors' files, and a ConfigMap's ..data. */
 static int is_pipeline_file(const struct dirent *entry) {
@@ -19,10 +19,10 @@ static int is_pipeline_file(const struct dirent *entry) {
 /* A name goes into URLs and metric labels, and shares /v2/models with the operators. */
 static td_status check_name(const char *name, td_error *err) {
     size_t size = strlen(name);
-    if (size > LONGEST_NAME ||
+    if (size > TD_LONGEST_PIPELINE_NAME ||
         strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != size)
         return td_fail(err, TD_ERR_ARG, NULL, "a pipeline's name is at most %d letters, digits, '_', '-' and '.'",
-                       LONGEST_NAME);
+                       TD_LONGEST_PIPELINE_NAME);
     int op = td_op_position(td_str(name));
     if (op < 0) return TD_OK;
     return td_fail(err, TD_ERR_ARG, NULL, "a pipeline may not take the name of the operator %s; rename the file",

@@ -4,7 +4,7 @@
 #include "api/pipelines/declaration.h"
 #include "core/pipeline.h"
 
-enum { TD_PIPELINE_FORMAT = 1 };
+enum { TD_PIPELINE_FORMAT = 1, TD_LONGEST_PIPELINE_NAME = 128 };
 
 typedef struct {
     const char *name;
@@ -16,6 +16,7 @@ typedef struct {
     td_index input_names;
     td_pipeline pipeline;
     atomic_uint_least64_t *misses; /* for each step, keys that were not in its vocabulary */
+    struct td_series *series;
 } td_stored;
 
 /* Loads `file_name` from `folder`, which is a real path. */

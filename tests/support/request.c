@@ -9,7 +9,8 @@ enum { MOST_PAIRS = 16 };
 td_service *test_service(void) {
     static td_service service;
     if (!service.limits.memory)
-        td_service_init(&service, (td_limits){.body_bytes = 4 << 20, .request_memory = 16 << 20, .memory = 256 << 20});
+        td_service_init(&service, (td_limits){.body_bytes = 4 << 20, .request_memory = 16 << 20, .memory = 256 << 20},
+                        &(td_error){0});
     return &service;
 }
 

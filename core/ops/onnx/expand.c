@@ -16,6 +16,8 @@ static td_status read_target(td_call *call, td_tensor *target) {
 static td_status expand_infer(td_call *call) {
     td_tensor target, *out = call->out;
     TD_TRY(read_target(call, &target));
+    int64_t length = call->in[SHAPE]->shape[0];
+    if (length > 0 && length <= TD_MAX_RANK) target.rank = (int)length;
     if (out->rank != TD_UNKNOWN_RANK && (target.rank == TD_UNKNOWN_RANK || target.rank > out->rank))
         out->rank = target.rank;
     return TD_OK;

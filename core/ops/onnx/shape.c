@@ -8,19 +8,21 @@ static int64_t clamp_axis(int64_t axis, int rank) {
 }
 
 static td_status shape_infer(td_call *call) {
+    int rank = call->in[0]->rank;
     *call->out = (td_tensor){.dtype = TD_INT64, .rank = 1};
+    if (rank == TD_UNKNOWN_RANK) return TD_OK;
+    int64_t start = clamp_axis(call->args[START].integer, rank);
+    int64_t end = call->args[END].given ? clamp_axis(call->args[END].integer, rank) : rank;
+    call->out->shape[0] = end > start ? end - start : 0; /* so that Reshape and Expand know their rank */
     return TD_OK;
 }
 
 static td_status shape_run(td_call *call) {
     const td_tensor *x = call->in[0];
     td_tensor *out = call->out;
-    int64_t start = clamp_axis(call->args[START].integer, x->rank);
-    int64_t end = call->args[END].given ? clamp_axis(call->args[END].integer, x->rank) : x->rank;
-    out->rank = 1;
-    out->shape[0] = end > start ? end - start : 0;
+    TD_TRY(shape_infer(call));
     TD_TRY(td_call_alloc(call, out));
-    memcpy(out->data, x->shape + start, td_tensor_bytes(out));
+    memcpy(out->data, x->shape + clamp_axis(call->args[START].integer, x->rank), td_tensor_bytes(out));
     return TD_OK;
 }
 
