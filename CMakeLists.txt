@@ -4,6 +4,7 @@ project(tensord VERSION 0.1.0 DESCRIPTION "Tensor operations and feature pipelin
 option(TENSORD_TESTS "Build the tests (needs cmocka)" OFF)
 option(TENSORD_BENCH "Build the kernels as a module for scripts/bench" OFF)
 option(TENSORD_WERROR "Treat warnings as errors" OFF)
+option(TENSORD_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 set(TENSORD_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -28,6 +29,10 @@ if(TENSORD_SANITIZE)
   add_link_options(-fsanitize=${TENSORD_SANITIZE})
 endif()
 
+if(TENSORD_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 include(scripts/cmake/dependencies.cmake)
 
 add_subdirectory(core)
@@ -40,4 +45,7 @@ if(TENSORD_TESTS)
 endif()
 if(TENSORD_BENCH)
   add_subdirectory(bench)
+endif()
+if(TENSORD_FUZZ OR TENSORD_TESTS)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -1,0 +1,86 @@
+"""Writes first inputs for each target into FOLDER/TARGET/corpus, from the operators' and pipelines' examples."""
+
+import io
+import json
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = re.findall(r"/v1/ops/(\w+) -d '(.*)'", (ROOT / "docs/operators.md").read_text())
+DTYPES = ["int8", "uint64", "float16", "float32"]
+
+
+def flat_arrays(inputs):
+    for name, value in inputs.items():
+        data = value["data"] if isinstance(value, dict) else value
+        try:
+            yield name, np.array(data)
+        except ValueError:
+            yield name, np.array([item for row in data for item in row])
+            yield f"{name}.lengths", np.array([len(row) for row in data])
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def part(name, content):
+    return b'--b\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n' % (name.encode(), content)
+
+
+def operator_seeds(op, text):
+    example = json.loads(text)
+    args, inputs = example.get("args", {}), example.get("inputs", {})
+    arrays, path = dict(flat_arrays(inputs)), f"/v1/ops/{op}"
+    pairs = args | dict(list(inputs.items())[1:])
+    query = path + "?" + "&".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in pairs.items())
+    yield "query", query.encode()
+    yield "json", f"{path}\n{text}".encode()
+    step = {"op": op, "inputs": {name: name for name in inputs}, "args": args, "outputs": ["out"]}
+    yield "json", b"/v1/run\n" + json.dumps({"inputs": inputs, "steps": [step], "outputs": ["out"]}).encode()
+    for dtype in DTYPES:
+        typed = {n: {"dtype": dtype, "shape": a.shape, "data": a.ravel().tolist()} for n, a in arrays.items()}
+        yield "json", f"{path}\n{json.dumps({'args': args, 'inputs': typed})}".encode()
+    parts = [part(name, npy(array)) for name, array in arrays.items()] + [part("args", json.dumps(args).encode())]
+    yield "multipart", f"{path}\n".encode() + b"".join(parts) + b"--b--"
+    for array in list(arrays.values())[:1]:
+        for variant in array, array.T, array.astype(array.dtype.newbyteorder(">")):
+            yield "npy", f"{query}\n".encode() + npy(variant)
+    if all(array.dtype.kind != "U" for array in arrays.values()):
+        yield "safetensors", b"/v1/run\n" + safetensors.numpy.save(arrays, {"op": op, "args": json.dumps(args)})
+    declared = {
+        name: {
+            "dtype": "string" if array.dtype.kind == "U" else array.dtype.name,
+            "ragged": f"{name}.lengths" in arrays,
+        }
+        for name, array in arrays.items()
+        if name in inputs
+    }
+    yield (
+        "pipeline",
+        pipeline({"format": 1, "inputs": declared, "steps": [step], "outputs": ["out"]}, {"inputs": inputs}),
+    )
+
+
+def pipeline(file, request):
+    return json.dumps(file).encode() + b"\0/v1/pipelines/p\n" + json.dumps(request).encode()
+
+
+def seeds():
+    for op, text in EXAMPLES:
+        yield from operator_seeds(op, text)
+    for path in (ROOT / "config/pipelines").glob("*.json"):
+        file = json.loads(path.read_text())
+        yield "pipeline", pipeline(file, file["example"])
+
+
+for number, (target, content) in enumerate(seeds()):
+    corpus = Path(sys.argv[1], target, "corpus")
+    corpus.mkdir(parents=True, exist_ok=True)
+    (corpus / f"seed{number}").write_bytes(content)
