@@ -4,6 +4,7 @@ typedef struct {
     td_connection *connection;
     td_string length, coding;
     bool expects_continue;
+    const char *read_up_to; /* in the daemon's copy of the head */
     td_status status;
     td_error *err;
 } header_reader;
@@ -22,9 +23,26 @@ static td_status set_once(td_string *slot, td_string name, td_string value, td_e
     return TD_OK;
 }
 
+/* Before 1.0, libmicrohttpd joins a folded line to the header's name, cuts a value at a NUL, and ends the head at an
+ * empty name. It parses in place, so each shows as more than line ends between one field and the next. */
+static td_status skip_line_ends(const header_reader *reader, const char *next, size_t count) {
+    if (MHD_VERSION >= 0x01000000 || (uintptr_t)next - (uintptr_t)reader->read_up_to <= 2 * count) return TD_OK;
+    return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "a header is folded over lines, has a NUL or has no name");
+}
+
+static td_status check_syntax(header_reader *reader, td_string name, td_string value) {
+    TD_TRY(skip_line_ends(reader, name.bytes, 1));
+    reader->read_up_to = value.bytes + value.size;
+    for (size_t i = 0; i < name.size; i++)
+        if ((signed char)name.bytes[i] <= ' ')
+            return td_fail(reader->err, TD_ERR_MALFORMED, NULL,
+                           "the header name %s has white space or is not printable ASCII", td_quote(name).text);
+    if (!memchr(value.bytes, '\r', value.size)) return TD_OK;
+    return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "the header %s has a carriage return", td_quote(name).text);
+}
+
 static td_status read_header(header_reader *reader, td_string name, td_string value) {
-    if (td_trim(name).size != name.size)
-        return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "the header name %s has white space", td_quote(name).text);
+    TD_TRY(check_syntax(reader, name, value));
     if (td_equal_ignoring_case(name, "Content-Length")) return set_once(&reader->length, name, value, reader->err);
     if (td_equal_ignoring_case(name, "Transfer-Encoding")) return set_once(&reader->coding, name, value, reader->err);
     if (td_equal_ignoring_case(name, "Expect")) reader->expects_continue = true;
@@ -47,9 +65,12 @@ static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, cons
 }
 
 td_status td_headers_read(td_connection *connection, const char *version, td_framing *framing, td_error *err) {
-    header_reader reader = {.connection = connection, .err = err};
+    header_reader reader = {.connection = connection, .read_up_to = version + strlen(version), .err = err};
     MHD_get_connection_values_n(connection->handle, MHD_HEADER_KIND, visit_header, &reader);
     TD_TRY(reader.status);
+    size_t head_size =
+        MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
+    TD_TRY(skip_line_ends(&reader, connection->exchange.request.method.bytes + head_size, 2));
     *framing = (td_framing){.chunked = reader.coding.bytes, .expects_continue = reader.expects_continue};
     if (reader.coding.bytes && reader.length.bytes)
         return td_fail(err, TD_ERR_MALFORMED, NULL, "send Content-Length or Transfer-Encoding, not both");
