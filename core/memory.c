@@ -83,6 +83,8 @@ void td_memory_trim(td_memory *memory) {
 static td_block *map(size_t mapped, size_t size, bool gradual) {
     char *base = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED) return NULL;
+    /* Where huge pages are the system's default, the first byte of a declared body would cost one. */
+    madvise(base, mapped, MADV_NOHUGEPAGE);
     size_t from = gradual ? GRADUAL_HUGE_FROM : 0;
     if (size >= from + HUGE_PAGE) madvise(base + from, (size - from) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     td_block *block = (td_block *)base;
