@@ -6,13 +6,17 @@ from email.message import Message
 
 CODES_BY_STATUS = {
     400: {"malformed"},
+    401: {"unauthorized"},
     404: {"not_found"},
     405: {"method_not_allowed"},
     406: {"not_acceptable"},
+    408: {"timeout"},
     412: {"version_mismatch"},
     413: {"too_large"},
     415: {"unsupported_media_type"},
     422: {"invalid_argument", "invalid_value", "dtype_mismatch", "shape_mismatch"},
+    503: {"busy"},
+    504: {"timeout"},
 }
 
 

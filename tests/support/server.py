@@ -60,12 +60,12 @@ class Server:
         self.process.send_signal(how)
         self.expect_clean_exit()
 
-    def expect_clean_exit(self):
+    def expect_clean_exit(self, status=0):
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(PATIENCE)
         rest_of_stdout = self._reap()
         assert_no_sanitizer_report(self.log)
-        assert self.process.returncode == 0, self.log
+        assert self.process.returncode == status, self.log
         assert rest_of_stdout == b""
         assert all(isinstance(json.loads(line), dict) for line in self.log.splitlines())
 

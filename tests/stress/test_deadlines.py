@@ -1,0 +1,130 @@
+"""--request-timeout and --idle-timeout."""
+
+import contextlib
+import json
+import socket
+import time
+
+import numpy as np
+import pytest
+
+from tests.support.clients import post_head, read_reply
+from tests.support.formats import to_npy
+from tests.support.program import PATIENCE
+from tests.support.server import wait_until
+from tests.support.stress import (
+    ENDLESS,
+    HEALTH_CHECK,
+    MIB,
+    PATH,
+    SMALL,
+    answered,
+    cpu_seconds,
+    has_read_everything,
+    occupy_a_worker,
+    read_to_end,
+)
+
+pytestmark = pytest.mark.threaded
+
+# What is sent at once, before a byte at a time follows.
+DRIPS = {
+    "first line": b"GET /",
+    "headers": post_head(PATH)[:-2] + b"A: ",
+    "body": post_head(PATH, "Content-Length: 100000"),
+    "refused body": post_head("/nowhere", "Content-Length: 10000"),
+    "chunk": post_head(PATH, "Transfer-Encoding: chunked") + b"ffff\r\n",
+}
+
+
+@pytest.mark.parametrize("reused", [False, True], ids=["fresh", "reused"])
+def test_slow_senders_are_answered_at_the_deadline(start_server, connect, reused):
+    server = start_server("--request-timeout", "1")
+    dripping = {connect(server, HEALTH_CHECK * reused): case for case in DRIPS}
+    for connection in dripping if reused else []:
+        read_reply(connection).ok()
+    began = time.monotonic()
+    for connection, case in dripping.items():
+        connection.sendall(DRIPS[case])
+
+    while dripping:
+        assert time.monotonic() < began + PATIENCE, list(dripping.values())
+        for connection in answered(dripping, 0.05):
+            assert time.monotonic() - began > 0.9
+            reply = read_reply(connection)
+            reply.refused(404 if dripping.pop(connection) == "refused body" else 408)
+            assert reply.headers["Connection"] == "close"
+            assert read_to_end(connection) == b""
+        for connection in dripping:
+            with contextlib.suppress(ConnectionError):
+                connection.sendall(b"a")
+
+
+def test_a_slow_reader_is_dropped_and_its_memory_freed(start_server):
+    server = start_server("--request-timeout", "2", "--max-memory", "48MiB")
+    idle_descriptors = server.descriptor_count()
+    body = {"inputs": [[[1]]], "args": {"target_length": 4 * MIB}}
+    with server.connection() as connection:
+        connection.connect()
+        connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 16)
+        connection.request("POST", "/v1/ops/LengthsPad", json.dumps(body), {"Accept": "application/x-npy"})
+        assert connection.sock.recv(12) == b"HTTP/1.1 200"
+
+        def is_dropped_after_a_sip():
+            with contextlib.suppress(ConnectionResetError):
+                connection.sock.recv(1000)
+            return server.descriptor_count() <= idle_descriptors
+
+        wait_until(is_dropped_after_a_sip, "the reader is dropped")
+        assert len(read_to_end(connection.sock)) < MIB
+    server.post(PATH, to_npy(np.zeros(17 * MIB, np.uint8))).ok()
+
+
+def test_idle_connections_are_closed_in_silence_and_busy_ones_kept(start_server, connect):
+    server = start_server("--idle-timeout", "1")
+    began = time.monotonic()
+    unused, used, uploading = connect(server), connect(server, SMALL), connect(server, SMALL[:-1])
+    read_reply(used).ok()
+    for connection in (unused, used):
+        assert connection.recv(1) == b""
+        assert time.monotonic() - began > 0.9
+    assert not answered([uploading], 0.3)
+    uploading.sendall(SMALL[-1:])
+    read_reply(uploading).ok()
+
+
+def test_time_spent_idle_is_not_the_next_requests(start_server, connect):
+    server = start_server("--request-timeout", "1")
+    unused, used = connect(server), connect(server, SMALL)
+    read_reply(used).ok()
+    assert not answered([unused, used], 1.3)
+    for connection in (unused, used):
+        connection.sendall(SMALL[:5])
+    assert not answered([unused, used], 0.2)
+    for connection in (unused, used):
+        connection.sendall(SMALL[5:])
+        read_reply(connection).ok()
+
+
+def test_queued_work_past_its_deadline_is_not_run(start_server, connect):
+    server = start_server("--workers", "1", "--inline-bytes", "0", "--request-timeout", "3")
+    # It starts first, so its time is up while the other still has the worker.
+    queued = connect(server, SMALL[:-1])
+    wait_until(lambda: has_read_everything(server), "the head is read")
+    time.sleep(0.5)
+    running = connect(server)
+    occupy_a_worker(server, running)
+    queued.sendall(SMALL[-1:])
+
+    read_reply(queued).refused(504, mentions=["--request-timeout", "waiting for a worker"])
+    read_reply(running).refused(504)
+    queued.sendall(SMALL)
+    read_reply(queued).ok()
+
+
+def test_a_long_pipeline_stops_at_the_deadline(start_server, connect):
+    server = start_server("--workers", "1", "--request-timeout", "1")
+    before = cpu_seconds(server)
+    read_reply(connect(server, ENDLESS)).refused(504, mentions="--request-timeout")
+    server.post(PATH, to_npy(np.zeros(MIB, np.uint8))).ok()  # on the one worker
+    assert cpu_seconds(server) - before < 3
