@@ -1,0 +1,73 @@
+import json
+import subprocess
+
+import pytest
+
+from tests.support.pipelines import step, write_lookup
+from tests.support.program import tensord
+from tests.support.server import Server
+
+
+def scrape(server):
+    text = server.get("/metrics").ok().body.decode()
+    return text, {line.rsplit(" ", 1)[0]: float(line.rsplit(" ", 1)[1]) for line in text.splitlines() if line[0] != "#"}
+
+
+def test_metrics_count_what_happened(start_server, tmp_path):
+    server = start_server("--pipelines", write_lookup(tmp_path), "--loops", "1")
+    body = json.dumps({"inputs": [[1, 2]]})
+    replies = [server.post("/v1/ops/transpose", body).ok() for _ in range(3)]
+    server.post("/v1/run", {"op": "Transpose", "inputs": []}).refused(422)
+    server.post("/v1/run", {"op": "Client-Text"}).refused(404)
+    server.post("/v1/pipelines/Client-Text", {}).refused(404)
+    server.post("/v1/run", {"inputs": {"x": 1}, "steps": [step("Log", "x", "y")], "outputs": ["y"]}).ok()
+    server.post("/v1/pipelines/p", {"inputs": {"word": ["a"]}}).ok()
+    server.reload()
+    # Large enough to start on the loop and move to the pool, and still counted once.
+    server.post("/v1/pipelines/p", {"inputs": {"word": ["a", "z"] * 2200}}).ok()
+
+    text, value = scrape(server)
+    transpose = 'kind="operator",name="Transpose"'
+    expected = {
+        f'requests_total{{{transpose},status="200"}}': 3,
+        f'requests_total{{{transpose},status="422"}}': 1,
+        f'request_duration_seconds_bucket{{{transpose},status="200",le="+Inf"}}': 3,
+        f'queue_wait_seconds_count{{{transpose},status="200"}}': 3,
+        'requests_total{kind="other",name="",status="404"}': 2,
+        'requests_total{kind="inline_pipeline",name="",status="200"}': 1,
+        'requests_total{kind="pipeline",name="p",status="200"}': 2,
+        'out_of_vocabulary_total{pipeline="p",step="0"}': 2200,
+        'refusals_total{code="not_found"}': 2,
+        'reloads_total{result="success"}': 1,
+        "memory_in_use_bytes": 0,
+    }
+    assert {name: value[f"tensord_{name}"] for name in expected} == expected
+    assert value[f"tensord_request_bytes_total{{{transpose}}}"] > 3 * len(body)
+    assert value[f"tensord_reply_bytes_total{{{transpose}}}"] > sum(len(reply.body) for reply in replies)
+    assert "Client-Text" not in text
+    checked = subprocess.run(["promtool", "check", "metrics"], input=text, text=True, capture_output=True)
+    assert checked.returncode == 0, checked
+
+
+@pytest.mark.parametrize(("sent", "echoed"), [('a-1 "b"', True), ("x" * 129, False), ("\x1b[0m", False), ("é", False)])
+def test_a_request_id_is_echoed_or_made(server, sent, echoed):
+    ids = [server.request("GET", "/absent", None, {"X-Request-Id": sent}).headers["X-Request-Id"] for _ in range(2)]
+    assert ids == [sent, sent] if echoed else len({*ids, sent}) == 3
+
+
+def test_the_access_log_has_no_values(start_server):
+    server = start_server("--access-log", "--loops", "1")
+    reply = server.post("/v1/ops/Add?x1=private", {"inputs": [["private"]]})
+    server.get("/a%0A%22%ff")
+    server.stop()
+    first, second = (line for line in map(json.loads, server.log.splitlines()) if line["message"] == "request")
+    assert (first["request_id"], first["name"], first["status"]) == (reply.headers["X-Request-Id"], "Add", 422)
+    assert second["path"] == '/a\n"?'
+    assert "private" not in server.log
+
+
+def test_the_health_command():
+    with Server() as server:
+        port = str(server.address[1])
+        assert tensord("health", "--port", port).returncode == 0
+    assert tensord("health", "--port", port).returncode == 1
