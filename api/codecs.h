@@ -10,6 +10,8 @@ typedef struct {
 } td_codec;
 
 extern const td_codec td_json_codec, td_safetensors_codec, td_npy_codec, td_multipart_codec;
+/* Chosen by the route, whatever Content-Type and Accept say. */
+extern const td_codec td_oip_codec;
 
 const td_codec *td_request_codec(const td_job *job);
 td_status td_reply_codec(const td_job *job, const td_codec *request, const td_codec **reply);

@@ -29,6 +29,11 @@ typedef struct {
     td_string body;
 } td_request;
 
+/* Whether it is for the Open Inference Protocol. */
+static inline bool td_is_protocol_request(const td_request *request) {
+    return td_starts_with(request->path, "/v2");
+}
+
 typedef struct {
     const char *name;
     char value[200];
@@ -58,8 +63,8 @@ typedef struct {
     td_reply reply;
     td_arena arena;
     const td_route *route;
-    td_string name; /* the path's {name} */
-    int op;         /* its position in td_ops once it is known, else -1 */
+    td_string name, version; /* from the path */
+    int op;                  /* its position in td_ops once it is known, else -1 */
     bool has_steps;
     const td_stored *stored;
     td_pipeline_set *pipelines; /* held from first use until the reply has gone */

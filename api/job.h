@@ -28,8 +28,12 @@ typedef struct {
     bool has_records;
     int64_t record_count;
 
+    td_buffer requested; /* of td_requested_output; empty for all */
+    bool binary_output;
+
     td_values outputs;
-    uint64_t *misses; /* for each step of a stored pipeline */
+    const char *media_type; /* of the reply */
+    uint64_t *misses;       /* for each step of a stored pipeline */
 } td_job;
 
 extern const td_place td_place_inputs, td_place_args;

@@ -5,3 +5,5 @@
 
 /* Sets the exchange's `op` or `stored`. A pipeline's version is reported, and checked if the request pins it. */
 td_handler td_find_op, td_find_pipeline;
+/* Either of them, at version 1. */
+td_handler td_find_model;

@@ -43,6 +43,7 @@ void td_reply_problem(td_exchange *exchange, const td_error *err) {
     const char *text =
         reply->problem ? reply->problem : "{\"error\":\"out of memory\",\"code\":\"busy\",\"at\":\"\"}\n";
     td_reply_constant(reply, td_problems[code].status, TD_JSON_TYPE, td_str(text));
+    if (reply->status == 422 && td_is_protocol_request(&exchange->request)) reply->status = 400;
     reply->failure = code;
     if (code == TD_ERR_UNAUTHORIZED) td_reply_add_header(reply, "WWW-Authenticate", "Bearer");
     if (code == TD_ERR_BUSY) td_reply_add_header(reply, "Retry-After", "1");

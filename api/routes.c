@@ -12,6 +12,15 @@ const td_route td_routes[] = {
     {"POST", "/v1/pipelines/{name}", "Runs a stored pipeline.", td_handle_run, td_find_pipeline},
     {"GET", "/v1/pipelines/{name}", "Describes a stored pipeline.", td_handle_pipeline_description, td_find_pipeline},
     {"GET", "/v1/pipelines", "Lists the stored pipelines.", td_handle_pipeline_list},
+    {"POST", "/v2/models/{name}/infer", "Runs a model: an operator or a pipeline.", td_handle_run, td_find_model},
+    {"GET", "/v2/models/{name}", "Gives a model's inputs and outputs.", td_handle_model_metadata, td_find_model},
+    {"GET", "/v2/models/{name}/config", "Gives the same in Triton's form.", td_handle_model_config, td_find_model},
+    {"GET", "/v2/models/{name}/ready", "Says whether a model is ready.", td_handle_model_ready, td_find_model,
+     .is_probe = true},
+    {"POST", "/v2/repository/index", "Lists the models.", td_handle_repository_index},
+    {"GET", "/v2/health/live", "The same as /healthz.", td_handle_health, .is_open = true, .is_probe = true},
+    {"GET", "/v2/health/ready", "The same as /readyz.", td_handle_ready, .is_open = true, .is_probe = true},
+    {"GET", "/v2", "Names the server and its protocol extensions.", td_handle_server_metadata},
     {"GET", "/healthz", "Says that the process is alive.", td_handle_health, .is_open = true, .is_probe = true},
     {"GET", "/readyz", "Says whether to send requests here.", td_handle_ready, .is_open = true, .is_probe = true},
     {"GET", "/metrics", "Reports counters for Prometheus.", td_handle_metrics, .is_probe = true},
@@ -19,20 +28,28 @@ const td_route td_routes[] = {
     {0},
 };
 
-/* A path may end with a slash. */
-static bool path_matches(const char *pattern, td_string path, td_string *name) {
-    const char *at = path.bytes, *end = at + path.size;
-    *name = (td_string){0};
+static td_string take_segment(const char **at, const char *end) {
+    const char *start = *at;
+    while (*at < end && **at != '/') ++*at;
+    return td_span(start, *at);
+}
+
+/* A path may end with a slash, and a model's name may have /versions/V after it. */
+static bool path_matches(const char *pattern, td_exchange *exchange) {
+    const char *at = exchange->request.path.bytes, *end = at + exchange->request.path.size;
+    exchange->name = exchange->version = (td_string){0};
     for (; *pattern; pattern++) {
         if (*pattern != '{') {
             if (at == end || *at++ != *pattern) return false;
             continue;
         }
-        const char *start = at;
-        while (at < end && *at != '/') at++;
-        if (at == start) return false;
-        *name = td_span(start, at);
+        exchange->name = take_segment(&at, end);
+        if (!exchange->name.size) return false;
         pattern += strlen("name}");
+        if (td_is_protocol_request(&exchange->request) && td_starts_with(td_span(at, end), "/versions/")) {
+            at += strlen("/versions/");
+            exchange->version = take_segment(&at, end);
+        }
     }
     return at == end || (at + 1 == end && *at == '/');
 }
@@ -45,7 +62,7 @@ td_status td_route_find(td_exchange *exchange, td_error *err) {
     const td_request *request = &exchange->request;
     bool can_get = false, can_post = false;
     for (const td_route *route = td_routes; route->path; route++) {
-        if (!path_matches(route->path, request->path, &exchange->name)) continue;
+        if (!path_matches(route->path, exchange)) continue;
         if (method_matches(route, request->method)) {
             exchange->route = route;
             return TD_OK;

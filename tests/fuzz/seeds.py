@@ -18,7 +18,8 @@ def flat_arrays(inputs):
     for name, value in inputs.items():
         data = value["data"] if isinstance(value, dict) else value
         try:
-            yield name, np.array(data)
+            array = np.array(data)
+            yield name, array.astype(float) if array.dtype == object else array
         except ValueError:
             yield name, np.array([item for row in data for item in row])
             yield f"{name}.lengths", np.array([len(row) for row in data])
@@ -32,6 +33,22 @@ def npy(array):
 
 def part(name, content):
     return b'--b\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n' % (name.encode(), content)
+
+
+def protocol_seeds(op, args, arrays):
+    datatypes = {"b": "BOOL", "i": "INT64", "f": "FP64", "U": "BYTES"}
+    for binary in False, True:
+        inputs, tail = [], b""
+        for name, array in arrays.items():
+            raw = array.tobytes()
+            if array.dtype.kind == "U":
+                raw = b"".join(len(text).to_bytes(4, "little") + text for text in map(str.encode, array.flat))
+            form = {"parameters": {"binary_data_size": len(raw)}} if binary else {"data": array.ravel().tolist()}
+            inputs.append({"name": name, "datatype": datatypes[array.dtype.kind], "shape": array.shape} | form)
+            tail += raw * binary
+        outputs = [{"name": "output", "parameters": {"binary_data": binary}}]
+        text = json.dumps({"id": "1", "parameters": args, "inputs": inputs, "outputs": outputs})
+        yield "protocol", f"{len(text)}\n/v2/models/{op}/infer\n{text}".encode() + tail
 
 
 def operator_seeds(op, text):
@@ -54,6 +71,7 @@ def operator_seeds(op, text):
             yield "npy", f"{query}\n".encode() + npy(variant)
     if all(array.dtype.kind != "U" for array in arrays.values()):
         yield "safetensors", b"/v1/run\n" + safetensors.numpy.save(arrays, {"op": op, "args": json.dumps(args)})
+    yield from protocol_seeds(op, args, arrays)
     declared = {
         name: {
             "dtype": "string" if array.dtype.kind == "U" else array.dtype.name,
