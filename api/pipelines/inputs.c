@@ -7,7 +7,8 @@
 static td_status bind_given(td_job *job, td_tensor *tensors) {
     td_values given = td_values_in(&job->inputs);
     TD_NEW(bool, seen, job->stored->input_count, job->arena, job->err);
-    for (td_value *value = given.items; value != given.items + given.count; value++) {
+    for (size_t i = 0; i < given.count; i++) {
+        td_value *value = &given.items[i];
         const td_declaration *input;
         TD_TRY(td_find_declaration(job, &(td_place){&td_place_inputs, value->name, value->place.index}, &input));
         if (!input) continue;
