@@ -5,12 +5,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LINGER_MS = 5000, DISCARD_BYTES = 128 << 10 };
+enum {
+    SILENCE_MS = 5000,
+    DISCARD_BYTES = 128 << 10,
+    READS_PER_TURN = 64, /* a busy loop's turns are long, and the refused should not wait behind the admitted */
+};
 
 typedef struct {
     uv_poll_t poll;
     uv_timer_t timer;
     int socket;
+    uint64_t deadline_ms; /* on the loop's clock */
 } lingering;
 
 static void on_timer_closed(uv_handle_t *timer) {
@@ -34,8 +39,15 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
     (void)events;
     lingering *self = TD_ITEM(poll, lingering, poll);
     char unused[DISCARD_BYTES]; /* with MSG_TRUNC, TCP drops the bytes uncopied */
-    ssize_t size = status < 0 ? 0 : recv(self->socket, unused, sizeof unused, MSG_TRUNC);
-    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR)) finish(&self->timer);
+    ssize_t size = status < 0 ? 0 : 1;
+    for (int i = 0; i < READS_PER_TURN && size > 0; i++) size = recv(self->socket, unused, sizeof unused, MSG_TRUNC);
+    uint64_t now = uv_now(poll->loop);
+    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR) || now >= self->deadline_ms) {
+        finish(&self->timer);
+        return;
+    }
+    uint64_t left = self->deadline_ms - now;
+    uv_timer_start(&self->timer, finish, left < SILENCE_MS ? left : SILENCE_MS, 0);
 }
 
 void td_linger(td_loop *loop, int socket) {
@@ -48,7 +60,9 @@ void td_linger(td_loop *loop, int socket) {
         return;
     }
     atomic_fetch_add(&loop->load, 1);
+    uint64_t timeout_ms = loop->server->config->request_timeout_ms;
+    self->deadline_ms = uv_now(&loop->uv) + (timeout_ms > SILENCE_MS ? timeout_ms : SILENCE_MS);
     uv_poll_start(&self->poll, UV_READABLE, on_readable);
     uv_timer_init(&loop->uv, &self->timer);
-    uv_timer_start(&self->timer, finish, LINGER_MS, 0);
+    uv_timer_start(&self->timer, finish, SILENCE_MS, 0);
 }

@@ -3,5 +3,6 @@
 
 #include "server/loop.h"
 
-/* Keeps the socket open after the daemon has closed it, and discards what arrives, for a few seconds at most. */
+/* Keeps the socket open after the daemon has closed it, and discards what arrives, until a few seconds of silence or
+ * --request-timeout. */
 void td_linger(td_loop *loop, int socket);

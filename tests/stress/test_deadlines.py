@@ -60,6 +60,24 @@ def test_slow_senders_are_answered_at_the_deadline(start_server, connect, reused
                 connection.sendall(b"a")
 
 
+def test_a_refused_upload_has_the_whole_timeout_to_end(start_server, connect):
+    """Most clients read nothing until they have sent everything, so an early reset would lose them the reply."""
+    server = start_server("--request-timeout", "6", "--max-body-bytes", "1MiB")
+    began = time.monotonic()
+    connection = connect(server, post_head(PATH, f"Content-Length: {2 * MIB}"))
+    read_reply(connection).refused(413)
+
+    def is_reset():
+        try:
+            connection.sendall(b"a")
+        except ConnectionError:
+            return True
+        return False
+
+    wait_until(is_reset, "the sender is dropped")
+    assert time.monotonic() - began > 5.8
+
+
 def test_a_slow_reader_is_dropped_and_its_memory_freed(start_server):
     server = start_server("--request-timeout", "2", "--max-memory", "48MiB")
     idle_descriptors = server.descriptor_count()
