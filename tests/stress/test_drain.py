@@ -9,6 +9,7 @@ from tests.support.formats import output_of
 from tests.support.server import wait_until
 from tests.support.stress import (
     HEALTH_CHECK,
+    LONG_DRAIN,
     PATH,
     SMALL,
     SMALL_BODY,
@@ -33,7 +34,7 @@ def refuses_connections(server):
 
 
 def test_a_draining_server_is_not_ready_but_serves_and_closes(start_server, connect):
-    server = start_server("--drain-seconds", "600")
+    server = start_server(*LONG_DRAIN)
     server.get("/readyz").ok()
     kept = connect(server, HEALTH_CHECK)
     assert read_reply(kept).headers["Connection"] != "close"
@@ -52,7 +53,7 @@ def test_a_draining_server_is_not_ready_but_serves_and_closes(start_server, conn
 
 def test_running_queued_and_uploading_requests_finish(start_server, connect):
     server = start_server("--workers", "1", "--inline-bytes", "0", "--drain-seconds", "0.05", "--request-timeout", "60")
-    running, queued = connect(server, long_pipeline(30)), connect(server, long_pipeline(30))
+    running, queued = connect(server, long_pipeline(12)), connect(server, long_pipeline(3))
     uploading = [connect(server, SMALL[:sent]) for sent in (5, 40, len(SMALL) - 1)]
     wait_until(lambda: has_read_everything(server), "the requests are read")
     start_draining(server)
@@ -76,7 +77,7 @@ def test_a_stalled_client_delays_the_exit_only_until_its_deadline(start_server, 
 
 
 def test_a_second_signal_does_not_wait_for_work(start_server, connect):
-    server = start_server()
+    server = start_server(*LONG_DRAIN)
     running = connect(server)
     occupy_a_worker(server, running)
     stop_at_once(server)

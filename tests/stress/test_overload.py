@@ -16,6 +16,7 @@ from tests.support.reply import Reply
 from tests.support.server import wait_until
 from tests.support.stress import (
     ENDLESS,
+    LONG_DRAIN,
     MIB,
     PATH,
     SMALL,
@@ -65,7 +66,7 @@ def test_what_can_never_fit_is_413(start_server, framing, mebibytes):
 
 
 def test_past_max_queue_is_503_while_the_queue_still_waits(start_server, connect):
-    server = start_server("--workers", "1", "--max-queue", "3", "--inline-bytes", "0")
+    server = start_server("--workers", "1", "--max-queue", "3", "--inline-bytes", "0", *LONG_DRAIN)
     running = connect(server)
     occupy_a_worker(server, running)
     clients = [connect(server, SMALL) for _ in range(8)]
@@ -81,7 +82,7 @@ def test_past_max_queue_is_503_while_the_queue_still_waits(start_server, connect
 
 
 def test_small_requests_finish_while_large_ones_run(start_server, connect):
-    server = start_server("--workers", "2", "--loops", "1")
+    server = start_server("--workers", "2", "--loops", "1", *LONG_DRAIN)
     large = [connect(server, ENDLESS) for _ in range(3)] + [connect(server)]
     occupy_a_worker(server, large[-1])
     for _ in range(10):

@@ -17,6 +17,7 @@ from tests.support.server import wait_until
 MIB = 1 << 20
 PATH = "/v1/ops/Transpose"
 SMALL_BODY = b'{"inputs": {"x": [[1, 2]]}}'
+LONG_DRAIN = ["--drain-seconds", "600"]
 HEALTH_CHECK = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
 measures_memory = pytest.mark.skipif(
@@ -91,6 +92,7 @@ def start_draining(server):
 
 
 def stop_at_once(server):
+    """For a server with LONG_DRAIN: otherwise a loop may end first, which ThreadSanitizer calls a leaked thread."""
     start_draining(server)
     server.process.terminate()
     server.expect_clean_exit(128 + signal.SIGTERM)
