@@ -46,10 +46,11 @@ td_status td_signature_of(td_exchange *exchange, td_signature *signature, td_err
     *signature = (td_signature){0};
     td_job job = td_job_start(exchange, err);
     if (job.stored) {
-        for (const td_declaration *input = job.stored->inputs; input != job.stored->inputs + job.stored->input_count;
-             input++)
+        for (size_t i = 0; i < job.stored->input_count; i++) {
+            const td_declaration *input = &job.stored->inputs[i];
             TD_TRY(
                 add_port(&job, &signature->inputs, (td_port){input->name, input->type, input->fallback.bytes}, true));
+        }
         return add_outputs(&job, job.stored->pipeline.outputs, signature);
     }
     const td_op *op = td_ops[exchange->op];
