@@ -39,6 +39,11 @@ bool td_memory_charge(td_memory *memory, size_t bytes, size_t held) {
     return true;
 }
 
+bool td_memory_admits_upload(const td_memory *memory, size_t size, size_t held) {
+    size_t others = atomic_load_explicit(&memory->in_use, memory_order_relaxed) - held;
+    return size <= SMALL_REQUEST || others <= memory->limit / 4 * 3 + held;
+}
+
 void td_memory_refund(td_memory *memory, size_t bytes) {
     atomic_fetch_sub(&memory->in_use, bytes);
 }

@@ -34,6 +34,9 @@ void td_memory_trim(td_memory *memory);
 
 /* Counts `bytes` more for a request that already has `held`. False when the server is full. */
 bool td_memory_charge(td_memory *memory, size_t bytes, size_t held);
+/* Whether a body of `size` bytes, whose request has `held`, should go on arriving. When memory is short those that have
+ * come furthest win; otherwise uploads fill it together, and none has room to end or for its result. */
+bool td_memory_admits_upload(const td_memory *memory, size_t size, size_t held);
 void td_memory_refund(td_memory *memory, size_t bytes);
 
 /* A block with room for `capacity`, of which `paid` (header included) has been charged. NULL if the system refuses. */

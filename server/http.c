@@ -82,6 +82,14 @@ static enum MHD_Result begin(td_connection *connection, const char *path, const 
     return refuse_upload(connection);
 }
 
+static td_status check_room(const td_connection *connection, td_error *err) {
+    const td_arena *arena = &connection->exchange.arena;
+    size_t size = connection->chunked ? connection->received : connection->body.expected;
+    if (td_memory_admits_upload(arena->memory, size, arena->used)) return TD_OK;
+    return td_fail(err, TD_ERR_BUSY, NULL, "other requests are using most of the %zu bytes of --max-memory; try again",
+                   arena->memory->limit);
+}
+
 static enum MHD_Result receive(td_connection *connection, const char *bytes, size_t size) {
     td_exchange *exchange = &connection->exchange;
     connection->received += size;
@@ -90,6 +98,7 @@ static enum MHD_Result receive(td_connection *connection, const char *bytes, siz
         connection->body.expected = exchange->service->limits.body_bytes;
     td_error err;
     if (td_service_check_body(exchange->service, connection->received, &err) == TD_OK &&
+        check_room(connection, &err) == TD_OK &&
         td_buffer_append(&connection->body, bytes, size, &exchange->arena, &err) == TD_OK)
         return MHD_YES;
     td_reply_problem(exchange, &err);

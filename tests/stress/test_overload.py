@@ -59,6 +59,19 @@ def test_past_max_memory_is_503_until_the_memory_is_free(start_server, connect):
     read_reply(holder).ok()
 
 
+def test_when_memory_is_short_an_upload_under_way_beats_a_new_one(start_server, connect):
+    server = start_server("--max-memory", "64MiB")
+    under_way = connect(server, post(matrix(3))[:-1])
+    wait_until(lambda: has_read_everything(server), "the first upload is held")
+    connect(server, post(matrix(49))[:-1])
+    wait_until(lambda: has_read_everything(server), "the second upload is held")
+
+    assert_busy(server.post(PATH, matrix(1)), "--max-memory")
+    server.post(PATH, SMALL_BODY).ok()
+    under_way.sendall(b"\0")
+    read_reply(under_way).ok()
+
+
 @pytest.mark.parametrize("mebibytes", [9, 17], ids=["result", "body"])
 @pytest.mark.parametrize("framing", [bytes, lambda body: iter([body])], ids=["declared", "chunked"])
 def test_what_can_never_fit_is_413(start_server, framing, mebibytes):
