@@ -51,6 +51,7 @@ INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, size_
     const void *data = tensor->data;
     switch (dtype) {
     case TD_BOOL: return put_bool(at, ((const uint8_t *)data)[i]);
+    case TD_INT32: return td_format_int64(at, ((const int32_t *)data)[i]);
     case TD_INT64: return td_format_int64(at, ((const int64_t *)data)[i]);
     case TD_UINT64: return td_format_uint64(at, ((const uint64_t *)data)[i]);
     case TD_FLOAT16: return put_float(at, td_half_to_float(((const uint16_t *)data)[i]), true);
@@ -60,23 +61,45 @@ INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, size_
     }
 }
 
-INLINE void write_numbers(td_output *out, const td_tensor *tensor, td_dtype dtype, size_t i, size_t end) {
-    while (i < end && td_output_room(out, TD_NUMBER_ROOM)) {
-        char *at = out->at;
-        for (const char *last = out->end - TD_NUMBER_ROOM; i < end && at <= last; i++) {
-            at = put_number(at, tensor, dtype, i);
-            *at++ = ',';
-        }
-        out->at = at;
-    }
-}
-
 typedef struct {
     td_output *out;
     const td_tensor *tensor;
     td_string name;
     size_t next; /* element */
+    /* Last axes of size 1 are not walked, but written between the elements: [[1],[2]] has "],[" there. */
+    int walked_rank;
+    size_t wraps;
+    char separator[2 * TD_MAX_RANK];
 } writer;
+
+enum { LONGEST_ITEM = 48, ITEM_ROOM = TD_NUMBER_ROOM + LONGEST_ITEM }; /* an item is a number and the separator */
+
+INLINE bool repeats(const char *data, size_t i, size_t width) {
+    return memcmp(data + i * width, data + (i - 1) * width, width) == 0;
+}
+
+/* `width` is the dtype's where repeats are worth looking for, else 0: padding makes long runs, whose text is copied. */
+INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size_t i, size_t end) {
+    td_output *out = w->out;
+    const td_tensor tensor = *w->tensor; /* a copy, which the stores below cannot alias */
+    const size_t separator_size = 2 * w->wraps + 1;
+    while (i < end && td_output_room(out, ITEM_ROOM)) {
+        char *at = out->at, item[LONGEST_ITEM];
+        for (const char *last = out->end - ITEM_ROOM; i < end && at <= last;) {
+            const char *start = at;
+            at = put_number(at, &tensor, dtype, i++);
+            memcpy(at, w->separator, sizeof w->separator);
+            at += separator_size;
+            if (!width || i + 1 >= end || !repeats(tensor.data, i, width) || !repeats(tensor.data, i + 1, width))
+                continue;
+            size_t size = (size_t)(at - start);
+            memcpy(item, start, sizeof item);
+            for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size)
+                memcpy(at, item, sizeof item);
+        }
+        out->at = at;
+    }
+}
 
 static td_status write_strings(writer *w, size_t i, size_t end) {
     for (; i < end && w->out->status == TD_OK; i++) {
@@ -86,7 +109,7 @@ static td_status write_strings(writer *w, size_t i, size_t end) {
                            " of output %s, %s, is not UTF-8 and so cannot go out as JSON; the binary form "
                            "of /v2 (binary_data_output) carries any bytes",
                            td_row_of(w->tensor, i), td_quote(w->name).text, td_element_text(w->tensor, i).text);
-        td_output_text(w->out, ",");
+        td_output_copy(w->out, w->separator, 2 * w->wraps + 1);
     }
     return w->out->status;
 }
@@ -94,13 +117,18 @@ static td_status write_strings(writer *w, size_t i, size_t end) {
 /* Each with a comma after it. */
 static td_status write_elements(writer *w, size_t count) {
     size_t first = w->next, end = w->next += count;
+    if (!count) return TD_OK;
+    td_output_copy(w->out, w->separator + w->wraps + 1, w->wraps);
     switch (w->tensor->dtype) { /* a loop of its own for each common dtype */
-    case TD_STRING: return write_strings(w, first, end);
-    case TD_BOOL: write_numbers(w->out, w->tensor, TD_BOOL, first, end); break;
-    case TD_INT64: write_numbers(w->out, w->tensor, TD_INT64, first, end); break;
-    case TD_FLOAT32: write_numbers(w->out, w->tensor, TD_FLOAT32, first, end); break;
-    default: write_numbers(w->out, w->tensor, w->tensor->dtype, first, end);
+    case TD_STRING: TD_TRY(write_strings(w, first, end)); break;
+    case TD_BOOL: write_numbers(w, TD_BOOL, 0, first, end); break;
+    case TD_INT32: write_numbers(w, TD_INT32, 4, first, end); break;
+    case TD_INT64: write_numbers(w, TD_INT64, 8, first, end); break;
+    case TD_FLOAT32: write_numbers(w, TD_FLOAT32, 4, first, end); break;
+    case TD_FLOAT64: write_numbers(w, TD_FLOAT64, 8, first, end); break;
+    default: write_numbers(w, w->tensor->dtype, 0, first, end);
     }
+    if (w->out->status == TD_OK) w->out->at -= w->wraps;
     return w->out->status;
 }
 
@@ -109,7 +137,7 @@ static td_status write_elements(writer *w, size_t count) {
 static td_status write_list(writer *w, int64_t length, int axis) {
     const td_tensor *tensor = w->tensor;
     td_output_text(w->out, "[");
-    if (axis == tensor->rank)
+    if (axis == w->walked_rank)
         TD_TRY(write_elements(w, (size_t)length));
     else
         for (int64_t i = 0; i < length; i++)
@@ -128,7 +156,11 @@ static uint64_t least_text(const td_tensor *tensor, bool flat) {
 }
 
 td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
-    writer w = {out, tensor, name, 0};
+    writer w = {out, tensor, name, .walked_rank = tensor->rank};
+    for (; !flat && w.walked_rank > 1 && tensor->shape[w.walked_rank - 1] == 1; w.walked_rank--) w.wraps++;
+    memset(w.separator, '[', sizeof w.separator);
+    memset(w.separator, ']', w.wraps);
+    w.separator[w.wraps] = ',';
     TD_TRY(out->status);
     uint64_t least = least_text(tensor, flat);
     TD_TRY(td_arena_foresee(out->arena, least, out->err));

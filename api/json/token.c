@@ -53,14 +53,15 @@ static int32_t code_unit(const char *at, const char *end) {
     return unit;
 }
 
-/* The size of the escape at `at`, or 0 if it is not a valid one. */
+/* What the two-character escape at `at` stands for, or NUL if it is none. */
+static char short_escape(const char *at, const char *end) {
+    static const char meanings[256] = {
+        ['"'] = '"', ['\\'] = '\\', ['/'] = '/', ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t'};
+    return (char)(end - at > 1 && *at == '\\' ? meanings[(unsigned char)at[1]] : '\0');
+}
+
+/* The size of the \u escape, or pair of them, at `at`; 0 if it is not a valid one. */
 static size_t read_escape(const char *at, const char *end, uint32_t *code_point) {
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = end - at > 1 && at[1] ? strchr(letters, at[1]) : NULL;
-    if (letter) {
-        *code_point = (unsigned char)meanings[letter - letters];
-        return 2;
-    }
     int32_t high = code_unit(at, end);
     if (high < 0 || (high >= 0xDC00 && high <= 0xDFFF)) return 0;
     *code_point = (uint32_t)high;
@@ -73,7 +74,9 @@ static size_t read_escape(const char *at, const char *end, uint32_t *code_point)
 
 static td_status scan_string(td_json *json, bool *escaped) {
     for (json->at++;;) {
-        json->at = td_skip_plain_text(json->at, json->end);
+        const char *at = td_skip_plain_text(json->at, json->end);
+        for (; short_escape(at, json->end); at = td_skip_plain_text(at + 2, json->end)) *escaped = true;
+        json->at = at;
         if (json->at == json->end) return td_json_fail(json, "a closing quote");
         if (take_char(json, '"', '"')) return TD_OK;
         if ((unsigned char)*json->at < ' ')
@@ -115,13 +118,21 @@ td_status td_json_unquote(td_json *json, const td_json_token *token, td_string *
     char *start = td_arena_alloc(json->arena, text->size, 1, json->err), *out = start;
     if (!start) return td_failure(json->err);
     for (const char *at = text->bytes, *end = at + text->size; at < end;) {
-        if (*at != '\\') {
-            *out++ = *at++;
-            continue;
-        }
         uint32_t code_point = 0;
-        at += read_escape(at, end, &code_point);
-        out += td_utf8_encode(out, code_point);
+        if (*at != '\\' && end - at >= 8) { /* the text only shrinks, so there is room to copy past the run */
+            size_t run = (size_t)(td_skip_plain_text(at, at + 8) - at);
+            memcpy(out, at, 8);
+            out += run + !run;
+            at += run + !run;
+        } else if (*at != '\\') {
+            *out++ = *at++;
+        } else if ((*out = short_escape(at, end))) {
+            out++;
+            at += 2;
+        } else {
+            at += read_escape(at, end, &code_point);
+            out += td_utf8_encode(out, code_point);
+        }
     }
     *text = td_span(start, out);
     return TD_OK;
