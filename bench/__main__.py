@@ -1,19 +1,12 @@
 """Runs the chosen sections, printing each result as it arrives."""
 
 import argparse
-import importlib
 import sys
 from pathlib import Path
 
-from bench.report import Result, describe_machine, save
+from bench.report import describe_machine
+from bench.sections import SECTIONS, run_section
 from bench.settings import BenchError, Settings
-
-# Each module has run(settings), which yields results. They are imported on use, as some peers take seconds to load.
-SECTIONS = {
-    "kernels": "bench.kernels.section",
-    "http": "bench.service.small_requests",
-    "memory": "bench.service.peak_memory",
-}
 
 
 def parse_arguments() -> tuple[list[str], Settings]:
@@ -21,7 +14,7 @@ def parse_arguments() -> tuple[list[str], Settings]:
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--rounds", type=int, default=7, help="interleaved rounds (default: %(default)s)")
     parser.add_argument("--isa", default="auto", help="as for tensord (default: %(default)s)")
-    parser.add_argument("--only", default="", metavar="TEXT", help="only the kernel cases with this in their name")
+    parser.add_argument("--only", default="", metavar="TEXT", help="only the cases with this in their name")
     parser.add_argument("--build-dir", type=Path, default=Path("build"), help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     for section in arguments.sections:
@@ -31,18 +24,6 @@ def parse_arguments() -> tuple[list[str], Settings]:
         parser.error("--rounds must be at least 1")
     settings = Settings(arguments.build_dir.resolve(), arguments.rounds, arguments.isa, arguments.only)
     return arguments.sections or list(SECTIONS), settings
-
-
-def run_section(section: str, settings: Settings) -> list[Result]:
-    print(f"\n== {section}", flush=True)
-    results: list[Result] = []
-    for result in importlib.import_module(SECTIONS[section]).run(settings):
-        print(result, flush=True)
-        results.append(result)
-    path = settings.build_dir / "bench-results" / f"{section}.json"
-    save(path, results)
-    print(f"Saved in {path}")
-    return results
 
 
 def main() -> None:

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from bench.rounds import Spread
+from bench.rounds import Samples, Spread
+from bench.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ class Figure:
         return text + " MISSED" if self.missed else text
 
 
+def microseconds(label: str, seconds: Samples) -> Figure:
+    return Figure(label, Spread.of([sample * 1e6 for sample in seconds]), unit=" us")
+
+
 @dataclass(frozen=True)
 class Result:
     name: str
@@ -50,7 +55,12 @@ def describe_machine() -> str:
     return f"{models[0] if models else platform.machine()}, {len(os.sched_getaffinity(0))} CPUs"
 
 
-def save(path: Path, results: Sequence[Result]) -> None:
-    document = {"machine": describe_machine(), "results": [asdict(result) for result in results]}
+def results_path(settings: Settings, name: str) -> Path:
+    return settings.build_dir / "bench-results" / f"{name}.json"
+
+
+def save(path: Path, settings: Settings, results: Sequence[Result]) -> None:
+    conditions = f"{describe_machine()}; `--isa {settings.isa} --rounds {settings.rounds}`"
+    document = {"conditions": conditions, "results": [asdict(result) for result in results]}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(document, indent=1) + "\n")

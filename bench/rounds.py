@@ -3,9 +3,11 @@
 import statistics
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 Samples = Sequence[float]
 """One figure a round."""
+Sample = TypeVar("Sample")
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,10 @@ class Spread:
         return Spread(statistics.median(samples), min(samples), max(samples))
 
 
-def interleave(contenders: Mapping[str, Callable[[], float]], rounds: int) -> dict[str, list[float]]:
+def interleave(contenders: Mapping[str, Callable[[], Sample]], rounds: int) -> dict[str, list[Sample]]:
     """Measures each contender once a round, starting each round with the next one."""
     names = list(contenders)
-    samples: dict[str, list[float]] = {name: [] for name in names}
+    samples: dict[str, list[Sample]] = {name: [] for name in names}
     for number in range(rounds):
         first = number % len(names)
         for name in names[first:] + names[:first]:

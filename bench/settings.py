@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
+PIPELINES = ROOT / "config" / "pipelines"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -10,7 +13,7 @@ class Settings:
     rounds: int
     isa: str
     only: str
-    """Text that a kernel case's name must contain."""
+    """Text that a case's name must contain."""
 
 
 class BenchError(Exception):

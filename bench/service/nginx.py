@@ -2,17 +2,13 @@
 
 import os
 import shutil
-import socket
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench.service.process import Server, running
+from bench.service.process import Server, free_port, serving
 from bench.settings import BenchError
-
-START_SECONDS = 5
 
 CONFIG = """
 daemon off;
@@ -37,24 +33,13 @@ http {{
 """
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
-
-
 @contextmanager
 def serve(reply: str, workers: int) -> Iterator[Server]:
     program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
     if not program:
         raise BenchError("nginx is not installed")
-    port = _free_port()
+    port = free_port()
     with tempfile.TemporaryDirectory() as directory:
         Path(directory, "nginx.conf").write_text(CONFIG.format(workers=workers, port=port, reply=reply))
-        with running([program, "-p", directory, "-c", "nginx.conf"]) as process:
-            deadline = time.monotonic() + START_SECONDS
-            # The pid file is written once the port is bound.
-            while not Path(directory, "nginx.pid").exists():
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise BenchError("nginx did not start")
-                time.sleep(0.02)
-            yield Server(process.pid, f"http://127.0.0.1:{port}")
+        with serving("nginx", [program, "-p", directory, "-c", "nginx.conf"], port, "/") as server:
+            yield server

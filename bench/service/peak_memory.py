@@ -11,10 +11,13 @@ from bench.service import tensord
 from bench.service.client import Request, post
 from bench.settings import BenchError, Settings
 
+NAME = "200 MB safetensors Transpose"
 SHAPE = (5000, 10000)
 
 
 def run(settings: Settings) -> Iterator[Result]:
+    if settings.only not in NAME:
+        return
     x = np.random.default_rng(0).random(SHAPE, np.float32)
     request = Request("/v1/ops/Transpose", "application/x-safetensors", safetensors.numpy.save({"x": x}))
     peaks = []
@@ -29,4 +32,4 @@ def run(settings: Settings) -> Iterator[Result]:
         Figure("peak over body + result", Spread.of([peak / needed for peak in peaks]), at_most=1.2),
         Figure("peak", Spread.of([peak / 1e6 for peak in peaks]), unit=" MB"),
     ]
-    yield Result(f"{x.nbytes / 1e6:.0f} MB safetensors Transpose", figures, {"peak_bytes": peaks})
+    yield Result(NAME, figures, {"peak_bytes": peaks})

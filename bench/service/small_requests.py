@@ -7,32 +7,31 @@ from functools import partial
 
 import numpy as np
 
-from bench.report import Figure, Result
+from bench.report import Figure, Result, microseconds
 from bench.rounds import Spread, interleave, ratios
 from bench.service import nginx, tensord
-from bench.service.client import Request, cpu_seconds_per_request, post
+from bench.service.client import load, post
+from bench.service.workloads import SMALL_CONNECTIONS, SMALL_MATRIX, SMALL_REQUEST
 from bench.settings import BenchError, Settings
 
-CONNECTIONS = 32
-MATRIX = [[1, 2, 3], [4, 5, 6]]
-REQUEST = Request("/v1/run", "application/json", json.dumps({"op": "Transpose", "inputs": {"x": MATRIX}}).encode())
 
-
-def measure(settings: Settings, loops: int) -> Result:
+def measure(case: str, settings: Settings, loops: int) -> Result:
     with tensord.serve(settings, "--loops", str(loops)) as ours:
-        reply = post(ours, REQUEST)
-        if json.loads(reply)["outputs"]["output"]["data"] != np.transpose(MATRIX).tolist():
+        reply = post(ours, SMALL_REQUEST)
+        if json.loads(reply)["outputs"]["output"]["data"] != np.transpose(SMALL_MATRIX).tolist():
             raise BenchError(f"tensord's answer differs from NumPy's: {reply.decode()}")
         with nginx.serve(reply.decode(), workers=loops) as limit:
-            if post(limit, REQUEST) != reply:
+            if post(limit, SMALL_REQUEST) != reply:
                 raise BenchError("nginx's reply differs from tensord's")
-            load = partial(cpu_seconds_per_request, request=REQUEST, connections=CONNECTIONS)
-            seconds = interleave({"tensord": partial(load, ours), "nginx": partial(load, limit)}, settings.rounds)
-    figures = [Figure("CPU over nginx", Spread.of(ratios(seconds["tensord"], seconds["nginx"])), at_most=2)]
-    figures += [Figure(name, Spread.of([s * 1e6 for s in samples]), unit=" us") for name, samples in seconds.items()]
-    return Result(f"2x3 JSON Transpose, {CONNECTIONS} connections, --loops {loops}", figures, {"seconds": seconds})
+            send = partial(load, request=SMALL_REQUEST, connections=SMALL_CONNECTIONS)
+            loads = interleave({"tensord": partial(send, ours), "nginx": partial(send, limit)}, settings.rounds)
+    seconds = {name: [sample.cost.cpu for sample in samples] for name, samples in loads.items()}
+    figures = [Figure("CPU over nginx", Spread.of(ratios(seconds["tensord"], seconds["nginx"])), at_most=1.5)]
+    figures += [microseconds(f"{name} CPU", samples) for name, samples in seconds.items()]
+    return Result(case, figures, {"seconds": seconds})
 
 
 def run(settings: Settings) -> Iterator[Result]:
     for loops in sorted({1, min(2, len(os.sched_getaffinity(0)))}):
-        yield measure(settings, loops)
+        if settings.only in (name := f"2x3 JSON Transpose, --loops {loops}"):
+            yield measure(name, settings, loops)

@@ -1,18 +1,14 @@
-"""Starts tensord on a free loopback port."""
+"""Starts tensord on a free loopback port, with the shipped pipelines."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
-from bench.service.process import Server, running
-from bench.settings import BenchError, Settings
+from bench.service.process import Server, free_port, on_cpus, serving
+from bench.settings import PIPELINES, Settings
 
 
-@contextmanager
-def serve(settings: Settings, *options: str) -> Iterator[Server]:
-    program = str(settings.build_dir / "tensord")
-    with running([program, "--host", "127.0.0.1", "--port", "0", "--isa", settings.isa, *options]) as process:
-        ready = re.search(r"http://\S+:\d+", process.stdout.readline() if process.stdout else "")
-        if not ready:
-            raise BenchError("tensord did not start")
-        yield Server(process.pid, ready[0])
+def serve(settings: Settings, *options: str, cpus: Sequence[int] = ()) -> AbstractContextManager[Server]:
+    port = free_port()
+    command = [str(settings.build_dir / "tensord"), "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--isa", settings.isa, "--pipelines", str(PIPELINES), *options]
+    return serving("tensord", on_cpus(cpus, command), port, "/readyz")
