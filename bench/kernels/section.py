@@ -2,7 +2,6 @@
 
 import ctypes
 import statistics
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -15,27 +14,7 @@ from bench.kernels.library import Library
 from bench.report import Figure, Result
 from bench.rounds import Samples, Spread, geometric_means, interleave, ratios
 from bench.settings import BenchError, Settings
-
-SAMPLE_SECONDS = 0.01
-
-
-def keep_freed_memory() -> None:
-    """Some peers can only allocate their result. This has glibc hand them warm pages rather than fresh ones."""
-    trim_threshold, mmap_max = -1, -4
-    libc = ctypes.CDLL(None)
-    libc.mallopt(trim_threshold, 2**31 - 1)
-    libc.mallopt(mmap_max, 0)
-
-
-def seconds_per_call(call: Callable[[], object]) -> float:
-    """The first call, which finds the cache as the previous contender left it, is not counted."""
-    call()
-    calls, start = 0, time.thread_time()
-    while (elapsed := time.thread_time() - start) < SAMPLE_SECONDS:
-        for _ in range(calls + 1):
-            call()
-        calls += calls + 1
-    return elapsed / calls
+from bench.timing import keep_freed_memory, seconds_per_call
 
 
 def check_answers(case: Case, contest: Contest) -> None:

@@ -1,0 +1,1 @@
+"""The feature operators alone, on one thread, against TensorFlow's."""

@@ -1,0 +1,78 @@
+"""Checks that TensorFlow gives our answer, then times both in turn."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+
+from bench.features import peers
+from bench.features.library import Library
+from bench.kernels.arrays import Array
+from bench.report import Figure, Result
+from bench.rounds import Spread, interleave, ratios
+from bench.settings import BenchError, Settings
+from bench.timing import keep_freed_memory, seconds_per_call
+
+KEYS = 200_000
+"""Enough that the cost of an eager call does not count."""
+ENTRIES = BUCKETS = 1_000_000
+UNKNOWN = -1
+
+Contest = tuple[Callable[[], Array], peers.Call]
+
+
+def distinct_keys(count: int, dtype: str) -> Array:
+    numbers = np.random.default_rng(0).choice(10**10, count, replace=False)
+    return numbers if dtype == "int64" else np.array([b"item_%d" % number for number in numbers.tolist()], object)
+
+
+def hash_bucket(dtype: str, library: Library) -> Contest:
+    x = distinct_keys(KEYS, dtype)
+    return library.bind("HashBucket", x, None, {"num_buckets": BUCKETS}), peers.hash_bucket(x, BUCKETS)
+
+
+def lookup(dtype: str, library: Library) -> Contest:
+    """One key in eleven is unknown."""
+    keys = distinct_keys(ENTRIES + ENTRIES // 10, dtype)
+    x, vocabulary = np.random.default_rng(1).choice(keys, KEYS), keys[:ENTRIES]
+    ours = library.bind("Lookup", x, vocabulary, {"num_oov": 0, "default_value": UNKNOWN})
+    return ours, peers.lookup(x, vocabulary, UNKNOWN)
+
+
+def bucketize(count: int, library: Library) -> Contest:
+    x = np.random.default_rng(0).standard_normal(KEYS, np.float32)
+    boundaries = np.quantile(x, np.arange(1, count + 1) / (count + 1)).astype(np.float32)
+    return library.bind("Bucketize", x, boundaries, {}), peers.bucketize(x, boundaries)
+
+
+CASES: dict[str, Callable[[Library], Contest]] = {
+    "HashBucket of strings": partial(hash_bucket, "string"),
+    "HashBucket of int64": partial(hash_bucket, "int64"),
+    "Lookup among a million strings": partial(lookup, "string"),
+    "Lookup among a million int64": partial(lookup, "int64"),
+    "Bucketize, 10 boundaries": partial(bucketize, 10),
+    "Bucketize, 1000 boundaries": partial(bucketize, 1000),
+}
+
+
+def measure(case: str, contest: Contest, rounds: int) -> Result:
+    ours, theirs = contest
+    if not np.array_equal(ours(), np.asarray(theirs())):
+        raise BenchError(f"{case}: the answers of TensorFlow and tensord differ")
+    # The process's clock, in case TensorFlow hands the work to another thread.
+    timed = partial(seconds_per_call, clock=time.process_time)
+    seconds = interleave({"tensord": partial(timed, ours), "TensorFlow": partial(timed, theirs)}, rounds)
+    speedup = Spread.of(ratios(seconds["TensorFlow"], seconds["tensord"]))
+    figures = [Figure("speed over TensorFlow", speedup, at_least=2)]
+    for name, samples in seconds.items():
+        figures.append(Figure(f"{name} per key", Spread.of([s * 1e9 / KEYS for s in samples]), unit=" ns"))
+    return Result(case, figures, {"versions": peers.VERSIONS})
+
+
+def run(settings: Settings) -> Iterator[Result]:
+    keep_freed_memory()
+    library = Library(settings)
+    for case, prepare in CASES.items():
+        if settings.only in case:
+            yield measure(case, prepare(library), settings.rounds)
