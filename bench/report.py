@@ -44,9 +44,11 @@ class Result:
     figures: Sequence[Figure]
     details: Mapping[str, object] = field(default_factory=dict)
     """Saved but not printed: raw samples, versions, settings."""
+    note: str = ""
+    """Why there are no figures."""
 
     def __str__(self) -> str:
-        return f"{self.name:<54} " + " ".join(f"{figure!s:<50}" for figure in self.figures).rstrip()
+        return f"{self.name:<54} {self.note}" + " ".join(f"{figure!s:<50}" for figure in self.figures).rstrip()
 
 
 def describe_machine() -> str:
