@@ -11,7 +11,11 @@ from bench.settings import Settings
 SECTIONS = {
     "fastapi": "bench.service.against_fastapi",
     "http": "bench.service.small_requests",
+    "servers": "bench.service.against_servers",
     "kernels": "bench.kernels.section",
+    "features": "bench.features.section",
+    "cores": "bench.service.cores",
+    "scaling": "bench.service.scaling",
     "memory": "bench.service.peak_memory",
 }
 
