@@ -27,7 +27,7 @@ const char *bench_error(void) {
 
 /* `table`, unless NULL, is the second input. It and the args, which are integers, must outlive the runs. */
 td_status bench_bind(const char *op, const char *dtype, void *table, size_t table_count, const char **arg_names,
-                     int64_t *arg_values, size_t arg_count) {
+                     const int64_t *arg_values, size_t arg_count) {
     static td_value x, constant, args[MAX_ARGS];
     static const td_operand operands[] = {{.value = &x, .place = &x.place},
                                           {.value = &constant, .place = &constant.place}};
@@ -38,7 +38,8 @@ td_status bench_bind(const char *op, const char *dtype, void *table, size_t tabl
     TD_TRY(vector_of(&x.tensor, dtype, NULL, 0));
     TD_TRY(vector_of(&constant.tensor, dtype, table, table_count));
     for (size_t i = 0; i < arg_count; i++)
-        args[i] = (td_value){.name = td_str(arg_names[i]), .tensor = {.dtype = TD_INT64, .data = &arg_values[i]}};
+        args[i] =
+            (td_value){.name = td_str(arg_names[i]), .tensor = {.dtype = TD_INT64, .data = (void *)&arg_values[i]}};
     td_arena_release(&bound);
     bound = td_arena_make(&memory, memory.limit);
     td_invocation invocation = {td_ops[position], operands, table ? 2 : 1, {args, arg_count}, 1, NULL};
