@@ -4,17 +4,20 @@ import argparse
 import sys
 from pathlib import Path
 
+from bench.publish.page import publish
 from bench.report import describe_machine
 from bench.sections import SECTIONS, run_section
 from bench.settings import BenchError, Settings
 
 
-def parse_arguments() -> tuple[list[str], Settings]:
+def parse_arguments() -> tuple[list[str], Settings, bool]:
     parser = argparse.ArgumentParser(prog="scripts/bench", description="Measures tensord against its peers.")
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--rounds", type=int, default=7, help="interleaved rounds (default: %(default)s)")
     parser.add_argument("--isa", default="auto", help="as for tensord (default: %(default)s)")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the cases with this in their name")
+    parser.add_argument("--publish", action="store_true", help="then rewrite docs/performance.md and its chart")
+    parser.add_argument("--publish-saved", action="store_true", help="the same from the saved results, with no run")
     parser.add_argument("--build-dir", type=Path, default=Path("build"), help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     for section in arguments.sections:
@@ -22,18 +25,30 @@ def parse_arguments() -> tuple[list[str], Settings]:
             parser.error(f"no section {section!r}; choose from {', '.join(SECTIONS)}")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if arguments.publish and arguments.only:
+        parser.error("--publish takes whole sections, so it cannot go with --only")
     settings = Settings(arguments.build_dir.resolve(), arguments.rounds, arguments.isa, arguments.only)
-    return arguments.sections or list(SECTIONS), settings
+    sections = [] if arguments.publish_saved else arguments.sections or list(SECTIONS)
+    return sections, settings, arguments.publish or arguments.publish_saved
+
+
+def measure(sections: list[str], settings: Settings) -> None:
+    print(f"{describe_machine()}. Figures are the median (lowest-highest) of {settings.rounds} rounds, [target].")
+    results = [result for section in sections for result in run_section(section, settings)]
+    if not results:
+        raise BenchError(f"no case has {settings.only!r} in its name")
+    print(f"\nTargets missed: {sum(figure.missed for result in results for figure in result.figures)}")
 
 
 def main() -> None:
-    sections, settings = parse_arguments()
-    print(f"{describe_machine()}. Figures are the median (lowest-highest) of {settings.rounds} rounds, [target].")
+    sections, settings, publishing = parse_arguments()
     try:
-        results = [result for section in sections for result in run_section(section, settings)]
+        if sections:
+            measure(sections, settings)
+        if publishing:
+            publish(settings)
     except BenchError as error:
         sys.exit(f"bench: {error}")
-    print(f"\nTargets missed: {sum(figure.missed for result in results for figure in result.figures)}")
 
 
 if __name__ == "__main__":

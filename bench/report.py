@@ -18,6 +18,7 @@ class Figure:
     unit: str = "x"
     at_least: float | None = None
     at_most: float | None = None
+    remark: str = ""
 
     @property
     def missed(self) -> bool:
@@ -25,13 +26,24 @@ class Figure:
         too_high = self.at_most is not None and self.value.median > self.at_most
         return too_low or too_high
 
+    @property
+    def measured(self) -> str:
+        spread = f"{number(self.value.median)}{self.unit} ({number(self.value.low)}-{number(self.value.high)})"
+        return f"{spread} {self.remark}".rstrip()
+
+    @property
+    def target(self) -> str:
+        bounds = {"≥": self.at_least, "≤": self.at_most}
+        return " ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound is not None)
+
     def __str__(self) -> str:
-        text = f"{self.label} {self.value.median:.2f}{self.unit} ({self.value.low:.2f}-{self.value.high:.2f})"
-        if self.at_least is not None:
-            text += f" [>= {self.at_least:g}]"
-        if self.at_most is not None:
-            text += f" [<= {self.at_most:g}]"
+        text = f"{self.label} {self.measured}" + (f" [{self.target}]" if self.target else "")
         return text + " MISSED" if self.missed else text
+
+
+def number(value: float) -> str:
+    """At least three digits, and no exponent."""
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 
 def microseconds(label: str, seconds: Samples) -> Figure:
@@ -48,7 +60,7 @@ class Result:
     """Why there are no figures."""
 
     def __str__(self) -> str:
-        return f"{self.name:<54} {self.note}" + " ".join(f"{figure!s:<50}" for figure in self.figures).rstrip()
+        return f"{self.name:<54} {self.note}" + " ".join(f"{figure!s:<44}" for figure in self.figures).rstrip()
 
 
 def describe_machine() -> str:
@@ -66,3 +78,13 @@ def save(path: Path, settings: Settings, results: Sequence[Result]) -> None:
     document = {"conditions": conditions, "results": [asdict(result) for result in results]}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(document, indent=1) + "\n")
+
+
+def load(path: Path) -> tuple[str, list[Result]]:
+    """The conditions and the results that `save` wrote."""
+    document = json.loads(path.read_text())
+    results = []
+    for result in document["results"]:
+        figures = [Figure(**figure | {"value": Spread(**figure["value"])}) for figure in result["figures"]]
+        results.append(Result(**result | {"figures": figures}))
+    return document["conditions"], results

@@ -40,7 +40,7 @@ def measure(case: Case, library: Library, rounds: int) -> tuple[Result, Samples,
     speedups = ratios(seconds[fastest], seconds["tensord"])
     copies = ratios(seconds["tensord"], seconds["memcpy"])
     figures = [
-        Figure(f"speed over {fastest}", Spread.of(speedups), at_least=contest.least_speedup),
+        Figure("speed over the fastest", Spread.of(speedups), at_least=contest.least_speedup, remark=fastest),
         Figure("time over memcpy", Spread.of(copies), at_most=contest.most_copies),
     ]
     if contest.least_speedup_over_numpy is not None:

@@ -1,0 +1,58 @@
+"""Rewrites what lies between <!-- NAME --> and <!-- /NAME --> in the page, and draws its chart."""
+
+from collections.abc import Mapping, Sequence
+
+from bench.publish import chart, tables
+from bench.report import Result, load, results_path
+from bench.sections import SECTIONS
+from bench.settings import ROOT, BenchError, Settings
+
+PAGE = ROOT / "docs" / "performance.md"
+CHART = PAGE.with_suffix(".svg")
+
+# A title, the section, the label of the figure, and text that a case's name must contain.
+CHART_GROUPS = [
+    ("Server CPU, against FastAPI", "fastapi", "speed over FastAPI", ""),
+    ("Server CPU, against MLServer", "servers", "speed over MLServer", ""),
+    ("Server CPU, against Triton", "servers", "speed over Triton", ""),
+    ("Kernels, against the fastest of three libraries", "kernels", "speed over the fastest", "geometric mean"),
+    ("Operators, against TensorFlow", "features", "speed over TensorFlow", ""),
+]
+
+
+def _replace(page: str, name: str, text: str) -> str:
+    before, opening, rest = page.partition(f"<!-- {name} -->\n")
+    _, closing, after = rest.partition(f"<!-- /{name} -->")
+    if not closing:
+        raise BenchError(f"{PAGE} has no markers for {name}")
+    return f"{before}{opening}\n{text}\n\n{closing}{after}"
+
+
+def _chart_groups(results: Mapping[str, Sequence[Result]]) -> dict[str, chart.Bars]:
+    groups: dict[str, chart.Bars] = {}
+    for title, section, label, text in CHART_GROUPS:
+        cases = [result for result in results[section] if text in result.name]
+        if bars := [(case.name, figure) for case in cases for figure in case.figures if figure.label == label]:
+            groups[title] = bars
+    return groups
+
+
+def publish(settings: Settings) -> None:
+    page, results = PAGE.read_text(), {}
+    sections_by_conditions: dict[str, list[str]] = {}
+    for section in SECTIONS:
+        path = results_path(settings, section)
+        if not path.exists():
+            raise BenchError(f"{path} is missing; run scripts/bench {section}")
+        conditions, results[section] = load(path)
+        sections_by_conditions.setdefault(conditions, []).append(section)
+        page = _replace(page, section, tables.markdown(results[section]))
+    measured = [
+        f"Measured on {conditions} ({'every section' if len(sections) == len(SECTIONS) else ', '.join(sections)})."
+        for conditions, sections in sections_by_conditions.items()
+    ]
+    page = _replace(page, "conditions", "\n".join(measured))
+    page = _replace(page, "chart", f"![The speed-ups of the tables below, as bars]({CHART.name})")
+    CHART.write_text(chart.draw(_chart_groups(results)))
+    PAGE.write_text(page)
+    print(f"Wrote {PAGE} and {CHART}")
