@@ -1,9 +1,12 @@
 """tensord's routes in FastAPI: raw bodies and responses, so no Pydantic, and async, so no thread pool."""
 
+from typing import Any
+
 import numpy as np
 import orjson  # type: ignore[import-not-found, unused-ignore]
 import safetensors.numpy
 from fastapi import FastAPI, Request, Response  # type: ignore[import-not-found, unused-ignore]
+from numpy.typing import NDArray
 
 from bench.peers import recipes
 
@@ -12,8 +15,18 @@ SAFETENSORS = "application/x-safetensors"
 DTYPE_NAMES = {np.dtype(name): name for name in ("int32", "int64", "float32", "float64")}
 
 
+def nested(x: NDArray[Any]) -> object:
+    """orjson takes many times as long over a last axis of 1 as it takes to add those brackets to the text."""
+    if x.ndim < 2 or x.shape[-1] != 1 or not x.size:
+        return x
+    text = orjson.dumps(x[..., 0], option=orjson.OPT_SERIALIZE_NUMPY)
+    return orjson.Fragment(b"[%b]" % text.replace(b",", b"],["))
+
+
 def reply(tensors: recipes.Tensors) -> Response:
-    outputs = {name: {"dtype": DTYPE_NAMES[x.dtype], "shape": x.shape, "data": x} for name, x in tensors.items()}
+    outputs = {
+        name: {"dtype": DTYPE_NAMES[x.dtype], "shape": x.shape, "data": nested(x)} for name, x in tensors.items()
+    }
     body = orjson.dumps({"outputs": outputs}, option=orjson.OPT_SERIALIZE_NUMPY)
     return Response(body, media_type="application/json")
 
@@ -41,13 +54,14 @@ async def din(request: Request) -> Response:
     return reply(recipes.din(orjson.loads(await request.body())["records"]))
 
 
-async def health() -> Response:
+async def health(_: Request) -> Response:
     return Response()
 
 
-app = FastAPI(openapi_url=None)
-app.post("/v1/ops/Transpose")(transpose)
-app.post("/v1/ops/LengthsPad")(lengths_pad)
-app.post("/v1/pipelines/criteo")(criteo)
-app.post("/v1/pipelines/din")(din)
-app.get("/healthz")(health)
+app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
+# Unlike the decorators, add_route skips dependency injection.
+app.add_route("/v1/ops/Transpose", transpose, ["POST"])
+app.add_route("/v1/ops/LengthsPad", lengths_pad, ["POST"])
+app.add_route("/v1/pipelines/criteo", criteo, ["POST"])
+app.add_route("/v1/pipelines/din", din, ["POST"])
+app.add_route("/healthz", health)
