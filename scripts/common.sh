@@ -16,7 +16,7 @@ packages_for() {
         echo cmake make gcc g++ libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev \
             libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev
         ;;
-    test) echo libcmocka-dev curl haproxy python3 python3-dev python3-venv ;;
+    test) echo libcmocka-dev curl haproxy prometheus python3 python3-dev python3-venv ;;
     image) echo buildah debootstrap curl procps ;;
     deployment) echo haproxy python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck git ;;
