@@ -23,7 +23,7 @@ const td_option td_options[] = {
     {"loops", "N", TD_OPTION_NUMBER, AT(config.loops), "Event-loop threads, which also run small jobs.",
      .derived_from = "usable CPUs, at most " TEXT(TD_MAX_LOOPS), .min = "1", .max = TEXT(TD_MAX_LOOPS)},
     {"inline_bytes", "SIZE", TD_OPTION_SIZE, AT(config.inline_bytes),
-     "A job this small, in body and in planned work, skips the workers; 0 queues every job.", .fallback = "256KiB",
+     "A job this small, in body and in planned work, skips the workers; 0 queues every job.", .fallback = "1MiB",
      .min = "0", .max = LARGEST_SIZE},
     {"isa", "NAME", TD_OPTION_TEXT, AT(config.isa), "Instruction set of the kernels: auto, scalar or avx2.",
      .fallback = "auto"},

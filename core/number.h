@@ -1,4 +1,4 @@
-/* Numbers to and from text, whatever the locale: C's view of fast_float, Dragonbox and <charconv>. */
+/* Numbers to and from text, whatever the locale: C's view of fast_float and Dragonbox. */
 #pragma once
 
 #include <stdint.h>

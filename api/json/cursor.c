@@ -16,13 +16,6 @@ td_status td_json_fail_type(td_json *json, const td_place *place, const char *wa
                    td_place_text(place).text, wanted, td_excerpt(found).text);
 }
 
-td_status td_json_string(td_json *json, const td_place *place, td_string *text) {
-    if (td_json_peek(json) != '"') return td_json_fail_type(json, place, "a string");
-    td_json_token token;
-    TD_TRY(td_json_scalar(json, &token));
-    return td_json_unquote(json, &token, text);
-}
-
 td_status td_json_bool(td_json *json, const td_place *place, bool *value) {
     *value = td_json_peek(json) == 't';
     if (!*value && td_json_peek(json) != 'f') return td_json_fail_type(json, place, "true or false");
@@ -39,9 +32,11 @@ static td_status advance(td_json *json, char close, bool first, bool *more) {
     return TD_OK;
 }
 
-static td_status read_key(td_json *json, td_json_token *key) {
+/* `key` may be NULL. */
+static td_status read_key(td_json *json, td_string *key) {
     if (td_json_peek(json) != '"') return td_json_fail(json, "a key in double quotes");
-    TD_TRY(td_json_scalar(json, key));
+    td_json_token token;
+    TD_TRY(key ? td_json_string(json, NULL, key) : td_json_scalar(json, &token));
     if (td_json_peek(json) != ':') return td_json_fail(json, "':'");
     json->at++;
     return TD_OK;
@@ -55,7 +50,7 @@ static td_status skip_value(td_json *json, int depth) {
     for (bool first = true, more;; first = false) {
         TD_TRY(advance(json, open == '[' ? ']' : '}', first, &more));
         if (!more) return TD_OK;
-        if (open == '{') TD_TRY(read_key(json, &token));
+        if (open == '{') TD_TRY(read_key(json, NULL));
         TD_TRY(skip_value(json, depth + 1));
     }
 }
@@ -79,9 +74,7 @@ td_status td_json_object(td_json *json, const td_place *place, td_json_visit *vi
         bool more;
         TD_TRY(advance(json, '}', member.index == 0, &more));
         if (!more) return TD_OK;
-        td_json_token key;
-        TD_TRY(read_key(json, &key));
-        TD_TRY(td_json_unquote(json, &key, &member.key));
+        TD_TRY(read_key(json, &member.key));
         TD_TRY(visit(json, &member, context));
     }
 }

@@ -22,7 +22,6 @@ typedef enum {
 typedef struct {
     td_json_kind kind;
     td_string raw; /* as written, a string's quotes included */
-    bool escaped;
 } td_json_token;
 
 /* Skips a byte-order mark. */
@@ -45,8 +44,9 @@ void td_json_set_syntax_error(const td_json *json, const char *expected);
 td_status td_json_fail_type(td_json *json, const td_place *place, const char *wanted);
 
 td_status td_json_scalar(td_json *json, td_json_token *token);
-/* A string token's content: a view of the text, or of the arena if it has escapes. */
-td_status td_json_unquote(td_json *json, const td_json_token *token, td_string *text);
+/* Where the string whose content starts at `at` closes, or `end`. Checks nothing. */
+const char *td_json_closing_quote(const char *at, const char *end);
+/* A string's content: a view of the text, or of the arena if it has escapes. */
 td_status td_json_string(td_json *json, const td_place *place, td_string *text);
 td_status td_json_bool(td_json *json, const td_place *place, bool *value);
 /* Checks a value of any type and passes over it; `span` may be NULL. */

@@ -32,10 +32,15 @@ static const td_place *place_of(const reader *r, size_t index, td_place_chain ch
 
 /* Any scalar, by the full rules. The quick readers below take the usual forms, and give NULL to leave it to this. */
 static td_status read_carefully(reader *r, size_t index) {
+    if (r->dtype == TD_STRING && td_json_peek(&r->json) == '"')
+        return td_json_string(&r->json, r->place, (td_string *)r->data + index);
     td_json_token token;
     TD_TRY(td_json_scalar(&r->json, &token));
     td_string text = token.raw;
-    if (token.kind == TD_JSON_STRING) TD_TRY(td_json_unquote(&r->json, &token, &text));
+    if (token.kind == TD_JSON_STRING) {
+        r->json.at = token.raw.bytes;
+        TD_TRY(td_json_string(&r->json, r->place, &text));
+    }
     td_phrase problem;
     td_status status =
         td_element_convert(token.kind, text, r->dtype, r->flags, r->data + index * td_dtype_size(r->dtype), &problem);
@@ -46,13 +51,28 @@ static td_status read_carefully(reader *r, size_t index) {
                    problem.text);
 }
 
+/* Up to seven digits, with no branch on how many there are. */
+INLINE const char *take_short_number(const char *at, uint64_t *value) {
+    const uint64_t ones = 0x0101010101010101ULL;
+    uint64_t word;
+    memcpy(&word, at, 8);
+    word ^= ones * '0';
+    int count = __builtin_ctzll((((word + ones * 0x76) | word) & ones * 0x80) | 1ULL << 63) / 8;
+    word = word << 8 << (56 - 8 * count);
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL;
+    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
+    return at + count;
+}
+
 /* A list's closing bracket lies ahead, so loops over digits need no other bound. */
-INLINE const char *quick_integer(const char *at, int64_t lowest, int64_t highest, int64_t *value) {
+INLINE const char *quick_integer(const char *at, const char *end, int64_t lowest, int64_t highest, int64_t *value) {
     bool negative = *at == '-';
     const char *first = at += negative;
     uint64_t magnitude = 0;
+    if (end - at >= 8) at = take_short_number(at, &magnitude);
     for (; td_is_digit(*at); at++) magnitude = magnitude * 10 + (uint64_t)(*at - '0');
-    if (at == first || at - first > 19 || magnitude > INT64_MAX || (*first == '0' && at - first > 1)) return NULL;
+    if (at == first || at - first > 19 || magnitude > INT64_MAX || ((*first == '0') & (at - first > 1))) return NULL;
     *value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
     return *value >= lowest && *value <= highest ? at : NULL;
 }
@@ -61,13 +81,14 @@ INLINE const char *quick_integer(const char *at, int64_t lowest, int64_t highest
 INLINE bool starts_like_json_number(const char *at) {
     const char *first = at += *at == '-';
     while (td_is_digit(*at)) at++;
-    return at > first && (*first != '0' || at == first + 1) && (*at != '.' || td_is_digit(at[1]));
+    /* With &, since whether a number starts with 0 is as good as random. */
+    return (at > first) & ((*first != '0') | (at == first + 1)) & (*at != '.' || td_is_digit(at[1]));
 }
 
 INLINE const char *quick_element(const char *at, const char *end, td_dtype dtype, char *data, size_t i) {
     int64_t integer = 0;
 #define QUICK_INTEGER(type, lowest, highest)                                                                           \
-    at = quick_integer(at, lowest, highest, &integer);                                                                 \
+    at = quick_integer(at, end, lowest, highest, &integer);                                                            \
     ((type *)data)[i] = (type)integer;                                                                                 \
     return at
     switch (dtype) {

@@ -86,10 +86,11 @@ static td_status scan_scalar(scanner *s) {
     return TD_OK;
 }
 
-/* Passes over simple strings and the commas after them, and stops before anything else. */
+/* Passes over strings and the commas after them, and stops before anything else. */
 static const char *skip_strings(const char *at, const char *end, int64_t *commas) {
     while (at < end && *at == '"') {
         const char *close = td_skip_plain_text(at + 1, end);
+        if (close < end && *close != '"') close = td_json_closing_quote(close, end);
         if (end - close < 3 || *close != '"' || close[1] != ',') break;
         ++*commas;
         at = close + 2 + (close[2] == ' ');

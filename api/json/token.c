@@ -72,32 +72,74 @@ static size_t read_escape(const char *at, const char *end, uint32_t *code_point)
     return 12;
 }
 
-static td_status scan_string(td_json *json, bool *escaped) {
-    for (json->at++;;) {
-        const char *at = td_skip_plain_text(json->at, json->end);
-        for (; short_escape(at, json->end); at = td_skip_plain_text(at + 2, json->end)) *escaped = true;
+/* Checks a string from the cursor to its closing quote. With `out`, it also writes the content there, where there is
+ * room for the string as written and 8 bytes more. */
+static inline __attribute__((always_inline)) td_status walk_string(td_json *json, char **out) {
+    const char *end = json->end;
+    for (const char *at = json->at;;) {
+        const char *stop = td_skip_plain_text(at, out && end - at > 8 ? at + 8 : end);
+        if (out) {
+            if (end - at >= 8)
+                memcpy(*out, at, 8);
+            else
+                memcpy(*out, at, (size_t)(stop - at));
+            *out += stop - at;
+        }
+        char meaning = short_escape(at = stop, end);
+        if (meaning) {
+            if (out) *(*out)++ = meaning;
+            at += 2;
+            continue;
+        }
         json->at = at;
-        if (json->at == json->end) return td_json_fail(json, "a closing quote");
+        if (at == end) return td_json_fail(json, "a closing quote");
         if (take_char(json, '"', '"')) return TD_OK;
-        if ((unsigned char)*json->at < ' ')
+        if ((unsigned char)*at < ' ')
             return td_json_fail(json, "a closing quote, or an escape such as \\t or \\n for a control character");
+        if ((signed char)*at > 0 && *at != '\\') continue;
         uint32_t code_point;
-        bool is_escape = *json->at == '\\';
-        size_t size = (is_escape ? read_escape : td_utf8_decode)(json->at, json->end, &code_point);
+        size_t size = (*at == '\\' ? read_escape : td_utf8_decode)(at, end, &code_point);
         if (!size)
-            return td_json_fail(json, is_escape ? "an escape such as \\\\, \\n or \\u00e9, with surrogates in pairs"
-                                                : "UTF-8 text");
-        *escaped |= is_escape;
-        json->at += size;
+            return td_json_fail(json, *at == '\\' ? "an escape such as \\\\, \\n or \\u00e9, with surrogates in pairs"
+                                                  : "UTF-8 text");
+        if (out) *out += td_utf8_encode(*out, code_point);
+        at += size;
     }
+}
+
+const char *td_json_closing_quote(const char *at, const char *end) {
+    for (const char *start = at; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        const char *backslashes = at;
+        while (backslashes > start && backslashes[-1] == '\\') backslashes--;
+        if ((at - backslashes) % 2 == 0) return at;
+    }
+    return end;
+}
+
+td_status td_json_string(td_json *json, const td_place *place, td_string *text) {
+    if (td_json_peek(json) != '"') return td_json_fail_type(json, place, "a string");
+    const char *start = ++json->at, *close = td_skip_plain_text(start, json->end);
+    bool plain = close < json->end && *close == '"';
+    if (!plain) close = td_json_closing_quote(start, json->end);
+    *text = td_span(start, close);
+    if (plain) {
+        json->at = close + 1;
+        return TD_OK;
+    }
+    if (!memchr(start, '\\', text->size)) return walk_string(json, NULL);
+    char *content = td_arena_alloc(json->arena, text->size + 8, 1, json->err), *out = content;
+    if (!content) return td_failure(json->err);
+    TD_TRY(walk_string(json, &out));
+    *text = td_span(content, out);
+    return TD_OK;
 }
 
 td_status td_json_scalar(td_json *json, td_json_token *token) {
     char first = td_json_peek(json);
     const char *start = json->at;
     *token = (td_json_token){.kind = TD_JSON_STRING};
-    if (first == '"')
-        TD_TRY(scan_string(json, &token->escaped));
+    if (take_char(json, '"', '"'))
+        TD_TRY(walk_string(json, NULL));
     else if (first == '-' || td_is_digit(first))
         TD_TRY(scan_number(json, &token->kind));
     else if (take(json, "true") || take(json, "false"))
@@ -109,31 +151,5 @@ td_status td_json_scalar(td_json *json, td_json_token *token) {
     else
         return td_json_fail(json, "a value");
     token->raw = td_span(start, json->at);
-    return TD_OK;
-}
-
-td_status td_json_unquote(td_json *json, const td_json_token *token, td_string *text) {
-    *text = (td_string){token->raw.bytes + 1, token->raw.size - 2};
-    if (!token->escaped) return TD_OK;
-    char *start = td_arena_alloc(json->arena, text->size, 1, json->err), *out = start;
-    if (!start) return td_failure(json->err);
-    for (const char *at = text->bytes, *end = at + text->size; at < end;) {
-        uint32_t code_point = 0;
-        if (*at != '\\' && end - at >= 8) { /* the text only shrinks, so there is room to copy past the run */
-            size_t run = (size_t)(td_skip_plain_text(at, at + 8) - at);
-            memcpy(out, at, 8);
-            out += run + !run;
-            at += run + !run;
-        } else if (*at != '\\') {
-            *out++ = *at++;
-        } else if ((*out = short_escape(at, end))) {
-            out++;
-            at += 2;
-        } else {
-            at += read_escape(at, end, &code_point);
-            out += td_utf8_encode(out, code_point);
-        }
-    }
-    *text = td_span(start, out);
     return TD_OK;
 }

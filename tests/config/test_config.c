@@ -11,7 +11,7 @@ static void the_defaults_are_the_documented_ones(void **state) {
     assert_null(config.pipelines);
     assert_null(config.auth_token_file);
     assert_false(config.access_log);
-    assert_int_equal(config.inline_bytes, 256 << 10);
+    assert_int_equal(config.inline_bytes, 1 << 20);
     assert_int_equal(config.max_body_bytes, 256 << 20);
     assert_int_equal(config.max_request_memory, 1 << 30);
     assert_int_equal(config.max_queue, 1024);
