@@ -28,7 +28,7 @@ typedef struct {
 td_json td_json_open(td_string text, td_arena *arena, td_error *err);
 
 static inline bool td_json_is_space(char c) {
-    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+    return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
 }
 
 /* The next character after white space; NUL at the end. */

@@ -1,11 +1,6 @@
 #include "api/json/element.h"
 #include "api/json/literal.h"
-#include "api/json/plain.h"
-#include "core/number.h"
-
-#include <math.h>
-
-#define INLINE static inline __attribute__((always_inline))
+#include "api/json/quick_number.h"
 
 typedef struct {
     const td_literal *literal;
@@ -51,44 +46,10 @@ static td_status read_carefully(reader *r, size_t index) {
                    problem.text);
 }
 
-/* Up to seven digits, with no branch on how many there are. */
-INLINE const char *take_short_number(const char *at, uint64_t *value) {
-    const uint64_t ones = 0x0101010101010101ULL;
-    uint64_t word;
-    memcpy(&word, at, 8);
-    word ^= ones * '0';
-    int count = __builtin_ctzll((((word + ones * 0x76) | word) & ones * 0x80) | 1ULL << 63) / 8;
-    word = word << 8 << (56 - 8 * count);
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFULL;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFULL;
-    *value = (word * 10000 + (word >> 32)) & UINT32_MAX;
-    return at + count;
-}
-
-/* A list's closing bracket lies ahead, so loops over digits need no other bound. */
-INLINE const char *quick_integer(const char *at, const char *end, int64_t lowest, int64_t highest, int64_t *value) {
-    bool negative = *at == '-';
-    const char *first = at += negative;
-    uint64_t magnitude = 0;
-    if (end - at >= 8) at = take_short_number(at, &magnitude);
-    for (; td_is_digit(*at); at++) magnitude = magnitude * 10 + (uint64_t)(*at - '0');
-    if (at == first || at - first > 19 || magnitude > INT64_MAX || ((*first == '0') & (at - first > 1))) return NULL;
-    *value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
-    return *value >= lowest && *value <= highest ? at : NULL;
-}
-
-/* The number parser is more lenient than JSON at the start and around the point. */
-INLINE bool starts_like_json_number(const char *at) {
-    const char *first = at += *at == '-';
-    while (td_is_digit(*at)) at++;
-    /* With &, since whether a number starts with 0 is as good as random. */
-    return (at > first) & ((*first != '0') | (at == first + 1)) & (*at != '.' || td_is_digit(at[1]));
-}
-
-INLINE const char *quick_element(const char *at, const char *end, td_dtype dtype, char *data, size_t i) {
+TD_INLINE const char *quick_element(const char *at, const char *end, td_dtype dtype, char *data, size_t i) {
     int64_t integer = 0;
 #define QUICK_INTEGER(type, lowest, highest)                                                                           \
-    at = quick_integer(at, end, lowest, highest, &integer);                                                            \
+    at = td_quick_integer(at, end, lowest, highest, &integer);                                                         \
     ((type *)data)[i] = (type)integer;                                                                                 \
     return at
     switch (dtype) {
@@ -100,14 +61,8 @@ INLINE const char *quick_element(const char *at, const char *end, td_dtype dtype
     case TD_UINT16: QUICK_INTEGER(uint16_t, 0, UINT16_MAX);
     case TD_UINT32: QUICK_INTEGER(uint32_t, 0, UINT32_MAX);
     case TD_UINT64: QUICK_INTEGER(uint64_t, 0, INT64_MAX);
-    case TD_FLOAT32:
-        if (!starts_like_json_number(at)) return NULL;
-        at = td_parse_float32(at, end, (float *)data + i);
-        return isinf(((float *)data)[i]) ? NULL : at;
-    case TD_FLOAT64:
-        if (!starts_like_json_number(at)) return NULL;
-        at = td_parse_float64(at, end, (double *)data + i);
-        return fabs(((double *)data)[i]) < 0x1p53 ? at : NULL;
+    case TD_FLOAT32: return td_quick_float32(at, end, (float *)data + i);
+    case TD_FLOAT64: return td_quick_float64(at, end, (double *)data + i);
     case TD_STRING: {
         if (*at != '"') return NULL;
         const char *close = td_skip_plain_text(at + 1, end);
@@ -118,17 +73,16 @@ INLINE const char *quick_element(const char *at, const char *end, td_dtype dtype
     }
 }
 
-INLINE td_status read_lists(reader *r, td_dtype dtype) {
+TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
     const char *at = r->json.at, *end = r->json.end;
     char *data = r->data;
     for (size_t i = 0, count = r->literal->count; i < count;) {
         /* The scan has checked all that lies between the innermost lists. */
         while (*at == '[' || *at == ']' || *at == ',' || td_json_is_space(*at)) at++;
         do {
-            at += *at == ' ';
+            while (td_json_is_space(*at)) at++;
             const char *next = quick_element(at, end, dtype, data, i);
             if (__builtin_expect(!next || (*next != ',' && *next != ']'), 0)) {
-                while (td_json_is_space(*at)) at++;
                 r->json.at = at;
                 TD_TRY(read_carefully(r, i));
                 char after = td_json_peek(&r->json);

@@ -8,8 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#define INLINE static inline __attribute__((always_inline))
-
 static void write_escape(td_output *out, char c) {
     static const char meanings[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     const char *meaning = c ? strchr(meanings, c) : NULL;
@@ -36,18 +34,18 @@ bool td_json_write_string(td_output *out, td_string text) {
     return true;
 }
 
-INLINE char *put_float(char *at, double value, bool single) {
+TD_INLINE char *put_float(char *at, double value, bool single) {
     if (isfinite(value)) return single ? td_format_float32(at, (float)value) : td_format_float64(at, value);
     return stpcpy(at, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
 }
 
-INLINE char *put_bool(char *at, uint8_t value) {
+TD_INLINE char *put_bool(char *at, uint8_t value) {
     static const char words[2][8] = {"false", "true"};
     memcpy(at, words[value], sizeof *words);
     return at + 5 - value;
 }
 
-INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, size_t i) {
+TD_INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, size_t i) {
     const void *data = tensor->data;
     switch (dtype) {
     case TD_BOOL: return put_bool(at, ((const uint8_t *)data)[i]);
@@ -74,12 +72,12 @@ typedef struct {
 
 enum { LONGEST_ITEM = 48, ITEM_ROOM = TD_NUMBER_ROOM + LONGEST_ITEM }; /* an item is a number and the separator */
 
-INLINE bool repeats(const char *data, size_t i, size_t width) {
+TD_INLINE bool repeats(const char *data, size_t i, size_t width) {
     return memcmp(data + i * width, data + (i - 1) * width, width) == 0;
 }
 
 /* `width` is the dtype's where repeats are worth looking for, else 0: padding makes long runs, whose text is copied. */
-INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size_t i, size_t end) {
+TD_INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size_t i, size_t end) {
     td_output *out = w->out;
     const td_tensor tensor = *w->tensor; /* a copy, which the stores below cannot alias */
     const size_t separator_size = 2 * w->wraps + 1;

@@ -74,7 +74,7 @@ static size_t read_escape(const char *at, const char *end, uint32_t *code_point)
 
 /* Checks a string from the cursor to its closing quote. With `out`, it also writes the content there, where there is
  * room for the string as written and 8 bytes more. */
-static inline __attribute__((always_inline)) td_status walk_string(td_json *json, char **out) {
+TD_INLINE td_status walk_string(td_json *json, char **out) {
     const char *end = json->end;
     for (const char *at = json->at;;) {
         const char *stop = td_skip_plain_text(at, out && end - at > 8 ? at + 8 : end);
