@@ -68,6 +68,8 @@ typedef struct {
     int walked_rank;
     size_t wraps;
     char separator[2 * TD_MAX_RANK];
+    td_string last_row; /* the text of the innermost list before this one, if it is in one piece */
+    size_t last_length;
 } writer;
 
 enum { LONGEST_ITEM = 48, ITEM_ROOM = TD_NUMBER_ROOM + LONGEST_ITEM }; /* an item is a number and the separator */
@@ -130,16 +132,36 @@ static td_status write_elements(writer *w, size_t count) {
     return w->out->status;
 }
 
+/* An innermost list and a comma. Expanding makes many that equal the one before, and those are copied. */
+static td_status write_row(writer *w, size_t length) {
+    td_output *out = w->out;
+    size_t size = length * td_dtype_size(w->tensor->dtype);
+    const char *data = (const char *)w->tensor->data + w->next * td_dtype_size(w->tensor->dtype);
+    if (w->last_row.bytes && length == w->last_length && memcmp(data, data - size, size) == 0) {
+        td_output_copy(out, w->last_row.bytes, w->last_row.size);
+        w->next += length;
+    } else {
+        if (!td_output_room(out, ITEM_ROOM)) return out->status;
+        const char *piece = out->start, *start = out->at;
+        *out->at++ = '[';
+        TD_TRY(write_elements(w, length));
+        out->at -= length > 0;
+        td_output_text(out, "]");
+        w->last_row = out->start == piece ? td_span(start, out->at) : (td_string){0};
+        w->last_length = length;
+    }
+    td_output_text(out, ",");
+    return out->status;
+}
+
 /* A list of `length` items, each with the tensor's extents from `axis` on; and a comma. At axis 0 they are sequences.
  */
 static td_status write_list(writer *w, int64_t length, int axis) {
     const td_tensor *tensor = w->tensor;
+    if (axis == w->walked_rank) return write_row(w, (size_t)length);
     td_output_text(w->out, "[");
-    if (axis == w->walked_rank)
-        TD_TRY(write_elements(w, (size_t)length));
-    else
-        for (int64_t i = 0; i < length; i++)
-            TD_TRY(write_list(w, axis ? tensor->shape[axis] : td_sequence_length(tensor, i), axis + 1));
+    for (int64_t i = 0; i < length; i++)
+        TD_TRY(write_list(w, axis ? tensor->shape[axis] : td_sequence_length(tensor, i), axis + 1));
     if (w->out->status != TD_OK) return w->out->status;
     w->out->at -= length > 0;
     td_output_text(w->out, "],");
@@ -164,7 +186,7 @@ td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat,
     TD_TRY(td_arena_foresee(out->arena, least, out->err));
     TD_TRY(td_arena_spend(out->arena, least, out->err));
     if (flat)
-        TD_TRY(write_list(&w, (int64_t)td_tensor_count(tensor), tensor->rank));
+        TD_TRY(write_row(&w, td_tensor_count(tensor)));
     else if (tensor->rank == 0)
         TD_TRY(write_elements(&w, 1));
     else

@@ -21,8 +21,27 @@ static inline td_string trimmed(td_string text) {
     return text.size && (td_is_space(text.bytes[0]) || td_is_space(text.bytes[text.size - 1])) ? td_trim(text) : text;
 }
 
+/* Hashed ids are mostly eight hexadecimal digits, which fit one word. */
+static inline bool parse_eight_hex(const char *text, int64_t *value) {
+    const uint64_t ones = 0x0101010101010101ULL;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    uint64_t lower = word | ones * 0x20;
+    /* Adding 0x80 - n sets the top bit of each ASCII byte that is at least n. */
+    uint64_t letters = (lower + ones * (0x80 - 'a')) & ~(lower + ones * (0x7F - 'f'));
+    uint64_t decimals = (word + ones * (0x80 - '0')) & ~(word + ones * (0x7F - '9'));
+    if ((~(letters | decimals) | word) & ones * 0x80) return false;
+    word = __builtin_bswap64((word & ones * 0x0F) + (letters >> 7 & ones) * 9);
+    word = (word | word >> 4) & 0x00FF00FF00FF00FFULL;
+    word = (word | word >> 8) & 0x0000FFFF0000FFFFULL;
+    *value = (uint32_t)(word | word >> 16);
+    return true;
+}
+
 /* `text` is not empty. The range is from -most - 1 to most. */
 static inline outcome parse_integer(td_string text, unsigned base, uint64_t most, int64_t *value) {
+    if (base == 16 && text.size == 8 && parse_eight_hex(text.bytes, value))
+        return (uint64_t)*value > most ? OUT_OF_RANGE : PARSED;
     const char *at = text.bytes, *end = at + text.size;
     bool negative = *at == '-';
     at += negative || *at == '+';
