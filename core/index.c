@@ -5,8 +5,8 @@
 #include <sys/random.h>
 
 enum {
-    BATCH = 64, /* keys whose cache misses overlap */
-    /* Chance gives nothing like this at three fifths full; only keys made to collide do. */
+    BATCH = 128, /* keys whose cache misses overlap */
+    /* Chance gives nothing like this at half full; only keys made to collide do. */
     LONGEST_PROBE = 1000,
 };
 
@@ -22,80 +22,88 @@ static uint64_t fold(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* The rest is written for `text` known at compile time. A slot is one word for strings; for integers the key follows.
+ */
+
 static const td_string *strings_of(const td_tensor *keys) {
     return keys->data;
 }
 
-static uint64_t hash_at(const td_tensor *keys, size_t i) {
-    uint64_t value = keys->dtype == TD_STRING ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size)
-                                              : (uint64_t)td_integer_at(keys, i);
-    return fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
+/* What a look-up knows of one key. */
+typedef struct {
+    uint64_t value; /* the integer, or the string's fingerprint */
+    uint64_t tag;   /* in the high half, as in a slot */
+    uint64_t *slot;
+} lookup;
+
+TD_INLINE uint64_t *next_slot(const td_index *index, uint64_t *slot, bool text) {
+    slot += text ? 1 : 2;
+    return slot == index->end ? index->slots : slot;
 }
 
-static size_t home_slot(const td_index *index, uint64_t hash) {
-    return (size_t)((unsigned __int128)hash * index->capacity >> 64);
+static int64_t position_in(const uint64_t *slot) {
+    return (int64_t)(uint32_t)*slot - 1;
 }
 
-static size_t next_slot(const td_index *index, size_t slot) {
-    return slot + 1 == index->capacity ? 0 : slot + 1;
+TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
+    uint64_t value =
+        text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
+    uint64_t hash = fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
+    uint64_t *slot = index->slots + (size_t)((unsigned __int128)hash * index->capacity >> 64) * (text ? 1 : 2);
+    __builtin_prefetch(slot);
+    return (lookup){value, hash << 32, slot};
 }
 
-static int64_t position_in(const td_index *index, size_t slot) {
-    return (int64_t)(uint32_t)index->slots[slot] - 1;
+/* Moves to the first slot that is empty or may hold the key. */
+TD_INLINE void skip_others(const td_index *index, lookup *l, bool text) {
+    while ((*l->slot != 0) & (text ? (*l->slot ^ l->tag) >> 32 != 0 : l->slot[1] != l->value))
+        l->slot = next_slot(index, l->slot, text);
 }
 
-/* The first slot from `slot` on that is empty or has the hash's tag. */
-static size_t skip_other_tags(const td_index *index, size_t slot, uint64_t hash) {
-    while (index->slots[slot] && index->slots[slot] >> 32 != (uint32_t)hash) slot = next_slot(index, slot);
-    return slot;
-}
-
-static bool holds(const td_index *index, int64_t position, const td_tensor *keys, size_t i) {
-    if (keys->dtype == TD_STRING) return td_string_equal(strings_of(&index->keys)[position], strings_of(keys)[i]);
-    int64_t key = td_integer_at(keys, i);
-    return key == td_integer_at(&index->keys, (size_t)position) &&
-           (key >= 0 || (keys->dtype == TD_UINT64) == (index->keys.dtype == TD_UINT64));
-}
-
-/* The slot that holds keys[i], or the empty one where it would go. */
-static size_t probe(const td_index *index, size_t slot, uint64_t hash, const td_tensor *keys, size_t i) {
-    for (;; slot = next_slot(index, slot)) {
-        slot = skip_other_tags(index, slot, hash);
-        if (!index->slots[slot] || holds(index, position_in(index, slot), keys, i)) return slot;
+/* Moves to the slot that holds the key, or the empty one where it would go. */
+TD_INLINE void settle(const td_index *index, lookup *l, const td_tensor *keys, size_t i, bool text) {
+    skip_others(index, l, text);
+    while (text && *l->slot && !td_string_equal(strings_of(&index->keys)[position_in(l->slot)], strings_of(keys)[i])) {
+        l->slot = next_slot(index, l->slot, text);
+        skip_others(index, l, text);
     }
 }
 
-static size_t hash_batch(const td_index *index, const td_tensor *keys, size_t first, uint64_t *hashes) {
+TD_INLINE size_t start_batch(const td_index *index, const td_tensor *keys, size_t first, lookup *batch, bool text) {
     size_t left = td_tensor_count(keys) - first, count = left < BATCH ? left : BATCH;
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = hash_at(keys, first + i);
-        __builtin_prefetch(&index->slots[home_slot(index, hashes[i])]);
-    }
+    for (size_t i = 0; i < count; i++) batch[i] = start(index, keys, first + i, text);
     return count;
 }
 
-td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err) {
-    size_t total = td_tensor_count(keys);
-    if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
-    TD_TRY(td_arena_spend(arena, td_text_bytes(keys), err));
-    *index = (td_index){.keys = *keys, .capacity = total + total * 2 / 3 + 8};
-    index->slots = td_arena_zeroed(arena, index->capacity, sizeof *index->slots, err);
-    if (!index->slots) return td_failure(err);
-
-    *repeated = -1;
-    uint64_t hashes[BATCH];
-    for (size_t first = 0; first < total; first += BATCH)
-        for (size_t i = 0, count = hash_batch(index, keys, first, hashes); i < count; i++) {
-            size_t home = home_slot(index, hashes[i]), slot = probe(index, home, hashes[i], keys, first + i);
-            if (index->slots[slot]) {
+TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td_error *err) {
+    const td_tensor *keys = &index->keys;
+    lookup batch[BATCH];
+    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH)
+        for (size_t i = 0, count = start_batch(index, keys, first, batch, text); i < count; i++) {
+            lookup l = batch[i];
+            settle(index, &l, keys, first + i, text);
+            if (*l.slot) {
                 *repeated = (int64_t)(first + i);
                 return TD_OK;
             }
-            if ((slot >= home ? slot - home : slot + index->capacity - home) > LONGEST_PROBE)
+            if (l.slot - batch[i].slot + (l.slot < batch[i].slot ? index->end - index->slots : 0) > LONGEST_PROBE)
                 return td_fail(err, TD_ERR_VALUE, NULL, "too many keys have the same hash to be indexed");
-            index->slots[slot] = hashes[i] << 32 | (first + i + 1);
+            l.slot[0] = l.tag | (first + i + 1);
+            if (!text) l.slot[1] = l.value;
         }
     return TD_OK;
+}
+
+td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err) {
+    size_t total = td_tensor_count(keys), capacity = total * 2 + 8;
+    if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
+    TD_TRY(td_arena_spend(arena, td_text_bytes(keys), err));
+    bool text = keys->dtype == TD_STRING;
+    size_t words = text ? capacity : 2 * capacity;
+    TD_NEW(uint64_t, slots, words, arena, err);
+    *index = (td_index){*keys, slots, slots + words, capacity};
+    *repeated = -1;
+    return text ? insert_all(index, repeated, true, err) : insert_all(index, repeated, false, err);
 }
 
 td_status td_index_build_names(td_index *index, td_string *names, size_t count, int64_t *repeated, td_arena *arena,
@@ -106,26 +114,40 @@ td_status td_index_build_names(td_index *index, td_string *names, size_t count, 
 
 int64_t td_index_find(const td_index *index, td_string key) {
     td_tensor keys = {.dtype = TD_STRING, .data = &key};
-    uint64_t hash = hash_at(&keys, 0);
-    return position_in(index, probe(index, home_slot(index, hash), hash, &keys, 0));
+    lookup l = start(index, &keys, 0, true);
+    settle(index, &l, &keys, 0, true);
+    return position_in(l.slot);
+}
+
+/* A string misses the cache at its slot, its entry and the entry's text; each pass prefetches for the next. */
+static void prefetch_strings(const td_index *index, lookup *batch, size_t count) {
+    const td_string *entries = strings_of(&index->keys);
+    if (!td_tensor_count(&index->keys)) return;
+    for (size_t i = 0; i < count; i++) {
+        skip_others(index, &batch[i], true);
+        __builtin_prefetch(&entries[position_in(batch[i].slot) + !*batch[i].slot]);
+    }
+    for (size_t i = 0; i < count; i++) __builtin_prefetch(entries[position_in(batch[i].slot) + !*batch[i].slot].bytes);
+}
+
+TD_INLINE void find_all(const td_index *index, const td_tensor *keys, int64_t *positions, bool text) {
+    /* The same bits are different numbers if only one side is uint64 and the top one is set. */
+    uint64_t foreign = (uint64_t)((keys->dtype == TD_UINT64) != (index->keys.dtype == TD_UINT64)) << 63;
+    lookup batch[BATCH];
+    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
+        size_t count = start_batch(index, keys, first, batch, text);
+        if (text) prefetch_strings(index, batch, count);
+        for (size_t i = 0; i < count; i++) {
+            lookup l = batch[i];
+            settle(index, &l, keys, first + i, text);
+            positions[first + i] = l.value & foreign ? -1 : position_in(l.slot);
+        }
+    }
 }
 
 void td_index_find_all(const td_index *index, const td_tensor *keys, int64_t *positions) {
-    size_t total = td_tensor_count(keys), width = td_dtype_size(index->keys.dtype), slots[BATCH];
-    uint64_t hashes[BATCH];
-    /* A look-up misses the cache at its slot, its key and the key's text; each pass prefetches for the next. */
-    for (size_t first = 0; first < total; first += BATCH) {
-        size_t count = hash_batch(index, keys, first, hashes);
-        for (size_t i = 0; i < count; i++) {
-            slots[i] = skip_other_tags(index, home_slot(index, hashes[i]), hashes[i]);
-            int64_t position = position_in(index, slots[i]);
-            if (position >= 0) __builtin_prefetch((const char *)index->keys.data + (size_t)position * width);
-        }
-        for (size_t i = 0; i < count && keys->dtype == TD_STRING; i++) {
-            int64_t position = position_in(index, slots[i]);
-            if (position >= 0) __builtin_prefetch(strings_of(&index->keys)[position].bytes);
-        }
-        for (size_t i = 0; i < count; i++)
-            positions[first + i] = position_in(index, probe(index, slots[i], hashes[i], keys, first + i));
-    }
+    if (keys->dtype == TD_STRING)
+        find_all(index, keys, positions, true);
+    else
+        find_all(index, keys, positions, false);
 }

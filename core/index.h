@@ -1,4 +1,4 @@
-/* Finds a key's position in a vector of strings or integers, in about 13 bytes an entry. Read-only once built, so
+/* Finds a key's position in a vector of strings or integers, in 16 or 32 bytes an entry. Read-only once built, so
  * threads can share it. It borrows the keys. */
 #pragma once
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     td_tensor keys;
-    uint64_t *slots; /* 32 bits of the hash, then the position + 1; 0 is empty */
+    uint64_t *slots, *end; /* 32 bits of the hash, then the position + 1; 0 is empty */
     size_t capacity;
 } td_index;
 

@@ -4,8 +4,7 @@ typedef struct {
     int64_t extent, stride;
 } loop;
 
-static inline __attribute__((always_inline)) void copy_plane(char *restrict dst, const char *restrict src, loop columns,
-                                                             loop rows, size_t size) {
+TD_INLINE void copy_plane(char *restrict dst, const char *restrict src, loop columns, loop rows, size_t size) {
     for (int64_t row = 0; row < rows.extent; row++, dst += (size_t)columns.extent * size) {
         const char *from = src + row * rows.stride;
         if (columns.stride == 0)

@@ -1,6 +1,7 @@
 /* Copies that skip or repeat elements, quick on narrow rows too. */
 #pragma once
 
+#include "core/inline.h"
 #include "core/kernels/kernels.h"
 
 #include <string.h>
@@ -15,8 +16,7 @@ typedef struct {
 void td_copy_strided(void *dst, const void *src, size_t width, const td_strided *view);
 
 /* memcpy, without the call where that would cost more than the copy. */
-static inline __attribute__((always_inline)) void td_copy_item(char *restrict dst, const char *restrict src,
-                                                               size_t size) {
+TD_INLINE void td_copy_item(char *restrict dst, const char *restrict src, size_t size) {
     if (size > 128 || size < 4 || (__builtin_constant_p(size) && size <= 16)) {
         memcpy(dst, src, size);
     } else if (size >= 16) {

@@ -3,6 +3,7 @@
 
 #include "core/arena.h"
 #include "core/dtype.h"
+#include "core/inline.h"
 #include "core/kernels/kernels.h"
 
 /* Only before a run: the rank of a pipeline's input or step result may depend on the request. */

@@ -1,11 +1,10 @@
 /* The hot loop of reading and of writing JSON strings. */
 #pragma once
 
+#include "core/inline.h"
+
 #include <stdint.h>
 #include <string.h>
-
-/* For the loops over every element, which get a copy for each dtype. */
-#define TD_INLINE static inline __attribute__((always_inline))
 
 /* Passes over ASCII that stands for itself in a JSON string, eight bytes at a time. */
 static inline const char *td_skip_plain_text(const char *at, const char *end) {

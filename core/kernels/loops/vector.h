@@ -1,6 +1,7 @@
 /* A vector of one or two 16-byte lanes. Shuffles stay inside a lane, where each is a single instruction. */
 #pragma once
 
+#include "core/inline.h"
 #include "core/kernels/isa.h"
 
 #include <string.h>
@@ -8,14 +9,12 @@
 /* The loops take widths and counts as parameters, and rely on inlining and unrolling to make them constants. Under a
  * sanitizer that would multiply the checks, and the build time, while testing nothing more. */
 #if defined(__OPTIMIZE__) && !defined(TD_SANITIZED)
-#define TD_INLINE static inline __attribute__((always_inline))
 #ifdef __clang__
 #define TD_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define TD_UNROLL _Pragma("GCC unroll 16")
 #endif
 #else
-#define TD_INLINE static inline
 #define TD_UNROLL
 #endif
 

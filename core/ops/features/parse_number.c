@@ -81,7 +81,7 @@ static td_status refuse(td_call *call, size_t i, outcome why) {
 }
 
 /* Inlined, so that each base gets a loop that multiplies by a constant. */
-__attribute__((always_inline)) static inline td_status parse_integers(td_call *call, unsigned base) {
+TD_INLINE td_status parse_integers(td_call *call, unsigned base) {
     const td_string *fields = call->in[X]->data;
     const td_arg *fallback = &call->args[DEFAULT_VALUE];
     int64_t if_empty = fallback->given ? td_integer_at(&fallback->tensor, 0) : 0;

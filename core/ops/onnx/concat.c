@@ -36,8 +36,7 @@ static td_status join_shapes(td_call *call, int axis) {
     return TD_OK;
 }
 
-static inline __attribute__((always_inline)) void spread_rows(char *dst, size_t stride, const char *src, size_t rows,
-                                                              size_t size) {
+TD_INLINE void spread_rows(char *dst, size_t stride, const char *src, size_t rows, size_t size) {
     for (size_t row = 0; row < rows; row++) td_copy_item(dst + row * stride, src + row * size, size);
 }
 

@@ -37,9 +37,8 @@ static td_status check_indices(td_call *call, const int64_t *indices, size_t cou
     return TD_OK;
 }
 
-static inline __attribute__((always_inline)) void pick(char *restrict dst, const char *restrict src, size_t tables,
-                                                       int64_t extent, const int64_t *indices, size_t count,
-                                                       size_t size) {
+TD_INLINE void pick(char *restrict dst, const char *restrict src, size_t tables, int64_t extent, const int64_t *indices,
+                    size_t count, size_t size) {
     for (size_t table = 0; table < tables; table++, src += (size_t)extent * size)
         for (size_t i = 0; i < count; i++, dst += size)
             td_copy_item(dst, src + (size_t)(indices[i] + (indices[i] < 0 ? extent : 0)) * size, size);

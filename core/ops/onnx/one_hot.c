@@ -53,8 +53,7 @@ static td_status one_hot_infer(td_call *call) {
     return resolve_axis(call, &axis);
 }
 
-static inline __attribute__((always_inline)) void light(char *dst, const td_tensor *x, int axis, int64_t depth,
-                                                        const char *on, size_t width) {
+TD_INLINE void light(char *dst, const td_tensor *x, int axis, int64_t depth, const char *on, size_t width) {
     size_t inner = td_extent(x, axis, x->rank), count = td_tensor_count(x);
     for (size_t first = 0; first < count; first += inner, dst += (size_t)depth * inner * width)
         for (size_t i = 0; i < inner; i++) {
