@@ -45,12 +45,18 @@ static int64_t position_in(const uint64_t *slot) {
     return (int64_t)(uint32_t)*slot - 1;
 }
 
+/* A probe often goes on to the next slot, and memcmp loads 32 bytes of even a short text: either may cross a line. */
+TD_INLINE void prefetch_32(const void *at) {
+    __builtin_prefetch(at);
+    __builtin_prefetch((const void *)((uintptr_t)at + 31)); // NOLINT(performance-no-int-to-ptr): may be past the end
+}
+
 TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
     uint64_t value =
         text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
     uint64_t hash = fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
     uint64_t *slot = index->slots + (size_t)((unsigned __int128)hash * index->capacity >> 64) * (text ? 1 : 2);
-    __builtin_prefetch(slot);
+    prefetch_32(slot);
     return (lookup){value, hash << 32, slot};
 }
 
@@ -127,7 +133,7 @@ static void prefetch_strings(const td_index *index, lookup *batch, size_t count)
         skip_others(index, &batch[i], true);
         __builtin_prefetch(&entries[position_in(batch[i].slot) + !*batch[i].slot]);
     }
-    for (size_t i = 0; i < count; i++) __builtin_prefetch(entries[position_in(batch[i].slot) + !*batch[i].slot].bytes);
+    for (size_t i = 0; i < count; i++) prefetch_32(entries[position_in(batch[i].slot) + !*batch[i].slot].bytes);
 }
 
 TD_INLINE void find_all(const td_index *index, const td_tensor *keys, int64_t *positions, bool text) {

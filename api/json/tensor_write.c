@@ -94,6 +94,8 @@ TD_INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size
                 continue;
             size_t size = (size_t)(at - start);
             memcpy(item, start, sizeof item);
+            if (size <= 16) /* one store each */
+                for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size) memcpy(at, item, 16);
             for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size)
                 memcpy(at, item, sizeof item);
         }
