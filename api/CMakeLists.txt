@@ -1,3 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(td_api STATIC ${sources})
+include(embed.cmake)
+add_library(td_api STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
 target_link_libraries(td_api PUBLIC td_core dep::jansson PRIVATE dep::zlib)

@@ -36,7 +36,7 @@ static inline bool td_is_protocol_request(const td_request *request) {
 
 typedef struct {
     const char *name;
-    char value[200];
+    char value[320];
 } td_reply_header;
 
 enum { TD_MAX_REPLY_HEADERS = 2 };

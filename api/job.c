@@ -94,7 +94,7 @@ td_status td_job_add_text_arg(td_job *job, const td_place *place, td_string text
 
 td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
     /* Text is slower to read than to move. Saying so first defers a large job before any of it is done. */
-    for (int i = 0; i < JSON_WORK_PER_BYTE; i++) TD_TRY(td_arena_spend(job->arena, text.size, job->err));
+    TD_TRY(td_arena_expect(job->arena, text.size * JSON_WORK_PER_BYTE, job->err));
     job->json = text;
     *json = td_json_open(text, job->arena, job->err);
     return TD_OK;

@@ -13,7 +13,7 @@ static json_t *describe_input(const td_input_spec *input) {
                      !!(input->flags & TD_IN_VARIADIC), "ragged", !!(input->flags & TD_IN_RAGGED));
 }
 
-json_t *td_describe_default(const td_arg_spec *arg) {
+static json_t *describe_default(const td_arg_spec *arg) {
     if (arg->presence != TD_ARG_DEFAULTED) return NULL;
     switch (arg->type) {
     case TD_ARG_INTEGER:
@@ -25,7 +25,7 @@ json_t *td_describe_default(const td_arg_spec *arg) {
     }
 }
 
-static json_t *describe_arg(const td_arg_spec *arg) {
+json_t *td_describe_arg(const td_arg_spec *arg) {
     static const char *const types[] = {
         [TD_ARG_INTEGER] = "integer",   [TD_ARG_UINT64] = "integer", [TD_ARG_FLAG] = "boolean",
         [TD_ARG_CHOICE] = "choice",     [TD_ARG_DTYPE] = "dtype",    [TD_ARG_TEXT] = "string",
@@ -33,7 +33,7 @@ static json_t *describe_arg(const td_arg_spec *arg) {
         [TD_ARG_RESULTS] = "values"};
     json_t *description =
         json_pack("{s:s,s:s,s:s,s:b,s:o*}", "name", arg->name, "description", arg->doc, "type", types[arg->type],
-                  "required", arg->presence == TD_ARG_REQUIRED, "default", td_describe_default(arg));
+                  "required", arg->presence == TD_ARG_REQUIRED, "default", describe_default(arg));
     if (arg->min || arg->max) td_document_set(&description, "min", json_integer(arg->min));
     if (arg->max && arg->max != INT64_MAX) td_document_set(&description, "max", json_integer(arg->max));
     if (arg->type == TD_ARG_DTYPE) td_document_set(&description, "choices", describe_dtypes(arg->dtypes));
@@ -49,7 +49,7 @@ static json_t *describe_arg(const td_arg_spec *arg) {
 json_t *td_describe_op(const td_op *op) {
     json_t *inputs = json_array(), *args = json_array(), *outputs = json_array();
     for (size_t i = 0; i < td_op_input_count(op); i++) td_document_append(&inputs, describe_input(&op->inputs[i]));
-    for (size_t i = 0; i < td_op_arg_count(op); i++) td_document_append(&args, describe_arg(&op->args[i]));
+    for (size_t i = 0; i < td_op_arg_count(op); i++) td_document_append(&args, td_describe_arg(&op->args[i]));
     for (const td_output_spec *output = op->outputs; output->name; output++)
         td_document_append(&outputs, json_pack("{s:s,s:s}", "name", output->name, "description", output->doc));
     return json_pack("{s:s,s:s*,s:s,s:s,s:s,s:o,s:o,s:o,s:o}", "name", op->name, "alias_of",

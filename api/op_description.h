@@ -5,5 +5,4 @@
 #include "core/op.h"
 
 json_t *td_describe_op(const td_op *op);
-/* An arg's default, or NULL if it has none. */
-json_t *td_describe_default(const td_arg_spec *arg);
+json_t *td_describe_arg(const td_arg_spec *arg);

@@ -5,26 +5,28 @@
 #include "core/names.h"
 
 const td_route td_routes[] = {
-    {"POST", "/v1/run", "Runs an operator or an inline pipeline.", td_handle_run},
+    {"POST", "/v1/run", "Runs an operator or an inline pipeline.", td_handle_run, .reply = "Result"},
     {"POST", "/v1/ops/{name}", "Runs the operator that the path names.", td_handle_run, td_find_op},
     {"GET", "/v1/ops/{name}", "Describes an operator, with an example.", td_handle_op_description, td_find_op},
     {"GET", "/v1/ops", "Lists the operators.", td_handle_op_list},
     {"POST", "/v1/pipelines/{name}", "Runs a stored pipeline.", td_handle_run, td_find_pipeline},
     {"GET", "/v1/pipelines/{name}", "Describes a stored pipeline.", td_handle_pipeline_description, td_find_pipeline},
     {"GET", "/v1/pipelines", "Lists the stored pipelines.", td_handle_pipeline_list},
-    {"POST", "/v2/models/{name}/infer", "Runs a model: an operator or a pipeline.", td_handle_run, td_find_model},
+    {"POST", "/v2/models/{name}/infer", "Runs a model: an operator or a pipeline.", td_handle_run, td_find_model,
+     .reply = "Inference"},
     {"GET", "/v2/models/{name}", "Gives a model's inputs and outputs.", td_handle_model_metadata, td_find_model},
     {"GET", "/v2/models/{name}/config", "Gives the same in Triton's form.", td_handle_model_config, td_find_model},
     {"GET", "/v2/models/{name}/ready", "Says whether a model is ready.", td_handle_model_ready, td_find_model,
      .is_probe = true},
-    {"POST", "/v2/repository/index", "Lists the models.", td_handle_repository_index},
+    {"POST", "/v2/repository/index", "Lists the models.", td_handle_repository_index, .reply = "List"},
     {"GET", "/v2/health/live", "The same as /healthz.", td_handle_health, .is_open = true, .is_probe = true},
     {"GET", "/v2/health/ready", "The same as /readyz.", td_handle_ready, .is_open = true, .is_probe = true},
     {"GET", "/v2", "Names the server and its protocol extensions.", td_handle_server_metadata},
     {"GET", "/healthz", "Says that the process is alive.", td_handle_health, .is_open = true, .is_probe = true},
     {"GET", "/readyz", "Says whether to send requests here.", td_handle_ready, .is_open = true, .is_probe = true},
-    {"GET", "/metrics", "Reports counters for Prometheus.", td_handle_metrics, .is_probe = true},
-    {"GET", "/", "Lists the routes.", td_handle_index},
+    {"GET", "/metrics", "Reports counters for Prometheus.", td_handle_metrics, .reply = "Text", .is_probe = true},
+    {"GET", "/openapi.json", "Describes the API in OpenAPI 3.1.", td_handle_openapi},
+    {"GET", "/", "Lists the routes; for a browser, the explorer.", td_handle_index, .reply = "Index"},
     {0},
 };
 
@@ -82,5 +84,5 @@ td_status td_route_find(td_exchange *exchange, td_error *err) {
 }
 
 bool td_route_is_open(const td_exchange *exchange) {
-    return exchange->route->is_open;
+    return exchange->route->is_open || (exchange->route->handle == td_handle_index && td_wants_page(exchange));
 }

@@ -59,14 +59,18 @@ td_status td_arena_foresee(td_arena *arena, uint64_t bytes, td_error *err) {
                    td_size_add(bytes, arena->used), arena->limit);
 }
 
-td_status td_arena_spend(td_arena *arena, uint64_t bytes, td_error *err) {
-    if (bytes > arena->limit) TD_TRY(td_arena_foresee(arena, bytes, err));
+td_status td_arena_expect(td_arena *arena, uint64_t work, td_error *err) {
     uint64_t before = arena->work;
-    arena->work += bytes;
+    arena->work += work;
     if (arena->work > arena->allowance) return td_fail(err, TD_DEFERRED, NULL, "deferred");
     if (before >> CLOCK_EVERY_LOG2 != arena->work >> CLOCK_EVERY_LOG2 && td_now_ns() > arena->deadline_ns)
         return td_fail(err, TD_ERR_TIMEOUT, NULL, "the request took longer than --request-timeout");
     return TD_OK;
+}
+
+td_status td_arena_spend(td_arena *arena, uint64_t bytes, td_error *err) {
+    if (bytes > arena->limit) TD_TRY(td_arena_foresee(arena, bytes, err));
+    return td_arena_expect(arena, bytes, err);
 }
 
 static td_status charge(td_arena *arena, size_t bytes, td_error *err) {

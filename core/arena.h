@@ -41,8 +41,9 @@ void td_arena_sweep(td_arena *arena, uint64_t serial);
 
 /* Fails now if `bytes` more could never be allocated. */
 td_status td_arena_foresee(td_arena *arena, uint64_t bytes, td_error *err);
-/* Counts work that allocates nothing, before it is done. One piece may be no larger than the memory limit, as if it
- * were a copy. Also where the deadline is noticed. */
+/* Counts work before it is done: this is where a job is deferred, and where the deadline is noticed. */
+td_status td_arena_expect(td_arena *arena, uint64_t work, td_error *err);
+/* The same for reading `bytes`, which may be no more than the memory limit, as if they were copied. */
 td_status td_arena_spend(td_arena *arena, uint64_t bytes, td_error *err);
 
 /* A block that costs only what td_arena_pay is told has been filled. */

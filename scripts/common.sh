@@ -16,7 +16,11 @@ packages_for() {
         echo cmake make gcc g++ libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev \
             libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev
         ;;
-    test) echo libcmocka-dev curl haproxy prometheus python3 python3-dev python3-venv ;;
+    test)
+        echo libcmocka-dev curl dpkg-dev file haproxy prometheus python3 python3-dev python3-venv
+        # Ubuntu has Chromium only as a snap; without it the explorer's tests are skipped.
+        ! grep -qsx ID=debian /etc/os-release || echo chromium chromium-driver
+        ;;
     image) echo buildah debootstrap curl procps ;;
     deployment) echo haproxy python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck git ;;
@@ -63,7 +67,7 @@ install_packages() {
 install_packages_for() {
     local purpose packages=()
     for purpose; do
-        read -ra packages <<<"${packages[*]} $(packages_for "$purpose")"
+        read -ra packages <<<"${packages[*]} $(packages_for "$purpose" | tr '\n' ' ')"
     done
     install_packages "${packages[@]}"
 }

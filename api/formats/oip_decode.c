@@ -41,7 +41,7 @@ typedef struct {
     td_dtype dtype;
     td_json_shape shape;
     td_literal data;
-    bool has_data, is_binary;
+    bool has_data, is_binary, is_bare;
     uint64_t binary_size;
 } input_object;
 
@@ -57,6 +57,14 @@ static td_status visit_input_parameter(td_json *json, const td_place *place, voi
                    td_excerpt(text).text);
 }
 
+/* BARE is our addition, for clients that leave the dtype to the server, as /v1 lets them. */
+static td_status read_datatype(td_json *json, const td_place *place, input_object *input) {
+    td_string name;
+    TD_TRY(td_json_string(json, place, &name));
+    input->is_bare = td_string_is(name, "BARE");
+    return input->is_bare ? TD_OK : td_dtype_parse(name, place, &input->dtype, json->err);
+}
+
 static td_status visit_input_member(td_json *json, const td_place *place, void *context) {
     static const char *const keys[] = {"name", "datatype", "shape", "parameters", "data", NULL};
     input_object *input = context;
@@ -64,7 +72,7 @@ static td_status visit_input_member(td_json *json, const td_place *place, void *
     TD_TRY(td_json_key(place, keys, &input->seen, &key, json->err));
     switch (key) {
     case NAME: return td_json_string(json, place, &input->name);
-    case DATATYPE: return td_json_read_dtype(json, place, &input->dtype);
+    case DATATYPE: return read_datatype(json, place, input);
     case SHAPE: return td_json_read_shape(json, place, 0, &input->shape);
     case PARAMETERS: return visit_unless_null(json, place, visit_input_parameter, input);
     default:
@@ -112,9 +120,10 @@ static td_status adopt_binary(decoder *d, const input_object *input, td_value *v
 static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     input_object input = {0};
     TD_TRY(td_json_object(json, place, visit_input_member, &input));
-    if (~input.seen & (1U << NAME | 1U << DATATYPE | 1U << SHAPE))
+    if (~input.seen & (1U << NAME | 1U << DATATYPE | (input.is_bare ? 1U << DATA : 1U << SHAPE)))
         return td_fail(json->err, TD_ERR_ARG, place, "%s needs a name, a datatype and a shape",
                        td_place_text(place).text);
+    if (input.is_bare && input.is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary data needs a datatype");
     if (input.has_data == input.is_binary)
         return td_fail(json->err, TD_ERR_ARG, place, "it needs either data or binary_data_size%s",
                        input.has_data ? ", not both" : "; shared memory is not supported");
@@ -123,12 +132,10 @@ static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     value->place = *place;
     if (input.is_binary) return adopt_binary(d, &input, value);
 
-    td_place shape_place = td_place_key(place, "shape"), data_place = td_place_key(place, "data");
-    TD_TRY(td_value_apply_shape(value, &input.data, &input.shape, &shape_place, json->arena, json->err));
-    value->tensor.dtype = input.dtype;
-    TD_TRY(td_tensor_alloc(&value->tensor, json->arena, json->err));
-    return td_literal_read(&input.data, &data_place, input.dtype, TD_READ_DECLARED, value->tensor.data, json->arena,
-                           json->err);
+    TD_NEW(td_literal, data, 1, json->arena, json->err);
+    *data = input.data;
+    TD_TRY(td_value_from_members(value, data, input.seen >> SHAPE & 1 ? &input.shape : NULL, json->arena, json->err));
+    return input.is_bare ? TD_OK : td_value_declare(value, input.dtype, json->arena, json->err);
 }
 
 static td_status visit_input(td_json *json, const td_place *place, void *context) {

@@ -9,4 +9,7 @@ td_handler td_handle_pipeline_list, td_handle_pipeline_description;
 td_handler td_handle_health, td_handle_ready, td_handle_metrics;
 td_handler td_handle_server_metadata, td_handle_repository_index;
 td_handler td_handle_model_metadata, td_handle_model_config, td_handle_model_ready;
-td_handler td_handle_index;
+td_handler td_handle_index, td_handle_openapi;
+
+/* Whether the index is to be the explorer. */
+bool td_wants_page(const td_exchange *exchange);

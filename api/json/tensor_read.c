@@ -91,8 +91,8 @@ static td_status apply_even_sequences(td_value *value, const td_literal *data, t
     return TD_OK;
 }
 
-td_status td_value_apply_shape(td_value *value, const td_literal *data, const td_json_shape *shape,
-                               const td_place *shape_place, td_arena *arena, td_error *err) {
+static td_status apply_shape(td_value *value, const td_literal *data, const td_json_shape *shape,
+                             const td_place *shape_place, td_arena *arena, td_error *err) {
     bool ragged = shape->rank > 1 && shape->extents[1] == -1;
     for (int axis = 0; axis < shape->rank; axis++)
         if (shape->extents[axis] < 0 && axis != 1)
@@ -114,6 +114,15 @@ td_status td_value_apply_shape(td_value *value, const td_literal *data, const td
                        td_place_text(shape_place).text, extents_text(shape->extents, shape->rank, false).text,
                        needed == UINT64_MAX ? "over " : "", needed, data->count);
     return td_tensor_check_size(&value->tensor, err);
+}
+
+td_status td_value_from_members(td_value *value, td_literal *data, const td_json_shape *shape, td_arena *arena,
+                                td_error *err) {
+    td_place shape_place = td_place_key(&value->place, "shape");
+    TD_TRY(shape ? apply_shape(value, data, shape, &shape_place, arena, err) : td_value_from_literal(value, data, err));
+    data->bare.read = read_data_member;
+    value->bare = &data->bare;
+    return TD_OK;
 }
 
 td_status td_value_declare(td_value *value, td_dtype dtype, td_arena *arena, td_error *err) {
@@ -165,13 +174,7 @@ static td_status read_tensor_object(td_json *json, td_value *value, td_literal *
     if (!has(&object, DATA))
         return td_fail(json->err, TD_ERR_ARG, &value->place, "%s has no \"data\"", td_place_text(&value->place).text);
 
-    td_place shape_place = td_place_key(&value->place, "shape");
-    if (has(&object, SHAPE))
-        TD_TRY(td_value_apply_shape(value, data, &object.shape, &shape_place, json->arena, json->err));
-    else
-        TD_TRY(td_value_from_literal(value, data, json->err));
-    data->bare.read = read_data_member;
-    value->bare = &data->bare;
+    TD_TRY(td_value_from_members(value, data, has(&object, SHAPE) ? &object.shape : NULL, json->arena, json->err));
     if (has(&object, LENGTHS) || has(&object, OFFSETS))
         TD_TRY((has(&object, LENGTHS) ? td_split_by_lengths : td_split_by_offsets)(
             &value->tensor, td_place_text(&value->place).text, &object.splits.tensor, &object.splits.place, json->arena,

@@ -22,9 +22,10 @@ td_status td_value_set_shape(td_value *value, const int64_t *extents, int rank, 
 td_status td_json_read_dtype(td_json *json, const td_place *place, td_dtype *dtype);
 /* Extents are at least `lowest`. */
 td_status td_json_read_shape(td_json *json, const td_place *place, int64_t lowest, td_json_shape *shape);
-/* Gives the value `shape`, which its data, flat or nested, must fit. [B,-1,...] makes it ragged. */
-td_status td_value_apply_shape(td_value *value, const td_literal *data, const td_json_shape *shape,
-                               const td_place *shape_place, td_arena *arena, td_error *err);
+/* A bare value from an object's "data", which must last, and its "shape", which may be NULL. The data, flat or nested,
+ * must fit the shape; [B,-1,...] makes it ragged. */
+td_status td_value_from_members(td_value *value, td_literal *data, const td_json_shape *shape, td_arena *arena,
+                                td_error *err);
 /* Reads a bare value as `dtype` for good. */
 td_status td_value_declare(td_value *value, td_dtype dtype, td_arena *arena, td_error *err);
 

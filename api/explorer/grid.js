@@ -1,0 +1,84 @@
+// Tensors drawn as grids. Text reaches the page only through textContent.
+
+const WINDOW = {rows: 12, columns: 10, characters: 32};
+
+function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), {textContent: text, className});
+}
+
+// A number as it was written: a double would round 64-bit integers, and drop the point of 2.0.
+class Written {
+  constructor(text) { this.text = text; }
+}
+
+function cellText(value) {
+  const text = value instanceof Written ? value.text : JSON.stringify(value);
+  const characters = [...text];
+  return characters.length > WINDOW.characters ? characters.slice(0, WINDOW.characters).join("") + "…" : text;
+}
+
+// Each innermost list, with the indices that lead to it.
+function* rowsOf(data, path = []) {
+  if (!data.some(Array.isArray)) yield {path, items: data};
+  else for (const [i, item] of data.entries()) yield* rowsOf(Array.isArray(item) ? item : [item], [...path, i]);
+}
+
+function drawRow({path, items}, pointerOf) {
+  const row = element("tr");
+  if (path.length) row.append(element("th", path.join(",")));
+  items.slice(0, WINDOW.columns).forEach((value, i) => {
+    const cell = row.appendChild(element("td", cellText(value)));
+    cell.dataset.at = pointerOf([...path, i]);
+  });
+  if (items.length > WINDOW.columns) row.append(element("td", `… ${items.length - WINDOW.columns} more`, "more"));
+  if (!items.length) row.append(element("td", "empty", "more"));
+  return row;
+}
+
+// `pointerOf` turns indices into the JSON Pointer that an error would give for them.
+function drawTensor(name, about, data, pointerOf = () => "") {
+  const figure = element("figure"), table = element("table");
+  figure.appendChild(element("figcaption")).append(element("b", name), ` ${about}`);
+  figure.append(table);
+  let count = 0;
+  for (const row of rowsOf(Array.isArray(data) ? data : [data])) {
+    if (count++ < WINDOW.rows) table.append(drawRow(row, Array.isArray(data) ? pointerOf : () => pointerOf([])));
+  }
+  if (count > WINDOW.rows) figure.append(element("div", `… ${count - WINDOW.rows} more rows`, "more"));
+  return figure;
+}
+
+const isObject = (value) => value?.constructor === undefined ? value != null : value.constructor === Object;
+const sizesOf = (list) => Array.isArray(list) ? list.map((size) => Number(size?.text)) : null;
+const describe = ({dtype, shape}) => [dtype, shape && `[${sizesOf(shape)}]`].filter(Boolean).join(" ");
+
+// Flat data is cut into the sequences or rows that the tensor's other keys give.
+function nested({data, shape, lengths, offsets}) {
+  if (!Array.isArray(data) || data.some(Array.isArray)) return data;
+  const sizes = sizesOf(shape) ?? [], width = sizes.slice(1).reduce((a, b) => a * b, 1);
+  let ends = sizesOf(offsets)?.slice(1), total = 0;
+  ends ??= sizesOf(lengths)?.map((length) => total += length);
+  if (!ends && sizes.length > 1 && width > 0) ends = Array.from({length: data.length / width}, (_, i) => i + 1);
+  return ends?.map((end, i) => data.slice((ends[i - 1] ?? 0) * width, end * width)) ?? data;
+}
+
+function drawInput(name, tensor) {
+  const at = `/inputs/${escapeKey(name)}`, typed = isObject(tensor);
+  const data = typed ? nested(tensor) ?? [] : tensor;
+  const pointerOf = (path) => typed && data !== tensor.data ? "" : [at, ...typed ? ["data"] : [], ...path].join("/");
+  const figure = drawTensor(name, typed ? describe(tensor) : "", data, pointerOf);
+  figure.dataset.at = at;
+  return figure;
+}
+
+function drawInputs(request) {
+  const records = Array.isArray(request?.records) ? request.records.filter(isObject) : [];
+  const fields = [...new Set(records.flatMap(Object.keys))].map((field) => drawTensor(
+    field, "", records.map((record) => record[field] ?? []),
+    ([row, ...rest]) => {
+      const inner = Array.isArray(records[row]?.[field]) ? rest : [];
+      return ["/records", row, escapeKey(field), ...inner].join("/");
+    }));
+  const inputs = isObject(request?.inputs) || Array.isArray(request?.inputs) ? request.inputs : {};
+  return [...fields, ...Object.entries(inputs).map(([name, tensor]) => drawInput(name, tensor))];
+}

@@ -1,0 +1,78 @@
+/* OpenAPI 3.1, from the routes, the descriptors and the loaded pipelines. */
+#include "api/embedded.h"
+#include "api/handlers/handlers.h"
+#include "api/openapi/schemas.h"
+#include "api/pipelines/description.h"
+#include "core/registry.h"
+
+enum { BUILDING_WORK = 1 << 20 };
+
+static json_t *operation(const char *id, json_t *summary, const char *tag, const char *reply) {
+    return json_pack("{s:s,s:o,s:[s],s:{s:o,s:o,s:o}}", "operationId", id, "summary", summary, "tags", tag, "responses",
+                     "200", td_openapi_reference("responses", reply), "4XX", td_openapi_reference("responses", "Error"),
+                     "5XX", td_openapi_reference("responses", "Error"));
+}
+
+/* Takes the references; `example` may be NULL. */
+static void set_body(json_t **post, json_t *schema, json_t *example) {
+    td_document_set(post, "requestBody",
+                    json_pack("{s:b,s:{s:{s:o,s:o*}}}", "required", true, "content", TD_JSON_TYPE, "schema", schema,
+                              "example", example));
+}
+
+static json_t *parameter(const char *name) {
+    return td_openapi_reference("parameters", name);
+}
+
+/* An operator and a pipeline each have a path of their own, in place of the route's {name}. */
+static void add_model(json_t **paths, const char *path, const char *tag, const char *name, json_t *post) {
+    json_t *get = operation(td_phrase_of("describe_%s", name).text, json_sprintf("Describes %s.", name), tag, "Object");
+    td_document_set(paths, td_phrase_of("%s/%s", path, name).text, json_pack("{s:o,s:o}", "post", post, "get", get));
+}
+
+static void add_op(json_t **paths, const td_op *op) {
+    json_t *post = operation(op->name, json_string(op->summary), "Operators", "Result");
+    td_document_set(&post, "description", json_sprintf("%s\n\nEquals: %s", op->details, op->reference));
+    td_document_set(&post, "parameters", json_pack("[o]", parameter("layout")));
+    set_body(&post, td_op_body_schema(op), json_loads(op->example, 0, NULL));
+    add_model(paths, "/v1/ops", "Operators", op->name, post);
+}
+
+static void add_pipeline(json_t **paths, const td_stored *stored) {
+    td_string summary = stored->description.size ? stored->description : td_str(stored->name);
+    td_phrase id = td_phrase_of("pipeline_%s", stored->name);
+    json_t *post = operation(id.text, json_stringn(summary.bytes, summary.size), "Pipelines", "Result");
+    td_document_set(&post, "parameters", json_pack("[oo]", parameter("layout"), parameter("version")));
+    set_body(&post, td_pipeline_body_schema(stored), td_pipeline_example(stored));
+    add_model(paths, "/v1/pipelines", "Pipelines", stored->name, post);
+}
+
+static void add_route(json_t **paths, const td_route *route) {
+    bool protocol = td_starts_with(td_str(route->path), "/v2"), posts = strcmp(route->method, "POST") == 0;
+    if (route->find && !protocol) return;
+    json_t *item = operation(td_phrase_of("%s %s", route->method, route->path).text, json_string(route->summary),
+                             protocol ? "Open Inference Protocol" : "Service", route->reply ? route->reply : "Object");
+    if (route->handle == td_handle_run)
+        set_body(&item, td_openapi_reference("schemas", protocol ? "Infer" : "Run"), NULL);
+    if (route->find)
+        td_document_set(&item, "parameters",
+                        json_pack("[{s:s,s:s,s:b,s:{s:s},s:s}]", "name", "name", "in", "path", "required", true,
+                                  "schema", "type", "string", "example", td_ops[0]->name));
+    if (route->is_open) td_document_set(&item, "security", json_array());
+    td_document_set(paths, route->path, json_pack("{s:o}", posts ? "post" : "get", item));
+}
+
+td_status td_handle_openapi(td_exchange *exchange, td_error *err) {
+    TD_TRY(td_arena_expect(&exchange->arena, BUILDING_WORK, err));
+    const td_pipeline_set *set = td_exchange_pipelines(exchange);
+    json_t *paths = json_object();
+    for (size_t i = 0; set && i < set->count; i++) add_pipeline(&paths, &set->items[i]);
+    for (size_t i = 0; i < td_op_count; i++) add_op(&paths, td_ops[i]);
+    for (const td_route *route = td_routes; route->path; route++) add_route(&paths, route);
+    json_t *components = json_loadb(td_openapi_components.bytes, td_openapi_components.size, 0, NULL);
+    return td_reply_document(exchange,
+                             json_pack("{s:s,s:{s:s,s:s},s:o,s:o,s:[{},{s:[]}]}", "openapi", "3.1.0", "info", "title",
+                                       "tensord", "version", TD_VERSION, "paths", paths, "components", components,
+                                       "security", "bearer"),
+                             err);
+}

@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import jsonschema
+import pytest
+from openapi_spec_validator import validate
+
+from tests.support.pipelines import SHIPPED
+from tests.support.program import environment
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    with Server("--pipelines", SHIPPED, "--max-request-memory", "4MiB") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def document(shipped):
+    return shipped.get("/openapi.json").ok().json()
+
+
+def test_it_is_valid_openapi(document):
+    assert document["openapi"].startswith("3.1")
+    validate(document)
+
+
+def test_each_model_has_a_path_whose_example_fits_and_runs(shipped, document):
+    paths = [
+        f"/v1/{kind}/{model['name']}"
+        for kind in ("ops", "pipelines")
+        for model in shipped.get(f"/v1/{kind}").json()[kind]
+    ]
+    components = {"components": document["components"]}
+    for path in paths:
+        body = document["paths"][path]["post"]["requestBody"]["content"]["application/json"]
+        jsonschema.validate(body["example"], body["schema"] | components)
+        reply = shipped.post(path, body["example"]).ok().json()
+        jsonschema.validate(reply, {"$ref": "#/components/schemas/Result"} | components)
+
+
+def test_schemathesis_finds_no_fault(shipped, tmp_path):
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{shipped.url}/openapi.json", "--checks", checks]
+    command += ["--phases", "examples,fuzzing", "--max-examples", "5", "--seed", "1", "--suppress-health-check", "all"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4000:]
+    assert "passed" in done.stdout
