@@ -31,7 +31,7 @@ def shell_environment(tmp_path_factory):
     (tools / "tensord").symlink_to(BINARY)
     (tools / ".curlrc").write_text("no-progress-meter\n")  # as on a terminal
     path = os.pathsep.join([str(tools), str(Path(sys.executable).parent), os.environ["PATH"]])
-    return environment({"PATH": path, "CURL_HOME": str(tools)})
+    return environment({"PATH": path, "CURL_HOME": str(tools), "PYTHONPATH": str(ROOT / "clients/python/src")})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

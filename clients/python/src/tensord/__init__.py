@@ -1,0 +1,7 @@
+"""Client for the tensord tensor-operation service."""
+
+from tensord.client import Client
+from tensord.errors import TensordError
+from tensord.ragged import Ragged
+
+__all__ = ["Client", "Ragged", "TensordError"]

@@ -1,0 +1,91 @@
+"""The Open Inference Protocol with binary tensors, the one format that carries numbers, any bytes and lengths."""
+
+import json
+import math
+import struct
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tensord.ragged import Array, Ragged
+
+JSON_LENGTH = "Inference-Header-Content-Length"
+DATATYPES = {"bool": "BOOL"} | {f"float{bits}": f"FP{bits}" for bits in (16, 32, 64)}
+DATATYPES |= {f"{kind}{bits}": f"{kind.upper()}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
+DTYPES = {datatype: np.dtype(name).newbyteorder("<") for name, datatype in DATATYPES.items()}
+
+
+def _pack(name: str, array: Array) -> tuple[str, bytes]:
+    if array.dtype.name in DATATYPES:
+        datatype = DATATYPES[array.dtype.name]
+        return datatype, array.astype(DTYPES[datatype], copy=False).tobytes()  # in row-major order, whatever its own
+    pieces = []
+    for item in array.ravel().tolist():
+        if not isinstance(item, (str, bytes)):
+            raise TypeError(f"{name} has dtype {array.dtype} and holds {item!r}; tensors hold numbers or strings")
+        raw = item.encode() if isinstance(item, str) else item
+        pieces += [struct.pack("<I", len(raw)), raw]
+    return "BYTES", b"".join(pieces)
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, (np.ndarray, np.generic)):
+        return value.tolist()
+    raise TypeError(f"{value!r} cannot go into JSON; pass it in a NumPy array")
+
+
+def encode(inputs: Mapping[str, Any], args: Mapping[str, Any]) -> tuple[bytes, int]:
+    """The body and the size of its JSON. Inputs that are not arrays go bare, so that the server infers their dtypes."""
+    flat = {}
+    for name, value in inputs.items():
+        flat |= {name: value.values, f"{name}.lengths": value.lengths} if isinstance(value, Ragged) else {name: value}
+    entries, tails = [], []
+    for name, value in flat.items():
+        if isinstance(value, np.ndarray):
+            datatype, raw = _pack(name, value)
+            tails.append(raw)
+            sized = {"binary_data_size": len(raw)}
+            entries.append({"name": name, "datatype": datatype, "shape": value.shape, "parameters": sized})
+        else:
+            entries.append({"name": name, "datatype": "BARE", "data": value})
+    text = json.dumps({"inputs": entries, "parameters": {**args, "binary_data_output": True}}, default=_plain).encode()
+    text += b" " * (-len(text) % 8)  # the server then reads the first tensor in place
+    return b"".join([text, *tails]), len(text)
+
+
+def _unpack_strings(raw: memoryview, count: int) -> Array:
+    strings, at = np.empty(count, object), 0
+    for i in range(count):
+        start = at + 4
+        at = start + int.from_bytes(raw[at:start], "little")
+        try:
+            strings[i] = str(raw[start:at], "utf-8")
+        except UnicodeDecodeError:
+            strings[i] = bytes(raw[start:at])
+    return strings
+
+
+def decode(body: bytes, json_length: int) -> dict[str, Array | Ragged]:
+    flat, at = {}, json_length
+    for output in json.loads(body[:at])["outputs"]:
+        raw = memoryview(body)[at : at + output["parameters"]["binary_data_size"]]
+        at += len(raw)
+        if output["datatype"] == "BYTES":
+            array = _unpack_strings(raw, math.prod(output["shape"]))
+        else:
+            array = np.frombuffer(raw, DTYPES[output["datatype"]]).copy()  # aligned and writable
+        flat[output["name"]] = array.reshape(output["shape"])
+    return {
+        name: Ragged(array, flat[f"{name}.lengths"]) if f"{name}.lengths" in flat else array
+        for name, array in flat.items()
+        if not name.endswith(".lengths")
+    }
+
+
+def caller_place(at: str, text: bytes) -> str:
+    """The protocol lists inputs and calls args parameters; the caller knows /inputs/NAME and /args/NAME."""
+    _, group, key, rest = [*at.split("/", 3), "", "", ""][:4]
+    if group == "inputs" and key.isdigit():
+        key, rest = json.loads(text)["inputs"][int(key)]["name"], rest.removeprefix("data").lstrip("/")
+    return "".join(f"/{part}" for part in ("args" if group == "parameters" else group, key, rest) if part)
