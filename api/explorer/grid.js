@@ -74,7 +74,7 @@ function drawInput(name, tensor) {
 function drawInputs(request) {
   const records = Array.isArray(request?.records) ? request.records.filter(isObject) : [];
   const fields = [...new Set(records.flatMap(Object.keys))].map((field) => drawTensor(
-    field, "", records.map((record) => record[field] ?? []),
+    field, "", records.map((record) => [record[field] ?? []].flat()),
     ([row, ...rest]) => {
       const inner = Array.isArray(records[row]?.[field]) ? rest : [];
       return ["/records", row, escapeKey(field), ...inner].join("/");

@@ -87,7 +87,8 @@ static td_status convert_float(td_json_kind kind, td_string text, td_dtype dtype
     bool finite = kind == TD_JSON_INTEGER || kind == TD_JSON_FRACTION;
     if (!finite && !td_string_is(text, "NaN") && !td_string_is(text, "Infinity") && !td_string_is(text, "-Infinity"))
         return refuse(problem, TD_ERR_VALUE,
-                      kind == TD_JSON_STRING ? "is a string; write it with no quotes to make it" : "is not a value of",
+                      kind == TD_JSON_STRING ? "is a string, where a number with no quotes is due for"
+                                             : "is not a value of",
                       dtype);
     double wide;
     if (dtype == TD_FLOAT32) {
