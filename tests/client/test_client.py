@@ -78,6 +78,10 @@ def test_a_data_frame_takes_the_declared_dtypes_and_defaults(client):
         {"age": [1e300]},
         {"city": [7]},
         {"seen": ["12"]},
+        {"seen": Ragged([2**64 - 1, 0.5], [2])},
+        {"age": [np.datetime64("2020")]},
+        {"age": [np.timedelta64(1, "s")]},
+        {"age": [np.complex64(1j)]},
     ],
 )
 def test_no_conversion_changes_a_value(client, columns):
@@ -153,3 +157,75 @@ def test_a_silent_server_times_out():
     with scripted([None]) as (url, _), pytest.raises(TensordError, match="timed out") as raised:
         Client(url, timeout=0.1, retries=0).op("Log", [1.0])
     assert raised.value.code == "unreachable"
+
+
+ODD = 2**53 + 1  # no float64 holds it
+
+
+@pytest.mark.parametrize(
+    ("x", "expected"),
+    [
+        ([np.int64([ODD]), np.uint64([1])], [[ODD], [1]]),
+        ([np.int64([ODD, 2]), np.uint64([1])], [[ODD, 2], [1, 0]]),
+        (Ragged([2**64 - 1, 1], [2]), [[2**64 - 1, 1]]),
+        (Ragged(["a\0"], [1]), [["a\0"]]),
+        (pd.DataFrame({"a": np.int64([ODD]), "b": np.uint64([1])}), [[ODD, 1]]),
+        (pd.Series([[ODD, 2], [3]], index=[9, 9]), [[ODD, 2], [3, 0]]),
+        (pd.Series([np.int8([1, 2]), np.int8([3])]), [[1, 2], [3, 0]]),
+    ],
+)
+def test_joining_an_operand_keeps_its_values(client, x, expected):
+    assert client.op("SequencePad", x, padding="post")["output"].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        [np.int64([ODD]), np.float64([0.5])],
+        [np.int64([1, 2]), np.array(["a"])],
+        Ragged([ODD, 0.5], [2]),
+        Ragged([1, "a"], [2]),
+        pd.DataFrame({"a": [ODD], "b": [0.5]}),
+        pd.DataFrame({"a": pd.array([ODD, None])}),
+        [[np.datetime64(1, "ns")]],
+    ],
+)
+def test_an_operand_that_no_dtype_holds_is_refused(client, x):
+    with pytest.raises((TypeError, TensordError), match=r"declare|all numbers|JSON"):
+        client.op("SequencePad", x)
+
+
+def test_masked_and_missing_items_stay_missing(client):
+    same(client.op("Transpose", np.ma.array([1, 2], mask=[0, 1])), np.array([1, np.nan]))
+    same(client.op("Transpose", pd.Series([1, None], dtype="float32")), np.float32([1, np.nan]))
+    for age in np.ma.array([1, 2], mask=[0, 1]), pd.array([1, None]), pd.Categorical([1, None]):
+        same(client.pipeline("p", {"id": [1, 2], "age": age})["age"], np.float32([1, 30]))
+
+
+def test_args_arrive_as_they_are_given(client):
+    assert client.op("GivenTensorStringFill", values="a,b", shape=[1]).tolist() == ["a,b"]
+    for dtype in np.int8, np.dtype("int8"):
+        same(client.op("Cast", [1], to=dtype), np.int8([1]))
+    with pytest.raises(TypeError, match="no arg timeout"):
+        client.op("Log", [1.0], timeout=3)
+
+
+def test_a_repeated_column_is_refused(client):
+    with pytest.raises(ValueError, match="two columns named id"):
+        client.pipeline("p", pd.DataFrame([[1, 2]], columns=["id", "id"]))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "default", "expected"),
+    [
+        ("float32", [1, "-Infinity"], [1, -np.inf]),
+        ("uint64", [2**64 - 1, 1], [2**64 - 1, 1]),
+        ("int8", "007", [7, 7]),
+        ("string", "a\0", ["a\0", "a\0"]),
+    ],
+)
+def test_a_default_row_may_hold_any_value(tmp_path, dtype, default, expected):
+    inputs = {"v": {"dtype": dtype, "shape": [-1, 2], "default": default}}
+    folder = write_pipeline(tmp_path, inputs=inputs, steps=[], outputs=["v"])
+    with Server("--pipelines", folder) as server, Client(server.url) as client:
+        same(client.pipeline("p", {"v": [None]})["v"], np.array([expected], object if dtype == "string" else dtype))

@@ -10,9 +10,10 @@ from urllib.parse import quote
 import urllib3
 
 from tensord import wire
+from tensord.arrays import Array
 from tensord.columns import declared_input, operand
 from tensord.errors import TensordError
-from tensord.ragged import Array, Ragged
+from tensord.ragged import Ragged
 
 VERSION = "X-Tensord-Pipeline"
 VERSION_ATTEMPTS = 4  # during a rolling deploy, each call may reach another replica
@@ -56,7 +57,8 @@ class Client:
 
     def op(self, name: str, /, *inputs: Any, **args: Any) -> Any:
         """Returns an array, a Ragged, or for several outputs a dict of them. Inputs may also go by name."""
-        ports = self._describe("ops", name)["inputs"]
+        about = self._describe("ops", name)
+        ports = about["inputs"]
         names = (
             [f"x{i}" for i in range(len(inputs) + len(args))] if ports[0]["variadic"] else [p["name"] for p in ports]
         )
@@ -64,9 +66,8 @@ class Client:
             raise TypeError(f"{name} takes at most {len(names)} inputs, not {len(inputs)}; args go by name")
         given = dict(zip(names, inputs, strict=False))
         given |= {key: args.pop(key) for key in names if key in args and key not in given}
-        outputs = self._infer(
-            name, {key: operand(value) for key, value in given.items() if value is not None}, args, {}
-        )
+        operands = {key: operand(value) for key, value in given.items() if value is not None}
+        outputs = self._infer(name, operands, wire.parameters(args, about), {})
         return outputs["output"] if len(outputs) == 1 else outputs
 
     def pipeline(self, name: str, inputs: Columns, *, version: str | None = None) -> dict[str, Array | Ragged]:
@@ -87,12 +88,13 @@ class Client:
             message = f"version {version} of {name} is asked for, but the server has {about['version']}"
             raise TensordError(message, "version_mismatch", status=412)
         declared = {port["name"]: port for port in about["inputs"]}
-        # An undeclared column goes empty, for the server to ignore or to name.
-        columns = {
-            str(key): declared_input(value, declared[key]) if key in declared else []
-            for key, value in inputs.items()
-            if value is not None
-        }
+        columns: dict[str, Any] = {}
+        for key, value in inputs.items():
+            if key in declared and key in columns:
+                raise ValueError(f"there are two columns named {key}")
+            if value is not None:
+                # An undeclared column goes empty, for the server to ignore or to name.
+                columns[str(key)] = declared_input(value, declared[key]) if key in declared else []
         return self._infer(name, columns, {}, {VERSION: about["version"]})
 
     def _describe(self, kind: str, name: str) -> Any:

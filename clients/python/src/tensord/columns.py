@@ -1,12 +1,16 @@
 """Turns what a caller has into what goes on the wire."""
 
+import json
 import math
 from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from tensord.ragged import Array, Ragged
+from tensord.arrays import Array, exact_array, of_one_kind
+from tensord.ragged import Ragged
 
 
 def _holds_bytes(value: Any) -> bool:
@@ -16,9 +20,14 @@ def _holds_bytes(value: Any) -> bool:
 def operand(value: Any) -> Any:
     """An array, a Ragged, or plain values, which stay as they are."""
     if hasattr(value, "__array__"):
-        return np.asarray(value)
+        value = exact_array(value)
+        if value.dtype != object or not any(isinstance(cell, (list, tuple, np.ndarray)) for cell in value.flat):
+            return value
+        value = value.tolist()
     if isinstance(value, (list, tuple)) and value and all(isinstance(row, np.ndarray) and row.ndim for row in value):
-        return Ragged.from_arrays(value) if len({len(row) for row in value}) > 1 else np.stack(value)
+        if len({len(row) for row in value}) > 1:
+            return Ragged.from_arrays(value)
+        return np.stack(of_one_kind([exact_array(row) for row in value]))
     if not _holds_bytes(value):
         return value
     if isinstance(value, bytes) or not isinstance(value[0], (list, tuple)):
@@ -29,11 +38,13 @@ def operand(value: Any) -> Any:
 def _cast(name: str, values: Any, dtype: str) -> Array:
     """Floats are rounded; anything else that would change a value is an error."""
     # NumPy would make text of numbers beside strings, and floats of large integers beside floats.
-    array: Array = values if isinstance(values, np.ndarray) else np.array(values, object)
+    array = exact_array(values) if hasattr(values, "__array__") else np.array(values, object)
     if dtype == "string":
-        return array if array.size else array.astype(object)
+        if not all(issubclass(kind, (str, bytes)) for kind in _item_types(array)):
+            raise ValueError(f"input {name} cannot be read as string: it holds other things than strings")
+        return array.astype(object)
     try:
-        if array.dtype.kind not in "biufO" or (array.dtype == object and _any_text(array)):
+        if not all(map(_is_number, _item_types(array))):
             raise ValueError("it holds other things than numbers")
         with np.errstate(over="raise", invalid="raise"):
             converted = array.astype(dtype, copy=False)
@@ -44,18 +55,28 @@ def _cast(name: str, values: Any, dtype: str) -> Array:
     return converted
 
 
-def _any_text(array: Array) -> bool:
-    return any(isinstance(item, (str, bytes)) for item in array.flat)
+def _item_types(array: Array) -> set[type]:
+    return set(map(type, array.flat if array.dtype == object else array.flat[:1]))
+
+
+def _is_number(kind: type) -> bool:
+    """None counts, as NaN. NumPy takes a timedelta for an integer."""
+    return kind is not np.timedelta64 and issubclass(kind, (Real, Decimal, np.bool_, type(None)))
+
+
+def _numbers(default: Any) -> Any:
+    """A description gives NaN, the infinities, and whatever holds an integer past int64 as JSON text."""
+    if isinstance(default, str):
+        return int(default) if default.lstrip("+-").isdigit() else _numbers(json.loads(default))
+    return [_numbers(item) for item in default] if isinstance(default, list) else default
 
 
 def _default_row(declared: Mapping[str, Any]) -> Any:
-    default = declared["default"]
-    if declared["dtype"] != "string" and isinstance(default, str):  # NaN, or an integer past int64
-        default = float(default.strip('"')) if declared["dtype"].startswith("float") else int(default)
+    default = declared["default"] if declared["dtype"] == "string" else _numbers(declared["default"])
     if isinstance(default, list):
         return default
     sizes = declared.get("shape", [-1, -1] if declared["ragged"] else [-1])[1:]
-    return np.full([abs(size) for size in sizes], default, object).tolist()
+    return np.full([abs(size) for size in sizes], np.array(default, object)).tolist()
 
 
 def _fill_missing(rows: list[Any], declared: Mapping[str, Any]) -> list[Any]:
@@ -67,10 +88,10 @@ def _fill_missing(rows: list[Any], declared: Mapping[str, Any]) -> list[Any]:
 
 
 def declared_input(value: Any, declared: Mapping[str, Any]) -> Array | Ragged:
-    """A column in the dtype that a pipeline declares, with its default for None and for pandas's missing values."""
+    """A column in the dtype that a pipeline declares, with its default for None, masked and pandas's missing values."""
     name, dtype = declared["name"], declared["dtype"]
-    if hasattr(value, "isna"):
-        value = value.astype(object).where(value.notna(), None).tolist() if value.hasnans else value.to_numpy()
+    if hasattr(value, "__array__"):
+        value = exact_array(value, nan_is_missing=True)
     if isinstance(value, np.ndarray) and value.dtype == object and value.ndim:
         value = value.tolist()
     if isinstance(value, (list, tuple)):

@@ -6,24 +6,25 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+from tensord.arrays import Array, exact_array, of_one_kind
 
 
 class Ragged:
     """`values` holds the rows of all sequences, concatenated; `lengths` says how many each has."""
 
     def __init__(self, values: ArrayLike, lengths: ArrayLike) -> None:
-        self.values: Array = np.asarray(values)
+        self.values: Array = exact_array(values)
         self.lengths: Array = np.asarray(lengths) if np.size(lengths) else np.zeros(0, np.int64)
         self._ends: Array = np.cumsum(self.lengths)
 
     @classmethod
     def from_arrays(cls, sequences: Iterable[Array]) -> Ragged:
-        sequences = list(sequences)
+        sequences = [exact_array(sequence) for sequence in sequences]
         filled = [sequence for sequence in sequences if len(sequence)]  # an empty one would turn integers to floats
-        return cls(np.concatenate(filled or sequences or [[]]), [len(sequence) for sequence in sequences])
+        values = np.concatenate(of_one_kind(filled or sequences[:1] or [np.zeros(0)]))
+        return cls(values, [len(sequence) for sequence in sequences])
 
     def __len__(self) -> int:
         return len(self.lengths)

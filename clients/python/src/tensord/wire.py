@@ -8,12 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from tensord.ragged import Array, Ragged
+from tensord.arrays import Array
+from tensord.ragged import Ragged
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 DATATYPES = {"bool": "BOOL"} | {f"float{bits}": f"FP{bits}" for bits in (16, 32, 64)}
 DATATYPES |= {f"{kind}{bits}": f"{kind.upper()}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
 DTYPES = {datatype: np.dtype(name).newbyteorder("<") for name, datatype in DATATYPES.items()}
+RESERVED = ("binary_data", "classification", "content_type", "headers", "priority", "timeout")
+RESERVED_PREFIXES = ("binary_data_", "sequence_", "shared_memory_", "triton_")
+
+
+def parameters(args: Mapping[str, Any], operator: Mapping[str, Any]) -> dict[str, Any]:
+    """The protocol would ignore a reserved name, and split a lone string of values at its commas."""
+    if reserved := [key for key in args if key in RESERVED or key.startswith(RESERVED_PREFIXES)]:
+        raise TypeError(f"{operator['name']} has no arg {reserved[0]}")
+    lists = {arg["name"] for arg in operator["args"] if arg["type"] == "values"}
+    return {key: [value] if key in lists and isinstance(value, str) else value for key, value in args.items()}
+
+
+def _is_bare(value: Any) -> bool:
+    """An object array with no text in it has no dtype to send."""
+    if not isinstance(value, np.ndarray):
+        return True
+    return value.dtype == object and value.size > 0 and not any(isinstance(item, (str, bytes)) for item in value.flat)
 
 
 def _pack(name: str, array: Array) -> tuple[str, bytes]:
@@ -23,26 +41,30 @@ def _pack(name: str, array: Array) -> tuple[str, bytes]:
     pieces = []
     for item in array.ravel().tolist():
         if not isinstance(item, (str, bytes)):
-            raise TypeError(f"{name} has dtype {array.dtype} and holds {item!r}; tensors hold numbers or strings")
+            raise TypeError(
+                f"{name} has dtype {array.dtype} and holds {item!r}; a tensor is all numbers or all strings"
+            )
         raw = item.encode() if isinstance(item, str) else item
         pieces += [struct.pack("<I", len(raw)), raw]
     return "BYTES", b"".join(pieces)
 
 
 def _plain(value: object) -> Any:
-    if isinstance(value, (np.ndarray, np.generic)):
+    if isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "biufUTO":
         return value.tolist()
-    raise TypeError(f"{value!r} cannot go into JSON; pass it in a NumPy array")
+    if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
+        return np.dtype(value).name
+    raise TypeError(f"{value!r} cannot go into JSON")
 
 
 def encode(inputs: Mapping[str, Any], args: Mapping[str, Any]) -> tuple[bytes, int]:
     """The body and the size of its JSON. Inputs that are not arrays go bare, so that the server infers their dtypes."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in inputs.items():
         flat |= {name: value.values, f"{name}.lengths": value.lengths} if isinstance(value, Ragged) else {name: value}
     entries, tails = [], []
     for name, value in flat.items():
-        if isinstance(value, np.ndarray):
+        if not _is_bare(value):
             datatype, raw = _pack(name, value)
             tails.append(raw)
             sized = {"binary_data_size": len(raw)}
