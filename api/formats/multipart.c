@@ -1,6 +1,7 @@
 /* multipart/form-data, split in place: the parts are views of the body. */
 #include "api/codecs.h"
 #include "api/formats/npy.h"
+#include "api/pipelines/rows.h"
 #include "core/names.h"
 
 enum { LONGEST_BOUNDARY = 200 };
@@ -22,10 +23,11 @@ static td_string part_name(td_string headers) {
 }
 
 static td_status read_input(td_job *job, td_string name, td_string content) {
-    td_value *input = td_job_add_input(job, name);
-    if (!input) return td_failure(job->err);
-    td_place place = input->place;
-    if (td_is_npy(content)) return td_npy_read(content, &place, &input->tensor, job->arena, job->err);
+    td_place place = {&td_place_inputs, name, 0};
+    if (td_is_npy(content)) {
+        td_value *input = td_job_add_input(job, name);
+        return input ? td_npy_read(content, &place, &input->tensor, job->arena, job->err) : td_failure(job->err);
+    }
     td_json json;
     TD_TRY(td_job_open_json(job, content, &json));
     job->json = (td_string){0}; /* it is checked here, where the message can name the part */
@@ -33,7 +35,7 @@ static td_status read_input(td_job *job, td_string name, td_string content) {
         td_error syntax = *job->err;
         return td_fail(job->err, TD_ERR_MALFORMED, &place, "it is neither a .npy file nor JSON: %s", syntax.message);
     }
-    return td_json_read_value(&json, &place, input);
+    return job->stored ? td_read_column(&json, &place, job) : td_json_append_value(&json, &place, &job->inputs);
 }
 
 /* A stored pipeline may have an input with a field's name, and Slice has one named steps. */

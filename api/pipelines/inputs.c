@@ -50,7 +50,8 @@ td_status td_bind_declared_inputs(td_job *job, td_tensor *tensors) {
     for (size_t i = 0; i < job->stored->input_count; i++) {
         const td_declaration *input = &job->stored->inputs[i];
         if (tensors[i].data) continue;
-        if (!input->fallback.bytes && !(job->has_records && job->record_count == 0))
+        bool has_no_rows = job->has_records && job->record_count == 0 && td_declares_rows(input);
+        if (!input->fallback.bytes && !has_no_rows)
             return td_fail(job->err, TD_ERR_ARG, &(td_place){&td_place_inputs, input->name, 0},
                            "pipeline %s needs the input %s, which is missing and has no default", job->stored->name,
                            input->name.bytes);

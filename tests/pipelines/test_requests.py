@@ -63,6 +63,19 @@ def test_a_binary_body(stored):
     assert got == FILLED | {"age": [30, 30], "point": [[9, 9], [9, 9]]}
 
 
+def test_null_rows_of_a_multipart_column_take_the_default(stored):
+    columns = {"id": "[1,2]", "age": "[4,null]", "seen": "[null,[5,6]]", "point": "[null,[1,2]]"}
+    parts = [f'--b\r\nContent-Disposition: form-data; name="{k}"\r\n\r\n{v}\r\n' for k, v in columns.items()]
+    body = "".join([*parts, "--b--"]).encode()
+    assert data(stored.post("/v1/pipelines/p", body, "multipart/form-data; boundary=b")) == FILLED
+
+
+def test_no_records_do_not_stand_in_for_an_input_that_has_no_rows(tmp_path):
+    write_pipeline(tmp_path, inputs={"gain": {"dtype": "float32", "shape": []}}, outputs=["gain"])
+    done = tensord("run", "--pipelines", tmp_path, "--pipeline", "p", "-", stdin=b'{"records":[]}')
+    assert "gain, which is missing" in json.loads(done.stdout)["error"]
+
+
 def test_extra_fields_and_null_floats(stored):
     records = [{"x": 1, "note": {"a": [1, "b"]}}, {"x": None}]
     assert data(stored.post("/v1/pipelines/lenient", {"records": records, "inputs": {"y": {}}})) == {"x": [1, "NaN"]}
