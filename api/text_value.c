@@ -18,10 +18,22 @@ static td_status read_strings(td_string text, bool list, td_tensor *out, td_aren
     return TD_OK;
 }
 
+/* As in ['a', 'b'], which is how Python prints a list. Split at its commas, it would give strings with the marks in. */
+static bool is_enclosed(td_string text) {
+    if (text.size < 2) return false;
+    char first = text.bytes[0];
+    const char *last = text.bytes + text.size - 1;
+    if (first == '"' || first == '\'') return *last == first;
+    return (first == '[' || first == '(') && memchr(text.bytes, first == '[' ? ']' : ')', text.size) == last;
+}
+
 static td_status read_text(const td_value *value, td_dtype dtype, unsigned flags, td_tensor *out, td_arena *arena,
                            td_error *err) {
     const text_value *self = (const text_value *)value->bare;
     bool list = flags & TD_READ_LIST;
+    if (dtype == TD_STRING && list && !self->bracketed && is_enclosed(td_trim(self->text)))
+        return td_fail(err, TD_ERR_ARG, &value->place, "%s: %s is ambiguous; write strings as a,b or as [\"a\",\"b\"]",
+                       td_place_text(&value->place).text, td_quote(self->text).text);
     if (dtype == TD_STRING && !(self->bracketed && (list || self->bare.has & TD_HAS_STRING)))
         return read_strings(self->text, list, out, arena, err);
     if (!self->list.bare || (!list && !self->bracketed && !self->list.tensor.shape[0]))

@@ -1,5 +1,7 @@
 """Health, the operator listing, and errors as a client sees them."""
 
+from urllib.parse import quote
+
 import numpy as np
 import pytest
 
@@ -120,3 +122,15 @@ def test_json_cut_off_at_any_byte(server):
     body = '{"op": "Stack", "args": {"axis": -1}, "inputs": [{"data": ["\\u00e9é"]}, [1.5e3, true, null]]}'.encode()
     for size in range(len(body)):
         server.post("/v1/run", body[:size]).refused(400)
+
+
+@pytest.mark.parametrize("text", ["['a', 'b']", "[a,b]", '"a","b"', "('a', 'b')"])
+def test_a_list_of_strings_in_another_notation_is_refused(server, text):
+    reply = server.post(f"/v1/ops/Lookup?vocabulary={quote(text)}", {"inputs": {"x": ["a"]}})
+    assert reply.refused(422, mentions='["a","b"]')["at"] == "/args/vocabulary"
+
+
+@pytest.mark.parametrize("text", ["[CLS],[SEP]", '["[CLS]","[SEP]"]'])
+def test_strings_in_a_query_may_have_brackets(server, text):
+    reply = server.post(f"/v1/ops/Lookup?vocabulary={quote(text)}", {"inputs": {"x": ["[SEP]", "[CLS]", "a"]}})
+    assert reply.ok().json()["outputs"]["output"]["data"] == [2, 1, 0]
