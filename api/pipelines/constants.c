@@ -39,6 +39,8 @@ static td_status read_lines(td_string text, td_tensor *lines, td_arena *arena, t
     const char *encoding = td_wide_encoding(text);
     if (encoding) return td_fail(err, TD_ERR_MALFORMED, NULL, "it is %s text; save it as UTF-8", encoding);
     text = td_skip_byte_order_mark(text);
+    if (!text.size)
+        return td_fail(err, TD_ERR_MALFORMED, NULL, "it is empty; for no entries, write the constant as []");
     *lines = (td_tensor){.dtype = TD_STRING, .rank = 1};
     for (td_string rest = text; rest.size; td_split(&rest, '\n')) lines->shape[0]++;
     TD_TRY(td_tensor_alloc(lines, arena, err));

@@ -94,3 +94,8 @@ def test_a_vocabulary_costs_a_request_no_memory(start_server, tmp_path):
     server = start_server("--pipelines", folder, "--max-request-memory", "64KiB")
     reply = server.post("/v1/pipelines/p", {"inputs": {"word": ["w199999", "x"]}})
     assert reply.ok().json()["outputs"]["id"]["data"] == [200_000, 0]
+
+
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf"])
+def test_an_empty_vocabulary_file_is_refused(tmp_path, content):
+    assert_refused(write_lookup(tmp_path, content), "words.txt", "is empty")
