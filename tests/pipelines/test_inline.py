@@ -75,3 +75,10 @@ def test_repeated_text_counts_against_the_budget(server):
     steps = [step("Expand", "x", "many", shape=[1_000_000]), step("HashBucket", "many", "y", num_buckets=9)]
     body = {"inputs": {"x": "a" * 100_000}, "steps": steps, "outputs": ["y"]}
     server.post("/v1/run", body).refused(413, mentions=["step 1", "--max-request-memory"])
+
+
+def test_the_timeout_holds_while_steps_are_checked(start_server):
+    """Checking these steps reads 10^10 boundaries, and only then would the unknown output be found."""
+    steps = [step("Bucketize", "x b", f"y{i}") for i in range(10_000)]
+    body = {"inputs": {"x": [1], "b": list(range(1_000_000))}, "steps": steps, "outputs": ["absent"]}
+    start_server("--request-timeout", "1").post("/v1/run", body).refused(504, mentions="--request-timeout")

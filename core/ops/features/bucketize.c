@@ -88,7 +88,10 @@ static td_status bucketize_infer(td_call *call) {
                              td_dtype_name(x->dtype), td_dtype_name(boundaries->dtype));
     TD_TRY(check_rank(call));
     call->prepared = boundaries->data; /* tells `run` that they are checked */
-    return boundaries->data ? check_order(call) : TD_OK;
+    if (!boundaries->data) return TD_OK;
+    TD_TRY(
+        td_arena_spend(call->arena, td_tensor_bytes(boundaries), call->err)); /* any number of steps may share them */
+    return check_order(call);
 }
 
 /* Between uint64 and the other integers, a value with its top bit set lies outside all the boundaries. */
