@@ -6,9 +6,6 @@
 
 static td_status run(const td_config *config, td_exchange *exchange, td_error *err) {
     td_request *request = &exchange->request;
-    request->method = td_str("POST");
-    td_phrase path = config->pipeline ? td_phrase_of("/v1/pipelines/%s", config->pipeline) : td_phrase_of("/v1/run");
-    request->path = td_str(path.text);
     if (config->pipeline && config->pipelines)
         TD_TRY(td_service_load_pipelines(exchange->service, config->pipelines, err));
     TD_TRY(td_file_read(config->operand, &request->body, &exchange->arena, err));
@@ -28,6 +25,9 @@ static td_status run(const td_config *config, td_exchange *exchange, td_error *e
 td_status td_command_run(const td_config *config, td_service *service, td_error *err) {
     td_exchange exchange;
     td_exchange_init(&exchange, service);
+    td_phrase path = config->pipeline ? td_phrase_of("/v1/pipelines/%s", config->pipeline) : td_phrase_of("/v1/run");
+    exchange.request.method = td_str("POST");
+    exchange.request.path = td_str(path.text);
     td_status status = run(config, &exchange, err);
     td_exchange_release(&exchange);
     return status;

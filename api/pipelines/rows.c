@@ -10,8 +10,9 @@ static const td_place records_place = {.key = {"records", 7}};
 td_status td_find_declaration(const td_job *job, const td_place *place, const td_declaration **input) {
     const td_stored *stored = job->stored;
     int64_t position = place->key.bytes ? td_index_find(&stored->input_names, place->key) : place->index;
-    *input = position >= 0 && (size_t)position < stored->input_count ? &stored->inputs[position] : NULL;
-    if (*input || (place->key.bytes && stored->ignores_extra_fields)) return TD_OK;
+    bool declared = position >= 0 && (size_t)position < stored->input_count;
+    *input = declared ? &stored->inputs[position] : NULL;
+    if (declared || (place->key.bytes && stored->ignores_extra_fields)) return TD_OK;
     if (!place->key.bytes)
         return td_fail(job->err, TD_ERR_ARG, place, "pipeline %s has only %zu inputs", stored->name,
                        stored->input_count);

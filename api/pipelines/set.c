@@ -33,7 +33,8 @@ static td_status load_one(td_stored *stored, const char *folder, const char *fil
                           td_error *err) {
     size_t size = strlen(file_name) - strlen(".json");
     TD_NEW(char, name, size + 1, arena, err);
-    stored->name = memcpy(name, file_name, size);
+    *(char *)mempcpy(name, file_name, size) = '\0';
+    stored->name = name;
     TD_TRY(check_name(name, err));
     return td_stored_load(stored, folder, file_name, arena, err);
 }
