@@ -101,8 +101,12 @@ static td_status visit_field(td_json *json, const td_place *place, void *context
     records *r = context;
     const td_stored *stored = r->job->stored;
     /* Fields usually come in the declared order, which saves the look-up. */
-    const td_declaration *input = (size_t)place->index < stored->input_count ? &stored->inputs[place->index] : NULL;
-    if (!input || !td_string_equal(input->name, place->key)) TD_TRY(td_find_declaration(r->job, place, &input));
+    size_t guess = (size_t)place->index;
+    const td_declaration *input;
+    if (guess < stored->input_count && td_string_equal(stored->inputs[guess].name, place->key))
+        input = &stored->inputs[guess];
+    else
+        TD_TRY(td_find_declaration(r->job, place, &input));
     td_string row;
     TD_TRY(td_json_skip(json, &row));
     if (!input) return TD_OK;

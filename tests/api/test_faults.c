@@ -144,8 +144,21 @@ static const struct CMUnitTest cases[] = {
             TYPE("multipart/form-data; boundary=b")),
     REQUEST("deflate", "/v1/ops/Stack", "\x78\x01\x01\x0E\0\xF1\xFF{\"inputs\":[1]}\x26\x8E\x05\x03",
             .headers[TD_HEADER_CONTENT_ENCODING] = "deflate"),
+    REQUEST("an inline pipeline", "/v1/run",
+            "{\"inputs\":{\"x\":[\"a b\",\"\"],\"v\":[\"b\"]},\"outputs\":[\"p\",\"i\"],\"steps\":["
+            "{\"op\":\"Tokenize\",\"inputs\":[\"x\"],\"outputs\":[\"t\"]},"
+            "{\"op\":\"Lookup\",\"inputs\":[\"t\",\"v\"],\"outputs\":[\"i\"]},"
+            "{\"op\":\"SequencePad\",\"inputs\":[\"i\"],\"args\":{\"max_length\":2000},\"outputs\":[\"p\"]}]}"),
+    REQUEST("records", "/v1/pipelines/din",
+            "{\"records\":[{\"history\":\"3 17\",\"candidates\":[5,21]},{\"candidates\":[]}],"
+            "\"inputs\":{\"tags\":[\"music|x\",null]}}"),
+    REQUEST("the inference protocol", "/v2/models/LengthsPad/infer",
+            "{\"parameters\":{\"target_length\":\"2\",\"binary_data_output\":true},\"outputs\":[{\"name\":\"output\"}],"
+            "\"inputs\":[{\"name\":\"x\",\"datatype\":\"BYTES\",\"shape\":[1],\"data\":[\"a\"]},"
+            "{\"name\":\"x.lengths\",\"datatype\":\"BARE\",\"data\":[1,0]}]}"),
 };
 
 int main(void) {
+    if (td_service_load_pipelines(test_service(), "config/pipelines", &(td_error){0}) != TD_OK) return EXIT_FAILURE;
     return cmocka_run_group_tests(cases, NULL, NULL);
 }
