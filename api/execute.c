@@ -10,10 +10,8 @@ static td_status execute_op(td_job *job) {
     if (!job->op.bytes)
         return td_fail(job->err, TD_ERR_ARG, &op_place,
                        "the request has no \"op\" and no \"steps\"; GET /v1/ops lists the operators");
-    int position;
-    TD_TRY(td_op_find(job->op, &op_place, &position, job->err));
-    const td_op *op = td_ops[position];
-    job->exchange->op = position;
+    if (job->exchange->op < 0) TD_TRY(td_op_find(job->op, &op_place, &job->exchange->op, job->err));
+    const td_op *op = td_ops[job->exchange->op];
 
     td_values inputs = td_values_in(&job->inputs);
     TD_NEW(td_operand, operands, inputs.count, job->arena, job->err);

@@ -80,14 +80,17 @@ td_phrase td_phrase_of(const char *format, ...) {
 
 td_phrase td_excerpt(td_string text) {
     td_phrase phrase = {""};
-    size_t at = 0;
-    while (at < text.size && strlen(phrase.text) < EXCERPT_BYTES) {
+    size_t at = 0, used = 0;
+    while (at < text.size && used < EXCERPT_BYTES) {
         uint32_t code_point;
         size_t size = td_utf8_decode(text.bytes + at, text.bytes + text.size, &code_point);
-        if (size && code_point >= ' ' && code_point != 0x7F)
-            append(phrase.text, sizeof phrase.text, "%.*s", (int)size, text.bytes + at);
-        else
+        if (size && code_point >= ' ' && code_point != 0x7F) {
+            memcpy(phrase.text + used, text.bytes + at, size);
+            used += size;
+        } else {
             append(phrase.text, sizeof phrase.text, "\\x%02x", (unsigned char)text.bytes[at]);
+            used = strlen(phrase.text);
+        }
         at += size ? size : 1;
     }
     if (at < text.size) append(phrase.text, sizeof phrase.text, "...");

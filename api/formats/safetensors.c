@@ -12,9 +12,11 @@ static td_status visit_metadata(td_json *json, const td_place *place, void *cont
     /* A key that is passed over allocates nothing, so only this lets the deadline stop millions of them. */
     TD_TRY(td_arena_expect(job->arena, WORK_PER_METADATA_KEY, job->err));
     /* Libraries add keys of their own, such as "format", so only a near miss of "args" is an error. */
-    td_hint hint = td_hint_among(place->key, td_field_names);
-    bool near_miss = td_hint_is_close(&hint) && td_string_is(hint.nearest, "args");
-    if (hint.distance && !near_miss) return td_json_skip(json, NULL);
+    if (td_name_index(place->key, td_field_names) < 0) {
+        td_hint hint = td_hint_among(place->key, td_field_names);
+        bool near_miss = td_hint_is_close(&hint) && td_string_is(hint.nearest, "args");
+        if (hint.distance && !near_miss) return td_json_skip(json, NULL);
+    }
     int field;
     td_string text;
     TD_TRY(td_json_key(place, td_field_names, &job->seen, &field, job->err));
