@@ -39,11 +39,25 @@ uint64_t td_text_bytes(const td_tensor *tensor) {
     return total > UINT64_MAX ? UINT64_MAX : (uint64_t)total;
 }
 
-td_phrase td_shape_text(const td_tensor *tensor) {
-    td_phrase inside = tensor->ragged ? td_phrase_of("%" PRId64 ",-1", tensor->batch) : (td_phrase){""};
-    for (int axis = tensor->ragged; axis < tensor->rank; axis++)
-        inside = td_phrase_of("%s%s%" PRId64, inside.text, axis ? "," : "", tensor->shape[axis]);
+int td_nested_shape(const td_tensor *tensor, int64_t extents[TD_MAX_RANK + 1]) {
+    memcpy(extents + tensor->ragged, tensor->shape, sizeof tensor->shape);
+    if (!tensor->ragged) return tensor->rank;
+    extents[0] = tensor->batch;
+    extents[1] = -1;
+    return tensor->rank + 1;
+}
+
+td_phrase td_extents_text(const int64_t *extents, int rank, bool ragged) {
+    td_phrase inside = {""};
+    for (int axis = 0; axis < rank; axis++)
+        inside = td_phrase_of("%s%s%" PRId64, inside.text, axis ? "," : "", ragged && axis == 1 ? -1 : extents[axis]);
     return td_phrase_of("[%s]", inside.text);
+}
+
+td_phrase td_shape_text(const td_tensor *tensor) {
+    int64_t extents[TD_MAX_RANK + 1];
+    int rank = td_nested_shape(tensor, extents);
+    return td_extents_text(extents, rank, false);
 }
 
 td_phrase td_element_text(const td_tensor *tensor, size_t i) {

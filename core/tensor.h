@@ -75,6 +75,11 @@ td_status td_tensor_alloc(td_tensor *tensor, td_arena *arena, td_error *err);
 /* The total size of a string tensor's text; 0 for other dtypes. */
 uint64_t td_text_bytes(const td_tensor *tensor);
 
+/* The shape as users see it, [B,-1,...] if ragged. Returns its rank. */
+int td_nested_shape(const td_tensor *tensor, int64_t extents[TD_MAX_RANK + 1]);
+
+/* With `ragged`, the second extent shows as -1. */
+td_phrase td_extents_text(const int64_t *extents, int rank, bool ragged);
 /* For messages: "[2,3]", or "[2,-1,3]" if ragged; and one element, quoted if it is a string. */
 td_phrase td_shape_text(const td_tensor *tensor);
 td_phrase td_element_text(const td_tensor *tensor, size_t i);

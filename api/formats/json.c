@@ -27,14 +27,12 @@ static td_status json_decode(td_job *job) {
 }
 
 static void write_shape(td_output *out, const td_tensor *tensor, bool flat) {
-    if (flat || !tensor->ragged) {
+    if (flat) {
         td_output_integers(out, tensor->shape, (size_t)tensor->rank);
         return;
     }
-    int64_t shape[TD_MAX_NESTING] = {tensor->batch};
-    memcpy(shape + 1, tensor->shape, sizeof tensor->shape);
-    shape[1] = -1;
-    td_output_integers(out, shape, (size_t)tensor->rank + 1);
+    int64_t shape[TD_MAX_NESTING];
+    td_output_integers(out, shape, (size_t)td_nested_shape(tensor, shape));
 }
 
 static td_status write_tensor(td_output *out, const td_value *output, bool flat) {

@@ -77,13 +77,6 @@ static bool nesting_fits(const td_literal *data, const td_json_shape *shape, boo
     return data->depth == shape->rank || (data->depth > 0 && data->extents[data->depth - 1] == 0 && !data->count);
 }
 
-static td_phrase extents_text(const int64_t *extents, int rank, bool ragged) {
-    td_phrase inside = {""};
-    for (int axis = 0; axis < rank; axis++)
-        inside = td_phrase_of("%s%s%" PRId64, inside.text, axis ? "," : "", ragged && axis == 1 ? -1 : extents[axis]);
-    return td_phrase_of("[%s]", inside.text);
-}
-
 static td_status apply_even_sequences(td_value *value, const td_literal *data, td_arena *arena, td_error *err) {
     td_tensor even = {.rank = 2, .shape = {data->extents[0], data->depth > 1 ? data->extents[1] : 0}};
     TD_TRY(td_view_as_sequences(&even, "data", &value->place, arena, err));
@@ -103,15 +96,15 @@ static td_status apply_shape(td_value *value, const td_literal *data, const td_j
     bool flat = !ragged && data->depth <= 1;
     if (!flat && !nesting_fits(data, shape, ragged))
         return td_fail(err, TD_ERR_SHAPE, shape_place, "%s is %s but the data is nested as %s",
-                       td_place_text(shape_place).text, extents_text(shape->extents, shape->rank, false).text,
-                       extents_text(data->extents, data->depth, data->offsets).text);
+                       td_place_text(shape_place).text, td_extents_text(shape->extents, shape->rank, false).text,
+                       td_extents_text(data->extents, data->depth, data->offsets).text);
     if (ragged && data->offsets) set_sequences(&value->tensor, data->extents[0], data->offsets);
     if (ragged && !data->offsets) TD_TRY(apply_even_sequences(value, data, arena, err));
 
     uint64_t needed = td_tensor_size_if(&value->tensor, 1);
     if (needed != data->count)
         return td_fail(err, TD_ERR_SHAPE, shape_place, "%s is %s, for %s%" PRIu64 " values, but the data has %zu",
-                       td_place_text(shape_place).text, extents_text(shape->extents, shape->rank, false).text,
+                       td_place_text(shape_place).text, td_extents_text(shape->extents, shape->rank, false).text,
                        needed == UINT64_MAX ? "over " : "", needed, data->count);
     return td_tensor_check_size(&value->tensor, err);
 }
