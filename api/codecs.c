@@ -1,7 +1,7 @@
 #include "api/codecs.h"
 
 #include "api/formats/npy.h"
-#include "core/number.h"
+#include "core/base/number.h"
 
 static const td_codec *const codecs[] = {&td_json_codec, &td_safetensors_codec, &td_npy_codec, &td_multipart_codec};
 

@@ -2,8 +2,8 @@
 
 #include "api/formats/flat.h"
 #include "api/pipelines/inputs.h"
-#include "core/registry.h"
-#include "core/step.h"
+#include "core/bind/step.h"
+#include "core/op/registry.h"
 
 static td_status execute_op(td_job *job) {
     td_place op_place = td_place_key(NULL, "op");

@@ -3,7 +3,7 @@
 #include "api/json/tensor_write.h"
 #include "api/pipelines/steps.h"
 #include "api/text_value.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 enum { JSON_WORK_PER_BYTE = 4 };
 

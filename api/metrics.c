@@ -3,7 +3,7 @@
 #include "api/routes.h"
 #include "api/series.h"
 #include "api/service.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "api/models.h"
 
 #include "api/service.h"
-#include "core/names.h"
-#include "core/registry.h"
+#include "core/base/names.h"
+#include "core/op/registry.h"
 
 td_status td_find_op(td_exchange *exchange, td_error *err) {
     return td_op_find(exchange->name, NULL, &exchange->op, err);

@@ -1,6 +1,6 @@
 #include "api/output.h"
 
-#include "core/number.h"
+#include "core/base/number.h"
 
 enum { FIRST_PIECE = 2 << 10, LARGEST_PIECE = 512 << 10, COPY_BELOW = 16 << 10 };
 

@@ -2,7 +2,7 @@
  * After a failure every call does nothing, and td_output_finish reports it. */
 #pragma once
 
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 typedef struct {
     td_arena *arena;

@@ -1,6 +1,6 @@
 #include "api/query.h"
 
-#include "core/names.h"
+#include "core/base/names.h"
 
 static td_status read_layout(td_job *job, td_string text) {
     static const char *const layouts[] = {"nested", "flat", NULL};

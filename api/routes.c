@@ -2,7 +2,7 @@
 
 #include "api/handlers/handlers.h"
 #include "api/models.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 const td_route td_routes[] = {
     {"POST", "/v1/run", "Runs an operator or an inline pipeline.", td_handle_run, .reply = "Result"},

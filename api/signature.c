@@ -2,7 +2,7 @@
 
 #include "api/codecs.h"
 #include "api/execute.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 static td_status add_port(td_job *job, td_buffer *ports, td_port port, bool sizes_known) {
     if (port.type.rank == TD_UNKNOWN_RANK) {

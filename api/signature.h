@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/exchange.h"
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 typedef struct {
     td_string name;

@@ -1,5 +1,5 @@
 #include "config/sources.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 static const char *const command_names[] = {[TD_COMMAND_SERVE] = "serve",
                                             [TD_COMMAND_RUN] = "run",

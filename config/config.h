@@ -1,7 +1,7 @@
 /* Settings from flags, TENSORD_* variables and a JSON file, in that order of precedence. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "config/machine.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #include <limits.h>
 #include <sched.h>

@@ -1,7 +1,7 @@
 #include "config/options.h"
 
 #include "config/quantity.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 #include <stdlib.h>
 

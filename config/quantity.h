@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 typedef td_status td_quantity_parser(td_string text, uint64_t *value, td_error *err);
 

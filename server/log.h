@@ -1,7 +1,7 @@
 /* One JSON object a line, on standard error. Tensor values never go here. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "api/formats/flat.h"
 
-#include "core/ragged.h"
+#include "core/tensor/ragged.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #include "api/codecs.h"
 #include "api/formats/npy.h"
 #include "api/pipelines/rows.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 enum { LONGEST_BOUNDARY = 200 };
 

@@ -1,7 +1,7 @@
 /* Reading NumPy's .npy format. */
 #pragma once
 
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 
 #define TD_NPY_MAGIC "\x93NUMPY"
 

@@ -1,7 +1,7 @@
 /* The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
 #include "api/formats/npy.h"
 
-#include "core/names.h"
+#include "core/base/names.h"
 
 typedef struct {
     td_string rest;

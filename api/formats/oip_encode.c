@@ -3,7 +3,7 @@
 #include "api/codecs.h"
 #include "api/formats/flat.h"
 #include "api/json/tensor_write.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 static td_status fail_unknown_output(const td_job *job, const td_requested_output *requested) {
     td_hint hint = {.typed = requested->name};

@@ -3,7 +3,7 @@
 #include "api/codecs.h"
 #include "api/formats/flat.h"
 #include "api/json/tensor_write.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 enum { WORK_PER_METADATA_KEY = 1 << 10 };
 

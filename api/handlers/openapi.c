@@ -3,7 +3,7 @@
 #include "api/handlers/handlers.h"
 #include "api/openapi/schemas.h"
 #include "api/pipelines/description.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 enum { BUILDING_WORK = 1 << 20 };
 

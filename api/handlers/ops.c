@@ -1,6 +1,6 @@
 #include "api/handlers/handlers.h"
 #include "api/op_description.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 td_status td_handle_op_list(td_exchange *exchange, td_error *err) {
     json_t *ops = json_array();

@@ -2,7 +2,7 @@
 #include "api/handlers/handlers.h"
 #include "api/pipelines/description.h"
 #include "api/signature.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 static const char *model_name(const td_exchange *exchange) {
     return exchange->stored ? exchange->stored->name : td_ops[exchange->op]->name;

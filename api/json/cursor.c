@@ -1,6 +1,6 @@
 #include "api/json/cursor.h"
 
-#include "core/names.h"
+#include "core/base/names.h"
 
 enum { DEEPEST = 64 };
 

@@ -2,7 +2,7 @@
  * uint64 and no NaN, rounds float32 twice, and takes 40 bytes a value. */
 #pragma once
 
-#include "core/arena.h"
+#include "core/memory/arena.h"
 
 typedef struct {
     const char *begin, *at, *end;

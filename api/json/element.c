@@ -1,7 +1,7 @@
 #include "api/json/element.h"
 
-#include "core/half.h"
-#include "core/number.h"
+#include "core/base/half.h"
+#include "core/base/number.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/json/cursor.h"
-#include "core/value.h"
+#include "core/bind/value.h"
 
 /* `text` is a string token's content, else its raw text. Returns TD_OK, or a code and what is wrong with the value. */
 td_status td_element_convert(td_json_kind kind, td_string text, td_dtype dtype, unsigned flags, void *element,

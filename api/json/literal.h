@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/json/cursor.h"
-#include "core/value.h"
+#include "core/bind/value.h"
 
 enum { TD_MAX_NESTING = TD_MAX_RANK + 1 }; /* sequences of rows */
 

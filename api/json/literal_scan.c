@@ -1,6 +1,6 @@
 #include "api/json/literal.h"
 #include "api/json/plain.h"
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* The hot loop of reading and of writing JSON strings. */
 #pragma once
 
-#include "core/inline.h"
+#include "core/base/inline.h"
 
 #include <stdint.h>
 #include <string.h>

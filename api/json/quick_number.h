@@ -3,8 +3,8 @@
 #pragma once
 
 #include "api/json/plain.h"
-#include "core/number.h"
-#include "core/text.h"
+#include "core/base/number.h"
+#include "core/base/text.h"
 
 #include <math.h>
 

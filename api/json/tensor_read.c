@@ -1,6 +1,6 @@
 #include "api/json/tensor_read.h"
 
-#include "core/ragged.h"
+#include "core/tensor/ragged.h"
 
 #include <inttypes.h>
 

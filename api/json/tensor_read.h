@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/json/literal.h"
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 /* Fills all but the name. `place` is copied, so only its parents must last. */
 td_status td_json_read_value(td_json *json, const td_place *place, td_value *value);

@@ -1,8 +1,8 @@
 #include "api/json/tensor_write.h"
 
 #include "api/json/plain.h"
-#include "core/half.h"
-#include "core/number.h"
+#include "core/base/half.h"
+#include "core/base/number.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/output.h"
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 
 /* False, with the string cut short, if it is not UTF-8. */
 bool td_json_write_string(td_output *out, td_string text);

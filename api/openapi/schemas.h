@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/document.h"
-#include "core/op.h"
+#include "core/op/op.h"
 
 /* {"$ref":"#/components/GROUP/NAME"} */
 json_t *td_openapi_reference(const char *group, const char *name);

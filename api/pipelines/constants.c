@@ -3,8 +3,8 @@
 #include "api/file.h"
 #include "api/formats/npy.h"
 #include "api/formats/safetensors.h"
-#include "core/fingerprint.h"
-#include "core/names.h"
+#include "core/base/fingerprint.h"
+#include "core/base/names.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "api/pipelines/declaration.h"
 
-#include "core/ragged.h"
+#include "core/tensor/ragged.h"
 
 static bool fits(const td_tensor *type, const td_tensor *tensor) {
     if (type->rank == TD_UNKNOWN_RANK) return true;

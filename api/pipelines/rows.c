@@ -1,7 +1,7 @@
 #include "api/pipelines/rows.h"
 
 #include "api/formats/flat.h"
-#include "core/names.h"
+#include "core/base/names.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "api/pipelines/set.h"
 
 #include "api/file.h"
-#include "core/registry.h"
+#include "core/op/registry.h"
 
 #include <dirent.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/json/cursor.h"
-#include "core/pipeline.h"
+#include "core/pipeline/pipeline.h"
 
 td_status td_json_read_steps(td_json *json, td_pipeline_source *source);
 td_status td_json_read_outputs(td_json *json, td_pipeline_source *source);

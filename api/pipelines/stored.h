@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/pipelines/declaration.h"
-#include "core/pipeline.h"
+#include "core/pipeline/pipeline.h"
 
 enum { TD_PIPELINE_FORMAT = 1, TD_LONGEST_PIPELINE_NAME = 128 };
 

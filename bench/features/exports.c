@@ -1,6 +1,6 @@
 /* One operator on a vector, visible to ctypes. It is bound once and run many times, as in a stored pipeline. */
-#include "core/registry.h"
-#include "core/step.h"
+#include "core/bind/step.h"
+#include "core/op/registry.h"
 
 enum { MAX_ARGS = 2 };
 

@@ -1,4 +1,4 @@
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 #include "tests/support/random.h"
 #include "tests/support/testing.h"
 

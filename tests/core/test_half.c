@@ -1,4 +1,4 @@
-#include "core/half.h"
+#include "core/base/half.h"
 #include "tests/support/testing.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "core/index.h"
+#include "core/tensor/index.h"
 #include "tests/support/request.h"
 #include "tests/support/testing.h"
 

@@ -1,5 +1,5 @@
 /* Number text, against the C library. */
-#include "core/number.h"
+#include "core/base/number.h"
 #include "tests/support/random.h"
 #include "tests/support/testing.h"
 

@@ -1,7 +1,7 @@
 /* A vector of one or two 16-byte lanes. Shuffles stay inside a lane, where each is a single instruction. */
 #pragma once
 
-#include "core/inline.h"
+#include "core/base/inline.h"
 #include "core/kernels/isa.h"
 
 #include <string.h>

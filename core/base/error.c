@@ -1,0 +1,109 @@
+#include "core/base/error.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { EXCERPT_BYTES = 64 };
+
+static void append_list(char *text, size_t capacity, const char *format, va_list values) {
+    size_t used = strlen(text);
+    (void)vsnprintf(text + used, capacity - used, format, values);
+    td_utf8_repair(text); /* the cut may fall inside a character */
+}
+
+TD_PRINTF(3) static void append(char *text, size_t capacity, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    append_list(text, capacity, format, values);
+    va_end(values);
+}
+
+static void append_pointer(char *text, size_t capacity, const td_place *place) {
+    if (!place) return;
+    append_pointer(text, capacity, place->parent);
+    if (!place->key.bytes) {
+        append(text, capacity, "/%" PRId64, place->index);
+        return;
+    }
+    size_t used = strlen(text);
+    if (used + 1 < capacity) text[used++] = '/';
+    for (size_t i = 0; i < place->key.size && used + 2 < capacity; i++) {
+        char c = place->key.bytes[i];
+        if (c == '~' || c == '/') text[used++] = '~';
+        text[used++] = (char)(c == '~' ? '0' : c == '/' ? '1' : c ? c : '?');
+    }
+    text[used] = '\0';
+    td_utf8_repair(text);
+}
+
+void td_error_set(td_error *err, td_status code, const td_place *place, const char *format, ...) {
+    err->code = code;
+    err->message[0] = err->at[0] = '\0';
+    append_pointer(err->at, sizeof err->at, place);
+    va_list values;
+    va_start(values, format);
+    append_list(err->message, sizeof err->message, format, values);
+    va_end(values);
+}
+
+td_status td_error_prefix(td_error *err, const char *format, ...) {
+    td_error before = *err;
+    err->message[0] = '\0';
+    va_list values;
+    va_start(values, format);
+    append_list(err->message, sizeof err->message, format, values);
+    va_end(values);
+    return td_error_append(err, "%s", before.message);
+}
+
+td_status td_error_append(td_error *err, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    append_list(err->message, sizeof err->message, format, values);
+    va_end(values);
+    return err->code;
+}
+
+bool td_is_refusal(td_status code) {
+    return code == TD_ERR_MALFORMED || code == TD_ERR_NOT_FOUND || code == TD_ERR_ARG || code == TD_ERR_VALUE ||
+           code == TD_ERR_DTYPE || code == TD_ERR_SHAPE;
+}
+
+td_phrase td_phrase_of(const char *format, ...) {
+    td_phrase phrase = {""};
+    va_list values;
+    va_start(values, format);
+    append_list(phrase.text, sizeof phrase.text, format, values);
+    va_end(values);
+    return phrase;
+}
+
+td_phrase td_excerpt(td_string text) {
+    td_phrase phrase = {""};
+    size_t at = 0, used = 0;
+    while (at < text.size && used < EXCERPT_BYTES) {
+        uint32_t code_point;
+        size_t size = td_utf8_decode(text.bytes + at, text.bytes + text.size, &code_point);
+        if (size && code_point >= ' ' && code_point != 0x7F) {
+            memcpy(phrase.text + used, text.bytes + at, size);
+            used += size;
+        } else {
+            append(phrase.text, sizeof phrase.text, "\\x%02x", (unsigned char)text.bytes[at]);
+            used = strlen(phrase.text);
+        }
+        at += size ? size : 1;
+    }
+    if (at < text.size) append(phrase.text, sizeof phrase.text, "...");
+    return phrase;
+}
+
+td_phrase td_quote(td_string text) {
+    return td_phrase_of("\"%s\"", td_excerpt(text).text);
+}
+
+td_phrase td_place_text(const td_place *place) {
+    if (!place) return td_phrase_of("the top level");
+    td_phrase parent = place->parent ? td_place_text(place->parent) : (td_phrase){""};
+    if (!place->key.bytes) return td_phrase_of("%s[%" PRId64 "]", parent.text, place->index);
+    return td_phrase_of("%s%s%s", parent.text, place->parent ? "." : "", td_excerpt(place->key).text);
+}

@@ -1,0 +1,80 @@
+/* What can fail returns td_status and fills a td_error that the caller owns, so a failure allocates nothing. */
+#pragma once
+
+#include "core/base/text.h"
+
+#include <stdarg.h>
+
+typedef enum {
+    TD_OK,
+    TD_ERR_MALFORMED,
+    TD_ERR_UNAUTHORIZED,
+    TD_ERR_NOT_FOUND,
+    TD_ERR_METHOD,
+    TD_ERR_NOT_ACCEPTABLE,
+    TD_ERR_UPLOAD_TIMEOUT,
+    TD_ERR_TIMEOUT,
+    TD_ERR_VERSION,
+    TD_ERR_TOO_LARGE,
+    TD_ERR_MEDIA_TYPE,
+    TD_ERR_ARG,
+    TD_ERR_VALUE,
+    TD_ERR_DTYPE,
+    TD_ERR_SHAPE,
+    TD_ERR_BUSY,
+    TD_ERR_INTERNAL,
+    TD_DEFERRED, /* no fault: the job outgrew its allowance of work, and starts again where it has a larger one */
+} td_status;
+
+/* A position in a document, as a chain that becomes a JSON Pointer only if something fails. NULL is the root. */
+typedef struct td_place {
+    const struct td_place *parent;
+    td_string key; /* with NULL bytes, the place is an array index */
+    int64_t index;
+} td_place;
+
+typedef struct {
+    td_status code;
+    char message[640];
+    char at[256]; /* JSON Pointer */
+} td_error;
+
+#define TD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+#define TD_TRY(call)                                                                                                   \
+    do {                                                                                                               \
+        td_status td_tried_ = (call);                                                                                  \
+        if (td_tried_ != TD_OK) return td_tried_;                                                                      \
+    } while (0)
+
+void td_error_set(td_error *err, td_status code, const td_place *place, const char *format, ...) TD_PRINTF(4);
+/* Fills `err` and yields `code`. A macro, so that compilers and analysers see that it is never TD_OK. */
+#define td_fail(err, code, place, ...) (td_error_set(err, code, place, __VA_ARGS__), (td_status)(code))
+
+/* The code to return after a call that gave NULL and filled `err`. */
+static inline td_status td_failure(const td_error *err) {
+    return err->code == TD_OK ? TD_ERR_INTERNAL : err->code;
+}
+
+/* Add context to a message on its way up, and return its code. */
+td_status td_error_prefix(td_error *err, const char *format, ...) TD_PRINTF(2);
+td_status td_error_append(td_error *err, const char *format, ...) TD_PRINTF(2);
+
+/* True for a fault in the request's content, false for a limit, a deadline or a deferral. */
+bool td_is_refusal(td_status code);
+
+/* A piece of a message, returned by value so that it can be an argument: td_quote(name).text. */
+typedef struct {
+    char text[200];
+} td_phrase;
+
+td_phrase td_phrase_of(const char *format, ...) TD_PRINTF(1);
+/* A user's text on one line, shortened if long; td_quote adds the quotes. */
+td_phrase td_excerpt(td_string text);
+td_phrase td_quote(td_string text);
+/* A place as a person says it: inputs.x[2]. */
+td_phrase td_place_text(const td_place *place);
+
+static inline td_place td_place_key(const td_place *parent, const char *key) {
+    return (td_place){.parent = parent, .key = td_str(key)};
+}

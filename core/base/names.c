@@ -1,0 +1,80 @@
+#include "core/base/names.h"
+
+enum { COMPARED_BYTES = 48, LISTED_BYTES = 150 };
+
+static int lower(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool td_name_matches(td_string typed, const char *name) {
+    for (size_t i = 0; i < typed.size; i++) {
+        if (typed.bytes[i] == '_') continue;
+        while (*name == '_') name++;
+        if (!*name || lower(*name++) != lower(typed.bytes[i])) return false;
+    }
+    return !*name;
+}
+
+bool td_is_identifier(td_string name) {
+    for (size_t i = 0; i < name.size; i++) {
+        int c = lower(name.bytes[i]);
+        if (c != '_' && (c < 'a' || c > 'z') && (i == 0 || !td_is_digit(name.bytes[i]))) return false;
+    }
+    return name.size > 0;
+}
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours, whatever the letter case. */
+static size_t edit_distance(td_string a, td_string b) {
+    size_t rows = least(a.size, COMPARED_BYTES), columns = least(b.size, COMPARED_BYTES);
+    unsigned char cost[COMPARED_BYTES + 1][COMPARED_BYTES + 1];
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j) {
+                best = cost[i - 1][j - 1] + (lower(a.bytes[i - 1]) != lower(b.bytes[j - 1]));
+                best = least(best, least(cost[i - 1][j], cost[i][j - 1]) + 1);
+            }
+            if (i > 1 && j > 1 && a.bytes[i - 1] == b.bytes[j - 2] && a.bytes[i - 2] == b.bytes[j - 1])
+                best = least(best, cost[i - 2][j - 2] + 1U);
+            cost[i][j] = (unsigned char)best;
+        }
+    return cost[rows][columns];
+}
+
+void td_hint_offer(td_hint *hint, td_string name) {
+    size_t distance = edit_distance(hint->typed, name);
+    if (!hint->offered || distance < hint->distance) {
+        hint->nearest = name;
+        hint->distance = distance;
+    }
+    if (strlen(hint->all.text) <= LISTED_BYTES)
+        hint->all = td_phrase_of("%s%s%s", hint->all.text, hint->offered ? ", " : "", td_excerpt(name).text);
+    hint->offered++;
+}
+
+bool td_hint_is_close(const td_hint *hint) {
+    return hint->offered && hint->distance <= (hint->nearest.size + 1) / 3;
+}
+
+td_phrase td_hint_text(const td_hint *hint) {
+    if (!hint->offered) return (td_phrase){""};
+    if (td_hint_is_close(hint)) return td_phrase_of("; did you mean %s?", td_quote(hint->nearest).text);
+    if (strlen(hint->all.text) <= LISTED_BYTES) return td_phrase_of("; known: %s", hint->all.text);
+    return td_phrase_of("; the nearest is %s", td_quote(hint->nearest).text);
+}
+
+int td_name_index(td_string name, const char *const *names) {
+    for (int i = 0; names[i]; i++)
+        if (td_string_is(name, names[i])) return i;
+    return -1;
+}
+
+td_hint td_hint_among(td_string typed, const char *const *names) {
+    td_hint hint = {.typed = typed};
+    for (; *names; names++) td_hint_offer(&hint, td_str(*names));
+    return hint;
+}

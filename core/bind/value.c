@@ -1,0 +1,100 @@
+#include "core/bind/value.h"
+
+td_status td_value_read(td_value *value, td_dtype dtype, unsigned flags, td_reading **reading, td_arena *arena,
+                        td_error *err) {
+    for (*reading = value->readings; *reading; *reading = (*reading)->next)
+        if (!value->bare || ((*reading)->tensor.dtype == dtype && (*reading)->flags == flags)) return TD_OK;
+
+    TD_NEW(td_reading, fresh, 1, arena, err);
+    *fresh = (td_reading){.next = value->readings, .flags = flags, .tensor = value->tensor};
+    if (value->bare) TD_TRY(value->bare->read(value, dtype, flags, &fresh->tensor, arena, err));
+    fresh->tensor.block = NULL; /* later steps and other threads may read it, so no step may release it */
+    *reading = value->readings = fresh;
+    return TD_OK;
+}
+
+static bool is_bare(const td_value *value) {
+    return value && value->bare;
+}
+
+static const char *kind_name(unsigned has) {
+    return has & TD_HAS_STRING ? "strings" : has & TD_HAS_BOOL ? "booleans" : "numbers";
+}
+
+static td_status join_kinds(td_value *const *values, size_t count, unsigned *has, td_error *err) {
+    bool any_string = false;
+    for (size_t i = 0; i < count; i++) any_string |= is_bare(values[i]) && values[i]->bare->has & TD_HAS_STRING;
+    *has = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_bare(values[i])) continue;
+        unsigned own = any_string && values[i]->bare->is_text ? TD_HAS_STRING : values[i]->bare->has, before = *has;
+        *has |= own;
+        unsigned first = *has & TD_HAS_STRING ? TD_HAS_STRING : *has & TD_HAS_BOOL;
+        unsigned others = *has & ~(first | TD_HAS_NULL);
+        if (first && others)
+            return td_fail(err, TD_ERR_DTYPE, &values[i]->place,
+                           "%s %s %s and %s; to convert, declare the dtype, as in {\"dtype\":\"float32\",\"data\":...}",
+                           td_place_text(&values[i]->place).text, before ? "and the values before it mix" : "mixes",
+                           kind_name(first), kind_name(others));
+    }
+    return TD_OK;
+}
+
+static td_status read_all(td_value *const *values, size_t count, td_dtype dtype, unsigned flags, td_arena *arena,
+                          td_error *err) {
+    td_reading *reading;
+    for (size_t i = 0; i < count; i++)
+        if (is_bare(values[i])) TD_TRY(td_value_read(values[i], dtype, flags, &reading, arena, err));
+    return TD_OK;
+}
+
+/* Integers are int64, or uint64 if that alone holds them. */
+static td_status choose_integer(td_value *const *values, size_t count, unsigned flags, td_dtype *dtype, td_arena *arena,
+                                td_error *err) {
+    *dtype = TD_INT64;
+    td_status status = read_all(values, count, TD_INT64, flags, arena, err);
+    if (status != TD_ERR_VALUE) return status;
+    td_error signed_error = *err;
+    *dtype = TD_UINT64;
+    status = read_all(values, count, TD_UINT64, flags, arena, err);
+    if (status != TD_ERR_VALUE) return status;
+    *err = signed_error;
+    return td_error_append(err, "; for rounded values, declare a float dtype");
+}
+
+td_status td_values_infer(td_value *const *values, size_t count, td_dtype_set allowed, td_dtype *dtype, unsigned *flags,
+                          td_arena *arena, td_error *err) {
+    unsigned has;
+    TD_TRY(join_kinds(values, count, &has, err));
+    *flags |= TD_READ_INFERRED;
+    if (has == TD_HAS_INTEGER && td_dtype_in(TD_UINT64, allowed))
+        return choose_integer(values, count, *flags, dtype, arena, err);
+
+    *dtype = has & TD_HAS_STRING ? TD_STRING : has & TD_HAS_BOOL ? TD_BOOL : TD_FLOAT64;
+    /* A dtype that is required gets its chance: reading then names the value that does not fit it. */
+    static const td_dtype required[] = {TD_FLOAT64, TD_INT64, TD_STRING, TD_BOOL};
+    for (size_t i = 0; i < sizeof required / sizeof *required && !td_dtype_in(*dtype, allowed); i++)
+        if (td_dtype_in(required[i], allowed)) *dtype = required[i];
+    return TD_OK;
+}
+
+td_status td_value_settle(td_value *value, td_dtype_set allowed, td_tensor *out, td_arena *arena, td_error *err) {
+    td_dtype dtype = value->tensor.dtype;
+    unsigned flags = 0;
+    if (value->bare) TD_TRY(td_values_infer(&value, 1, allowed, &dtype, &flags, arena, err));
+    td_reading *reading;
+    TD_TRY(td_value_read(value, dtype, flags, &reading, arena, err));
+    *out = reading->tensor;
+    return TD_OK;
+}
+
+td_status td_values_index(td_values values, td_index *index, td_arena *arena, td_error *err) {
+    TD_NEW(td_string, names, values.count, arena, err);
+    for (size_t i = 0; i < values.count; i++) names[i] = values.items[i].name;
+    int64_t repeated;
+    TD_TRY(td_index_build_names(index, names, values.count, &repeated, arena, err));
+    if (repeated < 0) return TD_OK;
+    const td_value *second = &values.items[repeated];
+    return td_fail(err, TD_ERR_ARG, &second->place, "the name %s is given twice, the second time at %s",
+                   td_quote(second->name).text, td_place_text(&second->place).text);
+}

@@ -1,0 +1,18 @@
+#include "core/op/axis_list.h"
+
+#include <inttypes.h>
+
+td_status td_call_axis_list(td_call *call, size_t input, td_axis_list *list) {
+    const td_tensor *x = call->in[input];
+    const char *name = call->op->inputs[input].name;
+    *list = (td_axis_list){.count = TD_UNKNOWN_RANK};
+    if (x->rank != 1 && x->rank != TD_UNKNOWN_RANK)
+        return td_fail_input(call, input, TD_ERR_SHAPE, "%s must be a flat list, but has rank %d", name, x->rank);
+    if (!x->data) return TD_OK;
+    if (x->shape[0] > TD_MAX_RANK)
+        return td_fail_input(call, input, TD_ERR_SHAPE, "%s has %" PRId64 " entries, and the highest rank is %d", name,
+                             x->shape[0], TD_MAX_RANK);
+    list->count = (int)x->shape[0];
+    for (int i = 0; i < list->count; i++) list->at[i] = td_index_at(x, (size_t)i);
+    return TD_OK;
+}

@@ -1,0 +1,12 @@
+/* Inputs that hold one integer for each axis: shapes, bounds and steps. */
+#pragma once
+
+#include "core/op/op.h"
+
+typedef struct {
+    int count; /* TD_UNKNOWN_RANK while the values are unknown */
+    int64_t at[TD_MAX_RANK];
+} td_axis_list;
+
+/* Serves both `infer` and `run`. */
+td_status td_call_axis_list(td_call *call, size_t input, td_axis_list *list);

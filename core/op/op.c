@@ -1,0 +1,72 @@
+#include "core/op/op.h"
+
+#include "core/tensor/ragged.h"
+
+#include <inttypes.h>
+
+size_t td_op_input_count(const td_op *op) {
+    size_t count = 0;
+    while (op->inputs[count].name) count++;
+    return count;
+}
+
+size_t td_op_arg_count(const td_op *op) {
+    size_t count = 0;
+    while (op->args && op->args[count].name) count++;
+    return count;
+}
+
+size_t td_op_output_count(const td_op *op) {
+    size_t count = 0;
+    while (op->outputs[count].name) count++;
+    return count;
+}
+
+bool td_op_has_index(const td_op *op) {
+    for (const td_input_spec *input = op->inputs; input->name; input++)
+        if (input->flags & TD_IN_INDEXED) return true;
+    return false;
+}
+
+td_phrase td_op_input_name(const td_op *op, size_t input) {
+    return td_op_is_variadic(op) ? td_phrase_of("x%zu", input) : td_phrase_of("%s", op->inputs[input].name);
+}
+
+td_status td_fail_element(td_call *call, size_t input, size_t i, const char *problem) {
+    const td_tensor *tensor = call->in[input];
+    td_phrase row = tensor->rank ? td_phrase_of("row %" PRId64 " of ", td_row_of(tensor, i)) : (td_phrase){""};
+    return td_fail_input(call, input, TD_ERR_VALUE, "%s%s: %s %s", row.text, td_op_input_name(call->op, input).text,
+                         td_element_text(tensor, i).text, problem);
+}
+
+td_status td_call_alloc_like(td_call *call, const td_tensor *like) {
+    td_dtype dtype = call->out->dtype;
+    *call->out = *like;
+    call->out->dtype = dtype;
+    return td_call_alloc(call, call->out);
+}
+
+td_status td_call_sequences(td_call *call, size_t input, td_tensor *sequences) {
+    *sequences = *call->in[input];
+    if (sequences->ragged) return TD_OK;
+    return td_view_as_sequences(sequences, td_op_input_name(call->op, input).text, call->input_places[input],
+                                call->arena, call->err);
+}
+
+td_status td_call_axis(td_call *call, const td_place *place, int64_t axis, int rank, int *resolved) {
+    if (axis >= -rank && axis < rank) {
+        *resolved = (int)(axis < 0 ? axis + rank : axis);
+        return TD_OK;
+    }
+    if (!place) place = call->place;
+    if (rank == 0)
+        return td_fail(call->err, TD_ERR_ARG, place, "axis %" PRId64 " is given, but a scalar has none", axis);
+    return td_fail(call->err, TD_ERR_ARG, place, "axis %" PRId64 " is out of range: it must be from %d to %d", axis,
+                   -rank, rank - 1);
+}
+
+td_status td_call_check_rank(td_call *call, int64_t result_rank) {
+    if (result_rank <= TD_MAX_RANK) return TD_OK;
+    return td_fail(call->err, TD_ERR_SHAPE, call->place, "the result would have rank %" PRId64 ", and the most is %d",
+                   result_rank, TD_MAX_RANK);
+}

@@ -1,0 +1,27 @@
+#include "core/op/registry.h"
+
+#include "core/base/names.h"
+#include "core/ops/list.h"
+
+#define DECLARE(name) extern const td_op td_op_##name;
+#define LIST(name) &td_op_##name,
+
+TD_OPERATORS(DECLARE)
+
+const td_op *const td_ops[] = {TD_OPERATORS(LIST)};
+const size_t td_op_count = sizeof td_ops / sizeof(const td_op *);
+
+int td_op_position(td_string name) {
+    for (size_t i = 0; i < td_op_count; i++)
+        if (td_name_matches(name, td_ops[i]->name)) return (int)i;
+    return -1;
+}
+
+td_status td_op_find(td_string name, const td_place *place, int *position, td_error *err) {
+    *position = td_op_position(name);
+    if (*position >= 0) return TD_OK;
+    td_hint hint = {.typed = name};
+    for (size_t i = 0; i < td_op_count; i++) td_hint_offer(&hint, td_str(td_ops[i]->name));
+    return td_fail(err, TD_ERR_NOT_FOUND, place, "unknown operator %s%s", td_quote(name).text,
+                   td_hint_text(&hint).text);
+}

@@ -1,0 +1,12 @@
+/* The one list of operators. */
+#pragma once
+
+#include "core/op/op.h"
+
+extern const td_op *const td_ops[];
+extern const size_t td_op_count;
+
+/* The operator's position in td_ops, or -1. Letter case and underscores do not matter. */
+int td_op_position(td_string name);
+/* The same, with a TD_ERR_NOT_FOUND that gives the nearest name. */
+td_status td_op_find(td_string name, const td_place *place, int *position, td_error *err);

@@ -1,0 +1,78 @@
+#include "core/op/op.h"
+#include "core/ops/categorical/keys.h"
+#include "core/ops/categorical/modulus.h"
+
+enum { X };
+enum { NUM_BUCKETS, HASH, SEED, MASK_VALUE };
+enum { FARMHASH, MURMUR3 };
+
+static td_status hash_bucket_infer(td_call *call) {
+    call->out->dtype = TD_INT64;
+    if (call->args[HASH].integer == FARMHASH && call->args[SEED].integer)
+        return td_fail_arg(call, SEED, TD_ERR_ARG, "farmhash takes no seed; a seed goes with hash \"murmur3\"");
+    return TD_OK;
+}
+
+static td_status murmur_integers(td_call *call, const td_tensor *mask, td_modulus buckets) {
+    const td_tensor x = *call->in[X];
+    uint32_t seed = (uint32_t)call->args[SEED].integer;
+    int64_t *ids = call->out->data;
+    for (size_t i = 0, count = td_tensor_count(&x); i < count; i++) {
+        int64_t key = td_index_at(&x, i);
+        if ((key < INT32_MIN || key > INT32_MAX) && !(mask && td_key_is(&x, i, mask)))
+            return td_fail_element(call, X, i, "is beyond int32, and murmur3 hashes an integer as 4 bytes");
+        uint32_t bits = (uint32_t)key;
+        char bytes[] = {(char)bits, (char)(bits >> 8), (char)(bits >> 16), (char)(bits >> 24)};
+        ids[i] = td_remainder(td_murmur3((td_string){bytes, sizeof bytes}, seed), buckets);
+    }
+    return TD_OK;
+}
+
+static td_status hash_bucket_run(td_call *call) {
+    const td_tensor x = *call->in[X];
+    TD_TRY(td_call_alloc_like(call, &x));
+    int64_t *ids = call->out->data, num_buckets = call->args[NUM_BUCKETS].integer;
+    const td_tensor *mask = call->args[MASK_VALUE].given && num_buckets > 1 ? &call->args[MASK_VALUE].tensor : NULL;
+    td_modulus buckets = td_modulus_of(mask ? num_buckets - 1 : num_buckets);
+    size_t count = td_tensor_count(&x);
+    const td_string *strings = x.data;
+    uint32_t seed = (uint32_t)call->args[SEED].integer;
+    bool farmhash = call->args[HASH].integer == FARMHASH;
+
+    if (farmhash && x.dtype == TD_STRING)
+        for (size_t i = 0; i < count; i++)
+            ids[i] = td_remainder(td_fingerprint64(strings[i].bytes, strings[i].size), buckets);
+    else if (farmhash)
+        for (size_t i = 0; i < count; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
+    else if (x.dtype == TD_STRING)
+        for (size_t i = 0; i < count; i++) ids[i] = td_remainder(td_murmur3(strings[i], seed), buckets);
+    else
+        TD_TRY(murmur_integers(call, mask, buckets));
+
+    for (size_t i = 0; mask && i < count; i++) ids[i] = td_key_is(&x, i, mask) ? 0 : ids[i] + 1;
+    return TD_OK;
+}
+
+const td_op td_op_hash_bucket = {
+    .name = "HashBucket",
+    .summary = "Hashes strings or integers into a fixed number of buckets.",
+    .details = "The unsigned hash modulo `num_buckets`. `farmhash` hashes an integer as its decimal text; `murmur3` as "
+               "4 little-endian bytes, so one beyond int32 is an error. With `mask_value` and more than one bucket, "
+               "the mask gives 0 and any other key `1 + hash % (num_buckets - 1)`. Cast floats to int64 first. A "
+               "ragged input keeps its lengths.",
+    .reference = "`tf.strings.to_hash_bucket_fast` and Keras `Hashing` without `salt`; with `murmur3`, scikit-learn's "
+                 "`murmurhash3_32(positive=True)`.",
+    .example = "{\"args\":{\"num_buckets\":1000},\"inputs\":{\"x\":[\"a\",\"hello\",\"\"]}}",
+    .inputs = (const td_input_spec[]){{"x", "The keys.", TD_KEYS, TD_IN_RAGGED}, {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"num_buckets", "How many buckets there are.", TD_ARG_INTEGER, TD_ARG_REQUIRED, .min = 1, .max = INT64_MAX},
+            {"hash", "FarmHash Fingerprint64, or 32-bit MurmurHash3.", TD_ARG_CHOICE,
+             .choices = (const char *const[]){"farmhash", "murmur3", NULL}},
+            {"seed", "For `murmur3` only.", TD_ARG_INTEGER, .max = UINT32_MAX},
+            {"mask_value", "The key that has bucket 0 to itself.", TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
+            {0}},
+    .outputs = (const td_output_spec[]){{"output", "int64 buckets, shaped like `x`."}, {0}},
+    .infer = hash_bucket_infer,
+    .run = hash_bucket_run,
+};

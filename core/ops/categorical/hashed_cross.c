@@ -1,0 +1,169 @@
+#include "core/op/op.h"
+#include "core/ops/categorical/keys.h"
+#include "core/ops/categorical/modulus.h"
+
+#include <inttypes.h>
+
+enum { NUM_BUCKETS, HASH_KEY };
+
+static const uint64_t multiplier = 0xC6A4A7935BD1E995ULL;
+static const bool is_ragged[] = {false, true};
+
+static uint64_t fold(uint64_t value) {
+    return value ^ value >> 47;
+}
+
+/* TensorFlow's FingerprintCat64, in two halves, so that the half that depends on the feature alone is done once. */
+static uint64_t scrambled_feature(const td_tensor *x, size_t i) {
+    uint64_t feature = x->dtype == TD_STRING ? td_key_fingerprint(x, i) : (uint64_t)td_integer_at(x, i);
+    return multiplier ^ fold(feature * multiplier) * multiplier;
+}
+
+static uint64_t combine(uint64_t hash, uint64_t scrambled) {
+    return fold(fold((hash ^ scrambled) * multiplier) * multiplier);
+}
+
+static int64_t batch_of(const td_tensor *x) {
+    return x->ragged ? x->batch : x->shape[0];
+}
+
+static size_t row_start(const td_tensor *x, size_t row) {
+    return x->ragged ? (size_t)x->offsets[row] : x->rank == 1 ? row : row * (size_t)x->shape[1];
+}
+
+static size_t row_length(const td_tensor *x, size_t row) {
+    return row_start(x, row + 1) - row_start(x, row);
+}
+
+static td_status check_rank(td_call *call, size_t input) {
+    const td_tensor *x = call->in[input];
+    if (x->rank == TD_UNKNOWN_RANK || x->rank == 1 || (x->rank == 2 && !x->ragged)) return TD_OK;
+    return td_fail_input(call, input, TD_ERR_SHAPE, "x%zu has rank %d, but must have one key or one list of keys a row",
+                         input, x->rank + x->ragged);
+}
+
+static td_status hashed_cross_infer(td_call *call) {
+    bool ragged = false, unknown = false;
+    for (size_t i = 0; i < call->input_count; i++) {
+        TD_TRY(check_rank(call, i));
+        ragged |= call->in[i]->ragged || call->in[i]->rank == 2;
+        unknown |= call->in[i]->rank == TD_UNKNOWN_RANK;
+    }
+    *call->out = (td_tensor){.dtype = TD_INT64, .ragged = ragged, .rank = unknown && !ragged ? TD_UNKNOWN_RANK : 1};
+    call->prepared = &is_ragged[ragged];
+    return TD_OK;
+}
+
+static td_status cross_vectors(td_call *call) {
+    TD_TRY(td_call_alloc_like(call, call->in[0]));
+    uint64_t *hashes = call->out->data;
+    size_t batch = td_tensor_count(call->out);
+    td_fill(hashes, &call->args[HASH_KEY].integer, sizeof *hashes, batch);
+    for (size_t input = 0; input < call->input_count; input++) {
+        const td_tensor x = *call->in[input];
+        for (size_t row = 0; row < batch; row++) hashes[row] = combine(hashes[row], scrambled_feature(&x, row));
+    }
+    return TD_OK;
+}
+
+/* Allocates a ragged output whose lengths are the products of the inputs' lengths. `sizes` is scratch. */
+static td_status allocate_products(td_call *call, size_t batch, uint64_t *sizes) {
+    for (size_t row = 0; row < batch; row++) sizes[row] = 1;
+    for (size_t input = 0; input < call->input_count; input++) {
+        TD_TRY(td_arena_spend(call->arena, batch * sizeof *sizes, call->err));
+        for (size_t row = 0; row < batch; row++) sizes[row] = td_size_mul(sizes[row], row_length(call->in[input], row));
+    }
+    TD_NEW(int64_t, offsets, batch + 1, call->arena, call->err);
+    for (size_t row = 0; row < batch; row++)
+        if (__builtin_add_overflow(offsets[row], sizes[row], &offsets[row + 1]))
+            return td_fail(call->err, TD_ERR_TOO_LARGE, call->place,
+                           "the cross of row %zu is past any memory, let alone --max-request-memory", row);
+    *call->out = (td_tensor){.dtype = TD_INT64,
+                             .rank = 1,
+                             .shape = {offsets[batch]},
+                             .ragged = true,
+                             .batch = (int64_t)batch,
+                             .offsets = offsets};
+    return td_call_alloc(call, call->out);
+}
+
+/* Crosses `size` hashes with one more row, in place: going backwards, no hash is overwritten before it is read. */
+static void extend(uint64_t *hashes, size_t size, const uint64_t *features, size_t length) {
+    for (size_t i = size; i > 0; i--) {
+        uint64_t hash = hashes[i - 1], *crossed = hashes + (i - 1) * length;
+        for (size_t j = 0; j < length; j++) crossed[j] = combine(hash, features[j]);
+    }
+}
+
+static td_status cross_lists(td_call *call, size_t batch) {
+    TD_NEW(uint64_t, sizes, batch, call->arena, call->err);
+    TD_TRY(allocate_products(call, batch, sizes));
+    const td_tensor *out = call->out;
+    uint64_t *hashes = out->data;
+    for (size_t row = 0; row < batch; row++) {
+        sizes[row] = row_length(out, row) > 0;
+        if (sizes[row]) hashes[out->offsets[row]] = (uint64_t)call->args[HASH_KEY].integer;
+    }
+    for (size_t input = 0; input < call->input_count; input++) {
+        const td_tensor *x = call->in[input];
+        size_t count = td_tensor_count(x);
+        TD_TRY(td_arena_spend(call->arena, td_tensor_bytes(out) + batch * sizeof *sizes, call->err));
+        TD_NEW(uint64_t, features, count, call->arena, call->err);
+        for (size_t i = 0; i < count; i++) features[i] = scrambled_feature(x, i);
+        for (size_t row = 0; row < batch; row++) {
+            extend(hashes + out->offsets[row], sizes[row], features + row_start(x, row), row_length(x, row));
+            sizes[row] *= row_length(x, row);
+        }
+    }
+    return TD_OK;
+}
+
+static td_status hashed_cross_run(td_call *call) {
+    bool ragged = *(const bool *)call->prepared, lists = false;
+    int64_t batch = batch_of(call->in[0]);
+    for (size_t i = 0; i < call->input_count; i++) {
+        const td_tensor *x = call->in[i];
+        TD_TRY(check_rank(call, i));
+        if (batch_of(x) != batch)
+            return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has %" PRId64 " rows but x0 has %" PRId64, i, batch_of(x),
+                                 batch);
+        lists |= x->ragged || x->rank == 2;
+    }
+    TD_TRY(lists ? cross_lists(call, (size_t)batch) : cross_vectors(call));
+
+    td_tensor *out = call->out;
+    int64_t *ids = out->data, num_buckets = call->args[NUM_BUCKETS].integer;
+    td_modulus buckets = td_modulus_of(num_buckets ? num_buckets : INT64_MAX);
+    for (size_t i = 0, count = td_tensor_count(out); i < count; i++) ids[i] = td_remainder((uint64_t)ids[i], buckets);
+
+    /* Later steps were promised a dense tensor. Every input was dense then, so the rows are even. */
+    if (lists && !ragged)
+        *out = (td_tensor){.dtype = TD_INT64,
+                           .rank = 2,
+                           .shape = {batch, batch ? out->shape[0] / batch : 0},
+                           .data = ids,
+                           .block = out->block};
+    return TD_OK;
+}
+
+const td_op td_op_hashed_cross = {
+    .name = "HashedCross",
+    .summary = "Hashes every combination of one key from each input, row by row.",
+    .details = "Each input is `[B]`, `[B,K]` or ragged, and they may differ in dtype. The last input varies fastest, "
+               "and an empty row gives an empty row. Strings enter as their Fingerprint64 and integers unhashed, so "
+               "`1` and `\"1\"` cross differently. In a pipeline where no input is known at load to be ragged or "
+               "`[B,K]`, a cross of `[B,K]` inputs comes as a dense `[B,N]`.",
+    .reference = "`tf.ragged.cross_hashed` and Keras `HashedCrossing`. Also `tf.sparse.cross_hashed`, except that it "
+                 "moves sparse inputs first and reads `hash_key` 0 as the default.",
+    .example = "{\"args\":{\"num_buckets\":1000},\"inputs\":{\"x0\":[\"a\",\"b\"],\"x1\":[\"b\",\"a\"]}}",
+    .inputs =
+        (const td_input_spec[]){{"x0", "The keys to cross, in order.", TD_KEYS, TD_IN_VARIADIC | TD_IN_RAGGED}, {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"num_buckets", "How many buckets there are; 0 stands for 2^63 - 1.", TD_ARG_INTEGER, .max = INT64_MAX},
+            {"hash_key", "The hash that each combination starts from.", TD_ARG_UINT64, .fallback = 0xDECAFCAFFE},
+            {0}},
+    .outputs = (const td_output_spec[]){{"output", "int64: `[B]` if every input is `[B]`, else ragged."}, {0}},
+    .infer = hashed_cross_infer,
+    .run = hashed_cross_run,
+};

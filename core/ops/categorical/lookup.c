@@ -1,0 +1,103 @@
+#include "core/op/op.h"
+#include "core/ops/categorical/keys.h"
+#include "core/ops/categorical/modulus.h"
+
+enum { X, VOCABULARY };
+enum { NUM_OOV, OOV_POSITION, OOV_METHOD, MASK_VALUE, DEFAULT_VALUE };
+enum { FIRST, LAST };
+enum { FLOORMOD, FARMHASH };
+
+static td_status check_mask_is_absent(td_call *call) {
+    if (!call->args[MASK_VALUE].given) return TD_OK;
+    int64_t position;
+    td_index_find_all(call->index, &call->args[MASK_VALUE].tensor, &position);
+    if (position < 0) return TD_OK;
+    return td_fail_element(call, VOCABULARY, (size_t)position,
+                           "is the mask_value, which the vocabulary must leave out");
+}
+
+static td_status lookup_infer(td_call *call) {
+    const td_tensor *x = call->in[X], *vocabulary = call->in[VOCABULARY];
+    const td_arg *args = call->args;
+    call->out->dtype = TD_INT64;
+    if ((x->dtype == TD_STRING) != (vocabulary->dtype == TD_STRING))
+        return td_fail_input(call, X, TD_ERR_DTYPE,
+                             "x is %s but vocabulary is %s; both must be strings, or both integers",
+                             td_dtype_name(x->dtype), td_dtype_name(vocabulary->dtype));
+    if (vocabulary->rank != 1 && vocabulary->rank != TD_UNKNOWN_RANK)
+        return td_fail_input(call, VOCABULARY, TD_ERR_SHAPE, "vocabulary must be a flat list, but has rank %d",
+                             vocabulary->rank);
+    if (args[MASK_VALUE].given && args[OOV_POSITION].integer == LAST)
+        return td_fail_arg(call, MASK_VALUE, TD_ERR_ARG, "mask_value needs oov_position \"first\"");
+    if (args[DEFAULT_VALUE].given && args[NUM_OOV].integer)
+        return td_fail_arg(call, DEFAULT_VALUE, TD_ERR_ARG, "default_value needs num_oov 0, or it would never be used");
+    return call->index ? check_mask_is_absent(call) : TD_OK;
+}
+
+static int64_t oov_slot(const td_tensor *x, size_t i, bool hashed, td_modulus slots) {
+    if (slots.divisor == 1) return 0;
+    if (hashed) return td_remainder(td_key_fingerprint(x, i), slots);
+    int64_t key = td_integer_at(x, i);
+    if (key >= 0 || x->dtype == TD_UINT64) return td_remainder((uint64_t)key, slots);
+    return (int64_t)slots.divisor - 1 - td_remainder(~(uint64_t)key, slots);
+}
+
+static td_status lookup_run(td_call *call) {
+    const td_tensor x = *call->in[X];
+    const td_arg *args = call->args;
+    TD_TRY(check_mask_is_absent(call));
+    TD_TRY(td_call_alloc_like(call, &x));
+    int64_t *ids = call->out->data;
+    td_index_find_all(call->index, &x, ids);
+
+    bool masked = args[MASK_VALUE].given, last = args[OOV_POSITION].integer == LAST;
+    bool hashed = x.dtype == TD_STRING || args[OOV_METHOD].integer == FARMHASH;
+    int64_t num_oov = args[NUM_OOV].integer;
+    int64_t first_known = last ? 0 : masked + num_oov, first_oov = last ? call->in[VOCABULARY]->shape[0] : masked;
+    td_modulus slots = td_modulus_of(num_oov ? num_oov : 1);
+    uint64_t misses = 0;
+    for (size_t i = 0, count = td_tensor_count(&x); i < count; i++) {
+        if (ids[i] >= 0) {
+            ids[i] += first_known;
+        } else if (masked && td_key_is(&x, i, &args[MASK_VALUE].tensor)) {
+            ids[i] = 0;
+        } else if (num_oov || args[DEFAULT_VALUE].given) {
+            ids[i] = num_oov ? first_oov + oov_slot(&x, i, hashed, slots) : args[DEFAULT_VALUE].integer;
+            misses++;
+        } else {
+            return td_fail_element(call, X, i, "is not in the vocabulary, and num_oov is 0 with no default_value");
+        }
+    }
+    call->misses = misses;
+    return TD_OK;
+}
+
+const td_op td_op_lookup = {
+    .name = "Lookup",
+    .summary = "Turns strings or integers into ids by their position in a vocabulary.",
+    .details = "Ids run mask, out-of-vocabulary (OOV) slots, vocabulary; or with `oov_position` `last`, vocabulary and "
+               "then OOV slots, with no mask. An unknown string takes slot `Fingerprint64 % num_oov`. With `num_oov` 0 "
+               "an unknown key gives `default_value`, or else is an error. Leave the mask and `[UNK]` out of the "
+               "vocabulary: a duplicate or the mask in it is an error, and `[UNK]` is a word like any other. A stored "
+               "pipeline indexes its vocabulary once. A ragged input keeps its lengths.",
+    .reference = "Keras `StringLookup` and `IntegerLookup`. With `last`, tf.Transform and `StaticVocabularyTable` (for "
+                 "integers, with `farmhash`). With `num_oov` 0, `StaticHashTable`.",
+    .example = "{\"inputs\":{\"x\":[\"dog\",\"emu\",\"cat\"],\"vocabulary\":[\"cat\",\"dog\"]}}",
+    .inputs = (const td_input_spec[]){{"x", "The keys.", TD_KEYS, TD_IN_RAGGED | TD_IN_PARTNER},
+                                      {"vocabulary", "Distinct keys, in the order of their ids.", TD_KEYS,
+                                       TD_IN_INDEXED | TD_IN_PARTNER | TD_IN_LIST},
+                                      {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"num_oov", "How many ids unknown keys share.", TD_ARG_INTEGER, .fallback = 1, .max = INT64_MAX / 2},
+            {"oov_position", "Whether those ids come before the vocabulary or after it.", TD_ARG_CHOICE,
+             .choices = (const char *const[]){"first", "last", NULL}},
+            {"oov_method", "An unknown integer picks its slot by its value, or by the hash of its decimal text.",
+             TD_ARG_CHOICE, .choices = (const char *const[]){"floormod", "farmhash", NULL}},
+            {"mask_value", "The key that has id 0.", TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
+            {"default_value", "The id of an unknown key, with `num_oov` 0 only.", TD_ARG_INTEGER, TD_ARG_OPTIONAL},
+            {0}},
+    .outputs = (const td_output_spec[]){{"output", "int64 ids, shaped like `x`."}, {0}},
+    .infer = lookup_infer,
+    .run = lookup_run,
+};

@@ -1,0 +1,105 @@
+#include "core/op/convert.h"
+#include "core/tensor/strided.h"
+
+enum { X, DEPTH, VALUES };
+enum { AXIS };
+
+/* Sets *axis, counted in the concatenated rows if x is ragged, unless the rank is unknown. */
+static td_status resolve_axis(td_call *call, int *axis) {
+    const td_tensor *x = call->in[X];
+    const td_arg *given = &call->args[AXIS];
+    bool last = given->integer >= -1;
+    if (x->rank != TD_UNKNOWN_RANK) {
+        int rank = x->rank + x->ragged + 1;
+        TD_TRY(td_call_check_rank(call, rank));
+        TD_TRY(td_call_axis(call, given->place, given->integer, rank, axis));
+        last = *axis == rank - 1;
+        *axis -= x->ragged;
+    }
+    if (last || !x->ragged) return TD_OK;
+    return td_fail_input(call, X, TD_ERR_SHAPE, "x is ragged, so the new axis must be the last, -1");
+}
+
+/* Floats truncate; integers stay as they are, so that a huge uint64 does not wrap. */
+static td_status as_integers(td_call *call, size_t input, td_tensor *integers) {
+    td_dtype dtype = call->in[input]->dtype;
+    return td_call_convert(call, input, td_dtype_in(dtype, TD_FLOATS) ? TD_INT64 : dtype, integers);
+}
+
+static td_status read_depth(td_call *call, int64_t *depth) {
+    td_tensor given = *call->in[DEPTH];
+    if (given.rank > 1 || td_tensor_count(&given) != 1)
+        return td_fail_input(call, DEPTH, TD_ERR_SHAPE, "depth must be a single value, but has shape %s",
+                             td_shape_text(&given).text);
+    TD_TRY(as_integers(call, DEPTH, &given));
+    *depth = td_index_at(&given, 0);
+    return *depth >= 1 ? TD_OK : td_fail_element(call, DEPTH, 0, "is less than 1");
+}
+
+static td_status check_values(td_call *call) {
+    const td_tensor *values = call->in[VALUES];
+    if (values->rank == 1 && values->shape[0] == 2) return TD_OK;
+    return td_fail_input(call, VALUES, TD_ERR_SHAPE, "values must be a pair, [off, on], but has shape %s",
+                         td_shape_text(values).text);
+}
+
+static td_status one_hot_infer(td_call *call) {
+    int axis = 0;
+    int64_t depth;
+    call->out->dtype = call->in[VALUES]->dtype;
+    if (call->out->rank != TD_UNKNOWN_RANK) call->out->rank++;
+    if (call->in[DEPTH]->data) TD_TRY(read_depth(call, &depth));
+    if (call->in[VALUES]->data) TD_TRY(check_values(call));
+    return resolve_axis(call, &axis);
+}
+
+TD_INLINE void light(char *dst, const td_tensor *x, int axis, int64_t depth, const char *on, size_t width) {
+    size_t inner = td_extent(x, axis, x->rank), count = td_tensor_count(x);
+    for (size_t first = 0; first < count; first += inner, dst += (size_t)depth * inner * width)
+        for (size_t i = 0; i < inner; i++) {
+            int64_t slot = td_index_at(x, first + i);
+            if (slot < 0) slot += depth;
+            if (slot >= 0 && slot < depth) memcpy(dst + ((size_t)slot * inner + i) * width, on, width);
+        }
+}
+
+static td_status one_hot_run(td_call *call) {
+    const td_tensor *values = call->in[VALUES];
+    td_tensor x, *out = call->out;
+    int axis = 0;
+    int64_t depth = 0;
+    TD_TRY(resolve_axis(call, &axis));
+    TD_TRY(read_depth(call, &depth));
+    TD_TRY(check_values(call));
+    TD_TRY(as_integers(call, X, &x));
+
+    *out = x;
+    out->dtype = values->dtype;
+    out->rank++;
+    for (int i = axis; i < x.rank; i++) out->shape[i + 1] = x.shape[i];
+    out->shape[axis] = depth;
+    TD_TRY(td_call_alloc(call, out));
+    size_t width = td_dtype_size(out->dtype);
+    td_fill(out->data, values->data, width, td_tensor_count(out));
+    TD_WITH_SIZE(width, light, out->data, &x, axis, depth, (const char *)values->data + width)
+    return TD_OK;
+}
+
+const td_op td_op_one_hot = {
+    .name = "OneHot",
+    .summary = "Turns each id into a vector with one slot on.",
+    .details = "A negative id counts from the end, so -1 lights the last slot; an id outside `[-depth, depth)` lights "
+               "none. Floats truncate, as in Cast. A ragged input keeps its lengths, and needs the new axis last.",
+    .reference = "ONNX `OneHot`. `tf.one_hot` lights nothing for -1: to match it, map -1 to `depth` with Where.",
+    .example = "{\"inputs\":{\"x\":[0,2,-1],\"depth\":3,\"values\":[0,1]}}",
+    .inputs = (const td_input_spec[]){{"x", "The ids.", TD_NUMBERS, TD_IN_RAGGED},
+                                      {"depth", "How many slots there are; at least 1.", TD_NUMBERS},
+                                      {"values", "`[off, on]`, in the dtype of the result.", TD_ANY, TD_IN_LIST},
+                                      {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"axis", "Where the new axis goes; negative counts from the end.", TD_ARG_INTEGER, .fallback = -1}, {0}},
+    .outputs = (const td_output_spec[]){{"output", "One rank higher than `x`."}, {0}},
+    .infer = one_hot_infer,
+    .run = one_hot_run,
+};

@@ -1,0 +1,80 @@
+#include "core/op/op.h"
+#include "core/tensor/ragged.h"
+
+#include <inttypes.h>
+
+enum { X, LENGTHS };
+enum { TARGET_LENGTH, PADDING_VALUE };
+
+/* Caffe2's -1, or the dtype's zero where it has no -1. */
+static const void *default_padding(td_dtype dtype) {
+    static const int64_t all_ones = -1, zero = 0;
+    static const uint16_t half = 0xBC00;
+    static const float single = -1;
+    static const double wide = -1;
+    static const td_string empty = {"", 0};
+    switch (dtype) {
+    case TD_FLOAT16: return &half;
+    case TD_FLOAT32: return &single;
+    case TD_FLOAT64: return &wide;
+    case TD_STRING: return &empty;
+    default: return td_dtype_in(dtype, TD_SIGNED) ? &all_ones : &zero;
+    }
+}
+
+static td_status lengths_pad_infer(td_call *call) {
+    if (call->in[LENGTHS] && call->in[X]->ragged)
+        return td_fail_input(call, LENGTHS, TD_ERR_ARG, "x is already ragged, so its lengths are given twice");
+    if (!call->in[LENGTHS]) call->out->rank = td_sequences_rank(call->in[X]);
+    call->out->ragged = false;
+    return TD_OK;
+}
+
+static td_status lengths_pad_run(td_call *call) {
+    td_tensor x = *call->in[X], *out = call->out;
+    if (call->in[LENGTHS])
+        TD_TRY(td_split_by_lengths(&x, "x", call->in[LENGTHS], call->input_places[LENGTHS], call->arena, call->err));
+    else
+        TD_TRY(td_call_sequences(call, X, &x));
+
+    int64_t target = call->args[TARGET_LENGTH].integer;
+    for (int64_t i = 0; i < x.batch; i++)
+        if (td_sequence_length(&x, i) > target)
+            return td_fail_input(call, call->in[LENGTHS] ? LENGTHS : X, TD_ERR_SHAPE,
+                                 "row %" PRId64 " of x has length %" PRId64 ", more than target_length %" PRId64, i,
+                                 td_sequence_length(&x, i), target);
+
+    out->rank = x.rank;
+    memcpy(out->shape, x.shape, sizeof x.shape);
+    if (__builtin_mul_overflow(x.batch, target, &out->shape[0])) out->shape[0] = INT64_MAX;
+    TD_TRY(td_call_alloc(call, out));
+
+    const td_arg *value = &call->args[PADDING_VALUE];
+    td_sequences sequences = td_sequences_of(&x);
+    td_padding padding = {.length = (size_t)target,
+                          .value = value->given ? value->tensor.data : default_padding(x.dtype),
+                          .width = td_dtype_size(x.dtype)};
+    td_pad_sequences(out->data, x.data, &sequences, &padding);
+    return TD_OK;
+}
+
+const td_op td_op_lengths_pad = {
+    .name = "LengthsPad",
+    .summary = "Pads every sequence to one length, and concatenates them.",
+    .details = "Give `x` as sequences, or as rows with `lengths`. Padding follows each sequence. A sequence longer "
+               "than `target_length` is an error, and so is a padding value that the dtype cannot hold.",
+    .reference = "Caffe2 `LengthsPad`, except that `padding_value` is kept exact; Caffe2 rounds it to float32.",
+    .example = "{\"args\":{\"target_length\":3},\"inputs\":{\"x\":[[1,2],[3],[]]}}",
+    .inputs = (const td_input_spec[]){{"x", "Sequences, or their concatenated rows.", TD_ANY, TD_IN_RAGGED},
+                                      {"lengths", "How many rows of `x` each sequence has.", TD_INTEGERS,
+                                       TD_IN_OPTIONAL | TD_IN_LIST},
+                                      {0}},
+    .args = (const td_arg_spec[]){{"target_length", "The length of each sequence afterwards.", TD_ARG_INTEGER,
+                                   TD_ARG_REQUIRED, .min = 1, .max = INT64_MAX},
+                                  {"padding_value", "If absent -1; or 0, false and \"\" for unsigned, bool and string.",
+                                   TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
+                                  {0}},
+    .outputs = (const td_output_spec[]){{"output", "Dense `[B * target_length, ...]`."}, {0}},
+    .infer = lengths_pad_infer,
+    .run = lengths_pad_run,
+};

@@ -1,0 +1,101 @@
+#include "core/ops/sequence/sequences.h"
+
+enum { X };
+enum { MAX_LENGTH, PADDING, TRUNCATING, PADDING_VALUE };
+enum { OUTPUT, MASK, LENGTHS };
+enum { PRE, POST };
+
+static const char *const ends[] = {"pre", "post", NULL};
+
+static td_status sequence_pad_infer(td_call *call) {
+    int rank;
+    TD_TRY(td_infer_sequences(call, X, &rank));
+    call->out[OUTPUT].ragged = false;
+    call->out[OUTPUT].rank = rank == TD_UNKNOWN_RANK ? rank : rank + 1;
+    call->out[MASK] = (td_tensor){.dtype = TD_BOOL, .rank = 2};
+    call->out[LENGTHS] = (td_tensor){.dtype = TD_INT64, .rank = 1};
+    return td_call_check_rank(call, rank + 1);
+}
+
+static int64_t longest(const td_tensor *x) {
+    int64_t most = 0;
+    for (int64_t row = 0; row < x->batch; row++)
+        if (td_sequence_length(x, row) > most) most = td_sequence_length(x, row);
+    return most;
+}
+
+static int64_t kept_length(const td_tensor *x, int64_t row, int64_t length) {
+    return td_sequence_length(x, row) < length ? td_sequence_length(x, row) : length;
+}
+
+static const void *padding_value(const td_call *call) {
+    static const int64_t zero = 0;
+    static const td_string empty = {"", 0};
+    if (call->args[PADDING_VALUE].given) return call->args[PADDING_VALUE].tensor.data;
+    return call->out->dtype == TD_STRING ? (const void *)&empty : &zero;
+}
+
+static td_status write_mask(td_call *call, const td_tensor *x, int64_t length) {
+    td_tensor *mask = &call->out[MASK];
+    *mask = (td_tensor){.dtype = TD_BOOL, .rank = 2, .shape = {x->batch, length}};
+    TD_TRY(td_call_alloc(call, mask));
+    char *flags = memset(mask->data, 0, td_tensor_bytes(mask));
+    for (int64_t row = 0; row < x->batch; row++, flags += length) {
+        int64_t kept = kept_length(x, row, length);
+        memset(call->args[PADDING].integer == PRE ? flags + length - kept : flags, 1, (size_t)kept);
+    }
+    return TD_OK;
+}
+
+static td_status write_lengths(td_call *call, const td_tensor *x, int64_t length) {
+    td_tensor *lengths = &call->out[LENGTHS];
+    *lengths = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {x->batch}};
+    TD_TRY(td_call_alloc(call, lengths));
+    for (int64_t row = 0; row < x->batch; row++) ((int64_t *)lengths->data)[row] = kept_length(x, row, length);
+    return TD_OK;
+}
+
+static td_status sequence_pad_run(td_call *call) {
+    td_tensor x, *out = call->out;
+    TD_TRY(td_call_sequences(call, X, &x));
+    TD_TRY(td_call_check_rank(call, x.rank + 1));
+    int64_t length = call->args[MAX_LENGTH].given ? call->args[MAX_LENGTH].integer : longest(&x);
+    *out = (td_tensor){.dtype = x.dtype, .rank = x.rank + 1, .shape = {x.batch, length}};
+    for (int axis = 1; axis < x.rank; axis++) out->shape[axis + 1] = x.shape[axis];
+    TD_TRY(td_call_alloc(call, out));
+
+    td_sequences sequences = td_sequences_of(&x);
+    td_padding padding = {.length = (size_t)length,
+                          .value = padding_value(call),
+                          .width = td_dtype_size(x.dtype),
+                          .pad_front = call->args[PADDING].integer == PRE,
+                          .keep_last = call->args[TRUNCATING].integer == PRE};
+    td_pad_sequences(out->data, x.data, &sequences, &padding);
+    if (call->output_count > MASK) TD_TRY(write_mask(call, &x, length));
+    return call->output_count > LENGTHS ? write_lengths(call, &x, length) : TD_OK;
+}
+
+const td_op td_op_sequence_pad = {
+    .name = "SequencePad",
+    .summary = "Pads and truncates sequences into a dense batch, with its mask and lengths.",
+    .details = "The mask comes from the lengths, so an item that equals `padding_value` still counts. Without "
+               "`max_length`, a batch of empty rows gives `[B,0]`.",
+    .reference =
+        "`keras.utils.pad_sequences`, except that the dtype is kept; Keras casts to int32 unless told otherwise.",
+    .example = "{\"args\":{\"max_length\":3},\"inputs\":{\"x\":[[1,2,3,4],[5],[]]}}",
+    .inputs = (const td_input_spec[]){{"x", "Sequences.", TD_ANY, TD_IN_RAGGED}, {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"max_length", "The length T afterwards; if absent, that of the longest row.", TD_ARG_INTEGER,
+             TD_ARG_OPTIONAL, .min = 1, .max = INT64_MAX},
+            {"padding", "Whether padding goes before the items or after them.", TD_ARG_CHOICE, .choices = ends},
+            {"truncating", "Which end a long row loses; `pre` keeps the last items.", TD_ARG_CHOICE, .choices = ends},
+            {"padding_value", "If absent 0, false or \"\".", TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
+            {0}},
+    .outputs = (const td_output_spec[]){{"output", "`[B,T,...]` in the dtype of `x`."},
+                                        {"mask", "bool `[B,T]`, false at padding."},
+                                        {"lengths", "int64 `[B]`, after truncation."},
+                                        {0}},
+    .infer = sequence_pad_infer,
+    .run = sequence_pad_run,
+};

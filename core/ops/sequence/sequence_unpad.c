@@ -1,0 +1,90 @@
+#include "core/base/half.h"
+#include "core/ops/categorical/keys.h"
+#include "core/ops/sequence/sequences.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { X, LENGTHS };
+enum { PADDING_VALUE };
+
+static td_status check_lengths_rank(td_call *call) {
+    const td_tensor *lengths = call->in[LENGTHS];
+    if (!lengths || lengths->rank == 1 || lengths->rank == TD_UNKNOWN_RANK) return TD_OK;
+    return td_fail_input(call, LENGTHS, TD_ERR_SHAPE, "lengths must be a flat list, but has rank %d", lengths->rank);
+}
+
+static td_status sequence_unpad_infer(td_call *call) {
+    if (call->in[LENGTHS] && call->args[PADDING_VALUE].given)
+        return td_fail_arg(call, PADDING_VALUE, TD_ERR_ARG, "give lengths or padding_value, but not both");
+    TD_TRY(check_lengths_rank(call));
+    call->out->ragged = true;
+    return td_infer_sequences(call, X, &call->out->rank);
+}
+
+static double float_at(const td_tensor *x, size_t i) {
+    if (x->dtype == TD_FLOAT16) return td_half_to_float(((const uint16_t *)x->data)[i]);
+    return x->dtype == TD_FLOAT32 ? ((const float *)x->data)[i] : ((const double *)x->data)[i];
+}
+
+static bool is_padding(const td_tensor *x, size_t i, const td_tensor *padding) {
+    if (!td_dtype_in(x->dtype, TD_FLOATS)) return td_key_is(x, i, padding);
+    double value = float_at(x, i), wanted = float_at(padding, 0);
+    return value == wanted || (isnan(value) && isnan(wanted));
+}
+
+static int64_t length_before_padding(const td_tensor *x, int64_t row, const td_tensor *padding) {
+    size_t width = td_extent(x, 1, x->rank);
+    size_t first = (size_t)x->offsets[row] * width, end = (size_t)x->offsets[row + 1] * width;
+    while (end > first && is_padding(x, end - 1, padding)) end--;
+    return width ? (int64_t)((end - first + width - 1) / width) : 0;
+}
+
+static int64_t clamped_length(const td_tensor *x, int64_t row, const td_tensor *lengths) {
+    int64_t length = td_index_at(lengths, (size_t)row), most = td_sequence_length(x, row);
+    return length < 0 ? 0 : length > most ? most : length;
+}
+
+static td_status sequence_unpad_run(td_call *call) {
+    const td_tensor *lengths = call->in[LENGTHS];
+    td_tensor x, *out = call->out;
+    TD_TRY(td_call_sequences(call, X, &x));
+    TD_TRY(check_lengths_rank(call));
+    if (lengths && lengths->shape[0] != x.batch)
+        return td_fail_input(call, LENGTHS, TD_ERR_SHAPE, "lengths has %" PRId64 " values but x has %" PRId64 " rows",
+                             lengths->shape[0], x.batch);
+    *out = x;
+    if (!lengths && !call->args[PADDING_VALUE].given) return TD_OK;
+
+    TD_NEW(int64_t, offsets, (size_t)x.batch + 1, call->arena, call->err);
+    for (int64_t row = 0; row < x.batch; row++)
+        offsets[row + 1] = offsets[row] + (lengths ? clamped_length(&x, row, lengths)
+                                                   : length_before_padding(&x, row, &call->args[PADDING_VALUE].tensor));
+    out->offsets = offsets;
+    out->shape[0] = offsets[x.batch];
+    TD_TRY(td_call_alloc(call, out));
+    size_t item = td_row_bytes(&x);
+    for (int64_t row = 0; row < x.batch; row++)
+        memcpy((char *)out->data + (size_t)offsets[row] * item, (const char *)x.data + (size_t)x.offsets[row] * item,
+               (size_t)td_sequence_length(out, row) * item);
+    return TD_OK;
+}
+
+const td_op td_op_sequence_unpad = {
+    .name = "SequenceUnpad",
+    .summary = "Turns a padded batch back into sequences.",
+    .details = "Give `lengths` or `padding_value`; with neither, every item is kept. Only trailing padding is removed, "
+               "and an item of several elements is padding if all of them are. A ragged input is an error.",
+    .reference = "`tf.RaggedTensor.from_tensor`, except that a `padding_value` of NaN matches NaN.",
+    .example = "{\"inputs\":{\"x\":[[1,2,0],[3,0,0]],\"lengths\":[2,1]}}",
+    .inputs = (const td_input_spec[]){{"x", "Dense `[B,T,...]`.", TD_ANY},
+                                      {"lengths", "How many items each row keeps, clamped to 0..T.", TD_INTEGERS,
+                                       TD_IN_OPTIONAL | TD_IN_LIST},
+                                      {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"padding_value", "The value to remove from the end of each row.", TD_ARG_ELEMENT, TD_ARG_OPTIONAL}, {0}},
+    .outputs = (const td_output_spec[]){{"output", "Ragged, in the dtype of `x`."}, {0}},
+    .infer = sequence_unpad_infer,
+    .run = sequence_unpad_run,
+};

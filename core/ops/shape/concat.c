@@ -1,0 +1,75 @@
+#include "core/op/op.h"
+#include "core/tensor/strided.h"
+
+enum { AXIS };
+
+static td_status resolve_axis(td_call *call, int rank, int *axis) {
+    return td_call_axis(call, call->args[AXIS].place, call->args[AXIS].integer, rank, axis);
+}
+
+static td_status concat_infer(td_call *call) {
+    int *rank = &call->out->rank, axis;
+    for (size_t i = 0; i < call->input_count; i++) {
+        int own = call->in[i]->rank;
+        if (*rank == TD_UNKNOWN_RANK) *rank = own;
+        if (own != TD_UNKNOWN_RANK && own != *rank)
+            return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has rank %d, but an input before it has rank %d", i, own,
+                                 *rank);
+    }
+    return *rank == TD_UNKNOWN_RANK ? TD_OK : resolve_axis(call, *rank, &axis);
+}
+
+static td_status join_shapes(td_call *call, int axis) {
+    td_tensor expected = *call->in[0];
+    uint64_t total = 0;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const td_tensor *x = call->in[i];
+        expected.shape[axis] = x->shape[axis];
+        if (!td_same_shape(x, &expected))
+            return td_fail_input(call, i, TD_ERR_SHAPE,
+                                 "x%zu has shape %s but x0 has shape %s; only axis %d may differ", i,
+                                 td_shape_text(x).text, td_shape_text(call->in[0]).text, axis);
+        total = td_size_add(total, (uint64_t)x->shape[axis]);
+    }
+    *call->out = expected;
+    call->out->shape[axis] = total > INT64_MAX ? INT64_MAX : (int64_t)total;
+    return TD_OK;
+}
+
+TD_INLINE void spread_rows(char *dst, size_t stride, const char *src, size_t rows, size_t size) {
+    for (size_t row = 0; row < rows; row++) td_copy_item(dst + row * stride, src + row * size, size);
+}
+
+static td_status concat_run(td_call *call) {
+    td_tensor *out = call->out;
+    int axis;
+    TD_TRY(resolve_axis(call, call->in[0]->rank, &axis));
+    TD_TRY(join_shapes(call, axis));
+    if (call->input_count == 1) return TD_OK;
+    TD_TRY(td_call_alloc(call, out));
+
+    size_t rows = td_extent(out, 0, axis), step = td_extent(out, axis + 1, out->rank) * td_dtype_size(out->dtype);
+    char *dst = out->data;
+    for (size_t i = 0; rows && i < call->input_count; i++) {
+        size_t size = (size_t)call->in[i]->shape[axis] * step;
+        if (size == 0) continue;
+        TD_WITH_SIZE(size, spread_rows, dst, (size_t)out->shape[axis] * step, call->in[i]->data, rows)
+        dst += size;
+    }
+    return TD_OK;
+}
+
+const td_op td_op_concat = {
+    .name = "Concat",
+    .summary = "Joins tensors of one dtype along an axis that they have.",
+    .details = "The inputs must be dense, and alike on every other axis.",
+    .reference = "ONNX `Concat`, `numpy.concatenate`.",
+    .example = "{\"args\":{\"axis\":1},\"inputs\":{\"x0\":[[1,2],[3,4]],\"x1\":[[5],[6]]}}",
+    .inputs = (const td_input_spec[]){{"x0", "The tensors to join.", TD_ANY, TD_IN_VARIADIC | TD_IN_SHARED}, {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"axis", "The axis to join along; negative counts from the end.", TD_ARG_INTEGER, TD_ARG_REQUIRED}, {0}},
+    .outputs = (const td_output_spec[]){{"output", "The rank of the inputs."}, {0}},
+    .infer = concat_infer,
+    .run = concat_run,
+};

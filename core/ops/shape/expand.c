@@ -1,0 +1,53 @@
+#include "core/op/axis_list.h"
+#include "core/op/broadcast.h"
+
+enum { X, SHAPE };
+
+static td_status read_target(td_call *call, td_tensor *target) {
+    td_axis_list shape;
+    TD_TRY(td_call_axis_list(call, SHAPE, &shape));
+    *target = (td_tensor){.rank = shape.count};
+    memcpy(target->shape, shape.at, sizeof shape.at);
+    for (int i = 0; i < shape.count; i++)
+        if (shape.at[i] < 0) return td_fail_element(call, SHAPE, (size_t)i, "is negative; 1 keeps an extent");
+    return TD_OK;
+}
+
+static td_status expand_infer(td_call *call) {
+    td_tensor target, *out = call->out;
+    TD_TRY(read_target(call, &target));
+    int64_t length = call->in[SHAPE]->shape[0];
+    if (length > 0 && length <= TD_MAX_RANK) target.rank = (int)length;
+    if (out->rank != TD_UNKNOWN_RANK && (target.rank == TD_UNKNOWN_RANK || target.rank > out->rank))
+        out->rank = target.rank;
+    return TD_OK;
+}
+
+static td_status expand_run(td_call *call) {
+    const td_tensor *x = call->in[X];
+    td_tensor target, *out = call->out;
+    TD_TRY(read_target(call, &target));
+    *out = *x;
+    if (!td_broadcast_join(out, &target))
+        return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "x has shape %s, which does not broadcast with %s",
+                             td_shape_text(x).text, td_shape_text(&target).text);
+    TD_TRY(td_tensor_check_size(out, call->err));
+    if (td_tensor_count(out) == td_tensor_count(x)) return TD_OK;
+    TD_TRY(td_call_alloc(call, out));
+    td_broadcast_copy(out, x);
+    return TD_OK;
+}
+
+const td_op td_op_expand = {
+    .name = "Expand",
+    .summary = "Repeats a tensor to fill a shape.",
+    .details = "`x` and `shape` broadcast both ways, so a 1 in `shape` keeps the extent of `x`. `x` must be dense.",
+    .reference = "ONNX `Expand`; `numpy.broadcast_to` with the shape from `numpy.broadcast_shapes`.",
+    .example = "{\"inputs\":{\"x\":[[1],[2]],\"shape\":[2,3]}}",
+    .inputs = (const td_input_spec[]){{"x", "What to repeat.", TD_ANY},
+                                      {"shape", "The extents to reach.", TD_INTEGERS, TD_IN_LIST},
+                                      {0}},
+    .outputs = (const td_output_spec[]){{"output", "The broadcast shape."}, {0}},
+    .infer = expand_infer,
+    .run = expand_run,
+};

@@ -1,0 +1,83 @@
+#include "core/op/convert.h"
+#include "core/tensor/strided.h"
+
+#include <inttypes.h>
+
+enum { X, INDICES };
+enum { AXIS };
+
+static td_status resolve_axis(td_call *call, int *axis) {
+    const td_tensor *x = call->in[X], *indices = call->in[INDICES];
+    int64_t given = call->args[AXIS].integer;
+    bool first = given <= 0;
+    if (x->rank != TD_UNKNOWN_RANK) {
+        TD_TRY(td_call_axis(call, call->args[AXIS].place, given, x->rank, axis));
+        first = *axis == 0;
+    }
+    if (indices->ragged && !first)
+        return td_fail_input(call, INDICES, TD_ERR_SHAPE, "indices is ragged, so axis must be 0, not %" PRId64, given);
+    return td_call_check_rank(call, x->rank - 1 + indices->rank + indices->ragged);
+}
+
+static td_status gather_infer(td_call *call) {
+    int axis, table = call->in[X]->rank, indices = call->in[INDICES]->rank;
+    call->out->ragged = call->in[INDICES]->ragged;
+    call->out->rank = table == TD_UNKNOWN_RANK || indices == TD_UNKNOWN_RANK ? TD_UNKNOWN_RANK : table - 1 + indices;
+    return resolve_axis(call, &axis);
+}
+
+static td_status check_indices(td_call *call, const int64_t *indices, size_t count, int axis) {
+    int64_t extent = call->in[X]->shape[axis];
+    /* A uint64 that looks negative is huge. */
+    uint64_t below = call->in[INDICES]->dtype == TD_UINT64 ? 0 : (uint64_t)extent, span = below + (uint64_t)extent;
+    for (size_t i = 0; i < count; i++)
+        if ((uint64_t)indices[i] + below >= span)
+            return td_fail_element(
+                call, INDICES, i, td_phrase_of("is out of range: axis %d of x has extent %" PRId64, axis, extent).text);
+    return TD_OK;
+}
+
+TD_INLINE void pick(char *restrict dst, const char *restrict src, size_t tables, int64_t extent, const int64_t *indices,
+                    size_t count, size_t size) {
+    for (size_t table = 0; table < tables; table++, src += (size_t)extent * size)
+        for (size_t i = 0; i < count; i++, dst += size)
+            td_copy_item(dst, src + (size_t)(indices[i] + (indices[i] < 0 ? extent : 0)) * size, size);
+}
+
+static td_status gather_run(td_call *call) {
+    const td_tensor *x = call->in[X];
+    td_tensor indices, *out = call->out;
+    int axis = 0;
+    TD_TRY(resolve_axis(call, &axis));
+    TD_TRY(td_call_convert(call, INDICES, TD_INT64, &indices));
+    size_t count = td_tensor_count(&indices);
+    TD_TRY(check_indices(call, indices.data, count, axis));
+
+    *out = (td_tensor){.dtype = x->dtype, .ragged = indices.ragged, .batch = indices.batch, .offsets = indices.offsets};
+    for (int i = 0; i < axis; i++) out->shape[out->rank++] = x->shape[i];
+    for (int i = 0; i < indices.rank; i++) out->shape[out->rank++] = indices.shape[i];
+    for (int i = axis + 1; i < x->rank; i++) out->shape[out->rank++] = x->shape[i];
+    TD_TRY(td_call_alloc(call, out));
+    if (td_tensor_count(out) == 0) return TD_OK;
+    size_t size = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
+    TD_WITH_SIZE(size, pick, out->data, x->data, td_extent(x, 0, axis), x->shape[axis], indices.data, count)
+    return TD_OK;
+}
+
+const td_op td_op_gather = {
+    .name = "Gather",
+    .summary = "Picks rows, or entries of another axis, by index.",
+    .details = "A negative index counts from the end, so an out-of-vocabulary id of -1 reads the last row; one out of "
+               "range is an error. Ragged indices keep their lengths, and need axis 0. A request pays for what it "
+               "picks, not for the size of `x`.",
+    .reference = "ONNX `Gather`, `numpy.take`.",
+    .example = "{\"inputs\":{\"x\":[10,20,30],\"indices\":[[2,0],[-1]]}}",
+    .inputs = (const td_input_spec[]){{"x", "The table.", TD_ANY, TD_IN_TABLE},
+                                      {"indices", "Which entries to pick.", TD_INTEGERS, TD_IN_RAGGED},
+                                      {0}},
+    .args = (const td_arg_spec[]){{"axis", "The axis to index; negative counts from the end.", TD_ARG_INTEGER}, {0}},
+    .outputs =
+        (const td_output_spec[]){{"output", "The shape of `x`, with that of `indices` in place of the axis."}, {0}},
+    .infer = gather_infer,
+    .run = gather_run,
+};

@@ -1,0 +1,68 @@
+#include "core/op/axis_list.h"
+
+enum { X, SHAPE };
+enum { ALLOWZERO };
+
+/* *free_axis is where the -1 is, or -1. */
+static td_status read_shape(td_call *call, td_axis_list *shape, int *free_axis) {
+    TD_TRY(td_call_axis_list(call, SHAPE, shape));
+    int rank = call->in[X]->rank;
+    *free_axis = -1;
+    for (int i = 0; i < shape->count; i++) {
+        if (shape->at[i] < -1) return td_fail_element(call, SHAPE, (size_t)i, "is negative, and not -1");
+        if (shape->at[i] == -1 && *free_axis >= 0)
+            return td_fail_element(call, SHAPE, (size_t)i, "comes twice, but only one extent can be inferred");
+        if (shape->at[i] == -1) *free_axis = i;
+        if (shape->at[i] == 0 && !call->args[ALLOWZERO].integer && rank != TD_UNKNOWN_RANK && i >= rank)
+            return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "the 0 in shape copies axis %d, but x has rank %d", i,
+                                 rank);
+    }
+    return TD_OK;
+}
+
+static td_status reshape_infer(td_call *call) {
+    td_axis_list shape;
+    int free_axis;
+    TD_TRY(read_shape(call, &shape, &free_axis));
+    call->out->rank = shape.count;
+    call->out->ragged = false;
+    return TD_OK;
+}
+
+static td_status reshape_run(td_call *call) {
+    const td_tensor *x = call->in[X];
+    td_tensor *out = call->out;
+    td_axis_list shape;
+    int free_axis;
+    TD_TRY(read_shape(call, &shape, &free_axis));
+    *out = (td_tensor){.dtype = x->dtype, .rank = shape.count, .data = x->data, .block = x->block};
+    uint64_t count = td_tensor_count(x), known = 1;
+    for (int i = 0; i < shape.count; i++) {
+        out->shape[i] = shape.at[i] == 0 && !call->args[ALLOWZERO].integer ? x->shape[i] : shape.at[i];
+        if (i != free_axis) known = td_size_mul(known, (uint64_t)out->shape[i]);
+    }
+    if (free_axis >= 0 && known == 0)
+        return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "the -1 in shape %s cannot be inferred beside an extent of 0",
+                             td_shape_text(out).text);
+    if (free_axis >= 0 ? count % known != 0 : count != known)
+        return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "x has shape %s, whose %zu elements do not make shape %s",
+                             td_shape_text(x).text, td_tensor_count(x), td_shape_text(out).text);
+    if (free_axis >= 0) out->shape[free_axis] = (int64_t)(count / known);
+    return td_tensor_check_size(out, call->err);
+}
+
+const td_op td_op_reshape = {
+    .name = "Reshape",
+    .summary = "Gives the same elements another shape.",
+    .details = "In `shape`, 0 copies the extent that `x` has on that axis, and one -1 takes what is left; -1 beside an "
+               "extent of 0 is an error. A ragged input is its concatenated rows, and its lengths are dropped.",
+    .reference = "ONNX `Reshape`; with `allowzero`, `numpy.reshape`.",
+    .example = "{\"inputs\":{\"x\":[1,2,3,4,5,6],\"shape\":[-1,2]}}",
+    .inputs = (const td_input_spec[]){{"x", "The elements.", TD_ANY, TD_IN_RAGGED | TD_IN_TABLE},
+                                      {"shape", "The new extents.", TD_INTEGERS, TD_IN_LIST},
+                                      {0}},
+    .args = (const td_arg_spec[]){{"allowzero", "Read 0 in `shape` as an extent of 0.", TD_ARG_FLAG}, {0}},
+    .outputs = (const td_output_spec[]){{"output", "Dense, in the new shape."}, {0}},
+    .infer = reshape_infer,
+    .run = reshape_run,
+};

@@ -1,0 +1,45 @@
+#include "core/op/op.h"
+
+enum { START, END };
+
+static int64_t clamp_axis(int64_t axis, int rank) {
+    if (axis < 0) return axis < -rank ? 0 : axis + rank;
+    return axis > rank ? rank : axis;
+}
+
+static td_status shape_infer(td_call *call) {
+    int rank = call->in[0]->rank;
+    *call->out = (td_tensor){.dtype = TD_INT64, .rank = 1};
+    if (rank == TD_UNKNOWN_RANK) return TD_OK;
+    int64_t start = clamp_axis(call->args[START].integer, rank);
+    int64_t end = call->args[END].given ? clamp_axis(call->args[END].integer, rank) : rank;
+    call->out->shape[0] = end > start ? end - start : 0; /* so that Reshape and Expand know their rank */
+    return TD_OK;
+}
+
+static td_status shape_run(td_call *call) {
+    const td_tensor *x = call->in[0];
+    td_tensor *out = call->out;
+    TD_TRY(shape_infer(call));
+    TD_TRY(td_call_alloc(call, out));
+    memcpy(out->data, x->shape + clamp_axis(call->args[START].integer, x->rank), td_tensor_bytes(out));
+    return TD_OK;
+}
+
+const td_op td_op_shape = {
+    .name = "Shape",
+    .summary = "Gives the extents of a tensor.",
+    .details =
+        "`start` and `end` count from the end if negative, and clamp to the rank. A ragged input gives the shape "
+        "of its concatenated rows.",
+    .reference = "ONNX `Shape`; `x.shape[start:end]` in NumPy.",
+    .example = "{\"inputs\":{\"x\":[[1,2,3],[4,5,6]]}}",
+    .inputs = (const td_input_spec[]){{"x", "Any tensor.", TD_ANY, TD_IN_RAGGED | TD_IN_TABLE}, {0}},
+    .args =
+        (const td_arg_spec[]){{"start", "The first axis to give.", TD_ARG_INTEGER},
+                              {"end", "The axis to stop before; if absent, the rank.", TD_ARG_INTEGER, TD_ARG_OPTIONAL},
+                              {0}},
+    .outputs = (const td_output_spec[]){{"output", "An int64 vector."}, {0}},
+    .infer = shape_infer,
+    .run = shape_run,
+};

@@ -1,0 +1,108 @@
+#include "core/op/axis_list.h"
+#include "core/tensor/strided.h"
+
+enum { X, STARTS, ENDS, AXES, STEPS, INPUTS };
+
+/* Reads lists[STARTS..STEPS] as far as they are known, with defaults filled in and axes counted from the front. */
+static td_status read_lists(td_call *call, td_axis_list *lists) {
+    for (size_t input = STARTS; input < INPUTS; input++) {
+        td_axis_list *list = &lists[input];
+        if (call->in[input]) {
+            TD_TRY(td_call_axis_list(call, input, list));
+        } else {
+            *list = (td_axis_list){.count = input == STARTS ? 0 : lists[STARTS].count};
+            for (int i = 0; i < list->count; i++) list->at[i] = input == AXES ? i : 1;
+        }
+        if (list->count >= 0 && lists[STARTS].count >= 0 && list->count != lists[STARTS].count)
+            return td_fail_input(call, input, TD_ERR_SHAPE, "%s has %d entries but starts has %d",
+                                 call->op->inputs[input].name, list->count, lists[STARTS].count);
+    }
+    for (int i = 0; i < lists[STEPS].count; i++)
+        if (lists[STEPS].at[i] == 0) return td_fail_element(call, STEPS, (size_t)i, "cannot be a step");
+
+    int rank = call->in[X]->rank;
+    bool seen[TD_MAX_RANK] = {0};
+    for (int i = 0, axis; rank != TD_UNKNOWN_RANK && i < lists[AXES].count; i++) {
+        TD_TRY(td_call_axis(call, call->input_places[call->in[AXES] ? AXES : STARTS], lists[AXES].at[i], rank, &axis));
+        if (seen[axis]) return td_fail_input(call, AXES, TD_ERR_ARG, "axes names axis %d twice", axis);
+        seen[axis] = true;
+        lists[AXES].at[i] = axis;
+    }
+    return TD_OK;
+}
+
+static int64_t clamp_bound(int64_t bound, int64_t extent, int64_t least, int64_t most) {
+    if (bound < 0) bound += extent;
+    if (bound < least) bound = least;
+    return bound > most ? most : bound;
+}
+
+/* Narrows one axis of `view`, and returns how many bytes further on it starts. */
+static int64_t narrow(td_strided *view, int64_t axis, int64_t start, int64_t end, int64_t step) {
+    int64_t extent = view->shape[axis], stride = view->strides[axis], last = step > 0 ? extent : extent - 1;
+    start = clamp_bound(start, extent, 0, last);
+    end = clamp_bound(end, extent, step > 0 ? 0 : -1, last);
+    uint64_t pace = step > 0 ? (uint64_t)step : 0 - (uint64_t)step;
+    int64_t distance = step > 0 ? end - start : start - end;
+    view->shape[axis] = distance > 0 ? (int64_t)((uint64_t)(distance - 1) / pace) + 1 : 0;
+    if (view->shape[axis] > 1) view->strides[axis] *= step; /* a step that is never taken may be huge */
+    return distance > 0 ? start * stride : 0;
+}
+
+static bool is_contiguous(const td_strided *view, size_t width) {
+    int64_t run = (int64_t)width;
+    for (int axis = view->rank - 1; axis >= 0; run *= view->shape[axis--])
+        if (view->shape[axis] > 1 && view->strides[axis] != run) return false;
+    return true;
+}
+
+static td_status slice_infer(td_call *call) {
+    td_axis_list lists[INPUTS];
+    return read_lists(call, lists);
+}
+
+static td_status slice_run(td_call *call) {
+    const td_tensor *x = call->in[X];
+    td_tensor *out = call->out;
+    td_axis_list lists[INPUTS];
+    TD_TRY(read_lists(call, lists));
+    size_t width = td_dtype_size(x->dtype);
+    td_strided view = {.rank = x->rank};
+    for (int axis = 0; axis < x->rank; axis++) {
+        view.shape[axis] = x->shape[axis];
+        view.strides[axis] = (int64_t)(td_extent(x, axis + 1, x->rank) * width);
+    }
+    int64_t offset = 0;
+    for (int i = 0; i < lists[STARTS].count; i++)
+        offset += narrow(&view, lists[AXES].at[i], lists[STARTS].at[i], lists[ENDS].at[i], lists[STEPS].at[i]);
+
+    *out = *x;
+    memcpy(out->shape, view.shape, sizeof view.shape);
+    if (td_tensor_count(out) == 0) return TD_OK;
+    out->data = (char *)x->data + offset;
+    if (is_contiguous(&view, width)) return TD_OK;
+    TD_TRY(td_call_alloc(call, out));
+    td_copy_strided(out->data, (const char *)x->data + offset, width, &view);
+    return TD_OK;
+}
+
+const td_op td_op_slice = {
+    .name = "Slice",
+    .summary = "Takes a range along some axes.",
+    .details = "Negative bounds and axes count from the end, and bounds clamp. A step of 0 and a repeated axis are "
+               "errors. `x` must be dense.",
+    .reference = "ONNX `Slice`; `x[start:end:step]` in NumPy, except that going backwards from before the first "
+                 "element takes that element, as ONNX says, where NumPy takes none.",
+    .example = "{\"inputs\":{\"x\":[[1,2,3],[4,5,6]],\"starts\":[1],\"ends\":[3],\"axes\":[1]}}",
+    .inputs =
+        (const td_input_spec[]){
+            {"x", "What to take from.", TD_ANY, TD_IN_TABLE},
+            {"starts", "The first index on each axis.", TD_INTEGERS, TD_IN_LIST},
+            {"ends", "The index to stop before.", TD_INTEGERS, TD_IN_LIST},
+            {"axes", "The axes meant; if absent, the first ones.", TD_INTEGERS, TD_IN_LIST | TD_IN_OPTIONAL},
+            {"steps", "If absent, 1; negative goes backwards.", TD_INTEGERS, TD_IN_LIST | TD_IN_OPTIONAL},
+            {0}},
+    .outputs = (const td_output_spec[]){{"output", "The rank of `x`."}, {0}},
+    .infer = slice_infer,
+    .run = slice_run,
+};

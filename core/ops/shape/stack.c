@@ -1,0 +1,51 @@
+#include "core/op/op.h"
+
+enum { AXIS };
+
+static td_status resolve_axis(td_call *call, int *axis) {
+    int rank = call->in[0]->rank + 1;
+    TD_TRY(td_call_check_rank(call, rank));
+    return td_call_axis(call, call->args[AXIS].place, call->args[AXIS].integer, rank, axis);
+}
+
+static td_status stack_infer(td_call *call) {
+    if (call->in[0]->rank == TD_UNKNOWN_RANK) return TD_OK;
+    int axis;
+    call->out->rank++;
+    return resolve_axis(call, &axis);
+}
+
+static td_status stack_run(td_call *call) {
+    const td_tensor *first = call->in[0];
+    td_tensor *out = call->out;
+    int axis;
+    TD_TRY(resolve_axis(call, &axis));
+    TD_NEW(const void *, sources, call->input_count, call->arena, call->err);
+    for (size_t i = 0; i < call->input_count; i++) {
+        if (!td_same_shape(call->in[i], first))
+            return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has shape %s but x0 has shape %s", i,
+                                 td_shape_text(call->in[i]).text, td_shape_text(first).text);
+        sources[i] = call->in[i]->data;
+    }
+    out->rank = first->rank + 1;
+    for (int i = 0; i < first->rank; i++) out->shape[i + (i >= axis)] = first->shape[i];
+    out->shape[axis] = (int64_t)call->input_count;
+    TD_TRY(td_call_alloc(call, out));
+    td_interleave(out->data, sources, call->input_count, td_extent(first, 0, axis),
+                  td_extent(first, axis, first->rank) * td_dtype_size(first->dtype));
+    return TD_OK;
+}
+
+const td_op td_op_stack = {
+    .name = "Stack",
+    .summary = "Joins tensors of one shape and dtype along a new axis.",
+    .details = "Different dtypes are refused, since NumPy and PyTorch promote them differently.",
+    .reference = "MACE `Stack`, `numpy.stack`, `torch.stack`.",
+    .example = "{\"args\":{\"axis\":1},\"inputs\":{\"x0\":[1,2,3],\"x1\":[4,5,6]}}",
+    .inputs = (const td_input_spec[]){{"x0", "The tensors to join.", TD_ANY, TD_IN_VARIADIC | TD_IN_SHARED}, {0}},
+    .args =
+        (const td_arg_spec[]){{"axis", "Where the new axis goes; negative counts from the end.", TD_ARG_INTEGER}, {0}},
+    .outputs = (const td_output_spec[]){{"output", "One rank higher than the inputs."}, {0}},
+    .infer = stack_infer,
+    .run = stack_run,
+};

@@ -1,0 +1,148 @@
+#include "core/pipeline/pipeline.h"
+
+#include "core/base/names.h"
+#include "core/op/registry.h"
+
+enum { LARGEST_FOLD = 1 << 30 }; /* of work; a larger step is left to each request's limits */
+
+typedef struct {
+    const td_pipeline_source *source;
+    td_pipeline *pipeline;
+    td_values values; /* a slot for each variable, constant and step output, in that order */
+    td_index names;
+    size_t defined; /* slots that the next step can read */
+    td_arena *arena;
+    td_error *err;
+} compiler;
+
+td_status td_fail_in_step(td_error *err, size_t step, const char *op) {
+    return td_error_prefix(err, "step %zu (%s): ", step, op);
+}
+
+static td_status add_value(compiler *c, td_value value) {
+    if (!value.name.bytes)
+        return td_fail(c->err, TD_ERR_ARG, &value.place, "%s needs a name: a pipeline's inputs are an object",
+                       td_place_text(&value.place).text);
+    if (!td_is_identifier(value.name))
+        return td_fail(c->err, TD_ERR_ARG, &value.place,
+                       "%s: the name %s must be letters, digits and _, and not start with a digit",
+                       td_place_text(&value.place).text, td_quote(value.name).text);
+    value.slot = c->values.count;
+    c->values.items[c->values.count++] = value;
+    return TD_OK;
+}
+
+static td_status name_slots(compiler *c) {
+    const td_pipeline_source *source = c->source;
+    c->defined = source->variables.count + source->constants.count;
+    size_t count = c->defined;
+    for (size_t i = 0; i < source->step_count; i++) count += source->steps[i].outputs.count;
+    TD_NEW(td_value, values, count, c->arena, c->err);
+    c->values.items = values;
+    for (size_t i = 0; i < source->variables.count; i++) TD_TRY(add_value(c, source->variables.items[i]));
+    for (size_t i = 0; i < source->constants.count; i++) TD_TRY(add_value(c, source->constants.items[i]));
+    for (size_t i = 0; i < source->step_count; i++)
+        for (size_t j = 0; j < source->steps[i].outputs.count; j++) {
+            const td_reference *output = &source->steps[i].outputs.items[j];
+            TD_TRY(add_value(c, (td_value){.name = output->name, .place = output->place}));
+        }
+    return td_values_index(c->values, &c->names, c->arena, c->err);
+}
+
+static td_status resolve(compiler *c, const td_reference *reference, size_t user, td_value **value) {
+    int64_t slot = td_index_find(&c->names, reference->name);
+    if (slot >= 0 && (size_t)slot < c->defined) {
+        *value = &c->values.items[slot];
+        c->pipeline->last_use[slot] = user;
+        return TD_OK;
+    }
+    if (slot >= 0)
+        return td_fail(c->err, TD_ERR_ARG, &reference->place, "%s is used before %s makes it; steps run in order",
+                       td_quote(reference->name).text, td_place_text(&c->values.items[slot].place).text);
+    td_hint hint = {.typed = reference->name};
+    for (size_t i = 0; i < c->defined && i < TD_MAX_STEPS; i++) td_hint_offer(&hint, c->values.items[i].name);
+    return td_fail(c->err, TD_ERR_ARG, &reference->place, "%s: no input, constant or earlier step is named %s%s",
+                   td_place_text(&reference->place).text, td_quote(reference->name).text, td_hint_text(&hint).text);
+}
+
+static td_status fold(compiler *c, td_stage *stage, td_tensor *results) {
+    td_arena mark = *c->arena;
+    c->arena->allowance = mark.work + LARGEST_FOLD;
+    uint64_t misses;
+    td_status status = td_step_run(&stage->step, NULL, results, &misses, c->arena, c->err);
+    c->arena->allowance = mark.allowance;
+    stage->folded = status == TD_OK;
+    if (status != TD_DEFERRED) return status;
+    td_arena_rewind(c->arena, &mark);
+    return TD_OK;
+}
+
+static td_status compile_step(compiler *c, size_t number, const td_op *op) {
+    const td_step_source *source = &c->source->steps[number];
+    size_t count = source->outputs.count, most = td_op_output_count(op);
+    if (count == 0 || count > most)
+        return td_fail(c->err, TD_ERR_ARG, &(td_place){source->place, td_str("outputs"), 0},
+                       "outputs has %zu names, but needs %s%zu", count, most > 1 ? "1 to " : "", most);
+    TD_NEW(td_operand, operands, source->inputs.count, c->arena, c->err);
+    for (size_t i = 0; i < source->inputs.count; i++) {
+        const td_reference *input = &source->inputs.items[i];
+        operands[i] = (td_operand){.port = input->place.key, .place = &input->place};
+        if (input->name.bytes) TD_TRY(resolve(c, input, number, &operands[i].value));
+    }
+    td_stage *stage = &c->pipeline->stages[number];
+    td_invocation invocation = {op, operands, source->inputs.count, source->args, count, source->place};
+    TD_TRY(td_step_bind(&stage->step, &invocation, c->arena, c->err));
+
+    td_tensor results[TD_MAX_OUTPUTS];
+    if (c->source->reused && stage->step.constant) TD_TRY(fold(c, stage, results));
+    stage->first_slot = c->defined;
+    for (size_t i = 0; i < count; i++) {
+        c->pipeline->last_use[c->defined] = number;
+        c->values.items[c->defined++].tensor = stage->folded ? results[i] : stage->step.out_types[i];
+    }
+    return TD_OK;
+}
+
+static td_status compile_steps(compiler *c) {
+    for (size_t i = 0; i < c->source->step_count; i++) {
+        const td_step_source *source = &c->source->steps[i];
+        int position;
+        if (td_op_find(source->op, &(td_place){source->place, td_str("op"), 0}, &position, c->err) != TD_OK)
+            return td_error_prefix(c->err, "step %zu: ", i);
+        if (compile_step(c, i, td_ops[position]) != TD_OK) return td_fail_in_step(c->err, i, td_ops[position]->name);
+    }
+    return TD_OK;
+}
+
+static td_status compile_outputs(compiler *c) {
+    td_references names = c->source->outputs;
+    if (!names.count)
+        return td_fail(c->err, TD_ERR_ARG, &(td_place){.key = td_str("outputs")},
+                       "a pipeline needs \"outputs\": the names of the values to return");
+    TD_NEW(td_value, outputs, names.count, c->arena, c->err);
+    for (size_t i = 0; i < names.count; i++) {
+        td_value *value;
+        TD_TRY(resolve(c, &names.items[i], SIZE_MAX, &value));
+        outputs[i] = (td_value){.name = value->name, .place = names.items[i].place, .slot = value->slot};
+        TD_TRY(td_value_settle(value, TD_ANY, &outputs[i].tensor, c->arena, c->err));
+    }
+    c->pipeline->outputs = (td_values){outputs, names.count};
+    td_index distinct;
+    return td_values_index(c->pipeline->outputs, &distinct, c->arena, c->err);
+}
+
+td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err) {
+    compiler c = {.source = source, .pipeline = pipeline, .arena = arena, .err = err};
+    TD_TRY(name_slots(&c));
+    TD_NEW(td_stage, stages, source->step_count, arena, err);
+    TD_NEW(size_t, last_use, c.values.count, arena, err);
+    *pipeline = (td_pipeline){stages, source->step_count, source->variables.count, c.values.count, last_use};
+    TD_TRY(compile_steps(&c));
+    TD_TRY(compile_outputs(&c));
+    /* Only reading a bare value checks it. */
+    td_tensor unused;
+    for (size_t i = 0; i < c.values.count; i++)
+        if (c.values.items[i].bare && !c.values.items[i].readings)
+            TD_TRY(td_value_settle(&c.values.items[i], TD_ANY, &unused, arena, err));
+    return TD_OK;
+}

@@ -1,0 +1,159 @@
+#include "core/tensor/index.h"
+
+#include "core/base/fingerprint.h"
+
+#include <sys/random.h>
+
+enum {
+    BATCH = 128, /* keys whose cache misses overlap */
+    /* Chance gives nothing like this at half full; only keys made to collide do. */
+    LONGEST_PROBE = 1000,
+};
+
+/* Secret, so that a client cannot choose keys that crowd one part of a table. */
+static uint64_t seed;
+
+__attribute__((constructor)) static void choose_seed(void) {
+    if (getrandom(&seed, sizeof seed, 0) < 0) seed = td_now_ns();
+}
+
+static uint64_t fold(uint64_t a, uint64_t b) {
+    unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* The rest is written for `text` known at compile time. A slot is one word for strings; for integers the key follows.
+ */
+
+static const td_string *strings_of(const td_tensor *keys) {
+    return keys->data;
+}
+
+/* What a look-up knows of one key. */
+typedef struct {
+    uint64_t value; /* the integer, or the string's fingerprint */
+    uint64_t tag;   /* in the high half, as in a slot */
+    uint64_t *slot;
+} lookup;
+
+TD_INLINE uint64_t *next_slot(const td_index *index, uint64_t *slot, bool text) {
+    slot += text ? 1 : 2;
+    return slot == index->end ? index->slots : slot;
+}
+
+static int64_t position_in(const uint64_t *slot) {
+    return (int64_t)(uint32_t)*slot - 1;
+}
+
+/* A probe often goes on to the next slot, and memcmp loads 32 bytes of even a short text: either may cross a line. */
+TD_INLINE void prefetch_32(const void *at) {
+    __builtin_prefetch(at);
+    __builtin_prefetch((const void *)((uintptr_t)at + 31)); // NOLINT(performance-no-int-to-ptr): may be past the end
+}
+
+TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
+    uint64_t value =
+        text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
+    uint64_t hash = fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
+    uint64_t *slot = index->slots + (size_t)((unsigned __int128)hash * index->capacity >> 64) * (text ? 1 : 2);
+    prefetch_32(slot);
+    return (lookup){value, hash << 32, slot};
+}
+
+/* Moves to the first slot that is empty or may hold the key. */
+TD_INLINE void skip_others(const td_index *index, lookup *l, bool text) {
+    while ((*l->slot != 0) & (text ? (*l->slot ^ l->tag) >> 32 != 0 : l->slot[1] != l->value))
+        l->slot = next_slot(index, l->slot, text);
+}
+
+/* Moves to the slot that holds the key, or the empty one where it would go. */
+TD_INLINE void settle(const td_index *index, lookup *l, const td_tensor *keys, size_t i, bool text) {
+    skip_others(index, l, text);
+    while (text && *l->slot && !td_string_equal(strings_of(&index->keys)[position_in(l->slot)], strings_of(keys)[i])) {
+        l->slot = next_slot(index, l->slot, text);
+        skip_others(index, l, text);
+    }
+}
+
+TD_INLINE size_t start_batch(const td_index *index, const td_tensor *keys, size_t first, lookup *batch, bool text) {
+    size_t left = td_tensor_count(keys) - first, count = left < BATCH ? left : BATCH;
+    for (size_t i = 0; i < count; i++) batch[i] = start(index, keys, first + i, text);
+    return count;
+}
+
+TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td_error *err) {
+    const td_tensor *keys = &index->keys;
+    lookup batch[BATCH];
+    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH)
+        for (size_t i = 0, count = start_batch(index, keys, first, batch, text); i < count; i++) {
+            lookup l = batch[i];
+            settle(index, &l, keys, first + i, text);
+            if (*l.slot) {
+                *repeated = (int64_t)(first + i);
+                return TD_OK;
+            }
+            if (l.slot - batch[i].slot + (l.slot < batch[i].slot ? index->end - index->slots : 0) > LONGEST_PROBE)
+                return td_fail(err, TD_ERR_VALUE, NULL, "too many keys have the same hash to be indexed");
+            l.slot[0] = l.tag | (first + i + 1);
+            if (!text) l.slot[1] = l.value;
+        }
+    return TD_OK;
+}
+
+td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err) {
+    size_t total = td_tensor_count(keys), capacity = total * 2 + 8;
+    if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
+    TD_TRY(td_arena_spend(arena, td_text_bytes(keys), err));
+    bool text = keys->dtype == TD_STRING;
+    size_t words = text ? capacity : 2 * capacity;
+    TD_NEW(uint64_t, slots, words, arena, err);
+    *index = (td_index){*keys, slots, slots + words, capacity};
+    *repeated = -1;
+    return text ? insert_all(index, repeated, true, err) : insert_all(index, repeated, false, err);
+}
+
+td_status td_index_build_names(td_index *index, td_string *names, size_t count, int64_t *repeated, td_arena *arena,
+                               td_error *err) {
+    td_tensor keys = {.dtype = TD_STRING, .rank = 1, .shape = {(int64_t)count}, .data = names};
+    return td_index_build(index, &keys, repeated, arena, err);
+}
+
+int64_t td_index_find(const td_index *index, td_string key) {
+    td_tensor keys = {.dtype = TD_STRING, .data = &key};
+    lookup l = start(index, &keys, 0, true);
+    settle(index, &l, &keys, 0, true);
+    return position_in(l.slot);
+}
+
+/* A string misses the cache at its slot, its entry and the entry's text; each pass prefetches for the next. */
+static void prefetch_strings(const td_index *index, lookup *batch, size_t count) {
+    const td_string *entries = strings_of(&index->keys);
+    if (!td_tensor_count(&index->keys)) return;
+    for (size_t i = 0; i < count; i++) {
+        skip_others(index, &batch[i], true);
+        __builtin_prefetch(&entries[position_in(batch[i].slot) + !*batch[i].slot]);
+    }
+    for (size_t i = 0; i < count; i++) prefetch_32(entries[position_in(batch[i].slot) + !*batch[i].slot].bytes);
+}
+
+TD_INLINE void find_all(const td_index *index, const td_tensor *keys, int64_t *positions, bool text) {
+    /* The same bits are different numbers if only one side is uint64 and the top one is set. */
+    uint64_t foreign = (uint64_t)((keys->dtype == TD_UINT64) != (index->keys.dtype == TD_UINT64)) << 63;
+    lookup batch[BATCH];
+    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
+        size_t count = start_batch(index, keys, first, batch, text);
+        if (text) prefetch_strings(index, batch, count);
+        for (size_t i = 0; i < count; i++) {
+            lookup l = batch[i];
+            settle(index, &l, keys, first + i, text);
+            positions[first + i] = l.value & foreign ? -1 : position_in(l.slot);
+        }
+    }
+}
+
+void td_index_find_all(const td_index *index, const td_tensor *keys, int64_t *positions) {
+    if (keys->dtype == TD_STRING)
+        find_all(index, keys, positions, true);
+    else
+        find_all(index, keys, positions, false);
+}

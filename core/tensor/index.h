@@ -1,0 +1,22 @@
+/* Finds a key's position in a vector of strings or integers, in 16 or 32 bytes an entry. Read-only once built, so
+ * threads can share it. It borrows the keys. */
+#pragma once
+
+#include "core/tensor/tensor.h"
+
+typedef struct {
+    td_tensor keys;
+    uint64_t *slots, *end; /* 32 bits of the hash, then the position + 1; 0 is empty */
+    size_t capacity;
+} td_index;
+
+/* Sets *repeated to the position of the first key that came before, and then stops; else to -1. */
+td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err);
+/* The same for a plain array of strings. */
+td_status td_index_build_names(td_index *index, td_string *names, size_t count, int64_t *repeated, td_arena *arena,
+                               td_error *err);
+
+/* A position, or -1. */
+int64_t td_index_find(const td_index *index, td_string key);
+/* A position or -1 for each element: strings among strings, or integers of any dtype among integers. */
+void td_index_find_all(const td_index *index, const td_tensor *keys, int64_t *positions);

@@ -1,0 +1,84 @@
+#include "core/tensor/tensor.h"
+
+#include "core/base/half.h"
+#include "core/base/number.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool td_same_shape(const td_tensor *a, const td_tensor *b) {
+    return a->rank == b->rank && memcmp(a->shape, b->shape, (size_t)a->rank * sizeof *a->shape) == 0;
+}
+
+uint64_t td_tensor_size_if(const td_tensor *tensor, size_t width) {
+    uint64_t size = width;
+    for (int axis = 0; axis < tensor->rank; axis++) size = td_size_mul(size, (uint64_t)tensor->shape[axis]);
+    return size;
+}
+
+td_status td_tensor_check_size(const td_tensor *tensor, td_error *err) {
+    uint64_t bytes = sizeof(td_string); /* the widest element, so that the shape stays valid for any dtype */
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (tensor->shape[axis]) bytes = td_size_mul(bytes, (uint64_t)tensor->shape[axis]);
+    if (bytes <= INT64_MAX) return TD_OK;
+    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "shape %s is past any memory, let alone --max-request-memory",
+                   td_shape_text(tensor).text);
+}
+
+td_status td_tensor_alloc(td_tensor *tensor, td_arena *arena, td_error *err) {
+    TD_TRY(td_tensor_check_size(tensor, err));
+    tensor->data = td_arena_alloc_block(arena, td_tensor_bytes(tensor), 1, &tensor->block, err);
+    return tensor->data ? TD_OK : td_failure(err);
+}
+
+uint64_t td_text_bytes(const td_tensor *tensor) {
+    if (tensor->dtype != TD_STRING) return 0;
+    const td_string *strings = tensor->data;
+    unsigned __int128 total = 0;
+    for (size_t i = 0, count = td_tensor_count(tensor); i < count; i++) total += strings[i].size;
+    return total > UINT64_MAX ? UINT64_MAX : (uint64_t)total;
+}
+
+int td_nested_shape(const td_tensor *tensor, int64_t extents[TD_MAX_RANK + 1]) {
+    memcpy(extents + tensor->ragged, tensor->shape, sizeof tensor->shape);
+    if (!tensor->ragged) return tensor->rank;
+    extents[0] = tensor->batch;
+    extents[1] = -1;
+    return tensor->rank + 1;
+}
+
+td_phrase td_extents_text(const int64_t *extents, int rank, bool ragged) {
+    td_phrase inside = {""};
+    for (int axis = 0; axis < rank; axis++)
+        inside = td_phrase_of("%s%s%" PRId64, inside.text, axis ? "," : "", ragged && axis == 1 ? -1 : extents[axis]);
+    return td_phrase_of("[%s]", inside.text);
+}
+
+td_phrase td_shape_text(const td_tensor *tensor) {
+    int64_t extents[TD_MAX_RANK + 1];
+    int rank = td_nested_shape(tensor, extents);
+    return td_extents_text(extents, rank, false);
+}
+
+td_phrase td_element_text(const td_tensor *tensor, size_t i) {
+    td_dtype dtype = tensor->dtype;
+    if (dtype == TD_STRING) return td_quote(((const td_string *)tensor->data)[i]);
+    if (dtype == TD_BOOL) return td_phrase_of("%s", td_integer_at(tensor, i) ? "true" : "false");
+    if (dtype == TD_UINT64) return td_phrase_of("%" PRIu64, (uint64_t)td_integer_at(tensor, i));
+    if (td_dtype_in(dtype, TD_INTEGERS)) return td_phrase_of("%" PRId64, td_integer_at(tensor, i));
+
+    double value = dtype == TD_FLOAT64   ? ((const double *)tensor->data)[i]
+                   : dtype == TD_FLOAT32 ? ((const float *)tensor->data)[i]
+                                         : td_half_to_float(((const uint16_t *)tensor->data)[i]);
+    if (!isfinite(value)) return td_phrase_of("%s", isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
+    td_phrase phrase;
+    *(dtype == TD_FLOAT64 ? td_format_float64(phrase.text, value) : td_format_float32(phrase.text, (float)value)) = 0;
+    return phrase;
+}
+
+int64_t td_row_of(const td_tensor *tensor, size_t i) {
+    int64_t row = (int64_t)(i / td_extent(tensor, 1, tensor->rank)), sequence = 0;
+    if (!tensor->ragged) return row;
+    while (tensor->offsets[sequence + 1] <= row) sequence++;
+    return sequence;
+}
