@@ -1,7 +1,7 @@
 #include "core/kernels/kernels.h"
-#include "server/commands.h"
-#include "server/log.h"
-#include "server/server.h"
+#include "server/cli/commands.h"
+#include "server/runtime/log.h"
+#include "server/runtime/server.h"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "server/workers.h"
+#include "server/runtime/workers.h"
 
 #include "api/problem.h"
 

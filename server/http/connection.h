@@ -2,7 +2,7 @@
  * the exchange while the phase is TD_WORKING. */
 #pragma once
 
-#include "server/loop.h"
+#include "server/http/loop.h"
 
 typedef enum {
     TD_IDLE,

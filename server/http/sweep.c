@@ -1,8 +1,8 @@
-#include "server/sweep.h"
+#include "server/http/sweep.h"
 
 #include "api/problem.h"
-#include "server/http.h"
-#include "server/respond.h"
+#include "server/http/callbacks.h"
+#include "server/http/respond.h"
 
 #include <netinet/tcp.h>
 

@@ -1,7 +1,7 @@
 /* Reads a request's headers and query out of libmicrohttpd. */
 #pragma once
 
-#include "server/connection.h"
+#include "server/http/connection.h"
 
 typedef struct {
     uint64_t length; /* as declared */

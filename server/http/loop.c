@@ -1,7 +1,7 @@
-#include "server/loop.h"
+#include "server/http/loop.h"
 
-#include "server/http.h"
-#include "server/sweep.h"
+#include "server/http/callbacks.h"
+#include "server/http/sweep.h"
 
 #include <stdlib.h>
 

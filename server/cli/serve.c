@@ -1,10 +1,10 @@
 /* The server's life: start, signals, drain and stop. */
-#include "server/server.h"
+#include "server/runtime/server.h"
 
-#include "server/listener.h"
-#include "server/log.h"
-#include "server/loop.h"
-#include "server/reload.h"
+#include "server/http/listener.h"
+#include "server/http/loop.h"
+#include "server/runtime/log.h"
+#include "server/runtime/reload.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-#include "server/respond.h"
+#include "server/http/respond.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
-#include "server/connection.h"
+#include "server/http/connection.h"
 
 #include "api/problem.h"
-#include "server/log.h"
+#include "server/runtime/log.h"
 
 static char *put_hex(char *at, uint64_t value, int digits) {
     while (digits--) *at++ = "0123456789abcdef"[value >> 4 * digits & 15];

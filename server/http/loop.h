@@ -1,7 +1,7 @@
 /* A thread with a libuv loop and a libmicrohttpd daemon, which serves the sockets that it is handed. */
 #pragma once
 
-#include "server/server.h"
+#include "server/runtime/server.h"
 
 #include <microhttpd.h>
 

@@ -1,4 +1,4 @@
-#include "server/headers.h"
+#include "server/http/headers.h"
 
 typedef struct {
     td_connection *connection;

@@ -1,7 +1,7 @@
 /* libmicrohttpd's callbacks, which take a request through its phases. Their context is the td_loop. */
 #pragma once
 
-#include "server/connection.h"
+#include "server/http/connection.h"
 
 void td_http_on_connection(void *context, struct MHD_Connection *handle, void **slot,
                            enum MHD_ConnectionNotificationCode event);

@@ -2,7 +2,7 @@
  * that they share the load evenly and a second instance on the port is an error. */
 #pragma once
 
-#include "server/server.h"
+#include "server/runtime/server.h"
 
 typedef struct {
     td_server *server;

@@ -1,6 +1,6 @@
-#include "server/listener.h"
+#include "server/http/listener.h"
 
-#include "server/loop.h"
+#include "server/http/loop.h"
 
 #include <errno.h>
 #include <inttypes.h>

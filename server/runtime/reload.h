@@ -1,7 +1,7 @@
 /* SIGHUP. Loading has a thread of its own, so that neither a loop nor a worker waits for it. */
 #pragma once
 
-#include "server/server.h"
+#include "server/runtime/server.h"
 
 typedef struct {
     td_server *server;

@@ -1,6 +1,6 @@
-#include "server/reload.h"
+#include "server/runtime/reload.h"
 
-#include "server/log.h"
+#include "server/runtime/log.h"
 
 td_status td_load_files(const td_config *config, td_service *service, td_error *err) {
     /* Each is tried: a broken pipeline must not keep a revoked token alive, nor a broken token file an old pipeline. */

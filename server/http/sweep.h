@@ -2,7 +2,7 @@
  * and it misses a close that arrives together with the last bytes. */
 #pragma once
 
-#include "server/loop.h"
+#include "server/http/loop.h"
 
 uint64_t td_sweep_period_ms(const td_config *config);
 /* The daemon must be run afterwards. */

@@ -1,10 +1,10 @@
-#include "server/http.h"
+#include "server/http/callbacks.h"
 
 #include "api/problem.h"
 #include "api/routes.h"
-#include "server/headers.h"
-#include "server/linger.h"
-#include "server/respond.h"
+#include "server/http/headers.h"
+#include "server/http/linger.h"
+#include "server/http/respond.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* A probe for images that have no curl. */
-#include "server/commands.h"
-#include "server/listener.h"
+#include "server/cli/commands.h"
+#include "server/http/listener.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "server/workers.h"
+#include "server/runtime/workers.h"
 
 typedef struct td_loop td_loop;
 

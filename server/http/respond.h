@@ -1,7 +1,7 @@
 /* Sending an exchange's reply. */
 #pragma once
 
-#include "server/connection.h"
+#include "server/http/connection.h"
 
 /* The usual way, once the whole request has been read. */
 enum MHD_Result td_respond(td_connection *connection);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/service.h"
-#include "server/list.h"
+#include "server/runtime/list.h"
 
 #include <uv.h>
 
