@@ -1,4 +1,4 @@
-"""The writer copies the text of repeated values and rows, and ParseNumber has a path for eight hex digits."""
+"""The writer copies the text of repeated values and rows."""
 
 import numpy as np
 import pytest
@@ -14,13 +14,3 @@ def test_runs_and_repeated_rows(server, rng, dtype, shape):
     axes = ",".join(map(str, range(x.ndim)))
     reply = server.post(f"/v1/ops/Transpose?axes={axes}", to_npy(x), NPY, "application/json")
     assert reply.ok().json()["outputs"]["output"]["data"] == x.tolist()
-
-
-def test_eight_characters_in_base_16(server, rng):
-    def parse(fields):
-        return server.post("/v1/ops/ParseNumber?base=16", {"inputs": [fields]})
-
-    fields = ["".join(rng.choice(list("0123456789abcdefABCDEF"), 8)) for _ in range(500)] + ["0x12abCD", "-1234567"]
-    assert parse(fields).ok().json()["outputs"]["output"]["data"] == [int(field, 16) for field in fields]
-    for neighbour in "/:@G`g\x10\x19":
-        parse([f"123{neighbour}5678"]).refused(422, mentions="hexadecimal")

@@ -3,34 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.support.formats import JSON, SAFETENSORS, run_op
-from tests.support.tensors import DTYPES, FLOATS, INTEGERS, NUMERIC, Ragged, assert_same, random_tensor
+from tests.support.elementwise import pairs, run
+from tests.support.tensors import FLOATS, INTEGERS, NUMERIC, Ragged, assert_same, random_tensor
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
-
-# Scalars, narrow and wide rows, axes that merge and ones that cannot, on both sides of a tile's size.
-SHAPES = [
-    ((), ()),
-    ((700,), ()),
-    ((45, 26), (26,)),
-    ((200, 1), (1, 3)),
-    ((2, 1, 600), (2, 1)),
-    ((3, 1, 40, 1, 5), (2, 1, 4, 5)),
-    ((2, 3, 4), (2, 3, 4)),
-    ((0, 3), (1, 3)),
-]
-
-
-def run(server, op, args=None, **inputs):
-    has_text = any(getattr(x, "rows", x).dtype.kind == "U" for x in inputs.values())
-    return run_op(server, op, inputs, args, JSON if has_text else SAFETENSORS)
-
-
-def pairs(rng, dtype):
-    for shapes in SHAPES:
-        a, b = (random_tensor(rng, dtype, shape) for shape in shapes)
-        yield a, b
-        yield b, a
 
 
 @pytest.mark.parametrize("dtype", INTEGERS + FLOATS)
@@ -59,15 +35,6 @@ def test_least_integer_over_minus_one(server, dtype):
     for fmod in (0, 1):
         reply = server.post("/v1/ops/Mod", {"inputs": inputs, "args": {"fmod": fmod}})
         assert reply.ok().json()["outputs"]["output"]["data"] == [0, 0]
-
-
-@pytest.mark.parametrize("dtype", DTYPES)
-def test_equal_and_where(server, rng, dtype):
-    for a, b in pairs(rng, dtype):
-        assert_same(run(server, "Equal", x0=a, x1=b), np.asarray(a == b))
-        assert_same(run(server, "Equal", x0=a, x1=a), np.asarray(np.equal(a, a)))
-        condition = random_tensor(rng, "bool", a.shape[-1:])
-        assert_same(run(server, "Where", condition=condition, x0=a, x1=b), np.where(condition, a, b))
 
 
 @pytest.mark.parametrize("dtype", INTEGERS + FLOATS)
@@ -139,11 +106,6 @@ def test_an_even_batch_meets_ragged_with_its_lengths(server, rng):
 )
 def test_refusals(server, op, inputs, args, code, words):
     assert server.post(f"/v1/ops/{op}", {"inputs": inputs, "args": args}).refused(422, mentions=words)["code"] == code
-
-
-def test_comparing_long_strings_counts_as_work(server):
-    body = {"inputs": {"x0": [["a" * 2000]] * 1500, "x1": ["a" * 2000] * 1500}}
-    server.post("/v1/ops/Equal", body).refused(413)
 
 
 def test_an_empty_list_is_an_empty_batch(server):

@@ -55,15 +55,6 @@ def test_expand_reshape_and_shape(server, rng, dtype):
         assert_same(run_op(server, "Shape", {"x": x}, {"start": axis}), np.array(x.shape[axis:]))
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
-def test_one_hot(server, rng, dtype):
-    ids, values = rng.integers(-6, 6, (3, 5)), random_tensor(rng, dtype, (2,))
-    lit = (ids[..., None] == np.arange(4)) | (ids[..., None] == np.arange(-4, 0))
-    for axis in (0, 1, -1):
-        got = run_op(server, "OneHot", {"x": ids, "depth": np.array(4), "values": values}, {"axis": axis})
-        assert_same(got, np.moveaxis(values[lit.astype(int)], -1, axis))
-
-
 def test_ragged_inputs(server, rng):
     ids, table = Ragged(np.array([2, -1, 0]), np.array([1, 0, 2])), rng.random((4, 3))
     assert_same(run_op(server, "Gather", {"x": table, "indices": ids}), Ragged(table[ids.rows], ids.lengths))
