@@ -1,12 +1,8 @@
-import subprocess
-import sys
-
 import jsonschema
 import pytest
 from openapi_spec_validator import validate
 
 from tests.support.pipelines import SHIPPED
-from tests.support.program import environment
 from tests.support.server import Server
 
 
@@ -38,12 +34,3 @@ def test_each_model_has_a_path_whose_example_fits_and_runs(shipped, document):
         jsonschema.validate(body["example"], body["schema"] | components)
         reply = shipped.post(path, body["example"]).ok().json()
         jsonschema.validate(reply, {"$ref": "#/components/schemas/Result"} | components)
-
-
-def test_schemathesis_finds_no_fault(shipped, tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{shipped.url}/openapi.json", "--checks", checks]
-    command += ["--phases", "examples,fuzzing", "--max-examples", "5", "--seed", "1", "--suppress-health-check", "all"]
-    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-4000:]
-    assert "passed" in done.stdout

@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
-from tests.deployment.haproxy import HAProxy
-from tests.deployment.load import Load
+from tests.heavy.deployment.haproxy import HAProxy
+from tests.heavy.deployment.load import Load
 from tests.support.program import ROOT
 from tests.support.server import Server, wait_until
 
