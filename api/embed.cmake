@@ -27,7 +27,7 @@ td_read_source(style explorer/style.css)
 td_read_source(grid explorer/grid.js)
 td_read_source(locate explorer/locate.js)
 td_read_source(main explorer/main.js)
-td_read_source(components openapi/components.json)
+td_read_source(components describe/components.json)
 
 set(script "${grid}${locate}${main}")
 td_policy_hash(script_hash "${script}")

@@ -1,7 +1,7 @@
 #include "api/routes.h"
 
 #include "api/handlers/handlers.h"
-#include "api/models.h"
+#include "api/handlers/models.h"
 #include "core/base/names.h"
 
 const td_route td_routes[] = {

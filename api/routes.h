@@ -1,7 +1,7 @@
 /* The one table of routes. */
 #pragma once
 
-#include "api/exchange.h"
+#include "api/http/exchange.h"
 
 typedef td_status td_handler(td_exchange *exchange, td_error *err);
 

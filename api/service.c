@@ -1,6 +1,6 @@
 #include "api/service.h"
 
-#include "api/problem.h"
+#include "api/http/problem.h"
 #include "api/routes.h"
 
 enum { LARGEST_CACHE = 512 << 20 };

@@ -1,8 +1,8 @@
 /* What all requests share, and the two calls that answer one. Thread-safe. */
 #pragma once
 
-#include "api/metrics.h"
-#include "api/tokens.h"
+#include "api/http/tokens.h"
+#include "api/metrics/metrics.h"
 
 typedef struct {
     size_t body_bytes, request_memory, memory;

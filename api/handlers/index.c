@@ -1,4 +1,4 @@
-#include "api/document.h"
+#include "api/describe/document.h"
 #include "api/embedded.h"
 #include "api/handlers/handlers.h"
 

@@ -1,7 +1,7 @@
 /* Prometheus's text format. No label needs escaping: operator, pipeline and value names have no special characters. */
 #include "api/handlers/handlers.h"
-#include "api/problem.h"
-#include "api/series.h"
+#include "api/http/problem.h"
+#include "api/metrics/series.h"
 #include "api/service.h"
 
 #include <inttypes.h>

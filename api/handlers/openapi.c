@@ -1,8 +1,8 @@
 /* OpenAPI 3.1, from the routes, the descriptors and the loaded pipelines. */
+#include "api/describe/pipeline_description.h"
+#include "api/describe/schemas.h"
 #include "api/embedded.h"
 #include "api/handlers/handlers.h"
-#include "api/openapi/schemas.h"
-#include "api/pipelines/description.h"
 #include "core/op/registry.h"
 
 enum { BUILDING_WORK = 1 << 20 };

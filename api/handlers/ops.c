@@ -1,5 +1,5 @@
+#include "api/describe/op_description.h"
 #include "api/handlers/handlers.h"
-#include "api/op_description.h"
 #include "core/op/registry.h"
 
 td_status td_handle_op_list(td_exchange *exchange, td_error *err) {

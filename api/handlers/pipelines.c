@@ -1,5 +1,5 @@
+#include "api/describe/pipeline_description.h"
 #include "api/handlers/handlers.h"
-#include "api/pipelines/description.h"
 #include "api/service.h"
 
 td_status td_handle_pipeline_list(td_exchange *exchange, td_error *err) {

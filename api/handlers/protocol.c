@@ -1,7 +1,7 @@
 /* The Open Inference Protocol's metadata, with Triton's config and repository index. */
+#include "api/describe/pipeline_description.h"
 #include "api/handlers/handlers.h"
-#include "api/pipelines/description.h"
-#include "api/signature.h"
+#include "api/oip/signature.h"
 #include "core/op/registry.h"
 
 static const char *model_name(const td_exchange *exchange) {

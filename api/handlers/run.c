@@ -1,8 +1,8 @@
-#include "api/codecs.h"
-#include "api/execute.h"
 #include "api/handlers/handlers.h"
-#include "api/inflate.h"
-#include "api/query.h"
+#include "api/http/inflate.h"
+#include "api/run/codecs.h"
+#include "api/run/query.h"
+#include "core/job/execute.h"
 
 static td_status run(td_job *job) {
     td_exchange *exchange = job->exchange;

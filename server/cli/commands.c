@@ -1,8 +1,8 @@
 #include "server/cli/commands.h"
 
-#include "api/codecs.h"
-#include "api/file.h"
-#include "api/formats/safetensors.h"
+#include "api/run/codecs.h"
+#include "core/io/file.h"
+#include "core/io/safetensors.h"
 
 static td_status run(const td_config *config, td_exchange *exchange, td_error *err) {
     td_request *request = &exchange->request;

@@ -1,6 +1,6 @@
 #include "server/http/callbacks.h"
 
-#include "api/problem.h"
+#include "api/http/problem.h"
 #include "api/routes.h"
 #include "server/http/headers.h"
 #include "server/http/linger.h"

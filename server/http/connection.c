@@ -1,6 +1,6 @@
 #include "server/http/connection.h"
 
-#include "api/problem.h"
+#include "api/http/problem.h"
 #include "server/runtime/log.h"
 
 static char *put_hex(char *at, uint64_t value, int digits) {

@@ -1,6 +1,6 @@
 #include "server/http/sweep.h"
 
-#include "api/problem.h"
+#include "api/http/problem.h"
 #include "server/http/callbacks.h"
 #include "server/http/respond.h"
 

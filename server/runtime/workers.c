@@ -1,6 +1,6 @@
 #include "server/runtime/workers.h"
 
-#include "api/problem.h"
+#include "api/http/problem.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Decoding what a format encoded gives the same tensor, bit for bit. */
-#include "api/codecs.h"
-#include "api/formats/flat.h"
+#include "api/run/codecs.h"
+#include "core/io/flat.h"
 #include "tests/support/random.h"
 #include "tests/support/request.h"
 #include "tests/support/testing.h"

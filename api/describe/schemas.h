@@ -1,0 +1,11 @@
+/* JSON Schemas for the bodies that one operator or one pipeline takes. */
+#pragma once
+
+#include "api/describe/document.h"
+#include "core/op/op.h"
+
+/* {"$ref":"#/components/GROUP/NAME"} */
+json_t *td_openapi_reference(const char *group, const char *name);
+
+json_t *td_op_body_schema(const td_op *op);
+json_t *td_pipeline_body_schema(const td_stored *stored);

@@ -1,0 +1,46 @@
+#include "api/handlers/models.h"
+
+#include "api/service.h"
+#include "core/base/names.h"
+#include "core/op/registry.h"
+
+td_status td_find_op(td_exchange *exchange, td_error *err) {
+    return td_op_find(exchange->name, NULL, &exchange->op, err);
+}
+
+static td_hint hint_among_pipelines(td_exchange *exchange) {
+    const td_pipeline_set *set = td_exchange_pipelines(exchange);
+    td_hint hint = {.typed = exchange->name};
+    for (size_t i = 0; set && i < set->count; i++) td_hint_offer(&hint, td_str(set->items[i].name));
+    return hint;
+}
+
+td_status td_find_pipeline(td_exchange *exchange, td_error *err) {
+    const td_pipeline_set *set = td_exchange_pipelines(exchange);
+    const td_stored *stored = exchange->stored = td_pipeline_set_find(set, exchange->name);
+    if (!stored) {
+        td_hint hint = hint_among_pipelines(exchange);
+        return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown pipeline %s%s", td_quote(exchange->name).text,
+                       hint.offered ? td_hint_text(&hint).text : "; none is loaded: see --pipelines");
+    }
+    const char *header = td_header_names[TD_HEADER_PIPELINE];
+    td_reply_add_header(&exchange->reply, header, "%s", stored->version);
+    td_string pinned = exchange->request.headers[TD_HEADER_PIPELINE];
+    if (!pinned.bytes || td_string_is(pinned, stored->version)) return TD_OK;
+    return td_fail(err, TD_ERR_VERSION, NULL, "%s asks for version %s of %s, but this server has %s", header,
+                   td_quote(pinned).text, stored->name, stored->version);
+}
+
+td_status td_find_model(td_exchange *exchange, td_error *err) {
+    if (exchange->version.bytes && !td_string_is(exchange->version, "1"))
+        return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown version %s: every model has only version 1",
+                       td_quote(exchange->version).text);
+    exchange->op = td_op_position(exchange->name);
+    if (exchange->op >= 0) return TD_OK;
+    const td_pipeline_set *set = td_exchange_pipelines(exchange);
+    if (td_pipeline_set_find(set, exchange->name)) return td_find_pipeline(exchange, err);
+    td_hint hint = hint_among_pipelines(exchange);
+    for (size_t i = 0; i < td_op_count; i++) td_hint_offer(&hint, td_str(td_ops[i]->name));
+    return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown model %s%s", td_quote(exchange->name).text,
+                   td_hint_text(&hint).text);
+}

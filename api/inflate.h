@@ -1,7 +1,0 @@
-/* Content-Encoding. */
-#pragma once
-
-#include "api/exchange.h"
-
-/* The request's body, decompressed if need be, within the limit on bodies. */
-td_status td_inflate_body(td_exchange *exchange, td_string *body, td_error *err);

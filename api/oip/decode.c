@@ -1,0 +1,221 @@
+#include "api/oip/infer.h"
+
+#include "core/base/names.h"
+#include "core/io/flat.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    td_job *job;
+    td_string binary; /* not yet taken by a tensor */
+    td_string last_binary_input;
+} decoder;
+
+static td_status visit_unless_null(td_json *json, const td_place *place, td_json_visit *visit, void *context) {
+    return td_json_peek(json) == 'n' ? td_json_skip(json, NULL) : td_json_object(json, place, visit, context);
+}
+
+static bool is_reserved(td_string name) {
+    static const char *const reserved[] = {
+        "sequence_id",  "sequence_start", "sequence_end",   "priority",         "timeout", "headers",
+        "content_type", "binary_data",    "classification", "binary_data_size", NULL};
+    return td_name_index(name, reserved) >= 0 || td_starts_with(name, "triton_") ||
+           td_starts_with(name, "shared_memory_");
+}
+
+static td_status visit_parameter(td_json *json, const td_place *place, void *context) {
+    td_job *job = context;
+    if (td_string_is(place->key, "binary_data_output")) return td_json_bool(json, place, &job->binary_output);
+    if (is_reserved(place->key)) return td_json_skip(json, NULL);
+    if (td_json_peek(json) != '"') return td_json_append_value(json, place, &job->args);
+    td_string text; /* the protocol has no lists, so they come as text */
+    TD_TRY(td_json_string(json, place, &text));
+    return td_job_add_text_arg(job, place, text);
+}
+
+enum { NAME, DATATYPE, SHAPE, PARAMETERS, DATA };
+
+typedef struct {
+    unsigned seen;
+    td_string name;
+    td_dtype dtype;
+    td_json_shape shape;
+    td_literal data;
+    bool has_data, is_binary, is_bare;
+    uint64_t binary_size;
+} input_object;
+
+static td_status visit_input_parameter(td_json *json, const td_place *place, void *context) {
+    input_object *input = context;
+    if (!td_string_is(place->key, "binary_data_size")) return td_json_skip(json, NULL);
+    if (input->is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary_data_size is given twice");
+    input->is_binary = true;
+    td_string text;
+    TD_TRY(td_json_skip(json, &text));
+    if (td_parse_digits(text, &input->binary_size)) return TD_OK;
+    return td_fail(json->err, TD_ERR_ARG, place, "binary_data_size must be a count of bytes, not %s",
+                   td_excerpt(text).text);
+}
+
+/* BARE is our addition, for clients that leave the dtype to the server, as /v1 lets them. */
+static td_status read_datatype(td_json *json, const td_place *place, input_object *input) {
+    td_string name;
+    TD_TRY(td_json_string(json, place, &name));
+    input->is_bare = td_string_is(name, "BARE");
+    return input->is_bare ? TD_OK : td_dtype_parse(name, place, &input->dtype, json->err);
+}
+
+static td_status visit_input_member(td_json *json, const td_place *place, void *context) {
+    static const char *const keys[] = {"name", "datatype", "shape", "parameters", "data", NULL};
+    input_object *input = context;
+    int key;
+    TD_TRY(td_json_key(place, keys, &input->seen, &key, json->err));
+    switch (key) {
+    case NAME: return td_json_string(json, place, &input->name);
+    case DATATYPE: return read_datatype(json, place, input);
+    case SHAPE: return td_json_read_shape(json, place, 0, &input->shape);
+    case PARAMETERS: return visit_unless_null(json, place, visit_input_parameter, input);
+    default:
+        input->has_data = td_json_peek(json) != 'n';
+        return td_literal_scan(json, place, (td_string){0}, &input->data);
+    }
+}
+
+/* Each is a 32-bit size and that many bytes. */
+static td_status adopt_strings(td_job *job, td_value *value, td_string bytes) {
+    td_tensor *tensor = &value->tensor;
+    uint32_t size;
+    if (td_tensor_size_if(tensor, sizeof size) > bytes.size)
+        return td_fail(job->err, TD_ERR_MALFORMED, &value->place, "%zu bytes are too few for the strings of shape %s",
+                       bytes.size, td_shape_text(tensor).text);
+    TD_TRY(td_tensor_alloc(tensor, job->arena, job->err));
+    for (size_t i = 0, count = td_tensor_count(tensor); i < count; i++) {
+        if (bytes.size >= sizeof size) memcpy(&size, bytes.bytes, sizeof size);
+        if (bytes.size < sizeof size || size > bytes.size - sizeof size)
+            return td_fail(job->err, TD_ERR_MALFORMED, &value->place, "string %zu runs past binary_data_size", i);
+        ((td_string *)tensor->data)[i] = (td_string){bytes.bytes + sizeof size, size};
+        bytes = (td_string){bytes.bytes + sizeof size + size, bytes.size - sizeof size - size};
+    }
+    if (!bytes.size) return TD_OK;
+    return td_fail(job->err, TD_ERR_MALFORMED, &value->place, "%zu bytes are left over after the strings of shape %s",
+                   bytes.size, td_shape_text(tensor).text);
+}
+
+static td_status adopt_binary(decoder *d, const input_object *input, td_value *value) {
+    td_job *job = d->job;
+    if (input->binary_size > d->binary.size)
+        return td_fail(job->err, TD_ERR_MALFORMED, &value->place,
+                       "binary_data_size is %" PRIu64
+                       ", but only %zu bytes are left after the JSON, whose size is in %s",
+                       input->binary_size, d->binary.size, td_header_names[TD_HEADER_INFERENCE_LENGTH]);
+    td_string bytes = {d->binary.bytes, input->binary_size};
+    d->binary = (td_string){bytes.bytes + bytes.size, d->binary.size - bytes.size};
+    d->last_binary_input = input->name;
+    TD_TRY(td_value_set_shape(value, input->shape.extents, input->shape.rank, job->err));
+    value->tensor.dtype = input->dtype;
+    if (input->dtype == TD_STRING) return adopt_strings(job, value, bytes);
+    return td_adopt_bytes(&value->tensor, bytes, "it", &value->place, job->arena, job->err);
+}
+
+static td_status read_input(td_json *json, const td_place *place, decoder *d) {
+    input_object input = {0};
+    TD_TRY(td_json_object(json, place, visit_input_member, &input));
+    if (~input.seen & (1U << NAME | 1U << DATATYPE | (input.is_bare ? 1U << DATA : 1U << SHAPE)))
+        return td_fail(json->err, TD_ERR_ARG, place, "%s needs a name, a datatype and a shape",
+                       td_place_text(place).text);
+    if (input.is_bare && input.is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary data needs a datatype");
+    if (input.has_data == input.is_binary)
+        return td_fail(json->err, TD_ERR_ARG, place, "it needs either data or binary_data_size%s",
+                       input.has_data ? ", not both" : "; shared memory is not supported");
+    td_value *value = td_job_add_input(d->job, input.name);
+    if (!value) return td_failure(json->err);
+    value->place = *place;
+    if (input.is_binary) return adopt_binary(d, &input, value);
+
+    TD_NEW(td_literal, data, 1, json->arena, json->err);
+    *data = input.data;
+    TD_TRY(td_value_from_members(value, data, input.seen >> SHAPE & 1 ? &input.shape : NULL, json->arena, json->err));
+    return input.is_bare ? TD_OK : td_value_declare(value, input.dtype, json->arena, json->err);
+}
+
+static td_status visit_input(td_json *json, const td_place *place, void *context) {
+    td_json start = *json;
+    td_status status = read_input(json, place, context);
+    if (!td_is_refusal(status)) return status;
+    td_string name; /* it may come after the fault */
+    start.err = &(td_error){0};
+    if (td_json_look_ahead(start, "name", &name) != TD_OK || !name.bytes) return status;
+    return td_error_prefix(json->err, "input %s: ", td_excerpt(name).text);
+}
+
+typedef struct {
+    unsigned seen;
+    td_requested_output output;
+} output_object;
+
+static td_status visit_output_parameter(td_json *json, const td_place *place, void *context) {
+    td_requested_output *output = context;
+    if (!td_string_is(place->key, "binary_data")) return td_json_skip(json, NULL);
+    output->chooses_form = true;
+    return td_json_bool(json, place, &output->binary);
+}
+
+static td_status visit_output_member(td_json *json, const td_place *place, void *context) {
+    static const char *const keys[] = {"name", "parameters", NULL};
+    output_object *object = context;
+    int key;
+    TD_TRY(td_json_key(place, keys, &object->seen, &key, json->err));
+    if (key == 0) return td_json_string(json, place, &object->output.name);
+    return visit_unless_null(json, place, visit_output_parameter, &object->output);
+}
+
+static td_status visit_output(td_json *json, const td_place *place, void *context) {
+    output_object object = {.output.place = *place};
+    TD_TRY(td_json_object(json, place, visit_output_member, &object));
+    if (!object.output.name.bytes)
+        return td_fail(json->err, TD_ERR_ARG, place, "%s has no name", td_place_text(place).text);
+    return td_buffer_append(context, &object.output, sizeof object.output, json->arena, json->err);
+}
+
+typedef struct {
+    decoder decoder;
+    unsigned seen;
+} request_object;
+
+static td_status visit_request_member(td_json *json, const td_place *place, void *context) {
+    enum { ID, ARGS, INPUTS, OUTPUTS };
+    static const char *const keys[] = {"id", "parameters", "inputs", "outputs", "model_name", "model_version", NULL};
+    static const td_place parameters_place = {.key = {"parameters", 10}}, outputs_place = {.key = {"outputs", 7}};
+    request_object *request = context;
+    td_job *job = request->decoder.job;
+    int key;
+    TD_TRY(td_json_key(place, keys, &request->seen, &key, json->err));
+    if (key > OUTPUTS || td_json_peek(json) == 'n') return td_json_skip(json, NULL);
+    switch (key) {
+    case ID: return td_job_read_field(job, TD_FIELD_ID, json);
+    case ARGS: return td_json_object(json, &parameters_place, visit_parameter, job);
+    case INPUTS: return td_json_array(json, &td_place_inputs, visit_input, &request->decoder);
+    default: return td_json_array(json, &outputs_place, visit_output, &job->requested);
+    }
+}
+
+td_status td_oip_decode(td_job *job) {
+    td_string declared = job->exchange->request.headers[TD_HEADER_INFERENCE_LENGTH];
+    const char *header = td_header_names[TD_HEADER_INFERENCE_LENGTH];
+    uint64_t size = job->body.size;
+    if (declared.bytes && (!td_parse_digits(declared, &size) || size == 0 || size > job->body.size))
+        return td_fail(job->err, TD_ERR_MALFORMED, NULL,
+                       "%s is %s, but must be the size of the JSON, from 1 to the body's %zu", header,
+                       td_quote(declared).text, job->body.size);
+    request_object request = {.decoder = {job, {job->body.bytes + size, job->body.size - size}}};
+    td_json json;
+    TD_TRY(td_job_open_json(job, (td_string){job->body.bytes, size}, &json));
+    TD_TRY(td_json_object(&json, NULL, visit_request_member, &request));
+    TD_TRY(td_json_finish(&json));
+    td_string last = request.decoder.last_binary_input;
+    if (!request.decoder.binary.size) return TD_OK;
+    return td_fail(job->err, TD_ERR_MALFORMED, NULL, "%zu bytes are left over after %s; check binary_data_size and %s",
+                   request.decoder.binary.size,
+                   last.bytes ? td_phrase_of("the last binary input, %s", td_quote(last).text).text : "the JSON",
+                   header);
+}

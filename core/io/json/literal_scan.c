@@ -1,0 +1,180 @@
+#include "core/io/json/literal.h"
+#include "core/io/json/plain.h"
+#include "core/memory/buffer.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    td_json *json;
+    const td_place *place;
+    td_literal *literal;
+    int leaf_depth; /* of the lists that hold scalars, once one is seen */
+    int64_t path[TD_MAX_NESTING + 1];
+    td_buffer offsets;
+} scanner;
+
+const td_place *td_literal_place(const td_literal *literal, const td_place *place, const int64_t *path, int depth,
+                                 td_place_chain chain) {
+    for (int level = 0; level < depth; level++) {
+        *chain = (td_place){.parent = place, .index = path[level]};
+        place = chain++;
+        if (level > 0 || !literal->field.bytes) continue;
+        *chain = (td_place){.parent = place, .key = literal->field};
+        place = chain++;
+    }
+    return place;
+}
+
+static td_status fail_at(const scanner *s, int depth, td_status code, const char *problem) {
+    td_place_chain chain;
+    const td_place *place = td_literal_place(s->literal, s->place, s->path, depth, chain);
+    return td_fail(s->json->err, code, place, "%s %s", td_place_text(place).text, problem);
+}
+
+static td_status fail_item(scanner *s, int depth, int64_t index, char found) {
+    s->path[depth] = index;
+    if (found == '{') return fail_at(s, depth + 1, TD_ERR_ARG, "is an object, where a number, string or list is due");
+    return fail_at(s, depth + 1, TD_ERR_SHAPE,
+                   found == '[' ? "is a list, but others on its level are single values"
+                                : "is a single value, but others on its level are lists");
+}
+
+static bool is_number_text(char c) {
+    return (c >= '+' && c <= '9') || (unsigned char)c <= ' ' || (c | 0x20) == 'e';
+}
+
+/* Passes over numbers, commas and spaces, 16 bytes at a time. */
+static const char *skip_numbers(const char *at, const char *end, int64_t *commas, unsigned *has) {
+    typedef uint8_t bytes __attribute__((vector_size(16)));
+    typedef uint64_t words __attribute__((vector_size(16)));
+    const uint64_t ones = 0x0101010101010101ULL;
+    words digits = {0}, fractions = {0};
+    bool stopped = false;
+    while (!stopped && end - at >= 16) {
+        bytes c;
+        memcpy(&c, at, 16);
+        words exponent = (words)((c | 0x20) == 'e');
+        words stop = ~((words)(c - '+' <= '9' - '+') | (words)(c <= ' ') | exponent), before = ~(words){0};
+        stopped = stop[0] | stop[1];
+        if (stopped) {
+            before = (stop - 1) & ~stop;
+            if (stop[0]) before[1] = 0;
+            at += stop[0] ? __builtin_ctzll(stop[0]) / 8 : 8 + __builtin_ctzll(stop[1]) / 8;
+        } else {
+            at += 16;
+        }
+        words comma = (words)(c == ',') & before & ones;
+        *commas += (int64_t)((comma[0] + comma[1]) * ones >> 56);
+        digits |= (words)(c - '0' <= 9) & before;
+        fractions |= ((words)(c == '.') | exponent) & before;
+    }
+    *has |= (digits[0] | digits[1] ? TD_HAS_INTEGER : 0) | (fractions[0] | fractions[1] ? TD_HAS_FLOAT : 0);
+    for (; !stopped && at < end && is_number_text(*at); at++) {
+        *commas += *at == ',';
+        *has |= td_is_digit(*at) ? TD_HAS_INTEGER : *at == '.' || *at > '9' ? TD_HAS_FLOAT : 0;
+    }
+    return at;
+}
+
+static td_status scan_scalar(scanner *s) {
+    static const unsigned kinds[] = {
+        [TD_JSON_INTEGER] = TD_HAS_INTEGER, [TD_JSON_FRACTION] = TD_HAS_FLOAT, [TD_JSON_NONFINITE] = TD_HAS_FLOAT,
+        [TD_JSON_STRING] = TD_HAS_STRING,   [TD_JSON_BOOL] = TD_HAS_BOOL,      [TD_JSON_NULL] = TD_HAS_NULL};
+    td_json_token token;
+    TD_TRY(td_json_scalar(s->json, &token));
+    s->literal->bare.has |= kinds[token.kind];
+    return TD_OK;
+}
+
+/* Passes over strings and the commas after them, and stops before anything else. */
+static const char *skip_strings(const char *at, const char *end, int64_t *commas) {
+    while (at < end && *at == '"') {
+        const char *close = td_skip_plain_text(at + 1, end);
+        if (close < end && *close != '"') close = td_json_closing_quote(close, end);
+        if (end - close < 3 || *close != '"' || close[1] != ',') break;
+        ++*commas;
+        at = close + 2 + (close[2] == ' ');
+    }
+    return at;
+}
+
+static td_status scan_leaves(scanner *s, int depth, int64_t *length) {
+    td_json *json = s->json;
+    if (*json->at == ',') return td_json_fail(json, "a value");
+    for (*length = 1;;) {
+        json->at = skip_numbers(json->at, json->end, length, &s->literal->bare.has);
+        char next = td_json_peek(json);
+        if (next == ']') return TD_OK;
+        if (next == '[' || next == '{') return fail_item(s, depth, *length - 1, next);
+        if (next == '"') {
+            s->literal->bare.has |= TD_HAS_STRING;
+            const char *start = json->at;
+            json->at = skip_strings(start, json->end, length);
+            if (json->at > start) continue;
+        }
+        TD_TRY(scan_scalar(s));
+    }
+}
+
+static td_status add_offset(scanner *s, int64_t offset) {
+    return td_buffer_append(&s->offsets, &offset, sizeof offset, s->json->arena, s->json->err);
+}
+
+static td_status note_length(scanner *s, int depth, int64_t length) {
+    int64_t *extent = &s->literal->extents[depth];
+    if (*extent < 0) *extent = length;
+    if (length == *extent && (depth != 1 || !s->offsets.size)) return TD_OK;
+    if (depth != 1)
+        return fail_at(s, depth, TD_ERR_SHAPE,
+                       td_phrase_of("has %" PRId64 " items but the lists before it have %" PRId64
+                                    "; only the second level may vary",
+                                    length, *extent)
+                           .text);
+    if (!s->offsets.size)
+        for (int64_t row = 0; row <= s->path[0]; row++) TD_TRY(add_offset(s, row * *extent));
+    return add_offset(s, ((const int64_t *)s->offsets.bytes)[s->path[0]] + length);
+}
+
+static td_status scan_list(scanner *s, int depth);
+
+static td_status scan_lists(scanner *s, int depth, int64_t *length) {
+    for (*length = 0;; s->json->at++) {
+        char next = td_json_peek(s->json);
+        if (next != '[' || depth == s->leaf_depth) return fail_item(s, depth, *length, next);
+        s->path[depth] = (*length)++;
+        TD_TRY(scan_list(s, depth + 1));
+        next = td_json_peek(s->json);
+        if (next == ']') return TD_OK;
+        if (next != ',') return td_json_fail(s->json, "',' or ']'");
+    }
+}
+
+static td_status scan_list(scanner *s, int depth) {
+    td_literal *literal = s->literal;
+    if (depth == TD_MAX_NESTING) return fail_at(s, 0, TD_ERR_SHAPE, "is nested too deeply: the highest rank is 8");
+    if (depth == literal->depth) literal->extents[literal->depth++] = -1;
+    s->json->at++;
+    char first = td_json_peek(s->json);
+    int64_t length = 0;
+    if (first == '[') {
+        TD_TRY(scan_lists(s, depth, &length));
+    } else if (first != ']') {
+        if (!first) return td_json_fail(s->json, "a value");
+        if (depth + 1 < literal->depth) return fail_item(s, depth, 0, first);
+        s->leaf_depth = depth;
+        TD_TRY(scan_leaves(s, depth, &length));
+        literal->count += (size_t)length;
+    }
+    s->json->at++;
+    return note_length(s, depth, length);
+}
+
+td_status td_literal_scan(td_json *json, const td_place *place, td_string field, td_literal *literal) {
+    char first = td_json_peek(json);
+    *literal = (td_literal){.text = *json, .field = field, .count = first != '['};
+    scanner s = {.json = json, .place = place, .literal = literal, .leaf_depth = -1};
+    if (first == '{') return td_json_fail_type(json, place, "a value or a list");
+    TD_TRY(first == '[' ? scan_list(&s, 0) : scan_scalar(&s));
+    literal->offsets = (const int64_t *)s.offsets.bytes;
+    return TD_OK;
+}

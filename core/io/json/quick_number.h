@@ -1,0 +1,104 @@
+/* The usual forms of a number inside a list. Each reader returns the number's end, or NULL to leave it to the full
+ * rules. A closing bracket lies ahead, so loops over digits need no other bound. */
+#pragma once
+
+#include "core/base/number.h"
+#include "core/base/text.h"
+#include "core/io/json/plain.h"
+
+#include <math.h>
+
+/* Up to seven digits, with no branch on how many there are. It reads 8 bytes. */
+TD_INLINE const char *td_take_short_number(const char *at, uint64_t *value) {
+    const uint64_t ones = 0x0101010101010101ULL;
+    uint64_t word;
+    memcpy(&word, at, 8);
+    word ^= ones * '0';
+    int count = __builtin_ctzll((((word + ones * 0x76) | word) & ones * 0x80) | 1ULL << 63) / 8;
+    word = (word << 8 << (56 - 8 * count)) * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FFULL;
+    word = word * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFFULL;
+    *value = word * (10000ULL << 32 | 1) >> 32;
+    return at + count;
+}
+
+/* Appends digits to *value, which wraps past 19 of them. */
+TD_INLINE const char *td_take_digits(const char *at, uint64_t *value) {
+    for (; td_is_digit(*at); at++) *value = *value * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+/* With &, since whether a number starts with 0 is as good as random. */
+TD_INLINE bool td_is_whole_part(const char *first, const char *end) {
+    return (end > first) & ((*first != '0') | (end == first + 1));
+}
+
+TD_INLINE const char *td_quick_integer(const char *at, const char *end, int64_t lowest, int64_t highest,
+                                       int64_t *value) {
+    uint64_t magnitude = 0;
+    if (end - at >= 8 && *at != '-') {
+        const char *after = td_take_short_number(at, &magnitude);
+        *value = (int64_t)magnitude;
+        if (!td_is_digit(*after)) return td_is_whole_part(at, after) && *value <= highest ? after : NULL;
+    }
+    bool negative = *at == '-';
+    const char *first = at + negative;
+    at = td_take_digits(magnitude ? at + 7 : first, &magnitude);
+    if (!td_is_whole_part(first, at) || at - first > 19 || magnitude > INT64_MAX) return NULL;
+    *value = negative ? -(int64_t)magnitude : (int64_t)magnitude;
+    return *value >= lowest && *value <= highest ? at : NULL;
+}
+
+/* The number parser is more lenient than JSON at the start and around the point. */
+TD_INLINE const char *td_quick_float64(const char *at, const char *end, double *value) {
+    const char *first = at + (*at == '-'), *point = td_take_digits(first, &(uint64_t){0});
+    if (!td_is_whole_part(first, point) || (*point == '.' && !td_is_digit(point[1]))) return NULL;
+    at = td_parse_float64(at, end, value);
+    return fabs(*value) < 0x1p53 ? at : NULL;
+}
+
+/* Checking the grammar gathers the digits anyway, and their quotient as a double is within two units of the true value.
+ * That settles the float32, unless it is that close to halfway between two. */
+TD_INLINE const char *td_quick_float32(const char *start, const char *end, float *value) {
+    static const int64_t powers[] = {1,
+                                     10,
+                                     100,
+                                     1000,
+                                     10000,
+                                     100000,
+                                     1000000,
+                                     10000000,
+                                     100000000,
+                                     1000000000,
+                                     10000000000,
+                                     100000000000,
+                                     1000000000000,
+                                     10000000000000,
+                                     100000000000000,
+                                     1000000000000000,
+                                     10000000000000000,
+                                     100000000000000000,
+                                     1000000000000000000};
+    uint64_t digits = 0, part;
+    const char *first = start + (*start == '-'), *point = td_take_digits(first, &digits), *at = point;
+    if (!td_is_whole_part(first, point) || end - point < 16) return NULL;
+    if (*point == '.') {
+        const char *middle = td_take_short_number(++point, &part);
+        digits = digits * (uint64_t)powers[middle - point] + part;
+        at = td_take_short_number(middle, &part);
+        digits = digits * (uint64_t)powers[at - middle] + part;
+        at = td_take_digits(at, &digits);
+        if (at == point) return NULL;
+    }
+    if (at - first <= 19 && digits <= INT64_MAX && (*at | 0x20) != 'e') {
+        double quotient = (double)(int64_t)digits / (double)powers[at - point];
+        uint64_t bits;
+        memcpy(&bits, &quotient, sizeof bits);
+        bits |= (uint64_t)(first - start) << 63;
+        memcpy(&quotient, &bits, sizeof bits);
+        *value = (float)quotient;
+        const uint64_t half = 1 << 28, margin = 4; /* of the 29 bits that a float32 drops */
+        if (((bits + margin - half) & (2 * half - 1)) > 2 * margin) return at;
+    }
+    at = td_parse_float32(start, end, value);
+    return isinf(*value) ? NULL : at;
+}

@@ -1,0 +1,198 @@
+#include "core/io/json/tensor_write.h"
+
+#include "core/base/half.h"
+#include "core/base/number.h"
+#include "core/io/json/plain.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+static void write_escape(td_output *out, char c) {
+    static const char meanings[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    const char *meaning = c ? strchr(meanings, c) : NULL;
+    if (!td_output_room(out, 8)) return;
+    out->at += meaning ? snprintf(out->at, 8, "\\%c", letters[meaning - meanings]) : snprintf(out->at, 8, "\\u%04x", c);
+}
+
+bool td_json_write_string(td_output *out, td_string text) {
+    td_output_text(out, "\"");
+    const char *end = text.bytes + text.size, *pending = text.bytes;
+    for (const char *at = pending; (at = td_skip_plain_text(at, end)) < end && out->status == TD_OK;) {
+        uint32_t code_point;
+        size_t size = td_utf8_decode(at, end, &code_point);
+        if (!size) return false;
+        if (size == 1) {
+            td_output_copy(out, pending, (size_t)(at - pending));
+            write_escape(out, *at);
+            pending = at + 1;
+        }
+        at += size;
+    }
+    td_output_copy(out, pending, (size_t)(end - pending));
+    td_output_text(out, "\"");
+    return true;
+}
+
+TD_INLINE char *put_float(char *at, double value, bool single) {
+    if (isfinite(value)) return single ? td_format_float32(at, (float)value) : td_format_float64(at, value);
+    return stpcpy(at, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
+}
+
+TD_INLINE char *put_bool(char *at, uint8_t value) {
+    static const char words[2][8] = {"false", "true"};
+    memcpy(at, words[value], sizeof *words);
+    return at + 5 - value;
+}
+
+TD_INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, size_t i) {
+    const void *data = tensor->data;
+    switch (dtype) {
+    case TD_BOOL: return put_bool(at, ((const uint8_t *)data)[i]);
+    case TD_INT32: return td_format_int64(at, ((const int32_t *)data)[i]);
+    case TD_INT64: return td_format_int64(at, ((const int64_t *)data)[i]);
+    case TD_UINT64: return td_format_uint64(at, ((const uint64_t *)data)[i]);
+    case TD_FLOAT16: return put_float(at, td_half_to_float(((const uint16_t *)data)[i]), true);
+    case TD_FLOAT32: return put_float(at, ((const float *)data)[i], true);
+    case TD_FLOAT64: return put_float(at, ((const double *)data)[i], false);
+    default: return td_format_int64(at, td_integer_at(tensor, i));
+    }
+}
+
+typedef struct {
+    td_output *out;
+    const td_tensor *tensor;
+    td_string name;
+    size_t next; /* element */
+    /* Last axes of size 1 are not walked, but written between the elements: [[1],[2]] has "],[" there. */
+    int walked_rank;
+    size_t wraps;
+    char separator[2 * TD_MAX_RANK];
+    td_string last_row; /* the text of the innermost list before this one, if it is in one piece */
+    size_t last_length;
+} writer;
+
+enum { LONGEST_ITEM = 48, ITEM_ROOM = TD_NUMBER_ROOM + LONGEST_ITEM }; /* an item is a number and the separator */
+
+TD_INLINE bool repeats(const char *data, size_t i, size_t width) {
+    return memcmp(data + i * width, data + (i - 1) * width, width) == 0;
+}
+
+/* `width` is the dtype's where repeats are worth looking for, else 0: padding makes long runs, whose text is copied. */
+TD_INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size_t i, size_t end) {
+    td_output *out = w->out;
+    const td_tensor tensor = *w->tensor; /* a copy, which the stores below cannot alias */
+    const size_t separator_size = 2 * w->wraps + 1;
+    while (i < end && td_output_room(out, ITEM_ROOM)) {
+        char *at = out->at, item[LONGEST_ITEM];
+        for (const char *last = out->end - ITEM_ROOM; i < end && at <= last;) {
+            const char *start = at;
+            at = put_number(at, &tensor, dtype, i++);
+            memcpy(at, w->separator, sizeof w->separator);
+            at += separator_size;
+            if (!width || i + 1 >= end || !repeats(tensor.data, i, width) || !repeats(tensor.data, i + 1, width))
+                continue;
+            size_t size = (size_t)(at - start);
+            memcpy(item, start, sizeof item);
+            if (size <= 16) /* one store each */
+                for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size) memcpy(at, item, 16);
+            for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size)
+                memcpy(at, item, sizeof item);
+        }
+        out->at = at;
+    }
+}
+
+static td_status write_strings(writer *w, size_t i, size_t end) {
+    for (; i < end && w->out->status == TD_OK; i++) {
+        if (!td_json_write_string(w->out, ((const td_string *)w->tensor->data)[i]))
+            return td_fail(w->out->err, TD_ERR_NOT_ACCEPTABLE, NULL,
+                           "row %" PRId64
+                           " of output %s, %s, is not UTF-8 and so cannot go out as JSON; the binary form "
+                           "of /v2 (binary_data_output) carries any bytes",
+                           td_row_of(w->tensor, i), td_quote(w->name).text, td_element_text(w->tensor, i).text);
+        td_output_copy(w->out, w->separator, 2 * w->wraps + 1);
+    }
+    return w->out->status;
+}
+
+/* Each with a comma after it. */
+static td_status write_elements(writer *w, size_t count) {
+    size_t first = w->next, end = w->next += count;
+    if (!count) return TD_OK;
+    td_output_copy(w->out, w->separator + w->wraps + 1, w->wraps);
+    switch (w->tensor->dtype) { /* a loop of its own for each common dtype */
+    case TD_STRING: TD_TRY(write_strings(w, first, end)); break;
+    case TD_BOOL: write_numbers(w, TD_BOOL, 0, first, end); break;
+    case TD_INT32: write_numbers(w, TD_INT32, 4, first, end); break;
+    case TD_INT64: write_numbers(w, TD_INT64, 8, first, end); break;
+    case TD_FLOAT32: write_numbers(w, TD_FLOAT32, 4, first, end); break;
+    case TD_FLOAT64: write_numbers(w, TD_FLOAT64, 8, first, end); break;
+    default: write_numbers(w, w->tensor->dtype, 0, first, end);
+    }
+    if (w->out->status == TD_OK) w->out->at -= w->wraps;
+    return w->out->status;
+}
+
+/* An innermost list and a comma. Expanding makes many that equal the one before, and those are copied. */
+static td_status write_row(writer *w, size_t length) {
+    td_output *out = w->out;
+    size_t size = length * td_dtype_size(w->tensor->dtype);
+    const char *data = (const char *)w->tensor->data + w->next * td_dtype_size(w->tensor->dtype);
+    if (w->last_row.bytes && length == w->last_length && memcmp(data, data - size, size) == 0) {
+        td_output_copy(out, w->last_row.bytes, w->last_row.size);
+        w->next += length;
+    } else {
+        if (!td_output_room(out, ITEM_ROOM)) return out->status;
+        const char *piece = out->start, *start = out->at;
+        *out->at++ = '[';
+        TD_TRY(write_elements(w, length));
+        out->at -= length > 0;
+        td_output_text(out, "]");
+        w->last_row = out->start == piece ? td_span(start, out->at) : (td_string){0};
+        w->last_length = length;
+    }
+    td_output_text(out, ",");
+    return out->status;
+}
+
+/* A list of `length` items, each with the tensor's extents from `axis` on; and a comma. At axis 0 they are sequences.
+ */
+static td_status write_list(writer *w, int64_t length, int axis) {
+    const td_tensor *tensor = w->tensor;
+    if (axis == w->walked_rank) return write_row(w, (size_t)length);
+    td_output_text(w->out, "[");
+    for (int64_t i = 0; i < length; i++)
+        TD_TRY(write_list(w, axis ? tensor->shape[axis] : td_sequence_length(tensor, i), axis + 1));
+    if (w->out->status != TD_OK) return w->out->status;
+    w->out->at -= length > 0;
+    td_output_text(w->out, "],");
+    return w->out->status;
+}
+
+/* At least this much text, known before any is written: a shape such as [10^12,0] has no elements but many lists. */
+static uint64_t least_text(const td_tensor *tensor, bool flat) {
+    uint64_t bytes = td_size_add(td_tensor_count(tensor) * 2, td_text_bytes(tensor));
+    for (int axis = 1; !flat && axis < tensor->rank; axis++) bytes = td_size_add(bytes, td_extent(tensor, 0, axis) * 2);
+    return bytes;
+}
+
+td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
+    writer w = {out, tensor, name, .walked_rank = tensor->rank};
+    for (; !flat && w.walked_rank > 1 && tensor->shape[w.walked_rank - 1] == 1; w.walked_rank--) w.wraps++;
+    memset(w.separator, '[', sizeof w.separator);
+    memset(w.separator, ']', w.wraps);
+    w.separator[w.wraps] = ',';
+    TD_TRY(out->status);
+    uint64_t least = least_text(tensor, flat);
+    TD_TRY(td_arena_foresee(out->arena, least, out->err));
+    TD_TRY(td_arena_spend(out->arena, least, out->err));
+    if (flat)
+        TD_TRY(write_row(&w, td_tensor_count(tensor)));
+    else if (tensor->rank == 0)
+        TD_TRY(write_elements(&w, 1));
+    else
+        TD_TRY(write_list(&w, tensor->ragged ? tensor->batch : tensor->shape[0], !tensor->ragged));
+    out->at--;
+    return TD_OK;
+}

@@ -1,0 +1,11 @@
+/* Tensor values as strict JSON. */
+#pragma once
+
+#include "core/io/output.h"
+#include "core/tensor/tensor.h"
+
+/* False, with the string cut short, if it is not UTF-8. */
+bool td_json_write_string(td_output *out, td_string text);
+
+/* The elements, in one flat list or nested by shape and sequence. `name` is for messages. */
+td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name);

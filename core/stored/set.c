@@ -1,0 +1,108 @@
+#include "core/stored/set.h"
+
+#include "core/io/file.h"
+#include "core/op/registry.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { ATTEMPTS = 3 };
+
+/* Hidden entries are editors' files, and a ConfigMap's ..data. */
+static int is_pipeline_file(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && td_has_extension(td_str(entry->d_name), ".json");
+}
+
+/* A name goes into URLs and metric labels, and shares /v2/models with the operators. */
+static td_status check_name(const char *name, td_error *err) {
+    size_t size = strlen(name);
+    if (size > TD_LONGEST_PIPELINE_NAME ||
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != size)
+        return td_fail(err, TD_ERR_ARG, NULL, "a pipeline's name is at most %d letters, digits, '_', '-' and '.'",
+                       TD_LONGEST_PIPELINE_NAME);
+    int op = td_op_position(td_str(name));
+    if (op < 0) return TD_OK;
+    return td_fail(err, TD_ERR_ARG, NULL, "a pipeline may not take the name of the operator %s; rename the file",
+                   td_ops[op]->name);
+}
+
+static td_status load_one(td_stored *stored, const char *folder, const char *file_name, td_arena *arena,
+                          td_error *err) {
+    size_t size = strlen(file_name) - strlen(".json");
+    TD_NEW(char, name, size + 1, arena, err);
+    *(char *)mempcpy(name, file_name, size) = '\0';
+    stored->name = name;
+    TD_TRY(check_name(name, err));
+    return td_stored_load(stored, folder, file_name, arena, err);
+}
+
+static td_status load_all(td_pipeline_set *set, const char *folder, const char *real, struct dirent **files,
+                          td_error *err) {
+    TD_NEW(td_stored, items, set->count, &set->arena, err);
+    TD_NEW(td_string, names, set->count, &set->arena, err);
+    set->items = items;
+    for (size_t i = 0; i < set->count; i++) {
+        if (load_one(&items[i], real, files[i]->d_name, &set->arena, err) != TD_OK)
+            return td_error_prefix(err, "%s/%s: ", folder, td_excerpt(td_str(files[i]->d_name)).text);
+        names[i] = td_str(items[i].name);
+    }
+    int64_t repeated;
+    TD_TRY(td_index_build_names(&set->names, names, set->count, &repeated, &set->arena, err));
+    if (repeated < 0) return TD_OK;
+    return td_fail(err, TD_ERR_ARG, NULL, "%s has two files for the pipeline %s", folder, items[repeated].name);
+}
+
+static td_status load_once(td_pipeline_set **set, const char *folder, td_error *err) {
+    char real[PATH_MAX];
+    struct dirent **files;
+    int count = realpath(folder, real) ? scandir(real, &files, is_pipeline_file, alphasort) : -1;
+    if (count < 0) return td_fail_to_read(folder, err);
+    *set = calloc(1, sizeof **set);
+    td_status status = *set ? TD_OK : td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
+    if (*set) {
+        (*set)->holders = 1;
+        (*set)->count = (size_t)count;
+        td_memory_init(&(*set)->memory, SIZE_MAX / 2, 0);
+        (*set)->arena = td_arena_make(&(*set)->memory, SIZE_MAX);
+        status = load_all(*set, folder, real, files, err);
+    }
+    while (count--) free(files[count]);
+    free(files);
+    return status;
+}
+
+/* Kubernetes updates a ConfigMap by pointing ..data at a new folder. */
+static ino_t generation_of(const char *folder) {
+    char path[PATH_MAX];
+    struct stat about;
+    (void)snprintf(path, sizeof path, "%s/..data", folder);
+    return stat(path, &about) == 0 ? about.st_ino : 0;
+}
+
+td_status td_pipeline_set_load(td_pipeline_set **set, const char *folder, td_error *err) {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        ino_t generation = generation_of(folder);
+        *set = NULL;
+        td_status status = load_once(set, folder, err);
+        bool steady = generation == generation_of(folder); /* or the files may be of two versions */
+        if (steady && status == TD_OK) return TD_OK;
+        td_pipeline_set_release(*set);
+        *set = NULL;
+        if (steady) return status;
+    }
+    return td_fail(err, TD_ERR_BUSY, NULL, "%s keeps changing while it is read", folder);
+}
+
+void td_pipeline_set_release(td_pipeline_set *set) {
+    if (!set || atomic_fetch_sub(&set->holders, 1) > 1) return;
+    td_arena_release(&set->arena);
+    free(set);
+}
+
+const td_stored *td_pipeline_set_find(const td_pipeline_set *set, td_string name) {
+    int64_t position = set ? td_index_find(&set->names, name) : -1;
+    return position < 0 ? NULL : &set->items[position];
+}

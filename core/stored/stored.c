@@ -1,0 +1,101 @@
+#include "core/stored/stored.h"
+
+#include "core/job/job.h"
+#include "core/stored/constants.h"
+#include "core/stored/steps.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    td_stored *stored;
+    td_folder folder;
+    unsigned seen;
+    td_buffer declarations, constants;
+    td_pipeline_source source;
+} loader;
+
+/* First, since nothing else in a file of another format means what it seems to. */
+static td_status check_format(td_json json) {
+    td_string format;
+    TD_TRY(td_json_look_ahead(json, "format", &format));
+    if (!format.bytes)
+        return td_fail(json.err, TD_ERR_ARG, NULL, "it has no \"format\"; add \"format\": %d", TD_PIPELINE_FORMAT);
+    if (td_string_is(format, "1") || td_string_is(format, "1.0")) return TD_OK;
+    return td_fail(json.err, TD_ERR_ARG, NULL, "format %s is not supported: this tensord reads format %d",
+                   td_excerpt(format).text, TD_PIPELINE_FORMAT);
+}
+
+static td_status append_declaration(td_json *json, const td_place *place, void *context) {
+    td_declaration *declaration = td_buffer_grow(context, sizeof *declaration, json->arena, json->err);
+    return declaration ? td_declaration_read(json, place, declaration) : td_failure(json->err);
+}
+
+static td_status append_constant(td_json *json, const td_place *place, void *context) {
+    loader *l = context;
+    td_value *constant = td_buffer_grow(&l->constants, sizeof *constant, json->arena, json->err);
+    return constant ? td_constant_read(json, place, &l->folder, constant) : td_failure(json->err);
+}
+
+static td_status read_extra_fields(td_json *json, const td_place *place, td_stored *stored) {
+    td_string rule;
+    TD_TRY(td_json_string(json, place, &rule));
+    stored->ignores_extra_fields = td_string_is(rule, "ignore");
+    if (stored->ignores_extra_fields || td_string_is(rule, "error")) return TD_OK;
+    return td_fail(json->err, TD_ERR_ARG, place, "extra_fields must be \"ignore\" or \"error\", not %s",
+                   td_quote(rule).text);
+}
+
+static td_status visit_member(td_json *json, const td_place *place, void *context) {
+    enum { FORMAT, DESCRIPTION, INPUTS, CONSTANTS, STEPS, OUTPUTS, EXTRA_FIELDS, EXAMPLE };
+    static const char *const keys[] = {"format",  "description",  "inputs",  "constants", "steps",
+                                       "outputs", "extra_fields", "example", NULL};
+    static const td_place constants_place = {.key = {"constants", 9}};
+    loader *l = context;
+    int key;
+    TD_TRY(td_json_key(place, keys, &l->seen, &key, json->err));
+    switch (key) {
+    case FORMAT: return td_json_skip(json, NULL);
+    case DESCRIPTION: return td_json_string(json, place, &l->stored->description);
+    case INPUTS: return td_json_object(json, &td_place_inputs, append_declaration, &l->declarations);
+    case CONSTANTS: return td_json_object(json, &constants_place, append_constant, l);
+    case STEPS: return td_json_read_steps(json, &l->source);
+    case OUTPUTS: return td_json_read_outputs(json, &l->source);
+    case EXTRA_FIELDS: return read_extra_fields(json, place, l->stored);
+    default:
+        if (td_json_peek(json) != '{') return td_json_fail_type(json, place, "a request's body");
+        return td_json_skip(json, &l->stored->example);
+    }
+}
+
+static td_status compile(loader *l, td_arena *arena, td_error *err) {
+    td_stored *stored = l->stored;
+    stored->inputs = (const td_declaration *)l->declarations.bytes;
+    stored->input_count = l->declarations.size / sizeof(td_declaration);
+    TD_NEW(td_value, variables, stored->input_count, arena, err);
+    for (size_t i = 0; i < stored->input_count; i++) {
+        const td_declaration *input = &stored->inputs[i];
+        variables[i] = (td_value){.name = input->name, .place = {&td_place_inputs, input->name, 0}};
+        variables[i].tensor =
+            (td_tensor){.dtype = input->type.dtype, .rank = input->type.rank, .ragged = input->type.ragged};
+    }
+    l->source.variables = (td_values){variables, stored->input_count};
+    l->source.constants = td_values_in(&l->constants);
+    l->source.reused = true;
+    TD_TRY(td_values_index(l->source.variables, &stored->input_names, arena, err));
+    TD_NEW(atomic_uint_least64_t, misses, l->source.step_count, arena, err);
+    stored->misses = misses;
+    return td_pipeline_compile(&stored->pipeline, &l->source, arena, err);
+}
+
+td_status td_stored_load(td_stored *stored, const char *folder, const char *file_name, td_arena *arena, td_error *err) {
+    loader l = {.stored = stored, .folder.path = folder};
+    td_string text;
+    TD_TRY(td_folder_read(&l.folder, td_str(file_name), &text, arena, err));
+    TD_TRY(td_json_check(text, err));
+    td_json json = td_json_open(text, arena, err);
+    TD_TRY(check_format(json));
+    TD_TRY(td_json_object(&json, NULL, visit_member, &l));
+    (void)snprintf(stored->version, sizeof stored->version, "%016" PRIx64, l.folder.digest);
+    return compile(&l, arena, err);
+}
