@@ -15,6 +15,7 @@ static void every_half_widens_and_comes_back(void **state) {
     for (int half = 0; half <= UINT16_MAX; half++) {
         double value = td_half_to_float((uint16_t)half);
         int positive = half & ~SIGN;
+        assert_int_equal(td_half_from_float(td_half_to_float((uint16_t)half)), half);
         assert_int_equal(signbit(value) != 0, half >= SIGN);
         if (positive > HALF_INFINITY) {
             assert_true(isnan(value) && (td_half_from_double(value) & ~SIGN) > HALF_INFINITY);
@@ -32,6 +33,9 @@ static void every_midpoint_rounds_to_even(void **state) {
         assert_int_equal(td_half_from_double(nextafter(middle, 0)), half);
         assert_int_equal(td_half_from_double(middle), half + half % 2);
         assert_int_equal(td_half_from_double(nextafter(middle, INFINITY)), half + 1);
+        assert_int_equal(td_half_from_float(nextafterf((float)middle, 0)), half);
+        assert_int_equal(td_half_from_float((float)middle), half + half % 2);
+        assert_int_equal(td_half_from_float(nextafterf((float)middle, INFINITY)), half + 1);
     }
 }
 
