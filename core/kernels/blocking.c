@@ -44,13 +44,13 @@ static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) 
     return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
 }
 
-td_block td_choose_block(const td_matrix *matrix) {
+td_transpose_block td_choose_block(const td_matrix *matrix) {
     size_t rows = choose_rows(matrix);
     size_t columns = round_down_to_tiles(td_max_size(TD_BLOCK_BYTES / (rows * matrix->element_bytes), 1));
     columns = td_min_size(td_min_size(columns, TD_MAX_BLOCK_COLUMNS), matrix->columns);
-    return (td_block){.runs = {.rows = rows, .columns = columns},
-                      .element_bytes = matrix->element_bytes,
-                      .gather = should_gather(matrix, rows, columns),
-                      .stream = should_stream(matrix, rows),
-                      .prefetch_dst = rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L2_BYTES};
+    return (td_transpose_block){.runs = {.rows = rows, .columns = columns},
+                                .element_bytes = matrix->element_bytes,
+                                .gather = should_gather(matrix, rows, columns),
+                                .stream = should_stream(matrix, rows),
+                                .prefetch_dst = rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L2_BYTES};
 }

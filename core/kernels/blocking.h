@@ -10,4 +10,4 @@ typedef struct {
 } td_matrix;
 
 /* The largest block, for the caller to give its tables and shifts. */
-td_block td_choose_block(const td_matrix *matrix);
+td_transpose_block td_choose_block(const td_matrix *matrix);

@@ -6,7 +6,7 @@
 static void interleave_by_blocks(uint8_t *dst, const void *const *sources, size_t count, size_t rows,
                                  size_t row_bytes) {
     const td_isa *isa = td_isa_selected();
-    td_block block = td_choose_block(
+    td_transpose_block block = td_choose_block(
         &(td_matrix){count, rows, row_bytes, .dst_pitch = count * row_bytes, .tensor_bytes = count * rows * row_bytes});
     const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
@@ -35,7 +35,8 @@ static void interleave_by_strides(uint8_t *dst, const void *const *sources, size
     size_t pitch = count * row_bytes;
     size_t most = STRETCH_BYTES / pitch;
     for (size_t row = 0; row < rows; row += most) {
-        td_strided stretch = {td_min_size(most, rows - row), row_bytes, .dst_stride = pitch, .src_stride = row_bytes};
+        td_spaced_rows stretch = {td_min_size(most, rows - row), row_bytes, .dst_stride = pitch,
+                                  .src_stride = row_bytes};
         for (size_t i = 0; i < count; i++)
             td_isa_selected()->copy_strided(dst + row * pitch + i * row_bytes,
                                             (const uint8_t *)sources[i] + row * row_bytes, stretch);

@@ -29,12 +29,12 @@ typedef struct {
     bool gather;       /* copy the source runs together first */
     bool stream;       /* write around the cache; the caller ends with finish_streaming */
     bool prefetch_dst; /* fetch each strip's destination while the one before is written */
-} td_block;
+} td_transpose_block;
 
 typedef struct {
     size_t count, bytes;
     size_t dst_stride, src_stride;
-} td_strided;
+} td_spaced_rows;
 
 /* Images as 2 to TD_MAX_CHANNELS planes, and the same images packed pixel by pixel. */
 typedef struct {
@@ -45,10 +45,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    void (*transpose_block)(const td_block *block);
+    void (*transpose_block)(const td_transpose_block *block);
     void (*pack_channels)(uint8_t *packed, const uint8_t *const *planes, td_pixels pixels);
     void (*unpack_channels)(uint8_t *const *planes, const uint8_t *packed, td_pixels pixels);
-    void (*copy_strided)(uint8_t *dst, const uint8_t *src, td_strided rows);
+    void (*copy_strided)(uint8_t *dst, const uint8_t *src, td_spaced_rows rows);
     void (*interleave_rows)(uint8_t *dst, const void *const *sources, size_t count, size_t rows, size_t row_bytes);
     void (*fill)(uint8_t *dst, const uint8_t *value, size_t width, size_t count);
     void (*pad_sequences)(uint8_t *dst, const uint8_t *src, const td_sequences *sequences, const td_padding *padding);

@@ -55,9 +55,9 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
     size_t rows = plan->rows.size;
     size_t columns = plan->columns.size;
     size_t element = plan->element_bytes;
-    td_block block = td_choose_block(&(td_matrix){rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
-                                                  .dst_pitch = plan->columns.axes[0].dst_stride,
-                                                  .tensor_bytes = plan->batch.size * rows * columns * element});
+    td_transpose_block block = td_choose_block(&(td_matrix){
+        rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
+        .dst_pitch = plan->columns.axes[0].dst_stride, .tensor_bytes = plan->batch.size * rows * columns * element});
     const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
     block.runs.src = src_runs;
@@ -125,7 +125,8 @@ static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permuta
     size_t elements = plan->rows.size * plan->columns.size;
     if (plan->batch.count == 0 || elements > TINY_MATRIX_ELEMENTS || plan->element_bytes > 16) return false;
     size_t most = TINY_BATCH_BYTES / (elements * plan->element_bytes);
-    td_strided along_batch = {0, plan->element_bytes, plan->batch.axes[0].dst_stride, plan->batch.axes[0].src_stride};
+    td_spaced_rows along_batch = {0, plan->element_bytes, plan->batch.axes[0].dst_stride,
+                                  plan->batch.axes[0].src_stride};
     cursor matrix = {&plan->batch};
     cursor row = {&plan->rows};
     cursor column = {&plan->columns};

@@ -19,13 +19,13 @@ TD_INLINE size_t scratch_pitch(size_t run_bytes) {
 /* Fetches the next block's sources a little after each run is written, so that memory is read and written at once.
  * Larger bursts of prefetches only stall. */
 typedef struct {
-    const td_block *block;
+    const td_transpose_block *block;
     size_t rows_fetched;
     size_t owed; /* rows, times the block's columns */
 } read_ahead;
 
 TD_INLINE void read_ahead_after_run(read_ahead *ahead) {
-    const td_block *block = ahead->block;
+    const td_transpose_block *block = ahead->block;
     const td_runs *runs = &block->runs;
     if (block->lookahead == 0) return;
     for (ahead->owed += runs->rows; ahead->owed >= runs->columns && ahead->rows_fetched < runs->rows;
@@ -76,7 +76,7 @@ static void transpose_strip_via_scratch(const td_runs *strip, size_t element_byt
     }
 }
 
-TD_INLINE prefetching prefetching_after(const td_block *block, size_t first, size_t columns) {
+TD_INLINE prefetching prefetching_after(const td_transpose_block *block, size_t first, size_t columns) {
     const size_t distance = (size_t)2 * TD_CACHE_LINE;
     size_t left = block->runs.columns - first;
     prefetching ahead = {0};
@@ -98,7 +98,7 @@ TD_INLINE void stream_elements(const td_runs *strip, size_t element_bytes) {
 }
 
 /* `runs` is the block's own table, or one whose sources are copies. */
-static void transpose_strips(const td_block *block, const td_runs *runs, bool smaller_than_tile) {
+static void transpose_strips(const td_transpose_block *block, const td_runs *runs, bool smaller_than_tile) {
     size_t element = block->element_bytes;
     size_t width = strip_columns(element);
     /* Even with no streaming stores, whole lines from scratch beat tiles written far apart. */
@@ -116,7 +116,8 @@ static void transpose_strips(const td_block *block, const td_runs *runs, bool sm
 }
 
 /* Lists the source runs afresh, copied to scratch if `gather`, and repeats one to make up a whole tile. */
-__attribute__((noinline)) static void transpose_relisted(const td_block *block, bool gather, bool smaller_than_tile) {
+__attribute__((noinline)) static void transpose_relisted(const td_transpose_block *block, bool gather,
+                                                         bool smaller_than_tile) {
     _Alignas(TD_CACHE_LINE) uint8_t scratch[SRC_SCRATCH_BYTES];
     const uint8_t *src[TD_MAX_BLOCK_ROWS];
     td_runs runs = block->runs;
@@ -134,7 +135,7 @@ __attribute__((noinline)) static void transpose_relisted(const td_block *block, 
     transpose_strips(block, &runs, smaller_than_tile);
 }
 
-static void transpose_block(const td_block *block) {
+static void transpose_block(const td_transpose_block *block) {
     size_t element = block->element_bytes;
     bool too_narrow = block->runs.columns < fewest_columns(element);
     bool smaller_than_tile = too_narrow || block->runs.rows < fewest_rows(element);

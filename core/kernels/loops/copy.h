@@ -72,17 +72,17 @@ TD_INLINE void write_row(uint8_t *dst, const uint8_t *src, size_t bytes, bool st
         copy_bytes(dst, src, bytes);
 }
 
-TD_INLINE void copy_strided_exact(uint8_t *dst, const uint8_t *src, td_strided rows, size_t bytes) {
+TD_INLINE void copy_strided_exact(uint8_t *dst, const uint8_t *src, td_spaced_rows rows, size_t bytes) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < rows.count; i++) memcpy(dst + i * rows.dst_stride, src + i * rows.src_stride, bytes);
 }
 
-TD_INLINE void copy_strided_ends(uint8_t *dst, const uint8_t *src, td_strided rows, size_t chunk) {
+TD_INLINE void copy_strided_ends(uint8_t *dst, const uint8_t *src, td_spaced_rows rows, size_t chunk) {
     for (size_t i = 0; i < rows.count; i++)
         copy_ends(dst + i * rows.dst_stride, src + i * rows.src_stride, rows.bytes, chunk);
 }
 
-TD_INLINE void copy_strided_inline(uint8_t *dst, const uint8_t *src, td_strided rows) {
+TD_INLINE void copy_strided_inline(uint8_t *dst, const uint8_t *src, td_spaced_rows rows) {
     if (rows.bytes > 32) {
         for (size_t i = 0; i < rows.count; i++)
             copy_bytes(dst + i * rows.dst_stride, src + i * rows.src_stride, rows.bytes);
@@ -101,7 +101,7 @@ TD_INLINE void copy_strided_inline(uint8_t *dst, const uint8_t *src, td_strided 
     }
 }
 
-static void copy_strided(uint8_t *dst, const uint8_t *src, td_strided rows) {
+static void copy_strided(uint8_t *dst, const uint8_t *src, td_spaced_rows rows) {
     copy_strided_inline(dst, src, rows);
 }
 

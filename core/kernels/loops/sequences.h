@@ -79,7 +79,7 @@ static void repeat_any_rows(uint8_t *dst, const uint8_t *src, td_sequences in) {
         if (stream)
             for (size_t copy = 0; copy < count; copy++) write_row(dst + copy * in.row_bytes, src, in.row_bytes, true);
         else
-            copy_strided_inline(dst, src, (td_strided){count, in.row_bytes, .dst_stride = in.row_bytes});
+            copy_strided_inline(dst, src, (td_spaced_rows){count, in.row_bytes, .dst_stride = in.row_bytes});
         dst += count * in.row_bytes;
     }
     if (stream) finish_streaming();
