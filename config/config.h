@@ -1,11 +1,10 @@
-/* Settings from flags, TENSORD_* variables and a JSON file, in that order of precedence. */
+/* The command to carry out, and its settings. */
 #pragma once
 
 #include "core/base/error.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
 typedef enum {
     TD_COMMAND_SERVE,
@@ -34,10 +33,4 @@ typedef struct {
     uint64_t idle_timeout_ms, request_timeout_ms, drain_ms;
 } td_config;
 
-/* Fills every field, the defaults that depend on the machine included. `warn` hears of unknown TENSORD_* variables.
- * Call td_config_release afterwards, whatever the result. */
-td_status td_config_load(td_config *config, int argc, char *const *argv, char *const *environment,
-                         void (*warn)(const char *message), td_error *err);
 void td_config_release(td_config *config);
-
-void td_config_print_help(FILE *out);

@@ -1,3 +1,5 @@
+#include "config/help.h"
+
 #include "config/options.h"
 
 static const char usage[] = "Tensor operations and feature pipelines over HTTP.\n"

@@ -1,4 +1,4 @@
-#include "config/config.h"
+#include "config/load.h"
 
 #include "config/machine.h"
 #include "config/sources.h"
@@ -42,14 +42,4 @@ td_status td_config_load(td_config *config, int argc, char *const *argv, char *c
     free(settings.config_file);
     *config = settings.config;
     return status;
-}
-
-void td_config_release(td_config *config) {
-    free(config->operand);
-    free(config->pipeline);
-    free(config->host);
-    free(config->isa);
-    free(config->pipelines);
-    free(config->auth_token_file);
-    *config = (td_config){0};
 }

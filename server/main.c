@@ -1,3 +1,5 @@
+#include "config/help.h"
+#include "config/load.h"
 #include "core/kernels/kernels.h"
 #include "server/cli/commands.h"
 #include "server/runtime/log.h"

@@ -4,6 +4,8 @@
 #include "core/io/file.h"
 #include "core/io/safetensors.h"
 
+#include <stdio.h>
+
 static td_status run(const td_config *config, td_exchange *exchange, td_error *err) {
     td_request *request = &exchange->request;
     if (config->pipeline && config->pipelines)

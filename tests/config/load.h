@@ -1,7 +1,7 @@
 /* Loads a configuration from a command line and an environment that are written as lists. */
 #pragma once
 
-#include "config/config.h"
+#include "config/load.h"
 #include "tests/config/fixture.h"
 
 #define ARGS(...) ((char *const[]){"tensord", __VA_ARGS__, NULL})
