@@ -2,33 +2,44 @@
 #include "config/load.h"
 #include "core/kernels/kernels.h"
 #include "server/cli/commands.h"
+#include "server/cli/health.h"
+#include "server/cli/serve.h"
 #include "server/runtime/log.h"
-#include "server/runtime/server.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static void warn(const char *message) {
     td_log("warning", "%s", message);
 }
 
-static td_status dispatch(const td_config *config, td_error *err) {
-    if (config->command == TD_COMMAND_HELP) td_config_print_help(stdout);
-    if (config->command == TD_COMMAND_VERSION) printf("tensord %s\n", TD_VERSION);
-    if (config->command == TD_COMMAND_HELP || config->command == TD_COMMAND_VERSION) return TD_OK;
-    if (!td_kernels_select(config->isa))
-        return td_fail(err, TD_ERR_ARG, NULL, "--isa %s is not available on this CPU; use auto", config->isa);
+static td_status select_kernels(const td_config *config, td_error *err) {
+    if (td_kernels_select(config->isa)) return TD_OK;
+    return td_fail(err, TD_ERR_ARG, NULL, "--isa %s is not available on this CPU; use auto", config->isa);
+}
 
+typedef td_status service_command(const td_config *config, td_service *service, td_error *err);
+
+static td_status with_service(service_command *command, const td_config *config, td_error *err) {
+    TD_TRY(select_kernels(config, err));
     td_service service;
     td_limits limits = {config->max_body_bytes, config->max_request_memory, config->max_memory};
     td_status status = td_service_init(&service, limits, err);
-    static td_status (*const commands[])(const td_config *, td_service *,
-                                         td_error *) = {[TD_COMMAND_SERVE] = td_serve,
-                                                        [TD_COMMAND_RUN] = td_command_run,
-                                                        [TD_COMMAND_CHECK] = td_command_check,
-                                                        [TD_COMMAND_HEALTH] = td_command_health};
-    if (status == TD_OK) status = commands[config->command](config, &service, err);
+    if (status == TD_OK) status = command(config, &service, err);
     td_service_release(&service);
     return status;
+}
+
+static td_status dispatch(const td_config *config, td_error *err) {
+    switch (config->command) {
+    case TD_COMMAND_SERVE: return with_service(td_serve, config, err);
+    case TD_COMMAND_RUN: return with_service(td_command_run, config, err);
+    case TD_COMMAND_CHECK: return with_service(td_command_check, config, err);
+    case TD_COMMAND_HEALTH: TD_TRY(select_kernels(config, err)); return td_command_health(config, err);
+    case TD_COMMAND_HELP: td_config_print_help(stdout); break;
+    case TD_COMMAND_VERSION: printf("tensord %s\n", TD_VERSION); break;
+    }
+    return TD_OK;
 }
 
 int main(int argc, char **argv) {
@@ -38,5 +49,5 @@ int main(int argc, char **argv) {
     if (status == TD_OK) status = dispatch(&config, &err);
     td_config_release(&config);
     if (status != TD_OK) (void)fprintf(stderr, "tensord: %s\n", err.message);
-    return status != TD_OK;
+    return status == TD_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,5 +8,3 @@
 td_status td_command_run(const td_config *config, td_service *service, td_error *err);
 /* Loads a pipeline folder, and lists what is in it. */
 td_status td_command_check(const td_config *config, td_service *service, td_error *err);
-/* Asks a running server whether it is alive. */
-td_status td_command_health(const td_config *config, td_service *service, td_error *err);

@@ -15,26 +15,33 @@ enum {
     MOVED_BYTES = 1 << 20,
 };
 
+/* NULL if there is no memory, and the daemon then finds the socket closed. */
+static td_connection *open_connection(td_loop *loop, struct MHD_Connection *handle) {
+    int socket = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    td_connection *connection = malloc(sizeof *connection);
+    if (!connection) {
+        shutdown(socket, SHUT_RDWR);
+        return NULL;
+    }
+    *connection = (td_connection){.loop = loop, .handle = handle, .socket = socket, .since_ns = td_now_ns()};
+    td_list_append(&loop->connections, &connection->node);
+    atomic_fetch_add(&loop->load, 1);
+    return connection;
+}
+
+static void close_connection(td_loop *loop, td_connection *connection) {
+    td_connection_close_exchange(connection);
+    td_list_remove(&connection->node);
+    free(connection);
+    atomic_fetch_sub(&loop->load, 1);
+}
+
 void td_http_on_connection(void *context, struct MHD_Connection *handle, void **slot,
                            enum MHD_ConnectionNotificationCode event) {
-    td_loop *loop = context;
-    td_connection *connection = *slot;
-    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        int socket = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-        *slot = connection = malloc(sizeof *connection);
-        if (!connection) {
-            shutdown(socket, SHUT_RDWR);
-            return;
-        }
-        *connection = (td_connection){.loop = loop, .handle = handle, .socket = socket, .since_ns = td_now_ns()};
-        td_list_append(&loop->connections, &connection->node);
-        atomic_fetch_add(&loop->load, 1);
-    } else if (connection) {
-        td_connection_close_exchange(connection);
-        td_list_remove(&connection->node);
-        free(connection);
-        atomic_fetch_sub(&loop->load, 1);
-    }
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        *slot = open_connection(context, handle);
+    else if (*slot)
+        close_connection(context, *slot);
 }
 
 void *td_http_on_first_line(void *context, const char *uri, struct MHD_Connection *handle) {
@@ -59,27 +66,41 @@ static enum MHD_Result refuse_upload(td_connection *connection) {
     return MHD_NO;
 }
 
+/* Reads the headers, and from them how the body will arrive. */
+static td_status read_head(td_connection *connection, const char *version, td_error *err) {
+    td_framing framing = {0};
+    td_status status = td_headers_read(connection, version, &framing, err);
+    bool short_body_follows = !framing.chunked && !framing.expects_continue && framing.length <= DISCARDED_BYTES;
+    connection->can_discard = status == TD_OK && short_body_follows;
+    connection->chunked = framing.chunked;
+    connection->body.expected = framing.length;
+    TD_TRY(status);
+    if (connection->path_has_nul) return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown route: the path has %%00 in it");
+    return TD_OK;
+}
+
+/* A body whose declared length could never fit is refused before any of it is read. */
+static td_status check_declared_length(td_connection *connection, td_error *err) {
+    td_exchange *exchange = &connection->exchange;
+    TD_TRY(td_service_check_body(exchange->service, connection->body.expected, err));
+    return td_arena_foresee(&exchange->arena, connection->body.expected, err);
+}
+
+static enum MHD_Result refuse_upload_for(td_connection *connection, td_error *cause) {
+    td_reply_problem(&connection->exchange, cause);
+    return refuse_upload(connection);
+}
+
 static enum MHD_Result begin(td_connection *connection, const char *path, const char *method, const char *version) {
     td_connection_open_exchange(connection);
-    td_exchange *exchange = &connection->exchange;
     td_connection_set_target(connection, method, path);
     connection->phase = TD_UPLOADING;
 
     td_error err;
-    td_framing framing = {0};
-    td_status status = td_headers_read(connection, version, &framing, &err);
-    connection->chunked = framing.chunked;
-    connection->can_discard =
-        status == TD_OK && !framing.chunked && !framing.expects_continue && framing.length <= DISCARDED_BYTES;
-    connection->body.expected = framing.length;
-    if (status == TD_OK && connection->path_has_nul)
-        status = td_fail(&err, TD_ERR_NOT_FOUND, NULL, "unknown route: the path has %%00 in it");
-    if (status == TD_OK && td_service_admit(exchange) != TD_OK) return refuse_upload(connection);
-    if (status == TD_OK) status = td_service_check_body(exchange->service, framing.length, &err);
-    if (status == TD_OK) status = td_arena_foresee(&exchange->arena, framing.length, &err);
-    if (status == TD_OK) return MHD_YES;
-    td_reply_problem(exchange, &err);
-    return refuse_upload(connection);
+    if (read_head(connection, version, &err) != TD_OK) return refuse_upload_for(connection, &err);
+    if (td_service_admit(&connection->exchange) != TD_OK) return refuse_upload(connection); /* it has set the reply */
+    if (check_declared_length(connection, &err) != TD_OK) return refuse_upload_for(connection, &err);
+    return MHD_YES;
 }
 
 static td_status check_room(const td_connection *connection, td_error *err) {
@@ -90,29 +111,25 @@ static td_status check_room(const td_connection *connection, td_error *err) {
                    arena->memory->limit);
 }
 
-static enum MHD_Result receive(td_connection *connection, const char *bytes, size_t size) {
+static td_status keep_bytes(td_connection *connection, const char *bytes, size_t size, td_error *err) {
     td_exchange *exchange = &connection->exchange;
-    connection->received += size;
-    if (exchange->reply.status) return MHD_YES;
     if (connection->chunked && connection->received > MOVED_BYTES)
         connection->body.expected = exchange->service->limits.body_bytes;
+    TD_TRY(td_service_check_body(exchange->service, connection->received, err));
+    TD_TRY(check_room(connection, err));
+    return td_buffer_append(&connection->body, bytes, size, &exchange->arena, err);
+}
+
+static enum MHD_Result receive(td_connection *connection, const char *bytes, size_t size) {
+    connection->received += size;
+    if (connection->exchange.reply.status) return MHD_YES; /* refused already, so the bytes are dropped */
     td_error err;
-    if (td_service_check_body(exchange->service, connection->received, &err) == TD_OK &&
-        check_room(connection, &err) == TD_OK &&
-        td_buffer_append(&connection->body, bytes, size, &exchange->arena, &err) == TD_OK)
-        return MHD_YES;
-    td_reply_problem(exchange, &err);
-    return refuse_upload(connection);
+    if (keep_bytes(connection, bytes, size, &err) != TD_OK) return refuse_upload_for(connection, &err);
+    return MHD_YES;
 }
 
 static void on_task_done(td_task *task) {
-    td_loop_post_finished(TD_ITEM(task, td_connection, task)->loop, task);
-}
-
-void td_http_resume(td_task *task) {
-    td_connection *connection = TD_ITEM(task, td_connection, task);
-    connection->phase = TD_ANSWERED;
-    MHD_resume_connection(connection->handle);
+    td_loop_post_finished(td_connection_of(task)->loop, task);
 }
 
 /* The hop to the pool costs more than a small job, so every job that may be small is tried here first. */
@@ -128,11 +145,12 @@ static td_status answer(td_connection *connection, td_error *err) {
     if (work < exchange->arena.allowance && td_service_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
     connection->task.done = on_task_done;
     TD_TRY(td_workers_submit(&server->workers, &connection->loop->uv, &connection->task, work, err));
-    connection->phase = TD_WORKING;
-    MHD_suspend_connection(connection->handle);
+    td_connection_suspend(connection);
     return TD_OK;
 }
 
+/* The daemon calls this once for the head, once for each piece of the body, once at its end, and once more if the
+ * request went to the pool. */
 enum MHD_Result td_http_on_request(void *context, struct MHD_Connection *handle, const char *path, const char *method,
                                    const char *version, const char *upload, size_t *upload_size, void **slot) {
     (void)context;

@@ -10,6 +10,3 @@ enum MHD_Result td_http_on_request(void *context, struct MHD_Connection *handle,
                                    const char *version, const char *upload, size_t *upload_size, void **slot);
 void td_http_on_completed(void *context, struct MHD_Connection *handle, void **slot,
                           enum MHD_RequestTerminationCode reason);
-
-/* Takes a request back from the pool, with its reply set. The daemon must be run afterwards. */
-void td_http_resume(td_task *task);

@@ -3,9 +3,21 @@
 #include "api/http/problem.h"
 #include "server/runtime/log.h"
 
-static char *put_hex(char *at, uint64_t value, int digits) {
-    while (digits--) *at++ = "0123456789abcdef"[value >> 4 * digits & 15];
-    return at;
+enum { PREFIX_DIGITS = 14, COUNTER_DIGITS = 10 };
+
+/* The lowest `digits` hex digits of `value`. Every request pays for this, hence no snprintf. */
+static void put_hex(char *out, uint64_t value, int digits) {
+    for (int i = digits - 1; i >= 0; i--) {
+        out[i] = "0123456789abcdef"[value % 16];
+        value /= 16;
+    }
+}
+
+/* The loop's random prefix, then its count of requests: unique with no lock between loops. */
+static void make_request_id(td_loop *loop, char *id) {
+    put_hex(id, loop->id_prefix, PREFIX_DIGITS);
+    put_hex(id + PREFIX_DIGITS, loop->requests++, COUNTER_DIGITS);
+    id[PREFIX_DIGITS + COUNTER_DIGITS] = '\0';
 }
 
 void td_connection_open_exchange(td_connection *connection) {
@@ -17,7 +29,7 @@ void td_connection_open_exchange(td_connection *connection) {
     connection->body = (td_buffer){0};
     connection->received = 0;
     connection->method.text[0] = connection->path.text[0] = '\0';
-    *put_hex(put_hex(connection->request_id, loop->id_prefix, 14), loop->requests++, 10) = '\0';
+    make_request_id(loop, connection->request_id);
 }
 
 void td_connection_set_target(td_connection *connection, const char *method, const char *path) {
@@ -26,6 +38,16 @@ void td_connection_set_target(td_connection *connection, const char *method, con
     if (!connection->loop->server->config->access_log) return;
     connection->method = td_phrase_of("%s", method);
     connection->path = td_phrase_of("%s", path);
+}
+
+void td_connection_suspend(td_connection *connection) {
+    connection->phase = TD_WORKING;
+    MHD_suspend_connection(connection->handle);
+}
+
+void td_connection_resume(td_connection *connection) {
+    connection->phase = TD_ANSWERED;
+    MHD_resume_connection(connection->handle);
 }
 
 /* With no query and no error message, as either may quote a tensor's values. */
@@ -44,8 +66,13 @@ void td_connection_close_exchange(td_connection *connection) {
     if (!connection->has_exchange) return;
     connection->has_exchange = false;
     const td_reply *reply = &connection->exchange.reply;
-    td_outcome outcome = {reply->status ? reply->status : TD_CLIENT_LEFT, td_now_ns() - connection->since_ns,
-                          connection->task.waited_ns, connection->received, reply->size};
+    td_outcome outcome = {
+        .status = reply->status ? reply->status : TD_CLIENT_LEFT,
+        .duration_ns = td_now_ns() - connection->since_ns,
+        .waited_ns = connection->task.waited_ns,
+        .received = connection->received,
+        .sent = reply->size,
+    };
     td_metrics_record(&connection->exchange, &outcome);
     if (connection->loop->server->config->access_log) log_access(connection, &outcome);
     td_exchange_release(&connection->exchange);

@@ -4,6 +4,7 @@
 
 #include "server/http/loop.h"
 
+/* In the order that a request passes through them. */
 typedef enum {
     TD_IDLE,
     TD_READING_HEADERS,
@@ -37,6 +38,10 @@ typedef struct {
     td_phrase method, path; /* copies, for the access log */
 } td_connection;
 
+static inline td_connection *td_connection_of(td_task *task) {
+    return TD_ITEM(task, td_connection, task);
+}
+
 static inline uint64_t td_connection_deadline(const td_connection *connection) {
     return connection->since_ns + connection->loop->server->config->request_timeout_ms * 1000000;
 }
@@ -45,5 +50,9 @@ static inline uint64_t td_connection_deadline(const td_connection *connection) {
 void td_connection_open_exchange(td_connection *connection);
 /* Gives the exchange its method and path. */
 void td_connection_set_target(td_connection *connection, const char *method, const char *path);
+/* Hides the connection from the daemon while the pool has its request. */
+void td_connection_suspend(td_connection *connection);
+/* Takes the request back, with its reply set. The daemon must be run afterwards. */
+void td_connection_resume(td_connection *connection);
 /* Records the request, and releases its memory. */
 void td_connection_close_exchange(td_connection *connection);

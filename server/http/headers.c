@@ -14,7 +14,8 @@ static void adopt_request_id(td_connection *connection, td_string id) {
     if (!id.size || id.size > TD_LONGEST_REQUEST_ID) return;
     for (size_t i = 0; i < id.size; i++)
         if ((signed char)id.bytes[i] < ' ' || id.bytes[i] == 0x7F) return;
-    *(char *)mempcpy(connection->request_id, id.bytes, id.size) = '\0';
+    memcpy(connection->request_id, id.bytes, id.size);
+    connection->request_id[id.size] = '\0';
 }
 
 static td_status set_once(td_string *slot, td_string name, td_string value, td_error *err) {
@@ -71,7 +72,7 @@ td_status td_headers_read(td_connection *connection, const char *version, td_fra
     size_t head_size =
         MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
     TD_TRY(skip_line_ends(&reader, connection->exchange.request.method.bytes + head_size, 2));
-    *framing = (td_framing){.chunked = reader.coding.bytes, .expects_continue = reader.expects_continue};
+    *framing = (td_framing){.chunked = reader.coding.bytes != NULL, .expects_continue = reader.expects_continue};
     if (reader.coding.bytes && reader.length.bytes)
         return td_fail(err, TD_ERR_MALFORMED, NULL, "send Content-Length or Transfer-Encoding, not both");
     if (reader.coding.bytes && (!td_equal_ignoring_case(reader.coding, "chunked") || !strcmp(version, "HTTP/1.0")))
@@ -88,7 +89,8 @@ static enum MHD_Result visit_pair(void *context, enum MHD_ValueKind kind, const 
                                   const char *value, size_t value_size) {
     (void)kind;
     td_pair **next = context;
-    *(*next)++ = (td_pair){{key, key_size}, {value, value_size}};
+    **next = (td_pair){{key, key_size}, {value, value_size}};
+    *next += 1;
     return MHD_YES;
 }
 

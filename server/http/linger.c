@@ -35,14 +35,23 @@ static void finish(uv_timer_t *timer) {
     uv_close((uv_handle_t *)&TD_ITEM(timer, lingering, timer)->poll, on_poll_closed);
 }
 
+/* Drops what has arrived. False once the client has closed, or the socket has failed. */
+static bool discard_input(int socket) {
+    char unused[DISCARD_BYTES]; /* with MSG_TRUNC, TCP drops the bytes uncopied */
+    for (int i = 0; i < READS_PER_TURN; i++) {
+        ssize_t size = recv(socket, unused, sizeof unused, MSG_TRUNC);
+        if (size == 0) return false;
+        if (size < 0) return errno == EAGAIN || errno == EINTR;
+    }
+    return true;
+}
+
 static void on_readable(uv_poll_t *poll, int status, int events) {
     (void)events;
     lingering *self = TD_ITEM(poll, lingering, poll);
-    char unused[DISCARD_BYTES]; /* with MSG_TRUNC, TCP drops the bytes uncopied */
-    ssize_t size = status < 0 ? 0 : 1;
-    for (int i = 0; i < READS_PER_TURN && size > 0; i++) size = recv(self->socket, unused, sizeof unused, MSG_TRUNC);
+    bool still_open = status >= 0 && discard_input(self->socket);
     uint64_t now = uv_now(poll->loop);
-    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR) || now >= self->deadline_ms) {
+    if (!still_open || now >= self->deadline_ms) {
         finish(&self->timer);
         return;
     }

@@ -1,6 +1,6 @@
 #include "server/http/listener.h"
 
-#include "server/http/loop.h"
+#include "server/runtime/address.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,9 +9,11 @@
 
 enum { PAUSE_MS = 10 };
 
+/* Returns the socket, or minus errno. Accepted sockets inherit TCP_NODELAY. */
 static int open_socket(const struct addrinfo *address) {
-    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), on = 1;
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0) return -errno;
+    int on = 1;
     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     if (bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0) return fd;
@@ -32,21 +34,10 @@ static void describe(td_listener *listener) {
     listener->is_loopback = td_starts_with(td_str(host), "127.") || strcmp(host, "::1") == 0;
 }
 
-td_status td_resolve_address(const td_config *config, struct addrinfo **found, td_error *err) {
-    td_string host = td_str(config->host);
-    if (host.size > 2 && host.bytes[0] == '[') host = (td_string){host.bytes + 1, host.size - 2};
-    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    int failure = getaddrinfo(td_phrase_of("%.*s", (int)host.size, host.bytes).text,
-                              td_phrase_of("%" PRIu64, config->port).text, &wanted, found);
-    if (failure) return td_fail(err, TD_ERR_ARG, NULL, "--host %s: %s", td_quote(host).text, gai_strerror(failure));
-    return TD_OK;
-}
-
-td_status td_listener_bind(td_listener *listener, td_server *server, td_error *err) {
-    const td_config *config = server->config;
+td_status td_listener_bind(td_listener *listener, const td_config *config, td_error *err) {
     struct addrinfo *found;
     TD_TRY(td_resolve_address(config, &found, err));
-    *listener = (td_listener){.server = server, .socket = open_socket(found)};
+    *listener = (td_listener){.config = config, .socket = open_socket(found)};
     freeaddrinfo(found);
     if (listener->socket < 0)
         return td_fail(err, TD_ERR_ARG, NULL, "cannot listen on --host %s --port %" PRIu64 ": %s", config->host,
@@ -56,24 +47,24 @@ td_status td_listener_bind(td_listener *listener, td_server *server, td_error *e
 }
 
 /* NULL at --max-connections. */
-static td_loop *least_loaded(const td_server *server) {
+static td_loop *least_loaded(const td_listener *listener) {
     td_loop *best = NULL;
     size_t total = 0, least = SIZE_MAX;
-    for (size_t i = 0; i < server->loop_count; i++) {
-        size_t load = atomic_load(&server->loops[i].load);
+    for (size_t i = 0; i < listener->loops->count; i++) {
+        size_t load = atomic_load(&listener->loops->items[i].load);
         total += load;
         if (load < least) {
             least = load;
-            best = &server->loops[i];
+            best = &listener->loops->items[i];
         }
     }
-    return total < server->config->max_connections ? best : NULL;
+    return total < listener->config->max_connections ? best : NULL;
 }
 
 /* False if it stopped for want of room, with connections perhaps still waiting. */
 static bool accept_waiting(td_listener *listener) {
     for (int taken = 0; taken < SOMAXCONN; taken++) {
-        td_loop *loop = least_loaded(listener->server);
+        td_loop *loop = least_loaded(listener);
         td_arrival *arrival = loop ? malloc(sizeof *arrival) : NULL;
         if (!arrival) return false;
         arrival->address_size = sizeof arrival->address;
@@ -96,6 +87,7 @@ static void on_readable(uv_poll_t *poll, int status, int events) {
     (void)events;
     td_listener *listener = TD_ITEM(poll, td_listener, poll);
     if (accept_waiting(listener)) return;
+    /* The socket stays readable, so to go on polling it would spin. */
     uv_poll_stop(poll);
     uv_timer_start(&listener->pause, on_pause_over, PAUSE_MS, 0);
 }
@@ -104,10 +96,11 @@ static void on_pause_over(uv_timer_t *pause) {
     uv_poll_start(&TD_ITEM(pause, td_listener, pause)->poll, UV_READABLE, on_readable);
 }
 
-void td_listener_start(td_listener *listener, uv_loop_t *loop) {
-    uv_poll_init_socket(loop, &listener->poll, listener->socket);
-    uv_timer_init(loop, &listener->pause);
-    on_pause_over(&listener->pause);
+void td_listener_start(td_listener *listener, uv_loop_t *uv, const td_loops *loops) {
+    listener->loops = loops;
+    uv_poll_init_socket(uv, &listener->poll, listener->socket);
+    uv_timer_init(uv, &listener->pause);
+    uv_poll_start(&listener->poll, UV_READABLE, on_readable);
 }
 
 void td_listener_close(td_listener *listener) {

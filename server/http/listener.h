@@ -2,10 +2,11 @@
  * that they share the load evenly and a second instance on the port is an error. */
 #pragma once
 
-#include "server/runtime/server.h"
+#include "server/http/loop.h"
 
 typedef struct {
-    td_server *server;
+    const td_config *config;
+    const td_loops *loops;
     int socket;
     uv_poll_t poll;
     uv_timer_t pause;
@@ -13,10 +14,8 @@ typedef struct {
     bool is_loopback;
 } td_listener;
 
-/* --host and --port, for freeaddrinfo. */
-td_status td_resolve_address(const td_config *config, struct addrinfo **found, td_error *err);
-
-td_status td_listener_bind(td_listener *listener, td_server *server, td_error *err);
-void td_listener_start(td_listener *listener, uv_loop_t *loop);
+td_status td_listener_bind(td_listener *listener, const td_config *config, td_error *err);
+/* Accepts on the thread of `uv`. */
+void td_listener_start(td_listener *listener, uv_loop_t *uv, const td_loops *loops);
 /* Takes in those that are already connected, and refuses the rest. */
 void td_listener_close(td_listener *listener);

@@ -1,10 +1,11 @@
-/* A thread with a libuv loop and a libmicrohttpd daemon, which serves the sockets that it is handed. */
+/* An event loop's state, and the mail by which other threads reach it. loop_thread.h runs one. */
 #pragma once
 
 #include "server/runtime/server.h"
 
 #include <microhttpd.h>
 
+/* A socket that has been accepted, on its way to a loop. */
 typedef struct {
     td_node node;
     int socket;
@@ -12,33 +13,44 @@ typedef struct {
     socklen_t address_size;
 } td_arrival;
 
-struct td_loop {
+typedef struct {
     td_server *server;
-    uv_thread_t thread;
+    atomic_size_t load; /* sockets that it holds, or is about to */
+
+    /* For the loop's own thread only. */
     uv_loop_t uv;
     struct MHD_Daemon *daemon;
     uv_poll_t daemon_poll;
     uv_idle_t daemon_idle;
     uv_timer_t sweep_timer;
     td_node connections;
-    atomic_size_t load; /* sockets that it holds, or is about to */
     uint64_t id_prefix, requests;
 
-    pthread_mutex_t mail_lock; /* for what other threads post: the two lists and the bell */
+    /* The mail, all under its lock. */
+    pthread_mutex_t mail_lock;
     td_node arrivals, finished;
-    uv_async_t bell;
     bool last_call;
-};
+    uv_async_t bell;
 
-td_status td_loop_start(td_loop *loop, td_server *server, td_error *err);
+    uv_thread_t thread;
+} td_loop;
 
-/* These three are for other threads. The loop frees the arrival. */
+typedef struct {
+    td_loop *items;
+    size_t count; /* of those that have started */
+} td_loops;
+
+/* For other threads. The loop frees the arrival. */
 void td_loop_post_arrival(td_loop *loop, td_arrival *arrival);
 void td_loop_post_finished(td_loop *loop, td_task *task);
 /* Nothing more will arrive: the thread ends once its connections have. */
 void td_loop_post_last_call(td_loop *loop);
 
-void td_loop_join(td_loop *loop);
+/* For the loop's own thread. Oldest first, and NULL when there is no more. */
+td_arrival *td_loop_take_arrival(td_loop *loop);
+td_task *td_loop_take_finished(td_loop *loop);
+/* Lets the loop end, if the last call has come and it has no sockets left. */
+void td_loop_end_if_drained(td_loop *loop);
 
-/* Lets a libuv loop end. */
-void td_close_handles(uv_loop_t *uv);
+/* The sockets of all loops together. */
+size_t td_loops_load(const td_loops *loops);

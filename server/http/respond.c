@@ -9,8 +9,10 @@ enum {
 
 static ssize_t copy_parts(void *context, uint64_t position, char *out, size_t room) {
     const td_string *part = ((const td_reply *)context)->parts;
+    /* `position` counts from the start of `part`. The daemon asks only for bytes within the reply, so this ends. */
     for (; position >= part->size; part++) position -= part->size;
-    size_t size = part->size - position < room ? part->size - position : room;
+    size_t left = part->size - position;
+    size_t size = left < room ? left : room;
     memcpy(out, part->bytes + position, size);
     return (ssize_t)size;
 }

@@ -8,6 +8,7 @@ typedef struct td_node {
     struct td_node *previous, *next;
 } td_node;
 
+/* The `type` whose `member` is at `pointer`. */
 #define TD_ITEM(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 static inline void td_list_init(td_node *list) {
@@ -20,7 +21,8 @@ static inline bool td_list_is_empty(const td_node *list) {
 
 static inline void td_list_append(td_node *list, td_node *node) {
     *node = (td_node){list->previous, list};
-    list->previous = list->previous->next = node;
+    node->previous->next = node;
+    list->previous = node;
 }
 
 static inline void td_list_remove(td_node *node) {

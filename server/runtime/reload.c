@@ -16,6 +16,7 @@ td_status td_load_files(const td_config *config, td_service *service, td_error *
 
 static void reload_when_asked(void *context) {
     td_reloader *reloader = context;
+    /* `pending` is cleared before the files are read, so an ask that comes during a reload earns one more. */
     for (;;) {
         uv_sem_wait(&reloader->asked);
         if (atomic_load(&reloader->ending)) return;

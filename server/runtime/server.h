@@ -5,16 +5,9 @@
 #include "config/config.h"
 #include "server/runtime/workers.h"
 
-typedef struct td_loop td_loop;
-
 typedef struct {
     const td_config *config;
     td_service *service;
     td_workers workers;
-    td_loop *loops;
-    size_t loop_count;
     atomic_bool stopping; /* nothing more is accepted, and idle connections are closed */
 } td_server;
-
-/* Serves until SIGTERM or SIGINT. */
-td_status td_serve(const td_config *config, td_service *service, td_error *err);

@@ -15,17 +15,19 @@ typedef struct {
 
 void td_workers_init(td_workers *workers, size_t size, size_t max_waiting) {
     *workers = (td_workers){.lock = PTHREAD_MUTEX_INITIALIZER, .size = size, .max_waiting = max_waiting};
-    td_list_init(&workers->lanes[0]);
-    td_list_init(&workers->lanes[1]);
+    td_list_init(&workers->small_tasks);
+    td_list_init(&workers->large_tasks);
     setenv("UV_THREADPOOL_SIZE", td_phrase_of("%zu", size).text, 1); // NOLINT(concurrency-mt-unsafe): no thread yet
 }
 
+/* Large tasks leave one thread to the small ones, unless the pool has no other. */
 static bool has_room_for_large(const td_workers *workers) {
     return workers->busy_with_large == 0 || workers->busy_with_large + 1 < workers->size;
 }
 
 static void enqueue(td_workers *workers, td_task *task) {
-    td_list_append(&workers->lanes[task->large], &task->node);
+    td_node *lane = task->large ? &workers->large_tasks : &workers->small_tasks;
+    td_list_append(lane, &task->node);
     task->waiting = true;
     workers->waiting++;
 }
@@ -43,18 +45,18 @@ static td_task *head_of(td_node *lane) {
 /* Ends a task's turn, and returns the longest-waiting one that may run. NULL ends the shift. */
 static td_task *next_task(td_workers *workers, td_task *ended, bool outgrown) {
     pthread_mutex_lock(&workers->lock);
-    workers->busy_with_large -= ended->large;
+    if (ended->large) workers->busy_with_large--;
     if (outgrown) {
         ended->large = true;
         ended->queued_ns = td_now_ns();
         enqueue(workers, ended);
     }
-    td_task *next = head_of(&workers->lanes[0]);
-    td_task *large = has_room_for_large(workers) ? head_of(&workers->lanes[1]) : NULL;
+    td_task *next = head_of(&workers->small_tasks);
+    td_task *large = has_room_for_large(workers) ? head_of(&workers->large_tasks) : NULL;
     if (large && (!next || large->queued_ns < next->queued_ns)) next = large;
     if (next) {
         dequeue(workers, next);
-        workers->busy_with_large += next->large;
+        if (next->large) workers->busy_with_large++;
     } else {
         workers->busy--;
     }
@@ -71,7 +73,8 @@ static bool run_task(const td_workers *workers, td_task *task) {
         td_reply_timeout(exchange, TD_ERR_TIMEOUT, "waiting for a worker");
         return true;
     }
-    exchange->arena.allowance = task->large || workers->size == 1 ? UINT64_MAX : LARGE_WORK;
+    bool may_run_long = task->large || workers->size == 1;
+    exchange->arena.allowance = may_run_long ? UINT64_MAX : LARGE_WORK;
     td_status status = td_service_answer(exchange, &work);
     if (status == TD_OK && td_now_ns() > exchange->arena.deadline_ns)
         td_reply_timeout(exchange, TD_ERR_TIMEOUT, "running");
@@ -80,10 +83,14 @@ static bool run_task(const td_workers *workers, td_task *task) {
 
 static void work_shift(uv_work_t *work) {
     shift *self = TD_ITEM(work, shift, work);
-    for (td_task *task = self->first, *next; task; task = next) {
+    /* `task` is in neither list, and this thread alone has it. Its owner may free it as soon as it hears that it is
+     * done, so that comes last. */
+    td_task *task = self->first;
+    while (task) {
         bool done = run_task(self->workers, task);
-        next = next_task(self->workers, task, !done);
+        td_task *next = next_task(self->workers, task, !done);
         if (done) task->done(task);
+        task = next;
     }
 }
 
@@ -102,7 +109,7 @@ td_status td_workers_submit(td_workers *workers, uv_loop_t *loop, td_task *task,
     if (waits) enqueue(workers, task);
     if (started) {
         workers->busy++;
-        workers->busy_with_large += task->large;
+        if (task->large) workers->busy_with_large++;
     }
     pthread_mutex_unlock(&workers->lock);
     if (started) {
@@ -118,6 +125,13 @@ bool td_workers_withdraw(td_workers *workers, td_task *task) {
     pthread_mutex_lock(&workers->lock);
     bool waiting = task->waiting;
     if (waiting) dequeue(workers, task);
+    pthread_mutex_unlock(&workers->lock);
+    return waiting;
+}
+
+size_t td_workers_waiting(td_workers *workers) {
+    pthread_mutex_lock(&workers->lock);
+    size_t waiting = workers->waiting;
     pthread_mutex_unlock(&workers->lock);
     return waiting;
 }

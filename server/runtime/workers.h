@@ -17,9 +17,9 @@ typedef struct td_task {
 
 typedef struct {
     pthread_mutex_t lock;
-    td_node lanes[2]; /* indexed by `large` */
-    size_t size, busy, busy_with_large;
-    size_t waiting, max_waiting;
+    td_node small_tasks, large_tasks;   /* those that wait, each list in order of queued_ns */
+    size_t size, busy, busy_with_large; /* threads: busy_with_large <= busy <= size */
+    size_t waiting, max_waiting;        /* tasks, in both lists together */
 } td_workers;
 
 /* Before the process first uses libuv's pool, which reads its size only then. */
@@ -29,3 +29,4 @@ void td_workers_init(td_workers *workers, size_t size, size_t max_waiting);
 td_status td_workers_submit(td_workers *workers, uv_loop_t *loop, td_task *task, uint64_t work, td_error *err);
 /* True if the task was still waiting, and now never runs. */
 bool td_workers_withdraw(td_workers *workers, td_task *task);
+size_t td_workers_waiting(td_workers *workers);

@@ -1,0 +1,19 @@
+#include "server/runtime/address.h"
+
+#include <inttypes.h>
+
+/* An IPv6 address may be written as in a URL: [::1]. */
+static td_string without_brackets(td_string host) {
+    if (host.size > 2 && host.bytes[0] == '[') return (td_string){host.bytes + 1, host.size - 2};
+    return host;
+}
+
+td_status td_resolve_address(const td_config *config, struct addrinfo **found, td_error *err) {
+    td_string host = without_brackets(td_str(config->host));
+    td_phrase name = td_phrase_of("%.*s", (int)host.size, host.bytes);
+    td_phrase port = td_phrase_of("%" PRIu64, config->port);
+    struct addrinfo wanted = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    int failure = getaddrinfo(name.text, port.text, &wanted, found);
+    if (failure) return td_fail(err, TD_ERR_ARG, NULL, "--host %s: %s", td_quote(host).text, gai_strerror(failure));
+    return TD_OK;
+}
