@@ -16,9 +16,10 @@ packages_for() {
         echo cmake make gcc g++ libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev \
             libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev
         ;;
-    test)
-        echo libcmocka-dev curl dpkg-dev file haproxy prometheus python3 python3-dev python3-venv
-        # Ubuntu has Chromium only as a snap; without it the explorer's tests are skipped.
+    test) echo libcmocka-dev ninja-build curl dpkg-dev file python3 python3-dev python3-venv ;;
+    heavy-test)
+        echo haproxy prometheus
+        # Ubuntu has Chromium only as a snap, which is yours to install.
         ! grep -qsx ID=debian /etc/os-release || echo chromium chromium-driver
         ;;
     image) echo buildah debootstrap curl procps ;;
@@ -74,9 +75,10 @@ install_packages_for() {
 
 # install_python_packages REQUIREMENTS_FILE: into $venv, unless that very file has been installed there.
 install_python_packages() {
-    local installed=$venv/installed-${1##*/}
+    local name=${1#"$root"/}
+    local installed=$venv/installed-${name//\//-}
     cmp -s "$1" "$installed" && return
-    say "installing the Python packages of ${1#"$root"/} into $venv"
+    say "installing the Python packages of $name into $venv"
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
     "$venv/bin/pip" install --quiet --requirement "$1" >&2
     cp "$1" "$installed"
@@ -85,6 +87,8 @@ install_python_packages() {
 # configure [CMAKE_FLAG...]
 configure() {
     local flags
+    # Ninja builds the layers side by side. CMake reads this only for a new build folder.
+    if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
     read -ra flags <<<"${CMAKE_FLAGS:-}"
     cmake -S "$root" -B "$build_dir" --log-level=WARNING "$@" "${flags[@]}" >&2
 }

@@ -1,5 +1,6 @@
 import contextlib
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,19 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.server import Server  # noqa: E402
+
+HEAVY = Path(__file__).parent / "heavy"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run tests/heavy")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Not asked about a path on the command line. None leaves the choice to pytest."""
+    if collection_path == HEAVY and not config.getoption("--all"):
+        return True
+    return None
 
 
 @pytest.fixture(scope="session", params=[[], ["--inline-bytes", "0"]], ids=["inline", "pool"])

@@ -1,30 +1,16 @@
 import json
-import subprocess
 
 import pytest
 
-from tests.support.pipelines import step, write_lookup
+from tests.support.metrics import scrape, send_varied_requests
+from tests.support.pipelines import write_lookup
 from tests.support.program import tensord
 from tests.support.server import Server
 
 
-def scrape(server):
-    text = server.get("/metrics").ok().body.decode()
-    return text, {line.rsplit(" ", 1)[0]: float(line.rsplit(" ", 1)[1]) for line in text.splitlines() if line[0] != "#"}
-
-
 def test_metrics_count_what_happened(start_server, tmp_path):
     server = start_server("--pipelines", write_lookup(tmp_path), "--loops", "1")
-    body = json.dumps({"inputs": [[1, 2]]})
-    replies = [server.post("/v1/ops/transpose", body).ok() for _ in range(3)]
-    server.post("/v1/run", {"op": "Transpose", "inputs": []}).refused(422)
-    server.post("/v1/run", {"op": "Client-Text"}).refused(404)
-    server.post("/v1/pipelines/Client-Text", {}).refused(404)
-    server.post("/v1/run", {"inputs": {"x": 1}, "steps": [step("Log", "x", "y")], "outputs": ["y"]}).ok()
-    server.post("/v1/pipelines/p", {"inputs": {"word": ["a"]}}).ok()
-    server.reload()
-    # Large enough to start on the loop and move to the pool, and still counted once.
-    server.post("/v1/pipelines/p", {"inputs": {"word": ["a", "z"] * 2200}}).ok()
+    body, replies = send_varied_requests(server)
 
     text, value = scrape(server)
     transpose = 'kind="operator",name="Transpose"'
@@ -45,8 +31,6 @@ def test_metrics_count_what_happened(start_server, tmp_path):
     assert value[f"tensord_request_bytes_total{{{transpose}}}"] > 3 * len(body)
     assert value[f"tensord_reply_bytes_total{{{transpose}}}"] > sum(len(reply.body) for reply in replies)
     assert "Client-Text" not in text
-    checked = subprocess.run(["promtool", "check", "metrics"], input=text, text=True, capture_output=True)
-    assert checked.returncode == 0, checked
 
 
 @pytest.mark.parametrize(("sent", "echoed"), [('a-1 "b"', True), ("x" * 129, False), ("\x1b[0m", False), ("é", False)])

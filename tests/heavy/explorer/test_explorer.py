@@ -26,9 +26,7 @@ def shipped():
 @pytest.fixture(scope="module")
 def chromium():
     driver = shutil.which("chromedriver")
-    if not driver:
-        assert not os.environ.get("CI"), "CI must have Chromium"
-        pytest.skip("needs Chromium and chromedriver")
+    assert driver, "these tests need Chromium and chromedriver"
     options = webdriver.ChromeOptions()
     for flag in "headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-background-networking":
         options.add_argument(f"--{flag}")

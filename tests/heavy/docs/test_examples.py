@@ -1,0 +1,10 @@
+"""The examples of the pages that import a large package."""
+
+import pytest
+
+from tests.support.pages import HEAVY_PAGES, run_examples
+
+
+@pytest.mark.parametrize("page", HEAVY_PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path):
+    run_examples(page, tmp_path)
