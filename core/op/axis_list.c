@@ -2,6 +2,12 @@
 
 #include <inttypes.h>
 
+int td_call_shape_rank(const td_call *call, size_t input) {
+    const td_tensor *x = call->in[input];
+    bool length_known = x->rank == 1 && (x->data || x->shape[0] > 0);
+    return length_known && x->shape[0] <= TD_MAX_RANK ? (int)x->shape[0] : TD_UNKNOWN_RANK;
+}
+
 td_status td_call_axis_list(td_call *call, size_t input, td_axis_list *list) {
     const td_tensor *x = call->in[input];
     const char *name = call->op->inputs[input].name;

@@ -8,5 +8,8 @@ typedef struct {
     int64_t at[TD_MAX_RANK];
 } td_axis_list;
 
+/* The rank of a shape that this input holds, or TD_UNKNOWN_RANK. A vector's length may be known before its values. */
+int td_call_shape_rank(const td_call *call, size_t input);
+
 /* Serves both `infer` and `run`. */
 td_status td_call_axis_list(td_call *call, size_t input, td_axis_list *list);

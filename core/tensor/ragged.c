@@ -11,6 +11,7 @@ static td_status check_integer_vector(const td_tensor *vector, const char *what,
     return TD_OK;
 }
 
+/* Makes `sequences` ragged, and returns its offsets for the caller to write from [1] on; or NULL. */
 static int64_t *start_offsets(td_tensor *sequences, int64_t batch, td_arena *arena, td_error *err) {
     int64_t *offsets = td_arena_alloc(arena, (size_t)batch + 1, sizeof *offsets, err);
     if (!offsets) return NULL;
@@ -21,17 +22,23 @@ static int64_t *start_offsets(td_tensor *sequences, int64_t batch, td_arena *are
     return offsets;
 }
 
+static td_status refuse_length(const td_tensor *lengths, int64_t i, const char *problem, const td_place *place,
+                               td_error *err) {
+    return td_fail(err, TD_ERR_VALUE, place, "lengths[%" PRId64 "] is %s, which %s", i,
+                   td_element_text(lengths, (size_t)i).text, problem);
+}
+
 td_status td_offsets_from_lengths(td_tensor *sequences, int64_t *rows, const td_tensor *lengths, const td_place *place,
                                   td_arena *arena, td_error *err) {
     TD_TRY(check_integer_vector(lengths, "lengths", place, err));
-    int64_t batch = lengths->shape[0], *offsets = start_offsets(sequences, batch, arena, err);
+    int64_t batch = lengths->shape[0];
+    int64_t *offsets = start_offsets(sequences, batch, arena, err);
     if (!offsets) return td_failure(err);
     for (int64_t i = 0; i < batch; i++) {
         int64_t length = td_index_at(lengths, (size_t)i);
-        if (length < 0 || length >= INT64_MAX - offsets[i])
-            return td_fail(err, TD_ERR_VALUE, place, "lengths[%" PRId64 "] is %s, which %s", i,
-                           td_element_text(lengths, (size_t)i).text,
-                           length < 0 ? "is negative" : "takes the sum past 64 bits");
+        if (length < 0) return refuse_length(lengths, i, "is negative", place, err);
+        if (length >= INT64_MAX - offsets[i])
+            return refuse_length(lengths, i, "takes the sum past 64 bits", place, err);
         offsets[i + 1] = offsets[i] + length;
     }
     *rows = offsets[batch];
@@ -61,7 +68,8 @@ td_status td_split_by_offsets(td_tensor *values, const char *name, const td_tens
     TD_TRY(check_integer_vector(offsets, "offsets", place, err));
     if (offsets->shape[0] == 0 || td_index_at(offsets, 0) != 0)
         return td_fail(err, TD_ERR_VALUE, place, "the offsets of %s must start with 0", name);
-    int64_t batch = offsets->shape[0] - 1, *copy = start_offsets(values, batch, arena, err);
+    int64_t batch = offsets->shape[0] - 1;
+    int64_t *copy = start_offsets(values, batch, arena, err);
     if (!copy) return td_failure(err);
     for (int64_t i = 1; i <= batch; i++) {
         copy[i] = td_index_at(offsets, (size_t)i);
@@ -82,6 +90,7 @@ td_status td_view_as_sequences(td_tensor *tensor, const char *name, const td_pla
         return td_fail(err, TD_ERR_SHAPE, place,
                        "%s must be sequences, as in [[1,2],[3]] or with lengths, but has shape %s", name,
                        td_shape_text(tensor).text);
+    /* [B,L,...] becomes [B*L,...], and [0] stays as it is. */
     int64_t batch = tensor->shape[0], length = tensor->rank > 1 ? tensor->shape[1] : 0;
     if (tensor->rank > 1) {
         tensor->rank--;

@@ -17,6 +17,11 @@ td_status td_split_by_offsets(td_tensor *values, const char *name, const td_tens
 td_status td_view_as_sequences(td_tensor *tensor, const char *name, const td_place *place, td_arena *arena,
                                td_error *err);
 
+/* The rank as users see it: that of a ragged tensor counts its sequences as an axis. */
+static inline int td_nested_rank(const td_tensor *tensor) {
+    return tensor->ragged ? tensor->rank + 1 : tensor->rank;
+}
+
 /* The rank that td_view_as_sequences will give, or TD_UNKNOWN_RANK. */
 static inline int td_sequences_rank(const td_tensor *tensor) {
     return tensor->ragged || tensor->rank < 2 ? tensor->rank : tensor->rank - 1;

@@ -7,18 +7,23 @@ static td_status resolve_axis(td_call *call, int rank, int *axis) {
     return td_call_axis(call, call->args[AXIS].place, call->args[AXIS].integer, rank, axis);
 }
 
+/* The output has the rank of any input whose rank is known, and those must all agree. */
 static td_status concat_infer(td_call *call) {
-    int *rank = &call->out->rank, axis;
+    td_tensor *out = call->out;
     for (size_t i = 0; i < call->input_count; i++) {
-        int own = call->in[i]->rank;
-        if (*rank == TD_UNKNOWN_RANK) *rank = own;
-        if (own != TD_UNKNOWN_RANK && own != *rank)
-            return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has rank %d, but an input before it has rank %d", i, own,
-                                 *rank);
+        int rank = call->in[i]->rank;
+        if (rank == TD_UNKNOWN_RANK) continue;
+        if (out->rank == TD_UNKNOWN_RANK) out->rank = rank;
+        if (rank != out->rank)
+            return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has rank %d, but an input before it has rank %d", i, rank,
+                                 out->rank);
     }
-    return *rank == TD_UNKNOWN_RANK ? TD_OK : resolve_axis(call, *rank, &axis);
+    if (out->rank == TD_UNKNOWN_RANK) return TD_OK;
+    int axis;
+    return resolve_axis(call, out->rank, &axis);
 }
 
+/* Makes the output a view of x0, with the sum of the inputs' extents on `axis`. */
 static td_status join_shapes(td_call *call, int axis) {
     td_tensor expected = *call->in[0];
     uint64_t total = 0;
@@ -48,13 +53,17 @@ static td_status concat_run(td_call *call) {
     if (call->input_count == 1) return TD_OK;
     TD_TRY(td_call_alloc(call, out));
 
-    size_t rows = td_extent(out, 0, axis), step = td_extent(out, axis + 1, out->rank) * td_dtype_size(out->dtype);
-    char *dst = out->data;
-    for (size_t i = 0; rows && i < call->input_count; i++) {
-        size_t size = (size_t)call->in[i]->shape[axis] * step;
-        if (size == 0) continue;
-        TD_WITH_SIZE(size, spread_rows, dst, (size_t)out->shape[axis] * step, call->in[i]->data, rows)
-        dst += size;
+    /* Seen as a matrix with one row for each index before `axis`, the output is the inputs side by side. */
+    size_t rows = td_extent(out, 0, axis);
+    if (rows == 0) return TD_OK;
+    size_t entry_bytes = td_extent(out, axis + 1, out->rank) * td_dtype_size(out->dtype);
+    size_t out_row_bytes = (size_t)out->shape[axis] * entry_bytes;
+    char *first_free_column = out->data;
+    for (size_t i = 0; i < call->input_count; i++) {
+        size_t row_bytes = (size_t)call->in[i]->shape[axis] * entry_bytes;
+        if (row_bytes == 0) continue;
+        TD_WITH_SIZE(row_bytes, spread_rows, first_free_column, out_row_bytes, call->in[i]->data, rows)
+        first_free_column += row_bytes;
     }
     return TD_OK;
 }

@@ -13,13 +13,15 @@ static td_status read_target(td_call *call, td_tensor *target) {
     return TD_OK;
 }
 
+/* The output has the higher of the two ranks, so both must be known. */
 static td_status expand_infer(td_call *call) {
     td_tensor target, *out = call->out;
     TD_TRY(read_target(call, &target));
-    int64_t length = call->in[SHAPE]->shape[0];
-    if (length > 0 && length <= TD_MAX_RANK) target.rank = (int)length;
-    if (out->rank != TD_UNKNOWN_RANK && (target.rank == TD_UNKNOWN_RANK || target.rank > out->rank))
-        out->rank = target.rank;
+    int target_rank = td_call_shape_rank(call, SHAPE);
+    if (out->rank == TD_UNKNOWN_RANK || target_rank == TD_UNKNOWN_RANK)
+        out->rank = TD_UNKNOWN_RANK;
+    else if (target_rank > out->rank)
+        out->rank = target_rank;
     return TD_OK;
 }
 

@@ -1,4 +1,5 @@
 #include "core/op/convert.h"
+#include "core/tensor/ragged.h"
 #include "core/tensor/strided.h"
 
 #include <inttypes.h>
@@ -6,42 +7,50 @@
 enum { X, INDICES };
 enum { AXIS };
 
+/* Sets *axis, unless the rank of x is unknown. */
 static td_status resolve_axis(td_call *call, int *axis) {
     const td_tensor *x = call->in[X], *indices = call->in[INDICES];
     int64_t given = call->args[AXIS].integer;
-    bool first = given <= 0;
+    bool may_be_first = given <= 0;
     if (x->rank != TD_UNKNOWN_RANK) {
         TD_TRY(td_call_axis(call, call->args[AXIS].place, given, x->rank, axis));
-        first = *axis == 0;
+        may_be_first = *axis == 0;
     }
-    if (indices->ragged && !first)
+    if (indices->ragged && !may_be_first)
         return td_fail_input(call, INDICES, TD_ERR_SHAPE, "indices is ragged, so axis must be 0, not %" PRId64, given);
-    return td_call_check_rank(call, x->rank - 1 + indices->rank + indices->ragged);
+    return td_call_check_rank(call, x->rank - 1 + td_nested_rank(indices));
 }
 
 static td_status gather_infer(td_call *call) {
-    int axis, table = call->in[X]->rank, indices = call->in[INDICES]->rank;
-    call->out->ragged = call->in[INDICES]->ragged;
-    call->out->rank = table == TD_UNKNOWN_RANK || indices == TD_UNKNOWN_RANK ? TD_UNKNOWN_RANK : table - 1 + indices;
+    const td_tensor *x = call->in[X], *indices = call->in[INDICES];
+    bool ranks_known = x->rank != TD_UNKNOWN_RANK && indices->rank != TD_UNKNOWN_RANK;
+    call->out->ragged = indices->ragged;
+    call->out->rank = ranks_known ? x->rank - 1 + indices->rank : TD_UNKNOWN_RANK;
+    int axis;
     return resolve_axis(call, &axis);
 }
 
+/* Adding `negatives` moves the valid range [-negatives, extent) to start at 0, so one unsigned comparison tests both
+ * ends. A uint64 has no negatives: one that looks negative is huge. */
 static td_status check_indices(td_call *call, const int64_t *indices, size_t count, int axis) {
     int64_t extent = call->in[X]->shape[axis];
-    /* A uint64 that looks negative is huge. */
-    uint64_t below = call->in[INDICES]->dtype == TD_UINT64 ? 0 : (uint64_t)extent, span = below + (uint64_t)extent;
+    uint64_t negatives = call->in[INDICES]->dtype == TD_UINT64 ? 0 : (uint64_t)extent;
+    uint64_t valid = negatives + (uint64_t)extent;
     for (size_t i = 0; i < count; i++)
-        if ((uint64_t)indices[i] + below >= span)
+        if ((uint64_t)indices[i] + negatives >= valid)
             return td_fail_element(
                 call, INDICES, i, td_phrase_of("is out of range: axis %d of x has extent %" PRId64, axis, extent).text);
     return TD_OK;
 }
 
+/* `src` is `tables` tables, each of `extent` entries of `size` bytes. The same entries are picked from each. */
 TD_INLINE void pick(char *restrict dst, const char *restrict src, size_t tables, int64_t extent, const int64_t *indices,
                     size_t count, size_t size) {
     for (size_t table = 0; table < tables; table++, src += (size_t)extent * size)
-        for (size_t i = 0; i < count; i++, dst += size)
-            td_copy_item(dst, src + (size_t)(indices[i] + (indices[i] < 0 ? extent : 0)) * size, size);
+        for (size_t i = 0; i < count; i++, dst += size) {
+            int64_t wrap = indices[i] < 0 ? extent : 0;
+            td_copy_item(dst, src + (size_t)(indices[i] + wrap) * size, size);
+        }
 }
 
 static td_status gather_run(td_call *call) {
@@ -59,8 +68,9 @@ static td_status gather_run(td_call *call) {
     for (int i = axis + 1; i < x->rank; i++) out->shape[out->rank++] = x->shape[i];
     TD_TRY(td_call_alloc(call, out));
     if (td_tensor_count(out) == 0) return TD_OK;
-    size_t size = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
-    TD_WITH_SIZE(size, pick, out->data, x->data, td_extent(x, 0, axis), x->shape[axis], indices.data, count)
+    size_t tables = td_extent(x, 0, axis);
+    size_t entry_bytes = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
+    TD_WITH_SIZE(entry_bytes, pick, out->data, x->data, tables, x->shape[axis], indices.data, count)
     return TD_OK;
 }
 

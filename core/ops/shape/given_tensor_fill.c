@@ -2,36 +2,46 @@
 
 #include <inttypes.h>
 
+enum { X };
 enum { VALUES, DTYPE, SHAPE, EXTRA_SHAPE, INPUT_AS_SHAPE };
 
 static int64_t item_count(const td_arg *list) {
     return list->given ? list->tensor.shape[0] : 0;
 }
 
-static td_status fill_infer(td_call *call) {
+static td_status check_args(td_call *call) {
     const td_arg *args = call->args;
-    const td_tensor *x = call->in[0];
+    const td_tensor *x = call->in[X];
     td_dtype dtype = (td_dtype)args[DTYPE].integer, own = (td_dtype)call->op->args[DTYPE].fallback;
     if (call->op->alias_of && dtype != own)
         return td_fail_arg(call, DTYPE, TD_ERR_ARG, "dtype is %s, but %s makes %s", td_dtype_name(dtype),
                            call->op->name, td_dtype_name(own));
-    if (x && item_count(&args[SHAPE]))
+    if (x && item_count(&args[SHAPE]) > 0)
         return td_fail_arg(call, SHAPE, TD_ERR_ARG, "give shape or the input x, not both; extra_shape adds to x's");
-    if (!x && item_count(&args[EXTRA_SHAPE]))
+    if (!x && item_count(&args[EXTRA_SHAPE]) > 0)
         return td_fail_arg(call, EXTRA_SHAPE, TD_ERR_ARG, "extra_shape needs the input x; without it, give shape");
     if (!x && args[INPUT_AS_SHAPE].integer)
         return td_fail_arg(call, INPUT_AS_SHAPE, TD_ERR_ARG, "input_as_shape needs the input x");
     if (x && args[INPUT_AS_SHAPE].integer && !td_dtype_in(x->dtype, TD_INTEGERS))
-        return td_fail_input(call, 0, TD_ERR_DTYPE, "with input_as_shape, x must be integers, not %s",
+        return td_fail_input(call, X, TD_ERR_DTYPE, "with input_as_shape, x must be integers, not %s",
                              td_dtype_name(x->dtype));
+    return TD_OK;
+}
 
-    int64_t rank = !x                              ? item_count(&args[SHAPE])
-                   : !args[INPUT_AS_SHAPE].integer ? x->rank
-                   : x->data                       ? (int64_t)td_tensor_count(x)
-                                                   : TD_UNKNOWN_RANK;
+/* How many extents x gives, or TD_UNKNOWN_RANK. */
+static int64_t extents_from_input(const td_call *call) {
+    const td_tensor *x = call->in[X];
+    if (!call->args[INPUT_AS_SHAPE].integer) return x->rank;
+    return x->data ? (int64_t)td_tensor_count(x) : TD_UNKNOWN_RANK;
+}
+
+static td_status fill_infer(td_call *call) {
+    const td_arg *args = call->args;
+    TD_TRY(check_args(call));
+    int64_t rank = call->in[X] ? extents_from_input(call) : item_count(&args[SHAPE]);
     if (rank != TD_UNKNOWN_RANK) rank += item_count(&args[EXTRA_SHAPE]);
     TD_TRY(td_call_check_rank(call, rank));
-    *call->out = (td_tensor){.dtype = dtype, .rank = (int)rank};
+    *call->out = (td_tensor){.dtype = (td_dtype)args[DTYPE].integer, .rank = (int)rank};
     return TD_OK;
 }
 
@@ -49,24 +59,24 @@ static td_status append_extents(td_call *call, const td_tensor *extents, const c
 }
 
 static td_status start_shape_from_input(td_call *call) {
-    const td_tensor *x = call->in[0];
+    const td_tensor *x = call->in[X];
     if (!call->args[INPUT_AS_SHAPE].integer) {
         call->out->rank = x->rank;
         memcpy(call->out->shape, x->shape, sizeof x->shape);
         return TD_OK;
     }
     if (x->rank != 1 || x->shape[0] == 0)
-        return td_fail_input(call, 0, TD_ERR_SHAPE,
+        return td_fail_input(call, X, TD_ERR_SHAPE,
                              "with input_as_shape, x must be a flat list that is not empty, but has shape %s",
                              td_shape_text(x).text);
-    return append_extents(call, x, "x", call->input_places[0]);
+    return append_extents(call, x, "x", call->input_places[X]);
 }
 
 static td_status fill_run(td_call *call) {
     const td_tensor *values = &call->args[VALUES].tensor;
     td_tensor *out = call->out;
-    if (call->in[0]) TD_TRY(start_shape_from_input(call));
-    size_t rest = call->in[0] ? EXTRA_SHAPE : SHAPE;
+    if (call->in[X]) TD_TRY(start_shape_from_input(call));
+    size_t rest = call->in[X] ? EXTRA_SHAPE : SHAPE;
     if (call->args[rest].given)
         TD_TRY(append_extents(call, &call->args[rest].tensor, call->op->args[rest].name, call->args[rest].place));
     TD_TRY(td_tensor_check_size(out, call->err));
@@ -77,6 +87,7 @@ static td_status fill_run(td_call *call) {
     return TD_OK;
 }
 
+/* The dtype that each number in Caffe2's TensorProto.DataType stands for. */
 static const char *const caffe2_numbers[] = {"",       "float32", "int32", "", "string",  "bool",    "uint8", "int8",
                                              "uint16", "int16",   "int64", "", "float16", "float64", NULL};
 
@@ -84,33 +95,42 @@ static const td_input_spec fill_inputs[] = {
     {"x", "Gives the shape, in place of `shape`.", TD_ANY, TD_IN_OPTIONAL | TD_IN_TABLE}, {0}};
 static const td_output_spec fill_outputs[] = {{"output", "The values, in the shape."}, {0}};
 
-#define FILL(op_name, default_dtype, values)                                                                           \
-    .name = (op_name), .example = "{\"args\":{\"values\":" values ",\"shape\":[2,2]}}", .inputs = fill_inputs,         \
-    .outputs = fill_outputs, .infer = fill_infer, .run = fill_run,                                                     \
-    .reference = "Caffe2 `" op_name "`, except that float64 values are kept exact; Caffe2 rounds them to float32.",    \
-    .args = (const td_arg_spec[]) {                                                                                    \
+/* The operator and its aliases take the same args, but for the default of `dtype`. */
+#define FILL_ARGS(default_dtype)                                                                                       \
+    ((const td_arg_spec[]){                                                                                            \
         {"values", "The elements, in row-major order.", TD_ARG_RESULTS, TD_ARG_REQUIRED},                              \
-            {"dtype",          "A name, or Caffe2's number for it.",                                                   \
-             TD_ARG_DTYPE,     .fallback = (default_dtype),                                                            \
-             .dtypes = TD_ANY, .choices = caffe2_numbers},                                                             \
-            {"shape", "A scalar if absent or empty.", TD_ARG_INTEGERS, TD_ARG_OPTIONAL},                               \
-            {"extra_shape", "Follows the shape that `x` gives.", TD_ARG_INTEGERS, TD_ARG_OPTIONAL},                    \
-            {"input_as_shape", "Take the values of `x` as the shape, not its shape.", TD_ARG_FLAG}, {                  \
-            0                                                                                                          \
-        }                                                                                                              \
-    }
+        {"dtype", "A name, or Caffe2's number for it.", TD_ARG_DTYPE, .fallback = (default_dtype), .dtypes = TD_ANY,   \
+         .choices = caffe2_numbers},                                                                                   \
+        {"shape", "A scalar if absent or empty.", TD_ARG_INTEGERS, TD_ARG_OPTIONAL},                                   \
+        {"extra_shape", "Follows the shape that `x` gives.", TD_ARG_INTEGERS, TD_ARG_OPTIONAL},                        \
+        {"input_as_shape", "Take the values of `x` as the shape, not its shape.", TD_ARG_FLAG},                        \
+        {0},                                                                                                           \
+    })
+#define FILL_REFERENCE(op_name)                                                                                        \
+    "Caffe2 `" op_name "`, except that float64 values are kept exact; Caffe2 rounds them to float32."
+#define FILL_EXAMPLE(values) "{\"args\":{\"values\":" values ",\"shape\":[2,2]}}"
 
 const td_op td_op_given_tensor_fill = {
+    .name = "GivenTensorFill",
     .summary = "Makes a tensor of the given values.",
     .details = "The count of values must match the shape: nothing is broadcast. A value that the dtype cannot hold is "
                "an error.",
-    FILL("GivenTensorFill", TD_FLOAT32, "[0.5,1,1.5,2]"),
+    .reference = FILL_REFERENCE("GivenTensorFill"),
+    .example = FILL_EXAMPLE("[0.5,1,1.5,2]"),
+    .inputs = fill_inputs,
+    .args = FILL_ARGS(TD_FLOAT32),
+    .outputs = fill_outputs,
+    .infer = fill_infer,
+    .run = fill_run,
 };
 
-#define ALIAS(op_name, dtype, dtype_name, values)                                                                      \
+/* Caffe2 has a name of its own for each dtype. */
+#define ALIAS(op_name, dtype, dtype_name, example_values)                                                              \
     {                                                                                                                  \
-        .alias_of = &td_op_given_tensor_fill, .summary = "GivenTensorFill for " dtype_name ".",                        \
-        .details = "Any other `dtype` is an error.", FILL(op_name, dtype, values)                                      \
+        .name = (op_name), .alias_of = &td_op_given_tensor_fill, .summary = "GivenTensorFill for " dtype_name ".",     \
+        .details = "Any other `dtype` is an error.", .reference = FILL_REFERENCE(op_name),                             \
+        .example = FILL_EXAMPLE(example_values), .inputs = fill_inputs, .args = FILL_ARGS(dtype),                      \
+        .outputs = fill_outputs, .infer = fill_infer, .run = fill_run,                                                 \
     }
 
 const td_op td_op_given_tensor_int_fill = ALIAS("GivenTensorIntFill", TD_INT32, "int32", "[1,2,3,4]");

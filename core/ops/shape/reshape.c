@@ -3,23 +3,32 @@
 enum { X, SHAPE };
 enum { ALLOWZERO };
 
-/* *free_axis is where the -1 is, or -1. */
+enum { NO_AXIS = -1 };
+
+static bool copies_extent(const td_call *call, int64_t entry) {
+    return entry == 0 && !call->args[ALLOWZERO].integer;
+}
+
+/* *free_axis is where the -1 is, or NO_AXIS. */
 static td_status read_shape(td_call *call, td_axis_list *shape, int *free_axis) {
     TD_TRY(td_call_axis_list(call, SHAPE, shape));
     int rank = call->in[X]->rank;
-    *free_axis = -1;
+    *free_axis = NO_AXIS;
     for (int i = 0; i < shape->count; i++) {
-        if (shape->at[i] < -1) return td_fail_element(call, SHAPE, (size_t)i, "is negative, and not -1");
-        if (shape->at[i] == -1 && *free_axis >= 0)
+        int64_t entry = shape->at[i];
+        if (entry < -1) return td_fail_element(call, SHAPE, (size_t)i, "is negative, and not -1");
+        if (entry == -1 && *free_axis != NO_AXIS)
             return td_fail_element(call, SHAPE, (size_t)i, "comes twice, but only one extent can be inferred");
-        if (shape->at[i] == -1) *free_axis = i;
-        if (shape->at[i] == 0 && !call->args[ALLOWZERO].integer && rank != TD_UNKNOWN_RANK && i >= rank)
+        if (entry == -1) *free_axis = i;
+        if (copies_extent(call, entry) && rank != TD_UNKNOWN_RANK && i >= rank)
             return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "the 0 in shape copies axis %d, but x has rank %d", i,
                                  rank);
     }
     return TD_OK;
 }
 
+/* The rank comes from the values of `shape`, not from td_call_shape_rank: a rank known at load makes a later
+ * HashedCross ragged, and stored pipelines rely on it being dense. */
 static td_status reshape_infer(td_call *call) {
     td_axis_list shape;
     int free_axis;
@@ -36,18 +45,21 @@ static td_status reshape_run(td_call *call) {
     int free_axis;
     TD_TRY(read_shape(call, &shape, &free_axis));
     *out = (td_tensor){.dtype = x->dtype, .rank = shape.count, .data = x->data, .block = x->block};
-    uint64_t count = td_tensor_count(x), known = 1;
+    uint64_t count = td_tensor_count(x);
+    uint64_t known = 1; /* the product of the extents, the free one aside */
     for (int i = 0; i < shape.count; i++) {
-        out->shape[i] = shape.at[i] == 0 && !call->args[ALLOWZERO].integer ? x->shape[i] : shape.at[i];
+        out->shape[i] = copies_extent(call, shape.at[i]) ? x->shape[i] : shape.at[i];
         if (i != free_axis) known = td_size_mul(known, (uint64_t)out->shape[i]);
     }
-    if (free_axis >= 0 && known == 0)
+    bool has_free_axis = free_axis != NO_AXIS;
+    if (has_free_axis && known == 0)
         return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "the -1 in shape %s cannot be inferred beside an extent of 0",
                              td_shape_text(out).text);
-    if (free_axis >= 0 ? count % known != 0 : count != known)
+    bool fits = has_free_axis ? count % known == 0 : count == known;
+    if (!fits)
         return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "x has shape %s, whose %zu elements do not make shape %s",
                              td_shape_text(x).text, td_tensor_count(x), td_shape_text(out).text);
-    if (free_axis >= 0) out->shape[free_axis] = (int64_t)(count / known);
+    if (has_free_axis) out->shape[free_axis] = (int64_t)(count / known);
     return td_tensor_check_size(out, call->err);
 }
 

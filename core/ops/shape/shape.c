@@ -7,13 +7,17 @@ static int64_t clamp_axis(int64_t axis, int rank) {
     return axis > rank ? rank : axis;
 }
 
-static td_status shape_infer(td_call *call) {
+static int64_t count_axes(const td_call *call) {
     int rank = call->in[0]->rank;
-    *call->out = (td_tensor){.dtype = TD_INT64, .rank = 1};
-    if (rank == TD_UNKNOWN_RANK) return TD_OK;
     int64_t start = clamp_axis(call->args[START].integer, rank);
     int64_t end = call->args[END].given ? clamp_axis(call->args[END].integer, rank) : rank;
-    call->out->shape[0] = end > start ? end - start : 0; /* so that Reshape and Expand know their rank */
+    return end > start ? end - start : 0;
+}
+
+/* The vector's length is given too, so that Expand knows its rank at load. */
+static td_status shape_infer(td_call *call) {
+    int64_t length = call->in[0]->rank == TD_UNKNOWN_RANK ? 0 : count_axes(call);
+    *call->out = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {length}};
     return TD_OK;
 }
 

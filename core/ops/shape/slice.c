@@ -3,30 +3,40 @@
 
 enum { X, STARTS, ENDS, AXES, STEPS, INPUTS };
 
-/* Reads lists[STARTS..STEPS] as far as they are known, with defaults filled in and axes counted from the front. */
+/* Reads lists[STARTS..STEPS] as far as they are known. Absent axes are 0, 1, 2..., and absent steps 1. */
 static td_status read_lists(td_call *call, td_axis_list *lists) {
-    for (size_t input = STARTS; input < INPUTS; input++) {
+    const td_axis_list *starts = &lists[STARTS];
+    TD_TRY(td_call_axis_list(call, STARTS, &lists[STARTS]));
+    for (size_t input = ENDS; input < INPUTS; input++) {
         td_axis_list *list = &lists[input];
         if (call->in[input]) {
             TD_TRY(td_call_axis_list(call, input, list));
         } else {
-            *list = (td_axis_list){.count = input == STARTS ? 0 : lists[STARTS].count};
+            *list = (td_axis_list){.count = starts->count};
             for (int i = 0; i < list->count; i++) list->at[i] = input == AXES ? i : 1;
         }
-        if (list->count >= 0 && lists[STARTS].count >= 0 && list->count != lists[STARTS].count)
+        bool counts_known = list->count != TD_UNKNOWN_RANK && starts->count != TD_UNKNOWN_RANK;
+        if (counts_known && list->count != starts->count)
             return td_fail_input(call, input, TD_ERR_SHAPE, "%s has %d entries but starts has %d",
-                                 call->op->inputs[input].name, list->count, lists[STARTS].count);
+                                 call->op->inputs[input].name, list->count, starts->count);
     }
     for (int i = 0; i < lists[STEPS].count; i++)
         if (lists[STEPS].at[i] == 0) return td_fail_element(call, STEPS, (size_t)i, "cannot be a step");
+    return TD_OK;
+}
 
+/* Counts each axis from the front, if the rank of x is known. */
+static td_status resolve_axes(td_call *call, td_axis_list *axes) {
     int rank = call->in[X]->rank;
+    if (rank == TD_UNKNOWN_RANK) return TD_OK;
+    size_t blamed = call->in[AXES] ? AXES : STARTS;
     bool seen[TD_MAX_RANK] = {0};
-    for (int i = 0, axis; rank != TD_UNKNOWN_RANK && i < lists[AXES].count; i++) {
-        TD_TRY(td_call_axis(call, call->input_places[call->in[AXES] ? AXES : STARTS], lists[AXES].at[i], rank, &axis));
+    for (int i = 0; i < axes->count; i++) {
+        int axis;
+        TD_TRY(td_call_axis(call, call->input_places[blamed], axes->at[i], rank, &axis));
         if (seen[axis]) return td_fail_input(call, AXES, TD_ERR_ARG, "axes names axis %d twice", axis);
         seen[axis] = true;
-        lists[AXES].at[i] = axis;
+        axes->at[i] = axis;
     }
     return TD_OK;
 }
@@ -39,26 +49,40 @@ static int64_t clamp_bound(int64_t bound, int64_t extent, int64_t least, int64_t
 
 /* Narrows one axis of `view`, and returns how many bytes further on it starts. */
 static int64_t narrow(td_strided *view, int64_t axis, int64_t start, int64_t end, int64_t step) {
-    int64_t extent = view->shape[axis], stride = view->strides[axis], last = step > 0 ? extent : extent - 1;
-    start = clamp_bound(start, extent, 0, last);
-    end = clamp_bound(end, extent, step > 0 ? 0 : -1, last);
-    uint64_t pace = step > 0 ? (uint64_t)step : 0 - (uint64_t)step;
-    int64_t distance = step > 0 ? end - start : start - end;
-    view->shape[axis] = distance > 0 ? (int64_t)((uint64_t)(distance - 1) / pace) + 1 : 0;
-    if (view->shape[axis] > 1) view->strides[axis] *= step; /* a step that is never taken may be huge */
-    return distance > 0 ? start * stride : 0;
+    int64_t extent = view->shape[axis], stride = view->strides[axis], distance;
+    uint64_t pace; /* unsigned, since the step may be INT64_MIN */
+    if (step > 0) {
+        start = clamp_bound(start, extent, 0, extent);
+        distance = clamp_bound(end, extent, 0, extent) - start;
+        pace = (uint64_t)step;
+    } else {
+        start = clamp_bound(start, extent, 0, extent - 1);
+        distance = start - clamp_bound(end, extent, -1, extent - 1);
+        pace = 0 - (uint64_t)step;
+    }
+    if (distance <= 0) {
+        view->shape[axis] = 0;
+        return 0;
+    }
+    int64_t steps_taken = (int64_t)((uint64_t)(distance - 1) / pace);
+    view->shape[axis] = steps_taken + 1;
+    if (steps_taken > 0) view->strides[axis] *= step; /* a step that is never taken may be huge */
+    return start * stride;
 }
 
 static bool is_contiguous(const td_strided *view, size_t width) {
-    int64_t run = (int64_t)width;
-    for (int axis = view->rank - 1; axis >= 0; run *= view->shape[axis--])
-        if (view->shape[axis] > 1 && view->strides[axis] != run) return false;
+    int64_t packed_stride = (int64_t)width; /* the size of all that lies after `axis` */
+    for (int axis = view->rank - 1; axis >= 0; axis--) {
+        if (view->shape[axis] > 1 && view->strides[axis] != packed_stride) return false;
+        packed_stride *= view->shape[axis];
+    }
     return true;
 }
 
 static td_status slice_infer(td_call *call) {
     td_axis_list lists[INPUTS];
-    return read_lists(call, lists);
+    TD_TRY(read_lists(call, lists));
+    return resolve_axes(call, &lists[AXES]);
 }
 
 static td_status slice_run(td_call *call) {
@@ -66,6 +90,7 @@ static td_status slice_run(td_call *call) {
     td_tensor *out = call->out;
     td_axis_list lists[INPUTS];
     TD_TRY(read_lists(call, lists));
+    TD_TRY(resolve_axes(call, &lists[AXES]));
     size_t width = td_dtype_size(x->dtype);
     td_strided view = {.rank = x->rank};
     for (int axis = 0; axis < x->rank; axis++) {

@@ -28,11 +28,13 @@ static td_status stack_run(td_call *call) {
         sources[i] = call->in[i]->data;
     }
     out->rank = first->rank + 1;
-    for (int i = 0; i < first->rank; i++) out->shape[i + (i >= axis)] = first->shape[i];
+    for (int i = 0; i < axis; i++) out->shape[i] = first->shape[i];
     out->shape[axis] = (int64_t)call->input_count;
+    for (int i = axis; i < first->rank; i++) out->shape[i + 1] = first->shape[i];
     TD_TRY(td_call_alloc(call, out));
-    td_interleave(out->data, sources, call->input_count, td_extent(first, 0, axis),
-                  td_extent(first, axis, first->rank) * td_dtype_size(first->dtype));
+    size_t rows = td_extent(first, 0, axis);
+    size_t row_bytes = td_extent(first, axis, first->rank) * td_dtype_size(first->dtype);
+    td_interleave(out->data, sources, call->input_count, rows, row_bytes);
     return TD_OK;
 }
 

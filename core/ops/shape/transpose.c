@@ -8,16 +8,17 @@ static td_status resolve_axes(td_call *call, int rank, int *axes) {
     size_t arg = call->args[PERM].given ? PERM : AXES;
     const td_arg *given = &call->args[arg];
     int64_t count = given->given ? given->tensor.shape[0] : 0;
-    if (count && count != rank)
+    bool reversed = count == 0;
+    if (!reversed && count != rank)
         return td_fail_arg(call, arg, TD_ERR_ARG, "%s has %" PRId64 " items but x has rank %d",
                            call->op->args[arg].name, count, rank);
-    unsigned seen = 0;
+    bool seen[TD_MAX_RANK] = {0};
     for (int i = 0; i < rank; i++) {
-        int64_t axis = count ? td_integer_at(&given->tensor, (size_t)i) : rank - 1 - i;
+        int64_t axis = reversed ? rank - 1 - i : td_integer_at(&given->tensor, (size_t)i);
         TD_TRY(td_call_axis(call, given->place, axis, rank, &axes[i]));
-        if (seen >> axes[i] & 1)
+        if (seen[axes[i]])
             return td_fail_arg(call, arg, TD_ERR_ARG, "%s names axis %d twice", call->op->args[arg].name, axes[i]);
-        seen |= 1U << axes[i];
+        seen[axes[i]] = true;
     }
     return TD_OK;
 }
