@@ -1,5 +1,4 @@
-#include "core/op/op.h"
-#include "core/tensor/ragged.h"
+#include "core/ops/sequence/sequences.h"
 
 #include <inttypes.h>
 
@@ -8,17 +7,15 @@ enum { TARGET_LENGTH, PADDING_VALUE };
 
 /* Caffe2's -1, or the dtype's zero where it has no -1. */
 static const void *default_padding(td_dtype dtype) {
-    static const int64_t all_ones = -1, zero = 0;
+    static const int64_t all_ones = -1; /* at any width */
     static const uint16_t half = 0xBC00;
     static const float single = -1;
     static const double wide = -1;
-    static const td_string empty = {"", 0};
     switch (dtype) {
     case TD_FLOAT16: return &half;
     case TD_FLOAT32: return &single;
     case TD_FLOAT64: return &wide;
-    case TD_STRING: return &empty;
-    default: return td_dtype_in(dtype, TD_SIGNED) ? &all_ones : &zero;
+    default: return td_dtype_in(dtype, TD_SIGNED) ? &all_ones : td_zero_element(dtype);
     }
 }
 
@@ -46,7 +43,7 @@ static td_status lengths_pad_run(td_call *call) {
 
     out->rank = x.rank;
     memcpy(out->shape, x.shape, sizeof x.shape);
-    if (__builtin_mul_overflow(x.batch, target, &out->shape[0])) out->shape[0] = INT64_MAX;
+    if (__builtin_mul_overflow(x.batch, target, &out->shape[0])) out->shape[0] = INT64_MAX; /* refused below */
     TD_TRY(td_call_alloc(call, out));
 
     const td_arg *value = &call->args[PADDING_VALUE];

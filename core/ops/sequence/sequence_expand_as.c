@@ -16,7 +16,8 @@ static td_status expand_as_infer(td_call *call) {
 
 static td_status expand_as_run(td_call *call) {
     const td_tensor *x = call->in[X];
-    td_tensor y = {0}, *out = call->out;
+    td_tensor *out = call->out;
+    td_tensor y = {0}; /* only its lengths are used */
     size_t pattern = call->in[Y] ? Y : LENGTHS;
     if (pattern == Y)
         TD_TRY(td_call_sequences(call, Y, &y));

@@ -29,10 +29,8 @@ static int64_t kept_length(const td_tensor *x, int64_t row, int64_t length) {
 }
 
 static const void *padding_value(const td_call *call) {
-    static const int64_t zero = 0;
-    static const td_string empty = {"", 0};
-    if (call->args[PADDING_VALUE].given) return call->args[PADDING_VALUE].tensor.data;
-    return call->out->dtype == TD_STRING ? (const void *)&empty : &zero;
+    const td_arg *value = &call->args[PADDING_VALUE];
+    return value->given ? value->tensor.data : td_zero_element(call->out->dtype);
 }
 
 static td_status write_mask(td_call *call, const td_tensor *x, int64_t length) {
@@ -40,9 +38,11 @@ static td_status write_mask(td_call *call, const td_tensor *x, int64_t length) {
     *mask = (td_tensor){.dtype = TD_BOOL, .rank = 2, .shape = {x->batch, length}};
     TD_TRY(td_call_alloc(call, mask));
     char *flags = memset(mask->data, 0, td_tensor_bytes(mask));
+    bool pad_front = call->args[PADDING].integer == PRE;
     for (int64_t row = 0; row < x->batch; row++, flags += length) {
         int64_t kept = kept_length(x, row, length);
-        memset(call->args[PADDING].integer == PRE ? flags + length - kept : flags, 1, (size_t)kept);
+        int64_t first_kept = pad_front ? length - kept : 0;
+        memset(flags + first_kept, 1, (size_t)kept);
     }
     return TD_OK;
 }
@@ -72,7 +72,8 @@ static td_status sequence_pad_run(td_call *call) {
                           .keep_last = call->args[TRUNCATING].integer == PRE};
     td_pad_sequences(out->data, x.data, &sequences, &padding);
     if (call->output_count > MASK) TD_TRY(write_mask(call, &x, length));
-    return call->output_count > LENGTHS ? write_lengths(call, &x, length) : TD_OK;
+    if (call->output_count > LENGTHS) TD_TRY(write_lengths(call, &x, length));
+    return TD_OK;
 }
 
 const td_op td_op_sequence_pad = {

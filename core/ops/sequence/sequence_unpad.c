@@ -1,6 +1,6 @@
-#include "core/base/half.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/sequence/sequences.h"
+#include "core/tensor/ragged_builder.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -23,8 +23,11 @@ static td_status sequence_unpad_infer(td_call *call) {
 }
 
 static double float_at(const td_tensor *x, size_t i) {
-    if (x->dtype == TD_FLOAT16) return td_half_to_float(((const uint16_t *)x->data)[i]);
-    return x->dtype == TD_FLOAT32 ? ((const float *)x->data)[i] : ((const double *)x->data)[i];
+    switch (x->dtype) {
+    case TD_FLOAT16: return td_load_float16(((const td_stored_float16 *)x->data)[i]);
+    case TD_FLOAT32: return ((const float *)x->data)[i];
+    default: return ((const double *)x->data)[i];
+    }
 }
 
 static bool is_padding(const td_tensor *x, size_t i, const td_tensor *padding) {
@@ -33,16 +36,20 @@ static bool is_padding(const td_tensor *x, size_t i, const td_tensor *padding) {
     return value == wanted || (isnan(value) && isnan(wanted));
 }
 
+/* Drops trailing elements that are padding. An item stays whole if any of its elements is left. */
 static int64_t length_before_padding(const td_tensor *x, int64_t row, const td_tensor *padding) {
-    size_t width = td_extent(x, 1, x->rank);
-    size_t first = (size_t)x->offsets[row] * width, end = (size_t)x->offsets[row + 1] * width;
+    size_t item_elements = td_extent(x, 1, x->rank);
+    if (item_elements == 0) return 0;
+    size_t first = (size_t)x->offsets[row] * item_elements, end = (size_t)x->offsets[row + 1] * item_elements;
     while (end > first && is_padding(x, end - 1, padding)) end--;
-    return width ? (int64_t)((end - first + width - 1) / width) : 0;
+    return (int64_t)((end - first + item_elements - 1) / item_elements);
 }
 
-static int64_t clamped_length(const td_tensor *x, int64_t row, const td_tensor *lengths) {
-    int64_t length = td_index_at(lengths, (size_t)row), most = td_sequence_length(x, row);
-    return length < 0 ? 0 : length > most ? most : length;
+static int64_t kept_length(const td_call *call, const td_tensor *x, int64_t row) {
+    if (!call->in[LENGTHS]) return length_before_padding(x, row, &call->args[PADDING_VALUE].tensor);
+    int64_t length = td_index_at(call->in[LENGTHS], (size_t)row), most = td_sequence_length(x, row);
+    if (length < 0) return 0;
+    return length < most ? length : most;
 }
 
 static td_status sequence_unpad_run(td_call *call) {
@@ -56,17 +63,13 @@ static td_status sequence_unpad_run(td_call *call) {
     *out = x;
     if (!lengths && !call->args[PADDING_VALUE].given) return TD_OK;
 
-    TD_NEW(int64_t, offsets, (size_t)x.batch + 1, call->arena, call->err);
+    td_ragged_builder rows;
+    TD_TRY(td_ragged_start_like(&rows, &x, call->arena, call->err));
+    for (int64_t row = 0; row < x.batch; row++) td_ragged_declare_row(&rows, (uint64_t)kept_length(call, &x, row));
+    TD_TRY(td_ragged_allocate(&rows, out));
+    size_t item_bytes = td_row_bytes(&x);
     for (int64_t row = 0; row < x.batch; row++)
-        offsets[row + 1] = offsets[row] + (lengths ? clamped_length(&x, row, lengths)
-                                                   : length_before_padding(&x, row, &call->args[PADDING_VALUE].tensor));
-    out->offsets = offsets;
-    out->shape[0] = offsets[x.batch];
-    TD_TRY(td_call_alloc(call, out));
-    size_t item = td_row_bytes(&x);
-    for (int64_t row = 0; row < x.batch; row++)
-        memcpy((char *)out->data + (size_t)offsets[row] * item, (const char *)x.data + (size_t)x.offsets[row] * item,
-               (size_t)td_sequence_length(out, row) * item);
+        memcpy(td_ragged_row(out, row), td_ragged_row(&x, row), (size_t)td_sequence_length(out, row) * item_bytes);
     return TD_OK;
 }
 

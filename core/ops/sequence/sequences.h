@@ -1,4 +1,4 @@
-/* What the operators that take sequences can check before a run. */
+/* What the operators that take sequences share. */
 #pragma once
 
 #include "core/op/op.h"
@@ -8,9 +8,18 @@
 static inline td_status td_infer_sequences(td_call *call, size_t input, int *rank) {
     const td_tensor *x = call->in[input];
     *rank = td_sequences_rank(x);
-    /* A vector whose size is not known yet may turn out to be the empty batch. */
-    if (x->ragged || !(x->rank == 0 || (x->rank == 1 && x->data && x->shape[0]))) return TD_OK;
+    /* A vector is the empty batch if it has no items, which is not known until its values are. */
+    bool is_flat_list = !x->ragged && x->rank == 1 && x->data && x->shape[0] > 0;
+    if (x->rank != 0 && !is_flat_list) return TD_OK;
     return td_fail_input(call, input, TD_ERR_SHAPE,
                          "%s must be sequences, as in [[1,2],[3]] or with lengths, but is %s",
-                         td_op_input_name(call->op, input).text, x->rank ? "a flat list" : "a scalar");
+                         td_op_input_name(call->op, input).text, is_flat_list ? "a flat list" : "a scalar");
+}
+
+/* One element of `dtype`: 0, false or "". */
+static inline const void *td_zero_element(td_dtype dtype) {
+    static const int64_t zero = 0;
+    static const td_string empty = {"", 0};
+    if (dtype == TD_STRING) return &empty;
+    return &zero;
 }

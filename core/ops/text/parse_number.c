@@ -1,6 +1,7 @@
 #include "core/base/number.h"
 #include "core/op/op.h"
 
+#include <endian.h>
 #include <inttypes.h>
 
 enum { X };
@@ -18,23 +19,40 @@ static const uint8_t digits[256] = {
 
 /* Most fields have nothing to trim, and are spared the call. */
 static inline td_string trimmed(td_string text) {
-    return text.size && (td_is_space(text.bytes[0]) || td_is_space(text.bytes[text.size - 1])) ? td_trim(text) : text;
+    bool padded = text.size > 0 && (td_is_space(text.bytes[0]) || td_is_space(text.bytes[text.size - 1]));
+    return padded ? td_trim(text) : text;
 }
 
-/* Hashed ids are mostly eight hexadecimal digits, which fit one word. */
+static inline uint64_t in_every_byte(unsigned byte) {
+    return 0x0101010101010101ULL * byte;
+}
+
+/* Sets the top bit of each byte that is from `low` to `high`; other bits mean nothing. An ASCII byte plus 0x80 - n
+ * reaches the top bit just if the byte is at least n, and never carries into the next. */
+static inline uint64_t bytes_between(uint64_t word, unsigned low, unsigned high) {
+    uint64_t from_low = word + in_every_byte(0x80 - low);
+    uint64_t past_high = word + in_every_byte(0x80 - (high + 1));
+    return from_low & ~past_high;
+}
+
+/* Hashed ids are mostly eight hexadecimal digits, which fit one word. False if the text is anything else. */
 static inline bool parse_eight_hex(const char *text, int64_t *value) {
-    const uint64_t ones = 0x0101010101010101ULL;
     uint64_t word;
     memcpy(&word, text, sizeof word);
-    uint64_t lower = word | ones * 0x20;
-    /* Adding 0x80 - n sets the top bit of each ASCII byte that is at least n. */
-    uint64_t letters = (lower + ones * (0x80 - 'a')) & ~(lower + ones * (0x7F - 'f'));
-    uint64_t decimals = (word + ones * (0x80 - '0')) & ~(word + ones * (0x7F - '9'));
-    if ((~(letters | decimals) | word) & ones * 0x80) return false;
-    word = __builtin_bswap64((word & ones * 0x0F) + (letters >> 7 & ones) * 9);
-    word = (word | word >> 4) & 0x00FF00FF00FF00FFULL;
-    word = (word | word >> 8) & 0x0000FFFF0000FFFFULL;
-    *value = (uint32_t)(word | word >> 16);
+    word = be64toh(word); /* the first digit in the highest byte */
+    uint64_t lower_case = word | in_every_byte(0x20);
+    uint64_t letters = bytes_between(lower_case, 'a', 'f');
+    uint64_t decimals = bytes_between(word, '0', '9');
+    uint64_t ascii_digits = (letters | decimals) & ~word;
+    if (~ascii_digits & in_every_byte(0x80)) return false;
+
+    /* The low four bits of '0'..'9' are their values, and those of 'a'..'f' are 9 less than theirs. */
+    uint64_t one_if_letter = (letters >> 7) & in_every_byte(1);
+    uint64_t singles = (word & in_every_byte(0x0F)) + 9 * one_if_letter;
+    /* Each step closes the gap between neighbours: 0a 0b 0c 0d, then 00ab 00cd, then 0000abcd. */
+    uint64_t pairs = (singles | singles >> 4) & 0x00FF00FF00FF00FFULL;
+    uint64_t fours = (pairs | pairs >> 8) & 0x0000FFFF0000FFFFULL;
+    *value = (uint32_t)(fours | fours >> 16);
     return true;
 }
 
@@ -44,20 +62,22 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
         return (uint64_t)*value > most ? OUT_OF_RANGE : PARSED;
     const char *at = text.bytes, *end = at + text.size;
     bool negative = *at == '-';
-    at += negative || *at == '+';
-    if (base == 16 && end - at > 2 && (at[1] | 0x20) == 'x' && at[0] == '0') at += 2;
+    if (negative || *at == '+') at++;
+    if (base == 16 && end - at > 2 && (at[1] == 'x' || at[1] == 'X') && at[0] == '0') at += 2;
     if (at == end) return MALFORMED;
-    while (end - at > 16 && *at == '0') at++;
 
-    /* Any more digits are out of range, and this many cannot wrap. */
-    bool too_long = end - at > (base == 16 ? 16 : 19);
+    /* This many digits cannot wrap 64 bits, and any more, leading zeros aside, are out of range. */
+    ptrdiff_t most_digits = base == 16 ? 16 : 19;
+    while (end - at > most_digits && *at == '0') at++;
+    bool too_long = end - at > most_digits;
     uint64_t magnitude = 0;
     for (; at < end; at++) {
         unsigned digit = digits[(unsigned char)*at] - 1U;
         if (digit >= base) return MALFORMED;
         magnitude = magnitude * base + digit;
     }
-    if (too_long || magnitude > most + negative) return OUT_OF_RANGE;
+    uint64_t largest = negative ? most + 1 : most;
+    if (too_long || magnitude > largest) return OUT_OF_RANGE;
     *value = (int64_t)(negative ? 0 - magnitude : magnitude);
     return PARSED;
 }
@@ -65,8 +85,15 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
 /* `text` is not empty. The parser takes no plus sign, and does take C's nan(...). */
 static outcome parse_float(td_string text, td_dtype dtype, void *value) {
     const char *at = text.bytes, *end = at + text.size;
-    if (*at == '+' && (++at == end || *at == '-')) return MALFORMED;
-    const char *stop = dtype == TD_FLOAT32 ? td_parse_float32(at, end, value) : td_parse_float64(at, end, value);
+    if (*at == '+') {
+        at++;
+        if (at == end || *at == '-') return MALFORMED;
+    }
+    const char *stop;
+    if (dtype == TD_FLOAT32)
+        stop = td_parse_float32(at, end, value);
+    else
+        stop = td_parse_float64(at, end, value);
     return stop == end && end[-1] != ')' ? PARSED : MALFORMED;
 }
 

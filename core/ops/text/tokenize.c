@@ -1,76 +1,109 @@
 #include "core/op/op.h"
+#include "core/tensor/ragged_builder.h"
 
 #include <endian.h>
 
 enum { X };
 enum { DELIMITER };
 
-/* The splitters return the number of pieces, and write them unless `pieces` is NULL. */
+/* Each way to split has a function that counts the pieces and one that writes them. */
 
-static size_t split_at_spaces(td_string text, td_string *pieces) {
-    if (!pieces) {
-        size_t count = text.size && !td_is_space(text.bytes[0]);
-        for (size_t i = 1; i < text.size; i++) count += td_is_space(text.bytes[i - 1]) > td_is_space(text.bytes[i]);
-        return count;
+/* A word starts at each byte that is not a space, if it is the first or follows one. */
+static size_t count_words(td_string text) {
+    if (text.size == 0) return 0;
+    size_t count = td_is_space(text.bytes[0]) ? 0 : 1;
+    for (size_t i = 1; i < text.size; i++) {
+        bool after_space = td_is_space(text.bytes[i - 1]), in_word = !td_is_space(text.bytes[i]);
+        if (after_space && in_word) count++;
     }
+    return count;
+}
+
+static void write_words(td_string text, td_string *pieces) {
     const char *at = text.bytes, *end = at + text.size;
-    for (size_t count = 0;; count++) {
+    for (;;) {
         while (at < end && td_is_space(*at)) at++;
-        if (at == end) return count;
+        if (at == end) return;
         const char *start = at;
         while (at < end && !td_is_space(*at)) at++;
-        pieces[count] = td_span(start, at);
+        *pieces++ = td_span(start, at);
     }
 }
 
-/* The top bit of each of the 8 bytes at `at` that equals `byte`, the first one lowest. */
+static size_t count_fields(td_string text, char delimiter) {
+    size_t count = 1;
+    for (size_t i = 0; i < text.size; i++)
+        if (text.bytes[i] == delimiter) count++;
+    return count;
+}
+
+/* The top bit of each of the 8 bytes at `at` that equals `byte`, the first one lowest. The exclusive or makes just
+ * those bytes zero. Adding 0x7F to a byte's low seven bits sets its top bit unless they are all zero, and never carries
+ * into the next byte; so a byte is zero if neither that sum nor the byte itself has its top bit set. */
 static uint64_t matches_in_word(const char *at, char byte) {
-    const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FULL;
+    const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FULL, top_bits = ~low_bits;
     uint64_t word;
     memcpy(&word, at, sizeof word);
-    word = le64toh(word) ^ (0x0101010101010101ULL * (unsigned char)byte);
-    return ~(((word & low_bits) + low_bits) | word | low_bits);
+    uint64_t differences = le64toh(word) ^ (0x0101010101010101ULL * (unsigned char)byte);
+    uint64_t nonzero = ((differences & low_bits) + low_bits) | differences;
+    return ~nonzero & top_bits;
 }
 
-/* Fields are mostly too short to repay a call of memchr each. */
-static size_t split_at_byte(td_string text, char delimiter, td_string *pieces) {
+/* Fields are mostly too short to repay a call of memchr each. All before `start` is written, and there is no delimiter
+ * between `start` and `at`. */
+static void write_fields(td_string text, char delimiter, td_string *pieces) {
     const char *at = text.bytes, *start = at, *end = at + text.size;
-    size_t count = 0;
-    if (!pieces) {
-        for (; at < end; at++) count += *at == delimiter;
-        return count + 1;
-    }
-    for (; end - at >= 8; at += 8)
-        for (uint64_t matches = matches_in_word(at, delimiter); matches; matches &= matches - 1) {
+    for (; end - at >= 8; at += 8) {
+        uint64_t matches = matches_in_word(at, delimiter);
+        while (matches != 0) {
             const char *found = at + __builtin_ctzll(matches) / 8;
-            pieces[count++] = td_span(start, found);
+            *pieces++ = td_span(start, found);
             start = found + 1;
+            matches &= matches - 1; /* clears the lowest */
         }
+    }
     for (; at < end; at++)
         if (*at == delimiter) {
-            pieces[count++] = td_span(start, at);
+            *pieces++ = td_span(start, at);
             start = at + 1;
         }
-    pieces[count] = td_span(start, end);
-    return count + 1;
+    *pieces = td_span(start, end);
 }
 
 /* memmem is linear, and is called only on text at least as long as the delimiter that it must prepare. */
-static size_t split_at_text(td_string text, td_string delimiter, td_string *pieces) {
+static const char *find_delimiter(const char *at, const char *end, td_string delimiter) {
+    size_t left = (size_t)(end - at);
+    return left < delimiter.size ? NULL : memmem(at, left, delimiter.bytes, delimiter.size);
+}
+
+static size_t count_parts(td_string text, td_string delimiter) {
     const char *at = text.bytes, *end = at + text.size;
-    for (size_t count = 0;; count++) {
-        size_t left = (size_t)(end - at);
-        const char *found = left < delimiter.size ? NULL : memmem(at, left, delimiter.bytes, delimiter.size);
-        if (pieces) pieces[count] = td_span(at, found ? found : end);
-        if (!found) return count + 1;
-        at = found + delimiter.size;
+    size_t count = 1;
+    for (const char *found; (found = find_delimiter(at, end, delimiter)); at = found + delimiter.size) count++;
+    return count;
+}
+
+static void write_parts(td_string text, td_string delimiter, td_string *pieces) {
+    const char *at = text.bytes, *end = at + text.size;
+    for (const char *found; (found = find_delimiter(at, end, delimiter)); at = found + delimiter.size)
+        *pieces++ = td_span(at, found);
+    *pieces = td_span(at, end);
+}
+
+static size_t count_pieces(td_string text, td_string delimiter) {
+    switch (delimiter.size) {
+    case 0: return count_words(text);
+    case 1: return count_fields(text, delimiter.bytes[0]);
+    default: return count_parts(text, delimiter);
     }
 }
 
-static size_t split(td_string text, td_string delimiter, td_string *pieces) {
-    if (delimiter.size == 0) return split_at_spaces(text, pieces);
-    return delimiter.size == 1 ? split_at_byte(text, delimiter.bytes[0], pieces)
-                               : split_at_text(text, delimiter, pieces);
+static void write_pieces(td_string text, td_string delimiter, td_string *pieces) {
+    switch (delimiter.size) {
+    case 0: write_words(text, pieces); break;
+    case 1: write_fields(text, delimiter.bytes[0], pieces); break;
+    default: write_parts(text, delimiter, pieces);
+    }
 }
 
 static td_status check_rank(td_call *call) {
@@ -88,17 +121,14 @@ static td_status tokenize_run(td_call *call) {
     TD_TRY(check_rank(call));
     const td_string *lines = call->in[X]->data;
     int64_t batch = call->in[X]->shape[0];
-    td_string delimiter =
-        call->args[DELIMITER].given ? *(const td_string *)call->args[DELIMITER].tensor.data : td_str("");
-    TD_NEW(int64_t, offsets, (size_t)batch + 1, call->arena, call->err);
-    for (int64_t row = 0; row < batch; row++)
-        offsets[row + 1] = offsets[row] + (int64_t)split(lines[row], delimiter, NULL);
+    const td_arg *given = &call->args[DELIMITER];
+    td_string delimiter = given->given ? *(const td_string *)given->tensor.data : td_str("");
 
-    *call->out = (td_tensor){
-        .dtype = TD_STRING, .rank = 1, .shape = {offsets[batch]}, .ragged = true, .batch = batch, .offsets = offsets};
-    TD_TRY(td_call_alloc(call, call->out));
-    td_string *pieces = call->out->data;
-    for (int64_t row = 0; row < batch; row++) split(lines[row], delimiter, pieces + offsets[row]);
+    td_ragged_builder rows;
+    TD_TRY(td_ragged_start(&rows, TD_STRING, batch, call->arena, call->err));
+    for (int64_t row = 0; row < batch; row++) td_ragged_declare_row(&rows, count_pieces(lines[row], delimiter));
+    TD_TRY(td_ragged_allocate(&rows, call->out));
+    for (int64_t row = 0; row < batch; row++) write_pieces(lines[row], delimiter, td_ragged_row(call->out, row));
     return TD_OK;
 }
 
