@@ -1,4 +1,3 @@
-#include "core/base/half.h"
 #include "core/op/convert.h"
 
 #include <math.h>
@@ -8,50 +7,68 @@ enum { SIDE };
 enum { RIGHT, LEFT };
 enum { BLOCK = 256 }; /* values that advance together, so that their loads overlap and no branch depends on one */
 
-typedef void search(int64_t *buckets, const void *values, size_t count, const void *boundaries, size_t size);
+/* Up to this many boundaries, comparing with each in vector registers beats a binary search. */
+static const size_t few_boundaries[TD_DTYPE_COUNT] = {
+    [TD_FLOAT16] = 1, [TD_FLOAT32] = 32, [TD_FLOAT64] = 3, [TD_INT64] = 3, [TD_UINT64] = 3};
 
-/* Counts the boundaries for which `x BELOW boundary` is false, which for NaN is all of them. Up to FEW boundaries,
- * comparing with each in vector registers beats a binary search. */
-#define DEFINE_SEARCH(name, T, LOAD, BELOW, FEW)                                                                       \
-    static void name(int64_t *restrict buckets, const void *values, size_t count, const void *boundaries,              \
-                     size_t size) {                                                                                    \
-        const T *x = values, *edges = boundaries;                                                                      \
-        if (size <= (FEW)) {                                                                                           \
-            int32_t below[BLOCK];                                                                                      \
-            memset(below, 0, count * sizeof *below);                                                                   \
-            for (size_t j = 0; j < size; j++)                                                                          \
-                for (size_t i = 0; i < count; i++) below[i] += LOAD(x[i]) BELOW LOAD(edges[j]);                        \
-            for (size_t i = 0; i < count; i++) buckets[i] = (int64_t)size - below[i];                                  \
-            return;                                                                                                    \
-        }                                                                                                              \
+/* All bits set if `condition` is false, and none if it is true. */
+TD_INLINE int64_t ones_unless(bool condition) {
+    return (int64_t)condition - 1;
+}
+
+/* A value's bucket is the number of boundaries that it does not stop before. NaN stops before none.
+ *
+ * `scan` takes one off for each boundary that the value stops before. `bisect` keeps each value's bucket within
+ * [buckets[i], buckets[i] + choices), where `choices` halves alike for all values; it moves up by a mask, since a
+ * branch would guess wrong half the time. */
+#define DEFINE_SEARCH(name, dtype, ...)                                                                                \
+    TD_INLINE bool stops_before_##name(td_stored_##name x, td_stored_##name edge, int side) {                          \
+        if (side == LEFT) return td_load_##name(x) <= td_load_##name(edge);                                            \
+        return td_load_##name(x) < td_load_##name(edge);                                                               \
+    }                                                                                                                  \
+    TD_INLINE void scan_##name(int64_t *restrict buckets, const td_stored_##name *x, size_t count,                     \
+                               const td_stored_##name *edges, size_t size, int side) {                                 \
+        int32_t stops[BLOCK];                                                                                          \
+        memset(stops, 0, count * sizeof *stops);                                                                       \
+        for (size_t j = 0; j < size; j++)                                                                              \
+            for (size_t i = 0; i < count; i++) stops[i] += stops_before_##name(x[i], edges[j], side) ? 1 : 0;          \
+        for (size_t i = 0; i < count; i++) buckets[i] = (int64_t)size - stops[i];                                      \
+    }                                                                                                                  \
+    TD_INLINE void bisect_##name(int64_t *restrict buckets, const td_stored_##name *x, size_t count,                   \
+                                 const td_stored_##name *edges, size_t size, int side) {                               \
         memset(buckets, 0, count * sizeof *buckets);                                                                   \
         for (int64_t choices = (int64_t)size + 1; choices > 1; choices -= choices / 2) {                               \
             int64_t half = choices / 2;                                                                                \
-            const T *middle = edges + half - 1;                                                                        \
+            const td_stored_##name *middle = edges + half - 1;                                                         \
             for (size_t i = 0; i < count; i++)                                                                         \
-                buckets[i] += half & ((int64_t)(LOAD(x[i]) BELOW LOAD(middle[buckets[i]])) - 1);                       \
+                buckets[i] += half & ones_unless(stops_before_##name(x[i], middle[buckets[i]], side));                 \
         }                                                                                                              \
+    }                                                                                                                  \
+    static void search_##name(int64_t *buckets, const void *x, size_t count, const void *edges, size_t size,           \
+                              int side) {                                                                              \
+        bool few = size <= few_boundaries[dtype];                                                                      \
+        if (few && side == LEFT)                                                                                       \
+            scan_##name(buckets, x, count, edges, size, LEFT);                                                         \
+        else if (few)                                                                                                  \
+            scan_##name(buckets, x, count, edges, size, RIGHT);                                                        \
+        else if (side == LEFT)                                                                                         \
+            bisect_##name(buckets, x, count, edges, size, LEFT);                                                       \
+        else                                                                                                           \
+            bisect_##name(buckets, x, count, edges, size, RIGHT);                                                      \
     }
 
-#define DEFINE_SEARCHES(name, T, LOAD, FEW)                                                                            \
-    DEFINE_SEARCH(name##_right, T, LOAD, <, FEW)                                                                       \
-    DEFINE_SEARCH(name##_left, T, LOAD, <=, FEW)
+#define FOR_COMPARED(X, ...)                                                                                           \
+    TD_FOR_FLOATS(X, __VA_ARGS__) X(int64, TD_INT64, __VA_ARGS__) X(uint64, TD_UINT64, __VA_ARGS__)
 
-DEFINE_SEARCHES(float16, uint16_t, td_half_to_float, 1)
-DEFINE_SEARCHES(float32, float, +, 32)
-DEFINE_SEARCHES(float64, double, +, 3)
-DEFINE_SEARCHES(int64, int64_t, +, 3)
-DEFINE_SEARCHES(uint64, uint64_t, +, 3)
+FOR_COMPARED(DEFINE_SEARCH, )
 
-static search *const searches[TD_DTYPE_COUNT][2] = {
-    [TD_FLOAT16] = {float16_right, float16_left}, [TD_FLOAT32] = {float32_right, float32_left},
-    [TD_FLOAT64] = {float64_right, float64_left}, [TD_INT64] = {int64_right, int64_left},
-    [TD_UINT64] = {uint64_right, uint64_left},
-};
+/* Finds the buckets of at most BLOCK values. */
+typedef void search(int64_t *buckets, const void *x, size_t count, const void *edges, size_t size, int side);
+static search *const searches[TD_DTYPE_COUNT] = {FOR_COMPARED(TD_BY_DTYPE, search)};
 
 /* Narrow integers are compared as int64, so that no value of x wraps. */
 static td_dtype compared_as(td_dtype boundaries) {
-    return searches[boundaries][RIGHT] ? boundaries : TD_INT64;
+    return searches[boundaries] ? boundaries : TD_INT64;
 }
 
 static td_status check_rank(td_call *call) {
@@ -60,21 +77,28 @@ static td_status check_rank(td_call *call) {
     return td_fail_input(call, BOUNDARIES, TD_ERR_SHAPE, "boundaries must be a flat list, but has rank %d", rank);
 }
 
-static td_status check_order(td_call *call) {
-    const td_tensor *given = call->in[BOUNDARIES];
-    td_tensor wide = *given;
-    bool floats = td_dtype_in(given->dtype, TD_FLOATS);
-    if (floats) TD_TRY(td_call_convert(call, BOUNDARIES, TD_FLOAT64, &wide));
+static td_status refuse_unsorted(td_call *call, size_t i) {
+    return td_fail_element(call, BOUNDARIES, i, "is less than the one before it; boundaries must be sorted");
+}
+
+static td_status check_float_order(td_call *call) {
+    td_tensor wide;
+    TD_TRY(td_call_convert(call, BOUNDARIES, TD_FLOAT64, &wide));
     const double *edges = wide.data;
-    for (size_t i = 0, size = td_tensor_count(given); i < size; i++) {
-        if (floats && isnan(edges[i])) return td_fail_element(call, BOUNDARIES, i, "cannot be a boundary");
-        if (i == 0) continue;
-        bool falls = floats ? edges[i] < edges[i - 1]
-                     : given->dtype == TD_UINT64
-                         ? (uint64_t)td_integer_at(given, i) < (uint64_t)td_integer_at(given, i - 1)
-                         : td_integer_at(given, i) < td_integer_at(given, i - 1);
-        if (falls)
-            return td_fail_element(call, BOUNDARIES, i, "is less than the one before it; boundaries must be sorted");
+    for (size_t i = 0, size = td_tensor_count(&wide); i < size; i++) {
+        if (isnan(edges[i])) return td_fail_element(call, BOUNDARIES, i, "cannot be a boundary");
+        if (i > 0 && edges[i] < edges[i - 1]) return refuse_unsorted(call, i);
+    }
+    return TD_OK;
+}
+
+static td_status check_order(td_call *call) {
+    const td_tensor *edges = call->in[BOUNDARIES];
+    if (td_dtype_in(edges->dtype, TD_FLOATS)) return check_float_order(call);
+    for (size_t i = 1, size = td_tensor_count(edges); i < size; i++) {
+        int64_t before = td_integer_at(edges, i - 1), edge = td_integer_at(edges, i);
+        bool falls = edges->dtype == TD_UINT64 ? (uint64_t)edge < (uint64_t)before : edge < before;
+        if (falls) return refuse_unsorted(call, i);
     }
     return TD_OK;
 }
@@ -110,12 +134,15 @@ static td_status bucketize_run(td_call *call) {
     TD_TRY(td_call_alloc_like(call, &x));
 
     int64_t *buckets = call->out->data;
-    search *find = searches[dtype][call->args[SIDE].integer];
-    for (size_t i = 0, count = td_tensor_count(&x); i < count; i += BLOCK)
-        find(buckets + i, (const char *)x.data + i * td_dtype_size(dtype), count - i < BLOCK ? count - i : BLOCK,
-             boundaries.data, (size_t)boundaries.shape[0]);
-    if (td_dtype_in(dtype, TD_INTEGERS) && (dtype == TD_UINT64) != (call->in[X]->dtype == TD_UINT64))
-        place_wrapped(call->in[X], buckets, boundaries.shape[0]);
+    const char *values = x.data;
+    size_t size = (size_t)boundaries.shape[0], width = td_dtype_size(dtype);
+    int side = (int)call->args[SIDE].integer;
+    for (size_t first = 0, count = td_tensor_count(&x); first < count; first += BLOCK) {
+        size_t block = count - first < BLOCK ? count - first : BLOCK;
+        searches[dtype](buckets + first, values + first * width, block, boundaries.data, size, side);
+    }
+    bool one_is_uint64 = (dtype == TD_UINT64) != (call->in[X]->dtype == TD_UINT64);
+    if (td_dtype_in(dtype, TD_INTEGERS) && one_is_uint64) place_wrapped(call->in[X], buckets, boundaries.shape[0]);
     return TD_OK;
 }
 

@@ -2,6 +2,8 @@
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
 
+#include <endian.h>
+
 enum { X };
 enum { NUM_BUCKETS, HASH, SEED, MASK_VALUE };
 enum { FARMHASH, MURMUR3 };
@@ -13,44 +15,65 @@ static td_status hash_bucket_infer(td_call *call) {
     return TD_OK;
 }
 
-static td_status murmur_integers(td_call *call, const td_tensor *mask, td_modulus buckets) {
+/* The mask, or NULL if it has no bucket of its own. */
+static const td_tensor *mask_of(const td_call *call) {
+    const td_arg *mask = &call->args[MASK_VALUE];
+    return mask->given && call->args[NUM_BUCKETS].integer > 1 ? &mask->tensor : NULL;
+}
+
+/* Each function from here on writes ids[first..end). */
+
+static void farmhash_keys(td_call *call, td_modulus buckets, size_t first, size_t end) {
     const td_tensor x = *call->in[X];
+    const td_string *strings = x.data;
+    int64_t *ids = call->out->data;
+    if (x.dtype == TD_STRING)
+        for (size_t i = first; i < end; i++)
+            ids[i] = td_remainder(td_fingerprint64(strings[i].bytes, strings[i].size), buckets);
+    else
+        for (size_t i = first; i < end; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
+}
+
+static void murmur_strings(td_call *call, td_modulus buckets, size_t first, size_t end) {
+    const td_string *strings = call->in[X]->data;
     uint32_t seed = (uint32_t)call->args[SEED].integer;
     int64_t *ids = call->out->data;
-    for (size_t i = 0, count = td_tensor_count(&x); i < count; i++) {
+    for (size_t i = first; i < end; i++) ids[i] = td_remainder(td_murmur3(strings[i], seed), buckets);
+}
+
+static td_status murmur_integers(td_call *call, td_modulus buckets, size_t first, size_t end) {
+    const td_tensor x = *call->in[X], *mask = mask_of(call);
+    uint32_t seed = (uint32_t)call->args[SEED].integer;
+    int64_t *ids = call->out->data;
+    for (size_t i = first; i < end; i++) {
         int64_t key = td_index_at(&x, i);
-        if ((key < INT32_MIN || key > INT32_MAX) && !(mask && td_key_is(&x, i, mask)))
+        bool fits = key >= INT32_MIN && key <= INT32_MAX;
+        if (!fits && !(mask && td_key_is(&x, i, mask)))
             return td_fail_element(call, X, i, "is beyond int32, and murmur3 hashes an integer as 4 bytes");
-        uint32_t bits = (uint32_t)key;
-        char bytes[] = {(char)bits, (char)(bits >> 8), (char)(bits >> 16), (char)(bits >> 24)};
-        ids[i] = td_remainder(td_murmur3((td_string){bytes, sizeof bytes}, seed), buckets);
+        uint32_t bytes = htole32((uint32_t)key);
+        ids[i] = td_remainder(td_murmur3((td_string){(const char *)&bytes, sizeof bytes}, seed), buckets);
     }
     return TD_OK;
 }
 
-static td_status hash_bucket_run(td_call *call) {
-    const td_tensor x = *call->in[X];
-    TD_TRY(td_call_alloc_like(call, &x));
+static td_status bucket_keys(td_call *call, size_t first, size_t end) {
+    const td_tensor x = *call->in[X], *mask = mask_of(call);
     int64_t *ids = call->out->data, num_buckets = call->args[NUM_BUCKETS].integer;
-    const td_tensor *mask = call->args[MASK_VALUE].given && num_buckets > 1 ? &call->args[MASK_VALUE].tensor : NULL;
     td_modulus buckets = td_modulus_of(mask ? num_buckets - 1 : num_buckets);
-    size_t count = td_tensor_count(&x);
-    const td_string *strings = x.data;
-    uint32_t seed = (uint32_t)call->args[SEED].integer;
-    bool farmhash = call->args[HASH].integer == FARMHASH;
-
-    if (farmhash && x.dtype == TD_STRING)
-        for (size_t i = 0; i < count; i++)
-            ids[i] = td_remainder(td_fingerprint64(strings[i].bytes, strings[i].size), buckets);
-    else if (farmhash)
-        for (size_t i = 0; i < count; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
+    if (call->args[HASH].integer == FARMHASH)
+        farmhash_keys(call, buckets, first, end);
     else if (x.dtype == TD_STRING)
-        for (size_t i = 0; i < count; i++) ids[i] = td_remainder(td_murmur3(strings[i], seed), buckets);
+        murmur_strings(call, buckets, first, end);
     else
-        TD_TRY(murmur_integers(call, mask, buckets));
-
-    for (size_t i = 0; mask && i < count; i++) ids[i] = td_key_is(&x, i, mask) ? 0 : ids[i] + 1;
+        TD_TRY(murmur_integers(call, buckets, first, end));
+    if (mask)
+        for (size_t i = first; i < end; i++) ids[i] = td_key_is(&x, i, mask) ? 0 : ids[i] + 1;
     return TD_OK;
+}
+
+static td_status hash_bucket_run(td_call *call) {
+    TD_TRY(td_call_alloc_like(call, call->in[X]));
+    return bucket_keys(call, 0, td_tensor_count(call->out));
 }
 
 const td_op td_op_hash_bucket = {

@@ -1,26 +1,34 @@
 #include "core/op/op.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
+#include "core/tensor/ragged.h"
+#include "core/tensor/ragged_builder.h"
 
 #include <inttypes.h>
 
 enum { NUM_BUCKETS, HASH_KEY };
 
 static const uint64_t multiplier = 0xC6A4A7935BD1E995ULL;
-static const bool is_ragged[] = {false, true};
+
+/* What `infer` leaves in `prepared` if it tells later steps that the output is ragged. */
+static const char promised_ragged;
 
 static uint64_t fold(uint64_t value) {
-    return value ^ value >> 47;
+    return value ^ (value >> 47);
 }
 
 /* TensorFlow's FingerprintCat64, in two halves, so that the half that depends on the feature alone is done once. */
 static uint64_t scrambled_feature(const td_tensor *x, size_t i) {
     uint64_t feature = x->dtype == TD_STRING ? td_key_fingerprint(x, i) : (uint64_t)td_integer_at(x, i);
-    return multiplier ^ fold(feature * multiplier) * multiplier;
+    return multiplier ^ (fold(feature * multiplier) * multiplier);
 }
 
 static uint64_t combine(uint64_t hash, uint64_t scrambled) {
     return fold(fold((hash ^ scrambled) * multiplier) * multiplier);
+}
+
+static bool has_lists(const td_tensor *x) {
+    return x->ragged || x->rank == 2;
 }
 
 static int64_t batch_of(const td_tensor *x) {
@@ -28,7 +36,8 @@ static int64_t batch_of(const td_tensor *x) {
 }
 
 static size_t row_start(const td_tensor *x, size_t row) {
-    return x->ragged ? (size_t)x->offsets[row] : x->rank == 1 ? row : row * (size_t)x->shape[1];
+    if (x->ragged) return (size_t)x->offsets[row];
+    return x->rank == 1 ? row : row * (size_t)x->shape[1];
 }
 
 static size_t row_length(const td_tensor *x, size_t row) {
@@ -39,21 +48,24 @@ static td_status check_rank(td_call *call, size_t input) {
     const td_tensor *x = call->in[input];
     if (x->rank == TD_UNKNOWN_RANK || x->rank == 1 || (x->rank == 2 && !x->ragged)) return TD_OK;
     return td_fail_input(call, input, TD_ERR_SHAPE, "x%zu has rank %d, but must have one key or one list of keys a row",
-                         input, x->rank + x->ragged);
+                         input, td_nested_rank(x));
 }
 
 static td_status hashed_cross_infer(td_call *call) {
-    bool ragged = false, unknown = false;
+    bool lists = false, ranks_known = true;
     for (size_t i = 0; i < call->input_count; i++) {
         TD_TRY(check_rank(call, i));
-        ragged |= call->in[i]->ragged || call->in[i]->rank == 2;
-        unknown |= call->in[i]->rank == TD_UNKNOWN_RANK;
+        if (has_lists(call->in[i])) lists = true;
+        if (call->in[i]->rank == TD_UNKNOWN_RANK) ranks_known = false;
     }
-    *call->out = (td_tensor){.dtype = TD_INT64, .ragged = ragged, .rank = unknown && !ragged ? TD_UNKNOWN_RANK : 1};
-    call->prepared = &is_ragged[ragged];
+    call->out->dtype = TD_INT64;
+    call->out->ragged = lists;
+    call->out->rank = lists || ranks_known ? 1 : TD_UNKNOWN_RANK;
+    if (lists) call->prepared = &promised_ragged;
     return TD_OK;
 }
 
+/* With one key a row in every input, each row has one hash, which takes in the inputs one by one. */
 static td_status cross_vectors(td_call *call) {
     TD_TRY(td_call_alloc_like(call, call->in[0]));
     uint64_t *hashes = call->out->data;
@@ -73,18 +85,13 @@ static td_status allocate_products(td_call *call, size_t batch, uint64_t *sizes)
         TD_TRY(td_arena_spend(call->arena, batch * sizeof *sizes, call->err));
         for (size_t row = 0; row < batch; row++) sizes[row] = td_size_mul(sizes[row], row_length(call->in[input], row));
     }
-    TD_NEW(int64_t, offsets, batch + 1, call->arena, call->err);
+    td_ragged_builder rows;
+    TD_TRY(td_ragged_start(&rows, TD_INT64, (int64_t)batch, call->arena, call->err));
     for (size_t row = 0; row < batch; row++)
-        if (__builtin_add_overflow(offsets[row], sizes[row], &offsets[row + 1]))
+        if (!td_ragged_declare_row(&rows, sizes[row]))
             return td_fail(call->err, TD_ERR_TOO_LARGE, call->place,
                            "the cross of row %zu is past any memory, let alone --max-request-memory", row);
-    *call->out = (td_tensor){.dtype = TD_INT64,
-                             .rank = 1,
-                             .shape = {offsets[batch]},
-                             .ragged = true,
-                             .batch = (int64_t)batch,
-                             .offsets = offsets};
-    return td_call_alloc(call, call->out);
+    return td_ragged_allocate(&rows, call->out);
 }
 
 /* Crosses `size` hashes with one more row, in place: going backwards, no hash is overwritten before it is read. */
@@ -95,14 +102,16 @@ static void extend(uint64_t *hashes, size_t size, const uint64_t *features, size
     }
 }
 
+/* After each input, a row of the output starts with sizes[row] hashes: one for each combination of the inputs so far.
+ * A row that ends up empty has no room for any, so its size is 0 throughout. */
 static td_status cross_lists(td_call *call, size_t batch) {
     TD_NEW(uint64_t, sizes, batch, call->arena, call->err);
     TD_TRY(allocate_products(call, batch, sizes));
     const td_tensor *out = call->out;
     uint64_t *hashes = out->data;
     for (size_t row = 0; row < batch; row++) {
-        sizes[row] = row_length(out, row) > 0;
-        if (sizes[row]) hashes[out->offsets[row]] = (uint64_t)call->args[HASH_KEY].integer;
+        sizes[row] = row_length(out, row) > 0 ? 1 : 0;
+        if (sizes[row] > 0) hashes[out->offsets[row]] = (uint64_t)call->args[HASH_KEY].integer;
     }
     for (size_t input = 0; input < call->input_count; input++) {
         const td_tensor *x = call->in[input];
@@ -118,8 +127,22 @@ static td_status cross_lists(td_call *call, size_t batch) {
     return TD_OK;
 }
 
+static void hashes_to_buckets(td_call *call) {
+    int64_t *ids = call->out->data, num_buckets = call->args[NUM_BUCKETS].integer;
+    td_modulus buckets = td_modulus_of(num_buckets > 0 ? num_buckets : INT64_MAX);
+    for (size_t i = 0, count = td_tensor_count(call->out); i < count; i++)
+        ids[i] = td_remainder((uint64_t)ids[i], buckets);
+}
+
+/* The rows must all have one length. */
+static void make_dense(td_tensor *rows) {
+    int64_t length = rows->batch > 0 ? rows->shape[0] / rows->batch : 0;
+    *rows = (td_tensor){
+        .dtype = rows->dtype, .rank = 2, .shape = {rows->batch, length}, .data = rows->data, .block = rows->block};
+}
+
 static td_status hashed_cross_run(td_call *call) {
-    bool ragged = *(const bool *)call->prepared, lists = false;
+    bool lists = false;
     int64_t batch = batch_of(call->in[0]);
     for (size_t i = 0; i < call->input_count; i++) {
         const td_tensor *x = call->in[i];
@@ -127,22 +150,15 @@ static td_status hashed_cross_run(td_call *call) {
         if (batch_of(x) != batch)
             return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has %" PRId64 " rows but x0 has %" PRId64, i, batch_of(x),
                                  batch);
-        lists |= x->ragged || x->rank == 2;
+        if (has_lists(x)) lists = true;
     }
-    TD_TRY(lists ? cross_lists(call, (size_t)batch) : cross_vectors(call));
-
-    td_tensor *out = call->out;
-    int64_t *ids = out->data, num_buckets = call->args[NUM_BUCKETS].integer;
-    td_modulus buckets = td_modulus_of(num_buckets ? num_buckets : INT64_MAX);
-    for (size_t i = 0, count = td_tensor_count(out); i < count; i++) ids[i] = td_remainder((uint64_t)ids[i], buckets);
-
-    /* Later steps were promised a dense tensor. Every input was dense then, so the rows are even. */
-    if (lists && !ragged)
-        *out = (td_tensor){.dtype = TD_INT64,
-                           .rank = 2,
-                           .shape = {batch, batch ? out->shape[0] / batch : 0},
-                           .data = ids,
-                           .block = out->block};
+    if (lists)
+        TD_TRY(cross_lists(call, (size_t)batch));
+    else
+        TD_TRY(cross_vectors(call));
+    hashes_to_buckets(call);
+    /* If later steps were promised a dense tensor, every input is dense, so the rows are even. */
+    if (lists && call->prepared != &promised_ragged) make_dense(call->out);
     return TD_OK;
 }
 

@@ -34,42 +34,63 @@ static td_status lookup_infer(td_call *call) {
     return call->index ? check_mask_is_absent(call) : TD_OK;
 }
 
+/* Which of the out-of-vocabulary slots the key x[i] takes. */
 static int64_t oov_slot(const td_tensor *x, size_t i, bool hashed, td_modulus slots) {
     if (slots.divisor == 1) return 0;
     if (hashed) return td_remainder(td_key_fingerprint(x, i), slots);
     int64_t key = td_integer_at(x, i);
     if (key >= 0 || x->dtype == TD_UINT64) return td_remainder((uint64_t)key, slots);
+    /* A floored remainder counts down from the last slot as the key falls from -1, and ~key is how far it fell. */
     return (int64_t)slots.divisor - 1 - td_remainder(~(uint64_t)key, slots);
 }
 
-static td_status lookup_run(td_call *call) {
+typedef struct {
+    int64_t first_known, first_oov;
+} id_layout;
+
+static id_layout lay_out_ids(const td_call *call) {
+    const td_arg *args = call->args;
+    if (args[OOV_POSITION].integer == LAST)
+        return (id_layout){.first_known = 0, .first_oov = call->in[VOCABULARY]->shape[0]};
+    int64_t mask_ids = args[MASK_VALUE].given ? 1 : 0;
+    return (id_layout){.first_known = mask_ids + args[NUM_OOV].integer, .first_oov = mask_ids};
+}
+
+/* Turns ids[first..end) from positions in the vocabulary, or -1, into ids. */
+static td_status positions_to_ids(td_call *call, size_t first, size_t end) {
     const td_tensor x = *call->in[X];
     const td_arg *args = call->args;
-    TD_TRY(check_mask_is_absent(call));
-    TD_TRY(td_call_alloc_like(call, &x));
-    int64_t *ids = call->out->data;
-    td_index_find_all(call->index, &x, ids);
-
-    bool masked = args[MASK_VALUE].given, last = args[OOV_POSITION].integer == LAST;
+    int64_t *ids = call->out->data, num_oov = args[NUM_OOV].integer;
+    bool masked = args[MASK_VALUE].given;
     bool hashed = x.dtype == TD_STRING || args[OOV_METHOD].integer == FARMHASH;
-    int64_t num_oov = args[NUM_OOV].integer;
-    int64_t first_known = last ? 0 : masked + num_oov, first_oov = last ? call->in[VOCABULARY]->shape[0] : masked;
-    td_modulus slots = td_modulus_of(num_oov ? num_oov : 1);
+    id_layout layout = lay_out_ids(call);
+    td_modulus slots = td_modulus_of(num_oov > 0 ? num_oov : 1);
     uint64_t misses = 0;
-    for (size_t i = 0, count = td_tensor_count(&x); i < count; i++) {
+    for (size_t i = first; i < end; i++) {
         if (ids[i] >= 0) {
-            ids[i] += first_known;
+            ids[i] += layout.first_known;
         } else if (masked && td_key_is(&x, i, &args[MASK_VALUE].tensor)) {
             ids[i] = 0;
-        } else if (num_oov || args[DEFAULT_VALUE].given) {
-            ids[i] = num_oov ? first_oov + oov_slot(&x, i, hashed, slots) : args[DEFAULT_VALUE].integer;
+        } else if (num_oov > 0) {
+            ids[i] = layout.first_oov + oov_slot(&x, i, hashed, slots);
+            misses++;
+        } else if (args[DEFAULT_VALUE].given) {
+            ids[i] = args[DEFAULT_VALUE].integer;
             misses++;
         } else {
             return td_fail_element(call, X, i, "is not in the vocabulary, and num_oov is 0 with no default_value");
         }
     }
-    call->misses = misses;
+    call->misses += misses;
     return TD_OK;
+}
+
+static td_status lookup_run(td_call *call) {
+    const td_tensor *x = call->in[X];
+    TD_TRY(check_mask_is_absent(call));
+    TD_TRY(td_call_alloc_like(call, x));
+    td_index_find_all(call->index, x, call->out->data);
+    return positions_to_ids(call, 0, td_tensor_count(x));
 }
 
 const td_op td_op_lookup = {

@@ -1,4 +1,5 @@
 #include "core/op/convert.h"
+#include "core/tensor/ragged.h"
 #include "core/tensor/strided.h"
 
 enum { X, DEPTH, VALUES };
@@ -8,15 +9,15 @@ enum { AXIS };
 static td_status resolve_axis(td_call *call, int *axis) {
     const td_tensor *x = call->in[X];
     const td_arg *given = &call->args[AXIS];
-    bool last = given->integer >= -1;
+    bool may_be_last = given->integer >= -1;
     if (x->rank != TD_UNKNOWN_RANK) {
-        int rank = x->rank + x->ragged + 1;
+        int rank = td_nested_rank(x) + 1;
         TD_TRY(td_call_check_rank(call, rank));
         TD_TRY(td_call_axis(call, given->place, given->integer, rank, axis));
-        last = *axis == rank - 1;
-        *axis -= x->ragged;
+        may_be_last = *axis == rank - 1;
+        if (x->ragged) (*axis)--;
     }
-    if (last || !x->ragged) return TD_OK;
+    if (may_be_last || !x->ragged) return TD_OK;
     return td_fail_input(call, X, TD_ERR_SHAPE, "x is ragged, so the new axis must be the last, -1");
 }
 
@@ -53,6 +54,7 @@ static td_status one_hot_infer(td_call *call) {
     return resolve_axis(call, &axis);
 }
 
+/* Each run of `inner` ids, which is all that lies after `axis`, has a block of the output shaped [depth, inner]. */
 TD_INLINE void light(char *dst, const td_tensor *x, int axis, int64_t depth, const char *on, size_t width) {
     size_t inner = td_extent(x, axis, x->rank), count = td_tensor_count(x);
     for (size_t first = 0; first < count; first += inner, dst += (size_t)depth * inner * width)
@@ -80,8 +82,9 @@ static td_status one_hot_run(td_call *call) {
     out->shape[axis] = depth;
     TD_TRY(td_call_alloc(call, out));
     size_t width = td_dtype_size(out->dtype);
-    td_fill(out->data, values->data, width, td_tensor_count(out));
-    TD_WITH_SIZE(width, light, out->data, &x, axis, depth, (const char *)values->data + width)
+    const char *off = values->data, *on = off + width;
+    td_fill(out->data, off, width, td_tensor_count(out));
+    TD_WITH_SIZE(width, light, out->data, &x, axis, depth, on)
     return TD_OK;
 }
 

@@ -1,0 +1,17 @@
+/* What FeatureHash and MultiHot share: each turns a row's bag of keys, with optional weights, into one vector. */
+#pragma once
+
+#include "core/op/op.h"
+
+/* The inputs of such an operator. */
+enum { TD_BAG_KEYS, TD_BAG_WEIGHTS };
+
+typedef struct {
+    td_tensor keys;      /* ragged, with one flat list a row */
+    const void *weights; /* one for each key, in the output's dtype; NULL if there are none */
+} td_bags;
+
+/* The output is a matrix of `dtype`. */
+td_status td_bags_infer(td_call *call, td_dtype dtype);
+/* Reads the inputs, and allocates the output as a row of `width` zeros for each bag. */
+td_status td_bags_open(td_call *call, int64_t width, td_bags *bags);
