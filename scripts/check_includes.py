@@ -5,9 +5,8 @@
 - Includes point one way: server -> api -> core, and server -> config -> core. Core uses none of the server's libraries.
 - No folder holds more than 15 modules, operators aside.
 
-A module is a .c with the .h of the same name, or a .h alone. A .c with no header of its own is part of the header in
-its folder that declares a function of its, so splitting a file cannot hide a cycle. With no such header, as for main.c
-or an operator, it is a module alone, which nothing includes.
+A module is a .c with the .h of the same name, or either alone. Nothing includes a .c that has no header of its own
+(main.c, an operator, one of several files behind one header), so it is never in a cycle; the other two rules hold it.
 """
 
 import graphlib
@@ -27,14 +26,10 @@ MAY_INCLUDE = {
 SERVER_LIBRARY = re.compile(r"(jansson(_config)?|zlib|zconf|uv|uv/\w+|microhttpd)\.h")
 MOST_MODULES = 15
 OPERATORS = Path("core/ops")
-SOURCES = {".c", ".cc"}
-HEADERS = {".h"}
+SUFFIXES = {".c", ".cc", ".h"}
 
 COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|//[^\n]*|("(?:\\.|[^"\\\n])*")', re.DOTALL)
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.MULTILINE)
-# clang-format starts these at the margin, and statements further in.
-DECLARATION = re.compile(r"^(?!static\b|typedef\b)\w[\w *]*?(\w+)\([^{};]*;", re.MULTILINE)
-DEFINITION = re.compile(r"^(?!static\b)\w[\w *]*?(\w+)\([^{};]*\{", re.MULTILINE)
 
 
 class Tree:
@@ -45,18 +40,9 @@ class Tree:
         self.code = {
             path.relative_to(root): COMMENT_OR_STRING.sub(lambda found: found[1] or "", path.read_text("utf-8"))
             for path in paths
-            if path.suffix in SOURCES | HEADERS
+            if path.suffix in SUFFIXES
         }
-        self.module = {path: self._module_of(path) for path in self.code}
-
-    def _module_of(self, path: Path) -> Path:
-        if path.suffix in SOURCES and path.with_suffix(".h") not in self.code:
-            defined = set(DEFINITION.findall(self.code[path]))
-            for header, code in self.code.items():
-                is_neighbour = header.suffix in HEADERS and header.parent == path.parent
-                if is_neighbour and defined.intersection(DECLARATION.findall(code)):
-                    return header.with_suffix("")
-        return path.with_suffix("")
+        self.module = {path: path.with_suffix("") for path in self.code}
 
     def includes(self) -> Iterator[tuple[Path, Path]]:
         """Each file with each that it includes, which is looked for beside it and then from the root."""

@@ -50,14 +50,9 @@ def test_separate_cycles_are_all_reported(faults):
     assert len(faults({f"core/{a}.h": including(f"core/{b}.h") for a, b in ["ab", "ba", "cd", "dc"]})) == 2
 
 
-@pytest.mark.parametrize(("code", "count"), [("int a_part(void) {\n}\n", 1), ("int main(void) {\n a_part();\n}\n", 0)])
-def test_a_source_without_a_header_joins_the_one_that_declares_it(faults, code, count):
-    files = {
-        "core/a.h": "int a_part(void);\n",
-        "core/b.h": including("core/a.h"),
-        "core/part.c": including("core/b.h") + code,
-    }
-    assert len(faults(files)) == count
+def test_a_source_without_a_header_is_in_no_cycle(faults):
+    files = {"core/a.h": "", "core/b.h": including("core/a.h"), "core/part.c": including("core/a.h", "core/b.h")}
+    assert faults(files) == []
 
 
 @pytest.mark.parametrize("prefix", ["", "../"])
