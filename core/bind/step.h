@@ -1,7 +1,7 @@
 /* An operator bound to its inputs and args. Binding checks all that can be known without a run. */
 #pragma once
 
-#include "core/bind/ports.h"
+#include "core/bind/match.h"
 
 /* Read-only once bound, so threads can share it. */
 typedef struct {

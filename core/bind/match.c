@@ -1,4 +1,4 @@
-#include "core/bind/ports.h"
+#include "core/bind/match.h"
 
 #include "core/base/names.h"
 
