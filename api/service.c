@@ -10,6 +10,7 @@ td_status td_service_init(td_service *service, td_limits limits, td_error *err) 
         (td_service){.limits = limits, .lock = PTHREAD_MUTEX_INITIALIZER, .tokens.lock = PTHREAD_RWLOCK_INITIALIZER};
     td_memory_init(&service->memory, limits.memory,
                    limits.memory / 8 < LARGEST_CACHE ? limits.memory / 8 : LARGEST_CACHE);
+    service->memory.names = (td_limit_names){"--max-request-memory", "--max-memory", "--request-timeout"};
     return td_metrics_init(&service->metrics, err);
 }
 
@@ -22,7 +23,7 @@ void td_service_release(td_service *service) {
 
 td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err) {
     td_pipeline_set *fresh;
-    TD_TRY(td_pipeline_set_load(&fresh, folder, err));
+    TD_TRY(td_pipeline_set_load(&fresh, folder, service->memory.names, err));
     if (td_metrics_adopt(&service->metrics, fresh, err) != TD_OK) {
         td_pipeline_set_release(fresh);
         return td_failure(err);
@@ -63,7 +64,7 @@ td_status td_service_answer(td_exchange *exchange, uint64_t *work) {
     td_error err;
     td_arena mark = exchange->arena;
     td_status status = exchange->route->handle(exchange, &err);
-    *work = exchange->arena.work;
+    *work = exchange->arena.work.charged;
     if (status == TD_OK) return TD_OK;
     td_arena_rewind(&exchange->arena, &mark);
     if (status == TD_DEFERRED)

@@ -25,6 +25,6 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 # This test makes each of these calls fail in turn.
-foreach(call alloc zeroed alloc_block reserve pay spend)
+foreach(call alloc zeroed reserve pay charge_bytes)
   target_link_options(api_test_faults PRIVATE LINKER:--wrap=td_arena_${call})
 endforeach()

@@ -99,8 +99,8 @@ static void write_pipelines(td_output *out, const td_pipeline_set *set) {
     family(out, "out_of_vocabulary_total", "counter", "Keys that a stored step did not find, since it was loaded.");
     for (size_t i = 0; i < count; i++) {
         const td_stored *stored = &set->items[i];
-        for (size_t step = 0; step < stored->pipeline.stage_count; step++)
-            if (td_op_has_index(stored->pipeline.stages[step].step.call.op))
+        for (size_t step = 0; step < stored->pipeline.step_count; step++)
+            if (td_op_has_index(stored->pipeline.steps[step].call.op))
                 line(out, "tensord_out_of_vocabulary_total{pipeline=\"%s\",step=\"%zu\"} %" PRIu64, stored->name, step,
                      (uint64_t)stored->misses[step]);
     }

@@ -63,7 +63,7 @@ static void add_route(json_t **paths, const td_route *route) {
 }
 
 td_status td_handle_openapi(td_exchange *exchange, td_error *err) {
-    TD_TRY(td_arena_expect(&exchange->arena, BUILDING_WORK, err));
+    TD_TRY(td_work_charge(&exchange->arena.work, BUILDING_WORK, err));
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     json_t *paths = json_object();
     for (size_t i = 0; set && i < set->count; i++) add_pipeline(&paths, &set->items[i]);

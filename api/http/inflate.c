@@ -52,7 +52,7 @@ td_status td_inflate_body(td_exchange *exchange, td_string *body, td_error *err)
         rest = (td_string){rest.bytes + taken, rest.size - taken};
         if (td_service_check_body(exchange->service, plain.size + made, err) != TD_OK)
             return td_error_append(err, ", once decompressed");
-        TD_TRY(td_arena_expect(&exchange->arena, taken + made * 4, err)); /* inflating is slower than moving */
+        TD_TRY(td_work_charge(&exchange->arena.work, taken + made * 4, err)); /* inflating is slower than moving */
         TD_TRY(td_buffer_append(&plain, piece, made, &exchange->arena, err));
     }
     *body = td_buffer_text(&plain);

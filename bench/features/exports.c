@@ -29,8 +29,8 @@ const char *bench_error(void) {
 td_status bench_bind(const char *op, const char *dtype, void *table, size_t table_count, const char **arg_names,
                      const int64_t *arg_values, size_t arg_count) {
     static td_value x, constant, args[MAX_ARGS];
-    static const td_operand operands[] = {{.value = &x, .place = &x.place},
-                                          {.value = &constant, .place = &constant.place}};
+    static const td_given_input inputs[] = {{.value = &x, .place = &x.place},
+                                            {.value = &constant, .place = &constant.place}};
     int position = td_op_position(td_str(op));
     if (position < 0 || arg_count > MAX_ARGS) return td_fail(&err, TD_ERR_ARG, NULL, "no such call of %s", op);
 
@@ -42,8 +42,8 @@ td_status bench_bind(const char *op, const char *dtype, void *table, size_t tabl
             (td_value){.name = td_str(arg_names[i]), .tensor = {.dtype = TD_INT64, .data = (void *)&arg_values[i]}};
     td_arena_release(&bound);
     bound = td_arena_make(&memory, memory.limit);
-    td_invocation invocation = {td_ops[position], operands, table ? 2 : 1, {args, arg_count}, 1, NULL};
-    return td_step_bind(&step, &invocation, &bound, &err);
+    td_given given = {inputs, table ? 2 : 1, {args, arg_count}, 1, NULL};
+    return td_step_bind(&step, td_ops[position], &given, &bound, &err);
 }
 
 /* The result lasts until the next run. */
@@ -53,7 +53,7 @@ td_status bench_run(void *keys, size_t count, void **result) {
     uint64_t misses;
     td_arena_release(&running);
     running = td_arena_make(&memory, memory.limit);
-    TD_TRY(td_step_run(&step, &x, out, &misses, &running, &err));
+    TD_TRY(td_step_call(&step, &x, out, &misses, &running, &err));
     *result = out[0].data;
     return TD_OK;
 }

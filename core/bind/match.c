@@ -2,122 +2,129 @@
 
 #include "core/base/names.h"
 
-/* The position that a name stands for, or SIZE_MAX. */
+#define NOT_DECLARED SIZE_MAX
+
+/* A variadic operator's inputs are x0, x1, ..., with no leading zeros, so that each has one name. */
+static size_t variadic_input_named(td_string name) {
+    if (!td_starts_with(name, "x")) return NOT_DECLARED;
+    td_string digits = {name.bytes + 1, name.size - 1};
+    if (digits.size > 1 && digits.bytes[0] == '0') return NOT_DECLARED;
+    uint64_t number;
+    return td_parse_digits(digits, &number) ? number : NOT_DECLARED;
+}
+
 static size_t input_named(const td_op *op, td_string name) {
-    if (td_op_is_variadic(op)) {
-        uint64_t number;
-        bool numbered = td_starts_with(name, "x") && !(name.size > 2 && name.bytes[1] == '0') &&
-                        td_parse_digits((td_string){name.bytes + 1, name.size - 1}, &number);
-        return numbered ? number : SIZE_MAX;
-    }
+    if (td_op_is_variadic(op)) return variadic_input_named(name);
     for (size_t i = 0; op->inputs[i].name; i++)
         if (td_string_is(name, op->inputs[i].name)) return i;
-    return SIZE_MAX;
+    return NOT_DECLARED;
 }
 
 static size_t arg_named(const td_op *op, td_string name) {
     for (size_t i = 0; op->args && op->args[i].name; i++)
         if (td_string_is(name, op->args[i].name)) return i;
-    return SIZE_MAX;
+    return NOT_DECLARED;
 }
 
-static td_status fail_unknown_input(const td_op *op, const td_operand *operand, td_error *err) {
-    td_hint hint = {.typed = operand->port};
+static td_phrase advice_on_input(const td_op *op, td_string name) {
+    if (td_op_is_variadic(op)) return td_phrase_of("; its inputs are x0, x1, ...");
+    if (arg_named(op, name) != NOT_DECLARED) return td_phrase_of("; it belongs in \"args\"");
+    td_hint hint = {.typed = name};
     for (size_t i = 0; op->inputs[i].name; i++) td_hint_offer(&hint, td_str(op->inputs[i].name));
-    td_phrase advice = td_op_is_variadic(op)                      ? td_phrase_of("; its inputs are x0, x1, ...")
-                       : arg_named(op, operand->port) != SIZE_MAX ? td_phrase_of("; it belongs in \"args\"")
-                                                                  : td_hint_text(&hint);
-    return td_fail(err, TD_ERR_ARG, operand->place, "%s has no input %s%s", op->name, td_quote(operand->port).text,
-                   advice.text);
+    return td_hint_text(&hint);
 }
 
-static td_status fail_unknown_arg(const td_op *op, const td_value *arg, td_error *err) {
-    td_hint hint = {.typed = arg->name};
+static td_phrase advice_on_arg(const td_op *op, td_string name) {
+    if (input_named(op, name) != NOT_DECLARED) return td_phrase_of("; it belongs in \"inputs\"");
+    td_hint hint = {.typed = name};
     for (size_t i = 0; op->args && op->args[i].name; i++) td_hint_offer(&hint, td_str(op->args[i].name));
     for (size_t i = 1; op->inputs[i].name; i++) td_hint_offer(&hint, td_str(op->inputs[i].name));
-    td_phrase advice = input_named(op, arg->name) != SIZE_MAX ? td_phrase_of("; it belongs in \"inputs\"")
-                       : hint.offered                         ? td_hint_text(&hint)
-                                                              : td_phrase_of("; it takes none");
-    return td_fail(err, TD_ERR_ARG, &arg->place, "%s has no arg %s%s", op->name, td_quote(arg->name).text, advice.text);
+    return hint.offered ? td_hint_text(&hint) : td_phrase_of("; it takes none");
 }
 
-static td_status fill_input(td_ports *ports, const td_op *op, size_t input, td_value *value, const td_place *place,
+static td_status fill_input(td_match *match, const td_op *op, size_t input, td_value *value, const td_place *place,
                             td_error *err) {
-    if (!value || (td_value_is_null(value) && td_op_input(op, input)->flags & TD_IN_OPTIONAL)) return TD_OK;
-    if (ports->inputs[input])
+    bool omitted = !value || (td_value_is_null(value) && td_op_input(op, input)->flags & TD_IN_OPTIONAL);
+    if (omitted) return TD_OK;
+    if (match->inputs[input])
         return td_fail(err, TD_ERR_ARG, place, "input %s is given twice", td_op_input_name(op, input).text);
-    ports->inputs[input] = value;
-    ports->places[input] = place;
+    match->inputs[input] = value;
+    match->places[input] = place;
     return TD_OK;
 }
 
-static td_status match_operands(td_ports *ports, const td_invocation *invocation, td_error *err) {
-    const td_op *op = invocation->op;
-    for (size_t i = 0; i < invocation->operand_count; i++) {
-        const td_operand *operand = &invocation->operands[i];
-        size_t input = operand->port.bytes ? input_named(op, operand->port) : i;
-        if (input == SIZE_MAX) return fail_unknown_input(op, operand, err);
-        if (input < ports->input_count)
-            TD_TRY(fill_input(ports, op, input, operand->value, operand->place, err));
-        else if (!td_op_is_variadic(op)) /* there it leaves a gap, which is reported as a missing input */
-            return td_fail(err, TD_ERR_ARG, operand->place, "%s takes at most %zu input%s, but has %zu", op->name,
-                           ports->input_count, ports->input_count == 1 ? "" : "s", invocation->operand_count);
+static td_status match_inputs(td_match *match, const td_op *op, const td_given *given, td_error *err) {
+    for (size_t i = 0; i < given->input_count; i++) {
+        const td_given_input *item = &given->inputs[i];
+        size_t input = item->name.bytes ? input_named(op, item->name) : i;
+        if (input == NOT_DECLARED)
+            return td_fail(err, TD_ERR_ARG, item->place, "%s has no input %s%s", op->name, td_quote(item->name).text,
+                           advice_on_input(op, item->name).text);
+        if (input < match->input_count)
+            TD_TRY(fill_input(match, op, input, item->value, item->place, err));
+        else if (!td_op_is_variadic(op)) /* x9 of three inputs leaves a gap, which check_complete reports */
+            return td_fail(err, TD_ERR_ARG, item->place, "%s takes at most %zu input%s, but has %zu", op->name,
+                           match->input_count, match->input_count == 1 ? "" : "s", given->input_count);
     }
     return TD_OK;
 }
 
-static td_status match_args(td_ports *ports, const td_invocation *invocation, td_error *err) {
-    const td_op *op = invocation->op;
-    for (size_t i = 0; i < invocation->args.count; i++) {
-        td_value *value = &invocation->args.items[i];
+static td_status match_args(td_match *match, const td_op *op, const td_given *given, td_error *err) {
+    for (size_t i = 0; i < given->args.count; i++) {
+        td_value *value = &given->args.items[i];
         size_t arg = arg_named(op, value->name), input = input_named(op, value->name);
-        if (arg != SIZE_MAX) {
-            if (ports->args[arg])
+        if (arg != NOT_DECLARED) {
+            if (match->args[arg])
                 return td_fail(err, TD_ERR_ARG, &value->place, "arg %s is given twice", op->args[arg].name);
-            ports->args[arg] = value;
-        } else if (input > 0 && input < ports->input_count) {
-            TD_TRY(fill_input(ports, op, input, value, &value->place, err));
-            ports->given_as_arg[input] = ports->inputs[input] == value;
+            match->args[arg] = value;
+        } else if (input > 0 && input < match->input_count) {
+            TD_TRY(fill_input(match, op, input, value, &value->place, err));
+            match->given_as_arg[input] = match->inputs[input] == value;
         } else {
-            return fail_unknown_arg(op, value, err);
+            return td_fail(err, TD_ERR_ARG, &value->place, "%s has no arg %s%s", op->name, td_quote(value->name).text,
+                           advice_on_arg(op, value->name).text);
         }
     }
     return TD_OK;
 }
 
-static td_status check_complete(td_ports *ports, const td_invocation *invocation, td_error *err) {
-    const td_op *op = invocation->op;
-    for (size_t i = 0; i < ports->input_count; i++) {
-        if (ports->inputs[i]) continue;
-        ports->places[i] = invocation->place;
-        if (td_op_input(op, i)->flags & TD_IN_OPTIONAL) continue;
-        td_phrase name = td_op_input_name(op, i);
-        return td_fail(err, TD_ERR_ARG, TD_PLACE_OF_MISSING(invocation, "inputs", name.text),
-                       "%s needs the input %s, which is missing", op->name, name.text);
+/* The error points to where it should have been, under "inputs" or "args". */
+static td_status fail_missing(const td_op *op, const td_given *given, const char *group, const char *kind,
+                              const char *name, td_error *err) {
+    td_place parent = td_place_key(given->place, group), place = td_place_key(&parent, name);
+    return td_fail(err, TD_ERR_ARG, &place, "%s needs the %s %s, which is missing", op->name, kind, name);
+}
+
+static td_status check_complete(td_match *match, const td_op *op, const td_given *given, td_error *err) {
+    for (size_t i = 0; i < match->input_count; i++) {
+        if (match->inputs[i]) continue;
+        match->places[i] = given->place;
+        if (!(td_op_input(op, i)->flags & TD_IN_OPTIONAL))
+            return fail_missing(op, given, "inputs", "input", td_op_input_name(op, i).text, err);
     }
     for (size_t i = 0; op->args && op->args[i].name; i++)
-        if (!ports->args[i] && op->args[i].presence == TD_ARG_REQUIRED)
-            return td_fail(err, TD_ERR_ARG, TD_PLACE_OF_MISSING(invocation, "args", op->args[i].name),
-                           "%s needs the arg %s, which is missing", op->name, op->args[i].name);
+        if (!match->args[i] && op->args[i].presence == TD_ARG_REQUIRED)
+            return fail_missing(op, given, "args", "arg", op->args[i].name, err);
     return TD_OK;
 }
 
-static size_t count_inputs(const td_invocation *invocation) {
-    if (!td_op_is_variadic(invocation->op)) return td_op_input_count(invocation->op);
-    size_t count = invocation->operand_count;
-    for (size_t i = 0; i < invocation->args.count; i++)
-        count += input_named(invocation->op, invocation->args.items[i].name) != SIZE_MAX;
+/* A variadic operator has as many inputs as it is given, among the args too, and needs at least one. */
+static size_t count_inputs(const td_op *op, const td_given *given) {
+    if (!td_op_is_variadic(op)) return td_op_input_count(op);
+    size_t count = given->input_count;
+    for (size_t i = 0; i < given->args.count; i++)
+        if (input_named(op, given->args.items[i].name) != NOT_DECLARED) count++;
     return count ? count : 1;
 }
 
-td_status td_ports_match(td_ports *ports, const td_invocation *invocation, td_arena *arena, td_error *err) {
-    size_t count = count_inputs(invocation);
+td_status td_match_given(td_match *match, const td_op *op, const td_given *given, td_arena *arena, td_error *err) {
+    size_t count = count_inputs(op, given);
     TD_NEW(td_value *, inputs, count, arena, err);
     TD_NEW(const td_place *, places, count, arena, err);
     TD_NEW(bool, given_as_arg, count, arena, err);
-    TD_NEW(td_value *, args, td_op_arg_count(invocation->op), arena, err);
-    *ports = (td_ports){inputs, places, given_as_arg, count, args};
-    TD_TRY(match_operands(ports, invocation, err));
-    TD_TRY(match_args(ports, invocation, err));
-    return check_complete(ports, invocation, err);
+    TD_NEW(td_value *, args, td_op_arg_count(op), arena, err);
+    *match = (td_match){inputs, places, given_as_arg, count, args};
+    TD_TRY(match_inputs(match, op, given, err));
+    TD_TRY(match_args(match, op, given, err));
+    return check_complete(match, op, given, err);
 }

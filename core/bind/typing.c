@@ -2,14 +2,14 @@
 
 typedef struct {
     const td_op *op;
-    const td_ports *ports;
+    const td_match *match;
     td_reading **readings;
     td_arena *arena;
     td_error *err;
 } typing;
 
 static bool is_grouped(const typing *t, size_t input) {
-    return t->ports->inputs[input] && td_op_input(t->op, input)->flags & (TD_IN_SHARED | TD_IN_PARTNER);
+    return t->match->inputs[input] && td_op_input(t->op, input)->flags & (TD_IN_SHARED | TD_IN_PARTNER);
 }
 
 static unsigned list_flag(const typing *t, size_t input) {
@@ -17,24 +17,24 @@ static unsigned list_flag(const typing *t, size_t input) {
 }
 
 static td_status read_input(const typing *t, size_t input, td_dtype dtype, unsigned flags) {
-    return td_value_read(t->ports->inputs[input], dtype, flags | list_flag(t, input), &t->readings[input], t->arena,
+    return td_value_read(t->match->inputs[input], dtype, flags | list_flag(t, input), &t->readings[input], t->arena,
                          t->err);
 }
 
 static td_status read_alone(const typing *t, size_t input) {
-    td_value *value = t->ports->inputs[input];
+    td_value *value = t->match->inputs[input];
     td_dtype_set allowed = td_op_input(t->op, input)->dtypes;
     td_dtype dtype = value->tensor.dtype;
-    unsigned flags = list_flag(t, input) | (t->ports->given_as_arg[input] ? TD_READ_DECLARED : 0);
+    unsigned flags = list_flag(t, input) | (t->match->given_as_arg[input] ? TD_READ_DECLARED : 0);
     if (value->bare) TD_TRY(td_values_infer(&value, 1, allowed, &dtype, &flags, t->arena, t->err));
     return read_input(t, input, dtype, flags);
 }
 
 static td_status read_beside(const typing *t, size_t input, td_dtype partner) {
     const td_input_spec *spec = td_op_input(t->op, input);
-    const td_value *value = t->ports->inputs[input];
+    const td_value *value = t->match->inputs[input];
     if (!value->bare || !td_dtype_in(partner, spec->dtypes)) return read_alone(t, input);
-    td_status status = read_input(t, input, partner, t->ports->given_as_arg[input] ? TD_READ_DECLARED : 0);
+    td_status status = read_input(t, input, partner, t->match->given_as_arg[input] ? TD_READ_DECLARED : 0);
     if (status == TD_ERR_VALUE && spec->flags & TD_IN_FRACTIONS && td_dtype_in(partner, TD_INTEGERS) &&
         value->bare->has & TD_HAS_FLOAT)
         return read_alone(t, input);
@@ -42,19 +42,19 @@ static td_status read_beside(const typing *t, size_t input, td_dtype partner) {
 }
 
 static td_status read_group_of_bare(const typing *t) {
-    size_t count = t->ports->input_count;
+    size_t count = t->match->input_count;
     TD_NEW(td_value *, members, count, t->arena, t->err);
     td_dtype_set allowed = TD_ANY;
     unsigned flags = 0;
     for (size_t i = 0; i < count; i++)
         if (is_grouped(t, i)) {
-            members[i] = t->ports->inputs[i];
+            members[i] = t->match->inputs[i];
             allowed &= td_op_input(t->op, i)->dtypes;
         }
     td_dtype dtype;
     TD_TRY(td_values_infer(members, count, allowed, &dtype, &flags, t->arena, t->err));
     if (t->op->refuses_bare_integers && td_dtype_in(dtype, TD_INTEGERS))
-        return td_fail(t->err, TD_ERR_DTYPE, t->ports->places[0],
+        return td_fail(t->err, TD_ERR_DTYPE, t->match->places[0],
                        "%s of bare integers is ambiguous, as some languages write 1.0 as 1; declare the dtype, as in "
                        "{\"dtype\":\"float64\",\"data\":...}, or int64 to truncate",
                        t->op->name);
@@ -64,19 +64,19 @@ static td_status read_group_of_bare(const typing *t) {
 }
 
 static td_status read_group(const typing *t) {
-    size_t count = t->ports->input_count, leader = 0;
+    size_t count = t->match->input_count, leader = 0;
     bool any = false;
-    for (; leader < count && (!is_grouped(t, leader) || t->ports->inputs[leader]->bare); leader++)
+    for (; leader < count && (!is_grouped(t, leader) || t->match->inputs[leader]->bare); leader++)
         any |= is_grouped(t, leader);
     if (leader == count) return any ? read_group_of_bare(t) : TD_OK;
 
-    td_dtype dtype = t->ports->inputs[leader]->tensor.dtype;
+    td_dtype dtype = t->match->inputs[leader]->tensor.dtype;
     for (size_t i = 0; i < count; i++) {
         if (!is_grouped(t, i)) continue;
         TD_TRY(read_beside(t, i, dtype));
         td_dtype own = t->readings[i]->tensor.dtype;
         if (own != dtype && td_op_input(t->op, i)->flags & TD_IN_SHARED)
-            return td_fail(t->err, TD_ERR_DTYPE, t->ports->places[i], "%s is %s but %s is %s; they must have one dtype",
+            return td_fail(t->err, TD_ERR_DTYPE, t->match->places[i], "%s is %s but %s is %s; they must have one dtype",
                            td_op_input_name(t->op, i).text, td_dtype_name(own), td_op_input_name(t->op, leader).text,
                            td_dtype_name(dtype));
     }
@@ -84,29 +84,29 @@ static td_status read_group(const typing *t) {
 }
 
 static td_status check_dtype(const typing *t, size_t input) {
-    const td_value *value = t->ports->inputs[input];
+    const td_value *value = t->match->inputs[input];
     td_dtype_set allowed = td_op_input(t->op, input)->dtypes;
     if (value->bare || td_dtype_in(value->tensor.dtype, allowed)) return TD_OK;
-    return td_fail(t->err, TD_ERR_DTYPE, t->ports->places[input], "%s is %s, but %s needs %s",
+    return td_fail(t->err, TD_ERR_DTYPE, t->match->places[input], "%s is %s, but %s needs %s",
                    td_op_input_name(t->op, input).text, td_dtype_name(value->tensor.dtype), t->op->name,
                    td_dtype_set_text(allowed).text);
 }
 
 static td_status check_raggedness(const typing *t, size_t input) {
     if (!t->readings[input]->tensor.ragged || td_op_input(t->op, input)->flags & TD_IN_RAGGED) return TD_OK;
-    return td_fail(t->err, TD_ERR_SHAPE, t->ports->places[input],
+    return td_fail(t->err, TD_ERR_SHAPE, t->match->places[input],
                    "%s is ragged (its rows differ in length), but %s needs it dense",
                    td_op_input_name(t->op, input).text, t->op->name);
 }
 
-td_status td_type_inputs(const td_op *op, const td_ports *ports, td_reading **readings, td_arena *arena,
+td_status td_type_inputs(const td_op *op, const td_match *match, td_reading **readings, td_arena *arena,
                          td_error *err) {
-    typing t = {op, ports, readings, arena, err};
-    for (size_t i = 0; i < ports->input_count; i++)
-        if (ports->inputs[i]) TD_TRY(check_dtype(&t, i));
+    typing t = {op, match, readings, arena, err};
+    for (size_t i = 0; i < match->input_count; i++)
+        if (match->inputs[i]) TD_TRY(check_dtype(&t, i));
     TD_TRY(read_group(&t));
-    for (size_t i = 0; i < ports->input_count; i++) {
-        if (!ports->inputs[i]) continue;
+    for (size_t i = 0; i < match->input_count; i++) {
+        if (!match->inputs[i]) continue;
         if (!readings[i]) TD_TRY(read_alone(&t, i));
         TD_TRY(check_raggedness(&t, i));
     }

@@ -4,4 +4,4 @@
 #include "core/bind/match.h"
 
 /* Sets readings[i] for each input that is given. */
-td_status td_type_inputs(const td_op *op, const td_ports *ports, td_reading **readings, td_arena *arena, td_error *err);
+td_status td_type_inputs(const td_op *op, const td_match *match, td_reading **readings, td_arena *arena, td_error *err);

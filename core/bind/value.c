@@ -8,7 +8,6 @@ td_status td_value_read(td_value *value, td_dtype dtype, unsigned flags, td_read
     TD_NEW(td_reading, fresh, 1, arena, err);
     *fresh = (td_reading){.next = value->readings, .flags = flags, .tensor = value->tensor};
     if (value->bare) TD_TRY(value->bare->read(value, dtype, flags, &fresh->tensor, arena, err));
-    fresh->tensor.block = NULL; /* later steps and other threads may read it, so no step may release it */
     *reading = value->readings = fresh;
     return TD_OK;
 }

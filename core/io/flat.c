@@ -18,7 +18,7 @@ td_status td_adopt_bytes(td_tensor *tensor, td_string bytes, const char *what, c
         return td_fail(err, TD_ERR_MALFORMED, place, "%s is %s %s, which takes %s%" PRIu64 " bytes, but it has %zu",
                        what, td_dtype_name(tensor->dtype), td_shape_text(tensor).text,
                        needed == UINT64_MAX ? "over " : "", needed, bytes.size);
-    TD_TRY(td_tensor_check_size(tensor, err));
+    TD_TRY(td_tensor_check_size(tensor, arena, err));
     tensor->data = (void *)bytes.bytes;
     if (tensor->dtype == TD_BOOL ? has_only_zeros_and_ones(bytes) : (uintptr_t)bytes.bytes % width == 0) return TD_OK;
     TD_TRY(td_tensor_alloc(tensor, arena, err));

@@ -48,7 +48,7 @@ static size_t widen(td_string text, uint32_t *out) {
 static td_status write_strings(td_job *job, td_output *out, const td_tensor *tensor) {
     const td_string *strings = tensor->data;
     size_t count = td_tensor_count(tensor), width = 1;
-    TD_TRY(td_arena_spend(job->arena, td_text_bytes(tensor), job->err));
+    TD_TRY(td_arena_charge_bytes(job->arena, td_text_bytes(tensor), job->err));
     for (size_t i = 0; i < count; i++) {
         size_t length = widen(strings[i], NULL);
         if (length == SIZE_MAX)

@@ -70,7 +70,7 @@ static td_status visit_header(td_json *json, const td_place *member, void *conte
     TD_TRY(td_adopt_bytes(&value.tensor, td_span(h->data.bytes + span.begin, h->data.bytes + span.end), what.text,
                           &value.place, json->arena, json->err));
     /* Overlaps are found only later, and each tensor may have been a pass over the same bytes. */
-    TD_TRY(td_arena_spend(json->arena, (uint64_t)(span.end - span.begin), json->err));
+    TD_TRY(td_arena_charge_bytes(json->arena, (uint64_t)(span.end - span.begin), json->err));
     TD_TRY(td_buffer_append(&h->ranges, &span, sizeof span, json->arena, json->err));
     return td_buffer_append(h->tensors, &value, sizeof value, json->arena, json->err);
 }
@@ -113,7 +113,7 @@ td_status td_safetensors_read(td_string file, const td_place *parent, td_buffer 
                        *file.bytes == '{' && size >> 32 ? "; for JSON, send Content-Type: application/json" : "");
     td_string text = {file.bytes + sizeof size, size};
     header h = {td_span(text.bytes + size, file.bytes + file.size), parent, tensors, {0}, metadata, context};
-    TD_TRY(td_arena_spend(arena, size, err));
+    TD_TRY(td_arena_charge_bytes(arena, size, err));
     if (td_json_check(text, err) != TD_OK) return td_error_prefix(err, "the safetensors header: ");
     td_json json = td_json_open(text, arena, err);
     TD_TRY(td_json_object(&json, NULL, visit_header, &h));

@@ -10,7 +10,7 @@ enum { WORK_PER_METADATA_KEY = 1 << 10 };
 static td_status visit_metadata(td_json *json, const td_place *place, void *context) {
     td_job *job = context;
     /* A key that is passed over allocates nothing, so only this lets the deadline stop millions of them. */
-    TD_TRY(td_arena_expect(job->arena, WORK_PER_METADATA_KEY, job->err));
+    TD_TRY(td_work_charge(&job->arena->work, WORK_PER_METADATA_KEY, job->err));
     /* Libraries add keys of their own, such as "format", so only a near miss of "args" is an error. */
     if (td_name_index(place->key, td_field_names) < 0) {
         td_hint hint = td_hint_among(place->key, td_field_names);

@@ -1,6 +1,5 @@
 #include "core/job/execute.h"
 
-#include "core/bind/step.h"
 #include "core/io/flat.h"
 #include "core/op/registry.h"
 #include "core/rows/inputs.h"
@@ -11,24 +10,8 @@ static td_status execute_op(td_job *job) {
         return td_fail(job->err, TD_ERR_ARG, &op_place,
                        "the request has no \"op\" and no \"steps\"; GET /v1/ops lists the operators");
     if (job->exchange->op < 0) TD_TRY(td_op_find(job->op, &op_place, &job->exchange->op, job->err));
-    const td_op *op = td_ops[job->exchange->op];
-
-    td_values inputs = td_values_in(&job->inputs);
-    TD_NEW(td_operand, operands, inputs.count, job->arena, job->err);
-    for (size_t i = 0; i < inputs.count; i++)
-        operands[i] = (td_operand){inputs.items[i].name, &inputs.items[i], &inputs.items[i].place};
-    td_invocation invocation = {op, operands, inputs.count, td_values_in(&job->args), td_op_output_count(op), NULL};
-    td_step step;
-    td_tensor results[TD_MAX_OUTPUTS];
-    uint64_t misses;
-    TD_TRY(td_step_bind(&step, &invocation, job->arena, job->err));
-    TD_TRY(td_step_run(&step, NULL, results, &misses, job->arena, job->err));
-
-    TD_NEW(td_value, outputs, invocation.output_count, job->arena, job->err);
-    for (size_t i = 0; i < invocation.output_count; i++)
-        outputs[i] = (td_value){.name = td_str(op->outputs[i].name), .tensor = results[i]};
-    job->outputs = (td_values){outputs, invocation.output_count};
-    return TD_OK;
+    return td_run_op(td_ops[job->exchange->op], td_values_in(&job->inputs), td_values_in(&job->args), &job->outputs,
+                     job->arena, job->err);
 }
 
 static td_status execute_inline_pipeline(td_job *job) {
@@ -42,7 +25,7 @@ static td_status execute_inline_pipeline(td_job *job) {
 static td_status execute_stored_pipeline(td_job *job) {
     const td_pipeline *pipeline = &job->stored->pipeline;
     TD_NEW(td_tensor, inputs, pipeline->variable_count, job->arena, job->err);
-    TD_NEW(uint64_t, misses, pipeline->stage_count, job->arena, job->err);
+    TD_NEW(uint64_t, misses, pipeline->step_count, job->arena, job->err);
     job->misses = misses;
     TD_TRY(td_bind_declared_inputs(job, inputs));
     return td_pipeline_run(pipeline, inputs, &job->outputs, misses, job->arena, job->err);

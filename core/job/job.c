@@ -22,7 +22,7 @@ td_job td_job_start(td_exchange *exchange, td_error *err) {
 td_status td_job_finish(const td_job *job, td_status status) {
     if (status != TD_OK) return td_json_explain(job->json, status, job->err);
     /* Only now, since a job that is deferred runs its steps again. */
-    for (size_t i = 0; job->misses && i < job->stored->pipeline.stage_count; i++)
+    for (size_t i = 0; job->misses && i < job->stored->pipeline.step_count; i++)
         if (job->misses[i]) atomic_fetch_add(&job->stored->misses[i], job->misses[i]);
     return TD_OK;
 }
@@ -94,7 +94,7 @@ td_status td_job_add_text_arg(td_job *job, const td_place *place, td_string text
 
 td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
     /* Text is slower to read than to move. Saying so first defers a large job before any of it is done. */
-    TD_TRY(td_arena_expect(job->arena, text.size * JSON_WORK_PER_BYTE, job->err));
+    TD_TRY(td_work_charge(&job->arena->work, text.size * JSON_WORK_PER_BYTE, job->err));
     job->json = text;
     *json = td_json_open(text, job->arena, job->err);
     return TD_OK;

@@ -27,7 +27,7 @@ static td_status move_to_larger(td_buffer *buffer, size_t needed, td_arena *aren
 }
 
 static td_status make_room(td_buffer *buffer, size_t size, td_arena *arena, td_error *err) {
-    TD_TRY(td_arena_spend(arena, size, err));
+    TD_TRY(td_arena_charge_bytes(arena, size, err));
     size_t needed = buffer->size + size;
     if (needed > buffer->capacity || !buffer->bytes) {
         TD_TRY(td_arena_foresee(arena, needed, err));

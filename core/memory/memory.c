@@ -2,11 +2,11 @@
 
 #include "core/memory/poison.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 enum {
     SMALLEST_MAPPING = 16 << 10,
-    SMALL_REQUEST = 256 << 10,
     HUGE_PAGE = 2 << 20,
     /* A block that is paid for as it fills gets huge pages only from here, where one is a small part of it. */
     GRADUAL_HUGE_FROM = 16 << 20,
@@ -17,37 +17,55 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Rounds *size up to one of four sizes between two powers of two. */
+/* Guards `spare` and `cached` of every td_memory. There is one for the process, so that a fork can wait for it:
+ * otherwise the child could inherit it locked by a thread that the child does not have. */
+static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_cache(void) {
+    pthread_mutex_lock(&cache_lock);
+}
+
+static void unlock_cache(void) {
+    pthread_mutex_unlock(&cache_lock);
+}
+
+__attribute__((constructor)) static void survive_forks(void) {
+    pthread_atfork(lock_cache, unlock_cache, unlock_cache);
+}
+
+/* Rounds *size up to one of four sizes between two powers of two, so that at most a fifth is wasted, and returns the
+ * number of that size. The top three bits of size - 1 are 1xx: their position and xx tell the sizes apart. */
 static size_t size_class(size_t *size) {
     size_t last = (*size < SMALLEST_MAPPING ? SMALLEST_MAPPING : *size) - 1;
-    size_t shift = 61 - (size_t)__builtin_clzll(last);
-    *size = ((last >> shift) + 1) << shift;
-    return shift * 4 + (last >> shift & 3);
+    size_t width = 64 - (size_t)__builtin_clzll(last);
+    size_t shift = width - 3, top_bits = last >> shift;
+    *size = (top_bits + 1) << shift;
+    return shift * 4 + (top_bits & 3);
 }
 
 void td_memory_init(td_memory *memory, size_t limit, size_t cache_limit) {
-    *memory = (td_memory){.limit = limit, .spare_limit = cache_limit, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *memory = (td_memory){.limit = limit,
+                          .names = {"the memory limit of a request", "the memory limit", "its time limit"},
+                          .spare_limit = cache_limit};
 }
 
 bool td_memory_charge(td_memory *memory, size_t bytes, size_t held) {
+    bool large = held + bytes > TD_SMALL_REQUEST;
     size_t in_use = atomic_load_explicit(&memory->in_use, memory_order_relaxed);
     do {
         /* Large requests leave a sixteenth to small ones, but one that is alone may have it all. */
-        bool yields = held + bytes > SMALL_REQUEST && in_use > held;
-        if (in_use + bytes > memory->limit - (yields ? memory->limit / 16 : 0)) return false;
+        bool alone = in_use <= held;
+        size_t kept_back = large && !alone ? memory->limit / 16 : 0;
+        if (in_use + bytes > memory->limit - kept_back) return false;
     } while (!atomic_compare_exchange_weak(&memory->in_use, &in_use, in_use + bytes));
     return true;
-}
-
-bool td_memory_admits_upload(const td_memory *memory, size_t size, size_t held) {
-    size_t others = atomic_load_explicit(&memory->in_use, memory_order_relaxed) - held;
-    return size <= SMALL_REQUEST || others <= memory->limit / 4 * 3 + held;
 }
 
 void td_memory_refund(td_memory *memory, size_t bytes) {
     atomic_fetch_sub(&memory->in_use, bytes);
 }
 
+/* The bytes whose poisoning, for AddressSanitizer, may have changed since the block was mapped. */
 static size_t watched_bytes(const td_block *block) {
     return least(block->resident + REDZONE, block->mapped) - sizeof *block;
 }
@@ -61,30 +79,40 @@ static void unmap_all(td_block *block) {
     }
 }
 
+static void push(td_block **list, td_block *block) {
+    block->older = *list;
+    *list = block;
+}
+
+static td_block *pop(td_block **list) {
+    td_block *block = *list;
+    if (block) *list = block->older;
+    return block;
+}
+
 /* Unlinks cached blocks, the largest first, until at most `spare` bytes are spare. The caller holds the lock. */
 static td_block *evict(td_memory *memory, size_t spare) {
     td_block *evicted = NULL;
-    for (size_t index = TD_SIZE_CLASSES; memory->spare > spare && index > 0;) {
-        td_block *block = memory->cached[index - 1];
-        if (!block) {
-            index--;
-            continue;
+    /* The lists from `classes` up are empty. */
+    for (size_t classes = TD_SIZE_CLASSES; memory->spare > spare && classes > 0; classes--) {
+        td_block **list = &memory->cached[classes - 1];
+        while (*list && memory->spare > spare) {
+            td_block *block = pop(list);
+            memory->spare -= block->resident;
+            push(&evicted, block);
         }
-        memory->cached[index - 1] = block->older;
-        memory->spare -= block->resident;
-        block->older = evicted;
-        evicted = block;
     }
     return evicted;
 }
 
 void td_memory_trim(td_memory *memory) {
-    pthread_mutex_lock(&memory->lock);
+    lock_cache();
     td_block *evicted = evict(memory, 0);
-    pthread_mutex_unlock(&memory->lock);
+    unlock_cache();
     unmap_all(evicted);
 }
 
+/* `size` of the `mapped` bytes will be used: all at once, or if `gradual` as they arrive. */
 static td_block *map(size_t mapped, size_t size, bool gradual) {
     char *base = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (base == MAP_FAILED) return NULL;
@@ -109,13 +137,10 @@ static void record_payment(td_block *block, size_t bytes) {
 td_block *td_memory_take(td_memory *memory, size_t capacity, size_t paid) {
     size_t size = sizeof(td_block) + capacity, mapped = size;
     td_block **cached = &memory->cached[size_class(&mapped)];
-    pthread_mutex_lock(&memory->lock);
-    td_block *block = *cached;
-    if (block) {
-        *cached = block->older;
-        memory->spare -= least(paid, block->resident);
-    }
-    pthread_mutex_unlock(&memory->lock);
+    lock_cache();
+    td_block *block = pop(cached);
+    if (block) memory->spare -= least(paid, block->resident); /* what is resident beyond `paid` stays spare */
+    unlock_cache();
     if (!block) block = map(mapped, size, paid < size);
     if (block) record_payment(block, paid);
     return block;
@@ -123,9 +148,9 @@ td_block *td_memory_take(td_memory *memory, size_t capacity, size_t paid) {
 
 void td_memory_extend(td_memory *memory, td_block *block, size_t bytes) {
     if (block->resident > block->paid) {
-        pthread_mutex_lock(&memory->lock);
+        lock_cache();
         memory->spare -= least(bytes, block->resident - block->paid);
-        pthread_mutex_unlock(&memory->lock);
+        unlock_cache();
     }
     record_payment(block, bytes);
 }
@@ -136,19 +161,18 @@ void td_memory_give(td_memory *memory, td_block *block) {
     block->paid = 0;
     TD_POISON(block->bytes, watched_bytes(block));
 
-    pthread_mutex_lock(&memory->lock);
-    memory->spare -= block->resident - paid;
+    lock_cache();
+    memory->spare -= block->resident - paid; /* now none of the block is counted */
     bool fits = block->resident <= memory->spare_limit;
     td_block *evicted = fits ? evict(memory, memory->spare_limit - block->resident) : NULL;
+    /* Eviction may fall short, since the unpaid ends of blocks in use are spare too. */
     if (fits && memory->spare + block->resident <= memory->spare_limit) {
         memory->spare += block->resident;
-        block->older = *cached;
-        *cached = block;
+        push(cached, block);
     } else {
-        block->older = evicted;
-        evicted = block;
+        push(&evicted, block);
     }
-    pthread_mutex_unlock(&memory->lock);
+    unlock_cache();
     unmap_all(evicted);
     td_memory_refund(memory, paid);
 }

@@ -1,8 +1,8 @@
 /* The memory of all requests together: one limit, and a cache of mappings, since fresh pages cost more than most
- * kernels. Resident bytes never pass what requests have paid for plus the cache's share. Thread-safe. */
+ * kernels. Resident bytes never pass what requests have paid for plus the cache's share. Thread-safe, and
+ * usable in the child of a fork. */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,29 +14,34 @@ typedef struct td_block {
     size_t paid;
     struct td_block *older, *newer; /* this and the rest are the holder's */
     uint64_t serial;
-    int64_t holders; /* tensors that show these bytes; negative when the block lasts as long as its arena */
+    size_t holders; /* see core/pipeline/holding.h */
     _Alignas(64) char bytes[];
 } td_block;
 
-enum { TD_SIZE_CLASSES = 4 * 64 };
+enum {
+    TD_SIZE_CLASSES = 4 * 64,
+    TD_SMALL_REQUEST = 256 << 10, /* one that holds no more may use the memory that is kept from large ones */
+};
+
+/* What messages call the limits, so that they name the setting that the reader can change. */
+typedef struct {
+    const char *request_memory, *memory, *timeout;
+} td_limit_names;
 
 typedef struct {
     size_t limit;
     atomic_size_t in_use;
-    pthread_mutex_t lock;
-    size_t spare, spare_limit; /* resident, and paid for by nobody */
-    td_block *cached[TD_SIZE_CLASSES];
+    td_limit_names names;              /* plain words, unless the owner sets them before it makes an arena */
+    size_t spare, spare_limit;         /* resident, and paid for by nobody */
+    td_block *cached[TD_SIZE_CLASSES]; /* lists, through `older` */
 } td_memory;
 
 void td_memory_init(td_memory *memory, size_t limit, size_t cache_limit);
 /* Returns the cache to the system. */
 void td_memory_trim(td_memory *memory);
 
-/* Counts `bytes` more for a request that already has `held`. False when the server is full. */
+/* Counts `bytes` more for a request that already has `held`. False when the limit is reached. */
 bool td_memory_charge(td_memory *memory, size_t bytes, size_t held);
-/* Whether a body of `size` bytes, whose request has `held`, should go on arriving. When memory is short those that have
- * come furthest win; otherwise uploads fill it together, and none has room to end or for its result. */
-bool td_memory_admits_upload(const td_memory *memory, size_t size, size_t held);
 void td_memory_refund(td_memory *memory, size_t bytes);
 
 /* A block with room for `capacity`, of which `paid` (header included) has been charged. NULL if the system refuses. */

@@ -115,7 +115,7 @@ td_status td_broadcast_shape(td_call *call) {
                                  td_op_input_name(call->op, i).text, td_shape_text(call->in[i]).text,
                                  td_shape_text(&before).text);
     }
-    return td_tensor_check_size(out, call->err);
+    return td_tensor_check_size(out, call->arena, call->err);
 }
 
 static td_strided view_over(const td_tensor *result, const td_tensor *operand) {

@@ -39,6 +39,18 @@ td_status td_fail_element(td_call *call, size_t input, size_t i, const char *pro
                          td_element_text(tensor, i).text, problem);
 }
 
+td_status td_call_charge_elements(td_call *call, uint64_t count) {
+    if (!call->op->cost || count <= call->charged_elements) return TD_OK;
+    uint64_t more = count - call->charged_elements;
+    call->charged_elements = count;
+    return td_call_charge(call, more, call->op->cost);
+}
+
+td_status td_call_alloc(td_call *call, td_tensor *tensor) {
+    TD_TRY(td_tensor_alloc(tensor, call->arena, call->err));
+    return tensor == call->out ? td_call_charge_elements(call, td_tensor_count(tensor)) : TD_OK;
+}
+
 td_status td_call_alloc_like(td_call *call, const td_tensor *like) {
     td_dtype dtype = call->out->dtype;
     *call->out = *like;

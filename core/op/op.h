@@ -5,27 +5,37 @@
 
 enum { TD_MAX_OUTPUTS = 3 };
 
+/* A bare value is one written with no dtype, such as [1,2] in JSON. Its use decides its dtype. */
 enum {
     TD_IN_OPTIONAL = 1,
     TD_IN_VARIADIC = 2,    /* x0, x1, ...; the operator's only input */
     TD_IN_RAGGED = 4,      /* may be ragged */
-    TD_IN_SHARED = 8,      /* has the dtype of the other shared inputs */
-    TD_IN_PARTNER = 16,    /* like a shared input while bare, but may be given another dtype */
+    TD_IN_SHARED = 8,      /* must have the same dtype as the other shared inputs; if bare, it takes theirs */
+    TD_IN_PARTNER = 16,    /* if bare, takes the dtype of the shared and partner inputs; if typed, may differ */
     TD_IN_LIST = 32,       /* never a scalar, so ?axes=0 is a list of one */
-    TD_IN_TABLE = 64,      /* only a part is read, so its size is not counted as work */
+    TD_IN_TABLE = 64,      /* only a part is read, so its size is not charged as work */
     TD_IN_INDEXED = 128,   /* a vector of distinct keys, which arrives as call->index */
-    TD_IN_FRACTIONS = 256, /* bare fractions stay float64 beside an integer partner */
+    TD_IN_FRACTIONS = 256, /* a bare partner such as [0.5] stays float64 beside integers, and is not refused */
 };
+
+/* Sets of ranks, as in TD_RANK(0) | TD_RANK(1). A ragged tensor has the rank of its concatenated rows. */
+#define TD_RANK(rank) (1U << (rank))
+#define TD_RANKS_FROM(rank) (TD_RANK(TD_MAX_RANK + 1) - TD_RANK(rank))
 
 typedef struct {
     const char *name, *doc;
     td_dtype_set dtypes;
     unsigned flags;
+    /* Any, if 0. Checked before `infer` if the rank is known, and before each `run`: "x must be a flat list, but has
+     * rank 2". The words follow from the set, unless `form` gives others, such as "a flat list of strings". */
+    unsigned ranks;
+    const char *form;
 } td_input_spec;
 
 typedef enum {
     TD_ARG_INTEGER,
     TD_ARG_UINT64, /* its bits are in `integer` */
+    TD_ARG_FLOAT,  /* in `number`; never NaN */
     TD_ARG_FLAG,
     TD_ARG_CHOICE,   /* `integer` indexes the choices */
     TD_ARG_DTYPE,    /* `integer` is a td_dtype */
@@ -47,11 +57,13 @@ typedef struct {
     int64_t min, max;           /* of an integer; any, if both are 0 */
     const char *const *choices; /* ends with NULL. For a dtype, if set: the dtype that each number stands for, or "" */
     td_dtype_set dtypes;        /* that a dtype arg allows */
+    double fallback_number;     /* `number` when it is not given; finite */
 } td_arg_spec;
 
 typedef struct {
     bool given;
     int64_t integer;
+    double number;
     td_tensor tensor;
     const td_place *place;
 } td_arg;
@@ -62,7 +74,7 @@ typedef struct {
 
 typedef struct td_op td_op;
 
-/* Inputs and args come in declared order, already checked against their specs. */
+/* One call of `infer` or `run`. Inputs and args come in declared order, already checked against their specs. */
 typedef struct {
     const td_op *op;
     const td_tensor **in; /* NULL where an optional input is omitted */
@@ -71,8 +83,9 @@ typedef struct {
     td_tensor *out;
     size_t output_count; /* those after it are not wanted, and may be left alone */
     const td_index *index;
-    const void *prepared; /* what `infer` leaves here, in the arena, every `run` gets */
+    const void *prepared; /* `infer` may set it to something that it has worked out once, for every `run` to read */
     uint64_t misses;      /* keys that `run` did not find in the index */
+    uint64_t charged_elements; /* for which the operator's `cost` has been charged */
     const td_place *place, *const *input_places;
     td_arena *arena;
     td_error *err;
@@ -87,16 +100,25 @@ struct td_op {
     const td_arg_spec *args;     /* may be NULL */
     const td_output_spec *outputs;
     const td_op *alias_of;
-    bool refuses_bare_integers; /* where integers and floats give different answers, and JavaScript writes 1.0 as 1 */
+    /* For an operator whose answers differ between integers and floats, since JavaScript writes 1.0 as 1. */
+    bool refuses_bare_integers;
 
-    /* Runs once, when a request or a pipeline file is read. Sets each output's dtype, `ragged` and rank, and refuses
-     * what no values could mend. A vector's length may be set too; 0 is unknown. Of an input it may rely on the dtype
-     * and `ragged`; the rank may be TD_UNKNOWN_RANK, and shape and values are known only if `data` is set. out[0]
-     * starts as the first input's dtype, `ragged` and rank, so an operator that keeps them all needs no `infer`. */
+    /* Work, in nanoseconds, beyond reading the inputs and writing the outputs, which is always charged. So leave both
+     * 0 for an operator that is about as fast as a copy. */
+    unsigned cost;      /* for each element of the largest input, or of out[0] if that has more */
+    unsigned text_cost; /* for each byte of the inputs' text */
+
+    /* Runs once, when a request or a pipeline file is read. It sets each output's type (see td_type), and refuses what
+     * would be wrong whatever the values are. An input may be only a type too: see td_is_type. out[0] starts with the
+     * first input's dtype, `ragged` and rank, so an operator that keeps those needs no `infer`. What it allocates or
+     * adopts lasts as long as the step does. */
     td_status (*infer)(td_call *call);
-    /* Checks shapes and values, and fills the outputs, which start empty but for their dtype. An output may be a copy
-     * of an input's td_tensor with a new shape. Runs on any thread, many at once; work that is not bounded by the
-     * sizes of inputs and outputs goes through td_arena_spend first. */
+    /* Checks shapes and values, and fills the outputs, which start empty but for their dtype. Runs on any thread, many
+     * at once.
+     * Memory: an output's data and offsets may point into anything allocated from call->arena, or into an input's data
+     * or offsets; its strings, into the arena or into an input's text. The runner keeps what the outputs point to, and
+     * releases the rest when `run` returns.
+     * Time: charge any work that the costs above do not cover before doing it, and poll in long loops. */
     td_status (*run)(td_call *call);
 };
 
@@ -122,11 +144,43 @@ td_phrase td_op_input_name(const td_op *op, size_t input);
 /* Fails at element i of an input: `row 3 of x: "a1" ` and then `problem`. */
 td_status td_fail_element(td_call *call, size_t input, size_t i, const char *problem);
 
-/* Allocates `tensor`, an output or scratch; what is not an output is released after the step. */
-static inline td_status td_call_alloc(td_call *call, td_tensor *tensor) {
-    return td_tensor_alloc(tensor, call->arena, call->err);
+/* Charges `count` times `ns_each`, for work that is about to be done. */
+static inline td_status td_call_charge(td_call *call, uint64_t count, uint64_t ns_each) {
+    return td_work_charge(&call->arena->work, td_size_mul(count, ns_each), call->err);
 }
 
+/* The same for reading bytes, which are refused if they are more than the memory limit. */
+static inline td_status td_call_charge_bytes(td_call *call, uint64_t bytes) {
+    return td_arena_charge_bytes(call->arena, bytes, call->err);
+}
+
+/* Brings the elements that the operator's `cost` is charged for up to `count`. The runner and td_call_alloc do it. */
+td_status td_call_charge_elements(td_call *call, uint64_t count);
+
+/* Lets a job that is late, slow or abandoned stop. Call it every few microseconds, not for each element. */
+static inline td_status td_call_poll(td_call *call) {
+    return td_work_poll(&call->arena->work, call->err);
+}
+
+/* Cheap enough for each row or string: says that about `ns` of charged work are done, and polls when they add up. */
+static inline td_status td_call_progress(td_call *call, uint64_t ns) {
+    return td_work_progress(&call->arena->work, ns, call->err);
+}
+
+/* A loop that polls between tiles, and returns a failure from the enclosing function:
+ *     TD_FOR_TILES(tile, count, call) {
+ *         for (size_t i = tile.first; i < tile.end; i++) ...
+ *     } */
+#define TD_FOR_TILES(tile, count, call) TD_WORK_TILES(tile, count, &(call)->arena->work, (call)->err)
+
+/* Has `destroy` called on something that lives outside the arena and takes about `bytes`, even if this fails. From
+ * `infer`, as for call->prepared, it lasts as long as the step; from `run`, until `run` returns. */
+static inline td_status td_call_adopt(td_call *call, void *object, void (*destroy)(void *), size_t bytes) {
+    return td_arena_adopt(call->arena, object, destroy, bytes, call->err);
+}
+
+/* Allocates the data of `tensor`, an output or scratch, whose dtype and shape are set. */
+td_status td_call_alloc(td_call *call, td_tensor *tensor);
 /* Allocates out[0] with the shape and lengths of `like`. */
 td_status td_call_alloc_like(td_call *call, const td_tensor *like);
 /* A copy of an input as td_view_as_sequences sees it. */

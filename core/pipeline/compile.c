@@ -65,13 +65,13 @@ static td_status resolve(compiler *c, const td_reference *reference, size_t user
                    td_place_text(&reference->place).text, td_quote(reference->name).text, td_hint_text(&hint).text);
 }
 
-static td_status fold(compiler *c, td_stage *stage, td_tensor *results) {
+/* Runs a step of constants now, unless it is large. The clock has no say, so every machine folds the same steps. */
+static td_status fold(compiler *c, td_step *step, td_tensor *results) {
     td_arena mark = *c->arena;
-    c->arena->allowance = mark.work + LARGEST_FOLD;
-    uint64_t misses;
-    td_status status = td_step_run(&stage->step, NULL, results, &misses, c->arena, c->err);
-    c->arena->allowance = mark.allowance;
-    stage->folded = status == TD_OK;
+    c->arena->work.allowance = td_size_add(mark.work.charged, LARGEST_FOLD);
+    td_status status = td_run_constant_step(step, results, c->arena, c->err);
+    c->arena->work.allowance = mark.work.allowance;
+    step->folded = status == TD_OK;
     if (status != TD_DEFERRED) return status;
     td_arena_rewind(c->arena, &mark);
     return TD_OK;
@@ -83,22 +83,22 @@ static td_status compile_step(compiler *c, size_t number, const td_op *op) {
     if (count == 0 || count > most)
         return td_fail(c->err, TD_ERR_ARG, &(td_place){source->place, td_str("outputs"), 0},
                        "outputs has %zu names, but needs %s%zu", count, most > 1 ? "1 to " : "", most);
-    TD_NEW(td_operand, operands, source->inputs.count, c->arena, c->err);
+    TD_NEW(td_given_input, inputs, source->inputs.count, c->arena, c->err);
     for (size_t i = 0; i < source->inputs.count; i++) {
         const td_reference *input = &source->inputs.items[i];
-        operands[i] = (td_operand){.port = input->place.key, .place = &input->place};
-        if (input->name.bytes) TD_TRY(resolve(c, input, number, &operands[i].value));
+        inputs[i] = (td_given_input){.name = input->place.key, .place = &input->place};
+        if (input->name.bytes) TD_TRY(resolve(c, input, number, &inputs[i].value));
     }
-    td_stage *stage = &c->pipeline->stages[number];
-    td_invocation invocation = {op, operands, source->inputs.count, source->args, count, source->place};
-    TD_TRY(td_step_bind(&stage->step, &invocation, c->arena, c->err));
+    td_step *step = &c->pipeline->steps[number];
+    td_given given = {inputs, source->inputs.count, source->args, count, source->place};
+    TD_TRY(td_step_bind(step, op, &given, c->arena, c->err));
 
     td_tensor results[TD_MAX_OUTPUTS];
-    if (c->source->reused && stage->step.constant) TD_TRY(fold(c, stage, results));
-    stage->first_slot = c->defined;
+    if (c->source->reused && step->constant) TD_TRY(fold(c, step, results));
+    step->first_slot = c->defined;
     for (size_t i = 0; i < count; i++) {
         c->pipeline->last_use[c->defined] = number;
-        c->values.items[c->defined++].tensor = stage->folded ? results[i] : stage->step.out_types[i];
+        c->values.items[c->defined++].tensor = step->folded ? results[i] : step->call.out[i];
     }
     return TD_OK;
 }
@@ -134,9 +134,9 @@ static td_status compile_outputs(compiler *c) {
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err) {
     compiler c = {.source = source, .pipeline = pipeline, .arena = arena, .err = err};
     TD_TRY(name_slots(&c));
-    TD_NEW(td_stage, stages, source->step_count, arena, err);
+    TD_NEW(td_step, steps, source->step_count, arena, err);
     TD_NEW(size_t, last_use, c.values.count, arena, err);
-    *pipeline = (td_pipeline){stages, source->step_count, source->variables.count, c.values.count, last_use};
+    *pipeline = (td_pipeline){steps, source->step_count, source->variables.count, c.values.count, last_use};
     TD_TRY(compile_steps(&c));
     TD_TRY(compile_outputs(&c));
     /* Only reading a bare value checks it. */

@@ -15,6 +15,7 @@ typedef struct {
     size_t count;
 } td_references;
 
+/* A step as it is written, before its names are looked up. */
 typedef struct {
     td_string op;
     td_references inputs, outputs;
@@ -31,17 +32,12 @@ typedef struct {
     bool reused; /* so a step of constants alone is worth running now */
 } td_pipeline_source;
 
+/* Each variable, constant and step output has a number, its slot. */
 typedef struct {
-    td_step step;
-    size_t first_slot; /* of its outputs */
-    bool folded;       /* they are constants */
-} td_stage;
-
-typedef struct {
-    td_stage *stages;
-    size_t stage_count;
+    td_step *steps;
+    size_t step_count;
     size_t variable_count, slot_count;
-    size_t *last_use;  /* the last stage that reads each slot */
+    size_t *last_use;  /* for each slot, the last step that makes or reads it; SIZE_MAX if it is returned */
     td_values outputs; /* each a type and a slot, or a constant */
 } td_pipeline;
 
@@ -50,6 +46,13 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
 /* `misses`, unless NULL, gets each step's count of keys that were not in its vocabulary. */
 td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variables, td_values *outputs, uint64_t *misses,
                           td_arena *arena, td_error *err);
+
+/* Runs one operator as a pipeline's step is run, but with no step in its messages. Inputs go by name, or by position
+ * if they have none. The outputs are all of the operator's, under its names for them. */
+td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values *outputs, td_arena *arena,
+                    td_error *err);
+/* Runs a step whose inputs all have their values. `outputs` has room for TD_MAX_OUTPUTS. */
+td_status td_run_constant_step(const td_step *step, td_tensor *outputs, td_arena *arena, td_error *err);
 
 /* Puts the step's number and operator before the message. */
 td_status td_fail_in_step(td_error *err, size_t step, const char *op);

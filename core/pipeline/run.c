@@ -1,47 +1,96 @@
+/* The one executor: a pipeline's steps, a folded step and a lone operator all go through run_step. */
+#include "core/pipeline/holding.h"
 #include "core/pipeline/pipeline.h"
 
-static void hold(td_tensor *slot, const td_tensor *tensor) {
-    *slot = *tensor;
-    if (slot->block) slot->block->holders++;
-}
+typedef struct {
+    td_tensor *tensors; /* by slot, as are the holdings */
+    td_holding *holdings;
+    uint64_t first_block; /* the serial from which blocks are the run's to drop */
+    td_arena *arena;
+    td_error *err;
+} runner;
 
-static void let_go(td_tensor *slot, td_arena *arena) {
-    if (slot->block && --slot->block->holders == 0) td_arena_drop(arena, slot->block);
-    slot->block = NULL;
-}
-
-/* Afterwards only what a later stage or the reply needs is left, so a long pipeline needs no more than a short one. */
-static td_status run_stage(const td_pipeline *pipeline, size_t number, td_tensor *slots, uint64_t *misses,
-                           td_arena *arena, td_error *err) {
-    const td_stage *stage = &pipeline->stages[number];
-    const td_call *call = &stage->step.call;
+/* Fills the slots from `first_slot` on. Afterwards, all that is left of the step is what they point to. */
+static td_status run_step(const runner *run, const td_step *step, size_t first_slot, uint64_t *misses) {
+    td_scope scope = td_scope_open(run->arena, run->first_block);
+    if (!step->constant) {
+        /* A constant or omitted input names some slot too. That only widens the search for the outputs' blocks. */
+        scope.holdings = run->holdings;
+        scope.slots = step->slots;
+        scope.input_count = step->call.input_count;
+    }
     td_tensor results[TD_MAX_OUTPUTS];
-    uint64_t first_block = arena->serial;
-    TD_TRY(td_step_run(&stage->step, slots, results, misses, arena, err));
-    for (size_t i = 0; i < call->output_count; i++)
-        if (pipeline->last_use[stage->first_slot + i] > number) hold(&slots[stage->first_slot + i], &results[i]);
-    td_arena_sweep(arena, first_block);
-    for (size_t i = 0; i < call->input_count; i++)
-        if (call->in[i] && pipeline->last_use[stage->step.slots[i]] == number && !call->in[i]->data)
-            let_go(&slots[stage->step.slots[i]], arena);
+    TD_TRY(td_step_call(step, run->tensors, results, misses, run->arena, run->err));
+    for (size_t i = 0; i < step->call.output_count; i++) {
+        run->tensors[first_slot + i] = results[i];
+        TD_TRY(td_scope_hold(&scope, &results[i], &run->holdings[first_slot + i], run->err));
+    }
+    td_scope_close(&scope);
+    return TD_OK;
+}
+
+td_status td_run_constant_step(const td_step *step, td_tensor *outputs, td_arena *arena, td_error *err) {
+    td_holding holdings[TD_MAX_OUTPUTS];
+    uint64_t misses;
+    return run_step(&(runner){outputs, holdings, arena->serial, arena, err}, step, 0, &misses);
+}
+
+td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values *outputs, td_arena *arena,
+                    td_error *err) {
+    TD_NEW(td_given_input, named, inputs.count, arena, err);
+    for (size_t i = 0; i < inputs.count; i++)
+        named[i] = (td_given_input){inputs.items[i].name, &inputs.items[i], &inputs.items[i].place};
+    td_given given = {named, inputs.count, args, td_op_output_count(op), NULL};
+    td_step step;
+    td_tensor results[TD_MAX_OUTPUTS];
+    TD_TRY(td_step_bind(&step, op, &given, arena, err));
+    TD_TRY(td_run_constant_step(&step, results, arena, err));
+
+    TD_NEW(td_value, values, given.output_count, arena, err);
+    for (size_t i = 0; i < given.output_count; i++)
+        values[i] = (td_value){.name = td_str(op->outputs[i].name), .tensor = results[i]};
+    *outputs = (td_values){values, given.output_count};
+    return TD_OK;
+}
+
+/* Releases the inputs and outputs of step `number` that nothing later reads, so that a long pipeline needs no more
+ * memory than a short one. */
+static void release_dead_slots(const runner *run, const td_pipeline *pipeline, size_t number) {
+    const td_step *step = &pipeline->steps[number];
+    for (size_t i = 0; i < step->call.input_count; i++)
+        if (td_step_reads_slot(step, i) && pipeline->last_use[step->slots[i]] == number)
+            td_holding_release(&run->holdings[step->slots[i]], run->arena);
+    for (size_t slot = step->first_slot; slot < step->first_slot + step->call.output_count; slot++)
+        if (pipeline->last_use[slot] == number) td_holding_release(&run->holdings[slot], run->arena);
+}
+
+static td_status collect_outputs(const runner *run, td_values wanted, td_values *outputs) {
+    TD_NEW(td_value, values, wanted.count, run->arena, run->err);
+    for (size_t i = 0; i < wanted.count; i++) {
+        const td_value *output = &wanted.items[i];
+        values[i].name = output->name;
+        values[i].tensor = td_is_type(&output->tensor) ? run->tensors[output->slot] : output->tensor;
+    }
+    *outputs = (td_values){values, wanted.count};
     return TD_OK;
 }
 
 td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variables, td_values *outputs, uint64_t *misses,
                           td_arena *arena, td_error *err) {
-    TD_NEW(td_tensor, slots, pipeline->slot_count, arena, err);
-    for (size_t i = 0; i < pipeline->variable_count; i++) hold(&slots[i], &variables[i]);
-    for (size_t i = 0; i < pipeline->stage_count; i++) {
-        uint64_t ignored;
-        if (!pipeline->stages[i].folded && run_stage(pipeline, i, slots, misses ? &misses[i] : &ignored, arena, err))
-            return td_fail_in_step(err, i, pipeline->stages[i].step.call.op->name);
+    td_tensor *tensors = td_arena_alloc(arena, pipeline->slot_count, sizeof *tensors, err);
+    if (!tensors) return td_failure(err);
+    TD_NEW(td_holding, holdings, pipeline->slot_count, arena, err);
+    for (size_t i = 0; i < pipeline->variable_count; i++) tensors[i] = variables[i];
+
+    runner run = {tensors, holdings, arena->serial, arena, err};
+    for (size_t i = 0; i < pipeline->step_count; i++) {
+        const td_step *step = &pipeline->steps[i];
+        if (step->folded) continue;
+        uint64_t missed;
+        if (run_step(&run, step, step->first_slot, &missed) != TD_OK)
+            return td_fail_in_step(err, i, step->call.op->name);
+        if (misses) misses[i] = missed;
+        release_dead_slots(&run, pipeline, i);
     }
-    TD_NEW(td_value, results, pipeline->outputs.count, arena, err);
-    for (size_t i = 0; i < pipeline->outputs.count; i++) {
-        const td_value *output = &pipeline->outputs.items[i];
-        results[i].name = output->name;
-        results[i].tensor = output->tensor.data ? output->tensor : slots[output->slot];
-    }
-    *outputs = (td_values){results, pipeline->outputs.count};
-    return TD_OK;
+    return collect_outputs(&run, pipeline->outputs, outputs);
 }

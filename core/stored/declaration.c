@@ -26,7 +26,7 @@ td_status td_declaration_apply(const td_declaration *declaration, td_value *valu
     if (tensor->rank > 0 && tensor->shape[tensor->rank - 1] == 0)
         for (; tensor->rank < type->rank; tensor->rank++)
             tensor->shape[tensor->rank] = type->shape[tensor->rank] < 0 ? 0 : type->shape[tensor->rank];
-    if (fits(type, tensor)) return td_tensor_check_size(tensor, err);
+    if (fits(type, tensor)) return td_tensor_check_size(tensor, arena, err);
     return td_fail(err, TD_ERR_SHAPE, &value->place, "input %s has shape %s, but the pipeline declares %s", name,
                    td_shape_text(tensor).text, td_shape_text(type).text);
 }

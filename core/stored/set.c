@@ -55,7 +55,7 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     return td_fail(err, TD_ERR_ARG, NULL, "%s has two files for the pipeline %s", folder, items[repeated].name);
 }
 
-static td_status load_once(td_pipeline_set **set, const char *folder, td_error *err) {
+static td_status load_once(td_pipeline_set **set, const char *folder, td_limit_names names, td_error *err) {
     char real[PATH_MAX];
     struct dirent **files;
     int count = realpath(folder, real) ? scandir(real, &files, is_pipeline_file, alphasort) : -1;
@@ -66,6 +66,7 @@ static td_status load_once(td_pipeline_set **set, const char *folder, td_error *
         (*set)->holders = 1;
         (*set)->count = (size_t)count;
         td_memory_init(&(*set)->memory, SIZE_MAX / 2, 0);
+        (*set)->memory.names = names;
         (*set)->arena = td_arena_make(&(*set)->memory, SIZE_MAX);
         status = load_all(*set, folder, real, files, err);
     }
@@ -82,11 +83,11 @@ static ino_t generation_of(const char *folder) {
     return stat(path, &about) == 0 ? about.st_ino : 0;
 }
 
-td_status td_pipeline_set_load(td_pipeline_set **set, const char *folder, td_error *err) {
+td_status td_pipeline_set_load(td_pipeline_set **set, const char *folder, td_limit_names names, td_error *err) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         ino_t generation = generation_of(folder);
         *set = NULL;
-        td_status status = load_once(set, folder, err);
+        td_status status = load_once(set, folder, names, err);
         bool steady = generation == generation_of(folder); /* or the files may be of two versions */
         if (steady && status == TD_OK) return TD_OK;
         td_pipeline_set_release(*set);

@@ -14,7 +14,7 @@ typedef struct td_pipeline_set {
 } td_pipeline_set;
 
 /* The caller holds the result. Messages name the file. */
-td_status td_pipeline_set_load(td_pipeline_set **set, const char *folder, td_error *err);
+td_status td_pipeline_set_load(td_pipeline_set **set, const char *folder, td_limit_names names, td_error *err);
 /* These two take NULL as an empty set. */
 void td_pipeline_set_release(td_pipeline_set *set);
 const td_stored *td_pipeline_set_find(const td_pipeline_set *set, td_string name);

@@ -103,7 +103,7 @@ TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td
 td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err) {
     size_t total = td_tensor_count(keys), capacity = total * 2 + 8;
     if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
-    TD_TRY(td_arena_spend(arena, td_text_bytes(keys), err));
+    TD_TRY(td_arena_charge_bytes(arena, td_text_bytes(keys), err));
     bool text = keys->dtype == TD_STRING;
     size_t words = text ? capacity : 2 * capacity;
     TD_NEW(uint64_t, slots, words, arena, err);

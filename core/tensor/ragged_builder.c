@@ -33,9 +33,8 @@ td_status td_ragged_grow(td_ragged_builder *builder, size_t count) {
     larger.shape[0] = capacity > INT64_MAX ? INT64_MAX : (int64_t)capacity;
     TD_TRY(td_tensor_alloc(&larger, builder->arena, builder->err));
     if (result->data) memcpy(larger.data, result->data, td_tensor_bytes(result));
-    if (result->block) td_arena_drop(builder->arena, result->block);
+    td_arena_free(builder->arena, result->data, builder->capacity * builder->item_bytes);
     result->data = larger.data;
-    result->block = larger.block;
     builder->capacity = capacity;
     return TD_OK;
 }

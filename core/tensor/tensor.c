@@ -16,18 +16,18 @@ uint64_t td_tensor_size_if(const td_tensor *tensor, size_t width) {
     return size;
 }
 
-td_status td_tensor_check_size(const td_tensor *tensor, td_error *err) {
+td_status td_tensor_check_size(const td_tensor *tensor, const td_arena *arena, td_error *err) {
     uint64_t bytes = sizeof(td_string); /* the widest element, so that the shape stays valid for any dtype */
     for (int axis = 0; axis < tensor->rank; axis++)
         if (tensor->shape[axis]) bytes = td_size_mul(bytes, (uint64_t)tensor->shape[axis]);
     if (bytes <= INT64_MAX) return TD_OK;
-    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "shape %s is past any memory, let alone --max-request-memory",
-                   td_shape_text(tensor).text);
+    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "shape %s is past any memory, let alone %s", td_shape_text(tensor).text,
+                   arena->memory->names.request_memory);
 }
 
 td_status td_tensor_alloc(td_tensor *tensor, td_arena *arena, td_error *err) {
-    TD_TRY(td_tensor_check_size(tensor, err));
-    tensor->data = td_arena_alloc_block(arena, td_tensor_bytes(tensor), 1, &tensor->block, err);
+    TD_TRY(td_tensor_check_size(tensor, arena, err));
+    tensor->data = td_arena_alloc(arena, td_tensor_bytes(tensor), 1, err);
     return tensor->data ? TD_OK : td_failure(err);
 }
 
@@ -40,17 +40,23 @@ uint64_t td_text_bytes(const td_tensor *tensor) {
 }
 
 int td_nested_shape(const td_tensor *tensor, int64_t extents[TD_MAX_RANK + 1]) {
-    memcpy(extents + tensor->ragged, tensor->shape, sizeof tensor->shape);
-    if (!tensor->ragged) return tensor->rank;
+    if (!tensor->ragged) {
+        memcpy(extents, tensor->shape, sizeof tensor->shape);
+        return tensor->rank;
+    }
+    /* The axis of rows becomes two: the sequences, and their lengths. */
+    memcpy(extents + 1, tensor->shape, sizeof tensor->shape);
     extents[0] = tensor->batch;
-    extents[1] = -1;
+    extents[1] = TD_UNKNOWN_SIZE;
     return tensor->rank + 1;
 }
 
 td_phrase td_extents_text(const int64_t *extents, int rank, bool ragged) {
     td_phrase inside = {""};
-    for (int axis = 0; axis < rank; axis++)
-        inside = td_phrase_of("%s%s%" PRId64, inside.text, axis ? "," : "", ragged && axis == 1 ? -1 : extents[axis]);
+    for (int axis = 0; axis < rank; axis++) {
+        int64_t extent = ragged && axis == 1 ? TD_UNKNOWN_SIZE : extents[axis];
+        inside = td_phrase_of("%s%s%" PRId64, inside.text, axis ? "," : "", extent);
+    }
     return td_phrase_of("[%s]", inside.text);
 }
 
@@ -60,6 +66,12 @@ td_phrase td_shape_text(const td_tensor *tensor) {
     return td_extents_text(extents, rank, false);
 }
 
+static double float_at(const td_tensor *tensor, size_t i) {
+    if (tensor->dtype == TD_FLOAT64) return ((const double *)tensor->data)[i];
+    if (tensor->dtype == TD_FLOAT32) return ((const float *)tensor->data)[i];
+    return td_half_to_float(((const uint16_t *)tensor->data)[i]);
+}
+
 td_phrase td_element_text(const td_tensor *tensor, size_t i) {
     td_dtype dtype = tensor->dtype;
     if (dtype == TD_STRING) return td_quote(((const td_string *)tensor->data)[i]);
@@ -67,12 +79,13 @@ td_phrase td_element_text(const td_tensor *tensor, size_t i) {
     if (dtype == TD_UINT64) return td_phrase_of("%" PRIu64, (uint64_t)td_integer_at(tensor, i));
     if (td_dtype_in(dtype, TD_INTEGERS)) return td_phrase_of("%" PRId64, td_integer_at(tensor, i));
 
-    double value = dtype == TD_FLOAT64   ? ((const double *)tensor->data)[i]
-                   : dtype == TD_FLOAT32 ? ((const float *)tensor->data)[i]
-                                         : td_half_to_float(((const uint16_t *)tensor->data)[i]);
-    if (!isfinite(value)) return td_phrase_of("%s", isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
+    double value = float_at(tensor, i);
+    if (isnan(value)) return td_phrase_of("NaN");
+    if (isinf(value)) return td_phrase_of("%s", value < 0 ? "-Infinity" : "Infinity");
     td_phrase phrase;
-    *(dtype == TD_FLOAT64 ? td_format_float64(phrase.text, value) : td_format_float32(phrase.text, (float)value)) = 0;
+    char *end =
+        dtype == TD_FLOAT64 ? td_format_float64(phrase.text, value) : td_format_float32(phrase.text, (float)value);
+    *end = '\0';
     return phrase;
 }
 

@@ -6,8 +6,8 @@
 #include "core/memory/arena.h"
 #include "core/tensor/dtype.h"
 
-/* Only before a run: the rank of a pipeline's input or step result may depend on the request. */
-enum { TD_UNKNOWN_RANK = -1 };
+/* Only in a type: the rank and sizes of a pipeline's input or of a step's output may depend on the request. */
+enum { TD_UNKNOWN_RANK = -1, TD_UNKNOWN_SIZE = -1 };
 
 /* A ragged tensor is `batch` sequences of rows: `rank` and `shape` describe the rows of all of them, concatenated.
  * A shape has passed td_tensor_check_size, so no product of its extents and the element size can overflow. */
@@ -18,9 +18,22 @@ typedef struct {
     bool ragged;
     int64_t batch;
     const int64_t *offsets; /* batch + 1 row indices, rising from 0 to shape[0] */
-    void *data;             /* aligned for the dtype; NULL only while the values are unknown */
-    td_block *block;        /* that holds `data`, if it can be released early */
+    void *data;             /* aligned for the dtype; never NULL, even if empty, except in a type */
 } td_tensor;
+
+/* A type is what is known of a tensor before a run: its dtype and `ragged`, and perhaps its rank and some sizes. It
+ * has no data and no offsets, so the functions below that count or read elements do not take one. */
+static inline bool td_is_type(const td_tensor *tensor) {
+    return !tensor->data;
+}
+
+/* A type with every size unknown. */
+static inline td_tensor td_type(td_dtype dtype, int rank, bool ragged) {
+    td_tensor type = {.dtype = dtype, .rank = rank, .ragged = ragged};
+    for (int axis = 0; axis < TD_MAX_RANK; axis++) type.shape[axis] = TD_UNKNOWN_SIZE;
+    if (ragged) type.batch = TD_UNKNOWN_SIZE;
+    return type;
+}
 
 /* The product of shape[first..last). */
 static inline size_t td_extent(const td_tensor *tensor, int first, int last) {
@@ -69,8 +82,8 @@ bool td_same_shape(const td_tensor *a, const td_tensor *b);
 /* The size with elements of `width` bytes, for a shape that is not checked yet; UINT64_MAX if that overflows. */
 uint64_t td_tensor_size_if(const td_tensor *tensor, size_t width);
 /* Refuses a shape whose extents other than zero multiply past any memory. */
-td_status td_tensor_check_size(const td_tensor *tensor, td_error *err);
-/* Checks the size, and sets `data` and `block`. */
+td_status td_tensor_check_size(const td_tensor *tensor, const td_arena *arena, td_error *err);
+/* Checks the size, and sets `data`. */
 td_status td_tensor_alloc(td_tensor *tensor, td_arena *arena, td_error *err);
 /* The total size of a string tensor's text; 0 for other dtypes. */
 uint64_t td_text_bytes(const td_tensor *tensor);

@@ -40,6 +40,6 @@ td_status td_command_check(const td_config *config, td_service *service, td_erro
     const td_pipeline_set *set = service->pipelines;
     if (!set->count) printf("%s has no .json files\n", config->operand);
     for (const td_stored *stored = set->items; stored < set->items + set->count; stored++)
-        printf("%s: ok, %zu steps, version %s\n", stored->name, stored->pipeline.stage_count, stored->version);
+        printf("%s: ok, %zu steps, version %s\n", stored->name, stored->pipeline.step_count, stored->version);
     return TD_OK;
 }

@@ -103,12 +103,16 @@ static enum MHD_Result begin(td_connection *connection, const char *path, const 
     return MHD_YES;
 }
 
+/* Whether a body should go on arriving. When memory is short, those that have come furthest win; otherwise uploads
+ * fill it together, and none has room to end or for its result. */
 static td_status check_room(const td_connection *connection, td_error *err) {
     const td_arena *arena = &connection->exchange.arena;
+    const td_memory *memory = arena->memory;
     size_t size = connection->chunked ? connection->received : connection->body.expected;
-    if (td_memory_admits_upload(arena->memory, size, arena->used)) return TD_OK;
+    size_t others = atomic_load_explicit(&memory->in_use, memory_order_relaxed) - arena->used;
+    if (size <= TD_SMALL_REQUEST || others <= memory->limit / 4 * 3 + arena->used) return TD_OK;
     return td_fail(err, TD_ERR_BUSY, NULL, "other requests are using most of the %zu bytes of --max-memory; try again",
-                   arena->memory->limit);
+                   memory->limit);
 }
 
 static td_status keep_bytes(td_connection *connection, const char *bytes, size_t size, td_error *err) {
@@ -138,11 +142,12 @@ static td_status answer(td_connection *connection, td_error *err) {
     td_server *server = connection->loop->server;
     exchange->request.body = td_buffer_text(&connection->body);
     TD_TRY(td_query_read(connection, err));
-    exchange->arena.deadline_ns = td_connection_deadline(connection);
-    if (!exchange->route->is_probe) exchange->arena.allowance = server->config->inline_bytes;
+    exchange->arena.work.deadline_ns = td_connection_deadline(connection);
+    /* Moving a byte is one unit of work, so --inline-bytes is the allowance as it stands: 1MiB is about 1 ms. */
+    if (!exchange->route->is_probe) td_work_allow(&exchange->arena.work, server->config->inline_bytes);
 
-    uint64_t work = exchange->arena.work;
-    if (work < exchange->arena.allowance && td_service_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
+    uint64_t work = exchange->arena.work.charged;
+    if (work < exchange->arena.work.allowance && td_service_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
     connection->task.done = on_task_done;
     TD_TRY(td_workers_submit(&server->workers, &connection->loop->uv, &connection->task, work, err));
     td_connection_suspend(connection);

@@ -69,14 +69,14 @@ static bool run_task(const td_workers *workers, td_task *task) {
     td_exchange *exchange = task->exchange;
     uint64_t now = td_now_ns(), work;
     task->waited_ns += now - task->queued_ns;
-    if (now > exchange->arena.deadline_ns) {
+    if (now > exchange->arena.work.deadline_ns) {
         td_reply_timeout(exchange, TD_ERR_TIMEOUT, "waiting for a worker");
         return true;
     }
     bool may_run_long = task->large || workers->size == 1;
-    exchange->arena.allowance = may_run_long ? UINT64_MAX : LARGE_WORK;
+    td_work_allow(&exchange->arena.work, may_run_long ? TD_UNLIMITED : LARGE_WORK);
     td_status status = td_service_answer(exchange, &work);
-    if (status == TD_OK && td_now_ns() > exchange->arena.deadline_ns)
+    if (status == TD_OK && td_now_ns() > exchange->arena.work.deadline_ns)
         td_reply_timeout(exchange, TD_ERR_TIMEOUT, "running");
     return status != TD_DEFERRED;
 }

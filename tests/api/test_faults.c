@@ -21,11 +21,9 @@ static bool must_fail(td_error *err) {
     }
 WRAP(void *, td_arena_alloc, NULL, (td_arena * a, size_t n, size_t size, td_error *e), a, n, size, e)
 WRAP(void *, td_arena_zeroed, NULL, (td_arena * a, size_t n, size_t size, td_error *e), a, n, size, e)
-WRAP(void *, td_arena_alloc_block, NULL, (td_arena * a, size_t n, size_t size, td_block **b, td_error *e), a, n, size,
-     b, e)
 WRAP(td_block *, td_arena_reserve, NULL, (td_arena * a, size_t size, td_error *e), a, size, e)
 WRAP(td_status, td_arena_pay, TD_ERR_BUSY, (td_arena * a, td_block *b, size_t size, td_error *e), a, b, size, e)
-WRAP(td_status, td_arena_spend, TD_ERR_BUSY, (td_arena * a, uint64_t size, td_error *e), a, size, e)
+WRAP(td_status, td_arena_charge_bytes, TD_ERR_BUSY, (td_arena * a, uint64_t size, td_error *e), a, size, e)
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 
 static test_reply send_valid(test_request request) {

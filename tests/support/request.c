@@ -47,12 +47,12 @@ test_reply send_request(td_service *service, test_request request) {
     char *body = request.body.size ? malloc(request.body.size) : NULL;
     if (body)
         exchange.request.body = (td_string){memcpy(body, request.body.bytes, request.body.size), request.body.size};
-    if (request.allowance) exchange.arena.allowance = request.allowance;
+    if (request.allowance) exchange.arena.work.allowance = request.allowance;
 
     uint64_t work;
     bool deferred = td_service_admit(&exchange) == TD_OK && td_service_answer(&exchange, &work) == TD_DEFERRED;
     if (deferred) {
-        exchange.arena.allowance = UINT64_MAX;
+        exchange.arena.work.allowance = UINT64_MAX;
         assert_int_not_equal(td_service_answer(&exchange, &work), TD_DEFERRED);
     }
     test_reply reply = gather(&exchange.reply);

@@ -106,7 +106,7 @@ static td_status apply_shape(td_value *value, const td_literal *data, const td_j
         return td_fail(err, TD_ERR_SHAPE, shape_place, "%s is %s, for %s%" PRIu64 " values, but the data has %zu",
                        td_place_text(shape_place).text, td_extents_text(shape->extents, shape->rank, false).text,
                        needed == UINT64_MAX ? "over " : "", needed, data->count);
-    return td_tensor_check_size(&value->tensor, err);
+    return td_tensor_check_size(&value->tensor, arena, err);
 }
 
 td_status td_value_from_members(td_value *value, td_literal *data, const td_json_shape *shape, td_arena *arena,

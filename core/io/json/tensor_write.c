@@ -186,7 +186,7 @@ td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat,
     TD_TRY(out->status);
     uint64_t least = least_text(tensor, flat);
     TD_TRY(td_arena_foresee(out->arena, least, out->err));
-    TD_TRY(td_arena_spend(out->arena, least, out->err));
+    TD_TRY(td_arena_charge_bytes(out->arena, least, out->err));
     if (flat)
         TD_TRY(write_row(&w, td_tensor_count(tensor)));
     else if (tensor->rank == 0)

@@ -113,8 +113,7 @@ static td_status bucketize_infer(td_call *call) {
     TD_TRY(check_rank(call));
     call->prepared = boundaries->data; /* tells `run` that they are checked */
     if (!boundaries->data) return TD_OK;
-    TD_TRY(
-        td_arena_spend(call->arena, td_tensor_bytes(boundaries), call->err)); /* any number of steps may share them */
+    TD_TRY(td_call_charge_bytes(call, td_tensor_bytes(boundaries))); /* any number of steps may share them */
     return check_order(call);
 }
 

@@ -82,7 +82,7 @@ static td_status cross_vectors(td_call *call) {
 static td_status allocate_products(td_call *call, size_t batch, uint64_t *sizes) {
     for (size_t row = 0; row < batch; row++) sizes[row] = 1;
     for (size_t input = 0; input < call->input_count; input++) {
-        TD_TRY(td_arena_spend(call->arena, batch * sizeof *sizes, call->err));
+        TD_TRY(td_call_charge_bytes(call, batch * sizeof *sizes));
         for (size_t row = 0; row < batch; row++) sizes[row] = td_size_mul(sizes[row], row_length(call->in[input], row));
     }
     td_ragged_builder rows;
@@ -116,7 +116,7 @@ static td_status cross_lists(td_call *call, size_t batch) {
     for (size_t input = 0; input < call->input_count; input++) {
         const td_tensor *x = call->in[input];
         size_t count = td_tensor_count(x);
-        TD_TRY(td_arena_spend(call->arena, td_tensor_bytes(out) + batch * sizeof *sizes, call->err));
+        TD_TRY(td_call_charge_bytes(call, td_tensor_bytes(out) + batch * sizeof *sizes));
         TD_NEW(uint64_t, features, count, call->arena, call->err);
         for (size_t i = 0; i < count; i++) features[i] = scrambled_feature(x, i);
         for (size_t row = 0; row < batch; row++) {
@@ -137,8 +137,7 @@ static void hashes_to_buckets(td_call *call) {
 /* The rows must all have one length. */
 static void make_dense(td_tensor *rows) {
     int64_t length = rows->batch > 0 ? rows->shape[0] / rows->batch : 0;
-    *rows = (td_tensor){
-        .dtype = rows->dtype, .rank = 2, .shape = {rows->batch, length}, .data = rows->data, .block = rows->block};
+    *rows = (td_tensor){.dtype = rows->dtype, .rank = 2, .shape = {rows->batch, length}, .data = rows->data};
 }
 
 static td_status hashed_cross_run(td_call *call) {

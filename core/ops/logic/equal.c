@@ -16,7 +16,7 @@ static td_status spend_on_text(td_call *call) {
     if (count == 0) return TD_OK;
     uint64_t left = td_size_mul(td_text_bytes(call->in[0]), count / td_tensor_count(call->in[0]));
     uint64_t right = td_size_mul(td_text_bytes(call->in[1]), count / td_tensor_count(call->in[1]));
-    return td_arena_spend(call->arena, left < right ? left : right, call->err);
+    return td_call_charge_bytes(call, left < right ? left : right);
 }
 
 static td_status equal_infer(td_call *call) {

@@ -33,7 +33,7 @@ static td_status expand_run(td_call *call) {
     if (!td_broadcast_join(out, &target))
         return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "x has shape %s, which does not broadcast with %s",
                              td_shape_text(x).text, td_shape_text(&target).text);
-    TD_TRY(td_tensor_check_size(out, call->err));
+    TD_TRY(td_tensor_check_size(out, call->arena, call->err));
     if (td_tensor_count(out) == td_tensor_count(x)) return TD_OK;
     TD_TRY(td_call_alloc(call, out));
     td_broadcast_copy(out, x);

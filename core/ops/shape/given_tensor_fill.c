@@ -79,7 +79,7 @@ static td_status fill_run(td_call *call) {
     size_t rest = call->in[X] ? EXTRA_SHAPE : SHAPE;
     if (call->args[rest].given)
         TD_TRY(append_extents(call, &call->args[rest].tensor, call->op->args[rest].name, call->args[rest].place));
-    TD_TRY(td_tensor_check_size(out, call->err));
+    TD_TRY(td_tensor_check_size(out, call->arena, call->err));
     if (td_tensor_count(values) != td_tensor_count(out))
         return td_fail_arg(call, VALUES, TD_ERR_SHAPE, "values has %zu items but shape %s needs %zu",
                            td_tensor_count(values), td_shape_text(out).text, td_tensor_count(out));

@@ -44,7 +44,7 @@ static td_status reshape_run(td_call *call) {
     td_axis_list shape;
     int free_axis;
     TD_TRY(read_shape(call, &shape, &free_axis));
-    *out = (td_tensor){.dtype = x->dtype, .rank = shape.count, .data = x->data, .block = x->block};
+    *out = (td_tensor){.dtype = x->dtype, .rank = shape.count, .data = x->data};
     uint64_t count = td_tensor_count(x);
     uint64_t known = 1; /* the product of the extents, the free one aside */
     for (int i = 0; i < shape.count; i++) {
@@ -60,7 +60,7 @@ static td_status reshape_run(td_call *call) {
         return td_fail_input(call, SHAPE, TD_ERR_SHAPE, "x has shape %s, whose %zu elements do not make shape %s",
                              td_shape_text(x).text, td_tensor_count(x), td_shape_text(out).text);
     if (has_free_axis) out->shape[free_axis] = (int64_t)(count / known);
-    return td_tensor_check_size(out, call->err);
+    return td_tensor_check_size(out, call->arena, call->err);
 }
 
 const td_op td_op_reshape = {

@@ -11,6 +11,7 @@ static td_error err;
 static int start(void **state) {
     (void)state;
     td_memory_init(&memory, TOTAL, CACHE);
+    memory.names.request_memory = "--max-request-memory";
     arena = td_arena_make(&memory, LIMIT);
     return 0;
 }
@@ -59,12 +60,12 @@ static void rewind_keeps_only_what_came_before(void **state) {
 
 static void work_stops_at_the_allowance_and_the_deadline(void **state) {
     (void)state;
-    arena.allowance = 100;
-    assert_int_equal(td_arena_spend(&arena, 100, &err), TD_OK);
-    assert_int_equal(td_arena_spend(&arena, 1, &err), TD_DEFERRED);
-    arena.allowance = UINT64_MAX;
-    arena.deadline_ns = 0;
-    assert_int_equal(td_arena_spend(&arena, MIB, &err), TD_ERR_TIMEOUT);
+    arena.work.allowance = 100;
+    assert_int_equal(td_arena_charge_bytes(&arena, 100, &err), TD_OK);
+    assert_int_equal(td_arena_charge_bytes(&arena, 1, &err), TD_DEFERRED);
+    arena.work.allowance = UINT64_MAX;
+    arena.work.deadline_ns = 0;
+    assert_int_equal(td_arena_charge_bytes(&arena, MIB, &err), TD_ERR_TIMEOUT);
 }
 
 static void random_use_keeps_contents_and_the_cache_bound(void **state) {
