@@ -22,25 +22,20 @@ td_status td_ragged_allocate(td_ragged_builder *builder, td_tensor *out) {
     return td_tensor_alloc(out, builder->arena, builder->err);
 }
 
-/* The room at least doubles, so all the moves together copy fewer items than the result has. */
+/* The buffer seldom moves, and is paid for as it is asked for. Asking for an eighth more each time keeps both the calls
+ * and the spare room few. */
 td_status td_ragged_grow(td_ragged_builder *builder, size_t count) {
-    td_tensor *result = &builder->result;
-    uint64_t capacity = builder->capacity == 0 ? FIRST_CAPACITY : 2 * builder->capacity;
-    uint64_t needed = td_size_add((uint64_t)result->shape[0], count);
-    if (capacity < needed) capacity = needed;
-
-    td_tensor larger = *result;
-    larger.shape[0] = capacity > INT64_MAX ? INT64_MAX : (int64_t)capacity;
-    TD_TRY(td_tensor_alloc(&larger, builder->arena, builder->err));
-    if (result->data) memcpy(larger.data, result->data, td_tensor_bytes(result));
-    td_arena_free(builder->arena, result->data, builder->capacity * builder->item_bytes);
-    result->data = larger.data;
-    builder->capacity = capacity;
+    size_t more = FIRST_CAPACITY + builder->capacity / 8;
+    if (more < count) more = count;
+    if (!td_buffer_grow(&builder->room, td_size_mul(more, builder->item_bytes), builder->arena, builder->err))
+        return td_failure(builder->err);
+    builder->result.data = builder->room.bytes;
+    builder->capacity += more;
     return TD_OK;
 }
 
 td_status td_ragged_finish(td_ragged_builder *builder, td_tensor *out) {
     if (!builder->result.data) return td_ragged_allocate(builder, out); /* even no items have an address */
     *out = builder->result;
-    return TD_OK;
+    return td_tensor_check_size(out, builder->arena, builder->err);
 }

@@ -11,12 +11,14 @@
  * One builder keeps to one of the two ways, and is given exactly `batch` rows. */
 #pragma once
 
+#include "core/memory/buffer.h"
 #include "core/tensor/tensor.h"
 
 typedef struct {
     td_tensor result; /* shape[0] counts the items so far, and `batch` the rows that have ended */
     int64_t *offsets;
     size_t item_bytes;
+    td_buffer room;  /* holds appended items */
     size_t capacity; /* the items that result.data has room for */
     td_arena *arena;
     td_error *err;

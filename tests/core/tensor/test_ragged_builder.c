@@ -64,7 +64,7 @@ static void appended_items_outlast_growth_and_old_room_is_released(void **state)
     assert_int_equal(td_ragged_finish(&rows, &out), TD_OK);
     assert_rows(&out, BATCH, offsets);
     for (int64_t i = 0; i < count; i++) assert_int_equal(((const int64_t *)out.data)[i], i);
-    assert_in_range(arena.used, td_tensor_bytes(&out), 2 * td_tensor_bytes(&out));
+    assert_in_range(arena.used, td_tensor_bytes(&out), td_tensor_bytes(&out) / 4 * 5);
 }
 
 static void many_items_are_appended_at_once_up_to_the_limit(void **state) {
