@@ -4,7 +4,7 @@
 
 int td_call_shape_rank(const td_call *call, size_t input) {
     const td_tensor *x = call->in[input];
-    bool length_known = x->rank == 1 && (x->data || x->shape[0] > 0);
+    bool length_known = x->rank == 1 && x->shape[0] != TD_UNKNOWN_SIZE;
     return length_known && x->shape[0] <= TD_MAX_RANK ? (int)x->shape[0] : TD_UNKNOWN_RANK;
 }
 
@@ -12,9 +12,7 @@ td_status td_call_axis_list(td_call *call, size_t input, td_axis_list *list) {
     const td_tensor *x = call->in[input];
     const char *name = call->op->inputs[input].name;
     *list = (td_axis_list){.count = TD_UNKNOWN_RANK};
-    if (x->rank != 1 && x->rank != TD_UNKNOWN_RANK)
-        return td_fail_input(call, input, TD_ERR_SHAPE, "%s must be a flat list, but has rank %d", name, x->rank);
-    if (!x->data) return TD_OK;
+    if (td_is_type(x)) return TD_OK;
     if (x->shape[0] > TD_MAX_RANK)
         return td_fail_input(call, input, TD_ERR_SHAPE, "%s has %" PRId64 " entries, and the highest rank is %d", name,
                              x->shape[0], TD_MAX_RANK);

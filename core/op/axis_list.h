@@ -1,4 +1,4 @@
-/* Inputs that hold one integer for each axis: shapes, bounds and steps. */
+/* Inputs that hold one integer for each axis: shapes, bounds and steps. Their specs must ask for rank 1. */
 #pragma once
 
 #include "core/op/op.h"

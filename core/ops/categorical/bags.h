@@ -1,7 +1,7 @@
 /* What FeatureHash and MultiHot share: each turns a row's bag of keys, with optional weights, into one vector. */
 #pragma once
 
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 
 /* The inputs of such an operator. */
 enum { TD_BAG_KEYS, TD_BAG_WEIGHTS };
@@ -15,3 +15,11 @@ typedef struct {
 td_status td_bags_infer(td_call *call, td_dtype dtype);
 /* Reads the inputs, and allocates the output as a row of `width` zeros for each bag. */
 td_status td_bags_open(td_call *call, int64_t width, td_bags *bags);
+
+/* Moves *row forward to the bag that holds `key`. Returns where that bag ends, or `limit` if that comes first. */
+static inline size_t td_bag_end(const td_bags *bags, size_t key, size_t limit, size_t *row) {
+    const int64_t *offsets = bags->keys.offsets;
+    while ((size_t)offsets[*row + 1] <= key) (*row)++;
+    size_t end = (size_t)offsets[*row + 1];
+    return end < limit ? end : limit;
+}

@@ -71,12 +71,6 @@ static td_dtype compared_as(td_dtype boundaries) {
     return searches[boundaries] ? boundaries : TD_INT64;
 }
 
-static td_status check_rank(td_call *call) {
-    int rank = call->in[BOUNDARIES]->rank;
-    if (rank == 1 || rank == TD_UNKNOWN_RANK) return TD_OK;
-    return td_fail_input(call, BOUNDARIES, TD_ERR_SHAPE, "boundaries must be a flat list, but has rank %d", rank);
-}
-
 static td_status refuse_unsorted(td_call *call, size_t i) {
     return td_fail_element(call, BOUNDARIES, i, "is less than the one before it; boundaries must be sorted");
 }
@@ -110,9 +104,8 @@ static td_status bucketize_infer(td_call *call) {
         return td_fail_input(call, BOUNDARIES, TD_ERR_DTYPE,
                              "x is %s but boundaries is %s, which would drop its fractions; give float boundaries",
                              td_dtype_name(x->dtype), td_dtype_name(boundaries->dtype));
-    TD_TRY(check_rank(call));
     call->prepared = boundaries->data; /* tells `run` that they are checked */
-    if (!boundaries->data) return TD_OK;
+    if (td_is_type(boundaries)) return TD_OK;
     TD_TRY(td_call_charge_bytes(call, td_tensor_bytes(boundaries))); /* any number of steps may share them */
     return check_order(call);
 }
@@ -123,10 +116,18 @@ static void place_wrapped(const td_tensor *x, int64_t *buckets, int64_t last) {
         if (td_integer_at(x, i) < 0) buckets[i] = x->dtype == TD_UINT64 ? last : 0;
 }
 
+/* A search halves its choices in about a nanosecond, or four if it must widen float16. */
+static uint64_t search_ns(td_dtype dtype, size_t size) {
+    uint64_t halvings = 0;
+    for (; size > 0; size /= 2) halvings++;
+    return dtype == TD_FLOAT16 ? 4 * halvings : halvings;
+}
+
 static td_status bucketize_run(td_call *call) {
-    TD_TRY(check_rank(call));
     if (!call->prepared) TD_TRY(check_order(call));
     td_dtype dtype = compared_as(call->in[BOUNDARIES]->dtype);
+    size_t size = td_tensor_count(call->in[BOUNDARIES]);
+    TD_TRY(td_call_charge(call, td_tensor_count(call->in[X]), search_ns(dtype, size)));
     td_tensor x, boundaries;
     TD_TRY(td_call_convert(call, X, dtype, &x));
     TD_TRY(td_call_convert(call, BOUNDARIES, dtype, &boundaries));
@@ -134,11 +135,14 @@ static td_status bucketize_run(td_call *call) {
 
     int64_t *buckets = call->out->data;
     const char *values = x.data;
-    size_t size = (size_t)boundaries.shape[0], width = td_dtype_size(dtype);
+    size_t width = td_dtype_size(dtype);
     int side = (int)call->args[SIDE].integer;
-    for (size_t first = 0, count = td_tensor_count(&x); first < count; first += BLOCK) {
-        size_t block = count - first < BLOCK ? count - first : BLOCK;
-        searches[dtype](buckets + first, values + first * width, block, boundaries.data, size, side);
+    size_t count = td_tensor_count(&x);
+    TD_FOR_TILES(tile, count, call) {
+        for (size_t first = tile.first; first < tile.end; first += BLOCK) {
+            size_t block = tile.end - first < BLOCK ? tile.end - first : BLOCK;
+            searches[dtype](buckets + first, values + first * width, block, boundaries.data, size, side);
+        }
     }
     bool one_is_uint64 = (dtype == TD_UINT64) != (call->in[X]->dtype == TD_UINT64);
     if (td_dtype_in(dtype, TD_INTEGERS) && one_is_uint64) place_wrapped(call->in[X], buckets, boundaries.shape[0]);
@@ -158,7 +162,7 @@ const td_op td_op_bucketize = {
     .example = "{\"inputs\":{\"x\":[17,18,40,70],\"boundaries\":[18,25,65]}}",
     .inputs = (const td_input_spec[]){{"x", "The numbers.", TD_NUMBERS, TD_IN_RAGGED | TD_IN_PARTNER},
                                       {"boundaries", "A rising list.", TD_NUMBERS,
-                                       TD_IN_PARTNER | TD_IN_FRACTIONS | TD_IN_LIST},
+                                       TD_IN_PARTNER | TD_IN_FRACTIONS | TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .args = (const td_arg_spec[]){{"side", "`right` counts the boundaries <= x, and `left` those < x.", TD_ARG_CHOICE,
                                    .choices = (const char *const[]){"right", "left", NULL}},

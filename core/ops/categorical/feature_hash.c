@@ -5,29 +5,39 @@
 #include <inttypes.h>
 
 enum { NUM_FEATURES, ALTERNATE_SIGN };
+enum { KEY_NS = 20 };
 
 static td_status feature_hash_infer(td_call *call) {
     return td_bags_infer(call, TD_FLOAT64);
 }
 
-static td_status feature_hash_run(td_call *call) {
-    int64_t width = call->args[NUM_FEATURES].integer;
-    td_bags bags;
-    TD_TRY(td_bags_open(call, width, &bags));
-    const td_string *keys = bags.keys.data;
-    const int64_t *offsets = bags.keys.offsets;
-    const double *weights = bags.weights;
+/* *row is a bag that starts no later than the tile. */
+static void add_keys(const td_call *call, const td_bags *bags, td_tile tile, size_t *row) {
+    const td_string *keys = bags->keys.data;
+    const double *weights = bags->weights;
     /* Indexed by a hash's sign bit, on which a branch would guess wrong half the time. */
     const double signs[] = {1, call->args[ALTERNATE_SIGN].integer ? -1 : 1};
-    td_modulus columns = td_modulus_of(width);
-    double *sums = call->out->data;
-    for (int64_t row = 0; row < bags.keys.batch; row++, sums += width)
-        for (int64_t i = offsets[row]; i < offsets[row + 1]; i++) {
+    td_modulus columns = td_modulus_of(call->args[NUM_FEATURES].integer);
+    for (size_t i = tile.first; i < tile.end;) {
+        size_t end = td_bag_end(bags, i, tile.end, row);
+        double *sums = (double *)call->out->data + *row * columns.divisor;
+        for (; i < end; i++) {
             uint32_t hash = td_murmur3(keys[i], 0);
             int64_t column = td_remainder((uint64_t)imaxabs((int32_t)hash), columns);
             double weight = weights ? weights[i] : 1;
             sums[column] += signs[hash >> 31] * weight;
         }
+    }
+}
+
+static td_status feature_hash_run(td_call *call) {
+    td_bags bags;
+    TD_TRY(td_call_charge(call, td_tensor_count(call->in[TD_BAG_KEYS]), KEY_NS));
+    TD_TRY(td_bags_open(call, call->args[NUM_FEATURES].integer, &bags));
+    size_t row = 0;
+    TD_FOR_TILES_OF(tile, &bags.keys, call) {
+        add_keys(call, &bags, tile, &row);
+    }
     return TD_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
 
@@ -21,31 +21,31 @@ static const td_tensor *mask_of(const td_call *call) {
     return mask->given && call->args[NUM_BUCKETS].integer > 1 ? &mask->tensor : NULL;
 }
 
-/* Each function from here on writes ids[first..end). */
+/* Each function from here on writes the ids of one tile. */
 
-static void farmhash_keys(td_call *call, td_modulus buckets, size_t first, size_t end) {
+static void farmhash_keys(td_call *call, td_modulus buckets, td_tile tile) {
     const td_tensor x = *call->in[X];
     const td_string *strings = x.data;
     int64_t *ids = call->out->data;
     if (x.dtype == TD_STRING)
-        for (size_t i = first; i < end; i++)
+        for (size_t i = tile.first; i < tile.end; i++)
             ids[i] = td_remainder(td_fingerprint64(strings[i].bytes, strings[i].size), buckets);
     else
-        for (size_t i = first; i < end; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
+        for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
 }
 
-static void murmur_strings(td_call *call, td_modulus buckets, size_t first, size_t end) {
+static void murmur_strings(td_call *call, td_modulus buckets, td_tile tile) {
     const td_string *strings = call->in[X]->data;
     uint32_t seed = (uint32_t)call->args[SEED].integer;
     int64_t *ids = call->out->data;
-    for (size_t i = first; i < end; i++) ids[i] = td_remainder(td_murmur3(strings[i], seed), buckets);
+    for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_remainder(td_murmur3(strings[i], seed), buckets);
 }
 
-static td_status murmur_integers(td_call *call, td_modulus buckets, size_t first, size_t end) {
+static td_status murmur_integers(td_call *call, td_modulus buckets, td_tile tile) {
     const td_tensor x = *call->in[X], *mask = mask_of(call);
     uint32_t seed = (uint32_t)call->args[SEED].integer;
     int64_t *ids = call->out->data;
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = tile.first; i < tile.end; i++) {
         int64_t key = td_index_at(&x, i);
         bool fits = key >= INT32_MIN && key <= INT32_MAX;
         if (!fits && !(mask && td_key_is(&x, i, mask)))
@@ -56,24 +56,27 @@ static td_status murmur_integers(td_call *call, td_modulus buckets, size_t first
     return TD_OK;
 }
 
-static td_status bucket_keys(td_call *call, size_t first, size_t end) {
+static td_status bucket_keys(td_call *call, td_tile tile) {
     const td_tensor x = *call->in[X], *mask = mask_of(call);
     int64_t *ids = call->out->data, num_buckets = call->args[NUM_BUCKETS].integer;
     td_modulus buckets = td_modulus_of(mask ? num_buckets - 1 : num_buckets);
     if (call->args[HASH].integer == FARMHASH)
-        farmhash_keys(call, buckets, first, end);
+        farmhash_keys(call, buckets, tile);
     else if (x.dtype == TD_STRING)
-        murmur_strings(call, buckets, first, end);
+        murmur_strings(call, buckets, tile);
     else
-        TD_TRY(murmur_integers(call, buckets, first, end));
+        TD_TRY(murmur_integers(call, buckets, tile));
     if (mask)
-        for (size_t i = first; i < end; i++) ids[i] = td_key_is(&x, i, mask) ? 0 : ids[i] + 1;
+        for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_key_is(&x, i, mask) ? 0 : ids[i] + 1;
     return TD_OK;
 }
 
 static td_status hash_bucket_run(td_call *call) {
     TD_TRY(td_call_alloc_like(call, call->in[X]));
-    return bucket_keys(call, 0, td_tensor_count(call->out));
+    TD_FOR_TILES_OF(tile, call->in[X], call) {
+        TD_TRY(bucket_keys(call, tile));
+    }
+    return TD_OK;
 }
 
 const td_op td_op_hash_bucket = {
@@ -96,6 +99,7 @@ const td_op td_op_hash_bucket = {
             {"mask_value", "The key that has bucket 0 to itself.", TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
             {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 buckets, shaped like `x`."}, {0}},
+    .cost = 12,
     .infer = hash_bucket_infer,
     .run = hash_bucket_run,
 };

@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
 #include "core/tensor/ragged.h"
@@ -7,6 +7,8 @@
 #include <inttypes.h>
 
 enum { NUM_BUCKETS, HASH_KEY };
+enum { FEW_INPUTS = 4 };
+enum { KEY_NS = 8, ROW_NS = 4, COMBINE_NS = 2 }; /* each is paid again for every input */
 
 static const uint64_t multiplier = 0xC6A4A7935BD1E995ULL;
 
@@ -65,6 +67,11 @@ static td_status hashed_cross_infer(td_call *call) {
     return TD_OK;
 }
 
+/* Any number of inputs may name one tensor, and a single key may be huge. A few inputs are spared the clock. */
+static td_status poll_between_inputs(td_call *call, size_t input) {
+    return input < FEW_INPUTS ? TD_OK : td_call_poll(call);
+}
+
 /* With one key a row in every input, each row has one hash, which takes in the inputs one by one. */
 static td_status cross_vectors(td_call *call) {
     TD_TRY(td_call_alloc_like(call, call->in[0]));
@@ -73,7 +80,11 @@ static td_status cross_vectors(td_call *call) {
     td_fill(hashes, &call->args[HASH_KEY].integer, sizeof *hashes, batch);
     for (size_t input = 0; input < call->input_count; input++) {
         const td_tensor x = *call->in[input];
-        for (size_t row = 0; row < batch; row++) hashes[row] = combine(hashes[row], scrambled_feature(&x, row));
+        TD_FOR_TILES_OF(tile, call->in[input], call) {
+            for (size_t row = tile.first; row < tile.end; row++)
+                hashes[row] = combine(hashes[row], scrambled_feature(&x, row));
+        }
+        TD_TRY(poll_between_inputs(call, input));
     }
     return TD_OK;
 }
@@ -82,7 +93,7 @@ static td_status cross_vectors(td_call *call) {
 static td_status allocate_products(td_call *call, size_t batch, uint64_t *sizes) {
     for (size_t row = 0; row < batch; row++) sizes[row] = 1;
     for (size_t input = 0; input < call->input_count; input++) {
-        TD_TRY(td_call_charge_bytes(call, batch * sizeof *sizes));
+        TD_TRY(td_call_progress(call, batch));
         for (size_t row = 0; row < batch; row++) sizes[row] = td_size_mul(sizes[row], row_length(call->in[input], row));
     }
     td_ragged_builder rows;
@@ -106,7 +117,9 @@ static void extend(uint64_t *hashes, size_t size, const uint64_t *features, size
  * A row that ends up empty has no room for any, so its size is 0 throughout. */
 static td_status cross_lists(td_call *call, size_t batch) {
     TD_NEW(uint64_t, sizes, batch, call->arena, call->err);
+    TD_TRY(td_call_charge(call, td_size_mul(call->input_count, batch), ROW_NS));
     TD_TRY(allocate_products(call, batch, sizes));
+    TD_TRY(td_call_charge(call, td_size_mul(call->input_count, td_tensor_count(call->out)), COMBINE_NS));
     const td_tensor *out = call->out;
     uint64_t *hashes = out->data;
     for (size_t row = 0; row < batch; row++) {
@@ -115,14 +128,16 @@ static td_status cross_lists(td_call *call, size_t batch) {
     }
     for (size_t input = 0; input < call->input_count; input++) {
         const td_tensor *x = call->in[input];
-        size_t count = td_tensor_count(x);
-        TD_TRY(td_call_charge_bytes(call, td_tensor_bytes(out) + batch * sizeof *sizes));
-        TD_NEW(uint64_t, features, count, call->arena, call->err);
-        for (size_t i = 0; i < count; i++) features[i] = scrambled_feature(x, i);
+        TD_NEW(uint64_t, features, td_tensor_count(x), call->arena, call->err);
+        TD_FOR_TILES_OF(tile, x, call) {
+            for (size_t i = tile.first; i < tile.end; i++) features[i] = scrambled_feature(x, i);
+        }
         for (size_t row = 0; row < batch; row++) {
             extend(hashes + out->offsets[row], sizes[row], features + row_start(x, row), row_length(x, row));
             sizes[row] *= row_length(x, row);
+            TD_TRY(td_call_progress(call, ROW_NS + sizes[row] * COMBINE_NS));
         }
+        TD_TRY(poll_between_inputs(call, input));
     }
     return TD_OK;
 }
@@ -150,6 +165,7 @@ static td_status hashed_cross_run(td_call *call) {
             return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has %" PRId64 " rows but x0 has %" PRId64, i, batch_of(x),
                                  batch);
         if (has_lists(x)) lists = true;
+        TD_TRY(td_call_charge(call, td_tensor_count(x), KEY_NS));
     }
     if (lists)
         TD_TRY(cross_lists(call, (size_t)batch));

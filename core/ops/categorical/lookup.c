@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
 
@@ -24,9 +24,6 @@ static td_status lookup_infer(td_call *call) {
         return td_fail_input(call, X, TD_ERR_DTYPE,
                              "x is %s but vocabulary is %s; both must be strings, or both integers",
                              td_dtype_name(x->dtype), td_dtype_name(vocabulary->dtype));
-    if (vocabulary->rank != 1 && vocabulary->rank != TD_UNKNOWN_RANK)
-        return td_fail_input(call, VOCABULARY, TD_ERR_SHAPE, "vocabulary must be a flat list, but has rank %d",
-                             vocabulary->rank);
     if (args[MASK_VALUE].given && args[OOV_POSITION].integer == LAST)
         return td_fail_arg(call, MASK_VALUE, TD_ERR_ARG, "mask_value needs oov_position \"first\"");
     if (args[DEFAULT_VALUE].given && args[NUM_OOV].integer)
@@ -56,8 +53,8 @@ static id_layout lay_out_ids(const td_call *call) {
     return (id_layout){.first_known = mask_ids + args[NUM_OOV].integer, .first_oov = mask_ids};
 }
 
-/* Turns ids[first..end) from positions in the vocabulary, or -1, into ids. */
-static td_status positions_to_ids(td_call *call, size_t first, size_t end) {
+/* Turns one tile of the output from positions in the vocabulary, or -1, into ids. */
+static td_status positions_to_ids(td_call *call, td_tile tile) {
     const td_tensor x = *call->in[X];
     const td_arg *args = call->args;
     int64_t *ids = call->out->data, num_oov = args[NUM_OOV].integer;
@@ -66,7 +63,7 @@ static td_status positions_to_ids(td_call *call, size_t first, size_t end) {
     id_layout layout = lay_out_ids(call);
     td_modulus slots = td_modulus_of(num_oov > 0 ? num_oov : 1);
     uint64_t misses = 0;
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = tile.first; i < tile.end; i++) {
         if (ids[i] >= 0) {
             ids[i] += layout.first_known;
         } else if (masked && td_key_is(&x, i, &args[MASK_VALUE].tensor)) {
@@ -89,8 +86,14 @@ static td_status lookup_run(td_call *call) {
     const td_tensor *x = call->in[X];
     TD_TRY(check_mask_is_absent(call));
     TD_TRY(td_call_alloc_like(call, x));
-    td_index_find_all(call->index, x, call->out->data);
-    return positions_to_ids(call, 0, td_tensor_count(x));
+    int64_t *ids = call->out->data;
+    TD_FOR_TILES_OF(tile, x, call) {
+        td_tensor keys = {.dtype = x->dtype, .rank = 1, .shape = {(int64_t)(tile.end - tile.first)}};
+        keys.data = (char *)x->data + tile.first * td_dtype_size(x->dtype);
+        td_index_find_all(call->index, &keys, ids + tile.first);
+        TD_TRY(positions_to_ids(call, tile));
+    }
+    return TD_OK;
 }
 
 const td_op td_op_lookup = {
@@ -106,7 +109,7 @@ const td_op td_op_lookup = {
     .example = "{\"inputs\":{\"x\":[\"dog\",\"emu\",\"cat\"],\"vocabulary\":[\"cat\",\"dog\"]}}",
     .inputs = (const td_input_spec[]){{"x", "The keys.", TD_KEYS, TD_IN_RAGGED | TD_IN_PARTNER},
                                       {"vocabulary", "Distinct keys, in the order of their ids.", TD_KEYS,
-                                       TD_IN_INDEXED | TD_IN_PARTNER | TD_IN_LIST},
+                                       TD_IN_INDEXED | TD_IN_PARTNER | TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .args =
         (const td_arg_spec[]){
@@ -119,6 +122,7 @@ const td_op td_op_lookup = {
             {"default_value", "The id of an unknown key, with `num_oov` 0 only.", TD_ARG_INTEGER, TD_ARG_OPTIONAL},
             {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 ids, shaped like `x`."}, {0}},
+    .cost = 20,
     .infer = lookup_infer,
     .run = lookup_run,
 };

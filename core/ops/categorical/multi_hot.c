@@ -2,6 +2,7 @@
 
 enum { DEPTH, MODE };
 enum { BINARY, COUNT };
+enum { ID_NS = 3 };
 
 static td_status multi_hot_infer(td_call *call) {
     if (call->in[TD_BAG_WEIGHTS] && call->args[MODE].integer != COUNT)
@@ -9,24 +10,36 @@ static td_status multi_hot_infer(td_call *call) {
     return td_bags_infer(call, TD_FLOAT32);
 }
 
-static td_status multi_hot_run(td_call *call) {
+/* *row is a bag that starts no later than the tile. */
+static td_status add_ids(td_call *call, const td_bags *bags, td_tile tile, size_t *row) {
+    const td_tensor ids = bags->keys;
+    const float *weights = bags->weights;
     int64_t depth = call->args[DEPTH].integer;
-    td_bags bags;
-    TD_TRY(td_bags_open(call, depth, &bags));
-    const td_tensor ids = bags.keys;
-    const float *weights = bags.weights;
     bool binary = call->args[MODE].integer == BINARY;
-    float *counts = call->out->data;
-    for (int64_t row = 0; row < ids.batch; row++, counts += depth)
-        for (int64_t i = ids.offsets[row]; i < ids.offsets[row + 1]; i++) {
-            int64_t id = td_index_at(&ids, (size_t)i);
-            if (id < 0) return td_fail_element(call, TD_BAG_KEYS, (size_t)i, "is a negative id");
+    for (size_t i = tile.first; i < tile.end;) {
+        size_t end = td_bag_end(bags, i, tile.end, row);
+        float *counts = (float *)call->out->data + *row * (size_t)depth;
+        for (; i < end; i++) {
+            int64_t id = td_index_at(&ids, i);
+            if (id < 0) return td_fail_element(call, TD_BAG_KEYS, i, "is a negative id");
             if (id >= depth) continue;
             if (binary)
                 counts[id] = 1;
             else
                 counts[id] += weights ? weights[i] : 1;
         }
+    }
+    return TD_OK;
+}
+
+static td_status multi_hot_run(td_call *call) {
+    td_bags bags;
+    TD_TRY(td_call_charge(call, td_tensor_count(call->in[TD_BAG_KEYS]), ID_NS));
+    TD_TRY(td_bags_open(call, call->args[DEPTH].integer, &bags));
+    size_t row = 0;
+    TD_FOR_TILES_OF(tile, &bags.keys, call) {
+        TD_TRY(add_ids(call, &bags, tile, &row));
+    }
     return TD_OK;
 }
 

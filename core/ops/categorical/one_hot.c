@@ -1,9 +1,11 @@
 #include "core/op/convert.h"
+#include "core/op/tiles.h"
 #include "core/tensor/ragged.h"
 #include "core/tensor/strided.h"
 
 enum { X, DEPTH, VALUES };
 enum { AXIS };
+enum { ID_NS = 3 };
 
 /* Sets *axis, counted in the concatenated rows if x is ragged, unless the rank is unknown. */
 static td_status resolve_axis(td_call *call, int *axis) {
@@ -49,20 +51,26 @@ static td_status one_hot_infer(td_call *call) {
     int64_t depth;
     call->out->dtype = call->in[VALUES]->dtype;
     if (call->out->rank != TD_UNKNOWN_RANK) call->out->rank++;
-    if (call->in[DEPTH]->data) TD_TRY(read_depth(call, &depth));
-    if (call->in[VALUES]->data) TD_TRY(check_values(call));
+    if (!td_is_type(call->in[DEPTH])) TD_TRY(read_depth(call, &depth));
+    if (!td_is_type(call->in[VALUES])) TD_TRY(check_values(call));
     return resolve_axis(call, &axis);
 }
 
-/* Each run of `inner` ids, which is all that lies after `axis`, has a block of the output shaped [depth, inner]. */
-TD_INLINE void light(char *dst, const td_tensor *x, int axis, int64_t depth, const char *on, size_t width) {
-    size_t inner = td_extent(x, axis, x->rank), count = td_tensor_count(x);
-    for (size_t first = 0; first < count; first += inner, dst += (size_t)depth * inner * width)
-        for (size_t i = 0; i < inner; i++) {
-            int64_t slot = td_index_at(x, first + i);
-            if (slot < 0) slot += depth;
-            if (slot >= 0 && slot < depth) memcpy(dst + ((size_t)slot * inner + i) * width, on, width);
+/* Each run of `inner` ids, which is all that lies after the new axis, has a block of the output shaped [depth, inner].
+ * Id i has that `column` of that `block`. */
+TD_INLINE void light(char *out, td_tensor ids, td_tile tile, size_t inner, int64_t depth, const char *on,
+                     size_t width) {
+    size_t block_bytes = (size_t)depth * inner * width, column = tile.first % inner;
+    char *block = out + tile.first / inner * block_bytes;
+    for (size_t i = tile.first; i < tile.end; i++) {
+        int64_t slot = td_index_at(&ids, i);
+        if (slot < 0) slot += depth;
+        if (slot >= 0 && slot < depth) memcpy(block + ((size_t)slot * inner + column) * width, on, width);
+        if (++column == inner) {
+            column = 0;
+            block += block_bytes;
         }
+    }
 }
 
 static td_status one_hot_run(td_call *call) {
@@ -73,6 +81,7 @@ static td_status one_hot_run(td_call *call) {
     TD_TRY(resolve_axis(call, &axis));
     TD_TRY(read_depth(call, &depth));
     TD_TRY(check_values(call));
+    TD_TRY(td_call_charge(call, td_tensor_count(call->in[X]), ID_NS));
     TD_TRY(as_integers(call, X, &x));
 
     *out = x;
@@ -84,7 +93,10 @@ static td_status one_hot_run(td_call *call) {
     size_t width = td_dtype_size(out->dtype);
     const char *off = values->data, *on = off + width;
     td_fill(out->data, off, width, td_tensor_count(out));
-    TD_WITH_SIZE(width, light, out->data, &x, axis, depth, on)
+    size_t inner = td_extent(&x, axis, x.rank);
+    TD_FOR_TILES_OF(tile, &x, call) {
+        TD_WITH_SIZE(width, light, out->data, x, tile, inner, depth, on)
+    }
     return TD_OK;
 }
 

@@ -7,17 +7,11 @@
 
 enum { X, LENGTHS };
 enum { PADDING_VALUE };
-
-static td_status check_lengths_rank(td_call *call) {
-    const td_tensor *lengths = call->in[LENGTHS];
-    if (!lengths || lengths->rank == 1 || lengths->rank == TD_UNKNOWN_RANK) return TD_OK;
-    return td_fail_input(call, LENGTHS, TD_ERR_SHAPE, "lengths must be a flat list, but has rank %d", lengths->rank);
-}
+enum { COMPARE_NS = 4, ROW_NS = 10 };
 
 static td_status sequence_unpad_infer(td_call *call) {
     if (call->in[LENGTHS] && call->args[PADDING_VALUE].given)
         return td_fail_arg(call, PADDING_VALUE, TD_ERR_ARG, "give lengths or padding_value, but not both");
-    TD_TRY(check_lengths_rank(call));
     call->out->ragged = true;
     return td_infer_sequences(call, X, &call->out->rank);
 }
@@ -37,26 +31,49 @@ static bool is_padding(const td_tensor *x, size_t i, const td_tensor *padding) {
 }
 
 /* Drops trailing elements that are padding. An item stays whole if any of its elements is left. */
-static int64_t length_before_padding(const td_tensor *x, int64_t row, const td_tensor *padding) {
+static td_status declare_rows_by_padding(td_call *call, const td_tensor *x, td_ragged_builder *rows) {
+    const td_tensor *padding = &call->args[PADDING_VALUE].tensor;
     size_t item_elements = td_extent(x, 1, x->rank);
-    if (item_elements == 0) return 0;
-    size_t first = (size_t)x->offsets[row] * item_elements, end = (size_t)x->offsets[row + 1] * item_elements;
-    while (end > first && is_padding(x, end - 1, padding)) end--;
-    return (int64_t)((end - first + item_elements - 1) / item_elements);
+    TD_TRY(td_call_charge(call, td_tensor_count(x), COMPARE_NS));
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (size_t row = tile.first; row < tile.end; row++) {
+            size_t first = (size_t)x->offsets[row] * item_elements, end = (size_t)x->offsets[row + 1] * item_elements;
+            for (; end > first && is_padding(x, end - 1, padding); end--)
+                if (end % TD_TILE == 0) TD_TRY(td_call_poll(call));
+            size_t items = end > first ? (end - first - 1) / item_elements + 1 : 0;
+            td_ragged_declare_row(rows, items);
+        }
+    }
+    return TD_OK;
 }
 
-static int64_t kept_length(const td_call *call, const td_tensor *x, int64_t row) {
-    if (!call->in[LENGTHS]) return length_before_padding(x, row, &call->args[PADDING_VALUE].tensor);
-    int64_t length = td_index_at(call->in[LENGTHS], (size_t)row), most = td_sequence_length(x, row);
-    if (length < 0) return 0;
-    return length < most ? length : most;
+static void declare_rows_by_lengths(const td_tensor *x, const td_tensor *lengths, td_ragged_builder *rows) {
+    for (int64_t row = 0; row < x->batch; row++) {
+        int64_t length = td_index_at(lengths, (size_t)row), most = td_sequence_length(x, row);
+        if (length < 0) length = 0;
+        if (length > most) length = most;
+        td_ragged_declare_row(rows, (uint64_t)length);
+    }
+}
+
+/* Each row of the output is the start of that row of x. */
+static td_status copy_kept_items(td_call *call, const td_tensor *x) {
+    const int64_t *from = x->offsets, *to = call->out->offsets;
+    const char *src = x->data;
+    char *dst = call->out->data;
+    size_t item_bytes = td_row_bytes(x);
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (size_t row = tile.first; row < tile.end; row++)
+            memcpy(dst + (size_t)to[row] * item_bytes, src + (size_t)from[row] * item_bytes,
+                   (size_t)(to[row + 1] - to[row]) * item_bytes);
+    }
+    return TD_OK;
 }
 
 static td_status sequence_unpad_run(td_call *call) {
     const td_tensor *lengths = call->in[LENGTHS];
     td_tensor x, *out = call->out;
     TD_TRY(td_call_sequences(call, X, &x));
-    TD_TRY(check_lengths_rank(call));
     if (lengths && lengths->shape[0] != x.batch)
         return td_fail_input(call, LENGTHS, TD_ERR_SHAPE, "lengths has %" PRId64 " values but x has %" PRId64 " rows",
                              lengths->shape[0], x.batch);
@@ -64,13 +81,14 @@ static td_status sequence_unpad_run(td_call *call) {
     if (!lengths && !call->args[PADDING_VALUE].given) return TD_OK;
 
     td_ragged_builder rows;
+    TD_TRY(td_call_charge(call, (uint64_t)x.batch, ROW_NS));
     TD_TRY(td_ragged_start_like(&rows, &x, call->arena, call->err));
-    for (int64_t row = 0; row < x.batch; row++) td_ragged_declare_row(&rows, (uint64_t)kept_length(call, &x, row));
+    if (lengths)
+        declare_rows_by_lengths(&x, lengths, &rows);
+    else
+        TD_TRY(declare_rows_by_padding(call, &x, &rows));
     TD_TRY(td_ragged_allocate(&rows, out));
-    size_t item_bytes = td_row_bytes(&x);
-    for (int64_t row = 0; row < x.batch; row++)
-        memcpy(td_ragged_row(out, row), td_ragged_row(&x, row), (size_t)td_sequence_length(out, row) * item_bytes);
-    return TD_OK;
+    return copy_kept_items(call, &x);
 }
 
 const td_op td_op_sequence_unpad = {
@@ -82,7 +100,7 @@ const td_op td_op_sequence_unpad = {
     .example = "{\"inputs\":{\"x\":[[1,2,0],[3,0,0]],\"lengths\":[2,1]}}",
     .inputs = (const td_input_spec[]){{"x", "Dense `[B,T,...]`.", TD_ANY},
                                       {"lengths", "How many items each row keeps, clamped to 0..T.", TD_INTEGERS,
-                                       TD_IN_OPTIONAL | TD_IN_LIST},
+                                       TD_IN_OPTIONAL | TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .args =
         (const td_arg_spec[]){

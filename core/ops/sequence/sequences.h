@@ -9,7 +9,7 @@ static inline td_status td_infer_sequences(td_call *call, size_t input, int *ran
     const td_tensor *x = call->in[input];
     *rank = td_sequences_rank(x);
     /* A vector is the empty batch if it has no items, which is not known until its values are. */
-    bool is_flat_list = !x->ragged && x->rank == 1 && x->data && x->shape[0] > 0;
+    bool is_flat_list = !x->ragged && x->rank == 1 && !td_is_type(x) && x->shape[0] > 0;
     if (x->rank != 0 && !is_flat_list) return TD_OK;
     return td_fail_input(call, input, TD_ERR_SHAPE,
                          "%s must be sequences, as in [[1,2],[3]] or with lengths, but is %s",

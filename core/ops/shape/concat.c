@@ -52,17 +52,22 @@ static td_status concat_run(td_call *call) {
     TD_TRY(join_shapes(call, axis));
     if (call->input_count == 1) return TD_OK;
     TD_TRY(td_call_alloc(call, out));
+    if (td_tensor_count(out) == 0) return TD_OK;
 
     /* Seen as a matrix with one row for each index before `axis`, the output is the inputs side by side. */
     size_t rows = td_extent(out, 0, axis);
-    if (rows == 0) return TD_OK;
     size_t entry_bytes = td_extent(out, axis + 1, out->rank) * td_dtype_size(out->dtype);
     size_t out_row_bytes = (size_t)out->shape[axis] * entry_bytes;
     char *first_free_column = out->data;
     for (size_t i = 0; i < call->input_count; i++) {
         size_t row_bytes = (size_t)call->in[i]->shape[axis] * entry_bytes;
         if (row_bytes == 0) continue;
-        TD_WITH_SIZE(row_bytes, spread_rows, first_free_column, out_row_bytes, call->in[i]->data, rows)
+        TD_FOR_TILES(tile, rows, call) {
+            char *dst = first_free_column + tile.first * out_row_bytes;
+            const char *src = (const char *)call->in[i]->data + tile.first * row_bytes;
+            TD_WITH_SIZE(row_bytes, spread_rows, dst, out_row_bytes, src, tile.end - tile.first)
+        }
+        TD_TRY(td_call_progress(call, rows * row_bytes));
         first_free_column += row_bytes;
     }
     return TD_OK;

@@ -47,7 +47,7 @@ const td_op td_op_expand = {
     .reference = "ONNX `Expand`; `numpy.broadcast_to` with the shape from `numpy.broadcast_shapes`.",
     .example = "{\"inputs\":{\"x\":[[1],[2]],\"shape\":[2,3]}}",
     .inputs = (const td_input_spec[]){{"x", "What to repeat.", TD_ANY},
-                                      {"shape", "The extents to reach.", TD_INTEGERS, TD_IN_LIST},
+                                      {"shape", "The extents to reach.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The broadcast shape."}, {0}},
     .infer = expand_infer,

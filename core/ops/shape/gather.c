@@ -6,6 +6,7 @@
 
 enum { X, INDICES };
 enum { AXIS };
+enum { PICK_NS = 2 }; /* for each entry, beyond copying it */
 
 /* Sets *axis, unless the rank of x is unknown. */
 static td_status resolve_axis(td_call *call, int *axis) {
@@ -48,9 +49,30 @@ TD_INLINE void pick(char *restrict dst, const char *restrict src, size_t tables,
                     size_t count, size_t size) {
     for (size_t table = 0; table < tables; table++, src += (size_t)extent * size)
         for (size_t i = 0; i < count; i++, dst += size) {
-            int64_t wrap = indices[i] < 0 ? extent : 0;
-            td_copy_item(dst, src + (size_t)(indices[i] + wrap) * size, size);
+            int64_t entry = indices[i] + (indices[i] < 0 ? extent : 0);
+            td_copy_item(dst, src + (size_t)entry * size, size);
         }
+}
+
+/* Each round picks about a tile of entries: from several tables if the indices are few, or else from part of one. */
+static td_status pick_all(td_call *call, int axis, const int64_t *indices, size_t count) {
+    const td_tensor *x = call->in[X];
+    int64_t extent = x->shape[axis];
+    size_t tables = td_extent(x, 0, axis), tables_at_once = count < TD_TILE ? TD_TILE / count : 1;
+    size_t entry_bytes = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
+    TD_TRY(td_call_charge(call, tables * count, PICK_NS));
+    char *dst = call->out->data;
+    for (size_t table = 0; table < tables; table += tables_at_once) {
+        size_t tables_now = tables - table < tables_at_once ? tables - table : tables_at_once;
+        const char *src = (const char *)x->data + table * (size_t)extent * entry_bytes;
+        TD_FOR_TILES(tile, count, call) {
+            size_t picks = tile.end - tile.first;
+            TD_WITH_SIZE(entry_bytes, pick, dst, src, tables_now, extent, indices + tile.first, picks)
+            dst += tables_now * picks * entry_bytes;
+        }
+        TD_TRY(td_call_progress(call, tables_now * count * (PICK_NS + entry_bytes)));
+    }
+    return TD_OK;
 }
 
 static td_status gather_run(td_call *call) {
@@ -68,10 +90,7 @@ static td_status gather_run(td_call *call) {
     for (int i = axis + 1; i < x->rank; i++) out->shape[out->rank++] = x->shape[i];
     TD_TRY(td_call_alloc(call, out));
     if (td_tensor_count(out) == 0) return TD_OK;
-    size_t tables = td_extent(x, 0, axis);
-    size_t entry_bytes = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
-    TD_WITH_SIZE(entry_bytes, pick, out->data, x->data, tables, x->shape[axis], indices.data, count)
-    return TD_OK;
+    return pick_all(call, axis, indices.data, count);
 }
 
 const td_op td_op_gather = {

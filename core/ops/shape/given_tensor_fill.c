@@ -32,7 +32,7 @@ static td_status check_args(td_call *call) {
 static int64_t extents_from_input(const td_call *call) {
     const td_tensor *x = call->in[X];
     if (!call->args[INPUT_AS_SHAPE].integer) return x->rank;
-    return x->data ? (int64_t)td_tensor_count(x) : TD_UNKNOWN_RANK;
+    return td_is_type(x) ? TD_UNKNOWN_RANK : (int64_t)td_tensor_count(x);
 }
 
 static td_status fill_infer(td_call *call) {

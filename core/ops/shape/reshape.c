@@ -71,7 +71,7 @@ const td_op td_op_reshape = {
     .reference = "ONNX `Reshape`; with `allowzero`, `numpy.reshape`.",
     .example = "{\"inputs\":{\"x\":[1,2,3,4,5,6],\"shape\":[-1,2]}}",
     .inputs = (const td_input_spec[]){{"x", "The elements.", TD_ANY, TD_IN_RAGGED | TD_IN_TABLE},
-                                      {"shape", "The new extents.", TD_INTEGERS, TD_IN_LIST},
+                                      {"shape", "The new extents.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .args = (const td_arg_spec[]){{"allowzero", "Read 0 in `shape` as an extent of 0.", TD_ARG_FLAG}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Dense, in the new shape."}, {0}},

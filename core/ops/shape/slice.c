@@ -119,14 +119,14 @@ const td_op td_op_slice = {
     .reference = "ONNX `Slice`; `x[start:end:step]` in NumPy, except that going backwards from before the first "
                  "element takes that element, as ONNX says, where NumPy takes none.",
     .example = "{\"inputs\":{\"x\":[[1,2,3],[4,5,6]],\"starts\":[1],\"ends\":[3],\"axes\":[1]}}",
-    .inputs =
-        (const td_input_spec[]){
-            {"x", "What to take from.", TD_ANY, TD_IN_TABLE},
-            {"starts", "The first index on each axis.", TD_INTEGERS, TD_IN_LIST},
-            {"ends", "The index to stop before.", TD_INTEGERS, TD_IN_LIST},
-            {"axes", "The axes meant; if absent, the first ones.", TD_INTEGERS, TD_IN_LIST | TD_IN_OPTIONAL},
-            {"steps", "If absent, 1; negative goes backwards.", TD_INTEGERS, TD_IN_LIST | TD_IN_OPTIONAL},
-            {0}},
+    .inputs = (const td_input_spec[]){{"x", "What to take from.", TD_ANY, TD_IN_TABLE},
+                                      {"starts", "The first index on each axis.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
+                                      {"ends", "The index to stop before.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
+                                      {"axes", "The axes meant; if absent, the first ones.", TD_INTEGERS,
+                                       TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},
+                                      {"steps", "If absent, 1; negative goes backwards.", TD_INTEGERS,
+                                       TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},
+                                      {0}},
     .outputs = (const td_output_spec[]){{"output", "The rank of `x`."}, {0}},
     .infer = slice_infer,
     .run = slice_run,

@@ -1,5 +1,5 @@
 #include "core/base/number.h"
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -62,7 +62,7 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
         return (uint64_t)*value > most ? OUT_OF_RANGE : PARSED;
     const char *at = text.bytes, *end = at + text.size;
     bool negative = *at == '-';
-    if (negative || *at == '+') at++;
+    at += negative || *at == '+' ? 1 : 0;
     if (base == 16 && end - at > 2 && (at[1] == 'x' || at[1] == 'X') && at[0] == '0') at += 2;
     if (at == end) return MALFORMED;
 
@@ -76,7 +76,7 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
         if (digit >= base) return MALFORMED;
         magnitude = magnitude * base + digit;
     }
-    uint64_t largest = negative ? most + 1 : most;
+    uint64_t largest = most + (negative ? 1 : 0);
     if (too_long || magnitude > largest) return OUT_OF_RANGE;
     *value = (int64_t)(negative ? 0 - magnitude : magnitude);
     return PARSED;
@@ -108,14 +108,14 @@ static td_status refuse(td_call *call, size_t i, outcome why) {
 }
 
 /* Inlined, so that each base gets a loop that multiplies by a constant. */
-TD_INLINE td_status parse_integers(td_call *call, unsigned base) {
+TD_INLINE td_status parse_integers(td_call *call, td_tile tile, unsigned base) {
     const td_string *fields = call->in[X]->data;
     const td_arg *fallback = &call->args[DEFAULT_VALUE];
     int64_t if_empty = fallback->given ? td_integer_at(&fallback->tensor, 0) : 0;
     outcome empty = fallback->given ? PARSED : EMPTY;
     bool narrow = call->out->dtype == TD_INT32;
     void *out = call->out->data;
-    for (size_t i = 0, count = td_tensor_count(call->out); i < count; i++) {
+    for (size_t i = tile.first; i < tile.end; i++) {
         td_string text = trimmed(fields[i]);
         int64_t value = if_empty;
         outcome result = text.size ? parse_integer(text, base, narrow ? INT32_MAX : INT64_MAX, &value) : empty;
@@ -128,12 +128,13 @@ TD_INLINE td_status parse_integers(td_call *call, unsigned base) {
     return TD_OK;
 }
 
-static td_status parse_floats(td_call *call) {
+static td_status parse_floats(td_call *call, td_tile tile) {
     const td_string *fields = call->in[X]->data;
     const td_arg *fallback = &call->args[DEFAULT_VALUE];
     td_dtype dtype = call->out->dtype;
-    char *out = call->out->data;
-    for (size_t i = 0, count = td_tensor_count(call->out), width = td_dtype_size(dtype); i < count; i++, out += width) {
+    size_t width = td_dtype_size(dtype);
+    char *out = (char *)call->out->data + tile.first * width;
+    for (size_t i = tile.first; i < tile.end; i++, out += width) {
         td_string text = trimmed(fields[i]);
         outcome result = text.size ? parse_float(text, dtype, out) : EMPTY;
         if (result == EMPTY && fallback->given)
@@ -157,8 +158,15 @@ static td_status parse_number_infer(td_call *call) {
 
 static td_status parse_number_run(td_call *call) {
     TD_TRY(td_call_alloc_like(call, call->in[X]));
-    if (td_dtype_in(call->out->dtype, TD_FLOATS)) return parse_floats(call);
-    return call->args[BASE].integer == 16 ? parse_integers(call, 16) : parse_integers(call, 10);
+    TD_FOR_TILES_OF(tile, call->in[X], call) {
+        if (td_dtype_in(call->out->dtype, TD_FLOATS))
+            TD_TRY(parse_floats(call, tile));
+        else if (call->args[BASE].integer == 16)
+            TD_TRY(parse_integers(call, tile, 16));
+        else
+            TD_TRY(parse_integers(call, tile, 10));
+    }
+    return TD_OK;
 }
 
 const td_op td_op_parse_number = {
@@ -179,6 +187,8 @@ const td_op td_op_parse_number = {
                                   {"default_value", "What an empty string gives.", TD_ARG_RESULT, TD_ARG_OPTIONAL},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Numbers, shaped like `x`."}, {0}},
+    .cost = 10,
+    .text_cost = 1,
     .infer = parse_number_infer,
     .run = parse_number_run,
 };

@@ -1,11 +1,13 @@
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 
 static td_status string_strip_run(td_call *call) {
     const td_tensor *x = call->in[0];
     TD_TRY(td_call_alloc_like(call, x));
     const td_string *strings = x->data;
     td_string *stripped = call->out->data;
-    for (size_t i = 0, count = td_tensor_count(x); i < count; i++) stripped[i] = td_trim(strings[i]);
+    TD_FOR_TILES_OF(tile, x, call) {
+        for (size_t i = tile.first; i < tile.end; i++) stripped[i] = td_trim(strings[i]);
+    }
     return TD_OK;
 }
 
@@ -18,5 +20,6 @@ const td_op td_op_string_strip = {
     .example = "{\"inputs\":{\"x\":[\" Private\",\"a b \"]}}",
     .inputs = (const td_input_spec[]){{"x", "The strings.", TD_ONLY(TD_STRING), TD_IN_RAGGED}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
+    .cost = 3,
     .run = string_strip_run,
 };

@@ -1,29 +1,35 @@
-#include "core/op/op.h"
+#include "core/op/tiles.h"
 #include "core/tensor/ragged_builder.h"
 
 #include <endian.h>
 
 enum { X };
 enum { DELIMITER };
+enum { STRETCH = 256 << 10 }; /* bytes of one string between polls */
+enum { SEARCH_NS = 15 };
 
-/* Each way to split has a function that counts the pieces and one that writes them. */
+/* Words lie between runs of white space, fields between single bytes, and parts between longer delimiters. For each,
+ * one function counts the pieces, and another writes them and returns where they end. */
 
-/* A word starts at each byte that is not a space, if it is the first or follows one. */
+static uint8_t one_if_space(char c) {
+    return td_is_space(c) ? 1 : 0;
+}
+
+/* A word starts at each byte that is not a space, if it is the first or follows one. With no branch, the loop runs in
+ * vector registers. */
 static size_t count_words(td_string text) {
     if (text.size == 0) return 0;
     size_t count = td_is_space(text.bytes[0]) ? 0 : 1;
-    for (size_t i = 1; i < text.size; i++) {
-        bool after_space = td_is_space(text.bytes[i - 1]), in_word = !td_is_space(text.bytes[i]);
-        if (after_space && in_word) count++;
-    }
+    for (size_t i = 1; i < text.size; i++)
+        count += one_if_space(text.bytes[i - 1]) > one_if_space(text.bytes[i]) ? 1 : 0;
     return count;
 }
 
-static void write_words(td_string text, td_string *pieces) {
+static td_string *write_words(td_string text, td_string *pieces) {
     const char *at = text.bytes, *end = at + text.size;
     for (;;) {
         while (at < end && td_is_space(*at)) at++;
-        if (at == end) return;
+        if (at == end) return pieces;
         const char *start = at;
         while (at < end && !td_is_space(*at)) at++;
         *pieces++ = td_span(start, at);
@@ -51,7 +57,7 @@ static uint64_t matches_in_word(const char *at, char byte) {
 
 /* Fields are mostly too short to repay a call of memchr each. All before `start` is written, and there is no delimiter
  * between `start` and `at`. */
-static void write_fields(td_string text, char delimiter, td_string *pieces) {
+static td_string *write_fields(td_string text, char delimiter, td_string *pieces) {
     const char *at = text.bytes, *start = at, *end = at + text.size;
     for (; end - at >= 8; at += 8) {
         uint64_t matches = matches_in_word(at, delimiter);
@@ -67,7 +73,8 @@ static void write_fields(td_string text, char delimiter, td_string *pieces) {
             *pieces++ = td_span(start, at);
             start = at + 1;
         }
-    *pieces = td_span(start, end);
+    *pieces++ = td_span(start, end);
+    return pieces;
 }
 
 /* memmem is linear, and is called only on text at least as long as the delimiter that it must prepare. */
@@ -76,59 +83,97 @@ static const char *find_delimiter(const char *at, const char *end, td_string del
     return left < delimiter.size ? NULL : memmem(at, left, delimiter.bytes, delimiter.size);
 }
 
-static size_t count_parts(td_string text, td_string delimiter) {
+static td_status count_parts(td_call *call, td_string text, td_string delimiter, size_t *count) {
     const char *at = text.bytes, *end = at + text.size;
-    size_t count = 1;
-    for (const char *found; (found = find_delimiter(at, end, delimiter)); at = found + delimiter.size) count++;
-    return count;
+    *count = 1;
+    for (const char *found; (found = find_delimiter(at, end, delimiter)); at = found + delimiter.size) {
+        TD_TRY(td_call_progress(call, SEARCH_NS + (size_t)(found - at)));
+        (*count)++;
+    }
+    return TD_OK;
 }
 
-static void write_parts(td_string text, td_string delimiter, td_string *pieces) {
+static td_status write_parts(td_call *call, td_string text, td_string delimiter, td_string *pieces) {
     const char *at = text.bytes, *end = at + text.size;
-    for (const char *found; (found = find_delimiter(at, end, delimiter)); at = found + delimiter.size)
+    for (const char *found; (found = find_delimiter(at, end, delimiter)); at = found + delimiter.size) {
+        TD_TRY(td_call_progress(call, SEARCH_NS + (size_t)(found - at)));
         *pieces++ = td_span(at, found);
+    }
     *pieces = td_span(at, end);
+    return TD_OK;
 }
 
-static size_t count_pieces(td_string text, td_string delimiter) {
-    switch (delimiter.size) {
-    case 0: return count_words(text);
-    case 1: return count_fields(text, delimiter.bytes[0]);
-    default: return count_parts(text, delimiter);
+/* Cuts long text at the first separator past STRETCH bytes, and leaves what follows it in `text`. The words or fields
+ * of the stretch and then of the rest are those of the whole. False if there is nowhere to cut. */
+TD_INLINE bool cut_stretch(td_string *text, td_string delimiter, td_string *stretch) {
+    for (size_t i = STRETCH; i < text->size; i++) {
+        bool separates = delimiter.size == 0 ? td_is_space(text->bytes[i]) : text->bytes[i] == delimiter.bytes[0];
+        if (!separates) continue;
+        *stretch = (td_string){text->bytes, i};
+        *text = td_span(text->bytes + i + 1, text->bytes + text->size);
+        return true;
     }
+    return false;
 }
 
-static void write_pieces(td_string text, td_string delimiter, td_string *pieces) {
-    switch (delimiter.size) {
-    case 0: write_words(text, pieces); break;
-    case 1: write_fields(text, delimiter.bytes[0], pieces); break;
-    default: write_parts(text, delimiter, pieces);
+TD_INLINE size_t count_stretch(td_string text, td_string delimiter) {
+    if (delimiter.size == 0) return count_words(text);
+    return count_fields(text, delimiter.bytes[0]);
+}
+
+TD_INLINE td_string *write_stretch(td_string text, td_string delimiter, td_string *pieces) {
+    if (delimiter.size == 0) return write_words(text, pieces);
+    return write_fields(text, delimiter.bytes[0], pieces);
+}
+
+static td_status count_pieces(td_call *call, td_string text, td_string delimiter, size_t *count) {
+    if (delimiter.size > 1) return count_parts(call, text, delimiter, count);
+    *count = 0;
+    for (td_string stretch; cut_stretch(&text, delimiter, &stretch);) {
+        *count += count_stretch(stretch, delimiter);
+        TD_TRY(td_call_poll(call));
     }
+    *count += count_stretch(text, delimiter);
+    return TD_OK;
 }
 
-static td_status check_rank(td_call *call) {
-    int rank = call->in[X]->rank;
-    if (rank == 1 || rank == TD_UNKNOWN_RANK) return TD_OK;
-    return td_fail_input(call, X, TD_ERR_SHAPE, "x must be a flat list of strings, but has rank %d", rank);
+static td_status write_pieces(td_call *call, td_string text, td_string delimiter, td_string *pieces) {
+    if (delimiter.size > 1) return write_parts(call, text, delimiter, pieces);
+    for (td_string stretch; cut_stretch(&text, delimiter, &stretch);) {
+        pieces = write_stretch(stretch, delimiter, pieces);
+        TD_TRY(td_call_poll(call));
+    }
+    write_stretch(text, delimiter, pieces);
+    return TD_OK;
 }
 
 static td_status tokenize_infer(td_call *call) {
-    *call->out = (td_tensor){.dtype = TD_STRING, .rank = 1, .ragged = true};
-    return check_rank(call);
+    *call->out = td_type(TD_STRING, 1, true);
+    return TD_OK;
 }
 
 static td_status tokenize_run(td_call *call) {
-    TD_TRY(check_rank(call));
-    const td_string *lines = call->in[X]->data;
-    int64_t batch = call->in[X]->shape[0];
-    const td_arg *given = &call->args[DELIMITER];
-    td_string delimiter = given->given ? *(const td_string *)given->tensor.data : td_str("");
+    const td_tensor *x = call->in[X];
+    const td_string *lines = x->data;
+    const td_arg *arg = &call->args[DELIMITER];
+    td_string delimiter = arg->given ? *(const td_string *)arg->tensor.data : td_str("");
 
     td_ragged_builder rows;
-    TD_TRY(td_ragged_start(&rows, TD_STRING, batch, call->arena, call->err));
-    for (int64_t row = 0; row < batch; row++) td_ragged_declare_row(&rows, count_pieces(lines[row], delimiter));
+    TD_TRY(td_ragged_start(&rows, TD_STRING, x->shape[0], call->arena, call->err));
+    TD_FOR_TILES_OF(tile, x, call) {
+        for (size_t row = tile.first; row < tile.end; row++) {
+            size_t count;
+            TD_TRY(count_pieces(call, lines[row], delimiter, &count));
+            td_ragged_declare_row(&rows, count);
+        }
+    }
     TD_TRY(td_ragged_allocate(&rows, call->out));
-    for (int64_t row = 0; row < batch; row++) write_pieces(lines[row], delimiter, td_ragged_row(call->out, row));
+    td_string *pieces = call->out->data;
+    const int64_t *offsets = call->out->offsets;
+    TD_FOR_TILES_OF(tile, x, call) {
+        for (size_t row = tile.first; row < tile.end; row++)
+            TD_TRY(write_pieces(call, lines[row], delimiter, pieces + offsets[row]));
+    }
     return TD_OK;
 }
 
@@ -141,11 +186,15 @@ const td_op td_op_tokenize = {
         "is an error.",
     .reference = "`tf.strings.split` and Python's `bytes.split`. Not ONNX `StringSplit`, which pads.",
     .example = "{\"args\":{\"delimiter\":\"|\"},\"inputs\":{\"x\":[\"a|b||c\",\"d\"]}}",
-    .inputs = (const td_input_spec[]){{"x", "Strings, `[B]`.", TD_ONLY(TD_STRING)}, {0}},
+    .inputs =
+        (const td_input_spec[]){
+            {"x", "Strings, `[B]`.", TD_ONLY(TD_STRING), .ranks = TD_RANK(1), .form = "a flat list of strings"}, {0}},
     .args = (const td_arg_spec[]){{"delimiter", "What separates the pieces; if absent or empty, white space.",
                                    TD_ARG_TEXT, TD_ARG_OPTIONAL},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged strings."}, {0}},
+    .cost = 10,
+    .text_cost = 1,
     .infer = tokenize_infer,
     .run = tokenize_run,
 };
