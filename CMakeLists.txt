@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(tensord VERSION 0.1.0 DESCRIPTION "Tensor operations and feature pipelines over HTTP" LANGUAGES C CXX)
 
+option(TENSORD_SERVER "Build the server; without it, only the engine, which needs none of the server's libraries" ON)
 option(TENSORD_TESTS "Build the tests (needs cmocka)" OFF)
 option(TENSORD_BENCH "Build the kernels as a module for scripts/bench" OFF)
 option(TENSORD_WERROR "Treat warnings as errors" OFF)
@@ -36,6 +37,10 @@ endif()
 include(scripts/cmake/dependencies.cmake)
 
 add_subdirectory(core)
+if(NOT TENSORD_SERVER)
+  return()
+endif()
+
 add_subdirectory(config)
 add_subdirectory(api)
 add_subdirectory(server)

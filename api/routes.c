@@ -4,16 +4,16 @@
 #include "api/handlers/models.h"
 #include "core/base/names.h"
 
-const td_route td_routes[] = {
-    {"POST", "/v1/run", "Runs an operator or an inline pipeline.", td_handle_run, .reply = "Result"},
+static const td_route routes[] = {
+    {"POST", "/v1/run", "Runs an operator or an inline pipeline.", td_handle_run, .body = "Run", .reply = "Result"},
     {"POST", "/v1/ops/{name}", "Runs the operator that the path names.", td_handle_run, td_find_op},
     {"GET", "/v1/ops/{name}", "Describes an operator, with an example.", td_handle_op_description, td_find_op},
     {"GET", "/v1/ops", "Lists the operators.", td_handle_op_list},
     {"POST", "/v1/pipelines/{name}", "Runs a stored pipeline.", td_handle_run, td_find_pipeline},
     {"GET", "/v1/pipelines/{name}", "Describes a stored pipeline.", td_handle_pipeline_description, td_find_pipeline},
     {"GET", "/v1/pipelines", "Lists the stored pipelines.", td_handle_pipeline_list},
-    {"POST", "/v2/models/{name}/infer", "Runs a model: an operator or a pipeline.", td_handle_run, td_find_model,
-     .reply = "Inference"},
+    {"POST", "/v2/models/{name}/infer", "Runs a model: an operator or a pipeline.", td_handle_infer, td_find_model,
+     .body = "Infer", .reply = "Inference"},
     {"GET", "/v2/models/{name}", "Gives a model's inputs and outputs.", td_handle_model_metadata, td_find_model},
     {"GET", "/v2/models/{name}/config", "Gives the same in Triton's form.", td_handle_model_config, td_find_model},
     {"GET", "/v2/models/{name}/ready", "Says whether a model is ready.", td_handle_model_ready, td_find_model,
@@ -62,23 +62,27 @@ static bool method_matches(const td_route *route, td_string method) {
 
 td_status td_route_find(td_exchange *exchange, td_error *err) {
     const td_request *request = &exchange->request;
+    exchange->routes = routes;
     bool can_get = false, can_post = false;
-    for (const td_route *route = td_routes; route->path; route++) {
+    for (const td_route *route = routes; route->path; route++) {
         if (!path_matches(route->path, exchange)) continue;
         if (method_matches(route, request->method)) {
             exchange->route = route;
             return TD_OK;
         }
-        *(strcmp(route->method, "GET") == 0 ? &can_get : &can_post) = true;
+        can_get |= strcmp(route->method, "GET") == 0;
+        can_post |= strcmp(route->method, "POST") == 0;
     }
     if (can_get || can_post) {
-        const char *allowed = !can_post ? "GET, HEAD" : can_get ? "GET, HEAD, POST" : "POST";
+        const char *allowed = "GET, HEAD, POST";
+        if (!can_post) allowed = "GET, HEAD";
+        if (!can_get) allowed = "POST";
         td_reply_add_header(&exchange->reply, "Allow", "%s", allowed);
         return td_fail(err, TD_ERR_METHOD, NULL, "%s takes %s, not %s", td_quote(request->path).text, allowed,
                        td_excerpt(request->method).text);
     }
     td_hint hint = {.typed = request->path};
-    for (const td_route *route = td_routes; route->path; route++) td_hint_offer(&hint, td_str(route->path));
+    for (const td_route *route = routes; route->path; route++) td_hint_offer(&hint, td_str(route->path));
     return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown route %s%s", td_quote(request->path).text,
                    td_hint_is_close(&hint) ? td_hint_text(&hint).text : "; GET / lists the routes");
 }

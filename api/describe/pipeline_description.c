@@ -31,17 +31,21 @@ static json_t *describe_type(td_string name, const td_tensor *type, bool sizes_k
 static json_t *describe_input(const td_declaration *input) {
     json_t *description = describe_type(input->name, &input->type, true);
     td_document_set(&description, "description", text_of(input->description));
-    td_document_set(&description, "optional", json_boolean(input->fallback.bytes));
-    if (input->fallback.bytes) {
-        json_t *fallback = parse(input->written_default);
-        td_document_set(&description, "default", fallback ? fallback : text_of(input->written_default));
+    td_document_set(&description, "optional", json_boolean(input->fallback.given));
+    if (input->fallback.given) {
+        json_t *fallback = parse(input->fallback.written);
+        td_document_set(&description, "default", fallback ? fallback : text_of(input->fallback.written));
     }
     return description;
 }
 
+static json_t *made_element(td_dtype dtype) {
+    if (dtype == TD_STRING) return json_string("1");
+    return dtype == TD_BOOL ? json_true() : json_integer(1);
+}
+
 static json_t *made_value(const td_tensor *type, int axis, int *budget) {
-    if (axis >= (type->rank == TD_UNKNOWN_RANK ? 1 : type->rank))
-        return type->dtype == TD_STRING ? json_string("1") : type->dtype == TD_BOOL ? json_true() : json_integer(1);
+    if (axis >= (type->rank == TD_UNKNOWN_RANK ? 1 : type->rank)) return made_element(type->dtype);
     json_t *list = json_array();
     int64_t size = type->rank == TD_UNKNOWN_RANK || type->shape[axis] < 0 ? 1 : type->shape[axis];
     for (int64_t i = 0; i < size && --*budget > 0; i++) td_document_append(&list, made_value(type, axis + 1, budget));

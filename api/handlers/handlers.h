@@ -1,9 +1,9 @@
 /* What the routes call. Each sets the reply, or fails. */
 #pragma once
 
-#include "api/routes.h"
+#include "api/http/exchange.h"
 
-td_handler td_handle_run;
+td_handler td_handle_run, td_handle_infer;
 td_handler td_handle_op_list, td_handle_op_description;
 td_handler td_handle_pipeline_list, td_handle_pipeline_description;
 td_handler td_handle_health, td_handle_ready, td_handle_metrics;

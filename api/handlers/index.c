@@ -15,7 +15,7 @@ td_status td_handle_index(td_exchange *exchange, td_error *err) {
         return TD_OK;
     }
     json_t *routes = json_array();
-    for (const td_route *route = td_routes; route->path; route++)
+    for (const td_route *route = exchange->routes; route->path; route++)
         td_document_append(&routes, json_pack("{s:s,s:s,s:s}", "method", route->method, "path", route->path, "summary",
                                               route->summary));
     return td_reply_document(

@@ -1,7 +1,7 @@
 /* Prometheus's text format. No label needs escaping: operator, pipeline and value names have no special characters. */
 #include "api/handlers/handlers.h"
 #include "api/http/problem.h"
-#include "api/metrics/series.h"
+
 #include "api/service.h"
 
 #include <inttypes.h>
@@ -83,7 +83,8 @@ static void write_bytes(td_output *out, td_metrics *metrics, bool sent) {
 
 static void write_refusals(td_output *out, const td_metrics *metrics) {
     family(out, "refusals_total", "counter", "Error replies, by code.");
-    for (td_status code = TD_OK + 1; code < TD_DEFERRED; code++) {
+    for (td_status code = TD_OK + 1; (int)code < TD_FAILURE_COUNT; code++) {
+        if (!td_problems[code].code) continue;
         if (code == TD_ERR_UPLOAD_TIMEOUT) continue; /* shares its code with the other timeout */
         uint64_t count =
             metrics->refusals[code] + (code == TD_ERR_TIMEOUT ? metrics->refusals[TD_ERR_UPLOAD_TIMEOUT] : 0);
@@ -92,7 +93,7 @@ static void write_refusals(td_output *out, const td_metrics *metrics) {
 }
 
 static void write_pipelines(td_output *out, const td_pipeline_set *set) {
-    size_t count = set ? set->count : 0;
+    size_t count = set->count;
     family(out, "pipeline_info", "gauge", "The version of each stored pipeline.");
     for (size_t i = 0; i < count; i++)
         line(out, "tensord_pipeline_info{pipeline=\"%s\",version=\"%s\"} 1", set->items[i].name, set->items[i].version);
@@ -104,7 +105,7 @@ static void write_pipelines(td_output *out, const td_pipeline_set *set) {
                 line(out, "tensord_out_of_vocabulary_total{pipeline=\"%s\",step=\"%zu\"} %" PRIu64, stored->name, step,
                      (uint64_t)stored->misses[step]);
     }
-    gauge(out, "pipeline_memory_bytes", "Memory of the stored pipelines.", set ? set->arena.used : 0);
+    gauge(out, "pipeline_memory_bytes", "Memory of the stored pipelines.", set->arena.used);
 }
 
 td_status td_handle_metrics(td_exchange *exchange, td_error *err) {

@@ -8,21 +8,17 @@ td_status td_find_op(td_exchange *exchange, td_error *err) {
     return td_op_find(exchange->name, NULL, &exchange->op, err);
 }
 
-static td_hint hint_among_pipelines(td_exchange *exchange) {
-    const td_pipeline_set *set = td_exchange_pipelines(exchange);
-    td_hint hint = {.typed = exchange->name};
-    for (size_t i = 0; set && i < set->count; i++) td_hint_offer(&hint, td_str(set->items[i].name));
-    return hint;
+td_status td_require_pipeline(const td_pipeline_set *set, td_string name, const td_stored **stored, td_error *err) {
+    *stored = td_pipeline_set_find(set, name);
+    if (*stored) return TD_OK;
+    td_hint hint = td_pipeline_set_hint(set, name);
+    return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown pipeline %s%s", td_quote(name).text,
+                   set->count ? td_hint_text(&hint).text : "; none is loaded: see --pipelines");
 }
 
 td_status td_find_pipeline(td_exchange *exchange, td_error *err) {
-    const td_pipeline_set *set = td_exchange_pipelines(exchange);
-    const td_stored *stored = exchange->stored = td_pipeline_set_find(set, exchange->name);
-    if (!stored) {
-        td_hint hint = hint_among_pipelines(exchange);
-        return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown pipeline %s%s", td_quote(exchange->name).text,
-                       hint.offered ? td_hint_text(&hint).text : "; none is loaded: see --pipelines");
-    }
+    TD_TRY(td_require_pipeline(td_exchange_pipelines(exchange), exchange->name, &exchange->stored, err));
+    const td_stored *stored = exchange->stored;
     const char *header = td_header_names[TD_HEADER_PIPELINE];
     td_reply_add_header(&exchange->reply, header, "%s", stored->version);
     td_string pinned = exchange->request.headers[TD_HEADER_PIPELINE];
@@ -39,7 +35,7 @@ td_status td_find_model(td_exchange *exchange, td_error *err) {
     if (exchange->op >= 0) return TD_OK;
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     if (td_pipeline_set_find(set, exchange->name)) return td_find_pipeline(exchange, err);
-    td_hint hint = hint_among_pipelines(exchange);
+    td_hint hint = td_pipeline_set_hint(set, exchange->name);
     for (size_t i = 0; i < td_op_count; i++) td_hint_offer(&hint, td_str(td_ops[i]->name));
     return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown model %s%s", td_quote(exchange->name).text,
                    td_hint_text(&hint).text);

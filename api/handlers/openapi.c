@@ -52,8 +52,7 @@ static void add_route(json_t **paths, const td_route *route) {
     if (route->find && !protocol) return;
     json_t *item = operation(td_phrase_of("%s %s", route->method, route->path).text, json_string(route->summary),
                              protocol ? "Open Inference Protocol" : "Service", route->reply ? route->reply : "Object");
-    if (route->handle == td_handle_run)
-        set_body(&item, td_openapi_reference("schemas", protocol ? "Infer" : "Run"), NULL);
+    if (route->body) set_body(&item, td_openapi_reference("schemas", route->body), NULL);
     if (route->find)
         td_document_set(&item, "parameters",
                         json_pack("[{s:s,s:s,s:b,s:{s:s},s:s}]", "name", "name", "in", "path", "required", true,
@@ -66,9 +65,9 @@ td_status td_handle_openapi(td_exchange *exchange, td_error *err) {
     TD_TRY(td_work_charge(&exchange->arena.work, BUILDING_WORK, err));
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     json_t *paths = json_object();
-    for (size_t i = 0; set && i < set->count; i++) add_pipeline(&paths, &set->items[i]);
+    for (size_t i = 0; i < set->count; i++) add_pipeline(&paths, &set->items[i]);
     for (size_t i = 0; i < td_op_count; i++) add_op(&paths, td_ops[i]);
-    for (const td_route *route = td_routes; route->path; route++) add_route(&paths, route);
+    for (const td_route *route = exchange->routes; route->path; route++) add_route(&paths, route);
     json_t *components = json_loadb(td_openapi_components.bytes, td_openapi_components.size, 0, NULL);
     return td_reply_document(exchange,
                              json_pack("{s:s,s:{s:s,s:s},s:o,s:o,s:[{},{s:[]}]}", "openapi", "3.1.0", "info", "title",

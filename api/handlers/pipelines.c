@@ -5,7 +5,7 @@
 td_status td_handle_pipeline_list(td_exchange *exchange, td_error *err) {
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     json_t *pipelines = json_array();
-    for (size_t i = 0; set && i < set->count; i++) td_document_append(&pipelines, td_describe_pipeline(&set->items[i]));
+    for (size_t i = 0; i < set->count; i++) td_document_append(&pipelines, td_describe_pipeline(&set->items[i]));
     return td_reply_document(exchange, json_pack("{s:o}", "pipelines", pipelines), err);
 }
 

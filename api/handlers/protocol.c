@@ -8,28 +8,28 @@ static const char *model_name(const td_exchange *exchange) {
     return exchange->stored ? exchange->stored->name : td_ops[exchange->op]->name;
 }
 
-typedef json_t *port_describer(json_t *name, const td_port *port);
+typedef json_t *tensor_describer(json_t *name, const td_model_tensor *entry);
 
-static json_t *as_metadata(json_t *name, const td_port *port) {
-    return json_pack("{s:o,s:s,s:o}", "name", name, "datatype", td_dtypes[port->type.dtype].protocol_name, "shape",
-                     td_describe_shape(&port->type, true));
+static json_t *as_metadata(json_t *name, const td_model_tensor *entry) {
+    return json_pack("{s:o,s:s,s:o}", "name", name, "datatype", td_dtypes[entry->type.dtype].protocol_name, "shape",
+                     td_describe_shape(&entry->type, true));
 }
 
-static json_t *as_config(json_t *name, const td_port *port) {
-    const char *type = port->type.dtype == TD_STRING ? "STRING" : td_dtypes[port->type.dtype].protocol_name;
+static json_t *as_config(json_t *name, const td_model_tensor *entry) {
+    const char *type = entry->type.dtype == TD_STRING ? "STRING" : td_dtypes[entry->type.dtype].protocol_name;
     return json_pack("{s:o,s:s+,s:o,s:o*}", "name", name, "data_type", "TYPE_", type, "dims",
-                     td_describe_shape(&port->type, true), "optional", port->optional ? json_true() : NULL);
+                     td_describe_shape(&entry->type, true), "optional", entry->optional ? json_true() : NULL);
 }
 
-static json_t *describe_ports(const td_buffer *buffer, port_describer *describe) {
+static json_t *describe_tensors(const td_buffer *buffer, tensor_describer *describe) {
     json_t *list = json_array();
-    for (size_t i = 0; i < buffer->size / sizeof(td_port); i++) {
-        const td_port *port = (const td_port *)buffer->bytes + i;
-        td_port lengths = {.type = {.dtype = TD_INT64, .rank = 1, .shape = {-1}}, .optional = port->optional};
-        td_document_append(&list, describe(json_stringn(port->name.bytes, port->name.size), port));
-        if (port->type.ragged)
+    for (size_t i = 0; i < buffer->size / sizeof(td_model_tensor); i++) {
+        const td_model_tensor *entry = (const td_model_tensor *)buffer->bytes + i;
+        td_model_tensor lengths = {.type = {.dtype = TD_INT64, .rank = 1, .shape = {-1}}, .optional = entry->optional};
+        td_document_append(&list, describe(json_stringn(entry->name.bytes, entry->name.size), entry));
+        if (entry->type.ragged)
             td_document_append(&list,
-                               describe(json_pack("s%+", port->name.bytes, port->name.size, ".lengths"), &lengths));
+                               describe(json_pack("s%+", entry->name.bytes, entry->name.size, ".lengths"), &lengths));
     }
     return list;
 }
@@ -46,8 +46,9 @@ td_status td_handle_model_metadata(td_exchange *exchange, td_error *err) {
     TD_TRY(td_signature_of(exchange, &signature, err));
     return td_reply_document(exchange,
                              json_pack("{s:s,s:[s],s:s,s:o,s:o}", "name", model_name(exchange), "versions", "1",
-                                       "platform", "tensord", "inputs", describe_ports(&signature.inputs, as_metadata),
-                                       "outputs", describe_ports(&signature.outputs, as_metadata)),
+                                       "platform", "tensord", "inputs",
+                                       describe_tensors(&signature.inputs, as_metadata), "outputs",
+                                       describe_tensors(&signature.outputs, as_metadata)),
                              err);
 }
 
@@ -56,8 +57,8 @@ td_status td_handle_model_config(td_exchange *exchange, td_error *err) {
     TD_TRY(td_signature_of(exchange, &signature, err));
     return td_reply_document(exchange,
                              json_pack("{s:s,s:s,s:i,s:o,s:o}", "name", model_name(exchange), "platform", "tensord",
-                                       "max_batch_size", 0, "input", describe_ports(&signature.inputs, as_config),
-                                       "output", describe_ports(&signature.outputs, as_config)),
+                                       "max_batch_size", 0, "input", describe_tensors(&signature.inputs, as_config),
+                                       "output", describe_tensors(&signature.outputs, as_config)),
                              err);
 }
 
@@ -74,7 +75,7 @@ static void list_model(json_t **models, const char *name) {
 td_status td_handle_repository_index(td_exchange *exchange, td_error *err) {
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     json_t *models = json_array();
-    for (size_t i = 0; set && i < set->count; i++) list_model(&models, set->items[i].name);
+    for (size_t i = 0; i < set->count; i++) list_model(&models, set->items[i].name);
     for (size_t i = 0; i < td_op_count; i++) list_model(&models, td_ops[i]->name);
     return td_reply_document(exchange, models, err);
 }

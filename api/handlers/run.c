@@ -1,28 +1,67 @@
+/* The routes that run a job. */
 #include "api/handlers/handlers.h"
 #include "api/http/inflate.h"
+#include "api/oip/infer.h"
 #include "api/run/codecs.h"
+#include "api/run/multipart.h"
 #include "api/run/query.h"
 #include "core/job/execute.h"
 
-static td_status run(td_job *job) {
-    td_exchange *exchange = job->exchange;
-    TD_TRY(td_inflate_body(exchange, &job->body, job->err));
-    const td_codec *request = &td_oip_codec, *reply = &td_oip_codec;
-    if (!td_is_protocol_request(&exchange->request)) {
-        request = td_request_codec(job);
-        TD_TRY(td_reply_codec(job, request, &reply));
-    }
-    job->media_type = reply->media_type;
-    TD_TRY(td_query_decode(job));
-    TD_TRY(request->decode(job));
-    TD_TRY(td_job_execute(job));
+static td_status execute(td_exchange *exchange, td_job *job, td_result *result) {
+    td_status status = td_job_execute(job, result);
+    /* The metrics go by these, whatever the outcome. */
+    exchange->op = job->op;
+    exchange->has_steps = td_job_has_steps(job);
+    return status;
+}
+
+static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
+    const td_request *request = &exchange->request;
+    td_string body;
+    TD_TRY(td_inflate_body(exchange, &body, job->err));
+    const td_codec *incoming = td_request_codec(request, body), *outgoing;
+    TD_TRY(td_reply_codec(request, incoming, &outgoing, job->err));
+    td_layout layout;
+    TD_TRY(td_read_query(job, request, &layout));
+    if (incoming->read)
+        TD_TRY(incoming->read(job, body));
+    else
+        TD_TRY(td_read_multipart_body(job, body, request->headers[TD_HEADER_CONTENT_TYPE]));
+
+    TD_TRY(execute(exchange, job, result));
     td_output out = td_exchange_output(exchange, job->err);
-    TD_TRY(reply->encode(job, &out));
-    return td_reply_output(&exchange->reply, job->media_type, &out);
+    TD_TRY(outgoing->write(&out, result, layout));
+    return td_reply_output(&exchange->reply, outgoing->media_type, &out);
+}
+
+/* The protocol has one format, whatever Content-Type and Accept say. */
+static td_status infer(td_exchange *exchange, td_job *job, td_result *result) {
+    td_string body;
+    TD_TRY(td_inflate_body(exchange, &body, job->err));
+    td_layout unused;
+    TD_TRY(td_read_query(job, &exchange->request, &unused));
+    td_infer_options options = {0};
+    TD_TRY(td_read_infer_body(job, body, exchange->request.headers[TD_HEADER_INFERENCE_LENGTH], &options));
+    TD_TRY(execute(exchange, job, result));
+    return td_reply_inference(exchange, result, &options, job->err);
+}
+
+static td_status conclude(const td_job *job, const td_result *result, td_status status) {
+    if (status != TD_OK) return td_job_explain(job, status);
+    td_job_count(job, result);
+    return TD_OK;
 }
 
 td_status td_handle_run(td_exchange *exchange, td_error *err) {
-    td_job job = td_job_start(exchange, err);
-    td_status status = run(&job);
-    return td_job_finish(&job, status);
+    td_job job = td_job_of_path(exchange, err);
+    td_result result;
+    td_status status = run(exchange, &job, &result);
+    return conclude(&job, &result, status);
+}
+
+td_status td_handle_infer(td_exchange *exchange, td_error *err) {
+    td_job job = td_job_of_path(exchange, err);
+    td_result result;
+    td_status status = infer(exchange, &job, &result);
+    return conclude(&job, &result, status);
 }

@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const td_problem td_problems[TD_DEFERRED] = {
+const td_problem td_problems[TD_FAILURE_COUNT] = {
     [TD_OK] = {200, NULL},
     [TD_ERR_MALFORMED] = {400, "malformed"},
     [TD_ERR_UNAUTHORIZED] = {401, "unauthorized"},
     [TD_ERR_NOT_FOUND] = {404, "not_found"},
     [TD_ERR_METHOD] = {405, "method_not_allowed"},
-    [TD_ERR_NOT_ACCEPTABLE] = {406, "not_acceptable"},
+    [TD_ERR_UNWRITABLE] = {406, "not_acceptable"},
     [TD_ERR_UPLOAD_TIMEOUT] = {408, "timeout"},
     [TD_ERR_TIMEOUT] = {504, "timeout"},
     [TD_ERR_VERSION] = {412, "version_mismatch"},
@@ -24,9 +24,21 @@ const td_problem td_problems[TD_DEFERRED] = {
     [TD_ERR_INTERNAL] = {500, "internal"},
 };
 
-static char *problem_text(const td_error *err) {
-    json_t *problem =
-        json_pack("{s:s,s:s,s:s}", "error", err->message, "code", td_problems[err->code].code, "at", err->at);
+static const char *const advice[TD_ADVICE_COUNT] = {
+    [TD_NO_ADVICE] = "",
+    [TD_LIST_OPERATORS] = "; GET /v1/ops lists the operators",
+    [TD_DECLARE_GZIP] = ", which needs Content-Encoding: gzip",
+    [TD_DECLARE_SAFETENSORS] = ", which needs Content-Type: application/x-safetensors",
+    [TD_DECLARE_JSON] = "; for JSON, send Content-Type: application/json",
+    [TD_ASK_FOR_JSON] = "; send Accept: application/json",
+    [TD_ASK_FOR_NAMED_TENSORS] = "; send Accept: application/x-safetensors or application/json",
+    [TD_ASK_FOR_RAW_BYTES] = "; the binary form of /v2 (binary_data_output) carries any bytes",
+    [TD_ASK_FOR_RAW_BYTES_OR_JSON] = "; the binary form of /v2 carries any bytes, and application/json a NUL",
+};
+
+char *td_problem_text(const td_error *err) {
+    json_t *problem = json_pack("{s:s+,s:s,s:s}", "error", err->message, advice[err->advice], "code",
+                                td_problems[err->code].code, "at", err->at);
     size_t size = json_dumpb(problem, NULL, 0, JSON_COMPACT);
     char *text = size ? malloc(size + 2) : NULL;
     if (text) memcpy(text + json_dumpb(problem, text, size, JSON_COMPACT), "\n", 2);
@@ -38,7 +50,7 @@ void td_reply_problem(td_exchange *exchange, const td_error *err) {
     td_reply *reply = &exchange->reply;
     reply->header_count = reply->admitted_headers;
     free(reply->problem);
-    reply->problem = problem_text(err);
+    reply->problem = td_problem_text(err);
     td_status code = reply->problem ? err->code : TD_ERR_BUSY;
     const char *text =
         reply->problem ? reply->problem : "{\"error\":\"out of memory\",\"code\":\"busy\",\"at\":\"\"}\n";

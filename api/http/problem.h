@@ -8,8 +8,11 @@ typedef struct {
     const char *code;
 } td_problem;
 
-/* Indexed by td_status, from TD_OK to TD_ERR_INTERNAL. */
-extern const td_problem td_problems[TD_DEFERRED];
+/* Indexed by td_status. What is no failure has no code. */
+extern const td_problem td_problems[TD_FAILURE_COUNT];
+
+/* An error's body and a newline, which the caller frees; NULL if there is no memory. */
+char *td_problem_text(const td_error *err);
 
 void td_reply_problem(td_exchange *exchange, const td_error *err);
 /* `code` is one of the two timeouts, and `activity` what the request was doing. */

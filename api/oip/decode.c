@@ -7,6 +7,7 @@
 
 typedef struct {
     td_job *job;
+    td_infer_options *options;
     td_string binary; /* not yet taken by a tensor */
     td_string last_binary_input;
 } decoder;
@@ -24,8 +25,9 @@ static bool is_reserved(td_string name) {
 }
 
 static td_status visit_parameter(td_json *json, const td_place *place, void *context) {
-    td_job *job = context;
-    if (td_string_is(place->key, "binary_data_output")) return td_json_bool(json, place, &job->binary_output);
+    decoder *d = context;
+    td_job *job = d->job;
+    if (td_string_is(place->key, "binary_data_output")) return td_json_bool(json, place, &d->options->binary_output);
     if (is_reserved(place->key)) return td_json_skip(json, NULL);
     if (td_json_peek(json) != '"') return td_json_append_value(json, place, &job->args);
     td_string text; /* the protocol has no lists, so they come as text */
@@ -75,9 +77,7 @@ static td_status visit_input_member(td_json *json, const td_place *place, void *
     case DATATYPE: return read_datatype(json, place, input);
     case SHAPE: return td_json_read_shape(json, place, 0, &input->shape);
     case PARAMETERS: return visit_unless_null(json, place, visit_input_parameter, input);
-    default:
-        input->has_data = td_json_peek(json) != 'n';
-        return td_literal_scan(json, place, (td_string){0}, &input->data);
+    default: input->has_data = td_json_peek(json) != 'n'; return td_literal_scan(json, place, &input->data);
     }
 }
 
@@ -120,21 +120,23 @@ static td_status adopt_binary(decoder *d, const input_object *input, td_value *v
 static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     input_object input = {0};
     TD_TRY(td_json_object(json, place, visit_input_member, &input));
-    if (~input.seen & (1U << NAME | 1U << DATATYPE | (input.is_bare ? 1U << DATA : 1U << SHAPE)))
+    if (!td_json_has_key(input.seen, NAME) || !td_json_has_key(input.seen, DATATYPE) ||
+        !td_json_has_key(input.seen, input.is_bare ? DATA : SHAPE))
         return td_fail(json->err, TD_ERR_ARG, place, "%s needs a name, a datatype and a shape",
                        td_place_text(place).text);
     if (input.is_bare && input.is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary data needs a datatype");
     if (input.has_data == input.is_binary)
         return td_fail(json->err, TD_ERR_ARG, place, "it needs either data or binary_data_size%s",
                        input.has_data ? ", not both" : "; shared memory is not supported");
-    td_value *value = td_job_add_input(d->job, input.name);
+    td_value *value = td_inputs_add(&d->job->inputs, input.name);
     if (!value) return td_failure(json->err);
     value->place = *place;
     if (input.is_binary) return adopt_binary(d, &input, value);
 
     TD_NEW(td_literal, data, 1, json->arena, json->err);
     *data = input.data;
-    TD_TRY(td_value_from_members(value, data, input.seen >> SHAPE & 1 ? &input.shape : NULL, json->arena, json->err));
+    TD_TRY(td_value_from_members(value, data, td_json_has_key(input.seen, SHAPE) ? &input.shape : NULL, json->arena,
+                                 json->err));
     return input.is_bare ? TD_OK : td_value_declare(value, input.dtype, json->arena, json->err);
 }
 
@@ -193,23 +195,22 @@ static td_status visit_request_member(td_json *json, const td_place *place, void
     if (key > OUTPUTS || td_json_peek(json) == 'n') return td_json_skip(json, NULL);
     switch (key) {
     case ID: return td_job_read_field(job, TD_FIELD_ID, json);
-    case ARGS: return td_json_object(json, &parameters_place, visit_parameter, job);
+    case ARGS: return td_json_object(json, &parameters_place, visit_parameter, &request->decoder);
     case INPUTS: return td_json_array(json, &td_place_inputs, visit_input, &request->decoder);
-    default: return td_json_array(json, &outputs_place, visit_output, &job->requested);
+    default: return td_json_array(json, &outputs_place, visit_output, &request->decoder.options->requested);
     }
 }
 
-td_status td_oip_decode(td_job *job) {
-    td_string declared = job->exchange->request.headers[TD_HEADER_INFERENCE_LENGTH];
+td_status td_read_infer_body(td_job *job, td_string body, td_string json_size, td_infer_options *options) {
     const char *header = td_header_names[TD_HEADER_INFERENCE_LENGTH];
-    uint64_t size = job->body.size;
-    if (declared.bytes && (!td_parse_digits(declared, &size) || size == 0 || size > job->body.size))
+    uint64_t size = body.size;
+    if (json_size.bytes && (!td_parse_digits(json_size, &size) || size == 0 || size > body.size))
         return td_fail(job->err, TD_ERR_MALFORMED, NULL,
                        "%s is %s, but must be the size of the JSON, from 1 to the body's %zu", header,
-                       td_quote(declared).text, job->body.size);
-    request_object request = {.decoder = {job, {job->body.bytes + size, job->body.size - size}}};
+                       td_quote(json_size).text, body.size);
+    request_object request = {.decoder = {job, options, {body.bytes + size, body.size - size}}};
     td_json json;
-    TD_TRY(td_job_open_json(job, (td_string){job->body.bytes, size}, &json));
+    TD_TRY(td_job_open_json(job, (td_string){body.bytes, size}, &json));
     TD_TRY(td_json_object(&json, NULL, visit_request_member, &request));
     TD_TRY(td_json_finish(&json));
     td_string last = request.decoder.last_binary_input;

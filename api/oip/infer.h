@@ -1,7 +1,9 @@
 /* The Open Inference Protocol's infer request and reply, with Triton's binary tensor extension. */
 #pragma once
 
+#include "api/http/exchange.h"
 #include "core/job/job.h"
+#include "core/job/result.h"
 
 typedef struct {
     td_string name;
@@ -9,4 +11,13 @@ typedef struct {
     bool binary, chooses_form; /* if it does not, the request's choice holds */
 } td_requested_output;
 
-td_status td_oip_decode(td_job *job);
+/* What a request says of its reply. */
+typedef struct {
+    td_buffer requested; /* of td_requested_output; empty for all */
+    bool binary_output;
+} td_infer_options;
+
+/* `json_size` is the header that gives the size of the JSON, or has NULL bytes. */
+td_status td_read_infer_body(td_job *job, td_string body, td_string json_size, td_infer_options *options);
+td_status td_reply_inference(td_exchange *exchange, const td_result *result, const td_infer_options *options,
+                             td_error *err);

@@ -1,22 +1,23 @@
 #include "api/oip/signature.h"
 
-#include "api/run/codecs.h"
+#include "api/run/query.h"
+#include "core/job/body.h"
 #include "core/job/execute.h"
 #include "core/op/registry.h"
 
-static td_status add_port(td_job *job, td_buffer *ports, td_port port, bool sizes_known) {
-    if (port.type.rank == TD_UNKNOWN_RANK) {
-        port.type.rank = 1;
+static td_status add_tensor(td_job *job, td_buffer *list, td_model_tensor entry, bool sizes_known) {
+    if (entry.type.rank == TD_UNKNOWN_RANK) {
+        entry.type.rank = 1;
         sizes_known = false;
     }
-    for (int axis = 0; axis < port.type.rank && !sizes_known; axis++) port.type.shape[axis] = -1;
-    return td_buffer_append(ports, &port, sizeof port, job->arena, job->err);
+    for (int axis = 0; axis < entry.type.rank && !sizes_known; axis++) entry.type.shape[axis] = -1;
+    return td_buffer_append(list, &entry, sizeof entry, job->arena, job->err);
 }
 
 static td_status add_outputs(td_job *job, td_values outputs, td_signature *signature) {
     for (const td_value *output = outputs.items; output < outputs.items + outputs.count; output++)
-        TD_TRY(add_port(job, &signature->outputs, (td_port){output->name, output->tensor},
-                        job->stored && output->tensor.data));
+        TD_TRY(add_tensor(job, &signature->outputs, (td_model_tensor){output->name, output->tensor},
+                          job->inputs.stored && output->tensor.data));
     return TD_OK;
 }
 
@@ -28,35 +29,36 @@ static const td_tensor *type_in(td_values values, td_string name) {
 }
 
 static td_status add_op_inputs(td_job *job, const td_op *op, td_signature *signature) {
-    td_values given = td_values_in(&job->inputs);
+    td_values given = td_values_in(&job->inputs.values);
     for (size_t i = 0; i < (td_op_is_variadic(op) ? given.count : td_op_input_count(op)); i++) {
         const td_input_spec *spec = td_op_input(op, i);
-        td_port port = {td_op_is_variadic(op) ? given.items[i].name : td_str(spec->name)};
-        const td_tensor *type = type_in(given, port.name);
-        if (!type) type = type_in(td_values_in(&job->args), port.name);
+        td_model_tensor entry = {td_op_is_variadic(op) ? given.items[i].name : td_str(spec->name)};
+        const td_tensor *type = type_in(given, entry.name);
+        if (!type) type = type_in(td_values_in(&job->args), entry.name);
         td_tensor usual = {.dtype = td_dtype_in(TD_FLOAT64, spec->dtypes) ? TD_FLOAT64 : TD_INT64, .rank = 1};
-        port.type = type ? *type : usual;
-        port.optional = i > 0 || spec->flags & TD_IN_OPTIONAL; /* any but the first may come as a parameter */
-        TD_TRY(add_port(job, &signature->inputs, port, false));
+        entry.type = type ? *type : usual;
+        entry.optional = i > 0 || spec->flags & TD_IN_OPTIONAL; /* any but the first may come as a parameter */
+        TD_TRY(add_tensor(job, &signature->inputs, entry, false));
     }
     return TD_OK;
 }
 
 td_status td_signature_of(td_exchange *exchange, td_signature *signature, td_error *err) {
     *signature = (td_signature){0};
-    td_job job = td_job_start(exchange, err);
-    if (job.stored) {
-        for (size_t i = 0; i < job.stored->input_count; i++) {
-            const td_declaration *input = &job.stored->inputs[i];
-            TD_TRY(
-                add_port(&job, &signature->inputs, (td_port){input->name, input->type, input->fallback.bytes}, true));
+    td_job job = td_job_of_path(exchange, err);
+    const td_stored *stored = exchange->stored;
+    if (stored) {
+        for (size_t i = 0; i < stored->input_count; i++) {
+            const td_declaration *input = &stored->inputs[i];
+            TD_TRY(add_tensor(&job, &signature->inputs,
+                              (td_model_tensor){input->name, input->type, input->fallback.given}, true));
         }
-        return add_outputs(&job, job.stored->pipeline.outputs, signature);
+        return add_outputs(&job, stored->pipeline.outputs, signature);
     }
     const td_op *op = td_ops[exchange->op];
-    job.body = td_str(op->example);
-    TD_TRY(td_json_codec.decode(&job));
-    TD_TRY(td_job_execute(&job));
+    td_result result;
+    TD_TRY(td_read_json_body(&job, td_str(op->example)));
+    TD_TRY(td_job_execute(&job, &result));
     TD_TRY(add_op_inputs(&job, op, signature));
-    return add_outputs(&job, job.outputs, signature);
+    return add_outputs(&job, result.outputs, signature);
 }

@@ -8,10 +8,10 @@ typedef struct {
     td_string name;
     td_tensor type; /* -1 is any size */
     bool optional;
-} td_port;
+} td_model_tensor;
 
 typedef struct {
-    td_buffer inputs, outputs; /* of td_port; a ragged one is there once */
+    td_buffer inputs, outputs; /* of td_model_tensor; a ragged one is there once */
 } td_signature;
 
 /* Of the exchange's pipeline or operator. An operator takes many dtypes and ranks, which the protocol cannot say, so it

@@ -1,37 +1,29 @@
 #include "api/run/codecs.h"
 
+#include "api/http/reply.h"
 #include "core/base/number.h"
-#include "core/io/npy.h"
+#include "core/io/magic.h"
 
-static const td_codec *const codecs[] = {&td_json_codec, &td_safetensors_codec, &td_npy_codec, &td_multipart_codec};
+enum { JSON, SAFETENSORS, NPY, MULTIPART, CODEC_COUNT };
 
-enum { CODEC_COUNT = sizeof codecs / sizeof(const td_codec *) };
+static const td_codec codecs[CODEC_COUNT] = {
+    [JSON] = {TD_JSON_TYPE, td_read_json_body, td_write_json_result},
+    [SAFETENSORS] = {"application/x-safetensors", td_read_safetensors_body, td_write_safetensors_result},
+    [NPY] = {"application/x-npy", td_read_npy_body, td_write_npy_result},
+    [MULTIPART] = {"multipart/form-data"},
+};
 
 static const td_codec *codec_named(td_string header) {
     td_string type = td_trim(td_split(&header, ';'));
     for (size_t i = 0; i < CODEC_COUNT; i++)
-        if (td_equal_ignoring_case(type, codecs[i]->media_type)) return codecs[i];
-    return td_equal_ignoring_case(type, "application/octet-stream") ? &td_safetensors_codec : NULL;
+        if (td_equal_ignoring_case(type, codecs[i].media_type)) return &codecs[i];
+    return td_equal_ignoring_case(type, "application/octet-stream") ? &codecs[SAFETENSORS] : NULL;
 }
 
-td_string td_header_parameter(td_string header, const char *name) {
-    bool quoted = false;
-    for (size_t start = 0, i = 0; i <= header.size && header.size; i++) {
-        quoted ^= i < header.size && header.bytes[i] == '"';
-        if (i < header.size && (quoted || header.bytes[i] != ';')) continue;
-        td_string value = {header.bytes + start, i - start}, key = td_trim(td_split(&value, '='));
-        start = i + 1;
-        if (!value.bytes || !td_equal_ignoring_case(key, name)) continue;
-        value = td_trim(value);
-        return value.size > 1 && value.bytes[0] == '"' ? (td_string){value.bytes + 1, value.size - 2} : value;
-    }
-    return (td_string){0};
-}
-
-const td_codec *td_request_codec(const td_job *job) {
-    if (td_is_npy(job->body)) return &td_npy_codec;
-    const td_codec *codec = codec_named(job->exchange->request.headers[TD_HEADER_CONTENT_TYPE]);
-    return codec ? codec : &td_json_codec;
+const td_codec *td_request_codec(const td_request *request, td_string body) {
+    if (td_is_npy(body)) return &codecs[NPY];
+    const td_codec *codec = codec_named(request->headers[TD_HEADER_CONTENT_TYPE]);
+    return codec ? codec : &codecs[JSON];
 }
 
 static double quality_of(td_string range) {
@@ -50,13 +42,14 @@ static bool is_named(td_string accept, const td_codec *codec) {
 static const td_codec *wildcard_codec(td_string accept, const td_codec *usual) {
     if (!is_named(accept, usual)) return usual;
     for (size_t i = 0; i < CODEC_COUNT; i++)
-        if (codecs[i]->encode && !is_named(accept, codecs[i])) return codecs[i];
+        if (codecs[i].write && !is_named(accept, &codecs[i])) return &codecs[i];
     return NULL;
 }
 
-td_status td_reply_codec(const td_job *job, const td_codec *request, const td_codec **reply) {
-    td_string accept = td_trim(job->exchange->request.headers[TD_HEADER_ACCEPT]);
-    const td_codec *usual = request->encode ? request : &td_json_codec;
+/* The range of the highest quality wins. Among equals the first does, but a name beats a wildcard. */
+td_status td_reply_codec(const td_request *request, const td_codec *of_request, const td_codec **reply, td_error *err) {
+    td_string accept = td_trim(request->headers[TD_HEADER_ACCEPT]);
+    const td_codec *usual = of_request->write ? of_request : &codecs[JSON];
     const td_codec *unnamed = wildcard_codec(accept, usual);
     *reply = accept.size ? NULL : usual;
     double best = 0;
@@ -66,13 +59,12 @@ td_status td_reply_codec(const td_job *job, const td_codec *request, const td_co
         bool wildcard = td_starts_with(range, "*/*") || td_starts_with(range, "application/*");
         const td_codec *codec = wildcard ? unnamed : codec_named(range);
         double quality = quality_of(range);
-        if (!codec || !codec->encode || !(quality > best || (quality == best && best_is_wildcard))) continue;
+        if (!codec || !codec->write || !(quality > best || (quality == best && best_is_wildcard))) continue;
         *reply = codec;
         best = quality;
         best_is_wildcard = wildcard;
     }
     if (*reply) return TD_OK;
-    return td_fail(job->err, TD_ERR_NOT_ACCEPTABLE, NULL, "Accept is %s, but replies are %s, %s or %s",
-                   td_quote(accept).text, td_json_codec.media_type, td_safetensors_codec.media_type,
-                   td_npy_codec.media_type);
+    return td_fail(err, TD_ERR_UNWRITABLE, NULL, "Accept is %s, but replies are %s, %s or %s", td_quote(accept).text,
+                   codecs[JSON].media_type, codecs[SAFETENSORS].media_type, codecs[NPY].media_type);
 }

@@ -1,8 +1,9 @@
-/* multipart/form-data, split in place: the parts are views of the body. */
-#include "api/run/codecs.h"
+#include "api/run/multipart.h"
+
+#include "api/http/request.h"
 #include "core/base/names.h"
 #include "core/io/npy.h"
-#include "core/rows/rows.h"
+#include "core/rows/json_rows.h"
 
 enum { LONGEST_BOUNDARY = 200 };
 
@@ -25,7 +26,7 @@ static td_string part_name(td_string headers) {
 static td_status read_input(td_job *job, td_string name, td_string content) {
     td_place place = {&td_place_inputs, name, 0};
     if (td_is_npy(content)) {
-        td_value *input = td_job_add_input(job, name);
+        td_value *input = td_inputs_add(&job->inputs, name);
         return input ? td_npy_read(content, &place, &input->tensor, job->arena, job->err) : td_failure(job->err);
     }
     td_json json;
@@ -33,14 +34,16 @@ static td_status read_input(td_job *job, td_string name, td_string content) {
     job->json = (td_string){0}; /* it is checked here, where the message can name the part */
     if (td_json_check(content, job->err) != TD_OK) {
         td_error syntax = *job->err;
-        return td_fail(job->err, TD_ERR_MALFORMED, &place, "it is neither a .npy file nor JSON: %s", syntax.message);
+        td_error_set(job->err, TD_ERR_MALFORMED, &place, "it is neither a .npy file nor JSON: %s", syntax.message);
+        return td_error_advise(job->err, syntax.advice);
     }
-    return job->stored ? td_read_column(&json, &place, job) : td_json_append_value(&json, &place, &job->inputs);
+    return td_read_json_input(&json, &place, &job->inputs);
 }
 
 /* A stored pipeline may have an input with a field's name, and Slice has one named steps. */
 static bool is_input(const td_job *job, td_string name, int field, td_string content) {
-    if (field < 0 || (job->stored && td_index_find(&job->stored->input_names, name) >= 0)) return true;
+    const td_stored *stored = job->inputs.stored;
+    if (field < 0 || (stored && td_index_find(&stored->input_names, name) >= 0)) return true;
     td_string head = {content.bytes, content.size < 256 ? content.size : 256};
     bool has_objects =
         td_starts_with(td_trim(td_skip_byte_order_mark(head)), "[") && memchr(head.bytes, '{', head.size);
@@ -56,18 +59,18 @@ static td_status read_part(td_job *job, td_string part) {
         td_status status = read_input(job, name, part);
         return td_is_refusal(status) ? td_error_prefix(job->err, "part %s: ", td_quote(name).text) : status;
     }
-    TD_TRY(td_json_key(&(td_place){.key = name}, td_field_names, &job->seen, &field, job->err));
+    TD_TRY(td_json_key(&(td_place){.key = name}, td_field_names, &job->fields, &field, job->err));
     return td_job_read_field_text(job, (td_field)field, part);
 }
 
-static td_status multipart_decode(td_job *job) {
-    td_string boundary = td_header_parameter(job->exchange->request.headers[TD_HEADER_CONTENT_TYPE], "boundary");
+td_status td_read_multipart_body(td_job *job, td_string body, td_string content_type) {
+    td_string boundary = td_header_parameter(content_type, "boundary");
     if (!boundary.size || boundary.size > LONGEST_BOUNDARY)
         return td_fail(job->err, TD_ERR_MALFORMED, NULL,
                        "the multipart Content-Type has no usable boundary; let the client set that header");
     char text[4 + LONGEST_BOUNDARY] = "\r\n--";
     memcpy(text + 4, boundary.bytes, boundary.size);
-    td_string delimiter = {text, 4 + boundary.size}, rest = job->body;
+    td_string delimiter = {text, 4 + boundary.size}, rest = body;
     bool found = take_until(&rest, (td_string){text + 2, delimiter.size - 2}).bytes;
     while (found && !td_starts_with(rest, "--")) {
         td_string part = take_until(&rest, delimiter);
@@ -78,5 +81,3 @@ static td_status multipart_decode(td_job *job) {
     return td_fail(job->err, TD_ERR_MALFORMED, NULL, "the multipart body is cut short: it has no closing boundary %s",
                    td_quote(boundary).text);
 }
-
-const td_codec td_multipart_codec = {"multipart/form-data", multipart_decode, NULL};

@@ -2,16 +2,24 @@
 
 #include "core/base/names.h"
 
-static td_status read_layout(td_job *job, td_string text) {
-    static const char *const layouts[] = {"nested", "flat", NULL};
-    int layout = td_name_index(text, layouts);
-    job->flat = layout == 1;
-    if (layout >= 0) return TD_OK;
-    return td_fail(job->err, TD_ERR_ARG, NULL, "layout must be nested or flat, not %s", td_quote(text).text);
+td_job td_job_of_path(td_exchange *exchange, td_error *err) {
+    td_job job = td_job_start(exchange->stored, &exchange->arena, err);
+    if (!exchange->stored) job.op_name = exchange->name;
+    job.op = exchange->op;
+    return job;
 }
 
-td_status td_query_decode(td_job *job) {
-    const td_request *request = &job->exchange->request;
+static td_status read_layout(td_job *job, td_string text, td_layout *layout) {
+    static const char *const layouts[] = {[TD_LAYOUT_NESTED] = "nested", [TD_LAYOUT_FLAT] = "flat", NULL};
+    int found = td_name_index(text, layouts);
+    if (found < 0)
+        return td_fail(job->err, TD_ERR_ARG, NULL, "layout must be nested or flat, not %s", td_quote(text).text);
+    *layout = (td_layout)found;
+    return TD_OK;
+}
+
+td_status td_read_query(td_job *job, const td_request *request, td_layout *layout) {
+    *layout = TD_LAYOUT_NESTED;
     bool has_layout = false;
     for (size_t i = 0; i < request->query_count; i++) {
         td_pair pair = request->query[i];
@@ -20,7 +28,7 @@ td_status td_query_decode(td_job *job) {
         if (td_string_is(pair.key, "layout")) {
             if (has_layout) return td_fail(job->err, TD_ERR_ARG, NULL, "layout is given twice");
             has_layout = true;
-            TD_TRY(read_layout(job, pair.value));
+            TD_TRY(read_layout(job, pair.value, layout));
         } else if (td_string_is(pair.key, "op") || td_string_is(pair.key, "args")) {
             TD_TRY(td_job_read_field_text(job, (td_field)td_name_index(pair.key, td_field_names), pair.value));
         } else {

@@ -7,24 +7,36 @@
 
 typedef enum {
     TD_OK,
+    /* What was given is refused. */
     TD_ERR_MALFORMED,
-    TD_ERR_UNAUTHORIZED,
     TD_ERR_NOT_FOUND,
-    TD_ERR_METHOD,
-    TD_ERR_NOT_ACCEPTABLE,
-    TD_ERR_UPLOAD_TIMEOUT,
-    TD_ERR_TIMEOUT,
-    TD_ERR_VERSION,
-    TD_ERR_TOO_LARGE,
-    TD_ERR_MEDIA_TYPE,
     TD_ERR_ARG,
     TD_ERR_VALUE,
     TD_ERR_DTYPE,
     TD_ERR_SHAPE,
+    TD_ERR_UNWRITABLE, /* the result's format cannot hold it */
+    /* A limit is reached. */
+    TD_ERR_TOO_LARGE,
     TD_ERR_BUSY,
+    TD_ERR_TIMEOUT,
     TD_ERR_INTERNAL,
     TD_DEFERRED, /* no fault: the job outgrew its allowance of work, and starts again where it has a larger one */
+    TD_FIRST_CALLER_STATUS, /* a layer above may number failures of its own from here */
 } td_status;
+
+/* What would mend a failure, where the words for it depend on how the engine is called. */
+typedef enum {
+    TD_NO_ADVICE,
+    TD_LIST_OPERATORS,
+    TD_DECLARE_GZIP,
+    TD_DECLARE_SAFETENSORS,
+    TD_DECLARE_JSON,
+    TD_ASK_FOR_JSON,
+    TD_ASK_FOR_NAMED_TENSORS,
+    TD_ASK_FOR_RAW_BYTES,
+    TD_ASK_FOR_RAW_BYTES_OR_JSON,
+    TD_ADVICE_COUNT
+} td_advice;
 
 /* A position in a document, as a chain that becomes a JSON Pointer only if something fails. NULL is the root. */
 typedef struct td_place {
@@ -35,6 +47,7 @@ typedef struct td_place {
 
 typedef struct {
     td_status code;
+    td_advice advice;
     char message[640];
     char at[256]; /* JSON Pointer */
 } td_error;
@@ -59,6 +72,11 @@ static inline td_status td_failure(const td_error *err) {
 /* Add context to a message on its way up, and return its code. */
 td_status td_error_prefix(td_error *err, const char *format, ...) TD_PRINTF(2);
 td_status td_error_append(td_error *err, const char *format, ...) TD_PRINTF(2);
+
+static inline td_status td_error_advise(td_error *err, td_advice advice) {
+    err->advice = advice;
+    return td_failure(err);
+}
 
 /* True for a fault in the request's content, false for a limit, a deadline or a deferral. */
 bool td_is_refusal(td_status code);

@@ -44,46 +44,50 @@ static bool is_companion(const td_value *value) {
     return td_without_ragged_suffix(value->name).size != value->name.size;
 }
 
-static td_status join(td_job *job, td_values inputs, const td_index *index, td_value *companion) {
+static td_status join(td_values values, const td_index *names, td_value *companion, td_arena *arena, td_error *err) {
     td_string name = td_without_ragged_suffix(companion->name);
-    int64_t owner = td_index_find(index, name);
-    if (owner < 0 || is_companion(&inputs.items[owner]))
-        return td_fail(job->err, TD_ERR_ARG, &companion->place, "there is %s, but no input %s for it to split",
+    int64_t owner = td_index_find(names, name);
+    if (owner < 0 || is_companion(&values.items[owner]))
+        return td_fail(err, TD_ERR_ARG, &companion->place, "there is %s, but no input %s for it to split",
                        td_quote(companion->name).text, td_quote(name).text);
-    td_tensor splits;
-    TD_TRY(td_value_settle(companion, TD_INTEGERS, &splits, job->arena, job->err));
-    return (has_suffix(companion->name, ".lengths") ? td_split_by_lengths : td_split_by_offsets)(
-        &inputs.items[owner].tensor, td_excerpt(name).text, &splits, &companion->place, job->arena, job->err);
+    td_tensor splits, *rows = &values.items[owner].tensor;
+    TD_TRY(td_value_settle(companion, TD_INTEGERS, &splits, arena, err));
+    if (has_suffix(companion->name, ".lengths"))
+        return td_split_by_lengths(rows, td_excerpt(name).text, &splits, &companion->place, arena, err);
+    return td_split_by_offsets(rows, td_excerpt(name).text, &splits, &companion->place, arena, err);
 }
 
-td_status td_join_ragged_inputs(td_job *job) {
-    td_values inputs = td_values_in(&job->inputs);
-    size_t kept = 0;
-    while (kept < inputs.count && !is_companion(&inputs.items[kept])) kept++;
-    if (kept == inputs.count) return TD_OK;
+td_status td_join_ragged_values(td_buffer *buffer, td_arena *arena, td_error *err) {
+    td_values values = td_values_in(buffer);
+    size_t first = 0;
+    while (first < values.count && !is_companion(&values.items[first])) first++;
+    if (first == values.count) return TD_OK;
 
-    td_index index;
-    TD_TRY(td_values_index(inputs, &index, job->arena, job->err));
-    for (size_t i = kept; i < inputs.count; i++)
-        if (is_companion(&inputs.items[i])) TD_TRY(join(job, inputs, &index, &inputs.items[i]));
-    for (size_t i = kept; i < inputs.count; i++)
-        if (!is_companion(&inputs.items[i])) inputs.items[kept++] = inputs.items[i];
-    job->inputs.size = kept * sizeof(td_value);
+    td_index names;
+    TD_TRY(td_values_index(values, &names, arena, err));
+    for (size_t i = first; i < values.count; i++)
+        if (is_companion(&values.items[i])) TD_TRY(join(values, &names, &values.items[i], arena, err));
+    size_t kept = first;
+    for (size_t i = first; i < values.count; i++)
+        if (!is_companion(&values.items[i])) values.items[kept++] = values.items[i];
+    buffer->size = kept * sizeof(td_value);
     return TD_OK;
 }
 
-td_status td_split_ragged_outputs(td_job *job) {
-    TD_NEW(td_value, flat, job->outputs.count * 2, job->arena, job->err);
+td_status td_split_ragged_values(td_values *values, td_arena *arena, td_error *err) {
+    TD_NEW(td_value, dense, values->count * 2, arena, err);
     size_t count = 0;
-    for (size_t i = 0; i < job->outputs.count; i++) {
-        const td_value *output = &job->outputs.items[i];
-        flat[count] = *output;
-        flat[count++].tensor.ragged = false;
-        if (!output->tensor.ragged) continue;
-        TD_NEW(char, name, output->name.size + SUFFIX_SIZE + 1, job->arena, job->err);
-        flat[count].name = td_span(name, stpcpy(mempcpy(name, output->name.bytes, output->name.size), ".lengths"));
-        TD_TRY(td_lengths_of(&output->tensor, &flat[count++].tensor, job->arena, job->err));
+    for (const td_value *value = values->items; value < values->items + values->count; value++) {
+        td_value *rows = &dense[count++];
+        *rows = *value;
+        rows->tensor.ragged = false;
+        if (!value->tensor.ragged) continue;
+
+        td_value *lengths = &dense[count++];
+        TD_NEW(char, name, value->name.size + SUFFIX_SIZE + 1, arena, err);
+        lengths->name = td_span(name, stpcpy(mempcpy(name, value->name.bytes, value->name.size), ".lengths"));
+        TD_TRY(td_lengths_of(&value->tensor, &lengths->tensor, arena, err));
     }
-    job->outputs = (td_values){flat, count};
+    *values = (td_values){dense, count};
     return TD_OK;
 }

@@ -1,13 +1,9 @@
-/* Reading NumPy's .npy format. */
+/* NumPy's .npy format. */
 #pragma once
 
+#include "core/io/magic.h"
+#include "core/io/output.h"
 #include "core/tensor/tensor.h"
-
-#define TD_NPY_MAGIC "\x93NUMPY"
-
-static inline bool td_is_npy(td_string file) {
-    return td_starts_with(file, TD_NPY_MAGIC);
-}
 
 typedef struct {
     td_tensor tensor; /* dtype and shape */
@@ -18,3 +14,5 @@ typedef struct {
 
 td_status td_npy_read_header(td_string file, const td_place *place, td_npy_header *header, td_error *err);
 td_status td_npy_read(td_string file, const td_place *place, td_tensor *tensor, td_arena *arena, td_error *err);
+/* The tensor is dense. */
+td_status td_npy_write(td_output *out, const td_tensor *tensor);

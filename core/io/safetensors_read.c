@@ -96,21 +96,19 @@ static td_status check_coverage(const header *h, td_error *err) {
                    h->data.size, covered);
 }
 
-bool td_looks_like_safetensors(td_string file) {
-    return file.size > 8 && memcmp(file.bytes + 4, "\0\0\0\0{", 5) == 0;
-}
-
 td_status td_safetensors_read(td_string file, const td_place *parent, td_buffer *tensors, td_json_visit *metadata,
                               void *context, td_arena *arena, td_error *err) {
     uint64_t size;
     if (file.size < sizeof size)
         return td_fail(err, TD_ERR_MALFORMED, NULL, "%zu bytes are too few for a safetensors header", file.size);
     memcpy(&size, file.bytes, sizeof size);
-    if (size > file.size - sizeof size)
-        return td_fail(err, TD_ERR_MALFORMED, NULL,
-                       "the safetensors header claims %" PRIu64 " bytes, but only %zu follow%s", size,
-                       file.size - sizeof size,
-                       *file.bytes == '{' && size >> 32 ? "; for JSON, send Content-Type: application/json" : "");
+    if (size > file.size - sizeof size) {
+        td_error_set(err, TD_ERR_MALFORMED, NULL,
+                     "the safetensors header claims %" PRIu64 " bytes, but only %zu follow", size,
+                     file.size - sizeof size);
+        bool looks_like_json = *file.bytes == '{' && size > UINT32_MAX;
+        return td_error_advise(err, looks_like_json ? TD_DECLARE_JSON : TD_NO_ADVICE);
+    }
     td_string text = {file.bytes + sizeof size, size};
     header h = {td_span(text.bytes + size, file.bytes + file.size), parent, tensors, {0}, metadata, context};
     TD_TRY(td_arena_charge_bytes(arena, size, err));

@@ -10,8 +10,10 @@ typedef struct {
 } text_value;
 
 static td_status read_strings(td_string text, bool list, td_tensor *out, td_arena *arena, td_error *err) {
-    *out = (td_tensor){.dtype = TD_STRING, .rank = list, .shape = {text.size > 0}};
-    for (size_t i = 0; i < text.size; i++) out->shape[0] += text.bytes[i] == ',';
+    int64_t pieces = text.size ? 1 : 0;
+    for (size_t i = 0; i < text.size; i++)
+        if (text.bytes[i] == ',') pieces++;
+    *out = (td_tensor){.dtype = TD_STRING, .rank = list ? 1 : 0, .shape = {pieces}};
     TD_TRY(td_tensor_alloc(out, arena, err));
     td_string *strings = out->data;
     for (size_t i = 0; i < td_tensor_count(out); i++) strings[i] = list ? td_split(&text, ',') : text;

@@ -9,29 +9,16 @@ enum { JSON_WORK_PER_BYTE = 4 };
 
 const char *const td_field_names[TD_FIELD_COUNT + 1] = {"op", "args", "id", "steps", "outputs"};
 
-const td_place td_place_inputs = {.key = {"inputs", 6}}, td_place_args = {.key = {"args", 4}};
-
-td_job td_job_start(td_exchange *exchange, td_error *err) {
-    return (td_job){.exchange = exchange,
-                    .arena = &exchange->arena,
-                    .err = err,
-                    .stored = exchange->stored,
-                    .op = exchange->stored ? (td_string){0} : exchange->name};
+td_job td_job_start(const td_stored *stored, td_arena *arena, td_error *err) {
+    return (td_job){.op = -1, .inputs = {.stored = stored, .arena = arena, .err = err}, .arena = arena, .err = err};
 }
 
-td_status td_job_finish(const td_job *job, td_status status) {
-    if (status != TD_OK) return td_json_explain(job->json, status, job->err);
-    /* Only now, since a job that is deferred runs its steps again. */
-    for (size_t i = 0; job->misses && i < job->stored->pipeline.step_count; i++)
-        if (job->misses[i]) atomic_fetch_add(&job->stored->misses[i], job->misses[i]);
-    return TD_OK;
-}
-
-td_status td_job_set_op(td_job *job, td_string op) {
-    if (job->op.bytes && td_op_position(op) != td_op_position(job->op))
+/* A job may name its operator in more than one place, but not two different ones. */
+static td_status set_op_name(td_job *job, td_string name) {
+    if (job->op_name.bytes && td_op_position(name) != td_op_position(job->op_name))
         return td_fail(job->err, TD_ERR_ARG, &(td_place){.key = td_str("op")}, "op is given twice, as %s and as %s",
-                       td_quote(job->op).text, td_quote(op).text);
-    job->op = op;
+                       td_quote(job->op_name).text, td_quote(name).text);
+    job->op_name = name;
     return TD_OK;
 }
 
@@ -50,7 +37,7 @@ td_status td_job_read_field(td_job *job, td_field field, td_json *json) {
     td_place place = td_place_key(NULL, td_field_names[field]);
     td_string op;
     switch (field) {
-    case TD_FIELD_OP: TD_TRY(td_json_string(json, &place, &op)); return td_job_set_op(job, op);
+    case TD_FIELD_OP: TD_TRY(td_json_string(json, &place, &op)); return set_op_name(job, op);
     case TD_FIELD_ARGS:
         if (td_json_peek(json) == 'n') return td_json_skip(json, NULL);
         return td_json_object(json, &td_place_args, td_json_append_value, &job->args);
@@ -61,7 +48,7 @@ td_status td_job_read_field(td_job *job, td_field field, td_json *json) {
 }
 
 static td_status quote_id(td_job *job, td_string text) {
-    td_output out = td_exchange_output(job->exchange, job->err);
+    td_output out = {.arena = job->arena, .err = job->err};
     td_output_room(&out, text.size * 6 + 16); /* enough for the worst escapes, so that it stays in one piece */
     const char *start = out.at;
     if (!td_json_write_string(&out, text)) return td_fail(job->err, TD_ERR_MALFORMED, NULL, "id is not UTF-8");
@@ -72,17 +59,10 @@ static td_status quote_id(td_job *job, td_string text) {
 td_status td_job_read_field_text(td_job *job, td_field field, td_string text) {
     if (field == TD_FIELD_ID) return quote_id(job, text);
     text = td_trim(td_skip_byte_order_mark(text));
-    if (field == TD_FIELD_OP && !td_starts_with(text, "\"")) return td_job_set_op(job, text);
+    if (field == TD_FIELD_OP && !td_starts_with(text, "\"")) return set_op_name(job, text);
     if (td_json_check(text, job->err) != TD_OK) return td_error_prefix(job->err, "%s: ", td_field_names[field]);
     td_json json = td_json_open(text, job->arena, job->err);
     return td_job_read_field(job, field, &json);
-}
-
-td_value *td_job_add_input(td_job *job, td_string name) {
-    int64_t position = (int64_t)td_values_in(&job->inputs).count;
-    td_value *input = td_buffer_grow(&job->inputs, sizeof *input, job->arena, job->err);
-    if (input) *input = (td_value){.name = name, .place = {&td_place_inputs, name, position}};
-    return input;
 }
 
 td_status td_job_add_text_arg(td_job *job, const td_place *place, td_string text) {
@@ -100,9 +80,6 @@ td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
     return TD_OK;
 }
 
-void td_job_write_id(const td_job *job, td_output *out) {
-    if (!job->id.bytes) return;
-    td_output_text(out, "\"id\":");
-    td_output_refer(out, job->id.bytes, job->id.size);
-    td_output_text(out, ",");
+td_status td_job_explain(const td_job *job, td_status status) {
+    return td_json_explain(job->json, status, job->err);
 }

@@ -1,64 +1,111 @@
 #include "core/rows/inputs.h"
 
-#include "core/rows/rows.h"
+#include "core/base/names.h"
+#include "core/rows/column.h"
 
 #include <inttypes.h>
 
-static td_status bind_given(td_job *job, td_tensor *tensors) {
-    td_values given = td_values_in(&job->inputs);
-    TD_NEW(bool, seen, job->stored->input_count, job->arena, job->err);
+td_value *td_inputs_add(td_inputs *inputs, td_string name) {
+    int64_t position = (int64_t)td_values_in(&inputs->values).count;
+    td_value *input = td_buffer_grow(&inputs->values, sizeof *input, inputs->arena, inputs->err);
+    if (input) *input = (td_value){.name = name, .place = {&td_place_inputs, name, position}};
+    return input;
+}
+
+td_status td_inputs_find_declaration(const td_inputs *inputs, const td_place *place, const td_declaration **input) {
+    const td_stored *stored = inputs->stored;
+    bool by_name = place->key.bytes;
+    int64_t position = by_name ? td_index_find(&stored->input_names, place->key) : place->index;
+    bool declared = position >= 0 && (size_t)position < stored->input_count;
+    *input = declared ? &stored->inputs[position] : NULL;
+    if (declared || (by_name && stored->ignores_extra_fields)) return TD_OK;
+    if (!by_name)
+        return td_fail(inputs->err, TD_ERR_ARG, place, "pipeline %s has only %zu inputs", stored->name,
+                       stored->input_count);
+    td_hint hint = {.typed = place->key};
+    for (size_t i = 0; i < stored->input_count; i++) td_hint_offer(&hint, stored->inputs[i].name);
+    return td_fail(inputs->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
+                   stored->name, td_quote(place->key).text, td_hint_text(&hint).text);
+}
+
+/* A null that stands for a whole input leaves it out, unless it can only be a float's NaN. */
+static bool is_left_out(const td_value *value, const td_declaration *input) {
+    bool is_nan = td_dtype_in(input->type.dtype, TD_FLOATS) && input->type.rank == 0 && !input->fallback.given;
+    return td_value_is_null(value) && !is_nan;
+}
+
+static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
+    td_values given = td_values_in(&inputs->values);
+    TD_NEW(bool, seen, inputs->stored->input_count, inputs->arena, inputs->err);
     for (size_t i = 0; i < given.count; i++) {
         td_value *value = &given.items[i];
         const td_declaration *input;
-        TD_TRY(td_find_declaration(job, &(td_place){&td_place_inputs, value->name, value->place.index}, &input));
+        td_place place = {&td_place_inputs, value->name, value->place.index};
+        TD_TRY(td_inputs_find_declaration(inputs, &place, &input));
         if (!input) continue;
-        size_t position = (size_t)(input - job->stored->inputs);
+        size_t position = (size_t)(input - inputs->stored->inputs);
         if (seen[position])
-            return td_fail(job->err, TD_ERR_ARG, &value->place, "input %s is given twice%s", input->name.bytes,
-                           job->has_records ? "; it can be in \"inputs\" or in the records, not both" : "");
+            return td_fail(inputs->err, TD_ERR_ARG, &value->place, "input %s is given twice%s", input->name.bytes,
+                           inputs->has_records ? "; it can be in \"inputs\" or in the records, not both" : "");
         seen[position] = true;
-        bool is_nan = td_dtype_in(input->type.dtype, TD_FLOATS) && !input->fallback.bytes && input->type.rank == 0;
-        if (td_value_is_null(value) && !is_nan) continue;
-        TD_TRY(td_declaration_apply(input, value, job->arena, job->err));
+        if (is_left_out(value, input)) continue;
+        TD_TRY(td_declaration_apply(input, value, inputs->arena, inputs->err));
         tensors[position] = value->tensor;
     }
     return TD_OK;
 }
 
-/* How many rows a missing column has: as many as the records, or as every column that is given. */
-static td_status count_rows(const td_job *job, const td_tensor *tensors, const td_declaration *missing, int64_t *rows) {
-    *rows = job->has_records ? job->record_count : -1;
-    for (size_t i = 0; i < job->stored->input_count && !job->has_records; i++) {
-        const td_declaration *input = &job->stored->inputs[i];
-        if (!tensors[i].data || !tensors[i].rank || !td_declares_rows(input)) continue;
-        if (input->fallback.bytes && !input->fallback_is_row) continue; /* a parameter that happens to be a list */
+/* A list whose default is a whole list is a parameter, and says nothing of the batch. */
+static bool shows_row_count(const td_declaration *input, const td_tensor *given) {
+    bool is_parameter = input->fallback.given && !input->fallback.is_row;
+    return given->data && given->rank > 0 && td_declares_rows(input) && !is_parameter;
+}
+
+/* How many rows a missing column has: as many as the records, or as every column that is given, or one. */
+static td_status count_rows(const td_inputs *inputs, const td_tensor *tensors, const td_declaration *missing,
+                            int64_t *rows) {
+    *rows = inputs->has_records ? inputs->record_count : TD_UNKNOWN_SIZE;
+    for (size_t i = 0; i < inputs->stored->input_count && !inputs->has_records; i++) {
+        const td_declaration *input = &inputs->stored->inputs[i];
+        if (!shows_row_count(input, &tensors[i])) continue;
         int64_t own = tensors[i].ragged ? tensors[i].batch : tensors[i].shape[0];
-        if (*rows >= 0 && own != *rows)
-            return td_fail(job->err, TD_ERR_SHAPE, &(td_place){&td_place_inputs, input->name, 0},
+        if (*rows != TD_UNKNOWN_SIZE && own != *rows)
+            return td_fail(inputs->err, TD_ERR_SHAPE, &(td_place){&td_place_inputs, input->name, 0},
                            "%s has %" PRId64 " rows but the inputs before it have %" PRId64
                            ", so the missing %s cannot take its default",
                            input->name.bytes, own, *rows, missing->name.bytes);
         *rows = own;
     }
-    if (*rows < 0) *rows = 1;
+    if (*rows == TD_UNKNOWN_SIZE) *rows = 1;
     return TD_OK;
 }
 
-td_status td_bind_declared_inputs(td_job *job, td_tensor *tensors) {
-    TD_TRY(bind_given(job, tensors));
-    int64_t rows = -1;
-    for (size_t i = 0; i < job->stored->input_count; i++) {
-        const td_declaration *input = &job->stored->inputs[i];
+static td_status column_of_gaps(const td_inputs *inputs, const td_declaration *input, int64_t rows, td_value *value) {
+    td_column column;
+    td_column_start(&column, input, inputs->arena, inputs->err);
+    TD_TRY(td_column_add_gaps(&column, rows, &value->place));
+    return td_column_finish(&column, &value->tensor);
+}
+
+td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors) {
+    TD_TRY(match_given(inputs, tensors));
+    int64_t rows = TD_UNKNOWN_SIZE; /* counted when the first column is found missing */
+    for (size_t i = 0; i < inputs->stored->input_count; i++) {
+        const td_declaration *input = &inputs->stored->inputs[i];
         if (tensors[i].data) continue;
-        bool has_no_rows = job->has_records && job->record_count == 0 && td_declares_rows(input);
-        if (!input->fallback.bytes && !has_no_rows)
-            return td_fail(job->err, TD_ERR_ARG, &(td_place){&td_place_inputs, input->name, 0},
-                           "pipeline %s needs the input %s, which is missing and has no default", job->stored->name,
+        td_value value = {.name = input->name, .place = {&td_place_inputs, input->name, 0}};
+        bool has_no_rows = inputs->has_records && inputs->record_count == 0 && td_declares_rows(input);
+        if (!input->fallback.given && !has_no_rows)
+            return td_fail(inputs->err, TD_ERR_ARG, &value.place,
+                           "pipeline %s needs the input %s, which is missing and has no default", inputs->stored->name,
                            input->name.bytes);
-        if (rows < 0 && (input->fallback_is_row || job->has_records)) TD_TRY(count_rows(job, tensors, input, &rows));
-        td_value value;
-        TD_TRY(td_default_value(job, input, rows, &value));
-        TD_TRY(td_declaration_apply(input, &value, job->arena, job->err));
+        if (input->fallback.given && !input->fallback.is_row) {
+            value.tensor = input->fallback.tensor;
+        } else {
+            if (rows == TD_UNKNOWN_SIZE) TD_TRY(count_rows(inputs, tensors, input, &rows));
+            TD_TRY(column_of_gaps(inputs, input, rows, &value));
+        }
+        TD_TRY(td_declaration_apply(input, &value, inputs->arena, inputs->err));
         tensors[i] = value.tensor;
     }
     return TD_OK;

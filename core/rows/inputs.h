@@ -1,7 +1,22 @@
-/* Matches a job's inputs, from any format, to a stored pipeline's declarations. */
+/* The inputs that a body gives, in any format, and their match to a stored pipeline's declarations. */
 #pragma once
 
-#include "core/job/job.h"
+#include "core/stored/stored.h"
 
-/* Fills a tensor for each declared input, taking defaults for the missing ones. */
-td_status td_bind_declared_inputs(td_job *job, td_tensor *tensors);
+typedef struct {
+    const td_stored *stored; /* that declares them; NULL for an operator or an inline pipeline */
+    td_buffer values;        /* of td_value */
+    bool has_records;
+    int64_t record_count;
+    td_arena *arena;
+    td_error *err;
+} td_inputs;
+
+/* Appends a zeroed input; one with no name goes by position. NULL on failure. */
+td_value *td_inputs_add(td_inputs *inputs, td_string name);
+
+/* The declared input that a place names or counts to. NULL, with TD_OK, if the pipeline ignores unknown ones. */
+td_status td_inputs_find_declaration(const td_inputs *inputs, const td_place *place, const td_declaration **input);
+
+/* Fills a zeroed tensor for each declared input, taking defaults for the missing ones. */
+td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors);

@@ -1,37 +1,15 @@
 #include "core/stored/constants.h"
 
-#include "core/base/fingerprint.h"
 #include "core/base/names.h"
 #include "core/io/file.h"
 #include "core/io/npy.h"
 #include "core/io/safetensors.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-
-static bool is_inside(const char *path, const char *folder) {
-    size_t size = strlen(folder);
-    return strncmp(path, folder, size) == 0 && (path[size] == '/' || size == 1);
-}
-
-td_status td_folder_read(td_folder *folder, td_string relative, td_string *content, td_arena *arena, td_error *err) {
-    char path[PATH_MAX], real[PATH_MAX];
-    if (td_starts_with(relative, "/") || memchr(relative.bytes, '\0', relative.size) ||
-        relative.size >= PATH_MAX - 1 - strlen(folder->path))
-        return td_fail(err, TD_ERR_ARG, NULL, "%s must be a relative path inside the pipeline folder",
-                       td_quote(relative).text);
-    (void)snprintf(path, sizeof path, "%s/%.*s", folder->path, (int)relative.size, relative.bytes);
-    struct stat about;
-    if (realpath(path, real) && !is_inside(real, folder->path))
-        return td_fail(err, TD_ERR_ARG, NULL, "%s leads outside the pipeline folder", td_quote(relative).text);
-    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode))
-        return td_fail(err, TD_ERR_ARG, NULL, "%s is not a regular file", td_quote(relative).text);
-    TD_TRY(td_file_read(path, content, arena, err));
-    uint64_t chain[] = {folder->digest, td_fingerprint64(content->bytes, content->size)};
-    folder->digest = td_fingerprint64((const char *)chain, sizeof chain);
-    return TD_OK;
+static const char *fault_of_line(td_string line, bool is_last) {
+    if (!td_is_utf8(line)) return "is not UTF-8; save the file as UTF-8";
+    if (memchr(line.bytes, '\r', line.size)) return "has a lone CR; end lines with LF or CRLF";
+    if (is_last && !line.size) return "is blank, and would be one more entry; remove it";
+    return NULL;
 }
 
 /* A line's number is its id, so whatever could shift or hide one is refused. */
@@ -47,10 +25,7 @@ static td_status read_lines(td_string text, td_tensor *lines, td_arena *arena, t
     for (size_t i = 0, count = td_tensor_count(lines); i < count; i++) {
         td_string line = td_split(&text, '\n');
         if (line.size && line.bytes[line.size - 1] == '\r') line.size--;
-        const char *fault = !td_is_utf8(line)                     ? "is not UTF-8; save the file as UTF-8"
-                            : memchr(line.bytes, '\r', line.size) ? "has a lone CR; end lines with LF or CRLF"
-                            : !line.size && i + 1 == count        ? "is blank, and would be one more entry; remove it"
-                                                                  : NULL;
+        const char *fault = fault_of_line(line, i + 1 == count);
         if (fault) return td_fail(err, TD_ERR_MALFORMED, NULL, "line %zu %s", i + 1, fault);
         ((td_string *)lines->data)[i] = line;
     }
@@ -63,7 +38,7 @@ static td_status pick_tensor(td_string file, td_string name, td_tensor *tensor, 
     td_values tensors = td_values_in(&found);
     td_index names;
     TD_TRY(td_values_index(tensors, &names, arena, err));
-    int64_t position = name.bytes ? td_index_find(&names, name) : tensors.count == 1 ? 0 : -1;
+    int64_t only = tensors.count == 1 ? 0 : -1, position = name.bytes ? td_index_find(&names, name) : only;
     if (position >= 0) {
         *tensor = tensors.items[position].tensor;
         return TD_OK;
@@ -81,8 +56,8 @@ typedef struct {
     td_string names[2];
 } file_object;
 
-static td_status load_file(const file_object *object, td_folder *folder, td_tensor *tensor, td_arena *arena,
-                           td_error *err) {
+static td_status load_file(const file_object *object, const td_folder *folder, td_buffer *files, td_tensor *tensor,
+                           td_arena *arena, td_error *err) {
     td_string path = object->names[FILE_NAME], content;
     bool safetensors = td_has_extension(path, ".safetensors"), npy = td_has_extension(path, ".npy");
     if (!safetensors && !npy && !td_has_extension(path, ".txt"))
@@ -90,6 +65,7 @@ static td_status load_file(const file_object *object, td_folder *folder, td_tens
     if (!safetensors && object->names[TENSOR_NAME].bytes)
         return td_fail(err, TD_ERR_ARG, NULL, "\"tensor\" goes only with a .safetensors file");
     TD_TRY(td_folder_read(folder, path, &content, arena, err));
+    TD_TRY(td_buffer_append(files, &(td_named_file){path, content}, sizeof(td_named_file), arena, err));
     if (safetensors) return pick_tensor(content, object->names[TENSOR_NAME], tensor, arena, err);
     return npy ? td_npy_read(content, NULL, tensor, arena, err) : read_lines(content, tensor, arena, err);
 }
@@ -102,14 +78,15 @@ static td_status visit_file_member(td_json *json, const td_place *place, void *c
     return td_json_string(json, place, &object->names[key]);
 }
 
-td_status td_constant_read(td_json *json, const td_place *place, td_folder *folder, td_value *constant) {
+td_status td_constant_read(td_json *json, const td_place *place, const td_folder *folder, td_buffer *files,
+                           td_value *constant) {
     *constant = (td_value){.name = place->key, .place = *place};
     td_string file = {0};
     if (td_json_peek(json) == '{') TD_TRY(td_json_look_ahead(*json, "file", &file));
     if (!file.bytes) return td_json_read_value(json, place, constant);
     file_object object = {0};
     TD_TRY(td_json_object(json, place, visit_file_member, &object));
-    if (load_file(&object, folder, &constant->tensor, json->arena, json->err) == TD_OK) return TD_OK;
+    if (load_file(&object, folder, files, &constant->tensor, json->arena, json->err) == TD_OK) return TD_OK;
     return td_error_prefix(json->err, "%s, from %s: ", td_place_text(place).text,
                            td_quote(object.names[FILE_NAME]).text);
 }

@@ -16,27 +16,17 @@ static int is_pipeline_file(const struct dirent *entry) {
     return entry->d_name[0] != '.' && td_has_extension(td_str(entry->d_name), ".json");
 }
 
-/* A name goes into URLs and metric labels, and shares /v2/models with the operators. */
-static td_status check_name(const char *name, td_error *err) {
-    size_t size = strlen(name);
-    if (size > TD_LONGEST_PIPELINE_NAME ||
-        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != size)
+/* A name goes into URLs and metric labels, and must not be taken for an operator's. */
+static td_status check_name(const char *file_name, td_error *err) {
+    td_string name = {file_name, strlen(file_name) - strlen(".json")};
+    if (name.size > TD_LONGEST_PIPELINE_NAME ||
+        strspn(file_name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") < name.size)
         return td_fail(err, TD_ERR_ARG, NULL, "a pipeline's name is at most %d letters, digits, '_', '-' and '.'",
                        TD_LONGEST_PIPELINE_NAME);
-    int op = td_op_position(td_str(name));
+    int op = td_op_position(name);
     if (op < 0) return TD_OK;
     return td_fail(err, TD_ERR_ARG, NULL, "a pipeline may not take the name of the operator %s; rename the file",
                    td_ops[op]->name);
-}
-
-static td_status load_one(td_stored *stored, const char *folder, const char *file_name, td_arena *arena,
-                          td_error *err) {
-    size_t size = strlen(file_name) - strlen(".json");
-    TD_NEW(char, name, size + 1, arena, err);
-    *(char *)mempcpy(name, file_name, size) = '\0';
-    stored->name = name;
-    TD_TRY(check_name(name, err));
-    return td_stored_load(stored, folder, file_name, arena, err);
 }
 
 static td_status load_all(td_pipeline_set *set, const char *folder, const char *real, struct dirent **files,
@@ -45,8 +35,10 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     TD_NEW(td_string, names, set->count, &set->arena, err);
     set->items = items;
     for (size_t i = 0; i < set->count; i++) {
-        if (load_one(&items[i], real, files[i]->d_name, &set->arena, err) != TD_OK)
-            return td_error_prefix(err, "%s/%s: ", folder, td_excerpt(td_str(files[i]->d_name)).text);
+        const char *file_name = files[i]->d_name;
+        if (check_name(file_name, err) != TD_OK ||
+            td_stored_load(&items[i], &(td_folder){.path = real}, file_name, &set->arena, err) != TD_OK)
+            return td_error_prefix(err, "%s/%s: ", folder, td_excerpt(td_str(file_name)).text);
         names[i] = td_str(items[i].name);
     }
     int64_t repeated;
@@ -55,21 +47,16 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     return td_fail(err, TD_ERR_ARG, NULL, "%s has two files for the pipeline %s", folder, items[repeated].name);
 }
 
-static td_status load_once(td_pipeline_set **set, const char *folder, td_limit_names names, td_error *err) {
+static td_status load_once(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err) {
     char real[PATH_MAX];
     struct dirent **files;
     int count = realpath(folder, real) ? scandir(real, &files, is_pipeline_file, alphasort) : -1;
     if (count < 0) return td_fail_to_read(folder, err);
-    *set = calloc(1, sizeof **set);
-    td_status status = *set ? TD_OK : td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
-    if (*set) {
-        (*set)->holders = 1;
-        (*set)->count = (size_t)count;
-        td_memory_init(&(*set)->memory, SIZE_MAX / 2, 0);
-        (*set)->memory.names = names;
-        (*set)->arena = td_arena_make(&(*set)->memory, SIZE_MAX);
-        status = load_all(*set, folder, real, files, err);
-    }
+    set->count = (size_t)count;
+    td_memory_init(&set->memory, SIZE_MAX / 2, 0);
+    set->memory.names = names;
+    set->arena = td_arena_make(&set->memory, SIZE_MAX);
+    td_status status = load_all(set, folder, real, files, err);
     while (count--) free(files[count]);
     free(files);
     return status;
@@ -83,27 +70,31 @@ static ino_t generation_of(const char *folder) {
     return stat(path, &about) == 0 ? about.st_ino : 0;
 }
 
-td_status td_pipeline_set_load(td_pipeline_set **set, const char *folder, td_limit_names names, td_error *err) {
+td_status td_pipeline_set_load(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err) {
+    *set = (td_pipeline_set){0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         ino_t generation = generation_of(folder);
-        *set = NULL;
         td_status status = load_once(set, folder, names, err);
         bool steady = generation == generation_of(folder); /* or the files may be of two versions */
         if (steady && status == TD_OK) return TD_OK;
-        td_pipeline_set_release(*set);
-        *set = NULL;
+        td_pipeline_set_release(set);
         if (steady) return status;
     }
     return td_fail(err, TD_ERR_BUSY, NULL, "%s keeps changing while it is read", folder);
 }
 
 void td_pipeline_set_release(td_pipeline_set *set) {
-    if (!set || atomic_fetch_sub(&set->holders, 1) > 1) return;
     td_arena_release(&set->arena);
-    free(set);
+    *set = (td_pipeline_set){0};
 }
 
 const td_stored *td_pipeline_set_find(const td_pipeline_set *set, td_string name) {
-    int64_t position = set ? td_index_find(&set->names, name) : -1;
+    int64_t position = set->count ? td_index_find(&set->names, name) : -1;
     return position < 0 ? NULL : &set->items[position];
+}
+
+td_hint td_pipeline_set_hint(const td_pipeline_set *set, td_string typed) {
+    td_hint hint = {.typed = typed};
+    for (size_t i = 0; i < set->count; i++) td_hint_offer(&hint, td_str(set->items[i].name));
+    return hint;
 }

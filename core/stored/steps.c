@@ -36,14 +36,15 @@ static td_status visit_step_member(td_json *json, const td_place *place, void *c
     int key;
     td_string description;
     TD_TRY(td_json_key(place, keys, &step->seen, &key, json->err));
-    if (key == OP || key == DESCRIPTION) return td_json_string(json, place, key == OP ? &step->op : &description);
+    if (key == OP) return td_json_string(json, place, &step->op);
+    if (key == DESCRIPTION) return td_json_string(json, place, &description);
     if (key != OUTPUTS && td_json_peek(json) == 'n') return td_json_skip(json, NULL);
     TD_NEW(td_place, lasting, 1, json->arena, json->err);
     *lasting = *place;
     if (key == ARGS) return td_json_object(json, lasting, td_json_append_value, &step->args);
     if (key == OUTPUTS) return td_json_array(json, lasting, append_name, &step->outputs);
-    return (td_json_peek(json) == '{' ? td_json_object : td_json_array)(json, lasting, append_name_or_null,
-                                                                        &step->inputs);
+    if (td_json_peek(json) == '{') return td_json_object(json, lasting, append_name_or_null, &step->inputs);
+    return td_json_array(json, lasting, append_name_or_null, &step->inputs);
 }
 
 static td_status append_step(td_json *json, const td_place *place, void *steps) {

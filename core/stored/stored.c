@@ -1,7 +1,9 @@
 #include "core/stored/stored.h"
 
-#include "core/job/job.h"
+#include "core/base/fingerprint.h"
+#include "core/io/file.h"
 #include "core/stored/constants.h"
+#include "core/stored/declaration_read.h"
 #include "core/stored/steps.h"
 
 #include <inttypes.h>
@@ -9,9 +11,9 @@
 
 typedef struct {
     td_stored *stored;
-    td_folder folder;
+    const td_folder *folder;
     unsigned seen;
-    td_buffer declarations, constants;
+    td_buffer declarations, constants, files;
     td_pipeline_source source;
 } loader;
 
@@ -34,7 +36,7 @@ static td_status append_declaration(td_json *json, const td_place *place, void *
 static td_status append_constant(td_json *json, const td_place *place, void *context) {
     loader *l = context;
     td_value *constant = td_buffer_grow(&l->constants, sizeof *constant, json->arena, json->err);
-    return constant ? td_constant_read(json, place, &l->folder, constant) : td_failure(json->err);
+    return constant ? td_constant_read(json, place, l->folder, &l->files, constant) : td_failure(json->err);
 }
 
 static td_status read_extra_fields(td_json *json, const td_place *place, td_stored *stored) {
@@ -88,14 +90,40 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
     return td_pipeline_compile(&stored->pipeline, &l->source, arena, err);
 }
 
-td_status td_stored_load(td_stored *stored, const char *folder, const char *file_name, td_arena *arena, td_error *err) {
-    loader l = {.stored = stored, .folder.path = folder};
+/* Each file's fingerprint is chained to the digest of those before it. Clients pin the result, so it never changes. */
+static void set_version(td_stored *stored) {
+    uint64_t digest = 0;
+    for (size_t i = 0; i < stored->files.file_count; i++) {
+        td_string content = stored->files.files[i].content;
+        uint64_t chain[] = {digest, td_fingerprint64(content.bytes, content.size)};
+        digest = td_fingerprint64((const char *)chain, sizeof chain);
+    }
+    (void)snprintf(stored->version, sizeof stored->version, "%016" PRIx64, digest);
+}
+
+static td_status read_own_file(loader *l, td_string file_name, td_string *text, td_arena *arena, td_error *err) {
+    size_t name_size = file_name.size - (td_has_extension(file_name, ".json") ? strlen(".json") : 0);
+    TD_NEW(char, name, name_size + 1, arena, err);
+    TD_NEW(char, lasting, file_name.size, arena, err);
+    l->stored->name = memcpy(name, file_name.bytes, name_size);
+    td_named_file file = {.name = {memcpy(lasting, file_name.bytes, file_name.size), file_name.size}};
+    TD_TRY(td_folder_read(l->folder, file_name, &file.content, arena, err));
+    *text = file.content;
+    return td_buffer_append(&l->files, &file, sizeof file, arena, err);
+}
+
+td_status td_stored_load(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
+                         td_error *err) {
+    *stored = (td_stored){0};
+    loader l = {.stored = stored, .folder = folder};
     td_string text;
-    TD_TRY(td_folder_read(&l.folder, td_str(file_name), &text, arena, err));
+    TD_TRY(read_own_file(&l, td_str(file_name), &text, arena, err));
     TD_TRY(td_json_check(text, err));
     td_json json = td_json_open(text, arena, err);
     TD_TRY(check_format(json));
     TD_TRY(td_json_object(&json, NULL, visit_member, &l));
-    (void)snprintf(stored->version, sizeof stored->version, "%016" PRIx64, l.folder.digest);
+    stored->files.files = (const td_named_file *)l.files.bytes;
+    stored->files.file_count = l.files.size / sizeof(td_named_file);
+    set_version(stored);
     return compile(&l, arena, err);
 }

@@ -1,5 +1,6 @@
 #include "server/http/callbacks.h"
 
+#include "api/answer.h"
 #include "api/http/problem.h"
 #include "api/routes.h"
 #include "server/http/headers.h"
@@ -98,7 +99,7 @@ static enum MHD_Result begin(td_connection *connection, const char *path, const 
 
     td_error err;
     if (read_head(connection, version, &err) != TD_OK) return refuse_upload_for(connection, &err);
-    if (td_service_admit(&connection->exchange) != TD_OK) return refuse_upload(connection); /* it has set the reply */
+    if (td_admit(&connection->exchange) != TD_OK) return refuse_upload(connection); /* it has set the reply */
     if (check_declared_length(connection, &err) != TD_OK) return refuse_upload_for(connection, &err);
     return MHD_YES;
 }
@@ -147,7 +148,7 @@ static td_status answer(td_connection *connection, td_error *err) {
     if (!exchange->route->is_probe) td_work_allow(&exchange->arena.work, server->config->inline_bytes);
 
     uint64_t work = exchange->arena.work.charged;
-    if (work < exchange->arena.work.allowance && td_service_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
+    if (work < exchange->arena.work.allowance && td_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
     connection->task.done = on_task_done;
     TD_TRY(td_workers_submit(&server->workers, &connection->loop->uv, &connection->task, work, err));
     td_connection_suspend(connection);

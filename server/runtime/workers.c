@@ -1,5 +1,6 @@
 #include "server/runtime/workers.h"
 
+#include "api/answer.h"
 #include "api/http/problem.h"
 
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static bool run_task(const td_workers *workers, td_task *task) {
     }
     bool may_run_long = task->large || workers->size == 1;
     td_work_allow(&exchange->arena.work, may_run_long ? TD_UNLIMITED : LARGE_WORK);
-    td_status status = td_service_answer(exchange, &work);
+    td_status status = td_answer(exchange, &work);
     if (status == TD_OK && td_now_ns() > exchange->arena.work.deadline_ns)
         td_reply_timeout(exchange, TD_ERR_TIMEOUT, "running");
     return status != TD_DEFERRED;

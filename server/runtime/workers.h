@@ -2,6 +2,7 @@
  * task can be withdrawn, and large jobs can leave a worker to the others. Thread-safe. */
 #pragma once
 
+#include "api/http/exchange.h"
 #include "api/service.h"
 #include "server/runtime/list.h"
 

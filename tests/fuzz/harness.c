@@ -41,7 +41,7 @@ void fuzz_request(const char *method, td_string input, td_header header, td_stri
     request->headers[header] = value;
 
     uint64_t work;
-    if (td_service_admit(&exchange) == TD_OK) td_service_answer(&exchange, &work);
+    if (td_admit(&exchange) == TD_OK) td_answer(&exchange, &work);
     check_reply(&exchange.reply);
     td_exchange_release(&exchange);
     if (atomic_load(&fuzz_service()->memory.in_use)) abort();

@@ -2,7 +2,7 @@
  * must be valid, and all memory must come back; otherwise these abort. */
 #pragma once
 
-#include "api/service.h"
+#include "api/answer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

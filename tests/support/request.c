@@ -50,10 +50,10 @@ test_reply send_request(td_service *service, test_request request) {
     if (request.allowance) exchange.arena.work.allowance = request.allowance;
 
     uint64_t work;
-    bool deferred = td_service_admit(&exchange) == TD_OK && td_service_answer(&exchange, &work) == TD_DEFERRED;
+    bool deferred = td_admit(&exchange) == TD_OK && td_answer(&exchange, &work) == TD_DEFERRED;
     if (deferred) {
         exchange.arena.work.allowance = UINT64_MAX;
-        assert_int_not_equal(td_service_answer(&exchange, &work), TD_DEFERRED);
+        assert_int_not_equal(td_answer(&exchange, &work), TD_DEFERRED);
     }
     test_reply reply = gather(&exchange.reply);
     reply.deferred = deferred;

@@ -1,7 +1,7 @@
 /* Requests made in process, with no socket. */
 #pragma once
 
-#include "api/service.h"
+#include "api/answer.h"
 
 typedef struct {
     const char *method; /* POST if NULL */

@@ -4,6 +4,8 @@
 
 enum { DEEPEST = 64 };
 
+const td_place td_place_inputs = {.key = {"inputs", 6}}, td_place_args = {.key = {"args", 4}};
+
 td_json td_json_open(td_string text, td_arena *arena, td_error *err) {
     text = text.bytes ? td_skip_byte_order_mark(text) : td_str("");
     return (td_json){text.bytes, text.bytes, text.bytes + text.size, arena, err};
@@ -24,11 +26,12 @@ td_status td_json_bool(td_json *json, const td_place *place, bool *value) {
 
 /* Enters a container, or passes the comma after an item. *more is false once it has passed `close`. */
 static td_status advance(td_json *json, char close, bool first, bool *more) {
-    json->at += first;
+    if (first) json->at++;
     char next = td_json_peek(json);
     *more = next != close;
-    if (*more && !first && next != ',') return td_json_fail(json, close == ']' ? "',' or ']'" : "',' or '}'");
-    json->at += !*more || !first;
+    if (*more && first) return TD_OK;
+    if (*more && next != ',') return td_json_fail(json, close == ']' ? "',' or ']'" : "',' or '}'");
+    json->at++;
     return TD_OK;
 }
 
@@ -111,7 +114,8 @@ td_status td_json_key(const td_place *place, const char *const *keys, unsigned *
         return td_fail(err, TD_ERR_ARG, place, "unknown key %s in %s%s", td_quote(place->key).text,
                        td_place_text(place->parent).text, td_hint_text(&hint).text);
     }
-    if (*seen >> *key & 1) return td_fail(err, TD_ERR_ARG, place, "%s is given twice", td_place_text(place).text);
+    if (td_json_has_key(*seen, *key))
+        return td_fail(err, TD_ERR_ARG, place, "%s is given twice", td_place_text(place).text);
     *seen |= 1U << *key;
     return TD_OK;
 }

@@ -31,6 +31,8 @@ static inline bool td_json_is_space(char c) {
     return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
 }
 
+extern const td_place td_place_inputs, td_place_args;
+
 /* The next character after white space; NUL at the end. */
 static inline char td_json_peek(td_json *json) {
     while (json->at < json->end && td_json_is_space(*json->at)) json->at++;
@@ -65,6 +67,10 @@ td_status td_json_look_ahead(td_json json, const char *key, td_string *span);
 /* For an object with fixed keys: the key's position in `keys`, which ends with NULL. Refuses an unknown key, and one
  * that `seen` has a bit for. */
 td_status td_json_key(const td_place *place, const char *const *keys, unsigned *seen, int *key, td_error *err);
+
+static inline bool td_json_has_key(unsigned seen, int key) {
+    return seen >> key & 1;
+}
 
 /* Checks the syntax of a whole document. */
 td_status td_json_check(td_string text, td_error *err);

@@ -14,16 +14,16 @@ typedef struct {
     int64_t extents[TD_MAX_NESTING];
     size_t count;
     const int64_t *offsets; /* if the lists on the second level differ in length */
-    td_string field;        /* if set, the outer list stands for records, and this is the key in each */
 } td_literal;
 
-/* `field` may be empty. */
-td_status td_literal_scan(td_json *json, const td_place *place, td_string field, td_literal *literal);
+td_status td_literal_scan(td_json *json, const td_place *place, td_literal *literal);
 /* Fills `data` with the literal's `count` elements. Flags are TD_READ_*. */
 td_status td_literal_read(const td_literal *literal, const td_place *place, td_dtype dtype, unsigned flags, void *data,
                           td_arena *arena, td_error *err);
 
+/* Reads the scalar at the cursor as one element of `dtype`, by the same rules. */
+td_status td_json_read_element(td_json *json, const td_place *place, td_dtype dtype, unsigned flags, void *element);
+
 /* The place that `path` leads to inside the literal, built in `chain`. */
-typedef td_place td_place_chain[TD_MAX_NESTING + 2];
-const td_place *td_literal_place(const td_literal *literal, const td_place *place, const int64_t *path, int depth,
-                                 td_place_chain chain);
+typedef td_place td_place_chain[TD_MAX_NESTING + 1];
+const td_place *td_literal_place(const td_place *place, const int64_t *path, int depth, td_place_chain chain);

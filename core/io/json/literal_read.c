@@ -22,7 +22,7 @@ static const td_place *place_of(const reader *r, size_t index, td_place_chain ch
         while (literal->offsets[path[0] + 1] <= rest) path[0]++;
         path[1] = rest - literal->offsets[path[0]];
     }
-    return td_literal_place(literal, r->place, path, literal->depth, chain);
+    return td_literal_place(r->place, path, literal->depth, chain);
 }
 
 /* Any scalar, by the full rules. The quick readers below take the usual forms, and give NULL to leave it to this. */
@@ -73,6 +73,7 @@ TD_INLINE const char *quick_element(const char *at, const char *end, td_dtype dt
     }
 }
 
+/* The outer loop starts at each innermost list, and the inner one at each element. In both, i elements are done. */
 TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
     const char *at = r->json.at, *end = r->json.end;
     char *data = r->data;
@@ -92,6 +93,14 @@ TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
             at = next + 1;
         } while (++i < count && at[-1] == ',');
     }
+    return TD_OK;
+}
+
+td_status td_json_read_element(td_json *json, const td_place *place, td_dtype dtype, unsigned flags, void *element) {
+    static const td_literal scalar = {.count = 1};
+    reader r = {&scalar, place, *json, dtype, flags, element};
+    TD_TRY(read_carefully(&r, 0));
+    json->at = r.json.at;
     return TD_OK;
 }
 

@@ -13,21 +13,17 @@ typedef struct {
     td_buffer offsets;
 } scanner;
 
-const td_place *td_literal_place(const td_literal *literal, const td_place *place, const int64_t *path, int depth,
-                                 td_place_chain chain) {
+const td_place *td_literal_place(const td_place *place, const int64_t *path, int depth, td_place_chain chain) {
     for (int level = 0; level < depth; level++) {
-        *chain = (td_place){.parent = place, .index = path[level]};
-        place = chain++;
-        if (level > 0 || !literal->field.bytes) continue;
-        *chain = (td_place){.parent = place, .key = literal->field};
-        place = chain++;
+        chain[level] = (td_place){.parent = place, .index = path[level]};
+        place = &chain[level];
     }
     return place;
 }
 
 static td_status fail_at(const scanner *s, int depth, td_status code, const char *problem) {
     td_place_chain chain;
-    const td_place *place = td_literal_place(s->literal, s->place, s->path, depth, chain);
+    const td_place *place = td_literal_place(s->place, s->path, depth, chain);
     return td_fail(s->json->err, code, place, "%s %s", td_place_text(place).text, problem);
 }
 
@@ -43,7 +39,11 @@ static bool is_number_text(char c) {
     return (c >= '+' && c <= '9') || (unsigned char)c <= ' ' || (c | 0x20) == 'e';
 }
 
-/* Passes over numbers, commas and spaces, 16 bytes at a time. */
+/* Passes over numbers, commas and spaces; counts the commas, and notes whether there were digits and fractions.
+ *
+ * It takes 16 bytes at a time. A comparison gives 0xFF in each byte where it holds, and the result is used as two words
+ * whose lowest byte is the first. `before` masks the bytes ahead of the first that is not number text: x - 1 turns the
+ * zeros below x's lowest set bit into ones, and & ~x keeps only those. */
 static const char *skip_numbers(const char *at, const char *end, int64_t *commas, unsigned *has) {
     typedef uint8_t bytes __attribute__((vector_size(16)));
     typedef uint64_t words __attribute__((vector_size(16)));
@@ -63,15 +63,18 @@ static const char *skip_numbers(const char *at, const char *end, int64_t *commas
         } else {
             at += 16;
         }
+        /* Each comma is now a 1 in its byte, and multiplying by `ones` sums all the bytes into the highest. */
         words comma = (words)(c == ',') & before & ones;
         *commas += (int64_t)((comma[0] + comma[1]) * ones >> 56);
         digits |= (words)(c - '0' <= 9) & before;
         fractions |= ((words)(c == '.') | exponent) & before;
     }
-    *has |= (digits[0] | digits[1] ? TD_HAS_INTEGER : 0) | (fractions[0] | fractions[1] ? TD_HAS_FLOAT : 0);
+    if (digits[0] | digits[1]) *has |= TD_HAS_INTEGER;
+    if (fractions[0] | fractions[1]) *has |= TD_HAS_FLOAT;
     for (; !stopped && at < end && is_number_text(*at); at++) {
-        *commas += *at == ',';
-        *has |= td_is_digit(*at) ? TD_HAS_INTEGER : *at == '.' || *at > '9' ? TD_HAS_FLOAT : 0;
+        if (*at == ',') ++*commas;
+        if (td_is_digit(*at)) *has |= TD_HAS_INTEGER;
+        if (*at == '.' || (*at | 0x20) == 'e') *has |= TD_HAS_FLOAT;
     }
     return at;
 }
@@ -120,6 +123,8 @@ static td_status add_offset(scanner *s, int64_t offset) {
     return td_buffer_append(&s->offsets, &offset, sizeof offset, s->json->arena, s->json->err);
 }
 
+/* Every list on a level has the length of the first. Only on the second level may one differ: from then on the literal
+ * is ragged, and `offsets` has an entry for each list so far. */
 static td_status note_length(scanner *s, int depth, int64_t length) {
     int64_t *extent = &s->literal->extents[depth];
     if (*extent < 0) *extent = length;
@@ -169,9 +174,9 @@ static td_status scan_list(scanner *s, int depth) {
     return note_length(s, depth, length);
 }
 
-td_status td_literal_scan(td_json *json, const td_place *place, td_string field, td_literal *literal) {
+td_status td_literal_scan(td_json *json, const td_place *place, td_literal *literal) {
     char first = td_json_peek(json);
-    *literal = (td_literal){.text = *json, .field = field, .count = first != '['};
+    *literal = (td_literal){.text = *json, .count = first == '[' ? 0 : 1};
     scanner s = {.json = json, .place = place, .literal = literal, .leaf_depth = -1};
     if (first == '{') return td_json_fail_type(json, place, "a value or a list");
     TD_TRY(first == '[' ? scan_list(&s, 0) : scan_scalar(&s));

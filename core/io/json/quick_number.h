@@ -8,16 +8,24 @@
 
 #include <math.h>
 
-/* Up to seven digits, with no branch on how many there are. It reads 8 bytes. */
+/* Up to seven digits, with no branch on how many there are. It reads 8 bytes, the first being the lowest of a word. */
 TD_INLINE const char *td_take_short_number(const char *at, uint64_t *value) {
     const uint64_t ones = 0x0101010101010101ULL;
     uint64_t word;
     memcpy(&word, at, 8);
-    word ^= ones * '0';
-    int count = __builtin_ctzll((((word + ones * 0x76) | word) & ones * 0x80) | 1ULL << 63) / 8;
-    word = (word << 8 << (56 - 8 * count)) * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FFULL;
-    word = word * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFFULL;
-    *value = word * (10000ULL << 32 | 1) >> 32;
+    word ^= ones * '0'; /* a digit becomes its value, and any other byte 10 or more */
+
+    /* 10 + 0x76 is 0x80, so a byte that is no digit has its top bit set, before or after the sum. The last byte always
+     * counts as one. */
+    uint64_t not_digits = ((word + ones * 0x76) | word) & ones * 0x80;
+    int count = __builtin_ctzll(not_digits | 1ULL << 63) / 8;
+    word = word << 8 << (56 - 8 * count); /* drops the rest, and leaves zeros as leading digits */
+
+    /* Multiplying by (base << width | 1) puts base * a + b where b was, for each neighbouring a and b. Three rounds
+     * join digits into pairs, pairs into fours, and fours into the number. */
+    uint64_t pairs = word * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FFULL;
+    uint64_t fours = pairs * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFFULL;
+    *value = fours * (10000ULL << 32 | 1) >> 32;
     return at + count;
 }
 

@@ -1,15 +1,20 @@
 /* Says where JSON went wrong, and what the writer probably meant. */
 #include "core/io/json/cursor.h"
-#include "core/io/npy.h"
-#include "core/io/safetensors.h"
+#include "core/io/magic.h"
 
-static const char *hint_for_whole_text(td_string text) {
-    if (td_starts_with(text, "\x1F\x8B")) return "; this is gzip, which needs Content-Encoding: gzip";
-    if (td_starts_with(text, "PK\x03\x04")) return "; this is a ZIP or .npz file: send .npy or safetensors";
-    if (td_looks_like_safetensors(text))
-        return "; this looks like safetensors, which needs Content-Type: application/x-safetensors";
-    if (td_is_npy(text)) return "; this is a .npy file, which cannot go here";
-    return NULL;
+typedef struct {
+    const char *hint;
+    td_advice advice;
+} other_format;
+
+/* With no hint if the text is none that is known. */
+static other_format recognise(td_string text) {
+    if (td_starts_with(text, "\x1F\x8B")) return (other_format){"; this is gzip", TD_DECLARE_GZIP};
+    if (td_starts_with(text, "PK\x03\x04"))
+        return (other_format){"; this is a ZIP or .npz file: send .npy or safetensors"};
+    if (td_looks_like_safetensors(text)) return (other_format){"; this looks like safetensors", TD_DECLARE_SAFETENSORS};
+    if (td_is_npy(text)) return (other_format){"; this is a .npy file, which cannot go here"};
+    return (other_format){0};
 }
 
 static const char *hint_at(const td_json *json) {
@@ -38,24 +43,44 @@ static const char *hint_at(const td_json *json) {
     return td_utf8_decode(json->at, json->end, &code_point) ? "" : "; save the text as UTF-8";
 }
 
+/* Both count from 1, and a column is a character. */
+static void locate(const td_json *json, size_t *line, size_t *column) {
+    *line = *column = 1;
+    for (const char *at = json->begin; at < json->at; at++) {
+        bool continues_character = (*at & 0xC0) == 0x80;
+        if (!continues_character) ++*column;
+        if (*at == '\n') {
+            ++*line;
+            *column = 1;
+        }
+    }
+}
+
+/* The start of the rest of the line, or the line's end itself. The cursor is not at the end of the text. */
+static td_string text_at(const td_json *json) {
+    enum { SHOWN_BYTES = 16 };
+    td_string rest = td_span(json->at, json->end), found = td_split(&rest, '\n');
+    if (found.size > SHOWN_BYTES) found.size = SHOWN_BYTES;
+    if (found.size == 0) found.size = 1;
+    return found;
+}
+
 void td_json_set_syntax_error(const td_json *json, const char *expected) {
     td_string text = td_span(json->begin, json->end);
-    const char *hint = hint_for_whole_text(text), *encoding = hint ? NULL : td_wide_encoding(text);
+    other_format other = recognise(text);
+    const char *encoding = other.hint ? NULL : td_wide_encoding(text);
     if (encoding) {
         td_error_set(json->err, TD_ERR_MALFORMED, NULL, "the JSON is %s text; save it as UTF-8", encoding);
         return;
     }
-    size_t line = 1, column = 1;
-    for (const char *at = json->begin; at < json->at; at++) {
-        line += *at == '\n';
-        column = *at == '\n' ? 1 : column + ((*at & 0xC0) != 0x80);
-    }
-    td_string rest = td_span(json->at, json->end), found = td_split(&rest, '\n');
-    if (found.size > 16 || found.size == 0) found.size = found.size ? 16 : json->at < json->end;
+    size_t line, column;
+    locate(json, &line, &column);
     td_error_set(json->err, TD_ERR_MALFORMED, NULL, "invalid JSON at line %zu, column %zu: expected %s, ", line, column,
                  expected);
-    if (json->at == json->end)
+    if (json->at == json->end) {
         td_error_append(json->err, "but the text %s", td_trim(text).size ? "ends there" : "is empty");
-    else
-        td_error_append(json->err, "found `%s`%s", td_excerpt(found).text, hint ? hint : hint_at(json));
+        return;
+    }
+    td_error_append(json->err, "found `%s`%s", td_excerpt(text_at(json)).text, other.hint ? other.hint : hint_at(json));
+    td_error_advise(json->err, other.advice);
 }

@@ -41,9 +41,9 @@ static void set_sequences(td_tensor *tensor, int64_t batch, const int64_t *offse
 td_status td_value_from_literal(td_value *value, td_literal *literal, td_error *err) {
     literal->bare.read = read_bare;
     value->bare = &literal->bare;
-    int ragged = literal->offsets != NULL;
-    TD_TRY(td_value_set_shape(value, literal->extents + ragged, literal->depth - ragged, err));
-    if (ragged) set_sequences(&value->tensor, literal->extents[0], literal->offsets);
+    if (!literal->offsets) return td_value_set_shape(value, literal->extents, literal->depth, err);
+    TD_TRY(td_value_set_shape(value, literal->extents + 1, literal->depth - 1, err));
+    set_sequences(&value->tensor, literal->extents[0], literal->offsets);
     return TD_OK;
 }
 
@@ -56,7 +56,7 @@ td_status td_json_read_dtype(td_json *json, const td_place *place, td_dtype *dty
 td_status td_json_read_shape(td_json *json, const td_place *place, int64_t lowest, td_json_shape *shape) {
     td_literal list;
     if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "a list of sizes");
-    TD_TRY(td_literal_scan(json, place, (td_string){0}, &list));
+    TD_TRY(td_literal_scan(json, place, &list));
     if (list.depth != 1 || list.count > TD_MAX_NESTING)
         return td_fail(json->err, TD_ERR_SHAPE, place, "%s must be a flat list, for a rank of at most %d",
                        td_place_text(place).text, TD_MAX_RANK);
@@ -92,7 +92,8 @@ static td_status apply_shape(td_value *value, const td_literal *data, const td_j
             return td_fail(err, TD_ERR_SHAPE, shape_place,
                            "%s[%d] is -1; only the second size may be, where it marks sequences",
                            td_place_text(shape_place).text, axis);
-    TD_TRY(td_value_set_shape(value, shape->extents + ragged, shape->rank - ragged, err));
+    int first = ragged ? 1 : 0; /* the first two axes of sequences are one axis of rows */
+    TD_TRY(td_value_set_shape(value, shape->extents + first, shape->rank - first, err));
     bool flat = !ragged && data->depth <= 1;
     if (!flat && !nesting_fits(data, shape, ragged))
         return td_fail(err, TD_ERR_SHAPE, shape_place, "%s is %s but the data is nested as %s",
@@ -112,7 +113,10 @@ static td_status apply_shape(td_value *value, const td_literal *data, const td_j
 td_status td_value_from_members(td_value *value, td_literal *data, const td_json_shape *shape, td_arena *arena,
                                 td_error *err) {
     td_place shape_place = td_place_key(&value->place, "shape");
-    TD_TRY(shape ? apply_shape(value, data, shape, &shape_place, arena, err) : td_value_from_literal(value, data, err));
+    if (shape)
+        TD_TRY(apply_shape(value, data, shape, &shape_place, arena, err));
+    else
+        TD_TRY(td_value_from_literal(value, data, err));
     data->bare.read = read_data_member;
     value->bare = &data->bare;
     return TD_OK;
@@ -136,7 +140,7 @@ typedef struct {
 } tensor_object;
 
 static bool has(const tensor_object *object, int key) {
-    return object->seen >> key & 1;
+    return td_json_has_key(object->seen, key);
 }
 
 static td_status visit_tensor_member(td_json *json, const td_place *place, void *context) {
@@ -147,13 +151,13 @@ static td_status visit_tensor_member(td_json *json, const td_place *place, void 
     switch (key) {
     case DTYPE: return td_json_read_dtype(json, place, &object->dtype);
     case SHAPE: return td_json_read_shape(json, place, -1, &object->shape);
-    case DATA: return td_literal_scan(json, place, (td_string){0}, object->data);
+    case DATA: return td_literal_scan(json, place, object->data);
     default:
         if (has(object, LENGTHS) && has(object, OFFSETS))
             return td_fail(json->err, TD_ERR_ARG, place, "%s has both lengths and offsets; give one",
                            td_place_text(place->parent).text);
         object->splits = (td_value){.place = *place};
-        TD_TRY(td_literal_scan(json, place, (td_string){0}, &object->splits_literal));
+        TD_TRY(td_literal_scan(json, place, &object->splits_literal));
         TD_TRY(td_value_from_literal(&object->splits, &object->splits_literal, json->err));
         return td_value_declare(&object->splits, TD_INT64, json->arena, json->err);
     }
@@ -168,10 +172,13 @@ static td_status read_tensor_object(td_json *json, td_value *value, td_literal *
         return td_fail(json->err, TD_ERR_ARG, &value->place, "%s has no \"data\"", td_place_text(&value->place).text);
 
     TD_TRY(td_value_from_members(value, data, has(&object, SHAPE) ? &object.shape : NULL, json->arena, json->err));
-    if (has(&object, LENGTHS) || has(&object, OFFSETS))
-        TD_TRY((has(&object, LENGTHS) ? td_split_by_lengths : td_split_by_offsets)(
-            &value->tensor, td_place_text(&value->place).text, &object.splits.tensor, &object.splits.place, json->arena,
-            json->err));
+    const td_value *splits = &object.splits;
+    if (has(&object, LENGTHS))
+        TD_TRY(td_split_by_lengths(&value->tensor, td_place_text(&value->place).text, &splits->tensor, &splits->place,
+                                   json->arena, json->err));
+    if (has(&object, OFFSETS))
+        TD_TRY(td_split_by_offsets(&value->tensor, td_place_text(&value->place).text, &splits->tensor, &splits->place,
+                                   json->arena, json->err));
     return has(&object, DTYPE) ? td_value_declare(value, object.dtype, json->arena, json->err) : TD_OK;
 }
 
@@ -179,7 +186,7 @@ td_status td_json_read_value(td_json *json, const td_place *place, td_value *val
     TD_NEW(td_literal, literal, 1, json->arena, json->err);
     *value = (td_value){.name = value->name, .place = *place};
     if (td_json_peek(json) == '{') return read_tensor_object(json, value, literal);
-    TD_TRY(td_literal_scan(json, place, (td_string){0}, literal));
+    TD_TRY(td_literal_scan(json, place, literal));
     return td_value_from_literal(value, literal, json->err);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/io/json/literal.h"
-#include "core/memory/buffer.h"
+#include "core/io/values.h"
 
 /* Fills all but the name. `place` is copied, so only its parents must last. */
 td_status td_json_read_value(td_json *json, const td_place *place, td_value *value);
@@ -28,7 +28,3 @@ td_status td_value_from_members(td_value *value, td_literal *data, const td_json
                                 td_error *err);
 /* Reads a bare value as `dtype` for good. */
 td_status td_value_declare(td_value *value, td_dtype dtype, td_arena *arena, td_error *err);
-
-static inline td_values td_values_in(const td_buffer *buffer) {
-    return (td_values){(td_value *)buffer->bytes, buffer->size / sizeof(td_value)};
-}

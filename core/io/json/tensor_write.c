@@ -105,12 +105,12 @@ TD_INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size
 
 static td_status write_strings(writer *w, size_t i, size_t end) {
     for (; i < end && w->out->status == TD_OK; i++) {
-        if (!td_json_write_string(w->out, ((const td_string *)w->tensor->data)[i]))
-            return td_fail(w->out->err, TD_ERR_NOT_ACCEPTABLE, NULL,
-                           "row %" PRId64
-                           " of output %s, %s, is not UTF-8 and so cannot go out as JSON; the binary form "
-                           "of /v2 (binary_data_output) carries any bytes",
-                           td_row_of(w->tensor, i), td_quote(w->name).text, td_element_text(w->tensor, i).text);
+        if (!td_json_write_string(w->out, ((const td_string *)w->tensor->data)[i])) {
+            td_error_set(w->out->err, TD_ERR_UNWRITABLE, NULL,
+                         "row %" PRId64 " of output %s, %s, is not UTF-8 and so cannot go out as JSON",
+                         td_row_of(w->tensor, i), td_quote(w->name).text, td_element_text(w->tensor, i).text);
+            return td_error_advise(w->out->err, TD_ASK_FOR_RAW_BYTES);
+        }
         td_output_copy(w->out, w->separator, 2 * w->wraps + 1);
     }
     return w->out->status;
@@ -147,7 +147,7 @@ static td_status write_row(writer *w, size_t length) {
         const char *piece = out->start, *start = out->at;
         *out->at++ = '[';
         TD_TRY(write_elements(w, length));
-        out->at -= length > 0;
+        if (length > 0) out->at--; /* the last comma */
         td_output_text(out, "]");
         w->last_row = out->start == piece ? td_span(start, out->at) : (td_string){0};
         w->last_length = length;
@@ -165,7 +165,7 @@ static td_status write_list(writer *w, int64_t length, int axis) {
     for (int64_t i = 0; i < length; i++)
         TD_TRY(write_list(w, axis ? tensor->shape[axis] : td_sequence_length(tensor, i), axis + 1));
     if (w->out->status != TD_OK) return w->out->status;
-    w->out->at -= length > 0;
+    if (length > 0) w->out->at--; /* the last comma */
     td_output_text(w->out, "],");
     return w->out->status;
 }
@@ -192,7 +192,32 @@ td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat,
     else if (tensor->rank == 0)
         TD_TRY(write_elements(&w, 1));
     else
-        TD_TRY(write_list(&w, tensor->ragged ? tensor->batch : tensor->shape[0], !tensor->ragged));
+        TD_TRY(tensor->ragged ? write_list(&w, tensor->batch, 0) : write_list(&w, tensor->shape[0], 1));
     out->at--;
+    return TD_OK;
+}
+
+static void write_lengths(td_output *out, const td_tensor *tensor) {
+    td_output_text(out, ",\"lengths\":[");
+    for (int64_t i = 0; i < tensor->batch; i++) {
+        if (i) td_output_text(out, ",");
+        td_output_integer(out, td_sequence_length(tensor, i));
+    }
+    td_output_text(out, "]");
+}
+
+td_status td_json_write_tensor(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
+    int64_t nested[TD_MAX_RANK + 1];
+    td_output_text(out, "{\"dtype\":\"");
+    td_output_text(out, td_dtype_name(tensor->dtype));
+    td_output_text(out, "\",\"shape\":");
+    if (flat)
+        td_output_integers(out, tensor->shape, (size_t)tensor->rank);
+    else
+        td_output_integers(out, nested, (size_t)td_nested_shape(tensor, nested));
+    td_output_text(out, ",\"data\":");
+    TD_TRY(td_json_write_data(out, tensor, flat, name));
+    if (flat && tensor->ragged) write_lengths(out, tensor);
+    td_output_text(out, "}");
     return TD_OK;
 }

@@ -9,3 +9,5 @@ bool td_json_write_string(td_output *out, td_string text);
 
 /* The elements, in one flat list or nested by shape and sequence. `name` is for messages. */
 td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name);
+/* The same inside {"dtype","shape","data"}, with "lengths" if it is flat and ragged. */
+td_status td_json_write_tensor(td_output *out, const td_tensor *tensor, bool flat, td_string name);

@@ -98,7 +98,7 @@ TD_INLINE td_status walk_string(td_json *json, char **out) {
             return td_json_fail(json, "a closing quote, or an escape such as \\t or \\n for a control character");
         if ((signed char)*at > 0 && *at != '\\') continue;
         uint32_t code_point;
-        size_t size = (*at == '\\' ? read_escape : td_utf8_decode)(at, end, &code_point);
+        size_t size = *at == '\\' ? read_escape(at, end, &code_point) : td_utf8_decode(at, end, &code_point);
         if (!size)
             return td_json_fail(json, *at == '\\' ? "an escape such as \\\\, \\n or \\u00e9, with surrogates in pairs"
                                                   : "UTF-8 text");

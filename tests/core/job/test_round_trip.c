@@ -1,13 +1,15 @@
 /* Decoding what a format encoded gives the same tensor, bit for bit. */
-#include "api/run/codecs.h"
 #include "core/io/flat.h"
+#include "core/job/body.h"
+#include "core/job/result.h"
 #include "tests/support/random.h"
-#include "tests/support/request.h"
+
 #include "tests/support/testing.h"
 
 typedef struct {
-    const td_codec *codec;
-    bool flat;
+    td_body_reader *read;
+    td_result_writer *write;
+    td_layout layout;
     td_dtype_set dtypes;
 } format_case;
 
@@ -34,7 +36,7 @@ static td_tensor random_tensor(const format_case *c, uint64_t *seed, int64_t off
     while (!td_dtype_in(tensor.dtype, c->dtypes));
     for (int axis = 0; axis < tensor.rank; axis++)
         tensor.shape[axis] = random_below(seed, 12) ? 1 + (int64_t)random_below(seed, tensor.rank > 3 ? 3 : 20) : 0;
-    if (tensor.rank == 0 || c->codec == &td_npy_codec || random_below(seed, 2)) return tensor;
+    if (tensor.rank == 0 || c->read == td_read_npy_body || random_below(seed, 2)) return tensor;
     tensor.ragged = true;
     tensor.batch = (int64_t)random_below(seed, 5);
     tensor.offsets = offsets;
@@ -43,18 +45,17 @@ static td_tensor random_tensor(const format_case *c, uint64_t *seed, int64_t off
     return tensor;
 }
 
-static td_string encode(const format_case *c, td_job job, const td_tensor *tensor) {
-    job.outputs = (td_values){&(td_value){.name = td_str("x"), .tensor = *tensor}, 1};
-    td_output out = td_exchange_output(job.exchange, job.err);
-    assert_int_equal(c->codec->encode(&job, &out), TD_OK);
-    td_reply *reply = &job.exchange->reply;
-    assert_int_equal(td_reply_output(reply, "", &out), TD_OK);
+static td_string encode(const format_case *c, const td_tensor *tensor, td_arena *arena, td_error *err) {
+    td_result result = {.outputs = {&(td_value){.name = td_str("x"), .tensor = *tensor}, 1}};
+    td_output out = {.arena = arena, .err = err};
+    assert_int_equal(c->write(&out, &result, c->layout), TD_OK);
+    assert_int_equal(td_output_finish(&out), TD_OK);
     td_buffer whole = {0};
-    for (size_t i = 0; i < reply->part_count; i++)
-        assert_int_equal(td_buffer_append(&whole, reply->parts[i].bytes, reply->parts[i].size, job.arena, job.err),
-                         TD_OK);
+    const td_string *parts = (const td_string *)out.parts.bytes;
+    for (size_t i = 0; i < out.parts.size / sizeof *parts; i++)
+        assert_int_equal(td_buffer_append(&whole, parts[i].bytes, parts[i].size, arena, err), TD_OK);
     static const char inputs[] = "{ \"inputs\""; /* as long as {"outputs" */
-    if (c->codec == &td_json_codec && whole.bytes) memcpy(whole.bytes, inputs, sizeof inputs - 1);
+    if (c->read == td_read_json_body && whole.bytes) memcpy(whole.bytes, inputs, sizeof inputs - 1);
     return td_buffer_text(&whole);
 }
 
@@ -72,31 +73,34 @@ static void assert_same_tensor(const td_tensor *got, const td_tensor *sent) {
 
 static void check_round_trip(void **state) {
     const format_case *c = *state;
+    td_memory memory;
+    td_memory_init(&memory, 64 << 20, 8 << 20);
     for (uint64_t round = 0, seed = 1; round < 2000; round++) {
-        td_exchange exchange;
         td_error err;
-        td_exchange_init(&exchange, test_service());
-        td_job job = {.exchange = &exchange, .arena = &exchange.arena, .err = &err, .flat = c->flat};
+        td_arena arena = td_arena_make(&memory, SIZE_MAX);
+        td_job job = td_job_start(NULL, &arena, &err);
         int64_t offsets[5] = {0};
         td_tensor sent = random_tensor(c, &seed, offsets);
         assert_int_equal(td_tensor_alloc(&sent, job.arena, &err), TD_OK);
-        fill_random(&sent, &seed, c->codec != &td_json_codec);
-        job.body = encode(c, job, &sent);
-        if (c->codec->decode(&job) != TD_OK || td_join_ragged_inputs(&job) != TD_OK)
+        fill_random(&sent, &seed, c->read != td_read_json_body);
+        td_string body = encode(c, &sent, &arena, &err);
+        if (c->read(&job, body) != TD_OK || td_join_ragged_values(&job.inputs.values, &arena, &err) != TD_OK)
             fail_msg("%s: %s", td_shape_text(&sent).text, err.message);
-        assert_int_equal(td_values_in(&job.inputs).count, 1);
-        assert_same_tensor(&td_values_in(&job.inputs).items->tensor, &sent);
-        td_exchange_release(&exchange);
+        assert_int_equal(td_values_in(&job.inputs.values).count, 1);
+        assert_same_tensor(&td_values_in(&job.inputs.values).items->tensor, &sent);
+        td_arena_release(&arena);
     }
+    td_memory_trim(&memory);
 }
 
 #define FORMAT(title, ...) ROW(title, check_round_trip, format_case, __VA_ARGS__)
 
 static const struct CMUnitTest cases[] = {
-    FORMAT("nested JSON", &td_json_codec, false, TD_ANY),
-    FORMAT("flat JSON", &td_json_codec, true, TD_ANY),
-    FORMAT("safetensors", &td_safetensors_codec, false, TD_ANY & ~TD_ONLY(TD_STRING)),
-    FORMAT(".npy", &td_npy_codec, false, TD_ANY),
+    FORMAT("nested JSON", td_read_json_body, td_write_json_result, TD_LAYOUT_NESTED, TD_ANY),
+    FORMAT("flat JSON", td_read_json_body, td_write_json_result, TD_LAYOUT_FLAT, TD_ANY),
+    FORMAT("safetensors", td_read_safetensors_body, td_write_safetensors_result, TD_LAYOUT_FLAT,
+           TD_ANY & ~TD_ONLY(TD_STRING)),
+    FORMAT(".npy", td_read_npy_body, td_write_npy_result, TD_LAYOUT_FLAT, TD_ANY),
 };
 
 int main(void) {

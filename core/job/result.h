@@ -1,0 +1,20 @@
+/* What a job gives back, and the formats that can hold it. */
+#pragma once
+
+#include "core/bind/value.h"
+#include "core/io/output.h"
+
+typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT } td_layout;
+
+typedef struct {
+    td_values outputs;
+    td_string id;     /* the job's, as JSON */
+    uint64_t *misses; /* for each step of a stored pipeline, the keys that were not in its vocabulary */
+} td_result;
+
+/* Each fails with TD_ERR_UNWRITABLE where its format would lose something. Only JSON has a layout. */
+typedef td_status td_result_writer(td_output *out, const td_result *result, td_layout layout);
+td_result_writer td_write_json_result, td_write_npy_result, td_write_safetensors_result;
+
+/* `"id":...,` if the job had one. */
+void td_write_result_id(td_output *out, const td_result *result);

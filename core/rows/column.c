@@ -1,0 +1,129 @@
+#include "core/rows/column.h"
+
+enum { FIRST_ROOM = 128, LARGEST_SPARE_ROOM = 16 << 10 };
+
+void td_column_start(td_column *column, const td_declaration *input, td_arena *arena, td_error *err) {
+    *column = (td_column){.input = input, .arena = arena, .err = err};
+    const td_tensor *type = &input->type;
+    if (type->ragged && type->rank == TD_UNKNOWN_RANK) column->row = (td_row_shape){1, {TD_UNKNOWN_SIZE}};
+    if (type->rank == TD_UNKNOWN_RANK || type->rank == 0) return;
+
+    /* A ragged type's first axis is a row's length; a dense type's first axis counts the rows. */
+    int first = type->ragged ? 0 : 1;
+    column->rank_is_fixed = true;
+    column->row.rank = type->rank - first;
+    for (int axis = first; axis < type->rank; axis++) column->row.extents[axis - first] = type->shape[axis];
+}
+
+static size_t filled_bytes(const td_column *column) {
+    return column->elements.size - (size_t)(column->end - column->free);
+}
+
+/* The buffer grows by more than is asked for, so that most rows cost no call and no charge. */
+bool td_column_make_room(td_column *column, size_t count) {
+    size_t filled = filled_bytes(column);
+    size_t spare = filled < LARGEST_SPARE_ROOM ? filled + FIRST_ROOM : LARGEST_SPARE_ROOM;
+    uint64_t room = td_size_add(td_size_mul(count, td_dtype_size(column->input->type.dtype)), spare);
+    column->elements.size = filled;
+    column->free = td_buffer_grow(&column->elements, room, column->arena, column->err);
+    column->end = column->free ? column->free + room : NULL;
+    return column->free;
+}
+
+/* An empty list hides the axes below it, so its row may have a lower rank than the others. */
+static bool hides_axes(const td_row_shape *shape) {
+    return shape->rank > 0 && shape->extents[shape->rank - 1] == 0;
+}
+
+static bool rank_fits(const td_column *column, const td_row_shape *shape) {
+    if (shape->rank < column->row.rank) return hides_axes(shape);
+    return shape->rank == column->row.rank || !column->rank_is_fixed;
+}
+
+/* Fixes what the row is the first to show. False if it differs from what is fixed already. */
+static bool adopt_shape(td_column *column, const td_row_shape *shape) {
+    if (!rank_fits(column, shape)) return false;
+    td_row_shape *row = &column->row;
+    int first_shared = column->input->type.ragged ? 1 : 0;
+    for (int axis = first_shared; axis < shape->rank && axis < row->rank; axis++)
+        if (row->extents[axis] != TD_UNKNOWN_SIZE && row->extents[axis] != shape->extents[axis]) return false;
+    for (int axis = first_shared; axis < shape->rank; axis++) row->extents[axis] = shape->extents[axis];
+    if (shape->rank > row->rank) row->rank = shape->rank;
+    if (!hides_axes(shape)) column->rank_is_fixed = true;
+    return true;
+}
+
+static td_phrase describe(const td_row_shape *shape) {
+    if (shape->rank == 0) return td_phrase_of("a single value");
+    return td_phrase_of("a list of shape %s", td_extents_text(shape->extents, shape->rank, false).text);
+}
+
+static td_status fail_shape(const td_column *column, const td_row_shape *shape, const td_place *place) {
+    td_column declared;
+    td_column_start(&declared, column->input, column->arena, column->err);
+    td_error_set(column->err, TD_ERR_SHAPE, place, "%s is %s, but ", td_place_text(place).text, describe(shape).text);
+    if (adopt_shape(&declared, shape))
+        return td_error_append(column->err, "each row before it is %s%s", describe(&column->row).text,
+                               column->input->type.ragged ? "" : ", and the pipeline does not declare it ragged");
+    if (column->input->type.rank == TD_UNKNOWN_RANK)
+        return td_error_append(column->err, "input %s must be sequences, a list in each row",
+                               column->input->name.bytes);
+    return td_error_append(column->err, "the pipeline declares %s as %s, where each row is %s",
+                           column->input->name.bytes, td_shape_text(&column->input->type).text,
+                           describe(&declared.row).text);
+}
+
+static td_status add_offset(td_column *column, int64_t offset) {
+    return td_buffer_append(&column->offsets, &offset, sizeof offset, column->arena, column->err);
+}
+
+static int64_t last_offset(const td_column *column) {
+    return ((const int64_t *)column->offsets.bytes)[column->rows];
+}
+
+td_status td_column_end_row(td_column *column, const td_row_shape *shape, const td_place *place) {
+    bool ragged = column->input->type.ragged;
+    int highest_rank = ragged ? TD_MAX_RANK : TD_MAX_RANK - 1;
+    if (shape->rank > highest_rank)
+        return td_fail(column->err, TD_ERR_SHAPE, place, "%s is nested too deeply: the highest rank is %d",
+                       td_place_text(place).text, TD_MAX_RANK);
+    if (!adopt_shape(column, shape)) return fail_shape(column, shape, place);
+    if (ragged) {
+        if (column->rows == 0) TD_TRY(add_offset(column, 0));
+        TD_TRY(add_offset(column, last_offset(column) + shape->extents[0]));
+    }
+    column->rows++;
+    return TD_OK;
+}
+
+td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *place) {
+    if (count <= 0) return TD_OK;
+    const td_default *fallback = &column->input->fallback;
+    size_t elements = td_tensor_count(&fallback->tensor), size = td_tensor_bytes(&fallback->tensor);
+    char *room = td_column_add(column, td_size_mul((uint64_t)count, elements));
+    if (!room) return td_failure(column->err);
+    TD_TRY(td_work_charge(&column->arena->work, (uint64_t)count, column->err));
+    for (int64_t i = 0; i < count; i++) {
+        memcpy(room + (size_t)i * size, fallback->tensor.data, size);
+        TD_TRY(td_column_end_row(column, &fallback->row, place));
+    }
+    return TD_OK;
+}
+
+td_status td_column_finish(td_column *column, td_tensor *tensor) {
+    const td_tensor *type = &column->input->type;
+    if (!td_column_add(column, 0)) return td_failure(column->err); /* even no elements have an address */
+    *tensor = (td_tensor){.dtype = type->dtype, .ragged = type->ragged, .data = column->elements.bytes};
+    if (!type->ragged) tensor->shape[tensor->rank++] = column->rows;
+    for (int axis = 0; axis < column->row.rank; axis++) {
+        int64_t extent = column->row.extents[axis];
+        tensor->shape[tensor->rank++] = extent == TD_UNKNOWN_SIZE ? 0 : extent;
+    }
+    if (type->ragged) {
+        if (column->rows == 0) TD_TRY(add_offset(column, 0));
+        tensor->batch = column->rows;
+        tensor->offsets = (const int64_t *)column->offsets.bytes;
+        tensor->shape[0] = last_offset(column);
+    }
+    return td_tensor_check_size(tensor, column->arena, column->err);
+}

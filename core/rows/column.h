@@ -1,0 +1,47 @@
+/* Builds one declared input from rows, whatever format they came in. A reader adds a row's elements and then ends the
+ * row, or adds a gap. Gaps are filled here, so no operator needs a mask of nulls. */
+#pragma once
+
+#include "core/stored/declaration.h"
+
+typedef struct {
+    const td_declaration *input;
+    int64_t rows;     /* that have ended */
+    td_row_shape row; /* that they share. An extent is TD_UNKNOWN_SIZE until a row or the declaration fixes it. */
+    bool rank_is_fixed;
+    td_buffer elements;
+    char *free, *end;  /* the part of `elements` that is not filled yet */
+    td_buffer offsets; /* of a ragged input, from its first row on */
+    td_arena *arena;
+    td_error *err;
+} td_column;
+
+void td_column_start(td_column *column, const td_declaration *input, td_arena *arena, td_error *err);
+
+/* The slow part of td_column_add. */
+bool td_column_make_room(td_column *column, size_t count);
+
+/* Room for `count` more elements of the current row, which the caller fills; or NULL, with the cause in `err`. */
+static inline void *td_column_add(td_column *column, size_t count) {
+    uint64_t size = td_size_mul(count, td_dtype_size(column->input->type.dtype));
+    if (size >= (size_t)(column->end - column->free) && !td_column_make_room(column, count)) return NULL;
+    column->free += size;
+    return column->free - size;
+}
+
+/* Ends a row whose elements have been added. Refuses, at `place`, a shape that differs from the declared one or from
+ * that of the rows before. */
+td_status td_column_end_row(td_column *column, const td_row_shape *shape, const td_place *place);
+
+/* The same for a row that is a single value. */
+static inline td_status td_column_end_scalar(td_column *column, const td_place *place) {
+    if (!column->rank_is_fixed || column->row.rank != 0) return td_column_end_row(column, &(td_row_shape){0}, place);
+    column->rows++;
+    return TD_OK;
+}
+
+/* Adds `count` missing rows, each as the input's default. The input must have one for a row. */
+td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *place);
+
+/* Gives the rows as one tensor. The column is spent. */
+td_status td_column_finish(td_column *column, td_tensor *tensor);
