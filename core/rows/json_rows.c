@@ -15,9 +15,9 @@ static td_status read_list_row(td_json *json, const td_place *place, td_column *
                        td_place_text(place).text);
     void *room = td_column_add(column, list.count);
     if (!room) return td_failure(json->err);
-    TD_TRY(td_literal_read(&list, place, column->input->type.dtype, TD_READ_DECLARED, room, json->arena, json->err));
     td_row_shape shape = td_row_shape_of(&list);
-    return td_column_end_row(column, &shape, place);
+    TD_TRY(td_column_end_row(column, &shape, place));
+    return td_literal_read(&list, place, column->input->type.dtype, TD_READ_DECLARED, room, json->arena, json->err);
 }
 
 /* A td_json_visit, whose context is a td_column. */
@@ -34,8 +34,8 @@ static td_status read_row(td_json *json, const td_place *place, void *context) {
     }
     void *element = td_column_add(column, 1);
     if (!element) return td_failure(json->err);
-    TD_TRY(td_json_read_element(json, place, column->input->type.dtype, TD_READ_DECLARED, element));
-    return td_column_end_scalar(column, place);
+    TD_TRY(td_column_end_scalar(column, place));
+    return td_json_read_element(json, place, column->input->type.dtype, TD_READ_DECLARED, element);
 }
 
 /* A column with no null is read as any tensor is, which is quicker. A null among lists is refused by that reader, so a
