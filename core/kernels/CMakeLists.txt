@@ -1,4 +1,8 @@
-add_library(td_kernels STATIC blocking.c interleave.c isa.c isa_portable.c permutation.c sequences.c transpose.c)
+add_library(td_kernels STATIC blocking.c interleave.c isa.c isa_portable.c permutation.c reduce.c sequences.c
+                              transpose.c)
+target_link_libraries(td_kernels PUBLIC m)
+# Nothing reads the floating-point flags. Without this, a loop that computes under a condition does not vectorise.
+target_compile_options(td_kernels PUBLIC -fno-trapping-math)
 target_include_directories(td_kernels PUBLIC ${PROJECT_SOURCE_DIR})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
@@ -8,5 +12,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 endif()
 
 if(TENSORD_SANITIZE)
-  target_compile_definitions(td_kernels PRIVATE TD_SANITIZED)
+  target_compile_definitions(td_kernels PUBLIC TD_SANITIZED)
 endif()

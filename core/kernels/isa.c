@@ -1,5 +1,7 @@
 #include "core/kernels/isa.h"
 
+#include "core/kernels/dispatch.h"
+
 #include <string.h>
 
 static const td_isa *selected = &td_isa_portable;
@@ -24,6 +26,10 @@ bool td_kernels_select(const char *isa) {
 
 const char *td_kernels_isa(void) {
     return selected->name;
+}
+
+td_isa_level td_kernels_level(void) {
+    return selected == &td_isa_portable ? TD_ISA_PORTABLE : TD_ISA_AVX2;
 }
 
 const td_isa *td_isa_selected(void) {

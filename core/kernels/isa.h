@@ -1,4 +1,5 @@
-/* The inner loops, compiled once per instruction set from loops/, and the table through which they are called. */
+/* The loops that move data, compiled once per instruction set from loops/, and the table through which they are called.
+ */
 #pragma once
 
 #include "core/kernels/kernels.h"

@@ -1,4 +1,4 @@
-/* The one file built with -mavx2, which gives the loops 32-byte vectors and streaming stores. */
+/* Built with -mavx2, which gives the loops 32-byte vectors and streaming stores. */
 #define TD_LOOPS_AVX2
 #include "core/kernels/loops/all.h"
 

@@ -1,72 +1,75 @@
 #include "core/op/convert.h"
 
-#include "core/base/half.h"
+#include "core/kernels/map.h"
 
 #include <math.h>
 
-/* Values pass, a chunk at a time, through the one of int64, uint64 and float64 that holds them exactly. */
-enum { CHUNK = 512 };
-
-typedef union {
-    int64_t integers[CHUNK];
-    double floats[CHUNK];
-} chunk;
+enum { TILE = 2048 }; /* elements, which stay in the first-level cache between the range check and the conversion */
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EACH(To, From, expression)                                                                                     \
-    for (size_t i = 0; i < count; i++) {                                                                               \
-        From value = ((const From *)src)[i];                                                                           \
-        ((To *)dst)[i] = (To)(expression);                                                                             \
-    }                                                                                                                  \
-    break
-
-/* `Whole` holds the integer part of any value that got past the range check. */
-#define NARROW(name, From, Whole)                                                                                      \
-    static void name(void *restrict dst, td_dtype dtype, const void *restrict src, size_t count) {                     \
-        switch (dtype) {                                                                                               \
-        case TD_BOOL: EACH(uint8_t, From, value != 0);                                                                 \
-        case TD_INT8:                                                                                                  \
-        case TD_UINT8: EACH(uint8_t, From, (Whole)value);                                                              \
-        case TD_INT16:                                                                                                 \
-        case TD_UINT16: EACH(uint16_t, From, (Whole)value);                                                            \
-        case TD_INT32:                                                                                                 \
-        case TD_UINT32: EACH(uint32_t, From, (Whole)value);                                                            \
-        case TD_INT64: EACH(int64_t, From, value);                                                                     \
-        case TD_UINT64: EACH(uint64_t, From, value);                                                                   \
-        case TD_FLOAT16: EACH(uint16_t, From, td_half_from_double((double)value));                                     \
-        case TD_FLOAT32: EACH(float, From, value);                                                                     \
-        default: EACH(double, From, value);                                                                            \
-        }                                                                                                              \
+/* An integer dtype holds the whole part of what is above least - 1 and below `end`. Both `least` and `end` are zero or
+ * powers of two, which every float type has; least - 1 would round, but value - least is exact near the limit. */
+#define DEFINE_MISFIT(name, ...)                                                                                       \
+    TD_INLINE bool misfits_##name(td_value_##name value, td_dtype dtype, size_t bytes) {                               \
+        bool is_signed = td_dtype_in(dtype, TD_SIGNED);                                                                \
+        td_value_##name half_range = (td_value_##name)(1ULL << (8 * bytes - 1));                                       \
+        td_value_##name least = is_signed ? -half_range : 0;                                                           \
+        td_value_##name end = is_signed ? half_range : 2 * half_range;                                                 \
+        return !((value - least > -1) & (value < end));                                                                \
     }
+
+#define DEFINE_CAST(to, from, rule) TD_DEFINE_LOOP(from##_to_##to, to, from, absent, absent, rule)
+#define PLAIN_CAST(to, dtype, from) DEFINE_CAST(to, from, TD_GIVES(a))
+#define TRUTH_CAST(to, dtype, from) DEFINE_CAST(to, from, TD_GIVES(a != 0))
+#define CHECKED_CAST(to, dtype, from)                                                                                  \
+    DEFINE_CAST(to, from, TD_GIVES_UNLESS(a, misfits_##from(a, dtype, sizeof(td_stored_##to))))
+/* Adding makes a signalling NaN quiet, as widening it to float64 does. */
+#define QUIET_CAST(to, dtype, from) DEFINE_CAST(to, from, TD_GIVES(TD_SINGLE_OR_DOUBLE(isnan(a) ? a + a : a, a)))
+
+/* Integers wrap, so the loop to an unsigned dtype serves its signed twin too. */
+#define CASTS_FROM_INTEGER(from)                                                                                       \
+    TD_FOR_BOOLS(TRUTH_CAST, from)                                                                                     \
+    TD_FOR_UNSIGNED(PLAIN_CAST, from)                                                                                  \
+    TD_FOR_FLOATS(PLAIN_CAST, from)                                                                                    \
+    static td_loop_table from_##from = {TD_FOR_BOOLS(TD_BY_DTYPE_AND_ISA, from##_to) TD_FOR_UNSIGNED(                  \
+        TD_BY_DTYPE_AND_ISA, from##_to) TD_FOR_FLOATS(TD_BY_DTYPE_AND_ISA, from##_to)};
+
+#define CASTS_FROM_FLOAT(from)                                                                                         \
+    TD_FOR_BOOLS(TRUTH_CAST, from)                                                                                     \
+    TD_FOR_INTEGERS(CHECKED_CAST, from)                                                                                \
+    TD_FOR_FLOATS(QUIET_CAST, from)                                                                                    \
+    static td_loop_table from_##from = TD_LOOP_TABLE(from##_to, NUMBERS_AND_BOOLS);
 // NOLINTEND(bugprone-macro-parentheses)
 
-NARROW(narrow_signed, int64_t, int64_t)
-NARROW(narrow_unsigned, uint64_t, uint64_t)
-NARROW(narrow_floats, double, int64_t)
+TD_FOR_FLOATS(DEFINE_MISFIT, )
 
-static const void *widen(chunk *restrict dst, td_dtype dtype, const void *restrict src, size_t count) {
+/* Written out, since a TD_FOR_ list cannot be used inside itself. */
+CASTS_FROM_INTEGER(int8)
+CASTS_FROM_INTEGER(int16)
+CASTS_FROM_INTEGER(int32)
+CASTS_FROM_INTEGER(int64)
+CASTS_FROM_INTEGER(uint8)
+CASTS_FROM_INTEGER(uint16)
+CASTS_FROM_INTEGER(uint32)
+CASTS_FROM_INTEGER(uint64)
+CASTS_FROM_FLOAT(float16)
+CASTS_FROM_FLOAT(float32)
+CASTS_FROM_FLOAT(float64)
+
+static td_dtype unsigned_twin(td_dtype dtype) {
     switch (dtype) {
-    case TD_BOOL:
-    case TD_UINT8: EACH(int64_t, uint8_t, value);
-    case TD_INT8: EACH(int64_t, int8_t, value);
-    case TD_INT16: EACH(int64_t, int16_t, value);
-    case TD_UINT16: EACH(int64_t, uint16_t, value);
-    case TD_INT32: EACH(int64_t, int32_t, value);
-    case TD_UINT32: EACH(int64_t, uint32_t, value);
-    case TD_FLOAT16: EACH(double, uint16_t, td_half_to_float(value));
-    case TD_FLOAT32: EACH(double, float, value);
-    default: return src;
+    case TD_INT8: return TD_UINT8;
+    case TD_INT16: return TD_UINT16;
+    case TD_INT32: return TD_UINT32;
+    case TD_INT64: return TD_UINT64;
+    default: return dtype;
     }
-    return dst;
 }
 
-/* How many values, from the first on, have an integer part that `dtype` holds. */
-static size_t count_fitting(const double *values, size_t count, td_dtype dtype) {
-    bool is_signed = td_dtype_in(dtype, TD_SIGNED);
-    double end = ldexp(1, (int)td_dtype_size(dtype) * 8 - is_signed), least = is_signed ? -end : 0;
-    size_t i = 0;
-    while (i < count && values[i] - least > -1 && values[i] < end) i++; /* least - 1 would round for int64 */
-    return i;
+static td_loop *loop_between(td_dtype from, td_dtype to) {
+    static td_loop *const(*const by_source[TD_DTYPE_COUNT])[TD_ISA_COUNT] = {[TD_BOOL] = from_uint8,
+                                                                             TD_FOR_NUMBERS(TD_BY_DTYPE, from)};
+    return td_loop_for(by_source[from], td_dtype_in(from, TD_FLOATS) ? to : unsigned_twin(to));
 }
 
 td_status td_call_convert(td_call *call, size_t input, td_dtype dtype, td_tensor *converted) {
@@ -75,25 +78,21 @@ td_status td_call_convert(td_call *call, size_t input, td_dtype dtype, td_tensor
     if (x->dtype == dtype) return TD_OK;
     converted->dtype = dtype;
     size_t from_width = td_dtype_size(x->dtype), to_width = td_dtype_size(dtype);
-    bool from_float = td_dtype_in(x->dtype, TD_FLOATS), to_integer = td_dtype_in(dtype, TD_INTEGERS);
-    if (!from_float && to_integer && from_width == to_width) return TD_OK; /* wrapping keeps the bits */
+    bool wraps = !td_dtype_in(x->dtype, TD_FLOATS) && td_dtype_in(dtype, TD_INTEGERS);
+    if (wraps && from_width == to_width) return TD_OK; /* the bits stay as they are */
     TD_TRY(td_call_alloc(call, converted));
 
-    chunk room;
-    for (size_t done = 0, total = td_tensor_count(x); done < total; done += CHUNK) {
-        size_t count = total - done < CHUNK ? total - done : CHUNK;
-        const void *wide = widen(&room, x->dtype, (const char *)x->data + done * from_width, count);
-        size_t fitting = from_float && to_integer ? count_fitting(wide, count, dtype) : count;
+    /* No conversion takes longer than the bytes that it reads and writes are charged for. */
+    size_t total = td_tensor_count(x);
+    td_loop *loop = loop_between(x->dtype, dtype);
+    for (size_t done = 0; done < total; done += TILE) {
+        size_t count = total - done < TILE ? total - done : TILE;
+        const char *values = (const char *)x->data + done * from_width;
+        size_t fitting = loop((char *)converted->data + done * to_width, values, values, values, count, false);
         if (fitting < count)
             return td_fail_element(call, input, done + fitting,
                                    td_phrase_of("does not fit %s", td_dtype_name(dtype)).text);
-        void *dst = (char *)converted->data + done * to_width;
-        if (from_float)
-            narrow_floats(dst, dtype, wide, count);
-        else if (x->dtype == TD_UINT64)
-            narrow_unsigned(dst, dtype, wide, count);
-        else
-            narrow_signed(dst, dtype, wide, count);
+        TD_TRY(td_call_progress(call, count * (from_width + to_width)));
     }
     return TD_OK;
 }

@@ -1,44 +1,82 @@
-/* What the element-by-element operators have in common. */
+/* Operators that compute each element of the result from the matching elements of their inputs. */
 #pragma once
 
-#include "core/base/half.h"
+#include "core/kernels/map.h"
 #include "core/op/broadcast.h"
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define TD_KERNEL(name)                                                                                                \
-    static size_t name(void *restrict out, const void *restrict first, const void *restrict second,                    \
-                       __attribute__((unused)) const void *restrict third, size_t count)
+/* Explains a refusal, given which element of each operand it was. */
+typedef td_status td_refusal(td_call *call, const size_t *elements);
 
-/* A kernel that computes `expression` of `a` and `b`. */
-#define TD_BINARY(name, In, Out, expression)                                                                           \
-    TD_KERNEL(name) {                                                                                                  \
-        for (size_t i = 0; i < count; i++) {                                                                           \
-            In a = ((const In *)first)[i], b = ((const In *)second)[i];                                                \
-            ((Out *)out)[i] = (Out)(expression);                                                                       \
-        }                                                                                                              \
-        return count;                                                                                                  \
-    }
+typedef struct {
+    td_loop *loop;
+    td_refusal *explain; /* may be NULL if the loop never refuses */
+    unsigned extra_cost; /* nanoseconds for each element, beyond the operator's own `cost` */
+} td_map;
 
-/* The same for name_f16, name_f32 and name_f64. As in NumPy, float16 is computed in float32 and rounded again. */
-#define TD_BINARY_FLOATS(name, single, wide)                                                                           \
-    static inline float name##_single(float a, float b) {                                                              \
-        return single;                                                                                                 \
-    }                                                                                                                  \
-    TD_BINARY(name##_f16, uint16_t, uint16_t,                                                                          \
-              td_half_from_double(name##_single(td_half_to_float(a), td_half_to_float(b))))                            \
-    TD_BINARY(name##_f32, float, float, name##_single(a, b))                                                           \
-    TD_BINARY(name##_f64, double, double, wide)
-// NOLINTEND(bugprone-macro-parentheses)
-
-/* Parts of a table of kernels by dtype. The signed dtypes use the `sign` kernels: i, or u where the bits are alike. */
-#define TD_INTEGER_KERNELS(name, sign)                                                                                 \
-    [TD_INT8] = name##_##sign##8, [TD_INT16] = name##_##sign##16, [TD_INT32] = name##_##sign##32,                      \
-    [TD_INT64] = name##_##sign##64, [TD_UINT8] = name##_u8, [TD_UINT16] = name##_u16, [TD_UINT32] = name##_u32,        \
-    [TD_UINT64] = name##_u64
-#define TD_FLOAT_KERNELS(name) [TD_FLOAT16] = name##_f16, [TD_FLOAT32] = name##_f32, [TD_FLOAT64] = name##_f64
+/* Shapes, allocates and fills the output from all the inputs; an omitted one is read as the first. A variadic operator
+ * is folded from the left, by a loop that never refuses. */
+td_status td_broadcast_run(td_call *call, td_map map);
+/* The last of those steps, for an operator that converts an input first. `result` is allocated, and the operands
+ * broadcast to it; those after the first may be NULL. */
+td_status td_broadcast_fill(td_call *call, td_map map, const td_tensor *result,
+                            const td_tensor *const operands[TD_MAX_OPERANDS]);
+/* td_broadcast_infer, for a result of bools. */
+td_status td_broadcast_infer_bools(td_call *call);
 
 #define TD_BROADCAST_DETAILS                                                                                           \
     "Shapes broadcast as in NumPy. A ragged operand keeps its lengths; the others must have the same lengths, or "     \
     "broadcast over its trailing dimensions."
 
 enum { TD_IN_OPERAND = TD_IN_SHARED | TD_IN_RAGGED };
+
+/* The whole of the operator td_op_ID.
+ *
+ *   form     UNARY or BINARY; PREDICATE or COMPARISON, which are those with a result of bools; or VARIADIC
+ *   set      its dtypes: FLOATS, NUMBERS, BOOLS, or another that has a TD_FOR_ list in element.h
+ *   rule     TD_GIVES(expression of a and b), or another rule of map.h
+ *   explain  the td_refusal of a rule that refuses, else NULL
+ *   docs     of the inputs, in parentheses
+ *   ...      the td_op's name, summary, details, reference and example; and its cost, if it is slower than a copy
+ */
+#define TD_ELEMENTWISE(id, form, set, rule, explain, docs, ...)                                                        \
+    TD_DEFINE_LOOPS(id, form, set, rule)                                                                               \
+    static td_status id##_run(td_call *call) {                                                                         \
+        static td_loop_table loops = TD_LOOP_TABLE(id, set);                                                           \
+        return td_broadcast_run(call, (td_map){td_loop_for(loops, call->in[0]->dtype), explain});                      \
+    }                                                                                                                  \
+    const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE(TD_SIGNATURE_##form, TD_##set, TD_SPREAD docs), .run = id##_run}
+
+/* Each form's inputs, output and `infer`. */
+#define TD_SIGNATURE(signature, ...) signature(__VA_ARGS__)
+#define TD_ONE_INPUT(dtypes, flags, doc)                                                                               \
+    .inputs = (const td_input_spec[]) {                                                                                \
+        {"x", doc, dtypes, flags}, {                                                                                   \
+            0                                                                                                          \
+        }                                                                                                              \
+    }
+#define TD_TWO_INPUTS(dtypes, left, right)                                                                             \
+    .inputs = (const td_input_spec[]) {                                                                                \
+        {"x0", left, dtypes, TD_IN_OPERAND}, {"x1", right, dtypes, TD_IN_OPERAND}, {                                   \
+            0                                                                                                          \
+        }                                                                                                              \
+    }
+#define TD_ONE_OUTPUT(doc)                                                                                             \
+    .outputs = (const td_output_spec[]) {                                                                              \
+        {"output", doc}, {                                                                                             \
+            0                                                                                                          \
+        }                                                                                                              \
+    }
+
+#define TD_SIGNATURE_UNARY(dtypes, doc) TD_ONE_INPUT(dtypes, TD_IN_RAGGED, doc), TD_ONE_OUTPUT("Like `x`.")
+#define TD_SIGNATURE_PREDICATE(dtypes, doc)                                                                            \
+    TD_ONE_INPUT(dtypes, TD_IN_RAGGED, doc), TD_ONE_OUTPUT("bool, in the shape of `x`."),                              \
+        .infer = td_broadcast_infer_bools
+#define TD_SIGNATURE_BINARY(dtypes, left, right)                                                                       \
+    TD_TWO_INPUTS(dtypes, left, right), TD_ONE_OUTPUT("The broadcast shape, in the operands' dtype."),                 \
+        .infer = td_broadcast_infer
+#define TD_SIGNATURE_COMPARISON(dtypes, left, right)                                                                   \
+    TD_TWO_INPUTS(dtypes, left, right), TD_ONE_OUTPUT("bool, in the broadcast shape."),                                \
+        .infer = td_broadcast_infer_bools
+#define TD_SIGNATURE_VARIADIC(dtypes, doc)                                                                             \
+    TD_ONE_INPUT(dtypes, TD_IN_OPERAND | TD_IN_VARIADIC, doc),                                                         \
+        TD_ONE_OUTPUT("The broadcast shape, in the operands' dtype."), .infer = td_broadcast_infer

@@ -2,36 +2,27 @@
 
 enum { CONDITION, X0, X1 };
 
-/* A mask and not a branch, as conditions are often unpredictable. Elements move as `words` unsigned words. */
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define SELECT(name, Word, words)                                                                                      \
-    TD_KERNEL(name) {                                                                                                  \
-        typedef Word __attribute__((may_alias)) word;                                                                  \
-        const word *a = second, *b = third;                                                                            \
-        for (size_t i = 0; i < count; i++) {                                                                           \
-            Word mask = (Word)(0 - (Word)((const uint8_t *)first)[i]);                                                 \
-            for (size_t j = i * words; j < (i + 1) * words; j++)                                                       \
-                ((word *)out)[j] = (Word)(b[j] ^ ((a[j] ^ b[j]) & mask));                                              \
-        }                                                                                                              \
-        return count;                                                                                                  \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
+#define TD_FORM_SELECTION(T) T, boolean, T, T
 
-SELECT(select_1, uint8_t, 1)
-SELECT(select_2, uint16_t, 1)
-SELECT(select_4, uint32_t, 1)
-SELECT(select_8, uint64_t, 1)
-SELECT(select_16, uint64_t, 2)
+/* A mask or an index, and not a branch, as conditions are often unpredictable. The condition is 0 or 1, so its
+ * negative has no bits or all of them; and c ^ (b ^ c) is b. */
+TD_DEFINE_LOOPS(select, SELECTION, UNSIGNED, TD_GIVES(c ^ ((b ^ c) & -(__typeof__(b))a)))
+TD_DEFINE_LOOP(select_string, TD_FORM_SELECTION(string), TD_GIVES(((const td_string[]){c, b}[a])))
 
 static td_status where_infer(td_call *call) {
     call->out->dtype = call->in[X0]->dtype;
     return td_broadcast_infer(call);
 }
 
+/* Elements are only moved, so one loop serves every dtype of a width. */
 static td_status where_run(td_call *call) {
-    static td_elementwise *const by_width[] = {
-        [1] = select_1, [2] = select_2, [4] = select_4, [8] = select_8, [16] = select_16};
-    return td_broadcast_run(call, by_width[td_dtype_size(call->out->dtype)], NULL);
+    static td_loop *const by_width[][TD_ISA_COUNT] = {[1] = TD_BY_ISA(select_uint8),
+                                                      [2] = TD_BY_ISA(select_uint16),
+                                                      [4] = TD_BY_ISA(select_uint32),
+                                                      [8] = TD_BY_ISA(select_uint64),
+                                                      [sizeof(td_string)] = TD_BY_ISA(select_string)};
+    td_loop *loop = by_width[td_dtype_size(call->out->dtype)][td_kernels_level()];
+    return td_broadcast_run(call, (td_map){loop});
 }
 
 const td_op td_op_where = {

@@ -1,40 +1,20 @@
 #include "core/op/elementwise.h"
 
+enum { X, MIN, MAX };
+
 /* Every comparison with NaN is false, so it stays. */
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define CLIP(name, Type, value_of)                                                                                     \
-    static inline Type name##_raise(Type x, Type low) {                                                                \
-        return value_of(x) < value_of(low) ? low : x;                                                                  \
-    }                                                                                                                  \
-    static inline Type name##_lower(Type x, Type high) {                                                               \
-        return value_of(x) > value_of(high) ? high : x;                                                                \
-    }                                                                                                                  \
-    TD_KERNEL(name) {                                                                                                  \
-        const Type *x = first, *low = second ? second : first, *high = third;                                          \
-        if (high)                                                                                                      \
-            for (size_t i = 0; i < count; i++) ((Type *)out)[i] = name##_lower(name##_raise(x[i], low[i]), high[i]);   \
-        else                                                                                                           \
-            for (size_t i = 0; i < count; i++) ((Type *)out)[i] = name##_raise(x[i], low[i]);                          \
-        return count;                                                                                                  \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-#define ITSELF(x) (x)
+#define AT_LEAST(x, low) ((x) < (low) ? (low) : (x))
+#define AT_MOST(x, high) ((x) > (high) ? (high) : (x))
 
-CLIP(clip_i8, int8_t, ITSELF)
-CLIP(clip_i16, int16_t, ITSELF)
-CLIP(clip_i32, int32_t, ITSELF)
-CLIP(clip_i64, int64_t, ITSELF)
-CLIP(clip_u8, uint8_t, ITSELF)
-CLIP(clip_u16, uint16_t, ITSELF)
-CLIP(clip_u32, uint32_t, ITSELF)
-CLIP(clip_u64, uint64_t, ITSELF)
-CLIP(clip_f16, uint16_t, td_half_to_float)
-CLIP(clip_f32, float, ITSELF)
-CLIP(clip_f64, double, ITSELF)
+TD_DEFINE_LOOPS(raise, BINARY, NUMBERS, TD_GIVES(AT_LEAST(a, b)))
+TD_DEFINE_LOOPS(clip, TERNARY, NUMBERS, TD_GIVES(AT_MOST(AT_LEAST(a, b), c)))
 
+/* An omitted `min` is read as `x` itself, which raises nothing. */
 static td_status clip_run(td_call *call) {
-    static td_elementwise *const kernels[] = {TD_INTEGER_KERNELS(clip, i), TD_FLOAT_KERNELS(clip)};
-    return td_broadcast_run(call, kernels[call->out->dtype], NULL);
+    static td_loop_table without_max = TD_LOOP_TABLE(raise, NUMBERS);
+    static td_loop_table with_max = TD_LOOP_TABLE(clip, NUMBERS);
+    td_loop *loop = td_loop_for(call->in[MAX] ? with_max : without_max, call->out->dtype);
+    return td_broadcast_run(call, (td_map){loop});
 }
 
 const td_op td_op_clip = {

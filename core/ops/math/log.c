@@ -1,64 +1,43 @@
-#include "core/base/half.h"
-#include "core/op/op.h"
+#include "core/op/elementwise.h"
 
 #include <math.h>
 
-static inline uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
+enum { FRACTION_BITS = 23, EXPONENT_BIAS = 127, LEAST_NORMAL = 1 << FRACTION_BITS };
 
+/* Positive floats are in the order of their bits, and what lies below the range wraps round to above it. */
 static inline bool is_positive_normal(float value) {
-    return bits_of(value) - 0x00800000U < 0x7F000000U;
+    return td_float_bits(value) - LEAST_NORMAL < (uint32_t)(TD_FLOAT_INFINITY - LEAST_NORMAL);
 }
 
-/* With value = 2^k * m and m within a factor sqrt(2) of 1, log m = 2 atanh((m - 1) / (m + 1)). The series is good to
- * 1e-12, and has no branch or table to keep it from vectorising. */
+/* Has no branch or table to keep it from vectorising. */
 static inline float log_of_normal(float value) {
-    const uint32_t root_half = 0x3F3504F3, one = 0x3F800000;
-    uint32_t shifted = bits_of(value) + (one - root_half), mantissa = (shifted & 0x7FFFFF) + root_half;
-    float m;
-    memcpy(&m, &mantissa, sizeof m);
-    double s = ((double)m - 1) / ((double)m + 1), z = s * s, w = z * z;
-    double tail = (2.0 / 3 + z * (2.0 / 5)) + w * ((2.0 / 7 + z * (2.0 / 9)) + w * (2.0 / 11 + z * (2.0 / 13)));
-    return (float)(((int32_t)(shifted >> 23) - 127) * M_LN2 + s * (2 + z * tail));
+    /* Write value as 2^k * m, with m from sqrt(1/2) to sqrt(2). Moving the bits up by the distance from sqrt(1/2) to 1
+     * makes the exponent field step where k does; moving the fraction back down then gives m. */
+    const uint32_t root_half = td_float_bits((float)M_SQRT1_2);
+    uint32_t moved = td_float_bits(value) + (td_float_bits(1) - root_half);
+    int32_t k = (int32_t)(moved >> FRACTION_BITS) - EXPONENT_BIAS;
+    double m = td_float_from_bits(moved % LEAST_NORMAL + root_half);
+
+    /* log m = 2 atanh s = 2s + 2s^3/3 + 2s^5/5 + ..., where |s| < 0.172, so the terms up to s^13 are good to 1e-12.
+     * They are summed in pairs, which do not wait for each other. */
+    double s = (m - 1) / (m + 1);
+    double s2 = s * s, s4 = s2 * s2;
+    double low = 2.0 / 3 + s2 * (2.0 / 5);
+    double middle = 2.0 / 7 + s2 * (2.0 / 9);
+    double high = 2.0 / 11 + s2 * (2.0 / 13);
+    double tail = low + s4 * (middle + s4 * high);
+    return (float)(k * M_LN2 + s * (2 + s2 * tail));
 }
 
-static void log_singles(float *restrict out, const float *restrict x, size_t count) {
-    unsigned unusual = 0;
-    for (size_t i = 0; i < count; i++) {
-        out[i] = log_of_normal(x[i]);
-        unusual |= !is_positive_normal(x[i]);
-    }
-    for (size_t i = 0; unusual && i < count; i++)
-        if (!is_positive_normal(x[i])) out[i] = logf(x[i]);
-}
+#define LOG                                                                                                            \
+    TD_GIVES_MOSTLY(TD_SINGLE_OR_DOUBLE(log_of_normal(a), log(a)), TD_SINGLE_OR_DOUBLE(!is_positive_normal(a), false), \
+                    logf(a))
 
-static td_status log_run(td_call *call) {
-    const td_tensor *x = call->in[0];
-    TD_TRY(td_call_alloc_like(call, x));
-    size_t count = td_tensor_count(x);
-    void *out = call->out->data;
-    if (x->dtype == TD_FLOAT32)
-        log_singles(out, x->data, count);
-    else if (x->dtype == TD_FLOAT64)
-        for (size_t i = 0; i < count; i++) ((double *)out)[i] = log(((const double *)x->data)[i]);
-    else
-        for (size_t i = 0; i < count; i++)
-            ((uint16_t *)out)[i] = td_half_from_double(logf(td_half_to_float(((const uint16_t *)x->data)[i])));
-    return TD_OK;
-}
-
-const td_op td_op_log = {
-    .name = "Log",
+TD_ELEMENTWISE(
+    log, UNARY, FLOATS, LOG, NULL, ("The values."), .name = "Log",
     .summary = "Takes the natural logarithm of each element.",
     .details =
         "Zero gives -Infinity and a negative number NaN. Cast typed integers first. A ragged input keeps its lengths.",
     .reference = "ONNX `Log` and `numpy.log`, but not bit for bit: results are within 1 ulp of the true value, and "
                  "those libraries differ from each other in the last bit.",
-    .example = "{\"inputs\":{\"x\":[1,0.5,0]}}",
-    .inputs = (const td_input_spec[]){{"x", "The values.", TD_FLOATS, TD_IN_RAGGED}, {0}},
-    .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
-    .run = log_run,
-};
+    .example = "{\"inputs\":{\"x\":[1,0.5,0]}}", .cost = 3);
