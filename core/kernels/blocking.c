@@ -19,14 +19,16 @@ static bool conflicts(size_t pitch) {
 }
 
 static size_t round_down_to_tiles(size_t count) {
-    size_t multiple = count >= 64 ? 64 : count >= 16 ? 16 : 1;
-    return count - count % multiple;
+    if (count >= 64) return count - count % 64;
+    if (count >= 16) return count - count % 16;
+    return count;
 }
 
 static size_t choose_rows(const td_matrix *matrix) {
     size_t element = matrix->element_bytes;
     bool one_strip = matrix->columns * element <= TD_CACHE_LINE;
     size_t rows = one_strip ? TD_MAX_BLOCK_ROWS : round_down_to_tiles(td_max_size(DST_RUN_BYTES / element, 4));
+    /* A little more than one block is taken whole, rather than leave a sliver. */
     if (matrix->rows <= td_min_size(rows + rows / 2, TD_MAX_BLOCK_ROWS)) return matrix->rows;
     return td_min_size(rows, TD_MAX_BLOCK_ROWS);
 }

@@ -14,6 +14,7 @@ static void interleave_by_blocks(uint8_t *dst, const void *const *sources, size_
     block.runs.dst = dst_runs;
     const td_runs most = block.runs;
     for (size_t row = 0; row < most.columns; row++) dst_runs[row] = dst + row * count * row_bytes;
+    /* The table of destinations is that of the first block; the shifts move it, and the sources, to each other one. */
     for (size_t source = 0; source < count; source += most.rows) {
         block.runs.rows = td_min_size(most.rows, count - source);
         for (size_t i = 0; i < block.runs.rows; i++) src_runs[i] = sources[source + i];

@@ -16,7 +16,7 @@ static td_axis_group merge_axes(size_t width, int rank, const int64_t *shape, co
         src_strides[i] = stride;
         stride *= (size_t)shape[i];
     }
-    td_axis_group merged = {.size = 1};
+    td_axis_group merged = {.size = 1}; /* stands for the axes of dst after i */
     for (int i = rank - 1; i >= 0; i--) {
         td_axis axis = {(size_t)shape[axes[i]], src_strides[axes[i]], merged.size * width};
         if (axis.extent == 1) continue;
@@ -45,7 +45,8 @@ static bool lengthen_runs(td_permutation *plan, td_axis_group *side) {
     if (side->count > 0 && run_bytes >= LONG_RUN_BYTES) return false;
     for (int i = 0; i < plan->batch.count; i++) {
         const td_axis *axis = &plan->batch.axes[i];
-        if ((side == &plan->rows ? axis->dst_stride : axis->src_stride) != run_bytes) continue;
+        size_t stride = side == &plan->rows ? axis->dst_stride : axis->src_stride;
+        if (stride != run_bytes) continue;
         append_axis(side, take_axis(&plan->batch, i));
         return true;
     }
@@ -56,6 +57,7 @@ td_permutation td_permutation_simplify(size_t width, int rank, const int64_t *sh
     td_permutation plan = {width, .rows.size = 1, .columns.size = 1, .batch = merge_axes(width, rank, shape, axes)};
     if (plan.batch.count > 0 && plan.batch.axes[0].src_stride == width)
         plan.element_bytes *= take_axis(&plan.batch, 0).extent;
+    /* Each turn moves an axis out of the batch, to the shorter side if it can take one, until neither can. */
     for (;;) {
         td_axis_group *shorter = plan.rows.size <= plan.columns.size ? &plan.rows : &plan.columns;
         td_axis_group *longer = shorter == &plan.rows ? &plan.columns : &plan.rows;

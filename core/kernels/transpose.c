@@ -12,7 +12,8 @@ typedef struct {
     size_t src, dst; /* byte offsets */
 } cursor;
 
-/* `steps` must not pass the end of the innermost axis. */
+/* As an odometer does: an axis that reaches its end goes back to 0, and carries one step to the next. `steps` must not
+ * pass the end of the innermost axis. */
 static inline void advance(cursor *at, size_t steps) {
     for (int i = 0; i < at->group->count; i++, steps = 1) {
         const td_axis *axis = &at->group->axes[i];
@@ -66,13 +67,16 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
     cursor matrix = {&plan->batch};
     cursor next_row = {&plan->rows};
     cursor next_column = {&plan->columns};
+    /* The tables list the runs of the current block in the first matrix, and the shifts move them to matrix i. A side
+     * that fits in one block therefore keeps its table throughout. */
     for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
         for (size_t row = 0; row < rows; row += most.rows) {
             block.runs.rows = td_min_size(most.rows, rows - row);
             if (i == 0 || most.rows < rows) list_src_runs(src_runs, block.runs.rows, src, &next_row);
             for (size_t column = 0; column < columns; column += most.columns) {
                 block.runs.columns = td_min_size(most.columns, columns - column);
-                if (i + row == 0 || most.columns < columns)
+                bool first_row_of_blocks = i == 0 && row == 0;
+                if (first_row_of_blocks || most.columns < columns)
                     list_dst_runs(dst_runs, block.runs.columns, dst, &next_column);
                 block.runs.src_shift = matrix.src + column * element;
                 block.runs.dst_shift = matrix.dst + row * element;

@@ -22,8 +22,9 @@ td_status td_dtype_parse(td_string name, const td_place *place, td_dtype *dtype,
     for (*dtype = 0; *dtype < TD_DTYPE_COUNT; (*dtype)++)
         if (td_name_matches(name, td_dtype_name(*dtype)) || td_name_matches(name, td_dtypes[*dtype].protocol_name))
             return TD_OK;
-    *dtype = td_name_matches(name, "float") ? TD_FLOAT32 : TD_FLOAT64;
-    if (*dtype == TD_FLOAT32 || td_name_matches(name, "double")) return TD_OK;
+    bool is_float = td_name_matches(name, "float");
+    *dtype = is_float ? TD_FLOAT32 : TD_FLOAT64;
+    if (is_float || td_name_matches(name, "double")) return TD_OK;
 
     td_hint hint = {.typed = name};
     for (td_dtype known = 0; known < TD_DTYPE_COUNT; known++) td_hint_offer(&hint, td_str(td_dtype_name(known)));
@@ -47,7 +48,9 @@ td_phrase td_dtype_set_text(td_dtype_set set) {
         }
     for (td_dtype dtype = 0; dtype < TD_DTYPE_COUNT; dtype++)
         if (td_dtype_in(dtype, set)) {
-            const char *joint = !phrase.text[0] ? "" : set >> dtype > 1 ? ", " : " or ";
+            bool is_last = set >> dtype == 1;
+            const char *joint = is_last ? " or " : ", ";
+            if (!phrase.text[0]) joint = "";
             phrase = td_phrase_of("%s%s%s", phrase.text, joint, td_dtype_name(dtype));
         }
     return phrase;

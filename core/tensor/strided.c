@@ -28,7 +28,7 @@ static char *copy_loops(char *dst, const char *src, const loop *loops, int depth
 
 void td_copy_strided(void *dst, const void *src, size_t width, const td_strided *view) {
     loop loops[TD_MAX_RANK] = {{1, 0}, {1, 0}};
-    int depth = 0;
+    int depth = 0; /* so many loops, over items of `width` bytes, stand for the axes after `axis` */
     for (int axis = view->rank - 1; axis >= 0; axis--) {
         loop next = {view->shape[axis], view->strides[axis]};
         if (next.extent == 0) return;
@@ -36,7 +36,7 @@ void td_copy_strided(void *dst, const void *src, size_t width, const td_strided 
         if (depth == 0 && next.stride == (int64_t)width)
             width *= (size_t)next.extent; /* a contiguous run moves as one item */
         else if (depth > 0 && next.stride == loops[depth - 1].stride * loops[depth - 1].extent)
-            loops[depth - 1].extent *= next.extent;
+            loops[depth - 1].extent *= next.extent; /* this axis carries on where the last loop ends */
         else
             loops[depth++] = next;
     }

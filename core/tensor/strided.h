@@ -15,7 +15,8 @@ typedef struct {
 /* Packs the elements that `view` picks, starting at `src`, into `dst`. */
 void td_copy_strided(void *dst, const void *src, size_t width, const td_strided *view);
 
-/* memcpy, without the call where that would cost more than the copy. */
+/* memcpy, without the call where that would cost more than the copy. The last move ends with the item, and may
+ * overlap the one before. */
 TD_INLINE void td_copy_item(char *restrict dst, const char *restrict src, size_t size) {
     if (size > 128 || size < 4 || (__builtin_constant_p(size) && size <= 16)) {
         memcpy(dst, src, size);

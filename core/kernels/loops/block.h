@@ -13,7 +13,8 @@ enum {
 
 /* An odd number of lines, so that consecutive runs fall in different cache sets. */
 TD_INLINE size_t scratch_pitch(size_t run_bytes) {
-    return ((run_bytes + TD_CACHE_LINE - 1) / TD_CACHE_LINE | 1) * TD_CACHE_LINE;
+    size_t lines = (run_bytes + TD_CACHE_LINE - 1) / TD_CACHE_LINE;
+    return (lines | 1) * TD_CACHE_LINE;
 }
 
 /* Fetches the next block's sources a little after each run is written, so that memory is read and written at once.
@@ -28,6 +29,8 @@ TD_INLINE void read_ahead_after_run(read_ahead *ahead) {
     const td_transpose_block *block = ahead->block;
     const td_runs *runs = &block->runs;
     if (block->lookahead == 0) return;
+    /* A block writes `columns` runs and must fetch `rows`, so each run written owes rows / columns of a fetch. Counting
+     * in parts of 1 / columns keeps that whole, and spreads the fetches evenly. */
     for (ahead->owed += runs->rows; ahead->owed >= runs->columns && ahead->rows_fetched < runs->rows;
          ahead->owed -= runs->columns) {
         const uint8_t *next = runs->src[ahead->rows_fetched++] + runs->src_shift + runs->columns * block->element_bytes;

@@ -17,7 +17,9 @@ TD_INLINE void pack_step(uint8_t *packed, const uint8_t *const *planes, size_t a
         const uint8_t *src = planes[i / depth] + at + i % depth * LANE_BYTES;
         deck[i] = depth == 1 ? load_vector(src) : load_lanes(src, src + depth * LANE_BYTES);
     }
-    if ((channels & (channels - 1)) == 0)
+    /* The deck is a matrix of `channels` rows, and one of its sides is a power of two: see riffle and unriffle. */
+    bool channels_are_power_of_two = (channels & (channels - 1)) == 0;
+    if (channels_are_power_of_two)
         riffle(deck, count, width, log2_exact(channels));
     else
         unriffle(deck, count, width, log2_exact(depth * LANE_BYTES / width));
@@ -68,7 +70,7 @@ TD_INLINE void move_channels(channel_job job, size_t channels, size_t width) {
         size_t dst_at = image * job.pixels.dst_stride;
         size_t src_at = image * job.pixels.src_stride;
         for (size_t next = 0; next < plane_bytes; next += step) {
-            size_t at = td_min_size(next, plane_bytes - step);
+            size_t at = td_min_size(next, plane_bytes - step); /* the last step overlaps the one before */
             if (job.packing)
                 pack_step(dst[0] + dst_at + at * channels, src, src_at + at, channels, width);
             else

@@ -11,6 +11,8 @@ TD_INLINE void copy_ends(uint8_t *dst, const uint8_t *src, size_t bytes, size_t 
     memcpy(dst + bytes - chunk, src + bytes - chunk, chunk);
 }
 
+/* For at least one vector. All before `at` is copied; the final vector ends with the row, and may overlap the others.
+ */
 TD_INLINE void copy_vectors(uint8_t *dst, const uint8_t *src, size_t bytes) {
     size_t last = bytes - VECTOR_BYTES;
     size_t at = 0;
@@ -46,7 +48,8 @@ TD_INLINE void copy_bytes(uint8_t *dst, const uint8_t *src, size_t bytes) {
 
 /* Streams the whole cache lines of dst; those it shares with its neighbours take ordinary stores. */
 TD_INLINE void stream_lines(uint8_t *dst, const uint8_t *src, size_t bytes) {
-    size_t at = td_min_size(-(uintptr_t)dst % TD_CACHE_LINE, bytes);
+    size_t to_next_line = -(uintptr_t)dst % TD_CACHE_LINE; /* dst plus its negative is 0, a multiple of a line */
+    size_t at = td_min_size(to_next_line, bytes);
     copy_bytes(dst, src, at);
     for (; at + TD_CACHE_LINE <= bytes; at += TD_CACHE_LINE) {
         TD_UNROLL

@@ -44,9 +44,12 @@ static void pad_sequences(uint8_t *dst, const uint8_t *src, const td_sequences *
         size_t start = (size_t)in.offsets[i] * in.row_bytes;
         size_t end = (size_t)in.offsets[i + 1] * in.row_bytes;
         size_t kept = td_min_size(end - start, pitch);
-        if (pad.pad_front) fill_row(dst, pattern, pitch - kept, stream);
-        write_row(pad.pad_front ? dst + pitch - kept : dst, src + (pad.keep_last ? end - kept : start), kept, stream);
-        if (!pad.pad_front) fill_row(dst + kept, pattern, pitch - kept, stream);
+        size_t gap = pitch - kept;
+        const uint8_t *from = src + (pad.keep_last ? end - kept : start);
+        uint8_t *to = pad.pad_front ? dst + gap : dst;
+        if (pad.pad_front) fill_row(dst, pattern, gap, stream);
+        write_row(to, from, kept, stream);
+        if (!pad.pad_front) fill_row(dst + kept, pattern, gap, stream);
     }
     if (stream) finish_streaming();
 }

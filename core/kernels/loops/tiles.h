@@ -59,7 +59,8 @@ TD_INLINE void transpose_rounded_up(td_runs runs, prefetching ahead, size_t byte
         uint8_t *dst = runs.dst[column] + runs.dst_shift;
         size_t src_at = runs.src_shift + column * bytes;
         prefetch_share_of_column(runs, ahead, column, bytes);
-        size_t rounded = bytes == chunk ? runs.rows : column + 1 < runs.columns ? runs.rows - 1 : 0;
+        size_t rounded = runs.rows; /* how many rows, from the first, may move a whole chunk */
+        if (bytes != chunk) rounded = column + 1 < runs.columns ? runs.rows - 1 : 0;
 #pragma GCC unroll 4
         for (size_t row = 0; row < rounded; row++) memcpy(dst + row * bytes, runs.src[row] + src_at, chunk);
         for (size_t row = rounded; row < runs.rows; row++)
