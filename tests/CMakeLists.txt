@@ -28,3 +28,6 @@ endforeach()
 foreach(call alloc zeroed reserve pay charge_bytes)
   target_link_options(api_test_faults PRIVATE LINKER:--wrap=td_arena_${call})
 endforeach()
+
+# This one counts the chances that an operator gives its job to stop.
+target_link_options(core_op_test_every_operator PRIVATE LINKER:--wrap=td_work_poll LINKER:--wrap=td_work_charge)

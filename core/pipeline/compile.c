@@ -103,13 +103,22 @@ static td_status compile_step(compiler *c, size_t number, const td_op *op) {
     return TD_OK;
 }
 
+static td_status find_op(compiler *c, const td_step_source *source, const td_op **op) {
+    for (const td_op *const *own = c->source->own_ops; own && *own; own++) {
+        *op = *own;
+        if (td_name_matches(source->op, (*own)->name)) return TD_OK;
+    }
+    int position;
+    TD_TRY(td_op_find(source->op, &(td_place){source->place, td_str("op"), 0}, &position, c->err));
+    *op = td_ops[position];
+    return TD_OK;
+}
+
 static td_status compile_steps(compiler *c) {
     for (size_t i = 0; i < c->source->step_count; i++) {
-        const td_step_source *source = &c->source->steps[i];
-        int position;
-        if (td_op_find(source->op, &(td_place){source->place, td_str("op"), 0}, &position, c->err) != TD_OK)
-            return td_error_prefix(c->err, "step %zu: ", i);
-        if (compile_step(c, i, td_ops[position]) != TD_OK) return td_fail_in_step(c->err, i, td_ops[position]->name);
+        const td_op *op;
+        if (find_op(c, &c->source->steps[i], &op) != TD_OK) return td_error_prefix(c->err, "step %zu: ", i);
+        if (compile_step(c, i, op) != TD_OK) return td_fail_in_step(c->err, i, op->name);
     }
     return TD_OK;
 }

@@ -29,7 +29,8 @@ typedef struct {
     const td_step_source *steps;
     size_t step_count;
     td_references outputs;
-    bool reused; /* so a step of constants alone is worth running now */
+    const td_op *const *own_ops; /* the caller's operators, found before the registry's. NULL, or ends with NULL */
+    bool reused;                 /* so a step of constants alone is worth running now */
 } td_pipeline_source;
 
 /* Each variable, constant and step output has a number, its slot. */

@@ -2,6 +2,10 @@
 #include "tests/support/random.h"
 #include "tests/support/testing.h"
 
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 enum { KIB = 1 << 10, MIB = 1 << 20, CACHE = MIB, LIMIT = 4 * MIB, TOTAL = 6 * MIB, THREE_MIB = 3 * MIB };
 
 static td_memory memory;
@@ -58,14 +62,52 @@ static void rewind_keeps_only_what_came_before(void **state) {
     assert_string_equal(kept, "kept");
 }
 
-static void work_stops_at_the_allowance_and_the_deadline(void **state) {
+static void count_destruction(void *count) {
+    ++*(int *)count;
+}
+
+static void resources_are_destroyed_once(void **state) {
     (void)state;
-    arena.work.allowance = 100;
-    assert_int_equal(td_arena_charge_bytes(&arena, 100, &err), TD_OK);
-    assert_int_equal(td_arena_charge_bytes(&arena, 1, &err), TD_DEFERRED);
-    arena.work.allowance = UINT64_MAX;
-    arena.work.deadline_ns = 0;
-    assert_int_equal(td_arena_charge_bytes(&arena, MIB, &err), TD_ERR_TIMEOUT);
+    int early = 0, late = 0, refused = 0;
+    assert_int_equal(td_arena_adopt(&arena, &early, count_destruction, KIB, &err), TD_OK);
+    td_arena mark = arena;
+    assert_int_equal(td_arena_adopt(&arena, &late, count_destruction, THREE_MIB, &err), TD_OK);
+    assert_int_equal(td_arena_adopt(&arena, &refused, count_destruction, THREE_MIB, &err), TD_ERR_TOO_LARGE);
+    assert_true(early == 0 && late == 0 && refused == 1);
+    td_arena_rewind(&arena, &mark);
+    assert_true(early == 0 && late == 1 && arena.used == mark.used);
+    td_arena_release(&arena);
+    assert_true(early == 1 && late == 1 && refused == 1);
+}
+
+static void reading_is_bounded_by_the_memory_limit(void **state) {
+    (void)state;
+    assert_int_equal(td_arena_charge_bytes(&arena, LIMIT, &err), TD_OK);
+    assert_int_equal(td_arena_charge_bytes(&arena, LIMIT + 1, &err), TD_ERR_TOO_LARGE);
+}
+
+static void *lock_the_cache_until(void *stop) {
+    while (!atomic_load((atomic_bool *)stop)) td_memory_trim(&memory);
+    return NULL;
+}
+
+static void the_child_of_a_fork_can_allocate(void **state) {
+    (void)state;
+    atomic_bool stop = false;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, lock_the_cache_until, &stop), 0);
+    int status = 0;
+    for (int i = 0; i < 20 && status == 0; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(30); /* ends a child that waits for the lock */
+            _exit(td_arena_alloc(&arena, MIB, 1, &err) ? 0 : 1);
+        }
+        if (child < 0 || waitpid(child, &status, 0) != child) status = -1;
+    }
+    stop = true;
+    pthread_join(thread, NULL);
+    assert_int_equal(status, 0);
 }
 
 static void random_use_keeps_contents_and_the_cache_bound(void **state) {
@@ -98,7 +140,9 @@ int main(void) {
         TEST(refuses_what_is_past_the_limit),
         TEST(is_busy_while_another_request_holds_the_memory),
         TEST(rewind_keeps_only_what_came_before),
-        TEST(work_stops_at_the_allowance_and_the_deadline),
+        TEST(resources_are_destroyed_once),
+        TEST(reading_is_bounded_by_the_memory_limit),
+        TEST(the_child_of_a_fork_can_allocate),
         TEST(random_use_keeps_contents_and_the_cache_bound),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,72 @@
+/* What the binder checks from a descriptor, shown on an operator that returns its float arg. */
+#include "tests/core/tensor/arena_fixture.h"
+#include "tests/support/trial.h"
+
+static td_status echo_infer(td_call *call) {
+    *call->out = (td_tensor){.dtype = TD_FLOAT64};
+    return TD_OK;
+}
+
+static td_status echo_run(td_call *call) {
+    TD_TRY(td_call_alloc(call, call->out));
+    *(double *)call->out->data = call->args[0].number;
+    return TD_OK;
+}
+
+static const td_op echo = {
+    .name = "Echo",
+    .inputs = (const td_input_spec[]){{"x", "", TD_ANY, .ranks = TD_RANK(1)}, {0}},
+    .args = (const td_arg_spec[]){{"alpha", "", TD_ARG_FLOAT, .fallback_number = 0.25}, {0}},
+    .outputs = (const td_output_spec[]){{"output", ""}, {0}},
+    .infer = echo_infer,
+    .run = echo_run,
+};
+
+static td_status run_echo(const char *inputs, const char *args, double *alpha) {
+    td_values outputs;
+    TD_TRY(td_run_op(&echo, values_from_json(td_str(inputs), &arena), values_from_json(td_str(args), &arena), &outputs,
+                     &arena, &err));
+    *alpha = *(const double *)outputs.items[0].tensor.data;
+    return TD_OK;
+}
+
+static void float_args_are_numbers(void **state) {
+    (void)state;
+    const struct {
+        const char *args;
+        double alpha;
+    } rows[] = {{"{}", 0.25}, {"{\"alpha\":0.1}", 0.1}, {"{\"alpha\":-3}", -3}};
+    double alpha = 0;
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        assert_int_equal(run_echo("{\"x\":[1]}", rows[i].args, &alpha), TD_OK);
+        assert_true(alpha == rows[i].alpha);
+    }
+    assert_int_equal(run_echo("{\"x\":[1]}", "{\"alpha\":null}", &alpha), TD_ERR_ARG);
+    assert_int_equal(run_echo("{\"x\":[1]}", "{\"alpha\":[1]}", &alpha), TD_ERR_ARG);
+}
+
+static void ranks_are_checked_as_soon_as_they_are_known(void **state) {
+    (void)state;
+    static const char *const message = "x must be a flat list, but has rank 2";
+    td_value x = {.tensor = td_type(TD_INT64, 2, false)};
+    td_given given = {&(td_given_input){.value = &x}, 1, .output_count = 1};
+    td_step step;
+    assert_int_equal(td_step_bind(&step, &echo, &given, &arena, &err), TD_ERR_SHAPE);
+    assert_string_equal(err.message, message);
+
+    x = (td_value){.tensor = td_type(TD_INT64, TD_UNKNOWN_RANK, false)};
+    assert_int_equal(td_step_bind(&step, &echo, &given, &arena, &err), TD_OK);
+    td_tensor matrix = {.dtype = TD_INT64, .rank = 2, .shape = {1, 1}, .data = &(int64_t){7}}, out[TD_MAX_OUTPUTS];
+    uint64_t misses;
+    err = (td_error){0};
+    assert_int_equal(td_step_call(&step, &matrix, out, &misses, &arena, &err), TD_ERR_SHAPE);
+    assert_string_equal(err.message, message);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(float_args_are_numbers),
+        ARENA_TEST(ranks_are_checked_as_soon_as_they_are_known),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,312 @@
+/* What every operator must do, checked from its descriptor alone. Each test is named "Operator: check". */
+#include "core/base/names.h"
+#include "core/op/registry.h"
+#include "tests/core/op/sample.h"
+
+#include <stdlib.h>
+
+enum { MEMORY = 1 << 30 };
+
+static td_arena arena; /* of the run under test */
+
+static void restart_arena(void) {
+    td_arena_release(&arena);
+    arena = td_arena_make(&memory, MEMORY);
+}
+
+/* The linker sends the library's polls and charges here; see tests/CMakeLists.txt. */
+static size_t polls, charges;
+static atomic_bool cancelled;
+static bool cancel_at_poll;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+td_status __real_td_work_poll(td_work *work, td_error *error);
+td_status __wrap_td_work_poll(td_work *work, td_error *error) {
+    polls++;
+    if (cancel_at_poll) cancelled = true;
+    return __real_td_work_poll(work, error);
+}
+
+td_status __real_td_work_charge(td_work *work, uint64_t units, td_error *error);
+td_status __wrap_td_work_charge(td_work *work, uint64_t units, td_error *error) {
+    charges++;
+    return __real_td_work_charge(work, units, error);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+static void assert_same_outputs(const td_op *op, td_values got, td_values wanted) {
+    assert_int_equal(got.count, wanted.count);
+    for (size_t i = 0; i < got.count; i++)
+        if (!same_tensor(&got.items[i].tensor, &wanted.items[i].tensor))
+            fail_msg("%s differs from that of a run alone", op->outputs[i].name);
+}
+
+/* Earlier steps make the inputs, so they are released once the operator has run. A later one overwrites all that is. */
+static td_status run_as_step(const sample *s, td_values *outputs) {
+    trial_pipeline trial = trial_start(&fixtures, s->input_count + 1);
+    td_reference inputs[TRIAL_MAX_INPUTS] = {0};
+    for (size_t i = 0; i < s->input_count; i++) {
+        if (!s->inputs[i].data) continue;
+        td_reference variable = trial_variable(&trial, &s->inputs[i]);
+        inputs[i] = TRIAL_STEP(&trial, &trial_copy, variable);
+    }
+    const td_reference *names = trial_step(&trial, s->op, inputs, s->input_count, values_from_json(s->args, &fixtures));
+    td_pipeline pipeline;
+    TD_TRY(trial_compile(&trial, (td_references){names, td_op_output_count(s->op)}, &pipeline, &err));
+    return td_pipeline_run(&pipeline, trial.tensors, outputs, NULL, &arena, &err);
+}
+
+typedef enum { KNOWS_VALUES, KNOWS_RANKS, KNOWS_DTYPES } knowledge;
+
+static td_status bind_knowing(const sample *s, knowledge known, td_step *step) {
+    td_value *values = td_arena_zeroed(&arena, TRIAL_MAX_INPUTS, sizeof *values, &err);
+    assert_non_null(values);
+    size_t count = inputs_of(s, values).count;
+    td_given_input named[TRIAL_MAX_INPUTS];
+    for (size_t i = 0; i < count; i++) {
+        td_tensor *x = &values[i].tensor;
+        if (known != KNOWS_VALUES) *x = td_type(x->dtype, known == KNOWS_RANKS ? x->rank : TD_UNKNOWN_RANK, x->ragged);
+        named[i] = (td_given_input){values[i].name, &values[i]};
+    }
+    td_given given = {named, count, values_from_json(s->args, &fixtures), td_op_output_count(s->op)};
+    return td_step_bind(step, s->op, &given, &arena, &err);
+}
+
+static bool has_type(const td_tensor *tensor, const td_tensor *type) {
+    if (tensor->dtype != type->dtype || tensor->ragged != type->ragged) return false;
+    if (type->rank == TD_UNKNOWN_RANK) return true;
+    for (int axis = 0; axis < type->rank; axis++)
+        if (type->shape[axis] != TD_UNKNOWN_SIZE && type->shape[axis] != tensor->shape[axis]) return false;
+    return tensor->rank == type->rank;
+}
+
+static void assert_infer_agrees(const sample *s, td_values outputs) {
+    for (knowledge known = KNOWS_VALUES; known <= KNOWS_DTYPES; known++) {
+        td_step step;
+        must(bind_knowing(s, known, &step));
+        for (size_t i = 0; i < outputs.count; i++) {
+            const td_tensor *got = &outputs.items[i].tensor, *type = &step.call.out[i];
+            if (!td_is_type(type)) fail_msg("infer gave %s data", s->op->outputs[i].name);
+            if (!has_type(got, type))
+                fail_msg("%s is %s %s, but infer said %s of rank %d%s", s->op->outputs[i].name,
+                         td_dtype_name(got->dtype), td_shape_text(got).text, td_dtype_name(type->dtype), type->rank,
+                         type->ragged ? ", ragged" : "");
+        }
+    }
+}
+
+static void assert_well_formed(const td_tensor *tensor) {
+    assert_non_null(tensor->data);
+    if (!tensor->ragged) return;
+    assert_int_equal(tensor->offsets[0], 0);
+    for (int64_t i = 0; i < tensor->batch; i++) assert_true(td_sequence_length(tensor, i) >= 0);
+    assert_int_equal(tensor->offsets[tensor->batch], tensor->shape[0]);
+}
+
+/* Either it is refused both alone and as a step, or both give the same tensors, of the types that `infer` gave. The two
+ * runs find different bytes in their memory, so an output that is not wholly written shows too. */
+static td_status check_sample(const sample *s) {
+    td_values alone, as_step;
+    scribble_on_cache(&memory, 0);
+    td_status status = run_alone(s, &alone, &fixtures);
+    if (status != TD_OK && !td_is_refusal(status)) fail_msg("%s", err.message);
+    scribble_on_cache(&memory, 0x5A);
+    restart_arena();
+    if (status != TD_OK) {
+        assert_true(td_is_refusal(run_as_step(s, &as_step)));
+        return status;
+    }
+    must(run_as_step(s, &as_step));
+    for (size_t i = 0; i < alone.count; i++) assert_well_formed(&alone.items[i].tensor);
+    assert_same_outputs(s->op, as_step, alone);
+    assert_infer_agrees(s, alone);
+    return TD_OK;
+}
+
+/* An arg, or an input given as one, with such a name would be taken by the URL's reader or by /v2. */
+static void assert_no_route_takes(const char *name) {
+    static const char *const taken[] = {
+        "op",       "args",    "layout",  "sequence_id",  "sequence_start", "sequence_end",     "classification",
+        "priority", "timeout", "headers", "content_type", "binary_data",    "binary_data_size", "binary_data_output",
+        NULL};
+    td_string text = td_str(name);
+    if (td_name_index(text, taken) >= 0 || td_starts_with(text, "triton_") || td_starts_with(text, "shared_memory_"))
+        fail_msg("a route takes the name %s for itself", name);
+}
+
+static void descriptor_is_sound(void **state) {
+    const td_op *op = *state;
+    assert_true(op->summary && op->details && op->reference && op->example && op->run);
+    assert_ptr_equal(td_ops[td_op_position(td_str(op->name))], op); /* no earlier name reads the same */
+    assert_in_range(td_op_output_count(op), 1, TD_MAX_OUTPUTS);
+    size_t input_count = td_op_input_count(op), indexed = 0;
+    for (size_t i = 0; i < input_count; i++) {
+        if (i > 0) assert_no_route_takes(op->inputs[i].name);
+        if (op->inputs[i].flags & TD_IN_VARIADIC) assert_int_equal(input_count, 1);
+        if (op->inputs[i].flags & TD_IN_INDEXED) indexed++;
+    }
+    assert_in_range(indexed, 0, 1); /* a call has one index */
+    for (size_t i = 0; i < td_op_arg_count(op); i++) {
+        assert_no_route_takes(op->args[i].name);
+        for (size_t j = 0; j < input_count; j++) assert_string_not_equal(op->args[i].name, op->inputs[j].name);
+    }
+}
+
+static void example_is_the_same_as_a_step(void **state) {
+    sample s = example_of(*state);
+    must(check_sample(&s));
+}
+
+static void large_outputs_outlive_their_step(void **state) {
+    sample s = large_sample(*state);
+    must(check_sample(&s));
+}
+
+static void empty_inputs_work_or_are_refused(void **state) {
+    sample s = scaled(*state, 0);
+    check_sample(&s);
+}
+
+static void ragged_inputs_work_or_are_refused(void **state) {
+    const sample dense = large_sample(*state);
+    sample all = dense;
+    for (size_t i = 0; i < dense.input_count; i++) {
+        sample one = dense;
+        if (!make_ragged(&one.inputs[i])) continue;
+        td_status status = check_sample(&one);
+        if (td_op_input(dense.op, i)->flags & TD_IN_RAGGED)
+            all.inputs[i] = one.inputs[i];
+        else
+            assert_int_equal(status, TD_ERR_SHAPE);
+    }
+    check_sample(&all);
+}
+
+/* Every allocation is charged as work. So an allowance of just what had been charged when one attempt failed makes the
+ * next attempt fail one allocation, or one other charge, later. */
+static void each_allocation_may_fail(void **state) {
+    sample s = example_of(*state);
+    td_values wanted, got;
+    must(run_alone(&s, &wanted, &fixtures));
+    for (uint64_t allowance = 0;; allowance = arena.work.charged) {
+        restart_arena();
+        arena.work.allowance = allowance;
+        td_status status = run_alone(&s, &got, &arena);
+        if (arena.work.charged <= allowance) {
+            must(status);
+            break;
+        }
+        assert_int_equal(status, TD_DEFERRED);
+    }
+    assert_same_outputs(s.op, got, wanted);
+}
+
+static td_status must_not_run(td_call *call) {
+    return td_fail(call->err, TD_ERR_INTERNAL, NULL, "it ran");
+}
+
+/* What the descriptor says that reading the inputs costs. */
+static uint64_t declared_work(const sample *s) {
+    uint64_t work = 0, most = 0;
+    for (size_t i = 0; i < s->input_count; i++) {
+        const td_tensor *x = &s->inputs[i];
+        if (!x->data || td_op_input(s->op, i)->flags & (TD_IN_TABLE | TD_IN_INDEXED)) continue;
+        work += td_tensor_bytes(x) + td_text_bytes(x) * (1 + (uint64_t)s->op->text_cost);
+        if (td_tensor_count(x) > most) most = td_tensor_count(x);
+    }
+    return work + most * s->op->cost;
+}
+
+static void large_run_is_charged_before_it_starts(void **state) {
+    sample s = large_sample(*state);
+    td_values outputs;
+    must(run_alone(&s, &outputs, &arena));
+    assert_true(arena.work.charged >= declared_work(&s));
+    assert_true(arena.work.charged >= td_tensor_count(&outputs.items[0].tensor) * s.op->cost);
+
+    td_op idle = *s.op;
+    idle.run = must_not_run;
+    s.op = &idle;
+    restart_arena();
+    arena.work.allowance = declared_work(&s);
+    assert_int_equal(run_alone(&s, &outputs, &arena), TD_DEFERRED);
+}
+
+/* Runs the sample, and returns how often it could have been stopped. */
+static size_t count_stops(const sample *s) {
+    td_values outputs;
+    td_value inputs[TRIAL_MAX_INPUTS];
+    td_values args = values_from_json(s->args, &fixtures);
+    restart_arena();
+    polls = charges = 0;
+    must(td_run_op(s->op, inputs_of(s, inputs), args, &outputs, &arena, &err));
+    return polls + charges;
+}
+
+static void large_run_can_be_stopped(void **state) {
+    const td_op *op = *state;
+    sample small = scaled(op, 1), large = scaled(op, 4 * (int64_t)REPEATS);
+    size_t small_stops = count_stops(&small), large_stops = count_stops(&large);
+    if ((op->cost || op->text_cost) && large_stops <= small_stops)
+        fail_msg("it declares that it is slower than a copy, but its loop never polls; see TD_FOR_TILES");
+    if (arena.work.charged < 64 << 10) return; /* it only makes a view, or reads a shape */
+    bool polls_in_its_loop = polls > 0;
+
+    td_values outputs;
+    restart_arena();
+    arena.work.deadline_ns = 0;
+    assert_int_equal(run_alone(&large, &outputs, &arena), TD_ERR_TIMEOUT);
+
+    restart_arena();
+    arena.work.cancelled = &cancelled;
+    cancelled = !polls_in_its_loop;
+    cancel_at_poll = true;
+    assert_int_equal(run_alone(&large, &outputs, &arena), TD_ERR_TIMEOUT);
+}
+
+static int start(void **state) {
+    (void)state;
+    td_memory_init(&memory, 4 * (size_t)MEMORY, MEMORY);
+    fixtures = td_arena_make(&memory, MEMORY);
+    arena = td_arena_make(&memory, MEMORY);
+    cancel_at_poll = false;
+    return 0;
+}
+
+static int finish(void **state) {
+    (void)state;
+    td_arena_release(&arena);
+    td_arena_release(&fixtures);
+    td_memory_trim(&memory);
+    return memory.in_use == 0 ? 0 : -1;
+}
+
+#define CHECK(name) cmocka_unit_test_setup_teardown(name, start, finish)
+
+/* With an argument, such as "Lookup*", runs only the tests whose names match. */
+int main(int argc, char **argv) {
+    const struct CMUnitTest checks[] = {
+        CHECK(descriptor_is_sound),
+        CHECK(example_is_the_same_as_a_step),
+        CHECK(large_outputs_outlive_their_step),
+        CHECK(empty_inputs_work_or_are_refused),
+        CHECK(ragged_inputs_work_or_are_refused),
+        CHECK(each_allocation_may_fail),
+        CHECK(large_run_is_charged_before_it_starts),
+        CHECK(large_run_can_be_stopped),
+    };
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
+    int failures = 0;
+    for (size_t op = 0; op < td_op_count; op++) {
+        struct CMUnitTest tests[COUNT(checks)];
+        td_phrase names[COUNT(checks)];
+        for (size_t i = 0; i < COUNT(checks); i++) {
+            names[i] = td_phrase_of("%s: %s", td_ops[op]->name, checks[i].name);
+            tests[i] = checks[i];
+            tests[i].name = names[i].text;
+            tests[i].initial_state = (void *)td_ops[op];
+        }
+        failures += cmocka_run_group_tests_name(td_ops[op]->name, tests, NULL, NULL);
+    }
+    return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+}
