@@ -1,3 +1,7 @@
+/* A typed input keeps its dtype. A bare one is read in the dtype that these rules give it:
+ * - The shared and partner inputs form a group. Its first typed member leads, and bare members take that dtype.
+ * - If all of the group are bare, their dtype is inferred from all their values together.
+ * - Any other input, and a member that may not have the leader's dtype, is inferred alone. */
 #include "core/bind/typing.h"
 
 typedef struct {
@@ -16,6 +20,11 @@ static unsigned list_flag(const typing *t, size_t input) {
     return td_op_input(t->op, input)->flags & TD_IN_LIST ? TD_READ_LIST : 0;
 }
 
+/* An input given among the args is read as leniently as an arg is. */
+static unsigned declared_flag(const typing *t, size_t input) {
+    return t->match->given_as_arg[input] ? TD_READ_DECLARED : 0;
+}
+
 static td_status read_input(const typing *t, size_t input, td_dtype dtype, unsigned flags) {
     return td_value_read(t->match->inputs[input], dtype, flags | list_flag(t, input), &t->readings[input], t->arena,
                          t->err);
@@ -25,19 +34,19 @@ static td_status read_alone(const typing *t, size_t input) {
     td_value *value = t->match->inputs[input];
     td_dtype_set allowed = td_op_input(t->op, input)->dtypes;
     td_dtype dtype = value->tensor.dtype;
-    unsigned flags = list_flag(t, input) | (t->match->given_as_arg[input] ? TD_READ_DECLARED : 0);
+    unsigned flags = list_flag(t, input) | declared_flag(t, input);
     if (value->bare) TD_TRY(td_values_infer(&value, 1, allowed, &dtype, &flags, t->arena, t->err));
     return read_input(t, input, dtype, flags);
 }
 
-static td_status read_beside(const typing *t, size_t input, td_dtype partner) {
+static td_status read_beside_leader(const typing *t, size_t input, td_dtype leading) {
     const td_input_spec *spec = td_op_input(t->op, input);
     const td_value *value = t->match->inputs[input];
-    if (!value->bare || !td_dtype_in(partner, spec->dtypes)) return read_alone(t, input);
-    td_status status = read_input(t, input, partner, t->match->given_as_arg[input] ? TD_READ_DECLARED : 0);
-    if (status == TD_ERR_VALUE && spec->flags & TD_IN_FRACTIONS && td_dtype_in(partner, TD_INTEGERS) &&
-        value->bare->has & TD_HAS_FLOAT)
-        return read_alone(t, input);
+    if (!value->bare || !td_dtype_in(leading, spec->dtypes)) return read_alone(t, input);
+
+    td_status status = read_input(t, input, leading, declared_flag(t, input));
+    bool floats_beside_integers = value->bare->has & TD_HAS_FLOAT && td_dtype_in(leading, TD_INTEGERS);
+    if (status == TD_ERR_VALUE && floats_beside_integers && spec->flags & TD_IN_FRACTIONS) return read_alone(t, input);
     return status;
 }
 
@@ -63,17 +72,11 @@ static td_status read_group_of_bare(const typing *t) {
     return TD_OK;
 }
 
-static td_status read_group(const typing *t) {
-    size_t count = t->match->input_count, leader = 0;
-    bool any = false;
-    for (; leader < count && (!is_grouped(t, leader) || t->match->inputs[leader]->bare); leader++)
-        any |= is_grouped(t, leader);
-    if (leader == count) return any ? read_group_of_bare(t) : TD_OK;
-
+static td_status read_group_with_leader(const typing *t, size_t leader) {
     td_dtype dtype = t->match->inputs[leader]->tensor.dtype;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < t->match->input_count; i++) {
         if (!is_grouped(t, i)) continue;
-        TD_TRY(read_beside(t, i, dtype));
+        TD_TRY(read_beside_leader(t, i, dtype));
         td_dtype own = t->readings[i]->tensor.dtype;
         if (own != dtype && td_op_input(t->op, i)->flags & TD_IN_SHARED)
             return td_fail(t->err, TD_ERR_DTYPE, t->match->places[i], "%s is %s but %s is %s; they must have one dtype",
@@ -83,6 +86,17 @@ static td_status read_group(const typing *t) {
     return TD_OK;
 }
 
+static td_status read_group(const typing *t) {
+    bool has_members = false;
+    for (size_t i = 0; i < t->match->input_count; i++) {
+        if (!is_grouped(t, i)) continue;
+        if (!t->match->inputs[i]->bare) return read_group_with_leader(t, i);
+        has_members = true;
+    }
+    return has_members ? read_group_of_bare(t) : TD_OK;
+}
+
+/* Of a typed input. A bare one is only ever read in a dtype that is allowed. */
 static td_status check_dtype(const typing *t, size_t input) {
     const td_value *value = t->match->inputs[input];
     td_dtype_set allowed = td_op_input(t->op, input)->dtypes;

@@ -1,14 +1,22 @@
 #include "core/bind/value.h"
 
+/* A typed value has one reading, which serves every use. */
+static td_reading *find_reading(const td_value *value, td_dtype dtype, unsigned flags) {
+    for (td_reading *reading = value->readings; reading; reading = reading->next)
+        if (!value->bare || (reading->tensor.dtype == dtype && reading->flags == flags)) return reading;
+    return NULL;
+}
+
 td_status td_value_read(td_value *value, td_dtype dtype, unsigned flags, td_reading **reading, td_arena *arena,
                         td_error *err) {
-    for (*reading = value->readings; *reading; *reading = (*reading)->next)
-        if (!value->bare || ((*reading)->tensor.dtype == dtype && (*reading)->flags == flags)) return TD_OK;
+    *reading = find_reading(value, dtype, flags);
+    if (*reading) return TD_OK;
 
     TD_NEW(td_reading, fresh, 1, arena, err);
     *fresh = (td_reading){.next = value->readings, .flags = flags, .tensor = value->tensor};
     if (value->bare) TD_TRY(value->bare->read(value, dtype, flags, &fresh->tensor, arena, err));
-    *reading = value->readings = fresh;
+    value->readings = fresh;
+    *reading = fresh;
     return TD_OK;
 }
 
@@ -17,24 +25,34 @@ static bool is_bare(const td_value *value) {
 }
 
 static const char *kind_name(unsigned has) {
-    return has & TD_HAS_STRING ? "strings" : has & TD_HAS_BOOL ? "booleans" : "numbers";
+    if (has & TD_HAS_STRING) return "strings";
+    return has & TD_HAS_BOOL ? "booleans" : "numbers";
 }
 
+static td_dtype natural_dtype(unsigned has) {
+    if (has & TD_HAS_STRING) return TD_STRING;
+    return has & TD_HAS_BOOL ? TD_BOOL : TD_FLOAT64;
+}
+
+/* Sets *has to all that the bare values are written with. Strings and booleans each mix with nothing but null. */
 static td_status join_kinds(td_value *const *values, size_t count, unsigned *has, td_error *err) {
     bool any_string = false;
-    for (size_t i = 0; i < count; i++) any_string |= is_bare(values[i]) && values[i]->bare->has & TD_HAS_STRING;
-    *has = 0;
+    for (size_t i = 0; i < count; i++)
+        if (is_bare(values[i]) && values[i]->bare->has & TD_HAS_STRING) any_string = true;
+
+    *has = 0; /* of the values before i, which do not mix */
     for (size_t i = 0; i < count; i++) {
         if (!is_bare(values[i])) continue;
-        unsigned own = any_string && values[i]->bare->is_text ? TD_HAS_STRING : values[i]->bare->has, before = *has;
-        *has |= own;
-        unsigned first = *has & TD_HAS_STRING ? TD_HAS_STRING : *has & TD_HAS_BOOL;
-        unsigned others = *has & ~(first | TD_HAS_NULL);
-        if (first && others)
+        const td_bare *bare = values[i]->bare;
+        unsigned before = *has;
+        *has |= any_string && bare->is_text ? TD_HAS_STRING : bare->has; /* beside strings, ?x=1 is a string too */
+        unsigned exclusive = *has & TD_HAS_STRING ? TD_HAS_STRING : *has & TD_HAS_BOOL;
+        unsigned others = *has & ~(exclusive | TD_HAS_NULL);
+        if (exclusive && others)
             return td_fail(err, TD_ERR_DTYPE, &values[i]->place,
                            "%s %s %s and %s; to convert, declare the dtype, as in {\"dtype\":\"float32\",\"data\":...}",
                            td_place_text(&values[i]->place).text, before ? "and the values before it mix" : "mixes",
-                           kind_name(first), kind_name(others));
+                           kind_name(exclusive), kind_name(others));
     }
     return TD_OK;
 }
@@ -69,11 +87,11 @@ td_status td_values_infer(td_value *const *values, size_t count, td_dtype_set al
     if (has == TD_HAS_INTEGER && td_dtype_in(TD_UINT64, allowed))
         return choose_integer(values, count, *flags, dtype, arena, err);
 
-    *dtype = has & TD_HAS_STRING ? TD_STRING : has & TD_HAS_BOOL ? TD_BOOL : TD_FLOAT64;
-    /* A dtype that is required gets its chance: reading then names the value that does not fit it. */
-    static const td_dtype required[] = {TD_FLOAT64, TD_INT64, TD_STRING, TD_BOOL};
-    for (size_t i = 0; i < sizeof required / sizeof *required && !td_dtype_in(*dtype, allowed); i++)
-        if (td_dtype_in(required[i], allowed)) *dtype = required[i];
+    /* If the natural dtype is not allowed, take one that is: reading then names the value that does not fit it. */
+    *dtype = natural_dtype(has);
+    static const td_dtype fallbacks[] = {TD_FLOAT64, TD_INT64, TD_STRING, TD_BOOL};
+    for (size_t i = 0; i < sizeof fallbacks / sizeof *fallbacks && !td_dtype_in(*dtype, allowed); i++)
+        if (td_dtype_in(fallbacks[i], allowed)) *dtype = fallbacks[i];
     return TD_OK;
 }
 

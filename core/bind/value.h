@@ -27,7 +27,7 @@ typedef struct td_reading {
     struct td_reading *next;
     unsigned flags;
     td_tensor tensor;
-    const td_index *index;
+    const td_index *index; /* of its keys, once a step has needed one */
 } td_reading;
 
 struct td_value {
@@ -36,7 +36,7 @@ struct td_value {
     td_tensor tensor; /* while bare, only its shape and lengths count */
     const td_bare *bare;
     td_reading *readings;
-    size_t slot; /* in a pipeline's run, if the tensor has no data before it */
+    size_t slot; /* where a pipeline's run keeps the tensor, if here it is only a type */
 };
 
 typedef struct {

@@ -1,3 +1,8 @@
+/* Open addressing with linear probing, at most half full, so every probe ends at an empty slot.
+ *
+ * A slot's first word is 0 if it is empty; otherwise 32 bits of the hash (the tag), above the key's position + 1. For
+ * integers a second word has the key itself, so a look-up touches only the table. For strings the tag spares most
+ * comparisons of text. The inlined functions take `text` as a constant, and so are compiled once for each kind. */
 #include "core/tensor/index.h"
 
 #include "core/base/fingerprint.h"
@@ -17,13 +22,15 @@ __attribute__((constructor)) static void choose_seed(void) {
     if (getrandom(&seed, sizeof seed, 0) < 0) seed = td_now_ns();
 }
 
+/* Mixes: each bit of the result depends on most bits of both factors. */
 static uint64_t fold(uint64_t a, uint64_t b) {
     unsigned __int128 product = (unsigned __int128)a * b;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* The rest is written for `text` known at compile time. A slot is one word for strings; for integers the key follows.
- */
+TD_INLINE size_t slot_words(bool text) {
+    return text ? 1 : 2;
+}
 
 static const td_string *strings_of(const td_tensor *keys) {
     return keys->data;
@@ -37,10 +44,11 @@ typedef struct {
 } lookup;
 
 TD_INLINE uint64_t *next_slot(const td_index *index, uint64_t *slot, bool text) {
-    slot += text ? 1 : 2;
+    slot += slot_words(text);
     return slot == index->end ? index->slots : slot;
 }
 
+/* -1 for an empty slot. */
 static int64_t position_in(const uint64_t *slot) {
     return (int64_t)(uint32_t)*slot - 1;
 }
@@ -55,15 +63,21 @@ TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, b
     uint64_t value =
         text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
     uint64_t hash = fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
-    uint64_t *slot = index->slots + (size_t)((unsigned __int128)hash * index->capacity >> 64) * (text ? 1 : 2);
+    /* hash / 2^64 is a fraction, so its product with the capacity picks a slot with no division. That uses the high
+     * bits, and leaves the low ones for the tag. */
+    size_t home = (size_t)((unsigned __int128)hash * index->capacity >> 64);
+    uint64_t *slot = index->slots + home * slot_words(text);
     prefetch_32(slot);
     return (lookup){value, hash << 32, slot};
 }
 
 /* Moves to the first slot that is empty or may hold the key. */
 TD_INLINE void skip_others(const td_index *index, lookup *l, bool text) {
-    while ((*l->slot != 0) & (text ? (*l->slot ^ l->tag) >> 32 != 0 : l->slot[1] != l->value))
-        l->slot = next_slot(index, l->slot, text);
+    for (;; l->slot = next_slot(index, l->slot, text)) {
+        bool taken = *l->slot != 0;
+        bool differs = text ? (*l->slot ^ l->tag) >> 32 != 0 : l->slot[1] != l->value;
+        if (!(taken & differs)) return; /* one branch, not two: hits and misses then predict alike */
+    }
 }
 
 /* Moves to the slot that holds the key, or the empty one where it would go. */
@@ -75,10 +89,16 @@ TD_INLINE void settle(const td_index *index, lookup *l, const td_tensor *keys, s
     }
 }
 
+/* Starts the look-ups of the next keys, so that their slots load together. Returns how many. */
 TD_INLINE size_t start_batch(const td_index *index, const td_tensor *keys, size_t first, lookup *batch, bool text) {
     size_t left = td_tensor_count(keys) - first, count = left < BATCH ? left : BATCH;
     for (size_t i = 0; i < count; i++) batch[i] = start(index, keys, first + i, text);
     return count;
+}
+
+/* Going forward, and round the end of the table if need be. */
+static ptrdiff_t words_between(const td_index *index, const uint64_t *from, const uint64_t *to) {
+    return to >= from ? to - from : (index->end - from) + (to - index->slots);
 }
 
 TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td_error *err) {
@@ -92,7 +112,7 @@ TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td
                 *repeated = (int64_t)(first + i);
                 return TD_OK;
             }
-            if (l.slot - batch[i].slot + (l.slot < batch[i].slot ? index->end - index->slots : 0) > LONGEST_PROBE)
+            if (words_between(index, batch[i].slot, l.slot) > LONGEST_PROBE)
                 return td_fail(err, TD_ERR_VALUE, NULL, "too many keys have the same hash to be indexed");
             l.slot[0] = l.tag | (first + i + 1);
             if (!text) l.slot[1] = l.value;
@@ -105,7 +125,7 @@ td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeat
     if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
     TD_TRY(td_arena_charge_bytes(arena, td_text_bytes(keys), err));
     bool text = keys->dtype == TD_STRING;
-    size_t words = text ? capacity : 2 * capacity;
+    size_t words = capacity * slot_words(text);
     TD_NEW(uint64_t, slots, words, arena, err);
     *index = (td_index){*keys, slots, slots + words, capacity};
     *repeated = -1;
@@ -125,20 +145,27 @@ int64_t td_index_find(const td_index *index, td_string key) {
     return position_in(l.slot);
 }
 
+/* For an empty slot, any entry will do to prefetch. */
+static int64_t position_or_first(const uint64_t *slot) {
+    int64_t position = position_in(slot);
+    return position < 0 ? 0 : position;
+}
+
 /* A string misses the cache at its slot, its entry and the entry's text; each pass prefetches for the next. */
 static void prefetch_strings(const td_index *index, lookup *batch, size_t count) {
     const td_string *entries = strings_of(&index->keys);
     if (!td_tensor_count(&index->keys)) return;
     for (size_t i = 0; i < count; i++) {
         skip_others(index, &batch[i], true);
-        __builtin_prefetch(&entries[position_in(batch[i].slot) + !*batch[i].slot]);
+        __builtin_prefetch(&entries[position_or_first(batch[i].slot)]);
     }
-    for (size_t i = 0; i < count; i++) prefetch_32(entries[position_in(batch[i].slot) + !*batch[i].slot].bytes);
+    for (size_t i = 0; i < count; i++) prefetch_32(entries[position_or_first(batch[i].slot)].bytes);
 }
 
 TD_INLINE void find_all(const td_index *index, const td_tensor *keys, int64_t *positions, bool text) {
     /* The same bits are different numbers if only one side is uint64 and the top one is set. */
-    uint64_t foreign = (uint64_t)((keys->dtype == TD_UINT64) != (index->keys.dtype == TD_UINT64)) << 63;
+    bool signs_differ = (keys->dtype == TD_UINT64) != (index->keys.dtype == TD_UINT64);
+    uint64_t foreign = signs_differ ? UINT64_C(1) << 63 : 0;
     lookup batch[BATCH];
     for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
         size_t count = start_batch(index, keys, first, batch, text);

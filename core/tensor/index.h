@@ -6,8 +6,8 @@
 
 typedef struct {
     td_tensor keys;
-    uint64_t *slots, *end; /* 32 bits of the hash, then the position + 1; 0 is empty */
-    size_t capacity;
+    uint64_t *slots, *end;
+    size_t capacity; /* in slots */
 } td_index;
 
 /* Sets *repeated to the position of the first key that came before, and then stops; else to -1. */
