@@ -4,13 +4,14 @@ import argparse
 import sys
 from pathlib import Path
 
+from bench import compare
 from bench.publish.page import publish
 from bench.report import describe_machine
 from bench.sections import SECTIONS, run_section
 from bench.settings import BenchError, Settings
 
 
-def parse_arguments() -> tuple[list[str], Settings, bool]:
+def parse_arguments() -> tuple[list[str], Settings, bool, Path | None]:
     parser = argparse.ArgumentParser(prog="scripts/bench", description="Measures tensord against its peers.")
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--rounds", type=int, default=7, help="interleaved rounds (default: %(default)s)")
@@ -18,6 +19,7 @@ def parse_arguments() -> tuple[list[str], Settings, bool]:
     parser.add_argument("--only", default="", metavar="TEXT", help="only the cases with this in their name")
     parser.add_argument("--publish", action="store_true", help="then rewrite docs/performance.md and its chart")
     parser.add_argument("--publish-saved", action="store_true", help="the same from the saved results, with no run")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="compare only with the tensord built in DIR")
     parser.add_argument("--build-dir", type=Path, default=Path("build"), help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     for section in arguments.sections:
@@ -29,7 +31,7 @@ def parse_arguments() -> tuple[list[str], Settings, bool]:
         parser.error("--publish takes whole sections, so it cannot go with --only")
     settings = Settings(arguments.build_dir.resolve(), arguments.rounds, arguments.isa, arguments.only)
     sections = [] if arguments.publish_saved else arguments.sections or list(SECTIONS)
-    return sections, settings, arguments.publish or arguments.publish_saved
+    return sections, settings, arguments.publish or arguments.publish_saved, arguments.against
 
 
 def measure(sections: list[str], settings: Settings) -> None:
@@ -41,9 +43,12 @@ def measure(sections: list[str], settings: Settings) -> None:
 
 
 def main() -> None:
-    sections, settings, publishing = parse_arguments()
+    sections, settings, publishing, other_build = parse_arguments()
     try:
-        if sections:
+        if other_build:
+            for result in compare.run(settings, other_build.resolve()):
+                print(result, flush=True)
+        elif sections:
             measure(sections, settings)
         if publishing:
             publish(settings)
