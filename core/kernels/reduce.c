@@ -8,6 +8,7 @@
 enum {
     TILE = 1 << 14, /* elements between two calls of `proceed` */
     LANES = 32,     /* extremes that are sought side by side in one column */
+    NARROW_SUM = 4, /* up to so many columns are quicker summed one by one, in a register, than a row at a time */
 };
 
 /* Folds `length` rows, at least one, into `row`: from nothing if `fresh`, and otherwise from what it holds. */
@@ -41,30 +42,32 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
         return (value < td_load_##name(so_far)) | (isnan(value) != 0) ? next : so_far;                                 \
     }
 
-/* Rows of one element. The compiler vectorises this for integers, whose order does not matter. */
+/* Folds one column in a register. With a stride of 1 this vectorises for integers, whose order does not matter. */
 #define DEFINE_COLUMN_IN_ORDER(name, dtype, step)                                                                      \
-    TD_INLINE td_stored_##name step##_column_##name(td_stored_##name so_far, const td_stored_##name *x,                \
-                                                    size_t length) {                                                   \
-        for (size_t i = 0; i < length; i++) so_far = step##_##name(so_far, x[i]);                                      \
+    TD_INLINE td_stored_##name step##_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length, \
+                                                    size_t stride) {                                                   \
+        for (size_t i = 0; i < length; i++) so_far = step##_##name(so_far, x[i * stride]);                             \
         return so_far;                                                                                                 \
     }
 
 /* Each addition waits for the one before, so the care for two NaNs is taken only once there has been one. */
 #define DEFINE_FLOAT_SUM_COLUMN(name, ...)                                                                             \
-    TD_INLINE td_stored_##name sum_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length) {  \
+    TD_INLINE td_stored_##name sum_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length,    \
+                                                 size_t stride) {                                                      \
         td_stored_##name total = so_far;                                                                               \
-        for (size_t i = 0; i < length; i++) total = td_store_##name(td_load_##name(total) + td_load_##name(x[i]));     \
+        for (size_t i = 0; i < length; i++)                                                                            \
+            total = td_store_##name(td_load_##name(total) + td_load_##name(x[i * stride]));                            \
         if (!isnan(td_load_##name(total))) return total;                                                               \
-        for (size_t i = 0; i < length; i++) so_far = sum_##name(so_far, x[i]);                                         \
+        for (size_t i = 0; i < length; i++) so_far = sum_##name(so_far, x[i * stride]);                                \
         return so_far;                                                                                                 \
     }
 
 /* For the extreme of floats, order matters only among NaNs and between 0 and -0. So lane j takes every element whose
  * position is j modulo LANES, and if the best of the lanes is a NaN or a zero, a search finds the one that counts. */
 #define DEFINE_COLUMN_IN_LANES(name, dtype, step)                                                                      \
-    TD_INLINE td_stored_##name step##_column_##name(td_stored_##name so_far, const td_stored_##name *x,                \
-                                                    size_t length) {                                                   \
-        size_t whole = length < 2 * LANES ? 0 : length - length % LANES;                                               \
+    TD_INLINE td_stored_##name step##_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length, \
+                                                    size_t stride) {                                                   \
+        size_t whole = stride > 1 || length / LANES < 2 ? 0 : length - length % LANES;                                 \
         if (whole > 0) {                                                                                               \
             td_stored_##name lanes[LANES], best = x[0];                                                                \
             memcpy(lanes, x, sizeof lanes);                                                                            \
@@ -82,33 +85,42 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
             }                                                                                                          \
             so_far = step##_##name(so_far, best);                                                                      \
         }                                                                                                              \
-        for (size_t i = whole; i < length; i++) so_far = step##_##name(so_far, x[i]);                                  \
+        for (size_t i = whole; i < length; i++) so_far = step##_##name(so_far, x[i * stride]);                         \
         return so_far;                                                                                                 \
     }
 
 /* `start` is what a fresh fold has before its first row, for column j of x. After i rows, out[j] is the fold of the
  * first i elements of column j; the columns are independent, which is what vectorises. */
-#define DEFINE_FOLD_FOR_ISA(function, attributes, name, step, start)                                                   \
+#define DEFINE_FOLD_FOR_ISA(function, attributes, name, step, start, narrow)                                           \
     attributes static void function(void *restrict row, const void *restrict rows, size_t length, size_t width,        \
                                     bool fresh) {                                                                      \
         td_stored_##name *out = row;                                                                                   \
         const td_stored_##name *x = rows;                                                                              \
         if (width == 1) {                                                                                              \
             const size_t j = 0;                                                                                        \
-            out[j] = step##_column_##name(fresh ? start : out[j], x, length);                                          \
+            out[j] = step##_column_##name(fresh ? start : out[j], x, length, 1);                                       \
+            return;                                                                                                    \
+        }                                                                                                              \
+        if (width <= (narrow)) {                                                                                       \
+            for (size_t j = 0; j < width; j++)                                                                         \
+                out[j] = step##_column_##name(fresh ? start : out[j], x + j, length, width);                           \
             return;                                                                                                    \
         }                                                                                                              \
         if (fresh)                                                                                                     \
-            for (size_t j = 0; j < width; j++) out[j] = step##_##name(start, x[j]);                                    \
-        for (size_t i = fresh ? 1 : 0; i < length; i++)                                                                \
+            for (size_t j = 0; j < width; j++) out[j] = start;                                                         \
+        size_t i = 0;                                                                                                  \
+        for (; i + 1 < length; i += 2) /* two rows for each load and store of `out` */                                 \
+            for (size_t j = 0; j < width; j++)                                                                         \
+                out[j] = step##_##name(step##_##name(out[j], x[i * width + j]), x[(i + 1) * width + j]);               \
+        if (i < length)                                                                                                \
             for (size_t j = 0; j < width; j++) out[j] = step##_##name(out[j], x[i * width + j]);                       \
     }
 
 /* An extreme starts from the first row, as meeting it twice changes nothing. */
 #define DEFINE_FOLDS(name, ...)                                                                                        \
-    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_sum_##name, name, sum, 0)                                                \
-    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_max_##name, name, max, x[j])                                             \
-    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_min_##name, name, min, x[j])
+    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_sum_##name, name, sum, 0, NARROW_SUM)                                    \
+    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_max_##name, name, max, x[j], 1)                                          \
+    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_min_##name, name, min, x[j], 1)
 
 #define DEFINE_DIVIDE_FOR_ISA(function, attributes, name)                                                              \
     attributes static void function(void *row, size_t width, size_t length, td_reducer reducer) {                      \

@@ -96,8 +96,17 @@ static void merge_axes(walk *w) {
     for (size_t i = 0; i < w->operand_count; i++) w->operands[i].view.rank = merged;
 }
 
+/* Makes `count` copies in all of the first `bytes`. Those written so far are copied whole, so they double each turn. */
+static void repeat_first(char *tile, size_t bytes, size_t count) {
+    size_t end = bytes * count;
+    for (size_t written = bytes; written < end; written *= 2) {
+        size_t left = end - written;
+        memcpy(tile + written, tile, left < written ? left : written);
+    }
+}
+
 /* An operand's elements for `steps` steps along `axis` from `position`, side by side. */
-static const void *fetch(operand *x, size_t position, int axis, size_t steps) {
+static const void *fetch(operand *x, size_t position, int axis, size_t steps, size_t step_size) {
     const char *from = x->data + element_at(x, position) * x->width;
     /* Only the last tile along the axis is shorter, and none starts where another one does unless it repeats it. */
     if (from == x->tiled_from) return x->tile;
@@ -107,8 +116,10 @@ static const void *fetch(operand *x, size_t position, int axis, size_t steps) {
 
     td_strided part = x->view;
     for (int i = 0; i < axis; i++) part.shape[i] = 1;
-    part.shape[axis] = (int64_t)steps;
+    bool steps_are_alike = part.strides[axis] == 0;
+    part.shape[axis] = steps_are_alike ? 1 : (int64_t)steps;
     td_copy_strided(x->tile, from, x->width, &part);
+    if (steps_are_alike) repeat_first(x->tile, step_size * x->width, steps);
     x->tiled_from = from;
     return x->tile;
 }
@@ -126,13 +137,18 @@ static td_status walk_axes(walk *w) {
     for (size_t position = 0, step = 0; position < w->total;) {
         size_t steps = extent - step < most_steps ? extent - step : most_steps;
         const void *runs[TD_MAX_OPERANDS] = {0};
-        for (size_t i = 0; i < w->operand_count; i++) runs[i] = fetch(&w->operands[i], position, axis, steps);
+        for (size_t i = 0; i < w->operand_count; i++)
+            runs[i] = fetch(&w->operands[i], position, axis, steps, step_size);
         TD_TRY(run_tile(w, position, runs, steps * step_size));
         position += steps * step_size;
         step += steps;
         if (step == extent) step = 0;
     }
     return TD_OK;
+}
+
+static const td_tensor *operand_or_first(const td_tensor *const *operands, size_t i) {
+    return i > 0 && operands[i] ? operands[i] : operands[0];
 }
 
 td_status td_broadcast_fill(td_call *call, td_map map, const td_tensor *result,
@@ -153,7 +169,7 @@ td_status td_broadcast_fill(td_call *call, td_map map, const td_tensor *result,
     bool one_axis = true;
     w.scalars = w.operand_count > 1;
     for (size_t i = 0; i < w.operand_count; i++) {
-        const td_tensor *tensor = operands[i] ? operands[i] : operands[0];
+        const td_tensor *tensor = operand_or_first(operands, i);
         operand *x = &w.operands[i];
         size_t count = td_tensor_count(tensor);
         x->data = tensor->data;
@@ -170,7 +186,7 @@ td_status td_broadcast_fill(td_call *call, td_map map, const td_tensor *result,
     if (one_axis) return walk_one_axis(&w);
 
     for (size_t i = 0; i < w.operand_count; i++)
-        w.operands[i].view = td_broadcast_view(result, operands[i] ? operands[i] : operands[0]);
+        w.operands[i].view = td_broadcast_view(result, operand_or_first(operands, i));
     return walk_axes(&w);
 }
 
