@@ -1,5 +1,6 @@
 #include "core/base/number.h"
 #include "core/op/tiles.h"
+#include "core/ops/text/trimmed.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -16,12 +17,6 @@ static const uint8_t digits[256] = {
     ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
     ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
 };
-
-/* Most fields have nothing to trim, and are spared the call. */
-static inline td_string trimmed(td_string text) {
-    bool padded = text.size > 0 && (td_is_space(text.bytes[0]) || td_is_space(text.bytes[text.size - 1]));
-    return padded ? td_trim(text) : text;
-}
 
 static inline uint64_t in_every_byte(unsigned byte) {
     return 0x0101010101010101ULL * byte;
@@ -61,8 +56,9 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
     if (base == 16 && text.size == 8 && parse_eight_hex(text.bytes, value))
         return (uint64_t)*value > most ? OUT_OF_RANGE : PARSED;
     const char *at = text.bytes, *end = at + text.size;
-    bool negative = *at == '-';
-    at += negative || *at == '+' ? 1 : 0;
+    /* Signs come unpredictably, so they are counted and not branched on. */
+    uint64_t minus_signs = *at == '-' ? 1 : 0, plus_signs = *at == '+' ? 1 : 0;
+    at += minus_signs + plus_signs;
     if (base == 16 && end - at > 2 && (at[1] == 'x' || at[1] == 'X') && at[0] == '0') at += 2;
     if (at == end) return MALFORMED;
 
@@ -76,9 +72,9 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
         if (digit >= base) return MALFORMED;
         magnitude = magnitude * base + digit;
     }
-    uint64_t largest = most + (negative ? 1 : 0);
-    if (too_long || magnitude > largest) return OUT_OF_RANGE;
-    *value = (int64_t)(negative ? 0 - magnitude : magnitude);
+    if (too_long || magnitude > most + minus_signs) return OUT_OF_RANGE;
+    uint64_t sign = 1 - 2 * minus_signs;
+    *value = (int64_t)(sign * magnitude);
     return PARSED;
 }
 
@@ -116,7 +112,7 @@ TD_INLINE td_status parse_integers(td_call *call, td_tile tile, unsigned base) {
     bool narrow = call->out->dtype == TD_INT32;
     void *out = call->out->data;
     for (size_t i = tile.first; i < tile.end; i++) {
-        td_string text = trimmed(fields[i]);
+        td_string text = td_trimmed(fields[i]);
         int64_t value = if_empty;
         outcome result = text.size ? parse_integer(text, base, narrow ? INT32_MAX : INT64_MAX, &value) : empty;
         if (result != PARSED) return refuse(call, i, result);
@@ -135,7 +131,7 @@ static td_status parse_floats(td_call *call, td_tile tile) {
     size_t width = td_dtype_size(dtype);
     char *out = (char *)call->out->data + tile.first * width;
     for (size_t i = tile.first; i < tile.end; i++, out += width) {
-        td_string text = trimmed(fields[i]);
+        td_string text = td_trimmed(fields[i]);
         outcome result = text.size ? parse_float(text, dtype, out) : EMPTY;
         if (result == EMPTY && fallback->given)
             memcpy(out, fallback->tensor.data, width);
@@ -156,12 +152,19 @@ static td_status parse_number_infer(td_call *call) {
     return TD_OK;
 }
 
+/* A long float is slow to round, so its tiles are bounded by their text. An integer is read as fast as it is copied. */
 static td_status parse_number_run(td_call *call) {
-    TD_TRY(td_call_alloc_like(call, call->in[X]));
-    TD_FOR_TILES_OF(tile, call->in[X], call) {
-        if (td_dtype_in(call->out->dtype, TD_FLOATS))
+    const td_tensor *x = call->in[X];
+    TD_TRY(td_call_alloc_like(call, x));
+    if (td_dtype_in(call->out->dtype, TD_FLOATS)) {
+        TD_FOR_TILES_OF(tile, x, call) {
             TD_TRY(parse_floats(call, tile));
-        else if (call->args[BASE].integer == 16)
+        }
+        return TD_OK;
+    }
+    size_t count = td_tensor_count(x);
+    TD_FOR_TILES(tile, count, call) {
+        if (call->args[BASE].integer == 16)
             TD_TRY(parse_integers(call, tile, 16));
         else
             TD_TRY(parse_integers(call, tile, 10));

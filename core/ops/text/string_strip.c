@@ -1,4 +1,5 @@
 #include "core/op/tiles.h"
+#include "core/ops/text/trimmed.h"
 
 static td_status string_strip_run(td_call *call) {
     const td_tensor *x = call->in[0];
@@ -6,7 +7,7 @@ static td_status string_strip_run(td_call *call) {
     const td_string *strings = x->data;
     td_string *stripped = call->out->data;
     TD_FOR_TILES_OF(tile, x, call) {
-        for (size_t i = tile.first; i < tile.end; i++) stripped[i] = td_trim(strings[i]);
+        for (size_t i = tile.first; i < tile.end; i++) stripped[i] = td_trimmed(strings[i]);
     }
     return TD_OK;
 }

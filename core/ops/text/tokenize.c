@@ -1,4 +1,4 @@
-#include "core/op/tiles.h"
+#include "core/op/op.h"
 #include "core/tensor/ragged_builder.h"
 
 #include <endian.h>
@@ -6,6 +6,7 @@
 enum { X };
 enum { DELIMITER };
 enum { STRETCH = 256 << 10 }; /* bytes of one string between polls */
+enum { SHORT_LINE = 256 };
 enum { SEARCH_NS = 15 };
 
 /* Words lie between runs of white space, fields between single bytes, and parts between longer delimiters. For each,
@@ -36,7 +37,7 @@ static td_string *write_words(td_string text, td_string *pieces) {
     }
 }
 
-static size_t count_fields(td_string text, char delimiter) {
+TD_INLINE size_t count_fields(td_string text, char delimiter) {
     size_t count = 1;
     for (size_t i = 0; i < text.size; i++)
         if (text.bytes[i] == delimiter) count++;
@@ -57,7 +58,7 @@ static uint64_t matches_in_word(const char *at, char byte) {
 
 /* Fields are mostly too short to repay a call of memchr each. All before `start` is written, and there is no delimiter
  * between `start` and `at`. */
-static td_string *write_fields(td_string text, char delimiter, td_string *pieces) {
+TD_INLINE td_string *write_fields(td_string text, char delimiter, td_string *pieces) {
     const char *at = text.bytes, *start = at, *end = at + text.size;
     for (; end - at >= 8; at += 8) {
         uint64_t matches = matches_in_word(at, delimiter);
@@ -105,7 +106,7 @@ static td_status write_parts(td_call *call, td_string text, td_string delimiter,
 
 /* Cuts long text at the first separator past STRETCH bytes, and leaves what follows it in `text`. The words or fields
  * of the stretch and then of the rest are those of the whole. False if there is nowhere to cut. */
-TD_INLINE bool cut_stretch(td_string *text, td_string delimiter, td_string *stretch) {
+static bool cut_stretch(td_string *text, td_string delimiter, td_string *stretch) {
     for (size_t i = STRETCH; i < text->size; i++) {
         bool separates = delimiter.size == 0 ? td_is_space(text->bytes[i]) : text->bytes[i] == delimiter.bytes[0];
         if (!separates) continue;
@@ -127,6 +128,7 @@ TD_INLINE td_string *write_stretch(td_string text, td_string delimiter, td_strin
 }
 
 static td_status count_pieces(td_call *call, td_string text, td_string delimiter, size_t *count) {
+    TD_TRY(td_call_progress(call, text.size));
     if (delimiter.size > 1) return count_parts(call, text, delimiter, count);
     *count = 0;
     for (td_string stretch; cut_stretch(&text, delimiter, &stretch);) {
@@ -138,6 +140,7 @@ static td_status count_pieces(td_call *call, td_string text, td_string delimiter
 }
 
 static td_status write_pieces(td_call *call, td_string text, td_string delimiter, td_string *pieces) {
+    TD_TRY(td_call_progress(call, text.size));
     if (delimiter.size > 1) return write_parts(call, text, delimiter, pieces);
     for (td_string stretch; cut_stretch(&text, delimiter, &stretch);) {
         pieces = write_stretch(stretch, delimiter, pieces);
@@ -152,29 +155,49 @@ static td_status tokenize_infer(td_call *call) {
     return TD_OK;
 }
 
-static td_status tokenize_run(td_call *call) {
-    const td_tensor *x = call->in[X];
-    const td_string *lines = x->data;
-    const td_arg *arg = &call->args[DELIMITER];
-    td_string delimiter = arg->given ? *(const td_string *)arg->tensor.data : td_str("");
+/* Such a line is one stretch, and a tile of them needs no poll inside it. */
+TD_INLINE bool is_quick(td_string line, td_string delimiter) {
+    return delimiter.size <= 1 && line.size < SHORT_LINE;
+}
 
+TD_INLINE td_status split_lines(td_call *call, td_string delimiter) {
+    const td_string *lines = call->in[X]->data;
+    size_t batch = td_tensor_count(call->in[X]);
     td_ragged_builder rows;
-    TD_TRY(td_ragged_start(&rows, TD_STRING, x->shape[0], call->arena, call->err));
-    TD_FOR_TILES_OF(tile, x, call) {
+    TD_TRY(td_ragged_start(&rows, TD_STRING, (int64_t)batch, call->arena, call->err));
+    TD_FOR_TILES(tile, batch, call) {
         for (size_t row = tile.first; row < tile.end; row++) {
             size_t count;
-            TD_TRY(count_pieces(call, lines[row], delimiter, &count));
+            if (is_quick(lines[row], delimiter))
+                count = count_stretch(lines[row], delimiter);
+            else
+                TD_TRY(count_pieces(call, lines[row], delimiter, &count));
             td_ragged_declare_row(&rows, count);
         }
     }
     TD_TRY(td_ragged_allocate(&rows, call->out));
     td_string *pieces = call->out->data;
     const int64_t *offsets = call->out->offsets;
-    TD_FOR_TILES_OF(tile, x, call) {
-        for (size_t row = tile.first; row < tile.end; row++)
-            TD_TRY(write_pieces(call, lines[row], delimiter, pieces + offsets[row]));
+    TD_FOR_TILES(tile, batch, call) {
+        for (size_t row = tile.first; row < tile.end; row++) {
+            if (is_quick(lines[row], delimiter))
+                write_stretch(lines[row], delimiter, pieces + offsets[row]);
+            else
+                TD_TRY(write_pieces(call, lines[row], delimiter, pieces + offsets[row]));
+        }
     }
     return TD_OK;
+}
+
+/* Where the delimiter's size is a constant, the loops have no choice left to make for each line. */
+static td_status tokenize_run(td_call *call) {
+    const td_arg *arg = &call->args[DELIMITER];
+    td_string delimiter = arg->given ? *(const td_string *)arg->tensor.data : td_str("");
+    switch (delimiter.size) {
+    case 0: return split_lines(call, td_str(""));
+    case 1: return split_lines(call, (td_string){delimiter.bytes, 1});
+    default: return split_lines(call, delimiter);
+    }
 }
 
 const td_op td_op_tokenize = {
