@@ -122,10 +122,6 @@ void *td_arena_zeroed(td_arena *arena, size_t count, size_t item_size, td_error 
     return bytes ? memset(bytes, 0, count * item_size) : NULL;
 }
 
-void td_arena_free(td_arena *arena, void *bytes, size_t size) {
-    if (size >= OWN_BLOCK_FROM) td_arena_drop(arena, (td_block *)((char *)bytes - offsetof(td_block, bytes)));
-}
-
 td_status td_arena_adopt(td_arena *arena, void *object, void (*destroy)(void *), size_t bytes, td_error *err) {
     td_resource *resource = allocate(arena, sizeof *resource, err);
     if (!resource || charge_memory(arena, bytes, err) != TD_OK) {

@@ -28,9 +28,6 @@ void td_arena_rewind(td_arena *arena, const td_arena *mark);
 void *td_arena_alloc(td_arena *arena, size_t count, size_t item_size, td_error *err);
 void *td_arena_zeroed(td_arena *arena, size_t count, size_t item_size, td_error *err);
 
-/* Gives back early an allocation of exactly `size` bytes. A small one shares its block, and so stays. */
-void td_arena_free(td_arena *arena, void *bytes, size_t size);
-
 /* Room for the bytes of strings. After a step, it lasts for as long as a live tensor's strings point into it. */
 static inline char *td_arena_alloc_text(td_arena *arena, size_t size, td_error *err) {
     return td_arena_alloc(arena, size, 1, err);
