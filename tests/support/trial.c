@@ -88,7 +88,7 @@ const td_reference *trial_step(trial_pipeline *trial, const td_op *op, const td_
                                td_values args) {
     size_t known = 0;
     while (trial->ops[known] && trial->ops[known] != op) known++;
-    assert_true(known + 1 < COUNT(trial->ops));
+    assert_true(known < TRIAL_MAX_OPS);
     trial->ops[known] = op;
 
     size_t output_count = td_op_output_count(op);

@@ -4,7 +4,7 @@
 #include "core/pipeline/pipeline.h"
 #include "tests/support/testing.h"
 
-enum { TRIAL_MAX_INPUTS = 8 };
+enum { TRIAL_MAX_INPUTS = 8, TRIAL_MAX_OPS = 7 };
 
 /* Copies its input, offsets and text included, into memory that the run owns and will release. */
 extern const td_op trial_copy;
@@ -21,7 +21,7 @@ typedef struct {
     size_t variable_count;
     td_step_source *steps;
     size_t step_count, value_count;
-    const td_op *ops[8]; /* that the steps use; ends with NULL */
+    const td_op *ops[TRIAL_MAX_OPS + 1]; /* that the steps use; ends with NULL */
 } trial_pipeline;
 
 trial_pipeline trial_start(td_arena *arena, size_t most_steps);
