@@ -35,11 +35,13 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
     }                                                                                                                  \
     TD_INLINE td_stored_##name max_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         td_value_##name value = td_load_##name(next);                                                                  \
-        return (value > td_load_##name(so_far)) | (isnan(value) != 0) ? next : so_far;                                 \
+        bool replaces = (value > td_load_##name(so_far)) | (isnan(value) != 0);                                        \
+        return replaces ? next : so_far;                                                                               \
     }                                                                                                                  \
     TD_INLINE td_stored_##name min_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         td_value_##name value = td_load_##name(next);                                                                  \
-        return (value < td_load_##name(so_far)) | (isnan(value) != 0) ? next : so_far;                                 \
+        bool replaces = (value < td_load_##name(so_far)) | (isnan(value) != 0);                                        \
+        return replaces ? next : so_far;                                                                               \
     }
 
 /* Folds one column in a register. With a stride of 1 this vectorises for integers, whose order does not matter. */
