@@ -1,6 +1,7 @@
 """Server CPU of this build over another's, on the same requests: scripts/bench --against OTHER_BUILD_DIR."""
 
 import json
+import os
 import urllib.request
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -69,7 +70,9 @@ def _tile(tensor: Any) -> Any:
 
 
 def run(settings: Settings, other_build: Path) -> Iterator[Result]:
-    with tensord.serve(settings) as ours, tensord.serve(replace(settings, build_dir=other_build)) as theirs:
+    # Cores of a shared machine differ in speed, and a process tends to stay on one.
+    serve = partial(tensord.serve, cpus=[max(os.sched_getaffinity(0))])
+    with serve(settings) as ours, serve(replace(settings, build_dir=other_build)) as theirs:
         for name, make_request, connections in [*REQUESTS, *operator_cases(theirs)]:
             if settings.only not in name:
                 continue

@@ -11,12 +11,6 @@ bool td_equal_ignoring_case(td_string text, const char *word) {
     return text.size == strlen(word) && (text.size == 0 || strncasecmp(text.bytes, word, text.size) == 0);
 }
 
-td_string td_trim(td_string text) {
-    while (text.size && td_is_space(text.bytes[0])) text = (td_string){text.bytes + 1, text.size - 1};
-    while (text.size && td_is_space(text.bytes[text.size - 1])) text.size--;
-    return text;
-}
-
 td_string td_split(td_string *rest, char separator) {
     td_string whole = *rest;
     const char *found = whole.size ? memchr(whole.bytes, separator, whole.size) : NULL;

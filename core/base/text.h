@@ -39,7 +39,14 @@ static inline bool td_is_space(char c) {
 
 bool td_starts_with(td_string text, const char *prefix);
 bool td_equal_ignoring_case(td_string text, const char *word);
-td_string td_trim(td_string text);
+
+/* Inline, since operators trim every field. */
+static inline td_string td_trim(td_string text) {
+    size_t first = 0, end = text.size;
+    while (first < end && td_is_space(text.bytes[first])) first++;
+    while (first < end && td_is_space(text.bytes[end - 1])) end--;
+    return (td_string){first ? text.bytes + first : text.bytes, end - first}; /* NULL may not be added to */
+}
 
 /* Returns the text up to the next `separator` and moves `rest` past it. rest->bytes is NULL after the last piece. */
 td_string td_split(td_string *rest, char separator);

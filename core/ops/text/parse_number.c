@@ -1,6 +1,5 @@
 #include "core/base/number.h"
 #include "core/op/tiles.h"
-#include "core/ops/text/trimmed.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -112,7 +111,7 @@ TD_INLINE td_status parse_integers(td_call *call, td_tile tile, unsigned base) {
     bool narrow = call->out->dtype == TD_INT32;
     void *out = call->out->data;
     for (size_t i = tile.first; i < tile.end; i++) {
-        td_string text = td_trimmed(fields[i]);
+        td_string text = td_trim(fields[i]);
         int64_t value = if_empty;
         outcome result = text.size ? parse_integer(text, base, narrow ? INT32_MAX : INT64_MAX, &value) : empty;
         if (result != PARSED) return refuse(call, i, result);
@@ -131,7 +130,7 @@ static td_status parse_floats(td_call *call, td_tile tile) {
     size_t width = td_dtype_size(dtype);
     char *out = (char *)call->out->data + tile.first * width;
     for (size_t i = tile.first; i < tile.end; i++, out += width) {
-        td_string text = td_trimmed(fields[i]);
+        td_string text = td_trim(fields[i]);
         outcome result = text.size ? parse_float(text, dtype, out) : EMPTY;
         if (result == EMPTY && fallback->given)
             memcpy(out, fallback->tensor.data, width);

@@ -1,5 +1,4 @@
 #include "core/op/tiles.h"
-#include "core/ops/text/trimmed.h"
 
 static td_status string_strip_run(td_call *call) {
     const td_tensor *x = call->in[0];
@@ -7,7 +6,7 @@ static td_status string_strip_run(td_call *call) {
     const td_string *strings = x->data;
     td_string *stripped = call->out->data;
     TD_FOR_TILES_OF(tile, x, call) {
-        for (size_t i = tile.first; i < tile.end; i++) stripped[i] = td_trimmed(strings[i]);
+        for (size_t i = tile.first; i < tile.end; i++) stripped[i] = td_trim(strings[i]);
     }
     return TD_OK;
 }
