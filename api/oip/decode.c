@@ -16,10 +16,10 @@ static td_status visit_unless_null(td_json *json, const td_place *place, td_json
     return td_json_peek(json) == 'n' ? td_json_skip(json, NULL) : td_json_object(json, place, visit, context);
 }
 
-static bool is_reserved(td_string name) {
-    static const char *const reserved[] = {
-        "sequence_id",  "sequence_start", "sequence_end",   "priority",         "timeout", "headers",
-        "content_type", "binary_data",    "classification", "binary_data_size", NULL};
+bool td_is_protocol_parameter(td_string name) {
+    static const char *const reserved[] = {"sequence_id",    "sequence_start",   "sequence_end",       "priority",
+                                           "timeout",        "headers",          "content_type",       "binary_data",
+                                           "classification", "binary_data_size", "binary_data_output", NULL};
     return td_name_index(name, reserved) >= 0 || td_starts_with(name, "triton_") ||
            td_starts_with(name, "shared_memory_");
 }
@@ -28,7 +28,7 @@ static td_status visit_parameter(td_json *json, const td_place *place, void *con
     decoder *d = context;
     td_job *job = d->job;
     if (td_string_is(place->key, "binary_data_output")) return td_json_bool(json, place, &d->options->binary_output);
-    if (is_reserved(place->key)) return td_json_skip(json, NULL);
+    if (td_is_protocol_parameter(place->key)) return td_json_skip(json, NULL);
     if (td_json_peek(json) != '"') return td_json_append_value(json, place, &job->args);
     td_string text; /* the protocol has no lists, so they come as text */
     TD_TRY(td_json_string(json, place, &text));

@@ -1,4 +1,5 @@
 /* What every operator must do, checked from its descriptor alone. Each test is named "Operator: check". */
+#include "api/oip/infer.h"
 #include "core/base/names.h"
 #include "core/op/registry.h"
 #include "tests/core/op/sample.h"
@@ -125,12 +126,8 @@ static td_status check_sample(const sample *s) {
 
 /* An arg, or an input given as one, with such a name would be taken by the URL's reader or by /v2. */
 static void assert_no_route_takes(const char *name) {
-    static const char *const taken[] = {
-        "op",       "args",    "layout",  "sequence_id",  "sequence_start", "sequence_end",     "classification",
-        "priority", "timeout", "headers", "content_type", "binary_data",    "binary_data_size", "binary_data_output",
-        NULL};
-    td_string text = td_str(name);
-    if (td_name_index(text, taken) >= 0 || td_starts_with(text, "triton_") || td_starts_with(text, "shared_memory_"))
+    static const char *const url_keys[] = {"op", "args", "layout", NULL};
+    if (td_name_index(td_str(name), url_keys) >= 0 || td_is_protocol_parameter(td_str(name)))
         fail_msg("a route takes the name %s for itself", name);
 }
 
