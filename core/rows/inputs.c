@@ -12,20 +12,23 @@ td_value *td_inputs_add(td_inputs *inputs, td_string name) {
     return input;
 }
 
-td_status td_inputs_find_declaration(const td_inputs *inputs, const td_place *place, const td_declaration **input) {
+static td_status fail_unknown(const td_inputs *inputs, const td_place *place) {
     const td_stored *stored = inputs->stored;
-    bool by_name = place->key.bytes;
-    int64_t position = by_name ? td_index_find(&stored->input_names, place->key) : place->index;
-    bool declared = position >= 0 && (size_t)position < stored->input_count;
-    *input = declared ? &stored->inputs[position] : NULL;
-    if (declared || (by_name && stored->ignores_extra_fields)) return TD_OK;
-    if (!by_name)
+    if (!place->key.bytes)
         return td_fail(inputs->err, TD_ERR_ARG, place, "pipeline %s has only %zu inputs", stored->name,
                        stored->input_count);
     td_hint hint = {.typed = place->key};
     for (size_t i = 0; i < stored->input_count; i++) td_hint_offer(&hint, stored->inputs[i].name);
     return td_fail(inputs->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
                    stored->name, td_quote(place->key).text, td_hint_text(&hint).text);
+}
+
+td_status td_inputs_find(const td_inputs *inputs, const td_place *place, int64_t *position) {
+    const td_stored *stored = inputs->stored;
+    bool by_name = place->key.bytes;
+    *position = by_name ? td_index_find(&stored->input_names, place->key) : place->index;
+    if (*position >= 0 && (size_t)*position < stored->input_count) return TD_OK;
+    return by_name && stored->ignores_extra_fields ? TD_OK : fail_unknown(inputs, place);
 }
 
 /* A null that stands for a whole input leaves it out, unless it can only be a float's NaN. */
@@ -39,11 +42,11 @@ static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
     TD_NEW(bool, seen, inputs->stored->input_count, inputs->arena, inputs->err);
     for (size_t i = 0; i < given.count; i++) {
         td_value *value = &given.items[i];
-        const td_declaration *input;
+        int64_t position;
         td_place place = {&td_place_inputs, value->name, value->place.index};
-        TD_TRY(td_inputs_find_declaration(inputs, &place, &input));
-        if (!input) continue;
-        size_t position = (size_t)(input - inputs->stored->inputs);
+        TD_TRY(td_inputs_find(inputs, &place, &position));
+        if (position < 0) continue;
+        const td_declaration *input = &inputs->stored->inputs[position];
         if (seen[position])
             return td_fail(inputs->err, TD_ERR_ARG, &value->place, "input %s is given twice%s", input->name.bytes,
                            inputs->has_records ? "; it can be in \"inputs\" or in the records, not both" : "");

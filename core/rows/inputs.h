@@ -15,8 +15,8 @@ typedef struct {
 /* Appends a zeroed input; one with no name goes by position. NULL on failure. */
 td_value *td_inputs_add(td_inputs *inputs, td_string name);
 
-/* The declared input that a place names or counts to. NULL, with TD_OK, if the pipeline ignores unknown ones. */
-td_status td_inputs_find_declaration(const td_inputs *inputs, const td_place *place, const td_declaration **input);
+/* The position of the declared input that a place names or counts to; -1 for one that the pipeline ignores. */
+td_status td_inputs_find(const td_inputs *inputs, const td_place *place, int64_t *position);
 
 /* Fills a zeroed tensor for each declared input, taking defaults for the missing ones. */
 td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors);

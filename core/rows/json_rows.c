@@ -61,9 +61,10 @@ td_status td_read_json_input(td_json *json, const td_place *place, void *context
     td_place owner = *place;
     if (place->key.bytes) owner.key = td_without_ragged_suffix(place->key);
     bool is_lengths = owner.key.size != place->key.size;
-    const td_declaration *input;
-    TD_TRY(td_inputs_find_declaration(inputs, &owner, &input));
-    if (!input) return td_json_skip(json, NULL);
+    int64_t position;
+    TD_TRY(td_inputs_find(inputs, &owner, &position));
+    if (position < 0) return td_json_skip(json, NULL);
+    const td_declaration *input = &inputs->stored->inputs[position];
 
     td_value *value = td_inputs_add(inputs, place->key);
     if (!value) return td_failure(json->err);
@@ -91,15 +92,12 @@ static td_status read_field(td_json *json, const td_place *place, void *context)
     record_reader *reader = context;
     const td_stored *stored = reader->inputs->stored;
     /* Fields usually come in the declared order, which saves the look-up. */
-    size_t guess = (size_t)place->index;
-    const td_declaration *input;
-    if (guess < stored->input_count && td_string_equal(stored->inputs[guess].name, place->key))
-        input = &stored->inputs[guess];
-    else
-        TD_TRY(td_inputs_find_declaration(reader->inputs, place, &input));
-    if (!input) return td_json_skip(json, NULL);
+    int64_t position = place->index;
+    if ((size_t)position >= stored->input_count || !td_string_equal(stored->inputs[position].name, place->key))
+        TD_TRY(td_inputs_find(reader->inputs, place, &position));
+    if (position < 0) return td_json_skip(json, NULL);
 
-    td_column *column = &reader->columns[input - stored->inputs];
+    td_column *column = &reader->columns[position];
     int64_t record = place->parent->index;
     if (column->rows > record)
         return td_fail(json->err, TD_ERR_ARG, place, "%s is given twice", td_place_text(place).text);

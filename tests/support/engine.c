@@ -41,8 +41,10 @@ void assert_result(test_engine *engine, const td_stored *stored, const char *bod
     td_output out = {.arena = &engine->arena, .err = &engine->err};
     td_result result;
     if (td_read_json_body(&job, json_text(engine, body)) != TD_OK || td_job_execute(&job, &result) != TD_OK ||
-        td_write_json_result(&out, &result, TD_LAYOUT_NESTED) != TD_OK || td_output_finish(&out) != TD_OK)
+        td_write_json_result(&out, &result, TD_LAYOUT_NESTED) != TD_OK || td_output_finish(&out) != TD_OK) {
         fail_msg("%s", engine->err.message);
+        return;
+    }
     assert_int_equal(out.parts.size, sizeof(td_string)); /* a small result is in one piece */
     td_string got = td_trim(*(const td_string *)out.parts.bytes);
     if (!td_string_equal(got, json_text(engine, expected))) fail_msg("got %.*s", (int)got.size, got.bytes);
