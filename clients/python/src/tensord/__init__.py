@@ -1,6 +1,6 @@
 """Client for the tensord tensor-operation service."""
 
-from tensord.client import Client
+from tensord._client.client import Client
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 

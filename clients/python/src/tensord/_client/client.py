@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 import urllib3
 
-from tensord import wire
+from tensord._client import wire
+from tensord._frames import declared_input, operand
 from tensord.arrays import Array
-from tensord.columns import declared_input, operand
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 
