@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.program import ROOT, environment
+
+
+def run(code):
+    env = environment({"PYTHONPATH": str(ROOT / "clients/python/src")})
+    return subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip()
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["client.Client", "errors.TensordError", "ragged.Ragged", "arrays.exact_array", "columns.operand", "wire.encode"],
+)
+def test_a_public_module_keeps_its_names(path):
+    module, name = path.split(".")
+    code = f"import tensord; first = tensord.{path}; from tensord.{module} import {name}; print(first is {name})"
+    assert run(code) == "True"
+
+
+def test_no_optional_library_is_loaded():
+    code = (
+        "import sys, tensord; tensord.Ragged([1, None], [2]); print({'pandas', 'polars', 'pyarrow'} & {*sys.modules})"
+    )
+    assert run(code) == "set()"
