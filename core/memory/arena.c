@@ -26,10 +26,16 @@ td_arena td_arena_make(td_memory *memory, size_t limit) {
                       .work = td_work_make(memory->names.timeout)};
 }
 
+/* A job's limit is cut down to the shared one, which is then the one to raise. */
+static const char *name_of_limit(const td_arena *arena) {
+    const td_memory *memory = arena->memory;
+    return arena->limit < memory->limit ? memory->names.request_memory : memory->names.memory;
+}
+
 td_status td_arena_foresee(td_arena *arena, uint64_t bytes, td_error *err) {
     if (bytes <= arena->limit - arena->used) return TD_OK;
     return td_fail(err, TD_ERR_TOO_LARGE, NULL, "the request needs at least %" PRIu64 " bytes of memory, but %s is %zu",
-                   td_size_add(bytes, arena->used), arena->memory->names.request_memory, arena->limit);
+                   td_size_add(bytes, arena->used), name_of_limit(arena), arena->limit);
 }
 
 td_status td_arena_charge_bytes(td_arena *arena, uint64_t bytes, td_error *err) {

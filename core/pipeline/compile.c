@@ -2,8 +2,7 @@
 
 #include "core/base/names.h"
 #include "core/op/registry.h"
-
-enum { LARGEST_FOLD = 1 << 30 }; /* of work; a larger step is left to each request's limits */
+#include "core/pipeline/fold.h"
 
 typedef struct {
     const td_pipeline_source *source;
@@ -11,6 +10,7 @@ typedef struct {
     td_values values; /* a slot for each variable, constant and step output, in that order */
     td_index names;
     size_t defined; /* slots that the next step can read */
+    td_folds folds;
     td_arena *arena;
     td_error *err;
 } compiler;
@@ -49,11 +49,27 @@ static td_status name_slots(compiler *c) {
     return td_values_index(c->values, &c->names, c->arena, c->err);
 }
 
-static td_status resolve(compiler *c, const td_reference *reference, size_t user, td_value **value) {
+static void note_uses(compiler *c, td_references references, size_t user) {
+    for (size_t i = 0; i < references.count; i++) {
+        td_string name = references.items[i].name;
+        int64_t slot = name.bytes ? td_index_find(&c->names, name) : -1;
+        if (slot >= 0) c->pipeline->last_use[slot] = user;
+    }
+}
+
+/* Before any step is bound, since a folded result is released at its last use. A wrong name is reported later. */
+static void find_last_uses(compiler *c) {
+    for (size_t i = 0; i < c->source->step_count; i++) {
+        note_uses(c, c->source->steps[i].inputs, i);
+        note_uses(c, c->source->steps[i].outputs, i);
+    }
+    note_uses(c, c->source->outputs, SIZE_MAX);
+}
+
+static td_status resolve(compiler *c, const td_reference *reference, td_value **value) {
     int64_t slot = td_index_find(&c->names, reference->name);
     if (slot >= 0 && (size_t)slot < c->defined) {
         *value = &c->values.items[slot];
-        c->pipeline->last_use[slot] = user;
         return TD_OK;
     }
     if (slot >= 0)
@@ -63,18 +79,6 @@ static td_status resolve(compiler *c, const td_reference *reference, size_t user
     for (size_t i = 0; i < c->defined && i < TD_MAX_STEPS; i++) td_hint_offer(&hint, c->values.items[i].name);
     return td_fail(c->err, TD_ERR_ARG, &reference->place, "%s: no input, constant or earlier step is named %s%s",
                    td_place_text(&reference->place).text, td_quote(reference->name).text, td_hint_text(&hint).text);
-}
-
-/* Runs a step of constants now, unless it is large. The clock has no say, so every machine folds the same steps. */
-static td_status fold(compiler *c, td_step *step, td_tensor *results) {
-    td_arena mark = *c->arena;
-    c->arena->work.allowance = td_size_add(mark.work.charged, LARGEST_FOLD);
-    td_status status = td_run_constant_step(step, results, c->arena, c->err);
-    c->arena->work.allowance = mark.work.allowance;
-    step->folded = status == TD_OK;
-    if (status != TD_DEFERRED) return status;
-    td_arena_rewind(c->arena, &mark);
-    return TD_OK;
 }
 
 static td_status compile_step(compiler *c, size_t number, const td_op *op) {
@@ -87,19 +91,16 @@ static td_status compile_step(compiler *c, size_t number, const td_op *op) {
     for (size_t i = 0; i < source->inputs.count; i++) {
         const td_reference *input = &source->inputs.items[i];
         inputs[i] = (td_given_input){.name = input->place.key, .place = &input->place};
-        if (input->name.bytes) TD_TRY(resolve(c, input, number, &inputs[i].value));
+        if (input->name.bytes) TD_TRY(resolve(c, input, &inputs[i].value));
     }
     td_step *step = &c->pipeline->steps[number];
     td_given given = {inputs, source->inputs.count, source->args, count, source->place};
     TD_TRY(td_step_bind(step, op, &given, c->arena, c->err));
 
-    td_tensor results[TD_MAX_OUTPUTS];
-    if (c->source->reused && step->constant) TD_TRY(fold(c, step, results));
     step->first_slot = c->defined;
-    for (size_t i = 0; i < count; i++) {
-        c->pipeline->last_use[c->defined] = number;
-        c->values.items[c->defined++].tensor = step->folded ? results[i] : step->call.out[i];
-    }
+    if (c->source->fold_memory) TD_TRY(td_folds_offer(&c->folds, step, number, c->pipeline->last_use));
+    for (size_t i = 0; i < count; i++, c->defined++)
+        c->values.items[c->defined].tensor = step->folded ? c->folds.runner.tensors[c->defined] : step->call.out[i];
     return TD_OK;
 }
 
@@ -131,7 +132,7 @@ static td_status compile_outputs(compiler *c) {
     TD_NEW(td_value, outputs, names.count, c->arena, c->err);
     for (size_t i = 0; i < names.count; i++) {
         td_value *value;
-        TD_TRY(resolve(c, &names.items[i], SIZE_MAX, &value));
+        TD_TRY(resolve(c, &names.items[i], &value));
         outputs[i] = (td_value){.name = value->name, .place = names.items[i].place, .slot = value->slot};
         TD_TRY(td_value_settle(value, TD_ANY, &outputs[i].tensor, c->arena, c->err));
     }
@@ -146,6 +147,8 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
     TD_NEW(td_step, steps, source->step_count, arena, err);
     TD_NEW(size_t, last_use, c.values.count, arena, err);
     *pipeline = (td_pipeline){steps, source->step_count, source->variables.count, c.values.count, last_use};
+    find_last_uses(&c);
+    if (source->fold_memory) TD_TRY(td_folds_start(&c.folds, c.values.count, source->fold_memory, arena, err));
     TD_TRY(compile_steps(&c));
     TD_TRY(compile_outputs(&c));
     /* Only reading a bare value checks it. */

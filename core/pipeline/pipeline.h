@@ -30,7 +30,7 @@ typedef struct {
     size_t step_count;
     td_references outputs;
     const td_op *const *own_ops; /* the caller's operators, found before the registry's. NULL, or ends with NULL */
-    bool reused;                 /* so a step of constants alone is worth running now */
+    size_t fold_memory;          /* for steps of constants, which then run once, now; 0 if the pipeline runs once */
 } td_pipeline_source;
 
 /* Each variable, constant and step output has a number, its slot. */
@@ -52,8 +52,6 @@ td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variable
  * if they have none. The outputs are all of the operator's, under its names for them. */
 td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values *outputs, td_arena *arena,
                     td_error *err);
-/* Runs a step whose inputs all have their values. `outputs` has room for TD_MAX_OUTPUTS. */
-td_status td_run_constant_step(const td_step *step, td_tensor *outputs, td_arena *arena, td_error *err);
 
 /* Puts the step's number and operator before the message. */
 td_status td_fail_in_step(td_error *err, size_t step, const char *op);

@@ -1,39 +1,5 @@
-/* The one executor: a pipeline's steps, a folded step and a lone operator all go through run_step. */
-#include "core/pipeline/holding.h"
 #include "core/pipeline/pipeline.h"
-
-typedef struct {
-    td_tensor *tensors; /* by slot, as are the holdings */
-    td_holding *holdings;
-    uint64_t first_block; /* the serial from which blocks are the run's to drop */
-    td_arena *arena;
-    td_error *err;
-} runner;
-
-/* Fills the slots from `first_slot` on. Afterwards, all that is left of the step is what they point to. */
-static td_status run_step(const runner *run, const td_step *step, size_t first_slot, uint64_t *misses) {
-    td_scope scope = td_scope_open(run->arena, run->first_block);
-    if (!step->constant) {
-        /* A constant or omitted input names some slot too. That only widens the search for the outputs' blocks. */
-        scope.holdings = run->holdings;
-        scope.slots = step->slots;
-        scope.input_count = step->call.input_count;
-    }
-    td_tensor results[TD_MAX_OUTPUTS];
-    TD_TRY(td_step_call(step, run->tensors, results, misses, run->arena, run->err));
-    for (size_t i = 0; i < step->call.output_count; i++) {
-        run->tensors[first_slot + i] = results[i];
-        TD_TRY(td_scope_hold(&scope, &results[i], &run->holdings[first_slot + i], run->err));
-    }
-    td_scope_close(&scope);
-    return TD_OK;
-}
-
-td_status td_run_constant_step(const td_step *step, td_tensor *outputs, td_arena *arena, td_error *err) {
-    td_holding holdings[TD_MAX_OUTPUTS];
-    uint64_t misses;
-    return run_step(&(runner){outputs, holdings, arena->serial, arena, err}, step, 0, &misses);
-}
+#include "core/pipeline/runner.h"
 
 td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values *outputs, td_arena *arena,
                     td_error *err) {
@@ -42,20 +8,25 @@ td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values
         named[i] = (td_given_input){inputs.items[i].name, &inputs.items[i], &inputs.items[i].place};
     td_given given = {named, inputs.count, args, td_op_output_count(op), NULL};
     td_step step;
-    td_tensor results[TD_MAX_OUTPUTS];
     TD_TRY(td_step_bind(&step, op, &given, arena, err));
-    TD_TRY(td_run_constant_step(&step, results, arena, err));
+
+    /* Slot 0 is that of every input, and holds nothing. */
+    td_tensor slots[1 + TD_MAX_OUTPUTS];
+    td_holding holdings[1 + TD_MAX_OUTPUTS] = {0};
+    uint64_t misses;
+    step.first_slot = 1;
+    TD_TRY(td_runner_step(&(td_runner){slots, holdings, arena->serial, arena, err}, &step, &misses));
 
     TD_NEW(td_value, values, given.output_count, arena, err);
     for (size_t i = 0; i < given.output_count; i++)
-        values[i] = (td_value){.name = td_str(op->outputs[i].name), .tensor = results[i]};
+        values[i] = (td_value){.name = td_str(op->outputs[i].name), .tensor = slots[step.first_slot + i]};
     *outputs = (td_values){values, given.output_count};
     return TD_OK;
 }
 
 /* Releases the inputs and outputs of step `number` that nothing later reads, so that a long pipeline needs no more
  * memory than a short one. */
-static void release_dead_slots(const runner *run, const td_pipeline *pipeline, size_t number) {
+static void release_dead_slots(const td_runner *run, const td_pipeline *pipeline, size_t number) {
     const td_step *step = &pipeline->steps[number];
     for (size_t i = 0; i < step->call.input_count; i++)
         if (td_step_reads_slot(step, i) && pipeline->last_use[step->slots[i]] == number)
@@ -64,7 +35,7 @@ static void release_dead_slots(const runner *run, const td_pipeline *pipeline, s
         if (pipeline->last_use[slot] == number) td_holding_release(&run->holdings[slot], run->arena);
 }
 
-static td_status collect_outputs(const runner *run, td_values wanted, td_values *outputs) {
+static td_status collect_outputs(const td_runner *run, td_values wanted, td_values *outputs) {
     TD_NEW(td_value, values, wanted.count, run->arena, run->err);
     for (size_t i = 0; i < wanted.count; i++) {
         const td_value *output = &wanted.items[i];
@@ -82,13 +53,12 @@ td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variable
     TD_NEW(td_holding, holdings, pipeline->slot_count, arena, err);
     for (size_t i = 0; i < pipeline->variable_count; i++) tensors[i] = variables[i];
 
-    runner run = {tensors, holdings, arena->serial, arena, err};
+    td_runner run = {tensors, holdings, arena->serial, arena, err};
     for (size_t i = 0; i < pipeline->step_count; i++) {
         const td_step *step = &pipeline->steps[i];
         if (step->folded) continue;
         uint64_t missed;
-        if (run_step(&run, step, step->first_slot, &missed) != TD_OK)
-            return td_fail_in_step(err, i, step->call.op->name);
+        if (td_runner_step(&run, step, &missed) != TD_OK) return td_fail_in_step(err, i, step->call.op->name);
         if (misses) misses[i] = missed;
         release_dead_slots(&run, pipeline, i);
     }

@@ -56,18 +56,58 @@ typedef struct {
     td_string names[2];
 } file_object;
 
-static td_status load_file(const file_object *object, const td_folder *folder, td_buffer *files, td_tensor *tensor,
+typedef enum { NPY, SAFETENSORS, TXT, FORMAT_COUNT } file_format;
+
+/* A tensor that some constant has taken from a file. Its reading keeps the index that a step builds of it. */
+typedef struct {
+    const char *content;
+    file_format format;
+    td_string tensor_name;
+    td_reading *reading;
+} loaded_tensor;
+
+static td_reading *find_loaded(const td_buffer *tensors, const loaded_tensor *wanted) {
+    const loaded_tensor *all = (const loaded_tensor *)tensors->bytes;
+    for (size_t i = 0; i < tensors->size / sizeof *all; i++) {
+        bool same_file = all[i].content == wanted->content && all[i].format == wanted->format;
+        bool both_or_neither_named = !all[i].tensor_name.bytes == !wanted->tensor_name.bytes;
+        if (same_file && both_or_neither_named && td_string_equal(all[i].tensor_name, wanted->tensor_name))
+            return all[i].reading;
+    }
+    return NULL;
+}
+
+static td_status decode(td_string content, const loaded_tensor *wanted, td_tensor *tensor, td_arena *arena,
+                        td_error *err) {
+    switch (wanted->format) {
+    case NPY: return td_npy_read(content, NULL, tensor, arena, err);
+    case SAFETENSORS: return pick_tensor(content, wanted->tensor_name, tensor, arena, err);
+    default: return read_lines(content, tensor, arena, err);
+    }
+}
+
+static td_status load_file(const file_object *object, const td_folder *folder, td_buffer *files, td_value *constant,
                            td_arena *arena, td_error *err) {
+    static const char *const extensions[FORMAT_COUNT] = {".npy", ".safetensors", ".txt"};
     td_string path = object->names[FILE_NAME], content;
-    bool safetensors = td_has_extension(path, ".safetensors"), npy = td_has_extension(path, ".npy");
-    if (!safetensors && !npy && !td_has_extension(path, ".txt"))
+    loaded_tensor wanted = {.tensor_name = object->names[TENSOR_NAME]};
+    while (wanted.format < FORMAT_COUNT && !td_has_extension(path, extensions[wanted.format])) wanted.format++;
+    if (wanted.format == FORMAT_COUNT)
         return td_fail(err, TD_ERR_ARG, NULL, "it must be a .npy, .safetensors or .txt file");
-    if (!safetensors && object->names[TENSOR_NAME].bytes)
+    if (wanted.format != SAFETENSORS && wanted.tensor_name.bytes)
         return td_fail(err, TD_ERR_ARG, NULL, "\"tensor\" goes only with a .safetensors file");
     TD_TRY(td_folder_read(folder, path, &content, arena, err));
     TD_TRY(td_buffer_append(files, &(td_named_file){path, content}, sizeof(td_named_file), arena, err));
-    if (safetensors) return pick_tensor(content, object->names[TENSOR_NAME], tensor, arena, err);
-    return npy ? td_npy_read(content, NULL, tensor, arena, err) : read_lines(content, tensor, arena, err);
+
+    wanted.content = content.bytes;
+    constant->readings = find_loaded(&folder->loaded->tensors, &wanted);
+    if (constant->readings) {
+        constant->tensor = constant->readings->tensor;
+        return TD_OK;
+    }
+    TD_TRY(decode(content, &wanted, &constant->tensor, arena, err));
+    TD_TRY(td_value_read(constant, constant->tensor.dtype, 0, &wanted.reading, arena, err));
+    return td_buffer_append(&folder->loaded->tensors, &wanted, sizeof wanted, arena, err);
 }
 
 static td_status visit_file_member(td_json *json, const td_place *place, void *context) {
@@ -86,7 +126,7 @@ td_status td_constant_read(td_json *json, const td_place *place, const td_folder
     if (!file.bytes) return td_json_read_value(json, place, constant);
     file_object object = {0};
     TD_TRY(td_json_object(json, place, visit_file_member, &object));
-    if (load_file(&object, folder, files, &constant->tensor, json->arena, json->err) == TD_OK) return TD_OK;
+    if (load_file(&object, folder, files, constant, json->arena, json->err) == TD_OK) return TD_OK;
     return td_error_prefix(json->err, "%s, from %s: ", td_place_text(place).text,
                            td_quote(object.names[FILE_NAME]).text);
 }

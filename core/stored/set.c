@@ -34,10 +34,12 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     TD_NEW(td_stored, items, set->count, &set->arena, err);
     TD_NEW(td_string, names, set->count, &set->arena, err);
     set->items = items;
+    td_loaded_files loaded = {0};
+    td_folder source = {.path = real, .loaded = &loaded};
     for (size_t i = 0; i < set->count; i++) {
         const char *file_name = files[i]->d_name;
         if (check_name(file_name, err) != TD_OK ||
-            td_stored_load(&items[i], &(td_folder){.path = real}, file_name, &set->arena, err) != TD_OK)
+            td_stored_load(&items[i], &source, file_name, &set->arena, err) != TD_OK)
             return td_error_prefix(err, "%s/%s: ", folder, td_excerpt(td_str(file_name)).text);
         names[i] = td_str(items[i].name);
     }

@@ -11,7 +11,7 @@
 
 typedef struct {
     td_stored *stored;
-    const td_folder *folder;
+    td_folder folder;
     unsigned seen;
     td_buffer declarations, constants, files;
     td_pipeline_source source;
@@ -24,6 +24,9 @@ static td_status check_format(td_json json) {
     if (!format.bytes)
         return td_fail(json.err, TD_ERR_ARG, NULL, "it has no \"format\"; add \"format\": %d", TD_PIPELINE_FORMAT);
     if (td_string_is(format, "1") || td_string_is(format, "1.0")) return TD_OK;
+    if (td_starts_with(format, "\""))
+        return td_fail(json.err, TD_ERR_ARG, NULL, "format is the string %s; write it with no quotes: \"format\": %d",
+                       td_excerpt(format).text, TD_PIPELINE_FORMAT);
     return td_fail(json.err, TD_ERR_ARG, NULL, "format %s is not supported: this tensord reads format %d",
                    td_excerpt(format).text, TD_PIPELINE_FORMAT);
 }
@@ -36,7 +39,7 @@ static td_status append_declaration(td_json *json, const td_place *place, void *
 static td_status append_constant(td_json *json, const td_place *place, void *context) {
     loader *l = context;
     td_value *constant = td_buffer_grow(&l->constants, sizeof *constant, json->arena, json->err);
-    return constant ? td_constant_read(json, place, l->folder, &l->files, constant) : td_failure(json->err);
+    return constant ? td_constant_read(json, place, &l->folder, &l->files, constant) : td_failure(json->err);
 }
 
 static td_status read_extra_fields(td_json *json, const td_place *place, td_stored *stored) {
@@ -70,6 +73,14 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     }
 }
 
+/* In proportion to the files, so that a few bytes cannot take the machine's memory at a reload. */
+static size_t fold_memory_of(const td_stored *stored) {
+    enum { FOR_ANY_PIPELINE = 32 << 20, FOR_EACH_BYTE = 8 };
+    size_t memory = FOR_ANY_PIPELINE;
+    for (size_t i = 0; i < stored->files.file_count; i++) memory += FOR_EACH_BYTE * stored->files.files[i].content.size;
+    return memory;
+}
+
 static td_status compile(loader *l, td_arena *arena, td_error *err) {
     td_stored *stored = l->stored;
     stored->inputs = (const td_declaration *)l->declarations.bytes;
@@ -83,7 +94,7 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
     }
     l->source.variables = (td_values){variables, stored->input_count};
     l->source.constants = td_values_in(&l->constants);
-    l->source.reused = true;
+    l->source.fold_memory = fold_memory_of(stored);
     TD_TRY(td_values_index(l->source.variables, &stored->input_names, arena, err));
     TD_NEW(atomic_uint_least64_t, misses, l->source.step_count, arena, err);
     stored->misses = misses;
@@ -107,7 +118,7 @@ static td_status read_own_file(loader *l, td_string file_name, td_string *text, 
     TD_NEW(char, lasting, file_name.size, arena, err);
     l->stored->name = strncat(name, file_name.bytes, name_size);
     td_named_file file = {.name = {memcpy(lasting, file_name.bytes, file_name.size), file_name.size}};
-    TD_TRY(td_folder_read(l->folder, file_name, &file.content, arena, err));
+    TD_TRY(td_folder_read(&l->folder, file_name, &file.content, arena, err));
     *text = file.content;
     return td_buffer_append(&l->files, &file, sizeof file, arena, err);
 }
@@ -115,7 +126,9 @@ static td_status read_own_file(loader *l, td_string file_name, td_string *text, 
 td_status td_stored_load(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                          td_error *err) {
     *stored = (td_stored){0};
-    loader l = {.stored = stored, .folder = folder};
+    loader l = {.stored = stored, .folder = *folder};
+    td_loaded_files own = {0};
+    if (!folder->loaded) l.folder.loaded = &own;
     td_string text;
     TD_TRY(read_own_file(&l, td_str(file_name), &text, arena, err));
     TD_TRY(td_json_check(text, err));

@@ -26,6 +26,7 @@ def assert_refused(folder, *mentions):
     ("change", "mentions"),
     [
         ({"stages": [], "format": 2}, ["format 2"]),
+        ({"format": "1"}, ["no quotes"]),
         ({"ouputs": []}, ['"outputs"']),
         ({"steps": [step("Logg", "x", "y")]}, ["step 0", '"Log"']),
         ({"steps": [step("Log", "x", "z"), step("Tokenize", "z", "y")]}, ["step 1 (Tokenize)", "float32"]),
