@@ -47,7 +47,8 @@ def test_criteo(shipped, rng):
     np.testing.assert_array_max_ulp(got.pop("dense"), np.log((counts + 3).astype(np.float64)).astype(np.float32), 1)
     sizes = np.array(constants_of("criteo")["table_sizes"], np.int32)
     assert_same(got, {"sparse": (ids.astype(np.int32) % sizes).T.reshape(-1)})
-    shipped.post("/v1/pipelines/criteo", {"inputs": {"lines": [lines[0], "1\t2"]}}).refused(422, mentions="row 1")
+    for wrong in "1\t2", "0\t" + lines[0], lines[0] + "\t1\t2":
+        shipped.post("/v1/pipelines/criteo", {"inputs": {"lines": [lines[0], wrong]}}).refused(422, mentions="row 1")
 
 
 @pytest.mark.parametrize(("users", "longest"), [(1, 5), (200, 40), (3, 0)])
