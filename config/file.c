@@ -1,10 +1,20 @@
 #include "config/sources.h"
+#include "core/io/json/cursor.h"
 
 #include <errno.h>
 #include <jansson.h>
 #include <limits.h>
 
 enum { MAX_FILE_BYTES = 64 << 10 };
+
+/* jansson says what it expected, but not that this is a comment or a last comma. */
+static const char *likely_slip(td_string text, const json_error_t *fault) {
+    if (json_error_code(fault) == json_error_invalid_utf8) return "; save the file as UTF-8";
+    td_error unused;
+    td_json json = td_json_open(text, NULL, &unused);
+    (void)td_json_skip(&json, NULL);
+    return td_json_peek(&json) ? td_json_likely_slip(&json) : "";
+}
 
 static td_status parse_text(const char *path, td_string text, json_t **document, td_error *err) {
     const char *encoding = td_wide_encoding(text);
@@ -14,7 +24,7 @@ static td_status parse_text(const char *path, td_string text, json_t **document,
     *document = json_loadb(text.bytes, text.size, JSON_REJECT_DUPLICATES, &fault);
     if (*document) return TD_OK;
     return td_fail(err, TD_ERR_MALFORMED, NULL, "%s:%d:%d: %s%s", path, fault.line, fault.column, fault.text,
-                   json_error_code(&fault) == json_error_invalid_utf8 ? "; save the file as UTF-8" : "");
+                   likely_slip(text, &fault));
 }
 
 static td_status parse_file(const char *path, json_t **document, td_error *err) {

@@ -52,6 +52,9 @@ static void bad_syntax_has_a_line(void **state) {
     assert_text_refused("{\r\n\"port\": 1,\r\n\"port\": 2}", "c.json:3:6: duplicate object key");
     assert_text_refused("{\n\"port\": 1,\n}", "c.json:3:1: ");
     assert_text_refused("{\n// the port\n\"port\": 1}", "c.json:2:1: ");
+    assert_text_refused("{\n\"port\": 1,\n}", "remove the comma");
+    assert_text_refused("{\n// the port\n\"port\": 1}", "JSON has no comments");
+    assert_text_refused("{\"port\": 1} # the port", "JSON has no comments");
     assert_text_refused("", "c.json:1:0: ");
     assert_text_refused("[1]", "c.json: the file must hold an object");
 }

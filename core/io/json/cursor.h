@@ -42,6 +42,8 @@ static inline char td_json_peek(td_json *json) {
 /* A syntax error at the cursor, with line, column and a hint at the likely cause. */
 void td_json_set_syntax_error(const td_json *json, const char *expected);
 #define td_json_fail(json, expected) (td_json_set_syntax_error(json, expected), TD_ERR_MALFORMED)
+/* That hint alone, from its semicolon on; or "". The cursor is not at the end. */
+const char *td_json_likely_slip(const td_json *json);
 /* The value at the cursor is not of the type that `place` takes. */
 td_status td_json_fail_type(td_json *json, const td_place *place, const char *wanted);
 

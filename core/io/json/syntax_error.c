@@ -17,7 +17,7 @@ static other_format recognise(td_string text) {
     return (other_format){0};
 }
 
-static const char *hint_at(const td_json *json) {
+const char *td_json_likely_slip(const td_json *json) {
     static const struct {
         const char *found, *hint;
     } slips[] = {
@@ -81,6 +81,7 @@ void td_json_set_syntax_error(const td_json *json, const char *expected) {
         td_error_append(json->err, "but the text %s", td_trim(text).size ? "ends there" : "is empty");
         return;
     }
-    td_error_append(json->err, "found `%s`%s", td_excerpt(text_at(json)).text, other.hint ? other.hint : hint_at(json));
+    td_error_append(json->err, "found `%s`%s", td_excerpt(text_at(json)).text,
+                    other.hint ? other.hint : td_json_likely_slip(json));
     td_error_advise(json->err, other.advice);
 }
