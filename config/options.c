@@ -32,7 +32,7 @@ td_status td_option_find(td_source source, td_string spelling, const td_option *
         td_hint_offer(&hint, td_str(known[i].text));
     }
     return td_fail(err, TD_ERR_ARG, NULL, "unknown %s %s%s", sources[source].noun, td_quote(spelling).text,
-                   td_hint_text(&hint).text);
+                   td_hint_text_or(&hint, "tensord --help lists the options").text);
 }
 
 td_status td_copy_text(char **field, const char *text, td_error *err) {

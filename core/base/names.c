@@ -51,8 +51,13 @@ void td_hint_offer(td_hint *hint, td_string name) {
         hint->nearest = name;
         hint->distance = distance;
     }
-    if (strlen(hint->all.text) <= LISTED_BYTES)
-        hint->all = td_phrase_of("%s%s%s", hint->all.text, hint->offered ? ", " : "", td_excerpt(name).text);
+    if (hint->listed == hint->offered) {
+        td_phrase longer = td_phrase_of("%s%s%s", hint->all.text, hint->listed ? ", " : "", td_excerpt(name).text);
+        if (!hint->listed || strlen(longer.text) <= LISTED_BYTES) {
+            hint->all = longer;
+            hint->listed++;
+        }
+    }
     hint->offered++;
 }
 
@@ -60,11 +65,16 @@ bool td_hint_is_close(const td_hint *hint) {
     return hint->offered && hint->distance <= (hint->nearest.size + 1) / 3;
 }
 
-td_phrase td_hint_text(const td_hint *hint) {
+td_phrase td_hint_text_or(const td_hint *hint, const char *where_listed) {
     if (!hint->offered) return (td_phrase){""};
     if (td_hint_is_close(hint)) return td_phrase_of("; did you mean %s?", td_quote(hint->nearest).text);
-    if (strlen(hint->all.text) <= LISTED_BYTES) return td_phrase_of("; known: %s", hint->all.text);
-    return td_phrase_of("; the nearest is %s", td_quote(hint->nearest).text);
+    if (hint->listed == hint->offered) return td_phrase_of("; known: %s", hint->all.text);
+    if (where_listed) return td_phrase_of("; %s", where_listed);
+    return td_phrase_of("; known: %s, and %zu more", hint->all.text, hint->offered - hint->listed);
+}
+
+td_phrase td_hint_text(const td_hint *hint) {
+    return td_hint_text_or(hint, NULL);
 }
 
 int td_name_index(td_string name, const char *const *names) {

@@ -134,3 +134,9 @@ def test_a_list_of_strings_in_another_notation_is_refused(server, text):
 def test_strings_in_a_query_may_have_brackets(server, text):
     reply = server.post(f"/v1/ops/Lookup?vocabulary={quote(text)}", {"inputs": {"x": ["[SEP]", "[CLS]", "a"]}})
     assert reply.ok().json()["outputs"]["output"]["data"] == [2, 1, 0]
+
+
+def test_a_name_that_is_near_no_other_gets_no_guess(server):
+    reply = server.post("/v1/run", {"op": "Convolution", "inputs": {"x": 1}})
+    reply.refused(404, mentions="GET /v1/ops")
+    assert reply.json()["error"].count('"') == 2
