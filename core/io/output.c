@@ -6,8 +6,13 @@ enum { FIRST_PIECE = 2 << 10, LARGEST_PIECE = 512 << 10, COPY_BELOW = 16 << 10 }
 
 static void add_part(td_output *out, td_string part) {
     if (out->status != TD_OK || !part.size) return;
-    out->status = td_buffer_append(&out->parts, &part, sizeof part, out->arena, out->err);
     out->closed += part.size;
+    const td_arena *arena = out->arena;
+    if (out->closed <= arena->limit)
+        out->status = td_buffer_append(&out->parts, &part, sizeof part, out->arena, out->err);
+    else
+        out->status = td_fail(out->err, TD_ERR_TOO_LARGE, NULL, "the reply has at least %zu bytes, but %s is %zu",
+                              out->closed, arena->memory->names.request_memory, arena->limit);
 }
 
 static void close_piece(td_output *out) {

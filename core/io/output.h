@@ -1,4 +1,5 @@
 /* A reply's body, as pieces in the arena and views of tensors: it never moves, and large data is never copied.
+ * Views take no memory, but the whole may be no larger than the arena's limit.
  * After a failure every call does nothing, and td_output_finish reports it. */
 #pragma once
 
