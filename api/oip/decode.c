@@ -35,6 +35,22 @@ static td_status visit_parameter(td_json *json, const td_place *place, void *con
     return td_job_add_text_arg(job, place, text);
 }
 
+/* A tensor's parameter that is not ours is passed over, unless its sender would then misread the reply. */
+static td_status skip_tensor_parameter(td_json *json, const td_place *place) {
+    static const char *const nothing[] = {"0", "0.0", "false", "null", NULL};
+    td_string value;
+    TD_TRY(td_json_skip(json, &value));
+    if (td_string_is(place->key, "classification") && td_name_index(value, nothing) < 0)
+        return td_fail(json->err, TD_ERR_ARG, place,
+                       "classification is %s, but that extension is not supported; leave it out to get the tensor",
+                       td_excerpt(value).text);
+    if (td_starts_with(place->key, "shared_memory_") && !td_string_is(value, "null"))
+        return td_fail(json->err, TD_ERR_ARG, place,
+                       "%s is given, but shared memory is not supported; tensors travel in the body",
+                       td_excerpt(place->key).text);
+    return TD_OK;
+}
+
 enum { NAME, DATATYPE, SHAPE, PARAMETERS, DATA };
 
 typedef struct {
@@ -49,7 +65,7 @@ typedef struct {
 
 static td_status visit_input_parameter(td_json *json, const td_place *place, void *context) {
     input_object *input = context;
-    if (!td_string_is(place->key, "binary_data_size")) return td_json_skip(json, NULL);
+    if (!td_string_is(place->key, "binary_data_size")) return skip_tensor_parameter(json, place);
     if (input->is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary_data_size is given twice");
     input->is_binary = true;
     td_string text;
@@ -127,7 +143,7 @@ static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     if (input.is_bare && input.is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary data needs a datatype");
     if (input.has_data == input.is_binary)
         return td_fail(json->err, TD_ERR_ARG, place, "it needs either data or binary_data_size%s",
-                       input.has_data ? ", not both" : "; shared memory is not supported");
+                       input.has_data ? ", not both" : "");
     td_value *value = td_inputs_add(&d->job->inputs, input.name);
     if (!value) return td_failure(json->err);
     value->place = *place;
@@ -157,7 +173,7 @@ typedef struct {
 
 static td_status visit_output_parameter(td_json *json, const td_place *place, void *context) {
     td_requested_output *output = context;
-    if (!td_string_is(place->key, "binary_data")) return td_json_skip(json, NULL);
+    if (!td_string_is(place->key, "binary_data")) return skip_tensor_parameter(json, place);
     output->chooses_form = true;
     return td_json_bool(json, place, &output->binary);
 }

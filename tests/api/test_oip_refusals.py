@@ -60,3 +60,21 @@ def test_tokens_guard_all_but_health(start_server, tmp_path):
     paths = ["/v2/health/live", "/v2/health/ready", "/v2", "/v2/models/Log/ready"]
     assert [server.get(path).status for path in paths] == [200, 200, 401, 401]
     infer(server, {}).refused(401)
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{"classification": 2}, {"shared_memory_region": "r", "shared_memory_byte_size": 8}, {"shared_memory_offset": 8}],
+)
+def test_an_extension_that_would_change_the_answer(server, parameters):
+    tensor, name = {"datatype": "INT8", "shape": [1], "data": [1]}, next(iter(parameters))
+    reply = infer(server, tensor, outputs=[{"name": "output", "parameters": parameters}])
+    assert_refused(reply, name)
+    assert reply.json()["at"] == f"/outputs/0/parameters/{name}"
+    assert_refused(infer(server, tensor | {"parameters": parameters}), name)
+
+
+def test_no_classes_asks_for_nothing(server):
+    outputs = [{"name": "output", "parameters": {"classification": 0, "own": 1}}]
+    reply = infer(server, {"datatype": "INT8", "shape": [1], "data": [7]}, outputs=outputs)
+    assert reply.ok().json()["outputs"][0]["data"] == [7]
