@@ -9,11 +9,15 @@ const char *const td_header_names[TD_HEADER_COUNT] = {
     [TD_HEADER_INFERENCE_LENGTH] = "Inference-Header-Content-Length",
 };
 
-/* As td_split at ';', but one inside quotes is text. */
+/* As td_split at ';', but one inside quotes is text, as is whatever follows a backslash there. */
 static td_string take_parameter(td_string *rest) {
     td_string whole = *rest;
     bool quoted = false;
     for (size_t i = 0; i < whole.size; i++) {
+        if (quoted && whole.bytes[i] == '\\') {
+            i++;
+            continue;
+        }
         if (whole.bytes[i] == '"') quoted = !quoted;
         if (quoted || whole.bytes[i] != ';') continue;
         *rest = td_span(whole.bytes + i + 1, whole.bytes + whole.size);

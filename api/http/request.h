@@ -33,5 +33,6 @@ static inline bool td_is_protocol_request(const td_request *request) {
     return td_starts_with(request->path, "/v2");
 }
 
-/* The value of `name` in a header such as `form-data; name="x"`, with no quotes; NULL bytes if it is absent. */
+/* The value of `name` in a header such as `form-data; name="x"`, with no quotes but with its escapes; NULL bytes if it
+ * is absent. */
 td_string td_header_parameter(td_string header, const char *name);

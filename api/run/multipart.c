@@ -5,7 +5,7 @@
 #include "core/io/npy.h"
 #include "core/rows/json_rows.h"
 
-enum { LONGEST_BOUNDARY = 200 };
+enum { LONGEST_BOUNDARY = 200, LONGEST_CHARSET = 40 };
 
 /* Returns the text before `mark` and moves `rest` past it; NULL bytes if there is no mark. */
 static td_string take_until(td_string *rest, td_string mark) {
@@ -21,6 +21,24 @@ static td_string part_name(td_string headers) {
         if (td_equal_ignoring_case(key, "Content-Disposition")) return td_header_parameter(value, "name");
     }
     return (td_string){0};
+}
+
+static td_status unescape(td_job *job, td_string *name) {
+    if (!memchr(name->bytes, '\\', name->size)) return TD_OK;
+    TD_NEW(char, plain, name->size, job->arena, job->err);
+    size_t size = 0;
+    for (const char *at = name->bytes, *end = at + name->size; at < end; at++) {
+        if (*at == '\\' && at + 1 < end && (at[1] == '"' || at[1] == '\\')) at++;
+        plain[size++] = *at;
+    }
+    *name = (td_string){plain, size};
+    return TD_OK;
+}
+
+/* A form may name its encoding in a part (RFC 7578, 4.6). That changes nothing, since JSON is always UTF-8. */
+static bool names_charset(td_string name, td_string content) {
+    return td_string_is(name, "_charset_") && content.size <= LONGEST_CHARSET &&
+           td_json_check(content, &(td_error){0}) != TD_OK;
 }
 
 static td_status read_input(td_job *job, td_string name, td_string content) {
@@ -54,6 +72,8 @@ static td_status read_part(td_job *job, td_string part) {
     td_string headers = take_until(&part, td_str("\r\n\r\n")), name = part_name(headers);
     if (!name.bytes)
         return td_fail(job->err, TD_ERR_MALFORMED, NULL, "a multipart part has no Content-Disposition with a name");
+    if (names_charset(name, part)) return TD_OK;
+    TD_TRY(unescape(job, &name));
     int field = td_name_index(name, td_field_names);
     if (is_input(job, name, field, part)) {
         td_status status = read_input(job, name, part);

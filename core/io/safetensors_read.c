@@ -42,6 +42,7 @@ static td_status read_dtype(td_json *json, const td_place *place, td_dtype *dtyp
 static td_status visit_entry(td_json *json, const td_place *place, void *context) {
     static const char *const keys[] = {"dtype", "shape", "data_offsets", NULL};
     entry *found = context;
+    if (td_name_index(place->key, keys) < 0) return td_json_skip(json, NULL); /* as the reference library does */
     int key;
     TD_TRY(td_json_key(place, keys, &found->seen, &key, json->err));
     if (key == DTYPE) return read_dtype(json, place, &found->dtype);

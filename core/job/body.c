@@ -37,25 +37,52 @@ td_status td_read_npy_body(td_job *job, td_string body) {
     return td_npy_read(body, &input->place, &input->tensor, job->arena, job->err);
 }
 
-/* Libraries add keys of their own, such as "format". A key is ours if it is a field's name in any letter case, or a
- * near miss of "args", which would otherwise change the answer unseen. */
-static bool is_meant_for_us(td_string key) {
-    td_hint hint = td_hint_among(key, td_field_names);
-    return hint.distance == 0 || (td_hint_is_close(&hint) && td_string_is(hint.nearest, "args"));
+typedef struct {
+    td_string key, text;
+} metadata_entry;
+
+typedef struct {
+    td_job *job;
+    td_buffer undecided; /* of metadata_entry: steps and outputs, which may be the file's own */
+    bool has_pipeline;   /* one of them is unmistakably a list of our steps */
+} metadata;
+
+static td_status read_entry(td_job *job, metadata_entry entry) {
+    const td_place parent = {.key = td_str("__metadata__")};
+    int field;
+    TD_TRY(td_json_key(&(td_place){&parent, entry.key, 0}, td_field_names, &job->fields, &field, job->err));
+    return td_job_read_field_text(job, (td_field)field, entry.text);
 }
 
+static bool lists_steps(td_string text) {
+    return td_starts_with(td_trim(text), "[") && memmem(text.bytes, text.size, "\"op\"", 4);
+}
+
+/* Libraries and people add keys of their own, such as "format". A slip in "op" or "args" would change the answer
+ * unseen, so those count in any letter case, as does a near miss of "args", and are then refused with a hint. */
 static td_status visit_metadata(td_json *json, const td_place *place, void *context) {
-    td_job *job = context;
+    metadata *m = context;
+    td_job *job = m->job;
     /* A key that is passed over allocates nothing, so only this lets the deadline stop millions of them. */
     TD_TRY(td_work_charge(&job->arena->work, WORK_PER_METADATA_KEY, job->err));
-    if (td_name_index(place->key, td_field_names) < 0 && !is_meant_for_us(place->key)) return td_json_skip(json, NULL);
-    int field;
-    td_string text;
-    TD_TRY(td_json_key(place, td_field_names, &job->fields, &field, job->err));
-    TD_TRY(td_json_string(json, place, &text));
-    return td_job_read_field_text(job, (td_field)field, text);
+    td_hint hint = td_hint_among(place->key, td_field_names);
+    int field = td_hint_is_close(&hint) ? td_name_index(hint.nearest, td_field_names) : -1;
+    if (field < 0 || (field != TD_FIELD_ARGS && hint.distance > 0) ||
+        (field == TD_FIELD_ID && !td_string_is(place->key, "id")))
+        return td_json_skip(json, NULL);
+    metadata_entry entry = {place->key};
+    TD_TRY(td_json_string(json, place, &entry.text));
+    if (field != TD_FIELD_STEPS && field != TD_FIELD_OUTPUTS) return read_entry(job, entry);
+    m->has_pipeline |= field == TD_FIELD_STEPS && lists_steps(entry.text);
+    return td_buffer_append(&m->undecided, &entry, sizeof entry, job->arena, job->err);
 }
 
 td_status td_read_safetensors_body(td_job *job, td_string body) {
-    return td_safetensors_read(body, &td_place_inputs, &job->inputs.values, visit_metadata, job, job->arena, job->err);
+    metadata m = {job};
+    TD_TRY(td_safetensors_read(body, &td_place_inputs, &job->inputs.values, visit_metadata, &m, job->arena, job->err));
+    /* Where something else says what to run, "steps" is the file's own, such as a count of training steps. */
+    if ((job->op_name.bytes || job->inputs.stored) && !m.has_pipeline) return TD_OK;
+    for (size_t i = 0; i < m.undecided.size / sizeof(metadata_entry); i++)
+        TD_TRY(read_entry(job, ((const metadata_entry *)m.undecided.bytes)[i]));
+    return TD_OK;
 }
