@@ -63,7 +63,7 @@ async function run() {
 function choose() {
   const model = models.get(page.model.value);
   if (!model) return;
-  history.replaceState(null, "", `#${model.name}`);
+  history.replaceState(null, "", model.hash);
   page.summary.textContent = model.summary ?? model.description;
   page.details.textContent = model.reference ? `${model.details} Equals: ${model.reference}` : `Version ${model.version}`;
   page.reference.replaceChildren(...[...model.inputs, ...model.args ?? []].flatMap((port) => {
@@ -84,8 +84,10 @@ async function load() {
       if (!listed.length) continue;
       const group = page.model.appendChild(Object.assign(element("optgroup"), {label}));
       for (const model of listed) {
+        const shadowed = listed === ops && pipelines.some(({name}) => name === model.name);
+        model.hash = `#${shadowed ? "ops/" : ""}${model.name}`;
         models.set(`${path}/${model.name}`, model);
-        group.append(new Option(model.name, `${path}/${model.name}`, false, `#${model.name}` === location.hash));
+        group.append(new Option(model.name, `${path}/${model.name}`, false, model.hash === location.hash));
       }
     }
     choose();

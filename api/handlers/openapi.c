@@ -25,8 +25,9 @@ static json_t *parameter(const char *name) {
 }
 
 /* An operator and a pipeline each have a path of their own, in place of the route's {name}. */
-static void add_model(json_t **paths, const char *path, const char *tag, const char *name, json_t *post) {
-    json_t *get = operation(td_phrase_of("describe_%s", name).text, json_sprintf("Describes %s.", name), tag, "Object");
+static void add_model(json_t **paths, const char *path, const char *tag, const char *name, const char *id,
+                      json_t *post) {
+    json_t *get = operation(td_phrase_of("describe_%s", id).text, json_sprintf("Describes %s.", name), tag, "Object");
     td_document_set(paths, td_phrase_of("%s/%s", path, name).text, json_pack("{s:o,s:o}", "post", post, "get", get));
 }
 
@@ -35,7 +36,7 @@ static void add_op(json_t **paths, const td_op *op) {
     td_document_set(&post, "description", json_sprintf("%s\n\nEquals: %s", op->details, op->reference));
     td_document_set(&post, "parameters", json_pack("[o]", parameter("layout")));
     set_body(&post, td_op_body_schema(op), json_loads(op->example, 0, NULL));
-    add_model(paths, "/v1/ops", "Operators", op->name, post);
+    add_model(paths, "/v1/ops", "Operators", op->name, op->name, post);
 }
 
 static void add_pipeline(json_t **paths, const td_stored *stored) {
@@ -44,7 +45,7 @@ static void add_pipeline(json_t **paths, const td_stored *stored) {
     json_t *post = operation(id.text, json_stringn(summary.bytes, summary.size), "Pipelines", "Result");
     td_document_set(&post, "parameters", json_pack("[oo]", parameter("layout"), parameter("version")));
     set_body(&post, td_pipeline_body_schema(stored), td_pipeline_example(stored));
-    add_model(paths, "/v1/pipelines", "Pipelines", stored->name, post);
+    add_model(paths, "/v1/pipelines", "Pipelines", stored->name, id.text, post);
 }
 
 static void add_route(json_t **paths, const td_route *route) {

@@ -76,6 +76,7 @@ td_status td_handle_repository_index(td_exchange *exchange, td_error *err) {
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     json_t *models = json_array();
     for (size_t i = 0; i < set->count; i++) list_model(&models, set->items[i].name);
-    for (size_t i = 0; i < td_op_count; i++) list_model(&models, td_ops[i]->name);
+    for (size_t i = 0; i < td_op_count; i++)
+        if (!td_pipeline_set_find(set, td_str(td_ops[i]->name))) list_model(&models, td_ops[i]->name);
     return td_reply_document(exchange, models, err);
 }

@@ -1,7 +1,6 @@
 #include "core/stored/set.h"
 
 #include "core/io/file.h"
-#include "core/op/registry.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -16,17 +15,14 @@ static int is_pipeline_file(const struct dirent *entry) {
     return entry->d_name[0] != '.' && td_has_extension(td_str(entry->d_name), ".json");
 }
 
-/* A name goes into URLs and metric labels, and must not be taken for an operator's. */
+/* A name goes into URLs and metric labels. */
 static td_status check_name(const char *file_name, td_error *err) {
     td_string name = {file_name, strlen(file_name) - strlen(".json")};
     if (name.size > TD_LONGEST_PIPELINE_NAME ||
         strspn(file_name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") < name.size)
         return td_fail(err, TD_ERR_ARG, NULL, "a pipeline's name is at most %d letters, digits, '_', '-' and '.'",
                        TD_LONGEST_PIPELINE_NAME);
-    int op = td_op_position(name);
-    if (op < 0) return TD_OK;
-    return td_fail(err, TD_ERR_ARG, NULL, "a pipeline may not take the name of the operator %s; rename the file",
-                   td_ops[op]->name);
+    return TD_OK;
 }
 
 static td_status load_all(td_pipeline_set *set, const char *folder, const char *real, struct dirent **files,

@@ -51,7 +51,7 @@ def test_a_broken_file_is_named_with_its_cause(tmp_path, change, mentions):
 
 
 def test_a_pipeline_may_not_take_an_operators_name(tmp_path):
-    assert_refused(write_pipeline(tmp_path, "lengths_pad", **GOOD), "LengthsPad")
+    assert_refused(write_pipeline(tmp_path, "two words", **GOOD), "letters, digits")
 
 
 def test_a_file_as_windows_saves_it(tmp_path):

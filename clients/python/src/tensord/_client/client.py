@@ -67,7 +67,7 @@ class Client:
         given = dict(zip(names, inputs, strict=False))
         given |= {key: args.pop(key) for key in names if key in args and key not in given}
         operands = {key: operand(value) for key, value in given.items() if value is not None}
-        outputs = self._infer(name, operands, wire.parameters(args, about), {})
+        outputs = self._infer(name, operands, wire.parameters(args, about), {VERSION: "none"})  # not a pipeline
         return outputs["output"] if len(outputs) == 1 else outputs
 
     def pipeline(self, name: str, inputs: Columns, *, version: str | None = None) -> dict[str, Array | Ragged]:
