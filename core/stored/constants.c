@@ -70,9 +70,9 @@ static td_reading *find_loaded(const td_buffer *tensors, const loaded_tensor *wa
     const loaded_tensor *all = (const loaded_tensor *)tensors->bytes;
     for (size_t i = 0; i < tensors->size / sizeof *all; i++) {
         bool same_file = all[i].content == wanted->content && all[i].format == wanted->format;
-        bool both_or_neither_named = !all[i].tensor_name.bytes == !wanted->tensor_name.bytes;
-        if (same_file && both_or_neither_named && td_string_equal(all[i].tensor_name, wanted->tensor_name))
-            return all[i].reading;
+        td_string name = all[i].tensor_name, wanted_name = wanted->tensor_name;
+        bool both_named = name.bytes && wanted_name.bytes, neither_named = !name.bytes && !wanted_name.bytes;
+        if (same_file && (neither_named || (both_named && td_string_equal(name, wanted_name)))) return all[i].reading;
     }
     return NULL;
 }
