@@ -9,7 +9,7 @@ td_status td_service_init(td_service *service, td_limits limits, td_error *err) 
                    limits.memory / 8 < LARGEST_CACHE ? limits.memory / 8 : LARGEST_CACHE);
     service->memory.names = (td_limit_names){"--max-request-memory", "--max-memory", "--request-timeout"};
     TD_TRY(td_metrics_init(&service->metrics, err));
-    return td_catalog_load(&service->catalog, NULL, service->memory.names, &service->metrics, err);
+    return td_catalog_load(&service->catalog, NULL, service->memory.names, NULL, err);
 }
 
 void td_service_release(td_service *service) {
@@ -21,7 +21,7 @@ void td_service_release(td_service *service) {
 
 td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err) {
     td_catalog *fresh;
-    TD_TRY(td_catalog_load(&fresh, folder, service->memory.names, &service->metrics, err));
+    TD_TRY(td_catalog_load(&fresh, folder, service->memory.names, service->catalog, err));
     pthread_mutex_lock(&service->lock);
     td_catalog *old = service->catalog;
     service->catalog = fresh;

@@ -1,17 +1,100 @@
 #include "api/describe/document.h"
 
+#include "core/io/json/cursor.h"
+
+#include <stdlib.h>
+
+enum { WORK_PER_VERBATIM_BYTE = 8 };
+
 static int write_piece(const char *bytes, size_t size, void *out) {
     td_output_copy(out, bytes, size);
     return 0;
 }
 
+static td_status fail_for_memory(td_error *err) {
+    return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory for this reply; try again");
+}
+
+bool td_document_charge(td_output *out, uint64_t work) {
+    if (out->status == TD_OK) out->status = td_work_charge(&out->arena->work, work, out->err);
+    return out->status == TD_OK;
+}
+
+static void dump(td_output *out, json_t *value, size_t flags) {
+    /* 15 digits print 0.1 as it was written. */
+    flags |= JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
+    if (json_dump_callback(value, write_piece, out, flags) && out->status == TD_OK)
+        out->status = fail_for_memory(out->err);
+    json_decref(value);
+}
+
+void td_document_write(td_output *out, json_t *value) {
+    dump(out, value, 0);
+}
+
+void td_document_write_members(td_output *out, json_t *object) {
+    dump(out, object, JSON_EMBED);
+}
+
+void td_document_write_verbatim(td_output *out, td_string text) {
+    td_json json = td_json_open(text, out->arena, out->err);
+    if (!td_document_charge(out, text.size * WORK_PER_VERBATIM_BYTE)) return;
+    for (char next; out->status == TD_OK && (next = td_json_peek(&json));) {
+        if (strchr("[]{},:", next)) {
+            td_output_copy(out, json.at++, 1);
+            continue;
+        }
+        td_json_token token;
+        out->status = td_json_scalar(&json, &token);
+        if (out->status != TD_OK) return;
+        const char *quote = token.kind == TD_JSON_NONFINITE ? "\"" : "";
+        td_output_text(out, quote);
+        td_output_copy(out, token.raw.bytes, token.raw.size);
+        td_output_text(out, quote);
+    }
+}
+
 td_status td_reply_document(td_exchange *exchange, json_t *document, td_error *err) {
     td_output out = td_exchange_output(exchange, err);
-    /* 15 digits print 0.1 as it was written. */
-    int failed = json_dump_callback(document, write_piece, &out, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    json_decref(document);
-    if (failed) return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory for this reply; try again");
+    td_document_write(&out, document);
     td_output_text(&out, "\n");
+    return td_reply_output(&exchange->reply, TD_JSON_TYPE, &out);
+}
+
+/* It is written in the request's arena, whose limits therefore bound what is kept. */
+static td_status write_and_keep(td_exchange *exchange, td_kept_document *kept, td_document_writer *write,
+                                td_error *err) {
+    td_arena mark = exchange->arena;
+    td_output out = td_exchange_output(exchange, err);
+    write(&out, exchange);
+    td_output_text(&out, "\n");
+    TD_TRY(td_output_finish(&out));
+    char *bytes = malloc(td_output_size(&out)), *at = bytes;
+    if (!bytes) return fail_for_memory(err);
+    const td_string *parts = (const td_string *)out.parts.bytes;
+    for (size_t i = 0; i < out.parts.size / sizeof *parts; i++) at = mempcpy(at, parts[i].bytes, parts[i].size);
+    kept->bytes = bytes;
+    atomic_store(&kept->size, td_output_size(&out));
+    td_arena_rewind(&exchange->arena, &mark);
+    return TD_OK;
+}
+
+td_status td_reply_kept_document(td_exchange *exchange, td_document_kind kind, td_document_writer *write,
+                                 td_error *err) {
+    td_exchange_pipelines(exchange);
+    td_kept_document *kept = &exchange->catalog->documents[kind];
+    if (!atomic_load(&kept->size)) {
+        /* Outgrows any allowance, since a loop may neither write it nor wait for the thread that does. */
+        td_work *work = &exchange->arena.work;
+        if (work->allowance != TD_UNLIMITED) TD_TRY(td_work_charge(work, work->allowance + 1, err));
+        pthread_mutex_lock(&kept->writing);
+        td_status status = atomic_load(&kept->size) ? TD_OK : write_and_keep(exchange, kept, write, err);
+        pthread_mutex_unlock(&kept->writing);
+        TD_TRY(status);
+    }
+    /* A copy is under the requests' limits, and needs the catalog no longer. */
+    td_output out = td_exchange_output(exchange, err);
+    td_output_copy(&out, kept->bytes, atomic_load(&kept->size));
     return td_reply_output(&exchange->reply, TD_JSON_TYPE, &out);
 }
 

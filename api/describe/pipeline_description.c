@@ -1,11 +1,8 @@
 #include "api/describe/pipeline_description.h"
 
-enum { LARGEST_MADE_EXAMPLE = 1000 };
+#include "core/io/json/tensor_write.h"
 
-/* NULL if jansson cannot hold it, as with NaN or a uint64. */
-static json_t *parse(td_string text) {
-    return text.bytes ? json_loadb(text.bytes, text.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL) : NULL;
-}
+enum { LARGEST_MADE_EXAMPLE = 1000, WORK_PER_MADE_ELEMENT = 16 };
 
 static json_t *text_of(td_string text) {
     return json_stringn(text.bytes ? text.bytes : "", text.size);
@@ -28,51 +25,72 @@ static json_t *describe_type(td_string name, const td_tensor *type, bool sizes_k
                      type->ragged, "shape", shape);
 }
 
-static json_t *describe_input(const td_declaration *input) {
-    json_t *description = describe_type(input->name, &input->type, true);
-    td_document_set(&description, "description", text_of(input->description));
-    td_document_set(&description, "optional", json_boolean(input->fallback.given));
-    if (input->fallback.given) {
-        json_t *fallback = parse(input->fallback.written);
-        td_document_set(&description, "default", fallback ? fallback : text_of(input->fallback.written));
+static void write_input(td_output *out, const td_declaration *input) {
+    td_output_text(out, "{");
+    td_document_write_members(out, describe_type(input->name, &input->type, true));
+    td_output_text(out, ",\"description\":");
+    td_json_write_string(out, input->description);
+    td_output_text(out, input->fallback.given ? ",\"optional\":true,\"default\":" : ",\"optional\":false");
+    if (input->fallback.given) td_document_write_verbatim(out, input->fallback.written);
+    td_output_text(out, "}");
+}
+
+static const char *made_element(td_dtype dtype) {
+    if (dtype == TD_STRING) return "\"1\"";
+    return dtype == TD_BOOL ? "true" : "1";
+}
+
+static void write_made_value(td_output *out, const td_tensor *type, int axis, int *budget) {
+    if (axis >= (type->rank == TD_UNKNOWN_RANK ? 1 : type->rank)) {
+        td_output_text(out, made_element(type->dtype));
+        return;
     }
-    return description;
-}
-
-static json_t *made_element(td_dtype dtype) {
-    if (dtype == TD_STRING) return json_string("1");
-    return dtype == TD_BOOL ? json_true() : json_integer(1);
-}
-
-static json_t *made_value(const td_tensor *type, int axis, int *budget) {
-    if (axis >= (type->rank == TD_UNKNOWN_RANK ? 1 : type->rank)) return made_element(type->dtype);
-    json_t *list = json_array();
     int64_t size = type->rank == TD_UNKNOWN_RANK || type->shape[axis] < 0 ? 1 : type->shape[axis];
-    for (int64_t i = 0; i < size && --*budget > 0; i++) td_document_append(&list, made_value(type, axis + 1, budget));
-    return list;
+    td_output_text(out, "[");
+    for (int64_t i = 0; i < size && --*budget > 0 && td_document_charge(out, WORK_PER_MADE_ELEMENT); i++) {
+        if (i) td_output_text(out, ",");
+        write_made_value(out, type, axis + 1, budget);
+    }
+    td_output_text(out, "]");
 }
 
-json_t *td_pipeline_example(const td_stored *stored) {
-    json_t *written = parse(stored->example);
-    if (written) return written;
-    json_t *inputs = json_object();
-    for (size_t i = 0; i < stored->input_count; i++) {
+void td_write_pipeline_example(td_output *out, const td_stored *stored) {
+    if (stored->example.bytes) {
+        td_document_write_verbatim(out, stored->example);
+        return;
+    }
+    td_output_text(out, "{\"inputs\":{");
+    for (size_t i = 0; i < stored->input_count && out->status == TD_OK; i++) {
         const td_declaration *input = &stored->inputs[i];
         int budget = LARGEST_MADE_EXAMPLE;
-        json_t *value = made_value(&input->type, 0, &budget);
-        td_document_set(&inputs, input->name.bytes, input->type.ragged ? json_pack("[o]", value) : value);
+        if (i) td_output_text(out, ",");
+        td_json_write_string(out, input->name);
+        td_output_text(out, input->type.ragged ? ":[" : ":");
+        write_made_value(out, &input->type, 0, &budget);
+        if (input->type.ragged) td_output_text(out, "]");
     }
-    return json_pack("{s:o}", "inputs", inputs);
+    td_output_text(out, "}}");
 }
 
-json_t *td_describe_pipeline(const td_stored *stored) {
-    json_t *inputs = json_array(), *outputs = json_array();
-    for (size_t i = 0; i < stored->input_count; i++) td_document_append(&inputs, describe_input(&stored->inputs[i]));
-    for (size_t i = 0; i < stored->pipeline.outputs.count; i++) {
-        const td_value *output = &stored->pipeline.outputs.items[i];
-        td_document_append(&outputs, describe_type(output->name, &output->tensor, output->tensor.data));
+void td_write_pipeline_description(td_output *out, const td_stored *stored) {
+    td_output_text(out, "{");
+    td_document_write_members(out, json_pack("{s:s,s:s}", "name", stored->name, "version", stored->version));
+    td_output_text(out, ",\"description\":");
+    td_json_write_string(out, stored->description);
+    td_output_text(out, ",\"extra_fields\":");
+    td_output_text(out, stored->ignores_extra_fields ? "\"ignore\"" : "\"error\"");
+    td_output_text(out, ",\"inputs\":[");
+    for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
+        if (i) td_output_text(out, ",");
+        write_input(out, &stored->inputs[i]);
     }
-    return json_pack("{s:s,s:s,s:o,s:s,s:o,s:o,s:o}", "name", stored->name, "version", stored->version, "description",
-                     text_of(stored->description), "extra_fields", stored->ignores_extra_fields ? "ignore" : "error",
-                     "inputs", inputs, "outputs", outputs, "example", td_pipeline_example(stored));
+    td_output_text(out, "],\"outputs\":[");
+    for (size_t i = 0; i < stored->pipeline.outputs.count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
+        const td_value *output = &stored->pipeline.outputs.items[i];
+        if (i) td_output_text(out, ",");
+        td_document_write(out, describe_type(output->name, &output->tensor, output->tensor.data));
+    }
+    td_output_text(out, "],\"example\":");
+    td_write_pipeline_example(out, stored);
+    td_output_text(out, "}");
 }

@@ -1,6 +1,7 @@
 #include "api/describe/schemas.h"
 
 #include "api/describe/op_description.h"
+#include "core/io/json/tensor_write.h"
 
 json_t *td_openapi_reference(const char *group, const char *name) {
     return json_pack("{s:s+++}", "$ref", "#/components/", group, "/", name);
@@ -52,16 +53,31 @@ json_t *td_op_body_schema(const td_op *op) {
                          NULL, false);
 }
 
-static json_t *fields_schema(const td_stored *stored, const char *schema) {
-    json_t *fields = json_object();
-    for (size_t i = 0; i < stored->input_count; i++)
-        td_document_set(&fields, stored->inputs[i].name.bytes, described(schema, stored->inputs[i].description));
-    return object_schema(fields, NULL, stored->ignores_extra_fields);
+/* A default is shown where it is a valid value: in a record if it stands for one, and else among the inputs. */
+static void write_fields_schema(td_output *out, const td_stored *stored, bool of_record) {
+    td_output_text(out, "{\"type\":\"object\",\"properties\":{");
+    for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
+        const td_declaration *input = &stored->inputs[i];
+        if (i) td_output_text(out, ",");
+        td_json_write_string(out, input->name);
+        td_output_text(out, ":{");
+        td_document_write_members(out, described(of_record ? "Data" : "Tensor", input->description));
+        if (input->fallback.given && input->fallback.is_row == of_record) {
+            td_output_text(out, ",\"default\":");
+            td_document_write_verbatim(out, input->fallback.written);
+        }
+        td_output_text(out, "}");
+    }
+    td_output_text(out, "},\"additionalProperties\":");
+    td_output_text(out, stored->ignores_extra_fields ? "true}" : "false}");
 }
 
-json_t *td_pipeline_body_schema(const td_stored *stored) {
-    return object_schema(json_pack("{s:o,s:{s:s,s:o},s:o}", "inputs", fields_schema(stored, "Tensor"), "records",
-                                   "type", "array", "items", fields_schema(stored, "Data"), "id",
-                                   td_openapi_reference("schemas", "Id")),
-                         NULL, false);
+void td_write_pipeline_body_schema(td_output *out, const td_stored *stored) {
+    td_output_text(out, "{\"type\":\"object\",\"properties\":{\"inputs\":");
+    write_fields_schema(out, stored, false);
+    td_output_text(out, ",\"records\":{\"type\":\"array\",\"items\":");
+    write_fields_schema(out, stored, true);
+    td_output_text(out, "},\"id\":");
+    td_document_write(out, td_openapi_reference("schemas", "Id"));
+    td_output_text(out, "},\"additionalProperties\":false}");
 }

@@ -8,4 +8,4 @@
 json_t *td_openapi_reference(const char *group, const char *name);
 
 json_t *td_op_body_schema(const td_op *op);
-json_t *td_pipeline_body_schema(const td_stored *stored);
+void td_write_pipeline_body_schema(td_output *out, const td_stored *stored);

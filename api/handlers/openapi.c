@@ -5,8 +5,6 @@
 #include "api/handlers/handlers.h"
 #include "core/op/registry.h"
 
-enum { BUILDING_WORK = 1 << 20 };
-
 static json_t *operation(const char *id, json_t *summary, const char *tag, const char *reply) {
     return json_pack("{s:s,s:o,s:[s],s:{s:o,s:o,s:o}}", "operationId", id, "summary", summary, "tags", tag, "responses",
                      "200", td_openapi_reference("responses", reply), "4XX", td_openapi_reference("responses", "Error"),
@@ -25,10 +23,8 @@ static json_t *parameter(const char *name) {
 }
 
 /* An operator and a pipeline each have a path of their own, in place of the route's {name}. */
-static void add_model(json_t **paths, const char *path, const char *tag, const char *name, const char *id,
-                      json_t *post) {
-    json_t *get = operation(td_phrase_of("describe_%s", id).text, json_sprintf("Describes %s.", name), tag, "Object");
-    td_document_set(paths, td_phrase_of("%s/%s", path, name).text, json_pack("{s:o,s:o}", "post", post, "get", get));
+static json_t *describing(const char *post_id, const char *name, const char *tag) {
+    return operation(td_phrase_of("describe_%s", post_id).text, json_sprintf("Describes %s.", name), tag, "Object");
 }
 
 static void add_op(json_t **paths, const td_op *op) {
@@ -36,16 +32,25 @@ static void add_op(json_t **paths, const td_op *op) {
     td_document_set(&post, "description", json_sprintf("%s\n\nEquals: %s", op->details, op->reference));
     td_document_set(&post, "parameters", json_pack("[o]", parameter("layout")));
     set_body(&post, td_op_body_schema(op), json_loads(op->example, 0, NULL));
-    add_model(paths, "/v1/ops", "Operators", op->name, op->name, post);
+    td_document_set(paths, td_phrase_of("/v1/ops/%s", op->name).text,
+                    json_pack("{s:o,s:o}", "post", post, "get", describing(op->name, op->name, "Operators")));
 }
 
-static void add_pipeline(json_t **paths, const td_stored *stored) {
+/* A member of "paths", and a comma. */
+static void write_pipeline(td_output *out, const td_stored *stored) {
     td_string summary = stored->description.size ? stored->description : td_str(stored->name);
     td_phrase id = td_phrase_of("pipeline_%s", stored->name);
     json_t *post = operation(id.text, json_stringn(summary.bytes, summary.size), "Pipelines", "Result");
     td_document_set(&post, "parameters", json_pack("[oo]", parameter("layout"), parameter("version")));
-    set_body(&post, td_pipeline_body_schema(stored), td_pipeline_example(stored));
-    add_model(paths, "/v1/pipelines", "Pipelines", stored->name, id.text, post);
+    td_output_text(out, td_phrase_of("\"/v1/pipelines/%s\":{\"post\":{", stored->name).text);
+    td_document_write_members(out, post);
+    td_output_text(out, ",\"requestBody\":{\"required\":true,\"content\":{\"" TD_JSON_TYPE "\":{\"schema\":");
+    td_write_pipeline_body_schema(out, stored);
+    td_output_text(out, ",\"example\":");
+    td_write_pipeline_example(out, stored);
+    td_output_text(out, "}}}},\"get\":");
+    td_document_write(out, describing(id.text, stored->name, "Pipelines"));
+    td_output_text(out, "},");
 }
 
 static void add_route(json_t **paths, const td_route *route) {
@@ -62,17 +67,22 @@ static void add_route(json_t **paths, const td_route *route) {
     td_document_set(paths, route->path, json_pack("{s:o}", posts ? "post" : "get", item));
 }
 
-td_status td_handle_openapi(td_exchange *exchange, td_error *err) {
-    TD_TRY(td_work_charge(&exchange->arena.work, BUILDING_WORK, err));
-    const td_pipeline_set *set = td_exchange_pipelines(exchange);
+static void write_openapi(td_output *out, const td_exchange *exchange) {
+    const td_pipeline_set *set = &exchange->catalog->set;
+    td_output_text(out, "{\"openapi\":\"3.1.0\",\"info\":");
+    td_document_write(out, json_pack("{s:s,s:s}", "title", "tensord", "version", TD_VERSION));
+    td_output_text(out, ",\"paths\":{");
+    for (size_t i = 0; i < set->count && td_document_charge(out, TD_WORK_PER_ENTRY); i++)
+        write_pipeline(out, &set->items[i]);
     json_t *paths = json_object();
-    for (size_t i = 0; i < set->count; i++) add_pipeline(&paths, &set->items[i]);
     for (size_t i = 0; i < td_op_count; i++) add_op(&paths, td_ops[i]);
     for (const td_route *route = exchange->routes; route->path; route++) add_route(&paths, route);
-    json_t *components = json_loadb(td_openapi_components.bytes, td_openapi_components.size, 0, NULL);
-    return td_reply_document(exchange,
-                             json_pack("{s:s,s:{s:s,s:s},s:o,s:o,s:[{},{s:[]}]}", "openapi", "3.1.0", "info", "title",
-                                       "tensord", "version", TD_VERSION, "paths", paths, "components", components,
-                                       "security", "bearer"),
-                             err);
+    td_document_write_members(out, paths);
+    td_output_text(out, "},\"components\":");
+    td_document_write_verbatim(out, td_openapi_components);
+    td_output_text(out, ",\"security\":[{},{\"bearer\":[]}]}");
+}
+
+td_status td_handle_openapi(td_exchange *exchange, td_error *err) {
+    return td_reply_kept_document(exchange, TD_DOCUMENT_OPENAPI, write_openapi, err);
 }

@@ -21,17 +21,33 @@ static json_t *as_config(json_t *name, const td_model_tensor *entry) {
                      td_describe_shape(&entry->type, true), "optional", entry->optional ? json_true() : NULL);
 }
 
-static json_t *describe_tensors(const td_buffer *buffer, tensor_describer *describe) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < buffer->size / sizeof(td_model_tensor); i++) {
+static void write_tensors(td_output *out, const char *key, const td_buffer *buffer, tensor_describer *describe) {
+    td_output_text(out, td_phrase_of(",\"%s\":[", key).text);
+    for (size_t i = 0; i < buffer->size / sizeof(td_model_tensor) && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
         const td_model_tensor *entry = (const td_model_tensor *)buffer->bytes + i;
+        if (i) td_output_text(out, ",");
+        td_document_write(out, describe(json_stringn(entry->name.bytes, entry->name.size), entry));
+        if (!entry->type.ragged) continue;
         td_model_tensor lengths = {.type = {.dtype = TD_INT64, .rank = 1, .shape = {-1}}, .optional = entry->optional};
-        td_document_append(&list, describe(json_stringn(entry->name.bytes, entry->name.size), entry));
-        if (entry->type.ragged)
-            td_document_append(&list,
-                               describe(json_pack("s%+", entry->name.bytes, entry->name.size, ".lengths"), &lengths));
+        td_output_text(out, ",");
+        td_document_write(out, describe(json_pack("s%+", entry->name.bytes, entry->name.size, ".lengths"), &lengths));
     }
-    return list;
+    td_output_text(out, "]");
+}
+
+/* The members of `head`, whose reference it takes, and then the model's tensors under the two keys. */
+static td_status reply_model(td_exchange *exchange, json_t *head, const char *inputs, const char *outputs,
+                             tensor_describer *describe, td_error *err) {
+    td_output out = td_exchange_output(exchange, err);
+    td_output_text(&out, "{");
+    td_document_write_members(&out, head);
+    TD_TRY(out.status);
+    td_signature signature;
+    TD_TRY(td_signature_of(exchange, &signature, err));
+    write_tensors(&out, inputs, &signature.inputs, describe);
+    write_tensors(&out, outputs, &signature.outputs, describe);
+    td_output_text(&out, "}\n");
+    return td_reply_output(&exchange->reply, TD_JSON_TYPE, &out);
 }
 
 td_status td_handle_server_metadata(td_exchange *exchange, td_error *err) {
@@ -42,24 +58,13 @@ td_status td_handle_server_metadata(td_exchange *exchange, td_error *err) {
 }
 
 td_status td_handle_model_metadata(td_exchange *exchange, td_error *err) {
-    td_signature signature;
-    TD_TRY(td_signature_of(exchange, &signature, err));
-    return td_reply_document(exchange,
-                             json_pack("{s:s,s:[s],s:s,s:o,s:o}", "name", model_name(exchange), "versions", "1",
-                                       "platform", "tensord", "inputs",
-                                       describe_tensors(&signature.inputs, as_metadata), "outputs",
-                                       describe_tensors(&signature.outputs, as_metadata)),
-                             err);
+    json_t *head = json_pack("{s:s,s:[s],s:s}", "name", model_name(exchange), "versions", "1", "platform", "tensord");
+    return reply_model(exchange, head, "inputs", "outputs", as_metadata, err);
 }
 
 td_status td_handle_model_config(td_exchange *exchange, td_error *err) {
-    td_signature signature;
-    TD_TRY(td_signature_of(exchange, &signature, err));
-    return td_reply_document(exchange,
-                             json_pack("{s:s,s:s,s:i,s:o,s:o}", "name", model_name(exchange), "platform", "tensord",
-                                       "max_batch_size", 0, "input", describe_tensors(&signature.inputs, as_config),
-                                       "output", describe_tensors(&signature.outputs, as_config)),
-                             err);
+    json_t *head = json_pack("{s:s,s:s,s:i}", "name", model_name(exchange), "platform", "tensord", "max_batch_size", 0);
+    return reply_model(exchange, head, "input", "output", as_config, err);
 }
 
 td_status td_handle_model_ready(td_exchange *exchange, td_error *err) {
@@ -67,16 +72,23 @@ td_status td_handle_model_ready(td_exchange *exchange, td_error *err) {
     return td_reply_document(exchange, json_pack("{s:s,s:b}", "name", model_name(exchange), "ready", true), err);
 }
 
-static void list_model(json_t **models, const char *name) {
-    td_document_append(models,
-                       json_pack("{s:s,s:s,s:s,s:s}", "name", name, "version", "1", "state", "READY", "reason", ""));
+static void list_model(td_output *out, const char *name, size_t *listed) {
+    if (!td_document_charge(out, TD_WORK_PER_ENTRY)) return;
+    if ((*listed)++) td_output_text(out, ",");
+    td_document_write(out,
+                      json_pack("{s:s,s:s,s:s,s:s}", "name", name, "version", "1", "state", "READY", "reason", ""));
+}
+
+static void write_models(td_output *out, const td_exchange *exchange) {
+    const td_pipeline_set *set = &exchange->catalog->set;
+    size_t listed = 0;
+    td_output_text(out, "[");
+    for (size_t i = 0; i < set->count; i++) list_model(out, set->items[i].name, &listed);
+    for (size_t i = 0; i < td_op_count; i++)
+        if (!td_pipeline_set_find(set, td_str(td_ops[i]->name))) list_model(out, td_ops[i]->name, &listed);
+    td_output_text(out, "]");
 }
 
 td_status td_handle_repository_index(td_exchange *exchange, td_error *err) {
-    const td_pipeline_set *set = td_exchange_pipelines(exchange);
-    json_t *models = json_array();
-    for (size_t i = 0; i < set->count; i++) list_model(&models, set->items[i].name);
-    for (size_t i = 0; i < td_op_count; i++)
-        if (!td_pipeline_set_find(set, td_str(td_ops[i]->name))) list_model(&models, td_ops[i]->name);
-    return td_reply_document(exchange, models, err);
+    return td_reply_kept_document(exchange, TD_DOCUMENT_MODELS, write_models, err);
 }

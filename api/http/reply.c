@@ -17,6 +17,7 @@ void td_reply_constant(td_reply *reply, unsigned status, const char *content_typ
     reply->status = status;
     reply->content_type = content_type;
     reply->whole = text;
+    reply->next_piece = NULL;
     reply->parts = &reply->whole;
     reply->part_count = 1;
     reply->size = text.size;

@@ -22,7 +22,11 @@ typedef struct {
     const td_string *parts;
     size_t part_count, size;
     td_string whole; /* the one part of a body that is not in the arena */
-    char *problem;   /* an error's body, which must not depend on the arena having room */
+    /* If set, `whole` is only the first piece, and this gives each later one, then an empty one. A piece lasts until
+     * the next call. `size` counts those given so far. */
+    td_string (*next_piece)(void *source);
+    void *source;
+    char *problem; /* an error's body, which must not depend on the arena having room */
 } td_reply;
 
 void td_reply_add_header(td_reply *reply, const char *name, const char *format, ...) TD_PRINTF(3);

@@ -24,30 +24,25 @@ td_status td_metrics_init(td_metrics *metrics, td_error *err) {
     for (size_t i = 0; i < td_op_count; i++) label(&fixed[i], "operator", td_ops[i]->name);
     label(metrics->inline_pipelines, "inline_pipeline", "");
     label(metrics->all_else, "other", "");
-    for (td_series *series = fixed; series < metrics->all_else; series++) series->next = series + 1;
     return TD_OK;
 }
 
 void td_metrics_release(td_metrics *metrics) {
-    for (td_series *series = metrics->pipelines, *next; series; series = next) {
-        next = series->next;
-        free(series);
-    }
     free(metrics->operators);
 }
 
-td_series *td_series_after(td_metrics *metrics, const td_series *series) {
-    if (!series) return metrics->operators;
-    return series == metrics->all_else ? atomic_load(&metrics->pipelines) : series->next;
+td_series *td_series_of_pipeline(const char *name) {
+    td_series *series = calloc(1, sizeof *series);
+    if (!series) return NULL;
+    label(series, "pipeline", name);
+    return td_series_hold(series);
 }
 
-td_status td_metrics_pipeline(td_metrics *metrics, const char *name, td_series **series, td_error *err) {
-    for (*series = atomic_load(&metrics->pipelines); *series; *series = (*series)->next)
-        if (strcmp((*series)->name, name) == 0) return TD_OK;
-    *series = calloc(1, sizeof **series);
-    if (!*series) return td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
-    label(*series, "pipeline", name);
-    (*series)->next = atomic_load(&metrics->pipelines);
-    atomic_store(&metrics->pipelines, *series);
-    return TD_OK;
+td_series *td_series_hold(td_series *series) {
+    atomic_fetch_add(&series->holders, 1);
+    return series;
+}
+
+void td_series_release(td_series *series) {
+    if (series && atomic_fetch_sub(&series->holders, 1) == 1) free(series);
 }

@@ -18,8 +18,9 @@ typedef struct {
 } td_histogram;
 
 /* What is counted for one operator or pipeline. */
-typedef struct td_series {
-    struct td_series *next;
+typedef struct {
+    atomic_size_t holders; /* of a pipeline's: the catalogs that have it */
+    atomic_uint statuses;  /* a bit for each that has been counted */
     const char *kind;
     char name[TD_LONGEST_PIPELINE_NAME + 1];
     atomic_uint_least64_t received, sent;
@@ -33,7 +34,6 @@ typedef struct {
 typedef struct {
     td_series *operators;                   /* in the order of td_ops */
     td_series *inline_pipelines, *all_else; /* these follow the operators */
-    _Atomic(td_series *) pipelines;         /* a list that only grows, so that counts outlive reloads */
     atomic_uint_least64_t refusals[TD_FAILURE_COUNT], reloads[2];
     td_gauges (*read_gauges)(void *context); /* set by whoever has connections */
     void *gauge_context;
@@ -42,8 +42,8 @@ typedef struct {
 td_status td_metrics_init(td_metrics *metrics, td_error *err);
 void td_metrics_release(td_metrics *metrics);
 
-/* The series of a pipeline, which is made if it is new. One thread at a time. */
-td_status td_metrics_pipeline(td_metrics *metrics, const char *name, td_series **series, td_error *err);
-
-/* The first if `series` is NULL, and NULL after the last. */
-td_series *td_series_after(td_metrics *metrics, const td_series *series);
+/* The caller holds the result, which is NULL if there is no memory. */
+td_series *td_series_of_pipeline(const char *name);
+td_series *td_series_hold(td_series *series);
+/* Takes NULL too. */
+void td_series_release(td_series *series);

@@ -27,6 +27,7 @@ void td_metrics_record(const td_exchange *exchange, const td_outcome *outcome) {
     td_series *series = series_of(exchange);
     size_t status = 0;
     while (status < TD_STATUS_COUNT - 1 && td_counted_statuses[status] != outcome->status) status++;
+    if (!(series->statuses >> status & 1)) series->statuses |= 1U << status;
     observe(&series->durations[status], outcome->duration_ns);
     observe(&series->waits[status], outcome->waited_ns);
     add(&series->received, outcome->received);

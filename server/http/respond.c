@@ -17,7 +17,22 @@ static ssize_t copy_parts(void *context, uint64_t position, char *out, size_t ro
     return (ssize_t)size;
 }
 
+/* The daemon asks once in each turn of the loop, so other connections are served between the pieces. */
+static ssize_t copy_piece(void *context, uint64_t position, char *out, size_t room) {
+    td_reply *reply = context;
+    if (position == reply->size) {
+        reply->whole = reply->next_piece(reply->source);
+        reply->size += reply->whole.size;
+    }
+    size_t left = reply->size - position, size = left < room ? left : room;
+    if (!left) return MHD_CONTENT_READER_END_OF_STREAM;
+    memcpy(out, reply->whole.bytes + reply->whole.size - left, size);
+    return (ssize_t)size;
+}
+
 static struct MHD_Response *create_response(td_reply *reply) {
+    if (reply->next_piece)
+        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, COPY_BYTES, copy_piece, reply, NULL);
     if (reply->part_count == 1) /* goes out with the header in one call */
         return MHD_create_response_from_buffer(reply->size, (void *)reply->parts->bytes, MHD_RESPMEM_PERSISTENT);
     if (reply->part_count > MOST_VIEWS)

@@ -147,3 +147,12 @@ def test_dark_mode_at_phone_width(chromium, shipped):
     page.screenshot("phone")
     assert page.js("document.documentElement.scrollWidth") <= 360
     assert page.js("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 28)"
+
+
+def test_links_tell_a_pipeline_from_the_operator_of_its_name(chromium, tmp_path):
+    write_pipeline(tmp_path, "Transpose", inputs={"x": {"dtype": "int8"}}, steps=[], outputs=["x"])
+    with Server("--pipelines", tmp_path) as server:
+        for link, path in [("#Transpose", "v1/pipelines/Transpose"), ("#ops/Transpose", "v1/ops/Transpose")]:
+            chromium.get("about:blank")
+            page = Page(chromium, f"{server.url}/{link}")
+            assert page.js("[document.querySelector('#model').value, location.hash]") == [path, link]
