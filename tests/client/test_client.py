@@ -121,7 +121,7 @@ def test_tokens_reloads_pins_and_one_connection(tmp_path):
 
 @contextlib.contextmanager
 def scripted(statuses):
-    """Answers with each status in turn, or for None not at all. Yields its URL and its clients' ports."""
+    """Answers with each status in turn, for None not at all; "close" hangs up. Yields its URL and clients' ports."""
     ports, done = [], threading.Event()
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -132,6 +132,9 @@ def scripted(statuses):
             status = statuses[len(ports) - 1]
             if status is None:
                 done.wait()
+                return
+            if status == "close":
+                self.close_connection = True
                 return
             self.send_response(status)
             self.send_header("Content-Length", "0")
@@ -146,17 +149,25 @@ def scripted(statuses):
             mock.shutdown()
 
 
-@pytest.mark.parametrize(("statuses", "final"), [([503, 503, 404], 404), ([503, 503, 503], 503), ([502], 502)])
-def test_only_503_is_tried_again_on_one_connection(statuses, final):
+@pytest.mark.parametrize(
+    ("statuses", "final"), [([503, 429, 404], 404), ([503] * 3, 503), ([429] * 3, 429), ([502], 502)]
+)
+def test_only_429_and_503_are_tried_again_on_one_connection(statuses, final):
     with scripted(statuses) as (url, ports), Client(url, retries=2) as client, pytest.raises(TensordError) as raised:
         client.op("Log", [1.0])
     assert (raised.value.status, len(ports), len(set(ports))) == (final, len(statuses), 1)
 
 
-def test_a_silent_server_times_out():
-    with scripted([None]) as (url, _), pytest.raises(TensordError, match="timed out") as raised:
-        Client(url, timeout=0.1, retries=0).op("Log", [1.0])
+def test_a_silent_server_times_out_and_is_not_asked_again():
+    with scripted([None, 404]) as (url, _), pytest.raises(TensordError, match="timed out") as raised:
+        Client(url, timeout=0.2).op("Log", [1.0])
     assert raised.value.code == "unreachable"
+
+
+def test_a_broken_connection_is_tried_again():
+    with scripted(["close", 404]) as (url, _), pytest.raises(TensordError) as raised:
+        Client(url).op("Log", [1.0])
+    assert raised.value.status == 404
 
 
 ODD = 2**53 + 1  # no float64 holds it

@@ -2,15 +2,32 @@
 
 import json
 import math
-from collections.abc import Mapping
+import struct
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from tensord.arrays import Array, exact_array, of_one_kind
+from tensord.arrays import Array, exact_array, is_from, of_one_kind, plain_nulls, table_columns
 from tensord.ragged import Ragged
+
+FEW_ROWS = 32  # up to here, making a pandas Series of a column costs more than reading its cells
+_STRUCT_CODES = {"float32": "f", "float64": "d", "int32": "i", "int64": "q"}
+
+
+def named_columns(inputs: Any) -> Iterable[tuple[Any, Any]]:
+    """The names and columns of a dict, a DataFrame or an Arrow table."""
+    # pandas' public ways to a column's values make a Series or a converted copy of each. They remain the fallback.
+    if is_from(inputs, "pandas", "DataFrame") and len(inputs) <= FEW_ROWS and hasattr(inputs, "_iter_column_arrays"):
+        return zip(inputs.columns.tolist(), map(_pandas_cells, inputs._iter_column_arrays()), strict=True)
+    columns = table_columns(inputs)
+    return inputs.items() if columns is None else columns
+
+
+def _pandas_cells(array: Any) -> list[Any]:
+    return [None if isinstance(cell, (float, np.floating)) and math.isnan(cell) else cell for cell in array.tolist()]
 
 
 def _holds_bytes(value: Any) -> bool:
@@ -19,15 +36,17 @@ def _holds_bytes(value: Any) -> bool:
 
 def operand(value: Any) -> Any:
     """An array, a Ragged, or plain values, which stay as they are."""
-    if hasattr(value, "__array__"):
-        value = exact_array(value)
+    value = plain_nulls(value)
+    if isinstance(value, np.generic):
+        return np.asarray(value)
+    if isinstance(value, np.ndarray):
         if value.dtype != object or not any(isinstance(cell, (list, tuple, np.ndarray)) for cell in value.flat):
             return value
         value = value.tolist()
     if isinstance(value, (list, tuple)) and value and all(isinstance(row, np.ndarray) and row.ndim for row in value):
         if len({len(row) for row in value}) > 1:
             return Ragged.from_arrays(value)
-        return np.stack(of_one_kind([exact_array(row) for row in value]))
+        return np.stack(of_one_kind(value))
     if not _holds_bytes(value):
         return value
     if isinstance(value, bytes) or not isinstance(value[0], (list, tuple)):
@@ -35,8 +54,23 @@ def operand(value: Any) -> Any:
     return operand([np.array(row, object) for row in value])
 
 
+def _pack_plain(values: list[Any], dtype: str) -> Array | None:
+    """The common case of `_cast`, at a fraction of its fixed cost. None leaves the values to the full checks."""
+    kinds = set(map(type, values))
+    if dtype == "string":
+        return np.array(values, object) if kinds == {str} else None
+    if dtype not in _STRUCT_CODES or not kinds <= {int, float}:
+        return None
+    try:
+        return np.frombuffer(struct.pack(f"={len(values)}{_STRUCT_CODES[dtype]}", *values), dtype)
+    except (struct.error, OverflowError):
+        return None
+
+
 def _cast(name: str, values: Any, dtype: str) -> Array:
     """Floats are rounded; anything else that would change a value is an error."""
+    if isinstance(values, list) and (packed := _pack_plain(values, dtype)) is not None:
+        return packed
     # NumPy would make text of numbers beside strings, and floats of large integers beside floats.
     array = exact_array(values) if hasattr(values, "__array__") else np.array(values, object)
     if dtype == "string":
@@ -75,23 +109,28 @@ def _default_row(declared: Mapping[str, Any]) -> Any:
     default = declared["default"] if declared["dtype"] == "string" else _numbers(declared["default"])
     if isinstance(default, list):
         return default
+    if not declared["ragged"] and len(declared.get("shape", [-1])) == 1:
+        return default
     sizes = declared.get("shape", [-1, -1] if declared["ragged"] else [-1])[1:]
     return np.full([abs(size) for size in sizes], np.array(default, object)).tolist()
 
 
 def _fill_missing(rows: list[Any], declared: Mapping[str, Any]) -> list[Any]:
     missing = [i for i, row in enumerate(rows) if row is None]
-    if missing and not declared["optional"] and (declared["ragged"] or not declared["dtype"].startswith("float")):
+    if not missing:
+        return rows
+    if not declared["optional"] and (declared["ragged"] or not declared["dtype"].startswith("float")):
         raise ValueError(f"row {missing[0]} of input {declared['name']} is missing, and the pipeline has no default")
-    stand_in = _default_row(declared) if missing and declared["optional"] else math.nan
+    stand_in = _default_row(declared) if declared["optional"] else math.nan
     return [stand_in if row is None else row for row in rows]
 
 
 def declared_input(value: Any, declared: Mapping[str, Any]) -> Array | Ragged:
-    """A column in the dtype that a pipeline declares, with its default for None, masked and pandas's missing values."""
+    """A column in the dtype that a pipeline declares, with its default for each row that is None or a null."""
     name, dtype = declared["name"], declared["dtype"]
-    if hasattr(value, "__array__"):
-        value = exact_array(value, nan_is_missing=True)
+    if isinstance(value, list) and not declared["ragged"] and (packed := _pack_plain(value, dtype)) is not None:
+        return packed
+    value = exact_array(value, nan_is_missing=True) if hasattr(value, "__array__") else plain_nulls(value)
     if isinstance(value, np.ndarray) and value.dtype == object and value.ndim:
         value = value.tolist()
     if isinstance(value, (list, tuple)):

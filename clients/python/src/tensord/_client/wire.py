@@ -15,6 +15,7 @@ JSON_LENGTH = "Inference-Header-Content-Length"
 DATATYPES = {"bool": "BOOL"} | {f"float{bits}": f"FP{bits}" for bits in (16, 32, 64)}
 DATATYPES |= {f"{kind}{bits}": f"{kind.upper()}{bits}" for kind in ("int", "uint") for bits in (8, 16, 32, 64)}
 DTYPES = {datatype: np.dtype(name).newbyteorder("<") for name, datatype in DATATYPES.items()}
+_DATATYPE_OF = {dtype: datatype for datatype, dtype in DTYPES.items()}  # a dtype's name is slow to get
 RESERVED = ("binary_data", "classification", "content_type", "headers", "priority", "timeout")
 RESERVED_PREFIXES = ("binary_data_", "sequence_", "shared_memory_", "triton_")
 
@@ -28,15 +29,17 @@ def parameters(args: Mapping[str, Any], operator: Mapping[str, Any]) -> dict[str
 
 
 def _is_bare(value: Any) -> bool:
-    """An object array with no text in it has no dtype to send."""
+    """An object array with no text in it has no dtype to send, and a binary tensor has no null."""
     if not isinstance(value, np.ndarray):
         return True
-    return value.dtype == object and value.size > 0 and not any(isinstance(item, (str, bytes)) for item in value.flat)
+    if value.dtype != object or not value.size:
+        return False
+    kinds = set(map(type, value.flat))
+    return type(None) in kinds or not any(issubclass(kind, (str, bytes)) for kind in kinds)
 
 
 def _pack(name: str, array: Array) -> tuple[str, bytes]:
-    if array.dtype.name in DATATYPES:
-        datatype = DATATYPES[array.dtype.name]
+    if array.dtype != object and (datatype := _DATATYPE_OF.get(array.dtype) or DATATYPES.get(array.dtype.name)):
         return datatype, array.astype(DTYPES[datatype], copy=False).tobytes()  # in row-major order, whatever its own
     pieces = []
     for item in array.ravel().tolist():
