@@ -11,17 +11,18 @@ from tests.support.program import PATIENCE, ROOT
 from tests.support.server import wait_until
 
 PROGRAM = shutil.which("haproxy") or "/usr/sbin/haproxy"
+CONFIG = ROOT / "docker/haproxy.cfg"
 
 
 class HAProxy:
-    def __init__(self, replicas, **variables):
+    def __init__(self, replicas, config=CONFIG, **variables):
         self._folder = tempfile.TemporaryDirectory()  # pytest's paths can be too long for a socket
         self._stats_path = f"{self._folder.name}/stats"
         variables |= {f"REPLICA_{n}": "{}:{}".format(*replica.address) for n, replica in enumerate(replicas, 1)}
         with socket.create_server(("127.0.0.1", 0)) as listener:
             self.address = listener.getsockname()
             self._process = subprocess.Popen(
-                [PROGRAM, "-db", "-f", ROOT / "docker/haproxy.cfg"],
+                [PROGRAM, "-db", "-f", config],
                 env={"LISTEN": f"fd@{listener.fileno()}", "STATS_SOCKET": self._stats_path, **variables},
                 pass_fds=[listener.fileno()],
             )
