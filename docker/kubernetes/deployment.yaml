@@ -62,4 +62,5 @@ spec:
             - {name: pipelines, mountPath: /etc/tensord/pipelines, readOnly: true}
       volumes:
         - name: pipelines
+          # kustomization.yaml adds the hash to this name.
           configMap: {name: tensord-pipelines}
