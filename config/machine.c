@@ -32,20 +32,33 @@ static void apply_group(td_resources *resources, const char *group) {
         lower(&resources->memory, memory);
 }
 
-/* A line is ID:CONTROLLERS:PATH, with no controllers for v2. A container may see its host's PATH while its own group
- * is mounted at the top, which the walk up reaches too. */
-static void apply_hierarchy(td_resources *resources, td_string line, const char *mount) {
-    td_split(&line, ':');
-    td_string controllers = td_split(&line, ':');
-    if (!line.bytes) return;
+/* A container may see its host's path while its own group is mounted at the top, which the walk up reaches too. */
+static void apply_ancestors(td_resources *resources, const char *mount, td_string folder, td_string path) {
     char group[PATH_MAX];
-    (void)snprintf(group, sizeof group, "%s/%.*s%.*s/", mount, (int)controllers.size, controllers.bytes, (int)line.size,
-                   line.bytes);
-    size_t top = strlen(mount) + 1 + controllers.size;
+    (void)snprintf(group, sizeof group, "%s/%.*s%.*s/", mount, (int)folder.size, folder.bytes, (int)path.size,
+                   path.bytes);
+    size_t top = strlen(mount) + 1 + folder.size;
     for (size_t end = strlen(group); end >= top; end--) {
         if (group[end] != '/') continue;
         group[end] = '\0';
         apply_group(resources, group);
+    }
+}
+
+/* A line is ID:CONTROLLERS:PATH, with no controllers for v2. Controllers that are mounted together need not have a
+ * folder named in the line's order. */
+static void apply_hierarchy(td_resources *resources, td_string line, const char *mount) {
+    td_split(&line, ':');
+    td_string controllers = td_split(&line, ':');
+    if (!line.bytes) return;
+    apply_ancestors(resources, mount, controllers, line);
+    if (!memchr(controllers.bytes, ',', controllers.size)) return;
+    while (controllers.bytes) {
+        td_string controller = td_split(&controllers, ',');
+        apply_ancestors(resources, mount, controller, line);
+        if (!td_string_equal(controller, td_str("cpu"))) continue;
+        apply_ancestors(resources, mount, td_str("cpu,cpuacct"), line);
+        apply_ancestors(resources, mount, td_str("cpuacct,cpu"), line);
     }
 }
 

@@ -38,6 +38,18 @@ static void a_v1_container_is_told_a_path_that_it_cannot_see(void **state) {
     assert_limits("v1", "5:memory:/docker/f00d\n3:cpu,cpuacct:/docker/f00d\n1:name=systemd:/\n", 1, 1073741824);
 }
 
+static void joined_controllers_are_found_under_any_of_their_names(void **state) {
+    (void)state;
+    write_text("kernel/cpu,cpuacct/cpu.cfs_quota_us", "200000\n");
+    write_text("kernel/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+    assert_limits("kernel", "3:cpuacct,cpu:/docker/f00d\n", 2, host.memory);
+    write_text("swapped/cpuacct,cpu/cpu.cfs_quota_us", "300000\n");
+    write_text("swapped/cpuacct,cpu/cpu.cfs_period_us", "100000\n");
+    assert_limits("swapped", "3:cpu,cpuacct:/\n", 3, host.memory);
+    write_text("single/memory/memory.limit_in_bytes", "5000\n");
+    assert_limits("single", "3:blkio,memory:/\n", host.cpus, 5000);
+}
+
 static void no_limit_leaves_the_machine(void **state) {
     (void)state;
     write_text("free/cpu/cpu.cfs_quota_us", "-1\n");
@@ -63,6 +75,7 @@ int main(void) {
         cmocka_unit_test(a_v2_container_sees_its_group_at_the_top),
         cmocka_unit_test(the_tightest_ancestor_counts),
         cmocka_unit_test(a_v1_container_is_told_a_path_that_it_cannot_see),
+        cmocka_unit_test(joined_controllers_are_found_under_any_of_their_names),
         cmocka_unit_test(no_limit_leaves_the_machine),
         cmocka_unit_test(affinity_limits_the_cpus),
     };
