@@ -20,9 +20,11 @@ static td_status clip_run(td_call *call) {
 const td_op td_op_clip = {
     .name = "Clip",
     .summary = "Limits each element to a range.",
-    .details = "NaN passes through, and a NaN bound limits nothing. Where `min` is above `max`, the result is `max`. "
+    .details = "NaN passes through, and a bound that is NaN or omitted limits nothing, so infinities stay. Where `min` "
+               "is above `max`, the result is `max`. "
                "A bound may be a tensor, such as one value for each column. " TD_BROADCAST_DETAILS,
-    .reference = "ONNX `Clip`; `numpy.clip`, except that a NaN bound gives NaN there.",
+    .reference = "ONNX `Clip`; `numpy.clip`, except that a NaN bound gives NaN there. Where a bound is omitted, ONNX "
+                 "Runtime makes an infinity the largest finite value.",
     .example = "{\"inputs\":{\"x\":[-2,3,9],\"min\":0,\"max\":5}}",
     .inputs = (const td_input_spec[]){{"x", "The values.", TD_NUMBERS, TD_IN_OPERAND},
                                       {"min", "The lower bound.", TD_NUMBERS, TD_IN_OPERAND | TD_IN_OPTIONAL},

@@ -46,6 +46,13 @@ def test_clip(server, rng, dtype):
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
+def test_clip_keeps_infinities_that_no_bound_limits(server, dtype):
+    x = np.array([-np.inf, 1, np.inf], dtype)
+    for bounds in ({}, {"min": x[:1]}, {"max": x[2:]}, {"min": x[1:2]}, {"min": x[:1], "max": x[2:]}):
+        assert_same(run(server, "Clip", x=x, **bounds), np.clip(x, **bounds))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
 def test_log_and_is_nan(server, rng, dtype):
     usual = np.concatenate([np.arange(2000), rng.uniform(0.5, 2, 5000), [np.inf, -np.inf, -0.0, np.nan]])
     x = np.concatenate([usual.astype(dtype), random_tensor(rng, dtype, (20000,))])
