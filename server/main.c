@@ -4,6 +4,7 @@
 #include "server/cli/commands.h"
 #include "server/cli/health.h"
 #include "server/cli/serve.h"
+#include "server/runtime/descriptors.h"
 #include "server/runtime/log.h"
 
 #include <stdlib.h>
@@ -42,12 +43,22 @@ static td_status dispatch(const td_config *config, td_error *err) {
     return TD_OK;
 }
 
+static void report(const td_error *err) {
+    char line[sizeof "tensord: " + sizeof err->message];
+    (void)snprintf(line, sizeof line, "tensord: %s", err->message);
+    td_outlet_put(&td_standard_error, line);
+}
+
 int main(int argc, char **argv) {
+    td_hold_closed_streams();
     td_config config;
     td_error err;
     td_status status = td_config_load(&config, argc, argv, environ, warn, &err);
     if (status == TD_OK) status = dispatch(&config, &err);
+    if (status == TD_OK && (fflush(stdout) || ferror(stdout)))
+        status = td_fail(&err, TD_ERR_INTERNAL, NULL, "cannot write to standard output");
     td_config_release(&config);
-    if (status != TD_OK) (void)fprintf(stderr, "tensord: %s\n", err.message);
+    if (status != TD_OK) report(&err);
+    td_outlet_flush(&td_standard_error);
     return status == TD_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -88,6 +88,8 @@ static void write_totals(scrape *s) {
     family(s, "reloads_total", "counter", "Reloads of the pipelines and tokens.");
     line(s, "tensord_reloads_total{result=\"failure\"} %" PRIu64, (uint64_t)metrics->reloads[false]);
     line(s, "tensord_reloads_total{result=\"success\"} %" PRIu64, (uint64_t)metrics->reloads[true]);
+    family(s, "log_lines_dropped_total", "counter", "Log lines that standard error did not take.");
+    line(s, "tensord_log_lines_dropped_total %" PRIu64, gauges.dropped_log_lines);
     gauge(s, "memory_in_use_bytes", "Memory that requests hold.", s->memory_in_use);
     gauge(s, "memory_limit_bytes", "The value of --max-memory.", service->memory.limit);
     gauge(s, "connections", "Open connections.", gauges.connections);

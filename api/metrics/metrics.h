@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     size_t connections, queued;
+    uint64_t dropped_log_lines;
 } td_gauges;
 
 typedef struct {

@@ -1,13 +1,15 @@
 #include "server/http/listener.h"
 
 #include "server/runtime/address.h"
+#include "server/runtime/descriptors.h"
+#include "server/runtime/log.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PAUSE_MS = 10 };
+enum { PAUSE_MS = 10, SPARE_DESCRIPTORS = 8 };
 
 /* Returns the socket, or minus errno. Accepted sockets inherit TCP_NODELAY. */
 static int open_socket(const struct addrinfo *address) {
@@ -46,7 +48,18 @@ td_status td_listener_bind(td_listener *listener, const td_config *config, td_er
     return TD_OK;
 }
 
-/* NULL at --max-connections. */
+td_status td_listener_fit_descriptors(td_listener *listener, td_error *err) {
+    size_t wanted = listener->config->max_connections, available = td_free_descriptors(wanted + SPARE_DESCRIPTORS);
+    if (available <= SPARE_DESCRIPTORS)
+        return td_fail(err, TD_ERR_INTERNAL, NULL, "no descriptors are left for connections; raise ulimit -n");
+    listener->most_connections = available - SPARE_DESCRIPTORS;
+    if (listener->most_connections < wanted)
+        td_log("warning", "ulimit -n leaves room for %zu connections, of the %zu of --max-connections",
+               listener->most_connections, wanted);
+    return TD_OK;
+}
+
+/* NULL at the limit on connections. */
 static td_loop *least_loaded(const td_listener *listener) {
     td_loop *best = NULL;
     size_t total = 0, least = SIZE_MAX;
@@ -58,7 +71,7 @@ static td_loop *least_loaded(const td_listener *listener) {
             best = &listener->loops->items[i];
         }
     }
-    return total < listener->config->max_connections ? best : NULL;
+    return total < listener->most_connections ? best : NULL;
 }
 
 /* False if it stopped for want of room, with connections perhaps still waiting. */

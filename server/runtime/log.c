@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
+
+static char waiting_lines[1 << 20];
+td_outlet td_standard_error = TD_OUTLET(STDERR_FILENO, waiting_lines);
 
 void td_log_fields(const char *level, const char *message, json_t *fields) {
     struct timespec now;
@@ -14,7 +18,7 @@ void td_log_fields(const char *level, const char *message, json_t *fields) {
                              "level", level, "message", message);
     json_object_update(line, fields);
     char *text = json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-    if (text) (void)fprintf(stderr, "%s\n", text);
+    if (text) td_outlet_put(&td_standard_error, text);
     free(text);
     json_decref(line);
     json_decref(fields);

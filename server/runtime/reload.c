@@ -19,7 +19,7 @@ static void reload_when_asked(void *context) {
     /* `pending` is cleared before the files are read, so an ask that comes during a reload earns one more. */
     for (;;) {
         uv_sem_wait(&reloader->asked);
-        if (atomic_load(&reloader->ending)) return;
+        if (atomic_load(&reloader->ending)) break;
         atomic_store(&reloader->pending, false);
         td_error err;
         td_service *service = reloader->server->service;
@@ -30,6 +30,7 @@ static void reload_when_asked(void *context) {
         else
             td_log("error", "reload failed, so the old version keeps serving: %s", err.message);
     }
+    atomic_store(&reloader->ended, true);
 }
 
 td_status td_reloader_start(td_reloader *reloader, td_server *server, td_error *err) {
@@ -43,9 +44,13 @@ void td_reloader_ask(td_reloader *reloader) {
     if (!atomic_exchange(&reloader->pending, true)) uv_sem_post(&reloader->asked);
 }
 
+bool td_reloader_wind_down(td_reloader *reloader) {
+    if (!atomic_exchange(&reloader->ending, true)) uv_sem_post(&reloader->asked);
+    return atomic_load(&reloader->ended);
+}
+
 void td_reloader_stop(td_reloader *reloader) {
-    atomic_store(&reloader->ending, true);
-    uv_sem_post(&reloader->asked);
+    td_reloader_wind_down(reloader);
     uv_thread_join(&reloader->thread);
     uv_sem_destroy(&reloader->asked);
 }

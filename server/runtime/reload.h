@@ -7,7 +7,7 @@ typedef struct {
     td_server *server;
     uv_thread_t thread;
     uv_sem_t asked;
-    atomic_bool pending, ending;
+    atomic_bool pending, ending, ended;
 } td_reloader;
 
 /* Reads the files that the settings name, and puts them into service. What fails leaves the old in place. */
@@ -15,4 +15,6 @@ td_status td_load_files(const td_config *config, td_service *service, td_error *
 
 td_status td_reloader_start(td_reloader *reloader, td_server *server, td_error *err);
 void td_reloader_ask(td_reloader *reloader);
+/* Starts no more reloads. True once the one that was running, if any, is over. */
+bool td_reloader_wind_down(td_reloader *reloader);
 void td_reloader_stop(td_reloader *reloader);
