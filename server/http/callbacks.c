@@ -50,6 +50,7 @@ void *td_http_on_first_line(void *context, const char *uri, struct MHD_Connectio
     td_connection *connection = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     if (!connection) return NULL;
     connection->path_has_nul = uri && memmem(uri, strcspn(uri, "?"), "%00", 3);
+    connection->query = td_first_line_prepare(handle, uri);
     if (connection->phase == TD_IDLE) {
         connection->phase = TD_READING_HEADERS;
         connection->since_ns = td_now_ns();

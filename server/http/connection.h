@@ -2,6 +2,7 @@
  * the exchange while the phase is TD_WORKING. */
 #pragma once
 
+#include "server/http/first_line.h"
 #include "server/http/loop.h"
 
 /* In the order that a request passes through them. */
@@ -26,6 +27,7 @@ typedef struct {
     uint64_t since_ns;   /* the request's first byte, or the start of idleness */
     uint64_t replied_ns; /* when sending began */
     bool used, saw_end_of_file;
+    td_hidden_query query;
     bool path_has_nul; /* the daemon would cut the path there, and so route it as another */
 
     bool has_exchange; /* the rest belongs to the request */

@@ -5,6 +5,8 @@ typedef struct {
     td_string length, coding;
     bool expects_continue;
     const char *read_up_to; /* in the daemon's copy of the head */
+    size_t visited;
+    td_buffer lists[TD_HEADER_COUNT];
     td_status status;
     td_error *err;
 } header_reader;
@@ -27,7 +29,8 @@ static td_status set_once(td_string *slot, td_string name, td_string value, td_e
 /* Before 1.0, libmicrohttpd joins a folded line to the header's name, cuts a value at a NUL, and ends the head at an
  * empty name. It parses in place, so each shows as more than line ends between one field and the next. */
 static td_status skip_line_ends(const header_reader *reader, const char *next, size_t count) {
-    if (MHD_VERSION >= 0x01000000 || (uintptr_t)next - (uintptr_t)reader->read_up_to <= 2 * count) return TD_OK;
+    if ((uintptr_t)next - (uintptr_t)reader->read_up_to <= 2 * count) return TD_OK;
+    if (MHD_get_version()[0] != '0') return TD_OK; /* of the library that is loaded; there the gap is trimmed space */
     return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "a header is folded over lines, has a NUL or has no name");
 }
 
@@ -42,18 +45,48 @@ static td_status check_syntax(header_reader *reader, td_string name, td_string v
     return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "the header %s has a carriage return", td_quote(name).text);
 }
 
+/* libmicrohttpd 1.0 turns a fold into spaces, so two spaces may be a fold that a proxy read another way. */
+static td_status set_framing(td_string *slot, td_string name, td_string value, td_error *err) {
+    if (value.bytes > name.bytes + name.size + strlen(": "))
+        return td_fail(err, TD_ERR_MALFORMED, NULL, "the header %s is folded, or has several spaces before its value",
+                       td_excerpt(name).text);
+    return set_once(slot, name, value, err);
+}
+
+/* The lines of a header that holds a list are one list (RFC 9110, 5.3). */
+static td_status extend_list(header_reader *reader, td_header header, td_string items) {
+    td_exchange *exchange = &reader->connection->exchange;
+    td_string *slot = &exchange->request.headers[header];
+    td_buffer *list = &reader->lists[header];
+    if (!list->size) TD_TRY(td_buffer_append(list, slot->bytes, slot->size, &exchange->arena, reader->err));
+    TD_TRY(td_buffer_append(list, ", ", 2, &exchange->arena, reader->err));
+    TD_TRY(td_buffer_append(list, items.bytes, items.size, &exchange->arena, reader->err));
+    *slot = td_buffer_text(list);
+    return TD_OK;
+}
+
+static td_status keep_header(header_reader *reader, td_header header, td_string name, td_string value) {
+    td_string *slot = &reader->connection->exchange.request.headers[header];
+    if (slot->bytes && td_string_equal(*slot, value)) return TD_OK;
+    if (header != TD_HEADER_ACCEPT && header != TD_HEADER_CONTENT_ENCODING)
+        return set_once(slot, name, value, reader->err);
+    if (!slot->size)
+        *slot = value;
+    else if (value.size)
+        return extend_list(reader, header, value);
+    return TD_OK;
+}
+
 static td_status read_header(header_reader *reader, td_string name, td_string value) {
     TD_TRY(check_syntax(reader, name, value));
-    if (td_equal_ignoring_case(name, "Content-Length")) return set_once(&reader->length, name, value, reader->err);
-    if (td_equal_ignoring_case(name, "Transfer-Encoding")) return set_once(&reader->coding, name, value, reader->err);
+    if (td_equal_ignoring_case(name, "Content-Length")) return set_framing(&reader->length, name, value, reader->err);
+    if (td_equal_ignoring_case(name, "Transfer-Encoding"))
+        return set_framing(&reader->coding, name, value, reader->err);
     if (td_equal_ignoring_case(name, "Expect")) reader->expects_continue = true;
     if (td_equal_ignoring_case(name, "X-Request-Id")) adopt_request_id(reader->connection, td_trim(value));
-    for (td_header header = 0; header < TD_HEADER_COUNT; header++) {
-        td_string *slot = &reader->connection->exchange.request.headers[header];
-        if (!td_equal_ignoring_case(name, td_header_names[header])) continue;
-        if (slot->bytes && (header == TD_HEADER_ACCEPT || td_string_equal(*slot, td_trim(value)))) return TD_OK;
-        return set_once(slot, name, td_trim(value), reader->err);
-    }
+    for (td_header header = 0; header < TD_HEADER_COUNT; header++)
+        if (td_equal_ignoring_case(name, td_header_names[header]))
+            return keep_header(reader, header, name, td_trim(value));
     return TD_OK;
 }
 
@@ -61,6 +94,7 @@ static enum MHD_Result visit_header(void *context, enum MHD_ValueKind kind, cons
                                     const char *value, size_t value_size) {
     (void)kind;
     header_reader *reader = context;
+    if (reader->visited++ < TD_STAND_IN_HEADERS) return MHD_YES;
     reader->status = read_header(reader, (td_string){key, key_size}, (td_string){value ? value : "", value_size});
     return reader->status == TD_OK ? MHD_YES : MHD_NO;
 }
@@ -72,6 +106,7 @@ td_status td_headers_read(td_connection *connection, const char *version, td_fra
     size_t head_size =
         MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
     TD_TRY(skip_line_ends(&reader, connection->exchange.request.method.bytes + head_size, 2));
+    TD_TRY(td_first_line_finish(connection->handle, connection->query, err));
     *framing = (td_framing){.chunked = reader.coding.bytes != NULL, .expects_continue = reader.expects_continue};
     if (reader.coding.bytes && reader.length.bytes)
         return td_fail(err, TD_ERR_MALFORMED, NULL, "send Content-Length or Transfer-Encoding, not both");

@@ -1,12 +1,12 @@
 #include "server/http/loop_thread.h"
 
 #include "server/http/callbacks.h"
+#include "server/http/first_line.h"
 #include "server/http/sweep.h"
 
 #include <stdlib.h>
 
 enum {
-    CONNECTION_MEMORY = 32 << 10, /* headers must fit; all of it is cleared after each request */
     RUNS_PER_TURN = 16,
     STOPPING_SWEEP_MS = 10,
 };
@@ -72,7 +72,7 @@ static struct MHD_Daemon *start_daemon(td_loop *loop) {
                             MHD_OPTION_NOTIFY_CONNECTION, td_http_on_connection, loop,
                             MHD_OPTION_URI_LOG_CALLBACK, td_http_on_first_line, loop,
                             MHD_OPTION_NOTIFY_COMPLETED, td_http_on_completed, loop,
-                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+                            MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)TD_CONNECTION_MEMORY,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT32_MAX,
                             MHD_OPTION_END);
     // clang-format on
@@ -102,7 +102,8 @@ td_status td_loop_start(td_loop *loop, td_server *server, td_error *err) {
     td_list_init(&loop->arrivals);
     td_list_init(&loop->finished);
     loop->daemon = start_daemon(loop);
-    if (!loop->daemon) return td_fail(err, TD_ERR_INTERNAL, NULL, "libmicrohttpd could not start");
+    if (!loop->daemon)
+        return td_fail(err, TD_ERR_INTERNAL, NULL, "libmicrohttpd could not start; raise ulimit -n, or lower --loops");
 
     int failure = uv_loop_init(&loop->uv);
     loop->uv.data = loop;

@@ -30,12 +30,14 @@ static ssize_t copy_piece(void *context, uint64_t position, char *out, size_t ro
     return (ssize_t)size;
 }
 
-static struct MHD_Response *create_response(td_reply *reply) {
+static struct MHD_Response *create_response(td_connection *connection) {
+    td_reply *reply = &connection->exchange.reply;
     if (reply->next_piece)
         return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, COPY_BYTES, copy_piece, reply, NULL);
     if (reply->part_count == 1) /* goes out with the header in one call */
         return MHD_create_response_from_buffer(reply->size, (void *)reply->parts->bytes, MHD_RESPMEM_PERSISTENT);
-    if (reply->part_count > MOST_VIEWS)
+    if (reply->part_count > MOST_VIEWS ||
+        !td_head_leaves_room(connection->handle, reply->part_count * sizeof(struct MHD_IoVec)))
         return MHD_create_response_from_callback(reply->size, COPY_BYTES, copy_parts, reply, NULL);
     struct MHD_IoVec views[MOST_VIEWS];
     for (size_t i = 0; i < reply->part_count; i++)
@@ -45,7 +47,7 @@ static struct MHD_Response *create_response(td_reply *reply) {
 
 enum MHD_Result td_respond(td_connection *connection) {
     td_reply *reply = &connection->exchange.reply;
-    struct MHD_Response *response = create_response(reply);
+    struct MHD_Response *response = create_response(connection);
     if (!response) return MHD_NO;
     bool ready = MHD_add_response_header(response, "Content-Type", reply->content_type) &&
                  MHD_add_response_header(response, "X-Request-Id", connection->request_id);
@@ -71,7 +73,8 @@ void td_respond_early(td_connection *connection) {
     for (size_t i = 0; i < reply->header_count; i++)
         size += snprintf(head + size, sizeof head - (size_t)size, "%s: %s\r\n", reply->headers[i].name,
                          reply->headers[i].value);
-    struct iovec pieces[] = {{head, (size_t)size}, {"\r\n", 2}, {(void *)reply->whole.bytes, reply->size}};
+    size_t body_size = td_string_equal(connection->exchange.request.method, td_str("HEAD")) ? 0 : reply->size;
+    struct iovec pieces[] = {{head, (size_t)size}, {"\r\n", 2}, {(void *)reply->whole.bytes, body_size}};
     sendmsg(connection->socket, &(struct msghdr){.msg_iov = pieces, .msg_iovlen = 3}, MSG_NOSIGNAL | MSG_DONTWAIT);
     connection->phase = TD_CLOSING;
     connection->replied_ns = td_now_ns();

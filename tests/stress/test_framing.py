@@ -27,7 +27,6 @@ AMBIGUOUS = {
     "control character in a name": post_head(PATH, f"\x01Content-Length: {SIZE}"),
     "folded length": post_head(PATH, "Content-Length:", f" {SIZE}"),
     "folded coding": post_head(PATH, "Transfer-Encoding:", "\tchunked"),
-    "fold that spells a name": post_head(PATH, "Transfer-: chunked", " Encoding") + NO_CHUNKS,
     "carriage return in a value": post_head(PATH, f"A: b\rContent-Length: {SIZE}"),
     "NUL in the last value": post_head(PATH, f"Content-Length: 0\0{SIZE}"),
     "NUL in an earlier value": post_head(PATH, f"Content-Length: 0\0{SIZE}", "A: b"),
@@ -39,6 +38,7 @@ UNREADABLE = {
     **{f"length {size}": post_head(PATH, f"Content-Length: {size}") for size in [2**64 - 1, 2**64]},
     **{f"chunk {text}": post_head(PATH, CHUNKED) + f"{text}\r\n\r\n".encode() for text in ["0x0", "+0", "z"]},
     "chunk past its size": post_head(PATH, CHUNKED) + b"1\r\nab\r\n" + NO_CHUNKS,
+    "fold that spells a name": post_head(PATH, "Transfer-: chunked", " Encoding") + NO_CHUNKS,
     "huge header": post_head(PATH, "A: " + "a" * 40_000),
 }
 

@@ -1,0 +1,27 @@
+/* What is done between a request's first line and its headers, so that libmicrohttpd 0.9.75 and 1.0 read the rest
+ * alike, and within a connection's small memory. */
+#pragma once
+
+#include "core/base/error.h"
+
+#include <microhttpd.h>
+
+enum {
+    TD_CONNECTION_MEMORY = 32 << 10, /* all of it is cleared after each request, and more would be mapped afresh */
+    TD_STAND_IN_HEADERS = 2,         /* they come before the request's own */
+};
+
+/* A query that the daemon has not seen: its first byte is overwritten with NUL. */
+typedef struct {
+    char *text;
+    char first;
+} td_hidden_query;
+
+/* `target` is the daemon's own copy, as its URI callback is given it. */
+td_hidden_query td_first_line_prepare(struct MHD_Connection *handle, const char *target);
+
+/* Once the head is whole: gives the daemon the query's parameters, and checks that a reply's head will still fit. */
+td_status td_first_line_finish(struct MHD_Connection *handle, td_hidden_query query, td_error *err);
+
+/* Whether the request's head leaves the daemon room for a reply's head and `size` bytes more. */
+bool td_head_leaves_room(struct MHD_Connection *handle, size_t size);
