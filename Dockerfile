@@ -1,4 +1,4 @@
-# Debian or Ubuntu. It only builds; the image takes from it the libraries that tensord links.
+# Debian 12, Ubuntu 24.04 or later. It only builds; the image takes from it the libraries that tensord links.
 ARG BASE=debian:12-slim
 
 FROM $BASE AS build

@@ -60,7 +60,7 @@ install_packages() {
         fi
         as_root=(sudo)
     fi
-    say "installing ${missing[*]}"
+    say "installing ${missing[*]} (Debian has these from 12 on, and Ubuntu from 24.04)"
     "${as_root[@]}" bash -c "$(declare -f apt_install); apt_install \"\$@\"" apt_install "${missing[@]}" </dev/null >&2
 }
 

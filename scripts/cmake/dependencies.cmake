@@ -40,6 +40,6 @@ endif()
 
 if(td_missing_packages)
   list(JOIN td_missing_packages " " td_missing_packages)
-  message(FATAL_ERROR "Some libraries are missing. On Debian or Ubuntu, install them with\n"
+  message(FATAL_ERROR "Some libraries are missing. On Debian 12, Ubuntu 24.04 or later, install them with\n"
                       "  sudo apt-get install ${td_missing_packages}\n")
 endif()
