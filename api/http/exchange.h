@@ -16,7 +16,10 @@ typedef struct {
     const char *reply; /* its name among OpenAPI's responses, if it is not a JSON object */
     bool is_open;      /* needs no token */
     bool is_probe;     /* constant work, so it never waits for the pool */
+    bool has_reserve;  /* falls back on the service's reserve when memory is full */
 } td_route;
+
+enum { TD_KEPT_NAME = 256 }; /* holds any pipeline's name, which is that of a file */
 
 struct td_exchange {
     td_service *service;
@@ -29,13 +32,19 @@ struct td_exchange {
     int op;                  /* its position in td_ops once it is known, else -1 */
     bool has_steps;
     const td_stored *stored;
-    td_catalog *catalog; /* held from first use until the reply has gone */
+    td_catalog *catalog;            /* held from first use until the reply has gone, but not while a body arrives */
+    bool put_aside;                 /* it was let go, so {name} is to be found again */
+    char stored_name[TD_KEPT_NAME]; /* meanwhile, for the metrics */
 };
 
 void td_exchange_init(td_exchange *exchange, td_service *service);
 void td_exchange_release(td_exchange *exchange);
 
 const td_pipeline_set *td_exchange_pipelines(td_exchange *exchange);
+/* Lets go of the catalog while a body arrives, or each stalled upload could keep an old one alive. */
+void td_exchange_put_pipelines_aside(td_exchange *exchange);
+/* For a request that ended before its body did: finds its pipeline again, so that it is counted under that name. */
+void td_exchange_recall_pipeline(td_exchange *exchange);
 
 static inline td_output td_exchange_output(td_exchange *exchange, td_error *err) {
     return (td_output){.arena = &exchange->arena, .err = err};

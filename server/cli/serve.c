@@ -101,6 +101,7 @@ static td_status start_threads(process *self, td_error *err) {
     int failure = uv_loop_init(&self->uv);
     if (failure) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: %s", uv_strerror(failure));
     self->uv.data = self;
+    TD_TRY(td_workers_start(&server->workers, server->config->workers, server->config->max_queue, err));
     /* The first `count` loops are running, and must be joined even if the next fails. */
     for (td_loops *loops = &self->loops; loops->count < server->config->loops; loops->count++)
         TD_TRY(td_loop_start(&loops->items[loops->count], server, err));
@@ -163,12 +164,13 @@ td_status td_serve(const td_config *config, td_service *service, td_error *err) 
     if (self.signals < 0) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: %s", uv_strerror(-errno));
     self.loops.items = calloc(config->loops, sizeof(td_loop));
     if (!self.loops.items) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: out of memory");
-    td_workers_init(&self.server.workers, config->workers, config->max_queue);
+    td_turns_init(&self.server.turns, service->limits.memory);
 
     td_status status = run(&self, err);
 
     call_last(&self); /* for a start that failed partway */
     for (size_t i = 0; i < self.loops.count; i++) td_loop_join(&self.loops.items[i]);
+    td_workers_stop(&self.server.workers);
     free(self.loops.items);
     td_outlet_flush(&standard_output);
     return status;

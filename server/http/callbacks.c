@@ -6,15 +6,14 @@
 #include "server/http/headers.h"
 #include "server/http/linger.h"
 #include "server/http/respond.h"
+#include "server/http/tcp.h"
+#include "server/http/upload.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
-enum {
-    /* A refused body up to this size is read and dropped, which keeps the connection. */
-    DISCARDED_BYTES = 64 << 10,
-    /* A chunked body past this size moves once more, to room for the largest. */
-    MOVED_BYTES = 1 << 20,
-};
+/* A refused body up to this size is read and dropped, which keeps the connection. */
+enum { DISCARDED_BYTES = 64 << 10 };
 
 /* NULL if there is no memory, and the daemon then finds the socket closed. */
 static td_connection *open_connection(td_loop *loop, struct MHD_Connection *handle) {
@@ -45,10 +44,21 @@ void td_http_on_connection(void *context, struct MHD_Connection *handle, void **
         close_connection(context, *slot);
 }
 
+/* The size of the scheme and host in an absolute target (RFC 9112, 3.2.2), else 0. The daemon decodes escapes before we
+ * see the path, so a host that has one is not taken for a host. */
+static size_t origin_size(const char *target) {
+    if (strncasecmp(target, "http://", strlen("http://")) != 0 &&
+        strncasecmp(target, "https://", strlen("https://")) != 0)
+        return 0;
+    const char *host = strchr(target, '/') + 2, *end = host + strcspn(host, "/?%");
+    return end == host || *end == '%' ? 0 : (size_t)(end - target);
+}
+
 void *td_http_on_first_line(void *context, const char *uri, struct MHD_Connection *handle) {
     (void)context;
     td_connection *connection = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     if (!connection) return NULL;
+    connection->origin_size = uri && *uri != '/' ? origin_size(uri) : 0;
     connection->path_has_nul = uri && memmem(uri, strcspn(uri, "?"), "%00", 3);
     connection->query = td_first_line_prepare(handle, uri);
     if (connection->phase == TD_IDLE) {
@@ -74,6 +84,9 @@ static td_status read_head(td_connection *connection, const char *version, td_er
     td_status status = td_headers_read(connection, version, &framing, err);
     bool short_body_follows = !framing.chunked && !framing.expects_continue && framing.length <= DISCARDED_BYTES;
     connection->can_discard = status == TD_OK && short_body_follows;
+    connection->head_size =
+        MHD_get_connection_info(connection->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)->header_size;
+    connection->may_send_interim = strcmp(version, MHD_HTTP_VERSION_1_0) != 0;
     connection->chunked = framing.chunked;
     connection->body.expected = framing.length;
     TD_TRY(status);
@@ -95,42 +108,29 @@ static enum MHD_Result refuse_upload_for(td_connection *connection, td_error *ca
 
 static enum MHD_Result begin(td_connection *connection, const char *path, const char *method, const char *version) {
     td_connection_open_exchange(connection);
-    td_connection_set_target(connection, method, path);
+    path += strnlen(path, connection->origin_size);
+    td_connection_set_target(connection, method, connection->origin_size && !*path ? "/" : path);
     connection->phase = TD_UPLOADING;
 
     td_error err;
     if (read_head(connection, version, &err) != TD_OK) return refuse_upload_for(connection, &err);
-    if (td_admit(&connection->exchange) != TD_OK) return refuse_upload(connection); /* it has set the reply */
+    td_status admitted = td_admit(&connection->exchange);
+    if (connection->chunked || connection->body.expected) td_exchange_put_pipelines_aside(&connection->exchange);
+    if (admitted != TD_OK) return refuse_upload(connection); /* td_admit has set the reply */
     if (check_declared_length(connection, &err) != TD_OK) return refuse_upload_for(connection, &err);
     return MHD_YES;
 }
 
-/* Whether a body should go on arriving. When memory is short, those that have come furthest win; otherwise uploads
- * fill it together, and none has room to end or for its result. */
-static td_status check_room(const td_connection *connection, td_error *err) {
-    const td_arena *arena = &connection->exchange.arena;
-    const td_memory *memory = arena->memory;
-    size_t size = connection->chunked ? connection->received : connection->body.expected;
-    size_t others = atomic_load_explicit(&memory->in_use, memory_order_relaxed) - arena->used;
-    if (size <= TD_SMALL_REQUEST || others <= memory->limit / 4 * 3 + arena->used) return TD_OK;
-    return td_fail(err, TD_ERR_BUSY, NULL, "other requests are using most of the %zu bytes of --max-memory; try again",
-                   memory->limit);
-}
-
-static td_status keep_bytes(td_connection *connection, const char *bytes, size_t size, td_error *err) {
-    td_exchange *exchange = &connection->exchange;
-    if (connection->chunked && connection->received > MOVED_BYTES)
-        connection->body.expected = exchange->service->limits.body_bytes;
-    TD_TRY(td_service_check_body(exchange->service, connection->received, err));
-    TD_TRY(check_room(connection, err));
-    return td_buffer_append(&connection->body, bytes, size, &exchange->arena, err);
-}
-
-static enum MHD_Result receive(td_connection *connection, const char *bytes, size_t size) {
+/* Leaves in *unread the bytes that the daemon is to offer again. */
+static enum MHD_Result receive(td_connection *connection, const char *bytes, size_t *unread) {
+    size_t size = *unread;
+    bool refused = connection->exchange.reply.status != 0;
+    if (!refused && td_upload_waits(connection, size)) return MHD_YES;
+    *unread = 0;
     connection->received += size;
-    if (connection->exchange.reply.status) return MHD_YES; /* refused already, so the bytes are dropped */
+    if (refused) return MHD_YES; /* the bytes are dropped */
     td_error err;
-    if (keep_bytes(connection, bytes, size, &err) != TD_OK) return refuse_upload_for(connection, &err);
+    if (td_upload_keep(connection, bytes, size, &err) != TD_OK) return refuse_upload_for(connection, &err);
     return MHD_YES;
 }
 
@@ -143,7 +143,9 @@ static td_status answer(td_connection *connection, td_error *err) {
     td_exchange *exchange = &connection->exchange;
     td_server *server = connection->loop->server;
     exchange->request.body = td_buffer_text(&connection->body);
-    TD_TRY(td_query_read(connection, err));
+    TD_TRY(td_readmit(exchange, err));
+    /* These take no parameters, and must answer when there is no memory to list any. */
+    if (!exchange->route->is_probe && !exchange->route->has_reserve) TD_TRY(td_query_read(connection, err));
     exchange->arena.work.deadline_ns = td_connection_deadline(connection);
     /* Moving a byte is one unit of work, so --inline-bytes is the allowance as it stands: 1MiB is about 1 ms. */
     if (!exchange->route->is_probe) td_work_allow(&exchange->arena.work, server->config->inline_bytes);
@@ -151,8 +153,8 @@ static td_status answer(td_connection *connection, td_error *err) {
     uint64_t work = exchange->arena.work.charged;
     if (work < exchange->arena.work.allowance && td_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
     connection->task.done = on_task_done;
-    TD_TRY(td_workers_submit(&server->workers, &connection->loop->uv, &connection->task, work, err));
-    td_connection_suspend(connection);
+    TD_TRY(td_workers_submit(&server->workers, &connection->task, work, err));
+    td_connection_suspend(connection, TD_WORKING);
     return TD_OK;
 }
 
@@ -165,16 +167,21 @@ enum MHD_Result td_http_on_request(void *context, struct MHD_Connection *handle,
     td_connection *connection = *slot;
     if (!connection || connection->phase == TD_CLOSING) return MHD_NO;
     if (connection->phase == TD_READING_HEADERS) return begin(connection, path, method, version);
-    if (*upload_size) {
-        size_t size = *upload_size;
-        *upload_size = 0;
-        return receive(connection, upload, size);
-    }
+    if (connection->phase == TD_IN_LINE) return MHD_YES;
+    if (*upload_size) return receive(connection, upload, upload_size);
     if (connection->phase == TD_UPLOADING && !connection->exchange.reply.status) {
         td_error err;
         if (answer(connection, &err) != TD_OK) td_reply_problem(&connection->exchange, &err);
     }
     return connection->phase == TD_WORKING ? MHD_YES : td_respond(connection);
+}
+
+/* The daemon does not say how many bytes framed a body's chunks, so then all that it has read counts. */
+static void count_consumed(td_connection *connection) {
+    if (connection->chunked)
+        connection->consumed = td_tcp_state_of(connection->socket).received;
+    else
+        connection->consumed += connection->head_size + connection->received;
 }
 
 void td_http_on_completed(void *context, struct MHD_Connection *handle, void **slot,
@@ -185,6 +192,7 @@ void td_http_on_completed(void *context, struct MHD_Connection *handle, void **s
     if (!connection) return;
     td_connection_close_exchange(connection);
     bool kept = reason == MHD_REQUEST_TERMINATED_COMPLETED_OK && connection->phase != TD_CLOSING;
+    if (kept) count_consumed(connection);
     connection->phase = kept ? TD_IDLE : TD_CLOSING;
     connection->since_ns = td_now_ns();
     connection->used = true;

@@ -28,7 +28,8 @@ void td_connection_open_exchange(td_connection *connection) {
     connection->has_exchange = true;
     connection->task = (td_task){.exchange = &connection->exchange};
     connection->body = (td_buffer){0};
-    connection->received = 0;
+    connection->upload = (td_upload){0};
+    connection->head_size = connection->received = 0;
     connection->method.text[0] = connection->path.text[0] = '\0';
     make_request_id(loop, connection->request_id);
 }
@@ -41,13 +42,14 @@ void td_connection_set_target(td_connection *connection, const char *method, con
     connection->path = td_phrase_of("%s", path);
 }
 
-void td_connection_suspend(td_connection *connection) {
-    connection->phase = TD_WORKING;
+void td_connection_suspend(td_connection *connection, td_phase phase) {
+    connection->phase = phase;
     MHD_suspend_connection(connection->handle);
 }
 
 void td_connection_resume(td_connection *connection) {
-    connection->phase = TD_ANSWERED;
+    if (connection->phase == TD_IN_LINE) connection->upload.paced_ns = td_now_ns();
+    connection->phase = connection->phase == TD_IN_LINE ? TD_UPLOADING : TD_ANSWERED;
     MHD_resume_connection(connection->handle);
 }
 
@@ -66,9 +68,12 @@ static void log_access(const td_connection *connection, const td_outcome *outcom
 void td_connection_close_exchange(td_connection *connection) {
     if (!connection->has_exchange) return;
     connection->has_exchange = false;
-    const td_reply *reply = &connection->exchange.reply;
+    td_reply *reply = &connection->exchange.reply;
+    bool client_left = !reply->status || atomic_load(&connection->task.abandoned);
+    if (client_left) reply->failure = TD_OK; /* no refusal to count */
+    td_exchange_recall_pipeline(&connection->exchange);
     td_outcome outcome = {
-        .status = reply->status ? reply->status : TD_CLIENT_LEFT,
+        .status = client_left ? TD_CLIENT_LEFT : reply->status,
         .duration_ns = td_now_ns() - connection->since_ns,
         .waited_ns = connection->task.waited_ns,
         .received = connection->received,
@@ -77,4 +82,5 @@ void td_connection_close_exchange(td_connection *connection) {
     td_metrics_record(&connection->exchange, &outcome);
     if (connection->loop->server->config->access_log) log_access(connection, &outcome);
     td_exchange_release(&connection->exchange);
+    if (connection->upload.has_asked) td_turns_end(&connection->loop->server->turns, &connection->upload.turn, false);
 }

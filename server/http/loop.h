@@ -42,6 +42,7 @@ typedef struct {
 
 /* For other threads. The loop frees the arrival. */
 void td_loop_post_arrival(td_loop *loop, td_arrival *arrival);
+/* The task's connection is resumed: it has its reply, or its turn to upload. */
 void td_loop_post_finished(td_loop *loop, td_task *task);
 /* Nothing more will arrive: the thread ends once its connections have. */
 void td_loop_post_last_call(td_loop *loop);

@@ -2,8 +2,8 @@
 
 #include "api/http/problem.h"
 #include "server/http/respond.h"
-
-#include <netinet/tcp.h>
+#include "server/http/tcp.h"
+#include "server/http/upload.h"
 
 #define MS 1000000ULL
 
@@ -11,6 +11,7 @@ enum {
     LONGEST_PERIOD_MS = 250,
     SHORTEST_PERIOD_MS = 10,
     KERNEL_TICKS_MS = 20,   /* the error in TCP's clock */
+    SHORT_JOB_MS = 1000,    /* is left to end without asking whether its client is there, if no other job waits */
     LAST_REPLY_MS = 1000,   /* for a reply that was ready only at the deadline, such as a 504 */
     STOPPING_IDLE_MS = 100, /* a busy client's next request is answered, with Connection: close, and not cut off */
 };
@@ -40,22 +41,19 @@ static void drop_if_ended(td_connection *connection) {
 }
 
 /* The daemon says nothing of a request until its first line is whole, so its first byte is learnt from TCP. */
-static void notice_first_byte(td_connection *connection, const struct tcp_info *info, uint64_t now) {
-    uint64_t last_byte = now - info->tcpi_last_data_recv * MS;
+static void notice_first_byte(td_connection *connection, const td_tcp_state *tcp, uint64_t now) {
+    uint64_t last_byte = now - tcp->silent_ms * MS;
     bool data_since_idle = last_byte > connection->since_ns + KERNEL_TICKS_MS * MS;
-    bool data_since_connecting = info->tcpi_ato != 0; /* the first segment with data sets this timer */
-    if (data_since_idle || (!connection->used && data_since_connecting)) {
-        connection->phase = TD_READING_HEADERS;
-        connection->since_ns = last_byte;
-    }
+    size_t stray_line_end = connection->used ? strlen("\r\n") : 0; /* some clients send one after a body */
+    if (!data_since_idle && tcp->received <= connection->consumed + stray_line_end) return;
+    connection->phase = TD_READING_HEADERS;
+    if (last_byte > connection->since_ns) connection->since_ns = last_byte;
 }
 
 static void ask_tcp(td_connection *connection, uint64_t now) {
-    struct tcp_info info = {0};
-    socklen_t size = sizeof info;
-    if (getsockopt(connection->socket, IPPROTO_TCP, TCP_INFO, &info, &size)) return;
-    if (info.tcpi_state != TCP_ESTABLISHED) drop_if_ended(connection);
-    if (connection->phase == TD_IDLE) notice_first_byte(connection, &info, now);
+    td_tcp_state tcp = td_tcp_state_of(connection->socket);
+    if (tcp.peer != TD_PEER_OPEN) drop_if_ended(connection);
+    if (connection->phase == TD_IDLE && tcp.received) notice_first_byte(connection, &tcp, now);
 }
 
 static void check_idle(td_connection *connection, uint64_t now) {
@@ -73,13 +71,41 @@ static void check_upload(td_connection *connection, uint64_t now) {
     drop(connection);
 }
 
-/* Only a task that still waits can be taken back; one that runs watches its own deadline. */
-static void check_work(td_connection *connection, uint64_t now) {
-    if (now <= td_connection_deadline(connection)) return;
-    if (!td_workers_withdraw(&connection->loop->server->workers, &connection->task)) return;
+/* Only a task that still waits can be taken back; one that runs watches its deadline and its `abandoned` flag. */
+static bool withdraw(td_connection *connection, uint64_t now) {
+    if (!td_workers_withdraw(&connection->loop->server->workers, &connection->task)) return false;
     connection->task.waited_ns += now - connection->task.queued_ns;
-    td_reply_timeout(&connection->exchange, TD_ERR_TIMEOUT, "waiting for a worker");
-    td_connection_resume(connection);
+    return true;
+}
+
+/* A client that has closed answers any data with a reset, which a later sweep sees. One that has only shut its sending
+ * side passes over an interim reply (RFC 9110, 15.2). */
+static void ask_whether_client_reads(td_connection *connection, uint64_t now) {
+    static const char interim[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    bool is_short = now < connection->since_ns + SHORT_JOB_MS * MS;
+    if (!connection->may_send_interim || (is_short && !td_workers_waiting(&connection->loop->server->workers))) return;
+    if (td_tcp_unacknowledged(connection->socket)) return; /* those bytes ask already, and ours might not fit whole */
+    connection->may_send_interim = false;
+    send(connection->socket, interim, strlen(interim), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+static void check_work(td_connection *connection, uint64_t now) {
+    td_peer peer = td_tcp_state_of(connection->socket).peer;
+    if (peer != TD_PEER_OPEN && withdraw(connection, now)) {
+        atomic_store(&connection->task.abandoned, true);
+        td_error err;
+        td_error_set(&err, TD_ERR_BUSY, NULL,
+                     "the client closed its side while the request waited for a worker; keep it open until the reply");
+        td_reply_problem(&connection->exchange, &err);
+        td_connection_resume(connection);
+    } else if (now > td_connection_deadline(connection) && withdraw(connection, now)) {
+        td_reply_timeout(&connection->exchange, TD_ERR_TIMEOUT, "waiting for a worker");
+        td_connection_resume(connection);
+    } else if (peer == TD_PEER_GONE) {
+        atomic_store(&connection->task.abandoned, true);
+    } else if (peer == TD_PEER_DONE_SENDING) {
+        ask_whether_client_reads(connection, now);
+    }
 }
 
 static void check_download(td_connection *connection, uint64_t now) {
@@ -97,9 +123,11 @@ static void check(td_connection *connection, uint64_t now) {
     case TD_UPLOADING: check_upload(connection, now); break;
     case TD_WORKING: check_work(connection, now); break;
     case TD_SENDING: check_download(connection, now); break;
+    case TD_IN_LINE:
     case TD_ANSWERED:
     case TD_CLOSING: break;
     }
+    if (connection->has_exchange && connection->upload.has_asked) td_upload_check_turn(connection, now);
 }
 
 void td_sweep(td_loop *loop) {

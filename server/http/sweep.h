@@ -1,5 +1,5 @@
-/* Ends what has run out of time. libmicrohttpd's own timeout counts only silence, which a byte now and then defeats;
- * and it misses a close that arrives together with the last bytes. */
+/* Ends what has run out of time, or has lost its client. libmicrohttpd's own timeout counts only silence, which a byte
+ * now and then defeats; and it misses a close that arrives together with the last bytes. */
 #pragma once
 
 #include "server/http/loop.h"

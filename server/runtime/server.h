@@ -3,11 +3,13 @@
 #pragma once
 
 #include "config/config.h"
+#include "server/runtime/turns.h"
 #include "server/runtime/workers.h"
 
 typedef struct {
     const td_config *config;
     td_service *service;
     td_workers workers;
+    td_turns turns;
     atomic_bool stopping; /* nothing more is accepted, and idle connections are closed */
 } td_server;

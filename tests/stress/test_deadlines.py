@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import socket
 import time
 
@@ -146,3 +147,12 @@ def test_a_long_pipeline_stops_at_the_deadline(start_server, connect):
     read_reply(connect(server, ENDLESS)).refused(504, mentions="--request-timeout")
     server.post(PATH, to_npy(np.zeros(MIB, np.uint8))).ok()  # on the one worker
     assert cpu_seconds(server) - before < 3
+
+
+@pytest.mark.parametrize("whole", [HEALTH_CHECK, SMALL], ids=["get", "post"])
+def test_a_partial_request_behind_a_whole_one_is_408(start_server, connect, whole):
+    server = start_server("--request-timeout", "0.5")
+    partial, stray_line_end = connect(server, whole + b"GET /hea"), connect(server, whole + b"\r\n")
+    read_reply(stray_line_end).ok()
+    assert re.findall(rb"HTTP/1.1 (\d+)", read_to_end(partial)) == [b"200", b"408"]
+    assert not answered([stray_line_end], 0.2)
