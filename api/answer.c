@@ -31,7 +31,7 @@ td_status td_readmit(td_exchange *exchange, td_error *err) {
 /* False if the exchange may not use the reserve, or does already. The body is dropped, so no request can fill it. */
 static bool move_to_reserve(td_exchange *exchange) {
     td_memory *reserve = &exchange->service->reserve;
-    if (!exchange->route->has_reserve || exchange->arena.memory == reserve) return false;
+    if (!exchange->route->is_probe || exchange->arena.memory == reserve) return false;
     td_arena_release(&exchange->arena);
     exchange->request.body = td_str("");
     td_work work = exchange->arena.work;

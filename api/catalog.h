@@ -1,5 +1,5 @@
 /* One load of the pipeline folder, with what the service keeps for each pipeline. A request holds the catalog that it
- * started with, so a reload can swap in another at any time. */
+ * runs with, so a reload can swap in another at any time. */
 #pragma once
 
 #include "api/metrics/metrics.h"

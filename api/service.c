@@ -1,6 +1,6 @@
 #include "api/service.h"
 
-enum { LARGEST_CACHE = 512 << 20, RESERVE = 16 << 20 };
+enum { LARGEST_CACHE = 512 << 20, RESERVE = 4 << 20 };
 
 td_status td_service_init(td_service *service, td_limits limits, td_error *err) {
     *service =
@@ -9,8 +9,7 @@ td_status td_service_init(td_service *service, td_limits limits, td_error *err) 
                    limits.memory / 8 < LARGEST_CACHE ? limits.memory / 8 : LARGEST_CACHE);
     service->memory.names = (td_limit_names){"--max-request-memory", "--max-memory", "--request-timeout"};
     td_memory_init(&service->reserve, RESERVE, 0);
-    service->reserve.names =
-        (td_limit_names){"the reserve for /metrics", "the reserve for /metrics", "--request-timeout"};
+    service->reserve.names = (td_limit_names){"the reserve for probes", "the reserve for probes", "--request-timeout"};
     TD_TRY(td_metrics_init(&service->metrics, err));
     return td_catalog_load(&service->catalog, NULL, service->memory.names, NULL, err);
 }

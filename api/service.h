@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     td_limits limits;
     td_memory memory;
-    td_memory reserve; /* apart from `memory`, for the routes that must answer when that is full */
+    td_memory reserve; /* apart from `memory`, so that probes answer when that is full */
     td_metrics metrics;
     td_tokens tokens;
     atomic_bool draining;

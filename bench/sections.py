@@ -17,6 +17,7 @@ SECTIONS = {
     "cores": "bench.service.cores",
     "scaling": "bench.service.scaling",
     "memory": "bench.service.peak_memory",
+    "overload": "bench.service.overload",
 }
 
 

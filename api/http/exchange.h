@@ -15,8 +15,7 @@ typedef struct {
     const char *body;  /* its name among OpenAPI's schemas, if the route has one that is described there */
     const char *reply; /* its name among OpenAPI's responses, if it is not a JSON object */
     bool is_open;      /* needs no token */
-    bool is_probe;     /* constant work, so it never waits for the pool */
-    bool has_reserve;  /* falls back on the service's reserve when memory is full */
+    bool is_probe;     /* constant work, so it never waits for the pool, and may use the service's reserve */
 } td_route;
 
 enum { TD_KEPT_NAME = 256 }; /* holds any pipeline's name, which is that of a file */

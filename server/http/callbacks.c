@@ -144,8 +144,8 @@ static td_status answer(td_connection *connection, td_error *err) {
     td_server *server = connection->loop->server;
     exchange->request.body = td_buffer_text(&connection->body);
     TD_TRY(td_readmit(exchange, err));
-    /* These take no parameters, and must answer when there is no memory to list any. */
-    if (!exchange->route->is_probe && !exchange->route->has_reserve) TD_TRY(td_query_read(connection, err));
+    /* Probes take no parameters, and must answer when there is no memory to list any. */
+    if (!exchange->route->is_probe) TD_TRY(td_query_read(connection, err));
     exchange->arena.work.deadline_ns = td_connection_deadline(connection);
     /* Moving a byte is one unit of work, so --inline-bytes is the allowance as it stands: 1MiB is about 1 ms. */
     if (!exchange->route->is_probe) td_work_allow(&exchange->arena.work, server->config->inline_bytes);

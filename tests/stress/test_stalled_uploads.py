@@ -54,11 +54,11 @@ def test_stalled_uploads_keep_no_old_pipelines(start_server, connect, tmp_path):
 
 
 def test_probes_and_metrics_answer_when_memory_is_full(start_server, connect):
-    server = start_server("--max-memory", "1MiB")
-    for size in [100_000] * 12 + [4000] * 30:
+    server = start_server("--max-memory", "256KiB")
+    for size in [100_000] * 2 + [10_000] * 6:
         connect(server, post(bytes(size))[:-1])
         wait_until(lambda: has_read_everything(server), "the upload is held or refused")
     server.post(PATH, SMALL_BODY).refused(503)
     for path in ["/healthz?x=1", "/readyz?x=1", "/v2/health/ready?x=1", "/v2/models/Shape/ready?x=1", "/metrics?x=1"]:
         server.get(path).ok()
-    assert scrape(server)[1]["tensord_memory_in_use_bytes"] > 1_000_000
+    assert scrape(server)[1]["tensord_memory_in_use_bytes"] > 240 << 10
