@@ -8,6 +8,7 @@
 
 enum {
     RUNS_PER_TURN = 16,
+    TURN_NS = 1000000, /* a run may be slow, as when it makes pieces of many long replies */
     STOPPING_SWEEP_MS = 10,
 };
 
@@ -17,10 +18,12 @@ static void on_idle(uv_idle_t *idle);
  * of 0 ms would starve the loop's other events; an idle handle does not. */
 static void run_daemon(td_loop *loop) {
     bool unfinished = true;
+    uint64_t started = td_now_ns();
     for (int run = 0; run < RUNS_PER_TURN && unfinished; run++) {
         MHD_UNSIGNED_LONG_LONG wait;
         MHD_run(loop->daemon);
         unfinished = MHD_get_timeout(loop->daemon, &wait) == MHD_YES && wait == 0;
+        if (unfinished && td_now_ns() - started > TURN_NS) break;
     }
     if (unfinished)
         uv_idle_start(&loop->daemon_idle, on_idle);
