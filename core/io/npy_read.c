@@ -1,6 +1,7 @@
 #include "core/io/npy.h"
 
 #include "core/io/flat.h"
+#include "core/tensor/move.h"
 
 #include <inttypes.h>
 
@@ -8,14 +9,20 @@ static td_status swap_bytes(td_tensor *tensor, td_arena *arena, td_error *err) {
     const char *from = tensor->data;
     TD_TRY(td_tensor_alloc(tensor, arena, err));
     size_t last = td_dtype_size(tensor->dtype) - 1;
-    for (size_t i = 0, size = td_tensor_bytes(tensor); i < size; i++) ((char *)tensor->data)[i] = from[i ^ last];
+    char *to = tensor->data;
+    size_t size = td_tensor_bytes(tensor);
+    TD_WORK_TILES(tile, size, &arena->work, err) {
+        for (size_t i = tile.first; i < tile.end; i++) to[i] = from[i ^ last];
+    }
     return TD_OK;
 }
 
 /* Each code point takes no more bytes as UTF-8 than it had. */
-static td_status utf32_to_utf8(td_string *item, bool big_endian, char **text, const td_place *place, td_error *err) {
+static td_status utf32_to_utf8(td_string *item, bool big_endian, char **text, const td_place *place, td_work *work,
+                               td_error *err) {
     char *start = *text;
     for (size_t at = 0; at < item->size; at += 4) {
+        if (at > 0 && at / 4 % TD_TILE == 0) TD_TRY(td_work_poll(work, err));
         uint32_t code_point;
         memcpy(&code_point, item->bytes + at, 4);
         if (big_endian) code_point = __builtin_bswap32(code_point);
@@ -41,9 +48,10 @@ static td_status read_strings(const td_npy_header *header, const td_place *place
     td_string *strings = tensor->data;
     for (size_t i = 0, count = td_tensor_count(tensor); i < count; i++) {
         td_string item = {header->data.bytes + i * header->item_size, header->item_size};
-        if (header->utf32) TD_TRY(utf32_to_utf8(&item, header->big_endian, &text, place, err));
+        if (header->utf32) TD_TRY(utf32_to_utf8(&item, header->big_endian, &text, place, &arena->work, err));
         while (item.size && item.bytes[item.size - 1] == '\0') item.size--;
         strings[i] = item;
+        TD_TRY(td_work_progress(&arena->work, sizeof item + header->item_size, err));
     }
     return TD_OK;
 }
@@ -54,8 +62,7 @@ static td_status undo_fortran_order(td_tensor *tensor, td_arena *arena, td_error
     for (int i = 0; i < tensor->rank; i++) stored[i] = tensor->shape[axes[i] = tensor->rank - 1 - i];
     const void *from = tensor->data;
     TD_TRY(td_tensor_alloc(tensor, arena, err));
-    td_transpose(tensor->data, from, td_dtype_size(tensor->dtype), tensor->rank, stored, axes);
-    return TD_OK;
+    return td_move_transposed(tensor->data, from, td_dtype_size(tensor->dtype), tensor->rank, stored, axes, arena, err);
 }
 
 td_status td_npy_read(td_string file, const td_place *place, td_tensor *tensor, td_arena *arena, td_error *err) {

@@ -24,17 +24,21 @@ static void write_header(td_output *out, const td_tensor *tensor, size_t item_si
     out->at += size;
 }
 
-/* Counts the code points, and stores them if `out` is set. SIZE_MAX if NumPy's padded strings would change the text. */
-static size_t widen(td_string text, uint32_t *out) {
+/* Counts the code points, and stores them if `wide` is set. SIZE_MAX if NumPy's padded strings would change the text.
+ */
+static td_status widen(td_output *out, td_string text, uint32_t *wide, size_t *length) {
     size_t count = 0;
     uint32_t code_point = 1;
-    for (const char *at = text.bytes, *end = at + text.size; at < end; count++) {
+    *length = SIZE_MAX;
+    for (const char *at = text.bytes, *end = at + text.size; at < end;) {
         size_t size = td_utf8_decode(at, end, &code_point);
-        if (!size) return SIZE_MAX;
-        if (out) out[count] = code_point;
+        if (!size) return TD_OK;
+        if (wide) wide[count] = code_point;
         at += size;
+        if (++count % TD_TILE == 0) TD_TRY(td_work_poll(&out->arena->work, out->err));
     }
-    return code_point ? count : SIZE_MAX;
+    if (code_point) *length = count;
+    return td_work_progress(&out->arena->work, sizeof text + text.size, out->err);
 }
 
 static td_status write_strings(td_output *out, const td_tensor *tensor) {
@@ -42,7 +46,8 @@ static td_status write_strings(td_output *out, const td_tensor *tensor) {
     size_t count = td_tensor_count(tensor), width = 1;
     TD_TRY(td_arena_charge_bytes(out->arena, td_text_bytes(tensor), out->err));
     for (size_t i = 0; i < count; i++) {
-        size_t length = widen(strings[i], NULL);
+        size_t length;
+        TD_TRY(widen(out, strings[i], NULL, &length));
         if (length == SIZE_MAX) {
             td_error_set(out->err, TD_ERR_UNWRITABLE, NULL,
                          ".npy cannot hold the string %s, which ends with NUL or is not UTF-8",
@@ -52,7 +57,7 @@ static td_status write_strings(td_output *out, const td_tensor *tensor) {
         if (length > width) width = length;
     }
     TD_NEW(uint32_t, wide, td_size_mul(count, width), out->arena, out->err);
-    for (size_t i = 0; i < count; i++) widen(strings[i], wide + i * width);
+    for (size_t i = 0, length; i < count; i++) TD_TRY(widen(out, strings[i], wide + i * width, &length));
     write_header(out, tensor, width);
     td_output_refer(out, wide, count * width * sizeof *wide);
     return TD_OK;

@@ -81,5 +81,5 @@ td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
 }
 
 td_status td_job_explain(const td_job *job, td_status status) {
-    return td_json_explain(job->json, status, job->err);
+    return td_json_explain(job->json, status, job->arena, job->err);
 }

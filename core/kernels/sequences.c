@@ -10,6 +10,8 @@ void td_pad_sequences(void *dst, const void *src, const td_sequences *sequences,
 }
 
 void td_repeat_rows(void *dst, const void *src, const td_sequences *sequences) {
-    if (sequences->batch == 0 || sequences->row_bytes == 0 || sequences->offsets[sequences->batch] == 0) return;
+    if (sequences->batch == 0 || sequences->row_bytes == 0 ||
+        sequences->offsets[sequences->batch] == sequences->offsets[0])
+        return;
     td_isa_selected()->repeat_rows(dst, src, sequences);
 }

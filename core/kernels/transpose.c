@@ -1,4 +1,5 @@
 #include "core/kernels/blocking.h"
+#include "core/kernels/pace.h"
 #include "core/kernels/permutation.h"
 
 #include <string.h>
@@ -51,7 +52,22 @@ static void list_dst_runs(uint8_t **runs, size_t count, uint8_t *dst, cursor *co
     }
 }
 
-static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+typedef struct {
+    td_pace pace;
+    size_t unreported; /* bytes */
+    bool stopped;
+} progress;
+
+/* Notes that `bytes` more are moved. True if the caller wants no more. */
+static inline bool stops_after(progress *p, size_t bytes) {
+    p->unreported += bytes;
+    if (p->unreported < td_piece_bytes / 2) return false;
+    p->stopped = !p->pace.go_on(p->pace.context, p->unreported);
+    p->unreported = 0;
+    return p->stopped;
+}
+
+static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
     const td_isa *isa = td_isa_selected();
     size_t rows = plan->rows.size;
     size_t columns = plan->columns.size;
@@ -69,8 +85,8 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
     cursor next_column = {&plan->columns};
     /* The tables list the runs of the current block in the first matrix, and the shifts move them to matrix i. A side
      * that fits in one block therefore keeps its table throughout. */
-    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1)) {
-        for (size_t row = 0; row < rows; row += most.rows) {
+    for (size_t i = 0; i < plan->batch.size && !p->stopped; i++, advance(&matrix, 1)) {
+        for (size_t row = 0; row < rows && !p->stopped; row += most.rows) {
             block.runs.rows = td_min_size(most.rows, rows - row);
             if (i == 0 || most.rows < rows) list_src_runs(src_runs, block.runs.rows, src, &next_row);
             for (size_t column = 0; column < columns; column += most.columns) {
@@ -82,6 +98,7 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
                 block.runs.dst_shift = matrix.dst + row * element;
                 block.lookahead = td_min_size(most.columns, columns - column - block.runs.columns) * element;
                 isa->transpose_block(&block);
+                if (stops_after(p, block.runs.rows * block.runs.columns * element)) break;
             }
         }
     }
@@ -92,40 +109,64 @@ static td_pixels describe_pixels(size_t channels, td_axis pixel, size_t width, t
     return (td_pixels){channels, pixel.extent, width, image.extent, image.dst_stride, image.src_stride};
 }
 
+/* The next piece of `all`, from `first_pixel` of the image at the cursor: some whole images, or part of one. */
+static td_pixels piece_of(td_pixels all, const cursor *image, size_t first_pixel) {
+    size_t pixel_bytes = all.channels * all.width;
+    all.images = td_min_size(steps_left(image), td_items_in_piece(all.pixels * pixel_bytes));
+    /* The channel loops need whole vectors of each plane, so no part is shorter than a cache line. */
+    size_t left = all.pixels - first_pixel, most = td_max_size(td_items_in_piece(pixel_bytes), TD_CACHE_LINE);
+    all.pixels = left < most + TD_CACHE_LINE ? left : most;
+    return all;
+}
+
+static size_t bytes_of(td_pixels pixels) {
+    return pixels.images * pixels.pixels * pixels.channels * pixels.width;
+}
+
 /* Planar to packed, as in CHW to HWC. */
-static bool try_packing(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+static bool try_packing(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
     if (plan->columns.axes[0].dst_stride != plan->rows.size * plan->element_bytes) return false;
     td_axis_group images = td_permutation_outer_axes(plan, &plan->columns);
     td_pixels pixels = describe_pixels(plan->rows.size, plan->columns.axes[0], plan->element_bytes, images.axes[0]);
     if (!td_suits_channel_loops(pixels)) return false;
     cursor image = {&images};
     cursor channel = {&plan->rows};
-    for (size_t done = 0; done < images.size; done += pixels.images, advance(&image, pixels.images)) {
-        const uint8_t *planes[TD_MAX_CHANNELS];
-        list_src_runs(planes, pixels.channels, src + image.src, &channel);
-        td_isa_selected()->pack_channels(dst + image.dst, planes, pixels);
-    }
+    td_pixels piece = pixels;
+    for (size_t done = 0; done < images.size; done += piece.images, advance(&image, piece.images))
+        for (size_t first = 0; first < pixels.pixels; first += piece.pixels) {
+            piece = piece_of(pixels, &image, first);
+            size_t planar = first * pixels.width, packed = planar * pixels.channels;
+            const uint8_t *planes[TD_MAX_CHANNELS];
+            list_src_runs(planes, pixels.channels, src + image.src + planar, &channel);
+            td_isa_selected()->pack_channels(dst + image.dst + packed, planes, piece);
+            if (stops_after(p, bytes_of(piece))) return true;
+        }
     return true;
 }
 
 /* Packed to planar, as in HWC to CHW. */
-static bool try_unpacking(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+static bool try_unpacking(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
     if (plan->rows.axes[0].src_stride != plan->columns.size * plan->element_bytes) return false;
     td_axis_group images = td_permutation_outer_axes(plan, &plan->rows);
     td_pixels pixels = describe_pixels(plan->columns.size, plan->rows.axes[0], plan->element_bytes, images.axes[0]);
     if (!td_suits_channel_loops(pixels)) return false;
     cursor image = {&images};
     cursor channel = {&plan->columns};
-    for (size_t done = 0; done < images.size; done += pixels.images, advance(&image, pixels.images)) {
-        uint8_t *planes[TD_MAX_CHANNELS];
-        list_dst_runs(planes, pixels.channels, dst + image.dst, &channel);
-        td_isa_selected()->unpack_channels(planes, src + image.src, pixels);
-    }
+    td_pixels piece = pixels;
+    for (size_t done = 0; done < images.size; done += piece.images, advance(&image, piece.images))
+        for (size_t first = 0; first < pixels.pixels; first += piece.pixels) {
+            piece = piece_of(pixels, &image, first);
+            size_t planar = first * pixels.width, packed = planar * pixels.channels;
+            uint8_t *planes[TD_MAX_CHANNELS];
+            list_dst_runs(planes, pixels.channels, dst + image.dst + planar, &channel);
+            td_isa_selected()->unpack_channels(planes, src + image.src + packed, piece);
+            if (stops_after(p, bytes_of(piece))) return true;
+        }
     return true;
 }
 
 /* Matrices too small to repay a block's set-up: the inner loop runs along the batch instead. */
-static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permutation *plan) {
+static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
     size_t elements = plan->rows.size * plan->columns.size;
     if (plan->batch.count == 0 || elements > TINY_MATRIX_ELEMENTS || plan->element_bytes > 16) return false;
     size_t most = TINY_BATCH_BYTES / (elements * plan->element_bytes);
@@ -140,6 +181,7 @@ static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permuta
             for (size_t r = 0; r < plan->rows.size; r++, advance(&row, 1))
                 td_isa_selected()->copy_strided(dst + matrix.dst + column.dst + row.dst,
                                                 src + matrix.src + column.src + row.src, along_batch);
+        if (stops_after(p, along_batch.count * elements * plan->element_bytes)) break;
     }
     return true;
 }
@@ -150,13 +192,27 @@ static bool has_elements(int rank, const int64_t *shape) {
     return true;
 }
 
-void td_transpose(void *dst, const void *src, size_t width, int rank, const int64_t *shape, const int *axes) {
-    if (!has_elements(rank, shape)) return;
+bool td_transpose_paced(void *dst, const void *src, size_t width, int rank, const int64_t *shape, const int *axes,
+                        td_pace pace) {
+    if (!has_elements(rank, shape)) return true;
     td_permutation plan = td_permutation_simplify(width, rank, shape, axes);
+    progress p = {pace};
     if (plan.rows.count == 0)
         memcpy(dst, src, plan.element_bytes);
-    else if (!try_packing(dst, src, &plan) && !try_unpacking(dst, src, &plan) && !try_tiny_matrices(dst, src, &plan))
-        transpose_by_blocks(dst, src, &plan);
+    else if (!try_packing(dst, src, &plan, &p) && !try_unpacking(dst, src, &plan, &p) &&
+             !try_tiny_matrices(dst, src, &plan, &p))
+        transpose_by_blocks(dst, src, &plan, &p);
+    return !p.stopped;
+}
+
+static bool always(void *context, size_t bytes_done) {
+    (void)context;
+    (void)bytes_done;
+    return true;
+}
+
+void td_transpose(void *dst, const void *src, size_t width, int rank, const int64_t *shape, const int *axes) {
+    td_transpose_paced(dst, src, width, rank, shape, axes, (td_pace){always});
 }
 
 bool td_transpose_moves_data(int rank, const int64_t *shape, const int *axes) {

@@ -124,8 +124,15 @@ void *td_arena_alloc(td_arena *arena, size_t count, size_t item_size, td_error *
 }
 
 void *td_arena_zeroed(td_arena *arena, size_t count, size_t item_size, td_error *err) {
-    void *bytes = allocate(arena, td_size_mul(count, item_size), err);
-    return bytes ? memset(bytes, 0, count * item_size) : NULL;
+    enum { PIECE = 128 << 10 };
+    char *bytes = allocate(arena, td_size_mul(count, item_size), err);
+    if (!bytes) return NULL;
+    size_t left = count * item_size;
+    for (; left > PIECE; left -= PIECE) {
+        memset(bytes + left - PIECE, 0, PIECE);
+        if (td_work_poll(&arena->work, err) != TD_OK) return NULL;
+    }
+    return memset(bytes, 0, left);
 }
 
 td_status td_arena_adopt(td_arena *arena, void *object, void (*destroy)(void *), size_t bytes, td_error *err) {

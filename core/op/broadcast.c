@@ -1,5 +1,6 @@
 #include "core/op/broadcast.h"
 
+#include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
 /* The first ragged input, whose lengths the result takes; input_count if there is none. */
@@ -129,7 +130,8 @@ td_strided td_broadcast_view(const td_tensor *result, const td_tensor *operand) 
     return view;
 }
 
-void td_broadcast_copy(const td_tensor *result, const td_tensor *operand) {
-    td_strided view = td_broadcast_view(result, operand);
-    td_copy_strided(result->data, operand->data, td_dtype_size(operand->dtype), &view);
+td_status td_broadcast_copy(td_call *call, const td_tensor *operand) {
+    td_strided view = td_broadcast_view(call->out, operand);
+    return td_move_strided(call->out->data, operand->data, td_dtype_size(operand->dtype), &view, call->arena,
+                           call->err);
 }

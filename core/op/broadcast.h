@@ -14,5 +14,5 @@ td_status td_broadcast_shape(td_call *call);
 bool td_broadcast_join(td_tensor *result, const td_tensor *operand);
 /* `operand` in the shape of `result`, to which it broadcasts: an axis that repeats has a stride of 0. */
 td_strided td_broadcast_view(const td_tensor *result, const td_tensor *operand);
-/* Fills `result` with `operand`, which broadcasts to its shape. */
-void td_broadcast_copy(const td_tensor *result, const td_tensor *operand);
+/* Fills the output with `operand`, which broadcasts to its shape. */
+td_status td_broadcast_copy(td_call *call, const td_tensor *operand);

@@ -193,7 +193,7 @@ td_status td_broadcast_fill(td_call *call, td_map map, const td_tensor *result,
 /* A loop cannot write where it reads, so the results so far go to and fro between the output and a spare. */
 static td_status fold_inputs(td_call *call, td_map map) {
     size_t last = call->input_count - 1;
-    if (last == 0) td_broadcast_copy(call->out, call->in[0]);
+    if (last == 0) TD_TRY(td_broadcast_copy(call, call->in[0]));
     td_tensor spare = *call->out;
     if (last > 1) {
         TD_TRY(td_call_alloc(call, &spare));

@@ -13,6 +13,7 @@ enum {
     BATCH = 128, /* keys whose cache misses overlap */
     /* Chance gives nothing like this at half full; only keys made to collide do. */
     LONGEST_PROBE = 1000,
+    INSERT_NS = 20,
 };
 
 /* Secret, so that a client cannot choose keys that crowd one part of a table. */
@@ -101,10 +102,11 @@ static ptrdiff_t words_between(const td_index *index, const uint64_t *from, cons
     return to >= from ? to - from : (index->end - from) + (to - index->slots);
 }
 
-TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td_error *err) {
+TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td_work *work, td_error *err) {
     const td_tensor *keys = &index->keys;
     lookup batch[BATCH];
-    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH)
+    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
+        if (first > 0) TD_TRY(td_work_progress(work, (uint64_t)BATCH * INSERT_NS, err));
         for (size_t i = 0, count = start_batch(index, keys, first, batch, text); i < count; i++) {
             lookup l = batch[i];
             settle(index, &l, keys, first + i, text);
@@ -117,6 +119,7 @@ TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td
             l.slot[0] = l.tag | (first + i + 1);
             if (!text) l.slot[1] = l.value;
         }
+    }
     return TD_OK;
 }
 
@@ -124,12 +127,14 @@ td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeat
     size_t total = td_tensor_count(keys), capacity = total * 2 + 8;
     if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
     TD_TRY(td_arena_charge_bytes(arena, td_text_bytes(keys), err));
+    TD_TRY(td_work_charge(&arena->work, total * INSERT_NS, err));
     bool text = keys->dtype == TD_STRING;
     size_t words = capacity * slot_words(text);
     TD_NEW(uint64_t, slots, words, arena, err);
     *index = (td_index){*keys, slots, slots + words, capacity};
     *repeated = -1;
-    return text ? insert_all(index, repeated, true, err) : insert_all(index, repeated, false, err);
+    return text ? insert_all(index, repeated, true, &arena->work, err)
+                : insert_all(index, repeated, false, &arena->work, err);
 }
 
 td_status td_index_build_names(td_index *index, td_string *names, size_t count, int64_t *repeated, td_arena *arena,

@@ -34,12 +34,14 @@ td_status td_offsets_from_lengths(td_tensor *sequences, int64_t *rows, const td_
     int64_t batch = lengths->shape[0];
     int64_t *offsets = start_offsets(sequences, batch, arena, err);
     if (!offsets) return td_failure(err);
-    for (int64_t i = 0; i < batch; i++) {
-        int64_t length = td_index_at(lengths, (size_t)i);
-        if (length < 0) return refuse_length(lengths, i, "is negative", place, err);
-        if (length >= INT64_MAX - offsets[i])
-            return refuse_length(lengths, i, "takes the sum past 64 bits", place, err);
-        offsets[i + 1] = offsets[i] + length;
+    TD_WORK_TILES(tile, (size_t)batch, &arena->work, err) {
+        for (int64_t i = (int64_t)tile.first; i < (int64_t)tile.end; i++) {
+            int64_t length = td_index_at(lengths, (size_t)i);
+            if (length < 0) return refuse_length(lengths, i, "is negative", place, err);
+            if (length >= INT64_MAX - offsets[i])
+                return refuse_length(lengths, i, "takes the sum past 64 bits", place, err);
+            offsets[i + 1] = offsets[i] + length;
+        }
     }
     *rows = offsets[batch];
     return TD_OK;
@@ -72,6 +74,7 @@ td_status td_split_by_offsets(td_tensor *values, const char *name, const td_tens
     int64_t *copy = start_offsets(values, batch, arena, err);
     if (!copy) return td_failure(err);
     for (int64_t i = 1; i <= batch; i++) {
+        if (i % TD_TILE == 0) TD_TRY(td_work_poll(&arena->work, err));
         copy[i] = td_index_at(offsets, (size_t)i);
         if (copy[i] < copy[i - 1])
             return td_fail(err, TD_ERR_VALUE, place,
@@ -99,7 +102,9 @@ td_status td_view_as_sequences(td_tensor *tensor, const char *name, const td_pla
     tensor->shape[0] = batch * length;
     int64_t *offsets = start_offsets(tensor, batch, arena, err);
     if (!offsets) return td_failure(err);
-    for (int64_t i = 1; i <= batch; i++) offsets[i] = i * length;
+    TD_WORK_TILES(tile, (size_t)batch, &arena->work, err) {
+        for (size_t i = tile.first + 1; i <= tile.end; i++) offsets[i] = (int64_t)i * length;
+    }
     return TD_OK;
 }
 
@@ -111,6 +116,9 @@ bool td_same_lengths(const td_tensor *a, const td_tensor *b) {
 td_status td_lengths_of(const td_tensor *sequences, td_tensor *lengths, td_arena *arena, td_error *err) {
     *lengths = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {sequences->batch}};
     TD_TRY(td_tensor_alloc(lengths, arena, err));
-    for (int64_t i = 0; i < sequences->batch; i++) ((int64_t *)lengths->data)[i] = td_sequence_length(sequences, i);
+    TD_WORK_TILES(tile, (size_t)sequences->batch, &arena->work, err) {
+        for (size_t i = tile.first; i < tile.end; i++)
+            ((int64_t *)lengths->data)[i] = td_sequence_length(sequences, (int64_t)i);
+    }
     return TD_OK;
 }

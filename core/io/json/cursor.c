@@ -45,16 +45,23 @@ static td_status read_key(td_json *json, td_string *key) {
     return TD_OK;
 }
 
+/* Says that the text from `start` to the cursor is read. A cursor with no arena has no deadline. */
+static inline td_status note_progress(td_json *json, const char *start) {
+    return json->arena ? td_work_progress(&json->arena->work, (uint64_t)(json->at - start), json->err) : TD_OK;
+}
+
 static td_status skip_value(td_json *json, int depth) {
     char open = td_json_peek(json);
     td_json_token token;
     if (open != '[' && open != '{') return td_json_scalar(json, &token);
     if (depth == DEEPEST) return td_json_fail(json, "less nesting, as a tensor's rank is at most 8");
     for (bool first = true, more;; first = false) {
+        const char *start = json->at;
         TD_TRY(advance(json, open == '[' ? ']' : '}', first, &more));
         if (!more) return TD_OK;
         if (open == '{') TD_TRY(read_key(json, NULL));
         TD_TRY(skip_value(json, depth + 1));
+        TD_TRY(note_progress(json, start));
     }
 }
 
@@ -74,21 +81,25 @@ td_status td_json_finish(td_json *json) {
 td_status td_json_object(td_json *json, const td_place *place, td_json_visit *visit, void *context) {
     if (td_json_peek(json) != '{') return td_json_fail_type(json, place, "an object");
     for (td_place member = {.parent = place};; member.index++) {
+        const char *start = json->at;
         bool more;
         TD_TRY(advance(json, '}', member.index == 0, &more));
         if (!more) return TD_OK;
         TD_TRY(read_key(json, &member.key));
         TD_TRY(visit(json, &member, context));
+        TD_TRY(note_progress(json, start));
     }
 }
 
 td_status td_json_array(td_json *json, const td_place *place, td_json_visit *visit, void *context) {
     if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "an array");
     for (td_place item = {.parent = place};; item.index++) {
+        const char *start = json->at;
         bool more;
         TD_TRY(advance(json, ']', item.index == 0, &more));
         if (!more) return TD_OK;
         TD_TRY(visit(json, &item, context));
+        TD_TRY(note_progress(json, start));
     }
 }
 
@@ -120,13 +131,18 @@ td_status td_json_key(const td_place *place, const char *const *keys, unsigned *
     return TD_OK;
 }
 
-td_status td_json_check(td_string text, td_error *err) {
-    td_json json = td_json_open(text, NULL, err);
+td_status td_json_check_polling(td_string text, td_arena *arena, td_error *err) {
+    td_json json = td_json_open(text, arena, err);
     TD_TRY(td_json_skip(&json, NULL));
     return td_json_finish(&json);
 }
 
-td_status td_json_explain(td_string text, td_status status, td_error *err) {
+td_status td_json_check(td_string text, td_error *err) {
+    return td_json_check_polling(text, NULL, err);
+}
+
+td_status td_json_explain(td_string text, td_status status, td_arena *arena, td_error *err) {
     if (!td_is_refusal(status) || !text.bytes) return status;
-    return td_json_check(text, err) == TD_OK ? status : TD_ERR_MALFORMED;
+    TD_TRY(td_json_check_polling(text, arena, err));
+    return status;
 }

@@ -73,13 +73,17 @@ TD_INLINE const char *quick_element(const char *at, const char *end, td_dtype dt
     }
 }
 
-/* The outer loop starts at each innermost list, and the inner one at each element. In both, i elements are done. */
+/* The outer loop starts at each innermost list or tile, and the inner one at each element. In both, i elements are
+ * done. */
 TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
     const char *at = r->json.at, *end = r->json.end;
     char *data = r->data;
-    for (size_t i = 0, count = r->literal->count; i < count;) {
+    size_t count = r->literal->count, tile_end = td_tile_from(0, count).end;
+    bool within_list = false;
+    for (size_t i = 0; i < count;) {
         /* The scan has checked all that lies between the innermost lists. */
-        while (*at == '[' || *at == ']' || *at == ',' || td_json_is_space(*at)) at++;
+        if (!within_list)
+            while (*at == '[' || *at == ']' || *at == ',' || td_json_is_space(*at)) at++;
         do {
             while (td_json_is_space(*at)) at++;
             const char *next = quick_element(at, end, dtype, data, i);
@@ -91,7 +95,11 @@ TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
                 next = r->json.at;
             }
             at = next + 1;
-        } while (++i < count && at[-1] == ',');
+        } while (++i < tile_end && at[-1] == ',');
+        within_list = at[-1] == ',';
+        if (i < tile_end || i == count) continue;
+        TD_TRY(td_work_poll(&r->json.arena->work, r->json.err));
+        tile_end = td_tile_from(i, count).end;
     }
     return TD_OK;
 }

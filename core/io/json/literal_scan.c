@@ -11,7 +11,19 @@ typedef struct {
     int leaf_depth; /* of the lists that hold scalars, once one is seen */
     int64_t path[TD_MAX_NESTING + 1];
     td_buffer offsets;
+    const char *poll_at; /* the end of the stretch of text that is being scanned */
 } scanner;
+
+static const char *end_of_stretch(const td_json *json) {
+    enum { STRETCH = 256 << 10 };
+    return json->end - json->at > STRETCH ? json->at + STRETCH : json->end;
+}
+
+static inline td_status poll_if_due(scanner *s) {
+    if (s->json->at < s->poll_at) return TD_OK;
+    s->poll_at = end_of_stretch(s->json);
+    return td_work_poll(&s->json->arena->work, s->json->err);
+}
 
 const td_place *td_literal_place(const td_place *place, const int64_t *path, int depth, td_place_chain chain) {
     for (int level = 0; level < depth; level++) {
@@ -105,14 +117,16 @@ static td_status scan_leaves(scanner *s, int depth, int64_t *length) {
     td_json *json = s->json;
     if (*json->at == ',') return td_json_fail(json, "a value");
     for (*length = 1;;) {
-        json->at = skip_numbers(json->at, json->end, length, &s->literal->bare.has);
+        TD_TRY(poll_if_due(s));
+        json->at = skip_numbers(json->at, s->poll_at, length, &s->literal->bare.has);
+        if (json->at == s->poll_at && json->at < json->end) continue;
         char next = td_json_peek(json);
         if (next == ']') return TD_OK;
         if (next == '[' || next == '{') return fail_item(s, depth, *length - 1, next);
         if (next == '"') {
             s->literal->bare.has |= TD_HAS_STRING;
             const char *start = json->at;
-            json->at = skip_strings(start, json->end, length);
+            json->at = skip_strings(start, s->poll_at, length);
             if (json->at > start) continue;
         }
         TD_TRY(scan_scalar(s));
@@ -163,7 +177,9 @@ static td_status scan_list(scanner *s, int depth) {
     int64_t length = 0;
     if (first == '[') {
         TD_TRY(scan_lists(s, depth, &length));
-    } else if (first != ']') {
+    } else if (first == ']') {
+        TD_TRY(poll_if_due(s));
+    } else {
         if (!first) return td_json_fail(s->json, "a value");
         if (depth + 1 < literal->depth) return fail_item(s, depth, 0, first);
         s->leaf_depth = depth;
@@ -177,7 +193,7 @@ static td_status scan_list(scanner *s, int depth) {
 td_status td_literal_scan(td_json *json, const td_place *place, td_literal *literal) {
     char first = td_json_peek(json);
     *literal = (td_literal){.text = *json, .count = first == '[' ? 0 : 1};
-    scanner s = {.json = json, .place = place, .literal = literal, .leaf_depth = -1};
+    scanner s = {.json = json, .place = place, .literal = literal, .leaf_depth = -1, .poll_at = end_of_stretch(json)};
     if (first == '{') return td_json_fail_type(json, place, "a value or a list");
     TD_TRY(first == '[' ? scan_list(&s, 0) : scan_scalar(&s));
     literal->offsets = (const int64_t *)s.offsets.bytes;

@@ -8,6 +8,13 @@
 #include <math.h>
 #include <stdio.h>
 
+enum { ITEM_NS = 16 }; /* about what a number, a list or an escape takes to write */
+
+static inline td_status note_progress(td_output *out, uint64_t ns) {
+    if (out->status == TD_OK) out->status = td_work_progress(&out->arena->work, ns, out->err);
+    return out->status;
+}
+
 static void write_escape(td_output *out, char c) {
     static const char meanings[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     const char *meaning = c ? strchr(meanings, c) : NULL;
@@ -28,6 +35,7 @@ bool td_json_write_string(td_output *out, td_string text) {
             pending = at + 1;
         }
         at += size;
+        note_progress(out, ITEM_NS);
     }
     td_output_copy(out, pending, (size_t)(end - pending));
     td_output_text(out, "\"");
@@ -112,15 +120,12 @@ static td_status write_strings(writer *w, size_t i, size_t end) {
             return td_error_advise(w->out->err, TD_ASK_FOR_RAW_BYTES);
         }
         td_output_copy(w->out, w->separator, 2 * w->wraps + 1);
+        note_progress(w->out, ((const td_string *)w->tensor->data)[i].size);
     }
     return w->out->status;
 }
 
-/* Each with a comma after it. */
-static td_status write_elements(writer *w, size_t count) {
-    size_t first = w->next, end = w->next += count;
-    if (!count) return TD_OK;
-    td_output_copy(w->out, w->separator + w->wraps + 1, w->wraps);
+static inline td_status write_tile(writer *w, size_t first, size_t end) {
     switch (w->tensor->dtype) { /* a loop of its own for each common dtype */
     case TD_STRING: TD_TRY(write_strings(w, first, end)); break;
     case TD_BOOL: write_numbers(w, TD_BOOL, 0, first, end); break;
@@ -130,8 +135,20 @@ static td_status write_elements(writer *w, size_t count) {
     case TD_FLOAT64: write_numbers(w, TD_FLOAT64, 8, first, end); break;
     default: write_numbers(w, w->tensor->dtype, 0, first, end);
     }
-    if (w->out->status == TD_OK) w->out->at -= w->wraps;
-    return w->out->status;
+    return note_progress(w->out, (end - first) * ITEM_NS);
+}
+
+/* Each with a comma after it. */
+static td_status write_elements(writer *w, size_t count) {
+    size_t first = w->next, end = w->next += count;
+    if (!count) return TD_OK;
+    td_output_copy(w->out, w->separator + w->wraps + 1, w->wraps);
+    for (td_tile tile = {.end = first}; tile.end < end;) {
+        tile = td_tile_from(tile.end, end);
+        TD_TRY(write_tile(w, tile.first, tile.end));
+    }
+    w->out->at -= w->wraps;
+    return TD_OK;
 }
 
 /* An innermost list and a comma. Expanding makes many that equal the one before, and those are copied. */
@@ -153,7 +170,7 @@ static td_status write_row(writer *w, size_t length) {
         w->last_length = length;
     }
     td_output_text(out, ",");
-    return out->status;
+    return note_progress(out, ITEM_NS + size);
 }
 
 /* A list of `length` items, each with the tensor's extents from `axis` on; and a comma. At axis 0 they are sequences.
@@ -167,7 +184,7 @@ static td_status write_list(writer *w, int64_t length, int axis) {
     if (w->out->status != TD_OK) return w->out->status;
     if (length > 0) w->out->at--; /* the last comma */
     td_output_text(w->out, "],");
-    return w->out->status;
+    return note_progress(w->out, ITEM_NS);
 }
 
 /* At least this much text, known before any is written: a shape such as [10^12,0] has no elements but many lists. */
@@ -199,7 +216,7 @@ td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat,
 
 static void write_lengths(td_output *out, const td_tensor *tensor) {
     td_output_text(out, ",\"lengths\":[");
-    for (int64_t i = 0; i < tensor->batch; i++) {
+    for (int64_t i = 0; i < tensor->batch && note_progress(out, ITEM_NS) == TD_OK; i++) {
         if (i) td_output_text(out, ",");
         td_output_integer(out, td_sequence_length(tensor, i));
     }

@@ -2,6 +2,12 @@
 #include "core/io/json/cursor.h"
 #include "core/io/json/plain.h"
 
+enum { STRETCH = 256 << 10 }; /* bytes of one string between polls */
+
+static td_status poll_within_string(td_json *json) {
+    return json->arena ? td_work_poll(&json->arena->work, json->err) : TD_OK;
+}
+
 static bool take(td_json *json, const char *word) {
     if (!td_starts_with(td_span(json->at, json->end), word)) return false;
     json->at += strlen(word);
@@ -76,7 +82,11 @@ static size_t read_escape(const char *at, const char *end, uint32_t *code_point)
  * room for the string as written and 8 bytes more. */
 TD_INLINE td_status walk_string(td_json *json, char **out) {
     const char *end = json->end;
-    for (const char *at = json->at;;) {
+    for (const char *at = json->at, *polled = at;;) {
+        if (at - polled > STRETCH) {
+            TD_TRY(poll_within_string(json));
+            polled = at;
+        }
         const char *stop = td_skip_plain_text(at, out && end - at > 8 ? at + 8 : end);
         if (out) {
             if (end - at >= 8)
@@ -116,11 +126,22 @@ const char *td_json_closing_quote(const char *at, const char *end) {
     return end;
 }
 
+/* td_json_closing_quote, by stretches. None ends at a backslash, so none starts with an escaped quote. */
+static td_status find_closing_quote(td_json *json, const char *at, const char **close) {
+    for (;;) {
+        const char *stop = json->end - at > STRETCH ? at + STRETCH : json->end;
+        while (stop < json->end && stop[-1] == '\\') stop++;
+        *close = at = td_json_closing_quote(at, stop);
+        if (at < stop || stop == json->end) return TD_OK;
+        TD_TRY(poll_within_string(json));
+    }
+}
+
 td_status td_json_string(td_json *json, const td_place *place, td_string *text) {
     if (td_json_peek(json) != '"') return td_json_fail_type(json, place, "a string");
     const char *start = ++json->at, *close = td_skip_plain_text(start, json->end);
     bool plain = close < json->end && *close == '"';
-    if (!plain) close = td_json_closing_quote(start, json->end);
+    if (!plain) TD_TRY(find_closing_quote(json, start, &close));
     *text = td_span(start, close);
     if (plain) {
         json->at = close + 1;

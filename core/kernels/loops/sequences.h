@@ -58,11 +58,11 @@ static void pad_sequences(uint8_t *dst, const uint8_t *src, const td_sequences *
  * the next sequence overwrites the excess. */
 TD_INLINE void repeat_elements(uint8_t *dst, const uint8_t *src, td_sequences in, size_t width) {
     const size_t burst = width < 4 ? TD_CACHE_LINE : 2 * TD_CACHE_LINE;
-    size_t total = (size_t)in.offsets[in.batch] * width;
+    size_t total = (size_t)(in.offsets[in.batch] - in.offsets[0]) * width, end = 0;
     for (size_t i = 0; i < in.batch; i++) {
         vector pattern = splat(src + i * width, width);
-        size_t at = (size_t)in.offsets[i] * width;
-        size_t end = (size_t)in.offsets[i + 1] * width;
+        size_t at = end;
+        end += (size_t)(in.offsets[i + 1] - in.offsets[i]) * width;
         if (total - end < burst) {
             fill_bytes(dst + at, pattern, end - at);
             continue;
@@ -76,7 +76,7 @@ TD_INLINE void repeat_elements(uint8_t *dst, const uint8_t *src, td_sequences in
 }
 
 static void repeat_any_rows(uint8_t *dst, const uint8_t *src, td_sequences in) {
-    bool stream = can_stream_rows(dst, in.row_bytes, (size_t)in.offsets[in.batch] * in.row_bytes);
+    bool stream = can_stream_rows(dst, in.row_bytes, (size_t)(in.offsets[in.batch] - in.offsets[0]) * in.row_bytes);
     for (size_t i = 0; i < in.batch; i++, src += in.row_bytes) {
         size_t count = (size_t)(in.offsets[i + 1] - in.offsets[i]);
         if (stream)

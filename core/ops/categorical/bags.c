@@ -2,6 +2,7 @@
 
 #include "core/op/convert.h"
 #include "core/ops/sequence/sequences.h"
+#include "core/tensor/move.h"
 
 #include <inttypes.h>
 
@@ -49,6 +50,5 @@ td_status td_bags_open(td_call *call, int64_t width, td_bags *bags) {
     }
     *out = (td_tensor){.dtype = out->dtype, .rank = 2, .shape = {bags->keys.batch, width}};
     TD_TRY(td_call_alloc(call, out));
-    memset(out->data, 0, td_tensor_bytes(out));
-    return TD_OK;
+    return td_move_fill(out->data, &(char){0}, 1, td_tensor_bytes(out), call->arena, call->err);
 }

@@ -1,6 +1,7 @@
 #include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
+#include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 #include "core/tensor/ragged_builder.h"
 
@@ -77,7 +78,7 @@ static td_status cross_vectors(td_call *call) {
     TD_TRY(td_call_alloc_like(call, call->in[0]));
     uint64_t *hashes = call->out->data;
     size_t batch = td_tensor_count(call->out);
-    td_fill(hashes, &call->args[HASH_KEY].integer, sizeof *hashes, batch);
+    TD_TRY(td_move_fill(hashes, &call->args[HASH_KEY].integer, sizeof *hashes, batch, call->arena, call->err));
     for (size_t input = 0; input < call->input_count; input++) {
         const td_tensor x = *call->in[input];
         TD_FOR_TILES_OF(tile, call->in[input], call) {

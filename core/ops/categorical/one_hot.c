@@ -1,7 +1,7 @@
 #include "core/op/convert.h"
 #include "core/op/tiles.h"
+#include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
-#include "core/tensor/strided.h"
 
 enum { X, DEPTH, VALUES };
 enum { AXIS };
@@ -92,7 +92,7 @@ static td_status one_hot_run(td_call *call) {
     TD_TRY(td_call_alloc(call, out));
     size_t width = td_dtype_size(out->dtype);
     const char *off = values->data, *on = off + width;
-    td_fill(out->data, off, width, td_tensor_count(out));
+    TD_TRY(td_move_fill(out->data, off, width, td_tensor_count(out), call->arena, call->err));
     size_t inner = td_extent(&x, axis, x.rank);
     TD_FOR_TILES_OF(tile, &x, call) {
         TD_WITH_SIZE(width, light, out->data, x, tile, inner, depth, on)

@@ -1,4 +1,5 @@
 #include "core/ops/sequence/sequences.h"
+#include "core/tensor/move.h"
 
 #include <inttypes.h>
 
@@ -35,11 +36,13 @@ static td_status lengths_pad_run(td_call *call) {
         TD_TRY(td_call_sequences(call, X, &x));
 
     int64_t target = call->args[TARGET_LENGTH].integer;
-    for (int64_t i = 0; i < x.batch; i++)
-        if (td_sequence_length(&x, i) > target)
-            return td_fail_input(call, call->in[LENGTHS] ? LENGTHS : X, TD_ERR_SHAPE,
-                                 "row %" PRId64 " of x has length %" PRId64 ", more than target_length %" PRId64, i,
-                                 td_sequence_length(&x, i), target);
+    TD_FOR_TILES(tile, (size_t)x.batch, call) {
+        for (int64_t i = (int64_t)tile.first; i < (int64_t)tile.end; i++)
+            if (td_sequence_length(&x, i) > target)
+                return td_fail_input(call, call->in[LENGTHS] ? LENGTHS : X, TD_ERR_SHAPE,
+                                     "row %" PRId64 " of x has length %" PRId64 ", more than target_length %" PRId64, i,
+                                     td_sequence_length(&x, i), target);
+    }
 
     out->rank = x.rank;
     memcpy(out->shape, x.shape, sizeof x.shape);
@@ -51,8 +54,7 @@ static td_status lengths_pad_run(td_call *call) {
     td_padding padding = {.length = (size_t)target,
                           .value = value->given ? value->tensor.data : default_padding(x.dtype),
                           .width = td_dtype_size(x.dtype)};
-    td_pad_sequences(out->data, x.data, &sequences, &padding);
-    return TD_OK;
+    return td_move_padded(out->data, x.data, &sequences, &padding, call->arena, call->err);
 }
 
 const td_op td_op_lengths_pad = {

@@ -1,4 +1,5 @@
 #include "core/op/op.h"
+#include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
 #include <inttypes.h>
@@ -36,8 +37,7 @@ static td_status expand_as_run(td_call *call) {
     out->offsets = y.offsets;
     TD_TRY(td_call_alloc(call, out));
     td_sequences sequences = td_sequences_of(out);
-    td_repeat_rows(out->data, x->data, &sequences);
-    return TD_OK;
+    return td_move_repeated(out->data, x->data, &sequences, call->arena, call->err);
 }
 
 const td_op td_op_sequence_expand_as = {

@@ -1,4 +1,5 @@
 #include "core/ops/sequence/sequences.h"
+#include "core/tensor/move.h"
 
 enum { X };
 enum { MAX_LENGTH, PADDING, TRUNCATING, PADDING_VALUE };
@@ -37,12 +38,18 @@ static td_status write_mask(td_call *call, const td_tensor *x, int64_t length) {
     td_tensor *mask = &call->out[MASK];
     *mask = (td_tensor){.dtype = TD_BOOL, .rank = 2, .shape = {x->batch, length}};
     TD_TRY(td_call_alloc(call, mask));
-    char *flags = memset(mask->data, 0, td_tensor_bytes(mask));
+    char *flags = mask->data;
+    TD_TRY(td_move_fill(flags, &(char){0}, 1, td_tensor_bytes(mask), call->arena, call->err));
     bool pad_front = call->args[PADDING].integer == PRE;
-    for (int64_t row = 0; row < x->batch; row++, flags += length) {
-        int64_t kept = kept_length(x, row, length);
-        int64_t first_kept = pad_front ? length - kept : 0;
-        memset(flags + first_kept, 1, (size_t)kept);
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (int64_t row = (int64_t)tile.first; row < (int64_t)tile.end; row++, flags += length) {
+            int64_t kept = kept_length(x, row, length);
+            int64_t first_kept = pad_front ? length - kept : 0;
+            if (kept < TD_TILE)
+                memset(flags + first_kept, 1, (size_t)kept);
+            else
+                TD_TRY(td_move_fill(flags + first_kept, &(char){1}, 1, (size_t)kept, call->arena, call->err));
+        }
     }
     return TD_OK;
 }
@@ -51,7 +58,10 @@ static td_status write_lengths(td_call *call, const td_tensor *x, int64_t length
     td_tensor *lengths = &call->out[LENGTHS];
     *lengths = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {x->batch}};
     TD_TRY(td_call_alloc(call, lengths));
-    for (int64_t row = 0; row < x->batch; row++) ((int64_t *)lengths->data)[row] = kept_length(x, row, length);
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (size_t row = tile.first; row < tile.end; row++)
+            ((int64_t *)lengths->data)[row] = kept_length(x, (int64_t)row, length);
+    }
     return TD_OK;
 }
 
@@ -70,7 +80,7 @@ static td_status sequence_pad_run(td_call *call) {
                           .width = td_dtype_size(x.dtype),
                           .pad_front = call->args[PADDING].integer == PRE,
                           .keep_last = call->args[TRUNCATING].integer == PRE};
-    td_pad_sequences(out->data, x.data, &sequences, &padding);
+    TD_TRY(td_move_padded(out->data, x.data, &sequences, &padding, call->arena, call->err));
     if (call->output_count > MASK) TD_TRY(write_mask(call, &x, length));
     if (call->output_count > LENGTHS) TD_TRY(write_lengths(call, &x, length));
     return TD_OK;

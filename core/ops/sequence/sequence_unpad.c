@@ -1,5 +1,6 @@
 #include "core/ops/categorical/keys.h"
 #include "core/ops/sequence/sequences.h"
+#include "core/tensor/move.h"
 #include "core/tensor/ragged_builder.h"
 
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 enum { X, LENGTHS };
 enum { PADDING_VALUE };
 enum { COMPARE_NS = 4, ROW_NS = 10 };
+enum { SHORT_ROW = 2048 }; /* bytes; a tile of such rows needs no poll inside it */
 
 static td_status sequence_unpad_infer(td_call *call) {
     if (call->in[LENGTHS] && call->args[PADDING_VALUE].given)
@@ -47,13 +49,17 @@ static td_status declare_rows_by_padding(td_call *call, const td_tensor *x, td_r
     return TD_OK;
 }
 
-static void declare_rows_by_lengths(const td_tensor *x, const td_tensor *lengths, td_ragged_builder *rows) {
-    for (int64_t row = 0; row < x->batch; row++) {
-        int64_t length = td_index_at(lengths, (size_t)row), most = td_sequence_length(x, row);
-        if (length < 0) length = 0;
-        if (length > most) length = most;
-        td_ragged_declare_row(rows, (uint64_t)length);
+static td_status declare_rows_by_lengths(td_call *call, const td_tensor *x, const td_tensor *lengths,
+                                         td_ragged_builder *rows) {
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (int64_t row = (int64_t)tile.first; row < (int64_t)tile.end; row++) {
+            int64_t length = td_index_at(lengths, (size_t)row), most = td_sequence_length(x, row);
+            if (length < 0) length = 0;
+            if (length > most) length = most;
+            td_ragged_declare_row(rows, (uint64_t)length);
+        }
     }
+    return TD_OK;
 }
 
 /* Each row of the output is the start of that row of x. */
@@ -63,9 +69,15 @@ static td_status copy_kept_items(td_call *call, const td_tensor *x) {
     char *dst = call->out->data;
     size_t item_bytes = td_row_bytes(x);
     TD_FOR_TILES(tile, (size_t)x->batch, call) {
-        for (size_t row = tile.first; row < tile.end; row++)
-            memcpy(dst + (size_t)to[row] * item_bytes, src + (size_t)from[row] * item_bytes,
-                   (size_t)(to[row + 1] - to[row]) * item_bytes);
+        for (size_t row = tile.first; row < tile.end; row++) {
+            char *kept = dst + (size_t)to[row] * item_bytes;
+            const char *whole = src + (size_t)from[row] * item_bytes;
+            size_t size = (size_t)(to[row + 1] - to[row]) * item_bytes;
+            if (size < SHORT_ROW)
+                memcpy(kept, whole, size);
+            else
+                TD_TRY(td_move_bytes(kept, whole, size, call->arena, call->err));
+        }
     }
     return TD_OK;
 }
@@ -84,7 +96,7 @@ static td_status sequence_unpad_run(td_call *call) {
     TD_TRY(td_call_charge(call, (uint64_t)x.batch, ROW_NS));
     TD_TRY(td_ragged_start_like(&rows, &x, call->arena, call->err));
     if (lengths)
-        declare_rows_by_lengths(&x, lengths, &rows);
+        TD_TRY(declare_rows_by_lengths(call, &x, lengths, &rows));
     else
         TD_TRY(declare_rows_by_padding(call, &x, &rows));
     TD_TRY(td_ragged_allocate(&rows, out));

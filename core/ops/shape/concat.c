@@ -1,5 +1,5 @@
 #include "core/op/op.h"
-#include "core/tensor/strided.h"
+#include "core/tensor/move.h"
 
 enum { AXIS };
 
@@ -45,6 +45,20 @@ TD_INLINE void spread_rows(char *dst, size_t stride, const char *src, size_t row
     for (size_t row = 0; row < rows; row++) td_copy_item(dst + row * stride, src + row * size, size);
 }
 
+/* A piece is measured in the output, since even a narrow column may be the first to touch each of its pages. */
+static td_status place_columns(td_call *call, char *dst, size_t stride, const char *src, size_t rows, size_t size) {
+    for (size_t done = 0, now, most = td_items_in_piece(stride); done < rows; done += now) {
+        now = rows - done < most ? rows - done : most;
+        if (size > td_piece_bytes) {
+            TD_TRY(td_move_bytes(dst + done * stride, src + done * size, size, call->arena, call->err));
+        } else {
+            TD_WITH_SIZE(size, spread_rows, dst + done * stride, stride, src + done * size, now)
+        }
+        TD_TRY(td_call_progress(call, now * stride));
+    }
+    return TD_OK;
+}
+
 static td_status concat_run(td_call *call) {
     td_tensor *out = call->out;
     int axis;
@@ -62,12 +76,7 @@ static td_status concat_run(td_call *call) {
     for (size_t i = 0; i < call->input_count; i++) {
         size_t row_bytes = (size_t)call->in[i]->shape[axis] * entry_bytes;
         if (row_bytes == 0) continue;
-        TD_FOR_TILES(tile, rows, call) {
-            char *dst = first_free_column + tile.first * out_row_bytes;
-            const char *src = (const char *)call->in[i]->data + tile.first * row_bytes;
-            TD_WITH_SIZE(row_bytes, spread_rows, dst, out_row_bytes, src, tile.end - tile.first)
-        }
-        TD_TRY(td_call_progress(call, rows * row_bytes));
+        TD_TRY(place_columns(call, first_free_column, out_row_bytes, call->in[i]->data, rows, row_bytes));
         first_free_column += row_bytes;
     }
     return TD_OK;

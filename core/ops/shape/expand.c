@@ -36,8 +36,7 @@ static td_status expand_run(td_call *call) {
     TD_TRY(td_tensor_check_size(out, call->arena, call->err));
     if (td_tensor_count(out) == td_tensor_count(x)) return TD_OK;
     TD_TRY(td_call_alloc(call, out));
-    td_broadcast_copy(out, x);
-    return TD_OK;
+    return td_broadcast_copy(call, x);
 }
 
 const td_op td_op_expand = {

@@ -1,6 +1,6 @@
 #include "core/op/convert.h"
+#include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
-#include "core/tensor/strided.h"
 
 #include <inttypes.h>
 
@@ -37,10 +37,13 @@ static td_status check_indices(td_call *call, const int64_t *indices, size_t cou
     int64_t extent = call->in[X]->shape[axis];
     uint64_t negatives = call->in[INDICES]->dtype == TD_UINT64 ? 0 : (uint64_t)extent;
     uint64_t valid = negatives + (uint64_t)extent;
-    for (size_t i = 0; i < count; i++)
-        if ((uint64_t)indices[i] + negatives >= valid)
-            return td_fail_element(
-                call, INDICES, i, td_phrase_of("is out of range: axis %d of x has extent %" PRId64, axis, extent).text);
+    TD_FOR_TILES(tile, count, call) {
+        for (size_t i = tile.first; i < tile.end; i++)
+            if ((uint64_t)indices[i] + negatives >= valid)
+                return td_fail_element(
+                    call, INDICES, i,
+                    td_phrase_of("is out of range: axis %d of x has extent %" PRId64, axis, extent).text);
+    }
     return TD_OK;
 }
 
@@ -54,23 +57,30 @@ TD_INLINE void pick(char *restrict dst, const char *restrict src, size_t tables,
         }
 }
 
-/* Each round picks about a tile of entries: from several tables if the indices are few, or else from part of one. */
+/* Each round picks a tile of entries, or a piece if that is less: from several tables if the indices are few, or else
+ * from part of one. */
 static td_status pick_all(td_call *call, int axis, const int64_t *indices, size_t count) {
     const td_tensor *x = call->in[X];
     int64_t extent = x->shape[axis];
-    size_t tables = td_extent(x, 0, axis), tables_at_once = count < TD_TILE ? TD_TILE / count : 1;
     size_t entry_bytes = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
+    size_t most = td_items_in_piece(entry_bytes) < TD_TILE ? td_items_in_piece(entry_bytes) : TD_TILE;
+    size_t tables = td_extent(x, 0, axis), tables_at_once = count < most ? most / count : 1;
     TD_TRY(td_call_charge(call, tables * count, PICK_NS));
     char *dst = call->out->data;
     for (size_t table = 0; table < tables; table += tables_at_once) {
         size_t tables_now = tables - table < tables_at_once ? tables - table : tables_at_once;
         const char *src = (const char *)x->data + table * (size_t)extent * entry_bytes;
-        TD_FOR_TILES(tile, count, call) {
-            size_t picks = tile.end - tile.first;
-            TD_WITH_SIZE(entry_bytes, pick, dst, src, tables_now, extent, indices + tile.first, picks)
+        for (size_t first = 0; first < count; first += most) {
+            size_t picks = count - first < most ? count - first : most;
+            if (entry_bytes > td_piece_bytes) {
+                size_t entry = (size_t)(indices[first] + (indices[first] < 0 ? extent : 0));
+                TD_TRY(td_move_bytes(dst, src + entry * entry_bytes, entry_bytes, call->arena, call->err));
+            } else {
+                TD_WITH_SIZE(entry_bytes, pick, dst, src, tables_now, extent, indices + first, picks)
+            }
             dst += tables_now * picks * entry_bytes;
+            TD_TRY(td_call_progress(call, tables_now * picks * (PICK_NS + entry_bytes)));
         }
-        TD_TRY(td_call_progress(call, tables_now * count * (PICK_NS + entry_bytes)));
     }
     return TD_OK;
 }

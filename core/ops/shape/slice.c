@@ -1,5 +1,5 @@
 #include "core/op/axis_list.h"
-#include "core/tensor/strided.h"
+#include "core/tensor/move.h"
 
 enum { X, STARTS, ENDS, AXES, STEPS, INPUTS };
 
@@ -107,8 +107,7 @@ static td_status slice_run(td_call *call) {
     out->data = (char *)x->data + offset;
     if (is_contiguous(&view, width)) return TD_OK;
     TD_TRY(td_call_alloc(call, out));
-    td_copy_strided(out->data, (const char *)x->data + offset, width, &view);
-    return TD_OK;
+    return td_move_strided(out->data, (const char *)x->data + offset, width, &view, call->arena, call->err);
 }
 
 const td_op td_op_slice = {

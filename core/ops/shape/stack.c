@@ -1,4 +1,5 @@
 #include "core/op/op.h"
+#include "core/tensor/move.h"
 
 enum { AXIS };
 
@@ -34,8 +35,7 @@ static td_status stack_run(td_call *call) {
     TD_TRY(td_call_alloc(call, out));
     size_t rows = td_extent(first, 0, axis);
     size_t row_bytes = td_extent(first, axis, first->rank) * td_dtype_size(first->dtype);
-    td_interleave(out->data, sources, call->input_count, rows, row_bytes);
-    return TD_OK;
+    return td_move_interleaved(out->data, sources, call->input_count, rows, row_bytes, call->arena, call->err);
 }
 
 const td_op td_op_stack = {

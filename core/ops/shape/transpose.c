@@ -1,4 +1,5 @@
 #include "core/op/op.h"
+#include "core/tensor/move.h"
 
 #include <inttypes.h>
 
@@ -39,8 +40,8 @@ static td_status transpose_run(td_call *call) {
     for (int i = 0; i < x->rank; i++) out->shape[i] = x->shape[axes[i]];
     if (!td_transpose_moves_data(x->rank, x->shape, axes)) return TD_OK;
     TD_TRY(td_call_alloc(call, out));
-    td_transpose(out->data, x->data, td_dtype_size(x->dtype), x->rank, x->shape, axes);
-    return TD_OK;
+    return td_move_transposed(out->data, x->data, td_dtype_size(x->dtype), x->rank, x->shape, axes, call->arena,
+                              call->err);
 }
 
 const td_op td_op_transpose = {

@@ -1,3 +1,4 @@
+#include "core/kernels/pace.h"
 #include "tests/core/kernels/harness.h"
 
 typedef struct {
@@ -129,6 +130,41 @@ static void random_shapes_of_every_rank(void **state) {
     }
 }
 
+static void small_pieces_give_the_same(void **state) {
+    size_t usual = td_piece_bytes;
+    td_piece_bytes = 200;
+    few_channels_in_both_directions(state);
+    random_shapes_of_every_rank(state);
+    td_piece_bytes = usual;
+}
+
+static bool refuse(void *asked, size_t bytes_done) {
+    (void)bytes_done;
+    ++*(int *)asked;
+    return false;
+}
+
+static void every_path_stops_when_told(void **state) {
+    (void)state;
+    enum { BYTES = 1 << 20 };
+    static uint8_t src[BYTES], dst[BYTES];
+    static const int64_t shapes[][3] = {
+        {1, 4, 1 << 18}, {1, 1 << 18, 4}, {1 << 14, 4, 16}, {1 << 15, 5, 5}, {4, 512, 512}};
+    size_t usual = td_piece_bytes;
+    td_piece_bytes = 4096;
+    memset(src, 1, BYTES);
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        int asked = 0;
+        memset(dst, 0, BYTES);
+        assert_false(td_transpose_paced(dst, src, 1, 3, shapes[i], (int[]){0, 2, 1}, (td_pace){refuse, &asked}));
+        assert_int_equal(asked, 1);
+        size_t written = 0;
+        for (size_t at = 0; at < BYTES; at++) written += dst[at];
+        assert_in_range(written, 1, BYTES / 4);
+    }
+    td_piece_bytes = usual;
+}
+
 static void no_elements_however_large_the_extents(void **state) {
     (void)state;
     check((transpose){4, 2, {0, 5}, {1, 0}});
@@ -145,6 +181,8 @@ int main(void) {
         cmocka_unit_test(several_blocks_with_odd_and_conflicting_pitches),
         cmocka_unit_test(outputs_large_enough_to_stream),
         cmocka_unit_test(random_shapes_of_every_rank),
+        cmocka_unit_test(small_pieces_give_the_same),
+        cmocka_unit_test(every_path_stops_when_told),
         cmocka_unit_test(no_elements_however_large_the_extents),
     };
     return run_on_every_isa(tests, COUNT_OF(tests));

@@ -1,10 +1,14 @@
 /* What every operator must do, checked from its descriptor alone. Each test is named "Operator: check". */
 #include "api/oip/infer.h"
 #include "core/base/names.h"
+#include "core/kernels/pace.h"
 #include "core/op/registry.h"
 #include "tests/core/op/sample.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 enum { MEMORY = 1 << 30 };
 
@@ -20,10 +24,29 @@ static size_t polls, charges;
 static atomic_bool cancelled;
 static bool cancel_at_poll;
 
+/* A fresh page becomes resident when it is first written, which shows how far a run has got without any clock. */
+static struct {
+    bool on;
+    size_t resident, longest_stride; /* bytes: at the last poll, and the most that came between two */
+} watch;
+
+static void watch_pages(void) {
+    if (!watch.on) return;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), resident = 0;
+    for (td_block *block = arena.newest; block; block = block->older) {
+        static unsigned char flags[MEMORY / 4096];
+        assert_int_equal(mincore(block, block->mapped, flags), 0);
+        for (size_t i = 0; i < block->mapped / page; i++) resident += (flags[i] & 1) * page;
+    }
+    if (resident > watch.resident + watch.longest_stride) watch.longest_stride = resident - watch.resident;
+    watch.resident = resident;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 td_status __real_td_work_poll(td_work *work, td_error *error);
 td_status __wrap_td_work_poll(td_work *work, td_error *error) {
     polls++;
+    watch_pages();
     if (cancel_at_poll) cancelled = true;
     return __real_td_work_poll(work, error);
 }
@@ -31,7 +54,9 @@ td_status __wrap_td_work_poll(td_work *work, td_error *error) {
 td_status __real_td_work_charge(td_work *work, uint64_t units, td_error *error);
 td_status __wrap_td_work_charge(td_work *work, uint64_t units, td_error *error) {
     charges++;
-    return __real_td_work_charge(work, units, error);
+    td_status status = __real_td_work_charge(work, units, error);
+    if (work->unpolled == 0) watch_pages(); /* it polled */
+    return status;
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
@@ -261,12 +286,48 @@ static void large_run_can_be_stopped(void **state) {
     assert_int_equal(run_alone(&large, &outputs, &arena), TD_ERR_TIMEOUT);
 }
 
+enum { SMALL_PIECE = 16 << 10, LONGEST_STRIDE = 640 << 10, WATCHED_BYTES = 3 * LONGEST_STRIDE };
+
+/* Whatever an operator declares, it may not write much between two polls. */
+static void polls_are_spread_through_a_large_run(void **state) {
+    sample s = large_sample(*state);
+    size_t bytes;
+    assert_true(measure_outputs(&s, &bytes));
+    if (bytes >= REPEATS && bytes < WATCHED_BYTES) s = scaled(*state, REPEATS * (int64_t)(WATCHED_BYTES / bytes + 1));
+    td_value inputs[TRIAL_MAX_INPUTS];
+    td_values outputs, args = values_from_json(s.args, &fixtures);
+    td_memory_trim(&memory);
+    td_piece_bytes = SMALL_PIECE;
+    watch.on = true;
+    watch.resident = watch.longest_stride = 0;
+    must(td_run_op(s.op, inputs_of(&s, inputs), args, &outputs, &arena, &err));
+    watch_pages();
+    if (watch.longest_stride > LONGEST_STRIDE)
+        fail_msg("it wrote %zu bytes with no poll; see TD_FOR_TILES and core/tensor/move.h", watch.longest_stride);
+}
+
+/* From less than an element to several rows. */
+static void pieces_do_not_change_the_result(void **state) {
+    sample s = scaled(*state, 37);
+    td_values whole, in_pieces;
+    must(run_alone(&s, &whole, &fixtures));
+    for (td_piece_bytes = 1; td_piece_bytes < 1000; td_piece_bytes = td_piece_bytes * 2 + 1) {
+        restart_arena();
+        scribble_on_cache(&memory, 0x5A);
+        must(run_alone(&s, &in_pieces, &arena));
+        assert_same_outputs(s.op, in_pieces, whole);
+    }
+}
+
+static size_t usual_piece_bytes;
+
 static int start(void **state) {
     (void)state;
     td_memory_init(&memory, 4 * (size_t)MEMORY, MEMORY);
     fixtures = td_arena_make(&memory, MEMORY);
     arena = td_arena_make(&memory, MEMORY);
-    cancel_at_poll = false;
+    cancel_at_poll = watch.on = false;
+    td_piece_bytes = usual_piece_bytes;
     return 0;
 }
 
@@ -291,7 +352,11 @@ int main(int argc, char **argv) {
         CHECK(each_allocation_may_fail),
         CHECK(large_run_is_charged_before_it_starts),
         CHECK(large_run_can_be_stopped),
+        CHECK(polls_are_spread_through_a_large_run),
+        CHECK(pieces_do_not_change_the_result),
     };
+    usual_piece_bytes = td_piece_bytes;
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* one write would make a whole huge page resident */
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     int failures = 0;
     for (size_t op = 0; op < td_op_count; op++) {

@@ -1,0 +1,3 @@
+#include "core/kernels/pace.h"
+
+size_t td_piece_bytes = 16 << 20;

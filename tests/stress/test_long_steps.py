@@ -1,0 +1,66 @@
+"""One step leaves the event loop, stops at its deadline, and gives back its memory. Time is the server's CPU time."""
+
+import signal
+
+import pytest
+
+from tests.support.server import wait_until
+from tests.support.stress import ENDLESS, cpu_seconds, occupy_a_worker
+
+pytestmark = pytest.mark.threaded
+
+
+def step(op, inputs, output, **args):
+    return {"op": op, "inputs": inputs, "args": args, "outputs": [output]}
+
+
+def pipeline(inputs, *steps):
+    """The reply is only the shape of what the last step made."""
+    return {"inputs": inputs, "steps": [*steps, step("Shape", steps[-1]["outputs"], "shape")], "outputs": ["shape"]}
+
+
+def slow_remainders(side):
+    """fmod takes a step for each bit between its operands' exponents."""
+    return pipeline(
+        {"huge": [1e308], "tiny": [3e-308]},
+        step("Expand", ["huge"], "column", shape=[side, 1]),
+        step("Expand", ["tiny"], "row", shape=[side]),
+        step("Mod", ["column", "row"], "remainders", fmod=1),
+    )
+
+
+WIDE_BUT_QUICK = pipeline({"x": [1]}, step("Expand", ["x"], "wide", shape=[1_000_000]))
+WIDE_CROSS = pipeline(
+    {"key": [7]},
+    step("Expand", ["key"], "keys", shape=[100_000]),
+    step("HashedCross", ["keys"] * 20_000, "crossed", num_buckets=10),
+)
+
+
+def test_a_small_slow_job_leaves_the_loop(start_server, connect):
+    """With the pool full, only a job that stays on the loop is answered."""
+    server = start_server("--workers", "1", "--max-queue", "1")
+    occupy_a_worker(server, connect(server))
+    connect(server, ENDLESS)
+    wait_until(lambda: server.post("/v1/run", WIDE_BUT_QUICK).status == 503, "the queue is full")
+    assert server.post("/v1/run", slow_remainders(2)).status == 200
+    assert server.post("/v1/run", slow_remainders(350)).status == 503
+    server.process.kill()
+    server.expect_clean_exit(-signal.SIGKILL)
+
+
+@pytest.mark.parametrize("body", [slow_remainders(3000), WIDE_CROSS], ids=["Mod", "HashedCross"])
+def test_one_step_stops_at_the_deadline(start_server, body):
+    server = start_server("--request-timeout", "0.3")
+    before = cpu_seconds(server)
+    assert server.post("/v1/run", body).status == 504
+    assert cpu_seconds(server) - before < 1.5
+
+
+def test_ragged_results_go_at_their_last_use(start_server):
+    server = start_server("--max-request-memory", "24MiB", "--request-timeout", "120")
+    steps = [step("Expand", ["line"], "lines", shape=[50_000])]
+    for i in range(100):
+        steps.append(step("Tokenize", ["lines"], f"words{i}"))
+        steps.append(step("HashedCross", [f"words{i}", "lines"], f"crossed{i}", num_buckets=10))
+    assert server.post("/v1/run", pipeline({"line": ["a"]}, *steps)).status == 200
