@@ -112,15 +112,17 @@ TD_INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size
 }
 
 static td_status write_strings(writer *w, size_t i, size_t end) {
+    enum { SHORT_TEXT = 256 }; /* a tile of such strings needs no poll inside it */
     for (; i < end && w->out->status == TD_OK; i++) {
-        if (!td_json_write_string(w->out, ((const td_string *)w->tensor->data)[i])) {
+        td_string text = ((const td_string *)w->tensor->data)[i];
+        if (!td_json_write_string(w->out, text)) {
             td_error_set(w->out->err, TD_ERR_UNWRITABLE, NULL,
                          "row %" PRId64 " of output %s, %s, is not UTF-8 and so cannot go out as JSON",
                          td_row_of(w->tensor, i), td_quote(w->name).text, td_element_text(w->tensor, i).text);
             return td_error_advise(w->out->err, TD_ASK_FOR_RAW_BYTES);
         }
         td_output_copy(w->out, w->separator, 2 * w->wraps + 1);
-        note_progress(w->out, ((const td_string *)w->tensor->data)[i].size);
+        if (text.size > SHORT_TEXT) note_progress(w->out, text.size);
     }
     return w->out->status;
 }
@@ -135,7 +137,7 @@ static inline td_status write_tile(writer *w, size_t first, size_t end) {
     case TD_FLOAT64: write_numbers(w, TD_FLOAT64, 8, first, end); break;
     default: write_numbers(w, w->tensor->dtype, 0, first, end);
     }
-    return note_progress(w->out, (end - first) * ITEM_NS);
+    return w->out->status;
 }
 
 /* Each with a comma after it. */
@@ -143,9 +145,10 @@ static td_status write_elements(writer *w, size_t count) {
     size_t first = w->next, end = w->next += count;
     if (!count) return TD_OK;
     td_output_copy(w->out, w->separator + w->wraps + 1, w->wraps);
-    for (td_tile tile = {.end = first}; tile.end < end;) {
-        tile = td_tile_from(tile.end, end);
-        TD_TRY(write_tile(w, tile.first, tile.end));
+    for (;; note_progress(w->out, (uint64_t)TD_TILE * ITEM_NS)) {
+        size_t tile_end = td_tile_from(first, end).end;
+        TD_TRY(write_tile(w, first, tile_end));
+        if ((first = tile_end) == end) break;
     }
     w->out->at -= w->wraps;
     return TD_OK;
@@ -170,7 +173,7 @@ static td_status write_row(writer *w, size_t length) {
         w->last_length = length;
     }
     td_output_text(out, ",");
-    return note_progress(out, ITEM_NS + size);
+    return note_progress(out, (length + 1) * ITEM_NS);
 }
 
 /* A list of `length` items, each with the tensor's extents from `axis` on; and a comma. At axis 0 they are sequences.
