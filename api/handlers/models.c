@@ -31,12 +31,10 @@ td_status td_find_model(td_exchange *exchange, td_error *err) {
     if (exchange->version.bytes && !td_string_is(exchange->version, "1"))
         return td_fail(err, TD_ERR_NOT_FOUND, NULL, "unknown version %s: every model has only version 1",
                        td_quote(exchange->version).text);
-    /* A caller that pins a version must not get the operator from a replica that lacks the pipeline. */
-    td_string pinned = exchange->request.headers[TD_HEADER_PIPELINE];
-    if (td_string_is(pinned, "none")) return td_find_op(exchange, err);
+    if (td_string_is(exchange->request.headers[TD_HEADER_PIPELINE], "none")) return td_find_op(exchange, err);
     const td_pipeline_set *set = td_exchange_pipelines(exchange);
     exchange->op = -1;
-    if (pinned.bytes || td_pipeline_set_find(set, exchange->name)) return td_find_pipeline(exchange, err);
+    if (td_pipeline_set_find(set, exchange->name)) return td_find_pipeline(exchange, err);
     exchange->op = td_op_position(exchange->name);
     if (exchange->op >= 0) return TD_OK;
     td_hint hint = td_pipeline_set_hint(set, exchange->name);

@@ -41,11 +41,11 @@ def test_under_v2_the_pipeline_wins(shared):
     assert [model["name"] for model in shared.post("/v2/repository/index", {}).json()].count("Transpose") == 1
 
 
-def test_a_pinned_call_never_falls_to_the_operator(shared, tmp_path):
+def test_an_operator_passes_over_a_pinned_version(shared, tmp_path):
     version = infer(shared).headers["X-Tensord-Pipeline"]
     (tmp_path / "Transpose.json").unlink()
     shared.reload()
-    infer(shared, version).refused(404, mentions="unknown pipeline")
+    assert infer(shared, version).ok().json()["outputs"][0]["shape"] == [2, 1]
 
 
 def test_operation_ids_differ(shared):
