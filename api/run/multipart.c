@@ -38,7 +38,7 @@ static td_status unescape(td_job *job, td_string *name) {
 /* A form may name its encoding in a part (RFC 7578, 4.6). That changes nothing, since JSON is always UTF-8. */
 static bool names_charset(td_string name, td_string content) {
     return td_string_is(name, "_charset_") && content.size <= LONGEST_CHARSET &&
-           td_json_check(content, &(td_error){0}) != TD_OK;
+           td_json_check(content, NULL, &(td_error){0}) != TD_OK;
 }
 
 static td_status read_input(td_job *job, td_string name, td_string content) {
@@ -50,11 +50,13 @@ static td_status read_input(td_job *job, td_string name, td_string content) {
     td_json json;
     TD_TRY(td_job_open_json(job, content, &json));
     job->json = (td_string){0}; /* it is checked here, where the message can name the part */
-    if (td_json_check(content, job->err) != TD_OK) {
+    td_status status = td_json_check(content, job->arena, job->err);
+    if (status == TD_ERR_MALFORMED) {
         td_error syntax = *job->err;
         td_error_set(job->err, TD_ERR_MALFORMED, &place, "it is neither a .npy file nor JSON: %s", syntax.message);
         return td_error_advise(job->err, syntax.advice);
     }
+    TD_TRY(status);
     return td_read_json_input(&json, &place, &job->inputs);
 }
 

@@ -1,6 +1,7 @@
 #include "core/base/names.h"
 
 enum { COMPARED_BYTES = 48, LISTED_BYTES = 150 };
+enum { COMPARED_NAMES = 1000 }; /* a few milliseconds at most, so a hint needs no poll */
 
 static int lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
@@ -46,7 +47,7 @@ static size_t edit_distance(td_string a, td_string b) {
 }
 
 void td_hint_offer(td_hint *hint, td_string name) {
-    size_t distance = edit_distance(hint->typed, name);
+    size_t distance = hint->offered < COMPARED_NAMES ? edit_distance(hint->typed, name) : SIZE_MAX;
     if (!hint->offered || distance < hint->distance) {
         hint->nearest = name;
         hint->distance = distance;

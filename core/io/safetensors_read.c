@@ -113,7 +113,7 @@ td_status td_safetensors_read(td_string file, const td_place *parent, td_buffer 
     td_string text = {file.bytes + sizeof size, size};
     header h = {td_span(text.bytes + size, file.bytes + file.size), parent, tensors, {0}, metadata, context};
     TD_TRY(td_arena_charge_bytes(arena, size, err));
-    if (td_json_check(text, err) != TD_OK) return td_error_prefix(err, "the safetensors header: ");
+    if (td_json_check(text, arena, err) != TD_OK) return td_error_prefix(err, "the safetensors header: ");
     td_json json = td_json_open(text, arena, err);
     TD_TRY(td_json_object(&json, NULL, visit_header, &h));
     return check_coverage(&h, err);

@@ -85,7 +85,7 @@ td_status td_value_from_text(td_value *value, td_string text, td_arena *arena, t
     bool bracketed = td_starts_with(list, "[");
     if (!bracketed) TD_TRY(add_brackets(&list, arena, err));
     td_json json = td_json_open(list, arena, err);
-    td_status status = td_json_check(list, err);
+    td_status status = td_json_check(list, arena, err);
     if (status == TD_OK) status = td_json_read_value(&json, &value->place, &self->list);
     if (status != TD_OK && !td_is_refusal(status)) return status;
     if (status != TD_OK || (!bracketed && self->list.bare->has & (TD_HAS_STRING | TD_HAS_NULL))) {

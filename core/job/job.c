@@ -60,7 +60,8 @@ td_status td_job_read_field_text(td_job *job, td_field field, td_string text) {
     if (field == TD_FIELD_ID) return quote_id(job, text);
     text = td_trim(td_skip_byte_order_mark(text));
     if (field == TD_FIELD_OP && !td_starts_with(text, "\"")) return set_op_name(job, text);
-    if (td_json_check(text, job->err) != TD_OK) return td_error_prefix(job->err, "%s: ", td_field_names[field]);
+    if (td_json_check(text, job->arena, job->err) != TD_OK)
+        return td_error_prefix(job->err, "%s: ", td_field_names[field]);
     td_json json = td_json_open(text, job->arena, job->err);
     return td_job_read_field(job, field, &json);
 }

@@ -131,7 +131,7 @@ td_status td_stored_load(td_stored *stored, const td_folder *folder, const char 
     if (!folder->loaded) l.folder.loaded = &own;
     td_string text;
     TD_TRY(read_own_file(&l, td_str(file_name), &text, arena, err));
-    TD_TRY(td_json_check(text, err));
+    TD_TRY(td_json_check(text, arena, err));
     td_json json = td_json_open(text, arena, err);
     TD_TRY(check_format(json));
     TD_TRY(td_json_object(&json, NULL, visit_member, &l));

@@ -19,7 +19,7 @@ static void check_reply(const td_reply *reply) {
     if (!body) abort();
     for (size_t i = 0; i < reply->part_count; i++) at = mempcpy(at, reply->parts[i].bytes, reply->parts[i].size);
     bool is_json = strcmp(reply->content_type, TD_JSON_TYPE) == 0;
-    if (is_json && td_json_check(td_span(body, at), &(td_error){0}) != TD_OK) abort();
+    if (is_json && td_json_check(td_span(body, at), NULL, &(td_error){0}) != TD_OK) abort();
     free(body);
 }
 

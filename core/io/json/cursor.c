@@ -131,18 +131,14 @@ td_status td_json_key(const td_place *place, const char *const *keys, unsigned *
     return TD_OK;
 }
 
-td_status td_json_check_polling(td_string text, td_arena *arena, td_error *err) {
+td_status td_json_check(td_string text, td_arena *arena, td_error *err) {
     td_json json = td_json_open(text, arena, err);
     TD_TRY(td_json_skip(&json, NULL));
     return td_json_finish(&json);
 }
 
-td_status td_json_check(td_string text, td_error *err) {
-    return td_json_check_polling(text, NULL, err);
-}
-
 td_status td_json_explain(td_string text, td_status status, td_arena *arena, td_error *err) {
     if (!td_is_refusal(status) || !text.bytes) return status;
-    TD_TRY(td_json_check_polling(text, arena, err));
+    TD_TRY(td_json_check(text, arena, err));
     return status;
 }

@@ -74,10 +74,8 @@ static inline bool td_json_has_key(unsigned seen, int key) {
     return seen >> key & 1;
 }
 
-/* Checks the syntax of a whole document. */
-td_status td_json_check(td_string text, td_error *err);
-/* The same within a job, which may also be deferred or run out of time. */
-td_status td_json_check_polling(td_string text, td_arena *arena, td_error *err);
+/* Checks the syntax of a whole document. With an arena it polls, and so may stop for that reason too. */
+td_status td_json_check(td_string text, td_arena *arena, td_error *err);
 /* Readers stop at the first thing that they cannot use, whose real cause may be a slip in the syntax. This replaces a
  * refusal with the document's syntax error, if it has one. */
 td_status td_json_explain(td_string text, td_status status, td_arena *arena, td_error *err);
