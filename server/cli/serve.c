@@ -10,6 +10,7 @@
 #include "server/runtime/descriptors.h"
 #include "server/runtime/handles.h"
 #include "server/runtime/log.h"
+#include "server/runtime/pool.h"
 #include "server/runtime/reload.h"
 
 #include <errno.h>
@@ -101,7 +102,8 @@ static td_status start_threads(process *self, td_error *err) {
     int failure = uv_loop_init(&self->uv);
     if (failure) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: %s", uv_strerror(failure));
     self->uv.data = self;
-    TD_TRY(td_workers_start(&server->workers, server->config->workers, server->config->max_queue, err));
+    TD_TRY(td_pool_start(&self->uv, server->config->workers, err));
+    td_workers_init(&server->workers, server->config->workers, server->config->max_queue);
     /* The first `count` loops are running, and must be joined even if the next fails. */
     for (td_loops *loops = &self->loops; loops->count < server->config->loops; loops->count++)
         TD_TRY(td_loop_start(&loops->items[loops->count], server, err));
@@ -170,7 +172,6 @@ td_status td_serve(const td_config *config, td_service *service, td_error *err) 
 
     call_last(&self); /* for a start that failed partway */
     for (size_t i = 0; i < self.loops.count; i++) td_loop_join(&self.loops.items[i]);
-    td_workers_stop(&self.server.workers);
     free(self.loops.items);
     td_outlet_flush(&standard_output);
     return status;

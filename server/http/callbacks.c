@@ -153,7 +153,7 @@ static td_status answer(td_connection *connection, td_error *err) {
     uint64_t work = exchange->arena.work.charged;
     if (work < exchange->arena.work.allowance && td_answer(exchange, &work) != TD_DEFERRED) return TD_OK;
     connection->task.done = on_task_done;
-    TD_TRY(td_workers_submit(&server->workers, &connection->task, work, err));
+    TD_TRY(td_workers_submit(&server->workers, &connection->loop->uv, &connection->task, work, err));
     td_connection_suspend(connection, TD_WORKING);
     return TD_OK;
 }

@@ -7,6 +7,19 @@
 
 enum { LARGE_WORK = 32 << 20 }; /* some tens of milliseconds */
 
+/* Holds one of the pool's threads for as long as there are tasks that it may take. */
+typedef struct {
+    uv_work_t work;
+    td_workers *workers;
+    td_task *first;
+} shift;
+
+void td_workers_init(td_workers *workers, size_t size, size_t max_waiting) {
+    *workers = (td_workers){.lock = PTHREAD_MUTEX_INITIALIZER, .size = size, .max_waiting = max_waiting};
+    td_list_init(&workers->small_tasks);
+    td_list_init(&workers->large_tasks);
+}
+
 /* Large tasks leave one thread to the small ones, unless the pool has no other. */
 static bool has_room_for_large(const td_workers *workers) {
     return workers->busy_with_large == 0 || workers->busy_with_large + 1 < workers->size;
@@ -29,7 +42,7 @@ static td_task *head_of(td_node *lane) {
     return td_list_is_empty(lane) ? NULL : TD_ITEM(lane->next, td_task, node);
 }
 
-/* Ends a task's turn, and returns the longest-waiting one that may run. With NULL, the thread is idle. */
+/* Ends a task's turn, and returns the longest-waiting one that may run. NULL ends the shift. */
 static td_task *next_task(td_workers *workers, td_task *ended, bool outgrown) {
     pthread_mutex_lock(&workers->lock);
     if (ended->large) workers->busy_with_large--;
@@ -69,75 +82,41 @@ static bool run_task(const td_workers *workers, td_task *task) {
     return status != TD_DEFERRED;
 }
 
-/* Sleeps until there is a task. NULL when the pool stops. */
-static td_task *await_task(td_workers *workers) {
-    pthread_mutex_lock(&workers->lock);
-    while (td_list_is_empty(&workers->starting) && !workers->stopping)
-        pthread_cond_wait(&workers->has_news, &workers->lock);
-    td_task *task = head_of(&workers->starting);
-    if (task) td_list_remove(&task->node);
-    pthread_mutex_unlock(&workers->lock);
-    return task;
-}
-
-static void run_worker(void *context) {
-    td_workers *workers = context;
-    /* `task` is in no list, and this thread alone has it. Its owner may free it as soon as it hears that it is done, so
-     * that comes last. */
-    td_task *task = await_task(workers);
+static void work_shift(uv_work_t *work) {
+    shift *self = TD_ITEM(work, shift, work);
+    /* `task` is in neither list, and this thread alone has it. Its owner may free it as soon as it hears that it is
+     * done, so that comes last. */
+    td_task *task = self->first;
     while (task) {
-        bool done = run_task(workers, task);
-        td_task *next = next_task(workers, task, !done);
+        bool done = run_task(self->workers, task);
+        td_task *next = next_task(self->workers, task, !done);
         if (done) task->done(task);
-        task = next ? next : await_task(workers);
+        task = next;
     }
 }
 
-td_status td_workers_start(td_workers *workers, size_t size, size_t max_waiting, td_error *err) {
-    *workers = (td_workers){.lock = PTHREAD_MUTEX_INITIALIZER,
-                            .has_news = PTHREAD_COND_INITIALIZER,
-                            .size = size,
-                            .max_waiting = max_waiting,
-                            .threads = calloc(size, sizeof(uv_thread_t))};
-    if (!workers->threads) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: out of memory");
-    td_list_init(&workers->small_tasks);
-    td_list_init(&workers->large_tasks);
-    td_list_init(&workers->starting);
-    for (; workers->thread_count < size; workers->thread_count++) {
-        int failure = uv_thread_create(&workers->threads[workers->thread_count], run_worker, workers);
-        if (failure)
-            return td_fail(err, TD_ERR_INTERNAL, NULL,
-                           "only %zu of the %zu threads of --workers could start (%s); ask for fewer, or raise the "
-                           "limit on processes or on virtual memory",
-                           workers->thread_count, size, uv_strerror(failure));
-    }
-    return TD_OK;
+static void end_shift(uv_work_t *work, int status) {
+    (void)status;
+    free(TD_ITEM(work, shift, work));
 }
 
-void td_workers_stop(td_workers *workers) {
-    if (!workers->threads) return;
-    pthread_mutex_lock(&workers->lock);
-    workers->stopping = true;
-    pthread_mutex_unlock(&workers->lock);
-    pthread_cond_broadcast(&workers->has_news);
-    for (size_t i = 0; i < workers->thread_count; i++) uv_thread_join(&workers->threads[i]);
-    free(workers->threads);
-}
-
-td_status td_workers_submit(td_workers *workers, td_task *task, uint64_t work, td_error *err) {
+td_status td_workers_submit(td_workers *workers, uv_loop_t *loop, td_task *task, uint64_t work, td_error *err) {
     task->large = work > LARGE_WORK;
     task->queued_ns = td_now_ns();
     pthread_mutex_lock(&workers->lock);
-    bool started = workers->busy < workers->size && (!task->large || has_room_for_large(workers));
-    bool waits = !started && workers->waiting < workers->max_waiting;
+    bool has_thread = workers->busy < workers->size && (!task->large || has_room_for_large(workers));
+    shift *started = has_thread ? malloc(sizeof *started) : NULL;
+    bool waits = !has_thread && workers->waiting < workers->max_waiting;
     if (waits) enqueue(workers, task);
     if (started) {
-        td_list_append(&workers->starting, &task->node);
         workers->busy++;
         if (task->large) workers->busy_with_large++;
     }
     pthread_mutex_unlock(&workers->lock);
-    if (started) pthread_cond_signal(&workers->has_news);
+    if (started) {
+        *started = (shift){.workers = workers, .first = task};
+        uv_queue_work(loop, &started->work, work_shift, end_shift);
+    }
     if (started || waits) return TD_OK;
     return td_fail(err, TD_ERR_BUSY, NULL,
                    "the workers are busy and the %zu places of --max-queue are taken; try again", workers->max_waiting);
