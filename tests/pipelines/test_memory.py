@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.support.pipelines import arrays, data, step, write_pipeline
 from tests.support.server import Server
-from tests.support.stress import resident_bytes
+from tests.support.stress import measures_memory, resident_bytes
 
 MILLION_FLOATS = 8_000_000  # bytes
 X = {"x": {"dtype": "float64", "shape": [-1]}}
@@ -29,6 +29,7 @@ def write_lookups(folder, count):
     return folder
 
 
+@measures_memory
 def test_pipelines_that_name_one_file_share_it(tmp_path):
     alone = memory_with(write_lookups(tmp_path / "one", 1))
     with Server("--pipelines", write_lookups(tmp_path / "many", 12), "--workers", "1") as server:
@@ -44,6 +45,7 @@ def write_chain(folder, length):
     return write_pipeline(folder, inputs=X, constants={"one": 1.0}, steps=steps, outputs=["y"])
 
 
+@measures_memory
 def test_only_results_that_requests_read_are_kept(tmp_path):
     short = memory_with(write_chain(tmp_path / "short", 1), "VmHWM")
     with Server("--pipelines", write_chain(tmp_path / "long", 20), "--max-request-memory", "1MiB") as server:
@@ -68,6 +70,7 @@ def test_a_view_keeps_the_result_that_it_shows(tmp_path):
     np.testing.assert_array_equal(got["filler"], np.ones(3000))
 
 
+@measures_memory
 def test_a_small_file_cannot_take_much_memory_at_load(tmp_path):
     small = memory_with(write_chain(tmp_path / "small", 1), "VmHWM")
     steps = [step("Expand", "one", "huge", shape=[50_000_000]), step("Add", "x huge", "y")]

@@ -29,7 +29,6 @@ def slow_remainders(side):
     )
 
 
-WIDE_BUT_QUICK = pipeline({"x": [1]}, step("Expand", ["x"], "wide", shape=[1_000_000]))
 WIDE_CROSS = pipeline(
     {"key": [7]},
     step("Expand", ["key"], "keys", shape=[100_000]),
@@ -42,7 +41,7 @@ def test_a_small_slow_job_leaves_the_loop(start_server, connect):
     server = start_server("--workers", "1", "--max-queue", "1")
     occupy_a_worker(server, connect(server))
     connect(server, ENDLESS)
-    wait_until(lambda: server.post("/v1/run", WIDE_BUT_QUICK).status == 503, "the queue is full")
+    wait_until(lambda: b"\ntensord_queued_requests 1\n" in server.get("/metrics").body, "the queue is full")
     assert server.post("/v1/run", slow_remainders(2)).status == 200
     assert server.post("/v1/run", slow_remainders(350)).status == 503
     server.process.kill()
