@@ -52,6 +52,6 @@ td_status td_first_line_finish(struct MHD_Connection *handle, td_hidden_query qu
     if (query.text) query.text[0] = query.first;
     if (add_parameters(handle, query.text) && td_head_leaves_room(handle, 0)) return TD_OK;
     return td_fail(err, TD_ERR_MALFORMED, NULL,
-                   "the URL and the headers pass 31 KiB, counting %d bytes more for each header and query parameter",
+                   "the URL and the headers pass 35 KiB, counting %d bytes more for each header and query parameter",
                    RECORD_BYTES);
 }

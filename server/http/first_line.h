@@ -7,7 +7,7 @@
 #include <microhttpd.h>
 
 enum {
-    TD_CONNECTION_MEMORY = 32 << 10, /* all of it is cleared after each request, and more would be mapped afresh */
+    TD_CONNECTION_MEMORY = 36 << 10, /* for a head of 32 KiB and the reply's; all is cleared after each request */
     TD_STAND_IN_HEADERS = 2,         /* they come before the request's own */
 };
 

@@ -26,11 +26,16 @@ static td_status set_once(td_string *slot, td_string name, td_string value, td_e
     return TD_OK;
 }
 
+/* Of the library that is loaded, which need not be the one that the server was built with. */
+static bool daemon_unfolds_headers(void) {
+    return MHD_get_version()[0] != '0';
+}
+
 /* Before 1.0, libmicrohttpd joins a folded line to the header's name, cuts a value at a NUL, and ends the head at an
  * empty name. It parses in place, so each shows as more than line ends between one field and the next. */
 static td_status skip_line_ends(const header_reader *reader, const char *next, size_t count) {
     if ((uintptr_t)next - (uintptr_t)reader->read_up_to <= 2 * count) return TD_OK;
-    if (MHD_get_version()[0] != '0') return TD_OK; /* of the library that is loaded; there the gap is trimmed space */
+    if (daemon_unfolds_headers()) return TD_OK; /* there the gap is trimmed space */
     return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "a header is folded over lines, has a NUL or has no name");
 }
 
@@ -45,9 +50,9 @@ static td_status check_syntax(header_reader *reader, td_string name, td_string v
     return td_fail(reader->err, TD_ERR_MALFORMED, NULL, "the header %s has a carriage return", td_quote(name).text);
 }
 
-/* libmicrohttpd 1.0 turns a fold into spaces, so two spaces may be a fold that a proxy read another way. */
+/* libmicrohttpd 1.0 turns a fold into spaces, so a run of them may be a fold that a proxy read another way. */
 static td_status set_framing(td_string *slot, td_string name, td_string value, td_error *err) {
-    if (value.bytes > name.bytes + name.size + strlen(": "))
+    if (value.bytes > name.bytes + name.size + strlen(": ") && daemon_unfolds_headers())
         return td_fail(err, TD_ERR_MALFORMED, NULL, "the header %s is folded, or has several spaces before its value",
                        td_excerpt(name).text);
     return set_once(slot, name, value, err);

@@ -1,6 +1,8 @@
 """A request whose end a proxy might place elsewhere is refused, and what follows it is never served."""
 
+import ctypes
 import re
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +79,15 @@ def test_unusual_but_plain_headers_are_served(server, header, line_end):
         for request in [head + SMALL_BODY, b"GET /healthz?a=%20 HTTP/1.1\r\n\r\n", head + SMALL_BODY]:
             connection.sendall(request)
             read_reply(connection).ok()
+
+
+def test_spaces_before_a_length_are_refused_only_where_they_may_be_a_fold(server):
+    maps = Path(f"/proc/{server.process.pid}/maps").read_text()
+    library = ctypes.CDLL(re.search(r"/\S*libmicrohttpd\S*", maps).group())
+    library.MHD_get_version.restype = ctypes.c_char_p
+    with server.socket() as connection:
+        connection.sendall(post_head(PATH, f"Content-Length:   {len(SMALL_BODY)}") + SMALL_BODY)
+        assert read_reply(connection).status == (200 if library.MHD_get_version().startswith(b"0.") else 400)
 
 
 def closing(request):

@@ -18,10 +18,10 @@ def transpose(server, *headers, body=SMALL_BODY):
     return ask(server, post_head(PATH, *headers, f"Content-Length: {len(body)}") + body)
 
 
-@pytest.mark.parametrize("count", [1, 400, 500, 5000])
+@pytest.mark.parametrize("count", [1, 500, 600, 5000])
 def test_many_query_parameters_get_an_answer(server, count):
     reply = server.get("/healthz?" + "&".join(["a=1"] * count))
-    if count <= 400:
+    if count <= 500:
         reply.ok()
     else:
         reply.refused(400, mentions="query parameter")
@@ -30,12 +30,12 @@ def test_many_query_parameters_get_an_answer(server, count):
 @pytest.mark.parametrize("start", ["/healthz?", "/healthz HTTP/1.1\r\nA: "])
 def test_a_head_of_any_size_gets_an_answer(server, start):
     end = " HTTP/1.1\r\n\r\n" if start.endswith("?") else "\r\n\r\n"
-    for size in [*range(14_000, 18_000, 250), *range(31_000, 33_500, 50)]:
+    for size in [*range(14_000, 20_000, 250), *range(32_000, 37_500, 100)]:
         status = ask(server, f"GET {start}{'a' * size}{end}".encode()).status
-        assert status in ({200} if size < 31 << 10 else {200, 400, 414, 431}), size
+        assert status in ({200} if size < 35 << 10 else {200, 400, 414, 431}), size
 
 
-@pytest.mark.parametrize("cookie", ["a=" + "b" * 17_000, "a=" + "b" * 31_000, "a=b; " * 5000], ids=len)
+@pytest.mark.parametrize("cookie", ["a=" + "b" * 17_000, "a=" + "b" * 32_768, "a=b; " * 5000], ids=len)
 def test_a_cookie_may_be_as_large_as_any_header(server, cookie):
     transpose(server, f"Cookie: {cookie}").ok()
 
