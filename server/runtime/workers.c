@@ -42,8 +42,9 @@ static td_task *head_of(td_node *lane) {
     return td_list_is_empty(lane) ? NULL : TD_ITEM(lane->next, td_task, node);
 }
 
-/* Ends a task's turn, and returns the longest-waiting one that may run. NULL ends the shift. */
-static td_task *next_task(td_workers *workers, td_task *ended, bool outgrown) {
+/* Ends a task's turn, and returns the longest-waiting one that may run. NULL ends the shift. A task that has outgrown
+ * its turn goes back in the queue, or is `refused` if it would have to wait and has no place. */
+static td_task *next_task(td_workers *workers, td_task *ended, bool outgrown, bool *refused) {
     pthread_mutex_lock(&workers->lock);
     if (ended->large) workers->busy_with_large--;
     if (outgrown) {
@@ -60,6 +61,8 @@ static td_task *next_task(td_workers *workers, td_task *ended, bool outgrown) {
     } else {
         workers->busy--;
     }
+    *refused = outgrown && workers->waiting > workers->max_waiting;
+    if (*refused) dequeue(workers, ended);
     pthread_mutex_unlock(&workers->lock);
     return next;
 }
@@ -82,15 +85,27 @@ static bool run_task(const td_workers *workers, td_task *task) {
     return status != TD_DEFERRED;
 }
 
+static td_status fail_for_full_queue(const td_workers *workers, td_error *err) {
+    return td_fail(err, TD_ERR_BUSY, NULL,
+                   "the workers are busy and the %zu places of --max-queue are taken; try again", workers->max_waiting);
+}
+
+static void refuse(const td_workers *workers, td_task *task) {
+    td_error err;
+    (void)fail_for_full_queue(workers, &err);
+    td_reply_problem(task->exchange, &err);
+}
+
 static void work_shift(uv_work_t *work) {
     shift *self = TD_ITEM(work, shift, work);
     /* `task` is in neither list, and this thread alone has it. Its owner may free it as soon as it hears that it is
      * done, so that comes last. */
     td_task *task = self->first;
     while (task) {
-        bool done = run_task(self->workers, task);
-        td_task *next = next_task(self->workers, task, !done);
-        if (done) task->done(task);
+        bool done = run_task(self->workers, task), refused;
+        td_task *next = next_task(self->workers, task, !done, &refused);
+        if (refused) refuse(self->workers, task);
+        if (done || refused) task->done(task);
         task = next;
     }
 }
@@ -117,9 +132,7 @@ td_status td_workers_submit(td_workers *workers, uv_loop_t *loop, td_task *task,
         *started = (shift){.workers = workers, .first = task};
         uv_queue_work(loop, &started->work, work_shift, end_shift);
     }
-    if (started || waits) return TD_OK;
-    return td_fail(err, TD_ERR_BUSY, NULL,
-                   "the workers are busy and the %zu places of --max-queue are taken; try again", workers->max_waiting);
+    return started || waits ? TD_OK : fail_for_full_queue(workers, err);
 }
 
 bool td_workers_withdraw(td_workers *workers, td_task *task) {

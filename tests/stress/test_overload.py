@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.clients import post_head, read_reply
 from tests.support.formats import output_of, to_npy
+from tests.support.metrics import scrape
 from tests.support.program import PATIENCE
 from tests.support.reply import Reply
 from tests.support.server import wait_until
@@ -91,6 +92,18 @@ def test_past_max_queue_is_503_while_the_queue_still_waits(start_server, connect
     assert len(refused) == 5
     for connection in refused:
         assert_busy(read_reply(connection), "--max-queue")
+    stop_at_once(server)
+
+
+def test_jobs_that_turn_out_large_do_not_pass_max_queue(start_server, connect):
+    server = start_server("--workers", "2", "--max-queue", "1", "--request-timeout", "600", *LONG_DRAIN)
+    occupy_a_worker(server, connect(server))
+    # Each starts on the worker that large jobs leave free, and only there shows its size.
+    waiting = connect(server, ENDLESS)
+    wait_until(lambda: scrape(server)[1]["tensord_queued_requests"] == 1, "the queue is full")
+    assert_busy(read_reply(connect(server, ENDLESS)), "--max-queue")
+    server.post(PATH, matrix(1)).ok()
+    assert not answered([waiting])
     stop_at_once(server)
 
 
