@@ -182,6 +182,8 @@ static void count_consumed(td_connection *connection) {
         connection->consumed = td_tcp_state_of(connection->socket).received;
     else
         connection->consumed += connection->head_size + connection->received;
+    /* Nor does it tell of the line end that some clients send after a body, so one is allowed for. */
+    if (connection->received) connection->consumed += strlen("\r\n");
 }
 
 void td_http_on_completed(void *context, struct MHD_Connection *handle, void **slot,

@@ -34,7 +34,7 @@ typedef struct {
     td_phase phase;
     uint64_t since_ns;   /* the request's first byte, or the start of idleness */
     uint64_t replied_ns; /* when sending began */
-    uint64_t consumed;   /* the bytes of all requests that have ended */
+    uint64_t consumed;   /* the bytes of all requests that have ended, at most */
     bool used, saw_end_of_file;
     td_hidden_query query;
     size_t origin_size; /* of the http://host before the path, if the target has one */

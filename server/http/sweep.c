@@ -44,7 +44,8 @@ static void drop_if_ended(td_connection *connection) {
 static void notice_first_byte(td_connection *connection, const td_tcp_state *tcp, uint64_t now) {
     uint64_t last_byte = now - tcp->silent_ms * MS;
     bool data_since_idle = last_byte > connection->since_ns + KERNEL_TICKS_MS * MS;
-    size_t stray_line_end = connection->used ? strlen("\r\n") : 0; /* some clients send one after a body */
+    if (connection->consumed > tcp->received) connection->consumed = tcp->received; /* line ends that never came */
+    size_t stray_line_end = connection->used ? strlen("\r\n") : 0; /* may come before any request but the first */
     if (!data_since_idle && tcp->received <= connection->consumed + stray_line_end) return;
     connection->phase = TD_READING_HEADERS;
     if (last_byte > connection->since_ns) connection->since_ns = last_byte;

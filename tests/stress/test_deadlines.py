@@ -156,3 +156,12 @@ def test_a_partial_request_behind_a_whole_one_is_408(start_server, connect, whol
     read_reply(stray_line_end).ok()
     assert re.findall(rb"HTTP/1.1 (\d+)", read_to_end(partial)) == [b"200", b"408"]
     assert not answered([stray_line_end], 0.2)
+
+
+def test_a_line_end_after_each_body_never_adds_up_to_a_request(start_server, connect):
+    server = start_server("--request-timeout", "0.5")
+    connection = connect(server)
+    for _ in range(5):
+        connection.sendall(SMALL + b"\r\n")
+        read_reply(connection).ok()
+    assert not answered([connection], 0.8)
