@@ -50,7 +50,7 @@ def test_a_broken_file_is_named_with_its_cause(tmp_path, change, mentions):
     assert_refused(folder, "p.json", *mentions)
 
 
-def test_a_pipeline_may_not_take_an_operators_name(tmp_path):
+def test_a_pipelines_name_has_no_space(tmp_path):
     assert_refused(write_pipeline(tmp_path, "two words", **GOOD), "letters, digits")
 
 
