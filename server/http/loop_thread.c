@@ -48,23 +48,26 @@ static void on_sweep(uv_timer_t *timer) {
     td_loop_end_if_drained(loop);
 }
 
-/* The daemon closes a socket that it cannot take. One that it takes adds to the load by itself, so the share that was
- * counted when it was posted goes either way. */
-static void hand_to_daemon(td_loop *loop, td_arrival *arrival) {
-    MHD_add_connection(loop->daemon, arrival->socket, (struct sockaddr *)&arrival->address, arrival->address_size);
-    atomic_fetch_sub(&loop->load, 1);
-    free(arrival);
+/* The daemon closes a socket that it cannot take. Returns how many it was given. */
+static size_t hand_arrivals_to_daemon(td_loop *loop) {
+    size_t count = 0;
+    for (td_arrival *arrival; (arrival = td_loop_take_arrival(loop)); count++) {
+        MHD_add_connection(loop->daemon, arrival->socket, (struct sockaddr *)&arrival->address, arrival->address_size);
+        free(arrival);
+    }
+    return count;
 }
 
-/* Several rings may be heard as one, so all the mail is taken. */
 static void on_bell(uv_async_t *bell) {
     td_loop *loop = bell->loop->data;
-    td_arrival *arrival;
-    while ((arrival = td_loop_take_arrival(loop))) hand_to_daemon(loop, arrival);
+    size_t arrivals = hand_arrivals_to_daemon(loop);
     td_task *task;
     while ((task = td_loop_take_finished(loop))) td_connection_resume(td_connection_of(task));
     if (atomic_load(&loop->server->stopping)) uv_timer_start(&loop->sweep_timer, on_sweep, 0, STOPPING_SWEEP_MS);
     run_daemon(loop);
+    /* A connection adds to the load by itself, but perhaps only in that run. Until then its arrival must count, or the
+     * listener would accept more than the limit. */
+    atomic_fetch_sub(&loop->load, arrivals);
 }
 
 /* It has no thread, socket or limit on connections of its own: the loop runs it, and the listener feeds it. */

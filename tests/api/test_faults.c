@@ -158,5 +158,7 @@ static const struct CMUnitTest cases[] = {
 
 int main(void) {
     if (td_service_load_pipelines(test_service(), "config/pipelines", &(td_error){0}) != TD_OK) return EXIT_FAILURE;
-    return cmocka_run_group_tests(cases, NULL, NULL);
+    int failures = cmocka_run_group_tests(cases, NULL, NULL);
+    td_service_release(test_service());
+    return failures;
 }

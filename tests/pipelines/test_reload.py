@@ -1,12 +1,11 @@
-import http.client
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.clients import post_head, read_reply
 from tests.support.pipelines import data, write_lookup
-from tests.support.reply import Reply
 
 VERSION = "X-Tensord-Pipeline"
 BODY = {"inputs": {"word": ["a"]}}
@@ -34,20 +33,23 @@ def test_a_broken_file_leaves_the_old_set_serving(start_server, tmp_path):
     assert data(server.post("/v1/pipelines/p", BODY)) == {"id": [1]}
 
 
-def test_a_request_in_flight_finishes_on_the_old_version(start_server, tmp_path):
+@pytest.mark.parametrize("pinned", [False, True])
+def test_a_request_takes_its_version_when_its_body_has_arrived(start_server, tmp_path, pinned):
     server, body = start_server("--pipelines", write_lookup(tmp_path)), json.dumps(BODY).encode()
+    old = server.post("/v1/pipelines/p", BODY).headers[VERSION]
+    headers = ["Expect: 100-continue", f"Content-Length: {len(body)}", *[f"{VERSION}: {old}"] * pinned]
     with server.socket() as client:
-        client.sendall(
-            b"POST /v1/pipelines/p HTTP/1.1\r\nHost: h\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
-            % len(body)
-        )
+        client.sendall(post_head("/v1/pipelines/p", *headers))
         assert client.recv(100).startswith(b"HTTP/1.1 100")
         write_lookup(tmp_path, b"b\na\n")
         server.reload()
         client.sendall(body)
-        response = http.client.HTTPResponse(client)
-        response.begin()
-        assert data(Reply.read(response)) == {"id": [1]}
+        reply = read_reply(client)
+    assert reply.headers[VERSION] != old
+    if pinned:
+        reply.refused(412, mentions=old)
+    else:
+        assert data(reply) == {"id": [2]}
 
 
 def test_a_config_map(start_server, tmp_path):
