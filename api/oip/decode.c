@@ -153,7 +153,9 @@ static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     *data = input.data;
     TD_TRY(td_value_from_members(value, data, td_json_has_key(input.seen, SHAPE) ? &input.shape : NULL, json->arena,
                                  json->err));
-    return input.is_bare ? TD_OK : td_value_declare(value, input.dtype, json->arena, json->err);
+    if (input.is_bare) return TD_OK;
+    if (d->job->inputs.stored) return td_value_declare_unless_gaps(value, input.dtype, json->arena, json->err);
+    return td_value_declare(value, input.dtype, json->arena, json->err);
 }
 
 static td_status visit_input(td_json *json, const td_place *place, void *context) {

@@ -1,8 +1,8 @@
 #include "api/oip/signature.h"
 
 #include "api/run/query.h"
-#include "core/job/body.h"
 #include "core/job/execute.h"
+#include "core/job/json_body.h"
 #include "core/op/registry.h"
 
 static td_status add_tensor(td_job *job, td_buffer *list, td_model_tensor entry, bool sizes_known) {

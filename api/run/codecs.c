@@ -3,14 +3,17 @@
 #include "api/http/reply.h"
 #include "core/base/number.h"
 #include "core/io/magic.h"
+#include "core/job/json_body.h"
 
-enum { JSON, SAFETENSORS, NPY, MULTIPART, CODEC_COUNT };
+enum { JSON, SAFETENSORS, NPY, MULTIPART, NDJSON, JSON_LINES, CODEC_COUNT };
 
 static const td_codec codecs[CODEC_COUNT] = {
     [JSON] = {TD_JSON_TYPE, td_read_json_body, td_write_json_result},
     [SAFETENSORS] = {"application/x-safetensors", td_read_safetensors_body, td_write_safetensors_result},
     [NPY] = {"application/x-npy", td_read_npy_body, td_write_npy_result},
     [MULTIPART] = {"multipart/form-data"},
+    [NDJSON] = {"application/x-ndjson", td_read_json_lines_body},
+    [JSON_LINES] = {"application/jsonl", td_read_json_lines_body},
 };
 
 static const td_codec *codec_named(td_string header) {

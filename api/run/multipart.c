@@ -3,7 +3,7 @@
 #include "api/http/request.h"
 #include "core/base/names.h"
 #include "core/io/npy.h"
-#include "core/rows/json_rows.h"
+#include "core/rows/json_columns.h"
 
 enum { LONGEST_BOUNDARY = 200, LONGEST_CHARSET = 40 };
 

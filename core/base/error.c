@@ -21,6 +21,7 @@ TD_PRINTF(3) static void append(char *text, size_t capacity, const char *format,
 static void append_pointer(char *text, size_t capacity, const td_place *place) {
     if (!place) return;
     append_pointer(text, capacity, place->parent);
+    if (place->implied) return;
     if (!place->key.bytes) {
         append(text, capacity, "/%" PRId64, place->index);
         return;

@@ -31,6 +31,8 @@ typedef enum {
     TD_DECLARE_GZIP,
     TD_DECLARE_SAFETENSORS,
     TD_DECLARE_JSON,
+    TD_DECLARE_CSV,
+    TD_DECLARE_JSON_LINES,
     TD_ASK_FOR_JSON,
     TD_ASK_FOR_NAMED_TENSORS,
     TD_ASK_FOR_RAW_BYTES,
@@ -43,6 +45,7 @@ typedef struct td_place {
     const struct td_place *parent;
     td_string key; /* with NULL bytes, the place is an array index */
     int64_t index;
+    bool implied; /* named in messages, but no part of the document, and so left out of the pointer */
 } td_place;
 
 typedef struct {

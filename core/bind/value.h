@@ -10,6 +10,7 @@ enum {
     TD_READ_DECLARED = 1, /* the dtype was asked for, so "123" can be an integer */
     TD_READ_INFERRED = 2, /* nothing asked for the dtype, so a float must hold every integer exactly */
     TD_READ_LIST = 4,     /* a list is due, so text is split at its commas, and a lone item is a list of one */
+    TD_READ_LOSSLESS = 8, /* for a stored pipeline: also "2.5" as a float, "TRUE" as a bool, and 7 as a string */
 };
 
 typedef struct td_value td_value;
@@ -35,6 +36,7 @@ struct td_value {
     td_place place;
     td_tensor tensor; /* while bare, only its shape and lengths count */
     const td_bare *bare;
+    bool is_column; /* built from rows for a declared input, so its gaps are filled */
     td_reading *readings;
     size_t slot; /* where a pipeline's run keeps the tensor, if here it is only a type */
 };

@@ -3,33 +3,8 @@
 #include "core/base/names.h"
 #include "core/io/npy.h"
 #include "core/io/safetensors.h"
-#include "core/rows/json_rows.h"
 
 enum { WORK_PER_METADATA_KEY = 1 << 10 };
-
-static td_status visit_json_member(td_json *json, const td_place *place, void *context) {
-    enum { INPUTS = TD_FIELD_COUNT, RECORDS };
-    static const char *const keys[] = {"op", "args", "id", "steps", "outputs", "inputs", "records", NULL};
-    td_job *job = context;
-    int key;
-    TD_TRY(td_json_key(place, keys, &job->fields, &key, job->err));
-    if (key < TD_FIELD_COUNT) return td_job_read_field(job, (td_field)key, json);
-    if (key == RECORDS && job->inputs.stored) return td_read_json_records(&job->inputs, json);
-    if (key == RECORDS)
-        return td_fail(job->err, TD_ERR_ARG, place, "only a stored pipeline takes records; here, send inputs");
-    switch (td_json_peek(json)) {
-    case '[': return td_json_array(json, &td_place_inputs, td_read_json_input, &job->inputs);
-    case '{': return td_json_object(json, &td_place_inputs, td_read_json_input, &job->inputs);
-    default: return td_json_fail_type(json, place, "an object or an array");
-    }
-}
-
-td_status td_read_json_body(td_job *job, td_string body) {
-    td_json json;
-    TD_TRY(td_job_open_json(job, body, &json));
-    TD_TRY(td_json_object(&json, NULL, visit_json_member, job));
-    return td_json_finish(&json);
-}
 
 td_status td_read_npy_body(td_job *job, td_string body) {
     td_value *input = td_inputs_add(&job->inputs, (td_string){0});

@@ -4,4 +4,4 @@
 #include "core/job/job.h"
 
 typedef td_status td_body_reader(td_job *job, td_string body);
-td_body_reader td_read_json_body, td_read_npy_body, td_read_safetensors_body;
+td_body_reader td_read_npy_body, td_read_safetensors_body;

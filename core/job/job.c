@@ -1,6 +1,7 @@
 #include "core/job/job.h"
 
 #include "core/io/json/tensor_write.h"
+#include "core/io/magic.h"
 #include "core/io/text_value.h"
 #include "core/op/registry.h"
 #include "core/stored/steps.h"
@@ -81,6 +82,24 @@ td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
     return TD_OK;
 }
 
+/* Adds to a syntax error what the text looks like, if that is another form of records. */
+static void suggest_rows_format(td_string text, td_error *err) {
+    enum { LOOKED_AT = 64 << 10 };
+    if (err->advice || td_foreign_format(text) || td_wide_encoding(text)) return;
+    if (text.size > LOOKED_AT) text.size = LOOKED_AT;
+    td_json json = td_json_open(text, NULL, &(td_error){0});
+    char first = td_json_peek(&json);
+    if (first == '{' && td_json_skip(&json, NULL) == TD_OK && td_json_peek(&json) == '{') {
+        td_error_append(err, "; this looks like JSON Lines");
+        td_error_advise(err, TD_DECLARE_JSON_LINES);
+    } else if (first && !strchr("{['/#", first) && !memchr(text.bytes, '{', text.size < 16 ? text.size : 16)) {
+        td_error_append(err, "; this looks like CSV");
+        td_error_advise(err, TD_DECLARE_CSV);
+    }
+}
+
 td_status td_job_explain(const td_job *job, td_status status) {
-    return td_json_explain(job->json, status, job->arena, job->err);
+    status = td_json_explain(job->json, status, job->arena, job->err);
+    if (status == TD_ERR_MALFORMED && job->inputs.stored && job->json.bytes) suggest_rows_format(job->json, job->err);
+    return status;
 }

@@ -1,7 +1,5 @@
 #include "core/op/convert.h"
 
-#include "core/kernels/map.h"
-
 #include <math.h>
 
 enum { TILE = 2048 }; /* elements, which stay in the first-level cache between the range check and the conversion */
@@ -66,7 +64,7 @@ static td_dtype unsigned_twin(td_dtype dtype) {
     }
 }
 
-static td_loop *loop_between(td_dtype from, td_dtype to) {
+td_loop *td_cast_loop(td_dtype from, td_dtype to) {
     static td_loop *const(*const by_source[TD_DTYPE_COUNT])[TD_ISA_COUNT] = {[TD_BOOL] = from_uint8,
                                                                              TD_FOR_NUMBERS(TD_BY_DTYPE, from)};
     return td_loop_for(by_source[from], td_dtype_in(from, TD_FLOATS) ? to : unsigned_twin(to));
@@ -84,7 +82,7 @@ td_status td_call_convert(td_call *call, size_t input, td_dtype dtype, td_tensor
 
     /* No conversion takes longer than the bytes that it reads and writes are charged for. */
     size_t total = td_tensor_count(x);
-    td_loop *loop = loop_between(x->dtype, dtype);
+    td_loop *loop = td_cast_loop(x->dtype, dtype);
     for (size_t done = 0; done < total; done += TILE) {
         size_t count = total - done < TILE ? total - done : TILE;
         const char *values = (const char *)x->data + done * from_width;

@@ -1,5 +1,7 @@
 #include "core/rows/column.h"
 
+#include "core/tensor/move.h"
+
 enum { FIRST_ROOM = 128, LARGEST_SPARE_ROOM = 16 << 10 };
 
 void td_column_start(td_column *column, const td_declaration *input, td_arena *arena, td_error *err) {
@@ -81,19 +83,85 @@ static int64_t last_offset(const td_column *column) {
     return ((const int64_t *)column->offsets.bytes)[column->rows];
 }
 
+static td_status end_sequence(td_column *column, int64_t length) {
+    if (column->rows == 0) TD_TRY(add_offset(column, 0));
+    TD_TRY(add_offset(column, last_offset(column) + length));
+    column->rows++;
+    return TD_OK;
+}
+
+static td_status fail_nesting(const td_column *column, const td_place *place) {
+    return td_fail(column->err, TD_ERR_SHAPE, place, "%s is nested too deeply: the highest rank is %d",
+                   td_place_text(place).text, TD_MAX_RANK);
+}
+
 td_status td_column_end_row(td_column *column, const td_row_shape *shape, const td_place *place) {
     bool ragged = column->input->type.ragged;
     int highest_rank = ragged ? TD_MAX_RANK : TD_MAX_RANK - 1;
-    if (shape->rank > highest_rank)
-        return td_fail(column->err, TD_ERR_SHAPE, place, "%s is nested too deeply: the highest rank is %d",
-                       td_place_text(place).text, TD_MAX_RANK);
+    if (shape->rank > highest_rank) return fail_nesting(column, place);
     if (!adopt_shape(column, shape)) return fail_shape(column, shape, place);
-    if (ragged) {
-        if (column->rows == 0) TD_TRY(add_offset(column, 0));
-        TD_TRY(add_offset(column, last_offset(column) + shape->extents[0]));
-    }
+    if (ragged) return end_sequence(column, shape->extents[0]);
     column->rows++;
     return TD_OK;
+}
+
+td_status td_column_end_item(td_column *column, const td_row_shape *shape, const td_place *place) {
+    if (shape->rank == 0 && column->rank_is_fixed && column->row.rank == 1) {
+        column->items++;
+        return TD_OK;
+    }
+    if (shape->rank >= TD_MAX_RANK) return fail_nesting(column, place);
+    td_row_shape row = {shape->rank + 1, {1}};
+    memcpy(row.extents + 1, shape->extents, (size_t)shape->rank * sizeof *shape->extents);
+    if (adopt_shape(column, &row)) {
+        column->items++;
+        return TD_OK;
+    }
+    td_row_shape due = {column->row.rank - 1};
+    memcpy(due.extents, column->row.extents + 1, (size_t)due.rank * sizeof *due.extents);
+    return td_fail(column->err, TD_ERR_SHAPE, place, "%s is %s, but each item of input %s is %s",
+                   td_place_text(place).text, describe(shape).text, column->input->name.bytes, describe(&due).text);
+}
+
+td_status td_column_end_items(td_column *column) {
+    TD_TRY(end_sequence(column, column->items));
+    column->items = 0;
+    return TD_OK;
+}
+
+/* Adds a row or an item that is all filler, in the shape of those before it or of the declaration, and gives that. */
+static td_status add_filled(td_column *column, bool is_row, td_string written, td_row_shape *shape,
+                            const td_place *place) {
+    td_filler filler = td_filler_of(column->input, is_row);
+    int first = is_row ? 0 : 1;
+    *shape = (td_row_shape){column->row.rank - first};
+    uint64_t count = 1;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        shape->extents[axis] = column->row.extents[first + axis];
+        if (shape->extents[axis] == TD_UNKNOWN_SIZE) filler.element = NULL;
+        count = td_size_mul(count, (uint64_t)shape->extents[axis]);
+    }
+    if (!filler.element)
+        return td_fail(column->err, TD_ERR_VALUE, place, "%s: %s %s", td_place_text(place).text,
+                       td_excerpt(written).text, td_unfilled_text(column->input, is_row).text);
+    void *room = td_column_add(column, count);
+    if (!room) return td_failure(column->err);
+    column->defaults_used += filler.is_default;
+    size_t width = td_dtype_size(column->input->type.dtype);
+    return td_move_fill(room, filler.element, width, count, column->arena, column->err);
+}
+
+td_status td_column_add_missing(td_column *column, td_string written, const td_place *place) {
+    if (column->input->fallback.is_row) return td_column_add_gaps(column, 1, place);
+    td_row_shape shape;
+    TD_TRY(add_filled(column, true, written, &shape, place));
+    return td_column_end_row(column, &shape, place);
+}
+
+td_status td_column_add_missing_item(td_column *column, td_string written, const td_place *place) {
+    td_row_shape shape;
+    TD_TRY(add_filled(column, false, written, &shape, place));
+    return td_column_end_item(column, &shape, place);
 }
 
 td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *place) {
@@ -103,6 +171,7 @@ td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *p
     char *room = td_column_add(column, td_size_mul((uint64_t)count, elements));
     if (!room) return td_failure(column->err);
     TD_TRY(td_work_charge(&column->arena->work, (uint64_t)count, column->err));
+    column->defaults_used += (uint64_t)count;
     for (int64_t i = 0; i < count; i++) {
         memcpy(room + (size_t)i * size, fallback->tensor.data, size);
         TD_TRY(td_column_end_row(column, &fallback->row, place));

@@ -2,7 +2,7 @@
  * row, or adds a gap. Gaps are filled here, so no operator needs a mask of nulls. */
 #pragma once
 
-#include "core/stored/declaration.h"
+#include "core/rows/gaps.h"
 
 typedef struct {
     const td_declaration *input;
@@ -12,6 +12,8 @@ typedef struct {
     td_buffer elements;
     char *free, *end;  /* the part of `elements` that is not filled yet */
     td_buffer offsets; /* of a ragged input, from its first row on */
+    int64_t items;     /* of the current row, if that is added item by item */
+    uint64_t defaults_used;
     td_arena *arena;
     td_error *err;
 } td_column;
@@ -29,6 +31,11 @@ static inline void *td_column_add(td_column *column, size_t count) {
     return column->free - size;
 }
 
+/* Takes back the last `count` elements that were added. */
+static inline void td_column_remove(td_column *column, size_t count) {
+    column->free -= count * td_dtype_size(column->input->type.dtype);
+}
+
 /* Ends a row whose elements have been added. Refuses, at `place`, a shape that differs from the declared one or from
  * that of the rows before. */
 td_status td_column_end_row(td_column *column, const td_row_shape *shape, const td_place *place);
@@ -42,6 +49,16 @@ static inline td_status td_column_end_scalar(td_column *column, const td_place *
 
 /* Adds `count` missing rows, each as the input's default. The input must have one for a row. */
 td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *place);
+
+/* Adds a row for a value that is there but missing, such as null: the default, or else NaN. If it can be neither, the
+ * refusal shows the value as `written`. */
+td_status td_column_add_missing(td_column *column, td_string written, const td_place *place);
+
+/* A ragged row may also be added item by item: each is its elements and then td_column_end_item, or is a missing one.
+ * td_column_end_items then ends the row. */
+td_status td_column_end_item(td_column *column, const td_row_shape *shape, const td_place *place);
+td_status td_column_add_missing_item(td_column *column, td_string written, const td_place *place);
+td_status td_column_end_items(td_column *column);
 
 /* Gives the rows as one tensor. The column is spent. */
 td_status td_column_finish(td_column *column, td_tensor *tensor);

@@ -1,7 +1,7 @@
 #include "core/rows/inputs.h"
 
 #include "core/base/names.h"
-#include "core/rows/column.h"
+#include "core/rows/whole.h"
 
 #include <inttypes.h>
 
@@ -10,6 +10,23 @@ td_value *td_inputs_add(td_inputs *inputs, td_string name) {
     td_value *input = td_buffer_grow(&inputs->values, sizeof *input, inputs->arena, inputs->err);
     if (input) *input = (td_value){.name = name, .place = {&td_place_inputs, name, position}};
     return input;
+}
+
+static td_status count_defaults(td_inputs *inputs, const td_declaration *input, uint64_t count) {
+    if (count == 0) return TD_OK;
+    if (!inputs->defaults_used) {
+        TD_NEW(uint64_t, counts, inputs->stored->input_count, inputs->arena, inputs->err);
+        inputs->defaults_used = counts;
+    }
+    inputs->defaults_used[input - inputs->stored->inputs] += count;
+    return TD_OK;
+}
+
+td_status td_inputs_take_column(td_inputs *inputs, td_column *column, td_value *value) {
+    value->bare = NULL;
+    value->is_column = true;
+    TD_TRY(count_defaults(inputs, column->input, column->defaults_used));
+    return td_column_finish(column, &value->tensor);
 }
 
 static td_status fail_unknown(const td_inputs *inputs, const td_place *place) {
@@ -52,7 +69,9 @@ static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
                            inputs->has_records ? "; it can be in \"inputs\" or in the records, not both" : "");
         seen[position] = true;
         if (is_left_out(value, input)) continue;
-        TD_TRY(td_declaration_apply(input, value, inputs->arena, inputs->err));
+        uint64_t defaults_used = 0;
+        TD_TRY(td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err));
+        TD_TRY(count_defaults(inputs, input, defaults_used));
         tensors[position] = value->tensor;
     }
     return TD_OK;
@@ -71,7 +90,7 @@ static td_status count_rows(const td_inputs *inputs, const td_tensor *tensors, c
     for (size_t i = 0; i < inputs->stored->input_count && !inputs->has_records; i++) {
         const td_declaration *input = &inputs->stored->inputs[i];
         if (!shows_row_count(input, &tensors[i])) continue;
-        int64_t own = tensors[i].ragged ? tensors[i].batch : tensors[i].shape[0];
+        int64_t own = td_row_count(&tensors[i]);
         if (*rows != TD_UNKNOWN_SIZE && own != *rows)
             return td_fail(inputs->err, TD_ERR_SHAPE, &(td_place){&td_place_inputs, input->name, 0},
                            "%s has %" PRId64 " rows but the inputs before it have %" PRId64
@@ -83,27 +102,60 @@ static td_status count_rows(const td_inputs *inputs, const td_tensor *tensors, c
     return TD_OK;
 }
 
-static td_status column_of_gaps(const td_inputs *inputs, const td_declaration *input, int64_t rows, td_value *value) {
+static td_status column_of_gaps(td_inputs *inputs, const td_declaration *input, int64_t rows, td_value *value) {
     td_column column;
     td_column_start(&column, input, inputs->arena, inputs->err);
     TD_TRY(td_column_add_gaps(&column, rows, &value->place));
-    return td_column_finish(&column, &value->tensor);
+    return td_inputs_take_column(inputs, &column, value);
+}
+
+/* Nothing broadcasts across records, so every input has as many rows as the records, or as the first that is given. */
+static td_status check_equal_rows(td_inputs *inputs, const td_tensor *tensors) {
+    const char *first = inputs->has_records ? "the records have" : NULL, *first_name = "";
+    if (!first) inputs->record_count = 1; /* of defaults, if nothing is given */
+    for (size_t i = 0; i < inputs->stored->input_count; i++) {
+        const td_declaration *input = &inputs->stored->inputs[i];
+        td_place place = {&td_place_inputs, input->name, 0};
+        if (!tensors[i].data) continue;
+        if (tensors[i].rank == 0)
+            return td_fail(
+                inputs->err, TD_ERR_SHAPE, &place,
+                "input %s is a single value, but the pipeline is row-wise: give a list with a row for each record",
+                input->name.bytes);
+        int64_t rows = td_row_count(&tensors[i]);
+        if (!first) {
+            first = " has";
+            first_name = input->name.bytes;
+            inputs->record_count = rows;
+        }
+        if (rows != inputs->record_count)
+            return td_fail(inputs->err, TD_ERR_SHAPE, &place,
+                           "input %s has %" PRId64 " row%s but %s%s %" PRId64 "; each needs one for each record",
+                           input->name.bytes, rows, rows == 1 ? "" : "s", first_name, first, inputs->record_count);
+    }
+    return TD_OK;
+}
+
+static td_status fail_absent(const td_inputs *inputs, const td_declaration *input, const td_place *place) {
+    td_error_set(inputs->err, TD_ERR_ARG, place, "pipeline %s needs the input %s, which is missing and has no default",
+                 inputs->stored->name, input->name.bytes);
+    if (!inputs->has_records || !input->path.written.bytes) return TD_ERR_ARG;
+    return td_error_append(inputs->err, "; it is read from %s", td_excerpt(input->path.written).text);
 }
 
 td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors) {
     TD_TRY(match_given(inputs, tensors));
+    if (inputs->stored->row_wise) TD_TRY(check_equal_rows(inputs, tensors));
     int64_t rows = TD_UNKNOWN_SIZE; /* counted when the first column is found missing */
     for (size_t i = 0; i < inputs->stored->input_count; i++) {
         const td_declaration *input = &inputs->stored->inputs[i];
         if (tensors[i].data) continue;
         td_value value = {.name = input->name, .place = {&td_place_inputs, input->name, 0}};
         bool has_no_rows = inputs->has_records && inputs->record_count == 0 && td_declares_rows(input);
-        if (!input->fallback.given && !has_no_rows)
-            return td_fail(inputs->err, TD_ERR_ARG, &value.place,
-                           "pipeline %s needs the input %s, which is missing and has no default", inputs->stored->name,
-                           input->name.bytes);
+        if (!input->fallback.given && !has_no_rows) return fail_absent(inputs, input, &value.place);
         if (input->fallback.given && !input->fallback.is_row) {
             value.tensor = input->fallback.tensor;
+            TD_TRY(count_defaults(inputs, input, 1));
         } else {
             if (rows == TD_UNKNOWN_SIZE) TD_TRY(count_rows(inputs, tensors, input, &rows));
             TD_TRY(column_of_gaps(inputs, input, rows, &value));

@@ -23,12 +23,43 @@ typedef struct {
     td_row_shape row;
 } td_default;
 
+/* Where an input's value lies in a record. */
+typedef struct {
+    td_string written;     /* the JSON Pointer of "from"; NULL bytes if the place is the input's name */
+    const td_string *keys; /* "*" stands for each item of a list */
+    int depth;
+    int list_depth; /* the keys before the "*"; `depth` if there is none */
+} td_path;
+
+enum { TD_DEEPEST_PATH = 16 };
+
+/* The values that "missing" lists. */
+typedef struct {
+    td_string written;
+    td_tensor values;       /* a vector of those that the input's dtype holds */
+    const td_string *texts; /* the others */
+    size_t text_count;
+} td_missing;
+
+typedef enum { TD_NO_UNIT, TD_UNIT_S, TD_UNIT_MS, TD_UNIT_US, TD_UNIT_NS } td_time_unit;
+
+extern const char *const td_time_unit_names[]; /* by td_time_unit, and ends with NULL */
+
 typedef struct {
     td_string name; /* followed by a NUL, for messages */
     td_string description;
     td_tensor type; /* TD_UNKNOWN_SIZE is any size, in `shape` and `batch`; the rank may be TD_UNKNOWN_RANK */
     td_default fallback;
+    td_default item_fallback; /* "item_default", whose tensor is a scalar */
+    td_path path;
+    td_missing missing;
+    td_time_unit unit;
 } td_declaration;
+
+/* Whether the input gathers one value from each item of a list. */
+static inline bool td_reads_items(const td_declaration *declaration) {
+    return declaration->path.list_depth < declaration->path.depth;
+}
 
 /* Reads a bare value as the declared dtype, views it as sequences if those are declared, and checks it. */
 td_status td_declaration_apply(const td_declaration *declaration, td_value *value, td_arena *arena, td_error *err);

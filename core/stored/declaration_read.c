@@ -1,8 +1,11 @@
 #include "core/stored/declaration_read.h"
 
+#include "core/base/names.h"
 #include "core/stored/default.h"
+#include "core/stored/missing.h"
+#include "core/stored/paths.h"
 
-enum { DTYPE, SHAPE, RAGGED, DEFAULT, DESCRIPTION };
+enum { DTYPE, SHAPE, RAGGED, DEFAULT, DESCRIPTION, FROM, MISSING, ITEM_DEFAULT, UNIT };
 
 typedef struct {
     td_declaration *declaration;
@@ -10,8 +13,20 @@ typedef struct {
     td_json_shape shape;
 } declaration_object;
 
+static td_status read_unit(td_json *json, const td_place *place, td_time_unit *unit) {
+    td_string name;
+    TD_TRY(td_json_string(json, place, &name));
+    int found = td_name_index(name, td_time_unit_names);
+    if (found <= TD_NO_UNIT)
+        return td_fail(json->err, TD_ERR_ARG, place, "%s must be s, ms, us or ns, not %s", td_place_text(place).text,
+                       td_quote(name).text);
+    *unit = (td_time_unit)found;
+    return TD_OK;
+}
+
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    static const char *const keys[] = {"dtype", "shape", "ragged", "default", "description", NULL};
+    static const char *const keys[] = {"dtype", "shape",   "ragged",       "default", "description",
+                                       "from",  "missing", "item_default", "unit",    NULL};
     declaration_object *object = context;
     td_declaration *declaration = object->declaration;
     int key;
@@ -21,6 +36,14 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     case SHAPE: return td_json_read_shape(json, place, TD_UNKNOWN_SIZE, &object->shape);
     case RAGGED: return td_json_bool(json, place, &declaration->type.ragged);
     case DESCRIPTION: return td_json_string(json, place, &declaration->description);
+    case FROM: return td_path_read(json, place, &declaration->path);
+    case UNIT: return read_unit(json, place, &declaration->unit);
+    case MISSING:
+        if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "a list of values");
+        return td_json_skip(json, &declaration->missing.written);
+    case ITEM_DEFAULT:
+        if (strchr("[{", td_json_peek(json))) return td_json_fail_type(json, place, "a single value");
+        return td_json_skip(json, &declaration->item_fallback.written);
     default:
         if (td_json_peek(json) == '{') return td_json_fail_type(json, place, "a value or a list");
         return td_json_skip(json, &declaration->fallback.written);
@@ -45,6 +68,23 @@ static td_status set_shape(td_tensor *type, const td_json_shape *shape, const td
     return TD_OK;
 }
 
+static td_status settle_type(const declaration_object *object, const td_place *place, td_error *err) {
+    td_declaration *declaration = object->declaration;
+    td_tensor *type = &declaration->type;
+    if (!td_json_has_key(object->seen, DTYPE))
+        return td_fail(err, TD_ERR_ARG, place, "%s has no \"dtype\"", td_place_text(place).text);
+    if (declaration->unit && type->dtype != TD_INT64)
+        return td_fail(err, TD_ERR_DTYPE, place, "%s has a \"unit\", so its dtype must be int64",
+                       td_place_text(place).text);
+    if (td_reads_items(declaration)) {
+        if (td_json_has_key(object->seen, RAGGED) && !type->ragged)
+            return td_fail(err, TD_ERR_SHAPE, place, "%s has a * in \"from\", so it is ragged",
+                           td_place_text(place).text);
+        type->ragged = true;
+    }
+    return td_json_has_key(object->seen, SHAPE) ? set_shape(type, &object->shape, place, err) : TD_OK;
+}
+
 td_status td_declaration_read(td_json *json, const td_place *place, td_declaration *declaration) {
     TD_NEW(char, name, place->key.size + 1, json->arena, json->err);
     memcpy(name, place->key.bytes, place->key.size);
@@ -52,9 +92,14 @@ td_status td_declaration_read(td_json *json, const td_place *place, td_declarati
         (td_declaration){.name = {name, place->key.size}, .type = {.rank = TD_UNKNOWN_RANK, .batch = TD_UNKNOWN_SIZE}};
     declaration_object object = {.declaration = declaration};
     TD_TRY(td_json_object(json, place, visit_member, &object));
-    if (!td_json_has_key(object.seen, DTYPE))
-        return td_fail(json->err, TD_ERR_ARG, place, "%s has no \"dtype\"", td_place_text(place).text);
-    if (td_json_has_key(object.seen, SHAPE)) TD_TRY(set_shape(&declaration->type, &object.shape, place, json->err));
+    if (!td_json_has_key(object.seen, FROM))
+        TD_TRY(td_path_of_name(declaration->name, &declaration->path, json->arena, json->err));
+    TD_TRY(settle_type(&object, place, json->err));
+
+    td_place missing = td_place_key(place, "missing"), item_default = td_place_key(place, "item_default");
+    if (td_json_has_key(object.seen, MISSING)) TD_TRY(td_missing_read(declaration, &missing, json->arena, json->err));
+    if (td_json_has_key(object.seen, ITEM_DEFAULT))
+        TD_TRY(td_item_default_read(declaration, &item_default, json->arena, json->err));
     if (!td_json_has_key(object.seen, DEFAULT)) return TD_OK;
     return td_default_read(declaration, &(td_place){place, td_str("default"), 0}, json->arena, json->err);
 }

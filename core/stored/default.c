@@ -60,11 +60,16 @@ static td_status try_as_whole(td_declaration *declaration, td_value value, td_ar
     return adopt(declaration, value, arena, err);
 }
 
+static td_status read_written(td_string written, td_dtype dtype, const td_place *place, td_value *value,
+                              td_arena *arena, td_error *err) {
+    td_json json = td_json_open(written, arena, err);
+    TD_TRY(td_json_read_value(&json, place, value));
+    return td_value_declare(value, dtype, arena, err);
+}
+
 static td_status read_and_fit(td_declaration *declaration, const td_place *place, td_arena *arena, td_error *err) {
-    td_json json = td_json_open(declaration->fallback.written, arena, err);
     td_value value = {0};
-    TD_TRY(td_json_read_value(&json, place, &value));
-    TD_TRY(td_value_declare(&value, declaration->type.dtype, arena, err));
+    TD_TRY(read_written(declaration->fallback.written, declaration->type.dtype, place, &value, arena, err));
     td_status status = try_as_row(declaration, value, arena, err);
     declaration->fallback.is_row = status == TD_OK;
     return status == TD_ERR_SHAPE ? try_as_whole(declaration, value, arena, err) : status;
@@ -75,4 +80,13 @@ td_status td_default_read(td_declaration *declaration, const td_place *place, td
     TD_TRY(check_size(&declaration->type, place, err));
     td_status status = read_and_fit(declaration, place, arena, err);
     return status == TD_ERR_SHAPE ? td_error_prefix(err, "%s does not fit: ", td_place_text(place).text) : status;
+}
+
+td_status td_item_default_read(td_declaration *declaration, const td_place *place, td_arena *arena, td_error *err) {
+    td_default *fallback = &declaration->item_fallback;
+    td_value value = {0};
+    TD_TRY(read_written(fallback->written, declaration->type.dtype, place, &value, arena, err));
+    fallback->given = true;
+    fallback->tensor = value.tensor;
+    return TD_OK;
 }

@@ -52,9 +52,9 @@ static td_status read_extra_fields(td_json *json, const td_place *place, td_stor
 }
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    enum { FORMAT, DESCRIPTION, INPUTS, CONSTANTS, STEPS, OUTPUTS, EXTRA_FIELDS, EXAMPLE };
-    static const char *const keys[] = {"format",  "description",  "inputs",  "constants", "steps",
-                                       "outputs", "extra_fields", "example", NULL};
+    enum { FORMAT, DESCRIPTION, INPUTS, CONSTANTS, STEPS, OUTPUTS, EXTRA_FIELDS, ROW_WISE, EXAMPLE };
+    static const char *const keys[] = {"format",  "description",  "inputs",   "constants", "steps",
+                                       "outputs", "extra_fields", "row_wise", "example",   NULL};
     static const td_place constants_place = {.key = {"constants", 9}};
     loader *l = context;
     int key;
@@ -66,6 +66,7 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     case CONSTANTS: return td_json_object(json, &constants_place, append_constant, l);
     case STEPS: return td_json_read_steps(json, &l->source);
     case OUTPUTS: return td_json_read_outputs(json, &l->source);
+    case ROW_WISE: return td_json_bool(json, place, &l->stored->row_wise);
     case EXTRA_FIELDS: return read_extra_fields(json, place, l->stored);
     default:
         if (td_json_peek(json) != '{') return td_json_fail_type(json, place, "a request's body");
@@ -96,6 +97,8 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
     l->source.constants = td_values_in(&l->constants);
     l->source.fold_memory = fold_memory_of(stored);
     TD_TRY(td_values_index(l->source.variables, &stored->input_names, arena, err));
+    TD_TRY(
+        td_paths_build(&stored->paths, stored->inputs, stored->input_count, stored->ignores_extra_fields, arena, err));
     TD_NEW(atomic_uint_least64_t, misses, l->source.step_count, arena, err);
     stored->misses = misses;
     return td_pipeline_compile(&stored->pipeline, &l->source, arena, err);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/pipeline/pipeline.h"
-#include "core/stored/declaration.h"
 #include "core/stored/folder.h"
+#include "core/stored/paths.h"
 
 enum { TD_PIPELINE_FORMAT = 1, TD_LONGEST_PIPELINE_NAME = 128 };
 
@@ -12,9 +12,11 @@ typedef struct {
     td_string description, example;
     char version[17]; /* a digest of `files` */
     bool ignores_extra_fields;
+    bool row_wise; /* each input and output has a row for each record, which depends on that record alone */
     const td_declaration *inputs;
     size_t input_count;
     td_index input_names;
+    td_paths paths;
     td_pipeline pipeline;
     td_folder files;               /* its own file and then its constants', from which it can be loaded again */
     atomic_uint_least64_t *misses; /* for each step, keys that were not in its vocabulary */

@@ -66,12 +66,6 @@ td_phrase td_shape_text(const td_tensor *tensor) {
     return td_extents_text(extents, rank, false);
 }
 
-static double float_at(const td_tensor *tensor, size_t i) {
-    if (tensor->dtype == TD_FLOAT64) return ((const double *)tensor->data)[i];
-    if (tensor->dtype == TD_FLOAT32) return ((const float *)tensor->data)[i];
-    return td_half_to_float(((const uint16_t *)tensor->data)[i]);
-}
-
 td_phrase td_element_text(const td_tensor *tensor, size_t i) {
     td_dtype dtype = tensor->dtype;
     if (dtype == TD_STRING) return td_quote(((const td_string *)tensor->data)[i]);
@@ -79,7 +73,7 @@ td_phrase td_element_text(const td_tensor *tensor, size_t i) {
     if (dtype == TD_UINT64) return td_phrase_of("%" PRIu64, (uint64_t)td_integer_at(tensor, i));
     if (td_dtype_in(dtype, TD_INTEGERS)) return td_phrase_of("%" PRId64, td_integer_at(tensor, i));
 
-    double value = float_at(tensor, i);
+    double value = td_float_at(tensor, i);
     if (isnan(value)) return td_phrase_of("NaN");
     if (isinf(value)) return td_phrase_of("%s", value < 0 ? "-Infinity" : "Infinity");
     td_phrase phrase;

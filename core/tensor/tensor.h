@@ -54,6 +54,11 @@ static inline size_t td_row_bytes(const td_tensor *tensor) {
     return td_extent(tensor, 1, tensor->rank) * td_dtype_size(tensor->dtype);
 }
 
+/* The size of the first axis as users see it: the sequences, if ragged. The rank is not 0. */
+static inline int64_t td_row_count(const td_tensor *tensor) {
+    return tensor->ragged ? tensor->batch : tensor->shape[0];
+}
+
 static inline int64_t td_sequence_length(const td_tensor *tensor, int64_t sequence) {
     return tensor->offsets[sequence + 1] - tensor->offsets[sequence];
 }
@@ -76,6 +81,16 @@ static inline int64_t td_integer_at(const td_tensor *tensor, size_t i) {
 static inline int64_t td_index_at(const td_tensor *tensor, size_t i) {
     int64_t value = td_integer_at(tensor, i);
     return value < 0 && tensor->dtype == TD_UINT64 ? INT64_MAX : value;
+}
+
+/* The value of one element of a float dtype. */
+static inline double td_float_of(td_dtype dtype, const void *element) {
+    if (dtype == TD_FLOAT64) return *(const double *)element;
+    return dtype == TD_FLOAT32 ? *(const float *)element : td_half_to_float(*(const uint16_t *)element);
+}
+
+static inline double td_float_at(const td_tensor *tensor, size_t i) {
+    return td_float_of(tensor->dtype, (const char *)tensor->data + i * td_dtype_size(tensor->dtype));
 }
 
 bool td_same_shape(const td_tensor *a, const td_tensor *b);

@@ -4,8 +4,8 @@
 #include "api/http/problem.h"
 #include "core/io/file.h"
 #include "core/io/magic.h"
-#include "core/job/body.h"
 #include "core/job/execute.h"
+#include "core/job/json_body.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -95,7 +95,7 @@ def test_extra_fields_and_null_floats(stored):
         ({"inputs": {"id": [[1], [1, 2]]}}, "/inputs/id", "ragged"),
         ({"inputs": {"id": [1], "point": [[1, 2, 3]]}}, "/inputs/point", "[-1,2]"),
         ({"inputs": {"id": [1], "age": [1, 2]}}, "/inputs/age", "2 rows"),
-        ({"inputs": {"id": {"dtype": "int64", "data": [1]}}}, "/inputs/id", "int32"),
+        ({"inputs": {"id": {"dtype": "int64", "data": [2**31]}}}, "/inputs/id", "int32"),
         ({"inputs": {"id": [1]}, "args": {"k": 1}}, "/args/k", "no args"),
         ({"inputs": {"id": [1]}, "op": "Log"}, "/op", "stored pipeline"),
     ],

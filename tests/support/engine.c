@@ -1,6 +1,6 @@
 #include "tests/support/engine.h"
 
-#include "core/job/body.h"
+#include "core/job/json_body.h"
 #include "tests/support/testing.h"
 
 #include <stdlib.h>

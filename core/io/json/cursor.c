@@ -24,8 +24,7 @@ td_status td_json_bool(td_json *json, const td_place *place, bool *value) {
     return td_json_skip(json, NULL);
 }
 
-/* Enters a container, or passes the comma after an item. *more is false once it has passed `close`. */
-static td_status advance(td_json *json, char close, bool first, bool *more) {
+td_status td_json_advance(td_json *json, char close, bool first, bool *more) {
     if (first) json->at++;
     char next = td_json_peek(json);
     *more = next != close;
@@ -35,8 +34,7 @@ static td_status advance(td_json *json, char close, bool first, bool *more) {
     return TD_OK;
 }
 
-/* `key` may be NULL. */
-static td_status read_key(td_json *json, td_string *key) {
+td_status td_json_member_key(td_json *json, td_string *key) {
     if (td_json_peek(json) != '"') return td_json_fail(json, "a key in double quotes");
     td_json_token token;
     TD_TRY(key ? td_json_string(json, NULL, key) : td_json_scalar(json, &token));
@@ -57,9 +55,9 @@ static td_status skip_value(td_json *json, int depth) {
     if (depth == DEEPEST) return td_json_fail(json, "less nesting, as a tensor's rank is at most 8");
     for (bool first = true, more;; first = false) {
         const char *start = json->at;
-        TD_TRY(advance(json, open == '[' ? ']' : '}', first, &more));
+        TD_TRY(td_json_advance(json, open == '[' ? ']' : '}', first, &more));
         if (!more) return TD_OK;
-        if (open == '{') TD_TRY(read_key(json, NULL));
+        if (open == '{') TD_TRY(td_json_member_key(json, NULL));
         TD_TRY(skip_value(json, depth + 1));
         TD_TRY(note_progress(json, start));
     }
@@ -83,9 +81,9 @@ td_status td_json_object(td_json *json, const td_place *place, td_json_visit *vi
     for (td_place member = {.parent = place};; member.index++) {
         const char *start = json->at;
         bool more;
-        TD_TRY(advance(json, '}', member.index == 0, &more));
+        TD_TRY(td_json_advance(json, '}', member.index == 0, &more));
         if (!more) return TD_OK;
-        TD_TRY(read_key(json, &member.key));
+        TD_TRY(td_json_member_key(json, &member.key));
         TD_TRY(visit(json, &member, context));
         TD_TRY(note_progress(json, start));
     }
@@ -96,7 +94,7 @@ td_status td_json_array(td_json *json, const td_place *place, td_json_visit *vis
     for (td_place item = {.parent = place};; item.index++) {
         const char *start = json->at;
         bool more;
-        TD_TRY(advance(json, ']', item.index == 0, &more));
+        TD_TRY(td_json_advance(json, ']', item.index == 0, &more));
         if (!more) return TD_OK;
         TD_TRY(visit(json, &item, context));
         TD_TRY(note_progress(json, start));

@@ -65,15 +65,8 @@ static td_status convert_integer(td_json_kind kind, td_string text, td_dtype dty
     wholeness found = read_whole(text, &negative, &magnitude);
     if (found == NO_NUMBER) return refuse(problem, TD_ERR_VALUE, "is not a value of", dtype);
     if (found == FRACTIONAL) return refuse(problem, TD_ERR_VALUE, "is not a whole number, and so not", dtype);
-
-    size_t size = td_dtype_size(dtype);
-    bool is_signed = td_dtype_in(dtype, TD_SIGNED);
-    uint64_t highest = dtype == TD_BOOL ? 1 : UINT64_MAX >> (64 - 8 * size + is_signed);
-    if (found == OVERFLOWING || magnitude > (!negative ? highest : is_signed ? highest + 1 : 0))
-        return refuse(problem, TD_ERR_VALUE, "is out of range for", dtype);
-    uint64_t bits = negative ? -magnitude : magnitude;
-    memcpy(element, &bits, size);
-    return TD_OK;
+    if (found == WHOLE && td_integer_store(dtype, negative, magnitude, element)) return TD_OK;
+    return refuse(problem, TD_ERR_VALUE, "is out of range for", dtype);
 }
 
 static bool prints_as(double value, td_string text) {
@@ -81,8 +74,34 @@ static bool prints_as(double value, td_string text) {
     return snprintf(digits, sizeof digits, "%.0f", value) > 0 && td_string_is(text, digits);
 }
 
+/* Returns the end of the number, or NULL, and gives its rounded value in *wide too. */
+static const char *parse_float(td_string text, td_dtype dtype, void *element, double *wide) {
+    if (dtype == TD_FLOAT32) {
+        const char *end = td_parse_float32(text.bytes, text.bytes + text.size, element);
+        *wide = end ? *(float *)element : 0;
+        return end;
+    }
+    *wide = 0;
+    const char *end = td_parse_float64(text.bytes, text.bytes + text.size, wide);
+    if (dtype == TD_FLOAT64) *(double *)element = *wide;
+    if (dtype == TD_FLOAT16) *wide = td_half_to_float(*(uint16_t *)element = td_half_from_double(*wide));
+    return end;
+}
+
+/* As people and spreadsheets write one, so +1, .5, 007 and inf too. */
+static td_status convert_float_text(td_string text, td_dtype dtype, void *element, td_phrase *problem) {
+    if (!td_starts_with(text, "+-")) take(&text, '+');
+    double wide;
+    if (parse_float(text, dtype, element, &wide) != text.bytes + text.size)
+        return refuse(problem, TD_ERR_VALUE, "is not a value of", dtype);
+    char last = text.bytes[text.size - 1];
+    bool finite = td_is_digit(last) || last == '.';
+    return finite && isinf(wide) ? refuse(problem, TD_ERR_VALUE, "is out of range for", dtype) : TD_OK;
+}
+
 static td_status convert_float(td_json_kind kind, td_string text, td_dtype dtype, unsigned flags, void *element,
                                td_phrase *problem) {
+    if (kind == TD_JSON_STRING && flags & TD_READ_LOSSLESS) return convert_float_text(text, dtype, element, problem);
     if (kind == TD_JSON_NULL) text = td_str("NaN");
     bool finite = kind == TD_JSON_INTEGER || kind == TD_JSON_FRACTION;
     if (!finite && !td_string_is(text, "NaN") && !td_string_is(text, "Infinity") && !td_string_is(text, "-Infinity"))
@@ -91,30 +110,40 @@ static td_status convert_float(td_json_kind kind, td_string text, td_dtype dtype
                                              : "is not a value of",
                       dtype);
     double wide;
-    if (dtype == TD_FLOAT32) {
-        td_parse_float32(text.bytes, text.bytes + text.size, element);
-        wide = *(float *)element;
-    } else {
-        td_parse_float64(text.bytes, text.bytes + text.size, &wide);
-        if (dtype == TD_FLOAT64) *(double *)element = wide;
-        if (dtype == TD_FLOAT16) wide = td_half_to_float(*(uint16_t *)element = td_half_from_double(wide));
-    }
+    parse_float(text, dtype, element, &wide);
     if (finite && isinf(wide)) return refuse(problem, TD_ERR_VALUE, "is out of range for", dtype);
     if (flags & TD_READ_INFERRED && kind == TD_JSON_INTEGER && fabs(wide) >= 0x1p53 && !prints_as(wide, text))
         return refuse(problem, TD_ERR_VALUE, "would be rounded; to allow that, declare the dtype as", dtype);
     return TD_OK;
 }
 
+static bool is_truth_word(td_string text) {
+    return td_equal_ignoring_case(text, "true") || td_equal_ignoring_case(text, "false");
+}
+
 td_status td_element_convert(td_json_kind kind, td_string text, td_dtype dtype, unsigned flags, void *element,
                              td_phrase *problem) {
     if (dtype == TD_STRING) {
         *(td_string *)element = text;
-        return kind == TD_JSON_STRING ? TD_OK : refuse(problem, TD_ERR_DTYPE, "is not a", dtype);
+        bool is_digits = kind == TD_JSON_INTEGER && flags & TD_READ_LOSSLESS;
+        return kind == TD_JSON_STRING || is_digits ? TD_OK : refuse(problem, TD_ERR_DTYPE, "is not a", dtype);
     }
     if (td_dtype_in(dtype, TD_FLOATS)) return convert_float(kind, text, dtype, flags, element, problem);
-    if (dtype == TD_BOOL && kind == TD_JSON_BOOL) {
-        *(uint8_t *)element = *text.bytes == 't';
+    if (dtype == TD_BOOL && (kind == TD_JSON_BOOL || (flags & TD_READ_LOSSLESS && is_truth_word(text)))) {
+        *(uint8_t *)element = (*text.bytes | 0x20) == 't';
         return TD_OK;
     }
     return convert_integer(kind, text, dtype, flags, element, problem);
+}
+
+td_status td_json_element_text(td_json *json, td_json_token *token, td_string *text) {
+    if (td_json_peek(json) != '"') {
+        TD_TRY(td_json_scalar(json, token));
+        *text = token->raw;
+        return TD_OK;
+    }
+    const char *start = json->at;
+    TD_TRY(td_json_string(json, NULL, text));
+    *token = (td_json_token){TD_JSON_STRING, td_span(start, json->at)};
+    return TD_OK;
 }

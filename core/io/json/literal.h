@@ -14,6 +14,7 @@ typedef struct {
     int64_t extents[TD_MAX_NESTING];
     size_t count;
     const int64_t *offsets; /* if the lists on the second level differ in length */
+    bool is_data;           /* it is the "data" of a tensor object */
 } td_literal;
 
 td_status td_literal_scan(td_json *json, const td_place *place, td_literal *literal);
@@ -21,8 +22,16 @@ td_status td_literal_scan(td_json *json, const td_place *place, td_literal *lite
 td_status td_literal_read(const td_literal *literal, const td_place *place, td_dtype dtype, unsigned flags, void *data,
                           td_arena *arena, td_error *err);
 
-/* Reads the scalar at the cursor as one element of `dtype`, by the same rules. */
-td_status td_json_read_element(td_json *json, const td_place *place, td_dtype dtype, unsigned flags, void *element);
+/* Stands in for td_element_convert, for all elements but plain numbers and strings that `dtype` holds as they are. A
+ * refusal says what is wrong in `problem`. */
+typedef struct td_element_rule {
+    td_dtype dtype;
+    td_status (*convert)(struct td_element_rule *rule, td_json_kind kind, td_string text, size_t index, void *element,
+                         td_phrase *problem);
+} td_element_rule;
+
+td_status td_literal_read_by_rule(const td_literal *literal, const td_place *place, td_element_rule *rule, void *data,
+                                  td_arena *arena, td_error *err);
 
 /* The place that `path` leads to inside the literal, built in `chain`. */
 typedef td_place td_place_chain[TD_MAX_NESTING + 1];

@@ -10,8 +10,7 @@ typedef struct {
 /* With no hint if the text is none that is known. */
 static other_format recognise(td_string text) {
     if (td_starts_with(text, "\x1F\x8B")) return (other_format){"; this is gzip", TD_DECLARE_GZIP};
-    if (td_starts_with(text, "PK\x03\x04"))
-        return (other_format){"; this is a ZIP or .npz file: send .npy or safetensors"};
+    if (td_foreign_format(text)) return (other_format){td_foreign_format(text)};
     if (td_looks_like_safetensors(text)) return (other_format){"; this looks like safetensors", TD_DECLARE_SAFETENSORS};
     if (td_is_npy(text)) return (other_format){"; this is a .npy file, which cannot go here"};
     return (other_format){0};

@@ -4,22 +4,13 @@
 
 #include <inttypes.h>
 
-static td_status read_literal(const td_value *value, const td_place *place, td_dtype dtype, unsigned flags,
-                              td_tensor *out, td_arena *arena, td_error *err) {
-    out->dtype = dtype;
-    TD_TRY(td_tensor_alloc(out, arena, err));
-    return td_literal_read((const td_literal *)value->bare, place, dtype, flags, out->data, arena, err);
-}
-
 static td_status read_bare(const td_value *value, td_dtype dtype, unsigned flags, td_tensor *out, td_arena *arena,
                            td_error *err) {
-    return read_literal(value, &value->place, dtype, flags, out, arena, err);
-}
-
-static td_status read_data_member(const td_value *value, td_dtype dtype, unsigned flags, td_tensor *out,
-                                  td_arena *arena, td_error *err) {
+    const td_literal *literal = td_literal_of(value);
     td_place data = td_place_key(&value->place, "data");
-    return read_literal(value, &data, dtype, flags, out, arena, err);
+    out->dtype = dtype;
+    TD_TRY(td_tensor_alloc(out, arena, err));
+    return td_literal_read(literal, literal->is_data ? &data : &value->place, dtype, flags, out->data, arena, err);
 }
 
 td_status td_value_set_shape(td_value *value, const int64_t *extents, int rank, td_error *err) {
@@ -117,7 +108,8 @@ td_status td_value_from_members(td_value *value, td_literal *data, const td_json
         TD_TRY(apply_shape(value, data, shape, &shape_place, arena, err));
     else
         TD_TRY(td_value_from_literal(value, data, err));
-    data->bare.read = read_data_member;
+    data->bare.read = read_bare;
+    data->is_data = true;
     value->bare = &data->bare;
     return TD_OK;
 }
@@ -126,6 +118,11 @@ td_status td_value_declare(td_value *value, td_dtype dtype, td_arena *arena, td_
     TD_TRY(value->bare->read(value, dtype, TD_READ_DECLARED, &value->tensor, arena, err));
     value->bare = NULL;
     return TD_OK;
+}
+
+td_status td_value_declare_unless_gaps(td_value *value, td_dtype dtype, td_arena *arena, td_error *err) {
+    bool may_have_gaps = !td_dtype_in(dtype, TD_FLOATS) && value->bare->has & (TD_HAS_NULL | TD_HAS_FLOAT);
+    return may_have_gaps ? TD_OK : td_value_declare(value, dtype, arena, err);
 }
 
 enum { DTYPE, SHAPE, DATA, LENGTHS, OFFSETS };
@@ -163,7 +160,7 @@ static td_status visit_tensor_member(td_json *json, const td_place *place, void 
     }
 }
 
-static td_status read_tensor_object(td_json *json, td_value *value, td_literal *data) {
+static td_status read_tensor_object(td_json *json, td_value *value, td_literal *data, td_declare *declare) {
     tensor_object object;
     object.seen = 0;
     object.data = data;
@@ -179,15 +176,23 @@ static td_status read_tensor_object(td_json *json, td_value *value, td_literal *
     if (has(&object, OFFSETS))
         TD_TRY(td_split_by_offsets(&value->tensor, td_place_text(&value->place).text, &splits->tensor, &splits->place,
                                    json->arena, json->err));
-    return has(&object, DTYPE) ? td_value_declare(value, object.dtype, json->arena, json->err) : TD_OK;
+    return has(&object, DTYPE) ? declare(value, object.dtype, json->arena, json->err) : TD_OK;
+}
+
+static td_status read_value(td_json *json, const td_place *place, td_value *value, td_declare *declare) {
+    TD_NEW(td_literal, literal, 1, json->arena, json->err);
+    *value = (td_value){.name = value->name, .place = *place};
+    if (td_json_peek(json) == '{') return read_tensor_object(json, value, literal, declare);
+    TD_TRY(td_literal_scan(json, place, literal));
+    return td_value_from_literal(value, literal, json->err);
 }
 
 td_status td_json_read_value(td_json *json, const td_place *place, td_value *value) {
-    TD_NEW(td_literal, literal, 1, json->arena, json->err);
-    *value = (td_value){.name = value->name, .place = *place};
-    if (td_json_peek(json) == '{') return read_tensor_object(json, value, literal);
-    TD_TRY(td_literal_scan(json, place, literal));
-    return td_value_from_literal(value, literal, json->err);
+    return read_value(json, place, value, td_value_declare);
+}
+
+td_status td_json_read_value_with_gaps(td_json *json, const td_place *place, td_value *value) {
+    return read_value(json, place, value, td_value_declare_unless_gaps);
 }
 
 td_status td_json_append_value(td_json *json, const td_place *place, void *values) {

@@ -109,6 +109,7 @@ TD_INLINE td_status walk_string(td_json *json, char **out) {
         if ((signed char)*at > 0 && *at != '\\') continue;
         uint32_t code_point;
         size_t size = *at == '\\' ? read_escape(at, end, &code_point) : td_utf8_decode(at, end, &code_point);
+        if (!size && !out && code_unit(at, end) >= 0) size = 6; /* a lone surrogate is JSON, though it is no text */
         if (!size)
             return td_json_fail(json, *at == '\\' ? "an escape such as \\\\, \\n or \\u00e9, with surrogates in pairs"
                                                   : "UTF-8 text");

@@ -1,0 +1,102 @@
+#include "core/rows/gaps.h"
+
+#include "core/io/json/element.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_string text, void *element, bool *missing,
+                          td_phrase *problem) {
+    td_dtype dtype = input->type.dtype;
+    bool is_foreign_nan = kind == TD_JSON_NONFINITE && *text.bytes == 'N' && !td_dtype_in(dtype, TD_FLOATS);
+    *missing = kind == TD_JSON_NULL || is_foreign_nan;
+    if (*missing) return TD_OK;
+    td_status status = td_element_convert(kind, text, dtype, TD_READ_DECLARED | TD_READ_LOSSLESS, element, problem);
+    *missing = status == TD_OK ? td_is_listed_value(input, element) : td_is_listed_text(input, text);
+    return *missing ? TD_OK : status;
+}
+
+static const void *nan_of(td_dtype dtype) {
+    static const uint16_t half = 0x7E00;
+    static const float single = NAN;
+    static const double wide = NAN;
+    switch (dtype) {
+    case TD_FLOAT16: return &half;
+    case TD_FLOAT32: return &single;
+    case TD_FLOAT64: return &wide;
+    default: return NULL;
+    }
+}
+
+td_filler td_filler_of(const td_declaration *input, bool is_row) {
+    const td_default *fallback = is_row ? &input->fallback : &input->item_fallback;
+    bool is_one_element = fallback->is_row ? fallback->row.rank == 0 : fallback->tensor.rank == 0;
+    if (fallback->given && is_one_element) return (td_filler){fallback->tensor.data, true};
+    return (td_filler){nan_of(input->type.dtype), false};
+}
+
+td_phrase td_unfilled_text(const td_declaration *input, bool is_row) {
+    return td_phrase_of("counts as missing, and the pipeline gives input %s no %s", td_excerpt(input->name).text,
+                        is_row ? "default for a row" : "item_default");
+}
+
+static td_status convert_or_mark(td_element_rule *rule, td_json_kind kind, td_string text, size_t index, void *element,
+                                 td_phrase *problem) {
+    td_gaps *gaps = (td_gaps *)rule;
+    if (kind == TD_JSON_NULL && gaps->null_is_nan) {
+        kind = TD_JSON_NONFINITE;
+        text = td_str("NaN");
+    }
+    bool missing;
+    TD_TRY(td_cell_convert(gaps->input, kind, text, element, &missing, problem));
+    if (!missing) return TD_OK;
+    if (td_filler_of(gaps->input, gaps->are_rows).element) return td_gaps_mark(gaps, index);
+    *problem = td_unfilled_text(gaps->input, gaps->are_rows);
+    return TD_ERR_VALUE;
+}
+
+td_gaps td_gaps_start(const td_declaration *input, bool are_rows, size_t count, td_arena *arena, td_error *err) {
+    return (td_gaps){{input->type.dtype, convert_or_mark}, input, are_rows, .count = count, .arena = arena, .err = err};
+}
+
+td_status td_gaps_mark(td_gaps *gaps, size_t index) {
+    if (!gaps->marks) gaps->marks = td_arena_zeroed(gaps->arena, gaps->count, 1, gaps->err);
+    if (!gaps->marks) return td_failure(gaps->err);
+    gaps->marks[index] = 1;
+    return TD_OK;
+}
+
+td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
+    enum { WORK_PER_COMPARISON = 4 };
+    if (!td_lists_values(gaps->input)) return TD_OK;
+    uint64_t comparisons = td_size_mul(gaps->count, (uint64_t)gaps->input->missing.values.shape[0]);
+    TD_TRY(td_work_charge(&gaps->arena->work, td_size_mul(comparisons, WORK_PER_COMPARISON), gaps->err));
+    size_t width = td_dtype_size(tensor->dtype);
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        for (size_t i = tile.first; i < tile.end; i++)
+            if (!td_is_gap(gaps, i) && td_is_listed_value(gaps->input, (const char *)tensor->data + i * width))
+                TD_TRY(td_gaps_mark(gaps, i));
+    }
+    return TD_OK;
+}
+
+static td_status fail_unfilled(const td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit) {
+    size_t first = (size_t)((const uint8_t *)memchr(gaps->marks, 1, gaps->count) - gaps->marks);
+    return td_fail(gaps->err, TD_ERR_VALUE, place, "%s: a value in %s %" PRId64 " %s", td_place_text(place).text, unit,
+                   td_row_of(tensor, first), td_unfilled_text(gaps->input, gaps->are_rows).text);
+}
+
+td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit) {
+    if (!gaps->marks) return TD_OK;
+    td_filler filler = td_filler_of(gaps->input, gaps->are_rows);
+    if (!filler.element) return fail_unfilled(gaps, tensor, place, unit);
+    size_t width = td_dtype_size(tensor->dtype);
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        for (size_t i = tile.first; i < tile.end; i++) {
+            if (!gaps->marks[i]) continue;
+            memcpy((char *)tensor->data + i * width, filler.element, width);
+            gaps->defaults_used += filler.is_default;
+        }
+    }
+    return TD_OK;
+}

@@ -1,0 +1,10 @@
+/* What a JSON body has under "inputs": whole tensors, and for a stored pipeline also columns with missing rows. */
+#pragma once
+
+#include "core/rows/inputs.h"
+
+/* Reads the object or the list at the cursor. */
+td_status td_read_json_inputs(td_inputs *inputs, td_json *json);
+
+/* Adds the input that `place` names or counts to. A td_json_visit, whose context is a td_inputs. */
+td_status td_read_json_input(td_json *json, const td_place *place, void *context);

@@ -1,0 +1,176 @@
+#include "core/rows/json_record.h"
+
+#include "core/base/number.h"
+#include "core/rows/json_cell.h"
+
+/* Records mostly have the same keys in the same order. So each object's members are remembered, and one comparison with
+ * the last object's text then passes a comma, a key and a colon, and knows the node. */
+typedef struct {
+    td_string lead; /* from the end of the value before, or from the brace, to this member's value */
+    td_string key;
+    const td_path_node *node; /* NULL if it is ignored */
+} member;
+
+enum { MOST_REMEMBERED = 16 << 10 }; /* members of one object */
+
+static bool starts_with_lead(const td_json *json, td_string lead) {
+    if ((size_t)(json->end - json->at) < lead.size) return false;
+    if (lead.size < 8 || lead.size > 16) return memcmp(json->at, lead.bytes, lead.size) == 0;
+    /* Most are this short. Comparisons of a fixed size need no call. */
+    size_t last = lead.size - 8;
+    return memcmp(json->at, lead.bytes, 8) == 0 && memcmp(json->at + last, lead.bytes + last, 8) == 0;
+}
+
+static td_status remember(td_records *records, td_buffer *known, size_t position, const member *found) {
+    if (position < known->size / sizeof *found) {
+        ((member *)known->bytes)[position] = *found;
+        return TD_OK;
+    }
+    /* A lone record would only pay for it. */
+    if (records->last_scope == 1 || position > known->size / sizeof *found || position >= MOST_REMEMBERED) return TD_OK;
+    return td_buffer_append(known, found, sizeof *found, records->arena, records->err);
+}
+
+/* Moves to the value of the member that `place` counts to, and sets the place's key; or passes the closing brace. */
+static td_status find_member(td_records *records, const td_path_node *object, td_json *json, td_place *place,
+                             member *found, bool *more) {
+    const char *start = json->at;
+    TD_TRY(td_json_advance(json, '}', place->index == 0, more));
+    if (!*more) return TD_OK;
+    TD_TRY(td_json_member_key(json, &place->key));
+    td_json_peek(json);
+    *found = (member){td_span(start, json->at), place->key, td_path_find(object, place->key)};
+    if (!found->node) TD_TRY(td_records_check_unread(records, object, place));
+    return remember(records, &records->nodes[object->number].members, (size_t)place->index, found);
+}
+
+static td_status read_below(td_records *records, const td_path_node *node, td_json *json, const td_place *place);
+
+static inline td_status give_to_input(td_records *records, const td_path_node *node, size_t input, td_json *json,
+                                      const td_place *place) {
+    if (node->within_items) return td_read_json_item(&records->columns[input], json, place);
+    td_column *column;
+    TD_TRY(td_records_column(records, input, &column));
+    return td_read_json_row(column, json, place);
+}
+
+/* For a place that several inputs read, or that inputs lie below. Each reading starts from the same text. */
+static td_status read_shared(td_records *records, const td_path_node *node, td_json *json, const td_place *place) {
+    const char *start = json->at;
+    for (size_t i = 0; i < node->reader_count; i++) {
+        json->at = start;
+        TD_TRY(give_to_input(records, node, node->inputs[i], json, place));
+    }
+    if (node->input_count == node->reader_count) return TD_OK;
+    json->at = start;
+    return read_below(records, node, json, place);
+}
+
+TD_INLINE td_status read_field(td_records *records, const td_path_node *node, td_json *json, const td_place *place) {
+    td_node_state *state = &records->nodes[node->number];
+    if (state->seen_in == records->scope)
+        return td_fail(json->err, TD_ERR_ARG, place, "%s is given twice", td_place_text(place).text);
+    state->seen_in = records->scope;
+    if (node->input_count == 1 && node->reader_count == 1)
+        return give_to_input(records, node, node->inputs[0], json, place);
+    return read_shared(records, node, json, place);
+}
+
+td_status td_read_json_field(td_records *records, const td_path_node *node, td_json *json, const td_place *place) {
+    return read_field(records, node, json, place);
+}
+
+static td_status note_progress(td_json *json, const char **since) {
+    uint64_t size = (uint64_t)(json->at - *since);
+    *since = json->at;
+    return td_work_progress(&json->arena->work, size, json->err);
+}
+
+static td_status read_object(td_records *records, const td_path_node *object, td_json *json, const td_place *parent) {
+    const td_buffer *known = &records->nodes[object->number].members;
+    const char *noted = json->at;
+    for (td_place place = {.parent = parent};; place.index++) {
+        member found;
+        size_t position = (size_t)place.index;
+        const member *expected = position * sizeof found < known->size ? (const member *)known->bytes + position : NULL;
+        if (expected && starts_with_lead(json, expected->lead)) {
+            json->at += expected->lead.size;
+            place.key = expected->key;
+            found.node = expected->node;
+        } else {
+            bool more;
+            TD_TRY(find_member(records, object, json, &place, &found, &more));
+            if (!more) return TD_OK;
+            TD_TRY(note_progress(json, &noted));
+        }
+        TD_TRY(found.node ? read_field(records, found.node, json, &place) : td_json_skip(json, NULL));
+    }
+}
+
+/* The place of an input's value inside an item, whether the item has one or not. */
+static td_status add_missing_item(td_column *column, const td_place *item) {
+    const td_path *path = &column->input->path;
+    td_place chain[TD_DEEPEST_PATH];
+    const td_place *place = item;
+    for (int level = path->list_depth + 1; level < path->depth; level++) {
+        chain[level] = (td_place){place, path->keys[level]};
+        place = &chain[level];
+    }
+    return td_column_add_missing_item(column, td_str("an absent value"), place);
+}
+
+/* Every input below the "*" gets an item from each, so that parallel lists stay aligned. */
+static td_status read_item(td_records *records, const td_path_node *items, td_json *json, const td_place *place) {
+    uint64_t outer = records->scope;
+    records->scope = ++records->last_scope;
+    TD_TRY(read_field(records, items, json, place));
+    records->scope = outer;
+    for (size_t i = items->reader_count; i < items->input_count; i++) {
+        td_column *column = &records->columns[items->inputs[i]];
+        if (column->items == place->index) TD_TRY(add_missing_item(column, place));
+    }
+    return TD_OK;
+}
+
+typedef struct {
+    td_records *records;
+    const td_path_node *list;
+} list_reader;
+
+static td_status visit_item(td_json *json, const td_place *place, void *context) {
+    const list_reader *reader = context;
+    const td_path_node *list = reader->list, *by_position = NULL;
+    if (list->has_positions) {
+        char digits[TD_NUMBER_ROOM];
+        by_position = td_path_find(list, td_span(digits, td_format_int64(digits, place->index)));
+    }
+    if (!list->items && !by_position) return td_json_skip(json, NULL);
+    const char *start = json->at;
+    if (by_position) TD_TRY(read_field(reader->records, by_position, json, place));
+    if (!list->items) return TD_OK;
+    json->at = start;
+    return read_item(reader->records, list->items, json, place);
+}
+
+static td_status read_list(td_records *records, const td_path_node *list, td_json *json, const td_place *place) {
+    size_t gathering = list->items ? list->items->input_count : 0;
+    td_column *column;
+    for (size_t i = 0; i < gathering; i++) TD_TRY(td_records_column(records, list->items->inputs[i], &column));
+    TD_TRY(td_json_array(json, place, visit_item, &(list_reader){records, list}));
+    for (size_t i = 0; i < gathering; i++) TD_TRY(td_column_end_items(&records->columns[list->items->inputs[i]]));
+    return TD_OK;
+}
+
+static td_status read_below(td_records *records, const td_path_node *node, td_json *json, const td_place *place) {
+    char first = td_json_peek(json);
+    if (first == '{' && node->member_count) return read_object(records, node, json, place);
+    if (first == '[' && (node->items || node->has_positions)) return read_list(records, node, json, place);
+    if (first != 'n' && first != 'N') return td_json_fail_type(json, place, node->items ? "a list" : "an object");
+    TD_TRY(td_json_skip(json, NULL)); /* null, or pandas' NaN */
+    return node->within_items ? TD_OK : td_records_miss(records, node);
+}
+
+td_status td_read_json_record(td_records *records, td_json *json, const td_place *place) {
+    if (td_json_peek(json) != '{') return td_json_fail_type(json, place, "an object");
+    return read_object(records, records->stored->paths.root, json, place);
+}

@@ -1,0 +1,9 @@
+/* Walks a JSON record along the pipeline's paths, and gives each value to the columns that read it. */
+#pragma once
+
+#include "core/rows/records.h"
+
+/* Reads the object at the cursor as the current record, which the caller then ends. */
+td_status td_read_json_record(td_records *records, td_json *json, const td_place *place);
+/* Reads the value at the cursor as one field of it, such as a cell of a table. */
+td_status td_read_json_field(td_records *records, const td_path_node *node, td_json *json, const td_place *place);

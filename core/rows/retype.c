@@ -1,0 +1,96 @@
+#include "core/rows/retype.h"
+
+#include "core/base/number.h"
+#include "core/op/convert.h"
+#include "core/tensor/text_builder.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const td_tensor *from;
+    td_tensor to;
+    const td_place *place;
+    td_gaps *gaps;
+} retyping;
+
+bool td_can_retype(td_dtype from, td_dtype to) {
+    return td_dtype_in(from, TD_INTEGERS) || (td_dtype_in(from, TD_FLOATS) && td_dtype_in(to, TD_NUMBERS));
+}
+
+static td_status mark_or_refuse(const retyping *r, size_t i, const char *problem) {
+    td_phrase value = td_element_text(r->from, i);
+    if (td_is_listed_text(r->gaps->input, td_str(value.text))) return td_gaps_mark(r->gaps, i);
+    return td_fail(r->gaps->err, TD_ERR_VALUE, r->place, "row %" PRId64 " of input %s: %s %s %s", td_row_of(r->from, i),
+                   r->gaps->input->name.bytes, value.text, problem, td_dtype_name(r->to.dtype));
+}
+
+static td_status round_to_floats(const retyping *r, td_tile tile) {
+    const td_tensor *from = r->from, *to = &r->to;
+    const char *source = (const char *)from->data + tile.first * td_dtype_size(from->dtype);
+    char *target = (char *)to->data + tile.first * td_dtype_size(to->dtype);
+    td_cast_loop(from->dtype, to->dtype)(target, source, source, source, tile.end - tile.first, false);
+
+    bool from_floats = td_dtype_in(from->dtype, TD_FLOATS);
+    if (to->dtype == TD_FLOAT64 || (to->dtype == TD_FLOAT32 && !from_floats)) return TD_OK; /* nothing overflows */
+    for (size_t i = tile.first; i < tile.end; i++) {
+        if (!isinf(td_float_at(to, i)) || (from_floats && isinf(td_float_at(from, i)))) continue;
+        if (!td_is_gap(r->gaps, i)) TD_TRY(mark_or_refuse(r, i, "is out of range for"));
+    }
+    return TD_OK;
+}
+
+static td_status store_integer(const retyping *r, size_t i, bool negative, uint64_t magnitude) {
+    td_dtype dtype = r->to.dtype;
+    if (td_integer_store(dtype, negative, magnitude, (char *)r->to.data + i * td_dtype_size(dtype))) return TD_OK;
+    return mark_or_refuse(r, i, "is out of range for");
+}
+
+static td_status float_to_integer(const retyping *r, size_t i) {
+    double value = td_float_at(r->from, i), magnitude = fabs(value);
+    if (isnan(value)) return td_gaps_mark(r->gaps, i);
+    if (magnitude >= 0x1p64) return mark_or_refuse(r, i, "is out of range for");
+    if ((double)(uint64_t)magnitude != magnitude) return mark_or_refuse(r, i, "is not a whole number, and so not");
+    return store_integer(r, i, value < 0, (uint64_t)magnitude);
+}
+
+static td_status integer_to_integer(const retyping *r, size_t i) {
+    int64_t value = td_integer_at(r->from, i);
+    bool negative = value < 0 && r->from->dtype != TD_UINT64;
+    return store_integer(r, i, negative, negative ? -(uint64_t)value : (uint64_t)value);
+}
+
+static td_status integer_to_digits(const retyping *r, size_t i, td_text_builder *text) {
+    TD_TRY(td_text_reserve(text, TD_NUMBER_ROOM));
+    int64_t value = td_integer_at(r->from, i);
+    bool is_unsigned = r->from->dtype == TD_UINT64;
+    td_text_advance_to(text,
+                       is_unsigned ? td_format_uint64(text->at, (uint64_t)value) : td_format_int64(text->at, value));
+    ((td_string *)r->to.data)[i] = td_text_finish(text);
+    return TD_OK;
+}
+
+static td_status retype_tile(const retyping *r, td_tile tile, td_text_builder *text) {
+    if (td_dtype_in(r->to.dtype, TD_FLOATS)) return round_to_floats(r, tile);
+    for (size_t i = tile.first; i < tile.end; i++) {
+        if (td_is_gap(r->gaps, i)) continue;
+        if (r->to.dtype == TD_STRING)
+            TD_TRY(integer_to_digits(r, i, text));
+        else if (td_dtype_in(r->from->dtype, TD_FLOATS))
+            TD_TRY(float_to_integer(r, i));
+        else
+            TD_TRY(integer_to_integer(r, i));
+    }
+    return TD_OK;
+}
+
+td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
+    retyping r = {tensor, *tensor, place, gaps};
+    r.to.dtype = gaps->input->type.dtype;
+    TD_TRY(td_tensor_alloc(&r.to, gaps->arena, gaps->err));
+    td_text_builder text = td_text_builder_make(gaps->arena, gaps->err);
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        TD_TRY(retype_tile(&r, tile, &text));
+    }
+    *tensor = r.to;
+    return TD_OK;
+}

@@ -1,0 +1,55 @@
+#include "core/rows/whole.h"
+
+#include "core/rows/retype.h"
+#include "core/tensor/move.h"
+
+/* MLServer gives each column of a table as [N,1]. */
+static bool is_standing_vector(const td_declaration *input, const td_tensor *tensor) {
+    const td_tensor *type = &input->type;
+    return type->rank == 1 && !type->ragged && tensor->rank == 2 && !tensor->ragged && tensor->shape[1] == 1;
+}
+
+static bool elements_are_rows(const td_declaration *input, const td_tensor *tensor) {
+    if (tensor->rank == 0) return true;
+    bool is_parameter = input->fallback.given && !input->fallback.is_row;
+    bool is_vector = tensor->rank == 1 && !tensor->ragged && !input->type.ragged;
+    return is_vector && td_declares_rows(input) && !is_parameter;
+}
+
+static td_status read_bare(td_value *value, td_gaps *gaps) {
+    const td_literal *literal = td_literal_of(value);
+    td_place data = td_place_key(&value->place, "data");
+    value->bare = NULL;
+    value->tensor.dtype = gaps->input->type.dtype;
+    gaps->null_is_nan = literal->is_data && td_dtype_in(value->tensor.dtype, TD_FLOATS);
+    TD_TRY(td_tensor_alloc(&value->tensor, gaps->arena, gaps->err));
+    return td_literal_read_by_rule(literal, literal->is_data ? &data : &value->place, &gaps->rule, value->tensor.data,
+                                   gaps->arena, gaps->err);
+}
+
+static td_status copy_data(td_tensor *tensor, td_arena *arena, td_error *err) {
+    const void *borrowed = tensor->data;
+    TD_TRY(td_tensor_alloc(tensor, arena, err));
+    return td_move_bytes(tensor->data, borrowed, td_tensor_bytes(tensor), arena, err);
+}
+
+td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *defaults_used, td_arena *arena,
+                        td_error *err) {
+    td_tensor *tensor = &value->tensor;
+    if (value->is_column) return td_declaration_apply(input, value, arena, err);
+    if (is_standing_vector(input, tensor)) tensor->rank = 1;
+
+    const void *given = tensor->data;
+    td_gaps gaps = td_gaps_start(input, elements_are_rows(input, tensor), td_tensor_count(tensor), arena, err);
+    if (value->bare)
+        TD_TRY(read_bare(value, &gaps));
+    else if (tensor->dtype != input->type.dtype && td_can_retype(tensor->dtype, input->type.dtype))
+        TD_TRY(td_retype(tensor, &value->place, &gaps));
+    TD_TRY(td_declaration_apply(input, value, arena, err));
+
+    TD_TRY(td_gaps_mark_listed(&gaps, tensor));
+    if (gaps.marks && tensor->data == given) TD_TRY(copy_data(tensor, arena, err));
+    TD_TRY(td_gaps_fill(&gaps, tensor, &value->place, "row"));
+    *defaults_used += gaps.defaults_used;
+    return TD_OK;
+}
