@@ -52,9 +52,9 @@ static td_status read_extra_fields(td_json *json, const td_place *place, td_stor
 }
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    enum { FORMAT, DESCRIPTION, INPUTS, CONSTANTS, STEPS, OUTPUTS, EXTRA_FIELDS, ROW_WISE, EXAMPLE };
-    static const char *const keys[] = {"format",  "description",  "inputs",   "constants", "steps",
-                                       "outputs", "extra_fields", "row_wise", "example",   NULL};
+    enum { FORMAT, DESCRIPTION, INPUTS, CONSTANTS, STEPS, OUTPUTS, EXTRA_FIELDS, ROW_WISE, METADATA, CHECKS, EXAMPLE };
+    static const char *const keys[] = {"format",       "description", "inputs",   "constants", "steps",   "outputs",
+                                       "extra_fields", "row_wise",    "metadata", "checks",    "example", NULL};
     static const td_place constants_place = {.key = {"constants", 9}};
     loader *l = context;
     int key;
@@ -68,6 +68,10 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     case OUTPUTS: return td_json_read_outputs(json, &l->source);
     case ROW_WISE: return td_json_bool(json, place, &l->stored->row_wise);
     case EXTRA_FIELDS: return read_extra_fields(json, place, l->stored);
+    case METADATA: return td_json_skip(json, &l->stored->metadata);
+    case CHECKS:
+        if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "an array");
+        return td_json_skip(json, &l->stored->checks);
     default:
         if (td_json_peek(json) != '{') return td_json_fail_type(json, place, "a request's body");
         return td_json_skip(json, &l->stored->example);
@@ -101,6 +105,8 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
         td_paths_build(&stored->paths, stored->inputs, stored->input_count, stored->ignores_extra_fields, arena, err));
     TD_NEW(atomic_uint_least64_t, misses, l->source.step_count, arena, err);
     stored->misses = misses;
+    TD_NEW(atomic_uint_least64_t, defaults_used, stored->input_count, arena, err);
+    stored->defaults_used = defaults_used;
     return td_pipeline_compile(&stored->pipeline, &l->source, arena, err);
 }
 

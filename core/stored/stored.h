@@ -9,8 +9,9 @@ enum { TD_PIPELINE_FORMAT = 1, TD_LONGEST_PIPELINE_NAME = 128 };
 
 typedef struct {
     const char *name;
-    td_string description, example;
-    char version[17]; /* a digest of `files` */
+    td_string description;
+    td_string example, metadata, checks; /* as JSON; NULL bytes if the file has none */
+    char version[17];                    /* a digest of `files` */
     bool ignores_extra_fields;
     bool row_wise; /* each input and output has a row for each record, which depends on that record alone */
     const td_declaration *inputs;
@@ -18,8 +19,9 @@ typedef struct {
     td_index input_names;
     td_paths paths;
     td_pipeline pipeline;
-    td_folder files;               /* its own file and then its constants', from which it can be loaded again */
-    atomic_uint_least64_t *misses; /* for each step, keys that were not in its vocabulary */
+    td_folder files;                      /* its own file and then its constants', from which it can be loaded again */
+    atomic_uint_least64_t *misses;        /* for each step, keys that were not in its vocabulary */
+    atomic_uint_least64_t *defaults_used; /* for each input */
 } td_stored;
 
 /* Loads the pipeline NAME from NAME.json in the folder. All that it needs is then in the arena. */
