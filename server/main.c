@@ -3,6 +3,7 @@
 #include "core/kernels/kernels.h"
 #include "server/cli/commands.h"
 #include "server/cli/health.h"
+#include "server/cli/run.h"
 #include "server/cli/serve.h"
 #include "server/runtime/descriptors.h"
 #include "server/runtime/log.h"

@@ -4,7 +4,5 @@
 #include "api/service.h"
 #include "config/config.h"
 
-/* Answers the body in a file, as the server would, on standard output. */
-td_status td_command_run(const td_config *config, td_service *service, td_error *err);
 /* Loads a pipeline folder, and lists what is in it. */
 td_status td_command_check(const td_config *config, td_service *service, td_error *err);

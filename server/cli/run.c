@@ -1,0 +1,77 @@
+#include "server/cli/run.h"
+
+#include "api/handlers/models.h"
+#include "api/http/problem.h"
+#include "core/io/file.h"
+#include "core/io/magic.h"
+#include "core/job/execute.h"
+#include "core/job/json_body.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* With no headers to go by, a body's first bytes give its format, and the result has the same. */
+static td_status run_body(td_job *job, td_string body, td_output *out) {
+    td_body_reader *read = td_read_json_body;
+    td_result_writer *write = td_write_json_result;
+    if (td_is_npy(body)) {
+        read = td_read_npy_body;
+        write = td_write_npy_result;
+    } else if (td_looks_like_safetensors(body)) {
+        read = td_read_safetensors_body;
+        write = td_write_safetensors_result;
+    }
+    td_result result;
+    TD_TRY(read(job, body));
+    TD_TRY(td_job_execute(job, &result));
+    TD_TRY(write(out, &result, TD_LAYOUT_NESTED));
+    return td_output_finish(out);
+}
+
+static td_status answer(const td_pipeline_set *set, const char *pipeline, td_string body, td_output *out) {
+    const td_stored *stored = NULL;
+    if (pipeline) TD_TRY(td_require_pipeline(set, td_str(pipeline), &stored, out->err));
+    td_job job = td_job_start(stored, out->arena, out->err);
+    td_status status = run_body(&job, body, out);
+    return td_job_explain(&job, status);
+}
+
+static void print_result(const td_output *out) {
+    const td_string *parts = (const td_string *)out->parts.bytes;
+    for (size_t i = 0; i < out->parts.size / sizeof *parts; i++) (void)fwrite(parts[i].bytes, 1, parts[i].size, stdout);
+}
+
+/* A refusal is the reply, so it goes to standard output, in the server's form. */
+static void print_refusal(const td_error *err) {
+    char *text = td_problem_text(err);
+    if (text) (void)fputs(text, stdout);
+    free(text);
+}
+
+static td_status run(const td_config *config, const td_service *service, td_pipeline_set *set, td_arena *arena,
+                     td_error *err) {
+    if (config->pipeline && config->pipelines)
+        TD_TRY(td_pipeline_set_load(set, config->pipelines, service->memory.names, err));
+    td_string body;
+    TD_TRY(td_file_read(config->operand, &body, arena, err));
+    TD_TRY(td_service_check_body(service, body.size, err));
+
+    td_output out = {.arena = arena, .err = err};
+    td_status status = answer(set, config->pipeline, body, &out);
+    if (status == TD_OK)
+        print_result(&out);
+    else
+        print_refusal(err);
+    if (fflush(stdout) || ferror(stdout)) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot write the reply");
+    if (status == TD_OK) return TD_OK;
+    return td_fail(err, status, NULL, "the request failed with status %u", td_problems[status].status);
+}
+
+td_status td_command_run(const td_config *config, td_service *service, td_error *err) {
+    td_pipeline_set set = {0};
+    td_arena arena = td_arena_make(&service->memory, service->limits.request_memory);
+    td_status status = run(config, service, &set, &arena, err);
+    td_arena_release(&arena);
+    td_pipeline_set_release(&set);
+    return status;
+}
