@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/metrics/metrics.h"
-#include "core/stored/set.h"
+#include "core/load/set.h"
 
 #include <pthread.h>
 

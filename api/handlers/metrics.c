@@ -19,8 +19,9 @@ enum {
 typedef struct {
     td_service *service;
     td_catalog *catalog;
-    size_t memory_in_use;       /* before this reply took any */
-    size_t section, item, part; /* the next entry: an item is a series or a pipeline, and a part a status or a step */
+    size_t memory_in_use; /* before this reply took any */
+    /* The next entry: an item is a series or a pipeline, and a part a status, a step or an input. */
+    size_t section, item, part;
     size_t size;
     char text[PIECE];
 } scrape;
@@ -163,6 +164,23 @@ static bool write_misses(scrape *s, const char *name) {
     return step + 1 < count;
 }
 
+/* A name too long for a line is cut, and kept apart from others by the input's position. */
+static td_phrase input_label(td_string name, size_t position) {
+    enum { LONGEST = 100 };
+    if (name.size <= LONGEST) return td_phrase_of("%s", name.bytes);
+    return td_phrase_of("%.*s...%zu", LONGEST, name.bytes, position);
+}
+
+static bool write_defaults(scrape *s, const char *name) {
+    const td_stored *stored = &s->catalog->set.items[s->item];
+    if (s->part >= stored->input_count) return false;
+    const td_declaration *input = &stored->inputs[s->part];
+    if (input->fallback.given || input->item_fallback.given)
+        line(s, "tensord_%s{pipeline=\"%s\",input=\"%s\"} %" PRIu64, name, stored->name,
+             input_label(input->name, s->part).text, (uint64_t)stored->defaults_used[s->part]);
+    return s->part + 1 < stored->input_count;
+}
+
 /* The families that grow with the pipelines. */
 static const struct section {
     const char *name, *type, *help;
@@ -176,6 +194,8 @@ static const struct section {
     {"reply_bytes_total", "counter", "Bytes of reply bodies.", write_sent},
     {"pipeline_info", "gauge", "The version of each stored pipeline.", write_version, true},
     {"out_of_vocabulary_total", "counter", "Keys that a stored step did not find, since it was loaded.", write_misses,
+     true},
+    {"defaults_total", "counter", "Missing values that took an input's default, since it was loaded.", write_defaults,
      true},
 };
 

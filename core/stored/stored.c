@@ -147,5 +147,6 @@ td_status td_stored_load(td_stored *stored, const td_folder *folder, const char 
     stored->files.files = (const td_named_file *)l.files.bytes;
     stored->files.file_count = l.files.size / sizeof(td_named_file);
     set_version(stored);
-    return compile(&l, arena, err);
+    TD_TRY(compile(&l, arena, err));
+    return td_warnings_find(&stored->warnings, &stored->pipeline, &l.source, stored->inputs, arena, err);
 }

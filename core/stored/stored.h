@@ -4,6 +4,7 @@
 #include "core/pipeline/pipeline.h"
 #include "core/stored/folder.h"
 #include "core/stored/paths.h"
+#include "core/stored/warnings.h"
 
 enum { TD_PIPELINE_FORMAT = 1, TD_LONGEST_PIPELINE_NAME = 128 };
 
@@ -19,11 +20,13 @@ typedef struct {
     td_index input_names;
     td_paths paths;
     td_pipeline pipeline;
+    td_warnings warnings;
     td_folder files;                      /* its own file and then its constants', from which it can be loaded again */
     atomic_uint_least64_t *misses;        /* for each step, keys that were not in its vocabulary */
     atomic_uint_least64_t *defaults_used; /* for each input */
 } td_stored;
 
-/* Loads the pipeline NAME from NAME.json in the folder. All that it needs is then in the arena. */
+/* Loads the pipeline NAME from NAME.json in the folder. All that it needs is then in the arena.
+ * Its checks are not run: see td_load_pipeline. */
 td_status td_stored_load(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                          td_error *err);

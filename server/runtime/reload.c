@@ -2,12 +2,24 @@
 
 #include "server/runtime/log.h"
 
+static td_status load_pipelines(td_service *service, const char *folder, td_error *err) {
+    TD_TRY(td_service_load_pipelines(service, folder, err));
+    td_catalog *catalog = td_service_hold_catalog(service);
+    for (size_t i = 0; i < catalog->set.count; i++) {
+        const td_stored *stored = &catalog->set.items[i];
+        for (size_t j = 0; j < stored->warnings.count; j++)
+            td_log("warning", "pipeline %s: %s", stored->name, stored->warnings.items[j]);
+    }
+    td_catalog_release(catalog);
+    return TD_OK;
+}
+
 td_status td_load_files(const td_config *config, td_service *service, td_error *err) {
     /* Each is tried: a broken pipeline must not keep a revoked token alive, nor a broken token file an old pipeline. */
     td_error token_error;
     bool tokens_failed =
         config->auth_token_file && td_tokens_load(&service->tokens, config->auth_token_file, &token_error) != TD_OK;
-    td_status status = config->pipelines ? td_service_load_pipelines(service, config->pipelines, err) : TD_OK;
+    td_status status = config->pipelines ? load_pipelines(service, config->pipelines, err) : TD_OK;
     if (!tokens_failed) return status;
     if (status != TD_OK) return td_error_prefix(err, "%s; ", token_error.message);
     *err = token_error;

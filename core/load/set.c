@@ -1,6 +1,7 @@
-#include "core/stored/set.h"
+#include "core/load/set.h"
 
 #include "core/io/file.h"
+#include "core/load/load.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -35,7 +36,7 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     for (size_t i = 0; i < set->count; i++) {
         const char *file_name = files[i]->d_name;
         if (check_name(file_name, err) != TD_OK ||
-            td_stored_load(&items[i], &source, file_name, &set->arena, err) != TD_OK)
+            td_load_pipeline(&items[i], &source, file_name, &set->arena, err) != TD_OK)
             return td_error_prefix(err, "%s/%s: ", folder, td_excerpt(td_str(file_name)).text);
         names[i] = td_str(items[i].name);
     }

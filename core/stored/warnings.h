@@ -1,0 +1,15 @@
+/* Finds what loads in a pipeline, but is probably not what its author meant. */
+#pragma once
+
+#include "core/pipeline/pipeline.h"
+#include "core/stored/declaration.h"
+
+/* Each is one line, with the cause and what mends it. */
+typedef struct {
+    const char *const *items;
+    size_t count;
+} td_warnings;
+
+/* `pipeline` was compiled from `source`, whose variables are the `inputs`. */
+td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, const td_pipeline_source *source,
+                           const td_declaration *inputs, td_arena *arena, td_error *err);
