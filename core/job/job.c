@@ -82,17 +82,27 @@ td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
     return TD_OK;
 }
 
+/* Text of several lines or cells, that does not start as JSON, a comment or markup does. */
+static bool looks_like_csv(td_string text) {
+    enum { START = 16 }; /* JSON inside a string, or after a word, shows a brace this early */
+    text = td_trim(td_skip_byte_order_mark(text));
+    if (!text.size || memchr(text.bytes, '\0', text.size) || strchr("{['/#<", *text.bytes)) return false;
+    if (memchr(text.bytes, '{', text.size < START ? text.size : START)) return false;
+    for (const char *separator = "\n\r,;\t"; *separator; separator++)
+        if (memchr(text.bytes, *separator, text.size)) return true;
+    return false;
+}
+
 /* Adds to a syntax error what the text looks like, if that is another form of records. */
 static void suggest_rows_format(td_string text, td_error *err) {
     enum { LOOKED_AT = 64 << 10 };
     if (err->advice || td_foreign_format(text) || td_wide_encoding(text)) return;
     if (text.size > LOOKED_AT) text.size = LOOKED_AT;
     td_json json = td_json_open(text, NULL, &(td_error){0});
-    char first = td_json_peek(&json);
-    if (first == '{' && td_json_skip(&json, NULL) == TD_OK && td_json_peek(&json) == '{') {
+    if (td_json_peek(&json) == '{' && td_json_skip(&json, NULL) == TD_OK && td_json_peek(&json) == '{') {
         td_error_append(err, "; this looks like JSON Lines");
         td_error_advise(err, TD_DECLARE_JSON_LINES);
-    } else if (first && !strchr("{['/#", first) && !memchr(text.bytes, '{', text.size < 16 ? text.size : 16)) {
+    } else if (looks_like_csv(text)) {
         td_error_append(err, "; this looks like CSV");
         td_error_advise(err, TD_DECLARE_CSV);
     }

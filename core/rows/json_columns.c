@@ -2,6 +2,7 @@
 
 #include "core/io/flat.h"
 #include "core/rows/json_cell.h"
+#include "core/rows/json_record.h"
 
 static td_status visit_row(td_json *json, const td_place *place, void *column) {
     return td_read_json_row(column, json, place);
@@ -56,12 +57,23 @@ td_status td_read_json_input(td_json *json, const td_place *place, void *context
     return td_json_read_value_with_gaps(json, place, value);
 }
 
-/* Whether the list at the cursor starts with an object that is no tensor. */
-static bool starts_with_record(td_json json) {
-    json.at++;
-    json.err = &(td_error){0};
+/* For a list under "inputs" that was refused. A tensor has "data", which may be the name of a field too. */
+static td_status check_not_records(td_json list, const td_stored *stored) {
+    bool holds_fields;
+    TD_TRY(td_holds_fields(list, stored, &holds_fields));
+    if (!holds_fields) return TD_OK;
+    list.at++;
     td_string data;
-    return td_json_peek(&json) == '{' && td_json_look_ahead(json, "data", &data) == TD_OK && !data.bytes;
+    TD_TRY(td_json_look_ahead(list, "data", &data));
+    return data.bytes ? TD_OK : fail_records(list.err, "holds records");
+}
+
+td_status td_check_inputs_level(td_json inputs, const td_stored *stored) {
+    td_string holder;
+    TD_TRY(td_find_fields_below(inputs, stored, &holder));
+    if (!holder.bytes || td_index_find(&stored->input_names, holder) >= 0) return TD_OK;
+    td_phrase found = td_phrase_of("has no input, but %s inside it holds records or columns", td_quote(holder).text);
+    return fail_records(inputs.err, found.text);
 }
 
 /* Whether the list at the cursor has only flat lists of numbers, or only of strings: they could be rows or columns. */
@@ -84,6 +96,6 @@ td_status td_read_json_inputs(td_inputs *inputs, td_json *json) {
     td_json start = *json;
     if (stored && stored->row_wise && stored->input_count > 1) TD_TRY(check_not_rows(start));
     td_status status = td_json_array(json, &td_place_inputs, td_read_json_input, inputs);
-    if (stored && td_is_refusal(status) && starts_with_record(start)) return fail_records(json->err, "holds records");
+    if (stored && td_is_refusal(status)) TD_TRY(check_not_records(start, stored));
     return status;
 }

@@ -6,29 +6,14 @@
 
 const td_place td_place_bare_records = {.key = {"records", 7}, .implied = true};
 
-typedef struct {
-    const td_path_node *root;
-    td_string inner; /* a field of the record that has an input's field inside it */
-} level_search;
-
-static td_status visit_inner(td_json *json, const td_place *place, void *context) {
-    level_search *search = context;
-    if (td_path_find(search->root, place->key)) search->inner = place->parent->key;
-    return td_json_skip(json, NULL);
-}
-
-static td_status visit_outer(td_json *json, const td_place *place, void *context) {
-    return td_json_peek(json) == '{' ? td_json_object(json, place, visit_inner, context) : td_json_skip(json, NULL);
-}
-
 /* `first` is at the first record, if there is one. */
-static td_status finish_and_require_input(td_records *records, td_json first) {
-    if (td_records_require_input(records, "") == TD_OK) return td_records_finish(records);
-    level_search search = {records->stored->paths.root};
-    TD_TRY(td_json_object(&first, NULL, visit_outer, &search));
-    if (!search.inner.bytes) return td_records_require_input(records, "");
-    td_phrase cause = td_phrase_of("; they are one level down, in %s: send that object, or declare \"from\"",
-                                   td_quote(search.inner).text);
+static td_status require_input(const td_records *records, td_json first) {
+    if (td_records_require_input(records, "") == TD_OK) return TD_OK;
+    td_string holder;
+    TD_TRY(td_find_fields_below(first, records->stored, &holder));
+    if (!holder.bytes) return td_records_require_input(records, "");
+    td_phrase cause =
+        td_phrase_of("; they are one level down, in %s: send that object, or declare \"from\"", td_quote(holder).text);
     return td_records_require_input(records, cause.text);
 }
 
@@ -49,38 +34,55 @@ td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *
     td_json first = *json;
     TD_TRY(td_json_array(json, list, visit_record, &records));
     first.at++;
-    return list == &td_place_records ? td_records_finish(&records) : finish_and_require_input(&records, first);
+    if (list != &td_place_records) TD_TRY(require_input(&records, first));
+    return td_records_finish(&records);
 }
 
-/* A table's columns, with no "inputs" round them, look like one event whose fields are lists or objects. */
-static td_status advise_on_event(td_status status, td_error *err) {
-    bool may_be_column = status == TD_ERR_SHAPE || (status == TD_ERR_ARG && strstr(err->message, " is an object, "));
-    if (!may_be_column) return status;
-    return td_error_append(err, "; this body is read as one record: send several as [{...},{...}], or columns as "
-                                "{\"inputs\":{\"NAME\":[...]}}");
+static td_status visit_opener(td_json *json, const td_place *place, void *context) {
+    char *shared = context, opener = td_json_peek(json);
+    *shared = (char)(place->index == 0 || opener == *shared ? opener : '\0');
+    return td_json_skip(json, NULL);
+}
+
+/* A table's columns, with no "inputs" round them, look like one event whose fields are all lists, or all objects. */
+static td_status advise_on_event(td_status status, td_json event) {
+    bool is_misshapen =
+        status == TD_ERR_SHAPE || (status == TD_ERR_ARG && strstr(event.err->message, " is an object, "));
+    if (!is_misshapen) return status;
+    char opener = '\0';
+    TD_TRY(td_json_object(&event, NULL, visit_opener, &opener));
+    if (opener != '[' && opener != '{') return status;
+    return td_error_append(event.err, "; this body is read as one record: send several as [{...},{...}], or columns as "
+                                      "{\"inputs\":{\"NAME\":[...]}}");
 }
 
 td_status td_read_event(td_inputs *inputs, td_json *json) {
     static const td_place event = {.parent = &td_place_bare_records, .implied = true};
     td_records records;
     TD_TRY(td_records_start(&records, inputs, &td_place_bare_records));
-    TD_TRY(advise_on_event(td_read_json_record(&records, json, &event), json->err));
+    td_json start = *json;
+    TD_TRY(advise_on_event(td_read_json_record(&records, json, &event), start));
     TD_TRY(td_records_end_record(&records));
+    TD_TRY(require_input(&records, start));
     return td_records_finish(&records);
 }
 
-static size_t line_of(const td_json *json, const char *at) {
+static size_t line_of(const td_json *json) {
     size_t line = 1;
-    for (const char *from = json->begin; (from = memchr(from, '\n', (size_t)(at - from))); from++) line++;
+    for (const char *from = json->begin; (from = memchr(from, '\n', (size_t)(json->at - from))); from++) line++;
     return line;
 }
 
-/* A reader stops at the first thing that it cannot use, whose real cause may be a slip in the record's syntax. */
-static td_status fail_line(td_json record, td_status status) {
+/* Adds the line of the record at fault to a refusal. The cursor is at the first record. */
+static td_status fail_line(const td_records *records, td_json json, td_status status) {
     if (!td_is_refusal(status) || status == TD_ERR_MALFORMED) return status;
-    size_t line = line_of(&record, record.at);
-    TD_TRY(td_json_skip(&record, NULL));
-    return td_error_prefix(record.err, "line %zu: ", line);
+    int64_t at_fault = records->stuck ? records->stuck->rows : records->count;
+    for (int64_t i = 0; i < at_fault; i++) TD_TRY(td_json_skip(&json, NULL));
+    td_json_peek(&json);
+    size_t line = line_of(&json);
+    /* A reader stops at the first thing that it cannot use, whose real cause may be a slip in the record's syntax. */
+    TD_TRY(td_json_skip(&json, NULL));
+    return td_error_prefix(json.err, "line %zu: ", line);
 }
 
 td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
@@ -88,12 +90,14 @@ td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
     TD_TRY(td_records_start(&records, inputs, &td_place_records));
     td_json first = *json;
     for (td_json_peek(json); json->at < json->end; td_json_peek(json)) {
-        td_json start = *json;
+        const char *start = json->at;
         td_status status = visit_record(json, &(td_place){&td_place_records, .index = records.count}, &records);
-        if (status != TD_OK) return fail_line(start, status);
-        TD_TRY(td_work_progress(&json->arena->work, (uint64_t)(json->at - start.at), json->err));
+        if (status != TD_OK) return fail_line(&records, first, status);
+        TD_TRY(td_work_progress(&json->arena->work, (uint64_t)(json->at - start), json->err));
     }
-    return finish_and_require_input(&records, first);
+    TD_TRY(require_input(&records, first));
+    td_status status = td_records_finish(&records);
+    return records.stuck ? fail_line(&records, first, status) : status;
 }
 
 static const td_place frame_place = {.key = {"dataframe_split", 15}};

@@ -163,9 +163,10 @@ static td_status read_list(td_records *records, const td_path_node *list, td_jso
 
 static td_status read_below(td_records *records, const td_path_node *node, td_json *json, const td_place *place) {
     char first = td_json_peek(json);
-    if (first == '{' && node->member_count) return read_object(records, node, json, place);
-    if (first == '[' && (node->items || node->has_positions)) return read_list(records, node, json, place);
-    if (first != 'n' && first != 'N') return td_json_fail_type(json, place, node->items ? "a list" : "an object");
+    if (first == '{' && !node->items) return read_object(records, node, json, place);
+    if (first == '[' && !node->has_names) return read_list(records, node, json, place);
+    bool is_list_due = first != '[' && (node->items || !node->has_names);
+    if (first != 'n' && first != 'N') return td_json_fail_type(json, place, is_list_due ? "a list" : "an object");
     TD_TRY(td_json_skip(json, NULL)); /* null, or pandas' NaN */
     return node->within_items ? TD_OK : td_records_miss(records, node);
 }
@@ -173,4 +174,47 @@ static td_status read_below(td_records *records, const td_path_node *node, td_js
 td_status td_read_json_record(td_records *records, td_json *json, const td_place *place) {
     if (td_json_peek(json) != '{') return td_json_fail_type(json, place, "an object");
     return read_object(records, records->stored->paths.root, json, place);
+}
+
+typedef struct {
+    const td_stored *stored;
+    td_string found;
+} field_search;
+
+/* Gives the key that `visit` finds among an object's members. The job's error stays, unless a limit is reached. */
+static td_status search_object(td_json json, td_json_visit *visit, const td_stored *stored, td_string *found) {
+    td_error *err = json.err, own = {0};
+    json.err = &own;
+    field_search search = {stored};
+    td_status status = td_json_peek(&json) == '{' ? td_json_object(&json, NULL, visit, &search) : TD_OK;
+    *found = search.found;
+    if (status == TD_OK || td_is_refusal(status)) return TD_OK;
+    *err = own;
+    return status;
+}
+
+static td_status visit_field(td_json *json, const td_place *place, void *context) {
+    field_search *search = context;
+    if (td_path_find(search->stored->paths.root, place->key)) search->found = place->key;
+    return td_json_skip(json, NULL);
+}
+
+td_status td_holds_fields(td_json json, const td_stored *stored, bool *holds) {
+    if (td_json_peek(&json) == '[') json.at++;
+    td_string field;
+    TD_TRY(search_object(json, visit_field, stored, &field));
+    *holds = field.bytes;
+    return TD_OK;
+}
+
+static td_status visit_holder(td_json *json, const td_place *place, void *context) {
+    field_search *search = context;
+    bool holds = false;
+    if (!search->found.bytes) TD_TRY(td_holds_fields(*json, search->stored, &holds));
+    if (holds) search->found = place->key;
+    return td_json_skip(json, NULL);
+}
+
+td_status td_find_fields_below(td_json json, const td_stored *stored, td_string *holder) {
+    return search_object(json, visit_holder, stored, holder);
 }

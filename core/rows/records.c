@@ -46,13 +46,19 @@ static td_place record_place(const td_records *records, int64_t record) {
     return (td_place){.parent = records->list, .index = record};
 }
 
-td_status td_records_catch_up(td_records *records, td_column *column) {
+static td_status fill_absent(td_records *records, td_column *column) {
     td_place lacking = record_place(records, column->rows);
     place_chain chain;
     const td_place *field = place_of(&column->input->path, &lacking, chain);
     if (column->input->fallback.is_row) return td_column_add_gaps(column, records->count - column->rows, field);
     return td_fail(records->err, TD_ERR_ARG, field, "%s has no field %s, and the pipeline gives it no default",
                    td_place_text(&lacking).text, field_name(&column->input->path).text);
+}
+
+td_status td_records_catch_up(td_records *records, td_column *column) {
+    td_status status = fill_absent(records, column);
+    if (status != TD_OK) records->stuck = column;
+    return status;
 }
 
 td_status td_records_miss(td_records *records, const td_path_node *node) {

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t scope;       /* numbers the record, or the item of a list, in which a field may come once */
     uint64_t last_scope;
     td_buffer missing_nodes; /* of the current record: see td_records_miss */
+    const td_column *stuck;  /* one that could not catch up; its rows count to the record at fault */
     td_arena *arena;
     td_error *err;
 } td_records;

@@ -119,15 +119,21 @@ static td_status set_members(builder *b, td_path_node *node, const td_buffer *al
     return td_index_build_names(&node->member_names, names, node->member_count, &repeated, b->arena, b->err);
 }
 
-/* An item that is read both by "*" and by its position has fields that one of the two readings does not know. */
-static bool reads_items_both_ways(const builder *b, td_path_node *node) {
+/* As a JSON Pointer writes one: with no leading zero. */
+static bool is_position(td_string key) {
+    return td_parse_digits(key, &(uint64_t){0}) && (key.size == 1 || *key.bytes != '0');
+}
+
+/* Sets has_positions and has_names, and says whether there is a "*" too. */
+static bool classify_keys_below(const builder *b, td_path_node *node) {
     bool has_star = false;
     for (size_t i = node->reader_count; i < node->input_count; i++) {
         td_string key = path_of(b, node, i)->keys[node->depth];
         has_star |= is_star(key);
-        node->has_positions |= td_parse_digits(key, &(uint64_t){0});
+        node->has_positions |= is_position(key);
+        node->has_names |= !is_star(key) && !is_position(key);
     }
-    return has_star && node->has_positions;
+    return has_star;
 }
 
 /* The node has its inputs, its depth and what it inherits. */
@@ -136,7 +142,9 @@ static td_status build_below(builder *b, td_path_node *node) {
     while (node->reader_count < node->input_count && path_of(b, node, node->reader_count)->depth == node->depth)
         node->reader_count++;
     if (node->depth > 1 && !node->within_items) TD_TRY(add_dotted_name(b, node));
-    bool lenient = reads_items_both_ways(b, node) || node->ignores_extra_fields;
+    bool has_star = classify_keys_below(b, node);
+    /* An item that is read both by "*" and by its position has fields that one of the two readings does not know. */
+    bool lenient = (has_star && node->has_positions) || node->ignores_extra_fields;
 
     td_buffer members = {0};
     for (size_t first = node->reader_count, end; first < node->input_count; first = end) {

@@ -31,6 +31,7 @@ struct td_path_node {
     size_t member_count;
     td_index member_names;
     bool has_positions;        /* a member's name is a number, so the value may be a list */
+    bool has_names;            /* one is not, so it must be an object */
     const td_path_node *items; /* the "*" below it, or NULL */
     bool ignores_extra_fields;
 };

@@ -150,6 +150,17 @@ static const struct CMUnitTest cases[] = {
     REQUEST("records", "/v1/pipelines/din",
             "{\"records\":[{\"history\":\"3 17\",\"candidates\":[5,21]},{\"candidates\":[]}],"
             "\"inputs\":{\"tags\":[\"music|x\",null]}}"),
+    REQUEST("a list of records", "/v1/pipelines/profile",
+            "[{\"age\":\"25.5\",\"genres\":[\"a\\n\",7]},{\"age\":null,\"genres\":NaN},{\"age\":1,\"genres\":[]},{}]"),
+    REQUEST("one event", "/v1/pipelines/profile", "{\"genres\":[\"a\",\"b\"],\"age\":25}"),
+    REQUEST("JSON Lines", "/v1/pipelines/profile", "{\"age\":1}\n\n{\"genres\":[\"a\"],\"age\":2}\r\n{\"age\":3}",
+            TYPE("application/x-ndjson")),
+    REQUEST("a split frame", "/v1/pipelines/profile",
+            "{\"dataframe_split\":{\"data\":[[1,[\"a\"]],[null,null]],\"index\":[0,1],"
+            "\"columns\":[\"age\",\"genres\"]}}"),
+    REQUEST("tensors of other dtypes", "/v1/pipelines/profile",
+            "{\"inputs\":{\"age\":{\"dtype\":\"int8\",\"data\":[[1],[null]]},"
+            "\"genres\":{\"dtype\":\"int64\",\"data\":[[1,2],[3]]}}}"),
     REQUEST("the inference protocol", "/v2/models/LengthsPad/infer",
             "{\"parameters\":{\"target_length\":\"2\",\"binary_data_output\":true},\"outputs\":[{\"name\":\"output\"}],"
             "\"inputs\":[{\"name\":\"x\",\"datatype\":\"BYTES\",\"shape\":[1],\"data\":[\"a\"]},"

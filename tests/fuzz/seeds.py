@@ -90,7 +90,24 @@ def pipeline(file, request):
     return json.dumps(file).encode() + b"\0/v1/pipelines/p\n" + json.dumps(request).encode()
 
 
+def record_seeds():
+    events = [{"id": 1, "at": [0.5, 2]}, {"at": None}, None]
+    records = [
+        {"user": {"age": 25.5, "home": {"city": "é"}}, "events": events, "any": [[1, None]], "flag": "true"},
+        {"user": {"age": "?", "home": None}, "events": [], "any": []},
+        {"user.age": -999, "events": None, "flag": float("nan")},
+    ]
+    split = {"data": [[1, events], [None, []]], "columns": ["user.age", "events"], "index": [0, 1]}
+    columns = {"age": [1, None], "ids": [[1, None], None], "flag": {"dtype": "int8", "data": [1, 0]}}
+    bodies = [records, records[0], {"dataframe_split": split}, {"inputs": columns}]
+    bodies += [{key: records} for key in ("records", "instances", "dataframe_records")]
+    for text in [*map(json.dumps, bodies), "\n".join(map(json.dumps, records))]:
+        for name in "strict", "lax":
+            yield "records", f"/v1/pipelines/{name}\n{text}".encode()
+
+
 def seeds():
+    yield from record_seeds()
     for op, text in EXAMPLES:
         yield from operator_seeds(op, text)
     for path in (ROOT / "config/pipelines").glob("*.json"):

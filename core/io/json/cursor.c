@@ -52,7 +52,8 @@ static td_status skip_value(td_json *json, int depth) {
     char open = td_json_peek(json);
     td_json_token token;
     if (open != '[' && open != '{') return td_json_scalar(json, &token);
-    if (depth == DEEPEST) return td_json_fail(json, "less nesting, as a tensor's rank is at most 8");
+    if (depth == DEEPEST)
+        return td_json_fail(json, "less nesting, as JSON may have 64 levels and a tensor's rank is at most 8");
     for (bool first = true, more;; first = false) {
         const char *start = json->at;
         TD_TRY(td_json_advance(json, open == '[' ? ']' : '}', first, &more));

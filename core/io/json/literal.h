@@ -15,6 +15,7 @@ typedef struct {
     size_t count;
     const int64_t *offsets; /* if the lists on the second level differ in length */
     bool is_data;           /* it is the "data" of a tensor object */
+    bool has_no_floats;     /* that object's dtype is not a float, so its null cannot be a NaN */
 } td_literal;
 
 td_status td_literal_scan(td_json *json, const td_place *place, td_literal *literal);
