@@ -3,9 +3,10 @@
 #include "api/http/reply.h"
 #include "core/base/number.h"
 #include "core/io/magic.h"
+#include "core/job/csv_body.h"
 #include "core/job/json_body.h"
 
-enum { JSON, SAFETENSORS, NPY, MULTIPART, NDJSON, JSON_LINES, CODEC_COUNT };
+enum { JSON, SAFETENSORS, NPY, MULTIPART, NDJSON, JSON_LINES, CSV, TSV, CODEC_COUNT };
 
 static const td_codec codecs[CODEC_COUNT] = {
     [JSON] = {TD_JSON_TYPE, td_read_json_body, td_write_json_result},
@@ -14,6 +15,8 @@ static const td_codec codecs[CODEC_COUNT] = {
     [MULTIPART] = {"multipart/form-data"},
     [NDJSON] = {"application/x-ndjson", td_read_json_lines_body},
     [JSON_LINES] = {"application/jsonl", td_read_json_lines_body},
+    [CSV] = {"text/csv", td_read_csv_body},
+    [TSV] = {"text/tab-separated-values", td_read_tsv_body},
 };
 
 static const td_codec *codec_named(td_string header) {

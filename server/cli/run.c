@@ -4,15 +4,30 @@
 #include "api/http/problem.h"
 #include "core/io/file.h"
 #include "core/io/magic.h"
+#include "core/job/csv_body.h"
 #include "core/job/execute.h"
 #include "core/job/json_body.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* With no headers to go by, a body's first bytes give its format, and the result has the same. */
-static td_status run_body(td_job *job, td_string body, td_output *out) {
-    td_body_reader *read = td_read_json_body;
+static td_body_reader *text_reader_for(const char *path) {
+    static const struct {
+        const char *extension;
+        td_body_reader *read;
+    } formats[] = {{".csv", td_read_csv_body},
+                   {".tsv", td_read_tsv_body},
+                   {".jsonl", td_read_json_lines_body},
+                   {".ndjson", td_read_json_lines_body}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
+        if (td_equal_ignoring_case(td_str(extension), formats[i].extension)) return formats[i].read;
+    return td_read_json_body;
+}
+
+/* A binary body's first bytes give its format, and the result has the same. Text goes by the file's extension. */
+static td_status run_body(td_job *job, const char *path, td_string body, td_output *out) {
+    td_body_reader *read = text_reader_for(path);
     td_result_writer *write = td_write_json_result;
     if (td_is_npy(body)) {
         read = td_read_npy_body;
@@ -28,11 +43,11 @@ static td_status run_body(td_job *job, td_string body, td_output *out) {
     return td_output_finish(out);
 }
 
-static td_status answer(const td_pipeline_set *set, const char *pipeline, td_string body, td_output *out) {
+static td_status answer(const td_pipeline_set *set, const td_config *config, td_string body, td_output *out) {
     const td_stored *stored = NULL;
-    if (pipeline) TD_TRY(td_require_pipeline(set, td_str(pipeline), &stored, out->err));
+    if (config->pipeline) TD_TRY(td_require_pipeline(set, td_str(config->pipeline), &stored, out->err));
     td_job job = td_job_start(stored, out->arena, out->err);
-    td_status status = run_body(&job, body, out);
+    td_status status = run_body(&job, config->operand, body, out);
     return td_job_explain(&job, status);
 }
 
@@ -57,7 +72,7 @@ static td_status run(const td_config *config, const td_service *service, td_pipe
     TD_TRY(td_service_check_body(service, body.size, err));
 
     td_output out = {.arena = arena, .err = err};
-    td_status status = answer(set, config->pipeline, body, &out);
+    td_status status = answer(set, config, body, &out);
     if (status == TD_OK)
         print_result(&out);
     else

@@ -35,6 +35,19 @@ def part(name, content):
     return b'--b\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n' % (name.encode(), content)
 
 
+def csv_seeds():
+    tables = [
+        'f,d,i,b,s\n1.5,-2e3,7,true,"a ""b""\nc"\nNA,, ? ,0,é\n0.12345678,1.0,-9,False,text\n',
+        ',tags,pair,any\n0,"[""a"",null]","[1,2]",3\n1,[],,4\n',
+        'user,events\n"{""age"":3}","[{""id"":1}]"\n,\n',
+        "\ufeffsep=;\nTitle\n\n F ,user.age,other,\n1,2,3,\n",
+        "i\n1\n\n2",
+    ]
+    for table in tables:
+        for text in table, table.replace(",", ";").replace("\n", "\r\n"), table.replace(",", "\t"):
+            yield "csv", text.encode()
+
+
 def protocol_seeds(op, args, arrays):
     datatypes = {"b": "BOOL", "i": "INT64", "f": "FP64", "U": "BYTES"}
     for binary in False, True:
@@ -108,6 +121,7 @@ def record_seeds():
 
 def seeds():
     yield from record_seeds()
+    yield from csv_seeds()
     for op, text in EXAMPLES:
         yield from operator_seeds(op, text)
     for path in (ROOT / "config/pipelines").glob("*.json"):

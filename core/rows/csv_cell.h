@@ -1,0 +1,11 @@
+/* Gives one cell of CSV to the inputs that read its column, by the full rules. */
+#pragma once
+
+#include "core/rows/records.h"
+
+/* Whether a cell is the input's value as it stands, with its spaces and whatever it spells. */
+static inline bool td_takes_text(const td_declaration *input) {
+    return input->type.dtype == TD_STRING && !input->type.ragged && input->type.rank <= 1;
+}
+
+td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_string text, const td_place *place);

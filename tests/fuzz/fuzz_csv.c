@@ -1,0 +1,49 @@
+/* The input is a CSV body. It goes to a pipeline with each kind of column, as CSV or as TSV. */
+#include "tests/fuzz/harness.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define INPUTS_AND_OUTPUTS                                                                                             \
+    "\"format\":1,\"steps\":[],\"outputs\":[\"f\",\"d\",\"i\",\"b\",\"s\",\"tags\",\"pair\",\"age\",\"ids\",\"any\"]," \
+    "\"inputs\":{"                                                                                                     \
+    "\"f\":{\"dtype\":\"float32\",\"shape\":[-1],\"default\":1},"                                                      \
+    "\"d\":{\"dtype\":\"float64\",\"shape\":[-1],\"default\":1},"                                                      \
+    "\"i\":{\"dtype\":\"int16\",\"shape\":[-1],\"default\":1,\"missing\":[-9,\"?\"]},"                                 \
+    "\"b\":{\"dtype\":\"bool\",\"shape\":[-1],\"default\":true},"                                                      \
+    "\"s\":{\"dtype\":\"string\",\"shape\":[-1],\"default\":\"x\"},"                                                   \
+    "\"tags\":{\"dtype\":\"string\",\"ragged\":true,\"default\":[]},"                                                  \
+    "\"pair\":{\"dtype\":\"float32\",\"shape\":[-1,2],\"default\":[0,0]},"                                             \
+    "\"age\":{\"dtype\":\"int64\",\"shape\":[-1],\"default\":1,\"from\":\"/user/age\"},"                               \
+    "\"ids\":{\"dtype\":\"int64\",\"ragged\":true,\"default\":[],\"from\":\"/events/*/id\"},"                          \
+    "\"any\":{\"dtype\":\"int64\",\"default\":1}}"
+
+/* scripts/fuzz gives each target a folder of its own. */
+static void write_file(const char *name, const char *text) {
+    FILE *file = fopen(name, "w");
+    if (!file || fputs(text, file) < 0 || fclose(file)) abort();
+}
+
+static void load_pipelines(void) {
+    write_file("strict.json", "{" INPUTS_AND_OUTPUTS "}");
+    write_file("lenient.json", "{\"extra_fields\":\"ignore\"," INPUTS_AND_OUTPUTS "}");
+    if (td_service_load_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
+}
+
+static void post(const char *line, td_string body, const char *type) {
+    size_t size = strlen(line) + body.size;
+    char *input = malloc(size);
+    if (!input) abort();
+    memcpy(mempcpy(input, line, strlen(line)), body.bytes, body.size);
+    fuzz_request("POST", (td_string){input, size}, TD_HEADER_CONTENT_TYPE, td_str(type));
+    free(input);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static bool is_loaded;
+    if (!is_loaded) load_pipelines();
+    is_loaded = true;
+    post("/v1/pipelines/strict\n", fuzz_input(data, size), "text/csv");
+    post("/v1/pipelines/lenient\n", fuzz_input(data, size), "text/tab-separated-values");
+    return 0;
+}
