@@ -22,12 +22,13 @@ static bool starts_with_lead(const td_json *json, td_string lead) {
 }
 
 static td_status remember(td_records *records, td_buffer *known, size_t position, const member *found) {
-    if (position < known->size / sizeof *found) {
+    size_t count = known->bytes ? known->size / sizeof *found : 0;
+    if (position < count) {
         ((member *)known->bytes)[position] = *found;
         return TD_OK;
     }
     /* A lone record would only pay for it. */
-    if (records->last_scope == 1 || position > known->size / sizeof *found || position >= MOST_REMEMBERED) return TD_OK;
+    if (records->last_scope == 1 || position > count || position >= MOST_REMEMBERED) return TD_OK;
     return td_buffer_append(known, found, sizeof *found, records->arena, records->err);
 }
 

@@ -92,7 +92,7 @@ static const char *parse_float(td_string text, td_dtype dtype, void *element, do
 static td_status convert_float_text(td_string text, td_dtype dtype, void *element, td_phrase *problem) {
     if (!td_starts_with(text, "+-")) take(&text, '+');
     double wide;
-    if (parse_float(text, dtype, element, &wide) != text.bytes + text.size)
+    if (!text.size || parse_float(text, dtype, element, &wide) != text.bytes + text.size)
         return refuse(problem, TD_ERR_VALUE, "is not a value of", dtype);
     char last = text.bytes[text.size - 1];
     bool finite = td_is_digit(last) || last == '.';
