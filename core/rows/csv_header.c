@@ -139,13 +139,43 @@ static td_status match_other_names(const td_records *records, td_csv_header *hea
     return TD_OK;
 }
 
+static td_string skip_word_breaks(td_string name) {
+    while (name.size && *name.bytes && strchr(" _-.", *name.bytes)) name = (td_string){name.bytes + 1, name.size - 1};
+    return name;
+}
+
+/* As "Capital Gain" and "capital-gain" have. */
+static bool have_same_words(td_string a, td_string b) {
+    for (;;) {
+        a = skip_word_breaks(a);
+        b = skip_word_breaks(b);
+        if (!a.size || !b.size) return a.size == b.size;
+        if (strncasecmp(a.bytes, b.bytes, 1) != 0) return false;
+        a = (td_string){a.bytes + 1, a.size - 1};
+        b = (td_string){b.bytes + 1, b.size - 1};
+    }
+}
+
+/* To ignore a column that was plainly meant for a field would give that field its default, in silence. */
+static td_status check_near_misses(const td_records *records, const td_csv_header *header, const td_path_member *field) {
+    for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
+        if (column->node || !column->name.size) continue;
+        TD_TRY(td_work_charge(&records->arena->work, WORK_PER_COMPARISON + column->name.size, records->err));
+        if (have_same_words(column->name, field->name))
+            return td_fail(records->err, TD_ERR_ARG, NULL, "there is no column %s, but there is %s; rename that one",
+                           td_quote(field->name).text, td_quote(column->name).text);
+    }
+    return TD_OK;
+}
+
 /* A column with no name is left to the rows: it is pandas' index, or a spreadsheet's empty margin. */
 static td_status check_columns(const td_records *records, const td_csv_header *header) {
+    const td_path_node *root = records->stored->paths.root;
     TD_NEW(td_string, name_of, records->stored->paths.node_count, records->arena, records->err);
     for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
         if (!column->node) {
             td_place place = {.key = column->name, .implied = true};
-            if (column->name.size) TD_TRY(td_records_check_unread(records, records->stored->paths.root, &place));
+            if (column->name.size) TD_TRY(td_records_check_unread(records, root, &place));
             continue;
         }
         td_string *earlier = &name_of[column->node->number];
@@ -154,6 +184,8 @@ static td_status check_columns(const td_records *records, const td_csv_header *h
                            td_quote(*earlier).text, td_quote(column->name).text);
         *earlier = column->name;
     }
+    for (const td_path_member *field = root->members; field < root->members + root->member_count; field++)
+        if (!name_of[field->node->number].bytes) TD_TRY(check_near_misses(records, header, field));
     return TD_OK;
 }
 
