@@ -157,7 +157,8 @@ static bool have_same_words(td_string a, td_string b) {
 }
 
 /* To ignore a column that was plainly meant for a field would give that field its default, in silence. */
-static td_status check_near_misses(const td_records *records, const td_csv_header *header, const td_path_member *field) {
+static td_status check_near_misses(const td_records *records, const td_csv_header *header,
+                                   const td_path_member *field) {
     for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
         if (column->node || !column->name.size) continue;
         TD_TRY(td_work_charge(&records->arena->work, WORK_PER_COMPARISON + column->name.size, records->err));
