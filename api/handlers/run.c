@@ -23,6 +23,10 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
     TD_TRY(td_reply_codec(request, incoming, &outgoing, job->err));
     td_layout layout;
     TD_TRY(td_read_query(job, request, &layout));
+    if (layout == TD_LAYOUT_RECORDS && outgoing->write != td_write_json_result)
+        return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
+                       "layout=records is JSON, but the reply would be %s; send Accept: " TD_JSON_TYPE,
+                       outgoing->media_type);
     if (incoming->read)
         TD_TRY(incoming->read(job, body));
     else
@@ -38,8 +42,10 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
 static td_status infer(td_exchange *exchange, td_job *job, td_result *result) {
     td_string body;
     TD_TRY(td_inflate_body(exchange, &body, job->err));
-    td_layout unused;
-    TD_TRY(td_read_query(job, &exchange->request, &unused));
+    td_layout layout;
+    TD_TRY(td_read_query(job, &exchange->request, &layout));
+    if (layout == TD_LAYOUT_RECORDS)
+        return td_fail(job->err, TD_ERR_ARG, NULL, "/v2 replies with tensors; layout=records is for /v1/pipelines");
     td_infer_options options = {0};
     TD_TRY(td_read_infer_body(job, body, exchange->request.headers[TD_HEADER_INFERENCE_LENGTH], &options));
     TD_TRY(execute(exchange, job, result));

@@ -2,7 +2,8 @@
 
 #include "api/http/request.h"
 #include "core/base/names.h"
-#include "core/io/npy.h"
+#include "core/io/magic.h"
+#include "core/job/body.h"
 #include "core/rows/json_columns.h"
 
 enum { LONGEST_BOUNDARY = 200, LONGEST_CHARSET = 40 };
@@ -43,10 +44,7 @@ static bool names_charset(td_string name, td_string content) {
 
 static td_status read_input(td_job *job, td_string name, td_string content) {
     td_place place = {&td_place_inputs, name, 0};
-    if (td_is_npy(content)) {
-        td_value *input = td_inputs_add(&job->inputs, name);
-        return input ? td_npy_read(content, &place, &input->tensor, job->arena, job->err) : td_failure(job->err);
-    }
+    if (td_is_npy(content)) return td_read_npy_input(job, name, content);
     td_json json;
     TD_TRY(td_job_open_json(job, content, &json));
     job->json = (td_string){0}; /* it is checked here, where the message can name the part */

@@ -10,10 +10,16 @@ td_job td_job_of_path(td_exchange *exchange, td_error *err) {
 }
 
 static td_status read_layout(td_job *job, td_string text, td_layout *layout) {
-    static const char *const layouts[] = {[TD_LAYOUT_NESTED] = "nested", [TD_LAYOUT_FLAT] = "flat", NULL};
+    static const char *const layouts[] = {
+        [TD_LAYOUT_NESTED] = "nested", [TD_LAYOUT_FLAT] = "flat", [TD_LAYOUT_RECORDS] = "records", NULL};
     int found = td_name_index(text, layouts);
     if (found < 0)
-        return td_fail(job->err, TD_ERR_ARG, NULL, "layout must be nested or flat, not %s", td_quote(text).text);
+        return td_fail(job->err, TD_ERR_ARG, NULL, "layout must be nested, flat or records, not %s",
+                       td_quote(text).text);
+    const td_stored *stored = job->inputs.stored;
+    if (found == TD_LAYOUT_RECORDS && !(stored && stored->row_wise))
+        return td_fail(job->err, TD_ERR_ARG, NULL,
+                       "layout=records is only for a stored pipeline with \"row_wise\": true");
     *layout = (td_layout)found;
     return TD_OK;
 }

@@ -40,6 +40,7 @@ static void append_pointer(char *text, size_t capacity, const td_place *place) {
 void td_error_set(td_error *err, td_status code, const td_place *place, const char *format, ...) {
     err->code = code;
     err->advice = TD_NO_ADVICE;
+    err->record = -1;
     err->message[0] = err->at[0] = '\0';
     append_pointer(err->at, sizeof err->at, place);
     va_list values;

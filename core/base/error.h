@@ -52,7 +52,8 @@ typedef struct {
     td_status code;
     td_advice advice;
     char message[640];
-    char at[256]; /* JSON Pointer */
+    char at[256];   /* JSON Pointer */
+    int64_t record; /* the first that a row-wise pipeline's steps fail on, from 0; else -1 */
 } td_error;
 
 #define TD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

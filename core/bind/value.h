@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/tensor/index.h"
+#include "core/tensor/time_scale.h"
 
 /* What a bare value was written with. An empty list has none of these. */
 enum { TD_HAS_BOOL = 1, TD_HAS_INTEGER = 2, TD_HAS_FLOAT = 4, TD_HAS_STRING = 8, TD_HAS_NULL = 16 };
@@ -36,7 +37,8 @@ struct td_value {
     td_place place;
     td_tensor tensor; /* while bare, only its shape and lengths count */
     const td_bare *bare;
-    bool is_column; /* built from rows for a declared input, so its gaps are filled */
+    bool is_column;      /* built from rows for a declared input, so its gaps are filled */
+    td_time_scale times; /* of NumPy's times, which only a declared input takes */
     td_reading *readings;
     size_t slot; /* where a pipeline's run keeps the tensor, if here it is only a type */
 };

@@ -8,6 +8,7 @@ typedef struct {
     const td_place *place;
     td_npy_header *header;
     td_error *err;
+    bool takes_times;
 } parser;
 
 static bool take(parser *p, const char *word) {
@@ -41,6 +42,25 @@ static td_status refuse_descr(const parser *p, td_string descr, char kind) {
                    td_quote(descr).text);
 }
 
+/* What follows the M or m of a dtype: 8, 8[ms] or 8[15m]. */
+static bool parse_times(td_string text, char kind, td_time_scale *times) {
+    static const char *const ticks[TD_TICK_COUNT + 1] = {"Y",  "M",  "W",  "D",  "h",  "m", "s",
+                                                         "ms", "us", "ns", "ps", "fs", "as"};
+    *times = (td_time_scale){kind == 'M' ? TD_INSTANTS : TD_DURATIONS, TD_SECONDS, 0};
+    if (td_string_is(text, "8")) return true;
+    if (!td_starts_with(text, "8[") || text.bytes[text.size - 1] != ']') return false;
+    const char *digits = text.bytes + strlen("8["), *name = digits;
+    while (td_is_digit(*name)) name++;
+    uint64_t multiple = 1;
+    if (name > digits && !td_parse_digits(td_span(digits, name), &multiple)) return false;
+    int tick = td_name_index(td_span(name, text.bytes + text.size - 1), ticks);
+    if (tick < 0 || multiple == 0 || multiple > INT32_MAX) return false;
+    times->tick = (td_tick)tick;
+    times->multiple = (uint32_t)multiple;
+    if (kind == 'M' && tick <= TD_DAYS) times->kind = TD_DATES;
+    return true;
+}
+
 static td_status read_descr(parser *p) {
     if (take(p, "["))
         return td_fail(p->err, TD_ERR_DTYPE, p->place, "the .npy dtype is structured; save each field as an array");
@@ -48,11 +68,16 @@ static td_status read_descr(parser *p) {
     TD_TRY(read_quoted(p, &descr));
     size_t at = descr.size && *descr.bytes && strchr("<>|=", *descr.bytes);
     char kind = (char)(at < descr.size ? descr.bytes[at++] : '\0');
-    uint64_t size;
-    if (!td_parse_digits((td_string){descr.bytes + at, descr.size - at}, &size) || size > UINT32_MAX)
-        return refuse_descr(p, descr, kind);
-
     td_npy_header *header = p->header;
+    td_string after_kind = {descr.bytes + at, descr.size - at};
+    uint64_t size = sizeof(int64_t);
+    if (p->takes_times && (kind == 'M' || kind == 'm')) {
+        if (!parse_times(after_kind, kind, &header->times)) return refuse_descr(p, descr, kind);
+        kind = 'i';
+    } else if (!td_parse_digits(after_kind, &size) || size > UINT32_MAX) {
+        return refuse_descr(p, descr, kind);
+    }
+
     header->big_endian = *descr.bytes == '>';
     header->utf32 = kind == 'U';
     header->item_size = header->utf32 ? size * 4 : size;
@@ -105,7 +130,8 @@ static td_status read_dictionary(parser *p) {
     return seen == 7 && !p->rest.size ? TD_OK : fail_syntax(p, "descr, fortran_order and shape, and no more");
 }
 
-td_status td_npy_read_header(td_string file, const td_place *place, td_npy_header *header, td_error *err) {
+td_status td_npy_read_header(td_string file, const td_place *place, bool takes_times, td_npy_header *header,
+                             td_error *err) {
     if (!td_is_npy(file))
         return td_fail(err, TD_ERR_MALFORMED, place, "this is not a .npy file: it starts with %s%s",
                        td_quote((td_string){file.bytes, file.size < 8 ? file.size : 8}).text,
@@ -120,5 +146,5 @@ td_status td_npy_read_header(td_string file, const td_place *place, td_npy_heade
         return td_fail(err, TD_ERR_MALFORMED, place, "the .npy header claims %zu bytes, but only %zu follow", size,
                        file.size - start);
     *header = (td_npy_header){.data = {file.bytes + start + size, file.size - start - size}};
-    return read_dictionary(&(parser){{file.bytes + start, size}, place, header, err});
+    return read_dictionary(&(parser){{file.bytes + start, size}, place, header, err, takes_times});
 }

@@ -65,9 +65,11 @@ static td_status undo_fortran_order(td_tensor *tensor, td_arena *arena, td_error
     return td_move_transposed(tensor->data, from, td_dtype_size(tensor->dtype), tensor->rank, stored, axes, arena, err);
 }
 
-td_status td_npy_read(td_string file, const td_place *place, td_tensor *tensor, td_arena *arena, td_error *err) {
+td_status td_npy_read_with_times(td_string file, const td_place *place, td_tensor *tensor, td_time_scale *times,
+                                 td_arena *arena, td_error *err) {
     td_npy_header header;
-    TD_TRY(td_npy_read_header(file, place, &header, err));
+    TD_TRY(td_npy_read_header(file, place, times != NULL, &header, err));
+    if (times) *times = header.times;
     *tensor = header.tensor;
     if (tensor->dtype == TD_STRING) {
         TD_TRY(read_strings(&header, place, tensor, arena, err));
@@ -76,4 +78,8 @@ td_status td_npy_read(td_string file, const td_place *place, td_tensor *tensor, 
         if (header.big_endian) TD_TRY(swap_bytes(tensor, arena, err));
     }
     return header.fortran_order ? undo_fortran_order(tensor, arena, err) : TD_OK;
+}
+
+td_status td_npy_read(td_string file, const td_place *place, td_tensor *tensor, td_arena *arena, td_error *err) {
+    return td_npy_read_with_times(file, place, tensor, NULL, arena, err);
 }

@@ -1,15 +1,22 @@
 #include "core/job/body.h"
 
 #include "core/base/names.h"
+#include "core/io/flat.h"
 #include "core/io/npy.h"
 #include "core/io/safetensors.h"
 
 enum { WORK_PER_METADATA_KEY = 1 << 10 };
 
-td_status td_read_npy_body(td_job *job, td_string body) {
-    td_value *input = td_inputs_add(&job->inputs, (td_string){0});
+td_status td_read_npy_input(td_job *job, td_string name, td_string file) {
+    td_value *input = td_inputs_add(&job->inputs, name);
     if (!input) return td_failure(job->err);
-    return td_npy_read(body, &input->place, &input->tensor, job->arena, job->err);
+    bool takes_times = job->inputs.stored && td_without_ragged_suffix(name).size == name.size;
+    return td_npy_read_with_times(file, &input->place, &input->tensor, takes_times ? &input->times : NULL, job->arena,
+                                  job->err);
+}
+
+td_status td_read_npy_body(td_job *job, td_string body) {
+    return td_read_npy_input(job, (td_string){0}, body);
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "core/job/execute.h"
 
 #include "core/io/flat.h"
+#include "core/job/row_wise.h"
 #include "core/op/registry.h"
 #include "core/rows/inputs.h"
 
@@ -28,6 +29,9 @@ static td_status execute_stored_pipeline(td_job *job, td_result *result) {
     TD_NEW(uint64_t, misses, pipeline->step_count, job->arena, job->err);
     result->misses = misses;
     TD_TRY(td_inputs_match(&job->inputs, inputs));
+    result->record_count = job->inputs.record_count;
+    if (job->inputs.stored->row_wise)
+        return td_run_row_wise(pipeline, inputs, result->record_count, &result->outputs, misses, job->arena, job->err);
     return td_pipeline_run(pipeline, inputs, &result->outputs, misses, job->arena, job->err);
 }
 
@@ -61,4 +65,7 @@ void td_job_count(const td_job *job, const td_result *result) {
     const td_stored *stored = job->inputs.stored;
     for (size_t i = 0; stored && i < stored->pipeline.step_count; i++)
         if (result->misses[i]) atomic_fetch_add(&stored->misses[i], result->misses[i]);
+    const uint64_t *defaults_used = job->inputs.defaults_used;
+    for (size_t i = 0; stored && defaults_used && i < stored->input_count; i++)
+        if (defaults_used[i]) atomic_fetch_add(&stored->defaults_used[i], defaults_used[i]);
 }

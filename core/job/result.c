@@ -15,6 +15,12 @@ void td_write_result_id(td_output *out, const td_result *result) {
 td_status td_write_json_result(td_output *out, const td_result *result, td_layout layout) {
     td_output_text(out, "{");
     td_write_result_id(out, result);
+    if (layout == TD_LAYOUT_RECORDS) {
+        td_output_text(out, "\"records\":");
+        TD_TRY(td_json_write_records(out, result->outputs, result->record_count));
+        td_output_text(out, "}\n");
+        return TD_OK;
+    }
     td_output_text(out, "\"outputs\":{");
     for (size_t i = 0; i < result->outputs.count; i++) {
         const td_value *output = &result->outputs.items[i];

@@ -4,12 +4,14 @@
 #include "core/bind/value.h"
 #include "core/io/output.h"
 
-typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT } td_layout;
+/* TD_LAYOUT_RECORDS is only for the result of a row-wise pipeline. */
+typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT, TD_LAYOUT_RECORDS } td_layout;
 
 typedef struct {
     td_values outputs;
-    td_string id;     /* the job's, as JSON */
-    uint64_t *misses; /* for each step of a stored pipeline, the keys that were not in its vocabulary */
+    int64_t record_count; /* of a row-wise pipeline */
+    td_string id;         /* the job's, as JSON */
+    uint64_t *misses;     /* for each step of a stored pipeline, the keys that were not in its vocabulary */
 } td_result;
 
 /* Each fails with TD_ERR_UNWRITABLE where its format would lose something. Only JSON has a layout. */

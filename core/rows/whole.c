@@ -1,6 +1,7 @@
 #include "core/rows/whole.h"
 
 #include "core/rows/retype.h"
+#include "core/rows/times.h"
 #include "core/tensor/move.h"
 
 /* MLServer gives each column of a table as [N,1]. */
@@ -27,6 +28,15 @@ static td_status read_bare(td_value *value, td_gaps *gaps) {
                                    gaps->arena, gaps->err);
 }
 
+static td_status read_numpy_times(td_value *value, td_gaps *gaps) {
+    const int64_t not_a_time = INT64_MIN, *counts = value->tensor.data;
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        for (size_t i = tile.first; i < tile.end; i++)
+            if (counts[i] == not_a_time) TD_TRY(td_gaps_mark(gaps, i));
+    }
+    return td_convert_times(&value->tensor, value->times, &value->place, gaps);
+}
+
 static td_status copy_data(td_tensor *tensor, td_arena *arena, td_error *err) {
     const void *borrowed = tensor->data;
     TD_TRY(td_tensor_alloc(tensor, arena, err));
@@ -43,6 +53,8 @@ td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *
     td_gaps gaps = td_gaps_start(input, elements_are_rows(input, tensor), td_tensor_count(tensor), arena, err);
     if (value->bare)
         TD_TRY(read_bare(value, &gaps));
+    else if (value->times.kind != TD_NOT_TIMES)
+        TD_TRY(read_numpy_times(value, &gaps));
     else if (tensor->dtype != input->type.dtype && td_can_retype(tensor->dtype, input->type.dtype))
         TD_TRY(td_retype(tensor, &value->place, &gaps));
     TD_TRY(td_declaration_apply(input, value, arena, err));

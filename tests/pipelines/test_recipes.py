@@ -120,3 +120,34 @@ def test_census(shipped, rng):
         "hashed": FeatureHasher(32, input_type="string").transform(words.tolist()).toarray(),
     }
     assert_same(arrays(shipped.post("/v1/pipelines/census", {"inputs": columns})), expected)
+
+
+def test_order(shipped, rng):
+    def some(**choices):
+        """Each field is absent now and then."""
+        return {key: values[rng.integers(len(values))] for key, values in choices.items() if rng.random() < 0.8}
+
+    events = [
+        {
+            "customer": some(country=["US", "DE", "JP", "FR", "", "?", None], age=[-1, None, 17, 18, 40, 65]),
+            "items": [
+                {"sku": f"sku{rng.integers(99)}", "cents": int(rng.integers(9999))} | some(quantity=[None, 0, 3])
+                for _ in range(rng.integers(4))
+            ],
+            "session": "not read",
+        }
+        for _ in range(200)
+    ]
+
+    def features(event):
+        country, age = event["customer"].get("country"), event["customer"].get("age")
+        quantities = [1 if item.get("quantity") is None else item["quantity"] for item in event["items"]]
+        return {
+            "country_id": {"US": 1, "DE": 2, "JP": 3, "FR": 0}.get(country, 1),
+            "age_bucket": sum(edge <= (30 if age in (None, -1) else age) for edge in (18, 35, 65)),
+            "sku_ids": [farmhash.fingerprint64(item["sku"]) % 1000 for item in event["items"]],
+            "total_cents": sum(item["cents"] * n for item, n in zip(event["items"], quantities, strict=True)),
+        }
+
+    reply = shipped.post("/v1/pipelines/order?layout=records", {"records": events})
+    assert reply.ok().json() == {"records": [features(event) for event in events]}

@@ -197,16 +197,24 @@ static uint64_t least_text(const td_tensor *tensor, bool flat) {
     return bytes;
 }
 
-td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
+static writer writer_of(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
     writer w = {out, tensor, name, .walked_rank = tensor->rank};
     for (; !flat && w.walked_rank > 1 && tensor->shape[w.walked_rank - 1] == 1; w.walked_rank--) w.wraps++;
     memset(w.separator, '[', sizeof w.separator);
     memset(w.separator, ']', w.wraps);
     w.separator[w.wraps] = ',';
+    return w;
+}
+
+static td_status charge_text(td_output *out, uint64_t least) {
     TD_TRY(out->status);
-    uint64_t least = least_text(tensor, flat);
     TD_TRY(td_arena_foresee(out->arena, least, out->err));
-    TD_TRY(td_arena_charge_bytes(out->arena, least, out->err));
+    return td_arena_charge_bytes(out->arena, least, out->err);
+}
+
+td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
+    writer w = writer_of(out, tensor, flat, name);
+    TD_TRY(charge_text(out, least_text(tensor, flat)));
     if (flat)
         TD_TRY(write_row(&w, td_tensor_count(tensor)));
     else if (tensor->rank == 0)
@@ -240,4 +248,43 @@ td_status td_json_write_tensor(td_output *out, const td_tensor *tensor, bool fla
     if (flat && tensor->ragged) write_lengths(out, tensor);
     td_output_text(out, "}");
     return TD_OK;
+}
+
+/* "name":value, for the record after the one that was written last. */
+static td_status write_field(writer *w, int64_t record) {
+    td_output *out = w->out;
+    const td_tensor *tensor = w->tensor;
+    if (!td_output_room(out, w->name.size + ITEM_ROOM)) return out->status;
+    *out->at = '"';
+    out->at = mempcpy(mempcpy(out->at + 1, w->name.bytes, w->name.size), "\":", 2);
+    if (tensor->ragged) return write_list(w, td_sequence_length(tensor, record), 1);
+    if (w->walked_rank > 1) return write_list(w, tensor->shape[1], 2);
+    if (w->wraps || tensor->dtype == TD_STRING) return write_elements(w, 1);
+    out->at = put_number(out->at, tensor, tensor->dtype, w->next++);
+    *out->at++ = ',';
+    return TD_OK;
+}
+
+td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count) {
+    TD_NEW(writer, writers, columns.count, out->arena, out->err);
+    uint64_t least = 0, frame_size = strlen("{}"); /* of a record without its values */
+    for (size_t i = 0; i < columns.count; i++) {
+        const td_value *column = &columns.items[i];
+        writers[i] = writer_of(out, &column->tensor, false, column->name);
+        least = td_size_add(least, least_text(&column->tensor, false));
+        frame_size += column->name.size + strlen("\"\":");
+    }
+    TD_TRY(charge_text(out, td_size_add(least, td_size_mul(frame_size, (uint64_t)record_count))));
+
+    td_output_text(out, "[");
+    for (int64_t record = 0; record < record_count; record++) {
+        if (record) td_output_text(out, ",");
+        td_output_text(out, "{");
+        for (size_t i = 0; i < columns.count; i++) TD_TRY(write_field(&writers[i], record));
+        TD_TRY(note_progress(out, frame_size + columns.count * ITEM_NS));
+        if (columns.count) out->at--; /* the last comma */
+        td_output_text(out, "}");
+    }
+    td_output_text(out, "]");
+    return out->status;
 }

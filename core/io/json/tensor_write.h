@@ -1,8 +1,8 @@
 /* Tensor values as strict JSON. */
 #pragma once
 
+#include "core/bind/value.h"
 #include "core/io/output.h"
-#include "core/tensor/tensor.h"
 
 /* False, with the string cut short, if it is not UTF-8. */
 bool td_json_write_string(td_output *out, td_string text);
@@ -11,3 +11,5 @@ bool td_json_write_string(td_output *out, td_string text);
 td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name);
 /* The same inside {"dtype","shape","data"}, with "lengths" if it is flat and ragged. */
 td_status td_json_write_tensor(td_output *out, const td_tensor *tensor, bool flat, td_string name);
+/* A list with an object for each record. Each column has `record_count` rows, and a name that needs no escapes. */
+td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count);

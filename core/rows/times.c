@@ -1,0 +1,172 @@
+#include "core/rows/times.h"
+
+#include "core/tensor/text_builder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Holds any count times any multiple times the seconds of a year. */
+__extension__ typedef __int128 wide;
+
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, EPOCH_YEAR = 1970, LAST_YEAR = 9999, TEXT_ROOM = 64 };
+enum { WORK_PER_NUMBER = 16, WORK_PER_TEXT = 400 };
+
+/* A tick is `seconds` / 10^`decimals` long, unless that depends on the calendar. Its text has `shown` characters of
+ * YYYY-MM-DDThh:mm:ss, and then the decimals. */
+static const struct {
+    int seconds, decimals, shown;
+} ticks[TD_TICK_COUNT] = {
+    [TD_YEARS] = {0, 0, 4},         [TD_MONTHS] = {0, 0, 7},        [TD_WEEKS] = {7 * DAY, 0, 10},
+    [TD_DAYS] = {DAY, 0, 10},       [TD_HOURS] = {HOUR, 0, 13},     [TD_MINUTES] = {MINUTE, 0, 16},
+    [TD_SECONDS] = {1, 0, 19},      [TD_MILLISECONDS] = {1, 3, 19}, [TD_MICROSECONDS] = {1, 6, 19},
+    [TD_NANOSECONDS] = {1, 9, 19},  [TD_PICOSECONDS] = {1, 12, 19}, [TD_FEMTOSECONDS] = {1, 15, 19},
+    [TD_ATTOSECONDS] = {1, 18, 19},
+};
+
+static int64_t power_of_ten(int exponent) {
+    int64_t power = 1;
+    while (exponent-- > 0) power *= 10;
+    return power;
+}
+
+static wide floor_divide(wide value, int64_t divisor) {
+    return (value < 0 ? value - divisor + 1 : value) / divisor;
+}
+
+static bool fits_int64(wide value) {
+    return value >= INT64_MIN && value <= INT64_MAX;
+}
+
+static wide leap_years_through(wide year) {
+    return floor_divide(year, 4) - floor_divide(year, 100) + floor_divide(year, 400);
+}
+
+/* The day on which a month starts. Both count from January 1970. */
+static wide first_day_of(wide month) {
+    static const int days_before[12] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
+    wide years = floor_divide(month, 12);
+    int month_of_year = (int)(month - years * 12);
+    wide last_february = EPOCH_YEAR + years - (month_of_year < 2);
+    return years * 365 + days_before[month_of_year] + leap_years_through(last_february) -
+           leap_years_through(EPOCH_YEAR);
+}
+
+static wide month_of(wide day) {
+    enum { MONTHS_IN_CYCLE = 400 * 12, DAYS_IN_CYCLE = 146097 };
+    wide month = floor_divide(day * MONTHS_IN_CYCLE, DAYS_IN_CYCLE) + 1; /* by the mean month, and never too early */
+    while (first_day_of(month) > day) month--;
+    return month;
+}
+
+/* In seconds / 10^decimals of the scale's tick. */
+static wide elapsed(int64_t count, td_time_scale scale) {
+    wide tick_count = (wide)count * scale.multiple;
+    if (ticks[scale.tick].seconds) return tick_count * ticks[scale.tick].seconds;
+    return first_day_of(scale.tick == TD_YEARS ? tick_count * 12 : tick_count) * DAY;
+}
+
+static bool to_unit(int64_t count, td_time_scale scale, td_time_unit unit, int64_t *converted) {
+    static const int unit_decimals[] = {[TD_UNIT_S] = 0, [TD_UNIT_MS] = 3, [TD_UNIT_US] = 6, [TD_UNIT_NS] = 9};
+    int more_decimals = unit_decimals[unit] - ticks[scale.tick].decimals;
+    wide value = elapsed(count, scale);
+    if (more_decimals < 0)
+        value = floor_divide(value, power_of_ten(-more_decimals));
+    else if (fits_int64(value))
+        value *= power_of_ten(more_decimals);
+    *converted = (int64_t)value;
+    return fits_int64(value);
+}
+
+/* These write at most TEXT_ROOM bytes and return the end, or NULL if the time is out of range. */
+
+static char *put_fraction(char *at, int64_t fraction, int decimals) {
+    return decimals ? at + snprintf(at, sizeof ".123456789012345678", ".%0*" PRId64, decimals, fraction) : at;
+}
+
+static char *put_instant(char *at, int64_t count, td_time_scale scale) {
+    int decimals = ticks[scale.tick].decimals, shown = ticks[scale.tick].shown;
+    wide time = elapsed(count, scale), seconds = floor_divide(time, power_of_ten(decimals));
+    wide day = floor_divide(seconds, DAY), month = month_of(day), years = floor_divide(month, 12);
+    if (EPOCH_YEAR + years < 0 || EPOCH_YEAR + years > LAST_YEAR) return NULL;
+    int second = (int)(seconds - day * DAY);
+    (void)snprintf(at, TEXT_ROOM, "%04d-%02d-%02dT%02d:%02d:%02d", (int)(EPOCH_YEAR + years),
+                   (int)(month - years * 12) + 1, (int)(day - first_day_of(month)) + 1, second / HOUR,
+                   second % HOUR / MINUTE, second % MINUTE);
+    if (scale.kind == TD_DATES && scale.tick > TD_DAYS) return at + ticks[TD_DAYS].shown;
+    return put_fraction(at + shown, (int64_t)(time - seconds * power_of_ten(decimals)), decimals);
+}
+
+static char *put_duration(char *at, int64_t count, td_time_scale scale) {
+    bool in_seconds = ticks[scale.tick].seconds;
+    int decimals = ticks[scale.tick].decimals;
+    wide length = in_seconds ? elapsed(count, scale) : (wide)count * scale.multiple;
+    if (length < 0) length = -length;
+    wide whole = length / power_of_ten(decimals);
+    if (!fits_int64(whole)) return NULL;
+    at += snprintf(at, TEXT_ROOM, "%sP%s%" PRId64, count < 0 ? "-" : "", in_seconds ? "T" : "", (int64_t)whole);
+    at = put_fraction(at, (int64_t)(length % power_of_ten(decimals)), decimals);
+    return stpcpy(at, in_seconds ? "S" : scale.tick == TD_YEARS ? "Y" : "M");
+}
+
+typedef struct {
+    const td_tensor *from;
+    td_tensor to;
+    td_time_scale scale;
+    const td_place *place;
+    td_gaps *gaps;
+    td_text_builder text;
+} conversion;
+
+static td_status refuse_time(const conversion *c, size_t i, const char *problem) {
+    return td_fail(c->gaps->err, TD_ERR_VALUE, c->place, "row %" PRId64 " of input %s: the time %s",
+                   td_row_of(c->from, i), c->gaps->input->name.bytes, problem);
+}
+
+static td_status convert_element(conversion *c, size_t i) {
+    int64_t count = ((const int64_t *)c->from->data)[i];
+    td_time_unit unit = c->gaps->input->unit;
+    if (!c->scale.multiple) return refuse_time(c, i, "has a dtype with no unit");
+    if (c->to.dtype == TD_INT64) {
+        if (to_unit(count, c->scale, unit, (int64_t *)c->to.data + i)) return TD_OK;
+        return refuse_time(c, i,
+                           td_phrase_of("is out of range for int64 in the unit %s", td_time_unit_names[unit]).text);
+    }
+    TD_TRY(td_text_reserve(&c->text, TEXT_ROOM));
+    char *end = (c->scale.kind == TD_DURATIONS ? put_duration : put_instant)(c->text.at, count, c->scale);
+    if (!end) return refuse_time(c, i, "is out of range for ISO 8601");
+    td_text_advance_to(&c->text, end);
+    ((td_string *)c->to.data)[i] = td_text_finish(&c->text);
+    return TD_OK;
+}
+
+static td_status check_declaration(const td_declaration *input, td_time_scale scale, const td_place *place,
+                                   td_error *err) {
+    static const char *const kinds[] = {
+        [TD_INSTANTS] = "timestamps", [TD_DATES] = "dates", [TD_DURATIONS] = "durations"};
+    if (input->type.dtype == TD_STRING) return TD_OK;
+    if (input->type.dtype != TD_INT64 || input->unit == TD_NO_UNIT)
+        return td_fail(
+            err, TD_ERR_DTYPE, place,
+            "input %s is given %s, so the pipeline must declare it int64 with a \"unit\" (s, ms, us or ns), or string",
+            input->name.bytes, kinds[scale.kind]);
+    if (scale.kind != TD_DURATIONS || ticks[scale.tick].seconds) return TD_OK;
+    return td_fail(err, TD_ERR_DTYPE, place,
+                   "input %s is given durations in months or years, which have no fixed length in its \"unit\"",
+                   input->name.bytes);
+}
+
+td_status td_convert_times(td_tensor *tensor, td_time_scale scale, const td_place *place, td_gaps *gaps) {
+    td_arena *arena = gaps->arena;
+    TD_TRY(check_declaration(gaps->input, scale, place, gaps->err));
+    conversion c = {tensor, *tensor, scale, place, gaps, td_text_builder_make(arena, gaps->err)};
+    c.to.dtype = gaps->input->type.dtype;
+    uint64_t cost = c.to.dtype == TD_STRING ? WORK_PER_TEXT : WORK_PER_NUMBER;
+    TD_TRY(td_work_charge(&arena->work, td_size_mul(gaps->count, cost), gaps->err));
+    TD_TRY(td_tensor_alloc(&c.to, arena, gaps->err));
+    TD_WORK_TILES(tile, gaps->count, &arena->work, gaps->err) {
+        for (size_t i = tile.first; i < tile.end; i++)
+            if (!td_is_gap(gaps, i)) TD_TRY(convert_element(&c, i));
+    }
+    *tensor = c.to;
+    return TD_OK;
+}

@@ -1,0 +1,10 @@
+/* Timestamps, dates and durations of any format, as a declared input. */
+#pragma once
+
+#include "core/rows/gaps.h"
+#include "core/tensor/time_scale.h"
+
+/* Replaces a tensor of int64 counts by one of gaps->input's dtype: whole numbers of its "unit", floored, or ISO 8601
+ * with the digits that the scale has. Elements that are marked in `gaps` are not read, and are left to td_gaps_fill.
+ * The counts are never written to. */
+td_status td_convert_times(td_tensor *tensor, td_time_scale scale, const td_place *place, td_gaps *gaps);
