@@ -1,5 +1,6 @@
 #include "core/job/job.h"
 
+#include "core/io/json/element.h"
 #include "core/io/json/tensor_write.h"
 #include "core/io/magic.h"
 #include "core/io/text_value.h"
@@ -28,7 +29,8 @@ static td_status read_id(td_job *job, td_json *json, const td_place *place) {
     if (first != '"' && first != '-' && first != 'n' && !td_is_digit(first))
         return td_json_fail_type(json, place, "a string or a number");
     td_json_token token;
-    TD_TRY(td_json_scalar(json, &token));
+    td_string text; /* decoded only to refuse what is no text, since it is echoed */
+    TD_TRY(td_json_element_text(json, &token, &text));
     if (token.kind == TD_JSON_NONFINITE) return td_fail(job->err, TD_ERR_ARG, place, "id must be finite");
     if (token.kind != TD_JSON_NULL) job->id = token.raw;
     return TD_OK;

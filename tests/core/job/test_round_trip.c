@@ -1,6 +1,7 @@
 /* Decoding what a format encoded gives the same tensor, bit for bit. */
 #include "core/io/flat.h"
 #include "core/job/body.h"
+#include "core/job/json_body.h"
 #include "core/job/result.h"
 #include "tests/support/random.h"
 
