@@ -12,6 +12,7 @@ SECTIONS = {
     "fastapi": "bench.service.against_fastapi",
     "http": "bench.service.small_requests",
     "servers": "bench.service.against_servers",
+    "rows": "bench.service.rows",
     "kernels": "bench.kernels.section",
     "features": "bench.features.section",
     "cores": "bench.service.cores",

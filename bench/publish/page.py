@@ -38,21 +38,17 @@ def _chart_groups(results: Mapping[str, Sequence[Result]]) -> dict[str, chart.Ba
 
 
 def publish(settings: Settings) -> None:
+    """A section with no saved results keeps its tables, and the chart is drawn only if it has all of its own."""
     page, results = PAGE.read_text(), {}
-    sections_by_conditions: dict[str, list[str]] = {}
     for section in SECTIONS:
         path = results_path(settings, section)
-        if not path.exists():
-            raise BenchError(f"{path} is missing; run scripts/bench {section}")
-        conditions, results[section] = load(path)
-        sections_by_conditions.setdefault(conditions, []).append(section)
-        page = _replace(page, section, tables.markdown(results[section]))
-    measured = [
-        f"Measured on {conditions} ({'every section' if len(sections) == len(SECTIONS) else ', '.join(sections)})."
-        for conditions, sections in sections_by_conditions.items()
-    ]
-    page = _replace(page, "conditions", "\n".join(measured))
-    page = _replace(page, "chart", f"![The speed-ups of the tables below, as bars]({CHART.name})")
-    CHART.write_text(chart.draw(_chart_groups(results)))
+        if path.exists():
+            conditions, results[section] = load(path)
+            page = _replace(page, section, f"{tables.markdown(results[section])}\n\nMeasured on {conditions}.")
+    if not results:
+        raise BenchError("no results are saved; run scripts/bench")
     PAGE.write_text(page)
-    print(f"Wrote {PAGE} and {CHART}")
+    print(f"Wrote {', '.join(results)} in {PAGE}")
+    if all(section in results for _, section, _, _ in CHART_GROUPS):
+        CHART.write_text(chart.draw(_chart_groups(results)))
+        print(f"Wrote {CHART}")
