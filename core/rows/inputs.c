@@ -45,6 +45,11 @@ td_status td_inputs_find(const td_inputs *inputs, const td_place *place, int64_t
     bool by_name = place->key.bytes;
     *position = by_name ? td_index_find(&stored->input_names, place->key) : place->index;
     if (*position >= 0 && (size_t)*position < stored->input_count) return TD_OK;
+    /* To pass over a record's name for an input would give that input's default, unseen. */
+    const td_path_node *field = by_name ? td_path_find(stored->paths.root, place->key) : NULL;
+    if (field && field->reader_count)
+        return td_fail(inputs->err, TD_ERR_ARG, place, "%s: that is the field's name in a record; here, call it %s",
+                       td_place_text(place).text, stored->inputs[field->inputs[0]].name.bytes);
     return by_name && stored->ignores_extra_fields ? TD_OK : fail_unknown(inputs, place);
 }
 

@@ -176,3 +176,10 @@ def test_the_depth_of_an_ignored_field(server):
 def test_records_wider_than_what_is_remembered_of_their_layout(server):
     extras = {f"k{i}": 0 for i in range(17_000)}
     assert data(call(server, "people_lax", [extras | {"age": age} for age in range(3)]))["age"] == [0, 1, 2]
+
+
+def test_a_column_under_its_name_in_a_record_is_not_passed_over(start_server, tmp_path):
+    gain = {"dtype": "float64", "shape": [-1], "default": 0, "from": "/capital-gain"}
+    write_pipeline(tmp_path, inputs={"gain": gain}, outputs=["gain"], extra_fields="ignore")
+    reply = start_server("--pipelines", tmp_path).post("/v1/pipelines/p", {"inputs": {"capital-gain": [5]}})
+    reply.refused(422, mentions="call it gain")
