@@ -27,5 +27,5 @@ bool td_document_charge(td_output *out, uint64_t work);
 void td_document_write(td_output *out, json_t *value);
 void td_document_write_members(td_output *out, json_t *object);
 /* Writes a value from a pipeline's file, whose syntax has been checked, with every digit as it stands there. Only white
- * space goes, and NaN and the infinities get quotes. */
+ * space goes, NaN and the infinities get quotes, and a lone surrogate becomes U+FFFD. */
 void td_document_write_verbatim(td_output *out, td_string text);

@@ -8,30 +8,48 @@ static json_t *text_of(td_string text) {
     return json_stringn(text.bytes ? text.bytes : "", text.size);
 }
 
-json_t *td_describe_shape(const td_tensor *type, bool sizes_known) {
+json_t *td_describe_shape(const td_tensor *type) {
     json_t *shape = type->rank == TD_UNKNOWN_RANK ? NULL : json_array();
-    for (int axis = 0; axis < type->rank; axis++)
-        td_document_append(&shape, json_integer(sizes_known ? type->shape[axis] : -1));
+    for (int axis = 0; axis < type->rank; axis++) td_document_append(&shape, json_integer(type->shape[axis]));
     return shape;
 }
 
-static json_t *describe_type(td_string name, const td_tensor *type, bool sizes_known) {
-    json_t *shape = td_describe_shape(type, sizes_known);
+static json_t *describe_type(td_string name, const td_tensor *type) {
+    json_t *shape = td_describe_shape(type);
     if (shape && type->ragged) {
         json_array_set_new(shape, 0, json_integer(-1));
-        json_array_insert_new(shape, 0, json_integer(sizes_known ? type->batch : -1));
+        json_array_insert_new(shape, 0, json_integer(type->batch));
     }
     return json_pack("{s:o,s:s,s:b,s:o*}", "name", text_of(name), "dtype", td_dtype_name(type->dtype), "ragged",
                      type->ragged, "shape", shape);
 }
 
+/* A comma and a member, if the file has it. */
+static void write_as_in_file(td_output *out, const char *key, td_string written) {
+    if (!written.bytes) return;
+    td_output_text(out, td_phrase_of(",\"%s\":", key).text);
+    td_document_write_verbatim(out, written);
+}
+
+void td_write_reading_keys(td_output *out, const td_declaration *input, const char *prefix) {
+    if (input->path.written.bytes) {
+        td_output_text(out, td_phrase_of(",\"%sfrom\":", prefix).text);
+        td_json_write_string(out, input->path.written);
+    }
+    write_as_in_file(out, td_phrase_of("%smissing", prefix).text, input->missing.written);
+    write_as_in_file(out, td_phrase_of("%sitem_default", prefix).text, input->item_fallback.written);
+    if (input->unit)
+        td_output_text(out, td_phrase_of(",\"%sunit\":\"%s\"", prefix, td_time_unit_names[input->unit]).text);
+}
+
 static void write_input(td_output *out, const td_declaration *input) {
     td_output_text(out, "{");
-    td_document_write_members(out, describe_type(input->name, &input->type, true));
+    td_document_write_members(out, describe_type(input->name, &input->type));
     td_output_text(out, ",\"description\":");
     td_json_write_string(out, input->description);
-    td_output_text(out, input->fallback.given ? ",\"optional\":true,\"default\":" : ",\"optional\":false");
-    if (input->fallback.given) td_document_write_verbatim(out, input->fallback.written);
+    td_output_text(out, input->fallback.given ? ",\"optional\":true" : ",\"optional\":false");
+    write_as_in_file(out, "default", input->fallback.written);
+    td_write_reading_keys(out, input, "");
     td_output_text(out, "}");
 }
 
@@ -79,6 +97,8 @@ void td_write_pipeline_description(td_output *out, const td_stored *stored) {
     td_json_write_string(out, stored->description);
     td_output_text(out, ",\"extra_fields\":");
     td_output_text(out, stored->ignores_extra_fields ? "\"ignore\"" : "\"error\"");
+    td_output_text(out, stored->row_wise ? ",\"row_wise\":true" : ",\"row_wise\":false");
+    write_as_in_file(out, "metadata", stored->metadata);
     td_output_text(out, ",\"inputs\":[");
     for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
         if (i) td_output_text(out, ",");
@@ -88,7 +108,7 @@ void td_write_pipeline_description(td_output *out, const td_stored *stored) {
     for (size_t i = 0; i < stored->pipeline.outputs.count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
         const td_value *output = &stored->pipeline.outputs.items[i];
         if (i) td_output_text(out, ",");
-        td_document_write(out, describe_type(output->name, &output->tensor, output->tensor.data));
+        td_document_write(out, describe_type(output->name, &output->tensor));
     }
     td_output_text(out, "],\"example\":");
     td_write_pipeline_example(out, stored);

@@ -1,13 +1,12 @@
 #include "api/describe/schemas.h"
 
 #include "api/describe/op_description.h"
-#include "core/io/json/tensor_write.h"
 
 json_t *td_openapi_reference(const char *group, const char *name) {
     return json_pack("{s:s+++}", "$ref", "#/components/", group, "/", name);
 }
 
-static json_t *described(const char *schema, td_string description) {
+json_t *td_described_schema(const char *schema, td_string description) {
     json_t *reference = td_openapi_reference("schemas", schema);
     if (description.size) td_document_set(&reference, "description", json_stringn(description.bytes, description.size));
     return reference;
@@ -25,10 +24,10 @@ static json_t *arg_schema(const td_arg_spec *arg) {
         [TD_ARG_CHOICE] = "string",   [TD_ARG_DTYPE] = "string",   [TD_ARG_TEXT] = "string",
         [TD_ARG_FLOAT] = "number"};
     if (!plain[arg->type])
-        return described(arg->type == TD_ARG_INTEGERS  ? "Sizes"
-                         : arg->type == TD_ARG_RESULTS ? "Data"
-                                                       : "Scalar",
-                         td_str(arg->doc));
+        return td_described_schema(arg->type == TD_ARG_INTEGERS  ? "Sizes"
+                                   : arg->type == TD_ARG_RESULTS ? "Data"
+                                                                 : "Scalar",
+                                   td_str(arg->doc));
     json_t *about = td_describe_arg(arg);
     json_t *schema = json_pack("{s:s,s:s,s:O*,s:O*,s:O*,s:O*}", "type", plain[arg->type], "description", arg->doc,
                                "default", json_object_get(about, "default"), "minimum", json_object_get(about, "min"),
@@ -40,8 +39,8 @@ static json_t *arg_schema(const td_arg_spec *arg) {
 json_t *td_op_body_schema(const td_op *op) {
     json_t *inputs = json_object(), *args = json_object(), *required = json_array();
     for (const td_input_spec *input = op->inputs; input->name; input++) {
-        td_document_set(&inputs, input->name, described("Tensor", td_str(input->doc)));
-        if (input > op->inputs) td_document_set(&args, input->name, described("Tensor", td_str(input->doc)));
+        td_document_set(&inputs, input->name, td_described_schema("Tensor", td_str(input->doc)));
+        if (input > op->inputs) td_document_set(&args, input->name, td_described_schema("Tensor", td_str(input->doc)));
     }
     for (const td_arg_spec *arg = op->args; arg && arg->name; arg++) {
         td_document_set(&args, arg->name, arg_schema(arg));
@@ -51,33 +50,4 @@ json_t *td_op_body_schema(const td_op *op) {
                                    "args", object_schema(args, required, false), "id",
                                    td_openapi_reference("schemas", "Id")),
                          NULL, false);
-}
-
-/* A default is shown where it is a valid value: in a record if it stands for one, and else among the inputs. */
-static void write_fields_schema(td_output *out, const td_stored *stored, bool of_record) {
-    td_output_text(out, "{\"type\":\"object\",\"properties\":{");
-    for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
-        const td_declaration *input = &stored->inputs[i];
-        if (i) td_output_text(out, ",");
-        td_json_write_string(out, input->name);
-        td_output_text(out, ":{");
-        td_document_write_members(out, described(of_record ? "Data" : "Tensor", input->description));
-        if (input->fallback.given && input->fallback.is_row == of_record) {
-            td_output_text(out, ",\"default\":");
-            td_document_write_verbatim(out, input->fallback.written);
-        }
-        td_output_text(out, "}");
-    }
-    td_output_text(out, "},\"additionalProperties\":");
-    td_output_text(out, stored->ignores_extra_fields ? "true}" : "false}");
-}
-
-void td_write_pipeline_body_schema(td_output *out, const td_stored *stored) {
-    td_output_text(out, "{\"type\":\"object\",\"properties\":{\"inputs\":");
-    write_fields_schema(out, stored, false);
-    td_output_text(out, ",\"records\":{\"type\":\"array\",\"items\":");
-    write_fields_schema(out, stored, true);
-    td_output_text(out, "},\"id\":");
-    td_document_write(out, td_openapi_reference("schemas", "Id"));
-    td_output_text(out, "},\"additionalProperties\":false}");
 }

@@ -1,4 +1,4 @@
-/* JSON Schemas for the bodies that one operator or one pipeline takes. */
+/* References to OpenAPI's components, and the JSON Schema of an operator's body. */
 #pragma once
 
 #include "api/describe/document.h"
@@ -6,6 +6,7 @@
 
 /* {"$ref":"#/components/GROUP/NAME"} */
 json_t *td_openapi_reference(const char *group, const char *name);
+/* A reference to a schema, with the description unless that is empty. */
+json_t *td_described_schema(const char *schema, td_string description);
 
 json_t *td_op_body_schema(const td_op *op);
-void td_write_pipeline_body_schema(td_output *out, const td_stored *stored);

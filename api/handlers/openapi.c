@@ -1,14 +1,19 @@
 /* OpenAPI 3.1, from the routes, the descriptors and the loaded pipelines. */
-#include "api/describe/pipeline_description.h"
+#include "api/describe/pipeline_schemas.h"
 #include "api/describe/schemas.h"
 #include "api/embedded.h"
 #include "api/handlers/handlers.h"
 #include "core/op/registry.h"
 
+static json_t *error_responses(void) {
+    return json_pack("{s:o,s:o}", "4XX", td_openapi_reference("responses", "Error"), "5XX",
+                     td_openapi_reference("responses", "Error"));
+}
+
 static json_t *operation(const char *id, json_t *summary, const char *tag, const char *reply) {
-    return json_pack("{s:s,s:o,s:[s],s:{s:o,s:o,s:o}}", "operationId", id, "summary", summary, "tags", tag, "responses",
-                     "200", td_openapi_reference("responses", reply), "4XX", td_openapi_reference("responses", "Error"),
-                     "5XX", td_openapi_reference("responses", "Error"));
+    json_t *responses = error_responses();
+    td_document_set(&responses, "200", td_openapi_reference("responses", reply));
+    return json_pack("{s:s,s:o,s:[s],s:o}", "operationId", id, "summary", summary, "tags", tag, "responses", responses);
 }
 
 /* Takes the references; `example` may be NULL. */
@@ -41,14 +46,19 @@ static void write_pipeline(td_output *out, const td_stored *stored) {
     td_string summary = stored->description.size ? stored->description : td_str(stored->name);
     td_phrase id = td_phrase_of("pipeline_%s", stored->name);
     json_t *post = operation(id.text, json_stringn(summary.bytes, summary.size), "Pipelines", "Result");
-    td_document_set(&post, "parameters", json_pack("[oo]", parameter("layout"), parameter("version")));
+    json_object_del(post, "responses"); /* they grow with the pipeline, so they are written as text */
+    td_document_set(&post, "parameters",
+                    json_pack("[oo]", parameter(stored->row_wise ? "row_layout" : "layout"), parameter("version")));
+    td_document_set(&post, "x-row_wise", json_boolean(stored->row_wise));
     td_output_text(out, td_phrase_of("\"/v1/pipelines/%s\":{\"post\":{", stored->name).text);
     td_document_write_members(out, post);
-    td_output_text(out, ",\"requestBody\":{\"required\":true,\"content\":{\"" TD_JSON_TYPE "\":{\"schema\":");
-    td_write_pipeline_body_schema(out, stored);
-    td_output_text(out, ",\"example\":");
-    td_write_pipeline_example(out, stored);
-    td_output_text(out, "}}}},\"get\":");
+    td_output_text(out, ",\"requestBody\":");
+    td_write_pipeline_request(out, stored);
+    td_output_text(out, ",\"responses\":{\"200\":");
+    td_write_pipeline_response(out, stored);
+    td_output_text(out, ",");
+    td_document_write_members(out, error_responses());
+    td_output_text(out, "}},\"get\":");
     td_document_write(out, describing(id.text, stored->name, "Pipelines"));
     td_output_text(out, "},");
 }
@@ -67,6 +77,20 @@ static void add_route(json_t **paths, const td_route *route) {
     td_document_set(paths, route->path, json_pack("{s:o}", posts ? "post" : "get", item));
 }
 
+/* Those of components.json, with each pipeline's among the schemas. */
+static void write_components(td_output *out, const td_pipeline_set *set) {
+    json_t *components = json_loadb(td_openapi_components.bytes, td_openapi_components.size, 0, NULL);
+    json_t *schemas = json_incref(json_object_get(components, "schemas"));
+    json_object_del(components, "schemas");
+    td_output_text(out, "{");
+    td_document_write_members(out, components);
+    td_output_text(out, ",\"schemas\":{");
+    for (size_t i = 0; i < set->count && td_document_charge(out, TD_WORK_PER_ENTRY); i++)
+        td_write_pipeline_components(out, &set->items[i]);
+    td_document_write_members(out, schemas);
+    td_output_text(out, "}}");
+}
+
 static void write_openapi(td_output *out, const td_exchange *exchange) {
     const td_pipeline_set *set = &exchange->catalog->set;
     td_output_text(out, "{\"openapi\":\"3.1.0\",\"info\":");
@@ -79,7 +103,7 @@ static void write_openapi(td_output *out, const td_exchange *exchange) {
     for (const td_route *route = exchange->routes; route->path; route++) add_route(&paths, route);
     td_document_write_members(out, paths);
     td_output_text(out, "},\"components\":");
-    td_document_write_verbatim(out, td_openapi_components);
+    write_components(out, set);
     td_output_text(out, ",\"security\":[{},{\"bearer\":[]}]}");
 }
 

@@ -12,13 +12,13 @@ typedef json_t *tensor_describer(json_t *name, const td_model_tensor *entry);
 
 static json_t *as_metadata(json_t *name, const td_model_tensor *entry) {
     return json_pack("{s:o,s:s,s:o}", "name", name, "datatype", td_dtypes[entry->type.dtype].protocol_name, "shape",
-                     td_describe_shape(&entry->type, true));
+                     td_describe_shape(&entry->type));
 }
 
 static json_t *as_config(json_t *name, const td_model_tensor *entry) {
     const char *type = entry->type.dtype == TD_STRING ? "STRING" : td_dtypes[entry->type.dtype].protocol_name;
     return json_pack("{s:o,s:s+,s:o,s:o*}", "name", name, "data_type", "TYPE_", type, "dims",
-                     td_describe_shape(&entry->type, true), "optional", entry->optional ? json_true() : NULL);
+                     td_describe_shape(&entry->type), "optional", entry->optional ? json_true() : NULL);
 }
 
 static void write_tensors(td_output *out, const char *key, const td_buffer *buffer, tensor_describer *describe) {
@@ -28,7 +28,8 @@ static void write_tensors(td_output *out, const char *key, const td_buffer *buff
         if (i) td_output_text(out, ",");
         td_document_write(out, describe(json_stringn(entry->name.bytes, entry->name.size), entry));
         if (!entry->type.ragged) continue;
-        td_model_tensor lengths = {.type = {.dtype = TD_INT64, .rank = 1, .shape = {-1}}, .optional = entry->optional};
+        td_model_tensor lengths = {.type = {.dtype = TD_INT64, .rank = 1, .shape = {entry->type.batch}},
+                                   .optional = entry->optional};
         td_output_text(out, ",");
         td_document_write(out, describe(json_pack("s%+", entry->name.bytes, entry->name.size, ".lengths"), &lengths));
     }

@@ -11,13 +11,14 @@ static td_status add_tensor(td_job *job, td_buffer *list, td_model_tensor entry,
         sizes_known = false;
     }
     for (int axis = 0; axis < entry.type.rank && !sizes_known; axis++) entry.type.shape[axis] = -1;
+    if (!sizes_known) entry.type.batch = -1;
     return td_buffer_append(list, &entry, sizeof entry, job->arena, job->err);
 }
 
 static td_status add_outputs(td_job *job, td_values outputs, td_signature *signature) {
     for (const td_value *output = outputs.items; output < outputs.items + outputs.count; output++)
-        TD_TRY(add_tensor(job, &signature->outputs, (td_model_tensor){output->name, output->tensor},
-                          job->inputs.stored && output->tensor.data));
+        TD_TRY(
+            add_tensor(job, &signature->outputs, (td_model_tensor){output->name, output->tensor}, job->inputs.stored));
     return TD_OK;
 }
 

@@ -2,8 +2,16 @@
 
 #include "core/bind/args.h"
 #include "core/bind/typing.h"
+#include "core/op/sizes.h"
 
 enum { FEW_INPUTS = 8 };
+
+/* With the sanitizer, every test of an operator's values is a test of its `infer` too. */
+#ifdef __SANITIZE_ADDRESS__
+static const bool checks_types = true;
+#else
+static const bool checks_types = false;
+#endif
 
 static td_status build_index(td_call *call, size_t input) {
     const td_tensor *keys = call->in[input];
@@ -136,7 +144,7 @@ td_status td_step_bind(td_step *step, const td_op *op, const td_given *given, td
     td_call *call = &step->call;
     TD_TRY(bind_inputs(step, &match));
     const td_tensor *first = call->in[0];
-    if (first) types[0] = td_type(first->dtype, first->rank, first->ragged);
+    if (first) types[0] = td_type_of(first);
     TD_TRY(bind_args_before_infer(call, &match, args));
     TD_TRY(infer_outputs(call));
     return bind_args_after_infer(call, &match, args);
@@ -160,6 +168,14 @@ static td_status admit_input(td_call *call, size_t input) {
     return check_rank(call, input);
 }
 
+static td_status check_types(const td_call *call, const td_tensor *types) {
+    for (size_t i = 0; i < call->output_count; i++)
+        if (!td_has_type(&call->out[i], &types[i]))
+            return td_fail(call->err, TD_ERR_INTERNAL, NULL, "%s of %s has shape %s, which is not what infer gave",
+                           call->op->outputs[i].name, call->op->name, td_shape_text(&call->out[i]).text);
+    return TD_OK;
+}
+
 td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
                        td_error *err) {
     td_call call = step->call;
@@ -178,5 +194,5 @@ td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *o
         out[i] = (td_tensor){.dtype = step->call.out[i].dtype};
     TD_TRY(call.op->run(&call));
     *misses = call.misses;
-    return TD_OK;
+    return checks_types ? check_types(&call, step->call.out) : TD_OK;
 }

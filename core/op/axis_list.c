@@ -4,7 +4,7 @@
 
 int td_call_shape_rank(const td_call *call, size_t input) {
     const td_tensor *x = call->in[input];
-    bool length_known = x->rank == 1 && x->shape[0] != TD_UNKNOWN_SIZE;
+    bool length_known = x->rank == 1 && (!td_is_type(x) || x->gives_rank) && x->shape[0] >= 0;
     return length_known && x->shape[0] <= TD_MAX_RANK ? (int)x->shape[0] : TD_UNKNOWN_RANK;
 }
 

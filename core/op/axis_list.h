@@ -8,7 +8,8 @@ typedef struct {
     int64_t at[TD_MAX_RANK];
 } td_axis_list;
 
-/* The rank of a shape that this input holds, or TD_UNKNOWN_RANK. A vector's length may be known before its values. */
+/* The rank of a shape that this input holds, or TD_UNKNOWN_RANK. Of types, only one that `gives_rank` counts, as
+ * Shape's does: a known rank can refuse a file or make HashedCross ragged, and other sizes must do neither. */
 int td_call_shape_rank(const td_call *call, size_t input);
 
 /* Serves both `infer` and `run`. */

@@ -27,9 +27,60 @@ static int larger_rank(int a, int b) {
     return a > b ? a : b;
 }
 
-td_status td_broadcast_infer(td_call *call) {
+/* The extent of `x` on an axis of a result of `rank`, with which it shares its last axis. */
+static int64_t aligned_extent(const td_tensor *x, int axis, int rank) {
+    axis -= rank - x->rank;
+    return axis < 0 ? 1 : x->shape[axis];
+}
+
+static int64_t joined_size(int64_t a, int64_t b) {
+    if (a == b || b == 1) return a;
+    if (a == 1) return b;
+    if (td_size_is_fixed(a)) return a; /* the other must be that, or 1 */
+    return td_size_is_fixed(b) ? b : TD_UNKNOWN_SIZE;
+}
+
+void td_broadcast_sizes(td_tensor *type, const td_tensor *operand) {
+    /* A ragged result keeps its number of rows. */
+    for (int axis = type->ragged; axis < type->rank; axis++) {
+        int64_t size = operand->rank == TD_UNKNOWN_RANK ? TD_UNKNOWN_SIZE : aligned_extent(operand, axis, type->rank);
+        type->shape[axis] = joined_size(type->shape[axis], size);
+    }
+}
+
+/* Whichever of them has the highest rank gives axis 0. */
+static bool all_start_with_records(const td_call *call) {
+    for (size_t i = 0; i < call->input_count; i++)
+        if (call->in[i] && call->in[i]->rank != 0 && call->in[i]->shape[0] != TD_RECORDS) return false;
+    return true;
+}
+
+static void infer_sizes(td_call *call, size_t leader) {
     td_tensor *out = call->out;
-    size_t leader = first_ragged(call);
+    td_forget_sizes(out);
+    for (int axis = out->ragged; axis < out->rank; axis++) out->shape[axis] = 1;
+    for (size_t i = 0; i < call->input_count; i++)
+        if (call->in[i]) td_broadcast_sizes(out, call->in[i]);
+    if (out->ragged) out->batch = call->in[leader]->batch;
+    if (!out->ragged && out->rank == TD_UNKNOWN_RANK && all_start_with_records(call)) out->shape[0] = TD_RECORDS;
+}
+
+/* A value for each record, [B], lines up with the last axis of the others, whatever that counts. */
+static td_status check_records_line_up(td_call *call, size_t input) {
+    const td_tensor *x = call->in[input], *out = call->out;
+    if (x->ragged || x->rank < 1 || x->shape[0] != TD_RECORDS || out->rank == TD_UNKNOWN_RANK) return TD_OK;
+    int axis = td_nested_rank(out) - x->rank;
+    bool lines_up = out->ragged ? axis == 0 : !td_size_is_fixed(out->shape[axis]);
+    if (lines_up) return TD_OK;
+    return td_fail_input(
+        call, input, TD_ERR_SHAPE,
+        "it would broadcast the records of %s along axis %d, which does not count records; %s, or remove \"row_wise\"",
+        td_op_input_name(call->op, input).text, axis,
+        out->ragged ? "repeat each record's value with SequenceExpandAs" : "Reshape it first, as to [-1,1]");
+}
+
+static td_status infer_rank(td_call *call, size_t leader) {
+    td_tensor *out = call->out;
     out->ragged = leader < call->input_count;
     out->rank = out->ragged ? call->in[leader]->rank : 0;
     for (size_t i = 0; i < call->input_count; i++) {
@@ -45,10 +96,13 @@ td_status td_broadcast_infer(td_call *call) {
     return TD_OK;
 }
 
-/* The extent of `x` on an axis of a result of `rank`, with which it shares its last axis. */
-static int64_t aligned_extent(const td_tensor *x, int axis, int rank) {
-    axis -= rank - x->rank;
-    return axis < 0 ? 1 : x->shape[axis];
+td_status td_broadcast_infer(td_call *call) {
+    size_t leader = first_ragged(call);
+    TD_TRY(infer_rank(call, leader));
+    infer_sizes(call, leader);
+    for (size_t i = 0; i < call->input_count; i++)
+        if (call->in[i]) TD_TRY(check_records_line_up(call, i));
+    return TD_OK;
 }
 
 bool td_broadcast_join(td_tensor *result, const td_tensor *operand) {

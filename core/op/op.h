@@ -109,10 +109,14 @@ struct td_op {
     unsigned text_cost; /* for each byte of the inputs' text */
 
     /* Runs once, when a request or a pipeline file is read. It sets each output's type (see td_type), and refuses what
-     * would be wrong whatever the values are. An input may be only a type too: see td_is_type. out[0] starts with the
-     * first input's dtype, `ragged` and rank, so an operator that keeps those needs no `infer`. What it allocates or
-     * adopts lasts as long as the step does. */
+     * would be wrong whatever the values are. An input may be only a type too: see td_is_type. out[0] starts as the
+     * first input's type, sizes included, so an operator that keeps that needs no `infer`. One that changes a size
+     * gives the new one, or TD_UNKNOWN_SIZE: see sizes.h. A type's sizes are never a reason to refuse. What it
+     * allocates or adopts lasts as long as the step does. */
     td_status (*infer)(td_call *call);
+    /* Runs after `infer`, in a row-wise pipeline only, unless every input is a constant. It refuses a step that is
+     * certain to look across records: see td_call_within_records. May be NULL. */
+    td_status (*check_rows)(td_call *call);
     /* Checks shapes and values, and fills the outputs, which start empty but for their dtype. Runs on any thread, many
      * at once.
      * Memory: an output's data and offsets may point into anything allocated from call->arena, or into an input's data

@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/op/registry.h"
 #include "core/pipeline/fold.h"
+#include "core/pipeline/records.h"
 
 typedef struct {
     const td_pipeline_source *source;
@@ -96,6 +97,7 @@ static td_status compile_step(compiler *c, size_t number, const td_op *op) {
     td_step *step = &c->pipeline->steps[number];
     td_given given = {inputs, source->inputs.count, source->args, count, source->place};
     TD_TRY(td_step_bind(step, op, &given, c->arena, c->err));
+    if (c->source->row_wise) TD_TRY(td_check_step_keeps_records(step));
 
     step->first_slot = c->defined;
     if (c->source->fold_memory) TD_TRY(td_folds_offer(&c->folds, step, number, c->pipeline->last_use));
@@ -135,6 +137,7 @@ static td_status compile_outputs(compiler *c) {
         TD_TRY(resolve(c, &names.items[i], &value));
         outputs[i] = (td_value){.name = value->name, .place = names.items[i].place, .slot = value->slot};
         TD_TRY(td_value_settle(value, TD_ANY, &outputs[i].tensor, c->arena, c->err));
+        if (c->source->row_wise) TD_TRY(td_check_output_has_records(&outputs[i], c->err));
     }
     c->pipeline->outputs = (td_values){outputs, names.count};
     td_index distinct;

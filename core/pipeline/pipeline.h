@@ -31,6 +31,7 @@ typedef struct {
     td_references outputs;
     const td_op *const *own_ops; /* the caller's operators, found before the registry's. NULL, or ends with NULL */
     size_t fold_memory;          /* for steps of constants, which then run once, now; 0 if the pipeline runs once */
+    bool row_wise;               /* see records.h */
 } td_pipeline_source;
 
 /* Each variable, constant and step output has a number, its slot. */

@@ -5,6 +5,7 @@
 #include "core/stored/constants.h"
 #include "core/stored/declaration_read.h"
 #include "core/stored/steps.h"
+#include "core/stored/variable.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -91,12 +92,9 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
     stored->inputs = (const td_declaration *)l->declarations.bytes;
     stored->input_count = l->declarations.size / sizeof(td_declaration);
     TD_NEW(td_value, variables, stored->input_count, arena, err);
-    for (size_t i = 0; i < stored->input_count; i++) {
-        const td_declaration *input = &stored->inputs[i];
-        variables[i] = (td_value){.name = input->name, .place = {&td_place_inputs, input->name, 0}};
-        variables[i].tensor =
-            (td_tensor){.dtype = input->type.dtype, .rank = input->type.rank, .ragged = input->type.ragged};
-    }
+    for (size_t i = 0; i < stored->input_count; i++)
+        TD_TRY(td_variable_of(&stored->inputs[i], stored->row_wise, &variables[i], err));
+    l->source.row_wise = stored->row_wise;
     l->source.variables = (td_values){variables, stored->input_count};
     l->source.constants = td_values_in(&l->constants);
     l->source.fold_memory = fold_memory_of(stored);

@@ -16,6 +16,7 @@ typedef struct {
     int rank;
     int64_t shape[TD_MAX_RANK];
     bool ragged;
+    bool gives_rank; /* only in a type: see td_call_shape_rank */
     int64_t batch;
     const int64_t *offsets; /* batch + 1 row indices, rising from 0 to shape[0] */
     void *data;             /* aligned for the dtype; never NULL, even if empty, except in a type */

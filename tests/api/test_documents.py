@@ -47,9 +47,10 @@ def test_the_files_own_example_and_defaults(tmp_path):
         document = server.get("/openapi.json").json()
     validate(document)
     body = document["paths"]["/v1/pipelines/p"]["post"]["requestBody"]["content"]["application/json"]
-    members = body["schema"]["properties"]
-    fields = members["records"]["items"]["properties"] | {"whole": members["inputs"]["properties"]["whole"]}
-    assert (body["example"], [field["default"] for field in fields.values()]) == (shown, defaults)
+    schemas = document["components"]["schemas"]
+    whole = schemas["pipeline_p_body"]["properties"]["inputs"]["properties"]["whole"]
+    fields = schemas["pipeline_p_record"]["properties"] | {"whole": whole}
+    assert (body["example"], [fields[name]["default"] for name in inputs]) == (shown, defaults)
 
 
 def test_every_array_has_items(server):

@@ -1,4 +1,5 @@
 #include "core/ops/categorical/bags.h"
+#include "core/op/sizes.h"
 
 #include "core/op/convert.h"
 #include "core/ops/sequence/sequences.h"
@@ -12,13 +13,14 @@ static td_status check_flat_rows(td_call *call, size_t input, int rank) {
                          td_op_input_name(call->op, input).text, rank + 1);
 }
 
-td_status td_bags_infer(td_call *call, td_dtype dtype) {
+td_status td_bags_infer(td_call *call, td_dtype dtype, int64_t width) {
     for (size_t input = TD_BAG_KEYS; input <= TD_BAG_WEIGHTS && call->in[input]; input++) {
         int rank;
         TD_TRY(td_infer_sequences(call, input, &rank));
         TD_TRY(check_flat_rows(call, input, rank));
     }
-    *call->out = (td_tensor){.dtype = dtype, .rank = 2};
+    *call->out =
+        (td_tensor){.dtype = dtype, .rank = 2, .shape = {td_sequences_type(call->in[TD_BAG_KEYS]).batch, width}};
     return TD_OK;
 }
 

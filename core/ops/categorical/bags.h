@@ -11,8 +11,8 @@ typedef struct {
     const void *weights; /* one for each key, in the output's dtype; NULL if there are none */
 } td_bags;
 
-/* The output is a matrix of `dtype`. */
-td_status td_bags_infer(td_call *call, td_dtype dtype);
+/* The output is a matrix of `dtype`, with `width` columns. */
+td_status td_bags_infer(td_call *call, td_dtype dtype, int64_t width);
 /* Reads the inputs, and allocates the output as a row of `width` zeros for each bag. */
 td_status td_bags_open(td_call *call, int64_t width, td_bags *bags);
 

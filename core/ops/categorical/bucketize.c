@@ -1,4 +1,5 @@
 #include "core/op/convert.h"
+#include "core/op/sizes.h"
 
 #include <math.h>
 
@@ -110,6 +111,10 @@ static td_status bucketize_infer(td_call *call) {
     return check_order(call);
 }
 
+static td_status bucketize_check_rows(td_call *call) {
+    return td_call_within_records(call, BOUNDARIES, 0, "make the boundaries a constant");
+}
+
 /* Between uint64 and the other integers, a value with its top bit set lies outside all the boundaries. */
 static void place_wrapped(const td_tensor *x, int64_t *buckets, int64_t last) {
     for (size_t i = 0, count = td_tensor_count(x); i < count; i++)
@@ -169,5 +174,6 @@ const td_op td_op_bucketize = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 from 0 to the number of boundaries, shaped like `x`."}, {0}},
     .infer = bucketize_infer,
+    .check_rows = bucketize_check_rows,
     .run = bucketize_run,
 };

@@ -8,7 +8,7 @@ enum { NUM_FEATURES, ALTERNATE_SIGN };
 enum { KEY_NS = 20 };
 
 static td_status feature_hash_infer(td_call *call) {
-    return td_bags_infer(call, TD_FLOAT64);
+    return td_bags_infer(call, TD_FLOAT64, call->args[NUM_FEATURES].integer);
 }
 
 /* *row is a bag that starts no later than the tile. */

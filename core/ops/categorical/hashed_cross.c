@@ -1,3 +1,4 @@
+#include "core/op/sizes.h"
 #include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
@@ -61,9 +62,12 @@ static td_status hashed_cross_infer(td_call *call) {
         if (has_lists(call->in[i])) lists = true;
         if (call->in[i]->rank == TD_UNKNOWN_RANK) ranks_known = false;
     }
-    call->out->dtype = TD_INT64;
-    call->out->ragged = lists;
-    call->out->rank = lists || ranks_known ? 1 : TD_UNKNOWN_RANK;
+    int64_t batch = batch_of(call->out);
+    *call->out = td_type(TD_INT64, lists || ranks_known ? 1 : TD_UNKNOWN_RANK, lists);
+    if (lists)
+        call->out->batch = batch;
+    else
+        call->out->shape[0] = batch;
     if (lists) call->prepared = &promised_ragged;
     return TD_OK;
 }

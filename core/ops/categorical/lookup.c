@@ -1,3 +1,4 @@
+#include "core/op/sizes.h"
 #include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
@@ -29,6 +30,10 @@ static td_status lookup_infer(td_call *call) {
     if (args[DEFAULT_VALUE].given && args[NUM_OOV].integer)
         return td_fail_arg(call, DEFAULT_VALUE, TD_ERR_ARG, "default_value needs num_oov 0, or it would never be used");
     return call->index ? check_mask_is_absent(call) : TD_OK;
+}
+
+static td_status lookup_check_rows(td_call *call) {
+    return td_call_within_records(call, VOCABULARY, 0, "make the vocabulary a constant");
 }
 
 /* Which of the out-of-vocabulary slots the key x[i] takes. */
@@ -124,5 +129,6 @@ const td_op td_op_lookup = {
     .outputs = (const td_output_spec[]){{"output", "int64 ids, shaped like `x`."}, {0}},
     .cost = 20,
     .infer = lookup_infer,
+    .check_rows = lookup_check_rows,
     .run = lookup_run,
 };

@@ -7,7 +7,7 @@ enum { ID_NS = 3 };
 static td_status multi_hot_infer(td_call *call) {
     if (call->in[TD_BAG_WEIGHTS] && call->args[MODE].integer != COUNT)
         return td_fail_input(call, TD_BAG_WEIGHTS, TD_ERR_ARG, "weights need mode \"count\"");
-    return td_bags_infer(call, TD_FLOAT32);
+    return td_bags_infer(call, TD_FLOAT32, call->args[DEPTH].integer);
 }
 
 /* *row is a bag that starts no later than the tile. */

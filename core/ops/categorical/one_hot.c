@@ -1,4 +1,5 @@
 #include "core/op/convert.h"
+#include "core/op/sizes.h"
 #include "core/op/tiles.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
@@ -48,12 +49,17 @@ static td_status check_values(td_call *call) {
 
 static td_status one_hot_infer(td_call *call) {
     int axis = 0;
-    int64_t depth;
+    int64_t depth = TD_UNKNOWN_SIZE;
     call->out->dtype = call->in[VALUES]->dtype;
-    if (call->out->rank != TD_UNKNOWN_RANK) call->out->rank++;
     if (!td_is_type(call->in[DEPTH])) TD_TRY(read_depth(call, &depth));
     if (!td_is_type(call->in[VALUES])) TD_TRY(check_values(call));
-    return resolve_axis(call, &axis);
+    TD_TRY(resolve_axis(call, &axis));
+    int64_t given = call->args[AXIS].integer;
+    if (call->out->rank != TD_UNKNOWN_RANK)
+        td_insert_axis(call->out, axis, depth);
+    else if (given == 0 || given < -1)
+        td_forget_sizes(call->out); /* the new axis may come first */
+    return TD_OK;
 }
 
 /* Each run of `inner` ids, which is all that lies after the new axis, has a block of the output shaped [depth, inner].

@@ -1,3 +1,4 @@
+#include "core/op/sizes.h"
 #include "core/ops/sequence/sequences.h"
 #include "core/tensor/move.h"
 
@@ -20,11 +21,20 @@ static const void *default_padding(td_dtype dtype) {
     }
 }
 
+static int64_t padded_rows(int64_t batch, int64_t target) {
+    if (target == 1) return batch;
+    if (batch == TD_RECORDS) return TD_NOT_RECORDS;
+    return td_size_is_fixed(batch) && batch <= INT64_MAX / target ? batch * target : TD_UNKNOWN_SIZE;
+}
+
 static td_status lengths_pad_infer(td_call *call) {
     if (call->in[LENGTHS] && call->in[X]->ragged)
         return td_fail_input(call, LENGTHS, TD_ERR_ARG, "x is already ragged, so its lengths are given twice");
-    if (!call->in[LENGTHS]) call->out->rank = td_sequences_rank(call->in[X]);
-    call->out->ragged = false;
+    td_tensor *out = call->out;
+    if (!call->in[LENGTHS]) *out = td_sequences_type(call->in[X]);
+    int64_t batch = call->in[LENGTHS] ? td_type_of(call->in[LENGTHS]).shape[0] : out->batch;
+    out->shape[0] = padded_rows(batch, call->args[TARGET_LENGTH].integer);
+    out->ragged = false;
     return TD_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/sizes.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
@@ -12,6 +12,8 @@ static td_status expand_as_infer(td_call *call) {
     if (!call->in[Y] && !call->in[LENGTHS])
         return td_fail_input(call, X, TD_ERR_ARG, "SequenceExpandAs needs the input y or lengths; both are missing");
     call->out->ragged = true;
+    call->out->batch = call->in[Y] ? td_sequences_type(call->in[Y]).batch : td_type_of(call->in[LENGTHS]).shape[0];
+    call->out->shape[0] = TD_UNKNOWN_SIZE;
     return TD_OK;
 }
 

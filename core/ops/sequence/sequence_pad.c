@@ -1,3 +1,4 @@
+#include "core/op/sizes.h"
 #include "core/ops/sequence/sequences.h"
 #include "core/tensor/move.h"
 
@@ -11,11 +12,22 @@ static const char *const ends[] = {"pre", "post", NULL};
 static td_status sequence_pad_infer(td_call *call) {
     int rank;
     TD_TRY(td_infer_sequences(call, X, &rank));
-    call->out[OUTPUT].ragged = false;
-    call->out[OUTPUT].rank = rank == TD_UNKNOWN_RANK ? rank : rank + 1;
-    call->out[MASK] = (td_tensor){.dtype = TD_BOOL, .rank = 2};
-    call->out[LENGTHS] = (td_tensor){.dtype = TD_INT64, .rank = 1};
-    return td_call_check_rank(call, rank + 1);
+    TD_TRY(td_call_check_rank(call, rank + 1));
+    td_tensor *out = &call->out[OUTPUT];
+    *out = td_sequences_type(call->in[X]);
+    out->ragged = false;
+    out->shape[0] = out->batch;
+    int64_t length = call->args[MAX_LENGTH].given ? call->args[MAX_LENGTH].integer : TD_UNKNOWN_SIZE;
+    if (rank != TD_UNKNOWN_RANK) td_insert_axis(out, 1, length);
+    call->out[MASK] = (td_tensor){.dtype = TD_BOOL, .rank = 2, .shape = {out->batch, length}};
+    call->out[LENGTHS] = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {out->batch}};
+    return TD_OK;
+}
+
+static td_status sequence_pad_check_rows(td_call *call) {
+    if (call->args[MAX_LENGTH].given) return TD_OK;
+    return td_fail_arg(call, MAX_LENGTH, TD_ERR_ARG,
+                       "it looks across the records for the longest; give max_length, or remove \"row_wise\"");
 }
 
 static int64_t longest(const td_tensor *x) {
@@ -108,5 +120,6 @@ const td_op td_op_sequence_pad = {
                                         {"lengths", "int64 `[B]`, after truncation."},
                                         {0}},
     .infer = sequence_pad_infer,
+    .check_rows = sequence_pad_check_rows,
     .run = sequence_pad_run,
 };

@@ -1,4 +1,5 @@
 #include "core/op/reduction.h"
+#include "core/op/sizes.h"
 #include "core/ops/sequence/sequences.h"
 
 enum { X };
@@ -14,6 +15,8 @@ static td_status sequence_pool_infer(td_call *call) {
         return td_fail_input(call, X, TD_ERR_DTYPE,
                              "x is %s, but mode \"%s\" needs floats; declare a float dtype, or Cast it",
                              td_dtype_name(dtype), modes[mode]);
+    *call->out = td_sequences_type(call->in[X]);
+    call->out->shape[0] = call->out->batch;
     call->out->ragged = false;
     return td_infer_sequences(call, X, &call->out->rank);
 }

@@ -1,3 +1,4 @@
+#include "core/op/sizes.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/sequence/sequences.h"
 #include "core/tensor/move.h"
@@ -14,7 +15,7 @@ enum { SHORT_ROW = 2048 }; /* bytes; a tile of such rows needs no poll inside it
 static td_status sequence_unpad_infer(td_call *call) {
     if (call->in[LENGTHS] && call->args[PADDING_VALUE].given)
         return td_fail_arg(call, PADDING_VALUE, TD_ERR_ARG, "give lengths or padding_value, but not both");
-    call->out->ragged = true;
+    *call->out = td_sequences_type(call->in[X]);
     return td_infer_sequences(call, X, &call->out->rank);
 }
 

@@ -1,10 +1,30 @@
-#include "core/op/op.h"
+#include "core/op/sizes.h"
 #include "core/tensor/move.h"
 
 enum { AXIS };
 
 static td_status resolve_axis(td_call *call, int rank, int *axis) {
     return td_call_axis(call, call->args[AXIS].place, call->args[AXIS].integer, rank, axis);
+}
+
+static int64_t summed_size(int64_t a, int64_t b) {
+    if (a == TD_UNKNOWN_SIZE || b == TD_UNKNOWN_SIZE) return TD_UNKNOWN_SIZE;
+    if (a == 0 || b == 0) return a + b;
+    if (!td_size_is_fixed(a) || !td_size_is_fixed(b)) return TD_NOT_RECORDS;
+    return a > INT64_MAX - b ? TD_UNKNOWN_SIZE : a + b;
+}
+
+/* The output starts with the sizes of x0. */
+static void infer_sizes(td_call *call, int axis) {
+    int64_t *sizes = call->out->shape;
+    for (size_t i = 1; i < call->input_count; i++) {
+        td_tensor x = td_type_of(call->in[i]);
+        for (int j = 0; j < call->out->rank; j++)
+            if (j == axis)
+                sizes[j] = summed_size(sizes[j], x.shape[j]);
+            else if (sizes[j] == TD_UNKNOWN_SIZE)
+                sizes[j] = x.shape[j];
+    }
 }
 
 /* The output has the rank of any input whose rank is known, and those must all agree. */
@@ -18,9 +38,14 @@ static td_status concat_infer(td_call *call) {
             return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has rank %d, but an input before it has rank %d", i, rank,
                                  out->rank);
     }
-    if (out->rank == TD_UNKNOWN_RANK) return TD_OK;
+    if (out->rank == TD_UNKNOWN_RANK) {
+        if (call->args[AXIS].integer <= 0) td_forget_sizes(out);
+        return TD_OK;
+    }
     int axis;
-    return resolve_axis(call, out->rank, &axis);
+    TD_TRY(resolve_axis(call, out->rank, &axis));
+    infer_sizes(call, axis);
+    return TD_OK;
 }
 
 /* Makes the output a view of x0, with the sum of the inputs' extents on `axis`. */

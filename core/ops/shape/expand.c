@@ -18,10 +18,13 @@ static td_status expand_infer(td_call *call) {
     td_tensor target, *out = call->out;
     TD_TRY(read_target(call, &target));
     int target_rank = td_call_shape_rank(call, SHAPE);
-    if (out->rank == TD_UNKNOWN_RANK || target_rank == TD_UNKNOWN_RANK)
-        out->rank = TD_UNKNOWN_RANK;
-    else if (target_rank > out->rank)
-        out->rank = target_rank;
+    if (out->rank == TD_UNKNOWN_RANK || target_rank == TD_UNKNOWN_RANK) {
+        *out = td_type(out->dtype, TD_UNKNOWN_RANK, false);
+        return TD_OK;
+    }
+    if (target.rank == TD_UNKNOWN_RANK) target = td_type(out->dtype, target_rank, false);
+    while (out->rank < target_rank) td_insert_axis(out, 0, 1);
+    td_broadcast_sizes(out, &target);
     return TD_OK;
 }
 

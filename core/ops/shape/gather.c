@@ -1,4 +1,5 @@
 #include "core/op/convert.h"
+#include "core/op/sizes.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
@@ -24,11 +25,23 @@ static td_status resolve_axis(td_call *call, int *axis) {
 
 static td_status gather_infer(td_call *call) {
     const td_tensor *x = call->in[X], *indices = call->in[INDICES];
-    bool ranks_known = x->rank != TD_UNKNOWN_RANK && indices->rank != TD_UNKNOWN_RANK;
-    call->out->ragged = indices->ragged;
-    call->out->rank = ranks_known ? x->rank - 1 + indices->rank : TD_UNKNOWN_RANK;
-    int axis;
-    return resolve_axis(call, &axis);
+    td_tensor *out = call->out;
+    int axis = 0;
+    TD_TRY(resolve_axis(call, &axis));
+    if (x->rank != TD_UNKNOWN_RANK && indices->rank != TD_UNKNOWN_RANK) {
+        td_remove_axis(out, axis);
+        for (int i = 0; i < indices->rank; i++) td_insert_axis(out, axis + i, indices->shape[i]);
+    } else {
+        *out = td_type(x->dtype, TD_UNKNOWN_RANK, false);
+        if (call->args[AXIS].integer == 0 && td_type_of(indices).shape[0] == TD_RECORDS) out->shape[0] = TD_RECORDS;
+    }
+    out->ragged = indices->ragged;
+    out->batch = indices->batch;
+    return TD_OK;
+}
+
+static td_status gather_check_rows(td_call *call) {
+    return td_call_within_records(call, X, call->args[AXIS].integer, "give another axis, or make x a constant");
 }
 
 /* Adding `negatives` moves the valid range [-negatives, extent) to start at 0, so one unsigned comparison tests both
@@ -118,5 +131,6 @@ const td_op td_op_gather = {
     .outputs =
         (const td_output_spec[]){{"output", "The shape of `x`, with that of `indices` in place of the axis."}, {0}},
     .infer = gather_infer,
+    .check_rows = gather_check_rows,
     .run = gather_run,
 };

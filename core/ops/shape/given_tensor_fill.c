@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/sizes.h"
 
 #include <inttypes.h>
 
@@ -35,13 +35,30 @@ static int64_t extents_from_input(const td_call *call) {
     return td_is_type(x) ? TD_UNKNOWN_RANK : (int64_t)td_tensor_count(x);
 }
 
+/* The output has its rank. Sizes that the values of x give are left unknown. */
+static void infer_sizes(td_call *call) {
+    const td_tensor *x = call->in[X];
+    const td_arg *rest = &call->args[x ? EXTRA_SHAPE : SHAPE];
+    td_tensor *out = call->out;
+    int64_t first_of_rest = out->rank - item_count(rest);
+    for (int axis = 0; axis < out->rank; axis++) {
+        if (axis >= first_of_rest) {
+            int64_t size = td_index_at(&rest->tensor, (size_t)(axis - first_of_rest));
+            if (td_size_is_fixed(size)) out->shape[axis] = size;
+        } else if (x && !call->args[INPUT_AS_SHAPE].integer) {
+            out->shape[axis] = x->shape[axis];
+        }
+    }
+}
+
 static td_status fill_infer(td_call *call) {
     const td_arg *args = call->args;
     TD_TRY(check_args(call));
     int64_t rank = call->in[X] ? extents_from_input(call) : item_count(&args[SHAPE]);
     if (rank != TD_UNKNOWN_RANK) rank += item_count(&args[EXTRA_SHAPE]);
     TD_TRY(td_call_check_rank(call, rank));
-    *call->out = (td_tensor){.dtype = (td_dtype)args[DTYPE].integer, .rank = (int)rank};
+    *call->out = td_type((td_dtype)args[DTYPE].integer, (int)rank, false);
+    infer_sizes(call);
     return TD_OK;
 }
 

@@ -1,4 +1,5 @@
 #include "core/op/axis_list.h"
+#include "core/op/sizes.h"
 
 enum { X, SHAPE };
 enum { ALLOWZERO };
@@ -27,14 +28,38 @@ static td_status read_shape(td_call *call, td_axis_list *shape, int *free_axis) 
     return TD_OK;
 }
 
+/* What the -1 stands for. An axis that is copied is on both sides of the division, so its size need not be known. */
+static int64_t free_size(const td_call *call, const td_axis_list *shape) {
+    const td_tensor *x = call->in[X];
+    if (x->rank == TD_UNKNOWN_RANK) return TD_UNKNOWN_SIZE;
+    uint64_t elements = 1, given = 1;
+    bool for_each_record = false;
+    for (int i = 0; i < x->rank; i++) {
+        if (i < shape->count && copies_extent(call, shape->at[i])) continue;
+        if (td_size_is_fixed(x->shape[i]))
+            elements = td_size_mul(elements, (uint64_t)x->shape[i]);
+        else if (x->shape[i] == TD_RECORDS && !for_each_record)
+            for_each_record = true;
+        else
+            return TD_UNKNOWN_SIZE;
+    }
+    for (int i = 0; i < shape->count; i++)
+        if (shape->at[i] > 0) given = td_size_mul(given, (uint64_t)shape->at[i]);
+    if (elements > INT64_MAX) return TD_UNKNOWN_SIZE;
+    if (for_each_record) return elements == given ? TD_RECORDS : TD_NOT_RECORDS;
+    return (int64_t)(elements / given);
+}
+
 /* The rank comes from the values of `shape`, not from td_call_shape_rank: a rank known at load makes a later
  * HashedCross ragged, and stored pipelines rely on it being dense. */
 static td_status reshape_infer(td_call *call) {
     td_axis_list shape;
     int free_axis;
     TD_TRY(read_shape(call, &shape, &free_axis));
-    call->out->rank = shape.count;
-    call->out->ragged = false;
+    td_tensor x = td_type_of(call->in[X]), *out = call->out;
+    *out = td_type(x.dtype, shape.count, false);
+    for (int i = 0; i < shape.count; i++) out->shape[i] = copies_extent(call, shape.at[i]) ? x.shape[i] : shape.at[i];
+    if (free_axis != NO_AXIS) out->shape[free_axis] = free_size(call, &shape);
     return TD_OK;
 }
 

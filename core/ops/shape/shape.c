@@ -17,7 +17,7 @@ static int64_t count_axes(const td_call *call) {
 /* The vector's length is given too, so that Expand knows its rank at load. */
 static td_status shape_infer(td_call *call) {
     int64_t length = call->in[0]->rank == TD_UNKNOWN_RANK ? TD_UNKNOWN_SIZE : count_axes(call);
-    *call->out = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {length}};
+    *call->out = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {length}, .gives_rank = true};
     return TD_OK;
 }
 

@@ -1,4 +1,5 @@
 #include "core/op/axis_list.h"
+#include "core/op/sizes.h"
 #include "core/tensor/move.h"
 
 enum { X, STARTS, ENDS, AXES, STEPS, INPUTS };
@@ -79,10 +80,49 @@ static bool is_contiguous(const td_strided *view, size_t width) {
     return true;
 }
 
+static bool bounds_are_known(const td_axis_list *lists) {
+    for (size_t input = STARTS; input < INPUTS; input++)
+        if (lists[input].count == TD_UNKNOWN_RANK) return false;
+    return true;
+}
+
+/* Whether entry i is how ONNX models write "all of it". */
+static bool takes_whole_axis(const td_axis_list *lists, int i) {
+    return lists[STARTS].at[i] == 0 && lists[ENDS].at[i] >= INT32_MAX && lists[STEPS].at[i] == 1;
+}
+
+static int64_t sliced_size(int64_t size, const td_axis_list *lists, int i) {
+    if (!bounds_are_known(lists)) return TD_UNKNOWN_SIZE;
+    if (!td_size_is_fixed(size)) return takes_whole_axis(lists, i) ? size : TD_UNKNOWN_SIZE;
+    td_strided view = {.rank = 1, .shape = {size}};
+    narrow(&view, 0, lists[STARTS].at[i], lists[ENDS].at[i], lists[STEPS].at[i]);
+    return view.shape[0];
+}
+
 static td_status slice_infer(td_call *call) {
     td_axis_list lists[INPUTS];
     TD_TRY(read_lists(call, lists));
-    return resolve_axes(call, &lists[AXES]);
+    TD_TRY(resolve_axes(call, &lists[AXES]));
+    td_tensor *out = call->out;
+    if (lists[AXES].count == TD_UNKNOWN_RANK) td_forget_sizes(out);
+    for (int i = 0; i < lists[AXES].count; i++) {
+        int64_t axis = lists[AXES].at[i];
+        if (out->rank != TD_UNKNOWN_RANK)
+            out->shape[axis] = sliced_size(out->shape[axis], lists, i);
+        else if (axis <= 0)
+            td_forget_sizes(out);
+    }
+    return TD_OK;
+}
+
+static td_status slice_check_rows(td_call *call) {
+    td_axis_list lists[INPUTS];
+    TD_TRY(read_lists(call, lists));
+    if (!bounds_are_known(lists)) return TD_OK;
+    for (int i = 0; i < lists[AXES].count; i++)
+        if (!takes_whole_axis(lists, i))
+            TD_TRY(td_call_within_records(call, X, lists[AXES].at[i], "give other axes, such as [1]"));
+    return TD_OK;
 }
 
 static td_status slice_run(td_call *call) {
@@ -128,5 +168,6 @@ const td_op td_op_slice = {
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The rank of `x`."}, {0}},
     .infer = slice_infer,
+    .check_rows = slice_check_rows,
     .run = slice_run,
 };

@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/sizes.h"
 #include "core/tensor/move.h"
 
 enum { AXIS };
@@ -10,10 +10,14 @@ static td_status resolve_axis(td_call *call, int *axis) {
 }
 
 static td_status stack_infer(td_call *call) {
-    if (call->in[0]->rank == TD_UNKNOWN_RANK) return TD_OK;
+    if (call->in[0]->rank == TD_UNKNOWN_RANK) {
+        if (call->args[AXIS].integer <= 0) td_forget_sizes(call->out);
+        return TD_OK;
+    }
     int axis;
-    call->out->rank++;
-    return resolve_axis(call, &axis);
+    TD_TRY(resolve_axis(call, &axis));
+    td_insert_axis(call->out, axis, (int64_t)call->input_count);
+    return TD_OK;
 }
 
 static td_status stack_run(td_call *call) {

@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/sizes.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>
@@ -27,8 +27,12 @@ static td_status resolve_axes(td_call *call, int rank, int *axes) {
 static td_status transpose_infer(td_call *call) {
     if (call->args[AXES].given && call->args[PERM].given)
         return td_fail_arg(call, PERM, TD_ERR_ARG, "perm is another name for axes; give only one");
-    int rank = call->in[0]->rank, axes[TD_MAX_RANK];
-    return rank == TD_UNKNOWN_RANK ? TD_OK : resolve_axes(call, rank, axes);
+    int rank = call->in[0]->rank, axes[TD_MAX_RANK] = {0};
+    td_forget_sizes(call->out);
+    if (rank == TD_UNKNOWN_RANK) return TD_OK;
+    TD_TRY(resolve_axes(call, rank, axes));
+    for (int i = 0; i < rank; i++) call->out->shape[i] = call->in[0]->shape[axes[i]];
+    return TD_OK;
 }
 
 static td_status transpose_run(td_call *call) {

@@ -1,4 +1,4 @@
-#include "core/op/op.h"
+#include "core/op/sizes.h"
 #include "core/tensor/ragged_builder.h"
 
 #include <endian.h>
@@ -152,6 +152,7 @@ static td_status write_pieces(td_call *call, td_string text, td_string delimiter
 
 static td_status tokenize_infer(td_call *call) {
     *call->out = td_type(TD_STRING, 1, true);
+    call->out->batch = td_type_of(call->in[0]).shape[0];
     return TD_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/kernels/pace.h"
 #include "core/op/registry.h"
+#include "core/op/sizes.h"
 #include "tests/core/op/sample.h"
 
 #include <stdlib.h>
@@ -82,43 +83,80 @@ static td_status run_as_step(const sample *s, td_values *outputs) {
     return td_pipeline_run(&pipeline, trial.tensors, outputs, NULL, &arena, &err);
 }
 
-typedef enum { KNOWS_VALUES, KNOWS_RANKS, KNOWS_DTYPES } knowledge;
+/* What `infer` is told of an input. With the last two, its rows are the records of a row-wise pipeline. */
+typedef enum {
+    KNOWS_VALUES,
+    KNOWS_SIZES,
+    KNOWS_ALL_BUT_BATCH,
+    KNOWS_RANK,
+    KNOWS_DTYPE,
+    KNOWS_RECORDS,
+    KNOWS_ONLY_RECORDS,
+    KNOWLEDGE_COUNT
+} knowledge;
 
-static td_status bind_knowing(const sample *s, knowledge known, td_step *step) {
+static td_tensor as_known(const td_tensor *x, knowledge known, int64_t records) {
+    if (known == KNOWS_VALUES) return *x;
+    td_tensor type = td_type_of(x);
+    if (known == KNOWS_SIZES) return type;
+    if (known == KNOWS_RANK) td_forget_sizes(&type);
+    if (known == KNOWS_DTYPE || known == KNOWS_ONLY_RECORDS) type = td_type(x->dtype, TD_UNKNOWN_RANK, x->ragged);
+    if (x->rank == 0) return type;
+    int64_t rows = known >= KNOWS_RECORDS && td_row_count(x) == records ? TD_RECORDS : TD_UNKNOWN_SIZE;
+    type.shape[0] = x->ragged ? TD_UNKNOWN_SIZE : rows;
+    type.batch = x->ragged ? rows : 0;
+    return type;
+}
+
+/* `chosen` has a bit for each input that is known so far; the others are constants. */
+static td_status bind_knowing(const sample *s, knowledge known, unsigned chosen, int64_t records, td_step *step) {
     td_value *values = td_arena_zeroed(&arena, TRIAL_MAX_INPUTS, sizeof *values, &err);
     assert_non_null(values);
     size_t count = inputs_of(s, values).count;
     td_given_input named[TRIAL_MAX_INPUTS];
     for (size_t i = 0; i < count; i++) {
-        td_tensor *x = &values[i].tensor;
-        if (known != KNOWS_VALUES) *x = td_type(x->dtype, known == KNOWS_RANKS ? x->rank : TD_UNKNOWN_RANK, x->ragged);
+        if (chosen >> i & 1) values[i].tensor = as_known(&values[i].tensor, known, records);
         named[i] = (td_given_input){values[i].name, &values[i]};
     }
     td_given given = {named, count, values_from_json(s->args, &fixtures), td_op_output_count(s->op)};
     return td_step_bind(step, s->op, &given, &arena, &err);
 }
 
-static bool has_type(const td_tensor *tensor, const td_tensor *type) {
-    if (tensor->dtype != type->dtype || tensor->ragged != type->ragged) return false;
-    if (type->rank == TD_UNKNOWN_RANK) return true;
-    for (int axis = 0; axis < type->rank; axis++)
-        if (type->shape[axis] != TD_UNKNOWN_SIZE && type->shape[axis] != tensor->shape[axis]) return false;
-    return tensor->rank == type->rank;
+static bool claim_holds(int64_t claimed, int64_t size, int64_t records) {
+    return claimed == TD_RECORDS ? size == records : claimed >= TD_NOT_RECORDS;
+}
+
+/* The sizes that are not fixed: a count of records must be one, and nothing may have been computed from the others. */
+static bool open_sizes_hold(const td_tensor *tensor, const td_tensor *type, int64_t records) {
+    if (type->ragged && !claim_holds(type->batch, tensor->batch, records)) return false;
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (!claim_holds(type->shape[axis], tensor->shape[axis], records)) return false;
+    return true;
+}
+
+static void assert_types(const td_step *step, td_values outputs, int64_t records) {
+    for (size_t i = 0; i < outputs.count; i++) {
+        const td_tensor *got = &outputs.items[i].tensor, *type = &step->call.out[i];
+        const char *name = step->call.op->outputs[i].name;
+        if (!td_is_type(type)) fail_msg("infer gave %s data", name);
+        if (!td_has_type(got, type) || !open_sizes_hold(got, type, records))
+            fail_msg("%s is %s %s, but infer said %s %s; see core/op/sizes.h", name, td_dtype_name(got->dtype),
+                     td_shape_text(got).text, td_dtype_name(type->dtype), td_shape_text(type).text);
+    }
 }
 
 static void assert_infer_agrees(const sample *s, td_values outputs) {
-    for (knowledge known = KNOWS_VALUES; known <= KNOWS_DTYPES; known++) {
-        td_step step;
-        must(bind_knowing(s, known, &step));
-        for (size_t i = 0; i < outputs.count; i++) {
-            const td_tensor *got = &outputs.items[i].tensor, *type = &step.call.out[i];
-            if (!td_is_type(type)) fail_msg("infer gave %s data", s->op->outputs[i].name);
-            if (!has_type(got, type))
-                fail_msg("%s is %s %s, but infer said %s of rank %d%s", s->op->outputs[i].name,
-                         td_dtype_name(got->dtype), td_shape_text(got).text, td_dtype_name(type->dtype), type->rank,
-                         type->ragged ? ", ragged" : "");
+    const td_tensor *first = &s->inputs[0];
+    int64_t records = first->data && first->rank > 0 ? td_row_count(first) : 0;
+    for (knowledge known = KNOWS_VALUES; known < KNOWLEDGE_COUNT; known++)
+        for (unsigned chosen = 0; chosen < 1U << s->input_count; chosen++) {
+            if ((known == KNOWS_VALUES) != (chosen == 0)) continue;
+            td_step step;
+            td_status status = bind_knowing(s, known, chosen, records, &step);
+            if (known >= KNOWS_RECORDS && status == TD_ERR_SHAPE) continue; /* it is not row-wise */
+            must(status);
+            assert_types(&step, outputs, records);
         }
-    }
 }
 
 static void assert_well_formed(const td_tensor *tensor) {

@@ -59,7 +59,7 @@ def test_health_and_metadata(client, version):
         ("genres", "BYTES", [-1]),
         ("genres.lengths", "INT64", [-1]),
         ("age", "FP32", [-1]),
-        ("genre_ids", "INT64", [-1, -1]),
+        ("genre_ids", "INT64", [-1, 3]),
         ("age_scaled", "FP32", [-1]),
     ]
     first = client.get_model_config("profile", version)["input"][0]
