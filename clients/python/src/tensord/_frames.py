@@ -1,5 +1,6 @@
 """Turns what a caller has into what goes on the wire."""
 
+import datetime
 import json
 import math
 import struct
@@ -14,6 +15,7 @@ from tensord.arrays import Array, exact_array, is_from, of_one_kind, plain_nulls
 from tensord.ragged import Ragged
 
 FEW_ROWS = 32  # up to here, making a pandas Series of a column costs more than reading its cells
+_TIME_TYPES = (np.datetime64, np.timedelta64, datetime.date, datetime.timedelta)
 _STRUCT_CODES = {"float32": "f", "float64": "d", "int32": "i", "int64": "q"}
 
 
@@ -21,12 +23,12 @@ def named_columns(inputs: Any) -> Iterable[tuple[Any, Any]]:
     """The names and columns of a dict, a DataFrame or an Arrow table."""
     # pandas' public ways to a column's values make a Series or a converted copy of each. They remain the fallback.
     if is_from(inputs, "pandas", "DataFrame") and len(inputs) <= FEW_ROWS and hasattr(inputs, "_iter_column_arrays"):
-        return zip(inputs.columns.tolist(), map(_pandas_cells, inputs._iter_column_arrays()), strict=True)
+        return zip(inputs.columns.tolist(), map(pandas_cells, inputs._iter_column_arrays()), strict=True)
     columns = table_columns(inputs)
     return inputs.items() if columns is None else columns
 
 
-def _pandas_cells(array: Any) -> list[Any]:
+def pandas_cells(array: Any) -> list[Any]:
     return [None if isinstance(cell, (float, np.floating)) and math.isnan(cell) else cell for cell in array.tolist()]
 
 
@@ -55,7 +57,7 @@ def operand(value: Any) -> Any:
 
 
 def _pack_plain(values: list[Any], dtype: str) -> Array | None:
-    """The common case of `_cast`, at a fraction of its fixed cost. None leaves the values to the full checks."""
+    """The common case of `cast`, at a fraction of its fixed cost. None leaves the values to the full checks."""
     kinds = set(map(type, values))
     if dtype == "string":
         return np.array(values, object) if kinds == {str} else None
@@ -67,7 +69,7 @@ def _pack_plain(values: list[Any], dtype: str) -> Array | None:
         return None
 
 
-def _cast(name: str, values: Any, dtype: str) -> Array:
+def cast(name: str, values: Any, dtype: str) -> Array:
     """Floats are rounded; anything else that would change a value is an error."""
     if isinstance(values, list) and (packed := _pack_plain(values, dtype)) is not None:
         return packed
@@ -79,7 +81,9 @@ def _cast(name: str, values: Any, dtype: str) -> Array:
         return array.astype(object)
     try:
         if not all(map(_is_number, _item_types(array))):
-            raise ValueError("it holds other things than numbers")
+            has_times = any(issubclass(kind, _TIME_TYPES) for kind in _item_types(array))
+            advice = '; times need an int64 input with a "unit"' if has_times else ""
+            raise ValueError(f"it holds other things than numbers{advice}")
         with np.errstate(over="raise", invalid="raise"):
             converted = array.astype(dtype, copy=False)
         if converted.dtype.kind != "f" and converted is not array and not np.array_equal(converted, array):
@@ -115,14 +119,25 @@ def _default_row(declared: Mapping[str, Any]) -> Any:
     return np.full([abs(size) for size in sizes], np.array(default, object)).tolist()
 
 
+def check_missing_rows(rows: list[Any], declared: Mapping[str, Any]) -> None:
+    if declared["optional"] or (not declared["ragged"] and declared["dtype"].startswith("float")):
+        return
+    for i, row in enumerate(rows):
+        if row is None:
+            raise ValueError(f"row {i} of input {declared['name']} is missing, and the pipeline has no default")
+
+
 def _fill_missing(rows: list[Any], declared: Mapping[str, Any]) -> list[Any]:
-    missing = [i for i, row in enumerate(rows) if row is None]
-    if not missing:
+    if all(row is not None for row in rows):
         return rows
-    if not declared["optional"] and (declared["ragged"] or not declared["dtype"].startswith("float")):
-        raise ValueError(f"row {missing[0]} of input {declared['name']} is missing, and the pipeline has no default")
+    check_missing_rows(rows, declared)
     stand_in = _default_row(declared) if declared["optional"] else math.nan
     return [stand_in if row is None else row for row in rows]
+
+
+def exact_column(value: Any) -> Any:
+    """Arrays and plain values, with None for each null."""
+    return exact_array(value, nan_is_missing=True) if hasattr(value, "__array__") else plain_nulls(value)
 
 
 def declared_input(value: Any, declared: Mapping[str, Any]) -> Array | Ragged:
@@ -130,7 +145,7 @@ def declared_input(value: Any, declared: Mapping[str, Any]) -> Array | Ragged:
     name, dtype = declared["name"], declared["dtype"]
     if isinstance(value, list) and not declared["ragged"] and (packed := _pack_plain(value, dtype)) is not None:
         return packed
-    value = exact_array(value, nan_is_missing=True) if hasattr(value, "__array__") else plain_nulls(value)
+    value = exact_column(value)
     if isinstance(value, np.ndarray) and value.dtype == object and value.ndim:
         value = value.tolist()
     if isinstance(value, (list, tuple)):
@@ -138,7 +153,7 @@ def declared_input(value: Any, declared: Mapping[str, Any]) -> Array | Ragged:
         if declared["ragged"]:
             if any(isinstance(row, (str, bytes)) or not hasattr(row, "__len__") for row in value):
                 raise ValueError(f"input {name} is ragged, so each of its rows must be a list")
-            value = Ragged.from_arrays(_cast(name, row, dtype) for row in value)
+            value = Ragged.from_arrays(cast(name, row, dtype) for row in value)
     if isinstance(value, Ragged):
-        return Ragged(_cast(name, value.values, dtype), value.lengths)
-    return _cast(name, value, dtype)
+        return Ragged(cast(name, value.values, dtype), value.lengths)
+    return cast(name, value, dtype)

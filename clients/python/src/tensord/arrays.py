@@ -25,6 +25,11 @@ def is_from(value: Any, library: str, *classes: str) -> bool:
     return module is not None and any(isinstance(value, getattr(module, name, ())) for name in classes)
 
 
+def is_table(value: Any) -> bool:
+    frame = is_from(value, "pandas", "DataFrame") or is_from(value, "polars", "DataFrame")
+    return frame or is_from(value, "pyarrow", "Table", "RecordBatch")
+
+
 def table_columns(table: Any) -> list[tuple[Any, Any]] | None:
     """The names and columns of a DataFrame or an Arrow table; None for anything else."""
     if is_from(table, "pandas", "DataFrame"):

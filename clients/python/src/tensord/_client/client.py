@@ -7,9 +7,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 from urllib.parse import quote
 
-from tensord._client import wire
+import numpy as np
+
+from tensord._client import json_wire, wire
+from tensord._client.gaps import column_to_send
+from tensord._client.places import find_inputs
 from tensord._client.transport import Transport
-from tensord._frames import declared_input, named_columns, operand
+from tensord._frames import declared_input, operand
 from tensord.arrays import Array
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
@@ -89,14 +93,21 @@ class Client:
             message = f"version {version} of {name} is asked for, but the server has {about['version']}"
             raise TensordError(message, "version_mismatch", status=412)
         declared = {port["name"]: port for port in about["inputs"]}
-        columns: dict[str, Any] = {}
-        for key, value in named_columns(inputs):
-            if key in declared and key in columns:
-                raise ValueError(f"there are two columns named {key}")
-            if value is not None:
-                # An undeclared column goes empty, for the server to ignore or to name.
-                columns[str(key)] = declared_input(value, declared[key]) if key in declared else []
-        return self._infer(name, columns, {}, {VERSION: about["version"]})
+        found, records = find_inputs(inputs, about)
+        known = {key: column_to_send(column, declared[key]) for key, column in found.items() if key in declared}
+        pin = {VERSION: about["version"]}
+        if not records and all(isinstance(column, (np.ndarray, Ragged)) for column in known.values()):
+            return self._infer(name, found | known, {}, pin)
+        try:
+            path = f"/v1/pipelines/{quote(name, safe='')}?layout=flat"
+            body = json_wire.encode(found | known, records)
+            return json_wire.decode(self._transport.send(path, body, {**pin, "Content-Type": "application/json"}).data)
+        except (UnicodeDecodeError, TensordError) as error:
+            if records or (isinstance(error, TensordError) and error.code != "not_acceptable"):
+                raise
+        # No format has both gaps and bytes that are not UTF-8, so only here does the client put in the defaults.
+        filled = {key: declared_input(column, declared[key]) for key, column in known.items()}
+        return self._infer(name, found | filled, {}, pin)
 
     def _describe(self, kind: str, name: str) -> Any:
         about = self._descriptions.get(f"{kind}/{name}")

@@ -52,7 +52,7 @@ def _pack(name: str, array: Array) -> tuple[str, bytes]:
     return "BYTES", b"".join(pieces)
 
 
-def _plain(value: object) -> Any:
+def plain(value: object) -> Any:
     if isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "biufUTO":
         return value.tolist()
     if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
@@ -74,7 +74,7 @@ def encode(inputs: Mapping[str, Any], args: Mapping[str, Any]) -> tuple[bytes, i
             entries.append({"name": name, "datatype": datatype, "shape": value.shape, "parameters": sized})
         else:
             entries.append({"name": name, "datatype": "BARE", "data": value})
-    text = json.dumps({"inputs": entries, "parameters": {**args, "binary_data_output": True}}, default=_plain).encode()
+    text = json.dumps({"inputs": entries, "parameters": {**args, "binary_data_output": True}}, default=plain).encode()
     text += b" " * (-len(text) % 8)  # the server then reads the first tensor in place
     return b"".join([text, *tails]), len(text)
 

@@ -1,0 +1,42 @@
+"""The JSON of /v1, which unlike binary tensors carries gaps and nested records."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tensord._client.wire import plain
+from tensord.arrays import Array
+from tensord.ragged import Ragged
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, bytes):
+        return value.decode()
+    return value.tolist() if isinstance(value, Ragged) else plain(value)
+
+
+def encode(columns: Mapping[str, Any], records: list[dict[str, Any]]) -> bytes:
+    """Raises UnicodeDecodeError for bytes that are not UTF-8."""
+    body = {"inputs": columns, "records": records} if records else {"inputs": columns}
+    return json.dumps(body, default=_plain).encode()
+
+
+def _elements(data: list[Any], dtype: str) -> Array:
+    if dtype != "float32":
+        return np.array(data, object if dtype == "string" else dtype)
+    doubles = np.array(data, np.float64)
+    # This float32's shortest text parses to the double halfway to its neighbour, and would then round the wrong way.
+    halfway = np.abs(doubles) == 7.038531e-26
+    doubles[halfway] = np.nextafter(doubles[halfway], 0)
+    return doubles.astype(np.float32)
+
+
+def decode(body: bytes) -> dict[str, Array | Ragged]:
+    """A reply in the flat layout."""
+    outputs: dict[str, Array | Ragged] = {}
+    for name, tensor in json.loads(body)["outputs"].items():
+        array = _elements(tensor["data"], tensor["dtype"]).reshape(tensor["shape"])
+        outputs[name] = Ragged(array, np.array(tensor["lengths"], np.int64)) if "lengths" in tensor else array
+    return outputs

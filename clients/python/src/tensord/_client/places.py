@@ -1,0 +1,60 @@
+"""Finds a pipeline's inputs among a caller's columns: a frame's go by `from`, and a dict's by the inputs' names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tensord._frames import named_columns, pandas_cells
+from tensord.arrays import is_from, is_table, plain_nulls
+
+
+def _path(port: Mapping[str, Any], in_frame: bool) -> tuple[str, ...]:
+    if not in_frame or "from" not in port:
+        return (port["name"],)
+    keys = tuple(key.replace("~1", "/").replace("~0", "~") for key in port["from"].split("/")[1:])
+    return keys[:-1] if keys[-1] == "*" else keys  # the column's own lists
+
+
+def _records(nested: Mapping[tuple[str, ...], Any]) -> list[dict[str, Any]]:
+    records: list[dict[str, Any]] = [{} for _ in next(iter(nested.values()), [])]
+    for (*parents, key), column in nested.items():
+        cells = pandas_cells(column) if is_from(column, "pandas", "Series") else column
+        for record, cell in zip(records, cells, strict=True):
+            for parent in parents:
+                record = record.setdefault(parent, {})
+            record[key] = cell.to_list() if is_from(cell, "polars", "Series") else plain_nulls(cell)
+    return records
+
+
+def find_inputs(inputs: Any, about: Mapping[str, Any]) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The columns by input name, and as records those that have inputs inside their cells.
+
+    A column that no input reads is empty, for the server to ignore or to name.
+    """
+    in_frame = is_table(inputs)
+    paths = {port["name"]: _path(port, in_frame) for port in about["inputs"]}
+    readers: dict[str, list[str]] = {}
+    for name, path in paths.items():
+        readers.setdefault(".".join(path), []).append(name)
+
+    columns: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    for key, column in named_columns(inputs):
+        if column is None:
+            continue
+        if key not in readers:
+            others[str(key)] = column
+        elif readers[key][0] in columns:
+            raise ValueError(f"there are two columns named {key}")
+        else:
+            columns |= dict.fromkeys(readers[key], column)
+
+    unfound = [path for name, path in paths.items() if name not in columns]
+    parents = {".".join(path[:depth]): path[:depth] for path in unfound for depth in range(1, len(path))}
+    for key in others:
+        if key in parents:
+            continue
+        if key not in paths:
+            columns[key] = []
+        elif about["extra_fields"] != "ignore":
+            raise ValueError(f"no input reads the column {key}: input {key} is read from {'.'.join(paths[key])}")
+    return columns, _records({parents[key]: column for key, column in others.items() if key in parents})
