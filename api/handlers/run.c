@@ -19,6 +19,7 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
     const td_request *request = &exchange->request;
     td_string body;
     TD_TRY(td_inflate_body(exchange, &body, job->err));
+    TD_TRY(td_job_foresee(job, body.size));
     const td_codec *incoming = td_request_codec(request, body), *outgoing;
     TD_TRY(td_reply_codec(request, incoming, &outgoing, job->err));
     td_layout layout;
@@ -42,6 +43,7 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
 static td_status infer(td_exchange *exchange, td_job *job, td_result *result) {
     td_string body;
     TD_TRY(td_inflate_body(exchange, &body, job->err));
+    TD_TRY(td_job_foresee(job, body.size));
     td_layout layout;
     TD_TRY(td_read_query(job, &exchange->request, &layout));
     if (layout == TD_LAYOUT_RECORDS)

@@ -42,6 +42,14 @@ static td_status refuse_field(const td_job *job, td_field field, const char *rea
                    "\"%s\" does not go with %s", td_field_names[field], reason);
 }
 
+td_status td_job_foresee(td_job *job, size_t body_size) {
+    enum { LARGE_BODY = 8 << 10 }; /* a smaller one's work is mostly not by the byte */
+    if (!job->inputs.stored || body_size < LARGE_BODY) return TD_OK;
+    job->foreseen_bytes = body_size;
+    uint64_t work_per_byte = atomic_load_explicit(job->inputs.stored->work_per_byte, memory_order_relaxed);
+    return td_work_foresee(&job->arena->work, td_size_mul(body_size, work_per_byte), job->err);
+}
+
 td_status td_job_execute(td_job *job, td_result *result) {
     *result = (td_result){.id = job->id};
     TD_TRY(td_join_ragged_values(&job->inputs.values, job->arena, job->err));
@@ -63,6 +71,9 @@ td_status td_job_execute(td_job *job, td_result *result) {
 
 void td_job_count(const td_job *job, const td_result *result) {
     const td_stored *stored = job->inputs.stored;
+    if (stored && job->foreseen_bytes)
+        atomic_store_explicit(stored->work_per_byte, job->arena->work.charged / job->foreseen_bytes + 1,
+                              memory_order_relaxed);
     for (size_t i = 0; stored && i < stored->pipeline.step_count; i++)
         if (result->misses[i]) atomic_fetch_add(&stored->misses[i], result->misses[i]);
     const uint64_t *defaults_used = job->inputs.defaults_used;

@@ -17,8 +17,9 @@ typedef struct {
     td_inputs inputs;          /* with the stored pipeline, if the job is for one */
     td_string id;              /* as JSON; NULL bytes if there is none */
 
-    unsigned fields; /* a bit for each td_field that has been read */
-    td_string json;  /* the text that bare values still lie in, whose syntax may be the real cause of a failure */
+    size_t foreseen_bytes; /* of the body, if td_job_foresee found it large */
+    unsigned fields;       /* a bit for each td_field that has been read */
+    td_string json;        /* the text that bare values still lie in, whose syntax may be the real cause of a failure */
     td_arena *arena;
     td_error *err;
 } td_job;

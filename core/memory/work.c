@@ -35,6 +35,10 @@ td_status td_work_charge(td_work *work, uint64_t units, td_error *err) {
     return td_work_progress(work, units, err);
 }
 
+td_status td_work_foresee(const td_work *work, uint64_t units, td_error *err) {
+    return td_size_add(work->charged, units) > work->allowance ? defer(err) : TD_OK;
+}
+
 td_status td_work_poll(td_work *work, td_error *err) {
     work->unpolled = 0;
     if (work->cancelled && atomic_load_explicit(work->cancelled, memory_order_relaxed))

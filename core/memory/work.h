@@ -37,6 +37,8 @@ void td_work_allow(td_work *work, uint64_t allowance);
 
 /* Counts work that is about to be done. Many small charges poll now and then. */
 td_status td_work_charge(td_work *work, uint64_t units, td_error *err);
+/* Defers the job now if `units` more would, and charges nothing. */
+td_status td_work_foresee(const td_work *work, uint64_t units, td_error *err);
 /* Looks at the clock and the cancel flag, which takes some tens of nanoseconds. */
 td_status td_work_poll(td_work *work, td_error *err);
 

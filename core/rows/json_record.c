@@ -15,10 +15,12 @@ enum { MOST_REMEMBERED = 16 << 10 }; /* members of one object */
 
 static bool starts_with_lead(const td_json *json, td_string lead) {
     if ((size_t)(json->end - json->at) < lead.size) return false;
-    if (lead.size < 8 || lead.size > 16) return memcmp(json->at, lead.bytes, lead.size) == 0;
-    /* Most are this short. Comparisons of a fixed size need no call. */
+    if (lead.size < 8) return memcmp(json->at, lead.bytes, lead.size) == 0;
+    /* Comparisons of a fixed size need no call. The last may overlap the one before it. */
     size_t last = lead.size - 8;
-    return memcmp(json->at, lead.bytes, 8) == 0 && memcmp(json->at + last, lead.bytes + last, 8) == 0;
+    for (size_t i = 0; i < last; i += 8)
+        if (memcmp(json->at + i, lead.bytes + i, 8) != 0) return false;
+    return memcmp(json->at + last, lead.bytes + last, 8) == 0;
 }
 
 static td_status remember(td_records *records, td_buffer *known, size_t position, const member *found) {
@@ -72,9 +74,10 @@ TD_INLINE td_status read_field(td_records *records, const td_path_node *node, td
     if (state->seen_in == records->scope)
         return td_fail(json->err, TD_ERR_ARG, place, "%s is given twice", td_place_text(place).text);
     state->seen_in = records->scope;
-    if (node->input_count == 1 && node->reader_count == 1)
-        return give_to_input(records, node, node->inputs[0], json, place);
-    return read_shared(records, node, json, place);
+    if (node->input_count != 1 || node->reader_count != 1) return read_shared(records, node, json, place);
+    td_column *column = &records->columns[node->inputs[0]];
+    if (column->rows == records->count && td_try_plain_row(column, json)) return TD_OK;
+    return give_to_input(records, node, node->inputs[0], json, place);
 }
 
 td_status td_read_json_field(td_records *records, const td_path_node *node, td_json *json, const td_place *place) {

@@ -103,6 +103,8 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
         td_paths_build(&stored->paths, stored->inputs, stored->input_count, stored->ignores_extra_fields, arena, err));
     TD_NEW(atomic_uint_least64_t, misses, l->source.step_count, arena, err);
     stored->misses = misses;
+    TD_NEW(atomic_uint_least64_t, work_per_byte, 1, arena, err);
+    stored->work_per_byte = work_per_byte;
     TD_NEW(atomic_uint_least64_t, defaults_used, stored->input_count, arena, err);
     stored->defaults_used = defaults_used;
     return td_pipeline_compile(&stored->pipeline, &l->source, arena, err);

@@ -24,6 +24,7 @@ typedef struct {
     td_folder files;                      /* its own file and then its constants', from which it can be loaded again */
     atomic_uint_least64_t *misses;        /* for each step, keys that were not in its vocabulary */
     atomic_uint_least64_t *defaults_used; /* for each input */
+    atomic_uint_least64_t *work_per_byte; /* of a body, in the last large job: see td_job_foresee */
 } td_stored;
 
 /* Loads the pipeline NAME from NAME.json in the folder. All that it needs is then in the arena.

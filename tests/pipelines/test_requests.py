@@ -111,3 +111,10 @@ def test_an_unknown_pipeline(stored):
 def test_the_run_command(folder):
     done = tensord("run", "--pipelines", folder, "--pipeline", "lenient", "-", stdin=b'{"records":[{"x":2}]}')
     assert (done.returncode, json.loads(done.stdout)["outputs"]["x"]["data"]) == (0, [2])
+
+
+def test_a_large_body_gets_the_same_answer_once_its_cost_is_known(start_server, folder):
+    server = start_server("--pipelines", folder, "--inline-bytes", "100KiB")
+    for rows in [2000, 2000, 1000, 4000]:
+        records = [{"x": row} for row in range(rows)]
+        assert data(server.post("/v1/pipelines/lenient", records)) == {"x": list(range(rows))}

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from tests.support.formats import JSON
-from tests.support.pipelines import data
+from tests.support.pipelines import data, write_pipeline
 from tests.support.records import JSON_LINES, call, echo_server
 
 PIPELINES = {
