@@ -14,14 +14,18 @@ json_t *td_describe_shape(const td_tensor *type) {
     return shape;
 }
 
-static json_t *describe_type(td_string name, const td_tensor *type) {
+json_t *td_describe_nested_shape(const td_tensor *type) {
     json_t *shape = td_describe_shape(type);
     if (shape && type->ragged) {
         json_array_set_new(shape, 0, json_integer(-1));
         json_array_insert_new(shape, 0, json_integer(type->batch));
     }
+    return shape;
+}
+
+static json_t *describe_type(td_string name, const td_tensor *type) {
     return json_pack("{s:o,s:s,s:b,s:o*}", "name", text_of(name), "dtype", td_dtype_name(type->dtype), "ragged",
-                     type->ragged, "shape", shape);
+                     type->ragged, "shape", td_describe_nested_shape(type));
 }
 
 /* A comma and a member, if the file has it. */

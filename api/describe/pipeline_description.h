@@ -11,3 +11,5 @@ void td_write_reading_keys(td_output *out, const td_declaration *input, const ch
 void td_write_pipeline_example(td_output *out, const td_stored *stored);
 /* The extents of a type, with -1 for any size; its concatenated rows' if it is ragged. NULL if the rank is unknown. */
 json_t *td_describe_shape(const td_tensor *type);
+/* The same, but [B,-1,...] if it is ragged. */
+json_t *td_describe_nested_shape(const td_tensor *type);

@@ -145,18 +145,11 @@ static json_t *output_in_record(const td_tensor *type) {
     return nested_lists(type, 1);
 }
 
-/* A ragged output's `shape` depends on the layout, so it is left open. */
+/* The sizes are an annotation: `data` depends on the layout, and some tools misread prefixItems, which `shape` needs.
+ */
 static json_t *output_as_tensor(const td_tensor *type) {
-    json_t *members = json_pack("{s:{s:s}}", "dtype", "const", td_dtype_name(type->dtype));
-    if (type->rank > 0 && !type->ragged) {
-        json_t *sizes = json_array();
-        for (int axis = 0; axis < type->rank; axis++) {
-            json_int_t size = type->shape[axis];
-            td_document_append(&sizes, size == TD_UNKNOWN_SIZE ? json_object() : json_pack("{s:I}", "const", size));
-        }
-        td_document_set(&members, "shape", json_pack("{s:o,s:i}", "prefixItems", sizes, "maxItems", type->rank));
-    }
-    return json_pack("{s:o}", "properties", members);
+    return json_pack("{s:{s:{s:s}},s:o*}", "properties", "dtype", "const", td_dtype_name(type->dtype), "x-shape",
+                     td_describe_nested_shape(type));
 }
 
 static void write_outputs(td_output *out, td_values outputs, json_t *(*describe)(const td_tensor *type)) {

@@ -91,8 +91,8 @@ def test_described_sizes_are_those_of_the_results(tmp_path, row_wise):
 
             schema = schema_in(document, document["paths"][path]["post"]["responses"]["200"]["content"])
             jsonschema.validate(reply, schema)
-            reply["outputs"]["y"]["shape"][-1] += 1
-            assert jsonschema.Draft202012Validator(schema).is_valid(reply) == about["outputs"][0]["ragged"]
+            result = schema["anyOf"][0] if row_wise else schema
+            assert result["properties"]["outputs"]["properties"]["y"]["x-shape"] == shape
 
 
 @pytest.mark.parametrize("name", ACROSS_ROWS)
