@@ -117,4 +117,4 @@ def test_a_large_body_gets_the_same_answer_once_its_cost_is_known(start_server, 
     server = start_server("--pipelines", folder, "--inline-bytes", "100KiB")
     for rows in [2000, 2000, 1000, 4000]:
         records = [{"x": row} for row in range(rows)]
-        assert data(server.post("/v1/pipelines/lenient", records)) == {"x": list(range(rows))}
+        assert data(server.post("/v1/pipelines/lenient", {"records": records})) == {"x": list(range(rows))}
