@@ -1,6 +1,16 @@
 #include "core/rows/json_cell.h"
 
 #include "core/io/json/element.h"
+#include "core/io/json/quick_element.h"
+
+/* Reads an element in its usual form, unless it is listed as missing. Returns where it ends, before `end`; or NULL. */
+TD_INLINE const char *read_quickly(const td_column *column, const char *at, const char *end, td_dtype dtype,
+                                   void *element) {
+    const char *next = td_quick_element(at, end, dtype, element, 0);
+    if (!next || next == end) return NULL;
+    if (*next != ',' && *next != '}' && *next != ']' && !td_json_is_space(*next)) return NULL;
+    return td_lists_values(column->input) && td_is_listed_value(column->input, element) ? NULL : next;
+}
 
 /* Sets *count to the items of a flat list of usual elements; or to -1, with nothing read, for any other list. */
 TD_INLINE td_status read_flat_list(td_column *column, td_json *json, td_dtype dtype, int64_t *count) {
@@ -12,7 +22,7 @@ TD_INLINE td_status read_flat_list(td_column *column, td_json *json, td_dtype dt
         void *element = td_column_add(column, 1);
         if (!element) return td_failure(column->err);
         added++;
-        at = td_read_quickly(column, at, end, dtype, element);
+        at = read_quickly(column, at, end, dtype, element);
         if (at && *at == ']') {
             json->at = at + 1;
             *count = (int64_t)added;
@@ -101,8 +111,7 @@ TD_INLINE td_status read_value(td_column *column, bool is_row, td_json *json, co
     void *element = td_column_add(column, 1);
     if (!element) return td_failure(json->err);
     td_dtype dtype = column->input->type.dtype;
-    const char *next =
-        td_suits_quick_readers(json) ? td_read_quickly(column, json->at, json->end, dtype, element) : NULL;
+    const char *next = td_suits_quick_readers(json) ? read_quickly(column, json->at, json->end, dtype, element) : NULL;
     if (!next) return read_any_scalar(column, is_row, element, json, place);
     json->at = next;
     return is_row ? td_column_end_scalar(column, place) : td_column_end_item(column, &(td_row_shape){0}, place);

@@ -1,6 +1,7 @@
 #include "core/rows/json_record.h"
 
 #include "core/base/number.h"
+#include "core/io/json/quick_element.h"
 #include "core/rows/json_cell.h"
 
 /* Records mostly have the same keys in the same order. So each object's members are remembered, and one comparison with
@@ -9,18 +10,61 @@ typedef struct {
     td_string lead; /* from the end of the value before, or from the brace, to this member's value */
     td_string key;
     const td_path_node *node; /* NULL if it is ignored */
+
+    /* Set if the member is plain: one input reads it, as a single value, and lists none as missing. */
+    td_column *column;
+    td_node_state *state;
+    td_dtype dtype;
 } member;
 
 enum { MOST_REMEMBERED = 16 << 10 }; /* members of one object */
 
-static bool starts_with_lead(const td_json *json, td_string lead) {
-    if ((size_t)(json->end - json->at) < lead.size) return false;
-    if (lead.size < 8) return memcmp(json->at, lead.bytes, lead.size) == 0;
+/* True only if some text follows it. */
+static inline bool starts_with_lead(const char *at, const char *end, td_string lead) {
+    if ((size_t)(end - at) <= lead.size) return false;
+    if (lead.size < 8) return memcmp(at, lead.bytes, lead.size) == 0;
     /* Comparisons of a fixed size need no call. The last may overlap the one before it. */
     size_t last = lead.size - 8;
     for (size_t i = 0; i < last; i += 8)
-        if (memcmp(json->at + i, lead.bytes + i, 8) != 0) return false;
-    return memcmp(json->at + last, lead.bytes + last, 8) == 0;
+        if (memcmp(at + i, lead.bytes + i, 8) != 0) return false;
+    return memcmp(at + last, lead.bytes + last, 8) == 0;
+}
+
+static bool has_one_reader(const td_path_node *node) {
+    return node->input_count == 1 && node->reader_count == 1;
+}
+
+static void note_if_plain(td_records *records, member *found) {
+    if (!found->node || !has_one_reader(found->node)) return;
+    td_column *column = &records->columns[found->node->inputs[0]];
+    if (!column->rank_is_fixed || column->row.rank != 0 || td_lists_values(column->input)) return;
+    found->column = column;
+    found->state = &records->nodes[found->node->number];
+    found->dtype = column->input->type.dtype;
+}
+
+/* The hot loop. Reads the members from `position` on for as long as they are plain, are as expected, and have usual
+ * values. Returns the position of the first other one, which it leaves untouched. */
+static size_t read_plain_members(td_records *records, const td_buffer *known, size_t position, td_json *json) {
+    const member *members = (const member *)known->bytes;
+    size_t count = known->size / sizeof *members;
+    const char *at = json->at, *end = json->end;
+    int64_t record = records->count;
+    uint64_t scope = records->scope;
+    for (; position < count; position++) {
+        const member *expected = &members[position];
+        td_column *column = expected->column;
+        if (!column || column->rows != record || !starts_with_lead(at, end, expected->lead)) break;
+        if ((size_t)(column->end - column->free) <= sizeof(td_string)) break;
+        const char *next = td_quick_element(at + expected->lead.size, end, expected->dtype, column->free, 0);
+        if (!next || next == end || (*next != ',' && *next != '}')) break;
+        column->free += td_dtype_size(expected->dtype);
+        column->rows++;
+        expected->state->seen_in = scope;
+        at = next;
+    }
+    json->at = at;
+    return position;
 }
 
 static td_status remember(td_records *records, td_buffer *known, size_t position, const member *found) {
@@ -44,6 +88,7 @@ static td_status find_member(td_records *records, const td_path_node *object, td
     td_json_peek(json);
     *found = (member){td_span(start, json->at), place->key, td_path_find(object, place->key)};
     if (!found->node) TD_TRY(td_records_check_unread(records, object, place));
+    note_if_plain(records, found);
     return remember(records, &records->nodes[object->number].members, (size_t)place->index, found);
 }
 
@@ -74,9 +119,7 @@ TD_INLINE td_status read_field(td_records *records, const td_path_node *node, td
     if (state->seen_in == records->scope)
         return td_fail(json->err, TD_ERR_ARG, place, "%s is given twice", td_place_text(place).text);
     state->seen_in = records->scope;
-    if (node->input_count != 1 || node->reader_count != 1) return read_shared(records, node, json, place);
-    td_column *column = &records->columns[node->inputs[0]];
-    if (column->rows == records->count && td_try_plain_row(column, json)) return TD_OK;
+    if (!has_one_reader(node)) return read_shared(records, node, json, place);
     return give_to_input(records, node, node->inputs[0], json, place);
 }
 
@@ -94,10 +137,12 @@ static td_status read_object(td_records *records, const td_path_node *object, td
     const td_buffer *known = &records->nodes[object->number].members;
     const char *noted = json->at;
     for (td_place place = {.parent = parent};; place.index++) {
+        if (known->size && td_suits_quick_readers(json))
+            place.index = (int64_t)read_plain_members(records, known, (size_t)place.index, json);
         member found;
         size_t position = (size_t)place.index;
         const member *expected = position * sizeof found < known->size ? (const member *)known->bytes + position : NULL;
-        if (expected && starts_with_lead(json, expected->lead)) {
+        if (expected && starts_with_lead(json->at, json->end, expected->lead)) {
             json->at += expected->lead.size;
             place.key = expected->key;
             found.node = expected->node;

@@ -2,7 +2,13 @@
 #pragma once
 
 #include "core/base/element.h"
+#include "core/io/json/cursor.h"
 #include "core/io/json/quick_number.h"
+
+/* The quick readers stop at the first character that is no part of a number, so the text must end with one. */
+static inline bool td_suits_quick_readers(const td_json *json) {
+    return json->at < json->end && (json->end[-1] == '}' || json->end[-1] == ']' || td_json_is_space(json->end[-1]));
+}
 
 /* Writes element i of `data` and returns the end of its text, or gives NULL to leave it to the full rules. `at` is
  * before `end`, and a bracket or white space lies ahead. The caller checks what follows the element. */
