@@ -14,7 +14,8 @@ packages_for() {
     case $1 in
     build)
         echo cmake make gcc g++ libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev \
-            libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev
+            libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
+            libre2-dev libunistring-dev libcctz-dev tzdata
         ;;
     test) echo libcmocka-dev ninja-build curl dpkg-dev file python3 python3-dev python3-venv ;;
     heavy-test)

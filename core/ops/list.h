@@ -1,32 +1,28 @@
-/* Every operator, in the order of the listing. Each is `const td_op td_op_NAME`, in the folder of its subject. */
+/* Every operator, by subject and in the order of the listing. Each is `const td_op td_op_NAME`, in its subject's
+ * folder. */
 #pragma once
 
 // clang-format off
-#define TD_OPERATORS(X) \
+/* core/ops/shape */
+#define TD_SHAPE_OPERATORS(X) \
     X(transpose) \
     X(stack) \
-    X(lengths_pad) \
-    X(sequence_expand_as) \
+    X(concat) \
+    X(reshape) \
+    X(shape) \
+    X(expand) \
+    X(slice) \
+    X(gather) \
     X(given_tensor_fill) \
     X(given_tensor_int_fill) \
     X(given_tensor_int16_fill) \
     X(given_tensor_int64_fill) \
     X(given_tensor_double_fill) \
     X(given_tensor_bool_fill) \
-    X(given_tensor_string_fill) \
-    X(hash_bucket) \
-    X(hashed_cross) \
-    X(feature_hash) \
-    X(bucketize) \
-    X(lookup) \
-    X(multi_hot) \
-    X(standardize) \
-    X(sequence_pad) \
-    X(sequence_unpad) \
-    X(sequence_pool) \
-    X(tokenize) \
-    X(string_strip) \
-    X(parse_number) \
+    X(given_tensor_string_fill)
+
+/* core/ops/math */
+#define TD_MATH_OPERATORS(X) \
     X(add) \
     X(sub) \
     X(mul) \
@@ -35,14 +31,51 @@
     X(log) \
     X(clip) \
     X(cast) \
+    X(standardize)
+
+/* core/ops/logic */
+#define TD_LOGIC_OPERATORS(X) \
     X(is_nan) \
     X(equal) \
-    X(where) \
-    X(concat) \
-    X(reshape) \
-    X(shape) \
-    X(expand) \
-    X(slice) \
-    X(gather) \
+    X(where)
+
+/* core/ops/reduce */
+#define TD_REDUCE_OPERATORS(X)
+
+/* core/ops/categorical */
+#define TD_CATEGORICAL_OPERATORS(X) \
+    X(hash_bucket) \
+    X(hashed_cross) \
+    X(feature_hash) \
+    X(bucketize) \
+    X(lookup) \
+    X(multi_hot) \
     X(one_hot)
+
+/* core/ops/sequence */
+#define TD_SEQUENCE_OPERATORS(X) \
+    X(lengths_pad) \
+    X(sequence_expand_as) \
+    X(sequence_pad) \
+    X(sequence_unpad) \
+    X(sequence_pool)
+
+/* core/ops/text */
+#define TD_TEXT_OPERATORS(X) \
+    X(tokenize) \
+    X(string_strip) \
+    X(parse_number)
+
+/* core/ops/time */
+#define TD_TIME_OPERATORS(X)
+
+#define TD_OPERATORS(X) \
+    TD_SHAPE_OPERATORS(X) \
+    TD_MATH_OPERATORS(X) \
+    TD_LOGIC_OPERATORS(X) \
+    TD_REDUCE_OPERATORS(X) \
+    TD_CATEGORICAL_OPERATORS(X) \
+    TD_SEQUENCE_OPERATORS(X) \
+    TD_TEXT_OPERATORS(X) \
+    TD_TIME_OPERATORS(X)
 // clang-format on
