@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "core/base/bfloat.h"
 #include "core/base/half.h"
 #include "core/base/text.h"
 
@@ -29,7 +30,8 @@ typedef enum {
     TD_FLOAT16,
     TD_FLOAT32,
     TD_FLOAT64,
-    TD_STRING, /* td_string */
+    TD_BFLOAT16, /* only moved and cast, so it is not among TD_FLOATS or TD_NUMBERS */
+    TD_STRING,   /* td_string */
     TD_DTYPE_COUNT
 } td_dtype;
 
@@ -43,7 +45,8 @@ enum {
     TD_NUMBERS = TD_INTEGERS | TD_FLOATS,
     TD_BOOLS = TD_ONLY(TD_BOOL),
     TD_NUMBERS_AND_BOOLS = TD_NUMBERS | TD_BOOLS,
-    TD_ANY = TD_NUMBERS_AND_BOOLS | TD_ONLY(TD_STRING),
+    TD_ANY_FLOAT = TD_FLOATS | TD_ONLY(TD_BFLOAT16), /* what has a NaN, and td_float_at reads */
+    TD_ANY = TD_NUMBERS_AND_BOOLS | TD_ONLY(TD_BFLOAT16) | TD_ONLY(TD_STRING), /* for operators that only move data */
 };
 
 /* TD_FOR_SET(X, ...) is X(name, dtype, ...) for each dtype of TD_SET. */
@@ -100,3 +103,12 @@ typedef uint16_t td_stored_float16;
 typedef float td_value_float16;
 #define td_load_float16(stored) td_half_to_float(stored)
 #define td_store_float16(value) _Generic((value), float : td_half_from_float, default : td_half_from_double)(value)
+
+typedef uint16_t td_stored_bfloat16;
+typedef float td_value_bfloat16;
+#define td_load_bfloat16(stored) td_bfloat_to_float(stored)
+// clang-format off
+#define td_store_bfloat16(value) \
+    _Generic((value), float: td_bfloat_from_float, int64_t: td_bfloat_from_int64, uint64_t: td_bfloat_from_uint64, \
+             default: td_bfloat_from_double)(value)
+// clang-format on

@@ -82,7 +82,7 @@ static bool has_result_dtype(const td_arg_spec *spec) {
 /* Reads an arg that is given. If it is an element or a result, it takes the dtype that out[0] has by now. */
 static td_status read_arg(const td_call *call, const td_arg_spec *spec, td_value *value, td_arg *arg) {
     td_dtype dtype = call->out->dtype;
-    bool null_is_nan = (has_result_dtype(spec) || spec->type == TD_ARG_ELEMENT) && td_dtype_in(dtype, TD_FLOATS);
+    bool null_is_nan = (has_result_dtype(spec) || spec->type == TD_ARG_ELEMENT) && td_dtype_in(dtype, TD_ANY_FLOAT);
     if (td_value_is_null(value) && spec->presence == TD_ARG_OPTIONAL && !null_is_nan) {
         arg->given = false;
         return TD_OK;

@@ -101,9 +101,11 @@ static td_status check_dtype(const typing *t, size_t input) {
     const td_value *value = t->match->inputs[input];
     td_dtype_set allowed = td_op_input(t->op, input)->dtypes;
     if (value->bare || td_dtype_in(value->tensor.dtype, allowed)) return TD_OK;
-    return td_fail(t->err, TD_ERR_DTYPE, t->match->places[input], "%s is %s, but %s needs %s",
+    bool cast_helps = value->tensor.dtype == TD_BFLOAT16 && td_dtype_in(TD_FLOAT32, allowed);
+    return td_fail(t->err, TD_ERR_DTYPE, t->match->places[input], "%s is %s, but %s needs %s%s",
                    td_op_input_name(t->op, input).text, td_dtype_name(value->tensor.dtype), t->op->name,
-                   td_dtype_set_text(allowed).text);
+                   td_dtype_set_text(allowed).text,
+                   cast_helps ? "; bfloat16 is not computed with, so Cast it to float32 first" : "");
 }
 
 static td_status check_raggedness(const typing *t, size_t input) {

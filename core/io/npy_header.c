@@ -82,7 +82,7 @@ static td_status read_descr(parser *p) {
     header->utf32 = kind == 'U';
     header->item_size = header->utf32 ? size * 4 : size;
     td_dtype dtype = 0;
-    while (dtype < TD_STRING && (td_dtypes[dtype].numpy_kind != kind || td_dtype_size(dtype) != size)) dtype++;
+    while (dtype < TD_STRING && (!kind || td_dtypes[dtype].numpy_kind != kind || td_dtype_size(dtype) != size)) dtype++;
     header->tensor.dtype = dtype;
     return dtype != TD_STRING || kind == 'U' || kind == 'S' ? TD_OK : refuse_descr(p, descr, kind);
 }

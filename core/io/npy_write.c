@@ -65,6 +65,9 @@ static td_status write_strings(td_output *out, const td_tensor *tensor) {
 
 td_status td_npy_write(td_output *out, const td_tensor *tensor) {
     if (tensor->dtype == TD_STRING) return write_strings(out, tensor);
+    if (tensor->dtype == TD_BFLOAT16)
+        return td_fail(out->err, TD_ERR_UNWRITABLE, NULL,
+                       ".npy cannot hold bfloat16; ask for safetensors or JSON, or Cast to float32");
     write_header(out, tensor, td_dtype_size(tensor->dtype));
     td_output_refer(out, tensor->data, td_tensor_bytes(tensor));
     return TD_OK;

@@ -15,7 +15,8 @@ static bool floats_match(double got, double wanted, td_tolerance tolerance) {
 static bool elements_match(const td_tensor *got, const td_tensor *wanted, size_t i, td_tolerance tolerance) {
     if (got->dtype == TD_STRING)
         return td_string_equal(((const td_string *)got->data)[i], ((const td_string *)wanted->data)[i]);
-    if (td_dtype_in(got->dtype, TD_FLOATS)) return floats_match(td_float_at(got, i), td_float_at(wanted, i), tolerance);
+    if (td_dtype_in(got->dtype, TD_ANY_FLOAT))
+        return floats_match(td_float_at(got, i), td_float_at(wanted, i), tolerance);
     return td_integer_at(got, i) == td_integer_at(wanted, i);
 }
 

@@ -28,18 +28,24 @@ enum { TILE = 2048 }; /* elements, which stay in the first-level cache between t
 #define CASTS_FROM_INTEGER(from)                                                                                       \
     TD_FOR_BOOLS(TRUTH_CAST, from)                                                                                     \
     TD_FOR_UNSIGNED(PLAIN_CAST, from)                                                                                  \
+    PLAIN_CAST(bfloat16, , from)                                                                                       \
     TD_FOR_FLOATS(PLAIN_CAST, from)                                                                                    \
-    static td_loop_table from_##from = {TD_FOR_BOOLS(TD_BY_DTYPE_AND_ISA, from##_to) TD_FOR_UNSIGNED(                  \
-        TD_BY_DTYPE_AND_ISA, from##_to) TD_FOR_FLOATS(TD_BY_DTYPE_AND_ISA, from##_to)};
+    static td_loop_table from_##from = {[TD_BFLOAT16] = TD_BY_ISA(from##_to_bfloat16),                                 \
+                                        TD_FOR_BOOLS(TD_BY_DTYPE_AND_ISA, from##_to)                                   \
+                                            TD_FOR_UNSIGNED(TD_BY_DTYPE_AND_ISA, from##_to)                            \
+                                                TD_FOR_FLOATS(TD_BY_DTYPE_AND_ISA, from##_to)};
 
 #define CASTS_FROM_FLOAT(from)                                                                                         \
     TD_FOR_BOOLS(TRUTH_CAST, from)                                                                                     \
     TD_FOR_INTEGERS(CHECKED_CAST, from)                                                                                \
     TD_FOR_FLOATS(QUIET_CAST, from)                                                                                    \
-    static td_loop_table from_##from = TD_LOOP_TABLE(from##_to, NUMBERS_AND_BOOLS);
+    PLAIN_CAST(bfloat16, , from)                                                                                       \
+    static td_loop_table from_##from = {[TD_BFLOAT16] = TD_BY_ISA(from##_to_bfloat16),                                 \
+                                        TD_FOR_NUMBERS_AND_BOOLS(TD_BY_DTYPE_AND_ISA, from##_to)};
 // NOLINTEND(bugprone-macro-parentheses)
 
 TD_FOR_FLOATS(DEFINE_MISFIT, )
+DEFINE_MISFIT(bfloat16, )
 
 /* Written out, since a TD_FOR_ list cannot be used inside itself. */
 CASTS_FROM_INTEGER(int8)
@@ -53,6 +59,7 @@ CASTS_FROM_INTEGER(uint64)
 CASTS_FROM_FLOAT(float16)
 CASTS_FROM_FLOAT(float32)
 CASTS_FROM_FLOAT(float64)
+CASTS_FROM_FLOAT(bfloat16)
 
 static td_dtype unsigned_twin(td_dtype dtype) {
     switch (dtype) {
@@ -65,9 +72,9 @@ static td_dtype unsigned_twin(td_dtype dtype) {
 }
 
 td_loop *td_cast_loop(td_dtype from, td_dtype to) {
-    static td_loop *const(*const by_source[TD_DTYPE_COUNT])[TD_ISA_COUNT] = {[TD_BOOL] = from_uint8,
-                                                                             TD_FOR_NUMBERS(TD_BY_DTYPE, from)};
-    return td_loop_for(by_source[from], td_dtype_in(from, TD_FLOATS) ? to : unsigned_twin(to));
+    static td_loop *const(*const by_source[TD_DTYPE_COUNT])[TD_ISA_COUNT] = {
+        [TD_BOOL] = from_uint8, [TD_BFLOAT16] = from_bfloat16, TD_FOR_NUMBERS(TD_BY_DTYPE, from)};
+    return td_loop_for(by_source[from], td_dtype_in(from, TD_ANY_FLOAT) ? to : unsigned_twin(to));
 }
 
 td_status td_call_convert(td_call *call, size_t input, td_dtype dtype, td_tensor *converted) {
@@ -76,7 +83,7 @@ td_status td_call_convert(td_call *call, size_t input, td_dtype dtype, td_tensor
     if (x->dtype == dtype) return TD_OK;
     converted->dtype = dtype;
     size_t from_width = td_dtype_size(x->dtype), to_width = td_dtype_size(dtype);
-    bool wraps = !td_dtype_in(x->dtype, TD_FLOATS) && td_dtype_in(dtype, TD_INTEGERS);
+    bool wraps = !td_dtype_in(x->dtype, TD_ANY_FLOAT) && td_dtype_in(dtype, TD_INTEGERS);
     if (wraps && from_width == to_width) return TD_OK; /* the bits stay as they are */
     TD_TRY(td_call_alloc(call, converted));
 

@@ -8,7 +8,7 @@
 td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_string text, void *element, bool *missing,
                           td_phrase *problem) {
     td_dtype dtype = input->type.dtype;
-    bool is_foreign_nan = kind == TD_JSON_NONFINITE && *text.bytes == 'N' && !td_dtype_in(dtype, TD_FLOATS);
+    bool is_foreign_nan = kind == TD_JSON_NONFINITE && *text.bytes == 'N' && !td_dtype_in(dtype, TD_ANY_FLOAT);
     *missing = kind == TD_JSON_NULL || is_foreign_nan;
     if (*missing) return TD_OK;
     td_status status = td_element_convert(kind, text, dtype, TD_READ_DECLARED | TD_READ_LOSSLESS, element, problem);
@@ -17,11 +17,12 @@ td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_str
 }
 
 static const void *nan_of(td_dtype dtype) {
-    static const uint16_t half = 0x7E00;
+    static const uint16_t half = 0x7E00, bfloat = TD_BFLOAT_NAN;
     static const float single = NAN;
     static const double wide = NAN;
     switch (dtype) {
     case TD_FLOAT16: return &half;
+    case TD_BFLOAT16: return &bfloat;
     case TD_FLOAT32: return &single;
     case TD_FLOAT64: return &wide;
     default: return NULL;

@@ -55,7 +55,7 @@ td_status td_inputs_find(const td_inputs *inputs, const td_place *place, int64_t
 
 /* A null that stands for a whole input leaves it out, unless it can only be a float's NaN. */
 static bool is_left_out(const td_value *value, const td_declaration *input) {
-    bool is_nan = td_dtype_in(input->type.dtype, TD_FLOATS) && input->type.rank == 0 && !input->fallback.given;
+    bool is_nan = td_dtype_in(input->type.dtype, TD_ANY_FLOAT) && input->type.rank == 0 && !input->fallback.given;
     return td_value_is_null(value) && !is_nan;
 }
 

@@ -52,7 +52,7 @@ td_status td_read_json_input(td_json *json, const td_place *place, void *context
     if (!value) return td_failure(json->err);
     if (is_lengths) return td_json_read_value(json, place, value);
     bool may_miss_rows =
-        input->fallback.is_row || (td_dtype_in(input->type.dtype, TD_FLOATS) && td_declares_rows(input));
+        input->fallback.is_row || (td_dtype_in(input->type.dtype, TD_ANY_FLOAT) && td_declares_rows(input));
     if (may_miss_rows && td_json_peek(json) == '[') return read_column(inputs, json, place, input, value);
     return td_json_read_value_with_gaps(json, place, value);
 }

@@ -14,7 +14,8 @@ typedef struct {
 } retyping;
 
 bool td_can_retype(td_dtype from, td_dtype to) {
-    return td_dtype_in(from, TD_INTEGERS) || (td_dtype_in(from, TD_FLOATS) && td_dtype_in(to, TD_NUMBERS));
+    return td_dtype_in(from, TD_INTEGERS) ||
+           (td_dtype_in(from, TD_ANY_FLOAT) && td_dtype_in(to, TD_INTEGERS | TD_ANY_FLOAT));
 }
 
 static td_status mark_or_refuse(const retyping *r, size_t i, const char *problem) {
@@ -30,7 +31,7 @@ static td_status round_to_floats(const retyping *r, td_tile tile) {
     char *target = (char *)to->data + tile.first * td_dtype_size(to->dtype);
     td_cast_loop(from->dtype, to->dtype)(target, source, source, source, tile.end - tile.first, false);
 
-    bool from_floats = td_dtype_in(from->dtype, TD_FLOATS);
+    bool from_floats = td_dtype_in(from->dtype, TD_ANY_FLOAT);
     if (to->dtype == TD_FLOAT64 || (to->dtype == TD_FLOAT32 && !from_floats)) return TD_OK; /* nothing overflows */
     for (size_t i = tile.first; i < tile.end; i++) {
         if (!isinf(td_float_at(to, i)) || (from_floats && isinf(td_float_at(from, i)))) continue;
@@ -70,12 +71,12 @@ static td_status integer_to_digits(const retyping *r, size_t i, td_text_builder 
 }
 
 static td_status retype_tile(const retyping *r, td_tile tile, td_text_builder *text) {
-    if (td_dtype_in(r->to.dtype, TD_FLOATS)) return round_to_floats(r, tile);
+    if (td_dtype_in(r->to.dtype, TD_ANY_FLOAT)) return round_to_floats(r, tile);
     for (size_t i = tile.first; i < tile.end; i++) {
         if (td_is_gap(r->gaps, i)) continue;
         if (r->to.dtype == TD_STRING)
             TD_TRY(integer_to_digits(r, i, text));
-        else if (td_dtype_in(r->from->dtype, TD_FLOATS))
+        else if (td_dtype_in(r->from->dtype, TD_ANY_FLOAT))
             TD_TRY(float_to_integer(r, i));
         else
             TD_TRY(integer_to_integer(r, i));

@@ -22,7 +22,7 @@ static td_status read_bare(td_value *value, td_gaps *gaps) {
     td_place data = td_place_key(&value->place, "data");
     value->bare = NULL;
     value->tensor.dtype = gaps->input->type.dtype;
-    gaps->null_is_nan = literal->is_data && !literal->has_no_floats && td_dtype_in(value->tensor.dtype, TD_FLOATS);
+    gaps->null_is_nan = literal->is_data && !literal->has_no_floats && td_dtype_in(value->tensor.dtype, TD_ANY_FLOAT);
     TD_TRY(td_tensor_alloc(&value->tensor, gaps->arena, gaps->err));
     return td_literal_read_by_rule(literal, literal->is_data ? &data : &value->place, &gaps->rule, value->tensor.data,
                                    gaps->arena, gaps->err);

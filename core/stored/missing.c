@@ -64,7 +64,7 @@ bool td_is_listed_value(const td_declaration *input, const void *element) {
     const td_tensor *values = &input->missing.values;
     size_t count = (size_t)values->shape[0], width = td_dtype_size(values->dtype);
     if (values->dtype == TD_STRING) return has_string(values->data, count, *(const td_string *)element);
-    if (td_dtype_in(values->dtype, TD_FLOATS)) return has_float(values, element);
+    if (td_dtype_in(values->dtype, TD_ANY_FLOAT)) return has_float(values, element);
     for (size_t i = 0; i < count; i++)
         if (memcmp((const char *)values->data + i * width, element, width) == 0) return true;
     return false;

@@ -3,19 +3,13 @@
 #include "core/base/names.h"
 
 const td_dtype_traits td_dtypes[TD_DTYPE_COUNT] = {
-    [TD_BOOL] = {"bool", "BOOL", "BOOL", 'b', 1},
-    [TD_INT8] = {"int8", "I8", "INT8", 'i', 1},
-    [TD_INT16] = {"int16", "I16", "INT16", 'i', 2},
-    [TD_INT32] = {"int32", "I32", "INT32", 'i', 4},
-    [TD_INT64] = {"int64", "I64", "INT64", 'i', 8},
-    [TD_UINT8] = {"uint8", "U8", "UINT8", 'u', 1},
-    [TD_UINT16] = {"uint16", "U16", "UINT16", 'u', 2},
-    [TD_UINT32] = {"uint32", "U32", "UINT32", 'u', 4},
-    [TD_UINT64] = {"uint64", "U64", "UINT64", 'u', 8},
-    [TD_FLOAT16] = {"float16", "F16", "FP16", 'f', 2},
-    [TD_FLOAT32] = {"float32", "F32", "FP32", 'f', 4},
-    [TD_FLOAT64] = {"float64", "F64", "FP64", 'f', 8},
-    [TD_STRING] = {"string", NULL, "BYTES", 'U', sizeof(td_string)},
+    [TD_BOOL] = {"bool", "BOOL", "BOOL", 'b', 1},       [TD_INT8] = {"int8", "I8", "INT8", 'i', 1},
+    [TD_INT16] = {"int16", "I16", "INT16", 'i', 2},     [TD_INT32] = {"int32", "I32", "INT32", 'i', 4},
+    [TD_INT64] = {"int64", "I64", "INT64", 'i', 8},     [TD_UINT8] = {"uint8", "U8", "UINT8", 'u', 1},
+    [TD_UINT16] = {"uint16", "U16", "UINT16", 'u', 2},  [TD_UINT32] = {"uint32", "U32", "UINT32", 'u', 4},
+    [TD_UINT64] = {"uint64", "U64", "UINT64", 'u', 8},  [TD_FLOAT16] = {"float16", "F16", "FP16", 'f', 2},
+    [TD_FLOAT32] = {"float32", "F32", "FP32", 'f', 4},  [TD_FLOAT64] = {"float64", "F64", "FP64", 'f', 8},
+    [TD_BFLOAT16] = {"bfloat16", "BF16", "BF16", 0, 2}, [TD_STRING] = {"string", NULL, "BYTES", 'U', sizeof(td_string)},
 };
 
 td_status td_dtype_parse(td_string name, const td_place *place, td_dtype *dtype, td_error *err) {

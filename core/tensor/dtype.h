@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name, *safetensors_name, *protocol_name;
-    char numpy_kind;
+    char numpy_kind; /* 0 if NumPy lacks the dtype */
     size_t size;
 } td_dtype_traits;
 

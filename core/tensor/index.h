@@ -1,5 +1,5 @@
-/* Finds a key's position in a vector of strings or integers, in 16 or 32 bytes an entry. Read-only once built, so
- * threads can share it. It borrows the keys. */
+/* Finds a key's position in a vector of strings, numbers or bools, in 16 or 32 bytes an entry. Read-only once built,
+ * so threads can share it. It borrows the keys. Among floats, -0.0 is 0.0 and all NaNs are one key. */
 #pragma once
 
 #include "core/tensor/tensor.h"
@@ -18,5 +18,5 @@ td_status td_index_build_names(td_index *index, td_string *names, size_t count, 
 
 /* A position, or -1. */
 int64_t td_index_find(const td_index *index, td_string key);
-/* A position or -1 for each element: strings among strings, or integers of any dtype among integers. */
+/* A position or -1 for each element: strings among strings, or numbers of any dtype among numbers, by value. */
 void td_index_find_all(const td_index *index, const td_tensor *keys, int64_t *positions);

@@ -87,7 +87,9 @@ static inline int64_t td_index_at(const td_tensor *tensor, size_t i) {
 /* The value of one element of a float dtype. */
 static inline double td_float_of(td_dtype dtype, const void *element) {
     if (dtype == TD_FLOAT64) return *(const double *)element;
-    return dtype == TD_FLOAT32 ? *(const float *)element : td_half_to_float(*(const uint16_t *)element);
+    if (dtype == TD_FLOAT32) return *(const float *)element;
+    uint16_t bits = *(const uint16_t *)element;
+    return dtype == TD_FLOAT16 ? td_half_to_float(bits) : td_bfloat_to_float(bits);
 }
 
 static inline double td_float_at(const td_tensor *tensor, size_t i) {

@@ -85,6 +85,7 @@ static const char *parse_float(td_string text, td_dtype dtype, void *element, do
     const char *end = td_parse_float64(text.bytes, text.bytes + text.size, wide);
     if (dtype == TD_FLOAT64) *(double *)element = *wide;
     if (dtype == TD_FLOAT16) *wide = td_half_to_float(*(uint16_t *)element = td_half_from_double(*wide));
+    if (dtype == TD_BFLOAT16) *wide = td_bfloat_to_float(*(uint16_t *)element = td_bfloat_from_double(*wide));
     return end;
 }
 
@@ -128,7 +129,7 @@ td_status td_element_convert(td_json_kind kind, td_string text, td_dtype dtype, 
         bool is_digits = kind == TD_JSON_INTEGER && flags & TD_READ_LOSSLESS;
         return kind == TD_JSON_STRING || is_digits ? TD_OK : refuse(problem, TD_ERR_DTYPE, "is not a", dtype);
     }
-    if (td_dtype_in(dtype, TD_FLOATS)) return convert_float(kind, text, dtype, flags, element, problem);
+    if (td_dtype_in(dtype, TD_ANY_FLOAT)) return convert_float(kind, text, dtype, flags, element, problem);
     if (dtype == TD_BOOL && (kind == TD_JSON_BOOL || (flags & TD_READ_LOSSLESS && is_truth_word(text)))) {
         *(uint8_t *)element = (*text.bytes | 0x20) == 't';
         return TD_OK;

@@ -121,7 +121,7 @@ td_status td_value_declare(td_value *value, td_dtype dtype, td_arena *arena, td_
 }
 
 td_status td_value_declare_unless_gaps(td_value *value, td_dtype dtype, td_arena *arena, td_error *err) {
-    bool may_have_gaps = !td_dtype_in(dtype, TD_FLOATS) && value->bare->has & (TD_HAS_NULL | TD_HAS_FLOAT);
+    bool may_have_gaps = !td_dtype_in(dtype, TD_ANY_FLOAT) && value->bare->has & (TD_HAS_NULL | TD_HAS_FLOAT);
     if (!may_have_gaps) return td_value_declare(value, dtype, arena, err);
     ((td_literal *)value->bare)->has_no_floats = true;
     return TD_OK;

@@ -61,6 +61,7 @@ TD_INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, si
     case TD_INT64: return td_format_int64(at, ((const int64_t *)data)[i]);
     case TD_UINT64: return td_format_uint64(at, ((const uint64_t *)data)[i]);
     case TD_FLOAT16: return put_float(at, td_half_to_float(((const uint16_t *)data)[i]), true);
+    case TD_BFLOAT16: return put_float(at, td_bfloat_to_float(((const uint16_t *)data)[i]), true);
     case TD_FLOAT32: return put_float(at, ((const float *)data)[i], true);
     case TD_FLOAT64: return put_float(at, ((const double *)data)[i], false);
     default: return td_format_int64(at, td_integer_at(tensor, i));

@@ -31,6 +31,7 @@ const td_op td_op_equal = {
     .details = "NaN equals nothing, and -0.0 equals 0.0. Strings are compared byte for byte. " TD_BROADCAST_DETAILS,
     .reference = "ONNX `Equal` (opset 19), `numpy.equal`.",
     .example = "{\"inputs\":{\"x0\":[\"a\",\"?\",\"b\"],\"x1\":\"?\"}}",
-    TD_SIGNATURE_COMPARISON(TD_ANY, "The left operand.", "The right operand, of the same dtype."),
+    TD_SIGNATURE_COMPARISON(TD_NUMBERS_AND_BOOLS | TD_ONLY(TD_STRING), "The left operand.",
+                            "The right operand, of the same dtype."),
     .run = equal_run,
 };

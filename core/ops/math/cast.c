@@ -1,7 +1,7 @@
 #include "core/op/convert.h"
 
 enum { TO };
-enum { CASTABLE = TD_NUMBERS_AND_BOOLS };
+enum { CASTABLE = TD_NUMBERS_AND_BOOLS | TD_ONLY(TD_BFLOAT16) };
 
 static td_status cast_infer(td_call *call) {
     call->out->dtype = (td_dtype)call->args[TO].integer;

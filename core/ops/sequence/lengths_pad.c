@@ -10,11 +10,12 @@ enum { TARGET_LENGTH, PADDING_VALUE };
 /* Caffe2's -1, or the dtype's zero where it has no -1. */
 static const void *default_padding(td_dtype dtype) {
     static const int64_t all_ones = -1; /* at any width */
-    static const uint16_t half = 0xBC00;
+    static const uint16_t half = 0xBC00, bfloat = 0xBF80;
     static const float single = -1;
     static const double wide = -1;
     switch (dtype) {
     case TD_FLOAT16: return &half;
+    case TD_BFLOAT16: return &bfloat;
     case TD_FLOAT32: return &single;
     case TD_FLOAT64: return &wide;
     default: return td_dtype_in(dtype, TD_SIGNED) ? &all_ones : td_zero_element(dtype);

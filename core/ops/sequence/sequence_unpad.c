@@ -5,7 +5,6 @@
 #include "core/tensor/ragged_builder.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum { X, LENGTHS };
 enum { PADDING_VALUE };
@@ -19,20 +18,6 @@ static td_status sequence_unpad_infer(td_call *call) {
     return td_infer_sequences(call, X, &call->out->rank);
 }
 
-static double float_at(const td_tensor *x, size_t i) {
-    switch (x->dtype) {
-    case TD_FLOAT16: return td_load_float16(((const td_stored_float16 *)x->data)[i]);
-    case TD_FLOAT32: return ((const float *)x->data)[i];
-    default: return ((const double *)x->data)[i];
-    }
-}
-
-static bool is_padding(const td_tensor *x, size_t i, const td_tensor *padding) {
-    if (!td_dtype_in(x->dtype, TD_FLOATS)) return td_key_is(x, i, padding);
-    double value = float_at(x, i), wanted = float_at(padding, 0);
-    return value == wanted || (isnan(value) && isnan(wanted));
-}
-
 /* Drops trailing elements that are padding. An item stays whole if any of its elements is left. */
 static td_status declare_rows_by_padding(td_call *call, const td_tensor *x, td_ragged_builder *rows) {
     const td_tensor *padding = &call->args[PADDING_VALUE].tensor;
@@ -41,7 +26,7 @@ static td_status declare_rows_by_padding(td_call *call, const td_tensor *x, td_r
     TD_FOR_TILES(tile, (size_t)x->batch, call) {
         for (size_t row = tile.first; row < tile.end; row++) {
             size_t first = (size_t)x->offsets[row] * item_elements, end = (size_t)x->offsets[row + 1] * item_elements;
-            for (; end > first && is_padding(x, end - 1, padding); end--)
+            for (; end > first && td_key_is(x, end - 1, padding); end--)
                 if (end % TD_TILE == 0) TD_TRY(td_call_poll(call));
             size_t items = end > first ? (end - first - 1) / item_elements + 1 : 0;
             td_ragged_declare_row(rows, items);

@@ -101,7 +101,7 @@ static const struct CMUnitTest cases[] = {
     FORMAT("flat JSON", td_read_json_body, td_write_json_result, TD_LAYOUT_FLAT, TD_ANY),
     FORMAT("safetensors", td_read_safetensors_body, td_write_safetensors_result, TD_LAYOUT_FLAT,
            TD_ANY & ~TD_ONLY(TD_STRING)),
-    FORMAT(".npy", td_read_npy_body, td_write_npy_result, TD_LAYOUT_FLAT, TD_ANY),
+    FORMAT(".npy", td_read_npy_body, td_write_npy_result, TD_LAYOUT_FLAT, TD_ANY & ~TD_ONLY(TD_BFLOAT16)),
 };
 
 int main(void) {
