@@ -15,6 +15,7 @@ SECTIONS = {
     "rows": "bench.service.rows",
     "kernels": "bench.kernels.section",
     "features": "bench.features.section",
+    "operators": "bench.operators.section",
     "cores": "bench.service.cores",
     "scaling": "bench.service.scaling",
     "memory": "bench.service.peak_memory",

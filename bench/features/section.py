@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from bench.engine.library import Operator
 from bench.features import peers
-from bench.features.library import Library
 from bench.kernels.arrays import Array
 from bench.report import Figure, Result
 from bench.rounds import Spread, interleave, ratios
@@ -19,34 +19,35 @@ KEYS = 200_000
 ENTRIES = BUCKETS = 1_000_000
 UNKNOWN = -1
 
-Contest = tuple[Callable[[], Array], peers.Call]
-
 
 def distinct_keys(count: int, dtype: str) -> Array:
     numbers = np.random.default_rng(0).choice(10**10, count, replace=False)
     return numbers if dtype == "int64" else np.array([b"item_%d" % number for number in numbers.tolist()], object)
 
 
-def hash_bucket(dtype: str, library: Library) -> Contest:
+def hash_bucket(dtype: str, operator: Operator) -> peers.Call:
     x = distinct_keys(KEYS, dtype)
-    return library.bind("HashBucket", x, None, {"num_buckets": BUCKETS}), peers.hash_bucket(x, BUCKETS)
+    operator.bind("HashBucket", [x], {"num_buckets": BUCKETS})
+    return peers.hash_bucket(x, BUCKETS)
 
 
-def lookup(dtype: str, library: Library) -> Contest:
+def lookup(dtype: str, operator: Operator) -> peers.Call:
     """One key in eleven is unknown."""
     keys = distinct_keys(ENTRIES + ENTRIES // 10, dtype)
     x, vocabulary = np.random.default_rng(1).choice(keys, KEYS), keys[:ENTRIES]
-    ours = library.bind("Lookup", x, vocabulary, {"num_oov": 0, "default_value": UNKNOWN})
-    return ours, peers.lookup(x, vocabulary, UNKNOWN)
+    operator.bind("Lookup", [x, vocabulary], {"num_oov": 0, "default_value": UNKNOWN})
+    return peers.lookup(x, vocabulary, UNKNOWN)
 
 
-def bucketize(count: int, library: Library) -> Contest:
+def bucketize(count: int, operator: Operator) -> peers.Call:
     x = np.random.default_rng(0).standard_normal(KEYS, np.float32)
     boundaries = np.quantile(x, np.arange(1, count + 1) / (count + 1)).astype(np.float32)
-    return library.bind("Bucketize", x, boundaries, {}), peers.bucketize(x, boundaries)
+    operator.bind("Bucketize", [x, boundaries], {})
+    return peers.bucketize(x, boundaries)
 
 
-CASES: dict[str, Callable[[Library], Contest]] = {
+# Each binds our operator, and gives TensorFlow's call.
+CASES: dict[str, Callable[[Operator], peers.Call]] = {
     "HashBucket of strings": partial(hash_bucket, "string"),
     "HashBucket of int64": partial(hash_bucket, "int64"),
     "Lookup among a million strings": partial(lookup, "string"),
@@ -56,13 +57,12 @@ CASES: dict[str, Callable[[Library], Contest]] = {
 }
 
 
-def measure(case: str, contest: Contest, rounds: int) -> Result:
-    ours, theirs = contest
-    if not np.array_equal(ours(), np.asarray(theirs())):
+def measure(case: str, ours: Operator, theirs: peers.Call, rounds: int) -> Result:
+    if ours.answer().tolist() != np.asarray(theirs()).tolist():
         raise BenchError(f"{case}: the answers of TensorFlow and tensord differ")
     # The process's clock, in case TensorFlow hands the work to another thread.
     timed = partial(seconds_per_call, clock=time.process_time)
-    seconds = interleave({"tensord": partial(timed, ours), "TensorFlow": partial(timed, theirs)}, rounds)
+    seconds = interleave({"tensord": partial(timed, ours.run), "TensorFlow": partial(timed, theirs)}, rounds)
     speedup = Spread.of(ratios(seconds["TensorFlow"], seconds["tensord"]))
     figures = [Figure("speed over TensorFlow", speedup, at_least=2)]
     for name, samples in seconds.items():
@@ -72,7 +72,7 @@ def measure(case: str, contest: Contest, rounds: int) -> Result:
 
 def run(settings: Settings) -> Iterator[Result]:
     keep_freed_memory()
-    library = Library(settings)
+    operator = Operator(settings)
     for case, prepare in CASES.items():
         if settings.only in case:
-            yield measure(case, prepare(library), settings.rounds)
+            yield measure(case, operator, prepare(operator), settings.rounds)

@@ -1,0 +1,1 @@
+"""One of tensord's operators, called in this process."""
