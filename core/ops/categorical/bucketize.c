@@ -162,8 +162,9 @@ const td_op td_op_bucketize = {
         "to equal NumPy. Integers are compared with integers exactly. NaN goes to the last bucket. Boundaries "
         "may repeat; unsorted or NaN boundaries are an error, and so is a float `x` with integer boundaries. A "
         "ragged input keeps its lengths.",
-    .reference = "Keras `Discretization`, TensorFlow `Bucketize` and `numpy.digitize`; with `side` `left`, "
-                 "`torch.bucketize`. TensorFlow reads subnormals as zero, and Caffe2 puts NaN in bucket 0.",
+    .reference =
+        "Keras `Discretization`, TensorFlow `Bucketize` and `numpy.digitize`, except that TensorFlow reads subnormals "
+        "as zero. `side` `left` is `numpy.searchsorted`, and follows `torch.bucketize`, which the tests do not run.",
     .example = "{\"inputs\":{\"x\":[17,18,40,70],\"boundaries\":[18,25,65]}}",
     .inputs = (const td_input_spec[]){{"x", "The numbers.", TD_NUMBERS, TD_IN_RAGGED | TD_IN_PARTNER},
                                       {"boundaries", "A rising list.", TD_NUMBERS,

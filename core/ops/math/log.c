@@ -39,5 +39,5 @@ TD_ELEMENTWISE(
     .details =
         "Zero gives -Infinity and a negative number NaN. Cast typed integers first. A ragged input keeps its lengths.",
     .reference = "ONNX `Log` and `numpy.log`, but not bit for bit: results are within 1 ulp of the true value, and "
-                 "those libraries differ from each other in the last bit.",
+                 "up to 3 from ONNX Runtime's in float32.",
     .example = "{\"inputs\":{\"x\":[1,0.5,0]}}", .cost = 3);

@@ -73,7 +73,8 @@ const td_op td_op_lengths_pad = {
     .summary = "Pads every sequence to one length, and concatenates them.",
     .details = "Give `x` as sequences, or as rows with `lengths`. Padding follows each sequence. A sequence longer "
                "than `target_length` is an error, and so is a padding value that the dtype cannot hold.",
-    .reference = "Caffe2 `LengthsPad`, except that `padding_value` is kept exact; Caffe2 rounds it to float32.",
+    .reference = "`numpy.full` with the sequences written into it. It follows Caffe2 `LengthsPad`, which the tests do "
+                 "not run, except that Caffe2 rounds `padding_value` to float32.",
     .example = "{\"args\":{\"target_length\":3},\"inputs\":{\"x\":[[1,2],[3],[]]}}",
     .inputs = (const td_input_spec[]){{"x", "Sequences, or their concatenated rows.", TD_ANY, TD_IN_RAGGED},
                                       {"lengths", "How many rows of `x` each sequence has.", TD_INTEGERS,

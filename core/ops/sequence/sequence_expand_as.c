@@ -47,8 +47,8 @@ const td_op td_op_sequence_expand_as = {
     .summary = "Repeats each row as many times as its sequence is long.",
     .details = "Give `y` or `lengths`; the values of `y` are not read. `x` needs one row for each sequence, and an "
                "empty sequence drops its row.",
-    .reference =
-        "Paddle `sequence_expand_as`, Caffe2 `LengthsTile`, `numpy.repeat` (which also broadcasts one length).",
+    .reference = "`numpy.repeat` (which also broadcasts one length). It follows Paddle `sequence_expand_as` and Caffe2 "
+                 "`LengthsTile`, which the tests do not run.",
     .example = "{\"inputs\":{\"x\":[7,8,9],\"y\":[[0,0],[],[0,0,0]]}}",
     .inputs = (const td_input_spec[]){{"x", "One row for each sequence.", TD_ANY},
                                       {"y", "Sequences whose lengths to follow.", TD_ANY,

@@ -122,7 +122,8 @@ const td_op td_op_gather = {
     .details = "A negative index counts from the end, so an out-of-vocabulary id of -1 reads the last row; one out of "
                "range is an error. Ragged indices keep their lengths, and need axis 0. A request pays for what it "
                "picks, not for the size of `x`.",
-    .reference = "ONNX `Gather`, `numpy.take`.",
+    .reference =
+        "ONNX `Gather`, `numpy.take`. Of a slice that holds several strings, ONNX Runtime copies only the first.",
     .example = "{\"inputs\":{\"x\":[10,20,30],\"indices\":[[2,0],[-1]]}}",
     .inputs = (const td_input_spec[]){{"x", "The table.", TD_ANY, TD_IN_TABLE},
                                       {"indices", "Which entries to pick.", TD_INTEGERS, TD_IN_RAGGED},

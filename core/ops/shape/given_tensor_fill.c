@@ -124,7 +124,8 @@ static const td_output_spec fill_outputs[] = {{"output", "The values, in the sha
         {0},                                                                                                           \
     })
 #define FILL_REFERENCE(op_name)                                                                                        \
-    "Caffe2 `" op_name "`, except that float64 values are kept exact; Caffe2 rounds them to float32."
+    "`numpy.reshape` of the values. It follows Caffe2 `" op_name                                                       \
+    "`, which the tests do not run, except that Caffe2 rounds float64 values to float32."
 #define FILL_EXAMPLE(values) "{\"args\":{\"values\":" values ",\"shape\":[2,2]}}"
 
 const td_op td_op_given_tensor_fill = {

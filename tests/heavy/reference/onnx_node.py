@@ -1,4 +1,4 @@
-"""One ONNX node, run by ONNX Runtime. Import TensorFlow, which takes seconds, inside the tests that use it."""
+"""One ONNX node, run by ONNX Runtime."""
 
 import numpy as np
 import onnx
@@ -10,10 +10,16 @@ from tests.support.tensors import assert_same
 OPSET = onnx.helper.make_opsetid("", 21)
 
 
+def as_feed(x):
+    """The binding ends a NumPy string at its first NUL, but not a Python one."""
+    x = np.asarray(x)
+    return x.astype(object) if x.dtype.kind == "U" else x
+
+
 def run_onnx(op, *inputs, **attributes):
     """The node's first output. None stands for an optional input that is left out."""
     names = ["" if x is None else f"input{i}" for i, x in enumerate(inputs)]
-    feeds = {name: np.asarray(x) for name, x in zip(names, inputs, strict=True) if name}
+    feeds = {name: as_feed(x) for name, x in zip(names, inputs, strict=True) if name}
     declared = [
         onnx.helper.make_tensor_value_info(name, onnx.helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
         for name, x in feeds.items()
