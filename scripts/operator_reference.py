@@ -4,7 +4,9 @@
 scripts/operator_reference.py http://localhost:8080 > docs/operators.md
 """
 
+import itertools
 import json
+import re
 import sys
 import urllib.request
 from typing import Any
@@ -19,6 +21,20 @@ INTRODUCTION = """\
 `GET /v1/ops` gives the same as JSON. Any input after the first may be given as an arg of the same name. B is the
 number of rows or sequences. Where an operator wants sequences, a dense `[B,L,...]` is B sequences of length L.
 """
+SUBJECTS = {
+    "shape": "Shapes and constants",
+    "math": "Maths",
+    "logic": "Logic",
+    "reduce": "Reductions",
+    "categorical": "Categories",
+    "sequence": "Sequences",
+    "text": "Text",
+    "time": "Time",
+}
+# Passages that many descriptors share. Each is printed once, under its title, and the entries link to it.
+SHARED = {
+    "Broadcasting": re.compile(r"Shapes broadcast as in NumPy\..*?trailing dimensions\."),
+}
 GROUPS = {
     "integer": {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
     "float": {"float16", "float32", "float64"},
@@ -48,6 +64,22 @@ def arg_row(spec: Description) -> list[str]:
     return ["arg", f"`{spec['name']}`", "; ".join(notes)]
 
 
+def link(title: str) -> str:
+    return f"[{title}](#{title.lower().replace(' ', '-')})"
+
+
+def with_shared_passages_linked(text: str) -> tuple[str, list[str]]:
+    """Also gives a paragraph for each passage that was taken out."""
+    paragraphs = []
+    for title, pattern in SHARED.items():
+        wordings = set(pattern.findall(text))
+        if len(wordings) != 1:
+            sys.exit(f"the passage on {title} must have one wording, and has {len(wordings)}")
+        text = pattern.sub(f"See {link(title)}.", text)
+        paragraphs.append(f"### {title}\n\n{wordings.pop()}\n")
+    return text, paragraphs
+
+
 def section(url: str, op: Description, aliases: list[str]) -> str:
     rows = [[*input_row(spec), spec["description"]] for spec in op["inputs"]]
     rows += [[*arg_row(spec), spec["description"]] for spec in op["args"]]
@@ -57,7 +89,7 @@ def section(url: str, op: Description, aliases: list[str]) -> str:
     body = json.dumps(op["example"], separators=(",", ":"))
     reply = fetch(f"{url}/v1/ops/{op['name']}", op["example"])
     paragraphs = [
-        f"## {op['name']}",
+        f"### {op['name']}",
         f"{op['summary']} {op['details']}",
         f"**Equals:** {op['reference']}",
         *([f"**Aliases:** {', '.join(f'`{alias}`' for alias in aliases)}."] if aliases else []),
@@ -70,9 +102,16 @@ def section(url: str, op: Description, aliases: list[str]) -> str:
 def reference(url: str) -> str:
     listed = json.loads(fetch(f"{url}/v1/ops"))["ops"]
     ops = [op for op in listed if "alias_of" not in op]
-    contents = " · ".join(f"[{op['name']}](#{op['name'].lower()})" for op in ops) + "\n"
-    sections = [section(url, op, [a["name"] for a in listed if a.get("alias_of") == op["name"]]) for op in ops]
-    return "\n".join([INTRODUCTION, contents, *sections])
+    contents, sections = "", []
+    for subject, members in itertools.groupby(ops, lambda op: op["subject"]):
+        sections.append(f"## {SUBJECTS[subject]}\n")
+        links = []
+        for op in members:
+            links.append(link(op["name"]))
+            sections.append(section(url, op, [a["name"] for a in listed if a.get("alias_of") == op["name"]]))
+        contents += f"- **{SUBJECTS[subject]}:** {', '.join(links)}\n"
+    entries, shared = with_shared_passages_linked("\n".join(sections))
+    return "\n".join([INTRODUCTION, contents, "## Shared rules\n", *shared, entries])
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 #include "api/describe/op_description.h"
 
+#include "core/op/registry.h"
+
 static json_t *describe_dtypes(td_dtype_set set) {
     json_t *names = json_array();
     for (td_dtype dtype = 0; dtype < TD_DTYPE_COUNT; dtype++)
@@ -53,8 +55,8 @@ json_t *td_describe_op(const td_op *op) {
     for (size_t i = 0; i < td_op_arg_count(op); i++) td_document_append(&args, td_describe_arg(&op->args[i]));
     for (const td_output_spec *output = op->outputs; output->name; output++)
         td_document_append(&outputs, json_pack("{s:s,s:s}", "name", output->name, "description", output->doc));
-    return json_pack("{s:s,s:s*,s:s,s:s,s:s,s:o,s:o,s:o,s:o}", "name", op->name, "alias_of",
-                     op->alias_of ? op->alias_of->name : NULL, "summary", op->summary, "details", op->details,
-                     "reference", op->reference, "inputs", inputs, "args", args, "outputs", outputs, "example",
-                     json_loads(op->example, 0, NULL));
+    return json_pack("{s:s,s:s*,s:s,s:s,s:s,s:s,s:o,s:o,s:o,s:o}", "name", op->name, "alias_of",
+                     op->alias_of ? op->alias_of->name : NULL, "subject", td_op_subject(op), "summary", op->summary,
+                     "details", op->details, "reference", op->reference, "inputs", inputs, "args", args, "outputs",
+                     outputs, "example", json_loads(op->example, 0, NULL));
 }
