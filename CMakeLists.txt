@@ -26,7 +26,9 @@ if(TENSORD_WERROR)
   add_compile_options(-Werror)
 endif()
 if(TENSORD_SANITIZE)
-  add_compile_options(-fsanitize=${TENSORD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+  add_compile_options(-fsanitize=${TENSORD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # A report needs only line numbers, and instrumented loops are slow to optimise further.
+  add_compile_options("$<$<NOT:$<CONFIG:Debug>>:-O1;-g1>")
   add_link_options(-fsanitize=${TENSORD_SANITIZE})
 endif()
 

@@ -26,6 +26,9 @@ packages_for() {
     image) echo buildah debootstrap curl procps ;;
     deployment) echo haproxy python3 python3-venv ;;
     lint) echo clang-format clang-tidy shellcheck git ;;
+    fuzz) echo clang libclang-rt-dev ;;
+    arm) echo cmake make gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+    ci) echo ccache ;;
     esac
 }
 
@@ -81,7 +84,10 @@ install_python_packages() {
     cmp -s "$1" "$installed" && return
     say "installing the Python packages of $name into $venv"
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
-    "$venv/bin/pip" install --quiet --requirement "$1" >&2
+    local pip=("$venv/bin/pip")
+    # CI puts uv there, which is much faster but ignores a user's pip settings.
+    [[ ! -x $venv/bin/uv ]] || pip=(env "VIRTUAL_ENV=$venv" "$venv/bin/uv" pip)
+    "${pip[@]}" install --quiet --requirement "$1" >&2
     cp "$1" "$installed"
 }
 
