@@ -3,22 +3,18 @@
 enum { COMPARED_BYTES = 48, LISTED_BYTES = 150 };
 enum { COMPARED_NAMES = 1000 }; /* a few milliseconds at most, so a hint needs no poll */
 
-static int lower(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 bool td_name_matches(td_string typed, const char *name) {
     for (size_t i = 0; i < typed.size; i++) {
         if (typed.bytes[i] == '_') continue;
         while (*name == '_') name++;
-        if (!*name || lower(*name++) != lower(typed.bytes[i])) return false;
+        if (!*name || td_lower_letter(*name++) != td_lower_letter(typed.bytes[i])) return false;
     }
     return !*name;
 }
 
 bool td_is_identifier(td_string name) {
     for (size_t i = 0; i < name.size; i++) {
-        int c = lower(name.bytes[i]);
+        int c = td_lower_letter(name.bytes[i]);
         if (c != '_' && (c < 'a' || c > 'z') && (i == 0 || !td_is_digit(name.bytes[i]))) return false;
     }
     return name.size > 0;
@@ -36,7 +32,7 @@ static size_t edit_distance(td_string a, td_string b) {
         for (size_t j = 0; j <= columns; j++) {
             size_t best = i + j;
             if (i && j) {
-                best = cost[i - 1][j - 1] + (lower(a.bytes[i - 1]) != lower(b.bytes[j - 1]));
+                best = cost[i - 1][j - 1] + (td_lower_letter(a.bytes[i - 1]) != td_lower_letter(b.bytes[j - 1]));
                 best = least(best, least(cost[i - 1][j], cost[i][j - 1]) + 1);
             }
             if (i > 1 && j > 1 && a.bytes[i - 1] == b.bytes[j - 2] && a.bytes[i - 2] == b.bytes[j - 1])

@@ -37,6 +37,10 @@ static inline bool td_is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+static inline int td_lower_letter(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 bool td_starts_with(td_string text, const char *prefix);
 bool td_equal_ignoring_case(td_string text, const char *word);
 

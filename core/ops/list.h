@@ -67,7 +67,9 @@
     X(parse_number)
 
 /* core/ops/time */
-#define TD_TIME_OPERATORS(X)
+#define TD_TIME_OPERATORS(X) \
+    X(parse_time) \
+    X(time_part)
 
 #define TD_OPERATORS(X) \
     TD_SHAPE_OPERATORS(X) \

@@ -8,7 +8,7 @@
 /* Holds any count times any multiple times the seconds of a year. */
 __extension__ typedef __int128 wide;
 
-enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, EPOCH_YEAR = 1970, LAST_YEAR = 9999, TEXT_ROOM = 64 };
+enum { LAST_YEAR = 9999, TEXT_ROOM = 64 };
 enum { WORK_PER_NUMBER = 16, WORK_PER_TEXT = 400 };
 
 /* A tick is `seconds` / 10^`decimals` long, unless that depends on the calendar. Its text has `shown` characters of
@@ -16,8 +16,8 @@ enum { WORK_PER_NUMBER = 16, WORK_PER_TEXT = 400 };
 static const struct {
     int seconds, decimals, shown;
 } ticks[TD_TICK_COUNT] = {
-    [TD_YEARS] = {0, 0, 4},         [TD_MONTHS] = {0, 0, 7},        [TD_WEEKS] = {7 * DAY, 0, 10},
-    [TD_DAYS] = {DAY, 0, 10},       [TD_HOURS] = {HOUR, 0, 13},     [TD_MINUTES] = {MINUTE, 0, 16},
+    [TD_YEARS] = {0, 0, 4},         [TD_MONTHS] = {0, 0, 7},        [TD_WEEKS] = {7 * TD_DAY, 0, 10},
+    [TD_DAYS] = {TD_DAY, 0, 10},    [TD_HOURS] = {TD_HOUR, 0, 13},  [TD_MINUTES] = {TD_MINUTE, 0, 16},
     [TD_SECONDS] = {1, 0, 19},      [TD_MILLISECONDS] = {1, 3, 19}, [TD_MICROSECONDS] = {1, 6, 19},
     [TD_NANOSECONDS] = {1, 9, 19},  [TD_PICOSECONDS] = {1, 12, 19}, [TD_FEMTOSECONDS] = {1, 15, 19},
     [TD_ATTOSECONDS] = {1, 18, 19},
@@ -37,32 +37,19 @@ static bool fits_int64(wide value) {
     return value >= INT64_MIN && value <= INT64_MAX;
 }
 
-static wide leap_years_through(wide year) {
-    return floor_divide(year, 4) - floor_divide(year, 100) + floor_divide(year, 400);
-}
-
 /* The day on which a month starts. Both count from January 1970. */
 static wide first_day_of(wide month) {
-    static const int days_before[12] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
-    wide years = floor_divide(month, 12);
-    int month_of_year = (int)(month - years * 12);
-    wide last_february = EPOCH_YEAR + years - (month_of_year < 2);
-    return years * 365 + days_before[month_of_year] + leap_years_through(last_february) -
-           leap_years_through(EPOCH_YEAR);
-}
-
-static wide month_of(wide day) {
-    enum { MONTHS_IN_CYCLE = 400 * 12, DAYS_IN_CYCLE = 146097 };
-    wide month = floor_divide(day * MONTHS_IN_CYCLE, DAYS_IN_CYCLE) + 1; /* by the mean month, and never too early */
-    while (first_day_of(month) > day) month--;
-    return month;
+    enum { CYCLE_MONTHS = TD_CYCLE_YEARS * 12 };
+    wide cycles = floor_divide(month, CYCLE_MONTHS);
+    int rest = (int)(month - cycles * CYCLE_MONTHS);
+    return cycles * TD_CYCLE_DAYS + td_day_of_date((td_date){TD_EPOCH_YEAR + rest / 12, rest % 12 + 1, 1});
 }
 
 /* In seconds / 10^decimals of the scale's tick. */
 static wide elapsed(int64_t count, td_time_scale scale) {
     wide tick_count = (wide)count * scale.multiple;
     if (ticks[scale.tick].seconds) return tick_count * ticks[scale.tick].seconds;
-    return first_day_of(scale.tick == TD_YEARS ? tick_count * 12 : tick_count) * DAY;
+    return first_day_of(scale.tick == TD_YEARS ? tick_count * 12 : tick_count) * TD_DAY;
 }
 
 static bool to_unit(int64_t count, td_time_scale scale, td_time_unit unit, int64_t *converted) {
@@ -86,12 +73,12 @@ static char *put_fraction(char *at, int64_t fraction, int decimals) {
 static char *put_instant(char *at, int64_t count, td_time_scale scale) {
     int decimals = ticks[scale.tick].decimals, shown = ticks[scale.tick].shown;
     wide time = elapsed(count, scale), seconds = floor_divide(time, power_of_ten(decimals));
-    wide day = floor_divide(seconds, DAY), month = month_of(day), years = floor_divide(month, 12);
-    if (EPOCH_YEAR + years < 0 || EPOCH_YEAR + years > LAST_YEAR) return NULL;
-    int second = (int)(seconds - day * DAY);
-    (void)snprintf(at, TEXT_ROOM, "%04d-%02d-%02dT%02d:%02d:%02d", (int)(EPOCH_YEAR + years),
-                   (int)(month - years * 12) + 1, (int)(day - first_day_of(month)) + 1, second / HOUR,
-                   second % HOUR / MINUTE, second % MINUTE);
+    if (!fits_int64(seconds)) return NULL;
+    td_date date = td_date_of_day(td_floor_divide((int64_t)seconds, TD_DAY));
+    if (date.year < 0 || date.year > LAST_YEAR) return NULL;
+    int second = (int)td_floor_remainder((int64_t)seconds, TD_DAY);
+    (void)snprintf(at, TEXT_ROOM, "%04d-%02d-%02dT%02d:%02d:%02d", (int)date.year, date.month, date.day,
+                   second / TD_HOUR, second % TD_HOUR / TD_MINUTE, second % TD_MINUTE);
     if (scale.kind == TD_DATES && scale.tick > TD_DAYS) return at + ticks[TD_DAYS].shown;
     return put_fraction(at + shown, (int64_t)(time - seconds * power_of_ten(decimals)), decimals);
 }

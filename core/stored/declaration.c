@@ -2,8 +2,6 @@
 
 #include "core/tensor/ragged.h"
 
-const char *const td_time_unit_names[] = {"", "s", "ms", "us", "ns", NULL};
-
 static bool size_fits(int64_t declared, int64_t size) {
     return declared == TD_UNKNOWN_SIZE || declared == size;
 }

@@ -1,6 +1,7 @@
 /* What a stored pipeline says about one of its inputs. */
 #pragma once
 
+#include "core/base/calendar.h"
 #include "core/io/json/tensor_read.h"
 
 /* The shape of one record's value: none for a single value. A sequence's first extent is its length. */
@@ -40,10 +41,6 @@ typedef struct {
     const td_string *texts; /* the others */
     size_t text_count;
 } td_missing;
-
-typedef enum { TD_NO_UNIT, TD_UNIT_S, TD_UNIT_MS, TD_UNIT_US, TD_UNIT_NS } td_time_unit;
-
-extern const char *const td_time_unit_names[]; /* by td_time_unit, and ends with NULL */
 
 typedef struct {
     td_string name; /* followed by a NUL, for messages */

@@ -119,7 +119,17 @@ def record_seeds():
             yield "records", f"/v1/pipelines/{name}\n{text}".encode()
 
 
+def time_seeds():
+    yield "time", b"\n\n2024-02-29"
+    yield "time", b"\n\n1969-12-31T23:59:59.123456789+05:30"
+    yield "time", b"America/New_York\n\n2024-11-03 01:30"
+    yield "time", b"Europe/Dublin\n%a %d %b %y %I:%M:%S.%f %p\nSun 31 Mar 24 01:30:00.5 AM"
+    yield "time", b"UTC\n%Y-%j %H%%%z\n2024-366 23%-0330"
+    yield "time", b"\n%A %B %d%Z\nMonday May 5GMT"
+
+
 def seeds():
+    yield from time_seeds()
     yield from record_seeds()
     yield from csv_seeds()
     for op, text in EXAMPLES:
