@@ -104,8 +104,8 @@ def reductions(functions: Functions, dtypes: Sequence[str], axis: int, ulps: int
                 yield Case(op, f"{dtype}, axis {axis}", [x, np.array([axis])], peers, tolerance=_tolerance(dtype, ulps))
 
 
-def _sum_in_dtype(x: Array, axis: int, keepdims: bool) -> Any:
-    return np.add.reduce(x, axis, x.dtype, keepdims=keepdims)
+def _sum_in_dtype(x: Array, **options: Any) -> Any:
+    return np.sum(x, dtype=x.dtype, **options)
 
 
 def _sigmoid(x: Array) -> Any:

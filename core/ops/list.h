@@ -58,7 +58,15 @@
     X(sequence_expand_as) \
     X(sequence_pad) \
     X(sequence_unpad) \
-    X(sequence_pool)
+    X(sequence_pool) \
+    X(sequence_length) \
+    X(sequence_filter) \
+    X(sequence_arg_sort) \
+    X(sequence_gather) \
+    X(sequence_distinct) \
+    X(sequence_slice) \
+    X(sequence_concat) \
+    X(sequence_count)
 
 /* core/ops/text */
 #define TD_TEXT_OPERATORS(X) \

@@ -1,0 +1,139 @@
+/* The inlined functions take `text` as a constant, and so are compiled once for numbers and once for strings. */
+#include "core/ops/sequence/sorter.h"
+
+#include "core/ops/sequence/items.h"
+
+#include <math.h>
+
+enum { RUN = 8 }; /* entries that are sorted without merging */
+enum { NUMBER_PASS_NS = 3, STRING_PASS_NS = 10, BYTES_COMPARED_PER_NS = 8 };
+
+static const uint64_t sign_bit = 1ULL << 63;
+
+/* One for each doubling of the length, and a few for making the keys and the first runs. */
+static uint64_t passes_over(uint64_t length) {
+    return 2 + (uint64_t)(64 - __builtin_clzll(length | 1));
+}
+
+td_status td_sorter_start(td_sorter *sorter, td_call *call, const td_tensor *x, bool descending) {
+    uint64_t longest = 0, item_passes = 0;
+    TD_TRY(td_call_charge(call, (uint64_t)x->batch, TD_SEQUENCE_NS));
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (size_t row = tile.first; row < tile.end; row++) {
+            uint64_t length = (uint64_t)td_sequence_length(x, (int64_t)row);
+            if (length > longest) longest = length;
+            item_passes += length * passes_over(length);
+        }
+    }
+    TD_TRY(td_call_charge(call, item_passes, x->dtype == TD_STRING ? STRING_PASS_NS : NUMBER_PASS_NS));
+    /* A comparison reads no more than the string that it puts in place, so a pass reads the text at most once. */
+    TD_TRY(td_call_charge(call, td_text_bytes(x) / BYTES_COMPARED_PER_NS, passes_over(longest)));
+
+    td_sort_entry *room = td_arena_alloc(call->arena, longest, 2 * sizeof *room, call->err);
+    if (!room) return td_failure(call->err);
+    *sorter = (td_sorter){.call = call, .x = x, .descending = descending, .entries = room, .spare = room + longest};
+    return TD_OK;
+}
+
+static uint64_t float_key(double value, uint64_t flip) {
+    if (isnan(value)) return UINT64_MAX;
+    if (value == 0) return sign_bit ^ flip; /* of either sign */
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (bits & sign_bit ? ~bits : bits | sign_bit) ^ flip;
+}
+
+static uint64_t string_key(td_string string) {
+    uint64_t key = 0;
+    for (size_t i = 0; i < sizeof key; i++) key = key << 8 | (i < string.size ? (uint8_t)string.bytes[i] : 0);
+    return key;
+}
+
+/* `flip` is all ones to reverse the order. */
+TD_INLINE uint64_t key_at(const td_tensor *x, size_t i, uint64_t flip, bool text) {
+    if (text) return string_key(((const td_string *)x->data)[i]) ^ flip;
+    if (td_dtype_in(x->dtype, TD_FLOATS)) return float_key(td_float_at(x, i), flip);
+    return (uint64_t)td_integer_at(x, i) ^ (x->dtype == TD_UINT64 ? 0 : sign_bit) ^ flip;
+}
+
+static bool string_precedes(td_sorter *sorter, int64_t first, int64_t second) {
+    const td_string *strings = sorter->x->data;
+    td_string a = strings[sorter->descending ? second : first], b = strings[sorter->descending ? first : second];
+    size_t shared = a.size < b.size ? a.size : b.size;
+    sorter->compared_bytes += shared;
+    /* Their keys are equal, so that many bytes are. */
+    int order = shared > sizeof(uint64_t) ? memcmp(a.bytes, b.bytes, shared) : 0;
+    return order ? order < 0 : a.size < b.size;
+}
+
+TD_INLINE bool precedes(td_sorter *sorter, const td_sort_entry *a, const td_sort_entry *b, bool text) {
+    if (text && a->key == b->key) return string_precedes(sorter, a->position, b->position);
+    return a->key < b->key;
+}
+
+static td_status note_compared_text(td_sorter *sorter) {
+    uint64_t bytes = sorter->compared_bytes;
+    sorter->compared_bytes = 0;
+    return td_call_progress(sorter->call, bytes);
+}
+
+/* Sorts the items of x from `first` on into `dst`. Counting what precedes each one has no branch to mispredict. */
+TD_INLINE td_status sort_run(td_sorter *sorter, td_sort_entry *dst, size_t first, size_t count, bool text) {
+    td_sort_entry run[RUN];
+    size_t places[RUN];
+    uint64_t flip = sorter->descending ? UINT64_MAX : 0;
+    for (size_t i = 0; i < count; i++) {
+        run[i] = (td_sort_entry){key_at(sorter->x, first + i, flip, text), (int64_t)(first + i)};
+        size_t place = i;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            bool overtakes = precedes(sorter, &run[i], &run[earlier], text);
+            places[earlier] += overtakes;
+            place -= overtakes;
+        }
+        places[i] = place;
+        if (text) TD_TRY(note_compared_text(sorter));
+    }
+    for (size_t i = 0; i < count; i++) dst[places[i]] = run[i];
+    return td_call_progress(sorter->call, count * NUMBER_PASS_NS);
+}
+
+/* Merges entries [first, middle) and [middle, end) into the same part of `spare`. */
+TD_INLINE td_status merge(td_sorter *sorter, size_t first, size_t middle, size_t end, bool text) {
+    const td_sort_entry *src = sorter->entries;
+    td_sort_entry *dst = sorter->spare + first;
+    size_t left = first, right = middle;
+    TD_FOR_TILES(tile, end - first, sorter->call) {
+        size_t i = tile.first;
+        for (; i < tile.end && left < middle && right < end; i++) {
+            size_t from_right = precedes(sorter, &src[right], &src[left], text);
+            dst[i] = src[left + (right - left) * from_right]; /* arithmetic, since a branch would be a coin toss */
+            right += from_right;
+            left += 1 - from_right;
+            if (text) TD_TRY(note_compared_text(sorter));
+        }
+        for (; i < tile.end; i++) dst[i] = src[left < middle ? left++ : right++];
+    }
+    return td_call_progress(sorter->call, (end - first) * NUMBER_PASS_NS);
+}
+
+static size_t at_most(size_t value, size_t limit) {
+    return value < limit ? value : limit;
+}
+
+TD_INLINE td_status sort(td_sorter *sorter, size_t start, size_t length, bool text) {
+    for (size_t first = 0; first < length; first += RUN)
+        TD_TRY(sort_run(sorter, sorter->entries + first, start + first, at_most(length - first, RUN), text));
+    for (size_t width = RUN; width < length; width *= 2) {
+        for (size_t first = 0; first < length; first += 2 * width)
+            TD_TRY(merge(sorter, first, at_most(first + width, length), at_most(first + 2 * width, length), text));
+        td_sort_entry *merged = sorter->spare;
+        sorter->spare = sorter->entries;
+        sorter->entries = merged;
+    }
+    return td_call_progress(sorter->call, TD_SEQUENCE_NS);
+}
+
+td_status td_sorter_sort(td_sorter *sorter, int64_t row) {
+    size_t start = (size_t)sorter->x->offsets[row], length = (size_t)td_sequence_length(sorter->x, row);
+    return sorter->x->dtype == TD_STRING ? sort(sorter, start, length, true) : sort(sorter, start, length, false);
+}
