@@ -49,7 +49,7 @@ def fetch(url: str, body: Description | None = None) -> str:
 def dtypes_text(dtypes: list[str]) -> str:
     whole = [name for name, members in GROUPS.items() if members <= set(dtypes)]
     names = whole + [dtype for dtype in dtypes if not any(dtype in GROUPS[name] for name in whole)]
-    return "any dtype" if names == ["integer", "float", "bool", "string"] else ", ".join(names)
+    return "any dtype" if names == ["integer", "float", "bool", "bfloat16", "string"] else ", ".join(names)
 
 
 def input_row(spec: Description) -> list[str]:

@@ -24,7 +24,7 @@ def assert_refused(reply, *mentions):
         ({"datatype": "INT8", "shape": [2], "data": [1, 128]}, b"", "128"),
         ({"datatype": "INT8", "shape": [3], "data": [1, 2]}, b"", "[3]"),
         ({"datatype": "INT8", "shape": [-1], "data": [1]}, b"", "negative"),
-        ({"datatype": "BF16", "shape": [1], "data": [1]}, b"", "BF16"),
+        ({"datatype": "FP8", "shape": [1], "data": [1]}, b"", "FP8"),
         ({"datatype": "INT8", "data": [1]}, b"", "shape"),
         ({"datatype": "INT8", "shape": [1], "parameters": {"shared_memory_region": "r"}}, b"", "shared memory"),
         (binary("INT8", [1], 1) | {"data": [1]}, b"a", "not both"),

@@ -22,7 +22,6 @@ def test_a_public_module_keeps_its_names(path):
 
 
 def test_no_optional_library_is_loaded():
-    code = (
-        "import sys, tensord; tensord.Ragged([1, None], [2]); print({'pandas', 'polars', 'pyarrow'} & {*sys.modules})"
-    )
+    optional = {"pandas", "polars", "pyarrow", "ml_dtypes"}
+    code = f"import sys, tensord; tensord.Ragged([1, None], [2]); print({optional} & set(sys.modules))"
     assert run(code) == "set()"

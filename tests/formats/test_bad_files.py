@@ -96,8 +96,8 @@ def test_an_npy_dtype_with_no_counterpart(server, dtype):
 
 
 def test_a_safetensors_dtype_with_no_counterpart(server):
-    body = safetensors_with({"x": entry(dtype="BF16", shape=[12])})
-    server.post(PATH, body, SAFETENSORS).refused(400, 415, 422, mentions="BF16")
+    body = safetensors_with({"x": entry(dtype="F8_E4M3", shape=[24])})
+    server.post(PATH, body, SAFETENSORS).refused(400, 415, 422, mentions="F8_E4M3")
 
 
 @pytest.mark.parametrize("media_type", [NPY, SAFETENSORS])

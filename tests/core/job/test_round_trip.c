@@ -21,8 +21,8 @@ static void fill_random(td_tensor *tensor, uint64_t *seed, bool keeps_nan_bits) 
     for (size_t i = 0; i < td_tensor_count(tensor); i++) {
         uint64_t bits = random_bits(seed) >> (random_below(seed, 2) ? 0 : random_below(seed, 64));
         if (tensor->dtype == TD_BOOL) bits &= 1;
-        /* With the exponent's lowest bit clear, a float is finite. */
-        if (!keeps_nan_bits && td_dtype_in(tensor->dtype, TD_FLOATS))
+        /* With one bit of the exponent clear, a float is finite. */
+        if (!keeps_nan_bits && td_dtype_in(tensor->dtype, TD_ANY_FLOAT))
             bits &= ~(1ULL << (width == 2 ? 10 : width == 4 ? 23 : 52));
         if (tensor->dtype == TD_STRING)
             ((td_string *)tensor->data)[i] = td_str(words[bits % COUNT(words)]);

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tensord._bfloat16 import OVERFLOW, is_bfloat16, widened
 from tensord.arrays import Array, exact_array, is_from, of_one_kind, plain_nulls, table_columns
 from tensord.ragged import Ragged
 
@@ -79,18 +80,29 @@ def cast(name: str, values: Any, dtype: str) -> Array:
         if not all(issubclass(kind, (str, bytes)) for kind in _item_types(array)):
             raise ValueError(f"input {name} cannot be read as string: it holds other things than strings")
         return array.astype(object)
+    if dtype == "bfloat16" and is_bfloat16(array):
+        return array
+    array = widened(array)
     try:
         if not all(map(_is_number, _item_types(array))):
             has_times = any(issubclass(kind, _TIME_TYPES) for kind in _item_types(array))
             advice = '; times need an int64 input with a "unit"' if has_times else ""
             raise ValueError(f"it holds other things than numbers{advice}")
         with np.errstate(over="raise", invalid="raise"):
-            converted = array.astype(dtype, copy=False)
+            converted = _for_bfloat16(array) if dtype == "bfloat16" else array.astype(dtype, copy=False)
         if converted.dtype.kind != "f" and converted is not array and not np.array_equal(converted, array):
             raise ValueError("it has a fraction, or a value out of range")
     except (ValueError, TypeError, ArithmeticError) as cause:
         raise ValueError(f"input {name} cannot be read as {dtype}: {cause}") from cause
     return converted
+
+
+def _for_bfloat16(array: Array) -> Array:
+    """Wider floats, which the server rounds once. ml_dtypes may be absent, and rounds a float64 twice."""
+    wide = array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+    if np.any(np.isfinite(wide) & (np.abs(wide) >= OVERFLOW)):
+        raise ValueError("it has a value out of range")
+    return wide
 
 
 def _item_types(array: Array) -> set[type]:
@@ -99,6 +111,8 @@ def _item_types(array: Array) -> set[type]:
 
 def _is_number(kind: type) -> bool:
     """None counts, as NaN. NumPy takes a timedelta for an integer."""
+    if kind.__name__ == "bfloat16":
+        return True
     return kind is not np.timedelta64 and issubclass(kind, (Real, Decimal, np.bool_, type(None)))
 
 
@@ -120,7 +134,7 @@ def _default_row(declared: Mapping[str, Any]) -> Any:
 
 
 def check_missing_rows(rows: list[Any], declared: Mapping[str, Any]) -> None:
-    if declared["optional"] or (not declared["ragged"] and declared["dtype"].startswith("float")):
+    if declared["optional"] or (not declared["ragged"] and "float" in declared["dtype"]):
         return
     for i, row in enumerate(rows):
         if row is None:

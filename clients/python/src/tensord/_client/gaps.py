@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tensord._bfloat16 import widened
 from tensord._client.times import column_times, convert_times
 from tensord._frames import cast, check_missing_rows, declared_input, exact_column
 from tensord.ragged import Ragged
@@ -30,8 +31,9 @@ def _with_gaps(value: Any, declared: Mapping[str, Any], present: list[Any]) -> A
         value = value[()]
     if isinstance(value, _NESTED):
         return [_with_gaps(item, declared, present) for item in value]
+    value = widened(value)
     is_nan = isinstance(value, (float, np.floating)) and math.isnan(value)
-    if value is None or (is_nan and not declared["dtype"].startswith("float")):
+    if value is None or (is_nan and "float" not in declared["dtype"]):
         return None
     if value in declared.get("missing", ()):
         return None
@@ -63,6 +65,6 @@ def column_to_send(column: Any, declared: Mapping[str, Any]) -> Any:
     rows = _with_gaps(column, declared, present)
     if isinstance(rows, list) and "item_default" not in declared:
         check_missing_rows(rows, declared)
-        if not dtype.startswith("float") and any(isinstance(row, list) and _holds_none(row) for row in rows):
+        if "float" not in dtype and any(isinstance(row, list) and _holds_none(row) for row in rows):
             raise ValueError(f"input {name} cannot be read as {dtype}: an item is missing, and it has no item_default")
     return _with_values(rows, iter(cast(name, present, dtype).tolist()))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tensord._bfloat16 import from_bits
 from tensord._client.wire import plain
 from tensord.arrays import Array
 from tensord.ragged import Ragged
@@ -24,6 +25,8 @@ def encode(columns: Mapping[str, Any], records: list[dict[str, Any]]) -> bytes:
 
 
 def _elements(data: list[Any], dtype: str) -> Array:
+    if dtype == "bfloat16":
+        return from_bits(_elements(data, "float32").view(np.uint32) >> 16)
     if dtype != "float32":
         return np.array(data, object if dtype == "string" else dtype)
     doubles = np.array(data, np.float64)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tensord._bfloat16 import from_bits, is_bfloat16, widened
 from tensord.arrays import Array
 from tensord.ragged import Ragged
 
@@ -41,6 +42,8 @@ def _is_bare(value: Any) -> bool:
 def _pack(name: str, array: Array) -> tuple[str, bytes]:
     if array.dtype != object and (datatype := _DATATYPE_OF.get(array.dtype) or DATATYPES.get(array.dtype.name)):
         return datatype, array.astype(DTYPES[datatype], copy=False).tobytes()  # in row-major order, whatever its own
+    if is_bfloat16(array):
+        return "BF16", array.view(np.uint16).astype("<u2", copy=False).tobytes()
     pieces = []
     for item in array.ravel().tolist():
         if not isinstance(item, (str, bytes)):
@@ -53,6 +56,7 @@ def _pack(name: str, array: Array) -> tuple[str, bytes]:
 
 
 def plain(value: object) -> Any:
+    value = widened(value)
     if isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "biufUTO":
         return value.tolist()
     if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
@@ -98,6 +102,8 @@ def decode(body: bytes, json_length: int) -> dict[str, Array | Ragged]:
         at += len(raw)
         if output["datatype"] == "BYTES":
             array = _unpack_strings(raw, math.prod(output["shape"]))
+        elif output["datatype"] == "BF16":
+            array = from_bits(np.frombuffer(raw, "<u2"))
         else:
             array = np.frombuffer(raw, DTYPES[output["datatype"]]).copy()  # aligned and writable
         flat[output["name"]] = array.reshape(output["shape"])
