@@ -1,6 +1,7 @@
 /* A typed input keeps its dtype. A bare one is read in the dtype that these rules give it:
  * - The shared and partner inputs form a group. Its first typed member leads, and bare members take that dtype.
- * - If all of the group are bare, their dtype is inferred from all their values together.
+ * - If all of the group are bare, their dtype is inferred from all their values together. The keys of an index are
+ *   integers if they can be, so 2.0 is 2.
  * - Any other input, and a member that may not have the leader's dtype, is inferred alone. */
 #include "core/bind/typing.h"
 
@@ -45,9 +46,15 @@ static td_status read_beside_leader(const typing *t, size_t input, td_dtype lead
     if (!value->bare || !td_dtype_in(leading, spec->dtypes)) return read_alone(t, input);
 
     td_status status = read_input(t, input, leading, declared_flag(t, input));
-    bool floats_beside_integers = value->bare->has & TD_HAS_FLOAT && td_dtype_in(leading, TD_INTEGERS);
+    bool floats_beside_integers = value->bare->has & (TD_HAS_FLOAT | TD_HAS_NULL) && td_dtype_in(leading, TD_INTEGERS);
     if (status == TD_ERR_VALUE && floats_beside_integers && spec->flags & TD_IN_FRACTIONS) return read_alone(t, input);
     return status;
+}
+
+static td_status read_members(const typing *t, td_value *const *members, td_dtype dtype, unsigned flags) {
+    for (size_t i = 0; i < t->match->input_count; i++)
+        if (members[i]) TD_TRY(read_input(t, i, dtype, flags));
+    return TD_OK;
 }
 
 static td_status read_group_of_bare(const typing *t) {
@@ -55,10 +62,12 @@ static td_status read_group_of_bare(const typing *t) {
     TD_NEW(td_value *, members, count, t->arena, t->err);
     td_dtype_set allowed = TD_ANY;
     unsigned flags = 0;
+    bool are_keys = false;
     for (size_t i = 0; i < count; i++)
         if (is_grouped(t, i)) {
             members[i] = t->match->inputs[i];
             allowed &= td_op_input(t->op, i)->dtypes;
+            if (td_op_input(t->op, i)->flags & TD_IN_INDEXED) are_keys = true;
         }
     td_dtype dtype;
     TD_TRY(td_values_infer(members, count, allowed, &dtype, &flags, t->arena, t->err));
@@ -67,9 +76,11 @@ static td_status read_group_of_bare(const typing *t) {
                        "%s of bare integers is ambiguous, as some languages write 1.0 as 1; declare the dtype, as in "
                        "{\"dtype\":\"float64\",\"data\":...}, or int64 to truncate",
                        t->op->name);
-    for (size_t i = 0; i < count; i++)
-        if (members[i]) TD_TRY(read_input(t, i, dtype, flags));
-    return TD_OK;
+    if (are_keys && dtype == TD_FLOAT64) {
+        td_status status = read_members(t, members, TD_INT64, flags);
+        if (status != TD_ERR_VALUE) return status;
+    }
+    return read_members(t, members, dtype, flags);
 }
 
 static td_status read_group_with_leader(const typing *t, size_t leader) {

@@ -1,12 +1,13 @@
 /* Open addressing with linear probing, at most half full, so every probe ends at an empty slot.
  *
  * A slot's first word is 0 if it is empty; otherwise 32 bits of the hash (the tag), above the key's position + 1. For
- * integers a second word has the key itself, so a look-up touches only the table. For strings the tag spares most
+ * numbers a second word has the key itself, so a look-up touches only the table. For strings the tag spares most
  * comparisons of text. The inlined functions take `text` as a constant, and so are compiled once for each kind. */
 #include "core/tensor/index.h"
 
 #include "core/base/fingerprint.h"
 
+#include <math.h>
 #include <sys/random.h>
 
 enum {
@@ -39,7 +40,7 @@ static const td_string *strings_of(const td_tensor *keys) {
 
 /* What a look-up knows of one key. */
 typedef struct {
-    uint64_t value; /* the integer, or the string's fingerprint */
+    uint64_t value; /* the number's word, or the string's fingerprint */
     uint64_t tag;   /* in the high half, as in a slot */
     uint64_t *slot;
 } lookup;
@@ -60,9 +61,19 @@ TD_INLINE void prefetch_32(const void *at) {
     __builtin_prefetch((const void *)((uintptr_t)at + 31)); // NOLINT(performance-no-int-to-ptr): may be past the end
 }
 
-TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
-    uint64_t value =
-        text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
+static bool has_floats(const td_tensor *keys) {
+    return td_dtype_in(keys->dtype, TD_ANY_FLOAT);
+}
+
+/* The bits of a float64, with one zero and one NaN. */
+static uint64_t word_of_float(double key) {
+    key = isnan(key) ? NAN : key + 0.0;
+    uint64_t word;
+    memcpy(&word, &key, sizeof word);
+    return word;
+}
+
+TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {
     uint64_t hash = fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
     /* hash / 2^64 is a fraction, so its product with the capacity picks a slot with no division. That uses the high
      * bits, and leaves the low ones for the tag. */
@@ -70,6 +81,13 @@ TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, b
     uint64_t *slot = index->slots + home * slot_words(text);
     prefetch_32(slot);
     return (lookup){value, hash << 32, slot};
+}
+
+/* For a string or an integer. */
+TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
+    uint64_t value =
+        text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
+    return start_with(index, value, text);
 }
 
 /* Moves to the first slot that is empty or may hold the key. */
@@ -93,7 +111,11 @@ TD_INLINE void settle(const td_index *index, lookup *l, const td_tensor *keys, s
 /* Starts the look-ups of the next keys, so that their slots load together. Returns how many. */
 TD_INLINE size_t start_batch(const td_index *index, const td_tensor *keys, size_t first, lookup *batch, bool text) {
     size_t left = td_tensor_count(keys) - first, count = left < BATCH ? left : BATCH;
-    for (size_t i = 0; i < count; i++) batch[i] = start(index, keys, first + i, text);
+    if (!text && has_floats(keys))
+        for (size_t i = 0; i < count; i++)
+            batch[i] = start_with(index, word_of_float(td_float_at(keys, first + i)), false);
+    else
+        for (size_t i = 0; i < count; i++) batch[i] = start(index, keys, first + i, text);
     return count;
 }
 
@@ -183,9 +205,41 @@ TD_INLINE void find_all(const td_index *index, const td_tensor *keys, int64_t *p
     }
 }
 
+/* Sets *word to the integer as an index of floats would hold it. False if no float equals it. */
+static bool integer_as_float(const td_tensor *keys, size_t i, uint64_t *word) {
+    int64_t bits = td_integer_at(keys, i);
+    __int128 key = keys->dtype == TD_UINT64 ? (__int128)(uint64_t)bits : bits;
+    *word = word_of_float((double)key);
+    return (__int128)(double)key == key;
+}
+
+/* The other way, for an index of integers of `dtype`. */
+static bool float_as_integer(double key, td_dtype dtype, uint64_t *word) {
+    bool fits = dtype == TD_UINT64 ? key >= 0 && key < 0x1p64 : key >= -0x1p63 && key < 0x1p63;
+    if (!fits || key != trunc(key)) return false;
+    *word = key < 0 ? (uint64_t)(int64_t)key : (uint64_t)key;
+    return true;
+}
+
+/* Floats among integers, or integers among floats. */
+static void find_converted(const td_index *index, const td_tensor *keys, int64_t *positions) {
+    for (size_t i = 0, total = td_tensor_count(keys); i < total; i++) {
+        uint64_t word;
+        bool has_equal = has_floats(keys) ? float_as_integer(td_float_at(keys, i), index->keys.dtype, &word)
+                                          : integer_as_float(keys, i, &word);
+        positions[i] = -1;
+        if (!has_equal) continue;
+        lookup l = start_with(index, word, false);
+        skip_others(index, &l, false);
+        positions[i] = position_in(l.slot);
+    }
+}
+
 void td_index_find_all(const td_index *index, const td_tensor *keys, int64_t *positions) {
     if (keys->dtype == TD_STRING)
         find_all(index, keys, positions, true);
+    else if (has_floats(keys) != has_floats(&index->keys))
+        find_converted(index, keys, positions);
     else
         find_all(index, keys, positions, false);
 }

@@ -7,6 +7,7 @@ enum { X, VOCABULARY };
 enum { NUM_OOV, OOV_POSITION, OOV_METHOD, MASK_VALUE, DEFAULT_VALUE };
 enum { FIRST, LAST };
 enum { FLOORMOD, FARMHASH };
+enum { ANY_KEYS = TD_KEYS | TD_FLOATS | TD_BOOLS };
 
 static td_status check_mask_is_absent(td_call *call) {
     if (!call->args[MASK_VALUE].given) return TD_OK;
@@ -22,9 +23,13 @@ static td_status lookup_infer(td_call *call) {
     const td_arg *args = call->args;
     call->out->dtype = TD_INT64;
     if ((x->dtype == TD_STRING) != (vocabulary->dtype == TD_STRING))
-        return td_fail_input(call, X, TD_ERR_DTYPE,
-                             "x is %s but vocabulary is %s; both must be strings, or both integers",
+        return td_fail_input(call, X, TD_ERR_DTYPE, "x is %s but vocabulary is %s; both must be strings, or neither",
                              td_dtype_name(x->dtype), td_dtype_name(vocabulary->dtype));
+    if (args[NUM_OOV].integer > 1 && !td_dtype_in(x->dtype, TD_KEYS))
+        return td_fail_arg(
+            call, NUM_OOV, TD_ERR_ARG,
+            "num_oov must be 0 or 1, as x is %s; only strings and integers are spread over several slots",
+            td_dtype_name(x->dtype));
     if (args[MASK_VALUE].given && args[OOV_POSITION].integer == LAST)
         return td_fail_arg(call, MASK_VALUE, TD_ERR_ARG, "mask_value needs oov_position \"first\"");
     if (args[DEFAULT_VALUE].given && args[NUM_OOV].integer)
@@ -103,18 +108,21 @@ static td_status lookup_run(td_call *call) {
 
 const td_op td_op_lookup = {
     .name = "Lookup",
-    .summary = "Turns strings or integers into ids by their position in a vocabulary.",
+    .summary = "Turns strings, numbers or bools into ids by their position in a vocabulary.",
     .details = "Ids run mask, out-of-vocabulary (OOV) slots, vocabulary; or with `oov_position` `last`, vocabulary and "
                "then OOV slots, with no mask. An unknown string takes slot `Fingerprint64 % num_oov`. With `num_oov` 0 "
                "an unknown key gives `default_value`, or else is an error. Leave the mask and `[UNK]` out of the "
-               "vocabulary: a duplicate or the mask in it is an error, and `[UNK]` is a word like any other. A stored "
+               "vocabulary: a duplicate or the mask in it is an error, and `[UNK]` is a word like any other. Numbers "
+               "match by value, whatever their dtypes: -0.0 is 0.0, and NaN is a key like any other. With float or "
+               "bool keys, `num_oov` is at most 1. Bare numbers are integers if all are whole. A stored "
                "pipeline indexes its vocabulary once. A ragged input keeps its lengths.",
-    .reference = "Keras `StringLookup` and `IntegerLookup`. With `last`, tf.Transform and `StaticVocabularyTable` (for "
-                 "integers, with `farmhash`). With `num_oov` 0, `StaticHashTable`.",
+    .reference =
+        "Keras `StringLookup` and `IntegerLookup`. With `last`, tf.Transform and `StaticVocabularyTable` (for "
+        "integers, with `farmhash`). With `num_oov` 0, `StaticHashTable`. For floats, scikit-learn's `OrdinalEncoder`.",
     .example = "{\"inputs\":{\"x\":[\"dog\",\"emu\",\"cat\"],\"vocabulary\":[\"cat\",\"dog\"]}}",
-    .inputs = (const td_input_spec[]){{"x", "The keys.", TD_KEYS, TD_IN_RAGGED | TD_IN_PARTNER},
-                                      {"vocabulary", "Distinct keys, in the order of their ids.", TD_KEYS,
-                                       TD_IN_INDEXED | TD_IN_PARTNER | TD_IN_LIST, TD_RANK(1)},
+    .inputs = (const td_input_spec[]){{"x", "The keys.", ANY_KEYS, TD_IN_RAGGED | TD_IN_PARTNER},
+                                      {"vocabulary", "Distinct keys, in the order of their ids.", ANY_KEYS,
+                                       TD_IN_INDEXED | TD_IN_FRACTIONS | TD_IN_PARTNER | TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .args =
         (const td_arg_spec[]){
