@@ -1,5 +1,5 @@
 add_library(td_kernels STATIC blocking.c interleave.c isa.c isa_portable.c pace.c permutation.c reduce.c
-                              sequences.c transpose.c)
+                              sequences.c transpose.c truncate.c)
 target_link_libraries(td_kernels PUBLIC m)
 # Nothing reads the floating-point flags. Without this, a loop that computes under a condition does not vectorise.
 target_compile_options(td_kernels PUBLIC -fno-trapping-math)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.support.elementwise import pairs, run
+from tests.support.formats import SAFETENSORS, to_safetensors
 from tests.support.tensors import FLOATS, INTEGERS, NUMERIC, Ragged, assert_same, random_tensor
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -72,6 +73,24 @@ def test_cast(server, rng, dtype):
             edges = np.array([limits.min, limits.min - 0.9, limits.max, limits.max + 0.9, limits.max * 0.9], dtype)
             x = np.array([v for v in [*x, *edges] if np.isfinite(v) and limits.min <= int(v) <= limits.max], dtype)
         assert_same(run(server, "Cast", {"to": to}, x=x), x.astype(to))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("to", INTEGERS)
+def test_cast_to_integers_in_whole_tiles(server, rng, dtype, to):
+    limits = np.iinfo(to)
+    x = (rng.uniform(limits.min, limits.max, 4096) * 0.999 / 2.0 ** rng.integers(0, limits.bits + 2, 4096)).astype(
+        dtype
+    )
+    x[:3] = [-0.9, -0.0, 1e-40]
+    x[2048:] = np.fmod(x[2048:], 2.0**31)
+    x[3] = limits.min
+    assert_same(run(server, "Cast", {"to": to}, x=x), x.astype(to))
+    below = min(np.nextafter(x[3], -np.inf, dtype=dtype), x[3] - 1)
+    for misfit in [below, float(limits.max + 1), 1e30, np.nan, -np.inf]:
+        x[2500] = misfit
+        reply = server.post(f"/v1/ops/Cast?to={to}", to_safetensors({"x": x}), SAFETENSORS)
+        reply.refused(422, mentions=["row 2500", "does not fit"])
 
 
 def test_ragged_operands_keep_their_lengths(server, rng):
