@@ -72,7 +72,17 @@
 #define TD_TEXT_OPERATORS(X) \
     X(tokenize) \
     X(string_strip) \
-    X(parse_number)
+    X(parse_number) \
+    X(as_string) \
+    X(string_case) \
+    X(unicode_normalize) \
+    X(string_length) \
+    X(string_concat) \
+    X(string_join) \
+    X(ngrams) \
+    X(regex_full_match) \
+    X(regex_find_all) \
+    X(regex_replace)
 
 /* core/ops/time */
 #define TD_TIME_OPERATORS(X) \

@@ -128,8 +128,14 @@ def time_seeds():
     yield "time", b"\n%A %B %d%Z\nMonday May 5GMT"
 
 
+def pattern_seeds():
+    for pattern in r"[\pL\pN_]{2,}", r"[^[:alpha:]\]]+", r"(\w+) (é|b)?", r"(?i)\bA*?$", r"x*|\B", r"(?m)^.{1,3}\C":
+        yield "patterns", f"{pattern}\0<\\0>\0Aa é_1 ]b\nΣ\u0301 日本".encode()
+
+
 def seeds():
     yield from time_seeds()
+    yield from pattern_seeds()
     yield from record_seeds()
     yield from csv_seeds()
     for op, text in EXAMPLES:

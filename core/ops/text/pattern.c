@@ -1,0 +1,170 @@
+#include "core/ops/text/pattern.h"
+
+#include <inttypes.h>
+
+/* RE2's own cap covers neither parsing nor time, which the first three bound. To compile a run of optional parts takes
+ * time by the square of their number. */
+enum { MOST_BYTES = 16 << 10, MOST_CLASSES = 64, MOST_REPEATS = 2 << 10, PROGRAM_MEMORY = 2 << 20 };
+enum { CHARGED_MEMORY = 2 * PROGRAM_MEMORY }; /* with the parsed pattern, and a search's scratch */
+enum { MOST_STEPS = 1 << 25 };                /* of one search: its bytes times the pattern's width */
+
+enum { COMPILE_NS = 20000, COMPILE_BYTE_NS = 1000, COMPILE_CLASS_NS = 1000000, COMPILE_PAIR_NS = 10 };
+enum { LONGEST_COMPILE_NS = 100000000 };
+enum { SEARCH_NS = 80, BYTE_NS = 2, STEP_NS = 4, RUN_NS = 10, UNFELT_NS = 100000 };
+enum { BYTE_WIDTH = 8, CLASS_WIDTH = 64 }; /* what a byte of a pattern, and a Unicode class, can add to its width */
+
+enum { OUTSIDE, INSIDE, NOT_ASCII }; /* byte_kinds */
+
+static td_status check_size(td_call *call, uint64_t size, int most, const char *what) {
+    if (size <= (uint64_t)most) return TD_OK;
+    return td_fail_arg(call, TD_PATTERN_ARG, TD_ERR_ARG, "pattern has %" PRIu64 " %s, and the most is %d", size, what,
+                       most);
+}
+
+static td_status compile(td_call *call, td_string text, bool longest, const td_regex **compiled) {
+    td_pattern_survey survey = td_survey_pattern(text);
+    uint64_t ns = survey.copies * (text.size * COMPILE_BYTE_NS + survey.unicode_classes * COMPILE_CLASS_NS);
+    ns += survey.repeats * survey.repeats * COMPILE_PAIR_NS;
+    TD_TRY(td_call_charge(call, 1, COMPILE_NS + (ns < LONGEST_COMPILE_NS ? ns : LONGEST_COMPILE_NS)));
+    TD_TRY(td_arena_foresee(call->arena, CHARGED_MEMORY, call->err));
+    td_regex *regex = td_regex_compile(text, PROGRAM_MEMORY, longest);
+    TD_TRY(td_call_adopt(call, regex, td_regex_free, CHARGED_MEMORY));
+    *compiled = regex;
+    td_string error = td_regex_error(regex);
+    if (error.size == 0) return TD_OK;
+    return td_fail_arg(call, TD_PATTERN_ARG, TD_ERR_ARG, "pattern %s is refused by RE2: %s",
+                       td_quote(td_text_arg(call, TD_PATTERN_ARG, "")).text, td_excerpt(error).text);
+}
+
+static bool matches_whole(const td_regex *regex, td_string text) {
+    return td_regex_match(regex, text, 0, text.size, TD_WHOLE, NULL, 0);
+}
+
+static void fill_byte_kinds(td_pattern *pattern) {
+    memset(pattern->byte_kinds, NOT_ASCII, sizeof pattern->byte_kinds);
+    for (int code = 0; code < 0x80; code++) {
+        char byte = (char)code;
+        pattern->byte_kinds[code] = matches_whole(pattern->regex, (td_string){&byte, 1}) ? INSIDE : OUTSIDE;
+    }
+}
+
+/* ^, $ and \b ask only whether each neighbour is a word's character, a line feed, another, or none. Whatever holds
+ * beside a line feed or another character holds beside none too, so these are all the places that differ. */
+static bool can_match_empty(const td_regex *regex) {
+    td_string text = td_str("aa");
+    for (size_t at = 0; at <= text.size; at++)
+        if (td_regex_match(regex, text, at, at, TD_WHOLE, NULL, 0)) return true;
+    return matches_whole(regex, td_str(""));
+}
+
+td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *pattern) {
+    td_string text = td_text_arg(call, TD_PATTERN_ARG, "");
+    TD_TRY(check_size(call, text.size, MOST_BYTES, "bytes"));
+    td_pattern_survey survey = td_survey_pattern(text);
+    TD_TRY(check_size(call, survey.unicode_classes, MOST_CLASSES, "Unicode classes"));
+    TD_TRY(check_size(call, survey.repeats, MOST_REPEATS, "repeats"));
+
+    *pattern = (td_pattern){0};
+    pattern->is_run = td_read_class_run(text, &pattern->run);
+    TD_TRY(compile(call, pattern->is_run ? pattern->run.members : text, false, &pattern->regex));
+    if (pattern->is_run) {
+        fill_byte_kinds(pattern);
+        return TD_OK;
+    }
+    pattern->groups = td_regex_groups(pattern->regex);
+    /* A Unicode class has over a thousand instructions, of which a byte meets few. */
+    uint64_t written = survey.copies * ((text.size + 1) * BYTE_WIDTH + survey.unicode_classes * CLASS_WIDTH);
+    uint64_t instructions = td_regex_instructions(pattern->regex) + 1;
+    pattern->width = written < instructions ? written : instructions;
+    if (use != TD_TO_TEST) td_regex_prepare_search(pattern->regex);
+    if (use == TD_TO_FIND_ALL && can_match_empty(pattern->regex)) return compile(call, text, true, &pattern->longest);
+    return TD_OK;
+}
+
+td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
+    size_t size = ((const td_string *)call->in[0]->data)[i].size, characters;
+    if (!pattern->is_run) {
+        if (td_size_mul(size, pattern->width) > MOST_STEPS) {
+            td_phrase problem = td_phrase_of("has %zu bytes, and this pattern can search %" PRIu64
+                                             "; split the text, or simplify the pattern",
+                                             size, MOST_STEPS / pattern->width);
+            return td_fail_element(call, 0, i, problem.text);
+        }
+        /* The usual time is charged, but a worst case that would be felt must fit in the allowance too. */
+        uint64_t worst_ns = size * pattern->width * STEP_NS;
+        if (worst_ns > UNFELT_NS) TD_TRY(td_work_foresee(&call->arena->work, worst_ns, call->err));
+        TD_TRY(td_call_charge(call, size, BYTE_NS));
+    }
+    TD_TRY(td_call_progress(call, size));
+    return td_count_characters(call, i, &characters);
+}
+
+/* Any search may read all that is left, even to find a short match, so many can take quadratic time. Polls come as
+ * often as that needs, and the deadline ends it. */
+static td_status charge_search(td_call *call, const td_pattern *pattern, size_t bytes_left) {
+    TD_TRY(td_call_charge(call, 1, SEARCH_NS));
+    return td_call_progress(call, bytes_left * pattern->width);
+}
+
+/* Moves *at past up to `most` characters of one kind, INSIDE or OUTSIDE the class, and counts them. */
+TD_INLINE td_status skip_kind(td_call *call, const td_pattern *pattern, td_string text, uint8_t kind, size_t most,
+                              size_t *at, size_t *count) {
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    for (*count = 0; *at < text.size && *count < most; (*count)++) {
+        size_t room = most - *count < TD_TEXT_STRETCH ? most - *count : TD_TEXT_STRETCH;
+        size_t next = *at, limit = text.size - next < room ? text.size : next + room;
+        while (next < limit && pattern->byte_kinds[bytes[next]] == kind) next++;
+        *count += next - *at;
+        *at = next;
+        if (next < limit ? pattern->byte_kinds[bytes[next]] != NOT_ASCII : next == text.size || *count == most) break;
+
+        /* This character is not ASCII, or starts another stretch. */
+        TD_TRY(next < limit ? td_call_charge(call, 1, SEARCH_NS) : td_call_poll(call));
+        size_t after = td_after_character(text, next);
+        if (matches_whole(pattern->regex, td_span(text.bytes + next, text.bytes + after)) != (kind == INSIDE)) break;
+        *at = after;
+    }
+    return TD_OK;
+}
+
+static td_status search_run(td_call *call, const td_pattern *pattern, td_string text, size_t at, td_string *match) {
+    while (at < text.size) {
+        size_t from = at, count;
+        TD_TRY(skip_kind(call, pattern, text, OUTSIDE, SIZE_MAX, &at, &count));
+        size_t start = at;
+        TD_TRY(skip_kind(call, pattern, text, INSIDE, pattern->run.most, &at, &count));
+        TD_TRY(td_call_progress(call, RUN_NS + at - from));
+        if (count < pattern->run.least) continue;
+        *match = td_span(text.bytes + start, text.bytes + at);
+        break;
+    }
+    return TD_OK;
+}
+
+td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string text, bool *matches) {
+    if (pattern->is_run) {
+        size_t at = 0, count;
+        TD_TRY(skip_kind(call, pattern, text, INSIDE, pattern->run.most, &at, &count));
+        *matches = at == text.size && count >= pattern->run.least;
+        return TD_OK;
+    }
+    TD_TRY(charge_search(call, pattern, text.size));
+    *matches = matches_whole(pattern->regex, text);
+    return TD_OK;
+}
+
+td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string text, size_t from, td_string *spans,
+                            size_t count) {
+    spans[0] = (td_string){0};
+    if (pattern->is_run) return search_run(call, pattern, text, from, spans);
+    TD_TRY(charge_search(call, pattern, text.size - from));
+    td_regex_match(pattern->regex, text, from, text.size, TD_ANYWHERE, spans, count);
+    return TD_OK;
+}
+
+td_status td_pattern_has_longer(td_call *call, const td_pattern *pattern, td_string text, size_t at, bool *has) {
+    TD_TRY(charge_search(call, pattern, text.size - at));
+    td_string match;
+    *has = td_regex_match(pattern->longest, text, at, text.size, TD_AT_START, &match, 1) && match.size > 0;
+    return TD_OK;
+}

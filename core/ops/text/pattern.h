@@ -1,0 +1,56 @@
+/* A step's regular expression, with its time and memory bounded and charged. RE2 cannot be stopped inside a call. So
+ * what one call may be given is limited, for compiling and for searching, and there are polls between calls. */
+#pragma once
+
+#include "core/ops/text/characters.h"
+#include "core/ops/text/pattern_survey.h"
+#include "core/ops/text/regex.h"
+
+/* For the `details` of an operator that takes a pattern. */
+#define TD_PATTERN_NOTE                                                                                                \
+    "The pattern has RE2's syntax: no look-around or back-references; `$` is the very end; and `\\w`, `\\d`, `\\s` "   \
+    "and `\\b` know only ASCII, while `\\pL` and `\\pN` know Unicode. It may have 16 KB, 64 Unicode classes and "      \
+    "2,048 repeats (each `?` or `*`, and the counts in braces), and must compile into 2 MB. It is an error if a "      \
+    "string is not UTF-8, or if its bytes times the pattern's compiled size pass 2^25: about a megabyte for a short "  \
+    "pattern. One class, alone or with `+` or `{2,}`, has no such limit."
+
+enum { TD_PATTERN_ARG }; /* the operator's first */
+
+typedef enum {
+    TD_TO_TEST,     /* whole strings */
+    TD_TO_SEARCH,   /* for matches */
+    TD_TO_FIND_ALL, /* and also to call td_pattern_has_longer */
+} td_pattern_use;
+
+typedef struct {
+    const td_regex *regex;
+    const td_regex *longest; /* only for TD_TO_FIND_ALL, and if a match can be empty */
+    size_t groups;
+    uint64_t width; /* the most instructions that one byte of text can run */
+
+    /* A run of one class is found with a table, several times as fast. Then `regex` matches one of its characters. */
+    bool is_run;
+    td_class_run run;
+    uint8_t byte_kinds[256];
+} td_pattern;
+
+/* For `infer`. */
+td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *pattern);
+
+/* Must pass before element i of the first input is given to the functions below. */
+td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i);
+
+td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string text, bool *matches);
+/* Finds the first match at or after `from`, and fills `count` spans, at least one, as td_regex_match does. If there is
+ * none, spans[0].bytes is NULL. */
+td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string text, size_t from, td_string *spans,
+                            size_t count);
+/* Where a search found an empty match: whether a longer one starts there too. */
+td_status td_pattern_has_longer(td_call *call, const td_pattern *pattern, td_string text, size_t at, bool *has);
+
+/* Where a search goes on after an empty match at `at`: the next character, or one past the end. */
+static inline size_t td_after_character(td_string text, size_t at) {
+    do at++;
+    while (at < text.size && td_continues_character(text.bytes[at]));
+    return at;
+}

@@ -1,0 +1,74 @@
+#include "core/ops/text/pattern_survey.h"
+
+enum { MOST_COPIES = 1000 }; /* RE2 refuses more, in one count or in nested ones together */
+
+static uint64_t capped(uint64_t copies) {
+    return copies < MOST_COPIES ? copies : MOST_COPIES;
+}
+
+/* The larger count of "n}", "n,}" or "n,m}"; 0 for other text. */
+static uint64_t count_in_braces(const char *at, const char *end) {
+    uint64_t largest = 0, number = 0;
+    for (; at < end && (td_is_digit(*at) || *at == ','); at++) {
+        number = *at == ',' ? 0 : capped(number * 10 + (uint64_t)(*at - '0'));
+        if (number > largest) largest = number;
+    }
+    return at < end && *at == '}' ? largest : 0;
+}
+
+td_pattern_survey td_survey_pattern(td_string pattern) {
+    td_pattern_survey survey = {.copies = 1};
+    const char *end = pattern.bytes + pattern.size;
+    for (const char *at = pattern.bytes; at + 1 < end; at++) {
+        if (*at == '\\' && (at[1] == 'p' || at[1] == 'P')) survey.unicode_classes++;
+        uint64_t count = *at == '{' ? count_in_braces(at + 1, end) : 0;
+        survey.repeats += *at == '?' || *at == '*' ? 1 : count;
+        if (count > 0) survey.copies = capped(survey.copies * count);
+    }
+    return survey;
+}
+
+static bool is_one_of(char c, const char *set) {
+    return c != '\0' && strchr(set, c);
+}
+
+/* The next two give the size of the class that starts `text`, or 0. */
+
+static size_t bracketed_class_size(td_string text) {
+    size_t at = td_starts_with(text, "[^") ? 2 : 1;
+    for (size_t first = at; at < text.size; at++) {
+        if (text.bytes[at] == ']') return at == first ? 0 : at + 1;
+        if (text.bytes[at] == '\\') {
+            at++;
+        } else if (text.bytes[at] == '[') { /* as in [:alpha:], unless it ends a range */
+            td_string rest = {text.bytes + at, text.size - at};
+            const char *close = memchr(rest.bytes, ']', rest.size);
+            bool is_named = td_starts_with(rest, "[:") && close && close - rest.bytes > 2 && close[-1] == ':';
+            if (!is_named || text.bytes[at - 1] == '-') return 0;
+            at = (size_t)(close - text.bytes);
+        }
+    }
+    return 0;
+}
+
+static size_t class_size(td_string text) {
+    if (td_starts_with(text, "[")) return bracketed_class_size(text);
+    if (text.size < 2 || text.bytes[0] != '\\') return 0;
+    if (is_one_of(text.bytes[1], "dDsSwW")) return 2;
+    if (text.size < 3 || !is_one_of(text.bytes[1], "pP")) return 0;
+    if (text.bytes[2] != '{') return 3;
+    const char *close = memchr(text.bytes, '}', text.size);
+    return close ? (size_t)(close - text.bytes) + 1 : 0;
+}
+
+bool td_read_class_run(td_string pattern, td_class_run *run) {
+    size_t size = class_size(pattern);
+    if (size == 0) return false;
+    td_string repeat = {pattern.bytes + size, pattern.size - size};
+    *run = (td_class_run){{pattern.bytes, size}, 1, repeat.size == 0 ? 1 : SIZE_MAX};
+    if (repeat.size == 0 || td_string_is(repeat, "+")) return true;
+    if (repeat.size != strlen("{n,}") || repeat.bytes[0] != '{' || !is_one_of(repeat.bytes[1], "123456789"))
+        return false;
+    run->least = (size_t)(repeat.bytes[1] - '0');
+    return td_string_is((td_string){repeat.bytes + 2, 2}, ",}");
+}

@@ -1,0 +1,92 @@
+"""The operators that take a pattern, against Python's re and scikit-learn."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+
+from tests.support.features import ragged, random_words, run_plain, send
+from tests.support.tensors import assert_same
+
+LETTERS = "aaabb1 ]-_.\né日"
+CLASS_RUNS = [r"\w+", r"\W", r"\d", r"\S{2,}", r"[ab]{3,}", r"[^a]+", r"[a\]é]+", r"[^é\n]", r"[b-é]{2,}"]
+OTHERS = [r"[]a]+", r"[ab]+?", r"[a][b]", r"[ab]{2}", r"a|ab|é.", r"\b\w\w+\b", r"(?i)A(B)?", r"(a+)b", r"(?m)^."]
+MAY_BE_EMPTY = ["", r"a*", r"[aé]*", r"(a)?b?", r"\b", r"(?m)^", r"a|\b"]
+
+
+@pytest.fixture
+def texts(rng):
+    return ["", *random_words(rng, 150, LETTERS, 4), *random_words(rng, 50, LETTERS)]
+
+
+@pytest.mark.parametrize("pattern", CLASS_RUNS + OTHERS + MAY_BE_EMPTY)
+def test_find_all_and_full_match(server, texts, pattern):
+    compiled = re.compile(pattern, re.ASCII)
+    want = ragged([compiled.findall(text) for text in texts], str)
+    assert_same(run_plain(server, "RegexFindAll", [texts], pattern=pattern), want)
+    want = np.array([bool(compiled.fullmatch(text)) for text in texts])
+    assert_same(run_plain(server, "RegexFullMatch", [texts], pattern=pattern), want)
+
+
+@pytest.mark.parametrize("pattern", CLASS_RUNS + OTHERS)
+def test_replace(server, texts, pattern):
+    compiled = re.compile(pattern, re.ASCII)
+    for rewrite, everywhere in ("", True), ("é", False), (rf"<\{compiled.groups}\\\0>", True):
+        template = rewrite.replace(r"\0", r"\g<0>")
+        want = np.array([compiled.sub(template, text, count=0 if everywhere else 1) for text in texts])
+        got = run_plain(server, "RegexReplace", [texts], pattern=pattern, rewrite=rewrite, replace_global=everywhere)
+        assert_same(got, want)
+
+
+@pytest.mark.parametrize("pattern", [r"[[:punct:]]", r"[^[:alpha:]1]+", r"[+-[:alpha:]]", r"\pL{2,}", r"\P{Han}+"])
+def test_the_table_for_a_class_finds_what_re2_does(server, texts, pattern):
+    texts = [*texts, "a" * 70_000 + "é" + " " * 70_000 + "b."]
+    got, want = (run_plain(server, "RegexFindAll", [texts], pattern=p) for p in (pattern, f"(?:{pattern})"))
+    assert got.lengths.tolist() == want.lengths.tolist()
+    assert got.rows.tolist() == want.rows.tolist()
+
+
+def test_default_tokens_of_scikit_learn(server):
+    known = [c for c in map(chr, range(1, 0x20000)) if unicodedata.ucd_3_2_0.category(c) not in ("Cn", "Cs", "Co")]
+    texts = [" ".join(f"a{c}" for c in known[i : i + 100]) for i in range(0, len(known), 100)]
+    want = ragged(list(map(CountVectorizer().build_tokenizer(), texts)), str)
+    assert_same(run_plain(server, "RegexFindAll", [texts], pattern=r"[\pL\pN_]{2,}"), want)
+
+
+@pytest.mark.parametrize(
+    ("op", "args", "mentions"),
+    [
+        ("RegexFullMatch", {"pattern": "(?=a)"}, "RE2"),
+        ("RegexFullMatch", {"pattern": "[b-a]+"}, "range"),
+        ("RegexFullMatch", {"pattern": "a" * 20_000}, "20000 bytes"),
+        ("RegexFullMatch", {"pattern": r"\pL" * 65}, "65 Unicode classes"),
+        ("RegexFullMatch", {"pattern": "a{0,1000}" * 3}, "3000 repeats"),
+        ("RegexFullMatch", {"pattern": "a?" * 3000 + "b"}, "3000 repeats"),
+        ("RegexFullMatch", {"pattern": r"\pL{1000}"}, "too large"),
+        ("RegexFindAll", {"pattern": "(a)(b)"}, "2 groups"),
+        ("RegexFindAll", {"pattern": "a*?"}, "row 1"),
+        ("RegexReplace", {"pattern": "(a)", "rewrite": r"\2"}, "group 2"),
+        ("RegexReplace", {"pattern": "a", "rewrite": "\\"}, "backslash"),
+        ("RegexReplace", {"pattern": "a", "rewrite": r"\n"}, "backslash"),
+    ],
+)
+def test_refusals(server, op, args, mentions):
+    send(server, op, [["b", "a"]], args).refused(422, mentions=mentions)
+
+
+def test_a_long_string_is_refused_for_a_large_pattern_only(server):
+    texts = ["", "ab" * 50_000]
+    send(server, "RegexFullMatch", [texts], {"pattern": ".*a.{999}"}).refused(422, mentions=["row 1", "100000 bytes"])
+    assert run_plain(server, "RegexFullMatch", [texts], pattern=r"\pL+b").tolist() == [False, True]
+
+
+def test_a_rewrite_cannot_outgrow_memory(start_server):
+    server = start_server("--max-request-memory", "32MiB")
+    send(server, "RegexReplace", [["a" * 100_000]], {"pattern": "", "rewrite": "b" * 100_000}).refused(413)
+
+
+def test_searches_that_each_read_to_the_end_stop_at_the_deadline(start_server):
+    server = start_server("--request-timeout", "1")
+    send(server, "RegexFindAll", [["a" * 2_000_000]], {"pattern": "a*b|a"}).refused(504)
