@@ -35,6 +35,13 @@ def server(dispatch_flags):
         yield running
 
 
+@pytest.fixture(scope="session")
+def isa_servers():
+    """One server with the portable loops, and one with the best that this processor runs."""
+    with Server("--isa", "scalar") as portable, Server() as best:
+        yield portable, best
+
+
 @pytest.fixture
 def start_server(dispatch_flags):
     """Starts servers with flags of the test's own, and stops them after it."""

@@ -46,10 +46,12 @@ TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
 #define TD_WRAPPING(x)                                                                                                 \
     _Generic((x), float : (x), double : (x), int64_t : (uint64_t)(x), uint64_t : (x), default : (uint32_t)(x))
 
+/* As isnan, which takes no integers. */
+#define TD_IS_NAN(x) isnan(_Generic((x), double : (x), default : (float)(x)))
+
 /* `b`, or 0 if `a` is a NaN. Given two NaNs, a processor answers with the first; but a compiler may swap the operands
- * of
- * + and *, and does so in some loops only. With this as the second operand, the answer is always `a`. */
-#define TD_YIELDING_TO_NAN(b, a) (isnan(_Generic((a), double : (a), default : (float)(a))) ? 0 : (b))
+ * of + and *, and does so in some loops only. With this as the second operand, the answer is always `a`. */
+#define TD_YIELDING_TO_NAN(b, a) (TD_IS_NAN(a) ? 0 : (b))
 
 /* Defines the loops of `rule` for each dtype of a set, such as FLOATS, in a form, such as BINARY. */
 #define TD_DEFINE_LOOPS(prefix, form, set, rule) TD_FOR_##set(TD_LOOP_IN_FORM, prefix, TD_FORM_##form, rule)
@@ -57,22 +59,31 @@ TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
 #define TD_LOOP_TABLE(prefix, set)                                                                                     \
     { TD_FOR_##set(TD_BY_DTYPE_AND_ISA, prefix) }
 /* Defines one loop, for TD_BY_ISA(name): TD_DEFINE_LOOP(name, result dtype, three operand dtypes, rule). */
-#define TD_DEFINE_LOOP(...) TD_LOOP_OF_RULE(__VA_ARGS__)
+#define TD_DEFINE_LOOP(...) TD_LOOP_OF_RULE(TD_FOR_EACH_ISA, __VA_ARGS__)
+
+/* The same for a rule that cannot vectorise, such as a call of libm: one loop serves every instruction set. It is
+ * called `name`, so TD_BY_DTYPE lists those of a set. */
+#define TD_DEFINE_SERIAL_LOOPS(prefix, form, set, rule)                                                                \
+    TD_FOR_##set(TD_SERIAL_LOOP_IN_FORM, prefix, TD_FORM_##form, rule)
+#define TD_DEFINE_SERIAL_LOOP(...) TD_LOOP_OF_RULE(TD_FOR_ANY_ISA, __VA_ARGS__)
 
 /* The rest is how. Each macro that only passes its arguments on is there to have a form or a rule spread into them. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TD_SPREAD(...) __VA_ARGS__
 #define TD_LOOP_IN_FORM(name, dtype, prefix, form, rule) TD_DEFINE_LOOP(prefix##_##name, form(name), rule)
-#define TD_LOOP_OF_RULE(name, Out, A, B, C, rule) TD_LOOP_OF_SPREAD_RULE(name, Out, A, B, C, TD_SPREAD rule)
+#define TD_SERIAL_LOOP_IN_FORM(name, dtype, prefix, form, rule) TD_DEFINE_SERIAL_LOOP(prefix##_##name, form(name), rule)
+#define TD_FOR_ANY_ISA(X, name, ...) X(name, , __VA_ARGS__)
+#define TD_LOOP_OF_RULE(for_isas, name, Out, A, B, C, rule)                                                            \
+    TD_LOOP_OF_SPREAD_RULE(for_isas, name, Out, A, B, C, TD_SPREAD rule)
 #define TD_LOOP_OF_SPREAD_RULE(...) TD_LOOP_OF_EXPRESSIONS(__VA_ARGS__)
 
-#define TD_LOOP_OF_EXPRESSIONS(name, Out, A, B, C, value, refused, unusual, careful)                                   \
+#define TD_LOOP_OF_EXPRESSIONS(for_isas, name, Out, A, B, C, value, refused, unusual, careful)                         \
     TD_AT_ELEMENT(name##_value, td_stored_##Out, A, B, C, td_store_##Out(value))                                       \
     TD_AT_ELEMENT(name##_is_refused, int, A, B, C, refused)                                                            \
     TD_AT_ELEMENT(name##_is_unusual, int, A, B, C, unusual)                                                            \
     TD_AT_ELEMENT(name##_careful, td_stored_##Out, A, B, C, td_store_##Out(careful))                                   \
     TD_PASSES(name, td_stored_##Out)                                                                                   \
-    TD_FOR_EACH_ISA(TD_LOOP_FOR_ISA, name, name, __builtin_types_compatible_p(td_stored_##B, td_stored_absent))
+    for_isas(TD_LOOP_FOR_ISA, name, name, __builtin_types_compatible_p(td_stored_##B, td_stored_absent))
 
 typedef struct {
     const void *first, *second, *third;

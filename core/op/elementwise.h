@@ -27,6 +27,8 @@ td_status td_broadcast_infer_bools(td_call *call);
     "Shapes broadcast as in NumPy. A ragged operand keeps its lengths; the others must have the same lengths, or "     \
     "broadcast over its trailing dimensions."
 
+#define TD_UNARY_DETAILS "A ragged input keeps its lengths."
+
 enum { TD_IN_OPERAND = TD_IN_SHARED | TD_IN_RAGGED };
 
 /* The whole of the operator td_op_ID.
@@ -40,6 +42,10 @@ enum { TD_IN_OPERAND = TD_IN_SHARED | TD_IN_RAGGED };
  */
 #define TD_ELEMENTWISE(id, form, set, rule, explain, docs, ...)                                                        \
     TD_DEFINE_LOOPS(id, form, set, rule)                                                                               \
+    TD_ELEMENTWISE_OF_LOOPS(id, form, set, explain, docs, __VA_ARGS__)
+
+/* The same for an operator whose dtypes need different rules. Its loops are defined already, with the prefix `id`. */
+#define TD_ELEMENTWISE_OF_LOOPS(id, form, set, explain, docs, ...)                                                     \
     static td_status id##_run(td_call *call) {                                                                         \
         static td_loop_table loops = TD_LOOP_TABLE(id, set);                                                           \
         return td_broadcast_run(call, (td_map){td_loop_for(loops, call->in[0]->dtype), explain});                      \

@@ -28,7 +28,33 @@
     X(mul) \
     X(div) \
     X(mod) \
+    X(pow) \
+    X(min) \
+    X(max) \
+    X(abs) \
+    X(neg) \
+    X(sign) \
+    X(floor) \
+    X(ceil) \
+    X(round) \
+    X(sqrt) \
+    X(exp) \
+    X(expm1) \
     X(log) \
+    X(log1p) \
+    X(log2) \
+    X(log10) \
+    X(sin) \
+    X(cos) \
+    X(tan) \
+    X(asin) \
+    X(acos) \
+    X(atan) \
+    X(atan2) \
+    X(tanh) \
+    X(sigmoid) \
+    X(ndtri) \
+    X(interp) \
     X(clip) \
     X(cast) \
     X(standardize)
@@ -36,7 +62,17 @@
 /* core/ops/logic */
 #define TD_LOGIC_OPERATORS(X) \
     X(is_nan) \
+    X(is_inf) \
     X(equal) \
+    X(less) \
+    X(less_or_equal) \
+    X(greater) \
+    X(greater_or_equal) \
+    X(logical_not) \
+    X(logical_and) \
+    X(logical_or) \
+    X(logical_xor) \
+    X(assert) \
     X(where)
 
 /* core/ops/reduce */

@@ -1,6 +1,8 @@
 #include "core/op/elementwise.h"
+#include "core/ops/logic/comparison.h"
 
-TD_DEFINE_LOOPS(equal, COMPARISON, NUMBERS_AND_BOOLS, TD_GIVES(a == b))
+TD_DEFINE_COMPARISONS(equal, ==)
+TD_DEFINE_LOOPS(equal, COMPARISON, BOOLS, TD_GIVES(a == b))
 TD_DEFINE_LOOP(equal_string, TD_FORM_COMPARISON(string), TD_GIVES(td_string_equal(a, b)))
 
 /* Broadcasting reads each string many times; a comparison reads no more than either side has. */

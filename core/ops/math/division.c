@@ -1,5 +1,6 @@
 /* Div and Mod. */
 #include "core/op/elementwise.h"
+#include "core/ops/math/reciprocal.h"
 
 #include <math.h>
 
@@ -59,14 +60,36 @@ static td_status refuse(td_call *call, const size_t *elements) {
     TD_GIVES_UNLESS(TD_FLOAT_OR_INTEGER(a / b, QUOTIENT(a, b)),                                                        \
                     TD_FLOAT_OR_INTEGER(false, has_no_quotient(a, b, LEAST(a))))
 
-TD_ELEMENTWISE(
-    div, BINARY, NUMBERS, DIVIDE, refuse, (DIVIDEND, DIVISOR), .name = "Div",
+TD_DEFINE_LOOPS(div, BINARY, NUMBERS, DIVIDE)
+
+/* Whether there is one integer divisor, by which every dividend has a quotient. */
+static bool has_one_safe_divisor(const td_call *call) {
+    const td_tensor *divisors = call->in[X1];
+    if (!td_dtype_in(divisors->dtype, TD_INTEGERS) || td_tensor_count(divisors) != 1) return false;
+    int64_t divisor = td_integer_at(divisors, 0);
+    return divisor != 0 && divisor != -1;
+}
+
+static td_status div_run(td_call *call) {
+    static td_loop_table loops = TD_LOOP_TABLE(div, NUMBERS);
+    td_dtype dtype = call->out->dtype;
+    td_loop *loop = has_one_safe_divisor(call) ? td_reciprocal_loop(dtype) : td_loop_for(loops, dtype);
+    return td_broadcast_run(call, (td_map){loop, refuse});
+}
+
+const td_op td_op_div = {
+    .name = "Div",
     .summary = "Divides one tensor by another, element by element.",
     .details = "Integers truncate towards zero; a zero divisor is an error, and so is the least integer over -1. "
                "Operands that are all bare integers are refused: declare a dtype. " TD_BROADCAST_DETAILS,
     .reference = "ONNX `Div`, and for floats `numpy.divide`, bit for bit. Inside `tf.function`, TensorFlow multiplies "
                  "by the reciprocal of a constant, which can change the last bit.",
-    .example = "{\"inputs\":{\"x0\":[1.5,3,6],\"x1\":4}}", .refuses_bare_integers = true, .cost = 1);
+    .example = "{\"inputs\":{\"x0\":[1.5,3,6],\"x1\":4}}",
+    .refuses_bare_integers = true,
+    TD_SIGNATURE_BINARY(TD_NUMBERS, DIVIDEND, DIVISOR),
+    .cost = 1,
+    .run = div_run,
+};
 
 /* A truncated remainder has the sign of the dividend. One by -1 is taken by 1, which gives the same 0, since the least
  * integer over -1 overflows. A floored one has the sign of the divisor: it is one divisor further where they differ. */

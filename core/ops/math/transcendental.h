@@ -1,0 +1,18 @@
+/* Operators that call the C library for each element. That does not depend on --isa, so neither do their results. */
+#pragma once
+
+#include "core/op/elementwise.h"
+
+/* As TD_ELEMENTWISE, for floats. `value` is rounded once to the dtype, so it may be a double for any of them. */
+#define TD_TRANSCENDENTAL(id, form, value, docs, ...)                                                                  \
+    TD_DEFINE_SERIAL_LOOPS(id, form, FLOATS, TD_GIVES(value))                                                          \
+    static td_status id##_run(td_call *call) {                                                                         \
+        static td_loop *const loops[TD_DTYPE_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE, id)};                                \
+        return td_broadcast_run(call, (td_map){loops[call->in[0]->dtype]});                                            \
+    }                                                                                                                  \
+    const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE(TD_SIGNATURE_##form, TD_FLOATS, TD_SPREAD docs),               \
+                              .run = id##_run}
+
+/* These end a `reference`, after the names of the libraries' functions. */
+#define TD_WITHIN_ULPS(ulps) ", but not bit for bit: results are within " #ulps " ulp of the true value."
+#define TD_AS_GLIBC " In float64 they are glibc's, as NumPy's are on a processor without AVX-512."
