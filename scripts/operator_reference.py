@@ -34,6 +34,8 @@ SUBJECTS = {
 # Passages that many descriptors share. Each is printed once, under its title, and the entries link to it.
 SHARED = {
     "Broadcasting": re.compile(r"Shapes broadcast as in NumPy\..*?trailing dimensions\."),
+    "Patterns": re.compile(r"The pattern has RE2's syntax: .*?such limit\."),
+    "Unicode version": re.compile(r"The Unicode version is .*?on Debian 13\."),
 }
 GROUPS = {
     "integer": {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},

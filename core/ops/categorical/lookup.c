@@ -117,7 +117,7 @@ const td_op td_op_lookup = {
                "bool keys, `num_oov` is at most 1. Bare numbers are integers if all are whole. A stored "
                "pipeline indexes its vocabulary once. A ragged input keeps its lengths.",
     .reference =
-        "Keras `StringLookup` and `IntegerLookup`. With `last`, tf.Transform and `StaticVocabularyTable` (for "
+        "Keras `StringLookup` and `IntegerLookup`. With `last`, `StaticVocabularyTable`, tf.Transform's table (for "
         "integers, with `farmhash`). With `num_oov` 0, `StaticHashTable`. For floats, scikit-learn's `OrdinalEncoder`.",
     .example = "{\"inputs\":{\"x\":[\"dog\",\"emu\",\"cat\"],\"vocabulary\":[\"cat\",\"dog\"]}}",
     .inputs = (const td_input_spec[]){{"x", "The keys.", ANY_KEYS, TD_IN_RAGGED | TD_IN_PARTNER},
