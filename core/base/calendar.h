@@ -55,14 +55,24 @@ static inline int64_t td_day_of_date(td_date date) {
     return TD_ORIGIN_DAY + (int64_t)days + date.day - 1;
 }
 
+/* The date some days after 1 March of a year that 4 divides, if every fourth year between them is a leap year. */
+static inline td_date td_date_after_march(int64_t year, uint32_t days) {
+    enum { FOUR_YEARS = 4 * 365 + 1 };
+    uint32_t quarter_days = 4 * days + 3;
+    uint32_t in_year = quarter_days % FOUR_YEARS / 4;
+    uint32_t months = (535 * in_year + 333) >> 14; /* within a year, the same as (5 * in_year + 2) / 153 */
+    uint32_t before_march = months >= 10;
+    return (td_date){year + quarter_days / FOUR_YEARS + before_march, (int)(months + 3 - 12 * before_march),
+                     (int)(in_year - (153 * months + 2) / 5 + 1)};
+}
+
 static inline td_date td_date_of_day(int64_t day) {
-    /* In quarter days, a mean century and a mean year within it are whole numbers. */
-    enum { CENTURY = TD_CYCLE_DAYS, YEAR = 4 * 365 + 1 };
-    uint64_t quarters = 4 * (uint64_t)(day - TD_ORIGIN_DAY) + 3;
-    unsigned in_century = (unsigned)(quarters % CENTURY) | 3;
-    unsigned in_year = in_century % YEAR / 4;
-    unsigned months = (5 * in_year + 2) / 153;
-    unsigned before_march = months >= 10;
-    return (td_date){TD_ORIGIN_YEAR + (int64_t)(quarters / CENTURY * 100 + in_century / YEAR + before_march),
-                     (int)(months + 3 - 12 * before_march), (int)(in_year - (153 * months + 2) / 5 + 1)};
+    /* Most dates are between these, where no leap day is left out, so the century need not be found. */
+    enum { MARCH_1900 = -25508, MARCH_2100 = 47541 };
+    if (__builtin_expect(day >= MARCH_1900 && day < MARCH_2100, true))
+        return td_date_after_march(1900, (uint32_t)(day - MARCH_1900));
+    /* A mean century has as many quarter days as a cycle has days. */
+    uint64_t quarter_days = 4 * (uint64_t)(day - TD_ORIGIN_DAY) + 3;
+    return td_date_after_march(TD_ORIGIN_YEAR + (int64_t)(quarter_days / TD_CYCLE_DAYS * 100),
+                               (uint32_t)(quarter_days % TD_CYCLE_DAYS / 4));
 }

@@ -16,7 +16,7 @@ static inline int64_t weekday_of(int64_t day) {
     return td_floor_remainder(day + THURSDAY, 7);
 }
 
-static inline uint32_t days_since_new_year(int64_t day) {
+TD_INLINE uint32_t days_since_new_year(int64_t day) {
     return (uint32_t)(day - td_day_of_date((td_date){td_date_of_day(day).year, 1, 1}));
 }
 

@@ -39,6 +39,12 @@ def test_each_part_equals_pandas(server, rng, unit, zone):
         assert_same(time_part(server, x, part, unit=unit, timezone=zone), pandas_part(times, part))
 
 
+def test_every_day_of_a_cycle(server):
+    x = np.arange(-CYCLE // 2, CYCLE // 2, 86400)
+    for part in "year", "month", "day", "day_of_year":
+        assert_same(time_part(server, x, part), pandas_part(pd.DatetimeIndex(x.view("M8[s]")), part))
+
+
 @pytest.mark.parametrize("unit", PER_SECOND)
 def test_the_whole_range_of_int64(server, rng, unit):
     x = np.concatenate([[LEAST, LEAST + 1, -1, 0, MOST - 1, MOST], rng.integers(LEAST, MOST, 500)])
