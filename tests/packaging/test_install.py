@@ -40,5 +40,5 @@ def test_the_installed_files_work_together(prefix):
 def test_the_package_depends_on_its_libraries(package):
     depends = output("dpkg-deb", "--field", package, "Depends")
     libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libfarmhash", "libmurmurhash"]
-    for needed in [*libraries, "libcctz", "tzdata"]:
+    for needed in [*libraries, "libre2", "libunistring", "libcctz", "tzdata"]:
         assert needed in depends
