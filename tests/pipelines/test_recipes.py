@@ -4,6 +4,7 @@ import json
 
 import farmhash
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import OneHotEncoder
@@ -151,3 +152,30 @@ def test_order(shipped, rng):
 
     reply = shipped.post("/v1/pipelines/order?layout=records", {"records": events})
     assert reply.ok().json() == {"records": [features(event) for event in events]}
+
+
+def test_history(shipped, rng):
+    users, count = 60, 3000
+    now = rng.integers(1_700_100_000, 1_700_200_000, users)
+    events = pd.DataFrame(
+        {
+            "user": rng.geometric(0.08, count) % (users - 1),  # from hundreds of events down to none
+            "type": rng.choice(["impression", "click", "buy"], count),
+            "item": rng.integers(1, 50, count),
+            "time": 1_700_000_000 + 997 * rng.integers(30, size=count),  # so most of them tie
+        }
+    )
+    kept = events[events["type"] != "impression"].sort_values("time", kind="stable")
+    recent = kept.drop_duplicates(["user", "item"], keep="last").groupby("user").tail(20)
+    places = recent["user"], recent.groupby("user").cumcount()
+    dtypes = {"item_ids": "int64", "age_hours": "float32", "mask": "bool"}
+    expected = {name: np.zeros((users, 20), dtype) for name, dtype in dtypes.items()}
+    expected["item_ids"][places] = recent["item"]
+    expected["age_hours"][places] = (now[recent["user"]] - recent["time"]) / 3600
+    expected["mask"][places] = True
+    assert {0, 20} < set(expected["mask"].sum(axis=1))
+
+    records = [
+        {"now": int(now[user]), "events": events[events["user"] == user].to_dict("records")} for user in range(users)
+    ]
+    assert_same(arrays(shipped.post("/v1/pipelines/history", {"records": records})), expected)
