@@ -15,14 +15,14 @@ static td_status sequence_distinct_infer(td_call *call) {
 /* The sort is stable, so equal items are side by side, from their first occurrence to their last. */
 static td_status mark_kept(td_call *call, const td_sorter *sorter, size_t length) {
     uint8_t *kept = call->out->data;
-    const td_string *strings = sorter->x->dtype == TD_STRING ? sorter->x->data : NULL;
+    bool is_text = sorter->x->dtype == TD_STRING;
     bool keeps_last = call->args[KEEP].integer == LAST;
     TD_FOR_TILES(tile, length, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
             int64_t position = sorter->entries[i].position;
             size_t later = keeps_last ? i + 1 : i; /* of the two neighbours that decide it */
             kept[position] = later == length || !td_sorter_repeats(sorter, later);
-            if (strings) TD_TRY(td_call_progress(call, strings[position].size));
+            if (is_text) TD_TRY(td_call_progress(call, ((const td_string *)sorter->x->data)[position].size));
         }
     }
     return TD_OK;

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { RUN = 8 }; /* entries that are sorted without merging */
-enum { NUMBER_PASS_NS = 3, STRING_PASS_NS = 10, BYTES_COMPARED_PER_NS = 8 };
+enum { NUMBER_PASS_NS = 5, STRING_PASS_NS = 12, BYTES_COMPARED_PER_NS = 8 };
 
 static const uint64_t sign_bit = 1ULL << 63;
 
