@@ -9,7 +9,8 @@ typedef struct {
     int8_t sign; /* -1 for a negative divisor, else 0 */
 } byte_divisor;
 
-static inline byte_divisor prepare_byte(int b) {
+/* Were it inlined, the compiler would lose sight of the multiplier's width, and use 32-bit lanes. */
+__attribute__((noinline)) static byte_divisor prepare_byte(int b) {
     return (byte_divisor){(uint16_t)(UINT16_MAX / abs(b)), b < 0 ? -1 : 0};
 }
 
@@ -23,7 +24,7 @@ TD_INLINE int8_t divide_int8(int8_t a, byte_divisor b) {
     return (int8_t)((divide_uint8((uint8_t)abs(a), b) ^ sign) - sign);
 }
 
-/* 16 and 32 bits. The reciprocal is too large by more than rounding can take back, so a whole quotient is reached;
+/* 16 bits, and int32. The reciprocal is too large by more than rounding can take back, so a whole quotient is reached;
  * and by less than a part in |a|, so the next one is not. */
 static inline float prepare_float(int b) {
     return (1 + 0x1p-20F) / (float)b;
@@ -41,8 +42,8 @@ TD_INLINE double divide_in_double(double a, double reciprocal) {
     return a * reciprocal;
 }
 
-/* 64 bits, by the method of Granlund and Montgomery, "Division by invariant integers using multiplication". The
- * multiplier is a power of two over |b|, rounded up. Its top bit is not stored: adding `a` stands for it. */
+/* 64 bits and uint32, by the method of Granlund and Montgomery, "Division by invariant integers using multiplication".
+ * The multiplier is a power of two over |b|, rounded up. Its top bit is not stored: adding `a` stands for it. */
 typedef struct {
     uint64_t multiplier;
     unsigned shift;
@@ -63,6 +64,18 @@ static inline long_divisor prepare_uint64(uint64_t b) {
 
 TD_INLINE uint64_t divide_uint64(uint64_t a, long_divisor b) {
     uint64_t high = (uint64_t)((__uint128_t)a * b.multiplier >> 64);
+    return (high + ((a - high) >> b.halves)) >> b.shift;
+}
+
+/* The multiplier for 32 bits is the top half of that for 64, rounded up. Not inlined, as prepare_byte is not. */
+__attribute__((noinline)) static long_divisor prepare_uint32(uint32_t b) {
+    long_divisor divisor = prepare_uint64(b);
+    divisor.multiplier = ((divisor.multiplier - 1) >> 32) + 1;
+    return divisor;
+}
+
+TD_INLINE uint32_t divide_uint32(uint32_t a, long_divisor b) {
+    uint32_t high = (uint32_t)((uint64_t)a * (uint32_t)b.multiplier >> 32);
     return (high + ((a - high) >> b.halves)) >> b.shift;
 }
 
@@ -97,7 +110,7 @@ DEFINE_LOOPS(uint8, prepare_byte, divide_uint8)
 DEFINE_LOOPS(int16, prepare_float, divide_in_float)
 DEFINE_LOOPS(uint16, prepare_float, divide_in_float)
 DEFINE_LOOPS(int32, prepare_double, divide_in_double)
-DEFINE_LOOPS(uint32, prepare_double, divide_in_double)
+DEFINE_LOOPS(uint32, prepare_uint32, divide_uint32)
 DEFINE_LOOPS(int64, prepare_int64, divide_int64)
 DEFINE_LOOPS(uint64, prepare_uint64, divide_uint64)
 

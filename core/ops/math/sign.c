@@ -5,7 +5,8 @@
 TD_DEFINE_LOOP(abs_float16, TD_FORM_UNARY(uint16), TD_GIVES(a & ~TD_HALF_SIGN))
 TD_DEFINE_LOOP(abs_float32, TD_FORM_UNARY(float32), TD_GIVES(fabsf(a)))
 TD_DEFINE_LOOP(abs_float64, TD_FORM_UNARY(float64), TD_GIVES(fabs(a)))
-TD_DEFINE_LOOPS(abs, UNARY, SIGNED, TD_GIVES(a < 0 ? -TD_WRAPPING(a) : TD_WRAPPING(a)))
+/* With no branch, as signs are often unpredictable: flipping every bit and adding 1 negates. */
+TD_DEFINE_LOOPS(abs, UNARY, SIGNED, TD_GIVES((TD_WRAPPING(a) ^ -(a < 0)) + (a < 0)))
 TD_DEFINE_LOOPS(abs, UNARY, UNSIGNED, TD_GIVES(a))
 
 TD_ELEMENTWISE_OF_LOOPS(abs, UNARY, NUMBERS, NULL, ("The values."), .name = "Abs",
@@ -28,7 +29,7 @@ TD_DEFINE_LOOPS(sign, UNARY, FLOATS,
                 TD_GIVES(isnan(a) ? a
                          : a == 0 ? 0
                                   : TD_SINGLE_OR_DOUBLE(copysignf(1, a), copysign(1, a))))
-TD_DEFINE_LOOPS(sign, UNARY, SIGNED, TD_GIVES(a<0 ? -1 : a> 0))
+TD_DEFINE_LOOPS(sign, UNARY, SIGNED, TD_GIVES((a > 0) - (a < 0)))
 TD_DEFINE_LOOPS(sign, UNARY, UNSIGNED, TD_GIVES(a != 0))
 
 TD_ELEMENTWISE_OF_LOOPS(sign, UNARY, NUMBERS, NULL, ("The values."), .name = "Sign",
