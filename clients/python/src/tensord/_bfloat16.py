@@ -23,6 +23,7 @@ def widened(value: Any) -> Any:
 def from_bits(bits: Array) -> Array:
     """A new array: of ml_dtypes' bfloat16 if that is installed, else of the same values as float32."""
     try:
-        return bits.astype(np.uint16).view(importlib.import_module("ml_dtypes").bfloat16)
+        dtype: np.dtype[Any] = np.dtype(importlib.import_module("ml_dtypes").bfloat16)
     except ImportError:
         return (bits.astype(np.uint32) << 16).view(np.float32)
+    return bits.astype(np.uint16).view(dtype)
