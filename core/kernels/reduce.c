@@ -9,11 +9,25 @@ enum {
     TILE = 1 << 14, /* elements between two calls of `proceed` */
     LANES = 32,     /* extremes that are sought side by side in one column */
     NARROW_SUM = 4, /* up to so many columns are quicker summed one by one, in a register, than a row at a time */
+    ABREAST = 8,    /* sums of floats that advance together, since each addition waits for the one before */
+    WIDENED = 4096, /* float16 elements that are held as float32 at a time */
+    WIDENED_COLUMNS = 512,
 };
 
 /* Folds `length` rows, at least one, into `row`: from nothing if `fresh`, and otherwise from what it holds. */
 typedef void fold(void *restrict row, const void *restrict rows, size_t length, size_t width, bool fresh);
+/* Adds `count` elements to each of ABREAST sums, whose elements start `stride` apart. */
+typedef void sum_abreast(void *restrict totals, const void *restrict first, size_t count, size_t stride, bool fresh);
 typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
+
+// clang-format off
+#define FOR_NARROW_INTEGERS(X, ...) \
+    X(int8, TD_INT8, __VA_ARGS__) X(int16, TD_INT16, __VA_ARGS__) X(int32, TD_INT32, __VA_ARGS__) \
+    X(uint8, TD_UINT8, __VA_ARGS__) X(uint16, TD_UINT16, __VA_ARGS__) X(uint32, TD_UINT32, __VA_ARGS__)
+// clang-format on
+/* float16 has no sums of its own: it is widened to float32. */
+#define FOR_SUMMED_FLOATS(X, ...) X(float32, TD_FLOAT32, __VA_ARGS__) X(float64, TD_FLOAT64, __VA_ARGS__)
+#define FOR_SUMMED(X, ...) TD_FOR_INTEGERS(X, __VA_ARGS__) FOR_SUMMED_FLOATS(X, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /* A step takes the result so far and the next element. */
@@ -28,11 +42,7 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
         return next < so_far ? next : so_far;                                                                          \
     }
 
-#define DEFINE_FLOAT_STEPS(name, ...)                                                                                  \
-    TD_INLINE td_stored_##name sum_##name(td_stored_##name so_far, td_stored_##name next) {                            \
-        td_value_##name total = td_load_##name(so_far);                                                                \
-        return td_store_##name(total + TD_YIELDING_TO_NAN(td_load_##name(next), total));                               \
-    }                                                                                                                  \
+#define DEFINE_FLOAT_EXTREME_STEPS(name, ...)                                                                          \
     TD_INLINE td_stored_##name max_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         td_value_##name value = td_load_##name(next);                                                                  \
         bool replaces = (value > td_load_##name(so_far)) | (isnan(value) != 0);                                        \
@@ -53,43 +63,74 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
     }
 
 /* Each addition waits for the one before, so the care for two NaNs is taken only once there has been one. */
-#define DEFINE_FLOAT_SUM_COLUMN(name, ...)                                                                             \
+#define DEFINE_FLOAT_SUM(name, ...)                                                                                    \
+    TD_INLINE td_stored_##name sum_##name(td_stored_##name so_far, td_stored_##name next) {                            \
+        return so_far + TD_YIELDING_TO_NAN(next, so_far);                                                              \
+    }                                                                                                                  \
     TD_INLINE td_stored_##name sum_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length,    \
                                                  size_t stride) {                                                      \
         td_stored_##name total = so_far;                                                                               \
-        for (size_t i = 0; i < length; i++)                                                                            \
-            total = td_store_##name(td_load_##name(total) + td_load_##name(x[i * stride]));                            \
-        if (!isnan(td_load_##name(total))) return total;                                                               \
+        for (size_t i = 0; i < length; i++) total += x[i * stride];                                                    \
+        if (!isnan(total)) return total;                                                                               \
         for (size_t i = 0; i < length; i++) so_far = sum_##name(so_far, x[i * stride]);                                \
         return so_far;                                                                                                 \
     }
 
-/* For the extreme of floats, order matters only among NaNs and between 0 and -0. So lane j takes every element whose
- * position is j modulo LANES, and if the best of the lanes is a NaN or a zero, a search finds the one that counts. */
-#define DEFINE_COLUMN_IN_LANES(name, dtype, step)                                                                      \
+#define DEFINE_SUM_ABREAST_FOR_ISA(function, attributes, name)                                                         \
+    attributes static void function(void *restrict totals, const void *restrict first, size_t count, size_t stride,    \
+                                    bool fresh) {                                                                      \
+        td_stored_##name *out = totals, total[ABREAST];                                                                \
+        const td_stored_##name *x = first;                                                                             \
+        for (size_t k = 0; k < ABREAST; k++) total[k] = out[k] = fresh ? 0 : out[k];                                   \
+        for (size_t i = 0; i < count; i++)                                                                             \
+            for (size_t k = 0; k < ABREAST; k++) total[k] += x[k * stride + i];                                        \
+        for (size_t k = 0; k < ABREAST; k++)                                                                           \
+            out[k] = isnan(total[k]) ? sum_column_##name(out[k], x + k * stride, count, 1) : total[k];                 \
+    }
+#define DEFINE_SUM_ABREAST(name, ...) TD_FOR_EACH_ISA(DEFINE_SUM_ABREAST_FOR_ISA, sum_abreast_##name, name)
+
+/* Of the elements that tie with `best`, the one that a fold in order gives. Only NaNs and zeros can differ. */
+#define DEFINE_FLOAT_TIE(name, ...)                                                                                    \
+    TD_INLINE td_stored_##name break_tie_##name(td_stored_##name best, const td_stored_##name *x, size_t length) {     \
+        if (isnan(td_load_##name(best))) {                                                                             \
+            size_t last = length - 1;                                                                                  \
+            while (!isnan(td_load_##name(x[last]))) last--;                                                            \
+            return x[last];                                                                                            \
+        }                                                                                                              \
+        if (td_load_##name(best) != 0) return best;                                                                    \
+        size_t first = 0;                                                                                              \
+        while (td_load_##name(x[first]) != 0) first++;                                                                 \
+        return x[first];                                                                                               \
+    }
+#define ANY_TIE(best, x, length) (best)
+
+/* Lane j takes every element whose position is j modulo LANES, so that no comparison waits for the one before. The
+ * lanes start from the last elements, which covers the remainder: meeting an element twice changes no extreme. */
+#define DEFINE_COLUMN_IN_LANES(name, step, break_tie)                                                                  \
     TD_INLINE td_stored_##name step##_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length, \
                                                     size_t stride) {                                                   \
-        size_t whole = stride > 1 || length / LANES < 2 ? 0 : length - length % LANES;                                 \
-        if (whole > 0) {                                                                                               \
-            td_stored_##name lanes[LANES], best = x[0];                                                                \
-            memcpy(lanes, x, sizeof lanes);                                                                            \
-            for (size_t i = LANES; i < whole; i += LANES)                                                              \
-                for (size_t j = 0; j < LANES; j++) lanes[j] = step##_##name(lanes[j], x[i + j]);                       \
-            for (size_t j = 0; j < LANES; j++) best = step##_##name(best, lanes[j]);                                   \
-            if (isnan(td_load_##name(best))) {                                                                         \
-                size_t last = whole - 1;                                                                               \
-                while (!isnan(td_load_##name(x[last]))) last--;                                                        \
-                best = x[last];                                                                                        \
-            } else if (td_load_##name(best) == 0) {                                                                    \
-                size_t first = 0;                                                                                      \
-                while (td_load_##name(x[first]) != 0) first++;                                                         \
-                best = x[first];                                                                                       \
-            }                                                                                                          \
-            so_far = step##_##name(so_far, best);                                                                      \
+        if (stride > 1 || length < LANES) {                                                                            \
+            for (size_t i = 0; i < length; i++) so_far = step##_##name(so_far, x[i * stride]);                         \
+            return so_far;                                                                                             \
         }                                                                                                              \
-        for (size_t i = whole; i < length; i++) so_far = step##_##name(so_far, x[i * stride]);                         \
-        return so_far;                                                                                                 \
+        td_stored_##name lanes[LANES], half[LANES / 2], quarter[LANES / 4];                                            \
+        for (size_t j = 0; j < LANES; j++) lanes[j] = x[length - LANES + j];                                           \
+        for (size_t i = 0; i + LANES < length; i += LANES)                                                             \
+            for (size_t j = 0; j < LANES; j++) lanes[j] = step##_##name(lanes[j], x[i + j]);                           \
+        for (size_t j = 0; j < LANES / 2; j++) half[j] = step##_##name(lanes[j], lanes[j + LANES / 2]);                \
+        for (size_t j = 0; j < LANES / 4; j++) quarter[j] = step##_##name(half[j], half[j + LANES / 4]);               \
+        td_stored_##name best = quarter[0];                                                                            \
+        for (size_t j = 1; j < LANES / 4; j++) best = step##_##name(best, quarter[j]);                                 \
+        return step##_##name(so_far, break_tie(best, x, length));                                                      \
     }
+#define DEFINE_FLOAT_COLUMN_IN_LANES(name, dtype, step) DEFINE_COLUMN_IN_LANES(name, step, break_tie_##name)
+
+/* Narrower integers have an instruction for each extreme, which is quick enough to wait for. */
+#define DEFINE_EXTREME_COLUMNS(step)                                                                                   \
+    FOR_NARROW_INTEGERS(DEFINE_COLUMN_IN_ORDER, step)                                                                  \
+    DEFINE_COLUMN_IN_LANES(int64, step, ANY_TIE)                                                                       \
+    DEFINE_COLUMN_IN_LANES(uint64, step, ANY_TIE)                                                                      \
+    TD_FOR_FLOATS(DEFINE_FLOAT_COLUMN_IN_LANES, step)
 
 /* `start` is what a fresh fold has before its first row, for column j of x. After i rows, out[j] is the fold of the
  * first i elements of column j; the columns are independent, which is what vectorises. */
@@ -118,82 +159,149 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
             for (size_t j = 0; j < width; j++) out[j] = step##_##name(out[j], x[i * width + j]);                       \
     }
 
+#define DEFINE_SUM_FOLD(name, ...) TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_sum_##name, name, sum, 0, NARROW_SUM)
 /* An extreme starts from the first row, as meeting it twice changes nothing. */
-#define DEFINE_FOLDS(name, ...)                                                                                        \
-    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_sum_##name, name, sum, 0, NARROW_SUM)                                    \
+#define DEFINE_EXTREME_FOLDS(name, ...)                                                                                \
     TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_max_##name, name, max, x[j], 1)                                          \
     TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_min_##name, name, min, x[j], 1)
 
 #define DEFINE_DIVIDE_FOR_ISA(function, attributes, name)                                                              \
     attributes static void function(void *row, size_t width, size_t length, td_reducer reducer) {                      \
         td_stored_##name *out = row;                                                                                   \
-        td_value_##name divisor = (td_value_##name)length;                                                             \
-        if (reducer == TD_REDUCE_SQRTN) divisor = td_load_##name(td_store_##name(sqrt((double)length)));               \
-        for (size_t j = 0; j < width; j++) out[j] = td_store_##name(td_load_##name(out[j]) / divisor);                 \
+        td_stored_##name divisor =                                                                                     \
+            (td_stored_##name)(reducer == TD_REDUCE_SQRTN ? sqrt((double)length) : (double)length);                    \
+        for (size_t j = 0; j < width; j++) out[j] /= divisor;                                                          \
     }
 #define DEFINE_DIVIDE(name, ...) TD_FOR_EACH_ISA(DEFINE_DIVIDE_FOR_ISA, divide_##name, name)
 #define WIDTH_OF(name, dtype, ...) [dtype] = sizeof(td_stored_##name),
 // NOLINTEND(bugprone-macro-parentheses)
 
 TD_FOR_INTEGERS(DEFINE_INTEGER_STEPS, )
-TD_FOR_FLOATS(DEFINE_FLOAT_STEPS, )
+TD_FOR_FLOATS(DEFINE_FLOAT_EXTREME_STEPS, )
+TD_FOR_FLOATS(DEFINE_FLOAT_TIE, )
 TD_FOR_INTEGERS(DEFINE_COLUMN_IN_ORDER, sum)
-TD_FOR_INTEGERS(DEFINE_COLUMN_IN_ORDER, max)
-TD_FOR_INTEGERS(DEFINE_COLUMN_IN_ORDER, min)
-TD_FOR_FLOATS(DEFINE_FLOAT_SUM_COLUMN, )
-TD_FOR_FLOATS(DEFINE_COLUMN_IN_LANES, max)
-TD_FOR_FLOATS(DEFINE_COLUMN_IN_LANES, min)
-TD_FOR_NUMBERS(DEFINE_FOLDS, )
-TD_FOR_FLOATS(DEFINE_DIVIDE, )
+FOR_SUMMED_FLOATS(DEFINE_FLOAT_SUM, )
+DEFINE_EXTREME_COLUMNS(max)
+DEFINE_EXTREME_COLUMNS(min)
+FOR_SUMMED(DEFINE_SUM_FOLD, )
+TD_FOR_NUMBERS(DEFINE_EXTREME_FOLDS, )
+FOR_SUMMED_FLOATS(DEFINE_SUM_ABREAST, )
+FOR_SUMMED_FLOATS(DEFINE_DIVIDE, )
+TD_DEFINE_LOOP(widen, float32, float16, absent, absent, TD_GIVES(a))
+TD_DEFINE_LOOP(narrow, float16, float32, absent, absent, TD_GIVES(a))
 
-static fold *const sums[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, fold_sum)};
+static td_loop *const widenings[TD_ISA_COUNT] = TD_BY_ISA(widen);
+static td_loop *const narrowings[TD_ISA_COUNT] = TD_BY_ISA(narrow);
+static sum_abreast *const sums_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
+    FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, sum_abreast)};
+static fold *const sums[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED(TD_BY_DTYPE_AND_ISA, fold_sum)};
 static fold *const maxima[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, fold_max)};
 static fold *const minima[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, fold_min)};
-static divide *const divisions[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE_AND_ISA, divide)};
+static divide *const divisions[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, divide)};
 static const size_t element_bytes[TD_DTYPE_COUNT] = {TD_FOR_NUMBERS(WIDTH_OF, )};
 
-static fold *fold_for(td_reducer reducer, td_dtype dtype) {
-    switch (reducer) {
-    case TD_REDUCE_MAX: return maxima[dtype][td_kernels_level()];
-    case TD_REDUCE_MIN: return minima[dtype][td_kernels_level()];
-    default: return sums[dtype][td_kernels_level()];
+/* One reduction under way. */
+typedef struct {
+    td_reduction job;
+    fold *fold_rows;
+    divide *divide_row; /* NULL unless the reducer divides */
+    size_t row_bytes, tile_rows;
+    size_t untold; /* elements that are done, and that `proceed` has not been told of */
+} walk;
+
+/* Tells `proceed` once the untold elements make a tile. */
+static inline bool note_progress(walk *w, size_t elements) {
+    w->untold += elements;
+    if (w->untold < TILE || !w->job.proceed) return true;
+    size_t tile = w->untold;
+    w->untold = 0;
+    return w->job.proceed(w->job.context, tile);
+}
+
+static bool reduce_segment(walk *w, char *row, const char *rows, size_t length) {
+    /* `row` holds the fold of the first `done` rows. */
+    for (size_t done = 0; done < length; done += w->tile_rows) {
+        size_t count = td_min_size(w->tile_rows, length - done);
+        w->fold_rows(row, rows + done * w->row_bytes, count, w->job.width, done == 0);
+        if (!note_progress(w, count * w->job.width)) return false;
+    }
+    if (w->divide_row) w->divide_row(row, w->job.width, length, w->job.reducer);
+    return true;
+}
+
+static void widen_rows(float *wide, const uint16_t *rows, size_t count, size_t columns, size_t width) {
+    td_loop *widen = widenings[td_kernels_level()];
+    size_t runs = columns == width ? 1 : count, run = columns == width ? count * columns : columns;
+    for (size_t i = 0; i < runs; i++) {
+        const uint16_t *from = rows + i * width;
+        widen(wide + i * run, from, from, from, run, false);
     }
 }
 
-/* Adds `elements` to those that `proceed` has not been told of, and tells it once they make a tile. */
-static inline bool note_progress(const td_reduction *job, size_t *untold, size_t elements) {
-    *untold += elements;
-    if (*untold < TILE || !job->proceed) return true;
-    size_t tile = *untold;
-    *untold = 0;
-    return job->proceed(job->context, tile);
+/* Sums float16 in float32, some columns at a time, and rounds each result once. */
+static bool sum_segment_widened(walk *w, uint16_t *row, const uint16_t *rows, size_t length) {
+    float wide[WIDENED], totals[WIDENED_COLUMNS];
+    size_t width = w->job.width;
+    for (size_t first = 0; first < width; first += WIDENED_COLUMNS) {
+        size_t columns = td_min_size(WIDENED_COLUMNS, width - first), most_rows = WIDENED / columns;
+        for (size_t done = 0; done < length; done += most_rows) {
+            size_t count = td_min_size(most_rows, length - done);
+            widen_rows(wide, rows + done * width + first, count, columns, width);
+            w->fold_rows(totals, wide, count, columns, done == 0);
+            if (!note_progress(w, count * columns)) return false;
+        }
+        if (w->divide_row) w->divide_row(totals, columns, length, w->job.reducer);
+        narrowings[td_kernels_level()](row + first, totals, totals, totals, columns, false);
+    }
+    return true;
+}
+
+/* Sums the first `segments`, a multiple of ABREAST. They have one length, which is not 0, and one column. */
+static bool sum_segments_abreast(walk *w, char *dst, const char *src, size_t segments) {
+    sum_abreast *add = sums_abreast[w->job.dtype][td_kernels_level()];
+    size_t length = w->job.length;
+    for (size_t segment = 0; segment < segments; segment += ABREAST) {
+        char *totals = dst + segment * w->row_bytes;
+        for (size_t done = 0; done < length; done += TILE) {
+            size_t count = td_min_size(TILE, length - done);
+            add(totals, src + (segment * length + done) * w->row_bytes, count, length, done == 0);
+            if (!note_progress(w, count * ABREAST)) return false;
+        }
+        if (w->divide_row) w->divide_row(totals, ABREAST, length, w->job.reducer);
+    }
+    return true;
 }
 
 bool td_reduce(void *dst, const void *src, const td_reduction *reduction) {
     const td_reduction job = *reduction;
     if (job.width == 0) return true;
-    fold *fold_rows = fold_for(job.reducer, job.dtype);
-    divide *divide_row = divisions[job.dtype][td_kernels_level()];
     bool divides = job.reducer == TD_REDUCE_MEAN || job.reducer == TD_REDUCE_SQRTN;
-    size_t row_bytes = job.width * element_bytes[job.dtype];
-    size_t tile_rows = td_max_size(TILE / job.width, 1), untold = 0;
+    bool adds = divides || job.reducer == TD_REDUCE_SUM, widens = adds && job.dtype == TD_FLOAT16;
+    td_dtype folded = widens ? TD_FLOAT32 : job.dtype;
+    td_isa_level level = td_kernels_level();
+    fold *const(*extremes)[TD_ISA_COUNT] = job.reducer == TD_REDUCE_MAX ? maxima : minima;
+    walk w = {.job = job,
+              .fold_rows = adds ? sums[folded][level] : extremes[folded][level],
+              .divide_row = divides ? divisions[folded][level] : NULL,
+              .row_bytes = job.width * element_bytes[job.dtype],
+              .tile_rows = td_max_size(TILE / job.width, 1)};
 
-    for (size_t segment = 0; segment < job.segments; segment++) {
-        char *row = (char *)dst + segment * row_bytes;
+    size_t segment = 0;
+    if (adds && sums_abreast[job.dtype][level] && job.width == 1 && !job.offsets && job.length > 0) {
+        segment = job.segments - job.segments % ABREAST;
+        if (!sum_segments_abreast(&w, dst, src, segment)) return false;
+    }
+    for (; segment < job.segments; segment++) {
         size_t first = job.offsets ? (size_t)job.offsets[segment] : segment * job.length;
         size_t length = job.offsets ? (size_t)job.offsets[segment + 1] - first : job.length;
+        void *row = (char *)dst + segment * w.row_bytes;
+        const void *rows = (const char *)src + first * w.row_bytes;
         if (length == 0) {
             td_fill(row, job.empty, element_bytes[job.dtype], job.width);
-            if (!note_progress(&job, &untold, job.width)) return false;
-            continue;
+            if (!note_progress(&w, job.width)) return false;
+        } else if (!(widens ? sum_segment_widened(&w, row, rows, length) : reduce_segment(&w, row, rows, length))) {
+            return false;
         }
-        /* `row` holds the fold of the segment's first `done` rows. */
-        for (size_t done = 0; done < length; done += tile_rows) {
-            size_t rows = td_min_size(tile_rows, length - done);
-            fold_rows(row, (const char *)src + (first + done) * row_bytes, rows, job.width, done == 0);
-            if (!note_progress(&job, &untold, rows * job.width)) return false;
-        }
-        if (divides) divide_row(row, job.width, length, job.reducer);
     }
     return true;
 }

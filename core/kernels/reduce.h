@@ -6,7 +6,7 @@
 #include "core/base/element.h"
 
 typedef enum {
-    TD_REDUCE_SUM,   /* in the dtype itself, from +0; integers wrap, and the first NaN stays */
+    TD_REDUCE_SUM,   /* from +0, in the dtype itself, but float16 in float32; integers wrap, and the first NaN stays */
     TD_REDUCE_MEAN,  /* floats only: the sum over the length */
     TD_REDUCE_SQRTN, /* floats only: the sum over the length's square root */
     TD_REDUCE_MAX,   /* these two give the last NaN if there is one, and otherwise the first of equal elements */

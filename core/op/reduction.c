@@ -1,8 +1,7 @@
 #include "core/op/reduction.h"
 
-/* In nanoseconds. Most dtypes cost no more than reading them, which is charged already; but in a sum of float16 each
- * element waits for the one before to be rounded. */
-enum { SEGMENT_COST = 4, FLOAT16_COST = 8 };
+/* In nanoseconds. Most dtypes cost no more than reading them, which is charged already; float16 is converted too. */
+enum { SEGMENT_COST = 4, FLOAT16_COST = 2 };
 
 typedef struct {
     td_call *call;
@@ -24,7 +23,7 @@ td_status td_call_reduce(td_call *call, const td_tensor *result, const td_tensor
         so_far.element_cost = FLOAT16_COST;
         TD_TRY(td_call_charge(call, td_tensor_count(x), FLOAT16_COST));
     }
-    reduction.dtype = x->dtype;
+    reduction.dtype = x->dtype == TD_BOOL ? TD_UINT8 : x->dtype;
     reduction.proceed = proceed;
     reduction.context = &so_far;
     td_reduce(result->data, x->data, &reduction);

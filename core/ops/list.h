@@ -9,6 +9,8 @@
     X(stack) \
     X(concat) \
     X(reshape) \
+    X(squeeze) \
+    X(unsqueeze) \
     X(shape) \
     X(expand) \
     X(slice) \
@@ -76,7 +78,14 @@
     X(where)
 
 /* core/ops/reduce */
-#define TD_REDUCE_OPERATORS(X)
+#define TD_REDUCE_OPERATORS(X) \
+    X(reduce_sum) \
+    X(reduce_mean) \
+    X(reduce_min) \
+    X(reduce_max) \
+    X(arg_max) \
+    X(mat_mul) \
+    X(normalize)
 
 /* core/ops/categorical */
 #define TD_CATEGORICAL_OPERATORS(X) \

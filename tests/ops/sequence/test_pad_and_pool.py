@@ -54,6 +54,8 @@ def test_unpad_removes_trailing_padding(server, x, padding, want):
 def pooled(sequence, mode):
     if len(sequence) == 0:
         return np.full(sequence.shape[1:], 7, sequence.dtype)
+    if sequence.dtype == np.float16:
+        return pooled(sequence.astype(np.float32), mode).astype(np.float16)
     total = functools.reduce({"max": np.maximum, "min": np.minimum}.get(mode, np.add), sequence)
     length = sequence.dtype.type(len(sequence))
     return total / length if mode == "mean" else total / np.sqrt(length) if mode == "sqrtn" else total
@@ -70,6 +72,11 @@ def test_pool(server, rng, dtype, item):
     for mode in modes:
         want = np.array([pooled(sequence, mode) for sequence in x.sequences()])
         assert_same(run_op(server, "SequencePool", {"x": x}, {"mode": mode, "empty_value": 7}), want)
+
+
+def test_a_float16_sum_does_not_saturate(server):
+    x = ragged([[1] * 3000, [60000, 60000]], "float16")
+    assert_same(run_op(server, "SequencePool", {"x": x}, {"mode": "mean"}), np.float16([1, 60000]))
 
 
 @pytest.mark.parametrize(

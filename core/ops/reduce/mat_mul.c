@@ -1,0 +1,214 @@
+#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
+#include "core/op/broadcast.h"
+#include "core/tensor/move.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { X0, X1 };
+
+enum {
+    ROWS = 4,            /* whose sums are held in registers together */
+    VECTOR_BYTES = 32,   /* of the widest instruction set */
+    PANEL_COLUMNS = 128, /* a panel of x1 stays in the cache while every row of x0 meets it */
+    PANEL_DEPTH = 256,
+    MATRIX_COST = 32, /* nanoseconds to find a pair of matrices */
+};
+
+/* `left` is [rows, depth], `right` is [depth, columns] and `out` is [rows, columns]. */
+typedef struct {
+    const void *left, *right;
+    void *out;
+    size_t rows, depth, columns;
+} product;
+
+/* Adds the terms `depth` to the sums of up to ROWS rows; from 0, if those are the first terms. */
+typedef void multiply(const product *p, td_tile rows, td_tile depth, td_tile columns);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+/* The columns are independent sums, so a vector of them keeps each in order. Which NaN an operation passes on depends
+ * on the order that the compiler gave its operands, so every NaN is stored as the same one. `Lanes` is a vector of
+ * elements, or one element, and `height` is a constant. */
+#define DEFINE_STRIP(function, Element, Lanes)                                                                         \
+    TD_INLINE size_t function(const product *p, size_t row, size_t height, td_tile depth, td_tile columns) {           \
+        enum { WIDTH = sizeof(Lanes) / sizeof(Element) }; /* NOLINT(bugprone-sizeof-expression) */                     \
+        const Element *left = (const Element *)p->left + row * p->depth, *right = p->right;                            \
+        size_t column = columns.first;                                                                                 \
+        for (; column + WIDTH <= columns.end; column += WIDTH) {                                                       \
+            Element *out = (Element *)p->out + row * p->columns + column;                                              \
+            Lanes sums[ROWS] = {0}, terms;                                                                             \
+            for (size_t i = 0; i < height && depth.first > 0; i++)                                                     \
+                memcpy(&sums[i], out + i * p->columns, sizeof terms);                                                  \
+            for (size_t k = depth.first; k < depth.end; k++) {                                                         \
+                memcpy(&terms, right + k * p->columns + column, sizeof terms);                                         \
+                for (size_t i = 0; i < height; i++) sums[i] += left[i * p->depth + k] * terms;                         \
+            }                                                                                                          \
+            for (size_t i = 0; i < height; i++, out += p->columns) {                                                   \
+                memcpy(out, &sums[i], sizeof terms);                                                                   \
+                for (size_t j = 0; j < WIDTH; j++) out[j] = isnan(out[j]) ? NAN : out[j];                              \
+            }                                                                                                          \
+        }                                                                                                              \
+        return column;                                                                                                 \
+    }
+
+/* Each strip takes the columns that fill its vectors, and leaves the rest to a narrower one. */
+#define DEFINE_MULTIPLY(name)                                                                                          \
+    typedef td_stored_##name wide_##name __attribute__((vector_size(VECTOR_BYTES)));                                   \
+    typedef td_stored_##name narrow_##name __attribute__((vector_size(VECTOR_BYTES / 2)));                             \
+    DEFINE_STRIP(wide_strip_##name, td_stored_##name, wide_##name)                                                     \
+    DEFINE_STRIP(narrow_strip_##name, td_stored_##name, narrow_##name)                                                 \
+    DEFINE_STRIP(single_strip_##name, td_stored_##name, td_stored_##name)                                              \
+    TD_INLINE void strips_##name(const product *p, size_t row, size_t height, td_tile depth, td_tile columns) {        \
+        columns.first = wide_strip_##name(p, row, height, depth, columns);                                             \
+        columns.first = narrow_strip_##name(p, row, height, depth, columns);                                           \
+        single_strip_##name(p, row, height, depth, columns);                                                           \
+    }                                                                                                                  \
+    TD_FOR_EACH_ISA(DEFINE_MULTIPLY_FOR_ISA, multiply_##name, name)
+
+#define DEFINE_MULTIPLY_FOR_ISA(function, attributes, name)                                                            \
+    attributes static void function(const product *p, td_tile rows, td_tile depth, td_tile columns) {                  \
+        if (rows.end - rows.first == ROWS)                                                                             \
+            strips_##name(p, rows.first, ROWS, depth, columns);                                                        \
+        else                                                                                                           \
+            for (size_t row = rows.first; row < rows.end; row++) strips_##name(p, row, 1, depth, columns);             \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+DEFINE_MULTIPLY(float32)
+DEFINE_MULTIPLY(float64)
+static multiply *const multiplications[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
+    [TD_FLOAT32] = TD_BY_ISA(multiply_float32), [TD_FLOAT64] = TD_BY_ISA(multiply_float64)};
+
+static td_tile span(size_t first, size_t most, size_t count) {
+    return (td_tile){first, td_min_size(first + most, count)};
+}
+
+static td_status multiply_matrices(td_call *call, const product *p) {
+    multiply *add_terms = multiplications[call->out->dtype][td_kernels_level()];
+    for (size_t column = 0; column < p->columns; column += PANEL_COLUMNS)
+        for (size_t k = 0; k < p->depth; k += PANEL_DEPTH) {
+            td_tile columns = span(column, PANEL_COLUMNS, p->columns), depth = span(k, PANEL_DEPTH, p->depth);
+            for (size_t row = 0; row < p->rows; row += ROWS) {
+                add_terms(p, span(row, ROWS, p->rows), depth, columns);
+                TD_TRY(td_call_progress(call, MATRIX_COST + ROWS * (columns.end - column) * (depth.end - k)));
+            }
+        }
+    return TD_OK;
+}
+
+/* The axes before the matrices'. */
+static td_tensor stack_of(const td_tensor *x) {
+    td_tensor stack = *x;
+    stack.rank = x->rank > 2 ? x->rank - 2 : 0;
+    return stack;
+}
+
+/* The axis of x1 that the sums run along. */
+static int depth_axis(const td_tensor *right) {
+    return right->rank == 1 ? 0 : right->rank - 2;
+}
+
+/* The output starts as the stack of the results. A vector gives it no axis. */
+static void append_matrix_axes(td_call *call) {
+    const td_tensor *left = call->in[X0], *right = call->in[X1];
+    td_tensor *out = call->out;
+    if (left->rank > 1) out->shape[out->rank++] = left->shape[left->rank - 2];
+    if (right->rank > 1) out->shape[out->rank++] = right->shape[right->rank - 1];
+}
+
+static td_status mat_mul_infer(td_call *call) {
+    td_tensor *out = call->out;
+    *out = td_type(out->dtype, TD_UNKNOWN_RANK, false);
+    if (call->in[X0]->rank == TD_UNKNOWN_RANK || call->in[X1]->rank == TD_UNKNOWN_RANK) return TD_OK;
+    td_tensor left = stack_of(call->in[X0]), right = stack_of(call->in[X1]);
+    out->rank = left.rank > right.rank ? left.rank : right.rank;
+    for (int axis = 0; axis < out->rank; axis++) out->shape[axis] = 1;
+    td_broadcast_sizes(out, &left);
+    td_broadcast_sizes(out, &right);
+    append_matrix_axes(call);
+    return TD_OK;
+}
+
+static td_status mat_mul_check_rows(td_call *call) {
+    const char *remedy = "put the records on axis 0 of a matrix x0";
+    TD_TRY(td_call_within_records(call, X0, -1, remedy));
+    return td_call_within_records(call, X1, call->in[X1]->rank == 1 ? 0 : -2, remedy);
+}
+
+/* Which matrix of an operand's stack serves matrix `position` of the results'. */
+static size_t matrix_for(const td_tensor *operand, const td_tensor *results, size_t position) {
+    size_t matrix = 0, stride = 1;
+    for (int back = 1; back <= operand->rank; back++) {
+        size_t extent = (size_t)results->shape[results->rank - back],
+               own = (size_t)operand->shape[operand->rank - back];
+        if (own > 1) matrix += position % extent * stride;
+        position /= extent;
+        stride *= own;
+    }
+    return matrix;
+}
+
+/* No extent is 0. */
+static td_status multiply_stacks(td_call *call, const td_tensor *results) {
+    const td_tensor *left = call->in[X0], *right = call->in[X1];
+    td_tensor lefts = stack_of(left), rights = stack_of(right);
+    product p = {.rows = left->rank > 1 ? (size_t)left->shape[left->rank - 2] : 1,
+                 .depth = (size_t)left->shape[left->rank - 1],
+                 .columns = right->rank > 1 ? (size_t)right->shape[right->rank - 1] : 1};
+    size_t matrices = td_tensor_count(results), size = td_dtype_size(left->dtype);
+    if (td_tensor_count(&rights) == 1) { /* then x0 is one tall matrix */
+        p.rows *= matrices;
+        matrices = 1;
+    }
+    TD_TRY(td_call_charge(call, matrices, MATRIX_COST));
+    TD_TRY(td_call_charge(call, td_tensor_count(call->out), p.depth));
+    for (size_t i = 0; i < matrices; i++) {
+        p.left = (const char *)left->data + matrix_for(&lefts, results, i) * p.rows * p.depth * size;
+        p.right = (const char *)right->data + matrix_for(&rights, results, i) * p.depth * p.columns * size;
+        p.out = (char *)call->out->data + i * p.rows * p.columns * size;
+        TD_TRY(multiply_matrices(call, &p));
+    }
+    return TD_OK;
+}
+
+static td_status mat_mul_run(td_call *call) {
+    const td_tensor *left = call->in[X0], *right = call->in[X1];
+    td_tensor *out = call->out, results = stack_of(left), rights = stack_of(right);
+    int64_t depth = left->shape[left->rank - 1];
+    if (depth != right->shape[depth_axis(right)])
+        return td_fail_input(call, X1, TD_ERR_SHAPE,
+                             "x0 has shape %s, so axis %d of x1 must have size %" PRId64 ", but x1 has shape %s",
+                             td_shape_text(left).text, depth_axis(right), depth, td_shape_text(right).text);
+    if (!td_broadcast_join(&results, &rights))
+        return td_fail_input(call, X1, TD_ERR_SHAPE,
+                             "x0 has shape %s and x1 has shape %s, whose axes before the last two do not broadcast",
+                             td_shape_text(left).text, td_shape_text(right).text);
+    *out = results;
+    append_matrix_axes(call);
+    TD_TRY(td_call_alloc(call, out));
+    size_t count = td_tensor_count(out);
+    if (count > 0 && depth > 0) return multiply_stacks(call, &results);
+    return td_move_fill(out->data, &(uint64_t){0}, td_dtype_size(out->dtype), count, call->arena, call->err);
+}
+
+enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64) };
+
+const td_op td_op_mat_mul = {
+    .name = "MatMul",
+    .summary = "Multiplies matrices.",
+    .details = "The last two axes are the matrices, and the axes before them broadcast. A vector is a row as `x0` and "
+               "a column as `x1`, and gives the output no axis. Each product is rounded and each sum runs left to "
+               "right, so a row's result never depends on the batch.",
+    .reference = "ONNX `MatMul` and `numpy.matmul`, within rounding: they add in other orders, and fuse each product "
+                 "with its sum.",
+    .example = "{\"inputs\":{\"x0\":[[1.0,2.0,3.0],[0.0,1.0,0.5]],\"x1\":[[1.0,0.0],[0.5,2.0],[0.0,-1.0]]}}",
+    .inputs =
+        (const td_input_spec[]){{"x0", "`[...,M,K]`, or `[K]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
+                                {"x1", "`[...,K,N]`, or `[K]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
+                                {0}},
+    .outputs = (const td_output_spec[]){{"output", "`[...,M,N]`."}, {0}},
+    .infer = mat_mul_infer,
+    .check_rows = mat_mul_check_rows,
+    .run = mat_mul_run,
+};

@@ -1,0 +1,109 @@
+#include "core/kernels/dispatch.h"
+#include "core/op/sizes.h"
+#include "core/ops/sequence/sequences.h"
+
+#include <math.h>
+
+enum { X };
+enum { NORM };
+
+typedef enum { L2, L1, MAX } norm;
+static const char *const norms[] = {[L2] = "l2", [L1] = "l1", [MAX] = "max", NULL};
+
+enum { ELEMENT_COST = 3, ROW_COST = 16 };
+
+/* Carries a sum, or a greatest magnitude, over the elements [first, end). */
+typedef double measure(double so_far, const void *elements, size_t first, size_t end, norm kind);
+typedef void divide(void *restrict quotients, const void *restrict elements, size_t first, size_t end, double divisor);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+/* As in scikit-learn, a float32 is squared in float32, and only then widened. */
+#define DEFINE_LOOPS(name, ...)                                                                                        \
+    static double measure_##name(double so_far, const void *elements, size_t first, size_t end, norm kind) {           \
+        const td_stored_##name *x = elements;                                                                          \
+        for (size_t i = first; i < end; i++) {                                                                         \
+            td_value_##name value = td_load_##name(x[i]), square = value * value;                                      \
+            double magnitude = fabs((double)value);                                                                    \
+            if (kind != MAX)                                                                                           \
+                so_far += kind == L2 ? square : magnitude;                                                             \
+            else if (magnitude > so_far || isnan(magnitude))                                                           \
+                so_far = magnitude;                                                                                    \
+        }                                                                                                              \
+        return so_far;                                                                                                 \
+    }                                                                                                                  \
+    TD_FOR_EACH_ISA(DEFINE_DIVIDE_FOR_ISA, divide_##name, name)
+
+#define DEFINE_DIVIDE_FOR_ISA(function, attributes, name)                                                              \
+    attributes static void function(void *restrict quotients, const void *restrict elements, size_t first, size_t end, \
+                                    double divisor) {                                                                  \
+        td_stored_##name *out = quotients;                                                                             \
+        const td_stored_##name *x = elements;                                                                          \
+        for (size_t i = first; i < end; i++)                                                                           \
+            out[i] = td_store_##name((td_value_##name)(td_load_##name(x[i]) / divisor));                               \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+TD_FOR_FLOATS(DEFINE_LOOPS, )
+static measure *const measures[TD_DTYPE_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE, measure)};
+static divide *const divisions[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE_AND_ISA, divide)};
+
+static td_status check_rows_are_flat(td_call *call) {
+    int rank;
+    TD_TRY(td_infer_sequences(call, X, &rank));
+    if (rank <= 1) return TD_OK;
+    return td_fail_input(call, X, TD_ERR_SHAPE,
+                         "x must be [B,K] or ragged rows of numbers, but has rank %d; Reshape it", rank + 1);
+}
+
+static td_status normalize_check_rows(td_call *call) {
+    return td_call_within_records(call, X, 1, "put the records on axis 0");
+}
+
+static td_status normalize_row(td_call *call, size_t first, size_t length) {
+    const td_tensor *x = call->in[X];
+    norm kind = (norm)call->args[NORM].integer;
+    double divisor = 0;
+    TD_FOR_TILES(tile, length, call) {
+        divisor = measures[x->dtype](divisor, x->data, first + tile.first, first + tile.end, kind);
+    }
+    if (kind == L2) divisor = sqrt(divisor);
+    if (divisor == 0) divisor = 1;
+    TD_FOR_TILES(tile, length, call) {
+        divisions[x->dtype][td_kernels_level()](call->out->data, x->data, first + tile.first, first + tile.end,
+                                                divisor);
+    }
+    return td_call_progress(call, ROW_COST + length * ELEMENT_COST);
+}
+
+static td_status normalize_run(td_call *call) {
+    TD_TRY(check_rows_are_flat(call));
+    TD_TRY(td_call_alloc_like(call, call->in[X]));
+    if (td_tensor_count(call->out) == 0) return TD_OK;
+    td_tensor rows;
+    TD_TRY(td_call_sequences(call, X, &rows));
+    TD_TRY(td_call_charge(call, (uint64_t)rows.batch, ROW_COST));
+    for (int64_t row = 0; row < rows.batch; row++)
+        TD_TRY(normalize_row(call, (size_t)rows.offsets[row], (size_t)td_sequence_length(&rows, row)));
+    return TD_OK;
+}
+
+const td_op td_op_normalize = {
+    .name = "Normalize",
+    .summary = "Divides each row by its norm.",
+    .details = "Squares or magnitudes are summed left to right in float64, and each element is divided by the norm. A "
+               "row whose norm is 0 stays as it is, and a NaN makes its whole row NaN. float16 is computed as float32. "
+               "A ragged input keeps its lengths.",
+    .reference = "`sklearn.preprocessing.normalize` on sparse rows, bit for bit; it refuses NaN and infinity. On dense "
+                 "rows it adds in another order, which changes last bits, and leaves a row whose norm is tiny.",
+    .example = "{\"inputs\":{\"x\":[[3.0,4.0],[0.0,0.0]]}}",
+    .inputs = (const td_input_spec[]){{"x", "`[B,K]`, or ragged rows.", TD_FLOATS, TD_IN_RAGGED}, {0}},
+    .args = (const td_arg_spec[]){{"norm",
+                                   "The root of the sum of squares, the sum of magnitudes, or the greatest magnitude.",
+                                   TD_ARG_CHOICE, .choices = norms},
+                                  {0}},
+    .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
+    .cost = ELEMENT_COST,
+    .infer = check_rows_are_flat,
+    .check_rows = normalize_check_rows,
+    .run = normalize_run,
+};
