@@ -21,8 +21,8 @@ static void escape_part(td_string *rest, char out[ESCAPED_BYTES]) {
 
 static void send_text(const char *op_and_query, const char *args, const char *text) {
     char request[4 * ESCAPED_BYTES];
-    snprintf(request, sizeof request, "/v1/ops/%s\n{\"args\":{%s},\"inputs\":{\"x\":[\"%s\",\"\"]}}", op_and_query,
-             args, text);
+    (void)snprintf(request, sizeof request, "/v1/ops/%s\n{\"args\":{%s},\"inputs\":{\"x\":[\"%s\",\"\"]}}",
+                   op_and_query, args, text);
     fuzz_request("POST", td_str(request), TD_HEADER_CONTENT_TYPE, td_str(TD_JSON_TYPE));
 }
 
@@ -34,10 +34,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     escape_part(&rest, rewrite);
     escape_part(&rest, text);
 
-    snprintf(args, sizeof args, "\"pattern\":\"%s\"", pattern);
+    (void)snprintf(args, sizeof args, "\"pattern\":\"%s\"", pattern);
     send_text("RegexFullMatch", args, text);
     send_text("RegexFindAll", args, text);
-    snprintf(args, sizeof args, "\"pattern\":\"%s\",\"rewrite\":\"%s\"", pattern, rewrite);
+    (void)snprintf(args, sizeof args, "\"pattern\":\"%s\",\"rewrite\":\"%s\"", pattern, rewrite);
     send_text("RegexReplace", args, text);
     send_text("StringCase", "", text);
     send_text("UnicodeNormalize?form=NFKC", "", text);
