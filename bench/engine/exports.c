@@ -33,9 +33,11 @@ static td_status value_of(td_value *value, const bench_tensor *given) {
 
 #pragma GCC visibility push(default)
 
-void bench_start(void) {
+/* False if the processor lacks the instruction set. */
+bool bench_start(const char *isa) {
     td_memory_init(&memory, (size_t)1 << 30, (size_t)1 << 26);
     bound = running = td_arena_make(&memory, memory.limit);
+    return td_kernels_select(isa);
 }
 
 const char *bench_error(void) {

@@ -55,7 +55,9 @@ class Operator:
     def __init__(self, settings: Settings) -> None:
         self._library = ctypes.CDLL(str(settings.build_dir / "bench" / "libtd_bench_engine.so"))
         self._library.bench_error.restype = ctypes.c_char_p
-        self._library.bench_start()
+        self._library.bench_start.restype = ctypes.c_bool
+        if not self._library.bench_start(settings.isa.encode()):
+            raise BenchError(f"this processor cannot run --isa {settings.isa}")
         self._borrowed: list[object] = []
         self._result = Tensor()
         self._result_address = ctypes.byref(self._result)
