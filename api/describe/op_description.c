@@ -20,7 +20,6 @@ static json_t *describe_default(const td_arg_spec *arg) {
     switch (arg->type) {
     case TD_ARG_INTEGER:
     case TD_ARG_UINT64: return json_integer(arg->fallback);
-    case TD_ARG_FLOAT: return json_real(arg->fallback_number);
     case TD_ARG_FLAG: return json_boolean(arg->fallback);
     case TD_ARG_CHOICE: return json_string(arg->choices[arg->fallback]);
     case TD_ARG_DTYPE: return json_string(td_dtype_name((td_dtype)arg->fallback));
@@ -33,7 +32,7 @@ json_t *td_describe_arg(const td_arg_spec *arg) {
         [TD_ARG_INTEGER] = "integer",   [TD_ARG_UINT64] = "integer", [TD_ARG_FLAG] = "boolean",
         [TD_ARG_CHOICE] = "choice",     [TD_ARG_DTYPE] = "dtype",    [TD_ARG_TEXT] = "string",
         [TD_ARG_INTEGERS] = "integers", [TD_ARG_ELEMENT] = "value",  [TD_ARG_RESULT] = "value",
-        [TD_ARG_RESULTS] = "values",    [TD_ARG_FLOAT] = "number"};
+        [TD_ARG_RESULTS] = "values"};
     json_t *description =
         json_pack("{s:s,s:s,s:s,s:b,s:o*}", "name", arg->name, "description", arg->doc, "type", types[arg->type],
                   "required", arg->presence == TD_ARG_REQUIRED, "default", describe_default(arg));

@@ -21,8 +21,7 @@ static json_t *object_schema(json_t *properties, json_t *required, bool open) {
 static json_t *arg_schema(const td_arg_spec *arg) {
     static const char *const plain[TD_ARG_RESULTS + 1] = {
         [TD_ARG_INTEGER] = "integer", [TD_ARG_UINT64] = "integer", [TD_ARG_FLAG] = "boolean",
-        [TD_ARG_CHOICE] = "string",   [TD_ARG_DTYPE] = "string",   [TD_ARG_TEXT] = "string",
-        [TD_ARG_FLOAT] = "number"};
+        [TD_ARG_CHOICE] = "string",   [TD_ARG_DTYPE] = "string",   [TD_ARG_TEXT] = "string"};
     if (!plain[arg->type])
         return td_described_schema(arg->type == TD_ARG_INTEGERS  ? "Sizes"
                                    : arg->type == TD_ARG_RESULTS ? "Data"

@@ -3,14 +3,12 @@
 #include "core/base/names.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static td_dtype dtype_to_read(const td_arg_spec *spec, const td_value *value, td_dtype element) {
     switch (spec->type) {
     case TD_ARG_INTEGER:
     case TD_ARG_INTEGERS: return TD_INT64;
     case TD_ARG_UINT64: return TD_UINT64;
-    case TD_ARG_FLOAT: return TD_FLOAT64;
     case TD_ARG_FLAG: return TD_BOOL;
     case TD_ARG_DTYPE: return spec->choices && value->bare && value->bare->has == TD_HAS_INTEGER ? TD_INT64 : TD_STRING;
     case TD_ARG_CHOICE:
@@ -39,12 +37,6 @@ static td_status check_range(const td_arg_spec *spec, const td_arg *arg, td_erro
     bool low = arg->integer < spec->min;
     return td_fail(err, TD_ERR_ARG, arg->place, "%s is %" PRId64 ", but must be at %s %" PRId64, spec->name,
                    arg->integer, low ? "least" : "most", low ? spec->min : spec->max);
-}
-
-static td_status read_number(const td_arg_spec *spec, td_arg *arg, td_error *err) {
-    arg->number = *(const double *)arg->tensor.data;
-    if (!isnan(arg->number)) return TD_OK;
-    return td_fail(err, TD_ERR_ARG, arg->place, "%s must be a number, not null or NaN", spec->name);
 }
 
 static td_status read_choice(const td_arg_spec *spec, td_arg *arg, td_error *err) {
@@ -89,7 +81,6 @@ td_status td_arg_read(const td_arg_spec *spec, td_value *value, td_dtype dtype, 
     case TD_ARG_INTEGER:
     case TD_ARG_UINT64:
     case TD_ARG_FLAG: arg->integer = td_integer_at(&arg->tensor, 0); return check_range(spec, arg, err);
-    case TD_ARG_FLOAT: return read_number(spec, arg, err);
     case TD_ARG_CHOICE: return read_choice(spec, arg, err);
     case TD_ARG_DTYPE: return read_dtype(spec, arg, err);
     default: return TD_OK;

@@ -94,7 +94,7 @@ static td_status bind_args_before_infer(const td_call *call, const td_match *mat
     for (size_t i = 0, count = td_op_arg_count(call->op); i < count; i++) {
         const td_arg_spec *spec = &call->op->args[i];
         td_value *value = match->args[i];
-        args[i] = (td_arg){.integer = spec->fallback, .number = spec->fallback_number};
+        args[i] = (td_arg){.integer = spec->fallback};
         if (!value) continue;
         args[i].given = true;
         args[i].place = &value->place;

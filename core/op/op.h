@@ -35,7 +35,6 @@ typedef struct {
 typedef enum {
     TD_ARG_INTEGER,
     TD_ARG_UINT64, /* its bits are in `integer` */
-    TD_ARG_FLOAT,  /* in `number`; never NaN */
     TD_ARG_FLAG,
     TD_ARG_CHOICE,   /* `integer` indexes the choices */
     TD_ARG_DTYPE,    /* `integer` is a td_dtype */
@@ -57,13 +56,11 @@ typedef struct {
     int64_t min, max;           /* of an integer; any, if both are 0 */
     const char *const *choices; /* ends with NULL. For a dtype, if set: the dtype that each number stands for, or "" */
     td_dtype_set dtypes;        /* that a dtype arg allows */
-    double fallback_number;     /* `number` when it is not given; finite */
 } td_arg_spec;
 
 typedef struct {
     bool given;
     int64_t integer;
-    double number;
     td_tensor tensor;
     const td_place *place;
 } td_arg;

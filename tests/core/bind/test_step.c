@@ -1,47 +1,46 @@
-/* What the binder checks from a descriptor, shown on an operator that returns its float arg. */
+/* What the binder checks from a descriptor, shown on an operator that returns its arg. */
 #include "tests/core/tensor/arena_fixture.h"
 #include "tests/support/trial.h"
 
 static td_status echo_infer(td_call *call) {
-    *call->out = (td_tensor){.dtype = TD_FLOAT64};
+    *call->out = (td_tensor){.dtype = TD_INT64};
     return TD_OK;
 }
 
 static td_status echo_run(td_call *call) {
     TD_TRY(td_call_alloc(call, call->out));
-    *(double *)call->out->data = call->args[0].number;
+    *(int64_t *)call->out->data = call->args[0].integer;
     return TD_OK;
 }
 
 static const td_op echo = {
     .name = "Echo",
     .inputs = (const td_input_spec[]){{"x", "", TD_ANY, .ranks = TD_RANK(1)}, {0}},
-    .args = (const td_arg_spec[]){{"alpha", "", TD_ARG_FLOAT, .fallback_number = 0.25}, {0}},
+    .args = (const td_arg_spec[]){{"alpha", "", TD_ARG_INTEGER, .fallback = 25}, {0}},
     .outputs = (const td_output_spec[]){{"output", ""}, {0}},
     .infer = echo_infer,
     .run = echo_run,
 };
 
-static td_status run_echo(const char *inputs, const char *args, double *alpha) {
+static td_status run_echo(const char *inputs, const char *args, int64_t *alpha) {
     td_values outputs;
     TD_TRY(td_run_op(&echo, values_from_json(td_str(inputs), &arena), values_from_json(td_str(args), &arena), &outputs,
                      &arena, &err));
-    *alpha = *(const double *)outputs.items[0].tensor.data;
+    *alpha = *(const int64_t *)outputs.items[0].tensor.data;
     return TD_OK;
 }
 
-static void float_args_are_numbers(void **state) {
+static void an_arg_is_one_value_or_its_default(void **state) {
     (void)state;
     const struct {
         const char *args;
-        double alpha;
-    } rows[] = {{"{}", 0.25}, {"{\"alpha\":0.1}", 0.1}, {"{\"alpha\":-3}", -3}};
-    double alpha = 0;
+        int64_t alpha;
+    } rows[] = {{"{}", 25}, {"{\"alpha\":2.0}", 2}, {"{\"alpha\":-3}", -3}};
+    int64_t alpha = 0;
     for (size_t i = 0; i < COUNT(rows); i++) {
         assert_int_equal(run_echo("{\"x\":[1]}", rows[i].args, &alpha), TD_OK);
         assert_true(alpha == rows[i].alpha);
     }
-    assert_int_equal(run_echo("{\"x\":[1]}", "{\"alpha\":null}", &alpha), TD_ERR_ARG);
     assert_int_equal(run_echo("{\"x\":[1]}", "{\"alpha\":[1]}", &alpha), TD_ERR_ARG);
 }
 
@@ -65,7 +64,7 @@ static void ranks_are_checked_as_soon_as_they_are_known(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(float_args_are_numbers),
+        ARENA_TEST(an_arg_is_one_value_or_its_default),
         ARENA_TEST(ranks_are_checked_as_soon_as_they_are_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
