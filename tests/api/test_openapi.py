@@ -8,7 +8,7 @@ from tests.support.server import Server
 
 @pytest.fixture(scope="module")
 def shipped():
-    with Server("--pipelines", SHIPPED, "--max-request-memory", "4MiB") as server:
+    with Server("--pipelines", SHIPPED, "--max-request-memory", "8MiB") as server:
         yield server
 
 

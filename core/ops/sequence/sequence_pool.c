@@ -45,7 +45,7 @@ const td_op td_op_sequence_pool = {
     .details = "Sums run left to right in the dtype of `x`, and integers wrap; float16 runs in float32 and is rounded "
                "once, at the end. `mean` and `sqrtn` then divide by the "
                "length or its square root, and need floats. `max` and `min` propagate NaN.",
-    .reference = "`tf.math.unsorted_segment_sum`, `_mean` and `_sqrt_n`, and PyTorch `embedding_bag`. For an empty row "
+    .reference = "`tf.math.unsorted_segment_sum`, `_mean` and `_sqrt_n`. For an empty row "
                  "TensorFlow's ragged reductions give NaN (mean) or the dtype's extreme (max, min): set `empty_value`. "
                  "A dense `reduce_sum` adds in another order and Caffe2 `LengthsMean` multiplies by 1/n, which change "
                  "last bits. TensorFlow sums float16 in float16, where the mean of 3,000 ones is 0.68; here it is 1.",

@@ -30,10 +30,14 @@ td_status td_count_characters(td_call *call, size_t i, size_t *count) {
         if (rest.size > 0) TD_TRY(td_call_poll(call));
         if (is_all_ascii(stretch)) continue;
         TD_TRY(td_call_charge(call, stretch.size, DECODE_NS));
-        if (u8_check((const uint8_t *)stretch.bytes, stretch.size)) return td_fail_element(call, 0, i, "is not UTF-8");
-        size_t continuing = 0;
-        for (size_t at = 0; at < stretch.size; at++) continuing += td_continues_character(stretch.bytes[at]) ? 1 : 0;
-        *count -= continuing;
+        const char *end = stretch.bytes + stretch.size;
+        for (const char *at = stretch.bytes; (at = td_skip_ascii(at, end)) < end;) {
+            ucs4_t character;
+            int size = u8_mbtoucr(&character, (const uint8_t *)at, (size_t)(end - at));
+            if (size < 0) return td_fail_element(call, 0, i, "is not UTF-8");
+            *count -= (size_t)size - 1;
+            at += size;
+        }
     }
     return TD_OK;
 }

@@ -20,6 +20,17 @@ static inline bool td_continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
 }
 
+/* The first byte that is not ASCII, or `end`. It looks at eight at a time, the first being the lowest of a word. */
+static inline const char *td_skip_ascii(const char *at, const char *end) {
+    for (uint64_t word; end - at >= 8; at += 8) {
+        memcpy(&word, at, sizeof word);
+        word &= 0x8080808080808080ULL;
+        if (word) return at + __builtin_ctzll(word) / 8;
+    }
+    while (at < end && td_is_ascii(*at)) at++;
+    return at;
+}
+
 /* Takes up to `most` bytes from the front of `rest`. In UTF-8, it cuts between characters. */
 static inline td_string td_take_text(td_string *rest, size_t most) {
     size_t size = rest->size < most ? rest->size : most;

@@ -1,5 +1,6 @@
 #include "core/ops/text/characters.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <unicase.h>
 #include <unictype.h>
@@ -103,6 +104,52 @@ static td_status put_unicode(td_call *call, td_text_builder *text, td_string str
     return TD_OK;
 }
 
+/* libunistring's answers for the characters of two bytes (Latin, Greek, Cyrillic and more), since a call costs as much
+ * as a whole message does with these. Zeros where the answer has another size or depends on the neighbours. */
+enum { FIRST_OF_TWO_BYTES = 0x80, FIRST_OF_THREE_BYTES = 0x800 };
+static uint8_t two_byte_cases[2][FIRST_OF_THREE_BYTES][2];
+
+static void ask_two_byte_cases(void) {
+    for (int mode = LOWER; mode <= UPPER; mode++)
+        for (ucs4_t character = FIRST_OF_TWO_BYTES; character < FIRST_OF_THREE_BYTES; character++) {
+            uint8_t bytes[2], room[16];
+            size_t size = sizeof room;
+            u8_uctomb(bytes, character, sizeof bytes);
+            uint8_t *mapped = (mode == UPPER ? u8_toupper : u8_tolower)(bytes, sizeof bytes, NULL, NULL, room, &size);
+            if (mapped && size == 2 && !is_capital_sigma((const char *)bytes))
+                memcpy(two_byte_cases[mode][character], mapped, 2);
+        }
+}
+
+/* Maps UTF-8 text whose characters all keep their size. False, with `out` partly written, for any other. */
+static bool map_in_place(char *out, td_string text, bool upper) {
+    map_ascii(out, text, upper);
+    const char *end = text.bytes + text.size;
+    for (const char *at = text.bytes; (at = td_skip_ascii(at, end)) < end;) {
+        ucs4_t character;
+        int size = u8_mbtouc_unsafe(&character, (const uint8_t *)at, (size_t)(end - at));
+        if (size == 2) {
+            const uint8_t *mapped = two_byte_cases[upper ? UPPER : LOWER][character];
+            if (!mapped[0]) return false;
+            memcpy(out + (at - text.bytes), mapped, 2);
+        } else if (uc_is_property_cased(character)) {
+            return false;
+        }
+        at += size;
+    }
+    return true;
+}
+
+static td_status put_any(td_call *call, td_text_builder *text, td_string string, bool upper) {
+    if (string.size > TD_TEXT_STRETCH) return put_unicode(call, text, string, upper);
+    static pthread_once_t asked = PTHREAD_ONCE_INIT;
+    pthread_once(&asked, ask_two_byte_cases);
+    TD_TRY(td_text_reserve(text, string.size));
+    if (!map_in_place(text->at, string, upper)) return put_unicode(call, text, string, upper);
+    td_text_advance_to(text, text->at + string.size);
+    return TD_OK;
+}
+
 static td_status string_case_run(td_call *call) {
     const td_tensor *x = call->in[0];
     TD_TRY(td_call_alloc_like(call, x));
@@ -115,7 +162,7 @@ static td_status string_case_run(td_call *call) {
             size_t characters = strings[i].size;
             if (!ascii_only) TD_TRY(td_count_characters(call, i, &characters));
             TD_TRY(characters == strings[i].size ? put_ascii(call, &text, strings[i], upper)
-                                                 : put_unicode(call, &text, strings[i], upper));
+                                                 : put_any(call, &text, strings[i], upper));
             results[i] = td_text_finish(&text);
         }
     }
