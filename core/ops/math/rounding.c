@@ -1,12 +1,12 @@
-/* Floor, Ceil and Round. SSE2 has no instruction for them, so they are made of additions, which vectorise anywhere. */
+/* Floor, Ceil and Round. SSE2 has no instruction for them, so the portable loops make them of additions. */
 #include "core/op/elementwise.h"
 
 /* From `all_whole` up to twice that, floats are 1 apart: so adding it rounds to a whole number, half to even. */
 #define DEFINE_ROUNDING(Float, suffix, all_whole)                                                                      \
     TD_INLINE Float nearest_##Float(Float value) {                                                                     \
         Float magnitude = fabs##suffix(value);                                                                         \
-        Float rounded = magnitude < (all_whole) ? (magnitude + (all_whole)) - (all_whole) : magnitude;                 \
-        return copysign##suffix(rounded, value);                                                                       \
+        Float shift = magnitude < (all_whole) ? (all_whole) : 0;                                                       \
+        return copysign##suffix((magnitude + shift) - shift, value);                                                   \
     }                                                                                                                  \
     TD_INLINE Float below_##Float(Float value) {                                                                       \
         Float nearest = nearest_##Float(value);                                                                        \
@@ -19,17 +19,25 @@ DEFINE_ROUNDING(double, , 0x1p52)
 #define BELOW TD_SINGLE_OR_DOUBLE(below_float, below_double)
 #define DETAILS "The result is a float with the sign of `x`, even if it is zero. " TD_UNARY_DETAILS
 
-TD_ELEMENTWISE(floor, UNARY, FLOATS, TD_GIVES(BELOW(a)), NULL, ("The values."), .name = "Floor",
-               .summary = "Rounds each element down to a whole number.", .details = DETAILS,
-               .reference = "ONNX `Floor` and `numpy.floor`, bit for bit.",
-               .example = "{\"inputs\":{\"x\":[-1.5,0.5,2.7]}}");
+/* `function` is the C library's, which is one instruction in every other set. */
+#define ROUNDING(id, by_additions, function, ...)                                                                      \
+    TD_DEFINE_LOOPS(id##_added, UNARY, FLOATS, TD_GIVES(by_additions))                                                 \
+    TD_DEFINE_LOOPS(id##_direct, UNARY, FLOATS, TD_GIVES(TD_SINGLE_OR_DOUBLE(function##f, function)(a)))               \
+    static td_status id##_run(td_call *call) {                                                                         \
+        static td_loop_table added = TD_LOOP_TABLE(id##_added, FLOATS), direct = TD_LOOP_TABLE(id##_direct, FLOATS);   \
+        bool is_portable = td_kernels_level() == TD_ISA_PORTABLE;                                                      \
+        return td_broadcast_run(call, (td_map){td_loop_for(is_portable ? added : direct, call->in[0]->dtype)});        \
+    }                                                                                                                  \
+    const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE_UNARY(TD_FLOATS, "The values."), .run = id##_run}
 
-TD_ELEMENTWISE(ceil, UNARY, FLOATS, TD_GIVES(-BELOW(-a)), NULL, ("The values."), .name = "Ceil",
-               .summary = "Rounds each element up to a whole number.", .details = DETAILS,
-               .reference = "ONNX `Ceil` and `numpy.ceil`, bit for bit.",
-               .example = "{\"inputs\":{\"x\":[-1.5,0.5,2.7]}}");
+ROUNDING(floor, BELOW(a), floor, .name = "Floor", .summary = "Rounds each element down to a whole number.",
+         .details = DETAILS, .reference = "ONNX `Floor` and `numpy.floor`, bit for bit.",
+         .example = "{\"inputs\":{\"x\":[-1.5,0.5,2.7]}}");
 
-TD_ELEMENTWISE(round, UNARY, FLOATS, TD_GIVES(NEAREST(a)), NULL, ("The values."), .name = "Round",
-               .summary = "Rounds each element to the nearest whole number, and a half to the even one.",
-               .details = DETAILS, .reference = "ONNX `Round` and `numpy.rint`, bit for bit.",
-               .example = "{\"inputs\":{\"x\":[-1.5,0.5,2.7]}}");
+ROUNDING(ceil, -BELOW(-a), ceil, .name = "Ceil", .summary = "Rounds each element up to a whole number.",
+         .details = DETAILS, .reference = "ONNX `Ceil` and `numpy.ceil`, bit for bit.",
+         .example = "{\"inputs\":{\"x\":[-1.5,0.5,2.7]}}");
+
+ROUNDING(round, NEAREST(a), rint, .name = "Round",
+         .summary = "Rounds each element to the nearest whole number, and a half to the even one.", .details = DETAILS,
+         .reference = "ONNX `Round` and `numpy.rint`, bit for bit.", .example = "{\"inputs\":{\"x\":[-1.5,0.5,2.7]}}");
