@@ -58,7 +58,7 @@ TD_INLINE uint64_t whole_part(double value) {
         for (size_t i = 0; i < count; i++) {                                                                           \
             double value = ((const td_stored_##from *)values)[i];                                                      \
             ((uint64_t *)out)[i] = whole_part(value);                                                                  \
-            any_misfit |= (value > (above)) & (value < (below)) ? 0 : -1;                                              \
+            any_misfit |= ((value > (above)) & (value < (below))) ? 0 : -1;                                            \
         }                                                                                                              \
         return !any_misfit;                                                                                            \
     }
