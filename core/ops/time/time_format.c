@@ -79,7 +79,11 @@ td_status td_check_time_format(td_call *call, size_t arg) {
         if (++at == end) return refuse_directive(call, arg, td_str("%"));
         if (*at == '%') continue;
         field given = directives[(unsigned char)*at].field;
-        if (given == NO_FIELD) return refuse_directive(call, arg, td_span(at - 1, at + 1));
+        if (given == NO_FIELD) {
+            uint32_t character;
+            size_t size = td_utf8_decode(at, end, &character);
+            return refuse_directive(call, arg, td_span(at - 1, at + (size ? size : 1)));
+        }
         if (letters[given])
             return td_fail_arg(call, arg, TD_ERR_ARG, "format gives one field twice, by %%%c and %%%c; keep one",
                                letters[given], *at);

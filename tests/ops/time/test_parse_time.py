@@ -105,7 +105,7 @@ def test_text_that_does_not_fit_a_format(server):
 
 def test_formats_that_are_refused(server):
     hints = {"%T": "%H:%M:%S", "%s": "ParseNumber", "%-d": "leave out", "%c": "the directives are", "%Y%": '"%"'}
-    hints |= {"%é": "not supported", "%m %b": "twice", "%j %d": "%j", "%H %p": "%I", "%Y" + " " * 255: "at most 256"}
+    hints |= {"%é": '"%é", which', "%m %b": "twice", "%j %d": "%j", "%H %p": "%I", "%Y" + " " * 255: "at most 256"}
     hints |= {"": "no directive", "yyyy-MM-dd": "no directive"}
     for pattern, hint in hints.items():
         assert ask(server, ["2024"], format=pattern).refused(422, mentions=hint)["at"] == "/args/format"
