@@ -42,7 +42,7 @@ def test_replace(server, texts, pattern):
 
 @pytest.mark.parametrize("pattern", [r"[[:punct:]]", r"[^[:alpha:]1]+", r"[+-[:alpha:]]", r"\pL{2,}", r"\P{Han}+"])
 def test_the_table_for_a_class_finds_what_re2_does(server, texts, pattern):
-    texts = [*texts, "a" * 70_000 + "é" + " " * 70_000 + "b."]
+    texts = [*texts, "a" * 70_000 + "é b.", " " * 70_000 + "éb."]
     got, want = (run_plain(server, "RegexFindAll", [texts], pattern=p) for p in (pattern, f"(?:{pattern})"))
     assert got.lengths.tolist() == want.lengths.tolist()
     assert got.rows.tolist() == want.rows.tolist()
