@@ -1,10 +1,6 @@
 #include "api/describe/document.h"
 
-#include "core/io/json/cursor.h"
-
 #include <stdlib.h>
-
-enum { WORK_PER_VERBATIM_BYTE = 8 };
 
 static int write_piece(const char *bytes, size_t size, void *out) {
     td_output_copy(out, bytes, size);
@@ -13,11 +9,6 @@ static int write_piece(const char *bytes, size_t size, void *out) {
 
 static td_status fail_for_memory(td_error *err) {
     return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory for this reply; try again");
-}
-
-bool td_document_charge(td_output *out, uint64_t work) {
-    if (out->status == TD_OK) out->status = td_work_charge(&out->arena->work, work, out->err);
-    return out->status == TD_OK;
 }
 
 static void dump(td_output *out, json_t *value, size_t flags) {
@@ -34,55 +25,6 @@ void td_document_write(td_output *out, json_t *value) {
 
 void td_document_write_members(td_output *out, json_t *object) {
     dump(out, object, JSON_EMBED);
-}
-
-enum { ESCAPE_SIZE = 6 }; /* \uXXXX */
-
-/* Whether a \u escape starts here whose first digit is D, and whose second is one of `digits`. */
-static bool is_surrogate(const char *at, const char *digits) {
-    return at[0] == '\\' && at[1] == 'u' && (at[2] == 'd' || at[2] == 'D') && strchr(digits, at[3]);
-}
-
-/* Copies the checked string that starts at `start`, and returns its end. Strict readers refuse a whole document for one
- * lone surrogate, so that becomes U+FFFD. */
-static const char *copy_string(td_output *out, const char *start) {
-    static const char high[] = "89abAB", low[] = "cdefCDEF";
-    const char *at = start + 1;
-    while (*at != '"') {
-        if (is_surrogate(at, high) && is_surrogate(at + ESCAPE_SIZE, low)) {
-            at += ESCAPE_SIZE + ESCAPE_SIZE;
-        } else if (is_surrogate(at, high) || is_surrogate(at, low)) {
-            td_output_copy(out, start, (size_t)(at - start));
-            td_output_text(out, "\\ufffd");
-            start = at += ESCAPE_SIZE;
-        } else {
-            at += *at == '\\' ? 2 : 1;
-        }
-    }
-    td_output_copy(out, start, (size_t)(at + 1 - start));
-    return at + 1;
-}
-
-void td_document_write_verbatim(td_output *out, td_string text) {
-    td_json json = td_json_open(text, out->arena, out->err);
-    if (!td_document_charge(out, text.size * WORK_PER_VERBATIM_BYTE)) return;
-    for (char next; out->status == TD_OK && (next = td_json_peek(&json));) {
-        if (strchr("[]{},:", next)) {
-            td_output_copy(out, json.at++, 1);
-            continue;
-        }
-        if (next == '"') {
-            json.at = copy_string(out, json.at);
-            continue;
-        }
-        td_json_token token;
-        out->status = td_json_scalar(&json, &token);
-        if (out->status != TD_OK) return;
-        const char *quote = token.kind == TD_JSON_NONFINITE ? "\"" : "";
-        td_output_text(out, quote);
-        td_output_copy(out, token.raw.bytes, token.raw.size);
-        td_output_text(out, quote);
-    }
 }
 
 td_status td_reply_document(td_exchange *exchange, json_t *document, td_error *err) {

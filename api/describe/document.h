@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/http/exchange.h"
+#include "core/describe/writing.h"
 
 #include <jansson.h>
 
@@ -18,14 +19,6 @@ td_status td_reply_kept_document(td_exchange *exchange, td_document_kind kind, t
 void td_document_append(json_t **container, json_t *item);
 void td_document_set(json_t **container, const char *key, json_t *item);
 
-/* About what it takes to build and write one small object. */
-enum { TD_WORK_PER_ENTRY = 8 << 10 };
-
-/* Counts work. False once the output has failed, so that loops can stop. */
-bool td_document_charge(td_output *out, uint64_t work);
 /* These two take the reference. The second leaves out the object's braces. */
 void td_document_write(td_output *out, json_t *value);
 void td_document_write_members(td_output *out, json_t *object);
-/* Writes a value from a pipeline's file, whose syntax has been checked, with every digit as it stands there. Only white
- * space goes, NaN and the infinities get quotes, and a lone surrogate becomes U+FFFD. */
-void td_document_write_verbatim(td_output *out, td_string text);

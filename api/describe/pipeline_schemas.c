@@ -1,7 +1,7 @@
 #include "api/describe/pipeline_schemas.h"
 
-#include "api/describe/pipeline_description.h"
 #include "api/describe/schemas.h"
+#include "core/describe/pipeline_description.h"
 #include "core/io/json/tensor_write.h"
 
 /* A pipeline's name may nearly fill a phrase, so this goes in pieces. */

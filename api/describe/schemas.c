@@ -1,7 +1,5 @@
 #include "api/describe/schemas.h"
 
-#include "api/describe/op_description.h"
-
 json_t *td_openapi_reference(const char *group, const char *name) {
     return json_pack("{s:s+++}", "$ref", "#/components/", group, "/", name);
 }
@@ -18,6 +16,27 @@ static json_t *object_schema(json_t *properties, json_t *required, bool open) {
                      "additionalProperties", open);
 }
 
+static json_t *arg_default(const td_arg_spec *arg) {
+    if (arg->presence != TD_ARG_DEFAULTED) return NULL;
+    switch (arg->type) {
+    case TD_ARG_INTEGER:
+    case TD_ARG_UINT64: return json_integer(arg->fallback);
+    case TD_ARG_FLAG: return json_boolean(arg->fallback);
+    case TD_ARG_CHOICE: return json_string(arg->choices[arg->fallback]);
+    case TD_ARG_DTYPE: return json_string(td_dtype_name((td_dtype)arg->fallback));
+    default: return NULL;
+    }
+}
+
+static json_t *arg_choices(const td_arg_spec *arg) {
+    json_t *names = json_array();
+    for (size_t i = 0; arg->type == TD_ARG_CHOICE && arg->choices[i]; i++)
+        td_document_append(&names, json_string(arg->choices[i]));
+    for (td_dtype dtype = 0; arg->type == TD_ARG_DTYPE && dtype < TD_DTYPE_COUNT; dtype++)
+        if (td_dtype_in(dtype, arg->dtypes)) td_document_append(&names, json_string(td_dtype_name(dtype)));
+    return names;
+}
+
 static json_t *arg_schema(const td_arg_spec *arg) {
     static const char *const plain[TD_ARG_RESULTS + 1] = {
         [TD_ARG_INTEGER] = "integer", [TD_ARG_UINT64] = "integer", [TD_ARG_FLAG] = "boolean",
@@ -27,11 +46,11 @@ static json_t *arg_schema(const td_arg_spec *arg) {
                                    : arg->type == TD_ARG_RESULTS ? "Data"
                                                                  : "Scalar",
                                    td_str(arg->doc));
-    json_t *about = td_describe_arg(arg);
-    json_t *schema = json_pack("{s:s,s:s,s:O*,s:O*,s:O*,s:O*}", "type", plain[arg->type], "description", arg->doc,
-                               "default", json_object_get(about, "default"), "minimum", json_object_get(about, "min"),
-                               "maximum", json_object_get(about, "max"), "enum", json_object_get(about, "choices"));
-    json_decref(about);
+    json_t *schema =
+        json_pack("{s:s,s:s,s:o*}", "type", plain[arg->type], "description", arg->doc, "default", arg_default(arg));
+    if (arg->min || arg->max) td_document_set(&schema, "minimum", json_integer(arg->min));
+    if (arg->max && arg->max != INT64_MAX) td_document_set(&schema, "maximum", json_integer(arg->max));
+    if (arg->type == TD_ARG_DTYPE || arg->type == TD_ARG_CHOICE) td_document_set(&schema, "enum", arg_choices(arg));
     return schema;
 }
 
@@ -49,4 +68,19 @@ json_t *td_op_body_schema(const td_op *op) {
                                    "args", object_schema(args, required, false), "id",
                                    td_openapi_reference("schemas", "Id")),
                          NULL, false);
+}
+
+json_t *td_describe_shape(const td_tensor *type) {
+    json_t *shape = type->rank == TD_UNKNOWN_RANK ? NULL : json_array();
+    for (int axis = 0; axis < type->rank; axis++) td_document_append(&shape, json_integer(type->shape[axis]));
+    return shape;
+}
+
+json_t *td_describe_nested_shape(const td_tensor *type) {
+    json_t *shape = td_describe_shape(type);
+    if (shape && type->ragged) {
+        json_array_set_new(shape, 0, json_integer(-1));
+        json_array_insert_new(shape, 0, json_integer(type->batch));
+    }
+    return shape;
 }

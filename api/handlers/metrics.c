@@ -72,11 +72,11 @@ static void write_histogram(scrape *s, const char *name, const char *labels, con
 static void write_refusals(scrape *s, const td_metrics *metrics) {
     family(s, "refusals_total", "counter", "Error replies, by code.");
     for (td_status code = TD_OK + 1; (int)code < TD_FAILURE_COUNT; code++) {
-        if (!td_problems[code].code) continue;
+        if (!td_http_problem_of(code).code) continue;
         if (code == TD_ERR_UPLOAD_TIMEOUT) continue; /* shares its code with the other timeout */
         uint64_t count =
             metrics->refusals[code] + (code == TD_ERR_TIMEOUT ? metrics->refusals[TD_ERR_UPLOAD_TIMEOUT] : 0);
-        line(s, "tensord_refusals_total{code=\"%s\"} %" PRIu64, td_problems[code].code, count);
+        line(s, "tensord_refusals_total{code=\"%s\"} %" PRIu64, td_http_problem_of(code).code, count);
     }
 }
 

@@ -1,12 +1,12 @@
-#include "api/describe/op_description.h"
+#include "api/describe/document.h"
 #include "api/handlers/handlers.h"
+#include "core/describe/op_description.h"
+#include "core/embed/describe.h"
 #include "core/op/registry.h"
 
 static void write_list(td_output *out, const td_exchange *exchange) {
     (void)exchange;
-    json_t *ops = json_array();
-    for (size_t i = 0; i < td_op_count; i++) td_document_append(&ops, td_describe_op(td_ops[i]));
-    td_document_write(out, json_pack("{s:o}", "ops", ops));
+    td_write_op_list(out);
 }
 
 td_status td_handle_op_list(td_exchange *exchange, td_error *err) {
@@ -14,5 +14,8 @@ td_status td_handle_op_list(td_exchange *exchange, td_error *err) {
 }
 
 td_status td_handle_op_description(td_exchange *exchange, td_error *err) {
-    return td_reply_document(exchange, td_describe_op(td_ops[exchange->op]), err);
+    td_output out = td_exchange_output(exchange, err);
+    td_write_op_description(&out, td_ops[exchange->op]);
+    td_output_text(&out, "\n");
+    return td_reply_output(&exchange->reply, TD_JSON_TYPE, &out);
 }

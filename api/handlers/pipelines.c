@@ -1,6 +1,7 @@
-#include "api/describe/pipeline_description.h"
+#include "api/describe/document.h"
 #include "api/handlers/handlers.h"
 #include "api/service.h"
+#include "core/describe/pipeline_description.h"
 
 static void write_list(td_output *out, const td_exchange *exchange) {
     const td_pipeline_set *set = &exchange->catalog->set;

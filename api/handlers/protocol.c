@@ -1,5 +1,5 @@
 /* The Open Inference Protocol's metadata, with Triton's config and repository index. */
-#include "api/describe/pipeline_description.h"
+#include "api/describe/schemas.h"
 #include "api/handlers/handlers.h"
 #include "api/oip/signature.h"
 #include "core/op/registry.h"

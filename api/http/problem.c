@@ -4,25 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const td_problem td_problems[TD_FAILURE_COUNT] = {
-    [TD_OK] = {200, NULL},
-    [TD_ERR_MALFORMED] = {400, "malformed"},
-    [TD_ERR_UNAUTHORIZED] = {401, "unauthorized"},
-    [TD_ERR_NOT_FOUND] = {404, "not_found"},
-    [TD_ERR_METHOD] = {405, "method_not_allowed"},
-    [TD_ERR_UNWRITABLE] = {406, "not_acceptable"},
-    [TD_ERR_UPLOAD_TIMEOUT] = {408, "timeout"},
-    [TD_ERR_TIMEOUT] = {504, "timeout"},
-    [TD_ERR_VERSION] = {412, "version_mismatch"},
-    [TD_ERR_TOO_LARGE] = {413, "too_large"},
-    [TD_ERR_MEDIA_TYPE] = {415, "unsupported_media_type"},
-    [TD_ERR_ARG] = {422, "invalid_argument"},
-    [TD_ERR_VALUE] = {422, "invalid_value"},
-    [TD_ERR_DTYPE] = {422, "dtype_mismatch"},
-    [TD_ERR_SHAPE] = {422, "shape_mismatch"},
-    [TD_ERR_BUSY] = {503, "busy"},
-    [TD_ERR_INTERNAL] = {500, "internal"},
-};
+td_problem td_http_problem_of(td_status status) {
+    static const td_problem own[TD_FAILURE_COUNT] = {
+        [TD_ERR_UNAUTHORIZED] = {401, "unauthorized"},
+        [TD_ERR_METHOD] = {405, "method_not_allowed"},
+        [TD_ERR_UPLOAD_TIMEOUT] = {408, "timeout"},
+        [TD_ERR_VERSION] = {412, "version_mismatch"},
+        [TD_ERR_MEDIA_TYPE] = {415, "unsupported_media_type"},
+    };
+    return status < TD_FIRST_CALLER_STATUS ? td_problem_of(status) : own[status];
+}
 
 static const char *const advice[TD_ADVICE_COUNT] = {
     [TD_NO_ADVICE] = "",
@@ -40,7 +31,7 @@ static const char *const advice[TD_ADVICE_COUNT] = {
 
 char *td_problem_text(const td_error *err) {
     json_t *problem = json_pack("{s:s+,s:s,s:s}", "error", err->message, advice[err->advice], "code",
-                                td_problems[err->code].code, "at", err->at);
+                                td_http_problem_of(err->code).code, "at", err->at);
     size_t size = json_dumpb(problem, NULL, 0, JSON_COMPACT);
     char *text = size ? malloc(size + 2) : NULL;
     if (text) memcpy(text + json_dumpb(problem, text, size, JSON_COMPACT), "\n", 2);
@@ -56,7 +47,7 @@ void td_reply_problem(td_exchange *exchange, const td_error *err) {
     td_status code = reply->problem ? err->code : TD_ERR_BUSY;
     const char *text =
         reply->problem ? reply->problem : "{\"error\":\"out of memory\",\"code\":\"busy\",\"at\":\"\"}\n";
-    td_reply_constant(reply, td_problems[code].status, TD_JSON_TYPE, td_str(text));
+    td_reply_constant(reply, td_http_problem_of(code).status, TD_JSON_TYPE, td_str(text));
     if (reply->status == 422 && td_is_protocol_request(&exchange->request)) reply->status = 400;
     reply->failure = code;
     if (code == TD_ERR_UNAUTHORIZED) td_reply_add_header(reply, "WWW-Authenticate", "Bearer");

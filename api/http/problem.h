@@ -2,14 +2,10 @@
 #pragma once
 
 #include "api/http/exchange.h"
+#include "core/embed/describe.h"
 
-typedef struct {
-    unsigned status;
-    const char *code;
-} td_problem;
-
-/* Indexed by td_status. What is no failure has no code. */
-extern const td_problem td_problems[TD_FAILURE_COUNT];
+/* As td_problem_of, with the failures that only HTTP has. */
+td_problem td_http_problem_of(td_status status);
 
 /* An error's body and a newline, which the caller frees; NULL if there is no memory. */
 char *td_problem_text(const td_error *err);

@@ -33,6 +33,8 @@ typedef enum {
     TD_DECLARE_JSON,
     TD_DECLARE_CSV,
     TD_DECLARE_JSON_LINES,
+    TD_QUOTE_FOR_SHELL,
+    TD_KEEP_LINE_ENDS,
     TD_ASK_FOR_JSON,
     TD_ASK_FOR_NAMED_TENSORS,
     TD_ASK_FOR_RAW_BYTES,
@@ -53,7 +55,7 @@ typedef struct {
     td_advice advice;
     char message[640];
     char at[256];   /* JSON Pointer */
-    int64_t record; /* the first that a row-wise pipeline's steps fail on, from 0; else -1 */
+    int64_t record; /* the one that is refused, from 0; else -1 */
 } td_error;
 
 #define TD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

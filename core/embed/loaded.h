@@ -1,4 +1,5 @@
-/* A pipeline that is loaded into the caller's process, with memory of its own. Threads share it, and it survives a fork. */
+/* A pipeline that is loaded into the caller's process, with memory of its own. Threads share it, and it survives a
+ * fork. */
 #pragma once
 
 #include "core/stored/stored.h"

@@ -75,13 +75,17 @@ static td_block *add_block(td_arena *arena, size_t capacity, size_t filled, td_e
     return block;
 }
 
-void td_arena_drop(td_arena *arena, td_block *block) {
+void td_arena_detach(td_arena *arena, td_block *block) {
     if (block->older) block->older->newer = block->newer;
     if (block->newer)
         block->newer->older = block->older;
     else
         arena->newest = block->older;
     arena->used -= block->paid;
+}
+
+void td_arena_drop(td_arena *arena, td_block *block) {
+    td_arena_detach(arena, block);
     td_memory_give(arena->memory, block);
 }
 

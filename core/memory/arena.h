@@ -53,5 +53,7 @@ td_status td_arena_charge_bytes(td_arena *arena, uint64_t bytes, td_error *err);
 /* A block that costs only what td_arena_pay is told has been filled. */
 td_block *td_arena_reserve(td_arena *arena, size_t capacity, td_error *err);
 td_status td_arena_pay(td_arena *arena, td_block *block, size_t filled, td_error *err);
+/* Takes a block out of the arena, still paid for: the caller ends it with td_memory_give. Not arena->shared. */
+void td_arena_detach(td_arena *arena, td_block *block);
 /* Releases one block early. It must not be arena->shared. */
 void td_arena_drop(td_arena *arena, td_block *block);

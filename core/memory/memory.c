@@ -84,23 +84,40 @@ static void push(td_block **list, td_block *block) {
     *list = block;
 }
 
-static td_block *pop(td_block **list) {
-    td_block *block = *list;
-    if (block) *list = block->older;
-    return block;
+/* In a ring, the block that is `newer` than the newest is the oldest. */
+static void add_to_ring(td_block **ring, td_block *block) {
+    block->older = *ring ? *ring : block;
+    block->newer = *ring ? (*ring)->newer : block;
+    block->older->newer = block;
+    block->newer->older = block;
+    *ring = block;
 }
 
-/* Unlinks cached blocks, the largest first, until at most `spare` bytes are spare. The caller holds the lock. */
+static void remove_from_ring(td_block **ring, td_block *block) {
+    block->older->newer = block->newer;
+    block->newer->older = block->older;
+    if (*ring == block) *ring = block->older == block ? NULL : block->older;
+}
+
+/* NULL if the cache is empty. */
+static td_block **ring_of_oldest(td_memory *memory) {
+    td_block **found = NULL;
+    for (td_block **ring = memory->cached; ring < memory->cached + TD_SIZE_CLASSES; ring++)
+        if (*ring && (!found || (*ring)->newer->serial < (*found)->newer->serial)) found = ring;
+    return found;
+}
+
+/* Unlinks cached blocks until at most `spare` bytes are spare. The oldest go first, so that sizes which nobody asks for
+ * any more cannot crowd out those in use. The caller holds the lock. */
 static td_block *evict(td_memory *memory, size_t spare) {
     td_block *evicted = NULL;
-    /* The lists from `classes` up are empty. */
-    for (size_t classes = TD_SIZE_CLASSES; memory->spare > spare && classes > 0; classes--) {
-        td_block **list = &memory->cached[classes - 1];
-        while (*list && memory->spare > spare) {
-            td_block *block = pop(list);
-            memory->spare -= block->resident;
-            push(&evicted, block);
-        }
+    while (memory->spare > spare) {
+        td_block **ring = ring_of_oldest(memory);
+        if (!ring) break;
+        td_block *block = (*ring)->newer;
+        remove_from_ring(ring, block);
+        memory->spare -= block->resident;
+        push(&evicted, block);
     }
     return evicted;
 }
@@ -138,8 +155,11 @@ td_block *td_memory_take(td_memory *memory, size_t capacity, size_t paid) {
     size_t size = sizeof(td_block) + capacity, mapped = size;
     td_block **cached = &memory->cached[size_class(&mapped)];
     lock_cache();
-    td_block *block = pop(cached);
-    if (block) memory->spare -= least(paid, block->resident); /* what is resident beyond `paid` stays spare */
+    td_block *block = *cached;
+    if (block) {
+        remove_from_ring(cached, block);
+        memory->spare -= least(paid, block->resident); /* what is resident beyond `paid` stays spare */
+    }
     unlock_cache();
     if (!block) block = map(mapped, size, paid < size);
     if (block) record_payment(block, paid);
@@ -168,7 +188,8 @@ void td_memory_give(td_memory *memory, td_block *block) {
     /* Eviction may fall short, since the unpaid ends of blocks in use are spare too. */
     if (fits && memory->spare + block->resident <= memory->spare_limit) {
         memory->spare += block->resident;
-        push(cached, block);
+        block->serial = memory->blocks_cached++;
+        add_to_ring(cached, block);
     } else {
         push(&evicted, block);
     }

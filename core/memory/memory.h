@@ -33,7 +33,8 @@ typedef struct {
     atomic_size_t in_use;
     td_limit_names names;              /* plain words, unless the owner sets them before it makes an arena */
     size_t spare, spare_limit;         /* resident, and paid for by nobody */
-    td_block *cached[TD_SIZE_CLASSES]; /* lists, through `older` */
+    td_block *cached[TD_SIZE_CLASSES]; /* the newest of each ring */
+    uint64_t blocks_cached;            /* ever; a cached block's serial is its turn in this count */
 } td_memory;
 
 void td_memory_init(td_memory *memory, size_t limit, size_t cache_limit);

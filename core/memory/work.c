@@ -39,10 +39,23 @@ td_status td_work_foresee(const td_work *work, uint64_t units, td_error *err) {
     return td_size_add(work->charged, units) > work->allowance ? defer(err) : TD_OK;
 }
 
+static bool is_stopped(td_stopper *stopper) {
+    enum { NS_BETWEEN_CHECKS = 50 * 1000 * 1000 };
+    if (stopper->stopped) return true;
+    uint64_t now = td_now_ns();
+    if (!stopper->asked_ns) stopper->asked_ns = now;
+    if (now - stopper->asked_ns < NS_BETWEEN_CHECKS) return false;
+    stopper->stopped = stopper->check(stopper->context);
+    stopper->asked_ns = td_now_ns(); /* the check may have waited for a lock */
+    return stopper->stopped;
+}
+
 td_status td_work_poll(td_work *work, td_error *err) {
     work->unpolled = 0;
     if (work->cancelled && atomic_load_explicit(work->cancelled, memory_order_relaxed))
         return td_fail(err, TD_ERR_TIMEOUT, NULL, "the caller no longer waits for the result");
+    if (work->stopper.check && is_stopped(&work->stopper))
+        return td_fail(err, TD_ERR_TIMEOUT, NULL, "the run was interrupted");
     if (work->deadline_ns == TD_UNLIMITED && work->time_allowed_ns == TD_UNLIMITED) return TD_OK;
 
     uint64_t now = td_now_ns();

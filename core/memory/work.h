@@ -16,11 +16,22 @@
 
 enum { TD_TILE = 4096 }; /* elements between polls: enough to hide the clock's cost, and at worst a few milliseconds */
 
+/* Asked about every 50 ms, on the job's own thread. True stops the job, and it is not asked again. */
+typedef bool td_stop_check(void *context);
+
+typedef struct {
+    td_stop_check *check; /* may be NULL */
+    void *context;
+    uint64_t asked_ns; /* when it last answered, or else the first poll; 0 until then */
+    bool stopped;
+} td_stopper;
+
 typedef struct {
     uint64_t charged, allowance;
     uint64_t deadline_ns;         /* on td_now_ns */
     const atomic_bool *cancelled; /* may be NULL; any thread sets it once nobody waits for the result */
     const char *deadline_name;    /* for the message */
+    td_stopper stopper;           /* for an owner that has no other thread to set `cancelled` */
 
     uint64_t time_allowed_ns; /* on the real clock, from the first poll; so a small job never reads the clock */
     uint64_t first_poll_ns;   /* 0 until then */

@@ -79,7 +79,7 @@ static td_status run(const td_config *config, const td_service *service, td_pipe
         print_refusal(err);
     if (fflush(stdout) || ferror(stdout)) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot write the reply");
     if (status == TD_OK) return TD_OK;
-    return td_fail(err, status, NULL, "the request failed with status %u", td_problems[status].status);
+    return td_fail(err, status, NULL, "the request failed with status %u", td_http_problem_of(status).status);
 }
 
 td_status td_command_run(const td_config *config, td_service *service, td_error *err) {

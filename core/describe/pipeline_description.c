@@ -1,37 +1,26 @@
-#include "api/describe/pipeline_description.h"
+#include "core/describe/pipeline_description.h"
 
+#include "core/describe/writing.h"
 #include "core/io/json/tensor_write.h"
 
 enum { LARGEST_MADE_EXAMPLE = 1000, WORK_PER_MADE_ELEMENT = 16 };
 
-static json_t *text_of(td_string text) {
-    return json_stringn(text.bytes ? text.bytes : "", text.size);
-}
-
-json_t *td_describe_shape(const td_tensor *type) {
-    json_t *shape = type->rank == TD_UNKNOWN_RANK ? NULL : json_array();
-    for (int axis = 0; axis < type->rank; axis++) td_document_append(&shape, json_integer(type->shape[axis]));
-    return shape;
-}
-
-json_t *td_describe_nested_shape(const td_tensor *type) {
-    json_t *shape = td_describe_shape(type);
-    if (shape && type->ragged) {
-        json_array_set_new(shape, 0, json_integer(-1));
-        json_array_insert_new(shape, 0, json_integer(type->batch));
-    }
-    return shape;
-}
-
-static json_t *describe_type(td_string name, const td_tensor *type) {
-    return json_pack("{s:o,s:s,s:b,s:o*}", "name", text_of(name), "dtype", td_dtype_name(type->dtype), "ragged",
-                     type->ragged, "shape", td_describe_nested_shape(type));
+/* Leaves the object open. A ragged shape is [B,-1,...]. */
+static void start_type(td_output *out, td_string name, const td_tensor *type) {
+    td_write_named_start(out, name);
+    td_write_text_member(out, "dtype", td_str(td_dtype_name(type->dtype)));
+    td_write_flag_member(out, "ragged", type->ragged);
+    if (type->rank == TD_UNKNOWN_RANK) return;
+    int64_t extents[TD_MAX_RANK + 1];
+    int rank = td_nested_shape(type, extents);
+    td_write_key(out, "shape");
+    td_output_integers(out, extents, (size_t)rank);
 }
 
 /* A comma and a member, if the file has it. */
 static void write_as_in_file(td_output *out, const char *key, td_string written) {
     if (!written.bytes) return;
-    td_output_text(out, td_phrase_of(",\"%s\":", key).text);
+    td_write_key(out, key);
     td_document_write_verbatim(out, written);
 }
 
@@ -47,11 +36,9 @@ void td_write_reading_keys(td_output *out, const td_declaration *input, const ch
 }
 
 static void write_input(td_output *out, const td_declaration *input) {
-    td_output_text(out, "{");
-    td_document_write_members(out, describe_type(input->name, &input->type));
-    td_output_text(out, ",\"description\":");
-    td_json_write_string(out, input->description);
-    td_output_text(out, input->fallback.given ? ",\"optional\":true" : ",\"optional\":false");
+    start_type(out, input->name, &input->type);
+    td_write_text_member(out, "description", input->description);
+    td_write_flag_member(out, "optional", input->fallback.given);
     write_as_in_file(out, "default", input->fallback.written);
     td_write_reading_keys(out, input, "");
     td_output_text(out, "}");
@@ -94,14 +81,13 @@ void td_write_pipeline_example(td_output *out, const td_stored *stored) {
     td_output_text(out, "}}");
 }
 
-void td_write_pipeline_description(td_output *out, const td_stored *stored) {
-    td_output_text(out, "{");
-    td_document_write_members(out, json_pack("{s:s,s:s}", "name", stored->name, "version", stored->version));
-    td_output_text(out, ",\"description\":");
-    td_json_write_string(out, stored->description);
-    td_output_text(out, ",\"extra_fields\":");
-    td_output_text(out, stored->ignores_extra_fields ? "\"ignore\"" : "\"error\"");
-    td_output_text(out, stored->row_wise ? ",\"row_wise\":true" : ",\"row_wise\":false");
+void td_write_pipeline_members(td_output *out, const td_stored *stored) {
+    td_output_text(out, "\"name\":");
+    td_json_write_string(out, td_str(stored->name));
+    td_write_text_member(out, "version", td_str(stored->version));
+    td_write_text_member(out, "description", stored->description);
+    td_write_text_member(out, "extra_fields", td_str(stored->ignores_extra_fields ? "ignore" : "error"));
+    td_write_flag_member(out, "row_wise", stored->row_wise);
     write_as_in_file(out, "metadata", stored->metadata);
     td_output_text(out, ",\"inputs\":[");
     for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
@@ -112,9 +98,15 @@ void td_write_pipeline_description(td_output *out, const td_stored *stored) {
     for (size_t i = 0; i < stored->pipeline.outputs.count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
         const td_value *output = &stored->pipeline.outputs.items[i];
         if (i) td_output_text(out, ",");
-        td_document_write(out, describe_type(output->name, &output->tensor));
+        start_type(out, output->name, &output->tensor);
+        td_output_text(out, "}");
     }
     td_output_text(out, "],\"example\":");
     td_write_pipeline_example(out, stored);
+}
+
+void td_write_pipeline_description(td_output *out, const td_stored *stored) {
+    td_output_text(out, "{");
+    td_write_pipeline_members(out, stored);
     td_output_text(out, "}");
 }
