@@ -179,10 +179,23 @@ td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *p
     return TD_OK;
 }
 
+bool td_column_take_all(td_column *column, const td_tensor *tensor) {
+    int first = tensor->ragged ? 0 : 1;
+    td_row_shape shape = {tensor->rank - first};
+    memcpy(shape.extents, tensor->shape + first, (size_t)shape.rank * sizeof *shape.extents);
+    if (!adopt_shape(column, &shape)) return false;
+    column->all = tensor->data;
+    column->offsets.bytes = (void *)tensor->offsets;
+    column->rows = td_row_count(tensor);
+    return true;
+}
+
 td_status td_column_finish(td_column *column, td_tensor *tensor) {
     const td_tensor *type = &column->input->type;
-    if (!td_column_add(column, 0)) return td_failure(column->err); /* even no elements have an address */
-    *tensor = (td_tensor){.dtype = type->dtype, .ragged = type->ragged, .data = column->elements.bytes};
+    if (!column->all && !td_column_add(column, 0))
+        return td_failure(column->err); /* even no elements have an address */
+    *tensor = (td_tensor){
+        .dtype = type->dtype, .ragged = type->ragged, .data = column->all ? column->all : column->elements.bytes};
     if (!type->ragged) tensor->shape[tensor->rank++] = column->rows;
     for (int axis = 0; axis < column->row.rank; axis++) {
         int64_t extent = column->row.extents[axis];

@@ -13,6 +13,7 @@ typedef struct {
     char *free, *end;  /* the part of `elements` that is not filled yet */
     td_buffer offsets; /* of a ragged input, from its first row on */
     int64_t items;     /* of the current row, if that is added item by item */
+    void *all;         /* the elements from td_column_take_all; NULL if the rows are added one by one */
     uint64_t defaults_used;
     td_arena *arena;
     td_error *err;
@@ -59,6 +60,10 @@ td_status td_column_add_missing(td_column *column, td_string written, const td_p
 td_status td_column_end_item(td_column *column, const td_row_shape *shape, const td_place *place);
 td_status td_column_add_missing_item(td_column *column, td_string written, const td_place *place);
 td_status td_column_end_items(td_column *column);
+
+/* Makes a tensor all the rows of an empty column, with no copy. False if its rows have not the declared shape.
+ * Nothing may be added afterwards. */
+bool td_column_take_all(td_column *column, const td_tensor *tensor);
 
 /* Gives the rows as one tensor. The column is spent. */
 td_status td_column_finish(td_column *column, td_tensor *tensor);

@@ -2,6 +2,7 @@
 
 #include "core/io/json/element.h"
 
+#include <endian.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -67,6 +68,20 @@ td_status td_gaps_mark(td_gaps *gaps, size_t index) {
     return TD_OK;
 }
 
+td_status td_gaps_mark_all(td_gaps *gaps, const uint8_t *marks) {
+    gaps->marks = td_arena_alloc(gaps->arena, gaps->count, 1, gaps->err);
+    if (!gaps->marks) return td_failure(gaps->err);
+    memcpy(gaps->marks, marks, gaps->count);
+    return TD_OK;
+}
+
+td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, const td_place *place,
+                         const char *problem) {
+    if (gaps->refuse) return gaps->refuse(gaps, index, TD_ERR_VALUE, problem);
+    return td_fail(gaps->err, TD_ERR_VALUE, place, "row %" PRId64 " of input %s: %s", td_row_of(tensor, index),
+                   gaps->input->name.bytes, problem);
+}
+
 td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
     enum { WORK_PER_COMPARISON = 4 };
     if (!td_lists_values(gaps->input)) return TD_OK;
@@ -87,17 +102,45 @@ static td_status fail_unfilled(const td_gaps *gaps, const td_tensor *tensor, con
                    td_row_of(tensor, first), td_unfilled_text(gaps->input, gaps->are_rows).text);
 }
 
+/* Returns how many it filled. Gaps come at random, so it takes 64 marks as the bits of a word, and visits those set. */
+TD_INLINE uint64_t fill_tile(char *data, const uint8_t *marks, td_tile tile, const void *filler, size_t width) {
+    const uint64_t low_bits_to_top_byte = 0x0102040810204080;
+    uint64_t filled = 0;
+    size_t i = tile.first;
+    for (; i + 64 <= tile.end; i += 64) {
+        uint64_t bits = 0;
+        for (size_t shift = 0; shift < 64; shift += 8) {
+            uint64_t eight;
+            memcpy(&eight, marks + i + shift, sizeof eight);
+            bits |= le64toh(eight) * low_bits_to_top_byte >> 56 << shift;
+        }
+        for (; bits; bits &= bits - 1, filled++)
+            memcpy(data + (i + (size_t)__builtin_ctzll(bits)) * width, filler, width);
+    }
+    for (; i < tile.end; i++) {
+        if (marks[i]) memcpy(data + i * width, filler, width);
+        filled += marks[i];
+    }
+    return filled;
+}
+
+static uint64_t fill_by_width(const td_tensor *tensor, const uint8_t *marks, td_tile tile, const void *filler) {
+    switch (td_dtype_size(tensor->dtype)) {
+    case 1: return fill_tile(tensor->data, marks, tile, filler, 1);
+    case 2: return fill_tile(tensor->data, marks, tile, filler, 2);
+    case 4: return fill_tile(tensor->data, marks, tile, filler, 4);
+    case 8: return fill_tile(tensor->data, marks, tile, filler, 8);
+    default: return fill_tile(tensor->data, marks, tile, filler, sizeof(td_string));
+    }
+}
+
 td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit) {
     if (!gaps->marks) return TD_OK;
     td_filler filler = td_filler_of(gaps->input, gaps->are_rows);
     if (!filler.element) return fail_unfilled(gaps, tensor, place, unit);
-    size_t width = td_dtype_size(tensor->dtype);
     TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
-        for (size_t i = tile.first; i < tile.end; i++) {
-            if (!gaps->marks[i]) continue;
-            memcpy((char *)tensor->data + i * width, filler.element, width);
-            gaps->defaults_used += filler.is_default;
-        }
+        uint64_t filled = fill_by_width(tensor, gaps->marks, tile, filler.element);
+        if (filler.is_default) gaps->defaults_used += filled;
     }
     return TD_OK;
 }

@@ -20,7 +20,7 @@ td_filler td_filler_of(const td_declaration *input, bool is_row);
 td_phrase td_unfilled_text(const td_declaration *input, bool is_row);
 
 /* The missing elements of one tensor. A reader marks those that its format shows, and then has all of them filled. */
-typedef struct {
+typedef struct td_gaps {
     td_element_rule rule; /* that marks the gaps of a JSON literal */
     const td_declaration *input;
     bool are_rows;
@@ -30,10 +30,17 @@ typedef struct {
     uint64_t defaults_used; /* by td_gaps_fill */
     td_arena *arena;
     td_error *err;
+    /* Set by a reader whose elements are not a tensor's rows, to say where a refused one lies. */
+    td_status (*refuse)(struct td_gaps *gaps, size_t index, td_status code, const char *problem);
 } td_gaps;
 
 td_gaps td_gaps_start(const td_declaration *input, bool are_rows, size_t count, td_arena *arena, td_error *err);
 td_status td_gaps_mark(td_gaps *gaps, size_t index);
+/* Starts from a copy of `marks`, which has at least one 1. */
+td_status td_gaps_mark_all(td_gaps *gaps, const uint8_t *marks);
+/* Refuses the value of one element of the tensor. */
+td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, const td_place *place,
+                         const char *problem);
 
 static inline bool td_is_gap(const td_gaps *gaps, size_t index) {
     return gaps->marks && gaps->marks[index];

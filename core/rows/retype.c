@@ -4,7 +4,7 @@
 #include "core/op/convert.h"
 #include "core/tensor/text_builder.h"
 
-#include <inttypes.h>
+#include <math.h>
 
 typedef struct {
     const td_tensor *from;
@@ -21,18 +21,30 @@ bool td_can_retype(td_dtype from, td_dtype to) {
 static td_status mark_or_refuse(const retyping *r, size_t i, const char *problem) {
     td_phrase value = td_element_text(r->from, i);
     if (td_is_listed_text(r->gaps->input, td_str(value.text))) return td_gaps_mark(r->gaps, i);
-    return td_fail(r->gaps->err, TD_ERR_VALUE, r->place, "row %" PRId64 " of input %s: %s %s %s", td_row_of(r->from, i),
-                   r->gaps->input->name.bytes, value.text, problem, td_dtype_name(r->to.dtype));
+    td_phrase said = td_phrase_of("%s %s %s", value.text, problem, td_dtype_name(r->to.dtype));
+    return td_gaps_refuse(r->gaps, r->from, i, r->place, said.text);
 }
 
-static td_status round_to_floats(const retyping *r, td_tile tile) {
+static void cast_tile(const retyping *r, td_tile tile) {
     const td_tensor *from = r->from, *to = &r->to;
     const char *source = (const char *)from->data + tile.first * td_dtype_size(from->dtype);
     char *target = (char *)to->data + tile.first * td_dtype_size(to->dtype);
     td_cast_loop(from->dtype, to->dtype)(target, source, source, source, tile.end - tile.first, false);
+}
 
+/* With no early exit, so that it is vectorized. */
+static bool has_infinity(const float *values, td_tile tile) {
+    int found = 0;
+    for (size_t i = tile.first; i < tile.end; i++) found |= fabsf(values[i]) == INFINITY;
+    return found;
+}
+
+static td_status round_to_floats(const retyping *r, td_tile tile) {
+    const td_tensor *from = r->from, *to = &r->to;
+    cast_tile(r, tile);
     bool from_floats = td_dtype_in(from->dtype, TD_ANY_FLOAT);
     if (to->dtype == TD_FLOAT64 || (to->dtype == TD_FLOAT32 && !from_floats)) return TD_OK; /* nothing overflows */
+    if (to->dtype == TD_FLOAT32 && !has_infinity(to->data, tile)) return TD_OK;
     for (size_t i = tile.first; i < tile.end; i++) {
         if (!isinf(td_float_at(to, i)) || (from_floats && isinf(td_float_at(from, i)))) continue;
         if (!td_is_gap(r->gaps, i)) TD_TRY(mark_or_refuse(r, i, "is out of range for"));
@@ -70,8 +82,17 @@ static td_status integer_to_digits(const retyping *r, size_t i, td_text_builder 
     return TD_OK;
 }
 
+static bool holds_every_integer(td_dtype to, td_dtype from) {
+    bool is_signed = to == TD_INT16 || to == TD_INT32 || to == TD_INT64;
+    return is_signed && td_dtype_in(from, TD_INTEGERS) && td_dtype_size(from) < td_dtype_size(to);
+}
+
 static td_status retype_tile(const retyping *r, td_tile tile, td_text_builder *text) {
     if (td_dtype_in(r->to.dtype, TD_ANY_FLOAT)) return round_to_floats(r, tile);
+    if (holds_every_integer(r->to.dtype, r->from->dtype)) {
+        cast_tile(r, tile);
+        return TD_OK;
+    }
     for (size_t i = tile.first; i < tile.end; i++) {
         if (td_is_gap(r->gaps, i)) continue;
         if (r->to.dtype == TD_STRING)

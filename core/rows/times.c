@@ -105,8 +105,7 @@ typedef struct {
 } conversion;
 
 static td_status refuse_time(const conversion *c, size_t i, const char *problem) {
-    return td_fail(c->gaps->err, TD_ERR_VALUE, c->place, "row %" PRId64 " of input %s: the time %s",
-                   td_row_of(c->from, i), c->gaps->input->name.bytes, problem);
+    return td_gaps_refuse(c->gaps, c->from, i, c->place, td_phrase_of("the time %s", problem).text);
 }
 
 static td_status convert_element(conversion *c, size_t i) {
