@@ -17,7 +17,7 @@ packages_for() {
             libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
             libre2-dev libunistring-dev libcctz-dev tzdata
         ;;
-    test) echo libcmocka-dev ninja-build curl dpkg-dev file python3 python3-dev python3-venv ;;
+    test) echo libcmocka-dev ninja-build curl dpkg-dev file pkgconf python3 python3-dev python3-venv ;;
     heavy-test)
         echo haproxy prometheus
         # Ubuntu has Chromium only as a snap, which is yours to install.

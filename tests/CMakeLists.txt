@@ -24,6 +24,8 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
+target_link_libraries(core_library_test_api PRIVATE td_library)
+
 # This test makes each of these calls fail in turn.
 foreach(call alloc zeroed reserve pay charge_bytes)
   target_link_options(api_test_faults PRIVATE LINKER:--wrap=td_arena_${call})

@@ -1,4 +1,4 @@
-# cmake --install, and cpack for a .deb.
+# cmake --install, and cpack for a .deb. core/library installs the C library, since that needs no server.
 
 include(GNUInstallDirs)
 configure_file(${PROJECT_SOURCE_DIR}/docs/tensord.1.in tensord.1 @ONLY)
@@ -18,5 +18,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # with the scripts that run ldconfig
 set(CPACK_STRIP_FILES ON)
 include(CPack)

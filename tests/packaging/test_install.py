@@ -1,31 +1,8 @@
 """What cmake --install and cpack make, used from outside the checkout."""
 
 import json
-import subprocess
 
-import pytest
-
-from tests.support.program import BINARY, environment
-
-
-def output(*command, **options):
-    return subprocess.run(command, env=environment(), check=True, capture_output=True, text=True, **options).stdout
-
-
-@pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("package")
-    output("cpack", "--config", BINARY.parent / "CPackConfig.cmake", "-B", folder)
-    return next(folder.glob("tensord_*.deb"))
-
-
-@pytest.fixture(params=["install", "package"])
-def prefix(request, tmp_path):
-    if request.param == "install":
-        output("cmake", "--install", BINARY.parent, "--prefix", tmp_path / "usr")
-    else:
-        output("dpkg-deb", "--extract", request.getfixturevalue("package"), tmp_path)
-    return tmp_path / "usr"
+from tests.support.commands import output
 
 
 def test_the_installed_files_work_together(prefix):
@@ -42,3 +19,8 @@ def test_the_package_depends_on_its_libraries(package):
     libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libfarmhash", "libmurmurhash"]
     for needed in [*libraries, "libre2", "libunistring", "libcctz", "tzdata"]:
         assert needed in depends
+
+
+def test_the_python_module_is_left_to_pip(prefix):
+    assert sorted(path.name for path in prefix.parent.iterdir()) == ["usr"]
+    assert list(prefix.rglob("_native*")) == []
