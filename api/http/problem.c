@@ -17,12 +17,14 @@ td_problem td_http_problem_of(td_status status) {
 
 static const char *const advice[TD_ADVICE_COUNT] = {
     [TD_NO_ADVICE] = "",
-    [TD_LIST_OPERATORS] = "; GET /v1/ops lists the operators",
+    [TD_LIST_OPERATORS] = ", as does GET /v1/ops",
     [TD_DECLARE_GZIP] = ", which needs Content-Encoding: gzip",
     [TD_DECLARE_SAFETENSORS] = ", which needs Content-Type: application/x-safetensors",
     [TD_DECLARE_JSON] = "; for JSON, send Content-Type: application/json",
     [TD_DECLARE_CSV] = ", which needs Content-Type: text/csv and curl's --data-binary (or a .csv file for tensord run)",
     [TD_DECLARE_JSON_LINES] = ", which needs Content-Type: application/x-ndjson (or a .jsonl file for tensord run)",
+    [TD_QUOTE_FOR_SHELL] = ", and Windows shells need the body in a file: curl -d @body.json",
+    [TD_KEEP_LINE_ENDS] = ": curl -d removes them, and --data-binary keeps them",
     [TD_ASK_FOR_JSON] = "; send Accept: application/json",
     [TD_ASK_FOR_NAMED_TENSORS] = "; send Accept: application/x-safetensors or application/json",
     [TD_ASK_FOR_RAW_BYTES] = "; the binary form of /v2 (binary_data_output) carries any bytes",

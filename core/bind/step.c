@@ -176,6 +176,17 @@ static td_status check_types(const td_call *call, const td_tensor *types) {
     return TD_OK;
 }
 
+/* Field by field: GCC clears a whole tensor with `rep stos`, whose start costs more than a small step's arithmetic. */
+static void start_output(td_tensor *out, td_dtype dtype) {
+    out->dtype = dtype;
+    out->rank = 0;
+    memset(out->shape, 0, sizeof out->shape);
+    out->ragged = out->gives_rank = false;
+    out->batch = 0;
+    out->offsets = NULL;
+    out->data = NULL;
+}
+
 td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
                        td_error *err) {
     td_call call = step->call;
@@ -191,7 +202,7 @@ td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *o
         if (in[i]) TD_TRY(admit_input(&call, i));
     }
     for (size_t i = 0, count = td_op_output_count(call.op); i < count; i++)
-        out[i] = (td_tensor){.dtype = step->call.out[i].dtype};
+        start_output(&out[i], step->call.out[i].dtype);
     TD_TRY(call.op->run(&call));
     *misses = call.misses;
     return checks_types ? check_types(&call, step->call.out) : TD_OK;

@@ -20,9 +20,7 @@ td_status td_run_explain(td_run *run, td_status status) {
     /* A stop during the search for a refusal's cause leaves that refusal in `err`, but the caller asked for the stop.
      */
     if (run->arena.work.stopper.stopped) return td_work_poll(&run->arena.work, &run->err);
-    /* All other advice is on how to send a body or ask for a reply. */
-    if (run->err.advice == TD_LIST_OPERATORS) td_error_append(&run->err, "; the manual lists the operators");
-    run->err.advice = TD_NO_ADVICE;
+    run->err.advice = TD_NO_ADVICE; /* all of it is for a client of the service */
     return status;
 }
 

@@ -8,7 +8,8 @@
 static td_status execute_op(td_job *job, td_result *result) {
     td_place op_place = td_place_key(NULL, "op");
     if (!job->op_name.bytes) {
-        td_error_set(job->err, TD_ERR_ARG, &op_place, "the request has no \"op\" and no \"steps\"");
+        td_error_set(job->err, TD_ERR_ARG, &op_place,
+                     "the request has no \"op\" and no \"steps\"; the manual lists the operators");
         return td_error_advise(job->err, TD_LIST_OPERATORS);
     }
     if (job->op < 0) TD_TRY(td_op_find(job->op_name, &op_place, &job->op, job->err));

@@ -110,8 +110,18 @@ static void suggest_rows_format(td_string text, td_error *err) {
     }
 }
 
+/* In a row-wise pipeline's JSON, /inputs/NAME/N is in record N. */
+static void find_record_in_column(td_error *err) {
+    if (!td_starts_with(td_str(err->at), "/inputs/")) return;
+    td_string rest = td_str(err->at + strlen("/inputs/"));
+    td_split(&rest, '/');
+    uint64_t record;
+    if (rest.bytes && td_parse_digits(td_split(&rest, '/'), &record)) err->record = (int64_t)record;
+}
+
 td_status td_job_explain(const td_job *job, td_status status) {
     status = td_json_explain(job->json, status, job->arena, job->err);
     if (status == TD_ERR_MALFORMED && job->inputs.stored && job->json.bytes) suggest_rows_format(job->json, job->err);
+    if (td_is_refusal(status) && job->inputs.stored && job->inputs.stored->row_wise) find_record_in_column(job->err);
     return status;
 }

@@ -43,6 +43,8 @@ td_status td_op_find(td_string name, const td_place *place, int *position, td_er
     if (*position >= 0) return TD_OK;
     td_hint hint = {.typed = name};
     for (size_t i = 0; i < td_op_count; i++) td_hint_offer(&hint, td_str(td_ops[i]->name));
-    return td_fail(err, TD_ERR_NOT_FOUND, place, "unknown operator %s%s", td_quote(name).text,
-                   td_hint_text_or(&hint, "GET /v1/ops and the manual list the operators").text);
+    td_error_set(err, TD_ERR_NOT_FOUND, place, "unknown operator %s", td_quote(name).text);
+    if (td_hint_is_close(&hint)) return td_error_append(err, "%s", td_hint_text(&hint).text);
+    td_error_append(err, "; the manual lists the operators");
+    return td_error_advise(err, TD_LIST_OPERATORS);
 }

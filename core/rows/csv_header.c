@@ -75,7 +75,10 @@ static bool is_one_line(const td_csv *csv) {
     return td_csv_find_cell_end(csv->begin, csv->end, '\n') == csv->end;
 }
 
-static const char lost_line_ends[] = "the body has no line end: curl -d removes them, and --data-binary keeps them";
+static td_status blame_lost_line_ends(td_error *err) {
+    td_error_append(err, "the body has no line end");
+    return td_error_advise(err, TD_KEEP_LINE_ENDS);
+}
 
 static td_status fail_no_header(const td_records *records, td_csv csv) {
     csv.at = csv.begin;
@@ -84,8 +87,8 @@ static td_status fail_no_header(const td_records *records, td_csv csv) {
                  HEADER_WITHIN_LINES, records->stored->name, td_field_names_text(records->stored).text);
     if (csv.at == csv.end) return td_error_append(records->err, "the body is empty");
     td_error_append(records->err, "line 1 is %s, and ", td_quote(line_at(&csv)).text);
-    return td_error_append(records->err, "%s",
-                           is_one_line(&csv) ? lost_line_ends : "the separator must be a comma, a semicolon or a tab");
+    if (is_one_line(&csv)) return blame_lost_line_ends(records->err);
+    return td_error_append(records->err, "the separator must be a comma, a semicolon or a tab");
 }
 
 static td_status find_header(const td_records *records, td_csv *csv) {
@@ -213,6 +216,9 @@ td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_head
     td_status status = read_header(records, csv, header);
     if (status == TD_OK) td_csv_pass_line_end(csv);
     if (!td_is_refusal(status) && status != TD_ERR_TOO_LARGE) return status;
-    if (is_one_line(csv)) td_error_append(records->err, "; %s", lost_line_ends);
+    if (is_one_line(csv)) {
+        td_error_append(records->err, "; ");
+        blame_lost_line_ends(records->err);
+    }
     return td_error_prefix(records->err, "line %zu: ", td_csv_line(&start));
 }

@@ -78,8 +78,10 @@ td_status td_gaps_mark_all(td_gaps *gaps, const uint8_t *marks) {
 td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, const td_place *place,
                          const char *problem) {
     if (gaps->refuse) return gaps->refuse(gaps, index, TD_ERR_VALUE, problem);
-    return td_fail(gaps->err, TD_ERR_VALUE, place, "row %" PRId64 " of input %s: %s", td_row_of(tensor, index),
-                   gaps->input->name.bytes, problem);
+    td_error_set(gaps->err, TD_ERR_VALUE, place, "row %" PRId64 " of input %s: %s", td_row_of(tensor, index),
+                 gaps->input->name.bytes, problem);
+    gaps->err->record = td_row_of(tensor, index);
+    return TD_ERR_VALUE;
 }
 
 td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
@@ -98,8 +100,10 @@ td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
 
 static td_status fail_unfilled(const td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit) {
     size_t first = (size_t)((const uint8_t *)memchr(gaps->marks, 1, gaps->count) - gaps->marks);
-    return td_fail(gaps->err, TD_ERR_VALUE, place, "%s: a value in %s %" PRId64 " %s", td_place_text(place).text, unit,
-                   td_row_of(tensor, first), td_unfilled_text(gaps->input, gaps->are_rows).text);
+    td_error_set(gaps->err, TD_ERR_VALUE, place, "%s: a value in %s %" PRId64 " %s", td_place_text(place).text, unit,
+                 td_row_of(tensor, first), td_unfilled_text(gaps->input, gaps->are_rows).text);
+    gaps->err->record = td_row_of(tensor, first);
+    return TD_ERR_VALUE;
 }
 
 /* Returns how many it filled. Gaps come at random, so it takes 64 marks as the bits of a word, and visits those set. */

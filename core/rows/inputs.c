@@ -75,7 +75,10 @@ static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
         seen[position] = true;
         if (is_left_out(value, input)) continue;
         uint64_t defaults_used = 0;
-        TD_TRY(td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err));
+        if (td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err) != TD_OK) {
+            if (!inputs->stored->row_wise) inputs->err->record = -1; /* its rows need not be records */
+            return td_failure(inputs->err);
+        }
         TD_TRY(count_defaults(inputs, input, defaults_used));
         tensors[position] = value->tensor;
     }

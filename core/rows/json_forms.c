@@ -19,12 +19,12 @@ static td_status require_input(const td_records *records, td_json first) {
 
 static td_status visit_record(td_json *json, const td_place *place, void *records) {
     bool is_row = td_json_peek(json) == '[';
-    td_status status = td_read_json_record(records, json, place);
+    td_status status = td_records_blame(records, td_read_json_record(records, json, place));
     if (is_row && status == TD_ERR_ARG)
         return td_error_append(json->err, "; rows as lists need their names: "
                                           "{\"dataframe_split\":{\"columns\":[...],\"data\":[[...],...]}}");
     TD_TRY(status);
-    return td_records_end_record(records);
+    return td_records_blame(records, td_records_end_record(records));
 }
 
 td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *list) {
@@ -61,8 +61,8 @@ td_status td_read_event(td_inputs *inputs, td_json *json) {
     td_records records;
     TD_TRY(td_records_start(&records, inputs, &td_place_bare_records));
     td_json start = *json;
-    TD_TRY(advise_on_event(td_read_json_record(&records, json, &event), start));
-    TD_TRY(td_records_end_record(&records));
+    TD_TRY(advise_on_event(td_records_blame(&records, td_read_json_record(&records, json, &event)), start));
+    TD_TRY(td_records_blame(&records, td_records_end_record(&records)));
     TD_TRY(require_input(&records, start));
     return td_records_finish(&records);
 }
@@ -76,8 +76,7 @@ static size_t line_of(const td_json *json) {
 /* Adds the line of the record at fault to a refusal. The cursor is at the first record. */
 static td_status fail_line(const td_records *records, td_json json, td_status status) {
     if (!td_is_refusal(status) || status == TD_ERR_MALFORMED) return status;
-    int64_t at_fault = records->stuck ? records->stuck->rows : records->count;
-    for (int64_t i = 0; i < at_fault; i++) TD_TRY(td_json_skip(&json, NULL));
+    for (int64_t i = 0; i < records->err->record; i++) TD_TRY(td_json_skip(&json, NULL));
     td_json_peek(&json);
     size_t line = line_of(&json);
     /* A reader stops at the first thing that it cannot use, whose real cause may be a slip in the record's syntax. */
@@ -138,13 +137,17 @@ static td_status visit_cell(td_json *json, const td_place *place, void *context)
     return td_is_refusal(status) ? td_error_prefix(json->err, "column %s: ", td_quote(column->name).text) : status;
 }
 
-static td_status visit_row(td_json *json, const td_place *place, void *context) {
-    split_frame *frame = context;
+static td_status read_row(td_json *json, const td_place *place, split_frame *frame) {
     frame->cells = 0;
     TD_TRY(td_json_array(json, place, visit_cell, frame));
     if (frame->cells == column_count(frame)) return td_records_end_record(&frame->records);
     return td_fail(json->err, TD_ERR_SHAPE, place, "%s has %" PRId64 " values, but there are %" PRId64 " columns",
                    td_place_text(place).text, frame->cells, column_count(frame));
+}
+
+static td_status visit_row(td_json *json, const td_place *place, void *context) {
+    split_frame *frame = context;
+    return td_records_blame(&frame->records, read_row(json, place, frame));
 }
 
 static td_status visit_frame_member(td_json *json, const td_place *place, void *context) {

@@ -89,13 +89,19 @@ td_status td_records_end_record(td_records *records) {
     return TD_OK;
 }
 
+td_status td_records_blame(const td_records *records, td_status status) {
+    if (td_is_refusal(status) && status != TD_ERR_MALFORMED)
+        records->err->record = records->stuck ? records->stuck->rows : records->count;
+    return status;
+}
+
 td_status td_records_finish(td_records *records) {
     td_inputs *inputs = records->inputs;
     inputs->record_count = records->count;
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
         if (column->rows == 0) continue;
-        TD_TRY(td_records_column(records, i, &column));
+        TD_TRY(td_records_blame(records, td_records_column(records, i, &column)));
         td_value *value = td_inputs_add(inputs, column->input->name);
         if (!value) return td_failure(records->err);
         value->place = *records->list;

@@ -50,6 +50,8 @@ static inline td_status td_records_column(td_records *records, size_t input, td_
 td_status td_records_miss(td_records *records, const td_path_node *node);
 
 td_status td_records_end_record(td_records *records);
+/* Passes on the status of reading a record. A refusal of its content gets the record at fault in err->record. */
+td_status td_records_blame(const td_records *records, td_status status);
 
 /* Adds an input for each that the records had. One that they lacked may still come as a column. */
 td_status td_records_finish(td_records *records);

@@ -20,7 +20,7 @@ const char *td_json_likely_slip(const td_json *json) {
     static const struct {
         const char *found, *hint;
     } slips[] = {
-        {"'", "; JSON strings take double quotes, and Windows shells need the body in a file: curl -d @body.json"},
+        {"'", "; JSON strings take double quotes"},
         {"\xE2\x80\x9C", "; use plain quotes, not typographic ones"},
         {"\xE2\x80\x9D", "; use plain quotes, not typographic ones"},
         {"\xC2\xA0", "; this is a no-break space"},
@@ -82,5 +82,5 @@ void td_json_set_syntax_error(const td_json *json, const char *expected) {
     }
     td_error_append(json->err, "found `%s`%s", td_excerpt(text_at(json)).text,
                     other.hint ? other.hint : td_json_likely_slip(json));
-    td_error_advise(json->err, other.advice);
+    td_error_advise(json->err, !other.hint && *json->at == '\'' ? TD_QUOTE_FOR_SHELL : other.advice);
 }

@@ -106,7 +106,8 @@ static td_status allocate_products(td_call *call, size_t batch, uint64_t *sizes)
     for (size_t row = 0; row < batch; row++)
         if (!td_ragged_declare_row(&rows, sizes[row]))
             return td_fail(call->err, TD_ERR_TOO_LARGE, call->place,
-                           "the cross of row %zu is past any memory, let alone --max-request-memory", row);
+                           "the cross of row %zu is past any memory, let alone %s", row,
+                           call->arena->memory->names.request_memory);
     return td_ragged_allocate(&rows, call->out);
 }
 
