@@ -14,9 +14,9 @@ static const td_loaded *loaded_of(const tensord_pipeline *pipeline) {
 
 static void report(const td_error *err, tensord_error *error) {
     if (!error) return;
-    snprintf(error->message, sizeof error->message, "%s", err->message);
-    snprintf(error->code, sizeof error->code, "%s", td_problem_of(td_failure(err)).code);
-    snprintf(error->place, sizeof error->place, "%s", err->at);
+    (void)snprintf(error->message, sizeof error->message, "%s", err->message);
+    (void)snprintf(error->code, sizeof error->code, "%s", td_problem_of(td_failure(err)).code);
+    (void)snprintf(error->place, sizeof error->place, "%s", err->at);
     td_utf8_repair(error->message);
     td_utf8_repair(error->place);
     error->record = err->record;

@@ -102,13 +102,13 @@ static void the_caller_can_stop_a_run(void **state) {
     char *text;
     size_t size;
     FILE *file = open_memstream(&text, &size);
-    fputs("{\"format\":1,\"inputs\":{\"id\":{\"dtype\":\"int32\"}},\"steps\":["
-          "{\"op\":\"Add\",\"inputs\":[\"id\",\"id\"],\"outputs\":[\"v0\"]}",
-          file);
+    (void)fputs("{\"format\":1,\"inputs\":{\"id\":{\"dtype\":\"int32\"}},\"steps\":["
+                "{\"op\":\"Add\",\"inputs\":[\"id\",\"id\"],\"outputs\":[\"v0\"]}",
+                file);
     for (int i = 0; i < STEPS; i++)
-        fprintf(file, ",{\"op\":\"Add\",\"inputs\":[\"v%d\",\"id\"],\"outputs\":[\"v%d\"]}", i, i + 1);
-    fprintf(file, "],\"outputs\":[\"v%d\"]}", STEPS);
-    fclose(file);
+        (void)fprintf(file, ",{\"op\":\"Add\",\"inputs\":[\"v%d\",\"id\"],\"outputs\":[\"v%d\"]}", i, i + 1);
+    (void)fprintf(file, "],\"outputs\":[\"v%d\"]}", STEPS);
+    (void)fclose(file);
 
     int32_t *zeros = calloc(ROWS, sizeof *zeros);
     int asked = 0;
