@@ -1,4 +1,6 @@
 import contextlib
+import os
+import sys
 import zlib
 from pathlib import Path
 
@@ -7,9 +9,26 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.program import PACKAGE_FOLDER, sanitizer_variables  # noqa: E402
 from tests.support.server import Server  # noqa: E402
 
 HEAVY = Path(__file__).parent / "heavy"
+
+sys.path.insert(0, str(PACKAGE_FOLDER))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    """A sanitizer's library must be loaded before all others, so Python starts again with it."""
+    if not sanitizer_variables().items() <= os.environ.items():
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | sanitizer_variables())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _children_are_leak_checked():
+    """pytest's workers have inherited the variables by now. Servers and other programs must not."""
+    for name in sanitizer_variables():
+        del os.environ[name]
 
 
 def pytest_addoption(parser):

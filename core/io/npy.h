@@ -14,6 +14,9 @@ typedef struct {
     td_string data;
 } td_npy_header;
 
+/* What follows the M or m of a dtype: 8, 8[ms] or 8[15m]. */
+bool td_npy_parse_times(td_string text, char kind, td_time_scale *times);
+
 td_status td_npy_read_header(td_string file, const td_place *place, bool takes_times, td_npy_header *header,
                              td_error *err);
 td_status td_npy_read(td_string file, const td_place *place, td_tensor *tensor, td_arena *arena, td_error *err);

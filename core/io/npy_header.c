@@ -42,8 +42,7 @@ static td_status refuse_descr(const parser *p, td_string descr, char kind) {
                    td_quote(descr).text);
 }
 
-/* What follows the M or m of a dtype: 8, 8[ms] or 8[15m]. */
-static bool parse_times(td_string text, char kind, td_time_scale *times) {
+bool td_npy_parse_times(td_string text, char kind, td_time_scale *times) {
     static const char *const ticks[TD_TICK_COUNT + 1] = {"Y",  "M",  "W",  "D",  "h",  "m", "s",
                                                          "ms", "us", "ns", "ps", "fs", "as"};
     *times = (td_time_scale){kind == 'M' ? TD_INSTANTS : TD_DURATIONS, TD_SECONDS, 0};
@@ -72,7 +71,7 @@ static td_status read_descr(parser *p) {
     td_string after_kind = {descr.bytes + at, descr.size - at};
     uint64_t size = sizeof(int64_t);
     if (p->takes_times && (kind == 'M' || kind == 'm')) {
-        if (!parse_times(after_kind, kind, &header->times)) return refuse_descr(p, descr, kind);
+        if (!td_npy_parse_times(after_kind, kind, &header->times)) return refuse_descr(p, descr, kind);
         kind = 'i';
     } else if (!td_parse_digits(after_kind, &size) || size > UINT32_MAX) {
         return refuse_descr(p, descr, kind);

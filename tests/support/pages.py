@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import textwrap
 from pathlib import Path
 
 from tests.support.pipelines import SHIPPED
-from tests.support.program import BINARY, PATIENCE, ROOT, environment
+from tests.support.program import BINARY, PACKAGE_FOLDER, PATIENCE, ROOT, environment, sanitizer_variables
 from tests.support.server import Server
 from tests.support.transcript import replay
 
@@ -25,9 +26,12 @@ LIGHT_PAGES = [page for page in PAGES if page not in HEAVY_PAGES]
 def shell_environment(tools):
     tools.mkdir()
     (tools / "tensord").symlink_to(BINARY)
+    assignments = [f"{name}={value}" for name, value in sanitizer_variables().items()]
+    (tools / "python").write_text(f'#!/bin/sh\nexec {shlex.join(["env", *assignments, sys.executable])} "$@"\n')
+    (tools / "python").chmod(0o755)
     (tools / ".curlrc").write_text("no-progress-meter\n")  # as on a terminal
     path = os.pathsep.join([str(tools), str(Path(sys.executable).parent), os.environ["PATH"]])
-    return environment({"PATH": path, "CURL_HOME": str(tools), "PYTHONPATH": str(ROOT / "clients/python/src")})
+    return environment({"PATH": path, "CURL_HOME": str(tools), "PYTHONPATH": str(PACKAGE_FOLDER)})
 
 
 def run_examples(page, scratch):
@@ -40,4 +44,4 @@ def run_examples(page, scratch):
             if language == "console":
                 replay(text, folder, env)
             else:
-                subprocess.run([sys.executable, "-c", text], cwd=folder, env=env, check=True, timeout=PATIENCE)
+                subprocess.run(["python", "-c", text], cwd=folder, env=env, check=True, timeout=PATIENCE)

@@ -1,17 +1,38 @@
 """The binary under test: $TEST_BINARY, or build/tensord."""
 
+import functools
 import os
+import re
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("TEST_BINARY", ROOT / "build/tensord")).resolve()
+PACKAGE_FOLDER = BINARY.parent / "python"  # the Python package, with this build's engine
 PATIENCE = 60  # seconds; only ever reached by a hang
 
 
 def environment(extra=None):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TENSORD_")}
     return inherited | {"no_proxy": "*"} | (extra or {})
+
+
+@functools.cache
+def sanitizer_variables():
+    """What Python needs to load an engine that was built with AddressSanitizer. Python itself leaks at exit."""
+    module = PACKAGE_FOLDER / "tensord/_native.abi3.so"
+    if not module.exists():
+        return {}
+    linked = subprocess.check_output(["ldd", module], env={"PATH": os.environ["PATH"]}, text=True)
+    paths = dict(re.findall(r"(libasan|libstdc\+\+)\.so\S* => (\S+)", linked))
+    if "libasan" not in paths:
+        return {}
+    return {"LD_PRELOAD": f"{paths['libasan']} {paths['libstdc++']}", "ASAN_OPTIONS": "detect_leaks=0"}
+
+
+def python_environment(extra=None):
+    """For a Python process that uses the engine."""
+    return environment({"PYTHONPATH": str(PACKAGE_FOLDER)} | sanitizer_variables() | (extra or {}))
 
 
 def assert_no_sanitizer_report(stderr):

@@ -4,6 +4,7 @@ NumPy's own conversion of a pandas, polars or Arrow column is trusted only where
 integers beside one, and gives a null in a chunked dictionary another row's value.
 """
 
+import importlib
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -23,6 +24,13 @@ def is_from(value: Any, library: str, *classes: str) -> bool:
     """Never imports the library: if it is not loaded, none of its objects exist."""
     module = sys.modules.get(library)
     return module is not None and any(isinstance(value, getattr(module, name, ())) for name in classes)
+
+
+def pyarrow() -> Any:
+    try:
+        return importlib.import_module("pyarrow")
+    except ModuleNotFoundError as cause:
+        raise ImportError("this needs pyarrow: run `pip install pyarrow`") from cause
 
 
 def is_table(value: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -40,3 +40,19 @@ class Ragged:
 
     def __repr__(self) -> str:
         return f"Ragged(values={self.values!r}, lengths={self.lengths!r})"
+
+
+def split_ragged(named: Mapping[str, Any]) -> dict[str, Any]:
+    """Each Ragged as two arrays: NAME and NAME.lengths."""
+    flat: dict[str, Any] = {}
+    for name, value in named.items():
+        flat |= {name: value.values, f"{name}.lengths": value.lengths} if isinstance(value, Ragged) else {name: value}
+    return flat
+
+
+def join_ragged(flat: Mapping[str, Array]) -> dict[str, Array | Ragged]:
+    return {
+        name: Ragged(array, flat[f"{name}.lengths"]) if f"{name}.lengths" in flat else array
+        for name, array in flat.items()
+        if not name.endswith(".lengths")
+    }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 from urllib.parse import quote
 
@@ -11,10 +11,11 @@ import numpy as np
 
 from tensord._client import json_wire, wire
 from tensord._client.gaps import column_to_send
-from tensord._client.places import find_inputs
 from tensord._client.transport import Transport
 from tensord._frames import declared_input, operand
-from tensord.arrays import Array
+from tensord._json_rows import record_places, records_text
+from tensord._places import find_inputs
+from tensord.arrays import Array, is_table, pyarrow
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 
@@ -33,6 +34,15 @@ class Table(Protocol):
 
     @property
     def columns(self) -> Any: ...
+
+
+class Stream(Protocol):
+    """A DuckDB relation, or anything else that gives Arrow's batches."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Inputs = Columns | Table | Stream | Sequence[Mapping[str, Any]]
 
 
 class Client:
@@ -75,8 +85,10 @@ class Client:
         outputs = self._infer(name, operands, wire.parameters(args, about), {VERSION: "none"})  # not a pipeline
         return outputs["output"] if len(outputs) == 1 else outputs
 
-    def pipeline(self, name: str, inputs: Columns | Table, *, version: str | None = None) -> dict[str, Array | Ragged]:
+    def pipeline(self, name: str, inputs: Inputs, *, version: str | None = None) -> dict[str, Array | Ragged]:
         """With `version`, a server that has another one raises TensordError with the code "version_mismatch"."""
+        if hasattr(inputs, "__arrow_c_stream__") and not is_table(inputs) and not hasattr(inputs, "items"):
+            inputs = pyarrow().table(inputs)  # a stream can be read only once
         for _ in range(VERSION_ATTEMPTS - 1):
             try:
                 return self._run_pipeline(name, inputs, version)
@@ -86,28 +98,32 @@ class Client:
                 self._descriptions.pop(f"pipelines/{name}", None)
         return self._run_pipeline(name, inputs, version)
 
-    def _run_pipeline(self, name: str, inputs: Columns | Table, version: str | None) -> dict[str, Array | Ragged]:
+    def _run_pipeline(self, name: str, inputs: Inputs, version: str | None) -> dict[str, Array | Ragged]:
         # The columns are converted by one version's declarations, so the call is pinned to it.
         about = self._describe("pipelines", name)
         if version not in (None, about["version"]):
             message = f"version {version} of {name} is asked for, but the server has {about['version']}"
             raise TensordError(message, "version_mismatch", status=412)
+        pin = {VERSION: about["version"]}
+        if isinstance(inputs, (list, tuple)):
+            return self._post_json(name, records_text(inputs, record_places(about)).encode(), pin)
         declared = {port["name"]: port for port in about["inputs"]}
         found, records = find_inputs(inputs, about)
         known = {key: column_to_send(column, declared[key]) for key, column in found.items() if key in declared}
-        pin = {VERSION: about["version"]}
         if not records and all(isinstance(column, (np.ndarray, Ragged)) for column in known.values()):
             return self._infer(name, found | known, {}, pin)
         try:
-            path = f"/v1/pipelines/{quote(name, safe='')}?layout=flat"
-            body = json_wire.encode(found | known, records)
-            return json_wire.decode(self._transport.send(path, body, {**pin, "Content-Type": "application/json"}).data)
+            return self._post_json(name, json_wire.encode(found | known, records, about), pin)
         except (UnicodeDecodeError, TensordError) as error:
             if records or (isinstance(error, TensordError) and error.code != "not_acceptable"):
                 raise
         # No format has both gaps and bytes that are not UTF-8, so only here does the client put in the defaults.
         filled = {key: declared_input(column, declared[key]) for key, column in known.items()}
         return self._infer(name, found | filled, {}, pin)
+
+    def _post_json(self, name: str, body: bytes, pin: Mapping[str, str]) -> dict[str, Array | Ragged]:
+        path = f"/v1/pipelines/{quote(name, safe='')}?layout=flat"
+        return json_wire.decode(self._transport.send(path, body, {**pin, "Content-Type": "application/json"}).data)
 
     def _describe(self, kind: str, name: str) -> Any:
         about = self._descriptions.get(f"{kind}/{name}")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tensord._bfloat16 import widened
-from tensord._client.times import column_times, convert_times
 from tensord._frames import cast, check_missing_rows, declared_input, exact_column
+from tensord._times import column_times, convert_times
 from tensord.ragged import Ragged
 
 _NESTED = (list, tuple, np.ndarray, Ragged)

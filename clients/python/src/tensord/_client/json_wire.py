@@ -8,6 +8,7 @@ import numpy as np
 
 from tensord._bfloat16 import from_bits
 from tensord._client.wire import plain
+from tensord._json_rows import object_text, record_places, records_text
 from tensord.arrays import Array
 from tensord.ragged import Ragged
 
@@ -18,10 +19,12 @@ def _plain(value: object) -> Any:
     return value.tolist() if isinstance(value, Ragged) else plain(value)
 
 
-def encode(columns: Mapping[str, Any], records: list[dict[str, Any]]) -> bytes:
-    """Raises UnicodeDecodeError for bytes that are not UTF-8."""
-    body = {"inputs": columns, "records": records} if records else {"inputs": columns}
-    return json.dumps(body, default=_plain).encode()
+def encode(columns: Mapping[str, Any], records: list[dict[str, Any]], about: Mapping[str, Any]) -> bytes:
+    """Raises UnicodeDecodeError for bytes in a column that are not UTF-8."""
+    members = {"inputs": json.dumps(columns, default=_plain)}
+    if records:
+        members["records"] = records_text(records, record_places(about))
+    return object_text(members.items()).encode()
 
 
 def _elements(data: list[Any], dtype: str) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tensord._bfloat16 import from_bits, is_bfloat16, widened
 from tensord.arrays import Array
-from tensord.ragged import Ragged
+from tensord.ragged import Ragged, join_ragged, split_ragged
 
 JSON_LENGTH = "Inference-Header-Content-Length"
 DATATYPES = {"bool": "BOOL"} | {f"float{bits}": f"FP{bits}" for bits in (16, 32, 64)}
@@ -66,11 +66,8 @@ def plain(value: object) -> Any:
 
 def encode(inputs: Mapping[str, Any], args: Mapping[str, Any]) -> tuple[bytes, int]:
     """The body and the size of its JSON. Inputs that are not arrays go bare, so that the server infers their dtypes."""
-    flat: dict[str, Any] = {}
-    for name, value in inputs.items():
-        flat |= {name: value.values, f"{name}.lengths": value.lengths} if isinstance(value, Ragged) else {name: value}
     entries, tails = [], []
-    for name, value in flat.items():
+    for name, value in split_ragged(inputs).items():
         if not _is_bare(value):
             datatype, raw = _pack(name, value)
             tails.append(raw)
@@ -107,11 +104,7 @@ def decode(body: bytes, json_length: int) -> dict[str, Array | Ragged]:
         else:
             array = np.frombuffer(raw, DTYPES[output["datatype"]]).copy()  # aligned and writable
         flat[output["name"]] = array.reshape(output["shape"])
-    return {
-        name: Ragged(array, flat[f"{name}.lengths"]) if f"{name}.lengths" in flat else array
-        for name, array in flat.items()
-        if not name.endswith(".lengths")
-    }
+    return join_ragged(flat)
 
 
 def caller_place(at: str, text: bytes) -> str:

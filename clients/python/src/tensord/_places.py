@@ -7,10 +7,15 @@ from tensord._frames import named_columns, pandas_cells
 from tensord.arrays import is_from, is_table, plain_nulls
 
 
-def _path(port: Mapping[str, Any], in_frame: bool) -> tuple[str, ...]:
-    if not in_frame or "from" not in port:
+def pointer_keys(port: Mapping[str, Any]) -> tuple[str, ...]:
+    """Where an input lies in a record."""
+    if "from" not in port:
         return (port["name"],)
-    keys = tuple(key.replace("~1", "/").replace("~0", "~") for key in port["from"].split("/")[1:])
+    return tuple(key.replace("~1", "/").replace("~0", "~") for key in port["from"].split("/")[1:])
+
+
+def _path(port: Mapping[str, Any], in_frame: bool) -> tuple[str, ...]:
+    keys = pointer_keys(port) if in_frame else (port["name"],)
     return keys[:-1] if keys[-1] == "*" else keys  # the column's own lists
 
 
@@ -38,11 +43,12 @@ def find_inputs(inputs: Any, about: Mapping[str, Any]) -> tuple[dict[str, Any], 
 
     columns: dict[str, Any] = {}
     others: dict[str, Any] = {}
-    for key, column in named_columns(inputs):
+    for label, column in named_columns(inputs):
+        key = str(label)
         if column is None:
             continue
         if key not in readers:
-            others[str(key)] = column
+            others[key] = column
         elif readers[key][0] in columns:
             raise ValueError(f"there are two columns named {key}")
         else:

@@ -1,0 +1,14 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+
+# In the build, `python` is a folder for PYTHONPATH: the package's sources together with this build's engine.
+set(package ${PROJECT_BINARY_DIR}/python/tensord)
+configure_file(built_package.py.in ${package}/__init__.py @ONLY)
+
+add_library(td_python MODULE call.c inputs.c module.c outputs.c)
+target_include_directories(td_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+target_compile_definitions(td_python PRIVATE Py_LIMITED_API=0x030A0000 PY_SSIZE_T_CLEAN)
+target_link_libraries(td_python PRIVATE td_core)
+target_link_options(td_python PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(td_python PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .abi3.so
+                                           LIBRARY_OUTPUT_DIRECTORY ${package})
+install(TARGETS td_python LIBRARY DESTINATION tensord COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,47 @@
+#include "clients/python/native/call.h"
+
+#include "core/embed/describe.h"
+
+static bool is_interrupted(void *context) {
+    td_python_call *call = context;
+    /* With the GIL held we are reading Python's objects, which a handler could change. */
+    if (call->thread && !call->interrupted) {
+        td_python_take_gil(call);
+        call->interrupted = PyErr_CheckSignals() != 0;
+        td_python_release_gil(call);
+    }
+    return call->interrupted;
+}
+
+void td_python_start(td_python_call *call, const td_loaded *loaded) {
+    call->thread = NULL;
+    call->interrupted = false;
+    td_run_start(&call->run, loaded, is_interrupted, call);
+}
+
+void td_python_release_gil(td_python_call *call) {
+    call->thread = PyEval_SaveThread();
+}
+
+void td_python_take_gil(td_python_call *call) {
+    PyEval_RestoreThread(call->thread);
+    call->thread = NULL;
+}
+
+PyObject *td_python_raise(const td_error *err) {
+    PyObject *errors = PyImport_ImportModule("tensord.errors");
+    if (!errors) return NULL;
+    td_problem problem = td_problem_of(td_failure(err));
+    PyObject *error = PyObject_CallMethod(errors, "engine_error", "ysyIL", err->message, problem.code, err->at,
+                                          problem.status, (long long)err->record);
+    Py_DecRef(errors);
+    if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_DecRef(error);
+    return NULL;
+}
+
+PyObject *td_python_fail(td_python_call *call, td_status status) {
+    if (PyErr_Occurred()) return NULL;
+    td_run_explain(&call->run, status);
+    return td_python_raise(&call->run.err);
+}

@@ -1,0 +1,168 @@
+/* tensord._native. Only tensord._engine calls it, and _native.pyi describes each function. */
+#include "clients/python/native/inputs.h"
+#include "clients/python/native/outputs.h"
+#include "core/arrow/read.h"
+#include "core/embed/describe.h"
+#include "core/job/json_body.h"
+
+static const char loaded_capsule[] = "tensord.loaded";
+
+static void release_loaded(PyObject *capsule) {
+    td_loaded_release(PyCapsule_GetPointer(capsule, loaded_capsule));
+}
+
+static PyObject *wrap_loaded(td_loaded *loaded) {
+    PyObject *capsule = PyCapsule_New(loaded, loaded_capsule, release_loaded);
+    if (!capsule) td_loaded_release(loaded);
+    return capsule;
+}
+
+static PyObject *load(PyObject *Py_UNUSED(module), PyObject *args) {
+    const char *path;
+    if (!PyArg_ParseTuple(args, "y", &path)) return NULL;
+    td_loaded *loaded;
+    td_error err = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    td_status status = td_loaded_open(path, &loaded, &err);
+    PyEval_RestoreThread(thread);
+    return status == TD_OK ? wrap_loaded(loaded) : td_python_raise(&err);
+}
+
+static bool read_named_file(PyObject *pair, td_named_file *file) {
+    Py_ssize_t name_size, content_size;
+    if (!PyArg_Parse(pair, "(y#y#)", &file->name.bytes, &name_size, &file->content.bytes, &content_size)) return false;
+    file->name.size = (size_t)name_size;
+    file->content.size = (size_t)content_size;
+    return true;
+}
+
+static PyObject *load_pairs(PyObject *pairs, td_named_file *files, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!read_named_file(PyTuple_GetItem(pairs, (Py_ssize_t)i), &files[i])) return NULL;
+    td_loaded *loaded;
+    td_error err = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    td_status status = td_loaded_from_files(files, count, &loaded, &err);
+    PyEval_RestoreThread(thread);
+    return status == TD_OK ? wrap_loaded(loaded) : td_python_raise(&err);
+}
+
+static PyObject *load_files(PyObject *Py_UNUSED(module), PyObject *pairs) {
+    size_t count = (size_t)PyTuple_Size(pairs);
+    td_named_file *files = PyMem_Calloc(count, sizeof *files);
+    PyObject *capsule = files ? load_pairs(pairs, files, count) : PyErr_NoMemory();
+    PyMem_Free(files);
+    return capsule;
+}
+
+static PyObject *bytes_of(td_string text) {
+    return PyBytes_FromStringAndSize(text.bytes, (Py_ssize_t)text.size);
+}
+
+static PyObject *files_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const td_loaded *loaded = PyCapsule_GetPointer(capsule, loaded_capsule);
+    if (!loaded) return NULL;
+    const td_folder *folder = &td_loaded_stored(loaded)->files;
+    PyObject *list = PyList_New((Py_ssize_t)folder->file_count);
+    for (size_t i = 0; list && i < folder->file_count; i++) {
+        PyObject *pair = Py_BuildValue("(NN)", bytes_of(folder->files[i].name), bytes_of(folder->files[i].content));
+        if (!pair || PyList_SetItem(list, (Py_ssize_t)i, pair) != 0) Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const td_loaded *loaded = PyCapsule_GetPointer(capsule, loaded_capsule);
+    return loaded ? bytes_of(td_loaded_description(loaded)) : NULL;
+}
+
+static PyObject *joined(const td_output *out) {
+    PyObject *whole = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)td_output_size(out));
+    if (!whole) return NULL;
+    char *at = PyBytes_AsString(whole);
+    const td_string *parts = (const td_string *)out->parts.bytes;
+    for (size_t i = 0; i < out->parts.size / sizeof *parts; i++) at = mempcpy(at, parts[i].bytes, parts[i].size);
+    return whole;
+}
+
+static PyObject *operators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+    td_python_call call;
+    td_python_start(&call, NULL);
+    td_output out = {.arena = &call.run.arena, .err = &call.run.err};
+    td_write_op_list(&out);
+    td_status status = td_output_finish(&out);
+    PyObject *text = status == TD_OK ? joined(&out) : td_python_fail(&call, status);
+    td_run_end(&call.run);
+    return text;
+}
+
+/* A run's inputs. Any of the three kinds may be absent. */
+typedef struct {
+    PyObject *arrays;
+    td_string json;
+    const struct ArrowSchema *schema;
+    const struct ArrowArray *batch;
+    unsigned arrow_flags;
+} given_inputs;
+
+static td_status read_and_execute(td_run *run, const given_inputs *given) {
+    if (given->json.size) TD_TRY(td_read_json_body(&run->job, given->json));
+    if (given->batch) TD_TRY(td_read_arrow(&run->job.inputs, given->schema, given->batch, given->arrow_flags));
+    return td_run_execute(run);
+}
+
+static PyObject *run_given(const td_loaded *loaded, const given_inputs *given, bool to_arrow) {
+    td_python_call call;
+    td_python_start(&call, loaded);
+    td_status status = given->arrays ? td_python_add_arrays(&call.run.job, given->arrays) : TD_OK;
+    if (status == TD_OK) {
+        td_python_release_gil(&call);
+        status = read_and_execute(&call.run, given);
+        td_python_take_gil(&call);
+    }
+    PyObject *outputs;
+    if (status != TD_OK || call.interrupted)
+        outputs = td_python_fail(&call, status);
+    else
+        outputs = to_arrow ? td_python_arrow(&call) : td_python_tensors(&call);
+    td_run_end(&call.run);
+    return outputs;
+}
+
+static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *pipeline;
+    given_inputs given = {0};
+    Py_ssize_t json_size;
+    int to_arrow;
+    if (!PyArg_ParseTuple(args, "OO!y#p", &pipeline, &PyDict_Type, &given.arrays, &given.json.bytes, &json_size,
+                          &to_arrow))
+        return NULL;
+    given.json.size = (size_t)json_size;
+    const td_loaded *loaded = pipeline == Py_None ? NULL : PyCapsule_GetPointer(pipeline, loaded_capsule);
+    return PyErr_Occurred() ? NULL : run_given(loaded, &given, to_arrow);
+}
+
+static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *pipeline, *schema, *batch;
+    int transforms;
+    if (!PyArg_ParseTuple(args, "OOOp", &pipeline, &schema, &batch, &transforms)) return NULL;
+    given_inputs given = {.arrow_flags = transforms ? TD_ARROW_IGNORE_EXTRA : 0};
+    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, loaded_capsule);
+    if (loaded) given.schema = PyCapsule_GetPointer(schema, TD_SCHEMA_CAPSULE);
+    if (given.schema) given.batch = PyCapsule_GetPointer(batch, TD_ARRAY_CAPSULE);
+    if (!given.batch) return NULL;
+    if (given.schema->release && given.batch->release) return run_given(loaded, &given, transforms);
+    return PyErr_Format(PyExc_ValueError, "the Arrow batch has been released");
+}
+
+static PyMethodDef functions[] = {
+    {"load", load, METH_VARARGS},           {"load_files", load_files, METH_VARARGS},
+    {"files_of", files_of, METH_O},         {"describe", describe, METH_O},
+    {"operators", operators, METH_NOARGS},  {"run", run, METH_VARARGS},
+    {"run_arrow", run_arrow, METH_VARARGS}, {NULL},
+};
+
+PyMODINIT_FUNC PyInit__native(void) {
+    static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "tensord._native", .m_methods = functions};
+    return PyModuleDef_Init(&module);
+}
