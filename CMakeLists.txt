@@ -53,7 +53,7 @@ add_subdirectory(server)
 include(scripts/cmake/packaging.cmake)
 if(TENSORD_TESTS)
   enable_testing()
-  add_dependencies(tensord td_python) # the tests of either use both
+  add_dependencies(tensord td_python td_library) # pytest needs all three
   add_subdirectory(tests)
 endif()
 if(TENSORD_BENCH)
