@@ -52,8 +52,9 @@ static wide elapsed(int64_t count, td_time_scale scale) {
     return first_day_of(scale.tick == TD_YEARS ? tick_count * 12 : tick_count) * TD_DAY;
 }
 
+static const int unit_decimals[] = {[TD_UNIT_S] = 0, [TD_UNIT_MS] = 3, [TD_UNIT_US] = 6, [TD_UNIT_NS] = 9};
+
 static bool to_unit(int64_t count, td_time_scale scale, td_time_unit unit, int64_t *converted) {
-    static const int unit_decimals[] = {[TD_UNIT_S] = 0, [TD_UNIT_MS] = 3, [TD_UNIT_US] = 6, [TD_UNIT_NS] = 9};
     int more_decimals = unit_decimals[unit] - ticks[scale.tick].decimals;
     wide value = elapsed(count, scale);
     if (more_decimals < 0)
@@ -125,6 +126,25 @@ static td_status convert_element(conversion *c, size_t i) {
     return TD_OK;
 }
 
+TD_INLINE void divide_tile(const conversion *c, td_tile tile, int64_t divisor) {
+    const int64_t *counts = c->from->data;
+    int64_t *converted = c->to.data;
+    for (size_t i = tile.first; i < tile.end; i++) converted[i] = td_floor_divide(counts[i], divisor);
+}
+
+/* The usual case, a unit no finer than the ticks, cannot fail, and so needs no look at the gaps. False for any other.
+ */
+static bool coarsen_tile(const conversion *c, td_tile tile) {
+    if (c->to.dtype != TD_INT64 || c->scale.multiple != 1 || ticks[c->scale.tick].seconds != 1) return false;
+    switch (ticks[c->scale.tick].decimals - unit_decimals[c->gaps->input->unit]) { /* constants need no division */
+    case 0: divide_tile(c, tile, 1); return true;
+    case 3: divide_tile(c, tile, 1000); return true;
+    case 6: divide_tile(c, tile, 1000000); return true;
+    case 9: divide_tile(c, tile, 1000000000); return true;
+    default: return false;
+    }
+}
+
 static td_status check_declaration(const td_declaration *input, td_time_scale scale, const td_place *place,
                                    td_error *err) {
     static const char *const kinds[] = {
@@ -150,6 +170,7 @@ td_status td_convert_times(td_tensor *tensor, td_time_scale scale, const td_plac
     TD_TRY(td_work_charge(&arena->work, td_size_mul(gaps->count, cost), gaps->err));
     TD_TRY(td_tensor_alloc(&c.to, arena, gaps->err));
     TD_WORK_TILES(tile, gaps->count, &arena->work, gaps->err) {
+        if (coarsen_tile(&c, tile)) continue;
         for (size_t i = tile.first; i < tile.end; i++)
             if (!td_is_gap(gaps, i)) TD_TRY(convert_element(&c, i));
     }

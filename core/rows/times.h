@@ -5,6 +5,6 @@
 #include "core/tensor/time_scale.h"
 
 /* Replaces a tensor of int64 counts by one of gaps->input's dtype: whole numbers of its "unit", floored, or ISO 8601
- * with the digits that the scale has. Elements that are marked in `gaps` are not read, and are left to td_gaps_fill.
- * The counts are never written to. */
+ * with the digits that the scale has. Elements that are marked in `gaps` may hold anything, and are left to
+ * td_gaps_fill. The counts are never written to. */
 td_status td_convert_times(td_tensor *tensor, td_time_scale scale, const td_place *place, td_gaps *gaps);
