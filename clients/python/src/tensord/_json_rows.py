@@ -54,7 +54,8 @@ def _items(value: Any) -> Any:
     if not isinstance(value, (np.ndarray, np.generic)):
         return value
     if value.dtype.kind in "mM":  # tolist would make a bare count of nanoseconds
-        return list(value) if value.ndim else value[()]
+        times = np.asarray(value)
+        return list(times) if times.ndim else times[()]
     return (value.astype(np.float64) if value.dtype.kind == "f" else value).tolist()
 
 

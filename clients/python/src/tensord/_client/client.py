@@ -87,7 +87,8 @@ class Client:
 
     def pipeline(self, name: str, inputs: Inputs, *, version: str | None = None) -> dict[str, Array | Ragged]:
         """With `version`, a server that has another one raises TensordError with the code "version_mismatch"."""
-        if hasattr(inputs, "__arrow_c_stream__") and not is_table(inputs) and not hasattr(inputs, "items"):
+        # The class is asked, since a DuckDB relation has an attribute for each column.
+        if hasattr(inputs, "__arrow_c_stream__") and not is_table(inputs) and not hasattr(type(inputs), "items"):
             inputs = pyarrow().table(inputs)  # a stream can be read only once
         for _ in range(VERSION_ATTEMPTS - 1):
             try:

@@ -153,7 +153,8 @@ class Pipeline:
     def _encode(self, inputs: Any, drop_unread: bool) -> tuple[dict[str, Array], str]:
         if isinstance(inputs, (list, tuple)):
             return {}, records_text(inputs, self._places)
-        columns, records = inputs, []
+        columns = inputs
+        records: list[dict[str, Any]] = []
         if not isinstance(inputs, dict) and is_table(inputs):
             columns, records = find_inputs(inputs, self._about)
             if not records and self._inputs.keys().isdisjoint(columns):
