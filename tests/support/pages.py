@@ -16,7 +16,7 @@ from tests.support.transcript import replay
 
 BLOCK = re.compile(r"^( *)```(console|python)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # Of the packages that only tests/heavy/requirements.txt has.
-HEAVY_IMPORT = re.compile(r"^ *(import|from) (tritonclient)\b", re.MULTILINE)
+HEAVY_IMPORT = re.compile(r"^ *(import|from) (pyspark|tritonclient)\b", re.MULTILINE)
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if BLOCK.search(page.read_text())]
 HEAVY_PAGES = [page for page in PAGES if HEAVY_IMPORT.search(page.read_text())]

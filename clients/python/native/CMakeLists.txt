@@ -4,7 +4,7 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package ${PROJECT_BINARY_DIR}/python/tensord)
 configure_file(built_package.py.in ${package}/__init__.py @ONLY)
 
-add_library(td_python MODULE call.c inputs.c module.c outputs.c)
+add_library(td_python MODULE call.c csv.c inputs.c module.c outputs.c)
 target_include_directories(td_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_compile_definitions(td_python PRIVATE Py_LIMITED_API=0x030A0000 PY_SSIZE_T_CLEAN)
 target_link_libraries(td_python PRIVATE td_core)

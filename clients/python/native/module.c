@@ -1,4 +1,5 @@
 /* tensord._native. Only tensord._engine calls it, and _native.pyi describes each function. */
+#include "clients/python/native/csv.h"
 #include "clients/python/native/inputs.h"
 #include "clients/python/native/outputs.h"
 #include "core/arrow/read.h"
@@ -156,10 +157,15 @@ static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyMethodDef functions[] = {
-    {"load", load, METH_VARARGS},           {"load_files", load_files, METH_VARARGS},
-    {"files_of", files_of, METH_O},         {"describe", describe, METH_O},
-    {"operators", operators, METH_NOARGS},  {"run", run, METH_VARARGS},
-    {"run_arrow", run_arrow, METH_VARARGS}, {NULL},
+    {"load", load, METH_VARARGS},
+    {"load_files", load_files, METH_VARARGS},
+    {"files_of", files_of, METH_O},
+    {"describe", describe, METH_O},
+    {"operators", operators, METH_NOARGS},
+    {"run", run, METH_VARARGS},
+    {"run_arrow", run_arrow, METH_VARARGS},
+    {"transform_csv", td_python_transform_csv, METH_VARARGS},
+    {NULL},
 };
 
 PyMODINIT_FUNC PyInit__native(void) {

@@ -19,3 +19,6 @@ def run(pipeline: Loaded | None, arrays: dict[str, Any], body: bytes, to_arrow: 
 
 def run_arrow(pipeline: Loaded, schema: object, batch: object, transforms: bool, /) -> Any:
     """Takes Arrow's capsules. With `transforms`, it passes over unread fields, and gives Arrow's capsules too."""
+
+def transform_csv(pipeline: Loaded, text: bytes, /) -> Any:
+    """Reads a table with its header, as the server does, and gives Arrow's capsules."""

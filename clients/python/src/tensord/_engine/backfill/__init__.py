@@ -1,0 +1,1 @@
+"""A pipeline over a file of any size, to Parquet."""

@@ -1,0 +1,71 @@
+"""A pipeline over a Spark DataFrame."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tensord._engine.fields import fields_read
+from tensord._engine.pipeline import Pipeline
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from pyspark.sql import DataFrame
+
+
+def _type_for_spark(arrow_type: pa.DataType) -> pa.DataType:
+    """The nearest type that Spark has, and that holds every value."""
+    import pyarrow as pa
+
+    if isinstance(arrow_type, (pa.ListType, pa.LargeListType, pa.FixedSizeListType)):
+        return pa.list_(_type_for_spark(arrow_type.value_type))
+    nearest = {
+        pa.uint8(): pa.int16(),
+        pa.uint16(): pa.int32(),
+        pa.uint32(): pa.int64(),
+        pa.uint64(): pa.decimal128(20, 0),
+        pa.float16(): pa.float32(),
+        pa.large_string(): pa.string(),
+        pa.large_binary(): pa.binary(),
+    }
+    return nearest.get(arrow_type, arrow_type)
+
+
+def _transform_partition(
+    pipeline: Pipeline,
+    names: list[str],
+    keep: list[str],
+    output_types: list[pa.DataType],
+    batches: Iterable[pa.RecordBatch],
+) -> Iterator[pa.RecordBatch]:
+    import pyarrow as pa
+
+    for batch in batches:
+        result = pipeline.transform_batch(batch.rename_columns(names), keep)
+        kept, outputs = result.columns[: len(keep)], result.columns[len(keep) :]
+        cast = [column.cast(arrow_type) for column, arrow_type in zip(outputs, output_types, strict=True)]
+        yield pa.record_batch([*kept, *cast], names=result.schema.names)
+
+
+def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) -> DataFrame:
+    """The kept columns, then the outputs. The pipeline travels to the workers, which need tensord and pyarrow."""
+    from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
+    from pyspark.sql.types import StructField, StructType
+
+    keep = [keep] if isinstance(keep, str) else list(keep)
+    # Spark cannot see which columns the function uses, and would read and send them all.
+    needed = fields_read(pipeline).union(keep)
+    names = [name for name in frame.columns if name in needed] or frame.columns
+    # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
+    narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
+
+    outputs = list(pipeline.output_schema(to_arrow_schema(narrow.schema), keep))[len(keep) :]
+    output_types = [_type_for_spark(output.type) for output in outputs]
+    fields = [narrow.schema[name] for name in keep]
+    fields += [
+        StructField(output.name, from_arrow_type(arrow_type))
+        for output, arrow_type in zip(outputs, output_types, strict=True)
+    ]
+    numbered = narrow.toDF(*(f"column_{number}" for number in range(len(names))))
+    return numbered.mapInArrow(partial(_transform_partition, pipeline, names, keep, output_types), StructType(fields))
