@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from tensord import Client, Ragged, TensordError
+from tensord import Client, Ragged, TensordError, load
 from tensord._engine import load_files, operators, run_operator
 from tensord._engine.pipeline import BATCH_ROWS
 
@@ -113,10 +113,7 @@ def test_records_hold_what_python_has(tmp_path):
         {"u.a": np.float16(2), "t": np.datetime64(10**9, "ns")},
     ]
     with Server("--pipelines", tmp_path) as server, Client(server.url) as client:
-        for got in (
-            client.pipeline("p", records),
-            load_files({"p.json": (tmp_path / "p.json").read_bytes()}).run(records),
-        ):
+        for got in client.pipeline("p", records), load(tmp_path / "p.json").run(records):
             assert {name: got[name].tolist() for name in got} == {"a": [1.5, 2], "t": [60, 1], "ids": [[1, 9], []]}
 
 
