@@ -16,6 +16,7 @@ SECTIONS = {
     "kernels": "bench.kernels.section",
     "features": "bench.features.section",
     "operators": "bench.operators.section",
+    "transform": "bench.transform.section",
     "cores": "bench.service.cores",
     "scaling": "bench.service.scaling",
     "memory": "bench.service.peak_memory",

@@ -17,6 +17,7 @@ CHART_GROUPS = [
     ("Server CPU, against Triton", "servers", "speed over Triton", ""),
     ("Kernels, against the fastest of three libraries", "kernels", "speed over the fastest", "geometric mean"),
     ("Operators, against TensorFlow", "features", "speed over TensorFlow", ""),
+    ("Tables in process, against polars", "transform", "speed over polars", ""),
 ]
 
 

@@ -1,0 +1,1 @@
+"""Whole tables through `Pipeline.transform`, in this process."""
