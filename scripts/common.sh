@@ -12,14 +12,15 @@ say() {
 # Debian's and Ubuntu's names for what each purpose needs.
 packages_for() {
     case $1 in
-    build)
-        echo cmake make gcc g++ libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev \
-            libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
+    engine)
+        echo cmake make gcc g++ libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
             libre2-dev libunistring-dev libcctz-dev tzdata
         ;;
+    build) echo "$(packages_for engine)" libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev ;;
+    wheel) echo python3 python3-dev python3-venv ;;
     test) echo libcmocka-dev ninja-build curl dpkg-dev file pkgconf python3 python3-dev python3-venv ;;
     heavy-test)
-        echo haproxy prometheus
+        echo haproxy prometheus ccache git
         # Ubuntu has Chromium only as a snap, which is yours to install.
         ! grep -qsx ID=debian /etc/os-release || echo chromium chromium-driver
         ;;
