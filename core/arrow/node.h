@@ -2,8 +2,8 @@
  * consumer may move a child out and release the two apart. */
 #pragma once
 
-#include "core/arrow/abi.h"
 #include "core/embed/run.h"
+#include "core/include/tensord.h"
 
 typedef struct {
     struct ArrowSchema *schema;

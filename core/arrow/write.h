@@ -1,8 +1,8 @@
 /* A run's result as a batch of the Arrow C Data Interface. */
 #pragma once
 
-#include "core/arrow/abi.h"
 #include "core/embed/run.h"
+#include "core/include/tensord.h"
 
 /* Gives a struct array with a column for each output of an executed run. [B] is a plain column, each further axis a
  * fixed-size list, and a ragged axis a list; bfloat16 becomes float32. A row-wise pipeline has a row for each record.
