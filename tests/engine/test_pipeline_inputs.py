@@ -86,6 +86,8 @@ def test_a_column(declared, column, expected):
         (TEXT, pd.Series([7, NAN, "a"], dtype=object), ["7", "?", "a"]),
         (TEXT, pd.Series(["a", None], dtype="string"), ["a", "?"]),
         (TEXT, pd.Series(["a", None, 1], dtype="category"), ["a", "?", "1"]),
+        (TEXT, pd.Series([2**70, 1], dtype="category"), [str(2**70), "1"]),
+        (INT, pd.Series([True, False], dtype="category"), [1, 0]),
         (TEXT, pd.Series([NAN]), ["?"]),
         (TIME, pd.Series([MINUTE, None]).dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"), [60, 9]),
         (LISTS, pd.Series([[1], NAN, (2, None)]), [[1], [], [2, 9]]),
@@ -96,6 +98,24 @@ def test_a_pandas_column_at_any_length(declared, column, expected, repeats):
     pipeline = echo(declared | {"from": "/0"}, extra_fields="ignore")
     assert pipeline.run(frame)["x"].tolist() == expected * repeats
     assert pipeline.transform(frame, keep=["id"]).to_pydict() == {"id": [5] * len(frame), "x": expected * repeats}
+
+
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize(
+    ("declared", "cell", "dtype"),
+    [
+        (INT, pd.Period("2020-01"), "period[M]"),
+        (INT, pd.Period("2020-01"), "category"),
+        (TEXT, "\ud800", "string[python]"),
+    ],
+    ids=["periods", "categories of periods", "a lone surrogate"],
+)
+def test_a_pandas_column_is_refused_at_any_length(declared, cell, dtype, rows):
+    frame = pd.DataFrame({"x": pd.Series([cell] * rows, dtype=dtype)})
+    pipeline = echo(declared)
+    for call in pipeline.run, pipeline.transform:
+        with pytest.raises(TensordError):
+            call(frame)
 
 
 def test_a_float_is_rounded_as_numpy_rounds_it(rng):

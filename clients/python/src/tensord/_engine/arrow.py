@@ -24,7 +24,11 @@ def _pandas_dtype_suits(dtype: Any) -> bool:
     """pyarrow guesses a type for objects, and keeps an extension's NaN. Only as a column is a bool also a number."""
     if isinstance(dtype, np.dtype):
         return dtype.kind in "iufmM"
-    return dtype.kind not in "bf" or is_from(dtype, "pandas", "CategoricalDtype")
+    if is_from(dtype, "pandas", "CategoricalDtype"):
+        return dtype.categories.inferred_type == "string" or _pandas_dtype_suits(dtype.categories.dtype)
+    if is_from(dtype, "pandas", "PeriodDtype"):
+        return False  # Arrow would get a count of periods, which looks like any integer
+    return dtype.kind not in "bf"
 
 
 def _from_pandas(frame: Any) -> Any:
@@ -33,7 +37,7 @@ def _from_pandas(frame: Any) -> Any:
     pa = pyarrow()
     try:
         columns = [pa.array(column, from_pandas=True) for _, column in frame.items()]
-    except (pa.ArrowException, TypeError):
+    except (pa.ArrowException, TypeError, UnicodeEncodeError):
         return None
     return pa.table(columns, names=list(map(str, frame.columns)))
 
