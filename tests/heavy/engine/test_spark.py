@@ -3,6 +3,7 @@
 import datetime
 import sys
 
+import numpy as np
 import pytest
 import tensord
 import tensord.spark
@@ -47,6 +48,8 @@ def test_nested_columns_and_timestamps_give_what_the_server_gives(spark):
     ]
     with Server("--pipelines", SHIPPED) as server:
         expected = server.post("/v1/pipelines/history?layout=records", {"records": records}).ok().json()["records"]
+    for record in expected:
+        record["age_hours"] = np.float32(record["age_hours"]).tolist()  # JSON has only a float32's shortest digits
     assert [row.asDict() | {"now": row.now.timestamp()} for row in rows] == [
         {"id": id_, "now": now} | record for id_, record in enumerate(expected)
     ]

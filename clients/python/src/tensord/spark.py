@@ -32,6 +32,14 @@ def _type_for_spark(arrow_type: pa.DataType) -> pa.DataType:
     return nearest.get(arrow_type, arrow_type)
 
 
+def _arrow_schema(frame: DataFrame) -> pa.Schema:
+    """Through an empty frame, since the direct conversion is private, and its arguments change between releases."""
+    from pyspark.sql.functions import lit
+
+    nulls = [lit(None).cast(field.dataType).alias(field.name) for field in frame.schema]
+    return frame.sparkSession.range(0).select(*nulls).limit(0).toArrow().schema
+
+
 def _transform_partition(
     pipeline: Pipeline,
     names: list[str],
@@ -50,7 +58,7 @@ def _transform_partition(
 
 def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) -> DataFrame:
     """The kept columns, then the outputs. The pipeline travels to the workers, which need tensord and pyarrow."""
-    from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
+    from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructField, StructType
 
     keep = [keep] if isinstance(keep, str) else list(keep)
@@ -60,7 +68,7 @@ def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) ->
     # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
     narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
 
-    outputs = list(pipeline.output_schema(to_arrow_schema(narrow.schema), keep))[len(keep) :]
+    outputs = list(pipeline.output_schema(_arrow_schema(narrow), keep))[len(keep) :]
     output_types = [_type_for_spark(output.type) for output in outputs]
     fields = [narrow.schema[name] for name in keep]
     fields += [
