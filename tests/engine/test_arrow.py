@@ -354,6 +354,11 @@ def test_the_first_record_at_fault_is_named_whatever_its_column(load):
     assert "record 1: b" in refusal(load(dict.fromkeys("abc", INT)), table)
 
 
+def test_periods_are_not_read_as_their_ordinals(load):
+    table = pa.table(pd.DataFrame({"x": pd.period_range("2020-01", periods=2, freq="M")}))
+    assert "pandas periods" in refusal(load({"x": INT}), table)
+
+
 def test_unread_columns_of_any_type_are_passed_over(load):
     table = pa.table({"x": [1], "clock": pa.array([1], pa.time32("s"))})
     pipeline = load({"x": {**INT, "default": 0}}, extra_fields="ignore")
