@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import duckdb
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
