@@ -1,5 +1,3 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-
 # In the build, `python` is a folder for PYTHONPATH: the package's sources together with this build's engine.
 set(package ${PROJECT_BINARY_DIR}/python/tensord)
 configure_file(built_package.py.in ${package}/__init__.py @ONLY)
