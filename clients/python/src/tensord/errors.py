@@ -1,4 +1,4 @@
-"""What a call raises when it is refused, or the server cannot be reached."""
+"""What a call raises when it is refused, or the server cannot be reached; and what an export raises."""
 
 import re
 
@@ -36,3 +36,18 @@ def engine_error(message: bytes, code: str, at: bytes, status: int, record: int)
     return TensordError(
         message.decode(errors="replace"), code, at.decode(errors="replace"), status, None if record < 0 else record
     )
+
+
+class ExportError(Exception):
+    """Something cannot be exported, or proved equal. `steps` is the path to the step at fault, outermost first."""
+
+    def __init__(self, reason: str, steps: tuple[str, ...] = ()) -> None:
+        super().__init__(reason, steps)
+        self.reason, self.steps = reason, steps
+
+    def __str__(self) -> str:
+        return f"step {' > '.join(self.steps)}: {self.reason}" if self.steps else self.reason
+
+    def within(self, step: str) -> "ExportError":
+        """The same error, as seen from the step that holds the one at fault."""
+        return ExportError(self.reason, (step, *self.steps))
