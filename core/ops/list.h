@@ -103,6 +103,7 @@
     X(sequence_expand_as) \
     X(sequence_pad) \
     X(sequence_unpad) \
+    X(sequence_to_dense) \
     X(sequence_pool) \
     X(sequence_length) \
     X(sequence_filter) \
