@@ -57,6 +57,7 @@
     X(sigmoid) \
     X(ndtri) \
     X(interp) \
+    X(spline_basis) \
     X(clip) \
     X(cast) \
     X(standardize)
