@@ -1,0 +1,117 @@
+"""Converts a fitted object, proves the result against the library, and only then writes it."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextvars import copy_context
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tensord._export.draft import Converted, Draft, loaded
+from tensord._export.functions import CATEGORIES, traced
+from tensord._export.inputs import Records, first_rows, inputs_of
+from tensord._export.registry import INSPECTOR, convert
+from tensord._export.saving import save
+from tensord._graph import Graph, Input, Table
+from tensord._proof import agrees, prove
+from tensord._proof.probes import accepts_gaps
+from tensord._proof.report import Report
+from tensord._proof.subject import Subject, as_sample, subject_of
+from tensord.errors import ExportError
+
+
+def export(
+    fitted: Any,
+    sample: Any,
+    path: str | os.PathLike[str],
+    *,
+    dense: bool = False,
+    inputs: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Report:
+    """Writes a pipeline that gives what `fitted` gives, or raises ExportError and touches no file.
+
+    `fitted` is a scikit-learn transformer or Pipeline, a Keras preprocessing layer or model, or a function; `sample`
+    is what one would pass to it. With `dense`, a sparse result is written as [B,K]. `inputs` adds keys to the
+    declarations of columns, as in {"user.age": {"from": "/user/age"}}.
+    """
+    path = Path(path)
+    if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*\.json", path.name):
+        raise ExportError(f"the file must be NAME.json, with letters, digits, _, - and . in NAME, not {path.name!r}")
+    subject, sample = subject_of(fitted), as_sample(sample)
+    graph = Graph()
+    result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+
+    draft = Draft(path.stem, result, dense)
+    draft.name_features(_feature_names(subject.fitted, result))
+    gaps = accepts_gaps(subject, sample, draft.hints)
+    draft.allow_gaps(gaps)
+    draft.add_keys(_checked_keys(inputs or {}, graph))
+
+    proof = prove(subject, sample, loaded(draft.files()), draft.hints)
+    if not proof.report.ok:
+        steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
+        raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)
+    files = draft.files(example=proof.example, checks=proof.checks)
+    loaded(files)  # which runs the checks
+    save(path, files)
+    return proof.report
+
+
+def _comes_from(fitted: Any, package: str) -> bool:
+    return any(kind.__module__.partition(".")[0] == package for kind in type(fitted).__mro__)
+
+
+def _convert(subject: Subject, x: Table | Records) -> Converted:
+    fitted = subject.fitted
+    booster = getattr(subject.predictor, "booster_", None)
+    CATEGORIES.set(getattr(booster, "pandas_categorical", None))
+    if _comes_from(fitted, "keras"):
+        from tensord._export.keras import convert_keras
+
+        if isinstance(x, Records):
+            raise ExportError("give Keras' sample as a DataFrame, not as a list of dicts")
+        return convert_keras(fitted, x)
+    if _comes_from(fitted, "sklearn"):
+        import tensord._export.sklearn  # noqa: F401
+
+        return convert(fitted, x)
+    if callable(fitted):
+        return traced(fitted, x)
+    raise ExportError(f"{type(fitted).__name__} is no scikit-learn transformer, Keras layer or function")
+
+
+def _feature_names(fitted: Any, result: Converted) -> Any:
+    try:
+        return fitted.get_feature_names_out()
+    except (AttributeError, ValueError):  # it has none, or one of its steps has none
+        return result.names if isinstance(result, Table) else None
+
+
+def _checked_keys(keys_by_column: Mapping[str, Mapping[str, Any]], graph: Graph) -> dict[str, Mapping[str, Any]]:
+    labels = [value.origin.label for value in graph.inputs if isinstance(value.origin, Input)]
+    for label in keys_by_column:
+        if str(label) not in labels:
+            raise ExportError(f"inputs names {label!r}, but the sample's columns are {', '.join(labels)}")
+    return {str(label): keys for label, keys in keys_by_column.items()}
+
+
+def _check_step(rows: Any, gaps: set[Any], table: Table) -> None:
+    if not table.width or "string" in table.dtypes:
+        return
+    draft = Draft("step", table, dense=False)
+    draft.allow_gaps(gaps)
+    if not agrees(table.example, rows, loaded(draft.files())):
+        raise ExportError("it differs")
+
+
+def _step_at_fault(subject: Subject, sample: Any, rows: Any, gaps: set[Any]) -> tuple[str, ...]:
+    """Converts again with the rows that differ, comparing after each step. Empty if that shows nothing."""
+    context = copy_context()
+    context.run(INSPECTOR.set, partial(_check_step, rows, gaps))
+    try:
+        context.run(_convert, subject, inputs_of(Graph(), sample, rows))
+    except ExportError as error:
+        # Where the library raises and the pipeline did not, this stops at the step that raises.
+        return error.steps
+    return ()

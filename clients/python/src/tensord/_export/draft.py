@@ -1,0 +1,99 @@
+"""A converted object as a pipeline's files, in memory."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tensord._engine import Pipeline, load_files
+from tensord._graph import GAP, Input, Sparse, Table, Value
+from tensord._graph.writer import Plan, document_text
+from tensord._proof.probes import ColumnHints
+from tensord.errors import ExportError, TensordError
+
+Converted = Table | Value | Mapping[str, Value]
+MOST_FEATURE_NAMES = 100_000  # each description of the pipeline carries them
+GAP_DEFAULTS = {"string": GAP, "float16": "NaN", "float32": "NaN", "float64": "NaN"}
+
+
+def _outputs(result: Converted, dense: bool) -> dict[str, Value]:
+    if isinstance(result, Mapping):
+        return {str(name): value for name, value in result.items()}
+    if isinstance(result, Value):
+        return {"features": result}
+    if result.is_sparse and not dense:
+        rows: Sparse = result.rows()
+        return {"indices": rows.indices, "values": rows.values}
+    return {"features": result.column(0) if result.is_vector else result.matrix()}
+
+
+def _feature_count(result: Converted) -> int:
+    if isinstance(result, Table):
+        return result.width
+    values = result.values() if isinstance(result, Mapping) else [result]
+    return sum(int(np.prod(value.shape)) for value in values)
+
+
+def _approximate(outputs: Mapping[str, Value]) -> dict[str, Any]:
+    return {
+        name: True if value.may_differ.all() else np.flatnonzero(value.may_differ).tolist()
+        for name, value in outputs.items()
+        if value.may_differ.any()
+    }
+
+
+class Draft:
+    def __init__(self, name: str, result: Converted, dense: bool) -> None:
+        self.name = name
+        outputs = _outputs(result, dense)
+        if not outputs:
+            raise ExportError("the result has no outputs")
+        self._plan = Plan(outputs)
+        self.metadata: dict[str, Any] = {"n_features": _feature_count(result)}
+        if approximate := _approximate(outputs):
+            self.metadata["approximate"] = approximate
+
+    def _note(self, key: str, declared: Input, value: Any) -> None:
+        self.metadata.setdefault(key, {})[self._plan.names[declared]] = value
+
+    def name_features(self, names: Sequence[Any] | None) -> None:
+        if names is not None and len(names) == self.metadata["n_features"] <= MOST_FEATURE_NAMES:
+            self.metadata["feature_names"] = list(map(str, names))
+
+    @property
+    def hints(self) -> dict[Any, ColumnHints]:
+        sources = [source for declared in self._plan.inputs for source in declared.sources]
+        return {source.label: ColumnHints(source.gap, source.offered) for source in sources}
+
+    def allow_gaps(self, labels: set[Any]) -> None:
+        """Gives a default that stands for a gap to the inputs of these columns, where their dtype has one."""
+        for declared, declaration in self._plan.inputs.items():
+            sources = [source for source in declared.sources if source.label in labels]
+            if not sources or declared.ragged or declaration["dtype"] not in GAP_DEFAULTS:
+                continue
+            declaration.setdefault("item_default" if declared.shape else "default", GAP_DEFAULTS[declaration["dtype"]])
+            self._note("gaps", declared, "None" if any(source.gap is None for source in sources) else "NaN")
+
+    def add_keys(self, keys_by_column: Mapping[str, Mapping[str, Any]]) -> None:
+        for declared, declaration in self._plan.inputs.items():
+            keys = keys_by_column.get(declared.label, {})
+            declaration.update(keys)
+            if "from" in keys:
+                self._note("columns", declared, declared.label)
+
+    def files(self, **more: Any) -> dict[str, bytes]:
+        """`more` are further keys of the file. Its own comes first."""
+        body, constants = self._plan.write(self.name)
+        document = {"format": 1, "row_wise": True, "extra_fields": "ignore", **body, "metadata": self.metadata}
+        try:
+            text = document_text(document | {key: value for key, value in more.items() if value})
+        except (UnicodeEncodeError, TypeError) as cause:
+            raise ExportError(f"a value cannot be written as JSON: {cause}") from cause
+        return {f"{self.name}.json": text, **constants}
+
+
+def loaded(files: Mapping[str, bytes]) -> Pipeline:
+    try:
+        return load_files(files)
+    except TensordError as cause:
+        raise ExportError(f"the pipeline does not load: {cause}") from cause

@@ -1,0 +1,162 @@
+"""The sample's columns as inputs of a graph."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Graph, Input, Source, Table, Value, op
+from tensord._graph.nodes import dtype_name
+from tensord.arrays import is_from
+from tensord.errors import ExportError
+
+EXAMPLE_ROWS = 8
+_NO_DEFAULT = object()
+
+
+class Records:
+    """A list of dicts. A converter declares the fields that it reads."""
+
+    def __init__(self, graph: Graph, sample: Sequence[Mapping[Any, Any]], example: Any) -> None:
+        self.graph, self.sample, self.example = graph, sample, example
+        self.keys = list(dict.fromkeys(key for record in sample for key in record))
+
+    def field(self, key: Hashable, dtype: str, *, ragged: bool = False, default: Any = _NO_DEFAULT) -> Value:
+        for value in self.graph.inputs:
+            if isinstance(value.origin, Input) and value.origin.label == str(key):
+                if (value.dtype, value.ragged) != (dtype, ragged):
+                    raise ExportError(f"the field {key!r} is read as two different types")
+                return value
+        declared = Input(str(key), dtype, ragged=ragged, keys={} if default is _NO_DEFAULT else {"default": default})
+        declared.sources = [Source(declared, key)]
+        return Value.of_input(self.graph, declared)
+
+
+def _is_gap(cell: Any) -> bool:
+    is_nan = isinstance(cell, (float, np.floating)) and math.isnan(cell)
+    return cell is None or is_nan or type(cell).__name__ in ("NAType", "NaTType")
+
+
+def _dtype_of_cells(cells: Sequence[Any]) -> str | None:
+    """None if no one dtype holds them."""
+    present = [cell for cell in cells if not _is_gap(cell)]
+    kinds = set(map(type, present))
+    if all(issubclass(kind, str) for kind in kinds):
+        return "string"
+    if not all(issubclass(kind, (Real, np.bool_)) for kind in kinds):
+        return None
+    if len(present) < len(cells):
+        return "float64"
+    if all(issubclass(kind, (bool, np.bool_)) for kind in kinds):
+        return "bool"
+    return "int64" if all(issubclass(kind, Integral) for kind in kinds) else "float64"
+
+
+def _gap_among(cells: Iterable[Any]) -> Any:
+    """A record's null stands for None only where the sample has no other gap."""
+    gaps = [cell for cell in cells if _is_gap(cell)]
+    return None if gaps and all(cell is None for cell in gaps) else math.nan
+
+
+def _is_list(cell: Any) -> bool:
+    return isinstance(cell, (list, tuple, np.ndarray))
+
+
+def _input_of_cells(label: str, cells: Sequence[Any]) -> Input:
+    ragged = any(map(_is_list, cells)) and all(_is_list(cell) or _is_gap(cell) for cell in cells)
+    items = [item for cell in cells if _is_list(cell) for item in cell] if ragged else cells
+    dtype = _dtype_of_cells(items)
+    if dtype:
+        return Input(label, dtype, ragged=ragged)
+    kinds = ", ".join(sorted({type(item).__name__ for item in items if not _is_gap(item)}))
+    return Input(label, "string", problem=f"column {label!r} holds {kinds}, which no one dtype does")
+
+
+def _input_of_series(label: str, series: Any) -> Input:
+    dtype = series.dtype
+    if dtype.name == "category":
+        dtype = dtype.categories.dtype
+    if dtype.kind in "mM":
+        return Input(label, "int64", keys={"unit": series.astype(dtype).dt.unit})
+    if dtype.kind not in "biuf":
+        return _input_of_cells(label, series.astype(object).tolist())
+    is_exact = dtype.kind == "f" or not series.hasnans
+    return Input(label, dtype_name(getattr(dtype, "numpy_dtype", dtype)) if is_exact else "float64")
+
+
+def _column(graph: Graph, label: str, key: Hashable, column: Any) -> Table:
+    """`column` is a Series, a vector or a list."""
+    if is_from(column, "pandas", "Series"):
+        declared = _input_of_series(label, column)
+    elif isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+        declared = Input(label, dtype_name(column.dtype))
+    else:
+        declared = _input_of_cells(label, list(column))
+    holds_objects = getattr(column, "dtype", object) == object  # noqa: E721
+    declared.sources = [Source(declared, key, _gap_among(column) if holds_objects else math.nan)]
+    return Table.of(Value.of_input(graph, declared))
+
+
+def _matrix(graph: Graph, array: Any) -> Table:
+    width = array.shape[1]
+    if array.dtype.kind in "biuf":
+        declared = Input("x", dtype_name(array.dtype), (width,))
+        declared.sources = [Source(declared, number) for number in range(width)]
+        return Table.of(Value.of_input(graph, declared))
+
+    columns = array.T.tolist()
+    dtypes = [_dtype_of_cells(cells) for cells in columns]
+    whole = _dtype_of_cells(array.ravel().tolist())
+    if not whole and not set(dtypes) <= {"string", "int64"}:
+        raise ExportError(
+            "the array mixes text with other things than integers; give a DataFrame"
+        )
+    declared = Input("x", whole or "string", (width,))
+    declared.sources = [Source(declared, number, _gap_among(cells)) for number, cells in enumerate(columns)]
+    table = Table.of(Value.of_input(graph, declared))
+    if whole:
+        return table
+    # A string input takes an integer as its digits.
+    parsed = [
+        table.select([i]) if dtype == "string" else Table.of(op("ParseNumber", table.column(i), dtype="int64"))
+        for i, dtype in enumerate(dtypes)
+    ]
+    return Table.join(parsed).with_sources_of(table)
+
+
+def _frame(graph: Graph, frame: Any) -> Table:
+    labels = list(frame.columns)
+    if len(set(map(str, labels))) < len(labels):
+        raise ExportError("two of the sample's columns have one name")
+    columns = [_column(graph, str(label), label, frame.iloc[:, i]) for i, label in enumerate(labels)]
+    return replace(Table.join(columns), names=labels)
+
+
+def first_rows(data: Any) -> Any:
+    return getattr(data, "iloc", data)[:EXAMPLE_ROWS]
+
+
+def inputs_of(graph: Graph, sample: Any, example: Any) -> Table | Records:
+    """`example` is a few rows in the sample's form."""
+    is_pandas = is_from(sample, "pandas", "DataFrame", "Series")
+    if not is_pandas and not _is_list(sample):
+        raise ExportError(f"the sample must be a DataFrame, a Series, an array or a list, not {type(sample).__name__}")
+    if len(sample) == 0 or 0 in getattr(sample, "shape", ()):
+        raise ExportError("the sample is empty")
+    if is_from(sample, "pandas", "DataFrame"):
+        return replace(_frame(graph, sample), example=example)
+    if all(isinstance(row, Mapping) for row in sample):
+        return Records(graph, list(sample), example)
+    if getattr(sample, "ndim", 1) > 2:
+        raise ExportError(f"the sample has {sample.ndim} dimensions, and a table has two")
+    if getattr(sample, "ndim", 1) == 2:
+        return replace(_matrix(graph, sample), example=example)
+    if isinstance(sample, (list, tuple)) and all(map(_is_list, sample)) and len(set(map(len, sample))) == 1:
+        array = np.array([list(row) for row in sample], object)
+        if array.ndim == 2 and array.size:
+            return replace(_matrix(graph, array), example=example)
+    name = getattr(sample, "name", None)
+    return replace(_column(graph, "x" if name is None else str(name), 0, sample), is_vector=True, example=example)

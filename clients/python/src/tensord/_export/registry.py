@@ -1,0 +1,110 @@
+"""Finds a scikit-learn transformer's converter, and gives its result the form that the library's has."""
+
+import copy
+import warnings
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tensord._export.inputs import Records
+from tensord._graph import Sparse, Table, Value
+from tensord._graph.nodes import dtype_name
+from tensord.arrays import is_from
+from tensord.errors import ExportError
+
+Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
+
+CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str]]] = {}
+RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion")
+
+INSPECTOR: ContextVar[Callable[[Table], None] | None] = ContextVar("inspector", default=None)
+"""Sees each step's result, whose `example` is the library's answer. Set while looking for the step at fault."""
+
+
+def converts(*classes: type, options: str) -> Callable[[Converter], Converter]:
+    """Registers a converter for exactly these classes. `options` are the parameters that it has been written for."""
+
+    def register(converter: Converter) -> Converter:
+        for kind in classes:
+            if kind in CONVERTERS:
+                raise ValueError(f"{kind.__name__} has two converters")
+            CONVERTERS[kind] = converter, frozenset(options.split())
+        return converter
+
+    return register
+
+
+def refuse_option(option: str, value: Any, reason: str) -> ExportError:
+    shown = getattr(value, "__name__", None) or repr(value)
+    return ExportError(f"{option}={shown} cannot be exported: {reason}")
+
+
+def _converter_of(fitted: Any) -> Callable[..., Table | Value | Sparse]:
+    if type(fitted) not in CONVERTERS:
+        parent = next((kind for kind in type(fitted).__mro__ if kind in CONVERTERS), None)
+        if parent:
+            raise ExportError(f"it is a subclass of {parent.__name__}, and may transform in another way")
+        raise ExportError("tensord cannot export this class; a FunctionTransformer of plain NumPy code may do instead")
+    converter, options = CONVERTERS[type(fitted)]
+    for option, value in fitted.get_params(deep=False).items():
+        if option not in options:
+            raise refuse_option(option, value, "tensord does not know this option")
+    return converter
+
+
+def library_answer(transform: Callable[[Any], Any], example: Any) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return transform(copy.deepcopy(example))  # with copy=False it would be written to
+        except Exception as cause:
+            raise ExportError(f"the library itself fails on the sample: {type(cause).__name__}: {cause}") from cause
+
+
+def _widened(table: Table, dtype: Any) -> Table:
+    """A float stays one, since the library's integers may be only this example's."""
+    if not isinstance(dtype, np.dtype) or dtype.kind not in "biuf":
+        return table
+    ours = {part.block.dtype for part in table.parts}
+    if "string" in ours or (dtype.kind != "f" and any(name.startswith("float") for name in ours)):
+        return table
+    return table.cast(dtype_name(dtype))
+
+
+def _conform(table: Table, answer: Any) -> Table:
+    if is_from(answer, "polars", "DataFrame"):
+        answer = answer.to_pandas()
+    shape = answer.shape if hasattr(answer, "shape") else np.asarray(answer, object).shape
+    is_vector = len(shape) == 1
+    if not is_vector and shape[1:] != (table.width,):
+        raise ExportError(f"the library gives rows of shape {shape[1:]}, but tensord has {table.width} columns")
+    names = None
+    if is_from(answer, "pandas", "DataFrame"):
+        names, dtypes = list(answer.columns), list(answer.dtypes)
+        runs = groupby(range(table.width), dtypes.__getitem__)
+        table = Table.join([_widened(table.select(list(run)), dtype) for dtype, run in runs] or [table])
+    else:
+        table = _widened(table, getattr(answer, "dtype", None))
+    return replace(table, names=names, is_sparse=hasattr(answer, "tocsr"), is_vector=is_vector, example=answer)
+
+
+def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
+    """`step` is the user's name for the transformer, if it has one."""
+    kind = type(fitted).__name__
+    try:
+        converter = _converter_of(fitted)
+        if isinstance(x, Records) and kind not in RECORD_READERS:
+            raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
+        answer = library_answer(fitted.transform, x.example)
+        result = converter(fitted, x)
+        table = _conform(result if isinstance(result, Table) else Table.of(result), answer)
+        if inspect := INSPECTOR.get():
+            inspect(table)
+    except ExportError as error:
+        is_plain = not step or step == kind.lower()
+        raise error.within(kind if is_plain else f"{step} ({kind})") from error.__cause__
+    return table

@@ -1,0 +1,7 @@
+"""Importing this registers every scikit-learn converter."""
+
+import importlib
+import pkgutil
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")

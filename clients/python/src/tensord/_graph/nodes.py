@@ -1,0 +1,85 @@
+"""What a graph is made of: inputs, constants and steps."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tensord.arrays import Array
+
+if TYPE_CHECKING:
+    from tensord._graph.value import Value
+
+GAP = "\uffff"
+"""Stands for a gap in a string input. Unicode reserves this character for such inner uses, so no real text has it."""
+
+
+def dtype_name(dtype: Any) -> str:
+    """tensord's name for a NumPy dtype, or for anything that NumPy takes as one."""
+    if isinstance(dtype, str) and dtype in ("string", "bfloat16"):
+        return dtype
+    return "string" if np.dtype(dtype).kind in "OSUT" else str(np.dtype(dtype).name)
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    return np.dtype(object if name == "string" else name)
+
+
+@dataclass(eq=False)
+class Input:
+    label: str
+    """The field's name in a record."""
+    dtype: str
+    shape: tuple[int, ...] = ()
+    """Of one row or, if ragged, of one item."""
+    ragged: bool = False
+    keys: dict[str, Any] = field(default_factory=dict)
+    """More of its declaration, such as `unit`."""
+    problem: str | None = None
+    """Why it cannot be an input. That matters only if it is used."""
+    sources: list[Source] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Source:
+    """One column of the sample, and what converters have said of it."""
+
+    input: Input
+    label: Hashable
+    gap: Any = math.nan
+    """What the library has where a record has null: NaN or None."""
+    gap_is_fixed: bool = False
+    offered: list[Any] = field(default_factory=list)
+
+
+class Constant:
+    """A typed array, or plain Python values that take their dtype from the step."""
+
+    def __init__(self, given: Any) -> None:
+        self.is_bare = not isinstance(given, (np.ndarray, np.generic))
+        self.data: Any = given if self.is_bare else np.array(given, numpy_dtype(dtype_name(given.dtype)))
+        self.key: Hashable = json.dumps(given) if self.is_bare else _content(self.data)
+
+
+def _content(array: Array) -> Hashable:
+    return array.dtype.str, array.shape, tuple(array.ravel().tolist()) if array.dtype == object else array.tobytes()
+
+
+@dataclass(eq=False)
+class Step:
+    op: str
+    inputs: dict[str, Value | Constant]
+    args: dict[str, Any]
+    outputs: list[Value] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Graph:
+    inputs: list[Value] = field(default_factory=list)
+    steps: dict[Hashable, Step] = field(default_factory=dict)
+    """In the order of their making, under what they compute, so that none is made twice."""

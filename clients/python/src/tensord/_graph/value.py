@@ -1,0 +1,231 @@
+"""A tensor of the pipeline that is being built, and the one place where steps are made."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tensord._engine import operators, run_operator
+from tensord._graph.nodes import Constant, Graph, Input, Step, dtype_name, numpy_dtype
+from tensord.arrays import Array
+from tensord.errors import ExportError, TensordError
+from tensord.ragged import Ragged
+
+# Libraries differ in the last bits of these: transcendental functions, and a sum whose order BLAS does not fix.
+APPROXIMATE = frozenset(
+    {"Exp", "Expm1", "Log", "Log1p", "Log2", "Log10", "Pow", "Sigmoid", "Tanh", "Ndtri", "MatMul"}
+    | {"Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2"}
+)
+
+
+@dataclass(eq=False, repr=False)
+class Value:
+    """Its first axis is the records. Arithmetic does not promote: a number or an array takes the Value's dtype."""
+
+    graph: Graph
+    origin: Input | Step
+    dtype: str
+    shape: tuple[int, ...]
+    """Of one row or, if ragged, of one item."""
+    ragged: bool
+    stem: str
+    """The user's name for what it comes from, which starts its own name."""
+    may_differ: Array
+    """Whether it may differ from the library's within the bound: one bool, or one for each column of [B,K]."""
+    name: str | None = None
+
+    __array_ufunc__ = None  # so that `array * value` comes here
+
+    @staticmethod
+    def of_input(graph: Graph, declared: Input) -> Value:
+        value = Value(graph, declared, declared.dtype, declared.shape, declared.ragged, declared.label, np.array(False))
+        graph.inputs.append(value)
+        return value
+
+    def __repr__(self) -> str:
+        sizes = ["B", *["-1"] * self.ragged, *map(str, self.shape)]
+        return f"<{self.name or self.stem}: {self.dtype} [{','.join(sizes)}]>"
+
+    def __bool__(self) -> bool:
+        raise TypeError("a Value has no truth until the pipeline runs")
+
+    def named(self, name: str) -> Value:
+        if isinstance(self.origin, Step):
+            self.name = self.stem = name
+        return self
+
+    def approximate(self) -> Value:
+        self.may_differ = np.array(True)
+        return self
+
+    def cast(self, dtype: Any) -> Value:
+        name = dtype_name(dtype)
+        return self if name == self.dtype else op("Cast", self, to=name)
+
+    def operand(self, other: Any) -> Any:
+        """`other` in this dtype. A finite scalar stays a plain number, which reads better in the file."""
+        if isinstance(other, Value):
+            return other
+        with np.errstate(over="ignore"):
+            array = np.asarray(other, numpy_dtype(self.dtype))
+        if array.ndim or (array.dtype.kind == "f" and not math.isfinite(array)):
+            return array
+        return float(str(array)) if self.dtype == "float32" else array.item()
+
+    def _with(self, name: str, other: Any) -> Value:
+        return op(name, self, self.operand(other))
+
+    def _after(self, name: str, other: Any) -> Value:
+        return op(name, self.operand(other), self)
+
+    def equals(self, other: Any) -> Value:
+        return self._with("Equal", other)
+
+    def __add__(self, other: Any) -> Value:
+        return self._with("Add", other)
+
+    def __radd__(self, other: Any) -> Value:
+        return self._after("Add", other)
+
+    def __sub__(self, other: Any) -> Value:
+        return self._with("Sub", other)
+
+    def __rsub__(self, other: Any) -> Value:
+        return self._after("Sub", other)
+
+    def __mul__(self, other: Any) -> Value:
+        return self._with("Mul", other)
+
+    def __rmul__(self, other: Any) -> Value:
+        return self._after("Mul", other)
+
+    def __truediv__(self, other: Any) -> Value:
+        return self._with("Div", other)
+
+    def __rtruediv__(self, other: Any) -> Value:
+        return self._after("Div", other)
+
+    def __mod__(self, other: Any) -> Value:
+        return self._with("Mod", other)
+
+    def __and__(self, other: Any) -> Value:
+        return self._with("And", other)
+
+    def __or__(self, other: Any) -> Value:
+        return self._with("Or", other)
+
+    def __xor__(self, other: Any) -> Value:
+        return self._with("Xor", other)
+
+    def __lt__(self, other: Any) -> Value:
+        return self._with("Less", other)
+
+    def __le__(self, other: Any) -> Value:
+        return self._with("LessOrEqual", other)
+
+    def __gt__(self, other: Any) -> Value:
+        return self._with("Greater", other)
+
+    def __ge__(self, other: Any) -> Value:
+        return self._with("GreaterOrEqual", other)
+
+    def __neg__(self) -> Value:
+        return op("Neg", self)
+
+    def __abs__(self) -> Value:
+        return op("Abs", self)
+
+    def __invert__(self) -> Value:
+        return op("Not", self)
+
+
+def op(name: str, /, *inputs: Any, **keywords: Any) -> Value:
+    """Adds a step. An input is a Value, None, a NumPy array or plain values; keywords are inputs or args."""
+    return ops(name, 1, *inputs, **keywords)[0]
+
+
+def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value, ...]:
+    """The same for the first `count` outputs."""
+    ports = _port_names(name, len(inputs) + len(keywords))
+    given = dict(zip(ports[: len(inputs)], inputs, strict=True))
+    given |= {port: keywords.pop(port) for port in ports if port in keywords}
+    operands = {port: x if isinstance(x, Value) else Constant(x) for port, x in given.items() if x is not None}
+    args = {key: _plain(arg) for key, arg in keywords.items() if arg is not None}
+
+    graph = _values(operands)[0].graph
+    identities = tuple((port, x if isinstance(x, Value) else x.key) for port, x in operands.items())
+    key = name, identities, json.dumps(args, sort_keys=True), count
+    if key not in graph.steps:
+        graph.steps[key] = _make_step(Step(name, operands, args), count)
+    return tuple(graph.steps[key].outputs)
+
+
+def require(x: Value, condition: Value, message: str) -> Value:
+    """`x`, in a pipeline that refuses the records for which `condition` is false."""
+    return op("Assert", x, condition, message=message)
+
+
+def _port_names(name: str, most: int) -> list[str]:
+    ports = operators()[name]["inputs"]
+    return [f"x{i}" for i in range(most)] if ports[0]["variadic"] else [port["name"] for port in ports]
+
+
+def _plain(arg: Any) -> Any:
+    if isinstance(arg, np.dtype):
+        return dtype_name(arg)
+    return arg.tolist() if isinstance(arg, (np.ndarray, np.generic)) else arg
+
+
+def _values(operands: Mapping[str, Value | Constant]) -> list[Value]:
+    return [x for x in operands.values() if isinstance(x, Value)]
+
+
+def _no_rows(x: Value | Constant) -> Any:
+    if isinstance(x, Constant):
+        return x.data
+    if isinstance(x.origin, Input) and x.origin.problem:
+        raise ExportError(x.origin.problem)
+    empty = np.empty((0, *x.shape), numpy_dtype(x.dtype))
+    return Ragged(empty, []) if x.ragged else empty
+
+
+def _make_step(step: Step, count: int) -> Step:
+    """The engine gives the outputs' types, by running the step on no records."""
+    try:
+        results = run_operator(step.op, {port: _no_rows(x) for port, x in step.inputs.items()}, step.args)
+    except TensordError as error:
+        raise ExportError(f"{step.op}: {error}") from error
+    sources = _values(step.inputs)
+    stem = sources[0].stem
+    if any(x.stem != stem for x in sources) and not stem.endswith("_etc"):
+        stem += "_etc"
+    for result in list(results.values())[:count]:
+        ragged = isinstance(result, Ragged)
+        array = result.values if isinstance(result, Ragged) else result
+        if array.ndim == 0 or len(result) != 0:
+            raise ExportError(f"{step.op} here does not give a row for each record, so it looks across rows")
+        shape = array.shape[1:]
+        may_differ = _may_differ(step, None if ragged else shape)
+        step.outputs.append(Value(sources[0].graph, step, dtype_name(array.dtype), shape, ragged, stem, may_differ))
+    return step
+
+
+def _may_differ(step: Step, shape: tuple[int, ...] | None) -> Array:
+    """Follows each column of [B,K] where that is easy, so that a logarithm does not loosen its neighbours' proof."""
+    sources = _values(step.inputs)
+    anywhere = step.op in APPROXIMATE or any(x.may_differ.any() for x in sources)
+    if not anywhere or step.op in APPROXIMATE or shape is None or len(shape) != 1:
+        return np.array(anywhere)
+    if step.op in ("Stack", "Concat"):
+        return np.concatenate([np.broadcast_to(x.may_differ, x.shape or 1) for x in sources])
+    indices = step.inputs.get("indices")
+    if step.op == "Gather" and isinstance(indices, Constant) and step.args.get("axis") == 1:
+        return np.asarray(np.broadcast_to(sources[0].may_differ, sources[0].shape)[indices.data])
+    if operators()[step.op]["subject"] in ("math", "logic") and all(x.shape == shape for x in sources):
+        return np.asarray(np.any([np.broadcast_to(x.may_differ, shape) for x in sources], axis=0))
+    return np.array(True)
