@@ -127,6 +127,7 @@
     X(string_concat) \
     X(string_join) \
     X(ngrams) \
+    X(char_ngrams) \
     X(regex_full_match) \
     X(regex_find_all) \
     X(regex_replace)

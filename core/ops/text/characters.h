@@ -20,6 +20,13 @@ static inline bool td_continues_character(char byte) {
     return (byte & 0xC0) == 0x80;
 }
 
+/* Where the character after the one at `at` starts; from the end, one past it. */
+static inline size_t td_after_character(td_string text, size_t at) {
+    do at++;
+    while (at < text.size && td_continues_character(text.bytes[at]));
+    return at;
+}
+
 /* The first byte that is not ASCII, or `end`. It looks at eight at a time, the first being the lowest of a word. */
 static inline const char *td_skip_ascii(const char *at, const char *end) {
     for (uint64_t word; end - at >= 8; at += 8) {

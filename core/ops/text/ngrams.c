@@ -1,39 +1,24 @@
 #include "core/ops/text/joining.h"
+#include "core/ops/text/ngram_range.h"
 #include "core/tensor/ragged_builder.h"
 
-#include <inttypes.h>
-
-enum { MIN_N, MAX_N, SEPARATOR };
-
-static int64_t max_n(const td_call *call) {
-    return call->args[call->args[MAX_N].given ? MAX_N : MIN_N].integer;
-}
+enum { SEPARATOR = TD_MAX_N + 1 };
 
 static td_status ngrams_infer(td_call *call) {
-    if (max_n(call) < call->args[MIN_N].integer)
-        return td_fail_arg(call, MAX_N, TD_ERR_ARG, "max_n is %" PRId64 ", which is less than min_n, %" PRId64,
-                           max_n(call), call->args[MIN_N].integer);
+    TD_TRY(td_check_ngram_range(call));
     *call->out = td_type(TD_STRING, 1, true);
     return td_joining_infer(call, &call->out->batch);
-}
-
-/* Each n gives one fewer than the n before it. */
-static uint64_t count_ngrams(int64_t length, int64_t shortest, int64_t longest) {
-    if (length < shortest) return 0;
-    if (longest > length) longest = length;
-    uint64_t most = (uint64_t)(length - shortest + 1), fewest = (uint64_t)(length - longest + 1);
-    return td_size_mul(most + fewest, most - fewest + 1) / 2;
 }
 
 /* Every n-gram is a view of the joined row, so the text is written once however long they are. */
 static td_status write_row(td_call *call, const td_tensor *rows, int64_t row, const char *joined, size_t gap) {
     const td_string *items = (const td_string *)rows->data + rows->offsets[row];
     td_string *ngrams = (td_string *)call->out->data + call->out->offsets[row];
-    size_t length = (size_t)td_sequence_length(rows, row), longest = (size_t)max_n(call);
+    size_t length = (size_t)td_sequence_length(rows, row), longest = (size_t)td_max_n(call);
     size_t first_size = 0; /* of the first n items, each with a separator after it */
     for (size_t n = 1; n <= length && n <= longest; n++) {
         first_size += items[n - 1].size + gap;
-        if (n < (size_t)call->args[MIN_N].integer) continue;
+        if (n < (size_t)call->args[TD_MIN_N].integer) continue;
         size_t start = 0, end = first_size - gap, count = length - n + 1;
         TD_TRY(td_call_progress(call, count * sizeof *ngrams));
         *ngrams++ = (td_string){joined, end};
@@ -51,7 +36,7 @@ static td_status write_row(td_call *call, const td_tensor *rows, int64_t row, co
 static td_status ngrams_run(td_call *call) {
     td_tensor rows;
     TD_TRY(td_joining_rows(call, &rows));
-    if (max_n(call) == 1) {
+    if (td_max_n(call) == 1) {
         *call->out = rows;
         return TD_OK;
     }
@@ -61,7 +46,7 @@ static td_status ngrams_run(td_call *call) {
     TD_FOR_TILES(tile, batch, call) {
         for (size_t row = tile.first; row < tile.end; row++) {
             int64_t length = td_sequence_length(&rows, (int64_t)row);
-            td_ragged_declare_row(&builder, count_ngrams(length, call->args[MIN_N].integer, max_n(call)));
+            td_ragged_declare_row(&builder, td_count_ngrams(length, call->args[TD_MIN_N].integer, td_max_n(call)));
         }
     }
     TD_TRY(td_ragged_allocate(&builder, call->out));

@@ -47,10 +47,3 @@ td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string 
                             size_t count);
 /* Where a search found an empty match: whether a longer one starts there too. */
 td_status td_pattern_has_longer(td_call *call, const td_pattern *pattern, td_string text, size_t at, bool *has);
-
-/* Where a search goes on after an empty match at `at`: the next character, or one past the end. */
-static inline size_t td_after_character(td_string text, size_t at) {
-    do at++;
-    while (at < text.size && td_continues_character(text.bytes[at]));
-    return at;
-}
