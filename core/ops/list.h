@@ -86,6 +86,7 @@
     X(reduce_max) \
     X(arg_max) \
     X(mat_mul) \
+    X(sparse_mat_mul) \
     X(normalize)
 
 /* core/ops/categorical */
