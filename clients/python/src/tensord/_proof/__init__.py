@@ -1,0 +1,87 @@
+"""Shows that a pipeline gives what its library gives. It knows nothing of how the pipeline was made."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from tensord._client.client import Client
+from tensord._engine import Pipeline, load
+from tensord._proof.checks import checks_and_example
+from tensord._proof.compare import MismatchError, check_dtype, pairs_of
+from tensord._proof.forms import form_of
+from tensord._proof.probes import ColumnHints, Hints, Probes, accepts_gaps
+from tensord._proof.report import Report
+from tensord._proof.subject import Subject, as_sample, subject_of
+from tensord._proof.target import Target
+from tensord._proof.trial import Trial
+from tensord.errors import ExportError, TensordError
+
+__all__ = [
+    "ColumnHints",
+    "Hints",
+    "Proof",
+    "Report",
+    "Subject",
+    "accepts_gaps",
+    "agrees",
+    "as_sample",
+    "prove",
+    "subject_of",
+    "verify",
+]
+
+
+@dataclass
+class Proof:
+    report: Report
+    checks: list[dict[str, Any]]
+    example: dict[str, Any] | None
+    counterexample: Any  # the first rows that differ, in the library's own form, or None
+
+
+def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints) -> Proof:
+    """Compares the two on the sample and on probes. A difference raises nothing: the report has it."""
+    trial = Trial(subject, Target.in_process(pipeline))
+    trial.try_rows(sample)
+    if trial.report.ok:
+        probes = Probes(subject, form_of(sample, trial.target.is_ragged), hints)
+        gaps = probes.gaps(keeping_dtype=True)
+        accepted = trial.try_probes(probes, gaps + probes.singles())
+        mixed = trial.try_probes(probes, probes.mixtures(accepted) + probes.sweeps())
+        gaps += [change for change in probes.gaps(keeping_dtype=False) if trial.try_widening_gap(probes, change)]
+        if trial.report.ok:
+            return Proof(trial.report, *checks_and_example(trial, probes, [mixed, gaps, accepted]), None)
+    return Proof(trial.report, [], None, trial.counterexample)
+
+
+def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:
+    """Whether the pipeline gives for `data` the library's `result`, within the bound where it is approximate."""
+    target = Target.in_process(pipeline)
+    try:
+        pairs = pairs_of(target.run(data), result, target.metadata)
+        for pair in pairs:
+            check_dtype(pair, may_be_float=True)
+    except (TensordError, MismatchError):
+        return False
+    return all(pair.agrees() for pair in pairs)
+
+
+def verify(fitted: Any, data: Any, pipeline: str | os.PathLike[str] | Pipeline | tuple[Client, str]) -> Report:
+    """Compares a pipeline with the library on `data`. The pipeline is a path, a Pipeline, or a client and a name.
+
+    Whatever keeps the two from matching, such as a refit, a broken file or a server that is down, gives a report
+    that is not `ok`.
+    """
+    try:
+        subject, data = subject_of(fitted), as_sample(data)
+        if len(form_of(data).sample) == 0:
+            return Report(problems=["the data has no rows"])
+        if isinstance(pipeline, tuple):
+            target = Target.served(*pipeline)
+        else:
+            target = Target.in_process(pipeline if isinstance(pipeline, Pipeline) else load(pipeline))
+        trial = Trial(subject, target)
+        trial.try_rows(data)
+    except (TensordError, ExportError) as error:
+        return Report(problems=[str(error)])
+    return trial.report

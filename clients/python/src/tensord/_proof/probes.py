@@ -1,0 +1,131 @@
+"""Rows made to find where a pipeline and its library part ways. The same sample always gives the same rows."""
+
+import math
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from tensord._proof.forms import Form, Label, Matrix, Row, form_of, is_gap, spread
+from tensord._proof.subject import Subject
+from tensord._proof.values import OFFERED_VALUES, Choices, choices_for
+
+# Wide data is probed a column at a time only in some of its columns, and in all of them at once.
+_FULLY_PROBED_COLUMNS = 32
+_PROBED_COLUMNS = 256
+_SINGLE_OFFERS = 360
+_CELLS = 200_000
+_MIXTURES = 48
+
+
+@dataclass
+class ColumnHints:
+    """What converters know of a column: what its gap stands for, and values such as bin edges or categories."""
+
+    gap: object = math.nan
+    values: list[Any] = field(default_factory=list)
+
+
+Hints = Mapping[Label, ColumnHints]
+
+
+class Probes:
+    """A probe is a change to the base row, which is made up as far as the library accepts that."""
+
+    def __init__(self, subject: Subject, form: Form, hints: Hints) -> None:
+        self.form = form
+        self.labels = list(hints)
+        self._subject = subject
+        self._gaps = {label: form.gap(label, hint.gap) for label, hint in hints.items()}
+        self._choices: dict[Label, Choices] = {}
+        self.base: dict[Label, Any] = {}
+        looked_at = spread(range(len(form.sample)), min(max(_CELLS // max(len(hints), 1), 16), 1000))
+        for label, hint in hints.items():
+            cells = form.cells(label)
+            present = [cell for cell in cells[looked_at] if not is_gap(cell)]
+            present = present or [cell for cell in cells if not is_gap(cell)]
+            self._choices[label] = choices_for(present, form.dtype(label), hint.values)
+            self.base[label] = present[0] if present else cells[0]
+        if not self._library_accepts({}):
+            self.base = {label: form.cells(label)[0] for label in hints}
+        for label in self._accepted(self.labels, lambda label: self._choices[label].typical):
+            self.base[label] = self._choices[label].typical
+
+    def build(self, changes: Sequence[Row]) -> Any:
+        return self.form.build(self.base, changes)
+
+    def gaps(self, keeping_dtype: bool) -> list[Row]:
+        """A gap in each column: in those that keep their dtype with one, or in the others."""
+        labels = self._spread_labels(_PROBED_COLUMNS if keeping_dtype else _FULLY_PROBED_COLUMNS)
+        return [{label: self._gaps[label]} for label in labels if self.form.holds_gap(label) == keeping_dtype]
+
+    def singles(self) -> list[Row]:
+        """Changes to one column each, but for gaps."""
+        changes: list[Row] = []
+        for label in self._spread_labels(_PROBED_COLUMNS):
+            changes += [{label: value} for value in self._choices[label].essential]
+        labels = self._spread_labels(_FULLY_PROBED_COLUMNS)
+        for label in labels:
+            choices = self._choices[label]
+            offered = [value for near in spread(choices.offered, _SINGLE_OFFERS // len(labels)) for value in near]
+            distinct = {repr(value): value for value in choices.unusual + offered}
+            changes += [{label: value} for value in distinct.values()]
+        return changes
+
+    def sweeps(self) -> list[Row]:
+        """Changes to all columns at once, so that every column meets all of its values."""
+        if len(self.labels) < 2:
+            return []
+        changes: list[Row] = []
+        offered = {label: choices.offered for label, choices in self._choices.items() if choices.offered}
+        for turn in range(min(OFFERED_VALUES, max(map(len, offered.values()), default=0))):
+            near = {label: values[turn % len(values)] for label, values in offered.items()}
+            for side in range(max(map(len, near.values()))):
+                changes.append({label: values[side % len(values)] for label, values in near.items()})
+        others = {label: choices.essential + choices.unusual for label, choices in self._choices.items()}
+        for turn in range(max(map(len, others.values()))):
+            changes.append({label: values[turn] for label, values in others.items() if turn < len(values)})
+        changes.append({label: gap for label, gap in self._gaps.items() if self.form.holds_gap(label)})
+        return changes
+
+    def mixtures(self, accepted: Sequence[Row]) -> list[Row]:
+        """Changes to several columns, from changes that were accepted alone."""
+        by_label: dict[Label, list[Any]] = {}
+        for change in accepted:
+            if len(change) == 1:
+                [(label, value)] = change.items()
+                by_label.setdefault(label, []).append(value)
+        if len(by_label) < 2:
+            return []
+        chance = random.Random(0)
+        picked = (chance.sample(list(by_label), chance.randint(2, len(by_label))) for _ in range(_MIXTURES))
+        return [{label: chance.choice(by_label[label]) for label in labels} for labels in picked]
+
+    def labels_that_take_gaps(self) -> set[Label]:
+        labels = [label for label in self.labels if self.form.dtype(label).kind not in "SU"]
+        return set(self._accepted(labels, self._gaps.__getitem__))
+
+    def _spread_labels(self, count: int) -> list[Label]:
+        return spread(self.labels, min(count, max(_CELLS // 10 // max(len(self.labels), 1), 4)))
+
+    def _accepted(self, labels: list[Label], cell_of: Callable[[Label], Any]) -> list[Label]:
+        """The columns in which the library accepts that cell. A wide array's columns stand or fall together."""
+        if not labels or self._library_accepts({label: cell_of(label) for label in labels}):
+            return labels
+        if len(labels) == 1 or (isinstance(self.form, Matrix) and len(labels) > _PROBED_COLUMNS):
+            return []
+        middle = len(labels) // 2
+        return self._accepted(labels[:middle], cell_of) + self._accepted(labels[middle:], cell_of)
+
+    def _library_accepts(self, change: Row) -> bool:
+        rows = self.build([{}, change])  # alone, a gap would hide what kind of column it is in
+        try:
+            self._subject.transform(rows)
+        except Exception:
+            return False
+        return True
+
+
+def accepts_gaps(subject: Subject, sample: Any, hints: Hints) -> set[Label]:
+    """The columns in which the library accepts a gap."""
+    return Probes(subject, form_of(sample), hints).labels_that_take_gaps()

@@ -1,0 +1,116 @@
+"""What is exported, as something to call: the library's own answer for some data."""
+
+import copy
+import importlib
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tensord.arrays import is_from
+from tensord.errors import ExportError
+
+
+@dataclass
+class Subject:
+    fitted: Any  # without a last step that predicts
+    predictor: Any = None
+    notes: list[str] = field(default_factory=list)
+
+    def transform(self, data: Any) -> Any:
+        """The library's result. It gets a copy, since it may write into its input."""
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            if _is_keras(self.fitted):
+                return _call_keras(self.fitted, data)
+            return getattr(self.fitted, "transform", self.fitted)(_copy_of(data))
+
+    @property
+    def runs_a_function(self) -> bool:
+        """If so, pandas may give integers for one batch and floats for another, which has a gap."""
+        if not hasattr(self.fitted, "get_params"):
+            return not _is_keras(self.fitted)
+        parts = [self.fitted, *self.fitted.get_params().values()]
+        return any(is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func for part in parts)
+
+
+def subject_of(fitted: Any) -> Subject:
+    if is_from(fitted, "sklearn.pipeline", "Pipeline") and len(fitted.steps) > 1:
+        name, last = fitted.steps[-1]
+        if is_from(last, "sklearn.pipeline", "Pipeline"):
+            inner = subject_of(last)
+            if inner.predictor is not None:
+                shorter = copy.copy(fitted)
+                shorter.steps = [*fitted.steps[:-1], (name, inner.fitted)]
+                return Subject(shorter, inner.predictor, inner.notes)
+        if hasattr(last, "predict"):
+            return Subject(
+                fitted[:-1], last, [f"The last step, {name} ({type(last).__name__}), predicts: it is left out."]
+            )
+    if not hasattr(fitted, "transform") and not callable(fitted):
+        raise ExportError(f"{type(fitted).__name__} is neither a transformer, a Keras layer nor a function")
+    return Subject(fitted)
+
+
+def as_sample(data: Any) -> Any:
+    """The data as a pandas DataFrame or Series, an array or a list, if it is another library's form of one."""
+    if is_from(data, "polars", "DataFrame", "Series") or is_from(data, "pyarrow", "Table", "RecordBatch"):
+        return data.to_pandas()
+    if isinstance(data, Mapping):
+        return importlib.import_module("pandas").DataFrame({name: _as_column(cells) for name, cells in data.items()})
+    if is_from(data, "tensorflow", "Tensor", "RaggedTensor"):
+        return _from_tensor(data).tolist() if is_from(data, "tensorflow", "RaggedTensor") else _from_tensor(data)
+    return list(data) if isinstance(data, (tuple, Iterator)) else data
+
+
+def _as_column(cells: Any) -> Any:
+    cells = as_sample(cells)
+    if not isinstance(cells, np.ndarray) or cells.ndim < 2:
+        return cells
+    return cells[:, 0] if cells.shape[1:] == (1,) else cells.tolist()
+
+
+def _copy_of(data: Any) -> Any:
+    if isinstance(data, list):
+        return [copy.copy(row) for row in data]
+    return data.copy(order="K") if isinstance(data, np.ndarray) else data.copy()
+
+
+def _is_keras(fitted: Any) -> bool:
+    return is_from(fitted, "keras", "Layer")
+
+
+def _call_keras(layer: Any, data: Any) -> Any:
+    if is_from(data, "pandas", "DataFrame"):
+        result = layer({name: _to_tensor(cells) for name, cells in data.to_dict("list").items()})
+    else:
+        result = layer(_to_tensor(data.tolist() if is_from(data, "pandas", "Series") else data))
+    if isinstance(result, (list, tuple)):
+        result = dict(zip(layer.output_names, result, strict=True)) if len(result) > 1 else result[0]
+    if isinstance(result, Mapping):
+        return {name: _from_tensor(tensor) for name, tensor in result.items()}
+    return _from_tensor(result)
+
+
+def _to_tensor(cells: Any) -> Any:
+    tensorflow = importlib.import_module("tensorflow")
+    is_ragged = isinstance(cells, list) and len({len(row) for row in cells if isinstance(row, list)}) > 1
+    return tensorflow.ragged.constant(cells) if is_ragged else tensorflow.constant(cells)
+
+
+def _from_tensor(tensor: Any) -> Any:
+    """An array, a SciPy matrix, or for a ragged tensor an array of lists. Strings are text."""
+    if is_from(tensor, "tensorflow", "SparseTensor"):
+        places = tuple(np.asarray(tensor.indices).T)
+        shape = tuple(np.asarray(tensor.dense_shape))
+        matrix = importlib.import_module("scipy.sparse").coo_array((np.asarray(tensor.values), places), shape)
+        return matrix.tocsr() if len(shape) == 2 else matrix.toarray()
+    if is_from(tensor, "tensorflow", "RaggedTensor"):
+        rows = np.split(_from_tensor(tensor.values), np.asarray(tensor.row_splits)[1:-1])
+        return np.fromiter((row.tolist() for row in rows), object, len(rows))
+    array = np.asarray(tensor)
+    if array.dtype != object:
+        return array
+    return np.array([cell.decode(errors="surrogateescape") for cell in array.flat], object).reshape(array.shape)

@@ -1,0 +1,231 @@
+"""Runs the pipeline and the library on the same rows, and writes what it finds into a report.
+
+The pipeline goes first, since its runs are far cheaper: the library then takes all accepted rows in one call.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tensord._proof.compare import MismatchError, Pair, check_dtype, pairs_of
+from tensord._proof.forms import Row, is_gap, spread, take
+from tensord._proof.probes import Probes
+from tensord._proof.report import Difference, Report, counted, shortened
+from tensord._proof.subject import Subject
+from tensord._proof.target import Target
+
+_MOST_REFUSED_ROWS = 200
+_ROWS_ALONE = 4
+_REFUSED_PROBES_ASKED = 32  # these can only give a note, and each costs a call of the library
+_COUNTEREXAMPLE_ROWS = 8
+
+
+class Trial:
+    def __init__(self, subject: Subject, target: Target) -> None:
+        self.subject, self.target = subject, target
+        self.report = Report(notes=list(subject.notes))
+        self.counterexample: Any = None
+        self.scales: dict[str, float] = {}  # of each output, on the sample
+
+    def try_rows(self, data: Any) -> None:
+        """The user's own rows. One that only one side refuses is a failure."""
+        self.report.rows = len(data)
+        answers = self.target.answers(data, _MOST_REFUSED_ROWS)
+        for row, why in answers.refused.items():
+            if self._library_error(take(data, [row])) is None:
+                self._fail(f"the pipeline refuses row {row}, which the library accepts: {why}", take(data, [row]))
+                return
+        if answers.refused:
+            row, why = next(iter(answers.refused.items()))
+            both = f"the library and the pipeline both refuse {counted(len(answers.refused), 'row')}"
+            if len(answers.refused) == _MOST_REFUSED_ROWS or not answers.accepted:
+                self._fail(f"{both}, too many to go on; row {row}: {why}", None)
+                return
+            self.report.notes.append(f"Left out, since {both}; row {row}: {why}")
+
+        rows = answers.accepted
+        data = take(data, rows) if answers.refused else data
+        pairs = self._pairs(data, answers.outputs, lambda i: f"row {rows[i]}", company=[])
+        for pair in pairs:
+            try:
+                check_dtype(pair, self.subject.runs_a_function)
+            except MismatchError as mismatch:
+                self._fail(str(mismatch), take(data, [0]))
+            self.scales[pair.name] = float(pair.row_scales().max())
+            self._record(pair, data, lambda i: f"row {rows[i]}", rows)
+        self.report.bound = _bound_text(pairs, self.scales)
+        if self.report.ok:
+            self._try_alone(data, rows)
+
+    def try_probes(self, probes: Probes, changes: Sequence[Row]) -> list[Row]:
+        """Returns those that the pipeline accepts. One that only the pipeline refuses is a note."""
+        if not changes or not self.report.ok:
+            return []
+        self.report.probes += len(changes)
+        changes = [{}, *changes]
+        data = probes.build(changes)
+        answers = self.target.answers(data)
+        asked = spread(list(answers.refused), _REFUSED_PROBES_ASKED)
+        stricter = [row for row in asked if self._library_error(take(data, [0, row])) is None]
+        if stricter:
+            examples = "; ".join(described(changes[row]) for row in spread(stricter, 3))
+            self._note_once("The pipeline refuses some probes that the library accepts", f"such as {examples}")
+        accepted = [changes[row] for row in answers.accepted]
+        if accepted:
+            data = take(data, answers.accepted)
+
+            def where(i: int) -> str:
+                return f"the probe {described(accepted[i])}"
+
+            for pair in self._pairs(data, answers.outputs, where, company=[0]):
+                self._record(pair, data, where, None)
+        return accepted
+
+    def try_widening_gap(self, probes: Probes, change: Row) -> bool:
+        """A gap that turns its column into floats. Returns whether both sides accept it, and agree.
+
+        The library may raise, or compute otherwise, because of that dtype alone. That shows in the row beside it.
+        """
+        if not self.report.ok:
+            return False
+        self.report.probes += 1
+        data = probes.build([{}, change])
+        answers = self.target.answers(data)
+        if answers.refused:
+            return False
+        try:
+            pairs = pairs_of(answers.outputs, self.subject.transform(data), self.target.metadata)
+        except Exception:
+            self._note_once("The pipeline accepts a gap among integers, where the library raises", described(change))
+            return False
+        for pair in pairs:
+            cells = pair.differing()
+            rows, _ = pair.rows_and_features(cells[~pair.within_bound(cells, self.scales[pair.name])])
+            if 0 in rows or (pair.got.dtype != pair.expected.dtype and pair.got.dtype.kind == "f"):
+                return False
+            self._record(pair, data, lambda _: f"the probe {described(change)}", None)
+        return self.report.ok
+
+    def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
+        """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""
+        for i in spread(range(len(rows)), _ROWS_ALONE):
+            alone = take(data, [i])
+            try:
+                result = self.subject.transform(alone)
+            except Exception:  # a lone gap, for one, does not show what kind of column it is in
+                continue
+            try:
+                pairs = pairs_of(self.target.run(alone), result, self.target.metadata)
+            except MismatchError:
+                pairs = []
+            if not pairs or not all(pair.agrees(self.scales[pair.name]) for pair in pairs):
+                self._fail(f"the result for row {rows[i]} depends on the other rows of its batch", alone)
+                return
+
+    def _pairs(self, data: Any, outputs: Any, where: Callable[[int], str], company: list[int]) -> list[Pair]:
+        """Both sides' values for rows that the pipeline accepted; none, after a failure."""
+        try:
+            result = self.subject.transform(data)
+        except Exception as error:
+            self._blame_a_row(data, error, where, company)
+            return []
+        try:
+            return pairs_of(outputs, result, self.target.metadata)
+        except MismatchError as mismatch:
+            self._fail(str(mismatch), take(data, range(min(len(data), _COUNTEREXAMPLE_ROWS))))
+            return []
+
+    def _blame_a_row(self, data: Any, error: Exception, where: Callable[[int], str], company: list[int]) -> None:
+        """Halves the batch on which the library raised. The rows of `company` go with each half."""
+        rows = range(len(data))
+        while len(rows) > 1:
+            for half in rows[: len(rows) // 2], rows[len(rows) // 2 :]:
+                if raised := self._library_error(take(data, [*company, *half])):
+                    rows, error = half, raised
+                    break
+            else:
+                break
+        place = where(rows[0]) if len(rows) == 1 else f"{len(rows)} rows together, from {where(rows[0])}"
+        why = shortened(f"{type(error).__name__}: {error}".splitlines()[0], 200)
+        self._fail(f"the pipeline accepts {place}, where the library raises {why}", take(data, [*company, *rows]))
+
+    def _record(self, pair: Pair, data: Any, where: Callable[[int], str], data_rows: Sequence[int] | None) -> None:
+        """Adds an output's differences to the report. `data_rows` are the rows' numbers, or None for probes."""
+        cells = pair.differing()
+        if not len(cells):
+            return
+        within = pair.within_bound(cells, self.scales[pair.name] if data_rows is None else None)
+        distances = pair.distances(cells)
+        rows, features = pair.rows_and_features(cells)
+        if not within.all() and self.counterexample is None:
+            self.counterexample = take(data, np.unique(rows[~within])[:_COUNTEREXAMPLE_ROWS].tolist())
+
+        order = np.lexsort((within, features))  # by feature; in each, the first cell beyond the bound leads
+        for group in np.split(order, np.flatnonzero(np.diff(features[order])) + 1):
+            first, row = group[0], int(rows[group[0]])
+            found = Difference(
+                count=len(group),
+                largest=float(distances[group].max()),
+                within_bound=bool(within[first]),
+                row=None if data_rows is None else data_rows[row],
+                where=where(row),
+                got=pair.got.item(cells[first]),
+                expected=pair.expected.item(cells[first]),
+            )
+            self._add(self._feature_name(pair, int(features[first])), found)
+
+    def _add(self, name: str, found: Difference) -> None:
+        earlier = self.report.differences.get(name)
+        if earlier is not None:
+            count, largest = earlier.count + found.count, max(earlier.largest, found.largest)
+            found = found if earlier.within_bound and not found.within_bound else earlier
+            found.count, found.largest = count, largest
+        self.report.differences[name] = found
+
+    def _feature_name(self, pair: Pair, feature: int) -> str:
+        names = self.target.metadata.get("feature_names")
+        if pair.name in ("features", "values") and isinstance(names, list) and len(names) == pair.width:
+            return str(names[feature])
+        return pair.name if pair.width == 1 else f"{pair.name}[{feature}]"
+
+    def _library_error(self, data: Any) -> Exception | None:
+        try:
+            self.subject.transform(data)
+        except Exception as error:
+            return error
+        return None
+
+    def _fail(self, problem: str, counterexample: Any) -> None:
+        self.report.problems.append(problem)
+        if self.counterexample is None:
+            self.counterexample = counterexample
+
+    def _note_once(self, subject: str, detail: str) -> None:
+        if not any(note.startswith(subject) for note in self.report.notes):
+            self.report.notes.append(f"{subject}: {detail}.")
+
+
+def described(change: Row) -> str:
+    def cell_text(cell: Any) -> str:
+        if is_gap(cell):
+            return "a gap"
+        return str(cell) if isinstance(cell, np.generic) else shortened(repr(cell))
+
+    cells = [
+        f"{label if isinstance(label, str) else f'column {label}'} = {cell_text(cell)}"
+        for label, cell in change.items()
+    ]
+    more = f" and {len(cells) - 3} more" if len(cells) > 3 else ""
+    return ", ".join(cells[:3]) + more if cells else "of typical values"
+
+
+def _bound_text(pairs: Sequence[Pair], scales: dict[str, float]) -> str:
+    bounds = [
+        f"{counted(pair.width if pair.approximate is True else np.size(pair.approximate), 'approximate feature')} of "
+        f"output {pair.name} may be off by {pair.relative_bound:g} of the value, "
+        f"plus {pair.relative_bound * scales[pair.name]:.2g}"
+        for pair in pairs
+        if pair.relative_bound
+    ]
+    return f"{'; '.join(bounds)}. All others must be equal." if bounds else ""
