@@ -15,6 +15,8 @@ from tensord.errors import ExportError
 LONGEST_NAME = 60
 # For what an operator gives, where its own name says little.
 RESULT_WORDS = {"Assert": "checked", "Lookup": "id", "Stack": "columns", "Concat": "joined", "Bucketize": "bin"}
+# For a constant whose input is only called x or x1.
+OPERAND_WORDS = {"Add": "offset", "Sub": "offset", "Mul": "factor", "Div": "divisor", "Gather": "table"}
 
 
 def identifier(text: str) -> str:
@@ -113,7 +115,8 @@ class Plan:
             elif x.is_bare and position > 0 and len(json.dumps(x.data)) <= LONGEST_NAME:
                 args[port] = x.data
             else:
-                inputs[port] = self._write_constant(x, f"{step.outputs[0].stem}_{port}", constants, pipeline, files)
+                word = OPERAND_WORDS.get(step.op, "operand") if re.fullmatch(r"x\d*", port) else port
+                inputs[port] = self._write_constant(x, f"{step.outputs[0].stem}_{word}", constants, pipeline, files)
         ports = [f"x{i}" for i in range(len(inputs))] if about["inputs"][0]["variadic"] else _names(about["inputs"])
         in_order = list(inputs) == ports[: len(inputs)]
         outputs = [
