@@ -1,11 +1,14 @@
-"""tensord's pipelines and operators: over HTTP with `Client`, and in this process with `load`."""
+"""tensord's pipelines and operators: over HTTP with `Client`, in this process with `load`, and made with `export`."""
 
 from tensord import client as client
 from tensord import columns as columns
 from tensord import wire as wire
 from tensord._client.client import Client
 from tensord._engine import Pipeline, load
-from tensord.errors import TensordError
+from tensord._export import export
+from tensord._proof import verify
+from tensord._proof.report import Report
+from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
 
-__all__ = ["Client", "Pipeline", "Ragged", "TensordError", "load"]
+__all__ = ["Client", "ExportError", "Pipeline", "Ragged", "Report", "TensordError", "export", "load", "verify"]
