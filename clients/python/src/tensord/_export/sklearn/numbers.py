@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.utils import check_array
+
 from tensord._graph import Sparse, Table, Value, op, require
 from tensord._graph.nodes import Constant, Step
 from tensord.errors import ExportError
@@ -23,7 +24,9 @@ def validated_dtype(x: Table, wanted: Any = None) -> np.dtype[Any]:
         label = position if x.names is None else x.names[position]
         raise ExportError(f"it needs numbers, but column {label!r} holds strings")
     array = check_array(x.example, dtype=wanted, accept_sparse=True, ensure_all_finite=False, ensure_2d=False)
-    return np.dtype(array.dtype)
+    dtype: np.dtype[Any] = array.dtype
+    # Lists and categories may have only integers in the example's few rows, and fractions or gaps in others.
+    return np.result_type(dtype, x.dtype) if dtype.kind in "iub" and "string" not in x.dtypes else dtype
 
 
 def float_dtype(x: Table, dtypes: Sequence[str] = FLOATS) -> str:

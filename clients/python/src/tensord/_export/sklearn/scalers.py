@@ -1,0 +1,94 @@
+"""Scalers of columns and of rows. Each has one arithmetic for dense input and another for sparse."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.preprocessing import KernelCenterer, MaxAbsScaler, MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+
+from tensord._export.registry import converts
+from tensord._export.sklearn.numbers import as_floats, finite_rows, float_dtype, in_place, row_sums
+from tensord._graph import Sparse, Table, Value, op
+
+
+@converts(StandardScaler, options="copy with_mean with_std")
+def standard_scaler(fitted: StandardScaler, x: Table) -> Value | Sparse:
+    if x.is_sparse:
+        return _scaled_rows(x, fitted.scale_)
+    matrix = as_floats(x, allow_nan=True)
+    if not fitted.with_mean and not fitted.with_std:
+        return matrix
+    mean = np.asarray(fitted.mean_ if fitted.with_mean else 0, matrix.dtype)
+    scale = np.asarray(fitted.scale_ if fitted.with_std else 1, matrix.dtype)
+    return op("Standardize", matrix, mean, scale)
+
+
+@converts(MinMaxScaler, options="clip copy feature_range")
+def min_max_scaler(fitted: MinMaxScaler, x: Table) -> Value:
+    matrix = in_place("Mul", as_floats(x, allow_nan=True), fitted.scale_)
+    matrix = in_place("Add", matrix, fitted.min_)
+    return _clipped(matrix, *fitted.feature_range) if fitted.clip else matrix
+
+
+@converts(RobustScaler, options="copy quantile_range unit_variance with_centering with_scaling")
+def robust_scaler(fitted: RobustScaler, x: Table) -> Value | Sparse:
+    if x.is_sparse:
+        return _scaled_rows(x, fitted.scale_ if fitted.with_scaling else None)
+    matrix = as_floats(x, allow_nan=True)
+    if fitted.with_centering:
+        matrix = in_place("Sub", matrix, fitted.center_)
+    if fitted.with_scaling:
+        matrix = in_place("Div", matrix, fitted.scale_)
+    return matrix
+
+
+@converts(MaxAbsScaler, options="clip copy")
+def max_abs_scaler(fitted: MaxAbsScaler, x: Table) -> Value | Sparse:
+    if x.is_sparse:
+        rows = _scaled_rows(x, fitted.scale_)
+        return Sparse(rows.indices, _clipped(rows.values, -1, 1), rows.width) if fitted.clip else rows
+    matrix = in_place("Div", as_floats(x, allow_nan=True), fitted.scale_)
+    return _clipped(matrix, -1, 1) if fitted.clip else matrix
+
+
+@converts(Normalizer, options="copy norm")
+def normalizer(fitted: Normalizer, x: Table) -> Value | Sparse:
+    if x.is_sparse:
+        rows = finite_rows(x, float_dtype(x), allow_nan=False)
+        return Sparse(rows.indices, op("Normalize", rows.values, norm=fitted.norm), rows.width)
+    matrix = as_floats(x, allow_nan=False)
+    norms = _dense_norms(matrix, fitted.norm)
+    is_tiny = norms < 10 * np.finfo(matrix.dtype).eps
+    return matrix / op("Where", is_tiny, np.ones((), matrix.dtype), norms)
+
+
+@converts(KernelCenterer, options="")
+def kernel_centerer(fitted: KernelCenterer, x: Table) -> Value:
+    kernel = as_floats(x, allow_nan=False)
+    row_means = row_sums(kernel) / x.width
+    return in_place("Add", in_place("Sub", kernel, fitted.K_fit_rows_) - row_means, fitted.K_fit_all_)
+
+
+def _scaled_rows(x: Table, scale: NDArray[Any] | None) -> Sparse:
+    """The library multiplies sparse rows by the reciprocal, where it divides dense ones."""
+    rows = finite_rows(x, float_dtype(x), allow_nan=True)
+    if scale is None:
+        return rows
+    factors = op("Gather", 1 / scale, rows.indices)
+    return Sparse(rows.indices, in_place("Mul", rows.values, factors), rows.width)
+
+
+def _clipped(value: Value, low: float, high: float) -> Value:
+    return op("Clip", value, np.asarray(low, value.dtype), np.asarray(high, value.dtype))
+
+
+def _dense_norms(matrix: Value, norm: str) -> Value:
+    if norm == "max":
+        return op("ReduceMax", abs(matrix), axes=[1])
+    if norm == "l1":
+        return row_sums(abs(matrix))
+    # NumPy squares float16 in float32, and rounds only the sum.
+    wide = matrix.cast(np.promote_types(matrix.dtype, "float32").name)
+    return op("Sqrt", row_sums(wide * wide).cast(matrix.dtype))
