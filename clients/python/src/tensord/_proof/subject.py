@@ -3,7 +3,7 @@
 import copy
 import importlib
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -82,9 +82,36 @@ def _is_keras(fitted: Any) -> bool:
     return is_from(fitted, "keras", "Layer")
 
 
+def keras_columns(layer: Any, labels: Container[Any]) -> list[str]:
+    """The columns that Keras reads by name, in the order of its inputs. Empty if it takes the table as one tensor."""
+    keras = importlib.import_module("keras")
+    if isinstance(layer, keras.utils.FeatureSpace):
+        return list(layer.features)
+    model = getattr(layer, "_functional", layer)  # a Sequential has this once it is built
+    if not isinstance(model, keras.Function):
+        return []
+    if isinstance(model.input, dict):
+        return [".".join(map(str, path)) for path, _ in keras.tree.flatten_with_path(model.input)]
+    names = [declared.name for declared in model.inputs]
+    return names if len(names) > 1 or names[0] in labels else []
+
+
+def _frame_for_keras(layer: Any, frame: Any) -> Any:
+    if is_from(layer, "keras.layers", "HashedCrossing"):
+        return [_to_tensor(cells) for cells in frame.to_dict("list").values()]
+    names = keras_columns(layer, frame.columns)
+    if not names:
+        return _to_tensor(frame.to_numpy())
+    columns = {name: _to_tensor(frame[name].tolist()) for name in names}
+    if is_from(layer, "keras.utils", "FeatureSpace"):
+        return columns
+    structure = getattr(layer, "_functional", layer).input
+    return importlib.import_module("keras").tree.pack_sequence_as(structure, list(columns.values()))
+
+
 def _call_keras(layer: Any, data: Any) -> Any:
     if is_from(data, "pandas", "DataFrame"):
-        result = layer({name: _to_tensor(cells) for name, cells in data.to_dict("list").items()})
+        result = layer(_frame_for_keras(layer, data))
     else:
         result = layer(_to_tensor(data.tolist() if is_from(data, "pandas", "Series") else data))
     if isinstance(result, (list, tuple)):
