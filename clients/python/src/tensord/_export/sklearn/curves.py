@@ -1,0 +1,123 @@
+"""Transformers that bend each column along a fitted curve: quantiles and powers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+from sklearn.preprocessing import PowerTransformer, QuantileTransformer
+
+from tensord._export.registry import converts
+from tensord._export.sklearn.numbers import as_floats, finite
+from tensord._graph import Sparse, Table, Value, op, require
+from tensord.errors import ExportError
+
+QUANTILE_MARGIN = 1e-7  # keeps a normal output finite
+BOX_COX_LEAST_POWER = 1e-19  # below it, SciPy takes the logarithm
+BOX_COX_GREATEST_EXPONENT = 709.78  # from it on, SciPy avoids expm1, which would overflow
+
+
+@converts(
+    QuantileTransformer, options="copy ignore_implicit_zeros n_quantiles output_distribution random_state subsample"
+)
+def quantile_transformer(fitted: QuantileTransformer, x: Table) -> Value | Sparse:
+    quantiles = np.asarray(fitted.quantiles_, "float64").T
+    for position, points in enumerate(quantiles):
+        _offer_quantiles(x, position, points)
+    values = as_floats(x, allow_nan=True)
+    if x.is_sparse and not fitted.ignore_implicit_zeros:
+        values = require(values, ~(values < 0), "QuantileTransformer takes no negative number in a sparse row")
+
+    ranks = _ranks(values, quantiles, fitted.references_)
+    if fitted.output_distribution == "normal":
+        result = _normal_scores(values, ranks, quantiles)
+    else:
+        wide = values.cast("float64")
+        result = _with_ends(ranks, wide.equals(quantiles[:, 0]), wide.equals(quantiles[:, -1]))
+    if not x.is_sparse:
+        return result
+    stored = x.rows().indices  # the zeros that a sparse matrix leaves out stay zeros
+    return Sparse(stored, op("SequenceGather", result, stored), x.width)
+
+
+def _offer_quantiles(x: Table, position: int, points: NDArray[Any]) -> None:
+    """The ends with their margins, and a few of the rest, repeated ones first."""
+    repeated = np.unique(points[1:][points[1:] == points[:-1]])
+    margins = [points[0] + QUANTILE_MARGIN, points[-1] - QUANTILE_MARGIN]
+    probes = np.array([points[0], points[-1], *margins, *repeated[:4], points[len(points) // 2]])
+    x.offer(position, probes[np.isfinite(probes)].tolist())
+
+
+def _ranks(values: Value, quantiles: NDArray[Any], references: NDArray[Any]) -> Value:
+    """The mean of the ranks counted from each end, which differ where a quantile repeats."""
+    columns = Table.of(values.cast("float64"))
+    doubled = []
+    for position, points in enumerate(quantiles):
+        column = columns.column(position)
+        if len(points) == 1:
+            doubled.append(abs(column) * 0)  # the one rank is 0, but Interp would lose a gap
+        elif np.isnan(points).all():
+            doubled.append(column * np.nan)  # the column had only gaps at fit
+        elif (points[1:] >= points[:-1]).all():
+            upwards = op("Interp", column, points, references)
+            doubled.append(upwards - op("Interp", -column, -points[::-1], -references[::-1]))
+        else:
+            raise ExportError(f"the quantiles of column {position} are not in order")
+    return (Table.join([Table.of(column) for column in doubled]).matrix() * 0.5).cast(values.dtype)
+
+
+def _with_ends(ranks: Value, is_least: Value, is_greatest: Value) -> Value:
+    number = np.dtype(ranks.dtype).type
+    return op("Where", is_least, number(0), op("Where", is_greatest, number(1), ranks))
+
+
+def _normal_scores(values: Value, ranks: Value, quantiles: NDArray[Any]) -> Value:
+    is_least = (values - QUANTILE_MARGIN).cast("float64") < quantiles[:, 0]
+    is_greatest = (values + QUANTILE_MARGIN).cast("float64") > quantiles[:, -1]
+    tail = QUANTILE_MARGIN - np.spacing(1)
+    low, high = ndtri([tail, 1 - tail]).astype(values.dtype)
+    return op("Clip", op("Ndtri", _with_ends(ranks, is_least, is_greatest)), low, high)
+
+
+@converts(PowerTransformer, options="copy method standardize")
+def power_transformer(fitted: PowerTransformer, x: Table) -> Value:
+    for position in range(x.width):
+        x.offer(position, [0.0, 1.0])
+    values = as_floats(x, allow_nan=True)
+    curve = _box_cox if fitted.method == "box-cox" else _yeo_johnson
+    result = curve(values, fitted.lambdas_).cast(values.dtype)
+    if not fitted.standardize:
+        return result
+    return op("Standardize", finite(result, allow_nan=True), fitted._scaler.mean_, fitted._scaler.scale_)
+
+
+def _box_cox(values: Value, powers: NDArray[Any]) -> Value:
+    """In float64, whatever the dtypes."""
+    positive = require(values, ~(values <= 0), "Box-Cox takes only positive numbers")
+    logs = op("Log", positive.cast("float64"))
+    is_log = abs(powers.astype("float64")) < BOX_COX_LEAST_POWER
+    powers = np.where(is_log, 1, powers).astype("float64")
+    exponents = logs * powers
+    usual = op("Expm1", exponents) / powers
+    huge = op("Exp", exponents - np.log(abs(powers))) * np.sign(powers) - 1 / powers
+    result = op("Where", exponents < BOX_COX_GREATEST_EXPONENT, usual, huge)
+    return op("Where", is_log, logs, result) if is_log.any() else result
+
+
+def _yeo_johnson(values: Value, powers: NDArray[Any]) -> Value:
+    """A negative number takes the mirror image of the curve for 2 - power."""
+    dtype = np.result_type(values.dtype, powers.dtype)
+    epsilon = np.finfo(dtype).eps
+    is_log, mirror_is_log = abs(powers) < epsilon, abs(powers - 2) <= epsilon
+
+    is_positive = values >= 0
+    number = np.dtype(values.dtype).type
+    signs = op("Where", is_positive, number(1), number(-1))
+    logs = op("Log1p", values * signs).cast(dtype.name)
+    power = op("Where", is_positive, powers.astype(dtype), (2 - powers).astype(dtype))
+    result = op("Expm1", logs * power) / power
+    if is_log.any() or mirror_is_log.any():
+        result = op("Where", op("Where", is_positive, is_log, mirror_is_log), logs, result)
+    return result * signs.cast(dtype.name)
