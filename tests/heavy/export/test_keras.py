@@ -88,7 +88,6 @@ LAYERS = [
         IDS,
     ),
     (layers.IntegerLookup, {"vocabulary": [40, 10], "invert": True, "mask_token": 7}, IDS - 1),
-    (layers.IntegerLookup, {"vocabulary": [4], "output_mode": "tf_idf", "idf_weights": [0.3], "sparse": True}, IDS),
     (layers.Hashing, {"num_bins": 7, "mask_value": ""}, NAMES),
     (layers.Hashing, {"num_bins": 7, "output_mode": "one_hot"}, IDS),
     (layers.Hashing, {"num_bins": 7, "output_mode": "multi_hot", "sparse": True}, NAME_PAIRS),

@@ -11,7 +11,7 @@ from tensord._export.keras.hashing import refuse_salt
 from tensord._export.keras.registry import converts
 from tensord._export.keras.tensor import Tensor
 from tensord._export.registry import refuse_option
-from tensord._graph import Sparse, op
+from tensord._graph import op
 from tensord.errors import ExportError
 
 _OPTIONS = """encoding idf_weights invert mask_token max_tokens num_oov_indices oov_method oov_token output_mode
@@ -46,7 +46,10 @@ def lookup(layer: Any, x: Tensor, *, may_hold_mask: bool = True) -> Tensor:
         # In a vector the mask has no slot: it marks nothing, and the other ids move down.
         ids = op("Where", ids.equals(0), np.int64(depth), ids - 1)
     if layer.output_mode == "tf_idf":
-        return _tf_idf(x.holding(ids), np.asarray(layer.idf_weights_const), depth, sparse=layer.sparse)
+        if layer.sparse:
+            raise refuse_option("sparse", layer.sparse, "with tf_idf, Keras itself fails")
+        idf = np.asarray(layer.idf_weights_const)
+        return Tensor(encode(x.holding(ids), "count", depth, idf.dtype.name).value * idf)
     return encode(x.holding(ids), layer.output_mode, depth, "int64", sparse=layer.sparse)
 
 
@@ -54,14 +57,6 @@ def _as_keys(layer: Any, tokens: list[Any]) -> NDArray[Any]:
     if layer.vocabulary_dtype == "string":
         return np.array([str(token) for token in tokens], object)
     return np.array(tokens, np.int64)
-
-
-def _tf_idf(ids: Tensor, idf: NDArray[Any], depth: int, *, sparse: bool) -> Tensor:
-    counts = encode(ids, "count", depth, idf.dtype.name, sparse=sparse)
-    rows = counts.sparse
-    if rows is not None:
-        rows = Sparse(rows.indices, rows.values * op("Gather", idf, rows.indices), depth)
-    return Tensor(counts.value * idf, sparse=rows)
 
 
 def _tokens_of(layer: Any, x: Tensor) -> Tensor:
