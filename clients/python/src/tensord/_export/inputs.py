@@ -22,17 +22,18 @@ class Records:
 
     def __init__(self, graph: Graph, sample: Sequence[Mapping[Any, Any]], example: Any) -> None:
         self.graph, self.sample, self.example = graph, sample, example
-        self.keys = list(dict.fromkeys(key for record in sample for key in record))
+        self._fields: dict[Hashable, Value] = {}
 
     def field(self, key: Hashable, dtype: str, *, ragged: bool = False, default: Any = _NO_DEFAULT) -> Value:
-        for value in self.graph.inputs:
-            if isinstance(value.origin, Input) and value.origin.label == str(key):
-                if (value.dtype, value.ragged) != (dtype, ragged):
-                    raise ExportError(f"the field {key!r} is read as two different types")
-                return value
-        declared = Input(str(key), dtype, ragged=ragged, keys={} if default is _NO_DEFAULT else {"default": default})
-        declared.sources = [Source(declared, key)]
-        return Value.of_input(self.graph, declared)
+        if key not in self._fields:
+            keys = {} if default is _NO_DEFAULT else {"default": default}
+            declared = Input(str(key), dtype, ragged=ragged, keys=keys)
+            declared.sources = [Source(declared, key)]
+            self._fields[key] = Value.of_input(self.graph, declared)
+        value = self._fields[key]
+        if (value.dtype, value.ragged) != (dtype, ragged):
+            raise ExportError(f"the field {key!r} is read as two different types")
+        return value
 
 
 def _is_gap(cell: Any) -> bool:
@@ -111,9 +112,7 @@ def _matrix(graph: Graph, array: Any) -> Table:
     dtypes = [_dtype_of_cells(cells) for cells in columns]
     whole = _dtype_of_cells(array.ravel().tolist())
     if not whole and not set(dtypes) <= {"string", "int64"}:
-        raise ExportError(
-            "the array mixes text with other things than integers; give a DataFrame"
-        )
+        raise ExportError("the array mixes text with other things than integers; give a DataFrame")
     declared = Input("x", whole or "string", (width,))
     declared.sources = [Source(declared, number, _gap_among(cells)) for number, cells in enumerate(columns)]
     table = Table.of(Value.of_input(graph, declared))

@@ -158,7 +158,7 @@ def _common_dtype(x: Table, i: int, categories: NDArray[Any]) -> str:
 
 def _kinds(categories: NDArray[Any]) -> set[str]:
     """Which of text, bool, integer, float and gap are among the categories; any other type goes by its own name."""
-    kinds = {"S": "text", "U": "text", "b": "bool", "i": "integer", "u": "integer", "f": "float"}
+    kinds = {"b": "bool", "i": "integer", "u": "integer", "f": "float"}
     present = np.delete(categories, list(_gaps(categories)))
     types = set(map(type, present if present.dtype == object else present[:1]))
     found = {"text" if issubclass(each, str) else kinds.get(np.dtype(each).kind, each.__name__) for each in types}
@@ -194,14 +194,8 @@ def _vocabulary(
         keys = [*keys, GAP if dtype == "string" else np.nan]
         rows.append(max(gaps))
 
-    if dtype == "string":
-        try:
-            return np.array([key.decode() if isinstance(key, bytes) else key for key in keys], object), rows
-        except UnicodeDecodeError as error:
-            raise ExportError(f"{_label(x, i)} has the category {error.object!r}, which is not UTF-8") from None
-    if dtype == "float64":
-        return np.array(keys, dtype), rows
-    return np.array(keys), rows
+    # Integers find their own dtype: a category may lie beyond that of the sample's column.
+    return np.array(keys, {"string": object, "float64": float}.get(dtype)), rows
 
 
 def _label(x: Table, i: int) -> str:
