@@ -47,9 +47,10 @@ def export(
     draft.name_features(_feature_names(subject.fitted, result))
     gaps = accepts_gaps(subject, sample, draft.hints)
     draft.allow_gaps(gaps)
-    draft.add_keys(_checked_keys(inputs or {}, graph))
+    user_keys = _checked_keys(inputs or {}, graph)
+    draft.add_keys(user_keys)
 
-    proof = prove(subject, sample, loaded(draft.files()), draft.hints)
+    proof = prove(subject, sample, loaded(draft.files()), draft.hints, user_keys)
     if not proof.report.ok:
         steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
         raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)

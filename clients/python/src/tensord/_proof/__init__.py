@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tensord._client.client import Client
@@ -9,7 +10,7 @@ from tensord._engine import Pipeline, load
 from tensord._proof.checks import checks_and_example
 from tensord._proof.compare import MismatchError, check_dtype, pairs_of
 from tensord._proof.forms import form_of
-from tensord._proof.probes import ColumnHints, Hints, Probes, accepts_gaps
+from tensord._proof.probes import ColumnHints, Hints, Probes, UserKeys, accepts_gaps, without_redefined
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
 from tensord._proof.target import Target
@@ -39,19 +40,23 @@ class Proof:
     counterexample: Any  # the first rows that differ, in the library's own form, or None
 
 
-def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints) -> Proof:
+def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints, user_keys: UserKeys | None = None) -> Proof:
     """Compares the two on the sample and on probes. A difference raises nothing: the report has it."""
     trial = Trial(subject, Target.in_process(pipeline))
     trial.try_rows(sample)
-    if trial.report.ok:
-        probes = Probes(subject, form_of(sample, trial.target.is_ragged), hints)
-        gaps = probes.gaps(keeping_dtype=True)
-        accepted = trial.try_probes(probes, gaps + probes.singles())
-        mixed = trial.try_probes(probes, probes.mixtures(accepted) + probes.sweeps())
-        gaps += [change for change in probes.gaps(keeping_dtype=False) if trial.try_widening_gap(probes, change)]
-        if trial.report.ok:
-            return Proof(trial.report, *checks_and_example(trial, probes, [mixed, gaps, accepted]), None)
-    return Proof(trial.report, [], None, trial.counterexample)
+    if not trial.report.ok:
+        return Proof(trial.report, [], None, trial.counterexample)
+
+    probes = Probes(trial.run_both, form_of(trial.accepted_rows, trial.target.is_ragged), hints)
+    fair = partial(without_redefined, form=probes.form, user_keys=user_keys or {})
+    gaps = fair(probes.gaps(keeping_dtype=True))
+    accepted = trial.try_probes(probes, gaps + fair(probes.singles()))
+    mixed = trial.try_probes(probes, probes.mixtures(accepted) + fair(probes.sweeps()))
+    gaps += [change for change in fair(probes.gaps(keeping_dtype=False)) if trial.try_widening_gap(probes, change)]
+    trial.try_unknown_key(probes)
+    if not trial.report.ok:
+        return Proof(trial.report, [], None, trial.counterexample)
+    return Proof(trial.report, *checks_and_example(trial, probes, [mixed, gaps, accepted]), None)
 
 
 def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:

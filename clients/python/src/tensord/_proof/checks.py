@@ -10,7 +10,7 @@ import numpy as np
 
 from tensord._json_rows import value_text
 from tensord._proof.compare import Pair, pairs_of
-from tensord._proof.forms import Frame, Matrix, Records, Row, is_gap, spread
+from tensord._proof.forms import Matrix, Row, is_gap, spread
 from tensord._proof.probes import Probes
 from tensord._proof.target import Outputs, Target
 from tensord._proof.trial import Trial
@@ -25,9 +25,9 @@ Json = dict[str, Any]
 
 
 def checks_and_example(trial: Trial, probes: Probes, kinds: Sequence[Sequence[Row]]) -> tuple[list[Json], Json | None]:
-    """`kinds` are lists of probes that both sides accept. The checks take from each in turn."""
+    """`kinds` are lists of probes. The checks take from each in turn, and pass over those that are refused."""
     turns = zip_longest(*(spread(changes, MOST_CHECKS) for changes in kinds))
-    candidates = [{}, *(change for turn in turns for change in turn if change)]
+    candidates: list[Row] = [{}, *(change for turn in turns for change in turn if change)]
     checks: list[Json] = []
     example = None
     size = 0
@@ -86,7 +86,7 @@ def _key(cell: Any) -> Hashable:
 def _inputs(target: Target, probes: Probes, change: Row, data: Any) -> Json:
     """One row, in the columns form."""
     cells = {**probes.base, **change}
-    if isinstance(probes.form, (Frame, Records)):
+    if probes.form.has_names:
         by_text = {str(label): cell for label, cell in cells.items()}
         row = {name: by_text.get(target.column_of(name)) for name in target.inputs}
     elif isinstance(probes.form, Matrix):
@@ -148,11 +148,10 @@ def _answers(pair: Pair, outputs: Outputs) -> Json:
     output = outputs[pair.name]
     if not isinstance(output, Ragged):
         return {pair.name: _tensor_json(values.reshape(output.shape))}
-    indices = outputs.get("indices")
-    if pair.name != "values" or not isinstance(indices, Ragged) or pair.places is None or pair.width == 1:
-        return {pair.name: [_tensor_json(values[: output.values.size].reshape(output.values.shape))]}
-    stored = values[np.searchsorted(pair.places, indices.values)]
-    return {"indices": indices.tolist(), "values": [_tensor_json(stored)]}
+    if not pair.is_sparse:
+        return {pair.name: [_tensor_json(values.reshape(output.values.shape))]}
+    indices = outputs["indices"][0]
+    return {"indices": [indices.tolist()], "values": [_tensor_json(values[np.isin(np.asarray(pair.places), indices)])]}
 
 
 def _tensor_json(array: Array) -> Any:

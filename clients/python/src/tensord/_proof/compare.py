@@ -32,6 +32,7 @@ class Pair:
     row_count: int
     approximate: bool | list[int]  # all features, none, or these
     places: Array | None = None  # row * width + feature of each cell; None if all are there, in order
+    is_sparse: bool = False
 
     def rows_and_features(self, cells: Array) -> tuple[Array, Array]:
         return np.divmod(cells if self.places is None else self.places[cells], max(self.width, 1))
@@ -56,7 +57,8 @@ class Pair:
         sizes = np.nan_to_num(np.abs(_floats(self.expected)), nan=0, posinf=0)
         if self.places is None:
             columns = slice(None) if self.approximate is True else self._approximate_features()
-            return sizes.reshape(self.row_count, self.width)[:, columns].max(axis=1, initial=SMALLEST_SCALE)
+            scales[:] = sizes.reshape(self.row_count, self.width)[:, columns].max(axis=1, initial=SMALLEST_SCALE)
+            return scales
         rows, features = self.rows_and_features(np.arange(len(sizes)))
         np.maximum.at(scales, rows, sizes * self._may_differ(features))
         return scales
@@ -172,4 +174,4 @@ def _sparse_pair(outputs: Outputs, result: Any, declared_width: int | None, appr
         return cells
 
     got, expected = at_every_place(values.values, got_places), at_every_place(matrix.data, expected_places)
-    return Pair("values", got, expected, width, row_count, approximate, places)
+    return Pair("values", got, expected, width, row_count, approximate, places, is_sparse=True)

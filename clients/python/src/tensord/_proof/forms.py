@@ -43,6 +43,8 @@ def objects(cells: Sequence[Any]) -> Array:
 
 
 class Form(ABC):
+    has_names = False  # whether each column is an input of its own
+
     def __init__(self, sample: Any) -> None:
         self.sample = sample
 
@@ -72,6 +74,8 @@ class Form(ABC):
 
 
 class Frame(Form):
+    has_names = True
+
     def cells(self, label: Label) -> Array:
         return _series_cells(self.sample[label])
 
@@ -138,6 +142,8 @@ class Matrix(Form):
 
 
 class Records(Form):
+    has_names = True
+
     def cells(self, label: Label) -> Array:
         return objects([record.get(label, ABSENT) for record in self.sample])
 

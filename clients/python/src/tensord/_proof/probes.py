@@ -8,7 +8,7 @@ from typing import Any
 
 from tensord._proof.forms import Form, Label, Matrix, Row, form_of, is_gap, spread
 from tensord._proof.subject import Subject
-from tensord._proof.values import OFFERED_VALUES, Choices, choices_for
+from tensord._proof.values import OFFERED_VALUES, Choices, choices_for, commonest
 
 # Wide data is probed a column at a time only in some of its columns, and in all of them at once.
 _FULLY_PROBED_COLUMNS = 32
@@ -27,15 +27,16 @@ class ColumnHints:
 
 
 Hints = Mapping[Label, ColumnHints]
+UserKeys = Mapping[str, Mapping[str, Any]]  # what the user added to the declarations, by column
 
 
 class Probes:
-    """A probe is a change to the base row, which is made up as far as the library accepts that."""
+    """A probe is a change to the base row, which is made up as far as `run` accepts that without raising."""
 
-    def __init__(self, subject: Subject, form: Form, hints: Hints) -> None:
+    def __init__(self, run: Callable[[Any], object], form: Form, hints: Hints) -> None:
         self.form = form
         self.labels = list(hints)
-        self._subject = subject
+        self._run = run
         self._gaps = {label: form.gap(label, hint.gap) for label, hint in hints.items()}
         self._choices: dict[Label, Choices] = {}
         self.base: dict[Label, Any] = {}
@@ -45,8 +46,8 @@ class Probes:
             present = [cell for cell in cells[looked_at] if not is_gap(cell)]
             present = present or [cell for cell in cells if not is_gap(cell)]
             self._choices[label] = choices_for(present, form.dtype(label), hint.values)
-            self.base[label] = present[0] if present else cells[0]
-        if not self._library_accepts({}):
+            self.base[label] = commonest(present) if present else cells[0]
+        if not self._accepts({}):
             self.base = {label: form.cells(label)[0] for label in hints}
         for label in self._accepted(self.labels, lambda label: self._choices[label].typical):
             self.base[label] = self._choices[label].typical
@@ -109,23 +110,40 @@ class Probes:
         return spread(self.labels, min(count, max(_CELLS // 10 // max(len(self.labels), 1), 4)))
 
     def _accepted(self, labels: list[Label], cell_of: Callable[[Label], Any]) -> list[Label]:
-        """The columns in which the library accepts that cell. A wide array's columns stand or fall together."""
-        if not labels or self._library_accepts({label: cell_of(label) for label in labels}):
+        """The columns in which that cell is accepted. A wide array's columns stand or fall together."""
+        if not labels or self._accepts({label: cell_of(label) for label in labels}):
             return labels
         if len(labels) == 1 or (isinstance(self.form, Matrix) and len(labels) > _PROBED_COLUMNS):
             return []
         middle = len(labels) // 2
         return self._accepted(labels[:middle], cell_of) + self._accepted(labels[middle:], cell_of)
 
-    def _library_accepts(self, change: Row) -> bool:
+    def _accepts(self, change: Row) -> bool:
         rows = self.build([{}, change])  # alone, a gap would hide what kind of column it is in
         try:
-            self._subject.transform(rows)
+            self._run(rows)
         except Exception:
             return False
         return True
 
 
+def without_redefined(changes: Sequence[Row], form: Form, user_keys: UserKeys) -> list[Row]:
+    """Leaves out the cells to which the user's `default` or `missing` gives another meaning than the library's."""
+    if not user_keys:
+        return list(changes)
+
+    def is_redefined(label: Label, cell: Any) -> bool:
+        keys = user_keys.get(str(label), {}) if form.has_names else next(iter(user_keys.values()))
+        if isinstance(cell, list):
+            return any(is_redefined(label, item) for item in cell)
+        if is_gap(cell):
+            return "default" in keys or "item_default" in keys
+        return any(str(missing) == str(cell) or missing == cell for missing in keys.get("missing", ()))
+
+    kept = ({label: cell for label, cell in change.items() if not is_redefined(label, cell)} for change in changes)
+    return [change for change in kept if change]
+
+
 def accepts_gaps(subject: Subject, sample: Any, hints: Hints) -> set[Label]:
     """The columns in which the library accepts a gap."""
-    return Probes(subject, form_of(sample), hints).labels_that_take_gaps()
+    return Probes(subject.transform, form_of(sample), hints).labels_that_take_gaps()

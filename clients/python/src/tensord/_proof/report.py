@@ -40,14 +40,6 @@ class Report:
         """Every value is the library's."""
         return not self.problems and not self.differences
 
-    @property
-    def failure(self) -> str:
-        """The first reason why it is not ok, or ""."""
-        for name, found in self.differences.items():
-            if not found.within_bound:
-                return f"feature {name} is {found.got!r}, but the library gives {found.expected!r}, in {found.where}"
-        return self.problems[0] if self.problems else ""
-
     def __bool__(self) -> bool:
         return self.ok
 

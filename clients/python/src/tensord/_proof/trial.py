@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from tensord._proof.compare import MismatchError, Pair, check_dtype, pairs_of
-from tensord._proof.forms import Row, is_gap, spread, take
+from tensord._proof.forms import Records, Row, is_gap, spread, take
 from tensord._proof.probes import Probes
 from tensord._proof.report import Difference, Report, counted, shortened
 from tensord._proof.subject import Subject
 from tensord._proof.target import Target
+from tensord._proof.values import UNSEEN
 
 _MOST_REFUSED_ROWS = 200
 _ROWS_ALONE = 4
@@ -26,7 +27,13 @@ class Trial:
         self.subject, self.target = subject, target
         self.report = Report(notes=list(subject.notes))
         self.counterexample: Any = None
+        self.accepted_rows: Any = None  # the user's data, without the rows that both sides refuse
         self.scales: dict[str, float] = {}  # of each output, on the sample
+
+    def run_both(self, data: Any) -> None:
+        """Raises if either side refuses the data."""
+        self.target.run(data)
+        self.subject.transform(data)
 
     def try_rows(self, data: Any) -> None:
         """The user's own rows. One that only one side refuses is a failure."""
@@ -45,7 +52,7 @@ class Trial:
             self.report.notes.append(f"Left out, since {both}; row {row}: {why}")
 
         rows = answers.accepted
-        data = take(data, rows) if answers.refused else data
+        data = self.accepted_rows = take(data, rows) if answers.refused else data
         pairs = self._pairs(data, answers.outputs, lambda i: f"row {rows[i]}", company=[])
         for pair in pairs:
             try:
@@ -106,6 +113,20 @@ class Trial:
                 return False
             self._record(pair, data, lambda _: f"the probe {described(change)}", None)
         return self.report.ok
+
+    def try_unknown_key(self, probes: Probes) -> None:
+        """A pipeline reads only the fields that it declares, while a hasher, for one, reads whatever a record has."""
+        if not isinstance(probes.form, Records):
+            return
+        data = probes.build([{UNSEEN: 1.0}])
+        try:
+            pairs = pairs_of(self.target.run(data), self.subject.transform(data), self.target.metadata)
+        except Exception:
+            pairs = []
+        if not pairs or not all(pair.agrees() for pair in pairs):
+            self.report.notes.append(
+                "The pipeline ignores a key that the sample does not have, but the library does not."
+            )
 
     def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
         """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""

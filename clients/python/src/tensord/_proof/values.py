@@ -19,6 +19,8 @@ _TEXTS = [
     " ",
     "a",
     "nan",
+    "12",
+    "-3.5",
     "The Quick brown fox, the LAZY dog; it's 42.5% off_road!",
     "  two\tspaces  and\r\nlines\x0b\x0c ",
     "no\u00a0break\u2003wide\u2028line\x1fend\x85",
@@ -81,6 +83,13 @@ def choices_for(cells: Sequence[Any], dtype: Any, offered: Sequence[Any]) -> Cho
     if _all_are(known, list, tuple, np.ndarray):
         return _lists(cells, offered)
     return Choices(known[0])
+
+
+def commonest(cells: Sequence[Any]) -> Any:
+    """Ties go by the value, not by the order of rows, so that the cells of a base row do not all come from one."""
+    counts = Counter(map(str, cells))
+    text = min(counts, key=lambda text: (-counts[text], text))
+    return next(cell for cell in cells if str(cell) == text)
 
 
 def _all_are(cells: Sequence[Any], *types: type) -> bool:
