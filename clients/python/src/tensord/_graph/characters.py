@@ -22,8 +22,9 @@ def no_characters() -> Characters:
     return np.zeros(CODE_POINTS, np.bool_)
 
 
+@functools.lru_cache(16)  # a megabyte each
 def matched_by(runs: re.Pattern[Any]) -> Characters:
-    """The members of a class, given as the pattern of a run of them."""
+    """The members of a class, given as the pattern of a run of them. Callers share the array."""
     members = no_characters()
     for run in runs.finditer(_every_character()):
         members[run.start() : run.end()] = True

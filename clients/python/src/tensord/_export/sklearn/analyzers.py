@@ -1,6 +1,5 @@
 """A text vectorizer's analyzer: from documents to the terms that are counted."""
 
-import codecs
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -22,7 +21,7 @@ _DROPPED = {"unicode": "combining", "ascii": "non_ascii"}  # by strip_accents
 def terms_of(fitted: Any, x: Table, counted: Collection[str] | None = None) -> Value:
     """Each document's terms, ragged. If only those in `counted` matter, others may be among them."""
     _check_options(fitted)
-    text = _documents(fitted, x)
+    text = _documents(x)
     if fitted.lowercase:
         text = op("StringCase", text, mode="lower")
     if fitted.strip_accents:
@@ -48,20 +47,16 @@ def _check_options(fitted: Any) -> None:
         raise refuse_option("input", fitted.input, "a pipeline is given texts, and opens no files")
     for option in ("analyzer", "preprocessor", "strip_accents", "tokenizer"):
         if callable(getattr(fitted, option)) and (option != "tokenizer" or fitted.analyzer == "word"):
-            raise refuse_option(option, getattr(fitted, option), "a callable cannot be exported")
+            raise refuse_option(option, getattr(fitted, option), "it is Python code, which a pipeline cannot call")
     min_n, max_n = fitted.ngram_range
     if not 1 <= min_n <= max_n:
         raise refuse_option("ngram_range", fitted.ngram_range, "it must rise from 1 or more")
 
 
-def _documents(fitted: Any, x: Table) -> Value:
+def _documents(x: Table) -> Value:
+    """The sample has str, never bytes, so `encoding` and `decode_error` do nothing."""
     if not x.is_vector or x.dtypes != ["string"] or x.column(0).ragged:
         raise ExportError("it needs one text for each row; in a ColumnTransformer, name the column without a list")
-    if any(isinstance(document, bytes) for document in x.example):
-        if codecs.lookup(fitted.encoding).name != "utf-8":
-            raise refuse_option("encoding", fitted.encoding, "tensord reads UTF-8; decode the sample first")
-        if fitted.decode_error != "strict":
-            raise refuse_option("decode_error", fitted.decode_error, "tensord refuses bytes that are not UTF-8")
     return x.column(0)
 
 
