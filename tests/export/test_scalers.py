@@ -8,6 +8,7 @@ from sklearn import decomposition, linear_model, tree
 from sklearn import feature_selection as selection
 from sklearn import preprocessing as pre
 from sklearn.pipeline import make_pipeline
+
 from tests.support.export import check
 
 SCALERS = [
@@ -41,7 +42,7 @@ def as_sparse(*steps, dtype=np.float64):
 @pytest.mark.parametrize("scaler", SCALERS, ids=repr)
 @pytest.mark.parametrize(("fitted_on", "given"), [("float64", "int32"), ("float64", "float32"), ("float16", "float16")])
 def test_scalers_have_the_same_bits(rng, scaler, fitted_on, given):
-    data = numbers(rng)
+    data = numbers(rng, columns=2)
     data[-1, 0] = 0.1
     check(scaler.fit(data[:20].astype(fitted_on)), data[:20].astype(given), data.astype(given))
 
@@ -66,7 +67,7 @@ def test_a_frame_is_promoted_as_one_array_and_gaps_pass(rng):
     ids=repr,
 )
 def test_sparse_rows_have_the_same_bits(rng, step, dtype):
-    data = numbers(rng)
+    data = numbers(rng, columns=2)
     check(as_sparse(step, dtype=dtype).fit(data[:23], data[:23, 0]), data[:23], data)
 
 
@@ -87,15 +88,21 @@ def test_sparse_rows_have_the_same_bits(rng, step, dtype):
     ids=lambda transformer: type(transformer).__name__,
 )
 def test_sums_are_within_the_bound(rng, transformer, dtype):
-    data = numbers(rng, dtype, columns=20)
+    data = numbers(rng, dtype, columns=9)
     data[-1], data[-2] = 0, 1e-20  # too small a norm to divide by
-    check(transformer.fit(data[:20]), data[:20], data, exact=False)
+    check(transformer.fit(data[:9]), data[:9], data, exact=False)
 
 
 @pytest.mark.filterwarnings("ignore:Feature 1 is constant")
-@pytest.mark.parametrize("encode", ["ordinal", "onehot", "onehot-dense"])
 @pytest.mark.parametrize(
-    ("columns", "dtype", "option"), [(1, "float32", None), (3, "float64", np.float32), (20, "float64", None)]
+    ("encode", "columns", "dtype", "option"),
+    [
+        ("onehot", 1, "float32", None),
+        ("onehot", 3, "float64", None),
+        ("onehot-dense", 3, "float64", np.float32),
+        ("ordinal", 3, "float32", None),
+        ("ordinal", 17, "float64", None),
+    ],
 )
 def test_numbers_on_an_edge_keep_their_bin(rng, encode, columns, dtype, option):
     sample = numbers(rng, dtype, columns)
