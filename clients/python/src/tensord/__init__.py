@@ -2,6 +2,7 @@
 
 from tensord import client as client
 from tensord import columns as columns
+from tensord import ops as ops
 from tensord import wire as wire
 from tensord._client.client import Client
 from tensord._engine import Pipeline, load

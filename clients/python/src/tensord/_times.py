@@ -47,7 +47,7 @@ def convert_times(value: Any, declared: Mapping[str, Any]) -> Any:
     if isinstance(value, (list, tuple)):
         return value if PLAIN_TYPES.issuperset(map(type, value)) else [convert_times(item, declared) for item in value]
     if isinstance(value, (datetime.date, datetime.timedelta)):
-        value = _numpy_scalar(value)
+        value = numpy_time(value)
     if not isinstance(value, (np.ndarray, np.generic)) or value.dtype.kind not in "mM":
         return value
     times = np.asarray(value)
@@ -59,7 +59,7 @@ def convert_times(value: Any, declared: Mapping[str, Any]) -> Any:
     return converted.tolist()
 
 
-def _numpy_scalar(time: Any) -> Any:
+def numpy_time(time: Any) -> Any:
     if plain_nulls(time) is None:
         return None
     if is_from(time, "pandas", "Timestamp", "Timedelta"):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tensord._export.draft import Converted, Draft, loaded
-from tensord._export.functions import CATEGORIES, traced
+from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
 from tensord._export.registry import INSPECTOR, convert
 from tensord._export.saving import save
@@ -18,6 +18,7 @@ from tensord._proof import agrees, prove
 from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
+from tensord._trace.outputs import as_outputs, with_codes
 from tensord.errors import ExportError
 
 
@@ -66,8 +67,6 @@ def _comes_from(fitted: Any, package: str) -> bool:
 
 def _convert(subject: Subject, x: Table | Records) -> Converted:
     fitted = subject.fitted
-    booster = getattr(subject.predictor, "booster_", None)
-    CATEGORIES.set(getattr(booster, "pandas_categorical", None))
     if _comes_from(fitted, "keras"):
         from tensord._export.keras import convert_keras
 
@@ -77,9 +76,9 @@ def _convert(subject: Subject, x: Table | Records) -> Converted:
     if _comes_from(fitted, "sklearn"):
         import tensord._export.sklearn  # noqa: F401
 
-        return convert(fitted, x)
+        return with_codes(convert(fitted, x), subject.categories)
     if callable(fitted):
-        return traced(fitted, x)
+        return as_outputs(traced(fitted, x))
     raise ExportError(f"{type(fitted).__name__} is no scikit-learn transformer, Keras layer or function")
 
 

@@ -9,6 +9,7 @@ from tensord._engine import Pipeline, load_files
 from tensord._graph import GAP, Input, Sparse, Table, Value
 from tensord._graph.writer import Plan, document_text
 from tensord._proof.probes import ColumnHints
+from tensord._trace.cells import NOT_A_TIME
 from tensord.errors import ExportError, TensordError
 
 Converted = Table | Value | Mapping[str, Value]
@@ -69,9 +70,10 @@ class Draft:
         """Gives a default that stands for a gap to the inputs of these columns, where their dtype has one."""
         for declared, declaration in self._plan.inputs.items():
             sources = [source for source in declared.sources if source.label in labels]
-            if not sources or declared.ragged or declaration["dtype"] not in GAP_DEFAULTS:
+            gap = int(NOT_A_TIME) if "unit" in declaration else GAP_DEFAULTS.get(declaration["dtype"])
+            if not sources or declared.ragged or gap is None:
                 continue
-            declaration.setdefault("item_default" if declared.shape else "default", GAP_DEFAULTS[declaration["dtype"]])
+            declaration.setdefault("item_default" if declared.shape else "default", gap)
             self._note("gaps", declared, "None" if any(source.gap is None for source in sources) else "NaN")
 
     def add_keys(self, keys_by_column: Mapping[str, Mapping[str, Any]]) -> None:

@@ -151,7 +151,7 @@ def op(name: str, /, *inputs: Any, **keywords: Any) -> Value:
 
 def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value, ...]:
     """The same for the first `count` outputs."""
-    ports = _port_names(name, len(inputs) + len(keywords))
+    ports = port_names(name, len(inputs) + len(keywords))
     given = dict(zip(ports[: len(inputs)], inputs, strict=True))
     given |= {port: keywords.pop(port) for port in ports if port in keywords}
     operands = {port: x if isinstance(x, Value) else Constant(x) for port, x in given.items() if x is not None}
@@ -170,7 +170,7 @@ def require(x: Value, condition: Value, message: str) -> Value:
     return op("Assert", x, condition, message=message)
 
 
-def _port_names(name: str, most: int) -> list[str]:
+def port_names(name: str, most: int) -> list[str]:
     ports = operators()[name]["inputs"]
     return [f"x{i}" for i in range(most)] if ports[0]["variadic"] else [port["name"] for port in ports]
 

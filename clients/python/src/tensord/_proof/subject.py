@@ -25,7 +25,12 @@ class Subject:
             warnings.simplefilter("ignore")
             if _is_keras(self.fitted):
                 return _call_keras(self.fitted, data)
-            return getattr(self.fitted, "transform", self.fitted)(_copy_of(data))
+            return _coded(getattr(self.fitted, "transform", self.fitted)(_copy_of(data)), self.categories)
+
+    @property
+    def categories(self) -> Any:
+        """Those that a last LightGBM step gives to the categorical columns, in order; or None."""
+        return getattr(getattr(self.predictor, "booster_", None), "pandas_categorical", None)
 
     @property
     def runs_a_function(self) -> bool:
@@ -70,6 +75,20 @@ def _as_column(cells: Any) -> Any:
     if not isinstance(cells, np.ndarray) or cells.ndim < 2:
         return cells
     return cells[:, 0] if cells.shape[1:] == (1,) else cells.tolist()
+
+
+def _coded(result: Any, categories: Any = None) -> Any:
+    """With codes for each categorical column, and NaN for an unknown category, as LightGBM reads it."""
+    if isinstance(result, Mapping):
+        return {name: _coded(column) for name, column in result.items()}
+    if is_from(result, "pandas", "Series") and result.dtype.name == "category":
+        codes = (result if categories is None else result.cat.set_categories(categories)).cat.codes
+        return codes.astype(np.float64).where(codes >= 0)
+    if is_from(result, "pandas", "DataFrame"):
+        remaining = list(categories or ())
+        for i in [i for i, dtype in enumerate(result.dtypes) if dtype.name == "category"]:
+            result.isetitem(i, _coded(result.iloc[:, i], remaining.pop(0) if remaining else None))
+    return result
 
 
 def _copy_of(data: Any) -> Any:

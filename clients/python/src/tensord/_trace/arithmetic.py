@@ -1,0 +1,148 @@
+"""NumPy's ufuncs, as steps that give the same bits."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Value, op
+from tensord._trace.cells import Cells, is_gap, is_missing, kind_of, settled, typed, with_gaps
+from tensord._trace.refusals import unknown
+
+COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
+_LOGIC = {
+    **{"logical_and": "And", "logical_or": "Or", "logical_xor": "Xor", "logical_not": "Not"},
+    **{"bitwise_and": "And", "bitwise_or": "Or", "bitwise_xor": "Xor", "invert": "Not"},
+}
+_SAME_NAME = "add sign floor ceil sqrt exp expm1 log log1p log2 log10 sin cos tan tanh ndtri equal less greater"
+_OPERATORS = {
+    **{name: name.capitalize() for name in _SAME_NAME.split()},
+    **{"subtract": "Sub", "multiply": "Mul", "divide": "Div", "remainder": "Mod", "negative": "Neg", "rint": "Round"},
+    **{"minimum": "Min", "maximum": "Max", "absolute": "Abs", "fabs": "Abs", "isnan": "IsNaN", "isinf": "IsInf"},
+    **{"arcsin": "Asin", "arccos": "Acos", "arctan": "Atan", "arctan2": "Atan2", "expit": "Sigmoid"},
+    **{"less_equal": "LessOrEqual", "greater_equal": "GreaterOrEqual"},
+}
+_KEEP_INTEGERS = frozenset({"floor", "ceil", "trunc"})
+_NEED_FLOATS = frozenset({"isnan", "isinf", "isfinite", "fmin", "fmax"})
+
+
+def _power(base: Any, exponent: Any) -> Value:
+    if isinstance(exponent, np.ndarray) and exponent.ndim == 0:
+        shortcuts: dict[float, Callable[[], Value]] = {
+            1: lambda: base,
+            2: lambda: base * base,
+            0.5: lambda: op("Sqrt", base),
+            -1: lambda: _reciprocal(base),
+        }
+        if exponent.item() in shortcuts:
+            return shortcuts[exponent.item()]()
+    return op("Pow", base, exponent)
+
+
+def _reciprocal(x: Value) -> Value:
+    return op("Div", np.ones((), x.dtype), x)
+
+
+def _floor_divide(a: Any, b: Any) -> Value:
+    """NumPy divides what the remainder leaves, which is not always the floor of the rounded quotient."""
+    truncated = op("Mod", a, b, fmod=True)
+    is_below = (~truncated.equals(op("Mod", a, b))).cast(truncated.dtype)
+    if np.dtype(truncated.dtype).kind != "f":
+        return op("Div", a, b) - is_below
+    quotient = op("Sub", a, truncated) / b - is_below
+    floor = op("Floor", quotient)
+    whole = op("Where", quotient - floor > 0.5, floor + 1, floor)
+    if isinstance(b, np.ndarray) and b.all():
+        return whole
+    return op("Where", b.equals(0) if isinstance(b, Value) else b == 0, op("Div", a, b), whole)
+
+
+def _radians(x: Value) -> Value:
+    return x * (np.asarray(np.pi, x.dtype) / 180)
+
+
+def _degrees(x: Value) -> Value:
+    return x * (180 / np.asarray(np.pi, x.dtype))
+
+
+def _skipping_nan(operator: str, a: Any, b: Any) -> Value:
+    result = op(operator, a, b)
+    for one, other in ((a, b), (b, a)):
+        result = op("Where", op("IsNaN", one) if isinstance(one, Value) else np.isnan(one), other, result)
+    return result
+
+
+def _hypot(a: Any, b: Any) -> Value:
+    """Scaled by the longer side, so that the squares do not overflow."""
+    sides = abs(a), abs(b)
+    long, short = op("Max", *sides), op("Min", *sides)
+    ratio = op("Where", short.equals(long), np.ones((), long.dtype), short / long)
+    is_infinite = op("IsInf", _skipping_nan("Max", *sides))
+    return op("Where", is_infinite, np.asarray(np.inf, long.dtype), long * op("Sqrt", ratio * ratio + 1)).approximate()
+
+
+_FORMULAS: dict[str, Callable[..., Value]] = {
+    **{name: functools.partial(op, operator) for name, operator in _OPERATORS.items()},
+    **{"radians": _radians, "deg2rad": _radians, "degrees": _degrees, "rad2deg": _degrees},
+    "power": _power,
+    "float_power": functools.partial(op, "Pow"),
+    "exp2": lambda x: op("Pow", np.asarray(2, x.dtype), x),
+    "floor_divide": _floor_divide,
+    "fmod": functools.partial(op, "Mod", fmod=True),
+    "fmin": functools.partial(_skipping_nan, "Min"),
+    "fmax": functools.partial(_skipping_nan, "Max"),
+    "hypot": _hypot,
+    "square": lambda x: x * x,
+    "reciprocal": _reciprocal,
+    "positive": lambda x: x,
+    "trunc": lambda x: op("Where", x < 0, op("Ceil", x), op("Floor", x)),
+    "not_equal": lambda a, b: ~op("Equal", a, b),
+    "isfinite": lambda x: abs(x) < np.inf,
+}
+
+
+def _on_text(name: str, a: Cells, b: Cells | None = None) -> Value:
+    if b is None or name not in ("add", "equal", "not_equal") or not (a.is_text and b.is_text):
+        raise unknown(f"{name} on text")
+    gaps = functools.reduce(Value.__or__, [is_gap(x) for x in (a, b) if isinstance(x.value, Value)])
+    if name == "add":
+        return with_gaps(op("StringConcat", a.value, b.value), gaps)
+    same = op("Equal", a.value, b.value)
+    if isinstance(a.value, Value) and isinstance(b.value, Value):
+        same = same & ~gaps
+    return same if name == "equal" else ~same
+
+
+def apply_ufunc(ufunc: np.ufunc, *operands: Cells) -> Value:
+    name = ufunc.__name__
+    if name not in _FORMULAS and name not in _LOGIC:
+        raise unknown(f"the ufunc {name}")
+    if any(x.is_category for x in operands) and name not in ("equal", "not_equal"):
+        raise unknown(f"{name} on categories, rather than on their .cat.codes,")
+    if any(x.is_text for x in operands):
+        return _on_text(name, *operands)
+    values = [settled(x) if x.dtype is not None and x.dtype.kind == "b" else x.value for x in operands]
+    values = [np.nan if is_missing(value) else value for value in values]
+    *dtypes, result = ufunc.resolve_dtypes((*map(kind_of, values), None))
+    if name in _LOGIC:
+        if result.kind != "b":
+            raise unknown(f"{name} on integers")
+        return op(_LOGIC[name], *(typed(value, bool) for value in values))
+    if name in _KEEP_INTEGERS and result.kind != "f":
+        return values[0]  # type: ignore[no-any-return]
+    if name in _NEED_FLOATS and dtypes[0].kind != "f":
+        dtypes = [np.dtype(np.float64)] * len(dtypes)
+    dtypes = [np.dtype(np.uint8) if dtype.kind == "b" else dtype for dtype in dtypes]
+    return _FORMULAS[name](*map(typed, values, dtypes)).cast(result.name)
+
+
+def rounded(x: Cells, decimals: int) -> Value:
+    value: Value = x.value
+    if x.is_text or (np.dtype(value.dtype).kind != "f" and decimals >= 0):
+        return value
+    if decimals == 0:
+        return op("Round", value)
+    wide, scale = value.cast(np.result_type(value.dtype, 1.0).name), 10.0 ** abs(decimals)
+    result = op("Round", wide * scale) / scale if decimals > 0 else op("Round", wide / scale) * scale
+    return result.cast(value.dtype)

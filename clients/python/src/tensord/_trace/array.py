@@ -1,0 +1,134 @@
+"""Stand-ins for NumPy's arrays, for lists, and for sparse matrices."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Sparse, Table, Value
+from tensord._trace import columnwise
+from tensord._trace.arithmetic import apply_ufunc
+from tensord._trace.cells import Cells
+from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.stand_in import (
+    NUMPY_CALLS,
+    Opaque,
+    RowCount,
+    StandIn,
+    elementwise,
+    examples,
+    method,
+    stand_in,
+)
+
+
+def is_all_rows(key: Any) -> bool:
+    return key is Ellipsis or (isinstance(key, slice) and key == slice(None))
+
+
+def as_array(x: StandIn, out: Any) -> Table:
+    """The columns in the one dtype of an array. One of objects keeps each column's own."""
+    return x.table if out.dtype == object else columnwise.astype(x, out)
+
+
+def replaced(table: Table, positions: list[int], columns: Table) -> Table:
+    order = list(range(table.width))
+    for i, position in enumerate(positions):
+        order[position] = table.width + i
+    return Table.join([table, columns]).select(order)
+
+
+def reshaped(x: StandIn, out: Any, *shape: Any) -> Table:
+    sizes = shape[0] if len(shape) == 1 and isinstance(shape[0], (tuple, list)) else shape
+    has_free_rows = not sizes or isinstance(sizes[0], RowCount) or sizes[0] == -1
+    if not has_free_rows or out.ndim not in (1, 2) or len(out) != len(x.example):
+        raise across_rows("a shape that does not keep one row for each record")
+    return x.table
+
+
+class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
+    astype = method(columnwise.astype)
+    copy = method(columnwise.same_columns, "copy")
+    tolist = method(columnwise.same_columns, "tolist")
+    round = method(columnwise.round_to, "round")
+    reshape = method(reshaped, "reshape")
+    ravel = method(reshaped, "ravel")
+    flatten = method(reshaped, "flatten")
+    squeeze = method(lambda x, out, axis=None: reshaped(x, out), "squeeze")
+
+    @property
+    def dtype(self) -> Any:
+        return self.example.dtype
+
+    @property
+    def T(self) -> Any:
+        return self if self.ndim == 1 else Transposed(self)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in (*columnwise.REDUCTIONS, "clip", "dot"):
+            return functools.partial(NUMPY_CALLS[getattr(np, name)], self)
+        return super().__getattr__(name)
+
+    def __matmul__(self, other: Any) -> Any:
+        return self.dot(other)
+
+    def _positions(self, key: Any) -> list[int]:
+        rows, *rest = key if isinstance(key, tuple) else (key,)
+        if not is_all_rows(rows):
+            raise across_rows("picking rows")
+        columns = np.arange(self.table.width).reshape(1, *self.example.shape[1:])[(rows, *rest)]
+        if columns.ndim > 2:
+            raise unknown("an index that gives three dimensions")
+        return columns.reshape(-1).tolist()  # type: ignore[no-any-return]
+
+    def __getitem__(self, key: Any) -> StandIn:
+        columns = self.table.select(self._positions(key))
+        return stand_in(self.example[key], columns)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        rows, *rest = key if isinstance(key, tuple) else (key,)
+        is_masked = isinstance(rows, StandIn)
+        if is_masked and (rows.example.dtype != bool or isinstance(value, Opaque)):
+            raise across_rows("assigning to picked rows (use numpy.where)")
+        place = (slice(None), *rest) if is_masked else key
+        old = self[place]
+        new = elementwise(old.example, columnwise.picked, rows if is_masked else True, value, old, down_rows=is_masked)
+        if self.dtype != object:
+            new = columnwise.astype(stand_in(old.example, new), old.example)
+        out = self.example.copy()
+        out[examples(key)] = examples(value)
+        self.become(stand_in(out, replaced(self.table, self._positions(place), new)))
+
+
+class Transposed(Opaque):
+    """A table with a row for each column, which can be unpacked or turned back."""
+
+    def __init__(self, table: Any) -> None:
+        super().__init__(table.example.T)
+        self.T = table
+
+    def __getitem__(self, column: int) -> Any:
+        return self.T[:, column]
+
+    def __iter__(self) -> Any:
+        return (self[i] for i in range(len(self.example)))
+
+
+class SparseMatrix(StandIn, stands_for=("spmatrix", "sparray")):
+    toarray = method(columnwise.same_columns, "toarray")
+    tocsr = method(columnwise.same_columns, "tocsr")
+    copy = method(columnwise.same_columns, "copy")
+
+    def todense(self) -> Any:
+        return self.toarray()
+
+    @method
+    def astype(self, out: Any, dtype: Any) -> Table:
+        return Table.of(self.table.rows(out.dtype.name))
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> StandIn:
+        if method != "__call__" or kwargs or ufunc.nin != 1 or ufunc(0.0) != 0:
+            raise unknown(f"{ufunc.__name__} on a sparse matrix")
+        rows = self.table.rows()
+        values: Value = apply_ufunc(ufunc, Cells(rows.values))
+        return stand_in(ufunc(self.example), Table.of(Sparse(rows.indices, values, rows.width)))

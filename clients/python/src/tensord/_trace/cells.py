@@ -1,0 +1,162 @@
+"""The values of columns, their gaps, and what picks among them.
+
+pandas makes floats of integers in a batch that has a gap. A pipeline has one dtype for every batch, so integers and
+bools that may have a gap are held as floats, whatever dtype the library gave the example.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tensord._graph import GAP, Value, op, require
+from tensord.errors import ExportError
+
+NOT_A_TIME = np.iinfo(np.int64).min
+
+
+class Cells(NamedTuple):
+    """An operand: a Value with the dtype that the library has for it, or a constant with None."""
+
+    value: Any
+    dtype: Any = None
+
+    @property
+    def is_time(self) -> bool:
+        return self.dtype is not None and self.dtype.kind in "mM"
+
+    @property
+    def is_category(self) -> bool:
+        return hasattr(self.dtype, "categories")
+
+    @property
+    def is_text(self) -> bool:
+        if isinstance(self.value, Value):
+            return self.value.dtype == "string"
+        return any(isinstance(item, str) for item in np.asarray(self.value, object).flat)
+
+
+def is_missing(constant: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if constant is None or (pandas and (constant is pandas.NA or constant is pandas.NaT)):
+        return True
+    return isinstance(constant, (float, np.floating, np.datetime64, np.timedelta64)) and bool(np.isnan(constant))
+
+
+def is_float(value: Value) -> bool:
+    return value.dtype.startswith("float")
+
+
+def floats(value: Value) -> Value:
+    return value if is_float(value) else value.cast("float64")
+
+
+def is_gap(x: Cells) -> Value:
+    value: Value = x.value
+    if value.ragged:
+        return item(value, 0, "").equals(GAP) if x.is_text else op("SequenceLength", value) < 0
+    if x.is_time:
+        return value.equals(NOT_A_TIME)
+    return value.equals(GAP) if x.is_text else op("IsNaN", floats(value))
+
+
+def with_gaps(value: Value, gaps: Value) -> Value:
+    """Text or floats, with a gap wherever `gaps` is true."""
+    if value.dtype == "string":
+        return op("Where", gaps, GAP, value)
+    value = floats(value)
+    return op("Where", gaps, np.asarray(np.nan, value.dtype), value)
+
+
+def item(lists: Value, position: int, absent_text: str = GAP) -> Value:
+    """One item of each list, or a gap. A list of texts that is itself a gap holds just GAP."""
+    is_text = lists.dtype == "string"
+    end = {} if position == -1 else {"end": position + 1}
+    picked = op("SequenceSlice", lists if is_text else floats(lists), start=position, **end)
+    return op("Squeeze", op("SequencePad", picked, max_length=1, padding_value=absent_text if is_text else "NaN"), [1])
+
+
+def settled(x: Cells) -> Any:
+    """The integers or bools that the library has in a batch with no gap. A gap is refused."""
+    if x.dtype is None or x.dtype.kind not in "biu" or not is_float(x.value):
+        return x.value
+    whole = require(x.value, ~is_gap(x), "a value is missing where the function needs an integer or a bool")
+    return whole.cast(np.dtype(x.dtype.type).name)
+
+
+def kind_of(value: Any) -> Any:
+    """What NumPy promotes by: a dtype, or `int` and `float` for Python's weak numbers."""
+    if isinstance(value, Value):
+        return np.dtype(value.dtype)
+    return type(value) if type(value) in (int, float) else np.asarray(value).dtype
+
+
+def typed(value: Any, dtype: Any) -> Any:
+    return value.cast(np.dtype(dtype).name) if isinstance(value, Value) else np.asarray(value, dtype)
+
+
+def promoted(*values: Any) -> list[Any]:
+    dtype = np.result_type(*(value if type(value) in (int, float) else kind_of(value) for value in values))
+    return [typed(value, dtype) for value in values]
+
+
+def _as_text(x: Cells) -> Any:
+    if is_missing(x.value):
+        return GAP
+    if not x.is_text:
+        raise ExportError("a column would hold both text and numbers: use one kind, such as '0' in place of 0")
+    return x.value
+
+
+def pick(condition: Cells, chosen: Cells, other: Cells) -> Value:
+    """`numpy.where`, on numbers or text."""
+    if chosen.is_text or other.is_text:
+        branches = [_as_text(chosen), _as_text(other)]
+    else:
+        branches = promoted(*(np.nan if is_missing(x.value) else x.value for x in (chosen, other)))
+    return op("Where", typed(condition.value, bool), *branches)
+
+
+def _can_match(x: Cells, key: Any) -> bool:
+    return is_missing(key) or isinstance(key, str if x.is_text else (int, float, np.number, np.bool_))
+
+
+def positions(x: Cells, keys: Sequence[Any]) -> tuple[Value, list[int]]:
+    """Each cell's place among the keys that it could equal, or their count; and which keys those are."""
+    if x.is_time or x.value.ragged:
+        raise ExportError("times and lists cannot be looked up: take a field first, such as .dt.day or .str[0]")
+    gap = GAP if x.is_text else np.nan
+    places = {gap if is_missing(key) else key: i for i, key in enumerate(keys) if _can_match(x, key)}
+    if not places:
+        raise ExportError(f"none of the keys is {'text' if x.is_text else 'a number'}, as the column is")
+    vocabulary = np.array(list(places), object if x.is_text else None)
+    value = x.value
+    if "bool" in (value.dtype, vocabulary.dtype.name):
+        value, vocabulary = promoted(value, vocabulary)
+    return op("Lookup", value, vocabulary, oov_position="last"), list(places.values())
+
+
+def is_in(x: Cells, keys: Sequence[Any]) -> Value:
+    ids, used = positions(x, keys)
+    return ids < len(used)
+
+
+def constants(results: Sequence[Any]) -> Any:
+    """An array of text or of numbers, in which each missing value is a gap."""
+    if any(isinstance(result, str) for result in results):
+        return np.array([str(_as_text(Cells(result))) for result in results], object)
+    numbers = np.array([np.nan if is_missing(result) else result for result in results])
+    if numbers.dtype.kind not in "biuf" or numbers.ndim != 1:
+        raise ExportError("the values to look up must be single numbers or texts")
+    return numbers
+
+
+def looked_up(x: Cells, keys: Sequence[Any], results: Sequence[Any], default: Any = None) -> Value:
+    ids, used = positions(x, keys)
+    return op("Gather", constants([*(results[i] for i in used), default]), ids)
+
+
+def without_gaps(value: Value) -> Value:
+    """Refuses a gap in text, for where GAP would be read as if it were the text."""
+    return require(value, ~is_gap(Cells(value)), "a text is missing") if value.dtype == "string" else value

@@ -1,0 +1,146 @@
+"""What arrays, Series and frames do alike. Each function takes the stand-in and the library's result on its example."""
+
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Table, Value, op, require
+from tensord._trace import categories
+from tensord._trace.arithmetic import rounded
+from tensord._trace.cells import Cells, floats, is_float, is_gap, is_in, is_missing, pick, promoted, settled, with_gaps
+from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
+from tensord._trace.times import in_unit, pick_times, unit_of
+
+_PAIRWISE_FROM = 8  # NumPy adds fewer floats than this from left to right
+
+
+def same_columns(x: StandIn, out: Any) -> Table:
+    return x.table
+
+
+def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
+    value: Value = x.value
+    if hasattr(dtype, "categories"):
+        return categories.restricted(x, dtype)
+    if x.is_category:
+        value = categories.labels(x)
+    if x.is_time or dtype.kind in "mM":
+        if x.dtype.kind == dtype.kind:
+            return in_unit(x, unit_of(dtype))
+        if x.is_time and dtype == np.int64:
+            return value
+        raise unknown(f"astype from {x.dtype} to {dtype}, rather than pandas.to_datetime or a .dt field,")
+    if dtype.kind not in "biuf":
+        if not wants_text or value.dtype == "string":
+            return value
+        if x.dtype.kind not in "biu":
+            raise unknown(f"astype(str) on {x.dtype}")
+        whole = settled(x)
+        return op("Where", whole, "True", "False") if whole.dtype == "bool" else op("AsString", whole)
+    name = np.dtype(dtype.type).name
+    if value.dtype == "string":
+        if dtype.kind == "b":
+            raise unknown("astype(bool) on text")
+        if dtype.kind == "f":
+            value = op("Where", is_gap(Cells(value)), "nan", value)
+        return op("ParseNumber", value, dtype="float64" if dtype.kind == "f" else "int64").cast(name)
+    if is_float(value) and dtype.kind != "f" and not isinstance(dtype, np.dtype):  # nullable, so the gaps stay
+        return require(value, op("Round", value).equals(value) | is_gap(x), f"a fraction cannot become {dtype}")
+    return value.cast(name)
+
+
+def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Table:
+    blocks = [
+        (x.table.dtypes[i], *pair) for i, pair in enumerate(zip(dtypes_of(x.example), dtypes_of(out), strict=True))
+    ]
+    if all(old == new and new.kind in "biuf" and held == new.name for held, old, new in blocks):
+        return x.table
+    return elementwise(out, lambda new, cells: _cast(new, cells, dtype is str or new != np.dtype(object)), x)
+
+
+def picked(dtype: Any, condition: Cells, chosen: Cells, other: Cells) -> Value:
+    return pick_times(dtype, condition, chosen, other) if dtype.kind in "mM" else pick(condition, chosen, other)
+
+
+def isna(x: StandIn, out: Any) -> Table:
+    return elementwise(out, lambda _, cells: is_gap(cells), x)
+
+
+def notna(x: StandIn, out: Any) -> Table:
+    return elementwise(out, lambda _, cells: ~is_gap(cells), x)
+
+
+def filled(dtype: Any, x: Cells, fill: Cells) -> Value:
+    if is_missing(fill.value) or x.value.dtype == "bool":
+        return x.value  # type: ignore[no-any-return]
+    if not x.is_text and not x.is_time:
+        if fill.is_text and x.dtype.kind in "biuf":
+            return require(x.value, ~is_gap(x), "a gap among numbers cannot be filled with text")
+        x = Cells(floats(x.value), x.dtype)
+    elif x.is_text and not fill.is_text:
+        return require(x.value, ~is_gap(x), "a gap in text cannot be filled with a number")
+    return picked(dtype, Cells(is_gap(x)), fill, x)
+
+
+def isin(x: StandIn, out: Any, values: Any) -> Table:
+    if isinstance(values, dict):
+        raise unknown("isin with a dict")
+    keys = list(values)
+    x.offer(keys)
+    return elementwise(out, lambda _, cells: is_in(cells, keys), x)
+
+
+def _clipped(_: Any, x: Cells, lower: Cells, upper: Cells) -> Value:
+    if x.is_time:
+        raise unknown("clip on times")
+    bounds = {name: bound.value for name, bound in (("min", lower), ("max", upper)) if not is_missing(bound.value)}
+    value, *limits = promoted(x.value, *bounds.values())
+    return op("Clip", value, **dict(zip(bounds, limits, strict=True)))
+
+
+def clip(x: StandIn, out: Any, lower: Any = None, upper: Any = None) -> Table:
+    """As pandas does it: a bound that is NaN limits nothing."""
+    for bound in (lower, upper):
+        if not isinstance(bound, Opaque):
+            x.offer(bound)
+    return elementwise(out, _clipped, x, lower, upper)
+
+
+def round_to(x: StandIn, out: Any, decimals: int = 0) -> Table:
+    return elementwise(out, lambda _, cells: rounded(cells, decimals), x)
+
+
+def _along_rows(operator: str, matrix: Value) -> Value:
+    result = op(operator, matrix, [1], keepdims=False)
+    is_reordered = operator == "ReduceSum" and is_float(matrix) and matrix.shape[0] >= _PAIRWISE_FROM
+    return result.approximate() if is_reordered else result
+
+
+def reduced(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Value:
+    if x.ndim != 2 or axis not in (1, -1, "columns"):
+        raise across_rows(f"{name} along any axis but 1")
+    if "string" in x.table.dtypes or any(dtype.kind in "mM" for dtype in dtypes_of(x.example)):
+        raise unknown(f"{name} of text or times")
+    held = np.result_type(*x.table.dtypes)
+    wanted = dtypes_of(out)[0]
+    is_wider = name in ("sum", "mean") and held.kind != "f"
+    matrix = x.table.matrix(np.dtype(wanted.type).name if is_wider else held.name)
+    gaps = op("IsNaN", matrix) if skips_gaps and held.kind == "f" else None
+    if gaps is not None:
+        neutral = {"min": np.inf, "max": -np.inf, "all": 1}.get(name, 0)
+        matrix = op("Where", gaps, np.asarray(neutral, matrix.dtype), matrix)
+    if name in ("any", "all"):
+        return _along_rows("ReduceMax" if name == "any" else "ReduceMin", matrix.cast("bool"))
+    if name in ("min", "max"):
+        extreme = _along_rows(f"Reduce{name.capitalize()}", matrix)
+        return extreme if gaps is None else with_gaps(extreme, _along_rows("ReduceMin", gaps))
+    total = _along_rows("ReduceSum", matrix)
+    if name == "sum":
+        return total
+    return total / (
+        x.table.width if gaps is None else _along_rows("ReduceSum", (~gaps).cast("int64")).cast(total.dtype)
+    )
+
+
+REDUCTIONS = ("sum", "mean", "min", "max", "any", "all")

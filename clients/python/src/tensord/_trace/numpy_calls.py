@@ -1,0 +1,207 @@
+"""NumPy's functions. Each takes NumPy's result on the examples, and then NumPy's arguments."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Table, Value, op
+from tensord._trace import columnwise
+from tensord._trace.array import Transposed, as_array, reshaped
+from tensord._trace.cells import Cells, is_float, promoted, typed
+from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.stand_in import (
+    NUMPY_CALLS,
+    Method,
+    Opaque,
+    StandIn,
+    elementwise,
+    examples,
+    stand_in,
+    traced,
+    ufunc_cells,
+)
+
+
+def _traces(*functions: Any) -> Callable[[Method], Method]:
+    def register(implementation: Method) -> Method:
+        for function in functions:
+            NUMPY_CALLS[function] = traced(function, implementation, f"numpy.{function.__name__}")
+        return implementation
+
+    return register
+
+
+@_traces(np.where)
+def _where(out: Any, condition: Any, x: Any, y: Any) -> Table:
+    return elementwise(out, columnwise.picked, condition, x, y)
+
+
+@_traces(np.select)
+def _select(out: Any, condlist: Any, choicelist: Any, default: Any = 0) -> Table:
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        default = stand_in(out, _where(out, condition, choice, default))
+    return default.table  # type: ignore[no-any-return]
+
+
+@_traces(np.clip)
+def _clip(out: Any, a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Table:
+    lower, upper = min if a_min is None else a_min, max if a_max is None else a_max
+    if hasattr(examples(a), "iloc") or not (isinstance(lower, Opaque) or isinstance(upper, Opaque)):
+        return columnwise.clip(a, out, lower, upper)
+    for limit, bound in ((np.maximum, lower), (np.minimum, upper)):  # unlike pandas, NumPy passes a bound's NaN on
+        a = a if bound is None else limit(a, bound)
+    return a.table  # type: ignore[no-any-return]
+
+
+@_traces(np.round, np.around)
+def _round(out: Any, a: StandIn, decimals: int = 0) -> Table:
+    return columnwise.round_to(a, out, decimals)
+
+
+@_traces(np.isin)
+def _isin(out: Any, element: StandIn, test_elements: Any) -> Table:
+    keys = [key for key in np.asarray(test_elements, object).flat if key == key]  # NaN matches nothing here
+    return columnwise.isin(element, out, keys)
+
+
+@_traces(np.nan_to_num)
+def _nan_to_num(out: Any, x: StandIn, *, nan: float = 0.0, posinf: Any = None, neginf: Any = None) -> Table:
+    def finite(_: Any, cells: Cells) -> Value:
+        result: Value = cells.value
+        if is_float(result):
+            largest = np.finfo(result.dtype).max
+            for found, fill in (
+                (op("IsNaN", result), nan),
+                (result.equals(np.inf), largest if posinf is None else posinf),
+                (result.equals(-np.inf), -largest if neginf is None else neginf),
+            ):
+                result = op("Where", found, typed(fill, result.dtype), result)
+        return result
+
+    return elementwise(out, finite, x)
+
+
+@_traces(np.digitize)
+def _digitize(out: Any, x: StandIn, bins: Any, right: bool = False) -> Table:
+    x.offer(bins)
+    side = "left" if right else "right"
+    return elementwise(out, lambda _, cells: op("Bucketize", *promoted(cells.value, np.asarray(bins)), side=side), x)
+
+
+@_traces(np.searchsorted)
+def _searchsorted(out: Any, a: Any, v: StandIn, side: str = "left") -> Table:
+    return _digitize(out, v, a, right=side == "left")
+
+
+@_traces(np.interp)
+def _interp(out: Any, x: StandIn, xp: Any, fp: Any) -> Table:
+    x.offer(xp)
+    return elementwise(out, lambda _, cells: op("Interp", cells.value, np.asarray(xp, float), np.asarray(fp, float)), x)
+
+
+@_traces(np.zeros_like, np.ones_like)
+def _constant_like(out: Any, a: StandIn, dtype: Any = None) -> Table:
+    return elementwise(out, lambda _, cells: for_each(cells.value, out.flat[0]), a)
+
+
+@_traces(np.full_like)
+def _full_like(out: Any, a: StandIn, fill_value: float, dtype: Any = None) -> Table:
+    return _constant_like(out, a)
+
+
+def for_each(value: Value, constant: Any) -> Value:
+    """The constant, in the shape of the value."""
+    return op("Where", value.equals(value), constant, constant)
+
+
+def _joined(out: Any, parts: Any, is_side_by_side: bool) -> Table:
+    if not is_side_by_side or out.ndim != 2:
+        raise across_rows("joining along any axis but that of the columns")
+    if not all(isinstance(part, StandIn) for part in parts):
+        raise across_rows("a constant with a value for each row (use numpy.ones_like on a column)")
+    if out.dtype.kind in "SU" and any(dtype != "string" for part in parts for dtype in part.table.dtypes):
+        raise unknown("joining numbers with text")
+    if out.dtype.kind not in "biuf":
+        return Table.join([part.table for part in parts])
+    return Table.join([as_array(part, np.asarray(part.example, out.dtype)) for part in parts])
+
+
+@_traces(np.column_stack, np.hstack)
+def _column_stack(out: Any, tup: Any) -> Table:
+    return _joined(out, tup, True)
+
+
+@_traces(np.concatenate, np.stack)
+def _concatenate(out: Any, arrays: Any, axis: int = 0) -> Table:
+    return _joined(out, arrays, axis in (1, -1))
+
+
+@_traces(np.append)
+def _append(out: Any, arr: Any, values: Any, axis: Any = None) -> Table:
+    return _concatenate(out, [arr, values], axis)
+
+
+@_traces(np.delete)
+def _delete(out: Any, arr: StandIn, obj: Any, axis: Any = None) -> Table:
+    if arr.ndim != 2 or axis not in (1, -1):
+        raise across_rows("deleting rows")
+    return as_array(arr, np.asarray(arr.example)).select(np.delete(np.arange(arr.table.width), obj).tolist())
+
+
+@_traces(np.reshape)
+def _reshape(out: Any, a: StandIn, shape: Any) -> Table:
+    return reshaped(a, out, shape)
+
+
+@_traces(np.ravel, np.squeeze, np.expand_dims, np.copy)
+def _same_rows(out: Any, a: StandIn, axis: Any = None) -> Table:
+    reshaped(a, out)
+    return as_array(a, out)
+
+
+@_traces(np.dot)
+def _dot(out: Any, a: Any, b: Any) -> Value:
+    if isinstance(b, Opaque) or a.ndim != 2 or out.dtype.kind != "f":
+        raise unknown("a product other than that of a table and constant floats")
+    return op("MatMul", a.table.matrix(out.dtype.name), np.asarray(b, out.dtype))
+
+
+@_traces(np.linalg.norm)
+def _norm(out: Any, x: Any, *, axis: Any = None, keepdims: bool = False) -> Value:
+    squares = np.square(array(x, out.dtype))
+    return ufunc_cells(np.sqrt, out.dtype, Cells(columnwise.reduced("sum", squares, out, axis, skips_gaps=False)))
+
+
+for _name in (*columnwise.REDUCTIONS, "nansum", "nanmean", "nanmin", "nanmax"):
+
+    def _reduction(out: Any, a: StandIn, axis: Any = None, *, keepdims: bool = False, name: str = _name) -> Value:
+        skips_gaps = name.startswith("nan") or hasattr(a.example, "iloc")
+        return columnwise.reduced(name.removeprefix("nan"), a, out, axis, skips_gaps)
+
+    _traces(getattr(np, _name))(_reduction)
+
+
+def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
+    """`numpy.array` and `numpy.asarray`. Of a list of columns, it has a row for each."""
+    if not isinstance(given, StandIn):
+        return Transposed(array(np.column_stack(given), dtype))
+    out = np.asarray(given.example, dtype)
+    return stand_in(out, as_array(given, out))
+
+
+NUMPY_CALLS[np.vstack] = lambda tup: array(list(tup))
+NUMPY_CALLS[np.transpose] = lambda a: a.T
+NUMPY_CALLS[np.shape] = lambda a: a.shape
+NUMPY_CALLS[np.ndim] = lambda a: a.ndim
+
+
+class _SideBySide:
+    """`numpy.c_`."""
+
+    def __getitem__(self, parts: Any) -> Any:
+        return np.column_stack(parts if isinstance(parts, tuple) else [parts])
+
+
+# What NumPy gives a stand-in no chance to override.
+SWAPS: dict[str, Any] = {"array": array, "asarray": array, "asanyarray": array, "c_": _SideBySide()}

@@ -1,0 +1,42 @@
+"""Columns as a pipeline gives them out: categories are their codes, and no text is GAP."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Table, Value
+from tensord._trace.array import replaced
+from tensord._trace.categories import codes
+from tensord._trace.cells import Cells, without_gaps
+from tensord._trace.stand_in import dtypes_of
+
+
+def _with_columns(table: Table, columns: dict[int, Value]) -> Table:
+    if not columns:
+        return table
+    result = replaced(table, list(columns), Table.join(map(Table.of, columns.values())))
+    return replace(table, parts=result.parts, sources=result.sources)
+
+
+def with_codes(table: Table, categories: Sequence[Sequence[Any]] | None = None) -> Table:
+    """`categories` are a LightGBM model's: a list for each categorical column, in order."""
+    remaining, columns = list(categories or ()), {}
+    for i, dtype in enumerate(dtypes_of(table.example)):
+        if hasattr(dtype, "categories"):
+            columns[i] = codes(Cells(table.column(i), dtype), np.nan, remaining.pop(0) if remaining else None)
+    return _with_columns(table, columns)
+
+
+def _output(table: Table) -> Table:
+    table = with_codes(table)
+    texts = [i for i, dtype in enumerate(table.dtypes) if dtype == "string" and hasattr(table.example, "iloc")]
+    return _with_columns(table, {i: without_gaps(table.column(i)) for i in texts})
+
+
+def as_outputs(result: Table | dict[str, Table]) -> Table | dict[str, Value]:
+    """What `trace` gave, where nothing follows it."""
+    if isinstance(result, Table):
+        return _output(result)
+    return {name: _output(x).column(0) if x.is_vector else _output(x).matrix() for name, x in result.items()}

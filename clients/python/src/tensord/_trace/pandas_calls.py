@@ -1,0 +1,147 @@
+"""pandas' functions and constructors. Each takes pandas' result on the examples, and then pandas' arguments."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tensord._graph import Table, Value, op
+from tensord._trace import categories, columnwise, dates
+from tensord._trace.cells import is_gap
+from tensord._trace.frame import Frame
+from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.series import RowLabels
+from tensord._trace.stand_in import Opaque, StandIn, stand_in, traced
+
+_DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
+
+
+def _check_index(index: Any) -> None:
+    if index is not None and not isinstance(index, RowLabels):
+        raise across_rows("an index other than that of the input")
+
+
+def _series(out: Any, data: StandIn, index: Any = None, dtype: Any = None, name: Any = None) -> Table:
+    _check_index(index)
+    return data.table if dtype is None else stand_in(pd.Series(data.example), data.table).astype(dtype).table
+
+
+def _frame(out: Any, data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None) -> Table:
+    _check_index(index)
+    if data is None:
+        return Table(())
+    if isinstance(data, StandIn):
+        is_relabelled = columns is not None and isinstance(data, Frame)
+        table = data[list(columns)].table if is_relabelled else data.table  # type: ignore[index]
+    elif isinstance(data, dict) and all(isinstance(column, StandIn) for column in data.values()):
+        table = Table.join([data[label].table for label in out.columns])
+    else:
+        raise unknown("a DataFrame of anything but a table or a dict of columns (assign a constant afterwards)")
+    return table if dtype is None else columnwise.astype(Frame(out, table), out, dtype)
+
+
+def _concat(out: Any, objs: Any, *, axis: Any = 0, keys: Any = None, ignore_index: bool = False) -> Table:
+    parts = list(objs.values() if isinstance(objs, dict) else objs)
+    if axis not in (1, "columns") or not all(isinstance(part, StandIn) for part in parts):
+        raise across_rows("pandas.concat of anything but columns with axis=1")
+    return Table.join([part.table for part in parts])
+
+
+def _cut(
+    out: Any, x: StandIn, bins: Any, right: bool = True, labels: Any = None, *, include_lowest: bool = False
+) -> Value:
+    if np.ndim(bins) == 0:
+        raise across_rows("pandas.cut with a number of bins, rather than their edges,")
+    if np.asarray(bins).dtype.kind not in "iuf":
+        raise unknown("pandas.cut at edges that are not numbers")
+    x.offer(bins)
+    return categories.cut(x.tensor(), np.asarray(bins), right, include_lowest, labels)
+
+
+class _Categorical(StandIn, stands_for=("Categorical",)):
+    """It can be put in a frame, or give its codes."""
+
+    @property
+    def codes(self) -> Any:
+        return pd.Series(self).cat.codes.to_numpy()
+
+
+def _categorical(values: StandIn, categories: Any = None, ordered: bool = False) -> Any:
+    series: Any = pd.Series(values)
+    column = series.astype(pd.CategoricalDtype(categories, ordered))
+    return stand_in(column.example.array, column.table)
+
+
+def _to_numeric(out: Any, arg: StandIn, errors: str = "raise") -> Value:
+    """pandas' own parser rounds long numbers differently, by an ulp or so."""
+    x = arg.cells()
+    if not x.is_text:
+        return x.value  # type: ignore[no-any-return]
+    if errors != "raise":
+        raise unknown(f"pandas.to_numeric with errors={errors!r}")
+    text = op("Where", is_gap(x), "", x.value)
+    return op("ParseNumber", text, dtype="float64", default_value="NaN").approximate()
+
+
+def _get_dummies(
+    out: Any, data: Any, prefix: Any = None, *, columns: Any = None, drop_first: bool = False, dtype: Any = None
+) -> Table:
+    frame = data.to_frame() if data.ndim == 1 else data
+    if columns is None:
+        columns = frame.columns if data.ndim == 1 else frame.select_dtypes(["object", "string", "category"]).columns
+    blocks = [frame.drop(columns=columns).table]
+    for label in columns:
+        x = frame[label].cells()
+        if not x.is_category:
+            raise across_rows("pandas.get_dummies on a column without a CategoricalDtype")
+        slots = np.arange(int(drop_first), len(x.dtype.categories))
+        is_on = op("Unsqueeze", categories.codes(x, -1), [1]).equals(slots)
+        blocks.append(Table.of(is_on.cast(np.dtype(dtype or bool).name)))
+    return Table.join(blocks)
+
+
+@contextlib.contextmanager
+def filling_empty_frames() -> Iterator[None]:
+    """`features = pandas.DataFrame()` is real, and turns into a stand-in when it is given its first column."""
+    original = _DATA_FRAME.__setitem__
+
+    def set_item(frame: Any, key: Any, value: Any) -> None:
+        if not isinstance(value, Opaque):
+            return original(frame, key, value)  # type: ignore[no-any-return]
+        if frame.shape != (0, 0):
+            raise across_rows("a DataFrame with rows of its own")
+        vars(frame).clear()
+        object.__setattr__(frame, "__class__", Frame)
+        frame.__init__(_DATA_FRAME(), Table(()))
+        frame[key] = value
+        return None
+
+    _DATA_FRAME.__setitem__ = set_item
+    try:
+        yield
+    finally:
+        _DATA_FRAME.__setitem__ = original
+
+
+_CALLS = {
+    "Series": _series,
+    "DataFrame": _frame,
+    "concat": _concat,
+    "cut": _cut,
+    "get_dummies": _get_dummies,
+    "to_datetime": dates.to_datetime,
+    "to_timedelta": dates.to_timedelta,
+    "to_numeric": _to_numeric,
+    **dict.fromkeys(("isna", "isnull"), lambda out, obj: columnwise.isna(obj, out)),
+    **dict.fromkeys(("notna", "notnull"), lambda out, obj: columnwise.notna(obj, out)),
+}
+
+
+def _qcut(*_: Any, **__: Any) -> None:
+    raise across_rows("pandas.qcut")
+
+
+SWAPS: dict[str, Any] = {name: traced(getattr(pd, name), call, f"pandas.{name}") for name, call in _CALLS.items()}
+SWAPS |= {"Categorical": _categorical, "qcut": _qcut}

@@ -1,0 +1,113 @@
+"""Why something cannot be traced, and where the user's code does it."""
+
+import inspect
+import linecache
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from tensord.errors import ExportError
+
+_LIBRARIES = frozenset({"tensord", "numpy", "pandas", "scipy", "sklearn", "contextlib", "functools", "copy"})
+_ACROSS_ROWS = frozenset(
+    [
+        "all",
+        "any",
+        "argmax",
+        "argmin",
+        "argsort",
+        "average",
+        "bfill",
+        "corr",
+        "count",
+        "cov",
+        "cummax",
+        "cummin",
+        "cumprod",
+        "cumsum",
+        "describe",
+        "diff",
+        "drop_duplicates",
+        "dropna",
+        "duplicated",
+        "ewm",
+        "expanding",
+        "factorize",
+        "ffill",
+        "groupby",
+        "head",
+        "idxmax",
+        "idxmin",
+        "interpolate",
+        "max",
+        "mean",
+        "median",
+        "min",
+        "mode",
+        "nanmax",
+        "nanmean",
+        "nanmedian",
+        "nanmin",
+        "nanstd",
+        "nansum",
+        "nlargest",
+        "nsmallest",
+        "nunique",
+        "pct_change",
+        "percentile",
+        "prod",
+        "qcut",
+        "quantile",
+        "query",
+        "rank",
+        "resample",
+        "roll",
+        "rolling",
+        "sample",
+        "shift",
+        "size",
+        "sort",
+        "sort_index",
+        "sort_values",
+        "std",
+        "sum",
+        "tail",
+        "unique",
+        "value_counts",
+        "var",
+    ]
+)
+
+
+def across_rows(what: str) -> ExportError:
+    return ExportError(
+        f"{what} looks across rows, so a record's result would depend on its batch. Compute what it needs from the "
+        "training data beforehand and use that as a constant, or use a fitted transformer"
+    )
+
+
+def unknown(what: str) -> ExportError:
+    return ExportError(f"{what} cannot be traced. Write it with arithmetic, numpy.where, map(dict) or tensord.ops")
+
+
+def unknown_call(owner: str, name: str) -> ExportError:
+    return (across_rows if name in _ACROSS_ROWS else unknown)(f"{owner}.{name}")
+
+
+def check_arguments(name: str, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
+    """A traced call takes only the arguments that its implementation lists."""
+    try:
+        inspect.signature(function).bind(*args, **kwargs)
+    except TypeError as cause:
+        raise ExportError(f"{name} cannot be traced with these arguments ({cause}): do without that one") from None
+
+
+def located(error: Exception) -> ExportError:
+    """The error, with the innermost line of the user's own code that led to it."""
+    reason = error.reason if isinstance(error, ExportError) else f"tracing raised {type(error).__name__}: {error}"
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
+            path = frame.f_code.co_filename
+            source = linecache.getline(path, line, frame.f_globals).strip()
+            return ExportError(f"{reason}\n  {path}, line {line}: {source}".removesuffix(": "))
+    return ExportError(reason)

@@ -1,0 +1,224 @@
+"""The stand-in for a pandas Series, and what it shares with that for a DataFrame."""
+
+import collections
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tensord._graph import Table, Value, op
+from tensord._trace import categories, columnwise
+from tensord._trace.array import as_array
+from tensord._trace.cells import Cells, constants, is_gap, looked_up, pick, positions
+from tensord._trace.dates import Dates
+from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.stand_in import (
+    BINARY,
+    ORDERINGS,
+    Opaque,
+    StandIn,
+    applied,
+    elementwise,
+    examples,
+    method,
+    stand_in,
+)
+from tensord._trace.strings import Strings
+
+_NAMED_OPERATORS = BINARY | ORDERINGS | {"div": np.divide, "divide": np.divide}
+_NAMED_OPERATORS |= {"subtract": np.subtract, "multiply": np.multiply}
+
+
+class RowLabels(Opaque):
+    """The index, which can only be given to a new Series or DataFrame."""
+
+
+def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
+    pairs = {old: new for old, new in pairs.items() if pd.isna(old) or isinstance(old, str) == x.is_text}
+    if not pairs:
+        return x.value  # type: ignore[no-any-return]
+    ids, used = positions(x, list(pairs))
+    news = [list(pairs.values())[i] for i in used]
+    is_known, table = ids < len(used), constants([*news, news[0]])
+    if x.is_text and all(map(pd.isna, news)):
+        return pick(Cells(is_known), Cells(None), x)
+    if x.is_text and table.dtype != object:
+        raise unknown("replacing some texts by numbers (use map)")
+    if not x.is_text and table.dtype != object and np.dtype(x.value.dtype).kind == "f":
+        table = table.astype(x.value.dtype)
+    return pick(Cells(is_known), Cells(op("Gather", table, ids)), x)
+
+
+class Labelled(StandIn):
+    clip = method(columnwise.clip)
+    isin = method(columnwise.isin)
+    isna = isnull = method(columnwise.isna)
+    notna = notnull = method(columnwise.notna)
+    round = __round__ = method(columnwise.round_to, "round")
+    copy = method(lambda x, out, deep=True: x.table, "copy")
+    infer_objects = method(columnwise.same_columns, "infer_objects")
+    to_numpy = method(lambda x, out, dtype=None, copy=False: as_array(x, out), "to_numpy")
+
+    @property
+    def values(self) -> Any:
+        return self.to_numpy()
+
+    @property
+    def index(self) -> RowLabels:
+        return RowLabels(self.example.index)
+
+    @property
+    def dtypes(self) -> Any:
+        return self.example.dtypes
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _NAMED_OPERATORS:
+            return functools.partial(self._operator, name)
+        return super().__getattr__(name)
+
+    def _operator(self, name: str, other: Any, axis: Any = None) -> StandIn:
+        options = {} if axis is None else {"axis": axis}
+        down_rows = axis in (0, "index")
+        if down_rows and not isinstance(other, StandIn) and np.ndim(other):
+            raise across_rows("a constant with a value for each row")
+        ufunc: Any = _NAMED_OPERATORS[name]
+        return applied(ufunc, lambda a, b: getattr(a, name)(b, **options), self, other, down_rows=down_rows)
+
+    def abs(self) -> Any:
+        return np.abs(self)
+
+    def pipe(self, function: Any, *args: Any, **kwargs: Any) -> Any:
+        return function(self, *args, **kwargs)
+
+    def where(self, cond: Any, other: Any = np.nan) -> StandIn:
+        cond, other = (given(self) if callable(given) else given for given in (cond, other))
+        out = self.example.where(examples(cond), examples(other))
+        return stand_in(out, elementwise(out, columnwise.picked, cond, self, other, down_rows=True))
+
+    def mask(self, cond: Any, other: Any = np.nan) -> StandIn:
+        return self.where(~(cond(self) if callable(cond) else cond), other)
+
+    @method
+    def reset_index(self, out: Any, *, drop: bool) -> Table:
+        if not drop:
+            raise across_rows("the index")
+        return self.table
+
+    @method
+    def fillna(self, out: Any, value: Any) -> Table:
+        return elementwise(out, columnwise.filled, self, value)
+
+    @method
+    def replace(self, out: Any, to_replace: Any, value: Any = ...) -> Table:
+        if value is ...:
+            pairs = dict(to_replace)
+        else:
+            olds = to_replace if isinstance(to_replace, (list, tuple)) else [to_replace]
+            pairs = dict(zip(olds, value if isinstance(value, (list, tuple)) else [value] * len(olds), strict=True))
+        if any(isinstance(new, Mapping) for new in pairs.values()):
+            raise unknown("replace with a dict for each column")
+        self.offer(list(pairs))
+        return elementwise(out, lambda _, x: replacing(x, pairs), self)
+
+
+class Series(Labelled, stands_for=("Series",)):
+    to_frame = method(lambda x, out, name=None: x.table, "to_frame")
+    tolist = to_list = method(columnwise.same_columns, "tolist")
+
+    @property
+    def dtype(self) -> Any:
+        return self.example.dtype
+
+    @property
+    def name(self) -> Any:
+        return self.example.name
+
+    @name.setter
+    def name(self, name: Any) -> None:
+        self.become(self.rename(name))
+
+    @property
+    def dt(self) -> Dates:
+        return Dates(self)
+
+    @property
+    def cat(self) -> "Categories":
+        return Categories(self)
+
+    @property
+    def loc(self) -> "Series":
+        return self
+
+    def __getitem__(self, key: Any) -> Any:
+        raise across_rows("picking rows")
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if not isinstance(key, StandIn):
+            raise across_rows("assigning to picked rows")
+        self.become(self.mask(key, value))
+
+    @method
+    def rename(self, out: Any, index: Any) -> Table:
+        return self.table
+
+    @method
+    def astype(self, out: Any, dtype: Any, *, copy: Any = None) -> Table:
+        asked = pd.api.types.pandas_dtype(dtype)
+        if not isinstance(asked, pd.CategoricalDtype) or asked.categories is not None:
+            return columnwise.astype(self, out, dtype)
+        if not self.cells().is_category:
+            categories.mark_by_batch(self.tensor())
+        return self.table
+
+    def between(self, left: Any, right: Any, inclusive: Any = "both") -> Any:
+        above = self.ge if inclusive in ("both", "left") else self.gt
+        below = self.le if inclusive in ("both", "right") else self.lt
+        return above(left) & below(right)
+
+    def apply(self, func: Any, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
+        """A function of one value is traced on the whole column."""
+        return self.str.len() if func is len else func(self, *args, **kwargs)
+
+    def map(self, arg: Any, na_action: Any = None) -> Any:
+        if callable(arg):
+            return self.apply(arg)
+        if isinstance(arg, Opaque):
+            raise across_rows("map with a column")
+        default = None
+        if isinstance(arg, collections.defaultdict) and arg.default_factory:
+            default = arg.default_factory()
+        elif hasattr(arg, "__missing__"):
+            default = arg[object()]
+        out = self.example.map(arg.copy() if isinstance(arg, dict) else arg, na_action=na_action)
+        pairs = dict(arg.items())
+        self.offer(list(pairs))
+        result = looked_up(self.cells(), list(pairs), list(pairs.values()), default)
+        if na_action:
+            result = pick(Cells(is_gap(self.cells())), Cells(None), Cells(result))
+        return stand_in(out, result)
+
+    @property
+    def str(self) -> Strings:
+        return Strings(self)
+
+
+class Categories(Opaque):
+    def __init__(self, series: Series) -> None:
+        super().__init__(series.example.cat)
+        self._cells = series.cells()
+
+    @property
+    def codes(self) -> StandIn:
+        out = self.example.codes
+        return stand_in(out, categories.codes(self._cells, -1).cast(out.dtype.name))
+
+    @property
+    def categories(self) -> Any:
+        categories.check_fixed(self._cells)
+        return self.example.categories
+
+    @method
+    def set_categories(self, out: Any, new_categories: Any, ordered: Any = None) -> Value:
+        return categories.restricted(self._cells, out.dtype)

@@ -1,0 +1,143 @@
+"""Instants and durations, which are int64 counts of their unit. NaT is the least count, as it is in NumPy."""
+
+import datetime
+import functools
+from typing import Any
+
+import numpy as np
+
+from tensord._graph import Value, op, require
+from tensord._times import numpy_time
+from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
+from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, is_missing, with_gaps
+from tensord._trace.refusals import unknown
+from tensord.errors import ExportError
+
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+DAY = 86400
+_WEEK = 7 * DAY
+
+
+def unit_of(dtype: Any) -> str:
+    unit: str = getattr(dtype, "unit", None) or np.datetime_data(dtype)[0]
+    if unit not in PER_SECOND:
+        raise ExportError(f"times of dtype {dtype} cannot be traced: use a unit of s, ms, us or ns")
+    return unit
+
+
+def zone_name(zone: Any) -> str:
+    name = "UTC" if zone is None else getattr(zone, "key", None) or getattr(zone, "zone", None) or str(zone)
+    if name != "UTC" and not hasattr(zone, "key") and not hasattr(zone, "zone"):
+        raise ExportError(f"the zone {name} has no IANA name: use one such as 'Europe/Paris', or utc=True")
+    return name
+
+
+def keeping_gaps(counts: Value, *sources: Cells) -> Value:
+    return op("Where", _any_gap(*sources), np.int64(NOT_A_TIME), counts)
+
+
+def _any_gap(*operands: Cells) -> Value:
+    return functools.reduce(Value.__or__, [is_gap(x) for x in operands if isinstance(x.value, Value)])
+
+
+def _constant(value: Any, column: Any) -> Any:
+    """A constant beside a column of dtype `column`, as NumPy's time in UTC."""
+    if isinstance(value, str):
+        import pandas as pd
+
+        value = pd.Timedelta(value) if column.kind == "m" else pd.Timestamp(value)
+        if column.kind == "M" and value.tz is None:
+            value = value.tz_localize(getattr(column, "tz", None))
+    if isinstance(value, (datetime.datetime, datetime.timedelta)):
+        value = numpy_time(value)
+    if not isinstance(value, (np.datetime64, np.timedelta64)) or np.isnat(value):
+        raise unknown(f"arithmetic between times and {type(value).__name__}")
+    return value.astype(np.promote_types(value.dtype, f"{value.dtype.kind}8[s]"))
+
+
+def counts_in(x: Cells, unit: str) -> Any:
+    """What NaT becomes is left open."""
+    have, want = PER_SECOND[unit_of(x.dtype)], PER_SECOND[unit]
+    if not isinstance(x.value, Value):
+        return np.int64(int(x.value.astype(np.int64)) * want // have)
+    if want <= have:
+        return x.value if want == have else floor_divided(x.value, have // want)
+    fits = abs(x.value) <= np.iinfo(np.int64).max // (want // have)
+    return require(x.value, fits, f"a time is out of range for the unit {unit}") * (want // have)
+
+
+def in_unit(x: Cells, unit: str) -> Value:
+    return x.value if unit == unit_of(x.dtype) else keeping_gaps(counts_in(x, unit), x)  # type: ignore[no-any-return]
+
+
+def floor_divided(counts: Value, divisor: int) -> Value:
+    return (counts - counts % divisor) / divisor
+
+
+def _as_times(*operands: Cells) -> list[Cells]:
+    column = next(x.dtype for x in operands if x.is_time)
+    times = [x.value if x.is_time else _constant(x.value, column) for x in operands]
+    return [x if x.is_time else Cells(time, time.dtype) for x, time in zip(operands, times, strict=True)]
+
+
+def apply_to_times(ufunc: np.ufunc, result: Any, *operands: Cells) -> Value:
+    """`result` is the library's dtype for it."""
+    name = ufunc.__name__
+    if name == "isnat":
+        return is_gap(operands[0])
+    times = _as_times(*operands)
+    unit = max((unit_of(x.dtype) for x in times), key=PER_SECOND.__getitem__)
+    counts = [Cells(counts_in(x, unit_of(result) if result.kind in "mM" else unit)) for x in times]
+    value, gaps = apply_ufunc(ufunc, *counts), _any_gap(*times)
+    if name in COMPARISONS:
+        return value | gaps if name == "not_equal" else value & ~gaps
+    if name in ("divide", "floor_divide"):
+        return with_gaps(value, gaps)
+    if name in ("add", "subtract", "negative", "absolute", "minimum", "maximum", "remainder"):
+        return keeping_gaps(value, *times)
+    raise unknown(f"{name} on times")
+
+
+def pick_times(result: Any, condition: Cells, chosen: Cells, other: Cells) -> Value:
+    def counts(x: Cells) -> Any:
+        if x.is_time:
+            return in_unit(x, unit_of(result))
+        if is_missing(x.value):
+            return np.int64(NOT_A_TIME)
+        time = _constant(x.value, result)
+        return counts_in(Cells(time, time.dtype), unit_of(result))
+
+    return op("Where", condition.value, counts(chosen), counts(other))
+
+
+def part(counts: Value, name: str, unit: str, zone: str) -> Value:
+    return op("TimePart", counts, part=name, unit=unit, **({} if zone == "UTC" else {"timezone": zone}))
+
+
+def _offset(counts: Value, unit: str, zone: str) -> Value:
+    """How far the zone's clocks are ahead of UTC, from the second of the week that each shows."""
+    local = part(counts, "weekday", unit, zone)
+    for name, per_larger in (("hour", 24), ("minute", 60), ("second", 60)):
+        local = local * per_larger + part(counts, name, unit, zone)
+    utc = floor_divided(counts, PER_SECOND[unit]) + 3 * DAY  # 1970 began on a Thursday
+    return ((local - utc + DAY) % _WEEK - DAY) * PER_SECOND[unit]
+
+
+def wall_clock(instants: Cells) -> Value:
+    """The counts of what the zone's clocks show. What NaT becomes is left open."""
+    counts: Value = instants.value
+    zone = zone_name(getattr(instants.dtype, "tz", None))
+    return counts if zone == "UTC" else counts + _offset(counts, unit_of(instants.dtype), zone)
+
+
+def localized(wall: Value, dtype: Any) -> Value:
+    """The instants at which the clocks of the dtype's zone show `wall`. Like pandas, it wants exactly one."""
+    unit, zone = unit_of(dtype), zone_name(getattr(dtype, "tz", None))
+    if zone == "UTC":
+        return wall
+    source, day = Cells(wall, dtype), DAY * PER_SECOND[unit]
+    before, after = (wall - _offset(wall + shift, unit, zone) for shift in (-day, day))
+    fits_before, fits_after = ((guess + _offset(guess, unit, zone)).equals(wall) for guess in (before, after))
+    is_single = (fits_before ^ fits_after) | before.equals(after) | is_gap(source)
+    instants = require(op("Where", fits_before, before, after), is_single, f"{zone} skips or repeats this local time")
+    return keeping_gaps(instants, source)
