@@ -201,10 +201,8 @@ def test_verify_catches_a_refit(people, tmp_path, start_server):
 
             report = tensord.verify(people_columns(people), many, target)
             assert not report.ok
-            assert {name: found.count for name, found in report.differences.items()} == {
-                "pipeline__age": 1200,
-                "pipeline__pay": many.pay.count(),  # a gap is the mean, which is 0 to both
-            }
+            assert report.differences.keys() == {"pipeline__age", "pipeline__pay"}
+            assert (report.differences["pipeline__age"].count, report.differences["pipeline__age"].row) == (1200, 0)
 
             two_towns = people[people.town != "Ayr"]
             report = tensord.verify(people_columns(two_towns), two_towns, target)

@@ -2,8 +2,10 @@
 
 import copy
 import importlib
+import sys
 import warnings
 from collections.abc import Container, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,7 +23,7 @@ class Subject:
 
     def transform(self, data: Any) -> Any:
         """The library's result. It gets a copy, since it may write into its input."""
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
+        with warnings.catch_warnings(), np.errstate(all="ignore"), _without_workers():
             warnings.simplefilter("ignore")
             if _is_keras(self.fitted):
                 return _call_keras(self.fitted, data)
@@ -89,6 +91,12 @@ def _coded(result: Any, categories: Any = None) -> Any:
         for i in [i for i, dtype in enumerate(result.dtypes) if dtype.name == "category"]:
             result.isetitem(i, _coded(result.iloc[:, i], remaining.pop(0) if remaining else None))
     return result
+
+
+def _without_workers() -> Any:
+    """With `n_jobs`, each of the proof's many small calls would wait for other processes."""
+    joblib = sys.modules.get("joblib")
+    return joblib.parallel_config(backend="sequential") if joblib else nullcontext()
 
 
 def _copy_of(data: Any) -> Any:
