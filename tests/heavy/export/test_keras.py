@@ -124,7 +124,7 @@ def adapted_space(kinds, **options):
     return space
 
 
-def test_feature_space_as_one_vector():
+def test_feature_space_as_one_vector_and_as_a_model():
     kinds = {
         "town": "string_categorical",
         "age": "float_discretized",
@@ -133,10 +133,12 @@ def test_feature_space_as_one_vector():
         "note": "string_hashed",
     }
     crosses = [("town", "age"), ("age", "rooms")]
-    check(adapted_space(kinds, crosses=crosses, crossing_dim=16, num_discretization_bins=4), PEOPLE)
+    space = adapted_space(kinds, crosses=crosses, crossing_dim=16, num_discretization_bins=4)
+    check(space, PEOPLE)
+    check(keras.Model(space.get_inputs(), space.get_encoded_features()), PEOPLE)
 
 
-def test_feature_space_as_a_dict_and_as_a_model():
+def test_feature_space_as_a_dict():
     kinds = {
         "town": FeatureSpace.string_hashed(5, output_mode="int"),
         "age": "float",
@@ -146,7 +148,6 @@ def test_feature_space_as_a_dict_and_as_a_model():
     }
     space = adapted_space(kinds, crosses=[FeatureSpace.cross(("town", "rooms"), 8, "int")], output_mode="dict")
     check(space, PEOPLE)
-    check(keras.Model(space.get_inputs(), space.get_encoded_features()), PEOPLE)
 
 
 def test_functional_model():

@@ -4,17 +4,18 @@ from typing import Any
 
 import keras
 from keras.src.layers.preprocessing.data_layer import DataLayer
-from keras.src.layers.preprocessing.feature_space import TFDIdentity
+from keras.src.layers.preprocessing.feature_space import TFDConcat, TFDIdentity
 
 from tensord._export.keras.encoding import one_hot
 from tensord._export.keras.registry import convert_layer, converts, float_dtype
-from tensord._export.keras.shapes import identity, join
+from tensord._export.keras.shapes import concatenate, identity, join
 from tensord._export.keras.tensor import Tensor
 from tensord.errors import ExportError
 
 _OPTIONS = "features output_mode crosses crossing_dim hashing_dim num_discretization_bins"
 
-# The preprocessor of a plain "float" feature.
+# FeatureSpace's own layers, which a model of its encoded features holds too.
+converts(TFDConcat, options="axis")(concatenate)
 converts(TFDIdentity, options="")(identity)
 
 
