@@ -44,11 +44,11 @@ def flatten(layer: Any, x: Tensor) -> Tensor:
 def reshape(layer: Any, x: Tensor) -> Tensor:
     if x.ragged:
         raise ExportError("a ragged input cannot be reshaped")
-    x = autocast(layer, x)
+    rows: Tensor = autocast(layer, x).as_column()
     shape = tuple(int(size) for size in layer.compute_output_shape((1, *x.shape))[1:])
-    if shape == x.as_column().shape:
-        return x.as_column()
-    return Tensor(op("Reshape", x.elements, [0, *shape]), source=x.source)
+    if shape == rows.shape:
+        return rows
+    return Tensor(op("Reshape", rows.elements, [0, *shape]), source=rows.source)
 
 
 @converts(layers.Identity, options="")
