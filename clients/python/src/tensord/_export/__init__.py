@@ -42,7 +42,6 @@ def export(
     subject, sample = subject_of(fitted), as_sample(sample)
     graph = Graph()
     result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
-    subject.notes += dict.fromkeys(graph.notes)
 
     draft = Draft(path.stem, result, dense)
     draft.name_features(_feature_names(subject.fitted, result))

@@ -83,5 +83,3 @@ class Graph:
     inputs: list[Value] = field(default_factory=list)
     steps: dict[Hashable, Step] = field(default_factory=dict)
     """In the order of their making, under what they compute, so that none is made twice."""
-    notes: list[str] = field(default_factory=list)
-    """What converters want the report to say."""

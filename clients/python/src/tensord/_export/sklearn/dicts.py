@@ -67,9 +67,6 @@ def _hash_records(fitted: FeatureHasher, records: Records) -> Sparse:
                 f"the key {key!r} is in only one record of the sample, so other records may have keys that it lacks, "
                 "and a pipeline reads only declared keys: show every key twice, or use input_type='string'"
             )
-    records.graph.notes.append(
-        "FeatureHasher: the pipeline hashes only the sample's keys, and ignores any other field."
-    )
 
     terms, weights = [], []
     number_kinds = {key: kind for key, kind in kinds.items() if kind not in TEXT_KINDS}

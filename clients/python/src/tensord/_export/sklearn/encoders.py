@@ -92,7 +92,7 @@ def _codes(fitted: Any, i: int) -> NDArray[np.int64]:
     frequent[infrequent] = False
     if isinstance(fitted, OrdinalEncoder) and _is_nan(categories[-1]):
         frequent[-1] = False  # it takes encoded_missing_value, and no number
-    return np.where(frequent, np.cumsum(frequent) - 1, frequent.sum())
+    return np.asarray(np.where(frequent, np.cumsum(frequent) - 1, frequent.sum()))
 
 
 def _slots(fitted: OneHotEncoder, i: int) -> tuple[Answers, int]:
@@ -113,6 +113,8 @@ def _encode(fitted: Any, x: Table, answers: Sequence[Answers]) -> Value:
     positions, tables = [], []
     for i, column in enumerate(_comparable_columns(fitted, x)):
         categories = fitted.categories_[i]
+        if (source := x.source(i)) and isinstance(source.label, str):
+            column = column.named(source.label + "_category")
         vocabulary, rows = _vocabulary(x, i, column.dtype, categories, answers[i])
         if len(answers[i]) > len(categories):
             positions.append(op("Lookup", column, vocabulary, oov_position="last"))
@@ -185,7 +187,7 @@ def _vocabulary(
     x.offer(i, keys)
     if len(gaps) == 1:
         x.read_gaps_as(i, *gaps.values())
-    elif gaps and not np.array_equal(*answers[list(gaps)], equal_nan=True):
+    elif gaps and not np.array_equal(answers[min(gaps)], answers[max(gaps)], equal_nan=True):
         raise ExportError(
             f"{_label(x, i)} has both None and NaN as categories, but a record has only one kind of gap: "
             "replace one with the other before fitting"
