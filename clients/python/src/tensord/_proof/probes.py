@@ -73,6 +73,11 @@ class Probes:
             changes += [{label: value} for value in distinct.values()]
         return changes
 
+    def private(self) -> list[Row]:
+        """Changes that show something of the sample, and so must not become checks."""
+        labels = self._spread_labels(_FULLY_PROBED_COLUMNS)
+        return [{label: value} for label in labels for value in self._choices[label].private]
+
     def sweeps(self) -> list[Row]:
         """Changes to all columns at once, so that every column meets all of its values."""
         if len(self.labels) < 2:

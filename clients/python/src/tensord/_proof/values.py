@@ -25,7 +25,7 @@ _TEXTS = [
     "  two\tspaces  and\r\nlines\x0b\x0c ",
     "no\u00a0break\u2003wide\u2028line\x1fend\x85",
     "Café ÉCOLE nai\u0308ve Straße İstanbul ΟΔΟΣ ﬁn",
-    "東京 タワー ２０ ٣٤ x² 🙂",
+    "東京 タワー \uff12\uff10 ٣٤ x² 🙂",
 ]
 # Each season, the ends of days and years, and both sides of America's and Europe's clock changes, local and in UTC.
 _MOMENTS = [
@@ -58,6 +58,7 @@ class Choices:
     essential: list[Any] = field(default_factory=list)  # what the library is most likely to refuse
     unusual: list[Any] = field(default_factory=list)
     offered: list[list[Any]] = field(default_factory=list)  # each offered value, then its neighbours
+    private: list[Any] = field(default_factory=list)  # made from the sample's cells, so never written to a file
 
 
 def choices_for(cells: Sequence[Any], dtype: Any, offered: Sequence[Any]) -> Choices:
@@ -133,11 +134,22 @@ def _texts(cells: Sequence[str], offered: list[str]) -> Choices:
         typical, *others = (datetime.datetime.fromisoformat(moment).strftime(layout) for moment in _MOMENTS)
         return Choices(typical, [UNSEEN], ["", *others])
     if not offered:
-        return Choices("some plain text", [UNSEEN], _TEXTS)
+        return Choices(
+            "some plain text",
+            [UNSEEN],
+            _TEXTS,
+            private=[text for cell in spread(cells, 4) for text in _distorted(cell)],
+        )
     counts = Counter(cells)
     typical = max(offered, key=counts.__getitem__)
     variants = [typical.upper(), f" {typical} ", f"{typical} {typical}", " ".join(offered), ", ".join(offered[::-3])]
     return Choices(typical, [UNSEEN], [*_TEXTS, *variants], [[value] for value in offered])
+
+
+def _distorted(text: str) -> list[str]:
+    """Made-up text may miss a vocabulary altogether; these keep some of its words."""
+    spaced = [text.replace(" ", space) for space in ("\u00a0", " \t\n", "_")]
+    return [text.upper(), text.replace("e", "é"), f" {text}, {text} ", *spaced]
 
 
 def _time_layout(text: str) -> str | None:
