@@ -84,6 +84,7 @@ def choices(d):
         *(d.a.fillna(0), d.a.fillna(d.b), d.a.isna(), pd.notna(d.text), d.a.where(d.flag), d.n.mask(d.flag, 0)),
         *(d.size_.isin(["S", "M"]), d.n.isin({1, 2.0}), d.size_ == "S", d.text != d.size_, d.text.fillna("none")),
         *(d.size_.map({"S": 1, "M": 2.5}), d.n.map({1: "one"}).fillna("more"), d.flag.map({True: 5, False: 7})),
+        d.size_.replace({"S": 0, "M": 1, "L": 2, "XL": 3}).astype(int),
         d.size_.map(collections.defaultdict(lambda: -1, S=3)),
         *(d.size_.replace({"XL": "L"}), d.n.replace(0, 99), d.a.replace([np.inf, -np.inf], np.nan)),
         *(d.b.astype(int), d.flag.astype("float32"), d.n.astype(str), np.digitize(d.b, [1, 5])),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
-from tensord._trace.cells import Cells, is_gap, is_missing, kind_of, settled, typed, with_gaps
+from tensord._trace.cells import Cells, is_gap, is_missing, kind_of, readable, settled, typed, with_gaps
 from tensord._trace.refusals import unknown
 
 COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
@@ -25,6 +25,10 @@ _OPERATORS = {
 }
 _KEEP_INTEGERS = frozenset({"floor", "ceil", "trunc"})
 _NEED_FLOATS = frozenset({"isnan", "isinf", "isfinite", "fmin", "fmax"})
+
+
+def _step(operator: str, *operands: Any) -> Value:
+    return op(operator, *readable(*operands))
 
 
 def _power(base: Any, exponent: Any) -> Value:
@@ -59,11 +63,11 @@ def _floor_divide(a: Any, b: Any) -> Value:
 
 
 def _radians(x: Value) -> Value:
-    return x * (np.asarray(np.pi, x.dtype) / 180)
+    return x * float(np.asarray(np.pi, x.dtype) / 180)
 
 
 def _degrees(x: Value) -> Value:
-    return x * (180 / np.asarray(np.pi, x.dtype))
+    return x * float(180 / np.asarray(np.pi, x.dtype))
 
 
 def _skipping_nan(operator: str, a: Any, b: Any) -> Value:
@@ -83,7 +87,7 @@ def _hypot(a: Any, b: Any) -> Value:
 
 
 _FORMULAS: dict[str, Callable[..., Value]] = {
-    **{name: functools.partial(op, operator) for name, operator in _OPERATORS.items()},
+    **{name: functools.partial(_step, operator) for name, operator in _OPERATORS.items()},
     **{"radians": _radians, "deg2rad": _radians, "degrees": _degrees, "rad2deg": _degrees},
     "power": _power,
     "float_power": functools.partial(op, "Pow"),

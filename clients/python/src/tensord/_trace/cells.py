@@ -96,6 +96,12 @@ def typed(value: Any, dtype: Any) -> Any:
     return value.cast(np.dtype(dtype).name) if isinstance(value, Value) else np.asarray(value, dtype)
 
 
+def readable(*operands: Any) -> list[Any]:
+    """Operands of one dtype. Beside a Value a number can be plain, and then stands in its step in the file."""
+    value = next((x for x in operands if isinstance(x, Value)), None)
+    return [x if value is None else value.operand(x) for x in operands]
+
+
 def promoted(*values: Any) -> list[Any]:
     dtype = np.result_type(*(value if type(value) in (int, float) else kind_of(value) for value in values))
     return [typed(value, dtype) for value in values]
@@ -114,7 +120,7 @@ def pick(condition: Cells, chosen: Cells, other: Cells) -> Value:
     if chosen.is_text or other.is_text:
         branches = [_as_text(chosen), _as_text(other)]
     else:
-        branches = promoted(*(np.nan if is_missing(x.value) else x.value for x in (chosen, other)))
+        branches = readable(*promoted(*(np.nan if is_missing(x.value) else x.value for x in (chosen, other))))
     return op("Where", typed(condition.value, bool), *branches)
 
 

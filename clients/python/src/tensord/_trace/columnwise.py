@@ -7,7 +7,19 @@ import numpy as np
 from tensord._graph import Table, Value, op, require
 from tensord._trace import categories
 from tensord._trace.arithmetic import rounded
-from tensord._trace.cells import Cells, floats, is_float, is_gap, is_in, is_missing, pick, promoted, settled, with_gaps
+from tensord._trace.cells import (
+    Cells,
+    floats,
+    is_float,
+    is_gap,
+    is_in,
+    is_missing,
+    pick,
+    promoted,
+    readable,
+    settled,
+    with_gaps,
+)
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
 from tensord._trace.times import in_unit, pick_times, unit_of
@@ -95,7 +107,7 @@ def _clipped(_: Any, x: Cells, lower: Cells, upper: Cells) -> Value:
     if x.is_time:
         raise unknown("clip on times")
     bounds = {name: bound.value for name, bound in (("min", lower), ("max", upper)) if not is_missing(bound.value)}
-    value, *limits = promoted(x.value, *bounds.values())
+    value, *limits = readable(*promoted(x.value, *bounds.values()))
     return op("Clip", value, **dict(zip(bounds, limits, strict=True)))
 
 

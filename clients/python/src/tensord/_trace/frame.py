@@ -69,7 +69,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return stand_in(out, columnwise.reduced(name, self, out, axis, skipna))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.columns)
+        yield from self.columns
 
     def __contains__(self, label: Any) -> bool:
         return label in self.columns

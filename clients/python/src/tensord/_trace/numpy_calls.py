@@ -1,7 +1,7 @@
 """NumPy's functions. Each takes NumPy's result on the examples, and then NumPy's arguments."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,9 +22,11 @@ from tensord._trace.stand_in import (
     ufunc_cells,
 )
 
+Implementation = TypeVar("Implementation", bound=Method)
 
-def _traces(*functions: Any) -> Callable[[Method], Method]:
-    def register(implementation: Method) -> Method:
+
+def _traces(*functions: Any) -> Callable[[Implementation], Implementation]:
+    def register(implementation: Implementation) -> Implementation:
         for function in functions:
             NUMPY_CALLS[function] = traced(function, implementation, f"numpy.{function.__name__}")
         return implementation

@@ -125,7 +125,7 @@ def filling_empty_frames() -> Iterator[None]:
         _DATA_FRAME.__setitem__ = original
 
 
-_CALLS = {
+_CALLS: dict[str, Any] = {
     "Series": _series,
     "DataFrame": _frame,
     "concat": _concat,

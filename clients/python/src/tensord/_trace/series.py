@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tensord._graph import Table, Value, op
+from tensord._graph import Table, Value, op, require
 from tensord._trace import categories, columnwise
 from tensord._trace.array import as_array
 from tensord._trace.cells import Cells, constants, is_gap, looked_up, pick, positions
@@ -45,7 +45,8 @@ def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
     if x.is_text and all(map(pd.isna, news)):
         return pick(Cells(is_known), Cells(None), x)
     if x.is_text and table.dtype != object:
-        raise unknown("replacing some texts by numbers (use map)")
+        numbers = op("Gather", constants([*news, None]), ids)
+        return require(numbers, is_known | is_gap(x), "replace gives no number for this text")
     if not x.is_text and table.dtype != object and np.dtype(x.value.dtype).kind == "f":
         table = table.astype(x.value.dtype)
     return pick(Cells(is_known), Cells(op("Gather", table, ids)), x)

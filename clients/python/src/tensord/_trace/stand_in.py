@@ -54,13 +54,13 @@ class Opaque:
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise unknown("a call that needs the column's actual values")
 
-    __float__ = __int__ = __index__ = __format__ = __array__  # type: ignore[assignment]
+    __float__ = __int__ = __index__ = __format__ = __array__
 
 
 class RowCount(Opaque):
     """`shape[0]`, which only `reshape` takes."""
 
-    def __index__(self) -> NoReturn:  # type: ignore[override]
+    def __index__(self) -> NoReturn:
         raise across_rows("the number of rows")
 
 
@@ -124,7 +124,7 @@ class StandIn(Opaque):
 def dtypes_of(example: Any) -> list[Any]:
     if is_from(example, "pandas", "DataFrame"):
         return list(example.dtypes)
-    shape = getattr(example, "shape", ())
+    shape: tuple[int, ...] = getattr(example, "shape", ())
     return [getattr(example, "dtype", np.dtype(object))] * (shape[1] if len(shape) > 1 else 1)
 
 

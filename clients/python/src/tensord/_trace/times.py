@@ -67,7 +67,7 @@ def counts_in(x: Cells, unit: str) -> Any:
 
 
 def in_unit(x: Cells, unit: str) -> Value:
-    return x.value if unit == unit_of(x.dtype) else keeping_gaps(counts_in(x, unit), x)  # type: ignore[no-any-return]
+    return x.value if unit == unit_of(x.dtype) else keeping_gaps(counts_in(x, unit), x)
 
 
 def floor_divided(counts: Value, divisor: int) -> Value:
