@@ -65,7 +65,8 @@ class Report:
         if self.exact:
             return f"Exact: the library's values on {tried}."
         if self.ok:
-            return f"OK: the library's values on {tried}, with {counted(len(self.differences), 'feature')} within the bound."
+            features = counted(len(self.differences), "feature")
+            return f"OK: the library's values on {tried}, with {features} within the bound."
         return f"NOT OK: the pipeline is not shown to match the library on {tried}."
 
     def _table(self) -> list[tuple[str, ...]]:
