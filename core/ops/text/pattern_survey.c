@@ -16,12 +16,20 @@ static uint64_t count_in_braces(const char *at, const char *end) {
     return at < end && *at == '}' ? largest : 0;
 }
 
+/* As in \x{2000}, where the number is no count. */
+static bool opens_code_point(const char *begin, const char *brace) {
+    if (brace == begin || brace[-1] != 'x') return false;
+    const char *backslashes = brace - 1;
+    while (backslashes > begin && backslashes[-1] == '\\') backslashes--;
+    return (brace - 1 - backslashes) % 2 == 1;
+}
+
 td_pattern_survey td_survey_pattern(td_string pattern) {
     td_pattern_survey survey = {.copies = 1};
     const char *end = pattern.bytes + pattern.size;
     for (const char *at = pattern.bytes; at + 1 < end; at++) {
         if (*at == '\\' && (at[1] == 'p' || at[1] == 'P')) survey.unicode_classes++;
-        uint64_t count = *at == '{' ? count_in_braces(at + 1, end) : 0;
+        uint64_t count = *at == '{' && !opens_code_point(pattern.bytes, at) ? count_in_braces(at + 1, end) : 0;
         survey.repeats += *at == '?' || *at == '*' ? 1 : count;
         if (count > 0) survey.copies = capped(survey.copies * count);
     }

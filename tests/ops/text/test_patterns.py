@@ -48,6 +48,12 @@ def test_the_table_for_a_class_finds_what_re2_does(server, texts, pattern):
     assert got.rows.tolist() == want.rows.tolist()
 
 
+def test_code_points_in_braces_are_no_repeats(server):
+    pattern = r"[\x{2000}-\x{2009}\x{2028}\x{3000}]+"
+    got = run_plain(server, "RegexReplace", [["a\u2003\u3000b"]], pattern=pattern, rewrite="_")
+    assert got.tolist() == ["a_b"]
+
+
 def test_default_tokens_of_scikit_learn(server):
     known = [c for c in map(chr, range(1, 0x20000)) if unicodedata.ucd_3_2_0.category(c) not in ("Cn", "Cs", "Co")]
     texts = [" ".join(f"a{c}" for c in known[i : i + 100]) for i in range(0, len(known), 100)]
