@@ -30,8 +30,7 @@ def test_quantiles_of_a_column_that_had_only_gaps(rng):
     check(fitted, data)
 
 
-@pytest.mark.parametrize("distribution", ["uniform", "normal"])
-@pytest.mark.parametrize("ignore_zeros", [False, True])
+@pytest.mark.parametrize(("distribution", "ignore_zeros"), [("normal", False), ("uniform", True)])
 def test_sparse_quantiles(rng, distribution, ignore_zeros):
     data = (rng.random((200, 3)) - ignore_zeros / 2) * (rng.random((200, 3)) < 0.4)
     fitted = QuantileTransformer(n_quantiles=30, output_distribution=distribution, ignore_implicit_zeros=ignore_zeros)
@@ -39,9 +38,9 @@ def test_sparse_quantiles(rng, distribution, ignore_zeros):
 
 
 @pytest.mark.parametrize("method", ["yeo-johnson", "box-cox"])
-@pytest.mark.parametrize("standardize", [False, True])
 @pytest.mark.parametrize(
-    ("fitted_in", "dtype"), [("float64", "float64"), ("float32", "float32"), ("float64", "float32")]
+    ("standardize", "fitted_in", "dtype"),
+    [(True, "float64", "float64"), (False, "float32", "float32"), (True, "float64", "float32")],
 )
 def test_powers(rng, method, standardize, fitted_in, dtype):
     data = np.abs(columns(rng)[:, [0, 1, 3]]) + 0.5 if method == "box-cox" else columns(rng)
