@@ -6,7 +6,9 @@ static td_status fill(td_catalog *catalog, const char *folder, td_limit_names na
                       td_error *err) {
     td_pipeline_set *set = &catalog->set;
     TD_TRY(td_pipeline_set_load(set, folder, names, err));
-    TD_NEW(td_series *, series, set->count, &set->arena, err);
+    /* Not in the arena, where a leak checker would not see what holds the series. */
+    td_series **series = calloc(set->count + 1, sizeof(td_series *));
+    if (!series) return td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
     catalog->series = series;
     for (size_t i = 0; i < set->count; i++) {
         const char *name = set->items[i].name;
@@ -39,6 +41,7 @@ size_t td_catalog_bytes(const td_catalog *catalog) {
 void td_catalog_release(td_catalog *catalog) {
     if (!catalog || atomic_fetch_sub(&catalog->holders, 1) > 1) return;
     for (size_t i = 0; catalog->series && i < catalog->set.count; i++) td_series_release(catalog->series[i]);
+    free((void *)catalog->series);
     for (size_t i = 0; i < TD_DOCUMENT_COUNT; i++) {
         pthread_mutex_destroy(&catalog->documents[i].writing);
         free(catalog->documents[i].bytes);

@@ -7,6 +7,7 @@ import tensord
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder
+
 from tests.support.export import check
 
 pytestmark = pytest.mark.filterwarnings("ignore:Skipping features")

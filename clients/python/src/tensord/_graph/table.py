@@ -137,7 +137,7 @@ class Table:
     def column(self, position: int) -> Value:
         """[B], or ragged for a column of lists."""
         owners, numbers = self._locate(np.array([position]))
-        return self.parts[owners[0]].column(numbers[0])
+        return self.parts[int(owners[0])].column(int(numbers[0]))
 
     def matrix(self, dtype: Any = None) -> Value:
         """[B,K]"""
