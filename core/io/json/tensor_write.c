@@ -24,6 +24,7 @@ static void write_escape(td_output *out, char c) {
 
 bool td_json_write_string(td_output *out, td_string text) {
     td_output_text(out, "\"");
+    if (!text.bytes) text = td_str(""); /* such as a description that a file lacks; NULL may not be added to */
     const char *end = text.bytes + text.size, *pending = text.bytes;
     for (const char *at = pending; (at = td_skip_plain_text(at, end)) < end && out->status == TD_OK;) {
         uint32_t code_point;
