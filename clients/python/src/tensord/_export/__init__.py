@@ -10,7 +10,7 @@ from typing import Any
 
 from tensord._export.draft import Converted, Draft, loaded
 from tensord._export.functions import traced
-from tensord._export.inputs import Records, first_rows, inputs_of
+from tensord._export.inputs import Records, first_rows, inputs_of, with_none_gaps
 from tensord._export.registry import INSPECTOR, convert
 from tensord._export.saving import save
 from tensord._graph import Graph, Input, Table
@@ -19,6 +19,7 @@ from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
 from tensord._trace.outputs import as_outputs, with_codes
+from tensord.arrays import is_from
 from tensord.errors import ExportError
 
 
@@ -39,7 +40,13 @@ def export(
     path = Path(path)
     if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*\.json", path.name):
         raise ExportError(f"the file must be NAME.json, with letters, digits, _, - and . in NAME, not {path.name!r}")
-    subject, sample = subject_of(fitted), as_sample(sample)
+    subject = subject_of(fitted)
+    if is_from(sample, "polars", "DataFrame", "Series") and subject.runs_a_function:
+        raise ExportError(
+            "a function is traced as pandas code, and polars treats nulls and arithmetic in other ways. "
+            "If the function is meant for pandas, give sample.to_pandas()"
+        )
+    sample = as_sample(with_none_gaps(sample))
     graph = Graph()
     result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
 

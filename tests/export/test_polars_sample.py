@@ -1,0 +1,33 @@
+"""scikit-learn reads a null text of a polars frame as None, which it tells from NaN."""
+
+import numpy as np
+import polars as pl
+import pytest
+import tensord
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+
+@pytest.mark.parametrize(("dtype", "rows"), [(pl.String, 4), (pl.String, 3), (pl.Categorical, 4)])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "passthrough",
+        SimpleImputer(strategy="most_frequent", missing_values=None),
+        SimpleImputer(strategy="constant", fill_value="gap"),  # which leaves None as it is
+    ],
+)
+def test_a_null_text_gives_what_the_library_gives(first, dtype, rows, tmp_path):
+    frame = pl.DataFrame({"port": ["S", "C", "S", None]}, schema={"port": dtype})
+    fitted = make_pipeline(first, OneHotEncoder(handle_unknown="ignore", sparse_output=False)).fit(frame)
+
+    tensord.export(fitted, frame[:rows], tmp_path / "ports.json")
+
+    features = tensord.load(tmp_path / "ports.json").run(frame.to_dicts())["features"]
+    np.testing.assert_array_equal(features, fitted.transform(frame))
+
+
+def test_a_function_is_refused_since_a_null_compares_as_null_there(tmp_path):
+    with pytest.raises(tensord.ExportError, match="traced as pandas code"):
+        tensord.export(lambda d: {"adult": d["age"] > 18}, pl.DataFrame({"age": [30.0, None]}), tmp_path / "a.json")
