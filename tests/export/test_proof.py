@@ -126,6 +126,28 @@ def test_a_refusal_by_the_pipeline_alone_is_a_note_for_a_probe_and_a_failure_for
         plant(lambda x: x + 1, formula, np.array([[1.0, 2], [3, -4]]))
 
 
+def test_a_gap_among_integers_that_only_the_library_accepts_is_a_note(people, tmp_path):
+    def notes(frame):
+        return tensord.export(SimpleImputer(strategy="most_frequent").fit(frame), frame, tmp_path / "p.json").notes
+
+    [note] = [note for note in notes(people[["age"]]) if "refuses a gap" in note]
+    assert "integers of age" in note
+    assert "as floats" in note
+    assert not any("refuses a gap" in note for note in notes(people[["age"]].astype(float)))
+
+
+def test_checks_reuse_the_librarys_answers(plant, rng, tmp_path):
+    batches = []
+
+    def function(x):
+        batches.append(len(x))
+        return x + 1
+
+    plant(function, lambda x: x + 1, rng.random((50, 2)))
+    assert len(json.loads((tmp_path / "p.json").read_text())["checks"]) == 20
+    assert len(batches) < 16
+
+
 def test_a_predictor_is_left_out(people, tmp_path):
     model = make_pipeline(people_columns(people), LinearRegression()).fit(people, people.age)
     report = tensord.export(model, people, tmp_path / "p.json")

@@ -53,6 +53,7 @@ def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints, user_
     accepted = trial.try_probes(probes, gaps + fair(probes.singles()))
     mixed = trial.try_probes(probes, probes.mixtures(accepted) + fair(probes.sweeps()))
     gaps += [change for change in fair(probes.gaps(keeping_dtype=False)) if trial.try_widening_gap(probes, change)]
+    trial.note_integers_without_gaps()
     trial.try_probes(probes, fair(probes.private()))
     trial.try_unknown_key(probes)
     if not trial.report.ok:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -36,7 +36,7 @@ def checks_and_example(trial: Trial, probes: Probes, kinds: Sequence[Sequence[Ro
         request = {"inputs": _inputs(trial.target, probes, change, data)}
         if any(check["request"] == request for check in checks):
             continue
-        found = _checks_of(trial, data, request)
+        found = _checks_of(trial, change, data, request)
         if found and example is None and len(json.dumps(request)) <= _MOST_BYTES:
             example = request
         size += len(json.dumps(found))
@@ -117,15 +117,14 @@ def _float_json(value: Any) -> float | str:
     return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
 
 
-def _checks_of(trial: Trial, data: Any, request: Json) -> list[Json]:
+def _checks_of(trial: Trial, change: Row, data: Any, request: Json) -> list[Json]:
     """A check for each tolerance that the outputs need. None if the row does not stand alone, as a gap may not."""
     try:
         outputs = trial.target.run_inputs(request["inputs"])
-        pairs = pairs_of(outputs, trial.subject.transform(data), trial.target.metadata)
     except Exception:
         return []
-    if not all(pair.agrees(trial.scales[pair.name]) for pair in pairs):
-        return []
+    pairs = _agreeing(trial, outputs, lambda: trial.known_result(change))
+    pairs = pairs or _agreeing(trial, outputs, lambda: trial.subject.transform(data))
     checks: dict[float, Json] = {}
     for pair in pairs:
         check = checks.setdefault(pair.relative_bound, {"request": request, "outputs": {}})
@@ -134,6 +133,16 @@ def _checks_of(trial: Trial, data: Any, request: Json) -> list[Json]:
             absolute = pair.relative_bound * max(trial.scales[pair.name], float(pair.row_scales()[0]))
             check |= {"rtol": pair.relative_bound, "atol": max(check.get("atol", 0), _rounded_up(absolute))}
     return list(checks.values())
+
+
+def _agreeing(trial: Trial, outputs: Outputs, get_result: Callable[[], Any]) -> list[Pair]:
+    """Both sides' values, or none unless the library has a result that agrees."""
+    try:
+        result = get_result()
+        pairs = [] if result is None else pairs_of(outputs, result, trial.target.metadata)
+    except Exception:
+        return []
+    return pairs if all(pair.agrees(trial.scales[pair.name]) for pair in pairs) else []
 
 
 def _rounded_up(value: float) -> float:

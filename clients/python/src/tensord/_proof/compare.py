@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord._proof.forms import is_gap
+from tensord._proof.forms import is_gap, take
 from tensord._proof.target import Outputs
 from tensord.arrays import Array, is_from
 from tensord.ragged import Ragged
@@ -102,6 +102,15 @@ def pairs_of(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list
     if set(named) != set(outputs):
         raise MismatchError(f"the pipeline gives {', '.join(outputs)}, but the library {', '.join(named)}")
     return [_pair(name, got, named[name], approximate.get(name, False)) for name, got in outputs.items()]
+
+
+def row_of(result: Any, row: int) -> Any:
+    """One row of the library's result, as a batch."""
+    if _is_sparse(result):
+        return result.tocsr()[[row]]
+    if isinstance(result, Mapping):
+        return {name: row_of(part, row) for name, part in result.items()}
+    return take(result, [row])
 
 
 def check_dtype(pair: Pair, may_be_float: bool) -> None:

@@ -47,10 +47,14 @@ class Probes:
             present = present or [cell for cell in cells if not is_gap(cell)]
             self._choices[label] = choices_for(present, form.dtype(label), hint.values)
             self.base[label] = commonest(present) if present else cells[0]
+        typical = {label: choices.typical for label, choices in self._choices.items()}
+        if self._accepts(typical):  # the usual case, in one run
+            self.base = typical
+            return
         if not self._accepts({}):
             self.base = {label: form.cells(label)[0] for label in hints}
-        for label in self._accepted(self.labels, lambda label: self._choices[label].typical):
-            self.base[label] = self._choices[label].typical
+        for label in self._accepted(self.labels, typical.__getitem__):
+            self.base[label] = typical[label]
 
     def build(self, changes: Sequence[Row]) -> Any:
         return self.form.build(self.base, changes)

@@ -3,13 +3,14 @@
 The pipeline goes first, since its runs are far cheaper: the library then takes all accepted rows in one call.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from tensord._proof.compare import MismatchError, Pair, check_dtype, pairs_of
-from tensord._proof.forms import Records, Row, is_gap, spread, take
+from tensord._proof.compare import MismatchError, Pair, check_dtype, pairs_of, row_of
+from tensord._proof.forms import Label, Records, Row, is_gap, spread, take
 from tensord._proof.probes import Probes
 from tensord._proof.report import Difference, Report, counted, shortened
 from tensord._proof.subject import Subject
@@ -19,6 +20,7 @@ from tensord._proof.values import UNSEEN
 _MOST_REFUSED_ROWS = 200
 _ROWS_ALONE = 4
 _REFUSED_PROBES_ASKED = 32  # these can only give a note, and each costs a call of the library
+_REFUSED_PROBES_SECONDS = 1.0  # for all those calls together: one takes seconds with a million categories
 _COUNTEREXAMPLE_ROWS = 8
 
 
@@ -29,6 +31,14 @@ class Trial:
         self.counterexample: Any = None
         self.accepted_rows: Any = None  # the user's data, without the rows that both sides refuse
         self.scales: dict[str, float] = {}  # of each output, on the sample
+        self._probe_results: dict[str, tuple[Any, int]] = {}  # by a probe's repr: the library's batch, and its row
+        self._seconds_for_refused = _REFUSED_PROBES_SECONDS
+        self._integers_without_gaps: list[Label] = []
+
+    def known_result(self, change: Row) -> Any:
+        """The library's result for a probe, as a batch of one row, or None if it has not been asked."""
+        known = self._probe_results.get(repr(change))
+        return None if known is None else row_of(*known)
 
     def run_both(self, data: Any) -> None:
         """Raises if either side refuses the data."""
@@ -53,7 +63,7 @@ class Trial:
 
         rows = answers.accepted
         data = self.accepted_rows = take(data, rows) if answers.refused else data
-        pairs = self._pairs(data, answers.outputs, lambda i: f"row {rows[i]}", company=[])
+        _, pairs = self._compared(data, answers.outputs, lambda i: f"row {rows[i]}", company=[])
         for pair in pairs:
             try:
                 check_dtype(pair, self.subject.runs_a_function)
@@ -73,11 +83,7 @@ class Trial:
         changes = [{}, *changes]
         data = probes.build(changes)
         answers = self.target.answers(data)
-        asked = spread(list(answers.refused), _REFUSED_PROBES_ASKED)
-        stricter = [row for row in asked if self._library_error(take(data, [0, row])) is None]
-        if stricter:
-            examples = "; ".join(described(changes[row]) for row in spread(stricter, 3))
-            self._note_once("The pipeline refuses some probes that the library accepts", f"such as {examples}")
+        self._note_stricter(data, changes, list(answers.refused))
         accepted = [changes[row] for row in answers.accepted]
         if accepted:
             data = take(data, answers.accepted)
@@ -85,7 +91,9 @@ class Trial:
             def where(i: int) -> str:
                 return f"the probe {described(accepted[i])}"
 
-            for pair in self._pairs(data, answers.outputs, where, company=[0]):
+            result, pairs = self._compared(data, answers.outputs, where, company=[0])
+            self._probe_results |= {repr(change): (result, i) for i, change in enumerate(accepted) if pairs}
+            for pair in pairs:
                 self._record(pair, data, where, None)
         return accepted
 
@@ -100,6 +108,9 @@ class Trial:
         data = probes.build([{}, change])
         answers = self.target.answers(data)
         if answers.refused:
+            [label] = change
+            if answers.accepted and probes.form.dtype(label).kind not in "SU" and self._library_error(data) is None:
+                self._integers_without_gaps.append(label)
             return False
         try:
             pairs = pairs_of(answers.outputs, self.subject.transform(data), self.target.metadata)
@@ -114,6 +125,15 @@ class Trial:
             self._record(pair, data, lambda _: f"the probe {described(change)}", None)
         return self.report.ok
 
+    def note_integers_without_gaps(self) -> None:
+        """Names the columns in which `try_widening_gap` found that only the library accepts a gap."""
+        if self._integers_without_gaps:
+            names = ", ".join(map(_column_name, self._integers_without_gaps))
+            self.report.notes.append(
+                f"The pipeline refuses a gap among the integers of {names}, where the library accepts one. "
+                "To accept gaps, fit and export with such a column as floats."
+            )
+
     def try_unknown_key(self, probes: Probes) -> None:
         """A pipeline reads only the fields that it declares, while a hasher, for one, reads whatever a record has."""
         if not isinstance(probes.form, Records):
@@ -127,6 +147,20 @@ class Trial:
             self.report.notes.append(
                 "The pipeline ignores a key that the sample does not have, but the library does not."
             )
+
+    def _note_stricter(self, data: Any, changes: Sequence[Row], refused: Sequence[int]) -> None:
+        """Asks the library about some of the probes that the pipeline refused."""
+        stricter = []
+        for row in spread(refused, _REFUSED_PROBES_ASKED):
+            if self._seconds_for_refused <= 0:
+                break
+            started = time.thread_time()
+            if self._library_error(take(data, [0, row])) is None:
+                stricter.append(row)
+            self._seconds_for_refused -= time.thread_time() - started
+        if stricter:
+            examples = "; ".join(described(changes[row]) for row in spread(stricter, 3))
+            self._note_once("The pipeline refuses some probes that the library accepts", f"such as {examples}")
 
     def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
         """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""
@@ -144,18 +178,20 @@ class Trial:
                 self._fail(f"the result for row {rows[i]} depends on the other rows of its batch", alone)
                 return
 
-    def _pairs(self, data: Any, outputs: Any, where: Callable[[int], str], company: list[int]) -> list[Pair]:
-        """Both sides' values for rows that the pipeline accepted; none, after a failure."""
+    def _compared(
+        self, data: Any, outputs: Any, where: Callable[[int], str], company: list[int]
+    ) -> tuple[Any, list[Pair]]:
+        """The library's result for rows that the pipeline accepted, and both sides' values; none, after a failure."""
         try:
             result = self.subject.transform(data)
         except Exception as error:
             self._blame_a_row(data, error, where, company)
-            return []
+            return None, []
         try:
-            return pairs_of(outputs, result, self.target.metadata)
+            return result, pairs_of(outputs, result, self.target.metadata)
         except MismatchError as mismatch:
             self._fail(str(mismatch), take(data, range(min(len(data), _COUNTEREXAMPLE_ROWS))))
-            return []
+            return None, []
 
     def _blame_a_row(self, data: Any, error: Exception, where: Callable[[int], str], company: list[int]) -> None:
         """Halves the batch on which the library raised. The rows of `company` go with each half."""
@@ -227,16 +263,17 @@ class Trial:
             self.report.notes.append(f"{subject}: {detail}.")
 
 
+def _column_name(label: Label) -> str:
+    return label if isinstance(label, str) else f"column {label}"
+
+
 def described(change: Row) -> str:
     def cell_text(cell: Any) -> str:
         if is_gap(cell):
             return "a gap"
         return str(cell) if isinstance(cell, np.generic) else shortened(repr(cell))
 
-    cells = [
-        f"{label if isinstance(label, str) else f'column {label}'} = {cell_text(cell)}"
-        for label, cell in change.items()
-    ]
+    cells = [f"{_column_name(label)} = {cell_text(cell)}" for label, cell in change.items()]
     more = f" and {len(cells) - 3} more" if len(cells) > 3 else ""
     return ", ".join(cells[:3]) + more if cells else "of typical values"
 
