@@ -10,7 +10,7 @@ from typing import Any
 
 from tensord._export.draft import Converted, Draft, loaded
 from tensord._export.functions import traced
-from tensord._export.inputs import Records, first_rows, inputs_of, with_none_gaps
+from tensord._export.inputs import Records, first_rows, inputs_of
 from tensord._export.registry import INSPECTOR, convert
 from tensord._export.saving import save
 from tensord._graph import Graph, Input, Table
@@ -46,7 +46,7 @@ def export(
             "a function is traced as pandas code, and polars treats nulls and arithmetic in other ways. "
             "If the function is meant for pandas, give sample.to_pandas()"
         )
-    sample = as_sample(with_none_gaps(sample))
+    sample = as_sample(sample)
     graph = Graph()
     result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from tensord._graph import Graph, Input, Source, Table, Value, op
 from tensord._graph.nodes import dtype_name
+from tensord._proof.subject import GAPS_ARE_NONE
 from tensord.arrays import is_from
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
 _NO_DEFAULT = object()
-_GAPS_ARE_NONE = "tensord_gaps_are_none"  # in a frame's attrs, for the columns in which the sample shows no gap
 
 
 class Records:
@@ -100,7 +100,7 @@ def _column(graph: Graph, label: str, key: Hashable, column: Any) -> Table:
     holds_objects = getattr(column, "dtype", object) == object  # noqa: E721
     gap: Any = math.nan
     if holds_objects:
-        gap = None if _GAPS_ARE_NONE in getattr(column, "attrs", ()) else _gap_among(column)
+        gap = None if GAPS_ARE_NONE in getattr(column, "attrs", ()) else _gap_among(column)
     declared.sources = [Source(declared, key, gap)]
     return Table.of(Value.of_input(graph, declared))
 
@@ -136,18 +136,6 @@ def _frame(graph: Graph, frame: Any) -> Table:
         raise ExportError("two of the sample's columns have one name")
     columns = [_column(graph, str(label), label, frame.iloc[:, i]) for i, label in enumerate(labels)]
     return replace(Table.join(columns), names=labels)
-
-
-def with_none_gaps(sample: Any) -> Any:
-    """A polars frame as pandas, with None for a null text: scikit-learn reads that there, and to_pandas gives NaN."""
-    if not is_from(sample, "polars", "DataFrame"):
-        return sample
-    frame = sample.to_pandas()
-    for column in sample.iter_columns():
-        if is_from(column.dtype, "polars", "String", "Categorical", "Enum"):
-            frame[column.name] = frame[column.name].astype(object).where(frame[column.name].notna(), None)
-    frame.attrs[_GAPS_ARE_NONE] = True
-    return frame
 
 
 def first_rows(data: Any) -> Any:

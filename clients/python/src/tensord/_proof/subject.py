@@ -61,9 +61,24 @@ def subject_of(fitted: Any) -> Subject:
     return Subject(fitted)
 
 
+GAPS_ARE_NONE = "tensord_gaps_are_none"  # in a frame's attrs, for the columns in which the sample shows no gap
+
+
+def _from_polars(sample: Any) -> Any:
+    """A polars frame as pandas, with None for a null text: scikit-learn reads that there, and to_pandas gives NaN."""
+    frame = sample.to_pandas()
+    for column in sample.iter_columns():
+        if is_from(column.dtype, "polars", "String", "Categorical", "Enum"):
+            frame[column.name] = frame[column.name].astype(object).where(frame[column.name].notna(), None)
+    frame.attrs[GAPS_ARE_NONE] = True
+    return frame
+
+
 def as_sample(data: Any) -> Any:
     """The data as a pandas DataFrame or Series, an array or a list, if it is another library's form of one."""
-    if is_from(data, "polars", "DataFrame", "Series") or is_from(data, "pyarrow", "Table", "RecordBatch"):
+    if is_from(data, "polars", "DataFrame"):
+        return _from_polars(data)
+    if is_from(data, "polars", "Series") or is_from(data, "pyarrow", "Table", "RecordBatch"):
         return data.to_pandas()
     if isinstance(data, Mapping):
         return importlib.import_module("pandas").DataFrame({name: _as_column(cells) for name, cells in data.items()})
