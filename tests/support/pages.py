@@ -44,4 +44,5 @@ def run_examples(page, scratch):
             if language == "console":
                 replay(text, folder, env)
             else:
-                subprocess.run(["python", "-c", text], cwd=folder, env=env, check=True, timeout=PATIENCE)
+                patience = PATIENCE * (5 if page in HEAVY_PAGES else 1)  # Spark alone starts in 15 s or more
+                subprocess.run(["python", "-c", text], cwd=folder, env=env, check=True, timeout=patience)
