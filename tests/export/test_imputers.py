@@ -8,7 +8,7 @@ from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, OneHotEncoder
 
-from tests.support.export import check
+from tests.support.export import case_name, check
 
 pytestmark = pytest.mark.filterwarnings("ignore:Skipping features")
 
@@ -38,7 +38,7 @@ def words(rng, missing):
         {"strategy": "constant", "fill_value": 7},
         {"strategy": np.sum},
     ],
-    ids=repr,
+    ids=case_name,
 )
 def test_numbers(rng, options, missing, dtype):
     data = holed(rng, missing, dtype)
@@ -88,7 +88,7 @@ def test_indicators(rng, options, missing):
         SimpleImputer(missing_values=1, strategy="constant", fill_value=0.3, add_indicator=True),
         MissingIndicator(missing_values=1),
     ],
-    ids=repr,
+    ids=case_name,
 )
 def test_sparse_rows(rng, step):
     data = rng.normal(size=(30, 2))

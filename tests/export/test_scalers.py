@@ -9,7 +9,7 @@ from sklearn import feature_selection as selection
 from sklearn import preprocessing as pre
 from sklearn.pipeline import make_pipeline
 
-from tests.support.export import check
+from tests.support.export import case_name, check
 
 SCALERS = [
     pre.StandardScaler(),
@@ -39,7 +39,7 @@ def as_sparse(*steps, dtype=np.float64):
     return make_pipeline(pre.KBinsDiscretizer(4, dtype=dtype), pre.RobustScaler(with_centering=False), *steps)
 
 
-@pytest.mark.parametrize("scaler", SCALERS, ids=repr)
+@pytest.mark.parametrize("scaler", SCALERS, ids=case_name)
 @pytest.mark.parametrize(("fitted_on", "given"), [("float64", "int32"), ("float64", "float32"), ("float16", "float16")])
 def test_scalers_have_the_same_bits(rng, scaler, fitted_on, given):
     data = numbers(rng, columns=2)
@@ -64,7 +64,7 @@ def test_a_frame_is_promoted_as_one_array_and_gaps_pass(rng):
         *map(pre.Normalizer, ["l1", "l2", "max"]),
         selection.SelectKBest(selection.f_regression, k=5),
     ],
-    ids=repr,
+    ids=case_name,
 )
 def test_sparse_rows_have_the_same_bits(rng, step, dtype):
     data = numbers(rng, columns=2)
@@ -144,7 +144,7 @@ def test_selectors(rng, selector):
         (decomposition.PCA(), np.nan),
         (selection.SelectKBest(selection.f_regression, k=1), np.nan),
     ],
-    ids=repr,
+    ids=case_name,
 )
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_what_the_library_refuses_is_refused(rng, tmp_path, transformer, bad):

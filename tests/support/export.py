@@ -1,6 +1,7 @@
 """Exports, loads and runs, and compares with the library by means of its own, so that it does not lean on the proof."""
 
 import copy
+import re
 import tempfile
 from pathlib import Path
 
@@ -8,6 +9,11 @@ import numpy as np
 import pandas as pd
 import scipy.sparse
 import tensord
+
+
+def case_name(value):
+    """For `ids`: pytest's workers must agree on names, so a function's address is left out."""
+    return re.sub(r" at 0x\w+", "", repr(value))
 
 
 def exported(fitted, sample, **options):
