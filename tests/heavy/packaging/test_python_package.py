@@ -50,9 +50,9 @@ class Environment:
         self.interpreter = folder / "venv/bin/python"
         run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
 
-    def install(self, requirement, **options):
+    def install(self, *requirements, **options):
         pip = [sys.executable, "-m", "pip", "--python", self.interpreter]
-        return run(*pip, "install", "--no-compile", requirement, cwd=self.folder, **options)
+        return run(*pip, "install", "--no-compile", *requirements, cwd=self.folder, **options)
 
     def python(self, *arguments, **options):
         return run(self.interpreter, *arguments, cwd=self.folder, **options)
@@ -121,7 +121,7 @@ def test_the_git_url_gives_the_engine(clean, source):
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     run("git", *identity, "commit", "--message", "Copy", cwd=source)
     with shared_compile(clean.folder) as settings:
-        clean.install(f"tensord[backfill] @ git+{source.as_uri()}", settings=settings)
+        clean.install(f"git+{source.as_uri()}", "pyarrow", settings=settings)
     shutil.rmtree(source)
     assert_it_backfills(clean)
 
