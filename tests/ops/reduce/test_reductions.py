@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from tests.support.features import hollow, run_plain, send
+from tests.support.features import hollow, send
 from tests.support.formats import SAFETENSORS, run_op
 from tests.support.tensors import FLOATS, INTEGERS, assert_same, random_tensor
 
@@ -66,9 +66,9 @@ def test_no_elements(server, dtype):
 
 
 def test_huge_extents_without_elements_take_no_time(server):
-    x = hollow("float32", 2**25, 2**25, 0)
-    assert run_plain(server, "ReduceSum", [x, [1]]).shape == (2**25, 1, 0)
-    assert run_plain(server, "ArgMax", [x], axis=1).shape == (2**25, 1, 0)
+    x = np.zeros((2**25, 2**25, 0), np.float32)
+    assert run(server, "ReduceSum", x, [1]).shape == (2**25, 1, 0)
+    assert run_op(server, "ArgMax", {"x": x}, {"axis": 1}, SAFETENSORS).shape == (2**25, 1, 0)
 
 
 @pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
