@@ -9,6 +9,10 @@ typedef enum { TD_ISA_PORTABLE, TD_ISA_AVX2, TD_ISA_COUNT } td_isa_level;
 /* The one that td_kernels_select picked. */
 td_isa_level td_kernels_level(void);
 
+/* For a function that is written in intrinsics, and called only at TD_ISA_AVX2. That level includes the bit and
+ * multiply-add instructions that came with AVX2. */
+#define TD_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,popcnt")))
+
 /* TD_FOR_EACH_ISA(X, name, ...) is X(function, attributes, ...) for each instruction set. X defines the function, and
  * TD_BY_ISA(name) lists them all, indexed by td_isa_level. */
 #ifdef __x86_64__

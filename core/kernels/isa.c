@@ -8,7 +8,9 @@ static const td_isa *selected = &td_isa_portable;
 
 static const td_isa *best_supported(void) {
 #ifdef TD_HAVE_AVX2
-    if (__builtin_cpu_supports("avx2")) return &td_isa_avx2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+        __builtin_cpu_supports("fma") && __builtin_cpu_supports("popcnt"))
+        return &td_isa_avx2;
 #endif
     return &td_isa_portable;
 }
