@@ -33,6 +33,18 @@ packages_for() {
     esac
 }
 
+# copy_licences FOLDER PACKAGE...: the copyright file of each package, and packages.txt with their versions.
+copy_licences() {
+    local folder=$1 package
+    shift
+    # These are compiled in, so no list of a program's libraries names them.
+    set -- "$@" libfast-float-dev libdragonbox-dev libfarmhash-dev
+    for package; do
+        install -D -m 644 "/usr/share/doc/$package/copyright" "$folder/$package/copyright"
+    done
+    dpkg-query --show "$@" | sort -u >"$folder/packages.txt"
+}
+
 # Runs as root. A policy-rc.d that refuses keeps a package from starting its service.
 apt_install() {
     local policy=/usr/sbin/policy-rc.d

@@ -26,7 +26,8 @@ file(GLOB td_dragonbox_folders /usr/local/include/dragonbox-* /usr/include/drago
 
 td_dependency(fast_float PACKAGE libfast-float-dev HEADER fast_float/fast_float.h)
 td_dependency(dragonbox PACKAGE libdragonbox-dev HEADER dragonbox/dragonbox.h FOLDERS ${td_dragonbox_folders})
-td_dependency(farmhash PACKAGE libfarmhash-dev HEADER farmhash.h LIBRARY farmhash)
+# A call into the shared library would be a large part of the time that a short key takes to hash.
+td_dependency(static_farmhash PACKAGE libfarmhash-dev HEADER farmhash.h LIBRARY libfarmhash.a)
 td_dependency(murmurhash PACKAGE libmurmurhash-dev HEADER murmurhash.h LIBRARY murmurhash)
 td_dependency(re2 PACKAGE libre2-dev HEADER re2/re2.h LIBRARY re2)
 td_dependency(unistring PACKAGE libunistring-dev HEADER unicase.h LIBRARY unistring)

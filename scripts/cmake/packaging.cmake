@@ -9,6 +9,10 @@ install(FILES config/tensord.example.json DESTINATION ${CMAKE_INSTALL_DATADIR}/t
 install(DIRECTORY config/pipelines DESTINATION ${CMAKE_INSTALL_DATADIR}/tensord)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
+# These are compiled in, so no dependency brings their licences. Only Debian and Ubuntu keep them in this place.
+foreach(package libfast-float-dev libdragonbox-dev libfarmhash-dev)
+  install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${package} OPTIONAL)
+endforeach()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "tensord maintainers" CACHE STRING "The package's Maintainer field")

@@ -16,9 +16,15 @@ def test_the_installed_files_work_together(prefix):
 
 def test_the_package_depends_on_its_libraries(package):
     depends = output("dpkg-deb", "--field", package, "Depends")
-    libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libfarmhash", "libmurmurhash"]
+    libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libmurmurhash"]
     for needed in [*libraries, "libre2", "libunistring", "libcctz", "tzdata"]:
         assert needed in depends
+
+
+def test_the_package_has_the_licences_of_what_is_compiled_in(package):
+    contents = output("dpkg-deb", "--contents", package)
+    for library in "fast-float", "dragonbox", "farmhash":
+        assert f"/usr/share/doc/tensord/licences/lib{library}-dev/copyright" in contents
 
 
 def test_the_python_module_is_left_to_pip(prefix):

@@ -17,7 +17,7 @@ import pytest
 from tests.support.program import ROOT, environment
 
 PATIENCE = 900  # seconds; a build with nothing cached, beside other work
-LIBRARIES = ["re2", "cctz", "unistring", "farmhash", "murmurhash"]
+LIBRARIES = ["re2", "cctz", "unistring", "murmurhash"]
 # Only these settings of the tests' own process would let an install find the checkout or its build.
 LEAKS = {"PYTHONPATH", "VIRTUAL_ENV", "TEST_BINARY", "BUILD_DIR", "LD_PRELOAD"}
 
@@ -141,7 +141,7 @@ def test_the_wheel_carries_its_libraries_and_their_licences(clean, source):
 
     with zipfile.ZipFile(wheel) as archive:
         names = "\n".join(archive.namelist())
-    for library in [*LIBRARIES, "fast-float", "dragonbox"]:
+    for library in [*LIBRARIES, "fast-float", "dragonbox", "farmhash"]:
         assert re.search(rf"\.dist-info/licenses/lib{library}[^/]*/copyright", names), library
 
     [module] = clean.folder.glob("venv/lib/*/site-packages/tensord/_native.abi3.so")
