@@ -1,5 +1,6 @@
 /* JSON's scalars. */
 #include "core/io/json/cursor.h"
+#include "core/io/json/escapes.h"
 #include "core/io/json/plain.h"
 
 enum { STRETCH = 256 << 10 }; /* bytes of one string between polls */
@@ -61,9 +62,7 @@ static int32_t code_unit(const char *at, const char *end) {
 
 /* What the two-character escape at `at` stands for, or NUL if it is none. */
 static char short_escape(const char *at, const char *end) {
-    static const char meanings[256] = {
-        ['"'] = '"', ['\\'] = '\\', ['/'] = '/', ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t'};
-    return (char)(end - at > 1 && *at == '\\' ? meanings[(unsigned char)at[1]] : '\0');
+    return (char)(end - at > 1 && *at == '\\' ? td_escape_meanings[(unsigned char)at[1]] : '\0');
 }
 
 /* The size of the \u escape, or pair of them, at `at`; 0 if it is not a valid one. */
@@ -79,7 +78,7 @@ static size_t read_escape(const char *at, const char *end, uint32_t *code_point)
 }
 
 /* Checks a string from the cursor to its closing quote. With `out`, it also writes the content there, where there is
- * room for the string as written and 8 bytes more. */
+ * room for the string as written and TD_UNESCAPE_SPARE bytes more. */
 TD_INLINE td_status walk_string(td_json *json, char **out) {
     const char *end = json->end;
     for (const char *at = json->at, *polled = at;;) {
@@ -97,8 +96,11 @@ TD_INLINE td_status walk_string(td_json *json, char **out) {
         }
         char meaning = short_escape(at = stop, end);
         if (meaning) {
-            if (out) *(*out)++ = meaning;
             at += 2;
+            if (out) {
+                *(*out)++ = meaning;
+                at = td_unescape_ascii(at, end - at > STRETCH ? at + STRETCH : end, out);
+            }
             continue;
         }
         json->at = at;
@@ -149,7 +151,7 @@ td_status td_json_string(td_json *json, const td_place *place, td_string *text) 
         return TD_OK;
     }
     if (!memchr(start, '\\', text->size)) return walk_string(json, NULL);
-    char *content = td_arena_alloc(json->arena, text->size + 8, 1, json->err), *out = content;
+    char *content = td_arena_alloc(json->arena, text->size + TD_UNESCAPE_SPARE, 1, json->err), *out = content;
     if (!content) return td_failure(json->err);
     TD_TRY(walk_string(json, &out));
     *text = td_span(content, out);

@@ -1,7 +1,7 @@
 #include "core/base/number.h"
+#include "core/numbers/fields.h"
 #include "core/op/tiles.h"
 
-#include <endian.h>
 #include <inttypes.h>
 
 enum { X };
@@ -17,43 +17,8 @@ static const uint8_t digits[256] = {
     ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
 };
 
-static inline uint64_t in_every_byte(unsigned byte) {
-    return 0x0101010101010101ULL * byte;
-}
-
-/* Sets the top bit of each byte that is from `low` to `high`; other bits mean nothing. An ASCII byte plus 0x80 - n
- * reaches the top bit just if the byte is at least n, and never carries into the next. */
-static inline uint64_t bytes_between(uint64_t word, unsigned low, unsigned high) {
-    uint64_t from_low = word + in_every_byte(0x80 - low);
-    uint64_t past_high = word + in_every_byte(0x80 - (high + 1));
-    return from_low & ~past_high;
-}
-
-/* Hashed ids are mostly eight hexadecimal digits, which fit one word. False if the text is anything else. */
-static inline bool parse_eight_hex(const char *text, int64_t *value) {
-    uint64_t word;
-    memcpy(&word, text, sizeof word);
-    word = be64toh(word); /* the first digit in the highest byte */
-    uint64_t lower_case = word | in_every_byte(0x20);
-    uint64_t letters = bytes_between(lower_case, 'a', 'f');
-    uint64_t decimals = bytes_between(word, '0', '9');
-    uint64_t ascii_digits = (letters | decimals) & ~word;
-    if (~ascii_digits & in_every_byte(0x80)) return false;
-
-    /* The low four bits of '0'..'9' are their values, and those of 'a'..'f' are 9 less than theirs. */
-    uint64_t one_if_letter = (letters >> 7) & in_every_byte(1);
-    uint64_t singles = (word & in_every_byte(0x0F)) + 9 * one_if_letter;
-    /* Each step closes the gap between neighbours: 0a 0b 0c 0d, then 00ab 00cd, then 0000abcd. */
-    uint64_t pairs = (singles | singles >> 4) & 0x00FF00FF00FF00FFULL;
-    uint64_t fours = (pairs | pairs >> 8) & 0x0000FFFF0000FFFFULL;
-    *value = (uint32_t)(fours | fours >> 16);
-    return true;
-}
-
 /* `text` is not empty. The range is from -most - 1 to most. */
 static inline outcome parse_integer(td_string text, unsigned base, uint64_t most, int64_t *value) {
-    if (base == 16 && text.size == 8 && parse_eight_hex(text.bytes, value))
-        return (uint64_t)*value > most ? OUT_OF_RANGE : PARSED;
     const char *at = text.bytes, *end = at + text.size;
     /* Signs come unpredictably, so they are counted and not branched on. */
     uint64_t minus_signs = *at == '-' ? 1 : 0, plus_signs = *at == '+' ? 1 : 0;
@@ -102,23 +67,37 @@ static td_status refuse(td_call *call, size_t i, outcome why) {
                            call->args[BASE].integer == 16 ? "is not a hexadecimal integer" : "is not an integer");
 }
 
+/* By the full rules. */
+TD_INLINE td_status parse_field(td_call *call, size_t i, td_field_rules rules, int64_t *value) {
+    td_string text = td_trim(((const td_string *)call->in[X]->data)[i]);
+    *value = rules.if_empty;
+    if (text.size == 0) return rules.allows_empty ? TD_OK : refuse(call, i, EMPTY);
+    outcome result = parse_integer(text, rules.base, (uint64_t)rules.most, value);
+    return result == PARSED ? TD_OK : refuse(call, i, result);
+}
+
 /* Inlined, so that each base gets a loop that multiplies by a constant. */
 TD_INLINE td_status parse_integers(td_call *call, td_tile tile, unsigned base) {
     const td_string *fields = call->in[X]->data;
     const td_arg *fallback = &call->args[DEFAULT_VALUE];
-    int64_t if_empty = fallback->given ? td_integer_at(&fallback->tensor, 0) : 0;
-    outcome empty = fallback->given ? PARSED : EMPTY;
     bool narrow = call->out->dtype == TD_INT32;
-    void *out = call->out->data;
-    for (size_t i = tile.first; i < tile.end; i++) {
-        td_string text = td_trim(fields[i]);
-        int64_t value = if_empty;
-        outcome result = text.size ? parse_integer(text, base, narrow ? INT32_MAX : INT64_MAX, &value) : empty;
-        if (result != PARSED) return refuse(call, i, result);
+    td_field_rules rules = {.base = base,
+                            .most = narrow ? INT32_MAX : INT64_MAX,
+                            .allows_empty = fallback->given,
+                            .if_empty = fallback->given ? td_integer_at(&fallback->tensor, 0) : 0};
+    bool mostly_short = true; /* once a batch is not, the rest of the tile is unlikely to repay the attempt */
+    for (size_t first = tile.first; first < tile.end; first += TD_FIELD_BATCH) {
+        size_t count = tile.end - first < TD_FIELD_BATCH ? tile.end - first : TD_FIELD_BATCH;
+        int64_t wide[TD_FIELD_BATCH], *values = narrow ? wide : (int64_t *)call->out->data + first;
+        uint64_t left = UINT64_MAX >> (64 - count);
+        if (mostly_short) left = td_read_short_fields(fields + first, count, rules, values);
+        mostly_short = __builtin_popcountll(left) <= TD_FIELD_BATCH * 3 / 4;
+        for (; left; left &= left - 1) {
+            size_t i = (size_t)__builtin_ctzll(left);
+            TD_TRY(parse_field(call, first + i, rules, &values[i]));
+        }
         if (narrow)
-            ((int32_t *)out)[i] = (int32_t)value;
-        else
-            ((int64_t *)out)[i] = value;
+            for (size_t i = 0; i < count; i++) ((int32_t *)call->out->data)[first + i] = (int32_t)wide[i];
     }
     return TD_OK;
 }

@@ -1,80 +1,108 @@
+#include "core/base/byte_mask.h"
 #include "core/op/sizes.h"
 #include "core/tensor/ragged_builder.h"
-
-#include <endian.h>
 
 enum { X };
 enum { DELIMITER };
 enum { STRETCH = 256 << 10 }; /* bytes of one string between polls */
+enum { BLOCK = 64 };          /* bytes whose separators are found at once, as the bits of a word */
 enum { SHORT_LINE = 256 };
 enum { SEARCH_NS = 15 };
 
-/* Words lie between runs of white space, fields between single bytes, and parts between longer delimiters. For each,
- * one function counts the pieces, and another writes them and returns where they end. */
-
-static uint8_t one_if_space(char c) {
-    return td_is_space(c) ? 1 : 0;
+/* A bit for each byte that is the one-byte delimiter, or white space if the delimiter is empty. */
+TD_INLINE uint64_t separators_among(td_bytes16 bytes, td_string delimiter) {
+    if (delimiter.size == 0) return td_byte_mask((td_bytes16)((bytes == ' ') | (bytes - '\t' <= '\r' - '\t')));
+    return td_byte_mask((td_bytes16)(bytes == (uint8_t)delimiter.bytes[0]));
 }
 
-/* A word starts at each byte that is not a space, if it is the first or follows one. With no branch, the loop runs in
- * vector registers. */
+/* For text of `width` to twice `width` bytes, which its first and its last `width` cover. `width` is at most 8. */
+TD_INLINE uint64_t separators_at_ends(td_string text, size_t width, td_string delimiter) {
+    typedef uint64_t words __attribute__((vector_size(16)));
+    uint64_t first = 0, last = 0, in_width = (1U << width) - 1;
+    memcpy(&first, text.bytes, width);
+    memcpy(&last, text.bytes + text.size - width, width);
+    uint64_t found = separators_among((td_bytes16)(words){first, last}, delimiter);
+    return (found & in_width) | (found >> 8 & in_width) << (text.size - width);
+}
+
+/* The separators in the block at `offset`, which is less than the text's size. A load that would pass the end of the
+ * text is moved back to end there. */
+TD_INLINE uint64_t find_separators(td_string text, size_t offset, td_string delimiter) {
+    uint64_t found = 0;
+    if (text.size >= BLOCK) {
+        size_t start = offset < text.size - BLOCK ? offset : text.size - BLOCK;
+        for (size_t i = 0; i < BLOCK; i += 16)
+            found |= separators_among(td_load_bytes16(text.bytes + start + i), delimiter) << i;
+        return found >> (offset - start);
+    }
+    if (text.size >= 16) {
+        for (size_t i = 0; i < BLOCK; i += 16) {
+            size_t start = i < text.size - 16 ? i : text.size - 16;
+            found |= separators_among(td_load_bytes16(text.bytes + start), delimiter) << start;
+        }
+        return found;
+    }
+    if (text.size >= 8) return separators_at_ends(text, 8, delimiter);
+    if (text.size >= 4) return separators_at_ends(text, 4, delimiter);
+    if (text.size >= 2) return separators_at_ends(text, 2, delimiter);
+    return separators_at_ends(text, 1, delimiter);
+}
+
+/* The bytes of that block that are in words. */
+TD_INLINE uint64_t find_letters(td_string text, size_t offset) {
+    size_t left = text.size - offset;
+    uint64_t within_text = left < BLOCK ? (1ULL << left) - 1 : UINT64_MAX;
+    return ~find_separators(text, offset, (td_string){0}) & within_text;
+}
+
+/* Words lie between runs of white space, fields between single bytes, and parts between longer delimiters. For each,
+ * one function counts the pieces, and another writes them and returns where they end. In a loop over bits,
+ * `bits &= bits - 1` clears the lowest. */
+
 static size_t count_words(td_string text) {
-    if (text.size == 0) return 0;
-    size_t count = td_is_space(text.bytes[0]) ? 0 : 1;
-    for (size_t i = 1; i < text.size; i++)
-        count += one_if_space(text.bytes[i - 1]) > one_if_space(text.bytes[i]) ? 1 : 0;
+    size_t count = 0;
+    uint64_t in_word = 0; /* 1 if the block before ended with a letter */
+    for (size_t offset = 0; offset < text.size; offset += BLOCK) {
+        uint64_t letters = find_letters(text, offset), after_letters = letters << 1 | in_word;
+        count += (size_t)__builtin_popcountll(letters & ~after_letters);
+        in_word = letters >> (BLOCK - 1);
+    }
     return count;
 }
 
+/* A word may end in a later block than it starts in, so starts and sizes are written apart. */
 static td_string *write_words(td_string text, td_string *pieces) {
-    const char *at = text.bytes, *end = at + text.size;
-    for (;;) {
-        while (at < end && td_is_space(*at)) at++;
-        if (at == end) return pieces;
-        const char *start = at;
-        while (at < end && !td_is_space(*at)) at++;
-        *pieces++ = td_span(start, at);
+    td_string *unstarted = pieces;
+    uint64_t in_word = 0;
+    for (size_t offset = 0; offset < text.size; offset += BLOCK) {
+        const char *block = text.bytes + offset;
+        uint64_t letters = find_letters(text, offset), after_letters = letters << 1 | in_word;
+        for (uint64_t starts = letters & ~after_letters; starts; starts &= starts - 1)
+            unstarted++->bytes = block + __builtin_ctzll(starts);
+        for (uint64_t ends = after_letters & ~letters; ends; ends &= ends - 1, pieces++)
+            *pieces = td_span(pieces->bytes, block + __builtin_ctzll(ends));
+        in_word = letters >> (BLOCK - 1);
     }
+    if (in_word) *pieces = td_span(pieces->bytes, text.bytes + text.size);
+    return unstarted;
 }
 
 TD_INLINE size_t count_fields(td_string text, char delimiter) {
     size_t count = 1;
-    for (size_t i = 0; i < text.size; i++)
-        if (text.bytes[i] == delimiter) count++;
+    for (size_t offset = 0; offset < text.size; offset += BLOCK)
+        count += (size_t)__builtin_popcountll(find_separators(text, offset, (td_string){&delimiter, 1}));
     return count;
 }
 
-/* The top bit of each of the 8 bytes at `at` that equals `byte`, the first one lowest. The exclusive or makes just
- * those bytes zero. Adding 0x7F to a byte's low seven bits sets its top bit unless they are all zero, and never carries
- * into the next byte; so a byte is zero if neither that sum nor the byte itself has its top bit set. */
-static uint64_t matches_in_word(const char *at, char byte) {
-    const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FULL, top_bits = ~low_bits;
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    uint64_t differences = le64toh(word) ^ (0x0101010101010101ULL * (unsigned char)byte);
-    uint64_t nonzero = ((differences & low_bits) + low_bits) | differences;
-    return ~nonzero & top_bits;
-}
-
-/* Fields are mostly too short to repay a call of memchr each. All before `start` is written, and there is no delimiter
- * between `start` and `at`. */
 TD_INLINE td_string *write_fields(td_string text, char delimiter, td_string *pieces) {
-    const char *at = text.bytes, *start = at, *end = at + text.size;
-    for (; end - at >= 8; at += 8) {
-        uint64_t matches = matches_in_word(at, delimiter);
-        while (matches != 0) {
-            const char *found = at + __builtin_ctzll(matches) / 8;
-            *pieces++ = td_span(start, found);
-            start = found + 1;
-            matches &= matches - 1; /* clears the lowest */
+    const char *start = text.bytes;
+    for (size_t offset = 0; offset < text.size; offset += BLOCK)
+        for (uint64_t ends = find_separators(text, offset, (td_string){&delimiter, 1}); ends; ends &= ends - 1) {
+            const char *end = text.bytes + offset + __builtin_ctzll(ends);
+            *pieces++ = td_span(start, end);
+            start = end + 1;
         }
-    }
-    for (; at < end; at++)
-        if (*at == delimiter) {
-            *pieces++ = td_span(start, at);
-            start = at + 1;
-        }
-    *pieces++ = td_span(start, end);
+    *pieces++ = td_span(start, text.bytes + text.size);
     return pieces;
 }
 
