@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* A smaller part is copied to the heap, since a process may have only so many mappings. */
-enum { OWN_BLOCK_FROM = 64 << 10, ALIGNMENT = 16, COPY_PIECE = 1 << 20 };
+enum { ALIGNMENT = 16, COPY_PIECE = 1 << 20 };
 
 struct td_kept {
     atomic_int references; /* the caller's, and the run's while it may still read the block */
@@ -57,7 +56,7 @@ static td_status copy_to_block(td_run *run, const char *data, size_t size, td_ke
 }
 
 td_status td_run_keep(td_run *run, const void *data, size_t size, td_kept **out) {
-    if (size >= OWN_BLOCK_FROM) {
+    if (size >= TD_KEPT_BLOCK_FROM) {
         td_block *block = block_filled_by(&run->arena, data, size);
         return block ? take_block(run, block, data, out) : copy_to_block(run, data, size, out);
     }

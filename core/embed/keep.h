@@ -5,6 +5,9 @@
 
 typedef struct td_kept td_kept;
 
+/* A smaller part is copied to the heap, since a process may have only so many mappings. */
+enum { TD_KEPT_BLOCK_FROM = 64 << 10 };
+
 /* Takes the arena's block if `data` about fills one, and else copies. `data` stays readable until td_run_end.
  * No two kept parts share a byte, so each may be written to once the run has ended. Only these bytes are kept, and not
  * the text that strings point to. */

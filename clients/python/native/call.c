@@ -28,6 +28,19 @@ void td_python_take_gil(td_python_call *call) {
     call->thread = NULL;
 }
 
+static void let_go(void *context) {
+    td_python_held *held = context;
+    for (size_t i = 0, count = held->count; i < count; i++) Py_DECREF(held->objects[i]);
+}
+
+td_python_held *td_python_start_holding(td_job *job, size_t most) {
+    uint64_t size = td_size_add(sizeof(td_python_held), td_size_mul(most, sizeof(PyObject *)));
+    td_python_held *held = td_arena_alloc(job->arena, size, 1, job->err);
+    if (!held) return NULL;
+    held->count = 0;
+    return td_arena_adopt(job->arena, held, let_go, 0, job->err) == TD_OK ? held : NULL;
+}
+
 PyObject *td_python_raise(const td_error *err) {
     PyObject *errors = PyImport_ImportModule("tensord.errors");
     if (!errors) return NULL;

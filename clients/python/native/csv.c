@@ -8,7 +8,7 @@ PyObject *td_python_transform_csv(PyObject *Py_UNUSED(module), PyObject *args) {
     const char *text;
     Py_ssize_t size;
     if (!PyArg_ParseTuple(args, "Oy#", &pipeline, &text, &size)) return NULL;
-    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, "tensord.loaded");
+    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     if (!loaded) return NULL;
 
     td_python_call call;

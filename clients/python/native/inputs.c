@@ -1,53 +1,9 @@
 #include "clients/python/native/inputs.h"
 
+#include "clients/python/native/numpy.h"
+#include "clients/python/native/text.h"
 #include "core/io/flat.h"
 #include "core/io/npy.h"
-
-/* What the capsule in an array's __array_struct__ holds. The limited API of Python 3.10 has no buffer protocol.
- * https://numpy.org/doc/stable/reference/arrays.interface.html */
-typedef struct {
-    int two;
-    int rank;
-    char kind;
-    int item_size;
-    int flags;
-    const Py_intptr_t *shape, *strides;
-    void *data;
-} array_interface;
-
-enum { C_ORDER = 0x1, NATIVE_BYTE_ORDER = 0x200 };
-
-/* Stands for an exception that Python has raised. */
-static const td_status raised = TD_ERR_INTERNAL;
-
-/* The bytes belong to the object. They are NULL if it is not str or bytes. */
-static td_string text_of(PyObject *object) {
-    Py_ssize_t size = 0;
-    char *bytes = NULL;
-    if (PyBytes_Check(object))
-        PyBytes_AsStringAndSize(object, &bytes, &size);
-    else
-        bytes = (char *)PyUnicode_AsUTF8AndSize(object, &size);
-    return (td_string){bytes, (size_t)size};
-}
-
-/* Copies the text, since another thread may replace the array's items during the run. */
-static td_status copy_strings(td_job *job, PyObject *const *items, td_tensor *tensor) {
-    TD_TRY(td_tensor_alloc(tensor, job->arena, job->err));
-    td_string *strings = tensor->data;
-    size_t count = td_tensor_count(tensor);
-    for (size_t i = 0; i < count; i++) {
-        strings[i] = text_of(items[i] ? items[i] : Py_None);
-        if (!strings[i].bytes) return raised;
-    }
-    char *text = td_arena_alloc_text(job->arena, td_text_bytes(tensor), job->err);
-    if (!text) return td_failure(job->err);
-    for (size_t i = 0; i < count; i++) {
-        strings[i].bytes = memcpy(text, strings[i].bytes, strings[i].size);
-        text += strings[i].size;
-    }
-    return TD_OK;
-}
 
 static td_status read_time_scale(PyObject *array, char kind, td_time_scale *times) {
     PyObject *dtype = PyObject_GetAttrString(array, "dtype");
@@ -57,22 +13,19 @@ static td_status read_time_scale(PyObject *array, char kind, td_time_scale *time
         PyErr_Format(PyExc_TypeError, "the dtype %s is not supported", text);
     Py_DecRef(code);
     Py_DecRef(dtype);
-    return PyErr_Occurred() ? raised : TD_OK;
+    return PyErr_Occurred() ? TD_PYTHON_RAISED : TD_OK;
 }
 
 static bool find_dtype(char kind, size_t item_size, td_dtype *dtype) {
-    if (kind == 'O') {
-        *dtype = TD_STRING;
-        return true;
-    }
     for (*dtype = 0; *dtype < TD_DTYPE_COUNT; ++*dtype) {
         char own_kind = (char)(*dtype == TD_BFLOAT16 ? 'V' : td_dtypes[*dtype].numpy_kind);
-        if (*dtype != TD_STRING && own_kind == kind && td_dtype_size(*dtype) == item_size) return true;
+        if (own_kind == kind && *dtype != TD_STRING && td_dtype_size(*dtype) == item_size) return true;
     }
     return false;
 }
 
-static td_status read_array(td_job *job, PyObject *array, const array_interface *view, td_value *input) {
+static td_status read_array(td_job *job, PyObject *array, const td_numpy_view *view, td_text_objects allowed,
+                            td_value *input) {
     td_tensor *tensor = &input->tensor;
     const td_place *place = &input->place;
     if (view->rank > TD_MAX_RANK)
@@ -86,25 +39,33 @@ static td_status read_array(td_job *job, PyObject *array, const array_interface 
         TD_TRY(read_time_scale(array, kind, &input->times));
         kind = 'i';
     }
-    bool is_plain = view->flags & C_ORDER && view->flags & NATIVE_BYTE_ORDER;
-    if (!is_plain || !find_dtype(kind, (size_t)view->item_size, &tensor->dtype))
+    bool is_flat = td_numpy_is_flat(view);
+    if (is_flat && kind == 'O') return td_python_borrow_items(job, view->data, allowed, tensor);
+    if (is_flat && kind == 'U') return td_python_encode_unicode(job, view->data, (size_t)view->item_size, tensor);
+    if (!is_flat || !find_dtype(kind, (size_t)view->item_size, &tensor->dtype))
         return td_fail(job->err, TD_ERR_DTYPE, place,
                        "%s has a dtype that is not supported; use bool, integers, float16 to float64, or strings",
                        td_place_text(place).text);
-    if (kind == 'O') return copy_strings(job, view->data, tensor);
     td_string bytes = {view->data, td_tensor_size_if(tensor, (size_t)view->item_size)};
     return td_adopt_bytes(tensor, bytes, "the array", place, job->arena, job->err);
 }
 
+static td_status read_name(PyObject *key, td_string *name) {
+    Py_ssize_t size = 0;
+    name->bytes = PyUnicode_AsUTF8AndSize(key, &size);
+    name->size = (size_t)size;
+    return name->bytes ? TD_OK : TD_PYTHON_RAISED;
+}
+
 static td_status add_array(td_job *job, PyObject *key, PyObject *array) {
-    td_string name = text_of(key);
-    if (!name.bytes) return raised;
+    td_string name;
+    TD_TRY(read_name(key, &name));
     td_value *input = td_inputs_add(&job->inputs, name);
     if (!input) return td_failure(job->err);
-    PyObject *capsule = PyObject_GetAttrString(array, "__array_struct__");
-    const array_interface *view = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
-    td_status status = view ? read_array(job, array, view, input) : raised;
-    Py_DecRef(capsule);
+    const td_numpy_view *view;
+    PyObject *owner = td_numpy_view_of(array, &view);
+    td_status status = owner ? read_array(job, array, view, TD_ANY_TEXT, input) : TD_PYTHON_RAISED;
+    Py_DecRef(owner);
     return status;
 }
 
@@ -112,4 +73,66 @@ td_status td_python_add_arrays(td_job *job, PyObject *arrays) {
     PyObject *key, *array;
     for (Py_ssize_t position = 0; PyDict_Next(arrays, &position, &key, &array);) TD_TRY(add_array(job, key, array));
     return TD_OK;
+}
+
+/* Whether an array of this kind means the same to the input as it is. */
+static bool is_plain_kind(char kind, const td_tensor *type) {
+    switch (kind) {
+    case 'i':
+    case 'u': return true;
+    case 'f': return type->dtype != TD_BOOL && type->dtype != TD_STRING;
+    case 'b': return type->dtype == TD_BOOL;
+    case 'O':
+    case 'U': return type->dtype == TD_STRING && !type->ragged;
+    default: return false;
+    }
+}
+
+static td_status read_plain_list(td_job *job, PyObject *list, const td_tensor *type, td_tensor *tensor) {
+    if (type->dtype != TD_STRING || type->ragged || type->rank != 1) return TD_PYTHON_NOT_PLAIN;
+    tensor->rank = 1;
+    tensor->shape[0] = PyList_Size(list);
+    return td_python_borrow_list(job, list, tensor);
+}
+
+static td_status add_plain_column(td_job *job, const td_declaration *declared, PyObject *column) {
+    td_value *input = td_inputs_add(&job->inputs, declared->name);
+    if (!input) return td_failure(job->err);
+    if (PyList_CheckExact(column)) return read_plain_list(job, column, &declared->type, &input->tensor);
+    if ((PyObject *)Py_TYPE(column) != td_numpy.ndarray) return TD_PYTHON_NOT_PLAIN;
+
+    const td_numpy_view *view;
+    PyObject *owner = td_numpy_view_of(column, &view);
+    if (!owner) return TD_PYTHON_RAISED;
+    bool is_plain = is_plain_kind(view->kind, &declared->type);
+    td_status status = is_plain ? read_array(job, column, view, TD_EXACT_STR, input) : TD_PYTHON_NOT_PLAIN;
+    Py_DecRef(owner);
+    return status;
+}
+
+/* The position of the input that a key names; -1 for one that the pipeline ignores. */
+static td_status find_input(td_job *job, PyObject *key, int64_t *position) {
+    if (!PyUnicode_CheckExact(key)) return TD_PYTHON_NOT_PLAIN;
+    td_place place = {.parent = &td_place_inputs};
+    TD_TRY(read_name(key, &place.key));
+    TD_TRY(td_inputs_find(&job->inputs, &place, position));
+    bool may_split_an_input = *position < 0 && td_without_ragged_suffix(place.key).size != place.key.size;
+    return may_split_an_input ? TD_PYTHON_NOT_PLAIN : TD_OK;
+}
+
+td_status td_python_add_plain_columns(td_job *job, PyObject *columns) {
+    /* No Python code runs in the loop, so the dict stays as it is, and each input comes at most once. */
+    const td_stored *stored = job->inputs.stored;
+    td_python_held *held = td_python_start_holding(job, stored->input_count);
+    if (!held) return td_failure(job->err);
+    PyObject *key, *column;
+    for (Py_ssize_t next = 0; PyDict_Next(columns, &next, &key, &column);) {
+        if (column == Py_None) continue;
+        int64_t position;
+        TD_TRY(find_input(job, key, &position));
+        if (position < 0) continue;
+        td_python_hold(held, column);
+        TD_TRY(add_plain_column(job, &stored->inputs[position], column));
+    }
+    return held->count ? TD_OK : TD_PYTHON_NOT_PLAIN;
 }

@@ -1,19 +1,18 @@
 /* tensord._native. Only tensord._engine calls it, and _native.pyi describes each function. */
 #include "clients/python/native/csv.h"
 #include "clients/python/native/inputs.h"
+#include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
 #include "core/arrow/read.h"
 #include "core/embed/describe.h"
 #include "core/job/json_body.h"
 
-static const char loaded_capsule[] = "tensord.loaded";
-
 static void release_loaded(PyObject *capsule) {
-    td_loaded_release(PyCapsule_GetPointer(capsule, loaded_capsule));
+    td_loaded_release(PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE));
 }
 
 static PyObject *wrap_loaded(td_loaded *loaded) {
-    PyObject *capsule = PyCapsule_New(loaded, loaded_capsule, release_loaded);
+    PyObject *capsule = PyCapsule_New(loaded, TD_LOADED_CAPSULE, release_loaded);
     if (!capsule) td_loaded_release(loaded);
     return capsule;
 }
@@ -61,7 +60,7 @@ static PyObject *bytes_of(td_string text) {
 }
 
 static PyObject *files_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const td_loaded *loaded = PyCapsule_GetPointer(capsule, loaded_capsule);
+    const td_loaded *loaded = PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE);
     if (!loaded) return NULL;
     const td_folder *folder = &td_loaded_stored(loaded)->files;
     PyObject *list = PyList_New((Py_ssize_t)folder->file_count);
@@ -73,7 +72,7 @@ static PyObject *files_of(PyObject *Py_UNUSED(module), PyObject *capsule) {
 }
 
 static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const td_loaded *loaded = PyCapsule_GetPointer(capsule, loaded_capsule);
+    const td_loaded *loaded = PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE);
     return loaded ? bytes_of(td_loaded_description(loaded)) : NULL;
 }
 
@@ -139,8 +138,30 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
                           &to_arrow))
         return NULL;
     given.json.size = (size_t)json_size;
-    const td_loaded *loaded = pipeline == Py_None ? NULL : PyCapsule_GetPointer(pipeline, loaded_capsule);
+    const td_loaded *loaded = pipeline == Py_None ? NULL : PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     return PyErr_Occurred() ? NULL : run_given(loaded, &given, to_arrow);
+}
+
+static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *pipeline, *columns;
+    if (!PyArg_ParseTuple(args, "OO!", &pipeline, &PyDict_Type, &columns)) return NULL;
+    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
+    if (!loaded) return NULL;
+
+    td_python_call call;
+    td_python_start(&call, loaded);
+    td_status status = td_python_add_plain_columns(&call.run.job, columns);
+    if (status == TD_OK) {
+        td_python_release_gil(&call);
+        status = td_run_execute(&call.run);
+        td_python_take_gil(&call);
+    } else {
+        PyErr_Clear();
+    }
+    PyObject *outputs = NULL;
+    if (!call.interrupted) outputs = status == TD_OK ? td_python_tensors(&call) : Py_NewRef(Py_None);
+    td_run_end(&call.run);
+    return outputs;
 }
 
 static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -148,7 +169,7 @@ static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
     int transforms;
     if (!PyArg_ParseTuple(args, "OOOp", &pipeline, &schema, &batch, &transforms)) return NULL;
     given_inputs given = {.arrow_flags = transforms ? TD_ARROW_IGNORE_EXTRA : 0};
-    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, loaded_capsule);
+    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     if (loaded) given.schema = PyCapsule_GetPointer(schema, TD_SCHEMA_CAPSULE);
     if (given.schema) given.batch = PyCapsule_GetPointer(batch, TD_ARRAY_CAPSULE);
     if (!given.batch) return NULL;
@@ -163,6 +184,7 @@ static PyMethodDef functions[] = {
     {"describe", describe, METH_O},
     {"operators", operators, METH_NOARGS},
     {"run", run, METH_VARARGS},
+    {"run_plain", run_plain, METH_VARARGS},
     {"run_arrow", run_arrow, METH_VARARGS},
     {"transform_csv", td_python_transform_csv, METH_VARARGS},
     {NULL},
@@ -170,5 +192,5 @@ static PyMethodDef functions[] = {
 
 PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "tensord._native", .m_methods = functions};
-    return PyModuleDef_Init(&module);
+    return td_numpy_import() ? PyModuleDef_Init(&module) : NULL;
 }

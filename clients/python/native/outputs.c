@@ -1,8 +1,9 @@
 #include "clients/python/native/outputs.h"
 
+#include "clients/python/native/numpy.h"
 #include "core/arrow/write.h"
 #include "core/embed/keep.h"
-#include "core/io/flat.h"
+#include "core/tensor/ragged.h"
 
 static const char kept_capsule[] = "tensord.kept";
 
@@ -10,14 +11,27 @@ static void release_kept(PyObject *capsule) {
     td_kept_release(PyCapsule_GetPointer(capsule, kept_capsule));
 }
 
-static PyObject *kept_numbers(td_python_call *call, const td_tensor *tensor) {
+/* Takes over the tuple of arguments, which may be NULL after an exception. */
+static PyObject *call_in_module(const char *module_name, const char *name, PyObject *arguments) {
+    PyObject *module = arguments ? PyImport_ImportModule(module_name) : NULL;
+    PyObject *result = module ? PyObject_CallMethod(module, name, "O", arguments) : NULL;
+    Py_DecRef(module);
+    Py_DecRef(arguments);
+    return result;
+}
+
+static PyObject *lent_array(td_python_call *call, const td_tensor *tensor, PyObject *shape) {
     td_kept *kept;
     td_status status = td_run_keep(&call->run, tensor->data, td_tensor_bytes(tensor), &kept);
     if (status != TD_OK) return td_python_fail(call, status);
     PyObject *owner = PyCapsule_New(kept, kept_capsule, release_kept);
-    if (owner) return Py_BuildValue("(NN)", PyLong_FromVoidPtr(td_kept_data(kept)), owner);
-    td_kept_release(kept);
-    return NULL;
+    if (!owner) {
+        td_kept_release(kept);
+        return NULL;
+    }
+    PyObject *address = PyLong_FromVoidPtr(td_kept_data(kept));
+    PyObject *arguments = Py_BuildValue("(OONN)", td_numpy.dtypes[tensor->dtype], shape, address, owner);
+    return call_in_module("tensord._engine.native", "lent_array", arguments);
 }
 
 static PyObject *str_or_bytes(td_string text) {
@@ -27,18 +41,31 @@ static PyObject *str_or_bytes(td_string text) {
     return PyBytes_FromStringAndSize(text.bytes, (Py_ssize_t)text.size);
 }
 
-static PyObject *string_list(td_python_call *call, const td_tensor *tensor) {
+static bool fill_strings(PyObject **items, const td_tensor *tensor) {
+    const td_string *strings = tensor->data;
+    for (size_t i = 0, count = td_tensor_count(tensor); i < count; i++) {
+        PyObject *item = str_or_bytes(strings[i]);
+        if (!item) return false;
+        Py_DecRef(items[i]);
+        items[i] = item;
+    }
+    return true;
+}
+
+static PyObject *copied_array(td_python_call *call, const td_tensor *tensor, PyObject *shape) {
     /* Repeated strings can show far more text than the run holds. */
     td_status status = td_arena_charge_bytes(&call->run.arena, td_text_bytes(tensor), &call->run.err);
     if (status != TD_OK) return td_python_fail(call, status);
-    const td_string *strings = tensor->data;
-    Py_ssize_t count = (Py_ssize_t)td_tensor_count(tensor);
-    PyObject *list = PyList_New(count);
-    for (Py_ssize_t i = 0; list && i < count; i++) {
-        PyObject *item = str_or_bytes(strings[i]);
-        if (!item || PyList_SetItem(list, i, item) != 0) Py_CLEAR(list);
-    }
-    return list;
+    PyObject *array = PyObject_CallFunctionObjArgs(td_numpy.empty, shape, td_numpy.dtypes[tensor->dtype], NULL);
+    const td_numpy_view *view;
+    PyObject *owner = array ? td_numpy_view_of(array, &view) : NULL;
+    size_t size = td_tensor_bytes(tensor);
+    if (!owner || (tensor->dtype == TD_STRING && !fill_strings(view->data, tensor)))
+        Py_CLEAR(array);
+    else if (tensor->dtype != TD_STRING && size)
+        memcpy(view->data, tensor->data, size);
+    Py_DecRef(owner);
+    return array;
 }
 
 static PyObject *shape_of(const td_tensor *tensor) {
@@ -50,24 +77,41 @@ static PyObject *shape_of(const td_tensor *tensor) {
     return shape;
 }
 
-static PyObject *entry_of(td_python_call *call, const td_value *output) {
-    const td_tensor *tensor = &output->tensor;
-    PyObject *data = tensor->dtype == TD_STRING ? string_list(call, tensor) : kept_numbers(call, tensor);
-    if (!data) return NULL;
-    return Py_BuildValue("(s#sNN)", output->name.bytes, (Py_ssize_t)output->name.size, td_dtype_name(tensor->dtype),
-                         shape_of(tensor), data);
+static PyObject *array_of(td_python_call *call, const td_tensor *tensor) {
+    PyObject *shape = shape_of(tensor);
+    if (!shape) return NULL;
+    bool is_lent = tensor->dtype != TD_STRING && td_tensor_bytes(tensor) >= TD_KEPT_BLOCK_FROM;
+    PyObject *array = is_lent ? lent_array(call, tensor, shape) : copied_array(call, tensor, shape);
+    Py_DecRef(shape);
+    if (!array || tensor->dtype != TD_BFLOAT16) return array;
+    return call_in_module("tensord._bfloat16", "from_bits", Py_BuildValue("(N)", array));
+}
+
+static PyObject *ragged_of(td_python_call *call, const td_tensor *tensor) {
+    td_tensor rows = *tensor, lengths = {0};
+    rows.ragged = false;
+    td_status status = td_lengths_of(tensor, &lengths, &call->run.arena, &call->run.err);
+    if (status != TD_OK) return td_python_fail(call, status);
+    PyObject *values = array_of(call, &rows);
+    if (!values) return NULL;
+    return call_in_module("tensord.ragged", "Ragged", Py_BuildValue("(NN)", values, array_of(call, &lengths)));
+}
+
+static bool add_output(td_python_call *call, PyObject *dict, const td_value *output) {
+    PyObject *value = output->tensor.ragged ? ragged_of(call, &output->tensor) : array_of(call, &output->tensor);
+    PyObject *name = value ? PyUnicode_FromStringAndSize(output->name.bytes, (Py_ssize_t)output->name.size) : NULL;
+    bool added = name && PyDict_SetItem(dict, name, value) == 0;
+    Py_DecRef(name);
+    Py_DecRef(value);
+    return added;
 }
 
 PyObject *td_python_tensors(td_python_call *call) {
     td_values outputs = call->run.result.outputs;
-    td_status status = td_split_ragged_values(&outputs, &call->run.arena, &call->run.err);
-    if (status != TD_OK) return td_python_fail(call, status);
-    PyObject *list = PyList_New((Py_ssize_t)outputs.count);
-    for (size_t i = 0; list && i < outputs.count; i++) {
-        PyObject *entry = entry_of(call, &outputs.items[i]);
-        if (!entry || PyList_SetItem(list, (Py_ssize_t)i, entry) != 0) Py_CLEAR(list);
-    }
-    return list;
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < outputs.count; i++)
+        if (!add_output(call, dict, &outputs.items[i])) Py_CLEAR(dict);
+    return dict;
 }
 
 static void release_schema(PyObject *capsule) {
@@ -82,6 +126,7 @@ static void release_array(PyObject *capsule) {
     free(array);
 }
 
+/* It owns a zeroed struct, and releases it unless a consumer has moved it out. */
 static PyObject *new_capsule(size_t size, const char *name, PyCapsule_Destructor release) {
     void *zeroed = calloc(1, size);
     PyObject *capsule = zeroed ? PyCapsule_New(zeroed, name, release) : PyErr_NoMemory();
@@ -89,16 +134,9 @@ static PyObject *new_capsule(size_t size, const char *name, PyCapsule_Destructor
     return capsule;
 }
 
-PyObject *td_python_new_schema(void) {
-    return new_capsule(sizeof(struct ArrowSchema), TD_SCHEMA_CAPSULE, release_schema);
-}
-
-PyObject *td_python_new_array(void) {
-    return new_capsule(sizeof(struct ArrowArray), TD_ARRAY_CAPSULE, release_array);
-}
-
 PyObject *td_python_arrow(td_python_call *call) {
-    PyObject *pair = Py_BuildValue("(NN)", td_python_new_schema(), td_python_new_array());
+    PyObject *pair = Py_BuildValue("(NN)", new_capsule(sizeof(struct ArrowSchema), TD_SCHEMA_CAPSULE, release_schema),
+                                   new_capsule(sizeof(struct ArrowArray), TD_ARRAY_CAPSULE, release_array));
     if (!pair) return NULL;
     struct ArrowSchema *schema = PyCapsule_GetPointer(PyTuple_GetItem(pair, 0), TD_SCHEMA_CAPSULE);
     struct ArrowArray *array = PyCapsule_GetPointer(PyTuple_GetItem(pair, 1), TD_ARRAY_CAPSULE);

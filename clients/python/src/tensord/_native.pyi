@@ -17,6 +17,9 @@ def operators() -> bytes:
 def run(pipeline: Loaded | None, arrays: dict[str, Any], body: bytes, to_arrow: bool, /) -> Any:
     """`body` is a JSON request, or empty. native/inputs.h describes `arrays`, and native/outputs.h the two results."""
 
+def run_plain(pipeline: Loaded, columns: dict[Any, Any], /) -> dict[str, Any] | None:
+    """Takes a caller's own dict. None if a column is not plain, as native/inputs.h has it, or if the run fails."""
+
 def run_arrow(pipeline: Loaded, schema: object, batch: object, transforms: bool, /) -> Any:
     """Takes Arrow's capsules. With `transforms`, it passes over unread fields, and gives Arrow's capsules too."""
 

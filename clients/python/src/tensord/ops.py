@@ -12,7 +12,7 @@ import numpy as np
 
 from tensord import _graph
 from tensord._engine import operators, run_operator
-from tensord._graph.value import port_names
+from tensord._ports import port_names
 from tensord._times import column_times
 from tensord._trace.cells import is_missing, settled, without_gaps
 from tensord._trace.stand_in import StandIn, examples, stand_in
@@ -51,7 +51,7 @@ def _run(name: str, inputs: Mapping[str, Any], args: Mapping[str, Any]) -> tuple
 
 
 def _call(name: str, /, *positional: Any, **keywords: Any) -> Any:
-    ports = port_names(name, len(positional) + len(keywords))
+    ports = port_names(operators()[name], len(positional) + len(keywords))
     if len(positional) > len(ports):
         raise TypeError(f"{name} takes only {', '.join(ports)} by position; give its args by name")
     inputs = dict(zip(ports, positional, strict=False))

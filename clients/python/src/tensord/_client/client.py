@@ -15,6 +15,7 @@ from tensord._client.transport import Transport
 from tensord._frames import declared_input, operand
 from tensord._json_rows import record_places, records_text
 from tensord._places import find_inputs
+from tensord._ports import port_names
 from tensord.arrays import Array, is_table, pyarrow
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
@@ -73,10 +74,7 @@ class Client:
     def op(self, name: str, /, *inputs: Any, **args: Any) -> Any:
         """Returns an array, a Ragged, or for several outputs a dict of them. Inputs may also go by name."""
         about = self._describe("ops", name)
-        ports = about["inputs"]
-        names = (
-            [f"x{i}" for i in range(len(inputs) + len(args))] if ports[0]["variadic"] else [p["name"] for p in ports]
-        )
+        names = port_names(about, len(inputs) + len(args))
         if len(inputs) > len(names):
             raise TypeError(f"{name} takes at most {len(names)} inputs, not {len(inputs)}; args go by name")
         given = dict(zip(names, inputs, strict=False))

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import from_bits, is_bfloat16
+from tensord._bfloat16 import is_bfloat16
 from tensord.arrays import Array
-from tensord.ragged import Ragged, join_ragged
 
 _TEXT_TYPES = frozenset({str, bytes, np.str_, np.bytes_})
 
@@ -47,17 +46,6 @@ class _Kept:
         self._owner = owner
 
 
-@functools.cache
-def _typestr(dtype: str) -> str:
-    return np.dtype("uint16" if dtype == "bfloat16" else dtype).str
-
-
-def _array(dtype: str, shape: tuple[int, ...], data: Any) -> Array:
-    if dtype == "string":
-        return np.fromiter(data, object, len(data)).reshape(shape)
-    array = np.asarray(_Kept(_typestr(dtype), shape, *data))
-    return from_bits(array) if dtype == "bfloat16" else array
-
-
-def output_arrays(tensors: list[tuple[str, str, tuple[int, ...], Any]]) -> dict[str, Array | Ragged]:
-    return join_ragged({name: _array(dtype, shape, data) for name, dtype, shape, data in tensors})
+def lent_array(dtype: np.dtype[Any], shape: tuple[int, ...], address: int, owner: object) -> Array:
+    """The native module calls this for a large output."""
+    return np.asarray(_Kept(dtype.str, shape, address, owner))

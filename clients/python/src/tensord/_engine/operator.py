@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensord._client.wire import plain
-from tensord._engine.native import native, output_arrays, typed_array
+from tensord._engine.native import native, typed_array
 from tensord._frames import operand
 from tensord.arrays import Array
 from tensord.ragged import Ragged, split_ragged
@@ -30,4 +30,5 @@ def run_operator(name: str, inputs: Mapping[str, Any], args: Mapping[str, Any]) 
         else:
             arrays[key] = typed
     body = json.dumps({"op": name, "args": dict(args), "inputs": bare}, default=plain).encode()
-    return output_arrays(native().run(None, arrays, body, False))
+    outputs: dict[str, Array | Ragged] = native().run(None, arrays, body, False)
+    return outputs

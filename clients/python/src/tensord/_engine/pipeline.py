@@ -10,7 +10,7 @@ from typing import Any
 
 from tensord._engine import arrow
 from tensord._engine.columns import encode_columns
-from tensord._engine.native import native, output_arrays
+from tensord._engine.native import native
 from tensord._frames import FEW_ROWS
 from tensord._json_rows import record_places, records_text
 from tensord._places import find_inputs
@@ -63,11 +63,11 @@ class Pipeline:
 
     def run(self, inputs: Any) -> dict[str, Array | Ragged]:
         """Takes a dict of columns by input name, a list of records, or a table, whose columns go by `from`."""
-        if not isinstance(inputs, (dict, list, tuple)) and (is_table(inputs) or hasattr(inputs, "__arrow_c_stream__")):
-            return output_arrays(self._run_table(inputs))
-        if not isinstance(inputs, (list, tuple)) and not hasattr(inputs, "items"):
-            raise TypeError(f"run takes a dict of columns, a list of records or a table, not {type(inputs).__name__}")
-        return output_arrays(self._run_values(inputs))
+        # None leaves the rest to the general way: a column that needs converting, and the wording of any refusal.
+        outputs: dict[str, Array | Ragged] | None = None
+        if type(inputs) is dict:
+            outputs = native().run_plain(self._loaded, inputs)
+        return self._run_any(inputs) if outputs is None else outputs
 
     def transform(self, table: Any, keep: Iterable[str] = ()) -> Any:
         """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`."""
@@ -130,6 +130,13 @@ class Pipeline:
             fields = ", ".join(self._places.members)
             raise _refusal(f"no column is an input of pipeline {self.name}, which reads {fields}")
         return read
+
+    def _run_any(self, inputs: Any) -> Any:
+        if not isinstance(inputs, (dict, list, tuple)) and (is_table(inputs) or hasattr(inputs, "__arrow_c_stream__")):
+            return self._run_table(inputs)
+        if not isinstance(inputs, (list, tuple)) and not hasattr(inputs, "items"):
+            raise TypeError(f"run takes a dict of columns, a list of records or a table, not {type(inputs).__name__}")
+        return self._run_values(inputs)
 
     def _run_table(self, given: Any) -> Any:
         drops_unread = self._about["extra_fields"] == "ignore" and _is_frame(given) and len(given) > FEW_ROWS

@@ -12,6 +12,7 @@ import numpy as np
 
 from tensord._engine import operators, run_operator
 from tensord._graph.nodes import Constant, Graph, Input, Step, dtype_name, numpy_dtype
+from tensord._ports import port_names
 from tensord.arrays import Array
 from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
@@ -151,7 +152,7 @@ def op(name: str, /, *inputs: Any, **keywords: Any) -> Value:
 
 def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value, ...]:
     """The same for the first `count` outputs."""
-    ports = port_names(name, len(inputs) + len(keywords))
+    ports = port_names(operators()[name], len(inputs) + len(keywords))
     given = dict(zip(ports[: len(inputs)], inputs, strict=True))
     given |= {port: keywords.pop(port) for port in ports if port in keywords}
     operands = {port: x if isinstance(x, Value) else Constant(x) for port, x in given.items() if x is not None}
@@ -168,11 +169,6 @@ def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value,
 def require(x: Value, condition: Value, message: str) -> Value:
     """`x`, in a pipeline that refuses the records for which `condition` is false."""
     return op("Assert", x, condition, message=message)
-
-
-def port_names(name: str, most: int) -> list[str]:
-    ports = operators()[name]["inputs"]
-    return [f"x{i}" for i in range(most)] if ports[0]["variadic"] else [port["name"] for port in ports]
 
 
 def _plain(arg: Any) -> Any:

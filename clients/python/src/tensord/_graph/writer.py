@@ -10,6 +10,7 @@ from tensord._engine import operators
 from tensord._graph.constants import write_constant
 from tensord._graph.nodes import Constant, Input, Step
 from tensord._graph.value import Value, op
+from tensord._ports import port_names
 from tensord.errors import ExportError
 
 LONGEST_NAME = 60
@@ -117,7 +118,7 @@ class Plan:
             else:
                 word = OPERAND_WORDS.get(step.op, "operand") if re.fullmatch(r"x\d*", port) else port
                 inputs[port] = self._write_constant(x, f"{step.outputs[0].stem}_{word}", constants, pipeline, files)
-        ports = [f"x{i}" for i in range(len(inputs))] if about["inputs"][0]["variadic"] else _names(about["inputs"])
+        ports = port_names(about, len(inputs))
         in_order = list(inputs) == ports[: len(inputs)]
         outputs = [
             self._name_value(x, step, port) for x, port in zip(step.outputs, _names(about["outputs"]), strict=False)
