@@ -165,7 +165,7 @@ static td_status admit_input(td_call *call, size_t input) {
     unsigned flags = td_op_input(call->op, input)->flags;
     if (!(flags & (TD_IN_TABLE | TD_IN_INDEXED))) TD_TRY(charge_input(call, call->in[input]));
     if (flags & TD_IN_INDEXED && !call->index) TD_TRY(build_index(call, input));
-    return check_rank(call, input);
+    return td_op_input(call->op, input)->ranks ? check_rank(call, input) : TD_OK;
 }
 
 static td_status check_types(const td_call *call, const td_tensor *types) {
@@ -187,7 +187,7 @@ static void start_output(td_tensor *out, td_dtype dtype) {
     out->data = NULL;
 }
 
-td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
+td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
                        td_error *err) {
     td_call call = step->call;
     const td_tensor *few[FEW_INPUTS], **in = few;
@@ -197,6 +197,7 @@ td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *o
     call.out = out;
     call.arena = arena;
     call.err = err;
+    if (step->join_slot) call.join = &slots[step->join_slot];
     for (size_t i = 0; i < call.input_count; i++) {
         in[i] = td_step_reads_slot(step, i) ? &slots[step->slots[i]] : step->call.in[i];
         if (in[i]) TD_TRY(admit_input(&call, i));

@@ -10,13 +10,14 @@ typedef struct {
     bool constant;       /* every input has its values */
     bool folded;         /* it was run when its pipeline was compiled, and its outputs are constants */
     size_t first_slot;   /* of its outputs, in its pipeline */
+    size_t join_slot;    /* for a join's parts and its Concat, that of the join; or else 0, which is never one */
 } td_step;
 
 td_status td_step_bind(td_step *step, const td_op *op, const td_given *given, td_arena *arena, td_error *err);
 
 /* Checks and charges for the inputs, and calls the operator. It releases nothing: that is the runner's part.
  * `out` has room for TD_MAX_OUTPUTS. `slots` may be NULL for a constant step. */
-td_status td_step_call(const td_step *step, const td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
+td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
                        td_error *err);
 
 /* Whether the input comes from a slot at each run, being neither omitted nor a constant. */

@@ -32,6 +32,11 @@ static const char *name_of_limit(const td_arena *arena) {
     return arena->limit < memory->limit ? memory->names.request_memory : memory->names.memory;
 }
 
+bool td_arena_has_room(const td_arena *arena, uint64_t bytes) {
+    uint64_t capacity = bytes < OWN_BLOCK_FROM ? SHARED_BLOCK : bytes;
+    return td_size_add(capacity, sizeof(td_block)) <= arena->limit - arena->used;
+}
+
 td_status td_arena_foresee(td_arena *arena, uint64_t bytes, td_error *err) {
     if (bytes <= arena->limit - arena->used) return TD_OK;
     return td_fail(err, TD_ERR_TOO_LARGE, NULL, "the request needs at least %" PRIu64 " bytes of memory, but %s is %zu",

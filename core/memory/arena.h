@@ -44,6 +44,8 @@ td_status td_arena_adopt(td_arena *arena, void *object, void (*destroy)(void *),
 /* Destroys what was adopted since arena->resources was `kept`, the newest first. */
 void td_arena_destroy_since(td_arena *arena, const td_resource *kept);
 
+/* Whether one allocation of `bytes` is within the job's own limit. */
+bool td_arena_has_room(const td_arena *arena, uint64_t bytes);
 /* Fails now if `bytes` more could never be allocated. */
 td_status td_arena_foresee(td_arena *arena, uint64_t bytes, td_error *err);
 /* Charges the work of reading or writing `bytes`. They may be no more than the memory limit, as if they were copied:

@@ -71,6 +71,15 @@ typedef struct {
 
 typedef struct td_op td_op;
 
+/* What an output that comes from td_call_zeros is marked with. Ones can be written in any dtype. */
+typedef enum { TD_NOT_MARKS, TD_MARKS_VALUES, TD_MARKS_ONES } td_marks;
+
+/* Where a step's output lies in the output of a later Concat, the join. */
+typedef struct {
+    int64_t join_width, first_column;
+    bool opens_join; /* it is the first part to run */
+} td_join_part;
+
 /* One call of `infer` or `run`. Inputs and args come in declared order, already checked against their specs. */
 typedef struct {
     const td_op *op;
@@ -83,6 +92,8 @@ typedef struct {
     const void *prepared; /* `infer` may set it to something that it has worked out once, for every `run` to read */
     uint64_t misses;      /* keys that `run` did not find in the index */
     uint64_t charged_elements; /* for which the operator's `cost` has been charged */
+    const td_join_part *part;  /* NULL, unless out[0] is a part of a join */
+    td_tensor *join;           /* for the parts and their Concat, or NULL. It has no data if the parts lie apart */
     const td_place *place, *const *input_places;
     td_arena *arena;
     td_error *err;
@@ -114,6 +125,9 @@ struct td_op {
     /* Runs after `infer`, in a row-wise pipeline only, unless every input is a constant. It refuses a step that is
      * certain to look across records: see td_call_within_records. May be NULL. */
     td_status (*check_rows)(td_call *call);
+    /* Runs after `infer`. Says whether `run` can get its only output from td_call_zeros, as a part must. May be NULL.
+     */
+    td_marks (*marks)(const td_call *call);
     /* Checks shapes and values, and fills the outputs, which start empty but for their dtype. Runs on any thread, many
      * at once.
      * Memory: an output's data and offsets may point into anything allocated from call->arena, or into an input's data

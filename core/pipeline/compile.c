@@ -3,6 +3,7 @@
 #include "core/base/names.h"
 #include "core/op/registry.h"
 #include "core/pipeline/fold.h"
+#include "core/pipeline/fusion.h"
 #include "core/pipeline/records.h"
 
 typedef struct {
@@ -159,5 +160,5 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
     for (size_t i = 0; i < c.values.count; i++)
         if (c.values.items[i].bare && !c.values.items[i].readings)
             TD_TRY(td_value_settle(&c.values.items[i], TD_ANY, &unused, arena, err));
-    return TD_OK;
+    return td_fuse_steps(pipeline, arena, err);
 }

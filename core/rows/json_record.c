@@ -11,10 +11,11 @@ typedef struct {
     td_string key;
     const td_path_node *node; /* NULL if it is ignored */
 
-    /* Set if the member is plain: one input reads it, as a single value, and lists none as missing. */
+    /* Set if the member is plain: one input reads it, as a single value. */
     td_column *column;
     td_node_state *state;
     td_dtype dtype;
+    bool lists_values; /* as missing */
 } member;
 
 enum { MOST_REMEMBERED = 16 << 10 }; /* members of one object */
@@ -37,10 +38,11 @@ static bool has_one_reader(const td_path_node *node) {
 static void note_if_plain(td_records *records, member *found) {
     if (!found->node || !has_one_reader(found->node)) return;
     td_column *column = &records->columns[found->node->inputs[0]];
-    if (!column->rank_is_fixed || column->row.rank != 0 || td_lists_values(column->input)) return;
+    if (!column->rank_is_fixed || column->row.rank != 0) return;
     found->column = column;
     found->state = &records->nodes[found->node->number];
     found->dtype = column->input->type.dtype;
+    found->lists_values = td_lists_values(column->input);
 }
 
 /* The hot loop. Reads the members from `position` on for as long as they are plain, are as expected, and have usual
@@ -58,6 +60,7 @@ static size_t read_plain_members(td_records *records, const td_buffer *known, si
         if ((size_t)(column->end - column->free) <= sizeof(td_string)) break;
         const char *next = td_quick_element(at + expected->lead.size, end, expected->dtype, column->free, 0);
         if (!next || next == end || (*next != ',' && *next != '}')) break;
+        if (expected->lists_values && td_is_listed_value(column->input, column->free)) break;
         column->free += td_dtype_size(expected->dtype);
         column->rows++;
         expected->state->seen_in = scope;

@@ -5,7 +5,7 @@
  * comparisons of text. The inlined functions take `text` as a constant, and so are compiled once for each kind. */
 #include "core/tensor/index.h"
 
-#include "core/base/fingerprint.h"
+#include "core/tensor/text_words.h"
 
 #include <math.h>
 #include <sys/random.h>
@@ -15,13 +15,17 @@ enum {
     /* Chance gives nothing like this at half full; only keys made to collide do. */
     LONGEST_PROBE = 1000,
     INSERT_NS = 20,
+    /* A probe that goes on is a mispredicted branch, so a table that is small anyway is kept an eighth full. */
+    SPARE_SLOTS_EACH = 6,
+    MOST_SPARE_SLOTS = 16 << 10,
+    CACHED_SLOTS = 4 << 10, /* an index of no more has its keys in the cache */
 };
 
 /* Secret, so that a client cannot choose keys that crowd one part of a table. */
-static uint64_t seed;
+static td_word_pair seed;
 
 __attribute__((constructor)) static void choose_seed(void) {
-    if (getrandom(&seed, sizeof seed, 0) < 0) seed = td_now_ns();
+    if (getrandom(&seed, sizeof seed, 0) < 0) seed = (td_word_pair){td_now_ns(), td_now_ns() * 0xD1B54A32D192ED03ULL};
 }
 
 /* Mixes: each bit of the result depends on most bits of both factors. */
@@ -40,7 +44,7 @@ static const td_string *strings_of(const td_tensor *keys) {
 
 /* What a look-up knows of one key. */
 typedef struct {
-    uint64_t value; /* the number's word, or the string's fingerprint */
+    uint64_t value; /* the number's word, or the string's hash */
     uint64_t tag;   /* in the high half, as in a slot */
     uint64_t *slot;
 } lookup;
@@ -74,7 +78,8 @@ static uint64_t word_of_float(double key) {
 }
 
 TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {
-    uint64_t hash = fold(fold(value ^ seed, 0x9E3779B97F4A7C15ULL), 0xD1B54A32D192ED03ULL);
+    uint64_t mixed = text ? value : fold(value ^ seed.first, 0x9E3779B97F4A7C15ULL);
+    uint64_t hash = fold(mixed, 0xD1B54A32D192ED03ULL);
     /* hash / 2^64 is a fraction, so its product with the capacity picks a slot with no division. That uses the high
      * bits, and leaves the low ones for the tag. */
     size_t home = (size_t)((unsigned __int128)hash * index->capacity >> 64);
@@ -83,11 +88,20 @@ TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {
     return (lookup){value, hash << 32, slot};
 }
 
+/* Both factors of each product hold a secret, so no chosen text makes one of them zero. */
+TD_INLINE uint64_t hash_of_text(td_string text) {
+    uint64_t state = seed.second;
+    while (text.size > TD_PAIR_BYTES) {
+        td_word_pair pair = td_take_pair(&text);
+        state = fold(pair.first ^ seed.first, pair.second ^ state);
+    }
+    td_word_pair last = td_pair_of_short(text.bytes, text.size);
+    return fold(last.first ^ seed.first, last.second ^ state) + text.size;
+}
+
 /* For a string or an integer. */
 TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
-    uint64_t value =
-        text ? td_fingerprint64(strings_of(keys)[i].bytes, strings_of(keys)[i].size) : (uint64_t)td_integer_at(keys, i);
-    return start_with(index, value, text);
+    return start_with(index, text ? hash_of_text(strings_of(keys)[i]) : (uint64_t)td_integer_at(keys, i), text);
 }
 
 /* Moves to the first slot that is empty or may hold the key. */
@@ -102,7 +116,7 @@ TD_INLINE void skip_others(const td_index *index, lookup *l, bool text) {
 /* Moves to the slot that holds the key, or the empty one where it would go. */
 TD_INLINE void settle(const td_index *index, lookup *l, const td_tensor *keys, size_t i, bool text) {
     skip_others(index, l, text);
-    while (text && *l->slot && !td_string_equal(strings_of(&index->keys)[position_in(l->slot)], strings_of(keys)[i])) {
+    while (text && *l->slot && !td_words_equal(strings_of(&index->keys)[position_in(l->slot)], strings_of(keys)[i])) {
         l->slot = next_slot(index, l->slot, text);
         skip_others(index, l, text);
     }
@@ -146,7 +160,8 @@ TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td
 }
 
 td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err) {
-    size_t total = td_tensor_count(keys), capacity = total * 2 + 8;
+    size_t total = td_tensor_count(keys), spare = total * SPARE_SLOTS_EACH;
+    size_t capacity = total * 2 + 8 + (spare < MOST_SPARE_SLOTS ? spare : MOST_SPARE_SLOTS);
     if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
     TD_TRY(td_arena_charge_bytes(arena, td_text_bytes(keys), err));
     TD_TRY(td_work_charge(&arena->work, total * INSERT_NS, err));
@@ -172,34 +187,53 @@ int64_t td_index_find(const td_index *index, td_string key) {
     return position_in(l.slot);
 }
 
-/* For an empty slot, any entry will do to prefetch. */
-static int64_t position_or_first(const uint64_t *slot) {
-    int64_t position = position_in(slot);
-    return position < 0 ? 0 : position;
-}
-
-/* A string misses the cache at its slot, its entry and the entry's text; each pass prefetches for the next. */
-static void prefetch_strings(const td_index *index, lookup *batch, size_t count) {
-    const td_string *entries = strings_of(&index->keys);
-    if (!td_tensor_count(&index->keys)) return;
+/* Gives each look-up the position of the first entry with its tag, or -1. Lists those that have one, with no branch on
+ * it since hits and misses come at random, and returns how many. */
+static size_t match_tags(const td_index *index, lookup *batch, size_t count, int64_t *positions, uint8_t *matched) {
+    size_t matches = 0;
     for (size_t i = 0; i < count; i++) {
         skip_others(index, &batch[i], true);
-        __builtin_prefetch(&entries[position_or_first(batch[i].slot)]);
+        positions[i] = position_in(batch[i].slot);
+        matched[matches] = (uint8_t)i;
+        matches += positions[i] >= 0;
     }
-    for (size_t i = 0; i < count; i++) prefetch_32(entries[position_or_first(batch[i].slot)].bytes);
+    return matches;
 }
 
-TD_INLINE void find_all(const td_index *index, const td_tensor *keys, int64_t *positions, bool text) {
+/* In a large index a string misses the cache at its slot, its entry and the entry's text, so each has a pass. */
+static void prefetch_entries(const td_index *index, const int64_t *positions, const uint8_t *matched, size_t matches) {
+    const td_string *entries = strings_of(&index->keys);
+    for (size_t i = 0; i < matches; i++) __builtin_prefetch(&entries[positions[matched[i]]]);
+    for (size_t i = 0; i < matches; i++) prefetch_32(entries[positions[matched[i]]].bytes);
+}
+
+static void find_strings(const td_index *shared, const td_tensor *keys, int64_t *positions) {
+    const td_index index = *shared; /* a copy, which no store to `positions` can change */
+    lookup batch[BATCH];
+    uint8_t matched[BATCH];
+    for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
+        size_t count = start_batch(&index, keys, first, batch, true);
+        size_t matches = match_tags(&index, batch, count, positions + first, matched);
+        if (index.capacity > CACHED_SLOTS) prefetch_entries(&index, positions + first, matched, matches);
+        for (size_t i = 0; i < matches; i++) {
+            size_t key = first + matched[i];
+            td_string wanted = strings_of(keys)[key];
+            bool only_tag_matches = !td_words_equal(strings_of(&index.keys)[positions[key]], wanted);
+            if (only_tag_matches) positions[key] = td_index_find(shared, wanted);
+        }
+    }
+}
+
+static void find_numbers(const td_index *index, const td_tensor *keys, int64_t *positions) {
     /* The same bits are different numbers if only one side is uint64 and the top one is set. */
     bool signs_differ = (keys->dtype == TD_UINT64) != (index->keys.dtype == TD_UINT64);
     uint64_t foreign = signs_differ ? UINT64_C(1) << 63 : 0;
     lookup batch[BATCH];
     for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
-        size_t count = start_batch(index, keys, first, batch, text);
-        if (text) prefetch_strings(index, batch, count);
+        size_t count = start_batch(index, keys, first, batch, false);
         for (size_t i = 0; i < count; i++) {
             lookup l = batch[i];
-            settle(index, &l, keys, first + i, text);
+            skip_others(index, &l, false);
             positions[first + i] = l.value & foreign ? -1 : position_in(l.slot);
         }
     }
@@ -237,9 +271,9 @@ static void find_converted(const td_index *index, const td_tensor *keys, int64_t
 
 void td_index_find_all(const td_index *index, const td_tensor *keys, int64_t *positions) {
     if (keys->dtype == TD_STRING)
-        find_all(index, keys, positions, true);
+        find_strings(index, keys, positions);
     else if (has_floats(keys) != has_floats(&index->keys))
         find_converted(index, keys, positions);
     else
-        find_all(index, keys, positions, false);
+        find_numbers(index, keys, positions);
 }

@@ -1,5 +1,6 @@
-/* Finds a key's position in a vector of strings, numbers or bools, in 16 or 32 bytes an entry. Read-only once built,
- * so threads can share it. It borrows the keys. Among floats, -0.0 is 0.0 and all NaNs are one key. */
+/* Finds a key's position in a vector of strings, numbers or bools, in 2 slots an entry and up to 16K spare ones. A slot
+ * has 8 bytes for strings, and 16 for numbers. Read-only once built, so threads can share it. It borrows the keys.
+ * Among floats, -0.0 is 0.0 and all NaNs are one key. */
 #pragma once
 
 #include "core/tensor/tensor.h"

@@ -2,8 +2,8 @@
 #include "core/op/sizes.h"
 
 #include "core/op/convert.h"
+#include "core/op/zeros.h"
 #include "core/ops/sequence/sequences.h"
-#include "core/tensor/move.h"
 
 #include <inttypes.h>
 
@@ -40,17 +40,14 @@ static td_status check_weights(td_call *call, const td_tensor *x) {
 }
 
 td_status td_bags_open(td_call *call, int64_t width, td_bags *bags) {
-    td_tensor *out = call->out;
     TD_TRY(td_call_sequences(call, TD_BAG_KEYS, &bags->keys));
     TD_TRY(check_flat_rows(call, TD_BAG_KEYS, bags->keys.rank));
     bags->weights = NULL;
     if (call->in[TD_BAG_WEIGHTS]) {
         td_tensor weights;
         TD_TRY(check_weights(call, &bags->keys));
-        TD_TRY(td_call_convert(call, TD_BAG_WEIGHTS, out->dtype, &weights));
+        TD_TRY(td_call_convert(call, TD_BAG_WEIGHTS, call->out->dtype, &weights));
         bags->weights = weights.data;
     }
-    *out = (td_tensor){.dtype = out->dtype, .rank = 2, .shape = {bags->keys.batch, width}};
-    TD_TRY(td_call_alloc(call, out));
-    return td_move_fill(out->data, &(char){0}, 1, td_tensor_bytes(out), call->arena, call->err);
+    return td_call_zeros(call, bags->keys.batch, width, &bags->pitch);
 }

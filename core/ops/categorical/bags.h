@@ -9,6 +9,7 @@ enum { TD_BAG_KEYS, TD_BAG_WEIGHTS };
 typedef struct {
     td_tensor keys;      /* ragged, with one flat list a row */
     const void *weights; /* one for each key, in the output's dtype; NULL if there are none */
+    size_t pitch;        /* of the output's rows, in bytes */
 } td_bags;
 
 /* The output is a matrix of `dtype`, with `width` columns. */

@@ -20,7 +20,7 @@ static void add_keys(const td_call *call, const td_bags *bags, td_tile tile, siz
     td_modulus columns = td_modulus_of(call->args[NUM_FEATURES].integer);
     for (size_t i = tile.first; i < tile.end;) {
         size_t end = td_bag_end(bags, i, tile.end, row);
-        double *sums = (double *)call->out->data + *row * columns.divisor;
+        double *sums = (double *)((char *)call->out->data + *row * bags->pitch);
         for (; i < end; i++) {
             uint32_t hash = td_murmur3(keys[i], 0);
             int64_t column = td_remainder((uint64_t)imaxabs((int32_t)hash), columns);

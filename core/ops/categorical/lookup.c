@@ -63,6 +63,18 @@ static id_layout lay_out_ids(const td_call *call) {
     return (id_layout){.first_known = mask_ids + args[NUM_OOV].integer, .first_oov = mask_ids};
 }
 
+/* Hits and misses come at random, so neither has a branch: the sign of a position, spread over the word, is a mask of
+ * all bits for a miss and of none for a hit. Returns the misses. */
+static uint64_t ids_with_one_unknown(int64_t *ids, td_tile tile, int64_t first_known, int64_t unknown) {
+    uint64_t misses = 0;
+    for (size_t i = tile.first; i < tile.end; i++) {
+        int64_t missed = ids[i] >> 63;
+        ids[i] = (unknown & missed) | ((ids[i] + first_known) & ~missed);
+        misses += (uint64_t)missed & 1;
+    }
+    return misses;
+}
+
 /* Turns one tile of the output from positions in the vocabulary, or -1, into ids. */
 static td_status positions_to_ids(td_call *call, td_tile tile) {
     const td_tensor x = *call->in[X];
@@ -71,6 +83,11 @@ static td_status positions_to_ids(td_call *call, td_tile tile) {
     bool masked = args[MASK_VALUE].given;
     bool hashed = x.dtype == TD_STRING || args[OOV_METHOD].integer == FARMHASH;
     id_layout layout = lay_out_ids(call);
+    if (!masked && (num_oov == 1 || args[DEFAULT_VALUE].given)) {
+        int64_t unknown = num_oov == 1 ? layout.first_oov : args[DEFAULT_VALUE].integer;
+        call->misses += ids_with_one_unknown(ids, tile, layout.first_known, unknown);
+        return TD_OK;
+    }
     td_modulus slots = td_modulus_of(num_oov > 0 ? num_oov : 1);
     uint64_t misses = 0;
     for (size_t i = tile.first; i < tile.end; i++) {

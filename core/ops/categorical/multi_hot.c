@@ -1,3 +1,4 @@
+#include "core/op/convert.h"
 #include "core/ops/categorical/bags.h"
 
 enum { DEPTH, MODE };
@@ -10,35 +11,54 @@ static td_status multi_hot_infer(td_call *call) {
     return td_bags_infer(call, TD_FLOAT32, call->args[DEPTH].integer);
 }
 
-/* *row is a bag that starts no later than the tile. */
-static td_status add_ids(td_call *call, const td_bags *bags, td_tile tile, size_t *row) {
+static td_marks multi_hot_marks(const td_call *call) {
+    return call->args[MODE].integer == BINARY ? TD_MARKS_ONES : TD_MARKS_VALUES;
+}
+
+/* *row is a bag that starts no later than the tile. An id sets its column to `one`, which has `size` bytes; or if that
+ * is NULL, adds to its count. */
+TD_INLINE td_status add_ids(td_call *call, const td_bags *bags, td_tile tile, size_t *row, const void *one,
+                            size_t size) {
     const td_tensor ids = bags->keys;
     const float *weights = bags->weights;
     int64_t depth = call->args[DEPTH].integer;
-    bool binary = call->args[MODE].integer == BINARY;
     for (size_t i = tile.first; i < tile.end;) {
         size_t end = td_bag_end(bags, i, tile.end, row);
-        float *counts = (float *)call->out->data + *row * (size_t)depth;
+        char *columns = (char *)call->out->data + *row * bags->pitch;
         for (; i < end; i++) {
-            int64_t id = td_index_at(&ids, i);
+            int64_t id = ids.dtype == TD_INT64 ? ((const int64_t *)ids.data)[i] : td_index_at(&ids, i);
             if (id < 0) return td_fail_element(call, TD_BAG_KEYS, i, "is a negative id");
             if (id >= depth) continue;
-            if (binary)
-                counts[id] = 1;
+            if (one)
+                memcpy(columns + (size_t)id * size, one, size);
             else
-                counts[id] += weights ? weights[i] : 1;
+                ((float *)columns)[id] += weights ? weights[i] : 1;
         }
     }
     return TD_OK;
+}
+
+/* The output has the dtype of a Cast, if the two are fused. */
+static td_status set_ones(td_call *call, const td_bags *bags, td_tile tile, size_t *row) {
+    const bool truth = true;
+    uint64_t one;
+    td_cast_loop(TD_BOOL, call->out->dtype)(&one, &truth, &truth, &truth, 1, false);
+    switch (td_dtype_size(call->out->dtype)) {
+    case 1: return add_ids(call, bags, tile, row, &one, 1);
+    case 2: return add_ids(call, bags, tile, row, &one, 2);
+    case 4: return add_ids(call, bags, tile, row, &one, 4);
+    default: return add_ids(call, bags, tile, row, &one, 8);
+    }
 }
 
 static td_status multi_hot_run(td_call *call) {
     td_bags bags;
     TD_TRY(td_call_charge(call, td_tensor_count(call->in[TD_BAG_KEYS]), ID_NS));
     TD_TRY(td_bags_open(call, call->args[DEPTH].integer, &bags));
+    bool binary = call->args[MODE].integer == BINARY;
     size_t row = 0;
     TD_FOR_TILES_OF(tile, &bags.keys, call) {
-        TD_TRY(add_ids(call, &bags, tile, &row));
+        TD_TRY(binary ? set_ones(call, &bags, tile, &row) : add_ids(call, &bags, tile, &row, NULL, 0));
     }
     return TD_OK;
 }
@@ -61,5 +81,6 @@ const td_op td_op_multi_hot = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "float32 `[B,depth]`."}, {0}},
     .infer = multi_hot_infer,
+    .marks = multi_hot_marks,
     .run = multi_hot_run,
 };

@@ -1,6 +1,7 @@
 #include "core/op/convert.h"
 #include "core/op/sizes.h"
 #include "core/op/tiles.h"
+#include "core/op/zeros.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
@@ -62,11 +63,36 @@ static td_status one_hot_infer(td_call *call) {
     return TD_OK;
 }
 
+/* Only a flat list of ids, with the new axis last and an `off` of no bits, gives rows of zeros. */
+static td_marks one_hot_marks(const td_call *call) {
+    const td_tensor *x = call->in[X], *values = call->in[VALUES];
+    int64_t axis = call->args[AXIS].integer;
+    if (x->ragged || x->rank != 1 || (axis != 1 && axis != -1)) return TD_NOT_MARKS;
+    if (td_is_type(values) || values->dtype == TD_STRING) return TD_NOT_MARKS;
+    return memcmp(values->data, &(uint64_t){0}, td_dtype_size(values->dtype)) == 0 ? TD_MARKS_VALUES : TD_NOT_MARKS;
+}
+
+/* Makes the output, with every slot off. *block_bytes is as `light` needs it. */
+static td_status start_unlit(td_call *call, const td_tensor *x, int axis, int64_t depth, size_t *block_bytes) {
+    if (call->part) return td_call_zeros(call, x->shape[0], depth, block_bytes);
+    const td_tensor *values = call->in[VALUES];
+    td_tensor *out = call->out;
+    *out = *x;
+    out->dtype = values->dtype;
+    out->rank++;
+    for (int i = axis; i < x->rank; i++) out->shape[i + 1] = x->shape[i];
+    out->shape[axis] = depth;
+    TD_TRY(td_call_alloc(call, out));
+    size_t width = td_dtype_size(out->dtype);
+    *block_bytes = td_extent(out, axis, out->rank) * width;
+    return td_move_fill(out->data, values->data, width, td_tensor_count(out), call->arena, call->err);
+}
+
 /* Each run of `inner` ids, which is all that lies after the new axis, has a block of the output shaped [depth, inner].
  * Id i has that `column` of that `block`. */
-TD_INLINE void light(char *out, td_tensor ids, td_tile tile, size_t inner, int64_t depth, const char *on,
-                     size_t width) {
-    size_t block_bytes = (size_t)depth * inner * width, column = tile.first % inner;
+TD_INLINE void light(char *out, td_tensor ids, td_tile tile, size_t inner, size_t block_bytes, int64_t depth,
+                     const char *on, size_t width) {
+    size_t column = tile.first % inner;
     char *block = out + tile.first / inner * block_bytes;
     for (size_t i = tile.first; i < tile.end; i++) {
         int64_t slot = td_index_at(&ids, i);
@@ -81,7 +107,7 @@ TD_INLINE void light(char *out, td_tensor ids, td_tile tile, size_t inner, int64
 
 static td_status one_hot_run(td_call *call) {
     const td_tensor *values = call->in[VALUES];
-    td_tensor x, *out = call->out;
+    td_tensor x;
     int axis = 0;
     int64_t depth = 0;
     TD_TRY(resolve_axis(call, &axis));
@@ -90,18 +116,12 @@ static td_status one_hot_run(td_call *call) {
     TD_TRY(td_call_charge(call, td_tensor_count(call->in[X]), ID_NS));
     TD_TRY(as_integers(call, X, &x));
 
-    *out = x;
-    out->dtype = values->dtype;
-    out->rank++;
-    for (int i = axis; i < x.rank; i++) out->shape[i + 1] = x.shape[i];
-    out->shape[axis] = depth;
-    TD_TRY(td_call_alloc(call, out));
-    size_t width = td_dtype_size(out->dtype);
-    const char *off = values->data, *on = off + width;
-    TD_TRY(td_move_fill(out->data, off, width, td_tensor_count(out), call->arena, call->err));
+    size_t block_bytes, width = td_dtype_size(values->dtype);
+    TD_TRY(start_unlit(call, &x, axis, depth, &block_bytes));
+    const char *on = (const char *)values->data + width;
     size_t inner = td_extent(&x, axis, x.rank);
     TD_FOR_TILES_OF(tile, &x, call) {
-        TD_WITH_SIZE(width, light, out->data, x, tile, inner, depth, on)
+        TD_WITH_SIZE(width, light, call->out->data, x, tile, inner, block_bytes, depth, on)
     }
     return TD_OK;
 }
@@ -122,5 +142,6 @@ const td_op td_op_one_hot = {
             {"axis", "Where the new axis goes; negative counts from the end.", TD_ARG_INTEGER, .fallback = -1}, {0}},
     .outputs = (const td_output_spec[]){{"output", "One rank higher than `x`."}, {0}},
     .infer = one_hot_infer,
+    .marks = one_hot_marks,
     .run = one_hot_run,
 };

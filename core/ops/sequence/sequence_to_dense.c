@@ -1,5 +1,5 @@
+#include "core/op/zeros.h"
 #include "core/ops/sequence/items.h"
-#include "core/tensor/move.h"
 
 #include <inttypes.h>
 
@@ -16,39 +16,57 @@ static td_status sequence_to_dense_infer(td_call *call) {
     return TD_OK;
 }
 
+static td_marks sequence_to_dense_marks(const td_call *call) {
+    (void)call;
+    return TD_MARKS_VALUES;
+}
+
 static td_status refuse_position(td_call *call, size_t i, int64_t depth) {
     return td_fail_element(call, X, i, td_phrase_of("is out of range for a depth of %" PRId64, depth).text);
 }
 
-static td_status place_row(td_call *call, const td_tensor *x, const td_tensor *values, int64_t row) {
-    int64_t depth = call->args[DEPTH].integer;
-    size_t first = (size_t)x->offsets[row], count = (size_t)td_sequence_length(x, row);
-    size_t size = td_dtype_size(values->dtype);
-    char *dst = (char *)call->out->data + (size_t)row * (size_t)depth * size;
-    const char *src = values->data;
-    TD_FOR_TILES(tile, count, call) {
-        for (size_t i = first + tile.first; i < first + tile.end; i++) {
-            int64_t position = td_index_at(x, i);
-            if (position < 0 || position >= depth) return refuse_position(call, i, depth);
-            td_copy_item(dst + (size_t)position * size, src + i * size, size);
-        }
+/* Returns the first item whose position is out of range, or else items.end. `x` is a copy, which the stores
+ * cannot change. */
+TD_INLINE size_t place_items(char *row, int64_t depth, td_tensor x, const char *values, td_tile items, size_t size) {
+    for (size_t i = items.first; i < items.end; i++) {
+        int64_t position = x.dtype == TD_INT64 ? ((const int64_t *)x.data)[i] : td_index_at(&x, i);
+        if (position < 0 || position >= depth) return i;
+        memcpy(row + (size_t)position * size, values + i * size, size);
     }
-    return td_call_progress(call, TD_SEQUENCE_NS + count * PLACE_NS);
+    return items.end;
+}
+
+TD_INLINE td_status place_rows(td_call *call, td_tensor x, const char *values, size_t pitch, size_t size) {
+    int64_t depth = call->args[DEPTH].integer;
+    char *dst = call->out->data;
+    for (int64_t row = 0; row < x.batch; row++, dst += pitch) {
+        size_t first = (size_t)x.offsets[row], count = (size_t)td_sequence_length(&x, row);
+        TD_FOR_TILES(tile, count, call) {
+            td_tile items = {first + tile.first, first + tile.end};
+            size_t stop = place_items(dst, depth, x, values, items, size);
+            if (stop < items.end) return refuse_position(call, stop, depth);
+        }
+        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + count * PLACE_NS));
+    }
+    return TD_OK;
 }
 
 static td_status sequence_to_dense_run(td_call *call) {
-    td_tensor x, values, *out = call->out;
+    td_tensor x, values;
     TD_TRY(td_call_flat_sequences(call, X, &x));
     TD_TRY(td_call_flat_sequences(call, VALUES, &values));
     TD_TRY(td_check_same_lengths(call, VALUES, &values, &x));
     TD_TRY(td_call_charge(call, (uint64_t)x.batch, TD_SEQUENCE_NS));
     TD_TRY(td_call_charge(call, td_tensor_count(&x), PLACE_NS));
 
-    *out = (td_tensor){.dtype = out->dtype, .rank = 2, .shape = {x.batch, call->args[DEPTH].integer}};
-    TD_TRY(td_call_alloc(call, out));
-    TD_TRY(td_move_fill(out->data, &(char){0}, 1, td_tensor_bytes(out), call->arena, call->err));
-    for (int64_t row = 0; row < x.batch; row++) TD_TRY(place_row(call, &x, &values, row));
-    return TD_OK;
+    size_t pitch;
+    TD_TRY(td_call_zeros(call, x.batch, call->args[DEPTH].integer, &pitch));
+    switch (td_dtype_size(values.dtype)) {
+    case 1: return place_rows(call, x, values.data, pitch, 1);
+    case 2: return place_rows(call, x, values.data, pitch, 2);
+    case 4: return place_rows(call, x, values.data, pitch, 4);
+    default: return place_rows(call, x, values.data, pitch, 8);
+    }
 }
 
 const td_op td_op_sequence_to_dense = {
@@ -68,5 +86,6 @@ const td_op td_op_sequence_to_dense = {
     .outputs = (const td_output_spec[]){{"output", "`[B,depth]`, in the dtype of `values`."}, {0}},
     .infer = sequence_to_dense_infer,
     .check_rows = td_check_items_within_records,
+    .marks = sequence_to_dense_marks,
     .run = sequence_to_dense_run,
 };

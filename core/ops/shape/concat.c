@@ -84,13 +84,22 @@ static td_status place_columns(td_call *call, char *dst, size_t stride, const ch
     return TD_OK;
 }
 
+/* Earlier steps may have made the output, and written their own columns of it. Its width came from their types. */
+static td_status find_room(td_call *call) {
+    if (!call->join || !call->join->data) return td_call_alloc(call, call->out);
+    if (!td_same_shape(call->join, call->out))
+        return td_fail(call->err, TD_ERR_INTERNAL, NULL, "the inputs' sizes are not what infer gave");
+    call->out->data = call->join->data;
+    return TD_OK;
+}
+
 static td_status concat_run(td_call *call) {
     td_tensor *out = call->out;
     int axis;
     TD_TRY(resolve_axis(call, call->in[0]->rank, &axis));
     TD_TRY(join_shapes(call, axis));
     if (call->input_count == 1) return TD_OK;
-    TD_TRY(td_call_alloc(call, out));
+    TD_TRY(find_room(call));
     if (td_tensor_count(out) == 0) return TD_OK;
 
     /* Seen as a matrix with one row for each index before `axis`, the output is the inputs side by side. */
@@ -100,8 +109,9 @@ static td_status concat_run(td_call *call) {
     char *first_free_column = out->data;
     for (size_t i = 0; i < call->input_count; i++) {
         size_t row_bytes = (size_t)call->in[i]->shape[axis] * entry_bytes;
-        if (row_bytes == 0) continue;
-        TD_TRY(place_columns(call, first_free_column, out_row_bytes, call->in[i]->data, rows, row_bytes));
+        bool is_in_place = row_bytes == 0 || call->in[i]->data == first_free_column;
+        if (!is_in_place)
+            TD_TRY(place_columns(call, first_free_column, out_row_bytes, call->in[i]->data, rows, row_bytes));
         first_free_column += row_bytes;
     }
     return TD_OK;
