@@ -25,7 +25,7 @@ const td_option td_options[] = {
     {"inline_bytes", "SIZE", TD_OPTION_SIZE, AT(config.inline_bytes),
      "A job this small, in body and in planned work, skips the workers; 0 queues every job.", .fallback = "1MiB",
      .min = "0", .max = LARGEST_SIZE},
-    {"isa", "NAME", TD_OPTION_TEXT, AT(config.isa), "Instruction set of the kernels: auto, scalar or avx2.",
+    {"isa", "NAME", TD_OPTION_TEXT, AT(config.isa), "Instruction set of the kernels: auto, scalar, avx2 or avx512.",
      .fallback = "auto"},
     {"max_body_bytes", "SIZE", TD_OPTION_SIZE, AT(config.max_body_bytes),
      "Largest request body, after decompression; past it, 413.", .fallback = "256MiB", .min = "1", .max = LARGEST_SIZE},

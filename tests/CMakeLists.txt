@@ -24,6 +24,9 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
+add_executable(every_float32 core/numbers/every_float32.c)
+target_link_libraries(every_float32 PRIVATE td_core)
+
 target_link_libraries(core_library_test_api PRIVATE td_library)
 
 # This test makes each of these calls fail in turn.

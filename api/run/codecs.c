@@ -1,10 +1,10 @@
 #include "api/run/codecs.h"
 
 #include "api/http/reply.h"
-#include "core/base/number.h"
 #include "core/io/magic.h"
 #include "core/job/csv_body.h"
 #include "core/job/json_body.h"
+#include "core/numbers/single.h"
 
 enum { JSON, SAFETENSORS, NPY, MULTIPART, NDJSON, JSON_LINES, CSV, TSV, CODEC_COUNT };
 

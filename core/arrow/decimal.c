@@ -1,6 +1,6 @@
 #include "core/arrow/decimal.h"
 
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "core/arrow/decimal.h"
 #include "core/arrow/strings.h"
-#include "core/base/number.h"
 #include "core/io/json/cursor.h"
+#include "core/numbers/single.h"
 #include "core/rows/retype.h"
 #include "core/rows/times.h"
 #include "core/tensor/move.h"

@@ -1,6 +1,6 @@
 #include "core/io/output.h"
 
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 
 enum { FIRST_PIECE = 2 << 10, LARGEST_PIECE = 512 << 10, COPY_BELOW = 16 << 10 };
 

@@ -45,7 +45,6 @@ typedef struct {
 } td_pixels;
 
 typedef struct {
-    const char *name;
     void (*transpose_block)(const td_transpose_block *block);
     void (*pack_channels)(uint8_t *packed, const uint8_t *const *planes, td_pixels pixels);
     void (*unpack_channels)(uint8_t *const *planes, const uint8_t *packed, td_pixels pixels);

@@ -2,4 +2,4 @@
 #define TD_LOOPS_AVX2
 #include "core/kernels/loops/all.h"
 
-const td_isa td_isa_avx2 = TD_ISA_TABLE("avx2");
+const td_isa td_isa_avx2 = TD_ISA_TABLE;

@@ -10,7 +10,7 @@
 
 enum { TD_MAX_RANK = 8 };
 
-/* Picks "auto", "scalar" or "avx2" before any thread starts. False if it is unknown or this CPU lacks it.
+/* Picks "auto", "scalar", "avx2" or "avx512" before any thread starts. False if it is unknown or this CPU lacks it.
  * Until it is called, the kernels are the portable ones. */
 bool td_kernels_select(const char *isa);
 const char *td_kernels_isa(void);

@@ -79,7 +79,7 @@ bool td_try_truncate(void *out, td_dtype to, const void *values, td_dtype from, 
     static bool (*const loops[TD_DTYPE_COUNT][TD_DTYPE_COUNT])(void *, const void *, size_t) = {
         [TD_FLOAT32] = {TD_FOR_INTEGERS(TD_BY_DTYPE, float32_to)},
         [TD_FLOAT64] = {TD_FOR_INTEGERS(TD_BY_DTYPE, float64_to)}};
-    return loops[from][to] && count % BLOCK == 0 && td_kernels_level() == TD_ISA_AVX2 &&
+    return loops[from][to] && count % BLOCK == 0 && td_kernels_level() >= TD_ISA_AVX2 &&
            loops[from][to](out, values, count);
 }
 #else

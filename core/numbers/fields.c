@@ -3,9 +3,7 @@
 #include "core/numbers/fields.h"
 
 #include "core/kernels/dispatch.h"
-
-#include <endian.h>
-#include <string.h>
+#include "core/numbers/digits.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -43,9 +41,7 @@ TD_INLINE uint64_t load_field(td_string field) {
 TD_INLINE bool load_whole_words(const td_string *fields, size_t count, uint64_t *words) {
     for (size_t i = 0; i < count; i++) {
         if (fields[i].size & ~(size_t)8) return false;
-        uint64_t word;
-        memcpy(&word, bytes_if_at_least(fields[i], 8), 8);
-        words[i] = le64toh(word);
+        words[i] = td_load_word(bytes_if_at_least(fields[i], 8));
     }
     return true;
 }
@@ -55,24 +51,12 @@ TD_INLINE void load_words(const td_string *fields, size_t count, unsigned base, 
     for (size_t i = 0; i < count; i++) words[i] = load_field(fields[i]);
 }
 
-static inline uint64_t in_every_byte(unsigned byte) {
-    return 0x0101010101010101ULL * byte;
-}
-
 /* Sets the top bit of each byte that is from `low` to `high`; other bits mean nothing. An ASCII byte plus 0x80 - n
  * reaches the top bit just if the byte is at least n, and never carries into the next. */
 static inline uint64_t bytes_between(uint64_t word, unsigned low, unsigned high) {
-    uint64_t from_low = word + in_every_byte(0x80 - low);
-    uint64_t past_high = word + in_every_byte(0x80 - (high + 1));
+    uint64_t from_low = word + td_in_every_byte(0x80 - low);
+    uint64_t past_high = word + td_in_every_byte(0x80 - (high + 1));
     return from_low & ~past_high;
-}
-
-/* The value of eight digits, one to a byte and the first lowest. Each multiplication adds to every part its lower
- * neighbour times the weight that lies between them, and every other sum is kept. */
-TD_INLINE uint64_t join_digits(uint64_t digits, uint64_t base) {
-    uint64_t pairs = (digits * (1 + (base << 8)) >> 8) & 0x00FF00FF00FF00FFULL;
-    uint64_t fours = (pairs * (1 + (base * base << 16)) >> 16) & 0x0000FFFF0000FFFFULL;
-    return fours * (1 + (base * base * base * base << 32)) >> 32;
 }
 
 /* These two take the word of a field of 1 to 8 bytes, and say whether they could read it. */
@@ -81,19 +65,19 @@ TD_INLINE bool convert_decimal(uint64_t word, size_t size, int64_t *value) {
     unsigned below = bits_below(size);
     uint64_t minus_signs = (uint8_t)(word >> below) == '-';
     /* The exclusive or turns each digit into its value, and a minus sign into a leading zero. */
-    uint64_t digits = word ^ (in_every_byte('0') ^ minus_signs * ('-' ^ '0')) << below;
-    uint64_t above_nine = (digits | (digits + in_every_byte(0x80 - 10))) & in_every_byte(0x80);
-    *value = (int64_t)((join_digits(digits, 10) ^ -minus_signs) + minus_signs);
+    uint64_t digits = word ^ (td_in_every_byte('0') ^ minus_signs * ('-' ^ '0')) << below;
+    uint64_t above_nine = (digits | (digits + td_in_every_byte(0x80 - 10))) & td_in_every_byte(0x80);
+    *value = (int64_t)((td_join_digits(digits, 10) ^ -minus_signs) + minus_signs);
     return (above_nine == 0) & (size > minus_signs);
 }
 
 TD_INLINE bool convert_hex(uint64_t word, size_t size, int64_t *value) {
-    uint64_t letters = bytes_between(word | in_every_byte(0x20), 'a', 'f');
+    uint64_t letters = bytes_between(word | td_in_every_byte(0x20), 'a', 'f');
     uint64_t ascii_digits = (letters | bytes_between(word, '0', '9')) & ~word;
     /* The low four bits of '0'..'9' are their values, and those of 'a'..'f' are 9 less than theirs. */
-    uint64_t one_if_letter = (letters >> 7) & in_every_byte(1);
-    *value = (int64_t)join_digits((word & in_every_byte(0x0F)) + 9 * one_if_letter, 16);
-    return (~ascii_digits & in_every_byte(0x80)) >> bits_below(size) == 0;
+    uint64_t one_if_letter = (letters >> 7) & td_in_every_byte(1);
+    *value = (int64_t)td_join_digits((word & td_in_every_byte(0x0F)) + 9 * one_if_letter, 16);
+    return (~ascii_digits & td_in_every_byte(0x80)) >> bits_below(size) == 0;
 }
 
 /* Converts words[first..count), and returns the mask of those that it leaves. */

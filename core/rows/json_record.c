@@ -1,7 +1,7 @@
 #include "core/rows/json_record.h"
 
-#include "core/base/number.h"
 #include "core/io/json/quick_element.h"
+#include "core/numbers/single.h"
 #include "core/rows/json_cell.h"
 
 /* Records mostly have the same keys in the same order. So each object's members are remembered, and one comparison with

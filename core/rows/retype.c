@@ -1,6 +1,6 @@
 #include "core/rows/retype.h"
 
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 #include "core/op/convert.h"
 #include "core/tensor/text_builder.h"
 

@@ -1,7 +1,7 @@
 #include "core/stored/warnings.h"
 
 #include "core/base/names.h"
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "core/tensor/tensor.h"
 
 #include "core/base/half.h"
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "core/io/json/element.h"
 
 #include "core/base/half.h"
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,11 +1,13 @@
 #include "core/io/json/element.h"
 #include "core/io/json/literal.h"
 #include "core/io/json/quick_element.h"
+#include "core/numbers/read.h"
 
 typedef struct {
     const td_literal *literal;
     const td_place *place;
     td_json json;
+    td_list_cursor cursor;
     td_dtype dtype;
     unsigned flags;
     char *data;
@@ -26,7 +28,7 @@ static const td_place *place_of(const reader *r, size_t index, td_place_chain ch
     return td_literal_place(r->place, path, literal->depth, chain);
 }
 
-/* Any scalar, by the full rules. The quick readers below take the usual forms, and give NULL to leave it to this. */
+/* Any scalar, by the full rules. The quick readers take the usual forms, and give NULL to leave it to this. */
 static td_status read_carefully(reader *r, size_t index) {
     td_json_token token;
     td_string text;
@@ -42,14 +44,11 @@ static td_status read_carefully(reader *r, size_t index) {
                    problem.text);
 }
 
-/* The outer loop starts at each innermost list or tile, and the inner one at each element. In both, i elements are
- * done. */
-TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
-    const char *at = r->json.at, *end = r->json.end;
+/* The outer loop starts at each innermost list, and the inner one at each element. */
+TD_INLINE td_status read_singly_as(reader *r, td_dtype dtype, size_t i, size_t stop) {
+    const char *at = r->cursor.at, *end = r->cursor.end;
     char *data = r->data;
-    size_t count = r->literal->count, tile_end = td_tile_from(0, count).end;
-    bool within_list = false;
-    for (size_t i = 0; i < count;) {
+    for (bool within_list = r->cursor.within_list; i < stop; within_list = false) {
         /* The scan has checked all that lies between the innermost lists. */
         if (!within_list)
             while (*at == '[' || *at == ']' || *at == ',' || td_json_is_space(*at)) at++;
@@ -64,11 +63,34 @@ TD_INLINE td_status read_lists(reader *r, td_dtype dtype) {
                 next = r->json.at;
             }
             at = next + 1;
-        } while (++i < tile_end && at[-1] == ',');
-        within_list = at[-1] == ',';
-        if (i < tile_end || i == count) continue;
-        TD_TRY(td_work_poll(&r->json.arena->work, r->json.err));
-        tile_end = td_tile_from(i, count).end;
+        } while (++i < stop && at[-1] == ',');
+    }
+    r->cursor = (td_list_cursor){at, end, at[-1] == ','};
+    return TD_OK;
+}
+
+static td_status read_singly(reader *r, size_t first, size_t stop) {
+    switch (r->dtype) { /* a loop of its own for each common dtype */
+    case TD_INT64: return read_singly_as(r, TD_INT64, first, stop);
+    case TD_FLOAT32: return read_singly_as(r, TD_FLOAT32, first, stop);
+    case TD_FLOAT64: return read_singly_as(r, TD_FLOAT64, first, stop);
+    case TD_STRING: return read_singly_as(r, TD_STRING, first, stop);
+    default: return read_singly_as(r, r->dtype, first, stop);
+    }
+}
+
+/* A batch stops at an unusual element, which is then read alone. While batches keep stopping early, ever more are. */
+static td_status read_tile(reader *r, td_tile tile) {
+    enum { FEWEST_IN_BATCH = 8 };
+    if (!td_dtype_in(r->dtype, TD_READ_IN_BATCHES) || tile.end - tile.first < FEWEST_IN_BATCH)
+        return read_singly(r, tile.first, tile.end);
+    for (size_t i = tile.first, alone = 1; i < tile.end;) {
+        size_t count = td_read_numbers(&r->cursor, r->dtype, r->data + i * td_dtype_size(r->dtype), tile.end - i);
+        i += count;
+        alone = count < FEWEST_IN_BATCH ? 2 * alone : 1;
+        size_t stop = alone < tile.end - i ? i + alone : tile.end;
+        TD_TRY(read_singly(r, i, stop));
+        i = stop;
     }
     return TD_OK;
 }
@@ -78,14 +100,12 @@ static td_status read_all(reader *r, td_arena *arena, td_error *err) {
     r->json.arena = arena;
     r->json.err = err;
     if (r->literal->depth == 0) return read_carefully(r, 0);
-    switch (r->dtype) { /* a loop of its own for each common dtype */
-    case TD_INT32: return read_lists(r, TD_INT32);
-    case TD_INT64: return read_lists(r, TD_INT64);
-    case TD_FLOAT32: return read_lists(r, TD_FLOAT32);
-    case TD_FLOAT64: return read_lists(r, TD_FLOAT64);
-    case TD_STRING: return read_lists(r, TD_STRING);
-    default: return read_lists(r, r->dtype);
+    r->cursor = (td_list_cursor){r->json.at, r->json.end};
+    for (size_t first = 0, count = r->literal->count; first < count; first += TD_TILE) {
+        if (first) TD_TRY(td_work_poll(&arena->work, err));
+        TD_TRY(read_tile(r, td_tile_from(first, count)));
     }
+    return TD_OK;
 }
 
 td_status td_literal_read(const td_literal *literal, const td_place *place, td_dtype dtype, unsigned flags, void *data,

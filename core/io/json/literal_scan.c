@@ -1,6 +1,7 @@
 #include "core/io/json/literal.h"
 #include "core/io/json/plain.h"
 #include "core/memory/buffer.h"
+#include "core/numbers/read.h"
 
 #include <inttypes.h>
 
@@ -47,48 +48,13 @@ static td_status fail_item(scanner *s, int depth, int64_t index, char found) {
                                 : "is a single value, but others on its level are lists");
 }
 
-static bool is_number_text(char c) {
-    return (c >= '+' && c <= '9') || (unsigned char)c <= ' ' || (c | 0x20) == 'e';
-}
-
-/* Passes over numbers, commas and spaces; counts the commas, and notes whether there were digits and fractions.
- *
- * It takes 16 bytes at a time. A comparison gives 0xFF in each byte where it holds, and the result is used as two words
- * whose lowest byte is the first. `before` masks the bytes ahead of the first that is not number text: x - 1 turns the
- * zeros below x's lowest set bit into ones, and & ~x keeps only those. */
-static const char *skip_numbers(const char *at, const char *end, int64_t *commas, unsigned *has) {
-    typedef uint8_t bytes __attribute__((vector_size(16)));
-    typedef uint64_t words __attribute__((vector_size(16)));
-    const uint64_t ones = 0x0101010101010101ULL;
-    words digits = {0}, fractions = {0};
-    bool stopped = false;
-    while (!stopped && end - at >= 16) {
-        bytes c;
-        memcpy(&c, at, 16);
-        words exponent = (words)((c | 0x20) == 'e');
-        words stop = ~((words)(c - '+' <= '9' - '+') | (words)(c <= ' ') | exponent), before = ~(words){0};
-        stopped = stop[0] | stop[1];
-        if (stopped) {
-            before = (stop - 1) & ~stop;
-            if (stop[0]) before[1] = 0;
-            at += stop[0] ? __builtin_ctzll(stop[0]) / 8 : 8 + __builtin_ctzll(stop[1]) / 8;
-        } else {
-            at += 16;
-        }
-        /* Each comma is now a 1 in its byte, and multiplying by `ones` sums all the bytes into the highest. */
-        words comma = (words)(c == ',') & before & ones;
-        *commas += (int64_t)((comma[0] + comma[1]) * ones >> 56);
-        digits |= (words)(c - '0' <= 9) & before;
-        fractions |= ((words)(c == '.') | exponent) & before;
-    }
-    if (digits[0] | digits[1]) *has |= TD_HAS_INTEGER;
-    if (fractions[0] | fractions[1]) *has |= TD_HAS_FLOAT;
-    for (; !stopped && at < end && is_number_text(*at); at++) {
-        if (*at == ',') ++*commas;
-        if (td_is_digit(*at)) *has |= TD_HAS_INTEGER;
-        if (*at == '.' || (*at | 0x20) == 'e') *has |= TD_HAS_FLOAT;
-    }
-    return at;
+/* Passes over numbers, commas and spaces, and counts the commas. */
+static void skip_numbers(scanner *s, int64_t *commas) {
+    td_skimmed seen;
+    s->json->at = td_skim_numbers(s->json->at, s->poll_at, &seen);
+    *commas += (int64_t)seen.commas;
+    if (seen.has_digit) s->literal->bare.has |= TD_HAS_INTEGER;
+    if (seen.has_fraction) s->literal->bare.has |= TD_HAS_FLOAT;
 }
 
 static td_status scan_scalar(scanner *s) {
@@ -118,7 +84,7 @@ static td_status scan_leaves(scanner *s, int depth, int64_t *length) {
     if (*json->at == ',') return td_json_fail(json, "a value");
     for (*length = 1;;) {
         TD_TRY(poll_if_due(s));
-        json->at = skip_numbers(json->at, s->poll_at, length, &s->literal->bare.has);
+        skip_numbers(s, length);
         if (json->at == s->poll_at && json->at < json->end) continue;
         char next = td_json_peek(json);
         if (next == ']') return TD_OK;

@@ -3,7 +3,8 @@
 
 #include "core/base/element.h"
 #include "core/io/json/cursor.h"
-#include "core/io/json/quick_number.h"
+#include "core/io/json/plain.h"
+#include "core/numbers/quick.h"
 
 /* The quick readers stop at the first character that is no part of a number, so the text must end with one. */
 static inline bool td_suits_quick_readers(const td_json *json) {

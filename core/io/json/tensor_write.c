@@ -1,11 +1,9 @@
 #include "core/io/json/tensor_write.h"
 
-#include "core/base/half.h"
-#include "core/base/number.h"
 #include "core/io/json/plain.h"
+#include "core/numbers/write.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdio.h>
 
 enum { ITEM_NS = 16 }; /* about what a number, a list or an escape takes to write */
@@ -43,32 +41,6 @@ bool td_json_write_string(td_output *out, td_string text) {
     return true;
 }
 
-TD_INLINE char *put_float(char *at, double value, bool single) {
-    if (isfinite(value)) return single ? td_format_float32(at, (float)value) : td_format_float64(at, value);
-    return stpcpy(at, isnan(value) ? "\"NaN\"" : value < 0 ? "\"-Infinity\"" : "\"Infinity\"");
-}
-
-TD_INLINE char *put_bool(char *at, uint8_t value) {
-    static const char words[2][8] = {"false", "true"};
-    memcpy(at, words[value], sizeof *words);
-    return at + 5 - value;
-}
-
-TD_INLINE char *put_number(char *at, const td_tensor *tensor, td_dtype dtype, size_t i) {
-    const void *data = tensor->data;
-    switch (dtype) {
-    case TD_BOOL: return put_bool(at, ((const uint8_t *)data)[i]);
-    case TD_INT32: return td_format_int64(at, ((const int32_t *)data)[i]);
-    case TD_INT64: return td_format_int64(at, ((const int64_t *)data)[i]);
-    case TD_UINT64: return td_format_uint64(at, ((const uint64_t *)data)[i]);
-    case TD_FLOAT16: return put_float(at, td_half_to_float(((const uint16_t *)data)[i]), true);
-    case TD_BFLOAT16: return put_float(at, td_bfloat_to_float(((const uint16_t *)data)[i]), true);
-    case TD_FLOAT32: return put_float(at, ((const float *)data)[i], true);
-    case TD_FLOAT64: return put_float(at, ((const double *)data)[i], false);
-    default: return td_format_int64(at, td_integer_at(tensor, i));
-    }
-}
-
 typedef struct {
     td_output *out;
     const td_tensor *tensor;
@@ -77,39 +49,41 @@ typedef struct {
     /* Last axes of size 1 are not walked, but written between the elements: [[1],[2]] has "],[" there. */
     int walked_rank;
     size_t wraps;
-    char separator[2 * TD_MAX_RANK];
-    td_string last_row; /* the text of the innermost list before this one, if it is in one piece */
+    td_separator separator;
+    td_number_texts *texts; /* NULL if the numbers are too few to repay a batch */
+    td_tile spelled;        /* the elements that `texts` holds */
+    td_string last_row;     /* the text of the innermost list before this one, if it is in one piece */
     size_t last_length;
 } writer;
 
-enum { LONGEST_ITEM = 48, ITEM_ROOM = TD_NUMBER_ROOM + LONGEST_ITEM }; /* an item is a number and the separator */
+enum { ITEM_ROOM = TD_NUMBER_ROOM + TD_LONGEST_SEPARATOR };
 
-TD_INLINE bool repeats(const char *data, size_t i, size_t width) {
-    return memcmp(data + i * width, data + (i - 1) * width, width) == 0;
+static void write_few_numbers(const writer *w, size_t i, size_t end) {
+    td_output *out = w->out;
+    for (; i < end && td_output_room(out, ITEM_ROOM); i++) {
+        out->at = td_write_number(out->at, w->tensor->dtype, w->tensor->data, i);
+        memcpy(out->at, w->separator.bytes, sizeof w->separator.bytes);
+        out->at += w->separator.size;
+    }
 }
 
-/* `width` is the dtype's where repeats are worth looking for, else 0: padding makes long runs, whose text is copied. */
-TD_INLINE void write_numbers(const writer *w, td_dtype dtype, size_t width, size_t i, size_t end) {
-    td_output *out = w->out;
-    const td_tensor tensor = *w->tensor; /* a copy, which the stores below cannot alias */
-    const size_t separator_size = 2 * w->wraps + 1;
-    while (i < end && td_output_room(out, ITEM_ROOM)) {
-        char *at = out->at, item[LONGEST_ITEM];
-        for (const char *last = out->end - ITEM_ROOM; i < end && at <= last;) {
-            const char *start = at;
-            at = put_number(at, &tensor, dtype, i++);
-            memcpy(at, w->separator, sizeof w->separator);
-            at += separator_size;
-            if (!width || i + 1 >= end || !repeats(tensor.data, i, width) || !repeats(tensor.data, i + 1, width))
-                continue;
-            size_t size = (size_t)(at - start);
-            memcpy(item, start, sizeof item);
-            if (size <= 16) /* one store each */
-                for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size) memcpy(at, item, 16);
-            for (; i < end && at <= last && repeats(tensor.data, i, width); i++, at += size)
-                memcpy(at, item, sizeof item);
-        }
-        out->at = at;
+/* A batch goes on into the next rows only if this one is short, since they may turn out to be copies. */
+static void spell_batch(writer *w, size_t first, size_t row_end) {
+    const td_tensor *tensor = w->tensor;
+    size_t left = (row_end - first >= TD_WRITE_BATCH / 2 ? row_end : td_tensor_count(tensor)) - first;
+    size_t count = left < TD_WRITE_BATCH ? left : TD_WRITE_BATCH;
+    const char *values = (const char *)tensor->data + first * td_dtype_size(tensor->dtype);
+    td_write_numbers(w->texts, tensor->dtype, values, count, &w->separator);
+    w->spelled = (td_tile){first, first + count};
+}
+
+static inline void write_numbers(writer *w, size_t i, size_t end) {
+    while (i < end) {
+        if (i >= w->spelled.end) spell_batch(w, i, end);
+        size_t count = (end < w->spelled.end ? end : w->spelled.end) - i;
+        const uint16_t *starts = w->texts->starts + (i - w->spelled.first);
+        td_output_copy(w->out, w->texts->text + starts[0], starts[count] - starts[0]);
+        i += count;
     }
 }
 
@@ -123,22 +97,18 @@ static td_status write_strings(writer *w, size_t i, size_t end) {
                          td_row_of(w->tensor, i), td_quote(w->name).text, td_element_text(w->tensor, i).text);
             return td_error_advise(w->out->err, TD_ASK_FOR_RAW_BYTES);
         }
-        td_output_copy(w->out, w->separator, 2 * w->wraps + 1);
+        td_output_copy(w->out, w->separator.bytes, w->separator.size);
         if (text.size > SHORT_TEXT) note_progress(w->out, text.size);
     }
     return w->out->status;
 }
 
 static inline td_status write_tile(writer *w, size_t first, size_t end) {
-    switch (w->tensor->dtype) { /* a loop of its own for each common dtype */
-    case TD_STRING: TD_TRY(write_strings(w, first, end)); break;
-    case TD_BOOL: write_numbers(w, TD_BOOL, 0, first, end); break;
-    case TD_INT32: write_numbers(w, TD_INT32, 4, first, end); break;
-    case TD_INT64: write_numbers(w, TD_INT64, 8, first, end); break;
-    case TD_FLOAT32: write_numbers(w, TD_FLOAT32, 4, first, end); break;
-    case TD_FLOAT64: write_numbers(w, TD_FLOAT64, 8, first, end); break;
-    default: write_numbers(w, w->tensor->dtype, 0, first, end);
-    }
+    if (w->tensor->dtype == TD_STRING) return write_strings(w, first, end);
+    if (w->texts)
+        write_numbers(w, first, end);
+    else
+        write_few_numbers(w, first, end);
     return w->out->status;
 }
 
@@ -146,7 +116,7 @@ static inline td_status write_tile(writer *w, size_t first, size_t end) {
 static td_status write_elements(writer *w, size_t count) {
     size_t first = w->next, end = w->next += count;
     if (!count) return TD_OK;
-    td_output_copy(w->out, w->separator + w->wraps + 1, w->wraps);
+    td_output_copy(w->out, w->separator.bytes + w->wraps + 1, w->wraps);
     for (;; note_progress(w->out, (uint64_t)TD_TILE * ITEM_NS)) {
         size_t tile_end = td_tile_from(first, end).end;
         TD_TRY(write_tile(w, first, tile_end));
@@ -202,9 +172,10 @@ static uint64_t least_text(const td_tensor *tensor, bool flat) {
 static writer writer_of(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
     writer w = {out, tensor, name, .walked_rank = tensor->rank};
     for (; !flat && w.walked_rank > 1 && tensor->shape[w.walked_rank - 1] == 1; w.walked_rank--) w.wraps++;
-    memset(w.separator, '[', sizeof w.separator);
-    memset(w.separator, ']', w.wraps);
-    w.separator[w.wraps] = ',';
+    memset(w.separator.bytes, '[', sizeof w.separator.bytes);
+    memset(w.separator.bytes, ']', w.wraps);
+    w.separator.bytes[w.wraps] = ',';
+    w.separator.size = 2 * w.wraps + 1;
     return w;
 }
 
@@ -215,7 +186,10 @@ static td_status charge_text(td_output *out, uint64_t least) {
 }
 
 td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name) {
+    enum { FEWEST_IN_BATCH = 8 };
+    td_number_texts texts;
     writer w = writer_of(out, tensor, flat, name);
+    if (td_tensor_count(tensor) >= FEWEST_IN_BATCH) w.texts = &texts;
     TD_TRY(charge_text(out, least_text(tensor, flat)));
     if (flat)
         TD_TRY(write_row(&w, td_tensor_count(tensor)));
@@ -261,10 +235,7 @@ static td_status write_field(writer *w, int64_t record) {
     out->at = mempcpy(mempcpy(out->at + 1, w->name.bytes, w->name.size), "\":", 2);
     if (tensor->ragged) return write_list(w, td_sequence_length(tensor, record), 1);
     if (w->walked_rank > 1) return write_list(w, tensor->shape[1], 2);
-    if (w->wraps || tensor->dtype == TD_STRING) return write_elements(w, 1);
-    out->at = put_number(out->at, tensor, tensor->dtype, w->next++);
-    *out->at++ = ',';
-    return TD_OK;
+    return write_elements(w, 1);
 }
 
 td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count) {
@@ -273,6 +244,10 @@ td_status td_json_write_records(td_output *out, td_values columns, int64_t recor
     for (size_t i = 0; i < columns.count; i++) {
         const td_value *column = &columns.items[i];
         writers[i] = writer_of(out, &column->tensor, false, column->name);
+        if (column->tensor.dtype != TD_STRING && td_tensor_count(&column->tensor) >= TD_WRITE_BATCH) {
+            writers[i].texts = td_arena_alloc(out->arena, 1, sizeof *writers[i].texts, out->err);
+            if (!writers[i].texts) return td_failure(out->err);
+        }
         least = td_size_add(least, least_text(&column->tensor, false));
         frame_size += column->name.size + strlen("\"\":");
     }

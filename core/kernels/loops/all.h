@@ -6,10 +6,9 @@
 #include "core/kernels/loops/copy.h"
 #include "core/kernels/loops/sequences.h"
 
-#define TD_ISA_TABLE(isa_name)                                                                                         \
+#define TD_ISA_TABLE                                                                                                   \
     {                                                                                                                  \
-        .name = (isa_name), .transpose_block = transpose_block, .pack_channels = pack_channels,                        \
-        .unpack_channels = unpack_channels, .copy_strided = copy_strided, .interleave_rows = interleave_rows,          \
-        .fill = fill, .pad_sequences = pad_sequences, .repeat_rows = repeat_rows,                                      \
-        .finish_streaming = finish_streaming,                                                                          \
+        .transpose_block = transpose_block, .pack_channels = pack_channels, .unpack_channels = unpack_channels,        \
+        .copy_strided = copy_strided, .interleave_rows = interleave_rows, .fill = fill,                                \
+        .pad_sequences = pad_sequences, .repeat_rows = repeat_rows, .finish_streaming = finish_streaming,              \
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/fingerprint.h"
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 #include "core/tensor/tensor.h"
 
 #include <math.h>

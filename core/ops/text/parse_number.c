@@ -1,5 +1,5 @@
-#include "core/base/number.h"
 #include "core/numbers/fields.h"
+#include "core/numbers/single.h"
 #include "core/op/tiles.h"
 
 #include <inttypes.h>

@@ -69,7 +69,7 @@ static inline void check_guards_and_free(buffer output) {
 }
 
 static inline int run_on_every_isa(const struct CMUnitTest *tests, size_t count) {
-    static const char *const isas[] = {"scalar", "avx2"};
+    static const char *const isas[] = {"scalar", "avx2", "avx512"};
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(isas); i++) {
         if (!td_kernels_select(isas[i])) continue;

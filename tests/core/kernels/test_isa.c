@@ -8,6 +8,14 @@ static bool cpu_has_avx2(void) {
 #endif
 }
 
+static bool cpu_has_avx512(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx512vbmi2"); /* the last of the parts to have come out */
+#else
+    return false;
+#endif
+}
+
 static void starts_portable(void **state) {
     (void)state;
     assert_string_equal(td_kernels_isa(), "scalar");
@@ -16,10 +24,11 @@ static void starts_portable(void **state) {
 static void follows_the_cpu(void **state) {
     (void)state;
     assert_int_equal(td_kernels_select("avx2"), cpu_has_avx2());
+    assert_int_equal(td_kernels_select("avx512"), cpu_has_avx512());
     assert_true(td_kernels_select("scalar"));
     assert_string_equal(td_kernels_isa(), "scalar");
     assert_true(td_kernels_select("auto"));
-    assert_string_equal(td_kernels_isa(), cpu_has_avx2() ? "avx2" : "scalar");
+    assert_string_equal(td_kernels_isa(), cpu_has_avx512() ? "avx512" : cpu_has_avx2() ? "avx2" : "scalar");
 }
 
 static void an_unknown_name_changes_nothing(void **state) {

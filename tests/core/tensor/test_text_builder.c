@@ -1,4 +1,4 @@
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 #include "core/tensor/text_builder.h"
 #include "tests/core/tensor/arena_fixture.h"
 

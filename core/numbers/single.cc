@@ -1,4 +1,4 @@
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 
 #include <algorithm>
 #include <cmath>

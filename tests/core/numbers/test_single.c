@@ -1,5 +1,5 @@
 /* Number text, against the C library. */
-#include "core/base/number.h"
+#include "core/numbers/single.h"
 #include "tests/support/random.h"
 #include "tests/support/testing.h"
 

@@ -1,31 +1,24 @@
-/* The usual forms of a number inside a list. Each reader returns the number's end, or NULL to leave it to the full
- * rules. A closing bracket lies ahead, so loops over digits need no other bound. */
+/* The usual forms of one number, for where there is no batch: in a record, or at a list's end. Each reader returns the
+ * number's end, or NULL to leave it to the full rules. A closing bracket lies ahead, so loops over digits need no other
+ * bound. */
 #pragma once
 
-#include "core/base/number.h"
+#include "core/base/double_bits.h"
 #include "core/base/text.h"
-#include "core/io/json/plain.h"
+#include "core/numbers/digits.h"
+#include "core/numbers/single.h"
 
 #include <math.h>
 
-/* Up to seven digits, with no branch on how many there are. It reads 8 bytes, the first being the lowest of a word. */
+/* Up to seven digits, with no branch on how many there are. It reads 8 bytes. */
 TD_INLINE const char *td_take_short_number(const char *at, uint64_t *value) {
-    const uint64_t ones = 0x0101010101010101ULL;
-    uint64_t word;
-    memcpy(&word, at, 8);
-    word ^= ones * '0'; /* a digit becomes its value, and any other byte 10 or more */
+    uint64_t word = td_load_word(at) ^ td_in_every_byte('0'); /* a digit's value, or else 10 or more */
 
     /* 10 + 0x76 is 0x80, so a byte that is no digit has its top bit set, before or after the sum. The last byte always
      * counts as one. */
-    uint64_t not_digits = ((word + ones * 0x76) | word) & ones * 0x80;
+    uint64_t not_digits = ((word + td_in_every_byte(0x76)) | word) & td_in_every_byte(0x80);
     int count = __builtin_ctzll(not_digits | 1ULL << 63) / 8;
-    word = word << 8 << (56 - 8 * count); /* drops the rest, and leaves zeros as leading digits */
-
-    /* Multiplying by (base << width | 1) puts base * a + b where b was, for each neighbouring a and b. Three rounds
-     * join digits into pairs, pairs into fours, and fours into the number. */
-    uint64_t pairs = word * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FFULL;
-    uint64_t fours = pairs * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFFULL;
-    *value = fours * (10000ULL << 32 | 1) >> 32;
+    *value = td_join_digits(word << 8 << (56 - 8 * count), 10); /* drops the rest, and leaves leading zeros */
     return at + count;
 }
 
@@ -67,25 +60,8 @@ TD_INLINE const char *td_quick_float64(const char *at, const char *end, double *
 /* Checking the grammar gathers the digits anyway, and their quotient as a double is within two units of the true value.
  * That settles the float32, unless it is that close to halfway between two. */
 TD_INLINE const char *td_quick_float32(const char *start, const char *end, float *value) {
-    static const int64_t powers[] = {1,
-                                     10,
-                                     100,
-                                     1000,
-                                     10000,
-                                     100000,
-                                     1000000,
-                                     10000000,
-                                     100000000,
-                                     1000000000,
-                                     10000000000,
-                                     100000000000,
-                                     1000000000000,
-                                     10000000000000,
-                                     100000000000000,
-                                     1000000000000000,
-                                     10000000000000000,
-                                     100000000000000000,
-                                     1000000000000000000};
+    static const int64_t powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                     1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
     uint64_t digits = 0, part;
     const char *first = start + (*start == '-'), *point = td_take_digits(first, &digits), *at = point;
     if (!td_is_whole_part(first, point) || end - point < 16) return NULL;
@@ -99,11 +75,8 @@ TD_INLINE const char *td_quick_float32(const char *start, const char *end, float
     }
     if (at - first <= 19 && digits <= INT64_MAX && (*at | 0x20) != 'e') {
         double quotient = (double)(int64_t)digits / (double)powers[at - point];
-        uint64_t bits;
-        memcpy(&bits, &quotient, sizeof bits);
-        bits |= (uint64_t)(first - start) << 63;
-        memcpy(&quotient, &bits, sizeof bits);
-        *value = (float)quotient;
+        uint64_t bits = td_double_bits(quotient) | (uint64_t)(first - start) << 63;
+        *value = (float)td_double_from_bits(bits);
         const uint64_t half = 1 << 28, margin = 4; /* of the 29 bits that a float32 drops */
         if (((bits + margin - half) & (2 * half - 1)) > 2 * margin) return at;
     }

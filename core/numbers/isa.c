@@ -1,0 +1,26 @@
+#include "core/numbers/isa.h"
+
+#include "core/kernels/dispatch.h"
+
+td_scales td_digit_scales;
+
+__attribute__((constructor)) static void list_scales(void) {
+    uint64_t divisor = 1;
+    for (int whole_size = TD_LONGEST_WHOLE_PART; whole_size > 0; whole_size--) {
+        divisor *= 10;
+        td_digit_scales.signed_doubles[whole_size][0] = 1 / (double)divisor;
+        td_digit_scales.signed_doubles[whole_size][1] = -1 / (double)divisor;
+        uint64_t long_divisor = divisor * 1000;
+        unsigned halvings = 63 - (unsigned)__builtin_clzll(long_divisor);
+        td_digit_scales.significands[whole_size] = (uint64_t)(((unsigned __int128)1 << (64 + halvings)) / long_divisor);
+        td_digit_scales.halvings[whole_size] = halvings;
+    }
+}
+
+const td_number_loops *td_number_loops_selected(void) {
+#ifdef __x86_64__
+    if (td_kernels_level() == TD_ISA_AVX512) return &td_number_loops_avx512;
+    if (td_kernels_level() == TD_ISA_AVX2) return &td_number_loops_avx2;
+#endif
+    return &td_number_loops_portable;
+}
