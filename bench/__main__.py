@@ -17,6 +17,7 @@ def parse_arguments() -> tuple[list[str], Settings, bool, Path | None]:
     parser.add_argument("--rounds", type=int, default=7, help="interleaved rounds (default: %(default)s)")
     parser.add_argument("--isa", default="auto", help="as for tensord (default: %(default)s)")
     parser.add_argument("--only", default="", metavar="TEXT", help="only the cases with this in their name")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="has adult.csv and sms.csv (default: made-up rows)")
     parser.add_argument("--publish", action="store_true", help="then rewrite docs/performance.md and its chart")
     parser.add_argument("--publish-saved", action="store_true", help="the same from the saved results, with no run")
     parser.add_argument("--against", type=Path, metavar="DIR", help="compare only with the tensord built in DIR")
@@ -29,7 +30,7 @@ def parse_arguments() -> tuple[list[str], Settings, bool, Path | None]:
         parser.error("--rounds must be at least 1")
     if arguments.publish and arguments.only:
         parser.error("--publish takes whole sections, so it cannot go with --only")
-    settings = Settings(arguments.build_dir.resolve(), arguments.rounds, arguments.isa, arguments.only)
+    settings = Settings(arguments.build_dir.resolve(), arguments.rounds, arguments.isa, arguments.only, arguments.data)
     sections = [] if arguments.publish_saved else arguments.sections or list(SECTIONS)
     return sections, settings, arguments.publish or arguments.publish_saved, arguments.against
 

@@ -10,6 +10,7 @@ from bench.settings import Settings
 # Each module has run(settings), which yields results.
 SECTIONS = {
     "fastapi": "bench.service.against_fastapi",
+    "exports": "bench.exports.section",
     "http": "bench.service.small_requests",
     "servers": "bench.service.against_servers",
     "rows": "bench.service.rows",

@@ -14,6 +14,8 @@ class Settings:
     isa: str
     only: str
     """Text that a case's name must contain."""
+    data: Path | None = None
+    """A folder with adult.csv and sms.csv."""
 
 
 class BenchError(Exception):

@@ -11,6 +11,7 @@ from onnx import helper
 
 from bench.kernels.arrays import Array
 from bench.kernels.library import Call
+from bench.peers.onnx_session import one_thread_session
 
 torch.set_num_threads(1)
 
@@ -100,9 +101,7 @@ def _onnx_call(node: Any, out: Array, inputs: Sequence[Array]) -> Call:
         [helper.make_tensor_value_info("out", element_type, out.shape)],
     )
     model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    runtime = onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+    runtime = one_thread_session(model.SerializeToString())
     binding = runtime.io_binding()
     for i, x in enumerate(inputs):
         binding.bind_input(f"x{i}", "cpu", 0, x.dtype.type, x.shape, x.ctypes.data)

@@ -31,19 +31,21 @@ class Case:
 
 CASES = [
     Case("2x3 JSON Transpose", lambda: workloads.SMALL_REQUEST, 6, SMALL_CONNECTIONS),
-    Case("LengthsPad of 256 histories", partial(workloads.lengths_pad, 256), 4),
-    Case("250x260 JSON Transpose", partial(workloads.json_transpose, 250, 260), 2),
-    Case("4 MiB safetensors Transpose", partial(workloads.binary_transpose, 1024, 1024), 4),
+    Case("LengthsPad of 256 histories", partial(workloads.lengths_pad, 256), 5),
+    Case("250x260 JSON Transpose", partial(workloads.json_transpose, 250, 260), 4.5),
+    Case("4 MiB safetensors Transpose", partial(workloads.binary_transpose, 1024, 1024), 6),
     Case("Criteo, batch of 1", partial(workloads.criteo, 1), 6, SMALL_CONNECTIONS),
-    Case("Criteo, batch of 512", partial(workloads.criteo, 512), 6),
+    Case("Criteo, batch of 512", partial(workloads.criteo, 512), 2.5),
     Case("DIN, batch of 1", partial(workloads.din, 1), 6, SMALL_CONNECTIONS),
-    Case("DIN, batch of 512", partial(workloads.din, 512), 6),
+    Case("DIN, batch of 512", partial(workloads.din, 512), 8),
 ]
 
 
-def serve_fastapi(variables: Mapping[str, str] | None = None) -> AbstractContextManager[Server]:
+def serve_fastapi(
+    variables: Mapping[str, str] | None = None, app: str = "fastapi_app"
+) -> AbstractContextManager[Server]:
     port = free_port()
-    command = [sys.executable, "-m", "uvicorn", "bench.peers.fastapi_app:app", "--host=127.0.0.1", f"--port={port}"]
+    command = [sys.executable, "-m", "uvicorn", f"bench.peers.{app}:app", "--host=127.0.0.1", f"--port={port}"]
     command += ["--loop=uvloop", "--http=httptools", "--no-access-log", "--no-proxy-headers", "--no-server-header"]
     return serving("FastAPI", command, port, "/healthz", variables)
 

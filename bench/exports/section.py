@@ -1,0 +1,115 @@
+# mypy: disable-error-code="import-not-found, import-untyped"
+"""Checks that each peer gives our answer, then times them in turn: over HTTP, and in process."""
+
+import json
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import tensord
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from bench.exports import data
+from bench.exports.fitted import save_adult
+from bench.kernels.arrays import Array
+from bench.peers.onnx_session import one_thread_session
+from bench.report import Figure, Result, microseconds
+from bench.rounds import Samples, Spread, interleave, ratios
+from bench.service.against_fastapi import serve_fastapi
+from bench.service.answers import answer
+from bench.service.client import Request, cost, series
+from bench.service.saved_requests import save_request
+from bench.service.tensord import serve
+from bench.service.workloads import SMALL_CONNECTIONS
+from bench.settings import BenchError, Settings
+from bench.timing import keep_freed_memory, seconds_per_call
+
+ONNX, SKLEARN = "ONNX Runtime", "scikit-learn"
+# ONNX Runtime multiplies by the scale's reciprocal, and so differs in the last bits.
+TOLERANCES = {ONNX: 1e-6, SKLEARN: 0}
+MESSAGES = 2000
+
+
+def check_answer(case: str, peer: str, theirs: Array, ours: Array) -> None:
+    alike = (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
+    if not (alike and np.allclose(ours, theirs, TOLERANCES[peer], TOLERANCES[peer])):
+        raise BenchError(f"{case}: the answers of {peer} and tensord differ")
+
+
+def result(case: str, seconds: Mapping[str, Samples], targets: Mapping[str, float]) -> Result:
+    figures = [microseconds("tensord CPU", seconds["tensord"])]
+    for peer, target in targets.items():
+        speedups = ratios(seconds[peer], seconds["tensord"])
+        figures.append(Figure(f"speed over {peer}", Spread.of(speedups), at_least=target))
+    return Result(case, figures, {"seconds": seconds})
+
+
+def time_calls(calls: Mapping[str, Callable[[], object]], settings: Settings) -> Mapping[str, Samples]:
+    return interleave({name: partial(seconds_per_call, call) for name, call in calls.items()}, settings.rounds)
+
+
+def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, settings: Settings) -> Result:
+    table = data.adult(settings.data)
+    save_adult(table, folder, imputes=True)
+    request = Request.of_json("/v1/pipelines/adult", {"records": table.head(rows).to_dict("records")})
+    save_request(settings, case, request)
+    with ExitStack() as stack:
+        servers = {"tensord": stack.enter_context(serve(settings, pipelines=folder / "pipelines"))}
+        ours = answer(servers["tensord"], request)["features"]
+        for peer, file in (ONNX, "adult.onnx"), (SKLEARN, "adult.pickle"):
+            servers[peer] = stack.enter_context(serve_fastapi({"ADULT_FILE": str(folder / file)}, "adult_app"))
+            check_answer(case, peer, answer(servers[peer], request)["features"], ours)
+        for server in servers.values():
+            series(server, request)
+        connections = SMALL_CONNECTIONS if rows == 1 else 1
+        contenders = {name: partial(cost, server, request, connections) for name, server in servers.items()}
+        # Under load, it would be charged for many requests that were still queued when the count ended.
+        contenders[SKLEARN] = partial(series, servers[SKLEARN], request)
+        costs = interleave(contenders, settings.rounds)
+    return result(case, {name: [sample.cpu for sample in samples] for name, samples in costs.items()}, targets)
+
+
+def in_process(rows: int, case: str, folder: Path, settings: Settings) -> Result:
+    table = data.adult(settings.data)
+    save_adult(table, folder, imputes=False)
+    path = folder / "pipelines/adult.json"
+    session = one_thread_session((folder / "adult.onnx").read_bytes())
+    columns = [np.array(table[name][:rows], np.float32 if name in data.NUMBERS else object)[:, None] for name in table]
+    # Each side spells the names in its own way.
+    ours = partial(tensord.load(path).run, dict(zip(json.loads(path.read_text())["inputs"], columns, strict=True)))
+    theirs = partial(
+        session.run, None, {x.name: column for x, column in zip(session.get_inputs(), columns, strict=True)}
+    )
+    check_answer(case, ONNX, theirs()[0], np.asarray(ours()["features"]))
+    return result(case, time_calls({"tensord": ours, ONNX: theirs}, settings), {ONNX: 2})
+
+
+def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
+    messages = data.messages(settings.data)
+    fitted, batch = TfidfVectorizer().fit(messages), messages[:MESSAGES]
+    tensord.export(fitted, batch, folder / "messages.json")
+    pipeline = tensord.load(folder / "messages.json")
+    if not tensord.verify(fitted, batch, pipeline).exact:
+        raise BenchError(f"{case}: the answers of {SKLEARN} and tensord differ")
+    calls = {"tensord": partial(pipeline.run, {"x": batch}), SKLEARN: partial(fitted.transform, batch)}
+    return result(case, time_calls(calls, settings), {SKLEARN: 5})
+
+
+CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
+    "Adult over HTTP, 1 record": partial(over_http, 1, {ONNX: 5, SKLEARN: 100}),
+    "Adult over HTTP, 512 records": partial(over_http, 512, {ONNX: 3, SKLEARN: 15}),
+    "Scaler and one-hot in process, 1 row": partial(in_process, 1),
+    "Scaler and one-hot in process, 512 rows": partial(in_process, 512),
+    f"TF-IDF in process, {MESSAGES:,} messages": tf_idf,
+}
+
+
+def run(settings: Settings) -> Iterator[Result]:
+    keep_freed_memory()
+    for case, measure in CASES.items():
+        if settings.only in case:
+            with tempfile.TemporaryDirectory() as folder:
+                yield measure(case, Path(folder), settings)
