@@ -14,6 +14,7 @@ SECTIONS = {
     "http": "bench.service.small_requests",
     "servers": "bench.service.against_servers",
     "rows": "bench.service.rows",
+    "numbers": "bench.numbers.section",
     "kernels": "bench.kernels.section",
     "features": "bench.features.section",
     "operators": "bench.operators.section",

@@ -4,19 +4,15 @@
 
 #include "core/base/inline.h"
 
-/* Each level includes those before it. */
+/* Each level includes those before it. AVX-512 is that of Ice Lake and Zen 4, which can shuffle single bytes. */
 typedef enum { TD_ISA_PORTABLE, TD_ISA_AVX2, TD_ISA_AVX512, TD_ISA_COUNT } td_isa_level;
 
 /* The one that td_kernels_select picked. */
 td_isa_level td_kernels_level(void);
 
-/* For a function that is written in intrinsics, and called only from that level up. AVX2 includes the bit and
- * multiply-add instructions that came with it. AVX-512 is that of Ice Lake and Zen 4, which can shuffle single bytes.
- */
-#define TD_AVX2_FEATURES "avx2,bmi,bmi2,fma,popcnt"
-#define TD_AVX2 __attribute__((target(TD_AVX2_FEATURES)))
-#define TD_AVX512                                                                                                      \
-    __attribute__((target(TD_AVX2_FEATURES ",avx512f,avx512bw,avx512cd,avx512dq,avx512vl,avx512vbmi,avx512vbmi2")))
+/* For a function that is written in intrinsics, and called only from TD_ISA_AVX2 up. That level includes the bit and
+ * multiply-add instructions that came with AVX2. */
+#define TD_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,popcnt")))
 
 /* TD_FOR_EACH_ISA(X, name, ...) is X(function, attributes, ...) for each instruction set. X defines the function, and
  * TD_BY_ISA(name) lists them all, indexed by td_isa_level. These loops stay with AVX2 at the AVX-512 level. */

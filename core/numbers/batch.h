@@ -17,6 +17,7 @@ typedef struct {
 
 enum { TD_WRITE_BATCH = 64, TD_LONGEST_NUMBER = 24, TD_LONGEST_SEPARATOR = 16 };
 
+/* A comma, and any brackets around it. */
 typedef struct {
     char bytes[TD_LONGEST_SEPARATOR];
     size_t size;
@@ -25,5 +26,5 @@ typedef struct {
 /* Number i, and the separator after it, are the text from starts[i] to starts[i + 1]. */
 typedef struct {
     uint16_t starts[TD_WRITE_BATCH + 1];
-    char text[TD_WRITE_BATCH * (TD_LONGEST_NUMBER + TD_LONGEST_SEPARATOR) + TD_NUMBER_ROOM];
+    char text[TD_WRITE_BATCH * (TD_LONGEST_NUMBER + TD_LONGEST_SEPARATOR) + 2 * TD_NUMBER_ROOM];
 } td_number_texts;

@@ -18,7 +18,7 @@ typedef struct {
 
 /* What a float's first digits are worth as an integer, by the size of its whole part. */
 typedef struct {
-    double signed_doubles[TD_LONGEST_WHOLE_PART + 1][2]; /* for 16 digits */
+    double signed_doubles[2][TD_LONGEST_WHOLE_PART + 1]; /* for 16 digits */
     /* For 19: significand / 2^64 / 2^halvings, rounded down. */
     uint64_t significands[TD_LONGEST_WHOLE_PART + 1];
     unsigned halvings[TD_LONGEST_WHOLE_PART + 1];

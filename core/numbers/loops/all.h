@@ -1,9 +1,9 @@
 /* Every loop, for inclusion by one file per instruction set. */
 #pragma once
 
-#include "core/numbers/loops/read.h"
-#include "core/numbers/loops/skim.h"
-#include "core/numbers/loops/write.h"
+#include "core/numbers/loops/read/batch.h"
+#include "core/numbers/loops/read/skim.h"
+#include "core/numbers/loops/write/batch.h"
 
 #define TD_NUMBER_LOOPS                                                                                                \
     {                                                                                                                  \

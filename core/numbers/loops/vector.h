@@ -35,6 +35,10 @@ TD_INLINE words load_words(const void *at) {
     return loaded;
 }
 
+TD_INLINE void store_words(void *at, words stored) {
+    memcpy(at, &stored, sizeof stored);
+}
+
 /* Stores a[0], b[0], a[1], b[1] and so on. */
 TD_INLINE void store_in_turns(uint64_t *at, words a, words b) {
 #if VECTOR_BYTES == 64
@@ -45,8 +49,8 @@ TD_INLINE void store_in_turns(uint64_t *at, words a, words b) {
 #else
     words first = {a[0], b[0]}, second = {a[1], b[1]};
 #endif
-    memcpy(at, &first, sizeof first);
-    memcpy(at + LANES, &second, sizeof second);
+    store_words(at, first);
+    store_words(at + LANES, second);
 }
 
 /* These two give a bit for each byte, the first one lowest. */
@@ -116,3 +120,25 @@ TD_INLINE quarters join_bytes(bytes x, uint8_t weight) {
     return (quarters)x * (uint16_t)(weight << 8 | 1) >> 8;
 #endif
 }
+
+#if VECTOR_BYTES == 64
+/* 0 to 63. */
+TD_INLINE bytes byte_places(void) {
+    return (bytes)((words){0, 1, 2, 3, 4, 5, 6, 7} * 0x0808080808080808 + 0x0706050403020100);
+}
+
+/* The bytes that have their bit in `kept`, moved together, and then zeros. */
+TD_INLINE bytes compress_bytes(bytes x, uint64_t kept) {
+    return (bytes)_mm512_maskz_compress_epi8(kept, (__m512i)x);
+}
+
+/* x[places[i]] where `wanted` has bit i, and else zero. */
+TD_INLINE bytes pick_bytes(bytes x, bytes places, uint64_t wanted) {
+    return (bytes)_mm512_maskz_permutexvar_epi8(wanted, (__m512i)places, (__m512i)x);
+}
+
+/* The count is below 256. */
+TD_INLINE __mmask8 first_lanes(size_t count) {
+    return (__mmask8)_bzhi_u32(0xFF, (unsigned)count);
+}
+#endif

@@ -25,13 +25,12 @@ static const td_tensor *mask_of(const td_call *call) {
 
 static void farmhash_keys(td_call *call, td_modulus buckets, td_tile tile) {
     const td_tensor x = *call->in[X];
-    const td_string *strings = x.data;
-    int64_t *ids = call->out->data;
+    uint64_t *ids = call->out->data;
     if (x.dtype == TD_STRING)
-        for (size_t i = tile.first; i < tile.end; i++)
-            ids[i] = td_remainder(td_fingerprint64(strings[i].bytes, strings[i].size), buckets);
+        td_fingerprint_all(ids + tile.first, (const td_string *)x.data + tile.first, tile.end - tile.first);
     else
-        for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_remainder(td_key_fingerprint(&x, i), buckets);
+        for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_key_fingerprint(&x, i);
+    for (size_t i = tile.first; i < tile.end; i++) ids[i] = (uint64_t)td_remainder(ids[i], buckets);
 }
 
 static void murmur_strings(td_call *call, td_modulus buckets, td_tile tile) {

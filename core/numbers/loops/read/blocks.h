@@ -60,6 +60,10 @@ typedef struct {
     uint64_t delimiters; /* the comma or bracket after it. Only the numbers with a bit here are whole and sound */
 } block_numbers;
 
+TD_INLINE uint64_t without_lowest(uint64_t bits) {
+    return bits & (bits - 1);
+}
+
 /* From each of `places`, the first byte that is not in `run`. */
 TD_INLINE uint64_t pass_over(uint64_t run, uint64_t places) {
     return (run + places) & ~run;

@@ -57,7 +57,7 @@ TD_INLINE void find_float32_digits(uint64_t *eights, uint8_t *decimals, const fl
         words has_ninth = (words)(digits >= TEN_TO_EIGHT); /* which can only be a 1 */
         words low = ((words)(digits + 0x1p52) & UINT32_MAX) - (has_ninth & TEN_TO_EIGHT);
         store_in_turns(eights + 2 * i, has_ninth & 1, low);
-        memcpy(unsure + i, &doubts, sizeof doubts);
+        store_words(unsure + i, doubts);
         any_unsure |= doubts;
     }
     if (find_equal((bytes)any_unsure, every(0xFF)) == 0) return;

@@ -1,0 +1,1 @@
+"""Lists of numbers to and from JSON in batches, against a library's call for each number."""

@@ -1,0 +1,109 @@
+/* Written one at a time, a number waits for each of its own divisions, and its length is a branch that cannot be
+ * guessed. So a batch goes through three short passes, in which no number waits for another:
+ *   1. find each number's digits, as integers below 10^8;
+ *   2. spell all of those in vector registers, with leading zeros;
+ *   3. copy each number's characters into place, with moves of a fixed size that the next number overwrites.
+ * Padding and one-hots skip the passes. */
+#pragma once
+
+#include "core/numbers/loops/write/floats.h"
+#include "core/numbers/loops/write/integers.h"
+
+enum { GROUP = 8 }; /* values that are tested together for a short cut */
+
+/* The value of a float from 0.0 to 9.0 with no fraction; for any other, more than 9. Adding 2^23 or 2^52 leaves a
+ * small whole number in the lowest bits. */
+TD_INLINE uint64_t as_digit(const void *values, size_t i, td_dtype dtype) {
+    if (dtype == TD_FLOAT32) {
+        float value = TD_LOAD(float32, values, i), shifted = value + 0x1p23F;
+        bool is_whole = td_float_bits(shifted - 0x1p23F) == td_float_bits(value);
+        return (td_float_bits(shifted) - td_float_bits(0x1p23F)) | -(uint32_t)!is_whole;
+    }
+    double value = TD_LOAD(float64, values, i), shifted = value + 0x1p52;
+    bool is_whole = td_double_bits(shifted - 0x1p52) == td_double_bits(value);
+    return (td_double_bits(shifted) - td_double_bits(0x1p52)) | -(uint64_t)!is_whole;
+}
+
+/* Whether the group at `first` is all like 1.0. If so, `texts` has the four characters of each, with its comma. */
+TD_INLINE bool spell_single_digits(uint32_t *texts, const void *values, size_t first, td_dtype dtype) {
+    if (as_digit(values, first, dtype) > 9) return false;
+    uint64_t beyond = 0;
+#pragma GCC unroll 1 /* or it is unrolled before it can be vectorised */
+    for (size_t i = 0; i < GROUP; i++) {
+        uint64_t digit = as_digit(values, first + i, dtype);
+        beyond |= digit | (digit + 6); /* both are below 16 just if the digit is below 10 */
+        texts[i] = (uint32_t)digit + (',' << 24 | '0' << 16 | '.' << 8 | '0');
+    }
+    return beyond < 16;
+}
+
+TD_INLINE void write_single_digits(writer *w, const uint32_t *texts) {
+    memcpy(w->at, texts, GROUP * sizeof *texts);
+    uint16_t start = (uint16_t)(w->at - w->text);
+    for (size_t i = 0; i < GROUP; i++) w->next_start[i] = (uint16_t)(start + (i + 1) * sizeof *texts);
+    w->at += GROUP * sizeof *texts;
+    w->next_start += GROUP;
+}
+
+/* Where the values that equal the one at `first` end, if the whole group does; or else 0. */
+TD_INLINE size_t end_of_run(const void *values, size_t first, size_t count, td_dtype dtype) {
+    uint64_t value = bits_at(values, first, dtype), differences = 0;
+    if (bits_at(values, first + GROUP - 1, dtype) != value) return 0;
+    for (size_t i = first; i < count; i++) differences |= bits_at(values, i, dtype) ^ value;
+    if (differences == 0) return count; /* as padding does */
+    size_t end = first + 1;
+    while (bits_at(values, end, dtype) == value) end++;
+    return end - first >= GROUP ? end : 0;
+}
+
+/* Copies 4 at a time, and so may write up to 3 more than it counts. */
+TD_INLINE void repeat_last(writer *w, size_t count) {
+    char item[TD_LONGEST_NUMBER + TD_LONGEST_SEPARATOR];
+    size_t start = w->next_start[-2], size = w->next_start[-1] - start;
+    memcpy(item, w->text + start, sizeof item);
+    char *end = w->at + count * size;
+    if (size <= 16)
+        for (char *at = w->at; at < end; at += 4 * size)
+            for (size_t i = 0; i < 4; i++) memcpy(at + i * size, item, 16);
+    else
+        for (char *at = w->at; at < end; at += size) memcpy(at, item, sizeof item);
+    for (size_t i = 0; i < count; i++)
+        w->next_start[i] = (uint16_t)((uint16_t)(start + 2 * size) + (uint16_t)i * (uint16_t)size);
+    w->next_start += count;
+    w->at = end;
+}
+
+TD_INLINE void write_batch(writer w, const void *values, size_t count, td_dtype dtype) {
+    const bool is_float = dtype == TD_FLOAT32 || dtype == TD_FLOAT64;
+    for (size_t group = 0, unwritten = 0; unwritten < count;) {
+        /* Find the next short cut. The values before it go through the passes, and so does a run's first. */
+        uint32_t digit_texts[GROUP];
+        bool is_digits = false;
+        size_t run_end = 0;
+        for (; group + GROUP <= count; group += GROUP) {
+            is_digits = is_float && w.separator.size == 1 && spell_single_digits(digit_texts, values, group, dtype);
+            if (is_digits || (run_end = end_of_run(values, group, count, dtype))) break;
+        }
+        while (is_float && run_end && group > unwritten &&
+               bits_at(values, group - 1, dtype) == bits_at(values, group, dtype))
+            group--;
+        size_t passed_end = is_digits ? group : run_end ? group + 1 : count;
+
+        const char *first = (const char *)values + unwritten * (dtype == TD_FLOAT32 ? 4 : 8);
+        if (passed_end > unwritten && is_float) write_floats(&w, first, passed_end - unwritten, dtype);
+        if (!is_float) write_integers(&w, (const uint64_t *)first, passed_end - unwritten, dtype);
+        if (is_digits) write_single_digits(&w, digit_texts);
+        if (run_end) repeat_last(&w, run_end - passed_end);
+        group = unwritten = is_digits ? group + GROUP : run_end ? run_end : count;
+    }
+}
+
+#define DEFINE_WRITER(name, dtype)                                                                                     \
+    static void write_##name(td_number_texts *texts, const void *values, size_t count,                                 \
+                             const td_separator *separator) {                                                          \
+        write_batch((writer){texts->text, texts->text, texts->starts + 1, *separator}, values, count, dtype);          \
+    }
+DEFINE_WRITER(int64, TD_INT64)
+DEFINE_WRITER(uint64, TD_UINT64)
+DEFINE_WRITER(float32, TD_FLOAT32)
+DEFINE_WRITER(float64, TD_FLOAT64)
