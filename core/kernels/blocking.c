@@ -9,7 +9,7 @@ enum {
     CONFLICTING_PITCH = 1024,
     /* So many runs at once are more than the hardware prefetches, or a cache set holds. */
     MANY_RUNS = 16,
-    BEYOND_L2_BYTES = 1 << 20,
+    BEYOND_L1_BYTES = 128 << 10,
     /* Conflicting lines are evicted before a prefetch can help, so streaming pays sooner for them. */
     CONFLICTING_STREAMING_BYTES = 3 << 20,
 };
@@ -54,5 +54,5 @@ td_transpose_block td_choose_block(const td_matrix *matrix) {
                                 .element_bytes = matrix->element_bytes,
                                 .gather = should_gather(matrix, rows, columns),
                                 .stream = should_stream(matrix, rows),
-                                .prefetch_dst = rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L2_BYTES};
+                                .prefetch_dst = rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L1_BYTES};
 }
