@@ -27,6 +27,11 @@ class Figure:
         return too_low or too_high
 
     @property
+    def is_loss(self) -> bool:
+        """A peer is faster."""
+        return self.label.startswith(("speed ", "worst against ")) and self.value.median < 1
+
+    @property
     def measured(self) -> str:
         spread = f"{number(self.value.median)}{self.unit} ({number(self.value.low)}-{number(self.value.high)})"
         return f"{spread} {self.remark}".rstrip()
@@ -58,6 +63,8 @@ class Result:
     """Saved but not printed: raw samples, versions, settings."""
     note: str = ""
     """Why there are no figures."""
+    is_summed_up: bool = False
+    """Another result covers it, so the page shows it only if it loses."""
 
     def __str__(self) -> str:
         return f"{self.name:<54} {self.note}" + " ".join(f"{figure!s:<44}" for figure in self.figures).rstrip()

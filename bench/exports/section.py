@@ -28,6 +28,7 @@ from bench.settings import BenchError, Settings
 from bench.timing import keep_freed_memory, seconds_per_call
 
 ONNX, SKLEARN = "ONNX Runtime", "scikit-learn"
+TENFOLD = "tensord on ten times the rows"
 # ONNX Runtime multiplies by the scale's reciprocal, and so differs in the last bits.
 TOLERANCES = {ONNX: 1e-6, SKLEARN: 0}
 MESSAGES = 2000
@@ -44,6 +45,8 @@ def result(case: str, seconds: Mapping[str, Samples], targets: Mapping[str, floa
     for peer, target in targets.items():
         speedups = ratios(seconds[peer], seconds["tensord"])
         figures.append(Figure(f"speed over {peer}", Spread.of(speedups), at_least=target))
+    if TENFOLD in seconds:
+        figures.append(Figure("CPU at 10 times the rows", Spread.of(ratios(seconds[TENFOLD], seconds["tensord"]))))
     return Result(case, figures, {"seconds": seconds})
 
 
@@ -54,7 +57,8 @@ def time_calls(calls: Mapping[str, Callable[[], object]], settings: Settings) ->
 def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, settings: Settings) -> Result:
     table = data.adult(settings.data)
     save_adult(table, folder, imputes=True)
-    request = Request.of_json("/v1/pipelines/adult", {"records": table.head(rows).to_dict("records")})
+    records = table.head(rows).to_dict("records")
+    request, larger = (Request.of_json("/v1/pipelines/adult", {"records": records * copies}) for copies in (1, 10))
     save_request(settings, case, request)
     with ExitStack() as stack:
         servers = {"tensord": stack.enter_context(serve(settings, pipelines=folder / "pipelines"))}
@@ -68,6 +72,8 @@ def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, 
         contenders = {name: partial(cost, server, request, connections) for name, server in servers.items()}
         # Under load, it would be charged for many requests that were still queued when the count ended.
         contenders[SKLEARN] = partial(series, servers[SKLEARN], request)
+        if rows > 1:
+            contenders[TENFOLD] = partial(series, servers["tensord"], larger)
         costs = interleave(contenders, settings.rounds)
     return result(case, {name: [sample.cpu for sample in samples] for name, samples in costs.items()}, targets)
 
@@ -79,12 +85,14 @@ def in_process(rows: int, case: str, folder: Path, settings: Settings) -> Result
     session = one_thread_session((folder / "adult.onnx").read_bytes())
     columns = [np.array(table[name][:rows], np.float32 if name in data.NUMBERS else object)[:, None] for name in table]
     # Each side spells the names in its own way.
-    ours = partial(tensord.load(path).run, dict(zip(json.loads(path.read_text())["inputs"], columns, strict=True)))
-    theirs = partial(
-        session.run, None, {x.name: column for x, column in zip(session.get_inputs(), columns, strict=True)}
-    )
-    check_answer(case, ONNX, theirs()[0], np.asarray(ours()["features"]))
-    return result(case, time_calls({"tensord": ours, ONNX: theirs}, settings), {ONNX: 2})
+    our_inputs = dict(zip(json.loads(path.read_text())["inputs"], columns, strict=True))
+    their_inputs = {x.name: column for x, column in zip(session.get_inputs(), columns, strict=True)}
+    pipeline = tensord.load(path)
+    calls = {"tensord": partial(pipeline.run, our_inputs), ONNX: partial(session.run, None, their_inputs)}
+    check_answer(case, ONNX, session.run(None, their_inputs)[0], np.asarray(pipeline.run(our_inputs)["features"]))
+    if rows > 1:
+        calls[TENFOLD] = partial(pipeline.run, {name: np.tile(x, (10, 1)) for name, x in our_inputs.items()})
+    return result(case, time_calls(calls, settings), {ONNX: 2})
 
 
 def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
@@ -95,6 +103,7 @@ def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
     if not tensord.verify(fitted, batch, pipeline).exact:
         raise BenchError(f"{case}: the answers of {SKLEARN} and tensord differ")
     calls = {"tensord": partial(pipeline.run, {"x": batch}), SKLEARN: partial(fitted.transform, batch)}
+    calls[TENFOLD] = partial(pipeline.run, {"x": batch * 10})
     return result(case, time_calls(calls, settings), {SKLEARN: 5})
 
 

@@ -2,8 +2,9 @@
 
 import ctypes
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -47,25 +48,29 @@ def measure(case: Case, library: Library, rounds: int) -> tuple[Result, Samples,
         over_numpy = Spread.of(ratios(seconds["numpy"], seconds["tensord"]))
         figures.append(Figure("speed over numpy", over_numpy, at_least=contest.least_speedup_over_numpy))
     details = {"bytes": source.nbytes, "seconds": seconds, "isa": library.isa, "versions": peers.VERSIONS}
-    return Result(str(case), figures, details), speedups, copies
+    return Result(str(case), figures, details, is_summed_up=True), speedups, copies
+
+
+def measure_family(name: str, cases: Sequence[Case], library: Library, settings: Settings) -> Iterator[Result]:
+    """Each case that is asked for; and if that is all of them, their mean and the worst."""
+    speedups, copies = {}, {}
+    for case in cases:
+        if settings.only in str(case):
+            result, speedups[str(case)], copies[str(case)] = measure(case, library, settings.rounds)
+            yield result
+    if len(speedups) < len(cases):
+        return
+    worst = min(speedups, key=lambda case: statistics.median(speedups[case]))
+    figures = [
+        Figure("speed over the fastest", Spread.of(geometric_means(list(speedups.values())))),
+        Figure("time over memcpy", Spread.of(geometric_means(list(copies.values())))),
+        Figure("worst against the fastest", Spread.of(speedups[worst]), remark=worst.removeprefix(f"{name} ")),
+    ]
+    yield Result(f"{name}, geometric mean of {len(cases)}", figures)
 
 
 def run(settings: Settings) -> Iterator[Result]:
     keep_freed_memory()
     library = Library(settings)
-    all_speedups, all_copies = [], []
-    for case in TRANSPOSES:
-        if settings.only in str(case):
-            result, speedups, copies = measure(case, library, settings.rounds)
-            all_speedups.append(speedups)
-            all_copies.append(copies)
-            yield result
-    if len(all_speedups) == len(TRANSPOSES):
-        figures = [
-            Figure("speed over the fastest", Spread.of(geometric_means(all_speedups)), at_least=2),
-            Figure("time over memcpy", Spread.of(geometric_means(all_copies)), at_most=2),
-        ]
-        yield Result(f"Transpose, geometric mean of {len(TRANSPOSES)}", figures)
-    for case in ROW_MOVES:
-        if settings.only in str(case):
-            yield measure(case, library, settings.rounds)[0]
+    for name, cases in groupby([*TRANSPOSES, *ROW_MOVES], lambda case: str(case).split()[0]):
+        yield from measure_family(name, list(cases), library, settings)

@@ -15,11 +15,11 @@ PLOT_LEFT, PLOT_RIGHT, PLOT_TOP = 390, 790, 84
 STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #1f2328 }
 .title, .group { font-weight: bold } .title { font-size: 16px } .quiet { fill: #59636e }
-.page { fill: #fff } .grid { stroke: #d1d9e0 } .ink { stroke: #1f2328 } .met { fill: #54aeff } .missed { fill: #f0a050 }
+.page { fill: #fff } .grid { stroke: #d1d9e0 } .ink { stroke: #1f2328 } .win { fill: #54aeff } .loss { fill: #f0a050 }
 @media (prefers-color-scheme: dark) {
   text { fill: #f0f6fc } .quiet { fill: #9198a1 }
   .page { fill: #0d1117 } .grid { stroke: #3d444d } .ink { stroke: #f0f6fc }
-  .met { fill: #1f6feb } .missed { fill: #bd561d }
+  .win { fill: #1f6feb } .loss { fill: #bd561d }
 }
 """
 
@@ -43,7 +43,7 @@ class _Axis:
 
 
 def _bar(name: str, figure: Figure, y: int, axis: _Axis) -> Iterator[str]:
-    value, kind = figure.value, "missed" if figure.missed else "met"
+    value, kind = figure.value, "missed" if figure.loss else "met"
     left, right = sorted((axis(1), axis(value.median)))
     yield _text(PLOT_LEFT - 12, y, name, anchor="end")
     yield f'<rect x="{left:.1f}" y="{y - BAR // 2}" width="{right - left:.1f}" height="{BAR}" class="{kind}"/>'
@@ -64,7 +64,7 @@ def draw(groups: Mapping[str, Bars]) -> str:
     bottom = y - ROW // 2
     height = bottom + 2 * MARGIN
     title = "How many times faster tensord is"
-    key = "Median of the rounds; the line spans the lowest to the highest. Orange misses its target. Log scale."
+    key = "Median of the rounds; the line spans the lowest to the highest. Orange is a loss. Log scale."
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}">',
         f"<title>{title}</title><style>{STYLE}</style>",

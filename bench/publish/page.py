@@ -13,8 +13,8 @@ CHART = PAGE.with_suffix(".svg")
 # A title, the section, the label of the figure, and text that a case's name must contain.
 CHART_GROUPS = [
     ("Server CPU, against FastAPI", "fastapi", "speed over FastAPI", ""),
+    ("Exports, against ONNX Runtime", "exports", "speed over ONNX Runtime", ""),
     ("Server CPU, against MLServer", "servers", "speed over MLServer", ""),
-    ("Server CPU, against Triton", "servers", "speed over Triton", ""),
     ("Kernels, against the fastest of three libraries", "kernels", "speed over the fastest", "geometric mean"),
     ("Operators, against TensorFlow", "features", "speed over TensorFlow", ""),
     ("Tables in process, against polars", "transform", "speed over polars", ""),

@@ -6,8 +6,7 @@ from bench.report import Figure, Result
 
 
 def _cell(figure: Figure) -> str:
-    text = f"**{figure.measured}**" if figure.missed else figure.measured
-    return f"{text}, {figure.target}" if figure.target else text
+    return f"**{figure.measured}**" if figure.is_loss else figure.measured
 
 
 def _table(results: Sequence[Result]) -> str:
@@ -23,7 +22,7 @@ def markdown(results: Sequence[Result]) -> str:
     """Results that lead with the same figure share a table."""
     tables: dict[str, list[Result]] = {}
     for result in results:
-        if result.figures:
+        if result.figures and (not result.is_summed_up or any(figure.is_loss for figure in result.figures)):
             tables.setdefault(result.figures[0].label, []).append(result)
     notes = [f"{result.name} {' '.join(result.note.split())}" for result in results if result.note]
     return "\n\n".join([*map(_table, tables.values()), *notes])

@@ -91,7 +91,7 @@ def measure(case: Case, settings: Settings) -> Iterator[Result]:
     if is_bulk:
         yield compare(f"{case.name}, malloc thresholds raised", cpu["tensord"], cpu["tuned FastAPI"], 2.5)
         wall, echo = ([sample.wall for sample in costs[name]] for name in ("tensord", "echo"))
-        over_echo = Figure("wall time over echo", Spread.of(ratios(wall, echo)), at_most=1.5)
+        over_echo = Figure("speed over the echo", Spread.of(ratios(echo, wall)), at_least=0.67)
         yield Result(case.name, [over_echo, microseconds("tensord wall", wall), microseconds("echo wall", echo)])
 
 

@@ -1,11 +1,13 @@
 """Server CPU and memory at 1, 10 and 100 times a usual size. Linear growth is 10x a step."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
 
+from bench.features import peers
 from bench.peers import recipes
 from bench.report import Figure, Result, microseconds
 from bench.rounds import Spread, interleave, ratios
@@ -54,6 +56,21 @@ def steps(count: int) -> Work:
     return Request.of_json("/v1/run", body), {last: x + count}
 
 
+def histories(count: int) -> Work:
+    request = workloads.lengths_pad(count)
+    return request, recipes.lengths_pad(json.loads(request.body)["inputs"]["x"], workloads.LONGEST_HISTORY)
+
+
+def lines(count: int) -> Work:
+    return workloads.criteo(count), recipes.criteo(workloads.criteo_lines(count))
+
+
+def hashed(count: int) -> Work:
+    keys = [f"item_{number}" for number in range(count)]
+    request = Request.of_json("/v1/ops/HashBucket", {"args": {"num_buckets": count}, "inputs": {"x": keys}})
+    return request, {"output": np.asarray(peers.hash_bucket(np.array(keys, object), count)())}
+
+
 def records(count: int) -> Work:
     return workloads.din(count), recipes.din(workloads.din_records(count))
 
@@ -64,6 +81,9 @@ CASES: dict[str, tuple[Callable[[int], Work], int]] = {
     "Lookup, {:,} strings": (strings, 10_000),
     "Stack, {:,} inputs": (inputs, 100),
     "Inline pipeline, {:,} steps": (steps, 100),
+    "HashBucket, {:,} strings": (hashed, 10_000),
+    "LengthsPad, {:,} histories": (histories, 256),
+    "Criteo, {:,} lines": (lines, 512),
     "DIN, {:,} records": (records, 50),
 }
 
@@ -76,28 +96,30 @@ def request_megabytes(settings: Settings, request: Request) -> float:
         return (server.peak_resident_bytes() - idle) / 1e6
 
 
-def measure(works: dict[str, Work], settings: Settings) -> Iterator[Result]:
+def measure(works: dict[str, Work], settings: Settings) -> Result:
     with ExitStack() as stack:
         timers, gauges = {}, {}
         for case, (request, expected) in works.items():
             save_request(settings, case, request)
             server = stack.enter_context(tensord.serve(settings))
-            check_same(case, "NumPy", expected, answer(server, request))
+            check_same(case, "the reference", expected, answer(server, request))
             timers[case] = partial(series, server, request, SAMPLE_SECONDS)
             gauges[case] = partial(request_megabytes, settings, request)
         seconds = {case: [cost.cpu for cost in costs] for case, costs in interleave(timers, settings.rounds).items()}
     megabytes = interleave(gauges, settings.rounds)
 
-    for smaller, case in zip([None, *works], works, strict=False):
-        figures = [microseconds("CPU", seconds[case]), Figure("memory", Spread.of(megabytes[case]), unit=" MB")]
-        if smaller:
-            figures.append(Figure("CPU growth", Spread.of(ratios(seconds[case], seconds[smaller]))))
-            figures.append(Figure("memory growth", Spread.of(ratios(megabytes[case], megabytes[smaller]))))
-        yield Result(case, figures)
+    usual, tenfold, hundredfold = works
+    figures = [
+        microseconds("CPU", seconds[usual]),
+        Figure("at 10 times the size", Spread.of(ratios(seconds[tenfold], seconds[usual]))),
+        Figure("at 10 times that", Spread.of(ratios(seconds[hundredfold], seconds[tenfold]))),
+        Figure("memory, over that last step", Spread.of(ratios(megabytes[hundredfold], megabytes[tenfold]))),
+    ]
+    return Result(usual, figures, {"seconds": seconds, "megabytes": megabytes})
 
 
 def run(settings: Settings) -> Iterator[Result]:
     for name, (make, usual) in CASES.items():
         sizes = {name.format(usual * factor): usual * factor for factor in FACTORS}
         if any(settings.only in case for case in sizes):
-            yield from measure({case: make(size) for case, size in sizes.items()}, settings)
+            yield measure({case: make(size) for case, size in sizes.items()}, settings)

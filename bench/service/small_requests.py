@@ -26,7 +26,7 @@ def measure(case: str, settings: Settings, loops: int) -> Result:
             send = partial(load, request=SMALL_REQUEST, connections=SMALL_CONNECTIONS)
             loads = interleave({"tensord": partial(send, ours), "nginx": partial(send, limit)}, settings.rounds)
     seconds = {name: [sample.cost.cpu for sample in samples] for name, samples in loads.items()}
-    figures = [Figure("CPU over nginx", Spread.of(ratios(seconds["tensord"], seconds["nginx"])), at_most=1.5)]
+    figures = [Figure("speed over nginx", Spread.of(ratios(seconds["nginx"], seconds["tensord"])), at_least=0.67)]
     figures += [microseconds(f"{name} CPU", samples) for name, samples in seconds.items()]
     return Result(case, figures, {"seconds": seconds})
 
