@@ -43,7 +43,7 @@ class _Axis:
 
 
 def _bar(name: str, figure: Figure, y: int, axis: _Axis) -> Iterator[str]:
-    value, kind = figure.value, "missed" if figure.loss else "met"
+    value, kind = figure.value, "loss" if figure.is_loss else "win"
     left, right = sorted((axis(1), axis(value.median)))
     yield _text(PLOT_LEFT - 12, y, name, anchor="end")
     yield f'<rect x="{left:.1f}" y="{y - BAR // 2}" width="{right - left:.1f}" height="{BAR}" class="{kind}"/>'
