@@ -56,21 +56,47 @@ TD_INLINE size_t end_of_run(const void *values, size_t first, size_t count, td_d
     return end - first >= GROUP ? end : 0;
 }
 
-/* Copies 4 at a time, and so may write up to 3 more than it counts. */
+/* An item of up to 8 bytes is first repeated within a word, as often as it fits. */
+TD_INLINE void fill_with_short(char *at, const char *end, const char *item, size_t size) {
+    static const uint64_t copies[9] = {0, 0, 0x0001000100010001, 0x0001000001000001, 0x100000001, 1, 1, 1, 1};
+    static const uint8_t strides[9] = {0, 0, 8, 6, 8, 5, 6, 7, 8};
+    uint64_t word = (td_load_word(item) & UINT64_MAX >> (64 - 8 * size)) * copies[size];
+    for (size_t stride = strides[size]; at < end; at += 4 * stride)
+        for (size_t i = 0; i < 4; i++) memcpy(at + i * stride, &word, sizeof word);
+}
+
+TD_INLINE void fill_with_long(char *at, const char *end, const char *item, size_t size) {
+    char copy[TD_LONGEST_NUMBER + TD_LONGEST_SEPARATOR];
+    memcpy(copy, item, sizeof copy);
+    if (size > 16)
+        for (; at < end; at += size) memcpy(at, copy, sizeof copy);
+    for (; at < end; at += 4 * size)
+        for (size_t i = 0; i < 4; i++) memcpy(at + i * size, copy, 16);
+}
+
 TD_INLINE void repeat_last(writer *w, size_t count) {
-    char item[TD_LONGEST_NUMBER + TD_LONGEST_SEPARATOR];
-    size_t start = w->next_start[-2], size = w->next_start[-1] - start;
-    memcpy(item, w->text + start, sizeof item);
+    size_t start = w->next_start[-2], size = (size_t)(w->at - w->text) - start;
     char *end = w->at + count * size;
-    if (size <= 16)
-        for (char *at = w->at; at < end; at += 4 * size)
-            for (size_t i = 0; i < 4; i++) memcpy(at + i * size, item, 16);
+    if (size <= 8)
+        fill_with_short(w->at, end, w->text + start, size);
     else
-        for (char *at = w->at; at < end; at += size) memcpy(at, item, sizeof item);
+        fill_with_long(w->at, end, w->text + start, size);
     for (size_t i = 0; i < count; i++)
         w->next_start[i] = (uint16_t)((uint16_t)(start + 2 * size) + (uint16_t)i * (uint16_t)size);
     w->next_start += count;
     w->at = end;
+}
+
+/* One or two would only wait for the passes, with nothing else to work on. */
+TD_INLINE void write_stretch(writer *w, const void *values, size_t first, size_t end, td_dtype dtype) {
+    if (end - first <= 2)
+        for (size_t i = first; i < end; i++) end_number(w, td_write_number(w->at, dtype, values, i));
+    else if (dtype == TD_FLOAT32)
+        write_floats(w, (const float *)values + first, end - first, dtype);
+    else if (dtype == TD_FLOAT64)
+        write_floats(w, (const double *)values + first, end - first, dtype);
+    else
+        write_integers(w, (const uint64_t *)values + first, end - first, dtype);
 }
 
 TD_INLINE void write_batch(writer w, const void *values, size_t count, td_dtype dtype) {
@@ -89,9 +115,7 @@ TD_INLINE void write_batch(writer w, const void *values, size_t count, td_dtype 
             group--;
         size_t passed_end = is_digits ? group : run_end ? group + 1 : count;
 
-        const char *first = (const char *)values + unwritten * (dtype == TD_FLOAT32 ? 4 : 8);
-        if (passed_end > unwritten && is_float) write_floats(&w, first, passed_end - unwritten, dtype);
-        if (!is_float) write_integers(&w, (const uint64_t *)first, passed_end - unwritten, dtype);
+        write_stretch(&w, values, unwritten, passed_end, dtype);
         if (is_digits) write_single_digits(&w, digit_texts);
         if (run_end) repeat_last(&w, run_end - passed_end);
         group = unwritten = is_digits ? group + GROUP : run_end ? run_end : count;
