@@ -10,8 +10,9 @@ enum {
     /* So many runs at once are more than the hardware prefetches, or a cache set holds. */
     MANY_RUNS = 16,
     BEYOND_L1_BYTES = 128 << 10,
-    /* Conflicting lines are evicted before a prefetch can help, so streaming pays sooner for them. */
-    CONFLICTING_STREAMING_BYTES = 3 << 20,
+    /* Streaming pays sooner where lines conflict, or where a strip of single bytes has 64 runs open at once. Such lines
+     * are evicted before a prefetch can help. */
+    EARLY_STREAMING_BYTES = 3 << 20,
 };
 
 static bool conflicts(size_t pitch) {
@@ -36,8 +37,9 @@ static size_t choose_rows(const td_matrix *matrix) {
 static bool should_stream(const td_matrix *matrix, size_t rows) {
     if (rows * matrix->element_bytes < SHORTEST_STREAMED_RUN) return false;
     if (td_is_worth_streaming(matrix->tensor_bytes)) return true;
-    return rows < matrix->rows && matrix->columns >= MANY_RUNS && conflicts(matrix->dst_pitch) &&
-           matrix->tensor_bytes >= CONFLICTING_STREAMING_BYTES;
+    bool wastes_lines = conflicts(matrix->dst_pitch) || matrix->element_bytes == 1;
+    return rows < matrix->rows && matrix->columns >= MANY_RUNS && wastes_lines &&
+           matrix->tensor_bytes >= EARLY_STREAMING_BYTES;
 }
 
 static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) {
