@@ -15,6 +15,16 @@ enum {
     EARLY_STREAMING_BYTES = 3 << 20,
 };
 
+/* Measured on Zen 3: it needs no help with many open destination runs, and a prefetch or an early stream costs it up to
+ * a third. Xeons gain as much from them. */
+static bool hides_store_misses(void) {
+#ifdef __x86_64__
+    return __builtin_cpu_is("amd");
+#else
+    return false;
+#endif
+}
+
 static bool conflicts(size_t pitch) {
     return pitch > 0 && pitch % CONFLICTING_PITCH == 0;
 }
@@ -28,7 +38,10 @@ static size_t round_down_to_tiles(size_t count) {
 static size_t choose_rows(const td_matrix *matrix) {
     size_t element = matrix->element_bytes;
     bool one_strip = matrix->columns * element <= TD_CACHE_LINE;
-    size_t rows = one_strip ? TD_MAX_BLOCK_ROWS : round_down_to_tiles(td_max_size(DST_RUN_BYTES / element, 4));
+    bool copies_lines =
+        element >= TD_CACHE_LINE && hides_store_misses() && !td_is_worth_streaming(matrix->tensor_bytes);
+    size_t rows =
+        one_strip || copies_lines ? TD_MAX_BLOCK_ROWS : round_down_to_tiles(td_max_size(DST_RUN_BYTES / element, 4));
     /* A little more than one block is taken whole, rather than leave a sliver. */
     if (matrix->rows <= td_min_size(rows + rows / 2, TD_MAX_BLOCK_ROWS)) return matrix->rows;
     return td_min_size(rows, TD_MAX_BLOCK_ROWS);
@@ -37,7 +50,7 @@ static size_t choose_rows(const td_matrix *matrix) {
 static bool should_stream(const td_matrix *matrix, size_t rows) {
     if (rows * matrix->element_bytes < SHORTEST_STREAMED_RUN) return false;
     if (td_is_worth_streaming(matrix->tensor_bytes)) return true;
-    bool wastes_lines = conflicts(matrix->dst_pitch) || matrix->element_bytes == 1;
+    bool wastes_lines = conflicts(matrix->dst_pitch) || (matrix->element_bytes == 1 && !hides_store_misses());
     return rows < matrix->rows && matrix->columns >= MANY_RUNS && wastes_lines &&
            matrix->tensor_bytes >= EARLY_STREAMING_BYTES;
 }
@@ -48,6 +61,10 @@ static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) 
     return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
 }
 
+static bool should_prefetch_dst(const td_matrix *matrix, size_t rows) {
+    return rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L1_BYTES && !hides_store_misses();
+}
+
 td_transpose_block td_choose_block(const td_matrix *matrix) {
     size_t rows = choose_rows(matrix);
     size_t columns = round_down_to_tiles(td_max_size(TD_BLOCK_BYTES / (rows * matrix->element_bytes), 1));
@@ -56,5 +73,5 @@ td_transpose_block td_choose_block(const td_matrix *matrix) {
                                 .element_bytes = matrix->element_bytes,
                                 .gather = should_gather(matrix, rows, columns),
                                 .stream = should_stream(matrix, rows),
-                                .prefetch_dst = rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L1_BYTES};
+                                .prefetch_dst = should_prefetch_dst(matrix, rows)};
 }
