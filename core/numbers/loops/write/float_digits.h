@@ -3,9 +3,9 @@
 #pragma once
 
 #include "core/base/double_bits.h"
+#include "core/numbers/batch.h"
 #include "core/numbers/loops/eights.h"
 #include "core/numbers/shortest.h"
-#include "core/numbers/write.h"
 
 enum { FOR_LIBRARY = 100 }; /* as a count of decimals */
 
