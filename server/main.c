@@ -27,6 +27,7 @@ static td_status with_service(service_command *command, const td_config *config,
     td_service service;
     td_limits limits = {config->max_body_bytes, config->max_request_memory, config->max_memory};
     td_status status = td_service_init(&service, limits, err);
+    service.reveals_constants = config->reveal_constants;
     if (status == TD_OK) status = command(config, &service, err);
     td_service_release(&service);
     return status;

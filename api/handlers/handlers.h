@@ -6,6 +6,7 @@
 td_handler td_handle_run, td_handle_infer;
 td_handler td_handle_op_list, td_handle_op_description;
 td_handler td_handle_pipeline_list, td_handle_pipeline_description;
+td_handler td_handle_steps, td_handle_step_values;
 td_handler td_handle_health, td_handle_ready, td_handle_metrics;
 td_handler td_handle_server_metadata, td_handle_repository_index;
 td_handler td_handle_model_metadata, td_handle_model_config, td_handle_model_ready;

@@ -65,7 +65,7 @@ static void write_pipeline(td_output *out, const td_stored *stored) {
 
 static void add_route(json_t **paths, const td_route *route) {
     bool protocol = td_starts_with(td_str(route->path), "/v2"), posts = strcmp(route->method, "POST") == 0;
-    if (route->find && !protocol) return;
+    if (route->find && !protocol && !strstr(route->path, "{name}/")) return;
     json_t *item = operation(td_phrase_of("%s %s", route->method, route->path).text, json_string(route->summary),
                              protocol ? "Open Inference Protocol" : "Service", route->reply ? route->reply : "Object");
     if (route->body) set_body(&item, td_openapi_reference("schemas", route->body), NULL);
@@ -73,6 +73,10 @@ static void add_route(json_t **paths, const td_route *route) {
         td_document_set(&item, "parameters",
                         json_pack("[{s:s,s:s,s:b,s:{s:s},s:s}]", "name", "name", "in", "path", "required", true,
                                   "schema", "type", "string", "example", td_ops[0]->name));
+    if (route->handle == td_handle_step_values) {
+        json_array_append_new(json_object_get(item, "parameters"), parameter("step"));
+        json_array_append_new(json_object_get(item, "parameters"), parameter("row"));
+    }
     if (route->is_open) td_document_set(&item, "security", json_array());
     td_document_set(paths, route->path, json_pack("{s:o}", posts ? "post" : "get", item));
 }

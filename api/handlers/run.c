@@ -3,7 +3,6 @@
 #include "api/http/inflate.h"
 #include "api/oip/infer.h"
 #include "api/run/codecs.h"
-#include "api/run/multipart.h"
 #include "api/run/query.h"
 #include "core/job/execute.h"
 
@@ -28,10 +27,7 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
         return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
                        "layout=records is JSON, but the reply would be %s; send Accept: " TD_JSON_TYPE,
                        outgoing->media_type);
-    if (incoming->read)
-        TD_TRY(incoming->read(job, body));
-    else
-        TD_TRY(td_read_multipart_body(job, body, request->headers[TD_HEADER_CONTENT_TYPE]));
+    TD_TRY(td_read_body(job, request, incoming, body));
 
     TD_TRY(execute(exchange, job, result));
     td_output out = td_exchange_output(exchange, job->err);

@@ -1,6 +1,7 @@
 #include "api/run/codecs.h"
 
 #include "api/http/reply.h"
+#include "api/run/multipart.h"
 #include "core/io/magic.h"
 #include "core/job/csv_body.h"
 #include "core/job/json_body.h"
@@ -30,6 +31,11 @@ const td_codec *td_request_codec(const td_request *request, td_string body) {
     if (td_is_npy(body)) return &codecs[NPY];
     const td_codec *codec = codec_named(request->headers[TD_HEADER_CONTENT_TYPE]);
     return codec ? codec : &codecs[JSON];
+}
+
+td_status td_read_body(td_job *job, const td_request *request, const td_codec *codec, td_string body) {
+    if (codec->read) return codec->read(job, body);
+    return td_read_multipart_body(job, body, request->headers[TD_HEADER_CONTENT_TYPE]);
 }
 
 static double quality_of(td_string range) {

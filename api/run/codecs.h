@@ -13,4 +13,5 @@ typedef struct {
 
 /* `body` is decompressed. */
 const td_codec *td_request_codec(const td_request *request, td_string body);
+td_status td_read_body(td_job *job, const td_request *request, const td_codec *codec, td_string body);
 td_status td_reply_codec(const td_request *request, const td_codec *of_request, const td_codec **reply, td_error *err);

@@ -1,5 +1,7 @@
 #include "core/job/row_wise.h"
 
+#include "core/tensor/ragged.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -16,32 +18,12 @@ static void release_run(const batch *b) {
     b->arena->work.charged = charged;
 }
 
-/* Narrows a tensor to a view of the records [first, end). */
-static td_status view_records(td_tensor *tensor, int64_t first, int64_t end, td_arena *arena, td_error *err) {
-    int64_t first_row = first, end_row = end;
-    if (tensor->ragged) {
-        const int64_t *whole = tensor->offsets + first;
-        size_t count = (size_t)(end - first) + 1;
-        TD_NEW(int64_t, offsets, count, arena, err);
-        TD_WORK_TILES(tile, count, &arena->work, err) {
-            for (size_t i = tile.first; i < tile.end; i++) offsets[i] = whole[i] - whole[0];
-        }
-        first_row = tensor->offsets[first];
-        end_row = tensor->offsets[end];
-        tensor->offsets = offsets;
-        tensor->batch = end - first;
-    }
-    tensor->data = (char *)tensor->data + (size_t)first_row * td_row_bytes(tensor);
-    tensor->shape[0] = end_row - first_row;
-    return TD_OK;
-}
-
 static td_status run_records(const batch *b, int64_t first, int64_t end, td_error *err) {
     release_run(b);
     TD_NEW(td_tensor, views, b->pipeline->variable_count, b->arena, err);
     for (size_t i = 0; i < b->pipeline->variable_count; i++) {
         views[i] = b->inputs[i];
-        TD_TRY(view_records(&views[i], first, end, b->arena, err));
+        TD_TRY(td_view_rows(&views[i], first, end, b->arena, err));
     }
     td_values unused;
     return td_pipeline_run(b->pipeline, views, &unused, NULL, b->arena, err);

@@ -160,5 +160,8 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
     for (size_t i = 0; i < c.values.count; i++)
         if (c.values.items[i].bare && !c.values.items[i].readings)
             TD_TRY(td_value_settle(&c.values.items[i], TD_ANY, &unused, arena, err));
+    pipeline->sources = source->steps;
+    pipeline->values = c.values;
+    pipeline->names = c.names;
     return td_fuse_steps(pipeline, arena, err);
 }

@@ -92,3 +92,9 @@ td_status td_fuse_steps(td_pipeline *pipeline, td_arena *arena, td_error *err) {
     }
     return TD_OK;
 }
+
+void td_unfuse_step(td_step *copy, const td_pipeline *pipeline) {
+    if (marks_of(copy) != TD_NOT_MARKS) copy->call.out = &pipeline->values.items[copy->first_slot].tensor;
+    copy->call.part = NULL;
+    copy->join_slot = 0;
+}

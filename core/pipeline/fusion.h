@@ -11,3 +11,6 @@
 
 /* Changes the steps of a pipeline that is otherwise compiled. */
 td_status td_fuse_steps(td_pipeline *pipeline, td_arena *arena, td_error *err);
+
+/* Makes a copy of one of the pipeline's steps give an output of its own again. */
+void td_unfuse_step(td_step *copy, const td_pipeline *pipeline);

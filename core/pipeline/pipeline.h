@@ -21,6 +21,7 @@ typedef struct {
     td_references inputs, outputs;
     td_values args;
     const td_place *place;
+    td_string written_args; /* as JSON; NULL bytes if there are none */
 } td_step_source;
 
 typedef struct {
@@ -39,8 +40,11 @@ typedef struct {
     td_step *steps;
     size_t step_count;
     size_t variable_count, slot_count;
-    size_t *last_use;  /* for each slot, the last step that makes or reads it; SIZE_MAX if it is returned */
-    td_values outputs; /* each a type and a slot, or a constant */
+    size_t *last_use;              /* for each slot, the last step that makes or reads it; SIZE_MAX if it is returned */
+    td_values outputs;             /* each a type and a slot, or a constant */
+    const td_step_source *sources; /* of the steps */
+    td_values values;              /* by slot. A folded one lasts only if a step that is not folded reads it */
+    td_index names;                /* of the values */
 } td_pipeline;
 
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err);

@@ -26,9 +26,16 @@ enum { OP, INPUTS, ARGS, OUTPUTS, DESCRIPTION };
 
 typedef struct {
     unsigned seen;
-    td_string op;
+    td_string op, written_args;
     td_buffer inputs, args, outputs;
 } step_object;
+
+static td_status read_args(td_json *json, const td_place *place, step_object *step) {
+    const char *start = json->at;
+    TD_TRY(td_json_object(json, place, td_json_append_value, &step->args));
+    step->written_args = td_span(start, json->at);
+    return TD_OK;
+}
 
 static td_status visit_step_member(td_json *json, const td_place *place, void *context) {
     static const char *const keys[] = {"op", "inputs", "args", "outputs", "description", NULL};
@@ -41,7 +48,7 @@ static td_status visit_step_member(td_json *json, const td_place *place, void *c
     if (key != OUTPUTS && td_json_peek(json) == 'n') return td_json_skip(json, NULL);
     TD_NEW(td_place, lasting, 1, json->arena, json->err);
     *lasting = *place;
-    if (key == ARGS) return td_json_object(json, lasting, td_json_append_value, &step->args);
+    if (key == ARGS) return read_args(json, lasting, step);
     if (key == OUTPUTS) return td_json_array(json, lasting, append_name, &step->outputs);
     if (td_json_peek(json) == '{') return td_json_object(json, lasting, append_name_or_null, &step->inputs);
     return td_json_array(json, lasting, append_name_or_null, &step->inputs);
@@ -55,8 +62,12 @@ static td_status append_step(td_json *json, const td_place *place, void *steps) 
     step_object object = {0};
     TD_TRY(td_json_object(json, lasting, visit_step_member, &object));
     if (!object.op.bytes) return td_fail(json->err, TD_ERR_ARG, place, "%s has no \"op\"", td_place_text(place).text);
-    td_step_source step = {object.op, references_in(&object.inputs), references_in(&object.outputs),
-                           td_values_in(&object.args), lasting};
+    td_step_source step = {object.op,
+                           references_in(&object.inputs),
+                           references_in(&object.outputs),
+                           td_values_in(&object.args),
+                           lasting,
+                           object.written_args};
     return td_buffer_append(steps, &step, sizeof step, json->arena, json->err);
 }
 

@@ -122,3 +122,22 @@ td_status td_lengths_of(const td_tensor *sequences, td_tensor *lengths, td_arena
     }
     return TD_OK;
 }
+
+td_status td_view_rows(td_tensor *tensor, int64_t first, int64_t end, td_arena *arena, td_error *err) {
+    int64_t first_row = first, end_row = end;
+    if (tensor->ragged) {
+        const int64_t *whole = tensor->offsets + first;
+        size_t count = (size_t)(end - first) + 1;
+        TD_NEW(int64_t, offsets, count, arena, err);
+        TD_WORK_TILES(tile, count, &arena->work, err) {
+            for (size_t i = tile.first; i < tile.end; i++) offsets[i] = whole[i] - whole[0];
+        }
+        first_row = tensor->offsets[first];
+        end_row = tensor->offsets[end];
+        tensor->offsets = offsets;
+        tensor->batch = end - first;
+    }
+    tensor->data = (char *)tensor->data + (size_t)first_row * td_row_bytes(tensor);
+    tensor->shape[0] = end_row - first_row;
+    return TD_OK;
+}

@@ -35,3 +35,6 @@ td_status td_lengths_of(const td_tensor *sequences, td_tensor *lengths, td_arena
 static inline td_sequences td_sequences_of(const td_tensor *tensor) {
     return (td_sequences){tensor->offsets, (size_t)tensor->batch, td_row_bytes(tensor)};
 }
+
+/* Narrows a tensor to a view of the rows, or if ragged the sequences, [first, end). */
+td_status td_view_rows(td_tensor *tensor, int64_t first, int64_t end, td_arena *arena, td_error *err);

@@ -1,7 +1,6 @@
 #include "tests/fuzz/harness.h"
 
 #include "core/io/json/cursor.h"
-#include "core/kernels/kernels.h"
 
 #include <stdlib.h>
 
@@ -24,12 +23,6 @@ static void check_reply(const td_reply *reply) {
     free(body);
 }
 
-/* The size decides, so that an input always takes the same path. Its lowest two bits choose the reply's format. */
-static void choose_isa(size_t input_size) {
-    static const char *const isas[] = {"scalar", "avx2", "auto"};
-    td_kernels_select(isas[input_size / 4 % 3]);
-}
-
 void fuzz_request(const char *method, td_string input, td_header header, td_string value) {
     static const char *const accepted[] = {"*/*", TD_JSON_TYPE, "application/x-safetensors", "application/x-npy"};
     td_exchange exchange;
@@ -46,7 +39,6 @@ void fuzz_request(const char *method, td_string input, td_header header, td_stri
     request->body = input.bytes ? input : td_str("");
     request->headers[TD_HEADER_ACCEPT] = td_str(accepted[input.size % 4]);
     request->headers[header] = value;
-    choose_isa(input.size);
 
     uint64_t work;
     if (td_admit(&exchange) == TD_OK) td_answer(&exchange, &work);

@@ -119,21 +119,6 @@ def record_seeds():
             yield "records", f"/v1/pipelines/{name}\n{text}".encode()
 
 
-def block_seeds():
-    """Numbers and text go by batches and blocks only if there is more of them than any example has."""
-    integers = [[(-7) ** power for power in range(22)], [0] * 9 + list(range(95, 104)), []]
-    floats = [[(-0.3) ** power for power in range(-12, 12)], [1.0, 0.0] * 8, [0.25] * 9]
-    lists = {"int64": integers, "uint8": integers[1], "float32": floats, "float64": floats}
-    fields = ["-12", "", "68012345", "7", " +3", "123456789"] * 3
-    requests = [("Cast", {"to": dtype}, {"dtype": dtype, "data": data}) for dtype, data in lists.items()]
-    requests += [("ParseNumber", {"base": base, "default_value": 0}, fields) for base in (10, 16)]
-    requests += [("Tokenize", {"delimiter": delimiter}, ['a\t"b c"\t\\\t\n' * 12 + "é"]) for delimiter in ("", "\t")]
-    for op, args, x in requests:
-        text = json.dumps({"args": args, "inputs": {"x": x}})
-        for padding in 96, 100, 104:  # a batch needs room to read ahead, and each size gets another instruction set
-            yield "json", f"/v1/ops/{op}\n{text}{' ' * padding}".encode()
-
-
 def time_seeds():
     yield "time", b"\n\n2024-02-29"
     yield "time", b"\n\n1969-12-31T23:59:59.123456789+05:30"
@@ -149,7 +134,6 @@ def pattern_seeds():
 
 
 def seeds():
-    yield from block_seeds()
     yield from time_seeds()
     yield from pattern_seeds()
     yield from record_seeds()

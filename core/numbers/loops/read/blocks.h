@@ -14,11 +14,23 @@ typedef struct {
 
 TD_INLINE uint64_t find_spaces(bytes c) {
 #if VECTOR_BYTES > 16
-    /* Each kind of space lies in the table at its own lowest four bits. Every 16 bytes use a table of their own. */
-#define SPACES " \0\0\0\0\0\0\0\0\t\n\0\0\r\0\0"
-    words tables = load_words(SPACES SPACES SPACES SPACES);
-#undef SPACES
-    return find_equal(c, (bytes)INTRINSIC(shuffle_epi8, tables, c));
+    /* Each kind of space lies in the table at its own lowest four bits. */
+    typedef uint64_t table __attribute__((vector_size(VECTOR_BYTES)));
+    const table odd = {
+        0,
+        ~0ULL,
+        0,
+        ~0ULL
+#if VECTOR_BYTES > 32
+        ,
+        0,
+        ~0ULL,
+        0,
+        ~0ULL
+#endif
+    };
+    table spaces = (~odd & ' ') | (odd & ('\t' << 8 | '\n' << 16 | (uint64_t)'\r' << 40));
+    return find_equal(c, (bytes)INTRINSIC(shuffle_epi8, spaces, c));
 #else
     return mask_of((bytes)((c == ' ') | (c == '\n') | (c == '\r') | (c == '\t')));
 #endif
