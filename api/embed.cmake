@@ -24,12 +24,14 @@ endfunction()
 
 td_read_source(page explorer/page.html)
 td_read_source(style explorer/style.css)
-td_read_source(grid explorer/grid.js)
-td_read_source(locate explorer/locate.js)
-td_read_source(main explorer/main.js)
 td_read_source(components describe/components.json)
 
-set(script "${grid}${locate}${main}")
+# One script, in which each part uses only those before it.
+set(script "")
+foreach(name json grid paths csv records table graph server steps file view main)
+  td_read_source(part explorer/${name}.js)
+  string(APPEND script "${part}")
+endforeach()
 td_policy_hash(script_hash "${script}")
 td_policy_hash(style_hash "${style}")
 string(REPLACE "@STYLE@" "${style}" page "${page}")

@@ -1,20 +1,14 @@
 // Tensors drawn as grids. Text reaches the page only through textContent.
 
-const WINDOW = {rows: 12, columns: 10, characters: 32};
+const WINDOW = {rows: 12, columns: 10, characters: 32}, STEP_WINDOW = {rows: 12, columns: 200, characters: 200};
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), {textContent: text, className});
 }
 
-// A number as it was written: a double would round 64-bit integers, and drop the point of 2.0.
-class Written {
-  constructor(text) { this.text = text; }
-}
-
-function cellText(value) {
-  const text = value instanceof Written ? value.text : JSON.stringify(value);
-  const characters = [...text];
-  return characters.length > WINDOW.characters ? characters.slice(0, WINDOW.characters).join("") + "…" : text;
+function shorten(text, most) {
+  const characters = [...text.slice(0, 2 * most + 1)];
+  return characters.length > most ? characters.slice(0, most).join("") + "…" : text;
 }
 
 // Each innermost list, with the indices that lead to it.
@@ -23,32 +17,32 @@ function* rowsOf(data, path = []) {
   else for (const [i, item] of data.entries()) yield* rowsOf(Array.isArray(item) ? item : [item], [...path, i]);
 }
 
-function drawRow({path, items}, pointerOf) {
+function drawRow({path, items}, limits, pointerOf) {
   const row = element("tr");
   if (path.length) row.append(element("th", path.join(",")));
-  items.slice(0, WINDOW.columns).forEach((value, i) => {
-    const cell = row.appendChild(element("td", cellText(value)));
+  items.slice(0, limits.columns).forEach((value, i) => {
+    const cell = row.appendChild(element("td", shorten(oneLine(value), limits.characters)));
     cell.dataset.at = pointerOf([...path, i]);
   });
-  if (items.length > WINDOW.columns) row.append(element("td", `… ${items.length - WINDOW.columns} more`, "more"));
+  if (items.length > limits.columns) row.append(element("td", `… ${items.length - limits.columns} more`, "more"));
   if (!items.length) row.append(element("td", "empty", "more"));
   return row;
 }
 
-// `pointerOf` turns indices into the JSON Pointer that an error would give for them.
-function drawTensor(name, about, data, pointerOf = () => "") {
-  const figure = element("figure"), table = element("table");
+// With no `data`, only the caption. `pointerOf` turns indices into the JSON Pointer that an error would give for them.
+function drawTensor(name, about, data, limits = WINDOW, pointerOf = () => "") {
+  const figure = element("figure");
   figure.appendChild(element("figcaption")).append(element("b", name), ` ${about}`);
-  figure.append(table);
+  if (data === undefined) return figure;
+  const table = figure.appendChild(element("table"));
   let count = 0;
   for (const row of rowsOf(Array.isArray(data) ? data : [data])) {
-    if (count++ < WINDOW.rows) table.append(drawRow(row, Array.isArray(data) ? pointerOf : () => pointerOf([])));
+    if (count++ < limits.rows) table.append(drawRow(row, limits, Array.isArray(data) ? pointerOf : () => pointerOf([])));
   }
-  if (count > WINDOW.rows) figure.append(element("div", `… ${count - WINDOW.rows} more rows`, "more"));
+  if (count > limits.rows) figure.append(element("div", `… ${count - limits.rows} more rows`, "more"));
   return figure;
 }
 
-const isObject = (value) => value?.constructor === undefined ? value != null : value.constructor === Object;
 const sizesOf = (list) => Array.isArray(list) ? list.map((size) => Number(size?.text)) : null;
 const describe = ({dtype, shape}) => [dtype, shape && `[${sizesOf(shape)}]`].filter(Boolean).join(" ");
 
@@ -66,19 +60,12 @@ function drawInput(name, tensor) {
   const at = `/inputs/${escapeKey(name)}`, typed = isObject(tensor);
   const data = typed ? nested(tensor) ?? [] : tensor;
   const pointerOf = (path) => typed && data !== tensor.data ? "" : [at, ...typed ? ["data"] : [], ...path].join("/");
-  const figure = drawTensor(name, typed ? describe(tensor) : "", data, pointerOf);
+  const figure = drawTensor(name, typed ? describe(tensor) : "", data, WINDOW, pointerOf);
   figure.dataset.at = at;
   return figure;
 }
 
 function drawInputs(request) {
-  const records = Array.isArray(request?.records) ? request.records.filter(isObject) : [];
-  const fields = [...new Set(records.flatMap(Object.keys))].map((field) => drawTensor(
-    field, "", records.map((record) => [record[field] ?? []].flat()),
-    ([row, ...rest]) => {
-      const inner = Array.isArray(records[row]?.[field]) ? rest : [];
-      return ["/records", row, escapeKey(field), ...inner].join("/");
-    }));
   const inputs = isObject(request?.inputs) || Array.isArray(request?.inputs) ? request.inputs : {};
-  return [...fields, ...Object.entries(inputs).map(([name, tensor]) => drawInput(name, tensor))];
+  return Object.entries(inputs).map(([name, tensor]) => drawInput(name, tensor));
 }

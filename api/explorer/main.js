@@ -1,119 +1,130 @@
-// The page's behaviour. Paths are relative, so that it works under a proxy's prefix.
+// What the page does when it is used.
 
-const page = Object.fromEntries([...document.querySelectorAll("[id]")].map((node) => [node.id, node]));
 const models = new Map(); // by path
-let latest = 0; // replies to earlier runs are dropped
+let opened = null; // a file: its `body` is sent for as long as the text area has its `text`
+let sent = null; // the last request, so that a step's values belong to the outputs above them
+let latestRun = 0, latestStep = 0; // replies to earlier ones are dropped
 
-async function call(path, body) {
-  const token = page.token.value.trim();
-  const headers = {Accept: "application/json", ...token && {Authorization: `Bearer ${token}`}};
-  let reply, text;
-  try {
-    reply = await fetch(path, {method: body === undefined ? "GET" : "POST", body, headers});
-    text = await reply.text();
-  } catch (failure) {
-    throw {error: `No reply from the server: ${failure.message}`};
-  }
-  if (!reply.headers.get("Content-Type")?.includes("json")) throw {error: `Status ${reply.status}, and not from tensord`};
-  if (!reply.ok) throw JSON.parse(text);
-  return readJson(text).value;
+function currentRequest() {
+  const text = page.body.value, type = state.model.kind === "stored" ? mediaTypeOf(text) : "application/json";
+  const isFile = opened?.text === text;
+  page.notice.hidden = !(isFile && opened.notice);
+  page.notice.textContent = opened?.notice ?? "";
+  return {text, type, body: isFile ? opened.body : text};
 }
 
-function clearError() {
-  page.error.hidden = true;
-  page.body.removeAttribute("aria-invalid");
+async function chooseStep(number) {
+  const step = state.pipeline?.steps[number], mine = ++latestStep;
+  state.step = step ? number : null;
+  markGraph(page.graph, state.step, faultyStep());
+  if (!step) return page.step.replaceChildren(element("p", "Choose a step to see its values.", "more"));
+  const outcome = await settle(fetchValues(state.model, sent, number, state.row));
+  if (mine === latestStep) page.step.replaceChildren(...drawStep(step, number, outcome));
 }
 
-function showError(problem) {
-  page.error.replaceChildren(problem.error ?? String(problem));
-  if (problem.at) page.error.append(" ", element("code", `at ${problem.at}`));
-  page.error.hidden = false;
-  if (problem.code === "unauthorized") return page.token.focus();
-  for (const node of page.inputs.querySelectorAll("[data-at]")) {
-    node.classList.toggle("fault", Boolean(problem.at) && node.dataset.at === problem.at);
-  }
-  const span = problem.code && locate(page.body.value, problem);
-  if (!span) return;
-  page.body.setAttribute("aria-invalid", "true");
-  page.body.focus();
-  page.body.setSelectionRange(...span);
-}
-
-function showInputs() {
-  try {
-    page.inputs.replaceChildren(...drawInputs(readJson(page.body.value).value));
-  } catch {
-    page.inputs.replaceChildren(element("span", "Not valid JSON yet; run it to see why.", "more"));
-  }
+function chooseRow(row) {
+  const holder = [page.inputs, page.outputs].find((table) => table.contains(document.activeElement));
+  page.row.value = state.row = row;
+  showInputs(chooseRow);
+  showOutputs(chooseRow);
+  holder?.querySelector(".chosen button")?.focus({preventScroll: true});
+  chooseStep(state.step);
 }
 
 async function run() {
-  if (!models.size) return load();
-  const mine = ++latest, started = performance.now();
-  const outcome = await call(page.model.value, page.body.value).then((reply) => ({reply}), (problem) => ({problem}));
-  if (mine !== latest) return;
-  clearError();
-  showInputs();
-  page.status.textContent = outcome.reply ? `Done in ${Math.round(performance.now() - started)} ms` : "";
-  page.outputs.replaceChildren(...Object.entries(outcome.reply?.outputs ?? {}).map(
-    ([name, tensor]) => drawTensor(name, describe(tensor), tensor.data)));
-  if (outcome.problem) showError(outcome.problem);
+  if (!state.model) return load();
+  const {model} = state, request = currentRequest(), mine = ++latestRun, started = performance.now();
+  const {reply, problem} = await settle(call(model.path, request)), elapsed = performance.now() - started;
+  const pipeline = model.kind === "operator" ? null : await fetchSteps(model, request.text);
+  if (mine !== latestRun) return;
+  if (pipeline) pipeline.graph = layOutGraph(pipeline.inputs, pipeline.steps);
+  Object.assign(state, {reply, problem, pipeline});
+  sent = request;
+  showGraph(chooseStep);
+  showInputs(chooseRow);
+  chooseRow(findFault()?.row ?? (state.row < state.table?.rows.length ? state.row : 0));
+  showProblem();
+  page.status.textContent = reply ? `Done in ${Math.round(elapsed)} ms` : "";
 }
 
-function choose() {
+function chooseModel() {
   const model = models.get(page.model.value);
   if (!model) return;
+  Object.assign(state, {model, row: 0, step: null});
   history.replaceState(null, "", model.hash);
-  page.summary.textContent = model.summary ?? model.description;
-  page.details.textContent = model.reference ? `${model.details} Equals: ${model.reference}` : `Version ${model.version}`;
-  page.reference.replaceChildren(...[...model.inputs, ...model.args ?? []].flatMap((port) => {
-    const fallback = "default" in port && `default ${layOut(port.default, " ")}`;
-    const notes = [describe(port) || port.type, port.choices?.join(" | "), port.required && "required", fallback];
-    return [element("dt", port.name), element("dd", [port.description, ...notes].filter(Boolean).join(" · "))];
-  }));
+  showModel();
   page.body.value = layOut(model.example);
+  page.filter.value = "";
   page.curl.hidden = true;
   run();
 }
 
-async function load() {
-  try {
-    const [{pipelines}, {ops}] = await Promise.all([call("v1/pipelines"), call("v1/ops")]);
-    page.model.replaceChildren();
-    for (const [label, path, listed] of [["Pipelines", "v1/pipelines", pipelines], ["Operators", "v1/ops", ops]]) {
-      if (!listed.length) continue;
-      const group = page.model.appendChild(Object.assign(element("optgroup"), {label}));
-      for (const model of listed) {
-        const shadowed = listed === ops && pipelines.some(({name}) => name === model.name);
-        model.hash = `#${shadowed ? "ops/" : ""}${model.name}`;
-        models.set(`${path}/${model.name}`, model);
-        group.append(new Option(model.name, `${path}/${model.name}`, false, model.hash === location.hash));
-      }
-    }
-    choose();
-  } catch (problem) {
-    showError(problem);
+function listModels(label, listed) {
+  const group = Object.assign(element("optgroup"), {label});
+  for (const model of listed) {
+    models.set(model.path, model);
+    group.append(new Option(model.name, model.path, false, model.hash === location.hash));
   }
+  if (listed.length) page.model.append(group);
 }
 
-// The token stays out of the clipboard.
+function report(problem) {
+  state.problem = problem;
+  showProblem();
+}
+
+async function load() {
+  const {reply, problem} = await settle(Promise.all([call("v1/pipelines"), call("v1/ops")]));
+  if (problem) return report(problem);
+  const [{pipelines}, {ops}] = reply, isShadowed = (op) => pipelines.some(({name}) => name === op.name);
+  const stored = pipelines.map((about) => ({...about, kind: "stored", path: `v1/pipelines/${about.name}`, hash: `#${about.name}`}));
+  page.model.replaceChildren();
+  listModels("Pipelines", [...stored, INLINE]);
+  listModels("Operators", ops.map((op) => (
+    {...op, kind: "operator", path: `v1/ops/${op.name}`, hash: `#${isShadowed(op) ? "ops/" : ""}${op.name}`})));
+  chooseModel();
+}
+
+async function takeFile(file) {
+  if (!file || !state.model) return;
+  const {reply, problem} = await settle(openFile(file, state.model.inputs));
+  page.file.value = "";
+  if (problem) return report(problem);
+  page.body.value = reply.text;
+  opened = {...reply, text: page.body.value}; // which has lost its carriage returns
+  state.row = 0;
+  run();
+}
+
 function copyAsCurl() {
-  const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
-  const header = page.token.value.trim() ? ' -H "Authorization: Bearer $TOKEN"' : "";
-  const url = new URL(page.model.value, location.href).href;
-  page.curl.textContent = `curl ${quoted(url)}${header} --data-raw ${quoted(page.body.value)}`;
+  const {text, type} = currentRequest();
+  page.curl.textContent = curlCommand(state.model.path, text, type);
   page.curl.hidden = false;
   getSelection().selectAllChildren(page.curl);
   // navigator.clipboard does not exist on plain HTTP, which is how a server is often reached.
   page.status.textContent = document.execCommand("copy") ? "Copied" : "Selected; copy it";
 }
 
-page.model.addEventListener("change", choose);
-page.reset.addEventListener("click", choose);
+page.model.addEventListener("change", chooseModel);
+page.reset.addEventListener("click", chooseModel);
 page.run.addEventListener("click", run);
 page.copy.addEventListener("click", copyAsCurl);
 page.token.addEventListener("change", run);
-page.body.addEventListener("input", showInputs);
+page.open.addEventListener("click", () => page.file.click());
+page.file.addEventListener("change", () => takeFile(page.file.files[0]));
+page.filter.addEventListener("input", () => showOutputs(chooseRow));
+page.row.addEventListener("input", () => page.row.value && page.row.validity.valid && chooseRow(page.row.valueAsNumber));
+page.body.addEventListener("input", () => {
+  state.problem = null; // its place is in the text as it was
+  if (state.model) showInputs(chooseRow);
+});
+for (const type of ["dragover", "drop"]) {
+  document.addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (type === "drop") takeFile(event.dataTransfer.files[0]);
+  });
+}
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
 });

@@ -1,80 +1,14 @@
-"""The page in headless Chromium. SCREENSHOTS names a folder for pictures of it."""
+"""Choosing and running, tensors as grids, and what holds for the whole page."""
 
 import json
-import os
-import shutil
 import subprocess
 
-import pytest
-from selenium import webdriver
-from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from tests.support.pipelines import SHIPPED, write_pipeline
+from tests.heavy.explorer.page import MARKUP, Page
+from tests.support.pipelines import write_pipeline
 from tests.support.program import environment
 from tests.support.server import Server, wait_until
-
-MARKUP = '<img src=x onerror="document.title=1"><b id=injected>'
-
-
-@pytest.fixture(scope="module")
-def shipped():
-    with Server("--pipelines", SHIPPED) as server:
-        yield server
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    driver = shutil.which("chromedriver")
-    assert driver, "these tests need Chromium and chromedriver"
-    options = webdriver.ChromeOptions()
-    for flag in "headless=new", "no-sandbox", "disable-dev-shm-usage", "disable-background-networking":
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        yield browser
-
-
-class Page:
-    def __init__(self, browser, url, width=1200, scheme="light"):
-        self.browser = browser
-        metrics = {"width": width, "height": 560 if width > 500 else 1100, "deviceScaleFactor": 1, "mobile": False}
-        browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-        features = [{"name": "prefers-color-scheme", "value": scheme}]
-        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
-        browser.get("about:blank")
-        browser.get(url)
-        self.wait()
-
-    def __getitem__(self, name):
-        return self.browser.find_element(By.ID, name)
-
-    def js(self, expression):
-        return self.browser.execute_script(f"return {expression}")
-
-    def wait(self):
-        wait_until(lambda: "Done" in self["status"].text or self["error"].text, "the page has a reply")
-
-    def run(self, body):
-        self.browser.execute_script(
-            "const [body, status, error, text] = arguments; body.value = text;"
-            "status.textContent = error.textContent = ''",
-            *(self[name] for name in ("body", "status", "error")),
-            body if isinstance(body, str) else json.dumps(body),
-        )
-        self["body"].send_keys(Keys.CONTROL, Keys.ENTER)
-        self.wait()
-
-    def grid(self, group):
-        rows = f"[...document.querySelectorAll('#{group} tr')]"
-        return self.js(f"{rows}.map(r => [...r.querySelectorAll('td')].map(c => c.textContent))")
-
-    def selected(self):
-        return self.js("(b => b.value.slice(b.selectionStart, b.selectionEnd))(document.getElementById('body'))")
-
-    def screenshot(self, name):
-        if "SCREENSHOTS" in os.environ:
-            self.browser.save_screenshot(f"{os.environ['SCREENSHOTS']}/{name}.png")
 
 
 def test_every_example_runs_with_nothing_blocked_or_fetched_from_outside(chromium, shipped):
@@ -96,6 +30,7 @@ def test_ragged_rows_exact_numbers_and_a_window(chromium, shipped):
     page.run({"inputs": {"x": [2**63 - 1, 0, 5], "y": {"data": [0, 0, 0], "lengths": [2, 0, 1]}}})
     assert page.grid("outputs") == [[str(2**63 - 1)] * 2, ["empty"], ["5"]]
     assert page.grid("inputs")[1:] == [["0", "0"], ["empty"], ["0"]]
+    page.screenshot("operator")
     page.run({"inputs": {"x": [1] * 100, "lengths": [50] * 100}})
     assert page.grid("outputs") == [["1"] * 10 + ["… 40 more"]] * 12
     assert "88 more rows" in page["outputs"].text
@@ -103,11 +38,9 @@ def test_ragged_rows_exact_numbers_and_a_window(chromium, shipped):
 
 def test_an_error_is_shown_at_its_place(chromium, shipped):
     page = Page(chromium, f"{shipped.url}/#profile")
-    page.screenshot("light")
     page.run('{"records": [{"age": 1},\n {"age": "old", "genres": ["é"]}]}')
     assert (page.selected(), page.js("document.querySelector('td.fault').textContent")) == ('"old"', '"old"')
     assert "records[1].age" in page["error"].text
-    page.screenshot("error")
     page.run('{"records": [\n{"genres": ["😀"] x}]}')
     assert page.selected() == "x"
 

@@ -3,6 +3,13 @@
 const TOKEN = /\s*("(?:[^"\\]|\\.)*"|[{}[\],:]|[^\s{}[\],:"]+)/y;
 const WORDS = new Map([["true", true], ["false", false], ["null", null]]);
 
+// A number as it was written: a double would round 64-bit integers, and drop the point of 2.0.
+class Written {
+  constructor(text) { this.text = text; }
+}
+
+const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Written);
+const unescapeKey = (key) => key.replaceAll("~1", "/").replaceAll("~0", "~");
 const escapeKey = (key) => key.replaceAll("~", "~0").replaceAll("/", "~1");
 
 // Returns the value, and the [start, end] of the deepest part of `wanted` that exists. Throws on broken structure.
@@ -51,13 +58,16 @@ function locate(text, {error, code, at}) {
 }
 
 // A key a line, and short values on one.
-function layOut(value, indent = "") {
+function layOut(value, indent = "", width = 64) {
   if (value instanceof Written) return value.text;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
   const list = Array.isArray(value), [open, close] = list ? "[]" : "{}";
   const items = Object.entries(value).map(([key, item]) =>
-    (list ? "" : `${JSON.stringify(key)}: `) + layOut(item, `${indent}  `));
+    (list ? "" : `${JSON.stringify(key)}: `) + layOut(item, `${indent}  `, width));
   const line = open + items.join(", ") + close;
-  if (indent && line.length + indent.length <= 64) return line;
+  if (indent && line.length + indent.length <= width) return line;
   return `${open}\n${items.map((item) => `${indent}  ${item}`).join(",\n")}\n${indent}${close}`;
 }
+
+const oneLine = (value) => layOut(value, " ", Infinity);
+const plainText = (value) => typeof value === "string" ? value : oneLine(value);
