@@ -32,7 +32,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: tensord}
       containers:
         - name: tensord
-          image: tensord:0.1.0
+          image: tensord:0.2.0
           ports:
             - {name: http, containerPort: 8080}
           # tensord sizes its threads and --max-memory from the limits.

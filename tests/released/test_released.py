@@ -19,6 +19,14 @@ VERSIONS = {
         "din": "a9b8f62077105f71",
         "profile": "d78e0920cdd03c7a",
     },
+    "0.2.0": {
+        "census": "8c0d0690e1663b38",
+        "criteo": "8d67b2237eb2f8f6",
+        "din": "a9b8f62077105f71",
+        "history": "237b0cdc0b697fc8",
+        "order": "dd34decefa0b81f9",
+        "profile": "367c899cbf3456aa",
+    },
 }
 
 pytestmark = pytest.mark.parametrize("release", sorted(folder.parent.name for folder in HERE.glob("*/pipelines")))

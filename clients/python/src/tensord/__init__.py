@@ -12,4 +12,7 @@ from tensord._proof.report import Report
 from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
 
+# As in CMakeLists.txt, which an install of this folder alone cannot read.
+__version__ = "0.2.0"
+
 __all__ = ["Client", "ExportError", "Pipeline", "Ragged", "Report", "TensordError", "export", "load", "verify"]
