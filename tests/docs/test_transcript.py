@@ -3,7 +3,12 @@
 import pytest
 
 from tests.support.program import environment
-from tests.support.transcript import replay
+from tests.support.transcript import Shell
+
+
+def replay(transcript, folder):
+    with Shell(folder, environment()) as shell:
+        shell.replay(transcript)
 
 
 @pytest.mark.parametrize(
@@ -17,7 +22,7 @@ from tests.support.transcript import replay
     ],
 )
 def test_a_true_transcript(transcript, tmp_path):
-    replay(transcript, tmp_path, environment())
+    replay(transcript, tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -33,4 +38,4 @@ def test_a_true_transcript(transcript, tmp_path):
 )
 def test_a_false_transcript(transcript, tmp_path):
     with pytest.raises(AssertionError):
-        replay(transcript, tmp_path, environment())
+        replay(transcript, tmp_path)

@@ -1,8 +1,12 @@
 """Console transcripts: `$ ` and a command, then the lines that it prints."""
 
+import contextlib
 import json
+import os
 import re
+import signal
 import subprocess
+import tempfile
 from dataclasses import dataclass
 
 from tests.support.program import PATIENCE
@@ -51,20 +55,46 @@ def matches(expected, printed):
     return re.fullmatch(pattern, space.join(printed.split())) is not None
 
 
-def replay(transcript, folder, env):
-    """Runs the commands in one shell. One that is shown printing nothing must also succeed."""
-    steps = parse(transcript)
-    script = "".join(f"{step.command}printf '{SEPARATOR}%d{SEPARATOR}' $?\n" for step in steps)
-    output = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", script],
-        cwd=folder,
-        env=env,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        timeout=PATIENCE,
-    ).stdout
-    pieces = output.decode(errors="replace").split(SEPARATOR)[:-1]
-    for step, printed, status in zip(steps, pieces[::2], pieces[1::2], strict=True):
-        assert matches(step.expected, printed), f"$ {step.command}prints\n{printed}\nand not\n{step.expected}"
-        assert step.expected.strip() or status == "0", f"$ {step.command}exits with {status}"
+def as_typed(command):
+    """A person who starts a server in the background waits for its first line, which is not part of the transcript."""
+    if not command.endswith(" &\n") or ">" in command:
+        return command
+    return f"rm -f .started; {command[:-2]}>.started 2>&1 &\nuntil [ -s .started ]; do sleep 0.05; done\n"
+
+
+class Shell:
+    """Replays transcripts in a folder. As a context manager, it ends what they have left running."""
+
+    def __init__(self, folder, env, patience=PATIENCE):
+        self._folder, self._env, self._patience = folder, env, patience
+        self._shells = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        # A shell is not waited for until now, so that its group's id cannot pass to another process.
+        for shell in self._shells:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+            shell.wait()
+
+    def _run(self, script):
+        command = ["timeout", "--foreground", str(self._patience), "bash", "-o", "pipefail", "-c", script]
+        with tempfile.TemporaryFile("w+", errors="replace") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            shell = subprocess.Popen(command, cwd=self._folder, env=self._env, start_new_session=True, **streams)
+            self._shells.append(shell)
+            os.waitid(os.P_PID, shell.pid, os.WEXITED | os.WNOWAIT)
+            output.seek(0)
+            return output.read()
+
+    def replay(self, transcript):
+        """Runs the commands in one shell. One that is shown printing nothing must also succeed."""
+        steps = parse(transcript)
+        output = self._run("".join(f"{as_typed(step.command)}printf '{SEPARATOR}%d{SEPARATOR}' $?\n" for step in steps))
+        pieces = output.split(SEPARATOR)[:-1]
+        assert len(pieces) == 2 * len(steps), f"$ {steps[len(pieces) // 2].command}did not end:\n{output}"
+        for step, printed, status in zip(steps, pieces[::2], pieces[1::2], strict=True):
+            assert matches(step.expected, printed), f"$ {step.command}prints\n{printed}\nand not\n{step.expected}"
+            assert step.expected.strip() or status == "0", f"$ {step.command}exits with {status}"
