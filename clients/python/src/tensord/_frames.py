@@ -1,6 +1,5 @@
 """Turns what a caller has into what goes on the wire."""
 
-import datetime
 import json
 import math
 import struct
@@ -12,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from tensord._bfloat16 import OVERFLOW, is_bfloat16, widened
+from tensord._times import TIME_TYPES
 from tensord.arrays import Array, exact_array, is_from, of_one_kind, plain_nulls, table_columns
 from tensord.ragged import Ragged
 
 FEW_ROWS = 32  # up to here, making a pandas Series of a column costs more than reading its cells
-_TIME_TYPES = (np.datetime64, np.timedelta64, datetime.date, datetime.timedelta)
 _STRUCT_CODES = {"float32": "f", "float64": "d", "int32": "i", "int64": "q"}
 
 
@@ -85,7 +84,7 @@ def cast(name: str, values: Any, dtype: str) -> Array:
     array = widened(array)
     try:
         if not all(map(_is_number, _item_types(array))):
-            has_times = any(issubclass(kind, _TIME_TYPES) for kind in _item_types(array))
+            has_times = any(issubclass(kind, TIME_TYPES) for kind in _item_types(array))
             advice = '; times need an int64 input with a "unit"' if has_times else ""
             raise ValueError(f"it holds other things than numbers{advice}")
         with np.errstate(over="raise", invalid="raise"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +13,7 @@ import numpy as np
 
 from tensord._bfloat16 import widened
 from tensord._places import pointer_keys
-from tensord._times import column_times, convert_times
+from tensord._times import TIME_TYPES, column_times, convert_times
 from tensord.arrays import is_from, plain_nulls
 from tensord.ragged import Ragged
 
@@ -22,7 +21,10 @@ Declared = Mapping[str, Any]
 
 _encode = json.JSONEncoder().encode
 _ENCODED_EXACTLY = frozenset({str, int, type(None)})
-_TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+
+
+def takes_numbers(declared: Declared) -> bool:
+    return declared["dtype"] not in ("bool", "string")
 
 
 def _float_text(value: float) -> str:
@@ -79,7 +81,7 @@ def value_text(value: Any, readers: Sequence[Declared], bools_are_numbers: bool 
         return _encode(value.decode())
     if isinstance(value, Decimal):
         return str(value) if value.is_finite() else _encode(float(value))
-    if isinstance(value, _TIMES):
+    if isinstance(value, TIME_TYPES):
         return _time_text(value, readers)
     if isinstance(value, Mapping):
         return object_text((key, value_text(item, readers)) for key, item in value.items())

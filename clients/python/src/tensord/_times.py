@@ -9,6 +9,7 @@ import numpy as np
 from tensord.arrays import PLAIN_TYPES, Array, is_from, plain_nulls
 from tensord.ragged import Ragged
 
+TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 _SECONDS = {"W": 604800, "D": 86400, "h": 3600, "m": 60}
 _DECIMALS = {"s": 0, "ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
 

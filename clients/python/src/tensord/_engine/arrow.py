@@ -32,7 +32,7 @@ def _pandas_dtype_suits(dtype: Any) -> bool:
 
 
 def _from_pandas(frame: Any) -> Any:
-    if len(frame) <= FEW_ROWS or frame.shape[1] == 0 or not all(map(_pandas_dtype_suits, frame.dtypes)):
+    if frame.shape[1] == 0 or not all(map(_pandas_dtype_suits, frame.dtypes)):
         return None
     pa = pyarrow()
     try:

@@ -8,7 +8,7 @@ import numpy as np
 from tensord._bfloat16 import widened
 from tensord._engine.native import typed_array
 from tensord._frames import declared_input, exact_column
-from tensord._json_rows import Declared, object_text, value_text
+from tensord._json_rows import Declared, object_text, takes_numbers, value_text
 from tensord._times import column_times
 from tensord.arrays import Array
 from tensord.ragged import Ragged, split_ragged
@@ -17,7 +17,7 @@ _NUMBERS = frozenset("iuf")
 
 
 def _typed(array: Array, declared: Declared) -> Array | None:
-    if array.dtype.kind == "b" and _takes_numbers(declared):
+    if array.dtype.kind == "b" and takes_numbers(declared):
         array = array.astype(np.uint8)
     typed = typed_array(widened(array))
     if typed is None:
@@ -25,11 +25,7 @@ def _typed(array: Array, declared: Declared) -> Array | None:
     # Only as JSON is "2.5" a number, and NaN a missing string.
     if typed.dtype.kind == "O":
         return typed if declared["dtype"] == "string" else None
-    return None if typed.dtype.kind == "f" and not _takes_numbers(declared) else typed
-
-
-def _takes_numbers(declared: Declared) -> bool:
-    return declared["dtype"] not in ("bool", "string")
+    return None if typed.dtype.kind == "f" and not takes_numbers(declared) else typed
 
 
 def _gathered(rows: Any, declared: Declared) -> Any:
@@ -43,7 +39,7 @@ def _gathered(rows: Any, declared: Declared) -> Any:
 
 
 def _column_text(column: Any, declared: Declared) -> str:
-    options = [declared], _takes_numbers(declared)
+    options = [declared], takes_numbers(declared)
     try:
         return value_text(column, *options)
     except UnicodeDecodeError:

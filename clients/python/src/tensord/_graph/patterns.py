@@ -56,6 +56,11 @@ def whole_word_test(pattern: str) -> str | None:
     return inner.text if is_word and not translation.has_anchors else None
 
 
+def can_match_empty(pattern: str, flags: int) -> bool:
+    shortest, _ = _parser.parse(pattern, flags).getwidth()
+    return bool(shortest == 0)
+
+
 @dataclass(frozen=True)
 class _Piece:
     """A part of a pattern, in RE2's syntax."""

@@ -17,19 +17,7 @@ from tensord._proof.target import Target
 from tensord._proof.trial import Trial
 from tensord.errors import ExportError, TensordError
 
-__all__ = [
-    "ColumnHints",
-    "Hints",
-    "Proof",
-    "Report",
-    "Subject",
-    "accepts_gaps",
-    "agrees",
-    "as_sample",
-    "prove",
-    "subject_of",
-    "verify",
-]
+__all__ = ["ColumnHints", "Proof", "accepts_gaps", "agrees", "prove", "subject_of", "verify"]
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord._json_rows import value_text
+from tensord._json_rows import takes_numbers, value_text
 from tensord._proof.compare import Pair, pairs_of
 from tensord._proof.forms import Matrix, Row, is_gap, spread
 from tensord._proof.probes import Probes
@@ -107,7 +107,7 @@ def _input_json(cell: Any, declared: Json) -> Any:
     if isinstance(cell, (float, np.floating)) and declared["dtype"] in ("float32", "float64"):
         with np.errstate(over="ignore"):
             return _float_json(np.dtype(declared["dtype"]).type(cell))
-    return json.loads(value_text(cell, [declared], declared["dtype"] not in ("bool", "string")), parse_constant=str)
+    return json.loads(value_text(cell, [declared], takes_numbers(declared)), parse_constant=str)
 
 
 def _float_json(value: Any) -> float | str:

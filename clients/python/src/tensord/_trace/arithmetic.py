@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
-from tensord._trace.cells import Cells, is_gap, is_missing, kind_of, readable, settled, typed, with_gaps
+from tensord._trace.cells import Cells, any_gap, is_missing, kind_of, readable, settled, typed, with_gaps
 from tensord._trace.refusals import unknown
 
 COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
@@ -109,7 +109,7 @@ _FORMULAS: dict[str, Callable[..., Value]] = {
 def _on_text(name: str, a: Cells, b: Cells | None = None) -> Value:
     if b is None or name not in ("add", "equal", "not_equal") or not (a.is_text and b.is_text):
         raise unknown(f"{name} on text")
-    gaps = functools.reduce(Value.__or__, [is_gap(x) for x in (a, b) if isinstance(x.value, Value)])
+    gaps = any_gap(a, b)
     if name == "add":
         return with_gaps(op("StringConcat", a.value, b.value), gaps)
     same = op("Equal", a.value, b.value)

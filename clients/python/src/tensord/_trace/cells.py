@@ -4,6 +4,7 @@ pandas makes floats of integers in a batch that has a gap. A pipeline has one dt
 bools that may have a gap are held as floats, whatever dtype the library gave the example.
 """
 
+import functools
 import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -59,6 +60,11 @@ def is_gap(x: Cells) -> Value:
     if x.is_time:
         return value.equals(NOT_A_TIME)
     return value.equals(GAP) if x.is_text else op("IsNaN", floats(value))
+
+
+def any_gap(*operands: Cells) -> Value:
+    """Where any of the columns has a gap. Constants are passed over."""
+    return functools.reduce(Value.__or__, [is_gap(x) for x in operands if isinstance(x.value, Value)])
 
 
 def with_gaps(value: Value, gaps: Value) -> Value:

@@ -16,7 +16,7 @@ import numpy as np
 
 from tensord._graph import Table, Value
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
-from tensord._trace.cells import Cells, is_float, is_gap, with_gaps
+from tensord._trace.cells import Cells, any_gap, is_float, with_gaps
 from tensord._trace.refusals import across_rows, check_arguments, unknown, unknown_call
 from tensord._trace.times import apply_to_times
 from tensord.arrays import is_from
@@ -240,7 +240,7 @@ def ufunc_cells(ufunc: np.ufunc, dtype: Any, *operands: Cells) -> Value:
         return apply_to_times(ufunc, dtype, *operands)
     result = apply_ufunc(ufunc, *operands)
     if ufunc.__name__ in COMPARISONS and not isinstance(dtype, np.dtype):  # pandas' nullable dtypes give NA for NA
-        return with_gaps(result, functools.reduce(Value.__or__, [is_gap(x) for x in operands if x.dtype is not None]))
+        return with_gaps(result, any_gap(*operands))
     return result
 
 

@@ -2,13 +2,12 @@
 
 import functools
 import re
-import sys
 from typing import Any
 
 import numpy as np
 
 from tensord._graph import Table, Value, op, require
-from tensord._graph.patterns import WHITE_SPACE, Method, to_re2, to_re2_test
+from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty, to_re2, to_re2_test
 from tensord._trace.cells import Cells, is_gap, is_missing, item, with_gaps, without_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method
@@ -49,8 +48,7 @@ def _any_of(texts: str | tuple[str, ...]) -> str:
 
 def _never_empty(pattern: Any, flags: int = 0) -> None:
     """Python and RE2 count empty matches differently."""
-    parser = sys.modules.get("re._parser") or sys.modules["sre_parse"]
-    if parser.parse(getattr(pattern, "pattern", pattern), flags).getwidth()[0] == 0:
+    if can_match_empty(getattr(pattern, "pattern", pattern), flags):
         raise unknown(f"the pattern {pattern!r}, which can match no characters,")
 
 

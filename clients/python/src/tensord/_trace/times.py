@@ -1,7 +1,6 @@
 """Instants and durations, which are int64 counts of their unit. NaT is the least count, as it is in NumPy."""
 
 import datetime
-import functools
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from tensord._graph import Value, op, require
 from tensord._times import numpy_time
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
-from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, is_missing, with_gaps
+from tensord._trace.cells import NOT_A_TIME, Cells, any_gap, is_gap, is_missing, with_gaps
 from tensord._trace.refusals import unknown
 from tensord.errors import ExportError
 
@@ -33,11 +32,7 @@ def zone_name(zone: Any) -> str:
 
 
 def keeping_gaps(counts: Value, *sources: Cells) -> Value:
-    return op("Where", _any_gap(*sources), np.int64(NOT_A_TIME), counts)
-
-
-def _any_gap(*operands: Cells) -> Value:
-    return functools.reduce(Value.__or__, [is_gap(x) for x in operands if isinstance(x.value, Value)])
+    return op("Where", any_gap(*sources), np.int64(NOT_A_TIME), counts)
 
 
 def _constant(value: Any, column: Any) -> Any:
@@ -88,7 +83,7 @@ def apply_to_times(ufunc: np.ufunc, result: Any, *operands: Cells) -> Value:
     times = _as_times(*operands)
     unit = max((unit_of(x.dtype) for x in times), key=PER_SECOND.__getitem__)
     counts = [Cells(counts_in(x, unit_of(result) if result.kind in "mM" else unit)) for x in times]
-    value, gaps = apply_ufunc(ufunc, *counts), _any_gap(*times)
+    value, gaps = apply_ufunc(ufunc, *counts), any_gap(*times)
     if name in COMPARISONS:
         return value | gaps if name == "not_equal" else value & ~gaps
     if name in ("divide", "floor_divide"):
