@@ -46,7 +46,10 @@ def split_ragged(named: Mapping[str, Any]) -> dict[str, Any]:
     """Each Ragged as two arrays: NAME and NAME.lengths."""
     flat: dict[str, Any] = {}
     for name, value in named.items():
-        flat |= {name: value.values, f"{name}.lengths": value.lengths} if isinstance(value, Ragged) else {name: value}
+        if isinstance(value, Ragged):
+            flat |= {name: value.values, f"{name}.lengths": value.lengths}
+        else:
+            flat[name] = value
     return flat
 
 

@@ -50,8 +50,10 @@ def _npy(array: Array) -> bytes:
 
 def write_constant(array: Array, stem: str, files: dict[str, bytes]) -> dict[str, Any]:
     """Returns the constant's entry. A file is named by its content, so a new export never changes an old one's."""
+    if array.size <= MOST_INLINE:
+        return json_tensor(array)
     is_text = array.dtype == object
-    content = None if array.size <= MOST_INLINE else _lines(array) if is_text else _npy(array)
+    content = _lines(array) if is_text else _npy(array)
     if content is None:
         return json_tensor(array)
     name = f"{stem}.{hashlib.sha256(content).hexdigest()[:8]}.{'txt' if is_text else 'npy'}"

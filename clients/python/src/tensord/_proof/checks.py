@@ -114,7 +114,9 @@ def _float_json(value: Any) -> float | str:
     """The shortest digits that give the value in its own dtype."""
     if math.isfinite(value):
         return float(np.format_float_scientific(value))
-    return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if math.isnan(value):
+        return "NaN"
+    return "Infinity" if value > 0 else "-Infinity"
 
 
 def _checks_of(trial: Trial, change: Row, data: Any, request: Json) -> list[Json]:

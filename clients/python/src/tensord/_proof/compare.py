@@ -116,7 +116,8 @@ def row_of(result: Any, row: int) -> Any:
 def check_dtype(pair: Pair, may_be_float: bool) -> None:
     """With `may_be_float`, the pipeline may have floats where the library has integers for this batch."""
     got, expected = pair.got.dtype, pair.expected.dtype
-    if got != expected and expected.kind in "biuf" and not (may_be_float and got.kind == "f" != expected.kind):
+    is_excused = may_be_float and got.kind == "f" and expected.kind != "f"
+    if got != expected and expected.kind in "biuf" and not is_excused:
         raise MismatchError(
             f"output {pair.name} is {'string' if got.kind == 'O' else got}, but the library's is {expected}"
         )
@@ -143,7 +144,8 @@ def _pair(name: str, got: Array | Ragged, result: Any, approximate: bool | list[
     if isinstance(got, Ragged):
         return _ragged_pair(name, got, result, approximate)
     shape = tuple(result.shape if hasattr(result, "shape") else np.shape(result))
-    if got.shape not in (shape, (*shape, 1) if len(shape) == 1 else shape):
+    is_vector_as_column = len(shape) == 1 and got.shape == (*shape, 1)
+    if got.shape != shape and not is_vector_as_column:
         raise MismatchError(f"output {name} has shape {list(got.shape)}, but the library's has {list(shape)}")
     return Pair(name, got.ravel(), _dense(result).ravel(), math.prod(got.shape[1:]), len(got), approximate)
 

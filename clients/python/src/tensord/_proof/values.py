@@ -107,7 +107,8 @@ def _numbers(cells: Sequence[Any], dtype: Any, offered: Sequence[Any]) -> Choice
     unusual = [0, 1, -1, 2, -above, far, -far, _rounded(finite[0]), _rounded(finite[-1])]
     if dtype.kind == "f":
         with np.errstate(over="ignore"):
-            typical, above, *unusual = np.array([typical, above, *unusual, 0.5, -2.5, 1e-9, -math.inf], dtype).tolist()
+            typical, above = np.array([typical, above], dtype).tolist()
+            unusual = np.array([*unusual, 0.5, -2.5, 1e-9, -math.inf], dtype).tolist()
             edges = np.array(offered, dtype)
             near = np.stack([edges, np.nextafter(edges, -math.inf), np.nextafter(edges, math.inf)], axis=1)
         return Choices(typical, [above, math.inf], unusual, near.tolist())

@@ -12,16 +12,37 @@ from tensord._trace.refusals import unknown
 
 COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
 _LOGIC = {
-    **{"logical_and": "And", "logical_or": "Or", "logical_xor": "Xor", "logical_not": "Not"},
-    **{"bitwise_and": "And", "bitwise_or": "Or", "bitwise_xor": "Xor", "invert": "Not"},
+    "logical_and": "And",
+    "logical_or": "Or",
+    "logical_xor": "Xor",
+    "logical_not": "Not",
+    "bitwise_and": "And",
+    "bitwise_or": "Or",
+    "bitwise_xor": "Xor",
+    "invert": "Not",
 }
 _SAME_NAME = "add sign floor ceil sqrt exp expm1 log log1p log2 log10 sin cos tan tanh ndtri equal less greater"
 _OPERATORS = {
     **{name: name.capitalize() for name in _SAME_NAME.split()},
-    **{"subtract": "Sub", "multiply": "Mul", "divide": "Div", "remainder": "Mod", "negative": "Neg", "rint": "Round"},
-    **{"minimum": "Min", "maximum": "Max", "absolute": "Abs", "fabs": "Abs", "isnan": "IsNaN", "isinf": "IsInf"},
-    **{"arcsin": "Asin", "arccos": "Acos", "arctan": "Atan", "arctan2": "Atan2", "expit": "Sigmoid"},
-    **{"less_equal": "LessOrEqual", "greater_equal": "GreaterOrEqual"},
+    "subtract": "Sub",
+    "multiply": "Mul",
+    "divide": "Div",
+    "remainder": "Mod",
+    "negative": "Neg",
+    "rint": "Round",
+    "minimum": "Min",
+    "maximum": "Max",
+    "absolute": "Abs",
+    "fabs": "Abs",
+    "isnan": "IsNaN",
+    "isinf": "IsInf",
+    "arcsin": "Asin",
+    "arccos": "Acos",
+    "arctan": "Atan",
+    "arctan2": "Atan2",
+    "expit": "Sigmoid",
+    "less_equal": "LessOrEqual",
+    "greater_equal": "GreaterOrEqual",
 }
 _KEEP_INTEGERS = frozenset({"floor", "ceil", "trunc"})
 _NEED_FLOATS = frozenset({"isnan", "isinf", "isfinite", "fmin", "fmax"})
@@ -88,7 +109,10 @@ def _hypot(a: Any, b: Any) -> Value:
 
 _FORMULAS: dict[str, Callable[..., Value]] = {
     **{name: functools.partial(_step, operator) for name, operator in _OPERATORS.items()},
-    **{"radians": _radians, "deg2rad": _radians, "degrees": _degrees, "rad2deg": _degrees},
+    "radians": _radians,
+    "deg2rad": _radians,
+    "degrees": _degrees,
+    "rad2deg": _degrees,
     "power": _power,
     "float_power": functools.partial(op, "Pow"),
     "exp2": lambda x: op("Pow", np.asarray(2, x.dtype), x),

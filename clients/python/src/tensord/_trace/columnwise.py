@@ -24,6 +24,7 @@ from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
 from tensord._trace.times import in_unit, pick_times, unit_of
 
+REDUCTIONS = ("sum", "mean", "min", "max", "any", "all")
 _PAIRWISE_FROM = 8  # NumPy adds fewer floats than this from left to right
 
 
@@ -63,10 +64,8 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
 
 
 def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Table:
-    blocks = [
-        (x.table.dtypes[i], *pair) for i, pair in enumerate(zip(dtypes_of(x.example), dtypes_of(out), strict=True))
-    ]
-    if all(old == new and new.kind in "biuf" and held == new.name for held, old, new in blocks):
+    columns = list(zip(x.table.dtypes, dtypes_of(x.example), dtypes_of(out), strict=True))
+    if all(old == new and new.kind in "biuf" and held == new.name for held, old, new in columns):
         return x.table
     return elementwise(out, lambda new, cells: _cast(new, cells, dtype is str or new != np.dtype(object)), x)
 
@@ -150,9 +149,7 @@ def reduced(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Val
     total = _along_rows("ReduceSum", matrix)
     if name == "sum":
         return total
-    return total / (
-        x.table.width if gaps is None else _along_rows("ReduceSum", (~gaps).cast("int64")).cast(total.dtype)
-    )
-
-
-REDUCTIONS = ("sum", "mean", "min", "max", "any", "all")
+    if gaps is None:
+        return total / x.table.width
+    present = _along_rows("ReduceSum", (~gaps).cast("int64"))
+    return total / present.cast(total.dtype)

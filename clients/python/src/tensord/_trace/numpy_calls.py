@@ -48,7 +48,8 @@ def _select(out: Any, condlist: Any, choicelist: Any, default: Any = 0) -> Table
 
 @_traces(np.clip)
 def _clip(out: Any, a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Table:
-    lower, upper = min if a_min is None else a_min, max if a_max is None else a_max
+    lower = min if a_min is None else a_min
+    upper = max if a_max is None else a_max
     if hasattr(examples(a), "iloc") or not (isinstance(lower, Opaque) or isinstance(upper, Opaque)):
         return columnwise.clip(a, out, lower, upper)
     for limit, bound in ((np.maximum, lower), (np.minimum, upper)):  # unlike pandas, NumPy passes a bound's NaN on

@@ -131,8 +131,9 @@ def dtypes_of(example: Any) -> list[Any]:
 def holds_stand_in(given: Any) -> bool:
     if isinstance(given, Opaque):
         return True
-    items = given.values() if type(given) is dict else given if type(given) in (list, tuple) else ()
-    return any(map(holds_stand_in, items))
+    if type(given) is dict:
+        return any(map(holds_stand_in, given.values()))
+    return type(given) in (list, tuple) and any(map(holds_stand_in, given))
 
 
 def examples(given: Any) -> Any:
@@ -257,12 +258,24 @@ def applied(ufunc: np.ufunc, library: Method, *operands: Any, down_rows: bool = 
 
 
 BINARY = {
-    **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "truediv": np.divide, "floordiv": np.floor_divide},
-    **{"mod": np.remainder, "pow": np.power, "and": np.bitwise_and, "or": np.bitwise_or, "xor": np.bitwise_xor},
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "truediv": np.divide,
+    "floordiv": np.floor_divide,
+    "mod": np.remainder,
+    "pow": np.power,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
 }
 ORDERINGS = {
-    **{"eq": np.equal, "ne": np.not_equal, "lt": np.less},
-    **{"le": np.less_equal, "gt": np.greater, "ge": np.greater_equal},
+    "eq": np.equal,
+    "ne": np.not_equal,
+    "lt": np.less,
+    "le": np.less_equal,
+    "gt": np.greater,
+    "ge": np.greater_equal,
 }
 _UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
 

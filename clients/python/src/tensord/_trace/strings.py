@@ -43,7 +43,8 @@ def _test(how: Method, pattern: Any, case: bool, flags: int, regex: bool = True)
 
 
 def _any_of(texts: str | tuple[str, ...]) -> str:
-    return f"(?:{'|'.join(_pattern(text, regex=False) for text in ((texts,) if isinstance(texts, str) else texts))})"
+    choices = (texts,) if isinstance(texts, str) else texts
+    return "(?:" + "|".join(_pattern(text, regex=False) for text in choices) + ")"
 
 
 def _never_empty(pattern: Any, flags: int = 0) -> None:
@@ -172,7 +173,8 @@ class Strings(Opaque):
         if regex and not re.fullmatch(r"(?:[^\\]|\\\\|\\[1-9](?!\d))*", repl):
             raise unknown(f"the replacement {repl!r}, with an escape other than \\1 to \\9,")
         _never_empty(pat if regex else re.escape(pat), flags)
-        pattern, rewrite = _pattern(pat, case, flags, regex), repl if regex else repl.replace("\\", "\\\\")
+        pattern = _pattern(pat, case, flags, regex)
+        rewrite = repl if regex else repl.replace("\\", "\\\\")
         return self._keeping_gaps(
             op("RegexReplace", self._text, pattern=pattern, rewrite=rewrite, replace_global=n < 0)
         )

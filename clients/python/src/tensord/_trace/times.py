@@ -25,7 +25,9 @@ def unit_of(dtype: Any) -> str:
 
 
 def zone_name(zone: Any) -> str:
-    name = "UTC" if zone is None else getattr(zone, "key", None) or getattr(zone, "zone", None) or str(zone)
+    if zone is None:
+        return "UTC"
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None) or str(zone)
     if name != "UTC" and not hasattr(zone, "key") and not hasattr(zone, "zone"):
         raise ExportError(f"the zone {name} has no IANA name: use one such as 'Europe/Paris', or utc=True")
     return name

@@ -38,13 +38,13 @@ def k_bins_discretizer(fitted: KBinsDiscretizer, x: Table) -> Value | Sparse:
 @converts(Binarizer, options="copy threshold")
 def binarizer(fitted: Binarizer, x: Table) -> Value | Sparse:
     dtype, threshold = validated_dtype(x, "numeric"), fitted.threshold
-    for position in range(0 if x.is_sparse else x.width):
-        x.offer(position, [float(threshold)])
     # A Python threshold takes the dtype of float columns; a NumPy one may widen them.
     compared = np.result_type(dtype if dtype.kind == "f" else np.float64, threshold).name
     if x.is_sparse:
         rows = finite_rows(x, dtype.name, allow_nan=False)
         return ones_where(rows.indices, rows.values.cast(compared) > threshold, rows.width, dtype.name)
+    for position in range(x.width):
+        x.offer(position, [float(threshold)])
     if dtype.kind != "f" and isinstance(threshold, np.floating):
         compared = threshold.dtype.name
     above: Value = finite(x.matrix(dtype.name), allow_nan=False).cast(compared) > threshold

@@ -30,15 +30,16 @@ def dict_vectorizer(fitted: DictVectorizer, x: Records | Table) -> Sparse:
         values = _numbers(records, {key: kinds.get(key, "float") for key in number_slots}, dtype)
         slots.append(op("Where", values.equals(0), width, np.array(list(number_slots.values()))))
         weights.append(values)
+    slots_of_texts = []
     for key, slot_of in text_slots.items():
         texts = _texts(records, key, kinds[key], slot_of)
         position = op("Lookup", texts, np.array(list(slot_of), object), oov_position="last")
-        slots.append(op("Gather", np.array([*slot_of.values(), width]), position))
+        slots_of_texts.append(op("Gather", np.array([*slot_of.values(), width]), position))
+    if slots_of_texts:
+        slots.append(_joined(slots_of_texts))
+        weights.append((slots[-1] < width).cast(dtype))
     if not slots:
         raise ExportError("it has no feature")
-    if text_slots:
-        slots[len(weights) :] = [_joined(slots[len(weights) :])]
-        weights.append((slots[-1] < width).cast(dtype))
 
     slot = _joined(slots)
     is_feature = slot < width

@@ -22,7 +22,8 @@ def polynomial_features(fitted: PolynomialFeatures, x: Table) -> Table | Value:
         why = f"on {x.width} columns it takes {fitted._n_out_full} terms, and the limit is {MOST_TERMS}"
         raise refuse_option("degree", fitted.degree, why)
     values = as_floats(x, allow_nan=False)
-    blocks = _blocks_by_degree(fitted, values, x.is_sparse)[max(fitted._min_degree, 1) - 1 : fitted._max_degree]
+    lowest_degree = max(fitted._min_degree, 1)  # degree 0 is the bias
+    blocks = _blocks_by_degree(fitted, values, x.is_sparse)[lowest_degree - 1 : fitted._max_degree]
     if fitted.include_bias:
         one = np.dtype(values.dtype).type(1)
         blocks.insert(0, op("Clip", _pick(values, [0]), one, one))
