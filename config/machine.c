@@ -56,7 +56,7 @@ static void apply_hierarchy(td_resources *resources, td_string line, const char 
     while (controllers.bytes) {
         td_string controller = td_split(&controllers, ',');
         apply_ancestors(resources, mount, controller, line);
-        if (!td_string_equal(controller, td_str("cpu"))) continue;
+        if (!td_string_is(controller, "cpu")) continue;
         apply_ancestors(resources, mount, td_str("cpu,cpuacct"), line);
         apply_ancestors(resources, mount, td_str("cpuacct,cpu"), line);
     }

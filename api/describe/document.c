@@ -42,10 +42,9 @@ static td_status write_and_keep(td_exchange *exchange, td_kept_document *kept, t
     write(&out, exchange);
     td_output_text(&out, "\n");
     TD_TRY(td_output_finish(&out));
-    char *bytes = malloc(td_output_size(&out)), *at = bytes;
+    char *bytes = malloc(td_output_size(&out));
     if (!bytes) return fail_for_memory(err);
-    const td_string *parts = (const td_string *)out.parts.bytes;
-    for (size_t i = 0; i < out.parts.size / sizeof *parts; i++) at = mempcpy(at, parts[i].bytes, parts[i].size);
+    td_output_join(&out, bytes);
     kept->bytes = bytes;
     atomic_store(&kept->size, td_output_size(&out));
     td_arena_rewind(&exchange->arena, &mark);

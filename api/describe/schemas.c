@@ -70,17 +70,19 @@ json_t *td_op_body_schema(const td_op *op) {
                          NULL, false);
 }
 
-json_t *td_describe_shape(const td_tensor *type) {
-    json_t *shape = type->rank == TD_UNKNOWN_RANK ? NULL : json_array();
-    for (int axis = 0; axis < type->rank; axis++) td_document_append(&shape, json_integer(type->shape[axis]));
+static json_t *describe_extents(const int64_t *extents, int rank) {
+    json_t *shape = json_array();
+    for (int axis = 0; axis < rank; axis++) td_document_append(&shape, json_integer(extents[axis]));
     return shape;
 }
 
+json_t *td_describe_shape(const td_tensor *type) {
+    return type->rank == TD_UNKNOWN_RANK ? NULL : describe_extents(type->shape, type->rank);
+}
+
 json_t *td_describe_nested_shape(const td_tensor *type) {
-    json_t *shape = td_describe_shape(type);
-    if (shape && type->ragged) {
-        json_array_set_new(shape, 0, json_integer(-1));
-        json_array_insert_new(shape, 0, json_integer(type->batch));
-    }
-    return shape;
+    if (type->rank == TD_UNKNOWN_RANK) return NULL;
+    int64_t extents[TD_MAX_RANK + 1];
+    int rank = td_nested_shape(type, extents);
+    return describe_extents(extents, rank);
 }

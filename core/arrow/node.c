@@ -40,15 +40,15 @@ static void release_array(struct ArrowArray *array) {
     array->release = NULL;
 }
 
-static bool open_schema(struct ArrowSchema *schema, const td_arrow_layout *layout) {
-    size_t count = layout->child_count;
+static bool open_schema(struct ArrowSchema *schema, const td_arrow_node_spec *spec) {
+    size_t count = spec->child_count;
     schema_parts *parts = calloc(1, sizeof *parts + count * sizeof *parts->children);
     if (!parts) return false;
     schema->private_data = parts;
     schema->release = release_schema;
     schema->flags = ARROW_FLAG_NULLABLE; /* as other producers' columns are, so that their types are equal */
-    schema->format = parts->format = strdup(layout->format);
-    schema->name = parts->name = strndup(layout->name.bytes, layout->name.size);
+    schema->format = parts->format = strdup(spec->format);
+    schema->name = parts->name = strndup(spec->name.bytes, spec->name.size);
     if (count) schema->children = parts->pointers = (struct ArrowSchema **)calloc(count, sizeof(struct ArrowSchema *));
     if (!parts->format || !parts->name || (count && !parts->pointers)) return false;
     for (size_t i = 0; i < count; i++) parts->pointers[i] = &parts->children[i];
@@ -56,14 +56,14 @@ static bool open_schema(struct ArrowSchema *schema, const td_arrow_layout *layou
     return true;
 }
 
-static bool open_array(struct ArrowArray *array, const td_arrow_layout *layout) {
-    size_t count = layout->child_count;
+static bool open_array(struct ArrowArray *array, const td_arrow_node_spec *spec) {
+    size_t count = spec->child_count;
     array_parts *parts = calloc(1, sizeof *parts + count * sizeof *parts->children);
     if (!parts) return false;
     array->private_data = parts;
     array->release = release_array;
-    array->length = layout->length;
-    array->n_buffers = (int64_t)layout->buffer_count;
+    array->length = spec->length;
+    array->n_buffers = (int64_t)spec->buffer_count;
     array->buffers = parts->buffers;
     if (count) array->children = parts->pointers = (struct ArrowArray **)calloc(count, sizeof(struct ArrowArray *));
     if (count && !parts->pointers) return false;
@@ -72,8 +72,8 @@ static bool open_array(struct ArrowArray *array, const td_arrow_layout *layout) 
     return true;
 }
 
-td_status td_arrow_node_open(td_arrow_node node, const td_arrow_layout *layout, td_error *err) {
-    if (open_schema(node.schema, layout) && open_array(node.array, layout)) return TD_OK;
+td_status td_arrow_node_open(td_arrow_node node, const td_arrow_node_spec *spec, td_error *err) {
+    if (open_schema(node.schema, spec) && open_array(node.array, spec)) return TD_OK;
     return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory left for the result");
 }
 

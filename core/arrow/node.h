@@ -16,10 +16,10 @@ typedef struct {
     int64_t length;
     size_t buffer_count; /* at most 3. The first is for validity, and stays NULL: no output has nulls */
     size_t child_count;
-} td_arrow_layout;
+} td_arrow_node_spec;
 
 /* Fills a zeroed node, and gives it zeroed children. Release it even after a failure. */
-td_status td_arrow_node_open(td_arrow_node node, const td_arrow_layout *layout, td_error *err);
+td_status td_arrow_node_open(td_arrow_node node, const td_arrow_node_spec *spec, td_error *err);
 /* Makes bytes that the run can reach one of the node's buffers. */
 td_status td_arrow_node_keep(td_arrow_node node, size_t buffer, td_run *run, const void *data, size_t size);
 /* Does nothing to a node that is zeroed, moved or released. */

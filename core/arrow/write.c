@@ -21,8 +21,8 @@ typedef struct {
 } column;
 
 static td_status open_node(const column *c, const char *format, size_t buffer_count, size_t child_count) {
-    td_arrow_layout layout = {format, c->name, c->length, buffer_count, child_count};
-    return td_arrow_node_open(c->node, &layout, &c->run->err);
+    td_arrow_node_spec spec = {format, c->name, c->length, buffer_count, child_count};
+    return td_arrow_node_open(c->node, &spec, &c->run->err);
 }
 
 static void descend(column *c, int64_t length) {
@@ -141,7 +141,7 @@ static td_status write_batch(td_run *run, td_arrow_node batch) {
     bool row_wise = stored && stored->row_wise;
     int64_t length = row_wise ? run->result.record_count : 1;
     td_values outputs = run->result.outputs;
-    TD_TRY(td_arrow_node_open(batch, &(td_arrow_layout){"+s", td_str(""), length, 1, outputs.count}, &run->err));
+    TD_TRY(td_arrow_node_open(batch, &(td_arrow_node_spec){"+s", td_str(""), length, 1, outputs.count}, &run->err));
     for (size_t i = 0; i < outputs.count; i++) {
         const td_value *output = &outputs.items[i];
         TD_TRY(write_column(&(column){run, row_wise, output, td_arrow_node_child(batch, i), output->name, length}));

@@ -2,6 +2,8 @@
  * The conversions with float work out every case and then pick one by a mask, so that loops over them vectorise. */
 #pragma once
 
+#include "core/base/double_bits.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -68,8 +70,7 @@ static inline uint16_t td_half_from_float(float value) {
 
 /* The same from a double, rounding once: by way of float it would round twice. */
 static inline uint16_t td_half_from_double(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    uint64_t bits = td_double_bits(value);
     unsigned sign = bits >> 48 & TD_HALF_SIGN;
     int exponent = (int)(bits >> 52 & 0x7FF) - 1023;
     uint64_t fraction = bits & ((1ULL << 52) - 1);

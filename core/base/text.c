@@ -40,7 +40,7 @@ size_t td_utf8_decode(const char *at, const char *end, uint32_t *code_point) {
     if (lead < 0xC0 || lead > 0xF4 || size > (size_t)(end - at)) return 0;
     *code_point = lead & (0x7FU >> size);
     for (size_t i = 1; i < size; i++) {
-        if ((at[i] & 0xC0) != 0x80) return 0;
+        if (!td_continues_character(at[i])) return 0;
         *code_point = *code_point << 6 | (at[i] & 0x3F);
     }
     return utf8_size(*code_point) == size ? size : 0;

@@ -58,6 +58,26 @@ td_string td_split(td_string *rest, char separator);
 /* Digits alone. False if there is anything else, or the number is past 64 bits. */
 bool td_parse_digits(td_string text, uint64_t *value);
 
+static inline bool td_continues_character(char byte) {
+    return (byte & 0xC0) == 0x80;
+}
+
+/* With no early exit, and so quick for short text and for text that passes. */
+static inline bool td_is_all_ascii(td_string text) {
+    uint64_t seen = 0, word;
+    if (text.size < sizeof word) {
+        for (size_t i = 0; i < text.size; i++) seen |= (unsigned char)text.bytes[i];
+        return seen < 0x80;
+    }
+    size_t last = text.size - sizeof word; /* the last word may overlap the one before */
+    memcpy(&seen, text.bytes + last, sizeof seen);
+    for (size_t i = 0; i < last; i += sizeof word) {
+        memcpy(&word, text.bytes + i, sizeof word);
+        seen |= word;
+    }
+    return (seen & 0x8080808080808080ULL) == 0;
+}
+
 /* The size of the well-formed UTF-8 character at `at`, or 0; `at` is before `end`. */
 size_t td_utf8_decode(const char *at, const char *end, uint32_t *code_point);
 /* Writes up to 4 bytes. Returns 0 for a surrogate or a value past U+10FFFF. */

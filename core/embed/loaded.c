@@ -31,8 +31,7 @@ static td_status describe(td_loaded *loaded, td_error *err) {
 
     TD_NEW(char, text, td_output_size(&out) + 1, &loaded->arena, err);
     loaded->description = (td_string){text, td_output_size(&out)};
-    const td_string *parts = (const td_string *)out.parts.bytes;
-    for (size_t i = 0; i < out.parts.size / sizeof *parts; i++) text = mempcpy(text, parts[i].bytes, parts[i].size);
+    td_output_join(&out, text);
     return TD_OK;
 }
 

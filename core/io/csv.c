@@ -1,9 +1,5 @@
 #include "core/io/csv.h"
 
-static bool continues_character(char c) {
-    return (c & 0xC0) == 0x80;
-}
-
 /* The cursor is at a character's start, before the first byte that is not UTF-8. */
 static td_status fail_encoding(td_csv csv, td_error *err) {
     uint32_t code_point;
@@ -13,20 +9,14 @@ static td_status fail_encoding(td_csv csv, td_error *err) {
                    td_csv_line(&csv), (unsigned)(uint8_t)*csv.at);
 }
 
-static bool is_ascii(td_string text) {
-    uint8_t bits = 0;
-    for (size_t i = 0; i < text.size; i++) bits |= (uint8_t)text.bytes[i];
-    return bits < 0x80;
-}
-
 /* In small pieces, since most are ASCII and need no decoding. */
 static td_status check_utf8(td_csv csv, td_arena *arena, td_error *err) {
     enum { PIECE = 256, MOST_CONTINUATIONS = 3 };
     while (csv.at < csv.end) {
         const char *stop = csv.end - csv.at > PIECE ? csv.at + PIECE : csv.end;
-        for (int i = 0; i < MOST_CONTINUATIONS && stop < csv.end && continues_character(*stop); i++) stop++;
+        for (int i = 0; i < MOST_CONTINUATIONS && stop < csv.end && td_continues_character(*stop); i++) stop++;
         td_string piece = td_span(csv.at, stop);
-        if (!is_ascii(piece) && !td_is_utf8(piece)) return fail_encoding(csv, err);
+        if (!td_is_all_ascii(piece) && !td_is_utf8(piece)) return fail_encoding(csv, err);
         TD_TRY(td_work_progress(&arena->work, piece.size, err));
         csv.at = stop;
     }

@@ -42,3 +42,9 @@ void td_output_integers(td_output *out, const int64_t *values, size_t count);
 void td_output_refer(td_output *out, const void *bytes, size_t size);
 
 td_status td_output_finish(td_output *out);
+
+/* Copies a finished output to `to`, which has room for td_output_size. */
+static inline void td_output_join(const td_output *out, char *to) {
+    const td_string *parts = (const td_string *)out->parts.bytes;
+    for (size_t i = 0; i < out->parts.size / sizeof *parts; i++) to = mempcpy(to, parts[i].bytes, parts[i].size);
+}

@@ -88,7 +88,7 @@ static td_status survey_object(td_json json, const td_stored *stored, object_sur
         }
         if (stored && !survey->has_field) survey->has_field = td_path_find(stored->paths.root, name);
         TD_TRY(td_json_skip(&json, NULL));
-        TD_TRY(td_work_progress(&json.arena->work, (uint64_t)(json.at - start), json.err));
+        TD_TRY(td_json_progress(&json, start));
     }
 }
 

@@ -87,8 +87,7 @@ static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
 
 /* A list whose default is a whole list is a parameter, and says nothing of the batch. */
 static bool shows_row_count(const td_declaration *input, const td_tensor *given) {
-    bool is_parameter = input->fallback.given && !input->fallback.is_row;
-    return given->data && given->rank > 0 && td_declares_rows(input) && !is_parameter;
+    return given->data && given->rank > 0 && td_declares_rows(input) && !td_has_whole_default(input);
 }
 
 /* How many rows a missing column has: as many as the records, or as every column that is given, or one. */
@@ -161,7 +160,7 @@ td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors) {
         td_value value = {.name = input->name, .place = {&td_place_inputs, input->name, 0}};
         bool has_no_rows = inputs->has_records && inputs->record_count == 0 && td_declares_rows(input);
         if (!input->fallback.given && !has_no_rows) return fail_absent(inputs, input, &value.place);
-        if (input->fallback.given && !input->fallback.is_row) {
+        if (td_has_whole_default(input)) {
             value.tensor = input->fallback.tensor;
             TD_TRY(count_defaults(inputs, input, 1));
         } else {

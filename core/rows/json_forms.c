@@ -92,7 +92,7 @@ td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
         const char *start = json->at;
         td_status status = visit_record(json, &(td_place){&td_place_records, .index = records.count}, &records);
         if (status != TD_OK) return fail_line(&records, first, status);
-        TD_TRY(td_work_progress(&json->arena->work, (uint64_t)(json->at - start), json->err));
+        TD_TRY(td_json_progress(json, start));
     }
     TD_TRY(require_input(&records, first));
     td_status status = td_records_finish(&records);

@@ -12,9 +12,8 @@ static bool is_standing_vector(const td_declaration *input, const td_tensor *ten
 
 static bool elements_are_rows(const td_declaration *input, const td_tensor *tensor) {
     if (tensor->rank == 0) return true;
-    bool is_parameter = input->fallback.given && !input->fallback.is_row;
     bool is_vector = tensor->rank == 1 && !tensor->ragged && !input->type.ragged;
-    return is_vector && td_declares_rows(input) && !is_parameter;
+    return is_vector && td_declares_rows(input) && !td_has_whole_default(input);
 }
 
 static td_status read_bare(td_value *value, td_gaps *gaps) {

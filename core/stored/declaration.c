@@ -1,19 +1,7 @@
 #include "core/stored/declaration.h"
 
+#include "core/op/sizes.h"
 #include "core/tensor/ragged.h"
-
-static bool size_fits(int64_t declared, int64_t size) {
-    return declared == TD_UNKNOWN_SIZE || declared == size;
-}
-
-static bool shape_fits(const td_tensor *type, const td_tensor *tensor) {
-    if (type->rank == TD_UNKNOWN_RANK) return true;
-    if (type->rank != tensor->rank) return false;
-    if (type->ragged && !size_fits(type->batch, tensor->batch)) return false;
-    for (int axis = 0; axis < type->rank; axis++)
-        if (!size_fits(type->shape[axis], tensor->shape[axis])) return false;
-    return true;
-}
 
 /* An empty list cannot show the axes below it, so they are taken from the type. */
 static void add_hidden_axes(const td_tensor *type, td_tensor *tensor) {
@@ -37,7 +25,7 @@ td_status td_declaration_apply(const td_declaration *declaration, td_value *valu
         return td_fail(err, TD_ERR_SHAPE, &value->place,
                        "input %s is ragged (its rows differ in length), but the pipeline declares it dense", name);
     add_hidden_axes(type, tensor);
-    if (shape_fits(type, tensor)) return td_tensor_check_size(tensor, arena, err);
+    if (td_has_type(tensor, type)) return td_tensor_check_size(tensor, arena, err);
     return td_fail(err, TD_ERR_SHAPE, &value->place, "input %s has shape %s, but the pipeline declares %s", name,
                    td_shape_text(tensor).text, td_shape_text(type).text);
 }

@@ -58,6 +58,11 @@ static inline bool td_reads_items(const td_declaration *declaration) {
     return declaration->path.list_depth < declaration->path.depth;
 }
 
+/* Whether its default stands for the whole input, and not for one record. */
+static inline bool td_has_whole_default(const td_declaration *declaration) {
+    return declaration->fallback.given && !declaration->fallback.is_row;
+}
+
 /* Reads a bare value as the declared dtype, views it as sequences if those are declared, and checks it. */
 td_status td_declaration_apply(const td_declaration *declaration, td_value *value, td_arena *arena, td_error *err);
 

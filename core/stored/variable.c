@@ -12,7 +12,7 @@ td_status td_variable_of(const td_declaration *input, bool row_wise, td_value *v
                        "input %s needs a row for each record, so its shape must start with -1; change that, make it a "
                        "constant, or remove \"row_wise\"",
                        input->name.bytes);
-    if (input->fallback.given && !input->fallback.is_row)
+    if (td_has_whole_default(input))
         return td_fail(err, TD_ERR_SHAPE, &variable->place,
                        "the default of input %s is a whole batch; give one record's value, or remove \"row_wise\"",
                        input->name.bytes);

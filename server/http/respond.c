@@ -73,7 +73,7 @@ void td_respond_early(td_connection *connection) {
     for (size_t i = 0; i < reply->header_count; i++)
         size += snprintf(head + size, sizeof head - (size_t)size, "%s: %s\r\n", reply->headers[i].name,
                          reply->headers[i].value);
-    size_t body_size = td_string_equal(connection->exchange.request.method, td_str("HEAD")) ? 0 : reply->size;
+    size_t body_size = td_string_is(connection->exchange.request.method, "HEAD") ? 0 : reply->size;
     struct iovec pieces[] = {{head, (size_t)size}, {"\r\n", 2}, {(void *)reply->whole.bytes, body_size}};
     sendmsg(connection->socket, &(struct msghdr){.msg_iov = pieces, .msg_iovlen = 3}, MSG_NOSIGNAL | MSG_DONTWAIT);
     connection->phase = TD_CLOSING;

@@ -43,11 +43,6 @@ td_status td_json_member_key(td_json *json, td_string *key) {
     return TD_OK;
 }
 
-/* Says that the text from `start` to the cursor is read. A cursor with no arena has no deadline. */
-static inline td_status note_progress(td_json *json, const char *start) {
-    return json->arena ? td_work_progress(&json->arena->work, (uint64_t)(json->at - start), json->err) : TD_OK;
-}
-
 static td_status skip_value(td_json *json, int depth) {
     char open = td_json_peek(json);
     td_json_token token;
@@ -60,7 +55,7 @@ static td_status skip_value(td_json *json, int depth) {
         if (!more) return TD_OK;
         if (open == '{') TD_TRY(td_json_member_key(json, NULL));
         TD_TRY(skip_value(json, depth + 1));
-        TD_TRY(note_progress(json, start));
+        TD_TRY(td_json_progress(json, start));
     }
 }
 
@@ -86,7 +81,7 @@ td_status td_json_object(td_json *json, const td_place *place, td_json_visit *vi
         if (!more) return TD_OK;
         TD_TRY(td_json_member_key(json, &member.key));
         TD_TRY(visit(json, &member, context));
-        TD_TRY(note_progress(json, start));
+        TD_TRY(td_json_progress(json, start));
     }
 }
 
@@ -98,7 +93,7 @@ td_status td_json_array(td_json *json, const td_place *place, td_json_visit *vis
         TD_TRY(td_json_advance(json, ']', item.index == 0, &more));
         if (!more) return TD_OK;
         TD_TRY(visit(json, &item, context));
-        TD_TRY(note_progress(json, start));
+        TD_TRY(td_json_progress(json, start));
     }
 }
 

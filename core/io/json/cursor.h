@@ -39,6 +39,11 @@ static inline char td_json_peek(td_json *json) {
     return (char)(json->at < json->end ? *json->at : '\0');
 }
 
+/* Says that the text from `start` to the cursor is read. A cursor with no arena has no deadline. */
+static inline td_status td_json_progress(const td_json *json, const char *start) {
+    return json->arena ? td_work_progress(&json->arena->work, (uint64_t)(json->at - start), json->err) : TD_OK;
+}
+
 /* A syntax error at the cursor, with line, column and a hint at the likely cause. */
 void td_json_set_syntax_error(const td_json *json, const char *expected);
 #define td_json_fail(json, expected) (td_json_set_syntax_error(json, expected), TD_ERR_MALFORMED)

@@ -46,8 +46,7 @@ const char *td_json_likely_slip(const td_json *json) {
 static void locate(const td_json *json, size_t *line, size_t *column) {
     *line = *column = 1;
     for (const char *at = json->begin; at < json->at; at++) {
-        bool continues_character = (*at & 0xC0) == 0x80;
-        if (!continues_character) ++*column;
+        if (!td_continues_character(*at)) ++*column;
         if (*at == '\n') {
             ++*line;
             *column = 1;

@@ -1,5 +1,6 @@
 #include "core/kernels/dispatch.h"
 #include "core/kernels/isa.h"
+#include "core/kernels/map.h"
 #include "core/kernels/reduce.h"
 #include "core/op/sizes.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 typedef void search(int64_t *restrict positions, void *restrict best, block b);
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define IS_NAN(value) (isnan(_Generic((value), double : (value), default : (float)(value))) != 0)
+#define IS_NAN(value) (TD_IS_NAN(value) != 0)
 
 /* As in NumPy, NaN is greater than every number. */
 #define DEFINE_SEARCH(name, dtype, ...)                                                                                \

@@ -1,6 +1,7 @@
 /* The inlined functions take `text` as a constant, and so are compiled once for numbers and once for strings. */
 #include "core/ops/sequence/sorter.h"
 
+#include "core/base/double_bits.h"
 #include "core/ops/sequence/items.h"
 
 #include <math.h>
@@ -38,8 +39,7 @@ td_status td_sorter_start(td_sorter *sorter, td_call *call, const td_tensor *x, 
 static uint64_t float_key(double value, uint64_t flip) {
     if (isnan(value)) return UINT64_MAX;
     if (value == 0) return sign_bit ^ flip; /* of either sign */
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    uint64_t bits = td_double_bits(value);
     return (bits & sign_bit ? ~bits : bits | sign_bit) ^ flip;
 }
 

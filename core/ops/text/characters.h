@@ -16,10 +16,6 @@ static inline bool td_is_ascii(char byte) {
     return (unsigned char)byte < 0x80;
 }
 
-static inline bool td_continues_character(char byte) {
-    return (byte & 0xC0) == 0x80;
-}
-
 /* Where the character after the one at `at` starts; from the end, one past it. */
 static inline size_t td_after_character(td_string text, size_t at) {
     do at++;
