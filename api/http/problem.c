@@ -36,7 +36,10 @@ char *td_problem_text(const td_error *err) {
                                 td_http_problem_of(err->code).code, "at", err->at);
     size_t size = json_dumpb(problem, NULL, 0, JSON_COMPACT);
     char *text = size ? malloc(size + 2) : NULL;
-    if (text) memcpy(text + json_dumpb(problem, text, size, JSON_COMPACT), "\n", 2);
+    if (text) {
+        size_t written = json_dumpb(problem, text, size, JSON_COMPACT);
+        memcpy(text + written, "\n", sizeof "\n");
+    }
     json_decref(problem);
     return text;
 }

@@ -83,6 +83,11 @@ static td_status read_datatype(td_json *json, const td_place *place, input_objec
     return input->is_bare ? TD_OK : td_dtype_parse(name, place, &input->dtype, json->err);
 }
 
+static td_status scan_data(td_json *json, const td_place *place, input_object *input) {
+    input->has_data = td_json_peek(json) != 'n';
+    return td_literal_scan(json, place, &input->data);
+}
+
 static td_status visit_input_member(td_json *json, const td_place *place, void *context) {
     static const char *const keys[] = {"name", "datatype", "shape", "parameters", "data", NULL};
     input_object *input = context;
@@ -93,7 +98,7 @@ static td_status visit_input_member(td_json *json, const td_place *place, void *
     case DATATYPE: return read_datatype(json, place, input);
     case SHAPE: return td_json_read_shape(json, place, 0, &input->shape);
     case PARAMETERS: return visit_unless_null(json, place, visit_input_parameter, input);
-    default: input->has_data = td_json_peek(json) != 'n'; return td_literal_scan(json, place, &input->data);
+    default: return scan_data(json, place, input);
     }
 }
 

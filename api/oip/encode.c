@@ -46,7 +46,9 @@ static td_status to_bytes(const td_value *output, td_string *bytes, td_arena *ar
         if (string->size > UINT32_MAX)
             return td_fail(err, TD_ERR_UNWRITABLE, NULL, "output %s has a string past 4 GiB",
                            td_quote(output->name).text);
-        at = mempcpy(mempcpy(at, &(uint32_t){(uint32_t)string->size}, sizeof(uint32_t)), string->bytes, string->size);
+        uint32_t prefix = (uint32_t)string->size;
+        at = mempcpy(at, &prefix, sizeof prefix);
+        at = mempcpy(at, string->bytes, string->size);
     }
     return TD_OK;
 }

@@ -30,8 +30,12 @@ static void append_pointer(char *text, size_t capacity, const td_place *place) {
     if (used + 1 < capacity) text[used++] = '/';
     for (size_t i = 0; i < place->key.size && used + 2 < capacity; i++) {
         char c = place->key.bytes[i];
-        if (c == '~' || c == '/') text[used++] = '~';
-        text[used++] = (char)(c == '~' ? '0' : c == '/' ? '1' : c ? c : '?');
+        if (c == '~' || c == '/') {
+            text[used++] = '~';
+            text[used++] = c == '~' ? '0' : '1';
+        } else {
+            text[used++] = (char)(c ? c : '?');
+        }
     }
     text[used] = '\0';
     td_utf8_repair(text);

@@ -81,7 +81,10 @@ td_string td_skip_byte_order_mark(td_string text) {
 const char *td_wide_encoding(td_string text) {
     if (text.size < 4) return NULL;
     const char *b = text.bytes;
-    if ((!b[0] && !b[1] && b[3]) || (b[0] && !b[2] && !b[3])) return "UTF-32";
+    /* Text mostly starts with ASCII, whose other bytes are zeros: before it if big-endian, and else after. */
+    bool big_32 = !b[0] && !b[1] && b[3], little_32 = b[0] && !b[2] && !b[3];
+    if (big_32 || little_32) return "UTF-32";
+    bool big_16 = !b[0] && b[1] && !b[2], little_16 = b[0] && !b[1] && !b[3];
     bool marked = td_starts_with(text, "\xFF\xFE") || td_starts_with(text, "\xFE\xFF");
-    return marked || (!b[0] && b[1] && !b[2]) || (b[0] && !b[1] && !b[3]) ? "UTF-16" : NULL;
+    return marked || big_16 || little_16 ? "UTF-16" : NULL;
 }

@@ -28,7 +28,8 @@ static const char *copy_string(td_output *out, const char *start) {
         } else if (is_surrogate(at, high) || is_surrogate(at, low)) {
             td_output_copy(out, start, (size_t)(at - start));
             td_output_text(out, "\\ufffd");
-            start = at += ESCAPE_SIZE;
+            at += ESCAPE_SIZE;
+            start = at;
         } else {
             at += *at == '\\' ? 2 : 1;
         }

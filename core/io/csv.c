@@ -38,11 +38,14 @@ static const char *skip_spaces(const char *at, const char *end) {
 
 static td_csv_fault read_quoted(td_csv *csv, const char *content, td_csv_cell *cell) {
     const char *close = content;
-    for (cell->has_doubled_quotes = false;; cell->has_doubled_quotes = true, close += 2) {
+    cell->has_doubled_quotes = false;
+    for (;;) {
         close = memchr(close, '"', (size_t)(csv->end - close));
         if (!close) return TD_CSV_OPEN_QUOTE;
         if (close - content > TD_CSV_LARGEST_CELL) return TD_CSV_LONG_CELL;
         if (close + 1 == csv->end || close[1] != '"') break;
+        cell->has_doubled_quotes = true;
+        close += 2;
     }
     const char *stop = skip_spaces(close + 1, csv->end);
     if (stop < csv->end && *stop != csv->separator && !td_csv_is_line_end(*stop)) return TD_CSV_TEXT_AFTER_QUOTE;

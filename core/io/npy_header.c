@@ -60,12 +60,21 @@ bool td_npy_parse_times(td_string text, char kind, td_time_scale *times) {
     return true;
 }
 
+static bool find_dtype(char kind, uint64_t size, td_dtype *dtype) {
+    if (!kind) return false; /* in td_dtypes, that stands for a dtype that NumPy lacks */
+    for (*dtype = 0; *dtype < TD_STRING; (*dtype)++)
+        if (td_dtypes[*dtype].numpy_kind == kind && td_dtype_size(*dtype) == size) return true;
+    *dtype = TD_STRING;
+    return kind == 'U' || kind == 'S';
+}
+
 static td_status read_descr(parser *p) {
     if (take(p, "["))
         return td_fail(p->err, TD_ERR_DTYPE, p->place, "the .npy dtype is structured; save each field as an array");
     td_string descr;
     TD_TRY(read_quoted(p, &descr));
-    size_t at = descr.size && *descr.bytes && strchr("<>|=", *descr.bytes);
+    bool has_byte_order = descr.size && *descr.bytes && strchr("<>|=", *descr.bytes);
+    size_t at = has_byte_order ? 1 : 0;
     char kind = (char)(at < descr.size ? descr.bytes[at++] : '\0');
     td_npy_header *header = p->header;
     td_string after_kind = {descr.bytes + at, descr.size - at};
@@ -80,10 +89,7 @@ static td_status read_descr(parser *p) {
     header->big_endian = *descr.bytes == '>';
     header->utf32 = kind == 'U';
     header->item_size = header->utf32 ? size * 4 : size;
-    td_dtype dtype = 0;
-    while (dtype < TD_STRING && (!kind || td_dtypes[dtype].numpy_kind != kind || td_dtype_size(dtype) != size)) dtype++;
-    header->tensor.dtype = dtype;
-    return dtype != TD_STRING || kind == 'U' || kind == 'S' ? TD_OK : refuse_descr(p, descr, kind);
+    return find_dtype(kind, size, &header->tensor.dtype) ? TD_OK : refuse_descr(p, descr, kind);
 }
 
 static td_status read_shape(parser *p) {
@@ -111,6 +117,7 @@ static td_status read_order(parser *p) {
 }
 
 static td_status read_dictionary(parser *p) {
+    enum { ALL_KEYS = 7 }; /* a bit for each */
     static const char *const keys[] = {"descr", "fortran_order", "shape", NULL};
     static td_status (*const readers[])(parser *) = {read_descr, read_order, read_shape};
     if (!take(p, "{")) return fail_syntax(p, "{");
@@ -126,7 +133,7 @@ static td_status read_dictionary(parser *p) {
         TD_TRY(readers[key](p));
         seen |= 1U << key;
     }
-    return seen == 7 && !p->rest.size ? TD_OK : fail_syntax(p, "descr, fortran_order and shape, and no more");
+    return seen == ALL_KEYS && !p->rest.size ? TD_OK : fail_syntax(p, "descr, fortran_order and shape, and no more");
 }
 
 td_status td_npy_read_header(td_string file, const td_place *place, bool takes_times, td_npy_header *header,

@@ -59,7 +59,10 @@ static td_status read_strings(const td_npy_header *header, const td_place *place
 static td_status undo_fortran_order(td_tensor *tensor, td_arena *arena, td_error *err) {
     int64_t stored[TD_MAX_RANK] = {0};
     int axes[TD_MAX_RANK] = {0};
-    for (int i = 0; i < tensor->rank; i++) stored[i] = tensor->shape[axes[i] = tensor->rank - 1 - i];
+    for (int i = 0; i < tensor->rank; i++) {
+        axes[i] = tensor->rank - 1 - i;
+        stored[i] = tensor->shape[axes[i]];
+    }
     const void *from = tensor->data;
     TD_TRY(td_tensor_alloc(tensor, arena, err));
     return td_move_transposed(tensor->data, from, td_dtype_size(tensor->dtype), tensor->rank, stored, axes, arena, err);

@@ -11,16 +11,18 @@ static void write_header(td_output *out, const td_tensor *tensor, size_t item_si
     for (int axis = 0; axis < tensor->rank; axis++)
         shape = td_phrase_of("%s%s%" PRId64, shape.text, axis ? ", " : "", tensor->shape[axis]);
     memset(out->at, ' ', LONGEST_HEADER);
-    size_t size = PREFIX_SIZE + (size_t)snprintf(out->at + PREFIX_SIZE, LONGEST_HEADER - PREFIX_SIZE,
-                                                 "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%s%s), }",
-                                                 td_dtype_size(tensor->dtype) == 1 ? '|' : '<',
-                                                 td_dtypes[tensor->dtype].numpy_kind, item_size, shape.text,
-                                                 tensor->rank == 1 ? "," : "");
-    out->at[size] = ' ';
+    char byte_order = td_dtype_size(tensor->dtype) == 1 ? '|' : '<';
+    int text_size = snprintf(out->at + PREFIX_SIZE, LONGEST_HEADER - PREFIX_SIZE,
+                             "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%s%s), }", byte_order,
+                             td_dtypes[tensor->dtype].numpy_kind, item_size, shape.text, tensor->rank == 1 ? "," : "");
+    size_t size = PREFIX_SIZE + (size_t)text_size;
+    out->at[size] = ' '; /* in place of snprintf's NUL */
     size = (size / HEADER_ALIGNMENT + 1) * HEADER_ALIGNMENT;
     out->at[size - 1] = '\n';
     uint16_t length = (uint16_t)(size - PREFIX_SIZE);
-    memcpy(mempcpy(out->at, TD_NPY_MAGIC "\x01", 8), &length, sizeof length);
+    static const char magic_and_version[] = TD_NPY_MAGIC "\x01"; /* its NUL is the minor version */
+    memcpy(out->at, magic_and_version, sizeof magic_and_version);
+    memcpy(out->at + sizeof magic_and_version, &length, sizeof length);
     out->at += size;
 }
 

@@ -78,7 +78,8 @@ static td_status visit_header(td_json *json, const td_place *member, void *conte
 
 static int compare_ranges(const void *left, const void *right) {
     const range *a = left, *b = right;
-    return a->begin != b->begin ? (a->begin > b->begin) - (a->begin < b->begin) : (a->end > b->end) - (a->end < b->end);
+    if (a->begin != b->begin) return a->begin < b->begin ? -1 : 1;
+    return (a->end > b->end) - (a->end < b->end);
 }
 
 static td_status check_coverage(const header *h, td_error *err) {
@@ -86,12 +87,14 @@ static td_status check_coverage(const header *h, td_error *err) {
     size_t count = h->ranges.size / sizeof *ranges;
     if (count) qsort(ranges, count, sizeof *ranges, compare_ranges);
     int64_t covered = 0;
-    for (size_t i = 0; i < count; covered = ranges[i++].end)
+    for (size_t i = 0; i < count; i++) {
         if (ranges[i].begin != covered)
             return td_fail(err, TD_ERR_MALFORMED, &(td_place){h->parent, ranges[i].name, 0},
                            "tensor %s has data_offsets from %" PRId64 ", %s the data before it, which ends at %" PRId64,
                            td_quote(ranges[i].name).text, ranges[i].begin,
                            ranges[i].begin < covered ? "and overlaps" : "and leaves a gap after", covered);
+        covered = ranges[i].end;
+    }
     if ((uint64_t)covered == h->data.size) return TD_OK;
     return td_fail(err, TD_ERR_MALFORMED, NULL, "the safetensors data has %zu bytes, but its tensors cover %" PRId64,
                    h->data.size, covered);

@@ -31,7 +31,10 @@ static td_status match_loosely(const td_records *records, td_string name, const 
     for (const td_path_member *field = root->members; field < root->members + root->member_count; field++) {
         if ((is_exact && is_exact[field->node->number]) || !equal_but_for_case(name, trim_spaces(field->name)))
             continue;
-        *(found->first ? &found->second : &found->first) = field;
+        if (found->first)
+            found->second = field;
+        else
+            found->first = field;
     }
     return TD_OK;
 }

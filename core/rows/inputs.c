@@ -118,8 +118,8 @@ static td_status column_of_gaps(td_inputs *inputs, const td_declaration *input, 
 
 /* Nothing broadcasts across records, so every input has as many rows as the records, or as the first that is given. */
 static td_status check_equal_rows(td_inputs *inputs, const td_tensor *tensors) {
-    const char *first = inputs->has_records ? "the records have" : NULL, *first_name = "";
-    if (!first) inputs->record_count = 1; /* of defaults, if nothing is given */
+    const char *counted = inputs->has_records ? "the records" : NULL; /* what record_count comes from */
+    if (!counted) inputs->record_count = 1;                           /* of defaults, if nothing is given */
     for (size_t i = 0; i < inputs->stored->input_count; i++) {
         const td_declaration *input = &inputs->stored->inputs[i];
         td_place place = {&td_place_inputs, input->name, 0};
@@ -130,15 +130,15 @@ static td_status check_equal_rows(td_inputs *inputs, const td_tensor *tensors) {
                 "input %s is a single value, but the pipeline is row-wise: give a list with a row for each record",
                 input->name.bytes);
         int64_t rows = td_row_count(&tensors[i]);
-        if (!first) {
-            first = " has";
-            first_name = input->name.bytes;
+        if (!counted) {
+            counted = input->name.bytes;
             inputs->record_count = rows;
         }
         if (rows != inputs->record_count)
             return td_fail(inputs->err, TD_ERR_SHAPE, &place,
-                           "input %s has %" PRId64 " row%s but %s%s %" PRId64 "; each needs one for each record",
-                           input->name.bytes, rows, rows == 1 ? "" : "s", first_name, first, inputs->record_count);
+                           "input %s has %" PRId64 " row%s but %s %s %" PRId64 "; each needs one for each record",
+                           input->name.bytes, rows, rows == 1 ? "" : "s", counted, inputs->has_records ? "have" : "has",
+                           inputs->record_count);
     }
     return TD_OK;
 }

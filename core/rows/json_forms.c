@@ -38,6 +38,7 @@ td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *
     return td_records_finish(&records);
 }
 
+/* The context keeps the character that all the values start with, or NUL once two differ. */
 static td_status visit_opener(td_json *json, const td_place *place, void *context) {
     char *shared = context, opener = td_json_peek(json);
     *shared = (char)(place->index == 0 || opener == *shared ? opener : '\0');

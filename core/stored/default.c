@@ -49,8 +49,9 @@ static td_status try_as_row(td_declaration *declaration, td_value value, td_aren
         tensor->offsets = offsets;
     } else {
         if (tensor->rank == TD_MAX_RANK) return TD_ERR_SHAPE;
-        memcpy(tensor->shape + 1, row->extents, (size_t)tensor->rank++ * sizeof *tensor->shape);
+        memcpy(tensor->shape + 1, row->extents, (size_t)tensor->rank * sizeof *tensor->shape);
         tensor->shape[0] = 1;
+        tensor->rank++;
     }
     return adopt(declaration, value, arena, err);
 }

@@ -98,8 +98,8 @@ static int compare_members(const void *first, const void *second) {
     const td_path_member *a = first, *b = second;
     int order = compare_keys(a->name, b->name);
     if (order) return order;
-    return a->node->depth != b->node->depth ? a->node->depth - b->node->depth
-                                            : (a->node->number > b->node->number) * 2 - 1;
+    if (a->node->depth != b->node->depth) return a->node->depth - b->node->depth;
+    return a->node->number > b->node->number ? 1 : -1;
 }
 
 /* Of members with one name, the least deep stays: a real key "a.b" is not the dotted name of /a/b. */

@@ -37,7 +37,10 @@ static td_status respace(td_call *call, td_string text, char *to, td_string *spa
         ucs4_t character = (uint8_t)text.bytes[i];
         size = character < 0x80 ? 1 : (size_t)u8_mbtouc(&character, (const uint8_t *)text.bytes + i, text.size - i);
         bool is_white = is_white_space(character), is_replaced = is_white && (run || within_words);
-        if (!is_white || !run) run = is_white ? at : NULL;
+        if (!is_white)
+            run = NULL;
+        else if (!run)
+            run = at;
         if (is_replaced) {
             *run = ' ';
             at = run + 1;
@@ -63,8 +66,10 @@ static td_status take_window(td_call *call, td_string *rest, window *taken) {
         is_closed = within_words && rest->bytes[size] == ' ';
         TD_TRY(td_call_progress(call, 1));
     }
-    *taken = (window){{rest->bytes, size}, length, within_words && length < min_n ? length : min_n};
-    *rest = td_span(rest->bytes + size - is_closed, rest->bytes + rest->size);
+    size_t shortest = within_words && length < min_n ? length : min_n;
+    *taken = (window){{rest->bytes, size}, length, shortest};
+    size_t shared = is_closed ? 1 : 0; /* the space that closes a word opens the next */
+    *rest = td_span(rest->bytes + size - shared, rest->bytes + rest->size);
     return TD_OK;
 }
 

@@ -116,10 +116,12 @@ TD_INLINE td_status skip_kind(td_call *call, const td_pattern *pattern, td_strin
         while (next < limit && pattern->byte_kinds[bytes[next]] == kind) next++;
         *count += next - *at;
         *at = next;
-        if (next < limit ? pattern->byte_kinds[bytes[next]] != NOT_ASCII : next == text.size || *count == most) break;
+        bool stopped_early = next < limit;
+        if (stopped_early && pattern->byte_kinds[bytes[next]] != NOT_ASCII) break;
+        if (!stopped_early && (next == text.size || *count == most)) break;
 
         /* This character is not ASCII, or starts another stretch. */
-        TD_TRY(next < limit ? td_call_charge(call, 1, SEARCH_NS) : td_call_poll(call));
+        TD_TRY(stopped_early ? td_call_charge(call, 1, SEARCH_NS) : td_call_poll(call));
         size_t after = td_after_character(text, next);
         if (matches_whole(pattern->regex, td_span(text.bytes + next, text.bytes + after)) != (kind == INSIDE)) break;
         *at = after;

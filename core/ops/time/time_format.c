@@ -151,8 +151,10 @@ static const char *read_fields(const char *at, const char *end, td_string format
     while (at && next < format_end) {
         char wanted = *next++;
         if (at == end) return NULL;
-        if (wanted == '%' && *next++ != '%') {
-            at = read_directive(at, end, next[-1], fields, time);
+        bool follows_percent = wanted == '%';
+        if (follows_percent) wanted = *next++;
+        if (follows_percent && wanted != '%') {
+            at = read_directive(at, end, wanted, fields, time);
         } else if (td_is_space(wanted)) {
             next = skip_spaces(next, format_end);
             at = td_is_space(*at) ? skip_spaces(at, end) : NULL;
