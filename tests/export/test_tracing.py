@@ -2,6 +2,7 @@
 
 import collections
 import math
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pandas as pd
@@ -275,3 +276,19 @@ def test_swapped_names_are_inert_on_real_values():
         return d.size_.map(table.set_index("key").weight)
 
     compare(with_a_table, FRAME)
+
+
+def test_a_trace_that_waits_for_another_thread_keeps_its_own_swaps():
+    original = pd.DataFrame.__setitem__
+    waiting = []
+    with ThreadPoolExecutor(1) as pool:
+
+        def starts_another(d):
+            if not waiting:  # the first call is the trace
+                waiting.append(pool.submit(check, from_nothing, FRAME))
+                wait(waiting, timeout=0.5)
+            return d.b * 2
+
+        check(starts_another, FRAME)
+        waiting[0].result()
+    assert pd.DataFrame.__setitem__ is original

@@ -28,8 +28,9 @@ def _tracing(function: Any) -> Iterator[None]:
             from tensord._trace import pandas_calls
 
             swaps[pandas] = pandas_calls.SWAPS
-            stack.enter_context(pandas_calls.filling_empty_frames())
         stack.enter_context(swapped(swaps, user_globals))
+        if pandas:  # only now, since `swapped` keeps other threads' traces out
+            stack.enter_context(pandas_calls.filling_empty_frames())
         stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # the examples' values do not matter
         stack.enter_context(np.errstate(all="ignore"))
