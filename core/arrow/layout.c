@@ -61,7 +61,7 @@ static td_arrow_layout decimal(td_string parameters) {
     return (td_arrow_layout){TD_ARROW_DECIMAL, bits / 8, .scale = is_negative ? -(int)scale : (int)scale};
 }
 
-td_arrow_layout td_arrow_layout_of(const char *format) {
+static td_arrow_layout layout_of(const char *format) {
     for (size_t i = 0; i < sizeof plain_formats / sizeof *plain_formats; i++)
         if (*format == *plain_formats[i].format && strcmp(format, plain_formats[i].format) == 0)
             return plain_formats[i].layout;
@@ -148,7 +148,7 @@ static bool is_extension(const struct ArrowSchema *schema, const char *name) {
 td_status td_arrow_check(const struct ArrowSchema *schema, const struct ArrowArray *array, const td_place *place,
                          td_arrow_layout *layout, td_error *err) {
     if (!schema->format) return td_arrow_fail_malformed(place, "it has no format", err);
-    *layout = td_arrow_layout_of(schema->format);
+    *layout = layout_of(schema->format);
     if (layout->kind == TD_ARROW_UNREADABLE) return fail_unreadable(schema->format, place, err);
     /* Other extension types are read as their storage, but this one's is only a count of periods since 1970. */
     if (is_extension(schema, "pandas.period"))

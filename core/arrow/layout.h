@@ -28,8 +28,6 @@ typedef struct {
     int scale;           /* a decimal's digits after the point */
 } td_arrow_layout;
 
-td_arrow_layout td_arrow_layout_of(const char *format);
-
 static inline bool td_arrow_is_list(td_arrow_layout layout) {
     return layout.kind == TD_ARROW_LIST || layout.kind == TD_ARROW_LIST_VIEW || layout.kind == TD_ARROW_FIXED_LIST;
 }

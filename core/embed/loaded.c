@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 struct td_loaded {
-    atomic_size_t references;
     td_arena arena;
     td_stored stored;
     td_string description;
@@ -47,7 +46,7 @@ static td_status fill(td_loaded *loaded, const td_folder *folder, td_string file
 static td_status load(const td_folder *folder, td_string file_name, td_loaded **out, td_error *err) {
     td_loaded *loaded = malloc(sizeof *loaded);
     if (!loaded) return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory for a pipeline");
-    *loaded = (td_loaded){.references = 1, .arena = td_process_pipeline_arena()};
+    *loaded = (td_loaded){.arena = td_process_pipeline_arena()};
     if (fill(loaded, folder, file_name, err) != TD_OK) {
         td_loaded_release(loaded);
         return td_failure(err);
@@ -83,13 +82,8 @@ td_string td_loaded_description(const td_loaded *loaded) {
     return loaded->description;
 }
 
-td_loaded *td_loaded_retain(td_loaded *loaded) {
-    loaded->references++;
-    return loaded;
-}
-
 void td_loaded_release(td_loaded *loaded) {
-    if (!loaded || atomic_fetch_sub(&loaded->references, 1) > 1) return;
+    if (!loaded) return;
     td_arena_release(&loaded->arena);
     free(loaded);
 }

@@ -6,7 +6,7 @@
 
 typedef struct td_loaded td_loaded;
 
-/* Both run the pipeline's checks, and give one reference. Their errors are final. */
+/* Both run the pipeline's checks. Their errors are final. */
 td_status td_loaded_open(const char *path, td_loaded **out, td_error *err);
 /* Copies the files. The first is the pipeline's own, NAME.json. */
 td_status td_loaded_from_files(const td_named_file *files, size_t count, td_loaded **out, td_error *err);
@@ -16,6 +16,5 @@ const td_stored *td_loaded_stored(const td_loaded *loaded);
 /* JSON, followed by a NUL: what td_write_pipeline_description writes, and "warnings". */
 td_string td_loaded_description(const td_loaded *loaded);
 
-/* A run takes no reference, so its caller keeps one until td_run_end. Releasing NULL does nothing. */
-td_loaded *td_loaded_retain(td_loaded *loaded);
+/* Only once all its runs have ended. Releasing NULL does nothing. */
 void td_loaded_release(td_loaded *loaded);

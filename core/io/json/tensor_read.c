@@ -29,7 +29,8 @@ static void set_sequences(td_tensor *tensor, int64_t batch, const int64_t *offse
     tensor->shape[0] = offsets[batch];
 }
 
-td_status td_value_from_literal(td_value *value, td_literal *literal, td_error *err) {
+/* A value with the shape that the literal's nesting gives, and its place already set. The literal must last. */
+static td_status value_from_literal(td_value *value, td_literal *literal, td_error *err) {
     literal->bare.read = read_bare;
     value->bare = &literal->bare;
     if (!literal->offsets) return td_value_set_shape(value, literal->extents, literal->depth, err);
@@ -107,7 +108,7 @@ td_status td_value_from_members(td_value *value, td_literal *data, const td_json
     if (shape)
         TD_TRY(apply_shape(value, data, shape, &shape_place, arena, err));
     else
-        TD_TRY(td_value_from_literal(value, data, err));
+        TD_TRY(value_from_literal(value, data, err));
     data->bare.read = read_bare;
     data->is_data = true;
     value->bare = &data->bare;
@@ -157,7 +158,7 @@ static td_status visit_tensor_member(td_json *json, const td_place *place, void 
                            td_place_text(place->parent).text);
         object->splits = (td_value){.place = *place};
         TD_TRY(td_literal_scan(json, place, &object->splits_literal));
-        TD_TRY(td_value_from_literal(&object->splits, &object->splits_literal, json->err));
+        TD_TRY(value_from_literal(&object->splits, &object->splits_literal, json->err));
         return td_value_declare(&object->splits, TD_INT64, json->arena, json->err);
     }
 }
@@ -186,7 +187,7 @@ static td_status read_value(td_json *json, const td_place *place, td_value *valu
     *value = (td_value){.name = value->name, .place = *place};
     if (td_json_peek(json) == '{') return read_tensor_object(json, value, literal, declare);
     TD_TRY(td_literal_scan(json, place, literal));
-    return td_value_from_literal(value, literal, json->err);
+    return value_from_literal(value, literal, json->err);
 }
 
 td_status td_json_read_value(td_json *json, const td_place *place, td_value *value) {

@@ -11,9 +11,6 @@ td_status td_json_read_value_with_gaps(td_json *json, const td_place *place, td_
 /* Appends to a buffer of td_value, named by the place's key: a td_json_visit. */
 td_status td_json_append_value(td_json *json, const td_place *place, void *values);
 
-/* A value with the shape that the literal's nesting gives, and its place already set. The literal must last. */
-td_status td_value_from_literal(td_value *value, td_literal *literal, td_error *err);
-
 typedef struct {
     int rank;
     int64_t extents[TD_MAX_NESTING];

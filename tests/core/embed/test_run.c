@@ -77,7 +77,6 @@ static void a_file_loads_again_from_its_files(void **state) {
     json_t *expected = json_loads(td_loaded_description(first).bytes, 0, NULL);
     td_loaded_release(first);
 
-    td_loaded_release(td_loaded_retain(second));
     json_t *found = json_loads(td_loaded_description(second).bytes, 0, NULL);
     assert_true(json_equal(expected, found));
     assert_string_equal(json_string_value(json_object_get(found, "name")), "din");
