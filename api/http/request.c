@@ -32,7 +32,7 @@ td_string td_header_parameter(td_string header, const char *name) {
         td_string value = take_parameter(&header), key = td_trim(td_split(&value, '='));
         if (!value.bytes || !td_equal_ignoring_case(key, name)) continue;
         value = td_trim(value);
-        bool quoted = value.size > 1 && value.bytes[0] == '"';
+        bool quoted = value.size > 1 && value.bytes[0] == '"' && value.bytes[value.size - 1] == '"';
         return quoted ? (td_string){value.bytes + 1, value.size - 2} : value;
     }
     return (td_string){0};

@@ -110,6 +110,11 @@ def test_multipart_faults(server):
     server.post("/v1/ops/Transpose", cut_off, "multipart/form-data; boundary=b").refused(400)
 
 
+def test_a_part_name_with_no_closing_quote_is_not_cut_to_another_name(server):
+    body = b'--b\r\nContent-Disposition: form-data; name="xy\r\n\r\n[1]\r\n--b--\r\n'
+    server.post("/v1/ops/Transpose", body, "multipart/form-data; boundary=b").refused(422, mentions="xy")
+
+
 def test_a_result_that_the_format_cannot_hold(server):
     server.post("/v1/ops/Transpose", {"inputs": {"x": ["a"]}}, accept=SAFETENSORS).refused(406, mentions=JSON)
     server.post("/v1/ops/SequenceExpandAs", {"inputs": {"x": [1, 2], "lengths": [2, 1]}}, accept=NPY).refused(406)

@@ -62,6 +62,7 @@ def test_version():
         (["--config", "absent.json"], "absent.json"),
         (["--isa", "mmx"], "mmx"),
         (["--host", "127.0.0.1:80"], "127.0.0.1:80"),
+        (["--host", "[::12"], "[::12"),
     ],
 )
 def test_a_bad_option_stops_start_up(arguments, cause):
