@@ -125,9 +125,8 @@ static td_status read_own_file(loader *l, td_string file_name, td_string *text, 
     size_t name_size = file_name.size - (td_has_extension(file_name, ".json") ? strlen(".json") : 0);
     TD_NEW(char, name, name_size + 1, arena, err);
     TD_NEW(char, lasting, file_name.size, arena, err);
-    memcpy(name, file_name.bytes, name_size);
     memcpy(lasting, file_name.bytes, file_name.size);
-    l->stored->name = name;
+    l->stored->name = strncat(name, file_name.bytes, name_size);
     td_named_file file = {.name = {lasting, file_name.size}};
     TD_TRY(td_folder_read(&l->folder, file_name, &file.content, arena, err));
     *text = file.content;
