@@ -178,6 +178,12 @@ def test_texts_that_are_objects_follow_python():
     compare(texts, FRAME.astype({"text": object}))
 
 
+def test_lower_case_where_arrow_and_python_agree_on_every_character(monkeypatch):
+    """As pyarrow 21 and Python 3.11 do."""
+    monkeypatch.setattr("tensord._trace.strings._cased_otherwise_by_arrow", lambda mode: "")
+    compare(lambda d: d.text.str.lower().fillna("gap"), FRAME)
+
+
 def test_transcendental_functions_are_close():
     def curves(d):
         turn = 2 * np.pi * d.start.dt.hour / 24

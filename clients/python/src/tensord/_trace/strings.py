@@ -82,9 +82,9 @@ class Strings(Opaque):
     def _cased(self, mode: str) -> Value:
         text = self._text
         if self._is_arrow:
-            others = f"[^{_cased_otherwise_by_arrow(mode)}]*"
-            message = f"the text has a character whose {mode} case in pandas' Arrow strings is not Unicode's"
-            text = require(text, op("RegexFullMatch", text, pattern=others), message)
+            if disputed := _cased_otherwise_by_arrow(mode):
+                message = f"the text has a character whose {mode} case in pandas' Arrow strings is not Unicode's"
+                text = require(text, op("RegexFullMatch", text, pattern=f"[^{disputed}]*"), message)
             for old, new in _ARROW_CASES[mode].items():
                 text = op("RegexReplace", text, pattern=old, rewrite=new)
         return self._keeping_gaps(op("StringCase", text, mode=mode))
