@@ -1,5 +1,7 @@
 #include "core/base/names.h"
 
+#include "core/base/sizes.h"
+
 enum { COMPARED_BYTES = 48, LISTED_BYTES = 150 };
 enum { COMPARED_NAMES = 1000 }; /* a few milliseconds at most, so a hint needs no poll */
 
@@ -20,23 +22,19 @@ bool td_is_identifier(td_string name) {
     return name.size > 0;
 }
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, replacements and swaps of neighbours, whatever the letter case. */
 static size_t edit_distance(td_string a, td_string b) {
-    size_t rows = least(a.size, COMPARED_BYTES), columns = least(b.size, COMPARED_BYTES);
+    size_t rows = td_min_size(a.size, COMPARED_BYTES), columns = td_min_size(b.size, COMPARED_BYTES);
     unsigned char cost[COMPARED_BYTES + 1][COMPARED_BYTES + 1];
     for (size_t i = 0; i <= rows; i++)
         for (size_t j = 0; j <= columns; j++) {
             size_t best = i + j;
             if (i && j) {
                 best = cost[i - 1][j - 1] + (td_lower_letter(a.bytes[i - 1]) != td_lower_letter(b.bytes[j - 1]));
-                best = least(best, least(cost[i - 1][j], cost[i][j - 1]) + 1);
+                best = td_min_size(best, td_min_size(cost[i - 1][j], cost[i][j - 1]) + 1);
             }
             if (i > 1 && j > 1 && a.bytes[i - 1] == b.bytes[j - 2] && a.bytes[i - 2] == b.bytes[j - 1])
-                best = least(best, cost[i - 2][j - 2] + 1U);
+                best = td_min_size(best, cost[i - 2][j - 2] + 1U);
             cost[i][j] = (unsigned char)best;
         }
     return cost[rows][columns];

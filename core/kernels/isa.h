@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/base/sizes.h"
 #include "core/kernels/kernels.h"
 
 enum {
@@ -60,14 +61,6 @@ extern const td_isa td_isa_portable;
 extern const td_isa td_isa_avx2;
 
 const td_isa *td_isa_selected(void);
-
-static inline size_t td_min_size(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static inline size_t td_max_size(size_t a, size_t b) {
-    return a > b ? a : b;
-}
 
 static inline bool td_is_tile_width(size_t bytes) {
     return bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;

@@ -1,5 +1,6 @@
 #include "core/memory/memory.h"
 
+#include "core/base/sizes.h"
 #include "core/memory/poison.h"
 
 #include <pthread.h>
@@ -12,10 +13,6 @@ enum {
     GRADUAL_HUGE_FROM = 16 << 20,
     REDZONE = 256,
 };
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 /* Guards `spare` and `cached` of every td_memory. There is one for the process, so that a fork can wait for it:
  * otherwise the child could inherit it locked by a thread that the child does not have. */
@@ -67,7 +64,7 @@ void td_memory_refund(td_memory *memory, size_t bytes) {
 
 /* The bytes whose poisoning, for AddressSanitizer, may have changed since the block was mapped. */
 static size_t watched_bytes(const td_block *block) {
-    return least(block->resident + REDZONE, block->mapped) - sizeof *block;
+    return td_min_size(block->resident + REDZONE, block->mapped) - sizeof *block;
 }
 
 static void unmap_all(td_block *block) {
@@ -146,7 +143,7 @@ static void record_payment(td_block *block, size_t bytes) {
     block->paid += bytes;
     if (block->paid > block->resident) {
         block->resident = block->paid;
-        TD_POISON((char *)block + block->paid, least(REDZONE, block->mapped - block->paid));
+        TD_POISON((char *)block + block->paid, td_min_size(REDZONE, block->mapped - block->paid));
     }
     TD_UNPOISON((char *)block + block->paid - bytes, bytes);
 }
@@ -158,7 +155,7 @@ td_block *td_memory_take(td_memory *memory, size_t capacity, size_t paid) {
     td_block *block = *cached;
     if (block) {
         remove_from_ring(cached, block);
-        memory->spare -= least(paid, block->resident); /* what is resident beyond `paid` stays spare */
+        memory->spare -= td_min_size(paid, block->resident); /* what is resident beyond `paid` stays spare */
     }
     unlock_cache();
     if (!block) block = map(mapped, size, paid < size);
@@ -169,7 +166,7 @@ td_block *td_memory_take(td_memory *memory, size_t capacity, size_t paid) {
 void td_memory_extend(td_memory *memory, td_block *block, size_t bytes) {
     if (block->resident > block->paid) {
         lock_cache();
-        memory->spare -= least(bytes, block->resident - block->paid);
+        memory->spare -= td_min_size(bytes, block->resident - block->paid);
         unlock_cache();
     }
     record_payment(block, bytes);

@@ -131,9 +131,9 @@ td_status td_read_json_field(td_records *records, const td_path_node *node, td_j
 }
 
 static td_status note_progress(td_json *json, const char **since) {
-    uint64_t size = (uint64_t)(json->at - *since);
+    const char *start = *since;
     *since = json->at;
-    return td_work_progress(&json->arena->work, size, json->err);
+    return td_json_progress(json, start);
 }
 
 static td_status read_object(td_records *records, const td_path_node *object, td_json *json, const td_place *parent) {

@@ -5,6 +5,7 @@
  * comparisons of text. The inlined functions take `text` as a constant, and so are compiled once for each kind. */
 #include "core/tensor/index.h"
 
+#include "core/base/double_bits.h"
 #include "core/tensor/text_words.h"
 
 #include <math.h>
@@ -71,10 +72,7 @@ static bool has_floats(const td_tensor *keys) {
 
 /* The bits of a float64, with one zero and one NaN. */
 static uint64_t word_of_float(double key) {
-    key = isnan(key) ? NAN : key + 0.0;
-    uint64_t word;
-    memcpy(&word, &key, sizeof word);
-    return word;
+    return td_double_bits(isnan(key) ? NAN : key + 0.0);
 }
 
 TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {

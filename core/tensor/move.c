@@ -1,14 +1,12 @@
 #include "core/tensor/move.h"
 
-enum { LARGE_ELEMENT = 64 << 10 }; /* a transpose of these is as quick by memcpy, which can stop inside one */
+#include "core/base/sizes.h"
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
+enum { LARGE_ELEMENT = 64 << 10 }; /* a transpose of these is as quick by memcpy, which can stop inside one */
 
 td_status td_move_bytes(void *dst, const void *src, size_t size, td_arena *arena, td_error *err) {
     for (size_t done = 0, now; done < size; done += now) {
-        now = least(size - done, td_piece_bytes);
+        now = td_min_size(size - done, td_piece_bytes);
         memcpy((char *)dst + done, (const char *)src + done, now);
         TD_TRY(td_work_progress(&arena->work, now, err));
     }
@@ -17,7 +15,7 @@ td_status td_move_bytes(void *dst, const void *src, size_t size, td_arena *arena
 
 td_status td_move_fill(void *dst, const void *value, size_t width, size_t count, td_arena *arena, td_error *err) {
     for (size_t done = 0, now; done < count; done += now) {
-        now = least(count - done, td_items_in_piece(width));
+        now = td_min_size(count - done, td_items_in_piece(width));
         td_fill((char *)dst + done * width, value, width, now);
         TD_TRY(td_work_progress(&arena->work, now * width, err));
     }
@@ -38,7 +36,7 @@ td_status td_move_strided(void *dst, const void *src, size_t width, const td_str
     size_t extent = (size_t)view->shape[axis], entry_bytes = bytes / extent;
     td_strided part = *view;
     for (size_t done = 0, now; done < extent; done += now) {
-        now = least(extent - done, td_items_in_piece(entry_bytes));
+        now = td_min_size(extent - done, td_items_in_piece(entry_bytes));
         part.shape[axis] = (int64_t)now;
         const char *from = (const char *)src + (int64_t)done * view->strides[axis];
         TD_TRY(td_move_strided((char *)dst + done * entry_bytes, from, width, &part, arena, err));
@@ -84,7 +82,7 @@ td_status td_move_interleaved(void *dst, const void **sources, size_t count, siz
     size_t pitch = count * row_bytes;
     if (pitch == 0) return TD_OK;
     for (size_t done = 0, now; done < rows; done += now) {
-        now = least(rows - done, td_items_in_piece(pitch));
+        now = td_min_size(rows - done, td_items_in_piece(pitch));
         char *to = (char *)dst + done * pitch;
         if (pitch <= td_piece_bytes) {
             td_interleave(to, sources, count, now, row_bytes);
@@ -102,7 +100,7 @@ td_status td_move_interleaved(void *dst, const void **sources, size_t count, siz
 static td_status pad_long_sequence(char *dst, const char *src, const td_sequences *one, const td_padding *padding,
                                    td_arena *arena, td_error *err) {
     size_t start = (size_t)one->offsets[0] * one->row_bytes, end = (size_t)one->offsets[1] * one->row_bytes;
-    size_t pitch = padding->length * one->row_bytes, kept = least(end - start, pitch), gap = pitch - kept;
+    size_t pitch = padding->length * one->row_bytes, kept = td_min_size(end - start, pitch), gap = pitch - kept;
     const char *from = src + (padding->keep_last ? end - kept : start);
     TD_TRY(td_move_bytes(padding->pad_front ? dst + gap : dst, from, kept, arena, err));
     return td_move_fill(padding->pad_front ? dst : dst + kept, padding->value, padding->width, gap / padding->width,
@@ -117,7 +115,7 @@ td_status td_move_padded(void *dst, const void *src, const td_sequences *sequenc
     td_sequences part = *sequences;
     for (size_t done = 0; done < sequences->batch; done += part.batch) {
         part.offsets = sequences->offsets + done;
-        part.batch = least(sequences->batch - done, td_items_in_piece(sequence_work));
+        part.batch = td_min_size(sequences->batch - done, td_items_in_piece(sequence_work));
         char *to = (char *)dst + done * pitch;
         if (pitch <= td_piece_bytes) {
             td_pad_sequences(to, src, &part, padding);
@@ -138,7 +136,7 @@ td_status td_move_repeated(void *dst, const void *src, const td_sequences *seque
     td_sequences part = *sequences;
     for (size_t done = 0; done < sequences->batch; done += part.batch) {
         part.offsets = sequences->offsets + done;
-        part.batch = least(sequences->batch - done, td_items_in_piece(sizeof *part.offsets));
+        part.batch = td_min_size(sequences->batch - done, td_items_in_piece(sizeof *part.offsets));
         while (part.batch > 1 && bytes_in(&part) > td_piece_bytes) part.batch -= (part.batch + 3) / 4;
         char *to = (char *)dst + (size_t)part.offsets[0] * row_bytes;
         const char *from = (const char *)src + done * row_bytes;

@@ -78,10 +78,7 @@ static PyObject *describe(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 static PyObject *joined(const td_output *out) {
     PyObject *whole = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)td_output_size(out));
-    if (!whole) return NULL;
-    char *at = PyBytes_AsString(whole);
-    const td_string *parts = (const td_string *)out->parts.bytes;
-    for (size_t i = 0; i < out->parts.size / sizeof *parts; i++) at = mempcpy(at, parts[i].bytes, parts[i].size);
+    if (whole) td_output_join(out, PyBytes_AsString(whole));
     return whole;
 }
 

@@ -2,6 +2,7 @@
 #include "core/ops/sequence/sorter.h"
 
 #include "core/base/double_bits.h"
+#include "core/base/sizes.h"
 #include "core/ops/sequence/items.h"
 
 #include <math.h>
@@ -116,16 +117,13 @@ TD_INLINE td_status merge(td_sorter *sorter, size_t first, size_t middle, size_t
     return td_call_progress(sorter->call, (end - first) * NUMBER_PASS_NS);
 }
 
-static size_t at_most(size_t value, size_t limit) {
-    return value < limit ? value : limit;
-}
-
 TD_INLINE td_status sort(td_sorter *sorter, size_t start, size_t length, bool text) {
     for (size_t first = 0; first < length; first += RUN)
-        TD_TRY(sort_run(sorter, sorter->entries + first, start + first, at_most(length - first, RUN), text));
+        TD_TRY(sort_run(sorter, sorter->entries + first, start + first, td_min_size(length - first, RUN), text));
     for (size_t width = RUN; width < length; width *= 2) {
         for (size_t first = 0; first < length; first += 2 * width)
-            TD_TRY(merge(sorter, first, at_most(first + width, length), at_most(first + 2 * width, length), text));
+            TD_TRY(
+                merge(sorter, first, td_min_size(first + width, length), td_min_size(first + 2 * width, length), text));
         td_sort_entry *merged = sorter->spare;
         sorter->spare = sorter->entries;
         sorter->entries = merged;

@@ -7,6 +7,11 @@ from tensord._frames import named_columns, pandas_cells
 from tensord.arrays import is_from, is_table, plain_nulls
 
 
+def pointer_to(label: str) -> str:
+    """The `from` of a record's own field."""
+    return "/" + label.replace("~", "~0").replace("/", "~1")
+
+
 def pointer_keys(port: Mapping[str, Any]) -> tuple[str, ...]:
     """Where an input lies in a record."""
     if "from" not in port:

@@ -33,9 +33,12 @@ def pyarrow() -> Any:
         raise ImportError("this needs pyarrow: run `pip install pyarrow`") from cause
 
 
+def is_frame(value: Any) -> bool:
+    return is_from(value, "pandas", "DataFrame") or is_from(value, "polars", "DataFrame")
+
+
 def is_table(value: Any) -> bool:
-    frame = is_from(value, "pandas", "DataFrame") or is_from(value, "polars", "DataFrame")
-    return frame or is_from(value, "pyarrow", "Table", "RecordBatch")
+    return is_frame(value) or is_from(value, "pyarrow", "Table", "RecordBatch")
 
 
 def table_columns(table: Any) -> list[tuple[Any, Any]] | None:

@@ -14,7 +14,7 @@ from tensord._engine.native import native
 from tensord._frames import FEW_ROWS
 from tensord._json_rows import record_places, records_text
 from tensord._places import find_inputs
-from tensord.arrays import Array, is_from, is_table, pyarrow
+from tensord.arrays import Array, is_frame, is_from, is_table, pyarrow
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 
@@ -36,10 +36,6 @@ def load_files(files: Mapping[str, bytes]) -> Pipeline:
 
 def _refusal(message: str) -> TensordError:
     return TensordError(message, "invalid_argument", status=422)
-
-
-def _is_frame(table: Any) -> bool:
-    return is_from(table, "pandas", "DataFrame") or is_from(table, "polars", "DataFrame")
 
 
 class Pipeline:
@@ -72,7 +68,7 @@ class Pipeline:
     def transform(self, table: Any, keep: Iterable[str] = ()) -> Any:
         """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`."""
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
-        if _is_frame(table):
+        if is_frame(table):
             return self._transform_frame(table, keep)
         if not hasattr(table, "__arrow_c_stream__"):
             raise TypeError(f"transform takes a DataFrame or an Arrow stream, not {type(table).__name__}")
@@ -139,7 +135,7 @@ class Pipeline:
         return self._run_values(inputs)
 
     def _run_table(self, given: Any) -> Any:
-        drops_unread = self._about["extra_fields"] == "ignore" and _is_frame(given) and len(given) > FEW_ROWS
+        drops_unread = self._about["extra_fields"] == "ignore" and is_frame(given) and len(given) > FEW_ROWS
         read = self._read_columns(given) if drops_unread else given
         table = arrow.as_table(read)
         batch = None if table is None else arrow.as_one_batch(table)

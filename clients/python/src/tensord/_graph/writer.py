@@ -10,6 +10,7 @@ from tensord._engine import operators
 from tensord._graph.constants import write_constant
 from tensord._graph.nodes import Constant, Input, Step
 from tensord._graph.value import Value, op
+from tensord._places import pointer_to
 from tensord._ports import port_names
 from tensord.errors import ExportError
 
@@ -23,10 +24,6 @@ OPERAND_WORDS = {"Add": "offset", "Sub": "offset", "Mul": "factor", "Div": "divi
 def identifier(text: str) -> str:
     name = re.sub(r"[^A-Za-z0-9_]+", "_", text)
     return name if re.match(r"[A-Za-z]|_+[A-Za-z0-9]", name) else f"c{name}"
-
-
-def pointer_to(label: str) -> str:
-    return "/" + label.replace("~", "~0").replace("/", "~1")
 
 
 def _copy(value: Value) -> Value:

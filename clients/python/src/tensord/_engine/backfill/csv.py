@@ -20,6 +20,7 @@ from tensord._engine.backfill.text import (
 from tensord._engine.fields import fields_read
 from tensord._engine.pipeline import Pipeline, load_files
 from tensord._json_rows import record_places
+from tensord._places import pointer_to
 from tensord.errors import TensordError
 
 # Where cells and records end, and which line is the header, follow core/io/csv.c and core/rows/csv_header.c.
@@ -78,7 +79,7 @@ def _find_header(text: bytes, preferred: bytes, fields: set[str]) -> Header | No
 def _cell_reader(names: Sequence[str]) -> Pipeline:
     """A pipeline that returns these columns as written."""
     inputs = {
-        f"column_{number}": {"dtype": "string", "shape": [-1], "from": "/" + name.replace("~", "~0").replace("/", "~1")}
+        f"column_{number}": {"dtype": "string", "shape": [-1], "from": pointer_to(name)}
         for number, name in enumerate(names)
     }
     file = {
