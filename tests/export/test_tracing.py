@@ -212,6 +212,12 @@ def test_a_function_of_an_array_gives_the_same_values(dtype):
     compare(arrays, MATRIX.astype(dtype))
 
 
+@pytest.mark.parametrize("rows", [[[1.5, 2.0], [3.0, -4.25]], [[1, 2], [3, -4]]])
+@pytest.mark.parametrize("function", [lambda x: np.asarray(x) * 2, lambda x: np.array(x, np.float32)[:, ::-1] / 3])
+def test_a_function_makes_an_array_of_plain_rows(function, rows):
+    check(FunctionTransformer(function).fit(rows), rows)
+
+
 def test_functions_work_between_transformers():
     words = ["a b b", "b c", "c c c a"]
     dense = FunctionTransformer(lambda counts: np.sqrt(counts).toarray(), accept_sparse=True)

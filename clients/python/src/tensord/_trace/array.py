@@ -28,6 +28,8 @@ def is_all_rows(key: Any) -> bool:
 
 def as_array(x: StandIn, out: Any) -> Table:
     """The columns in the one dtype of an array. One of objects keeps each column's own."""
+    if isinstance(x.example, list) and x.table.width > 1:  # plain rows have no shape to tell their columns by
+        x = stand_in(np.asarray(x.example), x.table)
     return x.table if out.dtype == object else columnwise.astype(x, out)
 
 
