@@ -17,7 +17,7 @@ import pytest
 from tests.support.program import ROOT, environment
 
 PATIENCE = 900  # seconds; a build with nothing cached, beside other work
-LIBRARIES = ["re2", "cctz", "unistring", "murmurhash"]
+SHARED_LIBRARIES = ["re2", "cctz", "unistring", "murmurhash"]
 # Only these settings of the tests' own process would let an install find the checkout or its build.
 LEAKS = {"PYTHONPATH", "VIRTUAL_ENV", "TEST_BINARY", "BUILD_DIR", "LD_PRELOAD"}
 
@@ -135,13 +135,13 @@ def test_the_wheel_carries_its_libraries_and_their_licences(clean, source):
     assert_it_backfills(clean)
 
     maps = clean.python("-c", "import tensord; tensord.load('small.json'); print(open('/proc/self/maps').read())")
-    for library in LIBRARIES:
+    for library in SHARED_LIBRARIES:
         folders = set(re.findall(rf"([^/]+)/lib{library}[^/]*$", maps.stdout, re.MULTILINE))
         assert folders == {"tensord.libs"}, library
 
     with zipfile.ZipFile(wheel) as archive:
         names = "\n".join(archive.namelist())
-    for library in [*LIBRARIES, "fast-float", "dragonbox", "farmhash"]:
+    for library in [*SHARED_LIBRARIES, "fast-float", "dragonbox", "farmhash"]:
         assert re.search(rf"\.dist-info/licenses/lib{library}[^/]*/copyright", names), library
 
     [module] = clean.folder.glob("venv/lib/*/site-packages/tensord/_native.abi3.so")
@@ -154,4 +154,4 @@ def test_missing_libraries_are_named_in_a_command_that_installs_them(clean, sour
     no_libraries = f"-DCMAKE_FIND_ROOT_PATH={clean.folder / 'empty'} -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"
     refusal = clean.install(source, settings={"CMAKE_ARGS": no_libraries}, succeeds=False)
     [packages] = re.findall(r"sudo apt-get install (.*)", refusal.stderr)
-    assert sorted(packages.split()) == sorted(f"lib{library}-dev" for library in LIBRARIES)
+    assert sorted(packages.split()) == sorted(f"lib{library}-dev" for library in [*SHARED_LIBRARIES, "farmhash"])
