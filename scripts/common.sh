@@ -15,6 +15,8 @@ packages_for() {
     engine)
         echo cmake make gcc g++ libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
             libre2-dev libunistring-dev libcctz-dev tzdata
+        # After Debian 12, names such as US/Eastern are in a package of their own.
+        grep -qs '^12' /etc/debian_version || echo tzdata-legacy
         ;;
     build) echo "$(packages_for engine)" libmicrohttpd-dev libjansson-dev libuv1-dev zlib1g-dev ;;
     wheel) echo python3 python3-dev python3-venv ;;

@@ -15,9 +15,11 @@ from tests.support.server import Server
 
 EPOCH = datetime(1970, 1, 1)
 WEEK = 7 * 86400
+SYSTEM_ZONES = Path("/usr/share/zoneinfo")
 # Half-hour and negative summer time, a skipped day, changes weeks apart, and changes at hours outside 0 to 24.
 ODD_ZONES = ["America/New_York", "Australia/Lord_Howe", "Europe/Dublin", "Pacific/Apia", "Africa/Casablanca"]
 ODD_ZONES += ["Africa/Cairo", "Asia/Gaza", "America/Nuuk"]
+OLD_NAME = "US/Eastern"
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +62,7 @@ def check_zone(server, name, instants, local_times):
     assert got["outputs"]["parsed"]["data"] == [clock.replace(tzinfo=zone).timestamp() for clock in clocks], name
 
 
-@pytest.mark.parametrize("name", ODD_ZONES)
+@pytest.mark.parametrize("name", [*ODD_ZONES, OLD_NAME])
 def test_each_side_of_folds_and_gaps(server, name):
     zone = ZoneInfo(name)
     found = list(changes(zone, [*range(1880, 2110), 2437, 2438, 2500, 9000]))
@@ -71,7 +73,8 @@ def test_each_side_of_folds_and_gaps(server, name):
 
 
 def test_every_zone(server, rng):
-    names = sorted(available_timezones() - {"localtime"})
+    # zoneinfo also lists the zones of PyPI's tzdata, which may be newer than the system's.
+    names = sorted(name for name in available_timezones() - {"localtime"} if (SYSTEM_ZONES / name).exists())
     assert len(names) > 400
     for name in names:
         times = [*rng.integers(-3 * 10**9, 5 * 10**9, 30).tolist(), *rng.integers(-6 * 10**10, 10**11, 6).tolist()]
@@ -119,5 +122,5 @@ def test_without_zone_data_utc_works_and_others_name_the_package(tmp_path):
         for file in "tzdata.zi", "Asia/Tokyo":
             hour_in("Asia/Tokyo").refused(422, mentions=[file, "install the package tzdata"])
             (tmp_path / file).parent.mkdir(exist_ok=True)
-            shutil.copy(Path("/usr/share/zoneinfo", file), tmp_path / file)
+            shutil.copy(SYSTEM_ZONES / file, tmp_path / file)
         assert hour_in("Asia/Tokyo").ok().json()["outputs"]["output"]["data"] == [11]
