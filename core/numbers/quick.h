@@ -60,8 +60,10 @@ TD_INLINE const char *td_quick_float64(const char *at, const char *end, double *
 /* Checking the grammar gathers the digits anyway, and their quotient as a double is within two units of the true value.
  * That settles the float32, unless it is that close to halfway between two. */
 TD_INLINE const char *td_quick_float32(const char *start, const char *end, float *value) {
+    // NOLINTBEGIN(bugprone-narrowing-conversions): each is an exact integer
     static const int64_t powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
                                      1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+    // NOLINTEND(bugprone-narrowing-conversions)
     uint64_t digits = 0, part;
     const char *first = start + (*start == '-'), *point = td_take_digits(first, &digits), *at = point;
     if (!td_is_whole_part(first, point) || end - point < 16) return NULL;

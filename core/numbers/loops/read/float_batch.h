@@ -56,6 +56,7 @@ TD_INLINE void round_float32(float *values, float_batch *batch, size_t count) {
         memcpy(uppers + i, &upper, sizeof upper);
     }
     memcpy(values, lowers, count * sizeof *values);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a vector of integers has no padding
     if (memcmp(&doubts, &(float_bits){0}, sizeof doubts) == 0) return;
     for (size_t i = 0; i < count; i++)
         if (lowers[i] != uppers[i]) read_by_library(values, batch, i, TD_FLOAT32);
@@ -80,8 +81,8 @@ TD_INLINE void round_float64(double *values, float_batch *batch, size_t count) {
         uint64_t magnitude = lower - ((uint64_t)(td_digit_scales.halvings[whole_size] + shift - 1) << 52);
         values[i] = td_double_from_bits((magnitude & unless_zero) | (td_double_bits(batch->scales[i]) & 1ULL << 63));
         bool is_cut = batch->places[i].size > LONGEST_INTEGER + 1;
-        if (__builtin_expect(((lower ^ upper) & unless_zero) | is_cut, 0))
-            read_by_library(values, batch, i, TD_FLOAT64);
+        bool in_doubt = ((lower ^ upper) & unless_zero) | is_cut;
+        if (__builtin_expect(in_doubt, 0)) read_by_library(values, batch, i, TD_FLOAT64);
     }
 }
 
