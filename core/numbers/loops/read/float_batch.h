@@ -56,7 +56,7 @@ TD_INLINE void round_float32(float *values, float_batch *batch, size_t count) {
         memcpy(uppers + i, &upper, sizeof upper);
     }
     memcpy(values, lowers, count * sizeof *values);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a vector of integers has no padding
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): integers have no padding
     if (memcmp(&doubts, &(float_bits){0}, sizeof doubts) == 0) return;
     for (size_t i = 0; i < count; i++)
         if (lowers[i] != uppers[i]) read_by_library(values, batch, i, TD_FLOAT32);
