@@ -14,7 +14,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 import tensord
-from tensord._engine.backfill import text
+from tensord._engine.backfill import draft, text
 from tensord._engine.backfill.parquet import ParquetSource
 from tensord._engine.backfill.run import backfill
 from tensord._engine.backfill.source import BackfillError
@@ -257,8 +257,13 @@ def test_a_signal_leaves_the_older_file(how, folder, tmp_path):
     assert (out.read_text(), sorted(os.listdir(tmp_path))) == ("older", ["in.parquet", "out"])
 
 
-def test_a_file_system_with_no_unnamed_files(fill, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "O_TMPFILE", os.O_DIRECTORY)  # what a kernel that lacks the flag sees
+@pytest.mark.parametrize(
+    "lack",
+    [(os, "O_TMPFILE", os.O_DIRECTORY), (draft, "OPEN_FILES", "/not-mounted/self/fd")],
+    ids=["a kernel that does not know the flag", "a root with no /proc"],
+)
+def test_a_system_with_no_unnamed_files(lack, fill, tmp_path, monkeypatch):
+    monkeypatch.setattr(*lack)
     assert fill("pick", written(tmp_path / "in.csv", "n\n1\n"))["picked"].to_pylist() == [11]
     with pytest.raises(BackfillError, match="row 0"):
         fill("pick", written(tmp_path / "in.csv", "n\n9\n"))

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from tensord._engine.backfill.source import BackfillError
 
+OPEN_FILES = "/proc/self/fd"
+
 
 class Draft:
-    """Has no name until it is published, where the file system allows, so that even SIGKILL leaves nothing."""
+    """Has no name until it is published, where the system allows, so that even SIGKILL leaves nothing."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -21,6 +23,7 @@ class Draft:
             raise BackfillError(f"cannot write {path}: it is a folder or a device, not a file")
         with self.writing():
             try:
+                os.stat(OPEN_FILES)  # the only way to name such a file later, and a chroot may lack it
                 descriptor = os.open(self._target.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
             except OSError:
                 descriptor = os.open(self._hidden, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666)
@@ -45,7 +48,7 @@ class Draft:
             folder = os.open(self._target.parent, os.O_RDONLY)
             try:
                 if not self._hidden.exists():
-                    os.link(f"/proc/self/fd/{self.file.fileno()}", self._hidden.name, dst_dir_fd=folder)
+                    os.link(f"{OPEN_FILES}/{self.file.fileno()}", self._hidden.name, dst_dir_fd=folder)
                 if self._target.exists():
                     shutil.copymode(self._target, self._hidden)
                 self._hidden.replace(self._target)
