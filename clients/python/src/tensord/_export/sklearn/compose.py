@@ -76,9 +76,11 @@ def _chosen(x: Table, positions: list[int], is_one: bool) -> Table:
     return replace(chosen, example=_safe_indexing(example, positions, axis=1))
 
 
+# force_int_remainder_cols, of scikit-learn 1.5 to 1.8, changes only how `transformers_` shows the remainder.
 @converts(
     ColumnTransformer,
-    options="n_jobs remainder sparse_threshold transformer_weights transformers verbose verbose_feature_names_out",
+    options="force_int_remainder_cols n_jobs remainder sparse_threshold transformer_weights transformers verbose "
+    "verbose_feature_names_out",
 )
 def column_transformer(fitted: Any, x: Table) -> Table:
     branches = []
