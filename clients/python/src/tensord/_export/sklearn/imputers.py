@@ -14,6 +14,7 @@ from sklearn.utils._missing import is_pandas_na, is_scalar_nan
 from tensord._export.registry import converts, refuse_option
 from tensord._export.sklearn.blocks import Block, gaps_in, in_order, validated_blocks
 from tensord._export.sklearn.numbers import FLOATS, finite_rows, float_dtype, ones_where, validated_dtype
+from tensord._export.sklearn.release import RELEASE
 from tensord._graph import GAP, Sparse, Table, Value, op, require
 
 NEWLY_MISSING = "a value is missing in a column that had none missing when it was fitted"
@@ -24,7 +25,7 @@ def simple_imputer(fitted: SimpleImputer, x: Table) -> Table:
     missing, dtype = fitted.missing_values, _imputed_dtype(fitted, x)
     allow_nan = is_scalar_nan(missing) or is_pandas_na(missing)
     kept = [i for i, fill in enumerate(fitted.statistics_) if fitted.keep_empty_features or not is_scalar_nan(fill)]
-    fills = np.zeros(x.width, fitted._fill_dtype)
+    fills = np.zeros(x.width, fitted._fill_dtype if RELEASE >= (1, 8) else fitted.statistics_.dtype)
     fills[kept] = fitted.statistics_[kept]
 
     if x.is_sparse:

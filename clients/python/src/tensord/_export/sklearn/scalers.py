@@ -10,6 +10,7 @@ from sklearn.preprocessing import KernelCenterer, MaxAbsScaler, MinMaxScaler, No
 
 from tensord._export.registry import converts
 from tensord._export.sklearn.numbers import as_floats, finite_rows, float_dtype, in_place, row_sums
+from tensord._export.sklearn.release import RELEASE
 from tensord._graph import Sparse, Table, Value, op
 
 
@@ -20,6 +21,9 @@ def standard_scaler(fitted: StandardScaler, x: Table) -> Value | Sparse:
     matrix = as_floats(x, allow_nan=True)
     if not fitted.with_mean and not fitted.with_std:
         return matrix
+    if RELEASE < (1, 8) and matrix.dtype != "float64":  # later releases round the mean and the scale first
+        centred = in_place("Sub", matrix, fitted.mean_) if fitted.with_mean else matrix
+        return in_place("Div", centred, fitted.scale_) if fitted.with_std else centred
     mean = np.asarray(fitted.mean_ if fitted.with_mean else 0, matrix.dtype)
     scale = np.asarray(fitted.scale_ if fitted.with_std else 1, matrix.dtype)
     return op("Standardize", matrix, mean, scale)
@@ -46,11 +50,12 @@ def robust_scaler(fitted: RobustScaler, x: Table) -> Value | Sparse:
 
 @converts(MaxAbsScaler, options="clip copy")
 def max_abs_scaler(fitted: MaxAbsScaler, x: Table) -> Value | Sparse:
+    clips = RELEASE >= (1, 8) and fitted.clip
     if x.is_sparse:
         rows = _scaled_rows(x, fitted.scale_)
-        return Sparse(rows.indices, _clipped(rows.values, -1, 1), rows.width) if fitted.clip else rows
+        return Sparse(rows.indices, _clipped(rows.values, -1, 1), rows.width) if clips else rows
     matrix = in_place("Div", as_floats(x, allow_nan=True), fitted.scale_)
-    return _clipped(matrix, -1, 1) if fitted.clip else matrix
+    return _clipped(matrix, -1, 1) if clips else matrix
 
 
 @converts(Normalizer, options="copy norm")
