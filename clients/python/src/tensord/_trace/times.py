@@ -30,7 +30,15 @@ def zone_name(zone: Any) -> str:
     name = getattr(zone, "key", None) or getattr(zone, "zone", None) or str(zone)
     if name != "UTC" and not hasattr(zone, "key") and not hasattr(zone, "zone"):
         raise ExportError(f"the zone {name} has no IANA name: use one such as 'Europe/Paris', or utc=True")
+    if _loses_summer_time(zone):
+        raise ExportError(f"pytz, pandas 2's default, has no summer time after 2037: use zoneinfo.ZoneInfo({name!r})")
     return name
+
+
+def _loses_summer_time(zone: Any) -> bool:
+    """pytz reads a zone's table of changes, which ends in 2037, and not its rule for the years after."""
+    is_pytz = hasattr(zone, "localize")
+    return is_pytz and len({zone.localize(datetime.datetime(2037, month, 15)).utcoffset() for month in (1, 7)}) > 1
 
 
 def keeping_gaps(counts: Value, *sources: Cells) -> Value:
