@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from tests.support.export import check
+from tests.support.releases import since_sklearn_1_8
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found unknown categories")
 
@@ -49,8 +50,10 @@ WITH_UNKNOWN = frame(np.tile(np.arange(6), 3))
         OneHotEncoder(handle_unknown="ignore", min_frequency=5, drop="if_binary"),
         OneHotEncoder(handle_unknown="infrequent_if_exist", min_frequency=0.2, sparse_output=False),
         OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=2, drop="if_binary", dtype=np.float32),
-        OneHotEncoder(handle_unknown="warn", max_categories=1),
-        OneHotEncoder(handle_unknown="warn", min_frequency=4, drop=["é", np.nan, "b", "y", 7, 0.1, 3.0, True]),
+        since_sklearn_1_8(OneHotEncoder(handle_unknown="warn", max_categories=1)),
+        since_sklearn_1_8(
+            OneHotEncoder(handle_unknown="warn", min_frequency=4, drop=["é", np.nan, "b", "y", 7, 0.1, 3.0, True])
+        ),
         OrdinalEncoder(),
         OrdinalEncoder(encoded_missing_value=-2, dtype=np.int32, min_frequency=5),
         OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, dtype=np.float32),

@@ -1,5 +1,7 @@
 """Probes in each form of sample: two functions that agree on the sample alone must be told apart."""
 
+from zoneinfo import ZoneInfo
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,7 +24,7 @@ def hour_in(zone, read):
 
 def winter_case(column, read):
     sample = pd.DataFrame({"when": column})
-    return hour_in("UTC", read), hour_in("Europe/London", read), sample, ["when"]
+    return hour_in("UTC", read), hour_in(ZoneInfo("Europe/London"), read), sample, ["when"]
 
 
 def unknown_case(sample):

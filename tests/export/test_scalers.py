@@ -10,7 +10,9 @@ from sklearn import preprocessing as pre
 from sklearn.pipeline import make_pipeline
 
 from tests.support.export import case_name, check
+from tests.support.releases import BEFORE_SKLEARN_1_8
 
+CLIPPING_MAX_ABS = pre.MaxAbsScaler() if BEFORE_SKLEARN_1_8 else pre.MaxAbsScaler(clip=True)
 SCALERS = [
     pre.StandardScaler(),
     pre.StandardScaler(with_mean=False),
@@ -22,7 +24,7 @@ SCALERS = [
     pre.RobustScaler(with_centering=False),
     pre.RobustScaler(with_scaling=False),
     pre.MaxAbsScaler(),
-    pre.MaxAbsScaler(clip=True),
+    CLIPPING_MAX_ABS,
     pre.Normalizer("max"),
     pre.Binarizer(threshold=0.1),
     pre.Binarizer(threshold=np.float64(0.1)),
@@ -59,7 +61,7 @@ def test_a_frame_is_promoted_as_one_array_and_gaps_pass(rng):
     "step",
     [
         pre.StandardScaler(with_mean=False),
-        pre.MaxAbsScaler(clip=True),
+        CLIPPING_MAX_ABS,
         pre.Binarizer(threshold=1.5),
         *map(pre.Normalizer, ["l1", "l2", "max"]),
         selection.SelectKBest(selection.f_regression, k=5),

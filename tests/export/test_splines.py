@@ -6,6 +6,7 @@ from sklearn.preprocessing import SplineTransformer
 from tensord import TensordError
 
 from tests.support.export import check, exported
+from tests.support.releases import since_sklearn_1_8
 
 EXTRAPOLATIONS = ["error", "constant", "linear", "continue", "periodic"]
 
@@ -57,7 +58,7 @@ def test_gaps_are_zeros(rng, extrapolation, sparse_output):
     check(fitted.fit(sample), sample, data)
 
 
-@pytest.mark.parametrize("extrapolation", ["constant", "linear", "periodic"])
+@pytest.mark.parametrize("extrapolation", ["constant", "linear", since_sklearn_1_8("periodic")])
 def test_repeated_knots(rng, extrapolation):
     sample = np.column_stack([rng.integers(3, size=40), np.full(40, 2.0)])
     data = np.vstack([sample, sample * 3 - 2.5])

@@ -3,6 +3,7 @@
 import collections
 import math
 from concurrent.futures import ThreadPoolExecutor, wait
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -143,7 +144,7 @@ def texts(d):
 
 
 def times(d):
-    local = to_datetime(d.stamp, utc=True).dt.tz_convert("America/New_York")
+    local = to_datetime(d.stamp, utc=True).dt.tz_convert(ZoneInfo("America/New_York"))
     fields = "year quarter month day hour minute second dayofweek dayofyear days_in_month is_month_end is_year_start"
     span = d.end - d.start
     return outputs(
@@ -152,7 +153,8 @@ def times(d):
         *(span.dt.days, span.dt.seconds, span.dt.total_seconds(), span / pd.Timedelta(hours=1), d.end > d.start),
         *(d.start >= "2001-02-03", (pd.Timestamp("2024-01-01") - pd.to_datetime(d.stamp)).dt.days),
         *((d.start + pd.Timedelta(days=3)).dt.day, (d.start - d.start.dt.normalize()).dt.total_seconds()),
-        *(local.dt.tz_localize(None).dt.hour, d.start.dt.tz_localize("Europe/Paris").dt.tz_convert("UTC").dt.hour),
+        *(local.dt.tz_localize(None).dt.hour, local.dt.tz_convert("Asia/Kolkata").dt.minute),
+        d.start.dt.tz_localize(ZoneInfo("Europe/Paris")).dt.tz_convert("UTC").dt.hour,
         *(d.start.dt.day_name(), d.end.fillna(d.start).dt.month, pd.to_datetime(d.n, unit="D").dt.weekday),
     )
 

@@ -7,6 +7,7 @@ from sklearn.preprocessing import SplineTransformer
 
 from tests.support.features import send
 from tests.support.formats import run_op
+from tests.support.releases import since_sklearn_1_8
 from tests.support.tensors import Ragged, assert_same
 
 
@@ -25,7 +26,7 @@ def test_equals_scipy(server, rng, degree):
             assert_same(got, reference(x, knots, degree))
 
 
-@pytest.mark.parametrize("extrapolation", ["continue", "periodic"])
+@pytest.mark.parametrize("extrapolation", ["continue", since_sklearn_1_8("periodic")])
 @pytest.mark.parametrize(("degree", "n_knots"), [(1, 2), (3, 4), (3, 9)])
 def test_columns_have_their_own_knots(server, rng, extrapolation, degree, n_knots):
     sample = rng.normal(size=(30, 3)) * [1, 100, 0]
