@@ -1,5 +1,6 @@
 """Arrow batches in every layout, against rules for records that are written out here in Python."""
 
+import ctypes
 import datetime
 import json
 import math
@@ -221,13 +222,27 @@ def test_each_library_s_frames_give_what_their_records_give(load, seed):
     pipeline, due = load(INPUTS), expected(INPUTS, table)
     assert answers(pipeline, table) == due
     categories = pl.from_arrow(whole).with_columns(pl.col("word").cast(pl.Categorical))
-    assert answers(pipeline, pl.concat([categories[40:], categories[3:23]], rechunk=False)) == due
-    if not duckdb.__version__.startswith("1."):  # which itself misreads a sliced list of structs
+    # Version 1 of polars and of DuckDB each spoil a slice of structs before tensord sees it.
+    if not pl.__version__.startswith("1."):
+        assert answers(pipeline, pl.concat([categories[40:], categories[3:23]], rechunk=False)) == due
+    if not duckdb.__version__.startswith("1."):
         assert answers(pipeline, duckdb.from_arrow(table)) == due
 
     flat = {name: INPUTS[name] for name in ["word", "count", "flag", "unquoted"]}
     frame = table.select(["word", "count", "flag", "quoted"]).to_pandas().astype({"word": "category"})
     assert answers(load(flat), frame) == expected(flat, table)
+
+
+def test_malformed_chunks_raise_and_do_not_abort(load):
+    """As polars 1.31 gives a slice of structs: the offset lies past the children."""
+    batch = pa.record_batch({"user": [{"age": 1}, {"age": 2}]})
+    exported = (ctypes.c_int64 * 10)()  # a struct ArrowArray: field 2 is its offset, and field 6 its children
+    batch._export_to_c(ctypes.addressof(exported))
+    users = (ctypes.c_int64 * 10).from_address(ctypes.c_int64.from_address(exported[6]).value)
+    users[2] = 5
+    spoilt = pa.RecordBatch._import_from_c(ctypes.addressof(exported), batch.schema)
+    with pytest.raises(pa.ArrowInvalid, match="child array"):
+        load({"age": {"from": "/user/age", "dtype": "int64"}}).run(pa.Table.from_batches([batch, spoilt]))
 
 
 def test_long_columns_cross_tiles(load):

@@ -73,6 +73,7 @@ def as_one_batch(table: Any) -> Any:
     try:
         return pa.concat_batches(batches)
     except pa.ArrowException:
+        table.validate()  # raises for malformed chunks, on whose cells pyarrow would abort the process
         return None
 
 
