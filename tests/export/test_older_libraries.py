@@ -30,7 +30,7 @@ def test_too_old_a_scikit_learn_is_named(tmp_path):
 @pytest.mark.parametrize("zone", ["America/New_York", "Australia/Sydney"])
 def test_a_zone_by_its_name_has_summer_time_after_2037_or_is_refused(zone):
     def hour(frame):
-        return {"hour": pd.to_datetime(frame.when, utc=True).dt.tz_convert(zone).dt.hour}
+        return {"hour": pd.to_datetime(frame.when, utc=True).dt.tz_convert(zone).dt.hour.astype(float)}
 
     sample = pd.DataFrame({"when": ["2025-01-15 12:00:00", "2025-07-15 12:00:00"]})
     later = pd.DataFrame({"when": ["2050-01-15 12:00:00", "2050-07-15 12:00:00"]})
