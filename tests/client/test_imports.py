@@ -1,14 +1,11 @@
-import subprocess
-import sys
-
 import pytest
 
-from tests.support.program import ROOT, environment
+from tests.support.program import ROOT, environment, python
 
 
 def run(code):
     env = environment({"PYTHONPATH": str(ROOT / "clients/python/src")})
-    return subprocess.check_output([sys.executable, "-c", code], env=env, text=True).strip()
+    return python(code, env=env).strip()
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,6 @@
 import gc
 import pickle
 import shutil
-import subprocess
-import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,14 +11,9 @@ import pytest
 import tensord
 
 from tests.support.pipelines import step, write_lookup, write_pipeline
-from tests.support.program import PATIENCE, ROOT, environment, python_environment, sanitizer_variables
+from tests.support.program import ROOT, environment, python, sanitizer_variables
 
 VECTOR = {"x": {"dtype": "float64", "shape": [-1]}}
-
-
-def python(code, folder, env=None):
-    command = [sys.executable, "-c", textwrap.dedent(code)]
-    return subprocess.check_output(command, cwd=folder, env=env or python_environment(), text=True, timeout=PATIENCE)
 
 
 def test_a_pickle_holds_the_constants(tmp_path):

@@ -1,14 +1,11 @@
 """What an older scikit-learn or pandas cannot export is refused, with what to change."""
 
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 import tensord
 
 from tests.support.export import check
-from tests.support.program import PATIENCE, python_environment
+from tests.support.program import python
 
 EXPORT_WITH_1_5 = """
 import sklearn, tensord
@@ -22,9 +19,7 @@ except tensord.ExportError as error:
 
 
 def test_too_old_a_scikit_learn_is_named(tmp_path):
-    command = [sys.executable, "-c", EXPORT_WITH_1_5]
-    said = subprocess.check_output(command, cwd=tmp_path, env=python_environment(), text=True, timeout=PATIENCE)
-    assert said == "export needs scikit-learn 1.6 or later, and this is 1.5\n"
+    assert python(EXPORT_WITH_1_5, tmp_path) == "export needs scikit-learn 1.6 or later, and this is 1.5\n"
 
 
 @pytest.mark.parametrize("zone", ["America/New_York", "Australia/Sydney"])

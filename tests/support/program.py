@@ -4,6 +4,8 @@ import functools
 import os
 import re
 import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,6 +35,12 @@ def sanitizer_variables():
 def python_environment(extra=None):
     """For a Python process that uses the engine."""
     return environment({"PYTHONPATH": str(PACKAGE_FOLDER)} | sanitizer_variables() | (extra or {}))
+
+
+def python(code, folder=None, env=None):
+    """What `code` prints in a Python process of its own, which has the engine unless `env` is given."""
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    return subprocess.check_output(command, cwd=folder, env=env or python_environment(), text=True, timeout=PATIENCE)
 
 
 def assert_no_sanitizer_report(stderr):
