@@ -27,7 +27,7 @@ endforeach()
 add_executable(every_float32 core/numbers/every_float32.c)
 target_link_libraries(every_float32 PRIVATE td_core)
 
-target_link_libraries(core_library_test_api PRIVATE td_library)
+target_link_libraries(core_embed_test_library PRIVATE td_library)
 
 # This test makes each of these calls fail in turn.
 foreach(call alloc zeroed reserve pay charge_bytes)

@@ -4,7 +4,7 @@
 #include "api/handlers/handlers.h"
 #include "api/http/problem.h"
 #include "api/service.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "api/service.h"
 #include "core/base/names.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 td_status td_find_op(td_exchange *exchange, td_error *err) {
     return td_op_find(exchange->name, NULL, &exchange->op, err);

@@ -3,7 +3,7 @@
 #include "api/describe/schemas.h"
 #include "api/embedded.h"
 #include "api/handlers/handlers.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 static json_t *error_responses(void) {
     return json_pack("{s:o,s:o}", "4XX", td_openapi_reference("responses", "Error"), "5XX",

@@ -2,7 +2,7 @@
 #include "api/handlers/handlers.h"
 #include "core/describe/op_description.h"
 #include "core/embed/describe.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 static void write_list(td_output *out, const td_exchange *exchange) {
     (void)exchange;

@@ -2,7 +2,7 @@
 #include "api/describe/schemas.h"
 #include "api/handlers/handlers.h"
 #include "api/oip/signature.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 static const char *model_name(const td_exchange *exchange) {
     return exchange->stored ? exchange->stored->name : td_ops[exchange->op]->name;

@@ -1,6 +1,6 @@
 #include "api/metrics/metrics.h"
 
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 #include <stdio.h>
 #include <stdlib.h>

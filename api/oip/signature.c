@@ -3,7 +3,7 @@
 #include "api/run/query.h"
 #include "core/job/execute.h"
 #include "core/job/json_body.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 static td_status add_tensor(td_job *job, td_buffer *list, td_model_tensor entry, bool sizes_known) {
     if (entry.type.rank == TD_UNKNOWN_RANK) {

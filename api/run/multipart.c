@@ -4,7 +4,7 @@
 #include "core/base/names.h"
 #include "core/io/magic.h"
 #include "core/job/body.h"
-#include "core/rows/json_columns.h"
+#include "core/rows/json/columns.h"
 
 enum { LONGEST_BOUNDARY = 200, LONGEST_CHARSET = 40 };
 

@@ -1,7 +1,7 @@
 /* One operator, visible to ctypes. It is bound once and run many times, as in a stored pipeline. */
-#include "core/bind/step.h"
-#include "core/op/registry.h"
 #include "core/op/sizes.h"
+#include "core/ops/registry.h"
+#include "core/pipeline/bind/step.h"
 
 enum { MAX_INPUTS = 4, MAX_ARGS = 4, MAX_RANK = 2 };
 

@@ -2,7 +2,7 @@
 
 #include "core/describe/writing.h"
 #include "core/io/json/tensor_write.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 static void write_dtypes(td_output *out, const char *key, td_dtype_set set) {
     td_write_key(out, key);

@@ -1,7 +1,7 @@
 #include "core/embed/describe.h"
 
 #include "core/describe/op_description.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 
 void td_write_op_list(td_output *out) {
     td_output_text(out, "{\"ops\":[");

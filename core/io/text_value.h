@@ -2,7 +2,7 @@
  * operator's declaration. */
 #pragma once
 
-#include "core/bind/value.h"
+#include "core/pipeline/bind/value.h"
 
 /* Fills all but the name and the place. */
 td_status td_value_from_text(td_value *value, td_string text, td_arena *arena, td_error *err);

@@ -2,7 +2,7 @@
 
 #include "core/io/magic.h"
 #include "core/job/json_body.h"
-#include "core/rows/csv_table.h"
+#include "core/rows/csv/table.h"
 
 static td_status fail_format(td_error *err, const char *hint, td_advice advice) {
     td_error_set(err, TD_ERR_MALFORMED, NULL, "the body is not CSV%s", hint);

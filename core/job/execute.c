@@ -2,7 +2,7 @@
 
 #include "core/io/flat.h"
 #include "core/job/row_wise.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/rows/inputs.h"
 
 static td_status execute_op(td_job *job, td_result *result) {

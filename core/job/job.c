@@ -4,7 +4,7 @@
 #include "core/io/json/tensor_write.h"
 #include "core/io/magic.h"
 #include "core/io/text_value.h"
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/stored/steps.h"
 
 enum { JSON_WORK_PER_BYTE = 4 };

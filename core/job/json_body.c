@@ -1,8 +1,8 @@
 #include "core/job/json_body.h"
 
 #include "core/base/names.h"
-#include "core/rows/json_columns.h"
-#include "core/rows/json_forms.h"
+#include "core/rows/json/columns.h"
+#include "core/rows/json/forms.h"
 
 enum { INPUTS = TD_FIELD_COUNT, RECORDS, INSTANCES, DATAFRAME_RECORDS, DATAFRAME_SPLIT, SIGNATURE_NAME };
 

@@ -1,8 +1,8 @@
 /* What a job gives back, and the formats that can hold it. */
 #pragma once
 
-#include "core/bind/value.h"
 #include "core/io/output.h"
+#include "core/pipeline/bind/value.h"
 
 /* TD_LAYOUT_RECORDS is only for the result of a row-wise pipeline. */
 typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT, TD_LAYOUT_RECORDS } td_layout;

@@ -1,7 +1,7 @@
 /* Holds an output against the tensor that a check expects. */
 #pragma once
 
-#include "core/bind/value.h"
+#include "core/pipeline/bind/value.h"
 
 /* For floats, as in numpy.isclose. If none is given, the bits must be the same. A NaN always equals a NaN. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* For an operator whose output is a matrix of zeros with a few marks in each row, such as a one-hot. In a pipeline
- * that matrix may be some columns of a later Concat's output: see core/pipeline/fusion.h. */
+ * that matrix may be some columns of a later Concat's output: see core/pipeline/passes/fusion.h. */
 #pragma once
 
 #include "core/op/op.h"

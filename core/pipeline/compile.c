@@ -1,9 +1,9 @@
 #include "core/pipeline/pipeline.h"
 
 #include "core/base/names.h"
-#include "core/op/registry.h"
-#include "core/pipeline/fold.h"
-#include "core/pipeline/fusion.h"
+#include "core/ops/registry.h"
+#include "core/pipeline/passes/fold.h"
+#include "core/pipeline/passes/fusion.h"
 #include "core/pipeline/records.h"
 
 typedef struct {

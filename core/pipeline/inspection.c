@@ -1,6 +1,6 @@
 #include "core/pipeline/inspection.h"
 
-#include "core/pipeline/fusion.h"
+#include "core/pipeline/passes/fusion.h"
 
 enum { STEP_NS = 100 };
 

@@ -1,7 +1,7 @@
 /* Steps over named values. Compiling checks all that needs no request; the result is read-only, so threads share it. */
 #pragma once
 
-#include "core/bind/step.h"
+#include "core/pipeline/bind/step.h"
 
 enum { TD_MAX_STEPS = 10000 };
 

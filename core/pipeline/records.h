@@ -2,7 +2,7 @@
  * go. Only what is certain is refused; the rest is left to each run. */
 #pragma once
 
-#include "core/bind/step.h"
+#include "core/pipeline/bind/step.h"
 
 td_status td_check_step_keeps_records(td_step *step);
 /* Then gives the output's type plain unknown sizes, as any other pipeline's has. */

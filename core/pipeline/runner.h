@@ -1,7 +1,7 @@
 /* Runs single steps, for those in this folder that decide which steps run and when their results go. */
 #pragma once
 
-#include "core/bind/step.h"
+#include "core/pipeline/bind/step.h"
 #include "core/pipeline/holding.h"
 
 typedef struct {

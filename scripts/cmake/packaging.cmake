@@ -1,4 +1,4 @@
-# cmake --install, and cpack for a .deb. core/library installs the C library, since that needs no server.
+# cmake --install, and cpack for a .deb. core/embed/library installs the C library, since that needs no server.
 
 include(GNUInstallDirs)
 configure_file(${PROJECT_SOURCE_DIR}/docs/tensord.1.in tensord.1 @ONLY)

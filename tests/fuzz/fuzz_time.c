@@ -1,6 +1,6 @@
 /* An input is three lines: a zone, a format and a text. An empty zone or format is left out. The text ends where the
  * input does, so that a read past its end shows. */
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "core/pipeline/pipeline.h"
 #include "tests/fuzz/harness.h"
 

@@ -1,7 +1,7 @@
 #include "clients/python/native/csv.h"
 
 #include "clients/python/native/outputs.h"
-#include "core/rows/csv_table.h"
+#include "core/rows/csv/table.h"
 
 PyObject *td_python_transform_csv(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline;

@@ -3,9 +3,9 @@
 #include "clients/python/native/inputs.h"
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
-#include "core/arrow/read.h"
 #include "core/embed/describe.h"
 #include "core/job/json_body.h"
+#include "core/rows/arrow/read.h"
 
 static void release_loaded(PyObject *capsule) {
     td_loaded_release(PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE));

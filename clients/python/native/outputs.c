@@ -1,7 +1,7 @@
 #include "clients/python/native/outputs.h"
 
 #include "clients/python/native/numpy.h"
-#include "core/arrow/write.h"
+#include "core/embed/arrow_write.h"
 #include "core/embed/keep.h"
 #include "core/tensor/ragged.h"
 

@@ -2,8 +2,8 @@
  * of the numbers; the second, once the dtype is known, checks and converts them. So every literal must be read. */
 #pragma once
 
-#include "core/bind/value.h"
 #include "core/io/json/cursor.h"
+#include "core/pipeline/bind/value.h"
 
 enum { TD_MAX_NESTING = TD_MAX_RANK + 1 }; /* sequences of rows */
 

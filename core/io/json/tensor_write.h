@@ -1,8 +1,8 @@
 /* Tensor values as strict JSON. */
 #pragma once
 
-#include "core/bind/value.h"
 #include "core/io/output.h"
+#include "core/pipeline/bind/value.h"
 
 /* False, with the string cut short, if it is not UTF-8. */
 bool td_json_write_string(td_output *out, td_string text);

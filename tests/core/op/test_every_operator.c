@@ -2,8 +2,8 @@
 #include "api/oip/infer.h"
 #include "core/base/names.h"
 #include "core/kernels/pace.h"
-#include "core/op/registry.h"
 #include "core/op/sizes.h"
+#include "core/ops/registry.h"
 #include "tests/core/op/sample.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* After each step the runner keeps what live tensors point to, and nothing else. */
-#include "core/op/registry.h"
+#include "core/ops/registry.h"
 #include "tests/support/trial.h"
 
 enum { ROWS = 20000, WORD = 8, MIB = 1 << 20, LIMIT = 64 * MIB };

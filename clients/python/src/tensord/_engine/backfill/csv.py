@@ -23,7 +23,7 @@ from tensord._json_rows import record_places
 from tensord._places import pointer_to
 from tensord.errors import TensordError
 
-# Where cells and records end, and which line is the header, follow core/io/csv.c and core/rows/csv_header.c.
+# Where cells and records end, and which line is the header, follow core/rows/csv/cursor.c and core/rows/csv/header.c.
 SEPARATORS = (b",", b";", b"\t")
 HEADER_WITHIN_LINES = 20
 QUOTED = rb' *"([^"]*(?:""[^"]*)*)(?:"|\Z)'

@@ -1,9 +1,0 @@
-/* Reads one given value as an operator's declared arg. */
-#pragma once
-
-#include "core/bind/value.h"
-#include "core/op/op.h"
-
-/* `dtype` is the one that an element or a result has. */
-td_status td_arg_read(const td_arg_spec *spec, td_value *value, td_dtype dtype, td_arg *arg, td_arena *arena,
-                      td_error *err);

@@ -1,0 +1,30 @@
+/* The structs of an Arrow array that is handed out. Each node owns its buffers and the children still in it, so a
+ * consumer may move a child out and release the two apart. */
+#pragma once
+
+#include "core/embed/include/tensord.h"
+#include "core/embed/run.h"
+
+typedef struct {
+    struct ArrowSchema *schema;
+    struct ArrowArray *array;
+} td_arrow_node;
+
+typedef struct {
+    const char *format;
+    td_string name;
+    int64_t length;
+    size_t buffer_count; /* at most 3. The first is for validity, and stays NULL: no output has nulls */
+    size_t child_count;
+} td_arrow_node_spec;
+
+/* Fills a zeroed node, and gives it zeroed children. Release it even after a failure. */
+td_status td_arrow_node_open(td_arrow_node node, const td_arrow_node_spec *spec, td_error *err);
+/* Makes bytes that the run can reach one of the node's buffers. */
+td_status td_arrow_node_keep(td_arrow_node node, size_t buffer, td_run *run, const void *data, size_t size);
+/* Does nothing to a node that is zeroed, moved or released. */
+void td_arrow_node_release(td_arrow_node node);
+
+static inline td_arrow_node td_arrow_node_child(td_arrow_node node, size_t i) {
+    return (td_arrow_node){node.schema->children[i], node.array->children[i]};
+}

@@ -1,0 +1,159 @@
+#include "core/embed/arrow_write.h"
+
+#include "core/embed/arrow_node.h"
+
+#include <inttypes.h>
+
+static const char *const element_formats[TD_DTYPE_COUNT] = {
+    [TD_BOOL] = "b",    [TD_INT8] = "c",    [TD_INT16] = "s",    [TD_INT32] = "i",  [TD_INT64] = "l",
+    [TD_UINT8] = "C",   [TD_UINT16] = "S",  [TD_UINT32] = "I",   [TD_UINT64] = "L", [TD_FLOAT16] = "e",
+    [TD_FLOAT32] = "f", [TD_FLOAT64] = "g", [TD_BFLOAT16] = "f", [TD_STRING] = "u",
+};
+
+/* Writes one output from its outermost list inwards. */
+typedef struct {
+    td_run *run;
+    bool row_wise;
+    const td_value *output;
+    td_arrow_node node; /* the next to be filled */
+    td_string name;     /* of that node */
+    int64_t length;     /* of that node */
+} column;
+
+static td_status open_node(const column *c, const char *format, size_t buffer_count, size_t child_count) {
+    td_arrow_node_spec spec = {format, c->name, c->length, buffer_count, child_count};
+    return td_arrow_node_open(c->node, &spec, &c->run->err);
+}
+
+static void descend(column *c, int64_t length) {
+    c->node = td_arrow_node_child(c->node, 0);
+    c->name = td_str("item");
+    c->length = length;
+}
+
+static td_status check_fits_offsets(const column *c, uint64_t count, const char *unit) {
+    if (count <= INT32_MAX) return TD_OK;
+    return td_fail(&c->run->err, TD_ERR_TOO_LARGE, NULL,
+                   "output %s has %" PRIu64 " %s, but an Arrow column holds at most %" PRId32 "; use smaller batches",
+                   td_quote(c->output->name).text, count, unit, INT32_MAX);
+}
+
+static td_status write_list(column *c, const int64_t *offsets) {
+    td_run *run = c->run;
+    int64_t item_count = offsets[c->length];
+    TD_TRY(check_fits_offsets(c, (uint64_t)item_count, "items in its lists"));
+    size_t count = (size_t)c->length + 1;
+    int32_t *narrow = td_arena_alloc(&run->arena, count, sizeof *narrow, &run->err);
+    if (!narrow) return td_failure(&run->err);
+    TD_WORK_TILES(tile, count, &run->arena.work, &run->err) {
+        for (size_t i = tile.first; i < tile.end; i++) narrow[i] = (int32_t)offsets[i];
+    }
+    TD_TRY(open_node(c, "+l", 2, 1));
+    TD_TRY(td_arrow_node_keep(c->node, 1, run, narrow, count * sizeof *narrow));
+    descend(c, item_count);
+    return TD_OK;
+}
+
+static td_status write_fixed_size_list(column *c, int64_t size) {
+    TD_TRY(check_fits_offsets(c, (uint64_t)size, "items along one axis"));
+    TD_TRY(open_node(c, td_phrase_of("+w:%" PRId64, size).text, 1, 1));
+    descend(c, c->length * size);
+    return TD_OK;
+}
+
+static td_status write_bits(const column *c) {
+    td_run *run = c->run;
+    const uint8_t *bools = c->output->tensor.data;
+    size_t count = (size_t)c->length, size = (count + 7) / 8;
+    TD_NEW(uint8_t, bits, size, &run->arena, &run->err);
+    TD_WORK_TILES(tile, count, &run->arena.work, &run->err) {
+        for (size_t i = tile.first; i < tile.end; i++) bits[i / 8] |= (uint8_t)(bools[i] << i % 8);
+    }
+    return td_arrow_node_keep(c->node, 1, run, bits, size);
+}
+
+static td_status write_widened_bfloats(const column *c) {
+    td_run *run = c->run;
+    const uint16_t *bfloats = c->output->tensor.data;
+    size_t count = (size_t)c->length;
+    float *floats = td_arena_alloc(&run->arena, count, sizeof *floats, &run->err);
+    if (!floats) return td_failure(&run->err);
+    TD_WORK_TILES(tile, count, &run->arena.work, &run->err) {
+        for (size_t i = tile.first; i < tile.end; i++) floats[i] = td_bfloat_to_float(bfloats[i]);
+    }
+    return td_arrow_node_keep(c->node, 1, run, floats, count * sizeof *floats);
+}
+
+static td_status refuse_text(const column *c, size_t element) {
+    const td_tensor *tensor = &c->output->tensor;
+    td_error *err = &c->run->err;
+    int64_t row = td_row_of(tensor, element);
+    td_error_set(err, TD_ERR_UNWRITABLE, NULL,
+                 "%s %" PRId64 ": output %s has %s, which is not UTF-8 and so cannot be an Arrow string",
+                 c->row_wise ? "record" : "row", row, td_quote(c->output->name).text,
+                 td_element_text(tensor, element).text);
+    if (c->row_wise) err->record = row;
+    return td_failure(err);
+}
+
+static td_status write_strings(const column *c) {
+    td_run *run = c->run;
+    const td_string *strings = c->output->tensor.data;
+    size_t count = (size_t)c->length;
+    uint64_t size = td_text_bytes(&c->output->tensor);
+    TD_TRY(check_fits_offsets(c, size, "bytes of text"));
+    int32_t *offsets = td_arena_alloc(&run->arena, count + 1, sizeof *offsets, &run->err);
+    char *text = offsets ? td_arena_alloc_text(&run->arena, size, &run->err) : NULL;
+    if (!text) return td_failure(&run->err);
+
+    offsets[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!td_is_utf8(strings[i])) return refuse_text(c, i);
+        memcpy(text + offsets[i], strings[i].bytes, strings[i].size);
+        offsets[i + 1] = offsets[i] + (int32_t)strings[i].size;
+        TD_TRY(td_work_progress(&run->arena.work, sizeof(td_string) + strings[i].size, &run->err));
+    }
+    TD_TRY(td_arrow_node_keep(c->node, 1, run, offsets, (count + 1) * sizeof *offsets));
+    return td_arrow_node_keep(c->node, 2, run, text, size);
+}
+
+static td_status write_elements(const column *c) {
+    const td_tensor *tensor = &c->output->tensor;
+    TD_TRY(open_node(c, element_formats[tensor->dtype], tensor->dtype == TD_STRING ? 3 : 2, 0));
+    switch (tensor->dtype) {
+    case TD_BOOL: return write_bits(c);
+    case TD_BFLOAT16: return write_widened_bfloats(c);
+    case TD_STRING: return write_strings(c);
+    default: return td_arrow_node_keep(c->node, 1, c->run, tensor->data, td_tensor_bytes(tensor));
+    }
+}
+
+static td_status write_column(column *c) {
+    const td_tensor *tensor = &c->output->tensor;
+    if (!c->row_wise && tensor->rank > 0) TD_TRY(write_list(c, (const int64_t[]){0, td_row_count(tensor)}));
+    if (tensor->ragged) TD_TRY(write_list(c, tensor->offsets));
+    for (int axis = 1; axis < tensor->rank; axis++) TD_TRY(write_fixed_size_list(c, tensor->shape[axis]));
+    return write_elements(c);
+}
+
+static td_status write_batch(td_run *run, td_arrow_node batch) {
+    const td_stored *stored = run->job.inputs.stored;
+    bool row_wise = stored && stored->row_wise;
+    int64_t length = row_wise ? run->result.record_count : 1;
+    td_values outputs = run->result.outputs;
+    TD_TRY(td_arrow_node_open(batch, &(td_arrow_node_spec){"+s", td_str(""), length, 1, outputs.count}, &run->err));
+    for (size_t i = 0; i < outputs.count; i++) {
+        const td_value *output = &outputs.items[i];
+        TD_TRY(write_column(&(column){run, row_wise, output, td_arrow_node_child(batch, i), output->name, length}));
+    }
+    return TD_OK;
+}
+
+td_status td_write_arrow(td_run *run, struct ArrowSchema *schema, struct ArrowArray *array) {
+    *schema = (struct ArrowSchema){0};
+    *array = (struct ArrowArray){0};
+    td_arrow_node batch = {schema, array};
+    td_status status = write_batch(run, batch);
+    if (status != TD_OK) td_arrow_node_release(batch);
+    return status;
+}

@@ -1,0 +1,191 @@
+#include "core/rows/arrow/field.h"
+
+#include "core/rows/arrow/elements.h"
+#include "core/tensor/move.h"
+
+enum { WORK_PER_ROW = 20 };
+
+/* A field as lists of lists of elements. The lists of level 0 are the records' own, and the elements are at `depth`. */
+typedef struct {
+    td_gaps gaps; /* first, so that refuse_element finds the rest */
+    td_arrow_lists levels[TD_MAX_RANK];
+    int depth;
+    td_tensor elements;
+    size_t records;
+    const td_place *place;
+    td_column *column;
+} nesting;
+
+static size_t list_holding(const td_arrow_lists *lists, size_t item) {
+    size_t low = 0, high = lists->count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if ((size_t)lists->offsets[middle] <= item)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static td_status blame_record(size_t record, td_error *err) {
+    if (!td_is_refusal(err->code)) return td_failure(err);
+    td_error_prefix(err, "record %zu: ", record);
+    err->record = (int64_t)record;
+    return td_failure(err);
+}
+
+td_status td_arrow_blame(const td_arrow_field *field, size_t slot) {
+    return blame_record(field->starred.offsets ? list_holding(&field->starred, slot) : slot, field->slots.err);
+}
+
+static td_status refuse_element(td_gaps *gaps, size_t index, td_status code, const char *problem) {
+    const nesting *n = (const nesting *)gaps;
+    for (int level = n->depth - 1; level >= 0; level--) index = list_holding(&n->levels[level], index);
+    td_error_set(gaps->err, code, n->place, "%s: %s", td_place_text(n->place).text, problem);
+    return blame_record(index, gaps->err);
+}
+
+static td_status unnest(nesting *n, const td_arrow_field *field) {
+    td_slots slots = field->slots;
+    if (field->starred.offsets) n->levels[n->depth++] = field->starred;
+    while (td_arrow_is_list(slots.layout)) {
+        if (n->depth == TD_MAX_RANK)
+            return td_fail(slots.err, TD_ERR_SHAPE, n->place, "column %s is nested too deeply: the highest rank is %d",
+                           td_place_text(n->place).text, TD_MAX_RANK);
+        td_slots lists = slots;
+        td_arrow_lists *level = &n->levels[n->depth++];
+        *level = (td_arrow_lists){lists.count, .nulls = lists.nulls};
+        TD_TRY(td_slots_of_items(&lists, n->place, &level->offsets, &slots));
+    }
+    n->gaps = td_gaps_start(n->column->input, n->depth == 0, slots.count, slots.arena, slots.err);
+    n->gaps.refuse = refuse_element;
+    return td_slots_elements(&slots, &n->gaps, &n->elements);
+}
+
+static td_status fill_elements(nesting *n) {
+    td_gaps *gaps = &n->gaps;
+    if (gaps->marks && !td_filler_of(gaps->input, gaps->are_rows).element) {
+        size_t first = (size_t)((const uint8_t *)memchr(gaps->marks, 1, gaps->count) - gaps->marks);
+        td_phrase problem = td_phrase_of("a value %s", td_unfilled_text(gaps->input, gaps->are_rows).text);
+        return refuse_element(gaps, first, TD_ERR_VALUE, problem.text);
+    }
+    TD_TRY(td_gaps_fill(gaps, &n->elements, n->place, "row"));
+    n->column->defaults_used += gaps->defaults_used;
+    return TD_OK;
+}
+
+/* The length that the lists [first, end) share; -1 if they differ, or one is null. */
+static int64_t shared_length(const td_arrow_lists *lists, size_t first, size_t end) {
+    if (lists->nulls && memchr(lists->nulls + first, 1, end - first)) return -1;
+    const int64_t *offsets = lists->offsets;
+    int64_t length = offsets[first + 1] - offsets[first];
+    for (size_t i = first + 1; i < end; i++)
+        if (offsets[i + 1] - offsets[i] != length) return -1;
+    return length;
+}
+
+/* Whether the elements lie as the input's tensor has them, so that no row needs a look of its own. */
+static bool view_as_tensor(const nesting *n, td_tensor *tensor) {
+    const td_declaration *input = n->column->input;
+    const td_default *fallback = &input->fallback;
+    *tensor = (td_tensor){.dtype = input->type.dtype, .rank = 1, .shape = {(int64_t)n->records}};
+    tensor->data = n->elements.data;
+    if (n->depth == 0) return !input->type.ragged && !(fallback->is_row && fallback->row.rank > 0);
+    if (n->gaps.count == 0) return false;
+    if (input->type.ragged) {
+        bool default_is_empty = fallback->is_row && fallback->row.rank == 1 && fallback->row.extents[0] == 0;
+        if (n->levels[0].nulls && !default_is_empty) return false;
+        tensor->ragged = true;
+        tensor->batch = (int64_t)n->records;
+        tensor->offsets = n->levels[0].offsets;
+        tensor->shape[0] = tensor->offsets[n->records];
+    }
+    for (int level = tensor->ragged; level < n->depth; level++) {
+        int64_t length = shared_length(&n->levels[level], 0, n->levels[level].count);
+        if (length < 0 || tensor->rank == TD_MAX_RANK) return false;
+        tensor->shape[tensor->rank++] = length;
+    }
+    return true;
+}
+
+static bool is_missing(const nesting *n, int level, size_t i) {
+    if (level == n->depth) return td_is_gap(&n->gaps, i);
+    return n->levels[level].nulls && n->levels[level].nulls[i];
+}
+
+/* Adds the elements of one value of a level to the column, and gives its shape. */
+static td_status add_value(const nesting *n, int level, size_t first, td_row_shape *shape) {
+    td_column *column = n->column;
+    size_t end = first + 1;
+    for (shape->rank = 0; level < n->depth && first < end; level++) {
+        const td_arrow_lists *lists = &n->levels[level];
+        int64_t length = shared_length(lists, first, end);
+        if (length < 0)
+            return td_fail(column->err, TD_ERR_SHAPE, n->place,
+                           "the lists in %s differ in length, or one is null; only its own length may vary",
+                           td_place_text(n->place).text);
+        shape->extents[shape->rank++] = length;
+        first = (size_t)lists->offsets[first];
+        end = (size_t)lists->offsets[end];
+    }
+    if (first == end) return TD_OK;
+    void *room = td_column_add(column, end - first);
+    if (!room) return td_failure(column->err);
+    size_t width = td_dtype_size(n->elements.dtype);
+    return td_move_bytes(room, (const char *)n->elements.data + first * width, (end - first) * width, column->arena,
+                         column->err);
+}
+
+static td_status add_item(const nesting *n, size_t item) {
+    if (is_missing(n, 1, item)) return td_column_add_missing_item(n->column, td_str("a value"), n->place);
+    td_row_shape shape;
+    TD_TRY(add_value(n, 1, item, &shape));
+    return td_column_end_item(n->column, &shape, n->place);
+}
+
+static td_status add_row(const nesting *n, size_t record) {
+    td_column *column = n->column;
+    TD_TRY(td_work_charge(&column->arena->work, WORK_PER_ROW, column->err));
+    if (is_missing(n, 0, record)) return td_column_add_missing(column, td_str("a value"), n->place);
+    bool are_plain_items = n->depth == 1 && !n->gaps.marks && column->rank_is_fixed && column->row.rank == 1;
+    if (td_reads_items(column->input) && !are_plain_items) {
+        const int64_t *offsets = n->levels[0].offsets;
+        for (int64_t item = offsets[record]; item < offsets[record + 1]; item++) {
+            TD_TRY(td_work_charge(&column->arena->work, WORK_PER_ROW, column->err));
+            TD_TRY(add_item(n, (size_t)item));
+        }
+        return td_column_end_items(column);
+    }
+    td_row_shape shape;
+    TD_TRY(add_value(n, 0, record, &shape));
+    return td_column_end_row(column, &shape, n->place);
+}
+
+static td_status read_rows(nesting *n) {
+    td_tensor tensor;
+    if (view_as_tensor(n, &tensor) && td_column_take_all(n->column, &tensor)) {
+        const uint8_t *null_rows = n->depth ? n->levels[0].nulls : NULL;
+        for (size_t i = 0; null_rows && i < n->records; i++) n->column->defaults_used += null_rows[i];
+        return fill_elements(n);
+    }
+    /* An element that is a whole row, or a whole item of a "*", may stand for more than one: the column fills it. */
+    if (n->depth > td_reads_items(n->column->input)) TD_TRY(fill_elements(n));
+    for (size_t record = 0; record < n->records; record++)
+        if (add_row(n, record) != TD_OK) return blame_record(record, n->column->err);
+    return TD_OK;
+}
+
+td_status td_arrow_read_field(const td_arrow_field *field, td_column *column) {
+    size_t records = field->starred.offsets ? field->starred.count : field->slots.count;
+    nesting n = {.records = records, .place = field->slots.place, .column = column};
+    const uint8_t *lacking = field->absent ? memchr(field->absent, 1, records) : NULL;
+    if (lacking && !memchr(field->absent, 0, records)) return TD_OK;
+    if (lacking && !column->input->fallback.is_row) {
+        td_error_set(column->err, TD_ERR_ARG, n.place, "it has no field %s, and the pipeline gives it no default",
+                     td_place_text(n.place).text);
+        return blame_record((size_t)(lacking - field->absent), column->err);
+    }
+    TD_TRY(unnest(&n, field));
+    return records ? read_rows(&n) : TD_OK;
+}

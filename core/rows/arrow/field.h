@@ -1,0 +1,24 @@
+/* One field of all the records of a batch, as the column of an input that reads it. */
+#pragma once
+
+#include "core/rows/arrow/slots.h"
+#include "core/rows/column.h"
+
+/* Lists, by where their items lie. */
+typedef struct {
+    size_t count;
+    const int64_t *offsets;
+    const uint8_t *nulls; /* as in td_slots */
+} td_arrow_lists;
+
+typedef struct {
+    td_slots slots;         /* one for each record; below a "*", one for each item */
+    td_arrow_lists starred; /* the list of the "*" in each record; NULL offsets if there is none above */
+    const uint8_t *absent;  /* 1 for each record that lacks the field, as opposed to having a null; may be NULL */
+} td_arrow_field;
+
+/* Leaves the column empty if every record lacks the field. */
+td_status td_arrow_read_field(const td_arrow_field *field, td_column *column);
+
+/* Makes the refusal in the field's `err` that of the record which a slot lies in, and returns its code. */
+td_status td_arrow_blame(const td_arrow_field *field, size_t slot);

@@ -1,0 +1,39 @@
+/* What an Arrow format string says of an array's buffers and of their meaning. */
+#pragma once
+
+#include "core/embed/include/tensord.h"
+#include "core/tensor/tensor.h"
+#include "core/tensor/time_scale.h"
+
+typedef enum {
+    TD_ARROW_UNREADABLE,
+    TD_ARROW_NULL,
+    TD_ARROW_BOOL,
+    TD_ARROW_NUMBER, /* times too */
+    TD_ARROW_DECIMAL,
+    TD_ARROW_TEXT, /* or binary, here and below */
+    TD_ARROW_TEXT_VIEW,
+    TD_ARROW_FIXED_TEXT,
+    TD_ARROW_LIST,
+    TD_ARROW_LIST_VIEW,
+    TD_ARROW_FIXED_LIST,
+    TD_ARROW_STRUCT,
+} td_arrow_kind;
+
+typedef struct {
+    td_arrow_kind kind;
+    size_t width;        /* the bytes of a value or of an offset; the items of a fixed list */
+    td_dtype dtype;      /* of a number */
+    td_time_scale times; /* that a number counts */
+    int scale;           /* a decimal's digits after the point */
+} td_arrow_layout;
+
+static inline bool td_arrow_is_list(td_arrow_layout layout) {
+    return layout.kind == TD_ARROW_LIST || layout.kind == TD_ARROW_LIST_VIEW || layout.kind == TD_ARROW_FIXED_LIST;
+}
+
+/* Refuses a type that cannot be read, and an array that lacks the buffers or children of its type. */
+td_status td_arrow_check(const struct ArrowSchema *schema, const struct ArrowArray *array, const td_place *place,
+                         td_arrow_layout *layout, td_error *err);
+
+td_status td_arrow_fail_malformed(const td_place *place, const char *problem, td_error *err);

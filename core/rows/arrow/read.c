@@ -1,0 +1,154 @@
+#include "core/rows/arrow/read.h"
+
+#include "core/rows/arrow/field.h"
+#include "core/rows/records.h"
+
+/* Follows the pipeline's paths down a batch, once for all its records. */
+typedef struct {
+    td_records records;
+    bool ignores_extra;
+    bool *reached; /* for each node */
+} walk;
+
+static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field);
+
+static td_string child_name(const td_slots *structs, int64_t child) {
+    const char *name = structs->schema->children[child]->name;
+    return td_str(name ? name : "");
+}
+
+/* A place can be reached again by a repeated name, or after its dotted name. That is harmless only below nulls. */
+static td_status check_not_given(const td_slots *holders, const td_place *place) {
+    if (td_slots_first_value(holders) == holders->count) return TD_OK;
+    return td_fail(holders->err, TD_ERR_ARG, place, "column %s is given twice", td_place_text(place).text);
+}
+
+static td_status read_child(walk *w, const td_path_node *node, const td_arrow_field *structs, int64_t child) {
+    td_place place = {structs->slots.place, child_name(&structs->slots, child)};
+    if (w->reached[node->number]) return check_not_given(&structs->slots, &place);
+    td_arrow_field field = *structs;
+    TD_TRY(td_slots_of_field(&structs->slots, child, &place, &field.slots));
+    return read_node(w, node, &field);
+}
+
+/* The deepest places go first, so that a column user.age counts for more than a null in the column user. */
+static td_status read_children(walk *w, const td_path_node *object, const td_arrow_field *structs) {
+    const td_slots *slots = &structs->slots;
+    int64_t count = slots->schema->n_children;
+    TD_NEW(td_path_member, children, (size_t)count, slots->arena, slots->err);
+    int deepest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        td_place place = {slots->place, child_name(slots, i)};
+        const td_path_node *node = children[i].node = td_path_find(object, place.key);
+        if (!node && !w->ignores_extra) TD_TRY(td_records_check_unread(&w->records, object, &place));
+        if (node && node->depth > deepest) deepest = node->depth;
+    }
+    for (int depth = deepest; depth > object->depth; depth--)
+        for (int64_t i = 0; i < count; i++)
+            if (children[i].node && children[i].node->depth == depth)
+                TD_TRY(read_child(w, children[i].node, structs, i));
+    return TD_OK;
+}
+
+/* Reads a member that is no field of a struct: an item by its position, or one that the type does not have. */
+static td_status read_other_member(walk *w, const td_path_member *member, const td_arrow_field *parent) {
+    const td_slots *holders = &parent->slots;
+    td_place place = {holders->place, member->name};
+    td_arrow_field field = *parent;
+    TD_NEW(uint8_t, lacking, holders->count, holders->arena, holders->err);
+    uint64_t position;
+    if (td_arrow_is_list(holders->layout) && td_parse_digits(member->name, &position)) {
+        TD_TRY(td_slots_at_position(holders, position, &place, lacking, &field.slots));
+    } else {
+        TD_TRY(td_slots_of_nulls(holders, &place, &field.slots));
+        for (size_t i = 0; i < holders->count; i++) lacking[i] = !td_slot_is_null(holders, i);
+    }
+    if (w->reached[member->node->number]) return check_not_given(&field.slots, &place);
+    if (!member->node->within_items) { /* where an absent value is only a missing item */
+        for (size_t i = 0; parent->absent && i < holders->count; i++) lacking[i] |= parent->absent[i];
+        field.absent = lacking;
+    }
+    return read_node(w, member->node, &field);
+}
+
+static td_status read_items(walk *w, const td_path_node *items, const td_arrow_field *lists) {
+    td_place place = td_place_key(lists->slots.place, "*");
+    td_arrow_field field = {.starred = {lists->slots.count, .nulls = lists->slots.nulls}, .absent = lists->absent};
+    TD_TRY(td_slots_of_items(&lists->slots, &place, &field.starred.offsets, &field.slots));
+    return read_node(w, items, &field);
+}
+
+/* As in JSON, a null passes for any kind of value. */
+static td_status check_kind(const td_path_node *node, const td_arrow_field *field) {
+    const td_slots *slots = &field->slots;
+    bool is_list = td_arrow_is_list(slots->layout);
+    if (is_list ? !node->has_names : slots->layout.kind == TD_ARROW_STRUCT && !node->items) return TD_OK;
+    size_t first = td_slots_first_value(slots);
+    if (first == slots->count) return TD_OK;
+    bool is_list_due = !is_list && (node->items || !node->has_names);
+    td_error_set(slots->err, TD_ERR_ARG, slots->place, "%s must be %s, but has the Arrow format %s",
+                 td_place_text(slots->place).text, is_list_due ? "a list" : "a struct",
+                 td_quote(td_str(slots->schema->format)).text);
+    return td_arrow_blame(field, first);
+}
+
+static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field) {
+    w->reached[node->number] = true;
+    for (size_t i = 0; i < node->reader_count; i++)
+        TD_TRY(td_arrow_read_field(field, &w->records.columns[node->inputs[i]]));
+    if (node->reader_count == node->input_count) return TD_OK;
+    TD_TRY(check_kind(node, field));
+    bool is_struct = field->slots.layout.kind == TD_ARROW_STRUCT;
+    if (is_struct) TD_TRY(read_children(w, node, field));
+    for (size_t i = 0; i < node->member_count; i++)
+        if (!is_struct || !w->reached[node->members[i].node->number])
+            TD_TRY(read_other_member(w, &node->members[i], field));
+    return node->items ? read_items(w, node->items, field) : TD_OK;
+}
+
+static td_status read_first_records(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch,
+                                    unsigned flags, int64_t count) {
+    const td_paths *paths = &inputs->stored->paths;
+    TD_NEW(bool, reached, paths->node_count, inputs->arena, inputs->err);
+    walk w = {.ignores_extra = flags & TD_ARROW_IGNORE_EXTRA, .reached = reached};
+    TD_TRY(td_records_start(&w.records, inputs, &td_place_records));
+    w.records.count = count;
+    td_arrow_field rows = {0};
+    TD_TRY(td_slots_of_batch(schema, batch, (size_t)count, &rows.slots, inputs->arena, inputs->err));
+    if (rows.slots.nulls) {
+        td_error_set(inputs->err, TD_ERR_ARG, NULL, "it is null, where a struct is due");
+        return td_arrow_blame(&rows,
+                              (size_t)((const uint8_t *)memchr(rows.slots.nulls, 1, (size_t)count) - rows.slots.nulls));
+    }
+    TD_TRY(read_children(&w, paths->root, &rows));
+    if (count == batch->length) TD_TRY(td_records_require_input(&w.records, ""));
+    return td_records_finish(&w.records);
+}
+
+static td_status check_batch(const td_inputs *inputs, const struct ArrowSchema *schema,
+                             const struct ArrowArray *batch) {
+    if (!inputs->stored) return td_fail(inputs->err, TD_ERR_ARG, NULL, "only a stored pipeline reads records");
+    if (!schema || !batch || !schema->release || !batch->release)
+        return td_arrow_fail_malformed(NULL, "it is NULL, or has been released", inputs->err);
+    if (schema->format && strcmp(schema->format, "+s") == 0) return TD_OK;
+    return td_fail(inputs->err, TD_ERR_ARG, NULL, "a batch of records is an Arrow struct array, not one of format %s",
+                   td_quote(td_str(schema->format ? schema->format : "")).text);
+}
+
+td_status td_read_arrow(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch,
+                        unsigned flags) {
+    TD_TRY(check_batch(inputs, schema, batch));
+    const td_arena mark = *inputs->arena;
+    td_status status = read_first_records(inputs, schema, batch, flags, batch->length);
+
+    /* A column that was not reached may have a fault in an earlier record, and the first is the one to name. */
+    while (status != TD_OK && inputs->err->record > 0) {
+        td_arena_rewind(inputs->arena, &mark);
+        td_error earlier = {0};
+        td_inputs trial = {.stored = inputs->stored, .arena = inputs->arena, .err = &earlier};
+        if (read_first_records(&trial, schema, batch, flags, inputs->err->record) == TD_OK) break;
+        *inputs->err = earlier;
+        status = earlier.code;
+    }
+    return status;
+}

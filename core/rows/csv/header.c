@@ -1,0 +1,227 @@
+#include "core/rows/csv/header.h"
+
+#include <strings.h>
+
+enum { HEADER_WITHIN_LINES = 20, WORK_PER_COMPARISON = 8 };
+
+static const char separators[] = ",;\t";
+
+/* Tabs stay: with them gone, a line of TSV could pass for one column of CSV. */
+static td_string trim_spaces(td_string name) {
+    while (name.size && name.bytes[name.size - 1] == ' ') name.size--;
+    while (name.size && *name.bytes == ' ') name = (td_string){name.bytes + 1, name.size - 1};
+    return name;
+}
+
+static bool equal_but_for_case(td_string a, td_string b) {
+    return a.size == b.size && strncasecmp(a.bytes, b.bytes, a.size) == 0;
+}
+
+/* The fields that a name matches but for letter case and outer spaces. */
+typedef struct {
+    const td_path_member *first, *second;
+} loose_matches;
+
+/* `is_exact` marks, by node, the fields to leave out. It may be NULL. */
+static td_status match_loosely(const td_records *records, td_string name, const bool *is_exact, loose_matches *found) {
+    const td_path_node *root = records->stored->paths.root;
+    *found = (loose_matches){0};
+    TD_TRY(td_work_charge(&records->arena->work, name.size + root->member_count * WORK_PER_COMPARISON, records->err));
+    name = trim_spaces(name);
+    for (const td_path_member *field = root->members; field < root->members + root->member_count; field++) {
+        if ((is_exact && is_exact[field->node->number]) || !equal_but_for_case(name, trim_spaces(field->name)))
+            continue;
+        if (found->first)
+            found->second = field;
+        else
+            found->first = field;
+    }
+    return TD_OK;
+}
+
+/* How many cells of the line at the cursor name an input. A title may be any text, so a fault only ends the count. */
+static td_status count_names(const td_records *records, td_csv csv, size_t *count) {
+    const char *start = csv.at;
+    *count = 0;
+    td_csv_cell cell;
+    for (size_t i = 0; i < TD_CSV_MOST_COLUMNS && td_csv_read_cell(&csv, &cell) == TD_CSV_OK; i++) {
+        if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
+        bool is_exact = td_path_find(records->stored->paths.root, cell.text);
+        loose_matches loose = {0};
+        if (!is_exact) TD_TRY(match_loosely(records, cell.text, NULL, &loose));
+        *count += is_exact || loose.first;
+        if (!td_csv_pass_separator(&csv)) break;
+    }
+    return td_work_progress(&records->arena->work, (uint64_t)(csv.at - start), records->err);
+}
+
+/* Gives the cursor the separator with which its line names the most inputs. */
+static td_status choose_separator(const td_records *records, td_csv *csv, size_t *most) {
+    const char preferred = csv->separator;
+    TD_TRY(count_names(records, *csv, most));
+    for (const char *separator = separators; *separator; separator++) {
+        size_t count = 0;
+        if (*separator != preferred)
+            TD_TRY(count_names(records, (td_csv){csv->begin, csv->at, csv->end, *separator}, &count));
+        if (count <= *most) continue;
+        *most = count;
+        csv->separator = *separator;
+    }
+    return TD_OK;
+}
+
+static td_string line_at(const td_csv *csv) {
+    return td_span(csv->at, td_csv_find_cell_end(csv->at, csv->end, '\n'));
+}
+
+static bool is_one_line(const td_csv *csv) {
+    return td_csv_find_cell_end(csv->begin, csv->end, '\n') == csv->end;
+}
+
+static td_status blame_lost_line_ends(td_error *err) {
+    td_error_append(err, "the body has no line end");
+    return td_error_advise(err, TD_KEEP_LINE_ENDS);
+}
+
+static td_status fail_no_header(const td_records *records, td_csv csv) {
+    csv.at = csv.begin;
+    td_error_set(records->err, TD_ERR_ARG, NULL,
+                 "the CSV has no header: none of its first %d lines names an input of pipeline %s, which reads %s; ",
+                 HEADER_WITHIN_LINES, records->stored->name, td_field_names_text(records->stored).text);
+    if (csv.at == csv.end) return td_error_append(records->err, "the body is empty");
+    td_error_append(records->err, "line 1 is %s, and ", td_quote(line_at(&csv)).text);
+    if (is_one_line(&csv)) return blame_lost_line_ends(records->err);
+    return td_error_append(records->err, "the separator must be a comma, a semicolon or a tab");
+}
+
+static td_status find_header(const td_records *records, td_csv *csv) {
+    for (int number = 0; number < HEADER_WITHIN_LINES && csv->at < csv->end; number++) {
+        size_t names;
+        TD_TRY(choose_separator(records, csv, &names));
+        if (names) return TD_OK;
+        td_string line = line_at(csv);
+        bool is_excel_hint = line.size == 5 && td_starts_with(line, "sep=");
+        if (is_excel_hint && memchr(separators, line.bytes[4], sizeof separators - 1)) csv->separator = line.bytes[4];
+        csv->at += line.size;
+        td_csv_pass_line_end(csv);
+    }
+    return fail_no_header(records, *csv);
+}
+
+static td_status read_names(const td_records *records, td_csv *csv, td_csv_header *header) {
+    td_buffer columns = {0};
+    do {
+        if (header->count++ == TD_CSV_MOST_COLUMNS)
+            return td_fail(records->err, TD_ERR_TOO_LARGE, NULL, "the header is over the limit of %d columns",
+                           TD_CSV_MOST_COLUMNS);
+        td_csv_cell cell;
+        td_csv_fault fault = td_csv_read_cell(csv, &cell);
+        if (fault) return td_csv_fail(csv, fault, NULL, records->err);
+        if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
+        td_path_member column = {cell.text, td_path_find(records->stored->paths.root, cell.text)};
+        TD_TRY(td_buffer_append(&columns, &column, sizeof column, records->arena, records->err));
+    } while (td_csv_pass_separator(csv));
+    header->columns = (td_path_member *)columns.bytes;
+    return TD_OK;
+}
+
+/* Exact names come first, so that "Age" beside "age" is just another column. */
+static td_status match_other_names(const td_records *records, td_csv_header *header) {
+    TD_NEW(bool, is_exact, records->stored->paths.node_count, records->arena, records->err);
+    td_path_member *end = header->columns + header->count;
+    for (const td_path_member *column = header->columns; column < end; column++)
+        if (column->node) is_exact[column->node->number] = true;
+    for (td_path_member *column = header->columns; column < end; column++) {
+        if (column->node) continue;
+        loose_matches found;
+        TD_TRY(match_loosely(records, column->name, is_exact, &found));
+        if (found.second)
+            return td_fail(records->err, TD_ERR_ARG, NULL, "column %s could be %s or %s; write its name exactly",
+                           td_quote(column->name).text, td_quote(found.first->name).text,
+                           td_quote(found.second->name).text);
+        column->node = found.first ? found.first->node : NULL;
+        column->name = trim_spaces(column->name);
+    }
+    return TD_OK;
+}
+
+static td_string skip_word_breaks(td_string name) {
+    while (name.size && *name.bytes && strchr(" _-.", *name.bytes)) name = (td_string){name.bytes + 1, name.size - 1};
+    return name;
+}
+
+/* As "Capital Gain" and "capital-gain" have. */
+static bool have_same_words(td_string a, td_string b) {
+    for (;;) {
+        a = skip_word_breaks(a);
+        b = skip_word_breaks(b);
+        if (!a.size || !b.size) return a.size == b.size;
+        if (strncasecmp(a.bytes, b.bytes, 1) != 0) return false;
+        a = (td_string){a.bytes + 1, a.size - 1};
+        b = (td_string){b.bytes + 1, b.size - 1};
+    }
+}
+
+/* To ignore a column that was plainly meant for a field would give that field its default, in silence. */
+static td_status check_near_misses(const td_records *records, const td_csv_header *header,
+                                   const td_path_member *field) {
+    for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
+        if (column->node || !column->name.size) continue;
+        TD_TRY(td_work_charge(&records->arena->work, WORK_PER_COMPARISON + column->name.size, records->err));
+        if (have_same_words(column->name, field->name))
+            return td_fail(records->err, TD_ERR_ARG, NULL, "there is no column %s, but there is %s; rename that one",
+                           td_quote(field->name).text, td_quote(column->name).text);
+    }
+    return TD_OK;
+}
+
+/* A column with no name is left to the rows: it is pandas' index, or a spreadsheet's empty margin. */
+static td_status check_columns(const td_records *records, const td_csv_header *header) {
+    const td_path_node *root = records->stored->paths.root;
+    TD_NEW(td_string, name_of, records->stored->paths.node_count, records->arena, records->err);
+    for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
+        if (!column->node) {
+            td_place place = {.key = column->name, .implied = true};
+            if (column->name.size) TD_TRY(td_records_check_unread(records, root, &place));
+            continue;
+        }
+        td_string *earlier = &name_of[column->node->number];
+        if (earlier->bytes)
+            return td_fail(records->err, TD_ERR_ARG, NULL, "columns %s and %s name the same input; remove one",
+                           td_quote(*earlier).text, td_quote(column->name).text);
+        *earlier = column->name;
+    }
+    for (const td_path_member *field = root->members; field < root->members + root->member_count; field++)
+        if (!name_of[field->node->number].bytes) TD_TRY(check_near_misses(records, header, field));
+    return TD_OK;
+}
+
+/* A table that has lost its line ends must not pass for a header with no records. */
+static td_status check_lone_line(const td_records *records, const td_csv_header *header) {
+    for (size_t i = 0; i < header->count; i++)
+        if (!header->columns[i].node)
+            return td_fail(records->err, TD_ERR_MALFORMED, NULL, "no input reads column %s, and no record follows",
+                           td_quote(header->columns[i].name).text);
+    return TD_OK;
+}
+
+static td_status read_header(const td_records *records, td_csv *csv, td_csv_header *header) {
+    TD_TRY(read_names(records, csv, header));
+    TD_TRY(match_other_names(records, header));
+    if (is_one_line(csv)) TD_TRY(check_lone_line(records, header));
+    return check_columns(records, header);
+}
+
+td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_header *header) {
+    *header = (td_csv_header){0};
+    TD_TRY(find_header(records, csv));
+    const td_csv start = *csv;
+    td_status status = read_header(records, csv, header);
+    if (status == TD_OK) td_csv_pass_line_end(csv);
+    if (!td_is_refusal(status) && status != TD_ERR_TOO_LARGE) return status;
+    if (is_one_line(csv)) {
+        td_error_append(records->err, "; ");
+        blame_lost_line_ends(records->err);
+    }
+    return td_error_prefix(records->err, "line %zu: ", td_csv_line(&start));
+}

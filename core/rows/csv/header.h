@@ -1,0 +1,13 @@
+/* Finds a CSV table's header and separator by the pipeline's inputs, and matches its columns to them. */
+#pragma once
+
+#include "core/rows/csv/cursor.h"
+#include "core/rows/records.h"
+
+typedef struct {
+    td_path_member *columns; /* as the header names them; the node is NULL for one that no input reads */
+    size_t count;
+} td_csv_header;
+
+/* Sets the separator, whose value so far wins a tie, and moves the cursor to the line after the header. */
+td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_header *header);

@@ -1,0 +1,189 @@
+#include "core/rows/csv/table.h"
+
+#include "core/io/json/quick_element.h"
+#include "core/rows/csv/cell.h"
+#include "core/rows/csv/header.h"
+
+enum { WORK_PER_BYTE = 4, WORK_PER_CELL = 16, LONGEST_QUICK_NUMBER = 64 };
+
+/* How the cells of one column are read. */
+typedef struct {
+    const td_path_node *node; /* NULL if they are passed over */
+    td_string name;
+    td_column *direct; /* if they are the single values of one input alone; else NULL */
+    td_dtype dtype;    /* of that input */
+    bool must_be_empty;
+} column_plan;
+
+typedef struct {
+    td_records records;
+    td_csv csv;
+    const char *quick_end; /* after the last LF, which stops the quick readers */
+    column_plan *plans;
+    size_t column_count;
+} csv_table;
+
+/* A direct column gets a row from every record, and from no other cell, so it is never left behind. */
+static td_column *direct_column(td_records *records, const td_path_node *node, bool has_json_cells) {
+    if (!node || node->input_count != 1 || node->reader_count != 1 || (node->depth > 1 && has_json_cells)) return NULL;
+    td_column *column = &records->columns[node->inputs[0]];
+    return column->row.rank == 0 ? column : NULL;
+}
+
+static td_status plan_columns(csv_table *table, const td_csv_header *header) {
+    td_records *records = &table->records;
+    bool has_json_cells = false; /* with inputs inside them */
+    for (const td_path_member *column = header->columns; column < header->columns + header->count; column++)
+        has_json_cells |= column->node && column->node->input_count > column->node->reader_count;
+    TD_NEW(column_plan, plans, header->count, records->arena, records->err);
+    for (size_t i = 0; i < header->count; i++) {
+        column_plan *plan = &plans[i];
+        plan->node = header->columns[i].node;
+        plan->name = header->columns[i].name;
+        plan->direct = direct_column(records, plan->node, has_json_cells);
+        if (plan->direct) plan->dtype = plan->direct->input->type.dtype;
+        /* Only a column with no name gets this far unread. The first may be pandas' index. */
+        plan->must_be_empty = !plan->node && i > 0 && !records->stored->paths.root->ignores_extra_fields;
+    }
+    table->plans = plans;
+    table->column_count = header->count;
+    return TD_OK;
+}
+
+/* Reads a number or a text in its usual form, unless it is missing. Returns where the cell ends; or NULL. */
+TD_INLINE const char *read_quickly(const csv_table *table, const column_plan *plan, const char *at, void *element) {
+    const char separator = table->csv.separator, *stop;
+    if (plan->dtype == TD_STRING) {
+        if (*at == '"' || *at == ' ') return NULL;
+        stop = td_csv_find_cell_end(at, table->quick_end, separator);
+        if (stop == at || stop - at > TD_CSV_LARGEST_CELL) return NULL;
+        *(td_string *)element = td_span(at, stop);
+    } else {
+        stop = td_quick_element(at, table->quick_end, plan->dtype, element, 0);
+        if (!stop || (*stop != separator && !td_csv_is_line_end(*stop)) || stop - at > LONGEST_QUICK_NUMBER)
+            return NULL;
+    }
+    const td_declaration *input = plan->direct->input;
+    return td_lists_values(input) && td_is_listed_value(input, element) ? NULL : stop;
+}
+
+static td_status read_any_cell(csv_table *table, const column_plan *plan, const td_place *record) {
+    td_records *records = &table->records;
+    td_place place = {record, plan->name};
+    td_csv_cell cell;
+    td_csv_fault fault = td_csv_read_cell(&table->csv, &cell);
+    if (fault) return td_csv_fail(&table->csv, fault, &place, records->err);
+    if (plan->must_be_empty && td_trim(cell.text).size)
+        return td_fail(records->err, TD_ERR_ARG, record, "%s is in column %td, which the header does not name",
+                       td_quote(cell.text).text, plan - table->plans + 1);
+    if (!plan->node) return TD_OK;
+    TD_TRY(td_work_progress(&records->arena->work, cell.text.size * plan->node->input_count, records->err));
+    if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
+    return td_read_csv_cell(records, plan->node, cell.text, &place);
+}
+
+TD_INLINE td_status read_cell(csv_table *table, const column_plan *plan, const td_place *record) {
+    td_column *column = plan->direct;
+    const char *at = table->csv.at;
+    /* With no declared shape, the first row fixes the rank. */
+    if (column && at < table->quick_end && column->rank_is_fixed && column->row.rank == 0) {
+        void *element = td_column_add(column, 1);
+        if (!element) return td_failure(column->err);
+        const char *stop = read_quickly(table, plan, at, element);
+        if (stop) {
+            table->csv.at = stop;
+            return td_column_end_scalar(column, record);
+        }
+        td_column_remove(column, 1);
+    }
+    return read_any_cell(table, plan, record);
+}
+
+/* Refuses the row at the cursor if its quotes or its number of cells are wrong. */
+static td_status check_row_form(const csv_table *table, td_csv csv, const td_place *record) {
+    td_error *err = table->records.err;
+    size_t count = 0;
+    do {
+        td_csv_cell cell;
+        td_csv_fault fault = td_csv_read_cell(&csv, &cell);
+        if (fault && count >= table->column_count) return td_csv_fail(&csv, fault, record, err);
+        if (fault) {
+            td_csv_fail(&csv, fault, &(td_place){record, table->plans[count].name}, err);
+            return td_error_prefix(err, "column %s: ", td_quote(table->plans[count].name).text);
+        }
+    } while (++count <= TD_CSV_MOST_COLUMNS && td_csv_pass_separator(&csv));
+    if (count == table->column_count) return TD_OK;
+    td_error_set(err, TD_ERR_SHAPE, record, "the row has %s%zu cell%s, but the header has %zu",
+                 count > TD_CSV_MOST_COLUMNS ? "at least " : "", count, count == 1 ? "" : "s", table->column_count);
+    if (count < table->column_count)
+        return td_error_append(err, "; it ends before column %s", td_quote(table->plans[count].name).text);
+    return td_error_append(err, "; put a cell that holds the separator in quotes%s",
+                           csv.separator == ',' ? ", and write a decimal comma as a point" : "");
+}
+
+/* A value may be refused only because it slipped into the wrong column, so a fault in the row's form comes first. */
+static td_status fail_row(const csv_table *table, const char *start, const td_place *record, td_status status) {
+    if (!td_is_refusal(status) && status != TD_ERR_TOO_LARGE) return status;
+    td_csv row = table->csv;
+    row.at = start;
+    if (check_row_form(table, row, record) == TD_OK && status == TD_ERR_TOO_LARGE) return status; /* no row's fault */
+    return td_records_blame(&table->records, td_error_prefix(table->records.err, "line %zu: ", td_csv_line(&row)));
+}
+
+static td_status read_row(csv_table *table) {
+    td_records *records = &table->records;
+    const td_place record = {&td_place_records, .index = records->count};
+    const char *start = table->csv.at;
+    for (const column_plan *plan = table->plans, *last = plan + table->column_count - 1; plan <= last; plan++) {
+        td_status status = read_cell(table, plan, &record);
+        if (status != TD_OK) return fail_row(table, start, &record, status);
+        if (td_csv_pass_separator(&table->csv) != (plan < last)) return fail_row(table, start, &record, TD_ERR_SHAPE);
+    }
+    td_status status = td_records_end_record(records);
+    return status == TD_OK ? TD_OK : fail_row(table, start, &record, status);
+}
+
+/* Moves to the end of the line, if it is blank. */
+static bool pass_blank(td_csv *csv) {
+    const char *at = csv->at;
+    while (at < csv->end && *at == ' ') at++;
+    if (at < csv->end && !td_csv_is_line_end(*at)) return false;
+    csv->at = at;
+    return true;
+}
+
+/* Where the last record of a lone column ends. Before that, a blank line is a missing value. */
+static const char *end_of_lone_column(const csv_table *table) {
+    const td_column *column = table->plans[0].direct;
+    bool spaces_are_text = column && td_takes_text(column->input);
+    const char *end = table->csv.end;
+    while (end > table->csv.at && (td_csv_is_line_end(end[-1]) || (end[-1] == ' ' && !spaces_are_text))) end--;
+    return end;
+}
+
+static td_status read_rows(csv_table *table) {
+    td_csv *csv = &table->csv;
+    const char *last_line_feed = memrchr(csv->at, '\n', (size_t)(csv->end - csv->at));
+    table->quick_end = last_line_feed ? last_line_feed + 1 : csv->at;
+    bool is_lone = table->column_count == 1;
+    for (const char *end = is_lone ? end_of_lone_column(table) : csv->end; csv->at < end;) {
+        const char *start = csv->at;
+        if (is_lone || !pass_blank(csv)) TD_TRY(read_row(table));
+        td_csv_pass_line_end(csv);
+        uint64_t work = (uint64_t)(csv->at - start) + table->column_count * WORK_PER_CELL;
+        TD_TRY(td_work_progress(&table->records.arena->work, work, table->records.err));
+    }
+    return TD_OK;
+}
+
+td_status td_read_csv_table(td_inputs *inputs, td_string text, char separator) {
+    TD_TRY(td_work_charge(&inputs->arena->work, td_size_mul(text.size, WORK_PER_BYTE), inputs->err));
+    csv_table table = {0};
+    TD_TRY(td_csv_open(&table.csv, text, separator, inputs->arena, inputs->err));
+    TD_TRY(td_records_start(&table.records, inputs, &td_place_records));
+    td_csv_header header;
+    TD_TRY(td_read_csv_header(&table.records, &table.csv, &header));
+    TD_TRY(plan_columns(&table, &header));
+    TD_TRY(read_rows(&table));
+    return td_records_finish(&table.records);
+}

@@ -1,0 +1,174 @@
+#include "core/rows/json/forms.h"
+
+#include "core/rows/json/record.h"
+
+#include <inttypes.h>
+
+const td_place td_place_bare_records = {.key = {"records", 7}, .implied = true};
+
+/* `first` is at the first record, if there is one. */
+static td_status require_input(const td_records *records, td_json first) {
+    if (td_records_require_input(records, "") == TD_OK) return TD_OK;
+    td_string holder;
+    TD_TRY(td_find_fields_below(first, records->stored, &holder));
+    if (!holder.bytes) return td_records_require_input(records, "");
+    td_phrase cause =
+        td_phrase_of("; they are one level down, in %s: send that object, or declare \"from\"", td_quote(holder).text);
+    return td_records_require_input(records, cause.text);
+}
+
+static td_status visit_record(td_json *json, const td_place *place, void *records) {
+    bool is_row = td_json_peek(json) == '[';
+    td_status status = td_records_blame(records, td_read_json_record(records, json, place));
+    if (is_row && status == TD_ERR_ARG)
+        return td_error_append(json->err, "; rows as lists need their names: "
+                                          "{\"dataframe_split\":{\"columns\":[...],\"data\":[[...],...]}}");
+    TD_TRY(status);
+    return td_records_blame(records, td_records_end_record(records));
+}
+
+td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *list) {
+    td_records records;
+    TD_TRY(td_records_start(&records, inputs, list));
+    td_json_peek(json);
+    td_json first = *json;
+    TD_TRY(td_json_array(json, list, visit_record, &records));
+    first.at++;
+    if (list != &td_place_records) TD_TRY(require_input(&records, first));
+    return td_records_finish(&records);
+}
+
+/* The context keeps the character that all the values start with, or NUL once two differ. */
+static td_status visit_opener(td_json *json, const td_place *place, void *context) {
+    char *shared = context, opener = td_json_peek(json);
+    *shared = (char)(place->index == 0 || opener == *shared ? opener : '\0');
+    return td_json_skip(json, NULL);
+}
+
+/* A table's columns, with no "inputs" round them, look like one event whose fields are all lists, or all objects. */
+static td_status advise_on_event(td_status status, td_json event) {
+    bool is_misshapen =
+        status == TD_ERR_SHAPE || (status == TD_ERR_ARG && strstr(event.err->message, " is an object, "));
+    if (!is_misshapen) return status;
+    char opener = '\0';
+    TD_TRY(td_json_object(&event, NULL, visit_opener, &opener));
+    if (opener != '[' && opener != '{') return status;
+    return td_error_append(event.err, "; this body is read as one record: send several as [{...},{...}], or columns as "
+                                      "{\"inputs\":{\"NAME\":[...]}}");
+}
+
+td_status td_read_event(td_inputs *inputs, td_json *json) {
+    static const td_place event = {.parent = &td_place_bare_records, .implied = true};
+    td_records records;
+    TD_TRY(td_records_start(&records, inputs, &td_place_bare_records));
+    td_json start = *json;
+    TD_TRY(advise_on_event(td_records_blame(&records, td_read_json_record(&records, json, &event)), start));
+    TD_TRY(td_records_blame(&records, td_records_end_record(&records)));
+    TD_TRY(require_input(&records, start));
+    return td_records_finish(&records);
+}
+
+static size_t line_of(const td_json *json) {
+    size_t line = 1;
+    for (const char *from = json->begin; (from = memchr(from, '\n', (size_t)(json->at - from))); from++) line++;
+    return line;
+}
+
+/* Adds the line of the record at fault to a refusal. The cursor is at the first record. */
+static td_status fail_line(const td_records *records, td_json json, td_status status) {
+    if (!td_is_refusal(status) || status == TD_ERR_MALFORMED) return status;
+    for (int64_t i = 0; i < records->err->record; i++) TD_TRY(td_json_skip(&json, NULL));
+    td_json_peek(&json);
+    size_t line = line_of(&json);
+    /* A reader stops at the first thing that it cannot use, whose real cause may be a slip in the record's syntax. */
+    TD_TRY(td_json_skip(&json, NULL));
+    return td_error_prefix(json.err, "line %zu: ", line);
+}
+
+td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
+    td_records records;
+    TD_TRY(td_records_start(&records, inputs, &td_place_records));
+    td_json first = *json;
+    for (td_json_peek(json); json->at < json->end; td_json_peek(json)) {
+        const char *start = json->at;
+        td_status status = visit_record(json, &(td_place){&td_place_records, .index = records.count}, &records);
+        if (status != TD_OK) return fail_line(&records, first, status);
+        TD_TRY(td_json_progress(json, start));
+    }
+    TD_TRY(require_input(&records, first));
+    td_status status = td_records_finish(&records);
+    return records.stuck ? fail_line(&records, first, status) : status;
+}
+
+static const td_place frame_place = {.key = {"dataframe_split", 15}};
+static const td_place columns_place = {&frame_place, {"columns", 7}}, data_place = {&frame_place, {"data", 4}};
+
+typedef struct {
+    td_records records;
+    td_buffer columns; /* of td_path_member; the node is NULL for one that is ignored */
+    unsigned seen;
+    td_json data; /* if it comes before the columns */
+    int64_t cells;
+} split_frame;
+
+enum { COLUMNS, DATA };
+
+static int64_t column_count(const split_frame *frame) {
+    return (int64_t)(frame->columns.size / sizeof(td_path_member));
+}
+
+static td_status visit_column(td_json *json, const td_place *place, void *context) {
+    split_frame *frame = context;
+    const td_path_node *root = frame->records.stored->paths.root;
+    td_path_member column;
+    bool is_number = td_is_digit(td_json_peek(json)); /* as pandas names columns that have no names */
+    TD_TRY(is_number ? td_json_skip(json, &column.name) : td_json_string(json, place, &column.name));
+    column.node = td_path_find(root, column.name);
+    td_place named = {place, column.name, .implied = true};
+    if (!column.node) TD_TRY(td_records_check_unread(&frame->records, root, &named));
+    return td_buffer_append(&frame->columns, &column, sizeof column, json->arena, json->err);
+}
+
+static td_status visit_cell(td_json *json, const td_place *place, void *context) {
+    split_frame *frame = context;
+    if (frame->cells++ >= column_count(frame)) return td_json_skip(json, NULL);
+    const td_path_member *column = (const td_path_member *)frame->columns.bytes + place->index;
+    if (!column->node) return td_json_skip(json, NULL);
+    td_status status = td_read_json_field(&frame->records, column->node, json, place);
+    return td_is_refusal(status) ? td_error_prefix(json->err, "column %s: ", td_quote(column->name).text) : status;
+}
+
+static td_status read_row(td_json *json, const td_place *place, split_frame *frame) {
+    frame->cells = 0;
+    TD_TRY(td_json_array(json, place, visit_cell, frame));
+    if (frame->cells == column_count(frame)) return td_records_end_record(&frame->records);
+    return td_fail(json->err, TD_ERR_SHAPE, place, "%s has %" PRId64 " values, but there are %" PRId64 " columns",
+                   td_place_text(place).text, frame->cells, column_count(frame));
+}
+
+static td_status visit_row(td_json *json, const td_place *place, void *context) {
+    split_frame *frame = context;
+    return td_records_blame(&frame->records, read_row(json, place, frame));
+}
+
+static td_status visit_frame_member(td_json *json, const td_place *place, void *context) {
+    static const char *const keys[] = {"columns", "data", "index", NULL};
+    split_frame *frame = context;
+    int key;
+    TD_TRY(td_json_key(place, keys, &frame->seen, &key, json->err));
+    if (key == COLUMNS) return td_json_array(json, &columns_place, visit_column, frame);
+    if (key == DATA && td_json_has_key(frame->seen, COLUMNS)) return td_json_array(json, &data_place, visit_row, frame);
+    if (key == DATA) frame->data = *json;
+    return td_json_skip(json, NULL);
+}
+
+td_status td_read_split_frame(td_inputs *inputs, td_json *json) {
+    split_frame frame = {0};
+    TD_TRY(td_records_start(&frame.records, inputs, &data_place));
+    TD_TRY(td_json_object(json, &frame_place, visit_frame_member, &frame));
+    if (!td_json_has_key(frame.seen, COLUMNS) || !td_json_has_key(frame.seen, DATA))
+        return td_fail(json->err, TD_ERR_ARG, &frame_place, "dataframe_split needs \"columns\" and \"data\"");
+    if (frame.data.at) TD_TRY(td_json_array(&frame.data, &data_place, visit_row, &frame));
+    TD_TRY(td_records_require_input(&frame.records, "; check the names in \"columns\""));
+    return td_records_finish(&frame.records);
+}
