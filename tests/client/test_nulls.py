@@ -6,7 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from tensord import Client, Ragged, TensordError
-from tensord._frames import FEW_ROWS
+from tensord._values.frames import FEW_ROWS
 
 from tests.support.pipelines import write_pipeline
 from tests.support.server import Server

@@ -14,10 +14,10 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 import tensord
-from tensord._engine.backfill import draft, text
-from tensord._engine.backfill.parquet import ParquetSource
-from tensord._engine.backfill.run import backfill
-from tensord._engine.backfill.source import BackfillError
+from tensord._backfill import draft, text
+from tensord._backfill.parquet import ParquetSource
+from tensord._backfill.run import backfill
+from tensord._backfill.source import BackfillError
 
 from tests.support import backfill as cli
 from tests.support.pipelines import SHIPPED, data, step, write_pipeline

@@ -84,7 +84,7 @@ static PyObject *array_of(td_python_call *call, const td_tensor *tensor) {
     PyObject *array = is_lent ? lent_array(call, tensor, shape) : copied_array(call, tensor, shape);
     Py_DecRef(shape);
     if (!array || tensor->dtype != TD_BFLOAT16) return array;
-    return call_in_module("tensord._bfloat16", "from_bits", Py_BuildValue("(N)", array));
+    return call_in_module("tensord._values.bfloat16", "from_bits", Py_BuildValue("(N)", array));
 }
 
 static PyObject *ragged_of(td_python_call *call, const td_tensor *tensor) {

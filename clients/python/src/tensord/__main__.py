@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import tensord
-from tensord.arrays import pyarrow
+from tensord._values.arrays import pyarrow
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -44,7 +44,7 @@ def _backfill(options: argparse.Namespace) -> int:
         pa = pyarrow()
     except ImportError as error:
         return _fail(error)
-    from tensord._engine.backfill.run import backfill
+    from tensord._backfill.run import backfill
 
     start = time.monotonic()
     try:

@@ -1,5 +1,5 @@
-"""Keeps `tensord.columns` importable. The code is in `tensord._frames`."""
+"""Keeps `tensord.columns` importable. The code is in `tensord._values.frames`."""
 
-from tensord._frames import declared_input, operand
+from tensord._values.frames import declared_input, operand
 
 __all__ = ["declared_input", "operand"]

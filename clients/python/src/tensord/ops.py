@@ -13,10 +13,10 @@ import numpy as np
 from tensord import _graph
 from tensord._engine import operators, run_operator
 from tensord._ports import port_names
-from tensord._times import column_times
 from tensord._trace.cells import is_missing, settled, without_gaps
 from tensord._trace.stand_in import StandIn, examples, stand_in
-from tensord.arrays import is_from
+from tensord._values.arrays import is_from
+from tensord._values.times import column_times
 from tensord.ragged import Ragged
 
 

@@ -12,11 +12,11 @@ import numpy as np
 from tensord._client import json_wire, wire
 from tensord._client.gaps import column_to_send
 from tensord._client.transport import Transport
-from tensord._frames import declared_input, operand
-from tensord._json_rows import record_places, records_text
-from tensord._places import find_inputs
 from tensord._ports import port_names
-from tensord.arrays import Array, is_table, pyarrow
+from tensord._values.arrays import Array, is_table, pyarrow
+from tensord._values.frames import declared_input, operand
+from tensord._values.json_rows import record_places, records_text
+from tensord._values.places import find_inputs
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 

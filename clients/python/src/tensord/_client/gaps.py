@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import widened
-from tensord._frames import cast, check_missing_rows, declared_input, exact_column
-from tensord._times import column_times, convert_times
+from tensord._values.bfloat16 import widened
+from tensord._values.frames import cast, check_missing_rows, declared_input, exact_column
+from tensord._values.times import column_times, convert_times
 from tensord.ragged import Ragged
 
 _NESTED = (list, tuple, np.ndarray, Ragged)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import from_bits
 from tensord._client.wire import plain
-from tensord._json_rows import object_text, record_places, records_text
-from tensord.arrays import Array
+from tensord._values.arrays import Array
+from tensord._values.bfloat16 import from_bits
+from tensord._values.json_rows import object_text, record_places, records_text
 from tensord.ragged import Ragged
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import from_bits, is_bfloat16, widened
-from tensord.arrays import Array
+from tensord._values.arrays import Array
+from tensord._values.bfloat16 import from_bits, is_bfloat16, widened
 from tensord.ragged import Ragged, join_ragged, split_ragged
 
 JSON_LENGTH = "Inference-Header-Content-Length"

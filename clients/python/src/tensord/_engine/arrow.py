@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tensord._frames import FEW_ROWS
-from tensord.arrays import is_from, pyarrow
+from tensord._values.arrays import is_from, pyarrow
+from tensord._values.frames import FEW_ROWS
 
 
 class Capsules:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import widened
 from tensord._engine.native import typed_array
-from tensord._frames import declared_input, exact_column
-from tensord._json_rows import Declared, object_text, takes_numbers, value_text
-from tensord._times import column_times
-from tensord.arrays import Array
+from tensord._values.arrays import Array
+from tensord._values.bfloat16 import widened
+from tensord._values.frames import declared_input, exact_column
+from tensord._values.json_rows import Declared, object_text, takes_numbers, value_text
+from tensord._values.times import column_times
 from tensord.ragged import Ragged, split_ragged
 
 _NUMBERS = frozenset("iuf")

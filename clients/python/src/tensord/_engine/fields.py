@@ -1,7 +1,7 @@
 """Which columns of a table a pipeline reads."""
 
 from tensord._engine.pipeline import Pipeline
-from tensord._json_rows import record_places
+from tensord._values.json_rows import record_places
 
 
 def fields_read(pipeline: Pipeline) -> set[str]:

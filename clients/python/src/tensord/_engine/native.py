@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import is_bfloat16
-from tensord.arrays import Array
+from tensord._values.arrays import Array
+from tensord._values.bfloat16 import is_bfloat16
 
 _TEXT_TYPES = frozenset({str, bytes, np.str_, np.bytes_})
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from tensord._client.wire import plain
 from tensord._engine.native import native, typed_array
-from tensord._frames import operand
-from tensord.arrays import Array
+from tensord._values.arrays import Array
+from tensord._values.frames import operand
 from tensord.ragged import Ragged, split_ragged
 
 

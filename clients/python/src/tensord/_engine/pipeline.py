@@ -11,10 +11,10 @@ from typing import Any
 from tensord._engine import arrow
 from tensord._engine.columns import encode_columns
 from tensord._engine.native import native
-from tensord._frames import FEW_ROWS
-from tensord._json_rows import record_places, records_text
-from tensord._places import find_inputs
-from tensord.arrays import Array, is_frame, is_from, is_table, pyarrow
+from tensord._values.arrays import Array, is_frame, is_from, is_table, pyarrow
+from tensord._values.frames import FEW_ROWS
+from tensord._values.json_rows import record_places, records_text
+from tensord._values.places import find_inputs
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 

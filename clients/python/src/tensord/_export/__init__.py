@@ -19,7 +19,7 @@ from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
 from tensord._trace.outputs import as_outputs, with_codes
-from tensord.arrays import is_from
+from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 

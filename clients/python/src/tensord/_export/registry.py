@@ -13,7 +13,7 @@ import numpy as np
 from tensord._export.inputs import Records
 from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
-from tensord.arrays import is_from
+from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph.nodes import dtype_name
-from tensord.arrays import Array
+from tensord._values.arrays import Array
 
 MOST_INLINE = 128  # elements
 

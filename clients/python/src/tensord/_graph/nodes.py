@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensord.arrays import Array
+from tensord._values.arrays import Array
 
 if TYPE_CHECKING:
     from tensord._graph.value import Value

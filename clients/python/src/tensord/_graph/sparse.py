@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph.value import Value, op
-from tensord.arrays import Array
+from tensord._values.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ import numpy as np
 from tensord._engine import operators, run_operator
 from tensord._graph.nodes import Constant, Graph, Input, Step, dtype_name, numpy_dtype
 from tensord._ports import port_names
-from tensord.arrays import Array
+from tensord._values.arrays import Array
 from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
 

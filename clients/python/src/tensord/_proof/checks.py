@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tensord._json_rows import takes_numbers, value_text
 from tensord._proof.compare import Pair, pairs_of
 from tensord._proof.forms import Matrix, Row, is_gap, spread
 from tensord._proof.probes import Probes
 from tensord._proof.target import Outputs, Target
 from tensord._proof.trial import Trial
-from tensord.arrays import Array
+from tensord._values.arrays import Array
+from tensord._values.json_rows import takes_numbers, value_text
 from tensord.ragged import Ragged
 
 MOST_CHECKS = 20

@@ -8,9 +8,9 @@ import numpy as np
 
 from tensord._client.client import Client
 from tensord._engine import Pipeline
-from tensord._places import pointer_keys
 from tensord._proof.forms import take
-from tensord.arrays import Array, is_from
+from tensord._values.arrays import Array, is_from
+from tensord._values.places import pointer_keys
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 

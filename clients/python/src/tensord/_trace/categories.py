@@ -8,7 +8,7 @@ import numpy as np
 
 from tensord._graph import Value, op
 from tensord._trace.cells import Cells, constants, is_gap, is_in, looked_up, with_gaps
-from tensord.arrays import is_from
+from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 # The columns that astype("category") made, whose categories pandas takes from each batch.

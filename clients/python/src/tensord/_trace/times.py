@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op, require
-from tensord._times import numpy_time
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
 from tensord._trace.cells import NOT_A_TIME, Cells, any_gap, is_gap, is_missing, with_gaps
 from tensord._trace.refusals import unknown
+from tensord._values.times import numpy_time
 from tensord.errors import ExportError
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tensord._engine.backfill.source import BackfillError
+from tensord._backfill.source import BackfillError
 
 OPEN_FILES = "/proc/self/fd"
 

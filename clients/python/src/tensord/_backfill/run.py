@@ -8,14 +8,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tensord._engine.backfill.batches import Reject, outcomes
-from tensord._engine.backfill.csv import CsvSource
-from tensord._engine.backfill.json_lines import JsonLinesSource
-from tensord._engine.backfill.parquet import ParquetSource
-from tensord._engine.backfill.progress import Progress
-from tensord._engine.backfill.source import BackfillError, Source
-from tensord._engine.backfill.text import COMPRESSIONS
-from tensord._engine.backfill.writers import TableWriter, encoder_for
+from tensord._backfill.batches import Reject, outcomes
+from tensord._backfill.csv import CsvSource
+from tensord._backfill.json_lines import JsonLinesSource
+from tensord._backfill.parquet import ParquetSource
+from tensord._backfill.progress import Progress
+from tensord._backfill.source import BackfillError, Source
+from tensord._backfill.text import COMPRESSIONS
+from tensord._backfill.writers import TableWriter, encoder_for
 from tensord._engine.pipeline import Pipeline
 
 REJECTS = pa.schema({"row": pa.int64(), "code": pa.string(), "error": pa.string(), "record": pa.string()})

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tensord._engine.backfill.source import MOST_ROWS, BackfillError, no_input_found, require_kept
+from tensord._backfill.source import MOST_ROWS, BackfillError, no_input_found, require_kept
 from tensord._engine.fields import fields_read
 from tensord._engine.pipeline import Pipeline
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from tensord._engine.backfill.source import BackfillError, no_input_found
-from tensord._engine.backfill.text import (
+from tensord._backfill.source import BackfillError, no_input_found
+from tensord._backfill.text import (
     TextFile,
     ignoring_extra_fields,
     record_text,

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from tensord._backfill.source import BackfillError
 from tensord._engine.arrow import Capsules
-from tensord._engine.backfill.source import BackfillError
 from tensord._engine.native import native
 from tensord._engine.pipeline import Pipeline, load_files
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tensord._frames import named_columns, pandas_cells
-from tensord.arrays import is_from, is_table, plain_nulls
+from tensord._values.arrays import is_from, is_table, plain_nulls
+from tensord._values.frames import named_columns, pandas_cells
 
 
 def pointer_to(label: str) -> str:

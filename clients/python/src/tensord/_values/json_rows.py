@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import widened
-from tensord._places import pointer_keys
-from tensord._times import TIME_TYPES, column_times, convert_times
-from tensord.arrays import is_from, plain_nulls
+from tensord._values.arrays import is_from, plain_nulls
+from tensord._values.bfloat16 import widened
+from tensord._values.places import pointer_keys
+from tensord._values.times import TIME_TYPES, column_times, convert_times
 from tensord.ragged import Ragged
 
 Declared = Mapping[str, Any]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord.arrays import Array
+from tensord._values.arrays import Array
 
 OVERFLOW = float.fromhex("0x1.ffp127")  # the least number that rounds to infinity
 

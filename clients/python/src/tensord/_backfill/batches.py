@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from tensord._engine.backfill.source import MOST_ROWS, BackfillError, Rows, Source
+from tensord._backfill.source import MOST_ROWS, BackfillError, Rows, Source
 from tensord.errors import TensordError
 
 FIRST_ROWS = 16  # of a batch, until the size of a row's outputs is known

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from tensord._bfloat16 import OVERFLOW, is_bfloat16, widened
-from tensord._times import TIME_TYPES
-from tensord.arrays import Array, exact_array, is_from, of_one_kind, plain_nulls, table_columns
+from tensord._values.arrays import Array, exact_array, is_from, of_one_kind, plain_nulls, table_columns
+from tensord._values.bfloat16 import OVERFLOW, is_bfloat16, widened
+from tensord._values.times import TIME_TYPES
 from tensord.ragged import Ragged
 
 FEW_ROWS = 32  # up to here, making a pandas Series of a column costs more than reading its cells

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from tensord._engine.backfill.draft import Draft
-from tensord._engine.backfill.source import BackfillError
+from tensord._backfill.draft import Draft
+from tensord._backfill.source import BackfillError
 
 ROW_GROUP_BYTES = 16 << 20
 MOST_WAITING_TABLES = 1024

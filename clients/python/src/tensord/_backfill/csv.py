@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from tensord._engine.backfill.source import BackfillError, no_input_found, require_kept
-from tensord._engine.backfill.text import (
+from tensord._backfill.source import BackfillError, no_input_found, require_kept
+from tensord._backfill.text import (
     TextFile,
     ignoring_extra_fields,
     record_text,
@@ -19,8 +19,8 @@ from tensord._engine.backfill.text import (
 )
 from tensord._engine.fields import fields_read
 from tensord._engine.pipeline import Pipeline, load_files
-from tensord._json_rows import record_places
-from tensord._places import pointer_to
+from tensord._values.json_rows import record_places
+from tensord._values.places import pointer_to
 from tensord.errors import TensordError
 
 # Where cells and records end, and which line is the header, follow core/rows/csv/cursor.c and core/rows/csv/header.c.

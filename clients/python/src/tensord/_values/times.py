@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord.arrays import PLAIN_TYPES, Array, is_from, plain_nulls
+from tensord._values.arrays import PLAIN_TYPES, Array, is_from, plain_nulls
 from tensord.ragged import Ragged
 
 TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
