@@ -1,9 +1,6 @@
 """tensord's pipelines and operators: over HTTP with `Client`, in this process with `load`, and made with `export`."""
 
-from tensord import client as client
-from tensord import columns as columns
 from tensord import ops as ops
-from tensord import wire as wire
 from tensord._client.client import Client
 from tensord._engine import Pipeline, load
 from tensord._export import export
