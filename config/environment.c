@@ -19,7 +19,7 @@ td_status td_read_environment(td_settings *settings, char *const *environment, v
         if (td_option_find(TD_FROM_ENVIRONMENT, name, &option, &unknown) == TD_OK)
             TD_TRY(td_option_set(settings, option, TD_FROM_ENVIRONMENT, rest.bytes ? rest.bytes : "", err));
         else
-            warn(unknown.message);
+            warn(unknown.reason);
     }
     return TD_OK;
 }

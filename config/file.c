@@ -85,5 +85,5 @@ td_status td_read_config_file(td_settings *settings, const char *path, td_error 
     TD_TRY(parse_file(path, &document, err));
     td_status status = read_members(settings, path, document, err);
     json_decref(document);
-    return status == TD_OK ? TD_OK : td_error_prefix(err, "%s: ", path);
+    return status == TD_OK ? TD_OK : td_error_within(err, "%s", path);
 }

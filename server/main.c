@@ -46,8 +46,8 @@ static td_status dispatch(const td_config *config, td_error *err) {
 }
 
 static void report(const td_error *err) {
-    char line[sizeof "tensord: " + sizeof err->message];
-    (void)snprintf(line, sizeof line, "tensord: %s", err->message);
+    char line[sizeof "tensord: " + sizeof(td_message)];
+    (void)snprintf(line, sizeof line, "tensord: %s", td_error_message(err).text);
     td_outlet_put(&td_standard_error, line);
 }
 

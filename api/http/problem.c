@@ -31,9 +31,16 @@ static const char *const advice[TD_ADVICE_COUNT] = {
     [TD_ASK_FOR_RAW_BYTES_OR_JSON] = "; the binary form of /v2 carries any bytes, and application/json a NUL",
 };
 
+static void add_fact(json_t *problem, const char *key, int64_t number) {
+    if (number >= 0) json_object_set_new(problem, key, json_integer(number));
+}
+
 char *td_problem_text(const td_error *err) {
-    json_t *problem = json_pack("{s:s+,s:s,s:s}", "error", err->message, advice[err->advice], "code",
+    json_t *problem = json_pack("{s:s+,s:s,s:s}", "error", td_error_message(err).text, advice[err->advice], "code",
                                 td_http_problem_of(err->code).code, "at", err->at);
+    add_fact(problem, "record", err->record);
+    add_fact(problem, "step", err->step);
+    add_fact(problem, "line", err->line);
     size_t size = json_dumpb(problem, NULL, 0, JSON_COMPACT);
     char *text = size ? malloc(size + 2) : NULL;
     if (text) {

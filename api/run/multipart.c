@@ -51,7 +51,7 @@ static td_status read_input(td_job *job, td_string name, td_string content) {
     td_status status = td_json_check(content, job->arena, job->err);
     if (status == TD_ERR_MALFORMED) {
         td_error syntax = *job->err;
-        td_error_set(job->err, TD_ERR_MALFORMED, &place, "it is neither a .npy file nor JSON: %s", syntax.message);
+        td_error_set(job->err, TD_ERR_MALFORMED, &place, "it is neither a .npy file nor JSON: %s", syntax.reason);
         return td_error_advise(job->err, syntax.advice);
     }
     TD_TRY(status);

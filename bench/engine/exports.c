@@ -41,7 +41,7 @@ bool bench_start(const char *isa) {
 }
 
 const char *bench_error(void) {
-    return err.message;
+    return err.reason;
 }
 
 /* Binding sees only the type of the first input, and the others are constants. All data must outlive the runs. */

@@ -41,34 +41,69 @@ static void append_pointer(char *text, size_t capacity, const td_place *place) {
     td_utf8_repair(text);
 }
 
+static int64_t row_at(const td_place *place) {
+    for (; place && place->parent; place = place->parent)
+        if (place->parent->holds_rows && !place->key.bytes) return place->index;
+    return -1;
+}
+
 void td_error_set(td_error *err, td_status code, const td_place *place, const char *format, ...) {
     err->code = code;
     err->advice = TD_NO_ADVICE;
-    err->record = -1;
-    err->message[0] = err->at[0] = '\0';
+    err->line = err->record = err->step = -1;
+    err->op = NULL;
+    err->row = row_at(place);
+    err->reason_has_position = err->row >= 0;
+    err->reason[0] = err->source[0] = err->at[0] = '\0';
     append_pointer(err->at, sizeof err->at, place);
     va_list values;
     va_start(values, format);
-    append_list(err->message, sizeof err->message, format, values);
+    append_list(err->reason, sizeof err->reason, format, values);
     va_end(values);
 }
 
 td_status td_error_prefix(td_error *err, const char *format, ...) {
     td_error before = *err;
-    err->message[0] = '\0';
+    err->reason[0] = '\0';
     va_list values;
     va_start(values, format);
-    append_list(err->message, sizeof err->message, format, values);
+    append_list(err->reason, sizeof err->reason, format, values);
     va_end(values);
-    return td_error_append(err, "%s", before.message);
+    return td_error_append(err, "%s", before.reason);
 }
 
 td_status td_error_append(td_error *err, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    append_list(err->message, sizeof err->message, format, values);
+    append_list(err->reason, sizeof err->reason, format, values);
     va_end(values);
     return err->code;
+}
+
+td_status td_error_within(td_error *err, const char *source_format, ...) {
+    td_error before = *err;
+    err->source[0] = '\0';
+    va_list values;
+    va_start(values, source_format);
+    append_list(err->source, sizeof err->source, source_format, values);
+    va_end(values);
+    append(err->source, sizeof err->source, ": %s", before.source);
+    return err->code;
+}
+
+td_message td_error_message(const td_error *err) {
+    td_message message = {""};
+    char *text = message.text;
+    const size_t room = sizeof message.text;
+    append(text, room, "%s", err->source);
+    if (err->line >= 0) append(text, room, "line %" PRId64 ": ", err->line);
+    if (err->record >= 0 && !err->reason_has_position) append(text, room, "record %" PRId64 ": ", err->record);
+    if (err->step >= 0 && err->op) append(text, room, "step %" PRId64 " (%s): ", err->step, err->op);
+    if (err->step >= 0 && !err->op) append(text, room, "step %" PRId64 ": ", err->step);
+    if (err->row >= 0 && err->record < 0 && !err->reason_has_position)
+        append(text, room, "row %" PRId64 ": ", err->row);
+    append(text, room, "%s", err->reason);
+    return message;
 }
 
 bool td_is_refusal(td_status code) {

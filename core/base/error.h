@@ -47,15 +47,24 @@ typedef struct td_place {
     const struct td_place *parent;
     td_string key; /* with NULL bytes, the place is an array index */
     int64_t index;
-    bool implied; /* named in messages, but no part of the document, and so left out of the pointer */
+    bool implied;    /* named in messages, but no part of the document, and so left out of the pointer */
+    bool holds_rows; /* an error at one of its items, or below, gets that item's index as its row */
 } td_place;
 
+/* Each layer on the way up sets the facts that it knows. None reads the reason, and only td_error_message puts the two
+ * together. A number that does not apply is -1. */
 typedef struct {
     td_status code;
     td_advice advice;
-    char message[640];
-    char at[256];   /* JSON Pointer */
-    int64_t record; /* the one that is refused, from 0; else -1 */
+    char reason[640];
+    char source[320];         /* what was being read or tried, outermost first: "churn.json: check 0: " */
+    char at[256];             /* JSON Pointer */
+    int64_t line;             /* of a CSV or JSON Lines text, from 1 */
+    int64_t record;           /* from 0 */
+    int64_t step;             /* from 0 */
+    const char *op;           /* the step's operator, if that is known */
+    int64_t row;              /* of the tensor at fault. It becomes `record` where rows are known to be records. */
+    bool reason_has_position; /* it names the row or record itself, as in "records[3].age" */
 } td_error;
 
 #define TD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -75,9 +84,34 @@ static inline td_status td_failure(const td_error *err) {
     return err->code == TD_OK ? TD_ERR_INTERNAL : err->code;
 }
 
-/* Add context to a message on its way up, and return its code. */
+/* These add to an error on its way up, and return its code. The first two add to the reason. */
 td_status td_error_prefix(td_error *err, const char *format, ...) TD_PRINTF(2);
 td_status td_error_append(td_error *err, const char *format, ...) TD_PRINTF(2);
+td_status td_error_within(td_error *err, const char *source_format, ...) TD_PRINTF(2);
+
+static inline td_status td_error_in_row(td_error *err, int64_t row) {
+    err->row = row;
+    return td_failure(err);
+}
+
+static inline td_status td_error_in_line(td_error *err, size_t line) {
+    err->line = (int64_t)line;
+    return td_failure(err);
+}
+
+/* `op` must be static, or NULL. */
+static inline td_status td_error_in_step(td_error *err, size_t step, const char *op) {
+    err->step = (int64_t)step;
+    err->op = op;
+    return td_failure(err);
+}
+
+typedef struct {
+    char text[1000];
+} td_message;
+
+/* The error for a person: "line 4: record 2: step 1 (ParseNumber): REASON". Only an edge calls this. */
+td_message td_error_message(const td_error *err);
 
 static inline td_status td_error_advise(td_error *err, td_advice advice) {
     err->advice = advice;

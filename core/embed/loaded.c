@@ -64,14 +64,14 @@ td_status td_loaded_open(const char *path, td_loaded **out, td_error *err) {
     *slash = '\0';
     td_folder folder = {.path = slash == real ? "/" : real};
     if (load(&folder, td_str(slash + 1), out, err) == TD_OK) return TD_OK;
-    return td_error_prefix(err, "%s: ", path);
+    return td_error_within(err, "%s", path);
 }
 
 td_status td_loaded_from_files(const td_named_file *files, size_t count, td_loaded **out, td_error *err) {
     *out = NULL;
     if (count == 0) return td_fail(err, TD_ERR_ARG, NULL, "no file was given: the first is the pipeline, NAME.json");
     if (load(&(td_folder){.files = files, .file_count = count}, files[0].name, out, err) == TD_OK) return TD_OK;
-    return td_error_prefix(err, "%s: ", td_excerpt(files[0].name).text);
+    return td_error_within(err, "%s", td_excerpt(files[0].name).text);
 }
 
 const td_stored *td_loaded_stored(const td_loaded *loaded) {

@@ -53,7 +53,8 @@ static td_status fail_unknown_key(const request_object *request, const td_place 
 }
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    static const td_place instances = {.key = {"instances", 9}}, dataframe_records = {.key = {"dataframe_records", 17}};
+    static const td_place instances = {.key = {"instances", 9}, .holds_rows = true},
+                          dataframe_records = {.key = {"dataframe_records", 17}, .holds_rows = true};
     const request_object *request = context;
     td_job *job = request->job;
     int key = td_name_index(place->key, keys);

@@ -47,22 +47,6 @@ static td_status run_first_faulty(const batch *b, int64_t record_count, int64_t 
     return run_records(b, first, end, err);
 }
 
-/* An operator starts its message with the row of its own input, which here would pass for a record's number:
- * "step 1 (Op): row 3 of x ..." becomes "step 1 (Op): x ...", and "row 3 has ..." becomes "it has ...". */
-static void drop_row_number(td_error *err) {
-    char *step_end = strstr(err->message, "): ");
-    if (!step_end) return;
-    char *row = step_end + strlen("): ");
-    if (!td_starts_with(td_str(row), "row ")) return;
-    const char *rest = row + strlen("row ");
-    while (td_is_digit(*rest)) rest++;
-    if (td_starts_with(td_str(rest), " of "))
-        rest += strlen(" of ");
-    else
-        row = mempcpy(row, "it", strlen("it"));
-    memmove(row, rest, strlen(rest) + 1);
-}
-
 /* The batch's own error stands if no record fails alone, or if the search runs out of time or memory. */
 static td_status blame_record(const batch *b, int64_t record_count, td_error *err) {
     td_error own = {0};
@@ -72,8 +56,7 @@ static td_status blame_record(const batch *b, int64_t record_count, td_error *er
     if (!td_is_refusal(status)) return td_failure(err);
     *err = own;
     err->record = record;
-    drop_row_number(err);
-    return td_error_prefix(err, "record %" PRId64 ": ", record);
+    return td_failure(err);
 }
 
 static td_status check_output_rows(td_values outputs, int64_t record_count, td_error *err) {

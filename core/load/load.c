@@ -53,7 +53,7 @@ static td_status read_check(td_json *json, const td_place *place, check *c) {
 static td_status answer(const td_stored *stored, td_string request, td_result *result, td_arena *arena, td_error *err) {
     td_job job = td_job_start(stored, arena, err);
     if (td_read_json_body(&job, request) == TD_OK && td_job_execute(&job, result) == TD_OK) return TD_OK;
-    return td_error_prefix(err, "its request fails: ");
+    return td_error_within(err, "its request fails");
 }
 
 static td_status fail_unknown_output(td_values outputs, const td_value *expected, td_error *err) {
@@ -92,7 +92,7 @@ static td_status visit_check(td_json *json, const td_place *place, void *stored)
         td_error_set(json->err, TD_ERR_TOO_LARGE, place,
                      "a file's checks may take about %d seconds of work together; use fewer rows",
                      SECONDS_FOR_ALL_CHECKS);
-    return td_error_prefix(json->err, "check %" PRId64 ": ", place->index);
+    return td_error_within(json->err, "check %" PRId64, place->index);
 }
 
 static td_status run_checks(const td_stored *stored, td_error *err) {

@@ -37,7 +37,7 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
         const char *file_name = files[i]->d_name;
         if (check_name(file_name, err) != TD_OK ||
             td_load_pipeline(&items[i], &source, file_name, &set->arena, err) != TD_OK)
-            return td_error_prefix(err, "%s/%s: ", folder, td_excerpt(td_str(file_name)).text);
+            return td_error_within(err, "%s/%s", folder, td_excerpt(td_str(file_name)).text);
         names[i] = td_str(items[i].name);
     }
     int64_t repeated;

@@ -17,10 +17,6 @@ typedef struct {
     td_error *err;
 } compiler;
 
-td_status td_fail_in_step(td_error *err, size_t step, const char *op) {
-    return td_error_prefix(err, "step %zu (%s): ", step, op);
-}
-
 static td_status add_value(compiler *c, td_value value) {
     if (!value.name.bytes)
         return td_fail(c->err, TD_ERR_ARG, &value.place, "%s needs a name: a pipeline's inputs are an object",
@@ -121,8 +117,8 @@ static td_status find_op(compiler *c, const td_step_source *source, const td_op 
 static td_status compile_steps(compiler *c) {
     for (size_t i = 0; i < c->source->step_count; i++) {
         const td_op *op;
-        if (find_op(c, &c->source->steps[i], &op) != TD_OK) return td_error_prefix(c->err, "step %zu: ", i);
-        if (compile_step(c, i, op) != TD_OK) return td_fail_in_step(c->err, i, op->name);
+        if (find_op(c, &c->source->steps[i], &op) != TD_OK) return td_error_in_step(c->err, i, NULL);
+        if (compile_step(c, i, op) != TD_OK) return td_error_in_step(c->err, i, op->name);
     }
     return TD_OK;
 }

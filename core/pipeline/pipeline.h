@@ -57,6 +57,3 @@ td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variable
  * if they have none. The outputs are all of the operator's, under its names for them. */
 td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values *outputs, td_arena *arena,
                     td_error *err);
-
-/* Puts the step's number and operator before the message. */
-td_status td_fail_in_step(td_error *err, size_t step, const char *op);

@@ -58,7 +58,7 @@ td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variable
         const td_step *step = &pipeline->steps[i];
         if (step->folded) continue;
         uint64_t missed;
-        if (td_runner_step(&run, step, &missed) != TD_OK) return td_fail_in_step(err, i, step->call.op->name);
+        if (td_runner_step(&run, step, &missed) != TD_OK) return td_error_in_step(err, i, step->call.op->name);
         if (misses) misses[i] = missed;
         release_dead_slots(&run, pipeline, i);
     }

@@ -80,6 +80,7 @@ td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, c
     if (gaps->refuse) return gaps->refuse(gaps, index, TD_ERR_VALUE, problem);
     td_error_set(gaps->err, TD_ERR_VALUE, place, "row %" PRId64 " of input %s: %s", td_row_of(tensor, index),
                  gaps->input->name.bytes, problem);
+    gaps->err->reason_has_position = true;
     gaps->err->record = td_row_of(tensor, index);
     return TD_ERR_VALUE;
 }
@@ -102,6 +103,7 @@ static td_status fail_unfilled(const td_gaps *gaps, const td_tensor *tensor, con
     size_t first = (size_t)((const uint8_t *)memchr(gaps->marks, 1, gaps->count) - gaps->marks);
     td_error_set(gaps->err, TD_ERR_VALUE, place, "%s: a value in %s %" PRId64 " %s", td_place_text(place).text, unit,
                  td_row_of(tensor, first), td_unfilled_text(gaps->input, gaps->are_rows).text);
+    gaps->err->reason_has_position = true;
     gaps->err->record = td_row_of(tensor, first);
     return TD_ERR_VALUE;
 }

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-const td_place td_place_records = {.key = {"records", 7}};
+const td_place td_place_records = {.key = {"records", 7}, .holds_rows = true};
 
 td_status td_records_start(td_records *records, td_inputs *inputs, const td_place *list) {
     const td_stored *stored = inputs->stored;

@@ -21,7 +21,7 @@ td_status td_load_files(const td_config *config, td_service *service, td_error *
         config->auth_token_file && td_tokens_load(&service->tokens, config->auth_token_file, &token_error) != TD_OK;
     td_status status = config->pipelines ? load_pipelines(service, config->pipelines, err) : TD_OK;
     if (!tokens_failed) return status;
-    if (status != TD_OK) return td_error_prefix(err, "%s; ", token_error.message);
+    if (status != TD_OK) return td_error_within(err, "%s; also", td_error_message(&token_error).text);
     *err = token_error;
     return td_failure(err);
 }
@@ -40,7 +40,7 @@ static void reload_when_asked(void *context) {
         if (loaded)
             td_log("info", "reloaded");
         else
-            td_log("error", "reload failed, so the old version keeps serving: %s", err.message);
+            td_log("error", "reload failed, so the old version keeps serving: %s", td_error_message(&err).text);
     }
     atomic_store(&reloader->ended, true);
 }

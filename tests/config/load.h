@@ -27,11 +27,11 @@ static inline td_status try_load(char *const *argv, char *const *environment, td
 
 static inline void load(char *const *argv, char *const *environment) {
     td_error err;
-    if (try_load(argv, environment, &err) != TD_OK) fail_msg("refused: %s", err.message);
+    if (try_load(argv, environment, &err) != TD_OK) fail_msg("refused: %s", td_error_message(&err).text);
 }
 
 static inline void assert_refused(char *const *argv, char *const *environment, const char *message) {
     td_error err;
     if (try_load(argv, environment, &err) == TD_OK) fail_msg("accepted, where \"%s\" is due", message);
-    assert_mentions(err.message, message);
+    assert_mentions(td_error_message(&err).text, message);
 }

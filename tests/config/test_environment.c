@@ -7,7 +7,7 @@ static void variables_set_options(void **state) {
     assert_int_equal(config.max_body_bytes, 2097152);
     assert_true(config.access_log);
     assert_string_equal(config.pipelines, "a=b");
-    assert_string_equal(warnings.message, "");
+    assert_string_equal(warnings.reason, "");
 }
 
 static void a_bad_value_names_its_variable(void **state) {
@@ -21,10 +21,10 @@ static void an_unknown_variable_only_warns(void **state) {
     load(NO_ARGS, ENV("TENSORD_WORKER=secret", "TENSORD_VERSION=1", "TENSORD_PIPELINE=x", "TENSORD_PORT=9"));
     assert_int_equal(config.command, TD_COMMAND_SERVE);
     assert_int_equal(config.port, 9);
-    assert_mentions(warnings.message, "unknown variable \"TENSORD_WORKER\"; did you mean \"TENSORD_WORKERS\"?");
-    assert_mentions(warnings.message, "\"TENSORD_VERSION\"");
-    assert_mentions(warnings.message, "did you mean \"TENSORD_PIPELINES\"?");
-    assert_null(strstr(warnings.message, "secret"));
+    assert_mentions(warnings.reason, "unknown variable \"TENSORD_WORKER\"; did you mean \"TENSORD_WORKERS\"?");
+    assert_mentions(warnings.reason, "\"TENSORD_VERSION\"");
+    assert_mentions(warnings.reason, "did you mean \"TENSORD_PIPELINES\"?");
+    assert_null(strstr(warnings.reason, "secret"));
 }
 
 static void what_kubernetes_injects_is_ignored(void **state) {
@@ -33,9 +33,9 @@ static void what_kubernetes_injects_is_ignored(void **state) {
                       "TENSORD_SERVICE_PORT_HTTP=80", "TENSORD_PORT_80_TCP=tcp://127.0.0.9:80",
                       "TENSORD_PORT_8080_TCP_PROTO=tcp"));
     assert_int_equal(config.port, 8080);
-    assert_string_equal(warnings.message, "");
+    assert_string_equal(warnings.reason, "");
     load(NO_ARGS, ENV("TENSORD_PORT_NUMBER=80"));
-    assert_mentions(warnings.message, "TENSORD_PORT_NUMBER");
+    assert_mentions(warnings.reason, "TENSORD_PORT_NUMBER");
 }
 
 int main(void) {

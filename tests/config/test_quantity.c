@@ -4,7 +4,8 @@
 static void assert_reads(td_quantity_parser *parse, const char *text, uint64_t want) {
     uint64_t value;
     td_error err;
-    if (parse(td_str(text), &value, &err) != TD_OK) fail_msg("\"%s\" is refused: %s", text, err.message);
+    if (parse(td_str(text), &value, &err) != TD_OK)
+        fail_msg("\"%s\" is refused: %s", text, td_error_message(&err).text);
     assert_int_equal(value, want);
 }
 
@@ -12,7 +13,7 @@ static void assert_refuses(td_quantity_parser *parse, const char *text, const ch
     uint64_t value;
     td_error err;
     if (parse(td_str(text), &value, &err) == TD_OK) fail_msg("\"%s\" is accepted", text);
-    assert_mentions(err.message, cause);
+    assert_mentions(td_error_message(&err).text, cause);
 }
 
 static void counts_are_digits_alone(void **state) {

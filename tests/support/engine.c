@@ -32,7 +32,7 @@ const td_stored *load_pipeline(test_engine *engine, const char *text) {
     td_named_file file = {td_str("p.json"), json_text(engine, text)};
     td_folder folder = {.files = &file, .file_count = 1};
     if (td_stored_load(stored, &folder, "p.json", &engine->arena, &engine->err) != TD_OK)
-        fail_msg("%s", engine->err.message);
+        fail_msg("%s", td_error_message(&engine->err).text);
     return stored;
 }
 
@@ -42,7 +42,7 @@ void assert_result(test_engine *engine, const td_stored *stored, const char *bod
     td_result result;
     if (td_read_json_body(&job, json_text(engine, body)) != TD_OK || td_job_execute(&job, &result) != TD_OK ||
         td_write_json_result(&out, &result, TD_LAYOUT_NESTED) != TD_OK || td_output_finish(&out) != TD_OK) {
-        fail_msg("%s", engine->err.message);
+        fail_msg("%s", td_error_message(&engine->err).text);
         return;
     }
     assert_int_equal(out.parts.size, sizeof(td_string)); /* a small result is in one piece */

@@ -116,7 +116,7 @@ td_values values_from_json(td_string object, td_arena *arena) {
     td_buffer values = {0};
     td_json json = td_json_open(object, arena, &err);
     if (object.bytes && td_json_object(&json, NULL, td_json_append_value, &values) != TD_OK)
-        fail_msg("%s", err.message);
+        fail_msg("%s", td_error_message(&err).text);
     return td_values_in(&values);
 }
 

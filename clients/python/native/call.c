@@ -45,8 +45,9 @@ PyObject *td_python_raise(const td_error *err) {
     PyObject *errors = PyImport_ImportModule("tensord.errors");
     if (!errors) return NULL;
     td_problem problem = td_problem_of(td_failure(err));
-    PyObject *error = PyObject_CallMethod(errors, "engine_error", "ysyIL", err->message, problem.code, err->at,
-                                          problem.status, (long long)err->record);
+    PyObject *error =
+        PyObject_CallMethod(errors, "engine_error", "ysyILLL", td_error_message(err).text, problem.code, err->at,
+                            problem.status, (long long)err->record, (long long)err->step, (long long)err->line);
     Py_DecRef(errors);
     if (error) PyErr_SetObject((PyObject *)Py_TYPE(error), error);
     Py_DecRef(error);

@@ -52,7 +52,9 @@ struct ArrowArray {
 
 /* The caller's own, filled only by a call that fails. It needs no freeing. Pass NULL to go without. */
 typedef struct {
-    char message[1024]; /* for people */
+    char message[1008]; /* for people */
+    int64_t step;       /* the pipeline's step that failed, from 0; else -1 */
+    int64_t line;       /* of the text that was being read, from 1; else -1 */
     char code[32];      /* for programs: as over HTTP, such as "shape_mismatch" */
     char place[256];    /* a JSON Pointer into the pipeline's file or the inputs; may be empty */
     int64_t record;     /* the batch's row that is at fault, from 0; else -1 */

@@ -12,14 +12,19 @@ static const td_loaded *loaded_of(const tensord_pipeline *pipeline) {
     return (const td_loaded *)pipeline;
 }
 
+/* Callers allocate this struct, so a program that was compiled against an earlier header relies on its layout. */
+_Static_assert(offsetof(tensord_error, code) == 1024 && sizeof(tensord_error) == 1320, "tensord_error keeps its ABI");
+
 static void report(const td_error *err, tensord_error *error) {
     if (!error) return;
-    (void)snprintf(error->message, sizeof error->message, "%s", err->message);
+    (void)snprintf(error->message, sizeof error->message, "%s", td_error_message(err).text);
     (void)snprintf(error->code, sizeof error->code, "%s", td_problem_of(td_failure(err)).code);
     (void)snprintf(error->place, sizeof error->place, "%s", err->at);
     td_utf8_repair(error->message);
     td_utf8_repair(error->place);
     error->record = err->record;
+    error->step = err->step;
+    error->line = err->line;
 }
 
 const char *tensord_version(void) {

@@ -30,7 +30,6 @@ static size_t list_holding(const td_arrow_lists *lists, size_t item) {
 
 static td_status blame_record(size_t record, td_error *err) {
     if (!td_is_refusal(err->code)) return td_failure(err);
-    td_error_prefix(err, "record %zu: ", record);
     err->record = (int64_t)record;
     return td_failure(err);
 }

@@ -223,5 +223,5 @@ td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_head
         td_error_append(records->err, "; ");
         blame_lost_line_ends(records->err);
     }
-    return td_error_prefix(records->err, "line %zu: ", td_csv_line(&start));
+    return td_error_in_line(records->err, td_csv_line(&start));
 }

@@ -127,7 +127,7 @@ static td_status fail_row(const csv_table *table, const char *start, const td_pl
     td_csv row = table->csv;
     row.at = start;
     if (check_row_form(table, row, record) == TD_OK && status == TD_ERR_TOO_LARGE) return status; /* no row's fault */
-    return td_records_blame(&table->records, td_error_prefix(table->records.err, "line %zu: ", td_csv_line(&row)));
+    return td_records_blame(&table->records, td_error_in_line(table->records.err, td_csv_line(&row)));
 }
 
 static td_status read_row(csv_table *table) {

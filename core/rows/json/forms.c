@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-const td_place td_place_bare_records = {.key = {"records", 7}, .implied = true};
+const td_place td_place_bare_records = {.key = {"records", 7}, .implied = true, .holds_rows = true};
 
 /* `first` is at the first record, if there is one. */
 static td_status require_input(const td_records *records, td_json first) {
@@ -48,7 +48,7 @@ static td_status visit_opener(td_json *json, const td_place *place, void *contex
 /* A table's columns, with no "inputs" round them, look like one event whose fields are all lists, or all objects. */
 static td_status advise_on_event(td_status status, td_json event) {
     bool is_misshapen =
-        status == TD_ERR_SHAPE || (status == TD_ERR_ARG && strstr(event.err->message, " is an object, "));
+        status == TD_ERR_SHAPE || (status == TD_ERR_ARG && strstr(event.err->reason, " is an object, "));
     if (!is_misshapen) return status;
     char opener = '\0';
     TD_TRY(td_json_object(&event, NULL, visit_opener, &opener));
@@ -82,7 +82,7 @@ static td_status fail_line(const td_records *records, td_json json, td_status st
     size_t line = line_of(&json);
     /* A reader stops at the first thing that it cannot use, whose real cause may be a slip in the record's syntax. */
     TD_TRY(td_json_skip(&json, NULL));
-    return td_error_prefix(json.err, "line %zu: ", line);
+    return td_error_in_line(json.err, line);
 }
 
 td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
@@ -101,7 +101,8 @@ td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
 }
 
 static const td_place frame_place = {.key = {"dataframe_split", 15}};
-static const td_place columns_place = {&frame_place, {"columns", 7}}, data_place = {&frame_place, {"data", 4}};
+static const td_place columns_place = {&frame_place, {"columns", 7}},
+                      data_place = {&frame_place, {"data", 4}, .holds_rows = true};
 
 typedef struct {
     td_records records;

@@ -151,7 +151,7 @@ static void what_32_bit_offsets_cannot_reach_is_refused(void **state) {
     for (size_t i = 0; i < COUNT(tensors); i++) {
         batch b;
         assert_int_equal(write_output(tensors[i], 1, &b), TD_ERR_TOO_LARGE);
-        assert_non_null(strstr(b.err.message, "use smaller batches"));
+        assert_non_null(strstr(td_error_message(&b.err).text, "use smaller batches"));
     }
 }
 

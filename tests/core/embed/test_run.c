@@ -22,7 +22,7 @@ static td_loaded *load_doubling(void) {
     td_loaded *loaded;
     td_error err;
     if (td_loaded_from_files(&(td_named_file){td_str("p.json"), td_str(doubling)}, 1, &loaded, &err) != TD_OK)
-        fail_msg("%s", err.message);
+        fail_msg("%s", td_error_message(&err).text);
     return loaded;
 }
 
@@ -94,7 +94,7 @@ static void what_is_no_pipeline_is_named(void **state) {
         td_error err;
         assert_int_not_equal(td_loaded_open(paths[i], &loaded, &err), TD_OK);
         assert_null(loaded);
-        assert_non_null(strstr(err.message, paths[i]));
+        assert_non_null(strstr(td_error_message(&err).text, paths[i]));
     }
 }
 
@@ -165,7 +165,8 @@ static td_error refusal_of(const td_loaded *loaded, td_body_reader *read, const 
     assert_int_not_equal(td_run_explain(&run, status), TD_OK);
     td_run_end(&run);
     const char *const foreign[] = {"--", "curl", "/v1", "Content-Type"};
-    for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++) assert_null(strstr(run.err.message, foreign[i]));
+    for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++)
+        assert_null(strstr(td_error_message(&run.err).text, foreign[i]));
     return run.err;
 }
 

@@ -86,7 +86,7 @@ static void check_round_trip(void **state) {
         fill_random(&sent, &seed, c->read != td_read_json_body);
         td_string body = encode(c, &sent, &arena, &err);
         if (c->read(&job, body) != TD_OK || td_join_ragged_values(&job.inputs.values, &arena, &err) != TD_OK)
-            fail_msg("%s: %s", td_shape_text(&sent).text, err.message);
+            fail_msg("%s: %s", td_shape_text(&sent).text, td_error_message(&err).text);
         assert_int_equal(td_values_in(&job.inputs.values).count, 1);
         assert_same_tensor(&td_values_in(&job.inputs.values).items->tensor, &sent);
         td_arena_release(&arena);

@@ -37,7 +37,7 @@ static void refuses_what_is_past_the_limit(void **state) {
     for (size_t i = 0; i < COUNT(sizes); i++) {
         assert_null(td_arena_alloc(&arena, sizes[i][0], sizes[i][1], &err));
         assert_int_equal(err.code, TD_ERR_TOO_LARGE);
-        assert_non_null(strstr(err.message, "--max-request-memory"));
+        assert_non_null(strstr(td_error_message(&err).text, "--max-request-memory"));
     }
 }
 

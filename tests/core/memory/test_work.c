@@ -30,7 +30,7 @@ static void many_small_charges_see_the_deadline(void **state) {
     td_status status = TD_OK;
     for (int i = 0; i < 10000 && status == TD_OK; i++) status = td_work_charge(&work, 100, &err);
     assert_int_equal(status, TD_ERR_TIMEOUT);
-    assert_string_equal(err.message, "the request took longer than --patience");
+    assert_string_equal(td_error_message(&err).text, "the request took longer than --patience");
 }
 
 /* Sets *leaves, if there is one, in the first tile. */

@@ -34,7 +34,7 @@ static td_arena fixtures; /* samples, and the results that others are compared w
 static td_error err;
 
 static void must(td_status status) {
-    if (status != TD_OK) fail_msg("%s", err.message);
+    if (status != TD_OK) fail_msg("%s", td_error_message(&err).text);
 }
 
 static td_string member_of(td_string object, const char *key) {
@@ -123,7 +123,7 @@ static bool measure_outputs(const sample *s, size_t *bytes) {
  * outputs never do, such as Shape, the first set that it accepts repeated. */
 static unsigned choose_repeated_inputs(const sample *example) {
     size_t once, twice;
-    if (!measure_outputs(example, &once)) fail_msg("its example fails: %s", err.message);
+    if (!measure_outputs(example, &once)) fail_msg("its example fails: %s", td_error_message(&err).text);
     unsigned accepted = 0;
     for (unsigned chosen = (1U << example->input_count) - 1; chosen > 0; chosen--) {
         sample doubled = with_repeats(*example, chosen, 2);
@@ -167,7 +167,7 @@ static sample large_sample(const td_op *op) {
     sample s = scaled(op, REPEATS);
     size_t bytes;
     if (!measure_outputs(&s, &bytes))
-        fail_msg("its example fails when repeated: %s; add a template to %s", err.message, __FILE__);
+        fail_msg("its example fails when repeated: %s; add a template to %s", td_error_message(&err).text, __FILE__);
     for (size_t i = 0; i < s.input_count; i++)
         if (s.inputs[i].data) bytes += td_tensor_bytes(&s.inputs[i]);
     if (bytes < LARGE_BYTES) fail_msg("its example does not grow when repeated; add a template to %s", __FILE__);

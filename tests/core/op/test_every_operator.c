@@ -173,7 +173,7 @@ static td_status check_sample(const sample *s) {
     td_values alone, as_step;
     scribble_on_cache(&memory, 0);
     td_status status = run_alone(s, &alone, &fixtures);
-    if (status != TD_OK && !td_is_refusal(status)) fail_msg("%s", err.message);
+    if (status != TD_OK && !td_is_refusal(status)) fail_msg("%s", td_error_message(&err).text);
     scribble_on_cache(&memory, 0x5A);
     restart_arena();
     if (status != TD_OK) {

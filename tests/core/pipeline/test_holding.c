@@ -72,7 +72,7 @@ static td_tensor run_within(trial_pipeline *trial, td_reference output, size_t l
     arena.limit = limit;
     if (trial_compile(trial, (td_references){&output, 1}, &pipeline, &err) != TD_OK ||
         td_pipeline_run(&pipeline, trial->tensors, &outputs, NULL, &arena, &err) != TD_OK)
-        fail_msg("%s", err.message);
+        fail_msg("%s", td_error_message(&err).text);
     return outputs.count ? outputs.items[0].tensor : (td_tensor){0};
 }
 

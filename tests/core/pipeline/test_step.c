@@ -51,7 +51,7 @@ static void ranks_are_checked_as_soon_as_they_are_known(void **state) {
     td_given given = {&(td_given_input){.value = &x}, 1, .output_count = 1};
     td_step step;
     assert_int_equal(td_step_bind(&step, &echo, &given, &arena, &err), TD_ERR_SHAPE);
-    assert_string_equal(err.message, message);
+    assert_string_equal(td_error_message(&err).text, message);
 
     x = (td_value){.tensor = td_type(TD_INT64, TD_UNKNOWN_RANK, false)};
     assert_int_equal(td_step_bind(&step, &echo, &given, &arena, &err), TD_OK);
@@ -59,7 +59,7 @@ static void ranks_are_checked_as_soon_as_they_are_known(void **state) {
     uint64_t misses;
     err = (td_error){0};
     assert_int_equal(td_step_call(&step, &matrix, out, &misses, &arena, &err), TD_ERR_SHAPE);
-    assert_string_equal(err.message, message);
+    assert_string_equal(td_error_message(&err).text, message);
 }
 
 int main(void) {

@@ -26,7 +26,7 @@ static td_status read_column(td_run *run, const char *keys, struct ArrowSchema t
     (void)snprintf(text, sizeof text, "{\"format\":1,\"inputs\":{\"x\":{%s}},\"steps\":[],\"outputs\":[\"x\"]}", keys);
     td_error err;
     if (td_loaded_from_files(&(td_named_file){td_str("p.json"), td_str(text)}, 1, &loaded, &err) != TD_OK)
-        fail_msg("%s", err.message);
+        fail_msg("%s", td_error_message(&err).text);
     td_run_start(run, loaded, NULL, NULL);
 
     type.name = "x";

@@ -72,7 +72,8 @@ static void a_row_of_another_shape_is_refused(void **state) {
         td_column column = start_column(engine, cases[i].declaration);
         assert_int_equal(add_row(&column, 0, cases[i].first), TD_OK);
         assert_int_equal(add_row(&column, 0, cases[i].second), TD_ERR_SHAPE);
-        if (!strstr(engine->err.message, cases[i].cause)) fail_msg("%s: %s", cases[i].declaration, engine->err.message);
+        if (!strstr(td_error_message(&engine->err).text, cases[i].cause))
+            fail_msg("%s: %s", cases[i].declaration, td_error_message(&engine->err).text);
     }
 }
 

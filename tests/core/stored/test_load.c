@@ -34,7 +34,7 @@ static void a_file_that_was_not_given_is_named(void **state) {
     assert_int_equal(
         td_stored_load(&stored, &(td_folder){.files = &file, .file_count = 1}, "p.json", &engine->arena, &engine->err),
         TD_ERR_NOT_FOUND);
-    assert_non_null(strstr(engine->err.message, "a/words.txt"));
+    assert_non_null(strstr(td_error_message(&engine->err).text, "a/words.txt"));
 }
 
 int main(void) {

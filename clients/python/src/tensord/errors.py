@@ -10,12 +10,21 @@ _ROW_POINTER = re.compile(r"(?:/records|/inputs/\w+|)/(\d+)(?=/|$)")
 class TensordError(Exception):
     """`code` is the server's, or "unreachable"; `at` is a JSON Pointer; `status` is 0 if there was no reply.
 
-    `record` is the row at fault, from 0, or None.
+    `record` and `step` count from 0, and `line` from 1. Each is None where it does not apply.
     """
 
-    def __init__(self, message: str, code: str = "", at: str = "", status: int = 0, record: int | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        code: str = "",
+        at: str = "",
+        status: int = 0,
+        record: int | None = None,
+        step: int | None = None,
+        line: int | None = None,
+    ) -> None:
         super().__init__(message)
-        self.code, self.at, self.status = code, at, status
+        self.code, self.at, self.status, self.step, self.line = code, at, status, step, line
         self.record = int(named[1]) if record is None and (named := _ROW.match(message)) else record
 
     def after_rows(self, count: int) -> "TensordError":
@@ -31,11 +40,10 @@ class TensordError(Exception):
         return TensordError(message, self.code, at, self.status, self.record + count)
 
 
-def engine_error(message: bytes, code: str, at: bytes, status: int, record: int) -> TensordError:
+def engine_error(message: bytes, code: str, at: bytes, status: int, *facts: int) -> TensordError:
     """Called by the native module, whose text may quote bytes that are not UTF-8."""
-    return TensordError(
-        message.decode(errors="replace"), code, at.decode(errors="replace"), status, None if record < 0 else record
-    )
+    record, step, line = (None if fact < 0 else fact for fact in facts)
+    return TensordError(message.decode(errors="replace"), code, at.decode(errors="replace"), status, record, step, line)
 
 
 class ExportError(Exception):

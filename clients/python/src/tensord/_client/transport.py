@@ -81,7 +81,8 @@ class Transport:
             return reply
         try:
             problem = json.loads(reply.data)
-            error = TensordError(problem["error"], problem["code"], problem["at"], reply.status)
+            facts = map(problem.get, ("record", "step", "line"))
+            error = TensordError(problem["error"], problem["code"], problem["at"], reply.status, *facts)
         except (ValueError, KeyError, TypeError):  # a proxy's own page
             error = TensordError(f"status {reply.status} from {self._url}: {reply.data[:200]!r}", status=reply.status)
         raise error
