@@ -32,11 +32,15 @@ td_phrase td_op_input_name(const td_op *op, size_t input) {
     return td_op_is_variadic(op) ? td_phrase_of("x%zu", input) : td_phrase_of("%s", op->inputs[input].name);
 }
 
+td_status td_error_at_element(td_error *err, const td_tensor *tensor, size_t i) {
+    return tensor->rank > 0 ? td_error_in_row(err, td_row_of(tensor, i)) : td_failure(err);
+}
+
 td_status td_fail_element(td_call *call, size_t input, size_t i, const char *problem) {
     const td_tensor *tensor = call->in[input];
-    td_phrase row = tensor->rank ? td_phrase_of("row %" PRId64 " of ", td_row_of(tensor, i)) : (td_phrase){""};
-    return td_fail_input(call, input, TD_ERR_VALUE, "%s%s: %s %s", row.text, td_op_input_name(call->op, input).text,
-                         td_element_text(tensor, i).text, problem);
+    td_error_set(call->err, TD_ERR_VALUE, call->input_places[input], "%s: %s %s",
+                 td_op_input_name(call->op, input).text, td_element_text(tensor, i).text, problem);
+    return td_error_at_element(call->err, tensor, i);
 }
 
 td_status td_call_charge_elements(td_call *call, uint64_t count) {

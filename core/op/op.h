@@ -156,7 +156,13 @@ td_phrase td_op_input_name(const td_op *op, size_t input);
 #define td_fail_input(call, input, code, ...) td_fail((call)->err, code, (call)->input_places[input], __VA_ARGS__)
 #define td_fail_arg(call, arg, code, ...)                                                                              \
     td_fail((call)->err, code, (call)->args[arg].place ? (call)->args[arg].place : (call)->place, __VA_ARGS__)
-/* Fails at element i of an input: `row 3 of x: "a1" ` and then `problem`. */
+/* The same at one row of an input, which is a sequence if it is ragged. The row is data, so the reason leaves it out.
+ */
+#define td_fail_row(call, input, row, code, ...)                                                                       \
+    (td_error_set((call)->err, code, (call)->input_places[input], __VA_ARGS__), td_error_in_row((call)->err, row))
+/* Gives an error the row that holds element i. A scalar has none. */
+td_status td_error_at_element(td_error *err, const td_tensor *tensor, size_t i);
+/* Fails in the row of element i of an input, with the reason `x: "a1" ` and then `problem`. */
 td_status td_fail_element(td_call *call, size_t input, size_t i, const char *problem);
 
 /* Charges `count` times `ns_each`, for work that is about to be done. */

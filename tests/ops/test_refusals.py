@@ -12,27 +12,27 @@ REFUSALS = [
     ("HashBucket", [["a"]], {"num_buckets": 0}, ARG, "num_buckets"),
     ("HashBucket", [["a"]], {"num_buckets": 9, "seed": 1}, ARG, "seed"),
     ("HashBucket", [typed("float32", [1])], {"num_buckets": 9}, DTYPE, "float32"),
-    ("HashBucket", [[[1, 2], [], [2**31]]], MURMUR, VALUE, "row 2 of x: 2147483648"),
+    ("HashBucket", [[[1, 2], [], [2**31]]], MURMUR, VALUE, "row 2: x: 2147483648"),
     ("HashBucket", [typed("uint64", [2**64 - 1])], MURMUR, VALUE, "beyond int32"),
     ("HashedCross", [[1, 2], ["a"]], {}, SHAPE, "x1 has 1 rows"),
     ("HashedCross", [[1], 2], {}, SHAPE, "rank 0"),
     ("HashedCross", [[[[1]]], [1]], {}, SHAPE, "rank 3"),
     ("FeatureHash", [["a", "b"]], {"num_features": 4}, SHAPE, "sequences"),
-    ("FeatureHash", [[["a"], ["b", "c"]], [[1, 2], [3]]], {"num_features": 4}, SHAPE, "row 0 has 2 weights"),
+    ("FeatureHash", [[["a"], ["b", "c"]], [[1, 2], [3]]], {"num_features": 4}, SHAPE, "row 0: weights has length 2"),
     ("FeatureHash", [[["a"], ["b"]], [[1]]], {"num_features": 4}, SHAPE, "weights has 1 rows"),
-    ("Bucketize", [[1], [1, 3, 2]], {}, VALUE, "row 2 of boundaries"),
+    ("Bucketize", [[1], [1, 3, 2]], {}, VALUE, "row 2: boundaries"),
     ("Bucketize", [[1.5], [2.5, 1.5]], {}, VALUE, "sorted"),
     ("Bucketize", [[1.5], [0.5, None]], {}, VALUE, "NaN"),
     ("Bucketize", [typed("float32", [1]), typed("int64", [1])], {}, DTYPE, "float boundaries"),
     ("Bucketize", [[1], [[1]]], {}, SHAPE, "flat list"),
     ("Lookup", [["a"], ["a", "b", "a"]], {}, VALUE, "duplicate"),
-    ("Lookup", [["a", "z"], ["a"]], {"num_oov": 0}, VALUE, 'row 1 of x: "z"'),
+    ("Lookup", [["a", "z"], ["a"]], {"num_oov": 0}, VALUE, 'row 1: x: "z"'),
     ("Lookup", [["a"], ["", "a"]], {"mask_value": ""}, VALUE, "mask_value"),
     ("Lookup", [["a"], ["a"]], {"mask_value": "", "oov_position": "last"}, ARG, "oov_position"),
     ("Lookup", [["a"], ["a"]], {"default_value": -1}, ARG, "num_oov"),
     ("Lookup", [typed("int64", [1]), typed("string", ["1"])], {}, DTYPE, "both"),
-    ("MultiHot", [[[1, 2], [-1]]], {"depth": 3}, VALUE, "row 1 of x: -1"),
-    ("MultiHot", [[[1, 2], [0, -1]]], {"depth": 3}, VALUE, "row 1 of x: -1"),
+    ("MultiHot", [[[1, 2], [-1]]], {"depth": 3}, VALUE, "row 1: x: -1"),
+    ("MultiHot", [[[1, 2], [0, -1]]], {"depth": 3}, VALUE, "row 1: x: -1"),
     ("MultiHot", [[1, 2]], {"depth": 3}, SHAPE, "flat list"),
     ("MultiHot", [[[[1]]]], {"depth": 3}, SHAPE, "rank 3"),
     ("MultiHot", [RAGGED, RAGGED], {"depth": 3}, ARG, "count"),
@@ -78,7 +78,7 @@ def test_refusal(server, op, inputs, args, code, mentions):
 def test_bad_numbers_are_refused_despite_a_default(server, args, texts, problem):
     for text in texts:
         reply = send(server, "ParseNumber", [[["1", "2"], [text]]], args | {"default_value": 0})
-        reply.refused(422, mentions=["row 1 of x", problem])
+        reply.refused(422, mentions=["row 1: x", problem])
 
 
 @pytest.mark.parametrize(

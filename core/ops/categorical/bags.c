@@ -33,9 +33,9 @@ static td_status check_weights(td_call *call, const td_tensor *x) {
                              weights.batch, x->batch);
     for (int64_t row = 0; row < x->batch; row++)
         if (td_sequence_length(&weights, row) != td_sequence_length(x, row))
-            return td_fail_input(call, TD_BAG_WEIGHTS, TD_ERR_SHAPE,
-                                 "row %" PRId64 " has %" PRId64 " weights but %" PRId64 " items in x", row,
-                                 td_sequence_length(&weights, row), td_sequence_length(x, row));
+            return td_fail_row(call, TD_BAG_WEIGHTS, row, TD_ERR_SHAPE,
+                               "weights has length %" PRId64 ", but x has length %" PRId64,
+                               td_sequence_length(&weights, row), td_sequence_length(x, row));
     return TD_OK;
 }
 

@@ -1,8 +1,6 @@
 #include "core/op/broadcast.h"
 #include "core/tensor/ragged.h"
 
-#include <inttypes.h>
-
 enum { X, CONDITION };
 enum { MESSAGE };
 enum { MOST_MESSAGE_BYTES = 400 };
@@ -35,8 +33,7 @@ static td_status refuse(td_call *call, size_t element) {
     bool has_rows =
         is_one_for_each_row(condition, x) || (condition->rank > 0 && td_nested_rank(condition) >= td_nested_rank(x));
     if (!has_rows) return td_fail_input(call, CONDITION, TD_ERR_VALUE, "%s", line);
-    return td_fail_input(call, CONDITION, TD_ERR_VALUE, "row %" PRId64 " of x: %s", td_row_of(condition, element),
-                         line);
+    return td_fail_row(call, CONDITION, td_row_of(condition, element), TD_ERR_VALUE, "%s", line);
 }
 
 static td_status assert_run(td_call *call) {

@@ -1,8 +1,6 @@
 #include "core/op/convert.h"
 #include "core/ops/math/transcendental.h"
 
-#include <inttypes.h>
-
 enum { X0, X1 };
 enum { OPERAND = TD_IN_RAGGED | TD_IN_PARTNER | TD_IN_FRACTIONS };
 enum { SQUARING_COST = 2 }; /* nanoseconds for each bit that an exponent may have */
@@ -57,9 +55,10 @@ static td_status raise_floats(td_call *call, const td_tensor *powers) {
 }
 
 static td_status refuse_misfit(td_call *call, const td_tensor *powers, size_t i) {
-    td_phrase row = powers->rank ? td_phrase_of("row %" PRId64 " of ", td_row_of(powers, i)) : (td_phrase){""};
-    return td_fail_input(call, X0, TD_ERR_VALUE, "%sthe result: %s does not fit %s; Cast x0 to a float dtype", row.text,
-                         td_element_text(powers, i).text, td_dtype_name(call->out->dtype));
+    td_error_set(call->err, TD_ERR_VALUE, call->input_places[X0],
+                 "the result %s does not fit %s; Cast x0 to a float dtype", td_element_text(powers, i).text,
+                 td_dtype_name(call->out->dtype));
+    return td_error_at_element(call->err, powers, i);
 }
 
 static td_status raise_integers_to_floats(td_call *call) {

@@ -55,10 +55,9 @@ td_status td_check_same_lengths(td_call *call, size_t input, const td_tensor *ot
     if (td_same_lengths(other, x)) return TD_OK;
     int64_t row = 0;
     while (td_sequence_length(other, row) == td_sequence_length(x, row)) row++;
-    return td_fail_input(call, input, TD_ERR_SHAPE,
-                         "row %" PRId64 " of %s has length %" PRId64 ", but that of %s has length %" PRId64, row,
-                         td_op_input_name(call->op, input).text, td_sequence_length(other, row),
-                         td_op_input_name(call->op, 0).text, td_sequence_length(x, row));
+    return td_fail_row(call, input, row, TD_ERR_SHAPE, "%s has length %" PRId64 ", but %s has length %" PRId64,
+                       td_op_input_name(call->op, input).text, td_sequence_length(other, row),
+                       td_op_input_name(call->op, 0).text, td_sequence_length(x, row));
 }
 
 TD_INLINE void take_tile(char *dst, const char *src, const int64_t *positions, td_tile tile, size_t size) {

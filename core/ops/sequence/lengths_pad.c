@@ -50,9 +50,9 @@ static td_status lengths_pad_run(td_call *call) {
     TD_FOR_TILES(tile, (size_t)x.batch, call) {
         for (int64_t i = (int64_t)tile.first; i < (int64_t)tile.end; i++)
             if (td_sequence_length(&x, i) > target)
-                return td_fail_input(call, call->in[LENGTHS] ? LENGTHS : X, TD_ERR_SHAPE,
-                                     "row %" PRId64 " of x has length %" PRId64 ", more than target_length %" PRId64, i,
-                                     td_sequence_length(&x, i), target);
+                return td_fail_row(call, call->in[LENGTHS] ? LENGTHS : X, i, TD_ERR_SHAPE,
+                                   "x has length %" PRId64 ", more than target_length %" PRId64,
+                                   td_sequence_length(&x, i), target);
     }
 
     out->rank = x.rank;

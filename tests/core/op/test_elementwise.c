@@ -89,7 +89,7 @@ static void a_refusal_names_the_element_of_its_operand(void **state) {
     td_tensor row = {TD_INT64, 1, {COUNT}, .data = values},
               column = {TD_INT64, 2, {3, 1}, .data = (int64_t[]){1, 0, -4}};
     assert_int_equal(run(&td_op_test_below, TD_BOOL, (const td_tensor *[]){&row, &column}, 2), TD_ERR_VALUE);
-    assert_string_equal(td_error_message(&err).text, "row 2 of x1: -4 is negative");
+    assert_string_equal(td_error_message(&err).text, "row 2: x1: -4 is negative");
 }
 
 static void the_first_of_two_nans_wins_at_every_position(void **state) {

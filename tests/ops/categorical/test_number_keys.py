@@ -69,7 +69,7 @@ def test_bare_keys(server, x, vocabulary, args, want):
         ([0.5], [None, None], {}, "duplicate"),
         ([0.5], [-0.0], {"mask_value": 0}, "mask_value"),
         ([0.5], [2**53 + 1], {}, "rounded"),
-        ([0.5], [1.5], {"num_oov": 0}, "row 0 of x: 0.5"),
+        ([0.5], [1.5], {"num_oov": 0}, "row 0: x: 0.5"),
     ],
 )
 def test_refusals(server, x, vocabulary, args, cause):

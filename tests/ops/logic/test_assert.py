@@ -25,10 +25,10 @@ def test_x_passes_unchanged(server, rng, dtype):
 @pytest.mark.parametrize(
     ("x", "condition", "said"),
     [
-        (DENSE, [True, True, False], "row 2 of x: too old"),
-        (DENSE, [[True, True], [True, False], [False, True]], "row 1 of x: too old"),
-        (RAGGED, [True, False, True], "row 1 of x: too old"),
-        (RAGGED, [[True, True], [], [False]], "row 2 of x: too old"),
+        (DENSE, [True, True, False], "row 2: too old"),
+        (DENSE, [[True, True], [True, False], [False, True]], "row 1: too old"),
+        (RAGGED, [True, False, True], "row 1: too old"),
+        (RAGGED, [[True, True], [], [False]], "row 2: too old"),
         (DENSE, [True, False], "too old"),
         (DENSE, False, "too old"),
     ],

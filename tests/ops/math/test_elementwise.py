@@ -32,7 +32,7 @@ def test_division(server, rng, dtype):
 @pytest.mark.parametrize("dtype", ["int8", "int16", "int32", "int64"])
 def test_least_integer_over_minus_one(server, dtype):
     inputs = {"x0": {"dtype": dtype, "data": [1, np.iinfo(dtype).min]}, "x1": -1}
-    server.post("/v1/ops/Div", {"inputs": inputs}).refused(422, mentions=["row 1 of x0", dtype])
+    server.post("/v1/ops/Div", {"inputs": inputs}).refused(422, mentions=["row 1: x0", dtype])
     for fmod in (0, 1):
         reply = server.post("/v1/ops/Mod", {"inputs": inputs, "args": {"fmod": fmod}})
         assert reply.ok().json()["outputs"]["output"]["data"] == [0, 0]
@@ -119,9 +119,9 @@ def test_an_even_batch_meets_ragged_with_its_lengths(server, rng):
         ("Add", [[[1, 2], [3]], [[[1], [2]], [[3]]]], {}, "shape_mismatch", "rank"),
         ("Add", [[[1, 2], [3]], [[[1]]]], {}, "shape_mismatch", "rank"),
         ("Div", [[1, 2], 2], {}, "dtype_mismatch", "bare integers"),
-        ("Div", [{"dtype": "uint8", "data": [[1], [2]]}, [1, 1, 0]], {}, "invalid_value", "row 2 of x1"),
-        ("Mod", [5, [[1, 2], [], [0]]], {}, "invalid_value", "row 2 of x1"),
-        ("Cast", [[1.0] * 600 + [None]], {"to": "int64"}, "invalid_value", "row 600 of x: NaN"),
+        ("Div", [{"dtype": "uint8", "data": [[1], [2]]}, [1, 1, 0]], {}, "invalid_value", "row 2: x1"),
+        ("Mod", [5, [[1, 2], [], [0]]], {}, "invalid_value", "row 2: x1"),
+        ("Cast", [[1.0] * 600 + [None]], {"to": "int64"}, "invalid_value", "row 600: x: NaN"),
         ("Cast", [[2.0**63]], {"to": "int64"}, "invalid_value", "int64"),
         ("Cast", [[-1.0]], {"to": "uint64"}, "invalid_value", "uint64"),
         ("Cast", [[127.5, 128.0]], {"to": "int8"}, "invalid_value", "row 1"),

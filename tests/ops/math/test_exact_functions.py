@@ -87,13 +87,13 @@ def test_interp_takes_ragged_integers(server):
 @pytest.mark.parametrize(
     ("op", "inputs", "code", "words"),
     [
-        ("Pow", [[2, 3], [1, -1]], "invalid_value", "row 1 of x1: -1 is negative"),
-        ("Pow", [{"dtype": "int8", "data": [2, 100]}, 1.5], "invalid_value", "row 1 of the result: 1000"),
+        ("Pow", [[2, 3], [1, -1]], "invalid_value", "row 1: x1: -1 is negative"),
+        ("Pow", [{"dtype": "int8", "data": [2, 100]}, 1.5], "invalid_value", "row 1: the result 1000"),
         ("Pow", [{"dtype": "int8", "data": -4}, 0.5], "invalid_value", "NaN"),
         ("Interp", [[1], [], []], "shape_mismatch", "xp is empty"),
         ("Interp", [[1], [1, 2], [1]], "shape_mismatch", "fp has 1"),
-        ("Interp", [[1], [1, 3, 2], [1, 2, 3]], "invalid_value", "row 2 of xp"),
-        ("Interp", [[1], [1.5, None], [1, 2]], "invalid_value", "row 1 of xp: NaN"),
+        ("Interp", [[1], [1, 3, 2], [1, 2, 3]], "invalid_value", "row 2: xp"),
+        ("Interp", [[1], [1.5, None], [1, 2]], "invalid_value", "row 1: xp: NaN"),
         ("Div", [{"dtype": "int32", "data": [1, 2]}, 0], "invalid_value", "zero"),
     ],
 )

@@ -48,7 +48,7 @@ def test_takes_ragged_integers(server):
     [
         ([[1], [1, 2, 3]], {"degree": 1}, "there are 3 knots, but this basis of degree 1 needs 4"),
         ([[1], [1, 2, 3, 4, 5, 6]], {"degree": 2, "periodic": True}, "needs 7"),
-        ([[1], [1, 3, 2]], {"degree": 0}, "row 2 of knots"),
+        ([[1], [1, 3, 2]], {"degree": 0}, "row 2: knots"),
         ([[1], [1.5, None]], {"degree": 0}, "NaN cannot be a knot"),
         ([[[1, 2, 3]], [[1, 2], [1, 2]]], {"degree": 0}, "knots has 2 rows"),
         ([1, [[1, 2]]], {"degree": 0}, "knots has 1 rows"),

@@ -28,9 +28,9 @@ def test_each_sum_runs_left_to_right(server, rng, dtype, columns, lengths):
 @pytest.mark.parametrize(
     ("inputs", "message"),
     [
-        ([[[0], [1, 2]], [[1.0], [2.0, 3.0]], [[1.0], [2.0]]], "row 1 of x: 2 is out of range: matrix has 2 rows"),
-        ([[[], [-1]], [[], [2.0]], [[1.0], [2.0]]], "row 1 of x: -1 is out of range"),
-        ([[[0], [1, 0]], [[1.0], [2.0]], [[1.0], [2.0]]], "row 1 of values has length 1"),
+        ([[[0], [1, 2]], [[1.0], [2.0, 3.0]], [[1.0], [2.0]]], "row 1: x: 2 is out of range: matrix has 2 rows"),
+        ([[[], [-1]], [[], [2.0]], [[1.0], [2.0]]], "row 1: x: -1 is out of range"),
+        ([[[0], [1, 0]], [[1.0], [2.0]], [[1.0], [2.0]]], "row 1: values has length 1"),
         ([[[0]], [[1.0]], [1.0, 2.0]], "matrix"),
     ],
 )

@@ -140,17 +140,17 @@ def test_count(server, rng, dtype, weighed_in):
     ("op", "inputs", "message"),
     [
         ("SequenceLength", [[1, 2]], "x must be sequences"),
-        ("SequenceFilter", [[[1], [2, 3]], [[True], [True]]], "row 1 of condition has length 1, but that of x has"),
+        ("SequenceFilter", [[[1], [2, 3]], [[True], [True]]], "row 1: condition has length 1, but x has"),
         ("SequenceFilter", [[[1], [2]], [[True]]], "condition has 1 rows but x has 2"),
-        ("SequenceGather", [[[1], []], [[0], [0]]], "row 1 of indices: 0 is out of range for a length of 0"),
-        ("SequenceGather", [[[1], [2]], [[0], [-2]]], "row 1 of indices: -2 is out of range"),
+        ("SequenceGather", [[[1], []], [[0], [0]]], "row 1: indices: 0 is out of range for a length of 0"),
+        ("SequenceGather", [[[1], [2]], [[0], [-2]]], "row 1: indices: -2 is out of range"),
         ("SequenceGather", [[[1]], {"dtype": "uint64", "data": [[2**64 - 1]]}], "is out of range"),
         ("SequenceGather", [[[1]], [[0], [0]]], "indices has 2 rows but x has 1"),
         ("SequenceArgSort", [[[[1, 2]]]], "x must be sequences of single values"),
         ("SequenceConcat", [[[1]], [[1], [2]]], "x1 has 2 rows but x0 has 1"),
         ("SequenceConcat", [[[1]], [[[1]]]], "the items of x1 have rank 1"),
         ("SequenceConcat", [[[[1]]], [[[1, 2]]]], "only the lengths may differ"),
-        ("SequenceCount", [[[1, 2]], [[0.5]]], "row 0 of weights has length 1"),
+        ("SequenceCount", [[[1, 2]], [[0.5]]], "row 0: weights has length 1"),
     ],
 )
 def test_refusals(server, op, inputs, message):

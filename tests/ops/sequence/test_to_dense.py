@@ -22,9 +22,9 @@ def test_values_land_at_their_positions(server, rng, dtype, depth, lengths):
 @pytest.mark.parametrize(
     ("inputs", "message"),
     [
-        ([[[0], [1, 3]], [[1], [2, 3]]], "row 1 of x: 3 is out of range for a depth of 3"),
-        ([[[], [-1]], [[], [2]]], "row 1 of x: -1 is out of range"),
-        ([[[0], [1, 2]], [[1], [2]]], "row 1 of values has length 1"),
+        ([[[0], [1, 3]], [[1], [2, 3]]], "row 1: x: 3 is out of range for a depth of 3"),
+        ([[[], [-1]], [[], [2]]], "row 1: x: -1 is out of range"),
+        ([[[0], [1, 2]], [[1], [2]]], "row 1: values has length 1"),
         ([[[0]], [[[1, 2]]]], "values must be sequences of single values"),
     ],
 )

@@ -106,7 +106,7 @@ def test_huge_extents_with_no_elements(server, op, inputs, args, shape):
         ("Slice", [[[1]], [0, 0], [1, 1], [1, -1]], {}, 422, "twice"),
         ("Slice", [[1], [0], [1], [1]], {}, 422, "out of range"),
         ("Slice", [[[1, 2], [3]], [0], [1]], {}, 422, "ragged"),
-        ("Gather", [[1, 2], [[0, 1], [2]]], {}, 422, "row 1 of indices: 2"),
+        ("Gather", [[1, 2], [[0, 1], [2]]], {}, 422, "row 1: indices: 2"),
         ("Gather", [[1, 2], [-3]], {}, 422, "out of range"),
         ("Gather", [[1, 2], [2**64 - 1]], {}, 422, "out of range"),
         ("Gather", [[[1, 2]], [[0, 1], [0]]], {"axis": 1}, 422, "ragged"),
