@@ -40,7 +40,7 @@ td_escape(page "${page}")
 td_escape(components "${components}")
 
 file(CONFIGURE OUTPUT embedded.c @ONLY CONTENT [[
-#include "api/embedded.h"
+#include "api/describe/embedded.h"
 static const char page[] = "@page@", components[] = "@components@";
 const td_string td_explorer_page = {page, sizeof page - 1}, td_openapi_components = {components, sizeof components - 1};
 const char td_explorer_policy[] = "default-src 'none'; script-src @script_hash@; style-src @style_hash@; "

@@ -1,5 +1,5 @@
 #include "api/handlers/handlers.h"
-#include "api/service.h"
+#include "api/service/service.h"
 
 td_status td_handle_health(td_exchange *exchange, td_error *err) {
     (void)err;

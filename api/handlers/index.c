@@ -1,5 +1,5 @@
 #include "api/describe/document.h"
-#include "api/embedded.h"
+#include "api/describe/embedded.h"
 #include "api/handlers/handlers.h"
 
 bool td_wants_page(const td_exchange *exchange) {

@@ -3,7 +3,7 @@
  * holds its loop only for a piece. */
 #include "api/handlers/handlers.h"
 #include "api/http/problem.h"
-#include "api/service.h"
+#include "api/service/service.h"
 #include "core/ops/registry.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 #include "api/handlers/models.h"
 
-#include "api/service.h"
+#include "api/service/service.h"
 #include "core/base/names.h"
 #include "core/ops/registry.h"
 

@@ -1,7 +1,7 @@
 /* OpenAPI 3.1, from the routes, the descriptors and the loaded pipelines. */
+#include "api/describe/embedded.h"
 #include "api/describe/pipeline_schemas.h"
 #include "api/describe/schemas.h"
-#include "api/embedded.h"
 #include "api/handlers/handlers.h"
 #include "core/ops/registry.h"
 

@@ -1,7 +1,7 @@
 #include "api/describe/document.h"
 #include "api/handlers/handlers.h"
 #include "core/describe/op_description.h"
-#include "core/embed/describe.h"
+#include "core/describe/op_list.h"
 #include "core/ops/registry.h"
 
 static void write_list(td_output *out, const td_exchange *exchange) {

@@ -1,6 +1,6 @@
 #include "api/describe/document.h"
 #include "api/handlers/handlers.h"
-#include "api/service.h"
+#include "api/service/service.h"
 #include "core/describe/pipeline_description.h"
 
 static void write_list(td_output *out, const td_exchange *exchange) {

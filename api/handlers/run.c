@@ -2,7 +2,7 @@
 #include "api/handlers/handlers.h"
 #include "api/http/inflate.h"
 #include "api/oip/infer.h"
-#include "api/run/codecs.h"
+#include "api/run/negotiation.h"
 #include "api/run/query.h"
 #include "core/job/execute.h"
 

@@ -1,7 +1,7 @@
 /* The routes that look inside a stored pipeline. */
 #include "api/handlers/handlers.h"
 #include "api/http/inflate.h"
-#include "api/run/codecs.h"
+#include "api/run/negotiation.h"
 #include "api/run/query.h"
 #include "core/describe/step_description.h"
 #include "core/job/execute.h"

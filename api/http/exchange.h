@@ -3,7 +3,7 @@
 
 #include "api/http/reply.h"
 #include "api/http/request.h"
-#include "api/service.h"
+#include "api/service/service.h"
 
 typedef struct td_exchange td_exchange;
 typedef td_status td_handler(td_exchange *exchange, td_error *err);

@@ -1,6 +1,6 @@
 #include "api/http/inflate.h"
 
-#include "api/service.h"
+#include "api/service/service.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/http/exchange.h"
-#include "core/embed/describe.h"
+#include "core/describe/op_list.h"
 
 /* As td_problem_of, with the failures that only HTTP has. */
 td_problem td_http_problem_of(td_status status);

@@ -1,7 +1,7 @@
 /* A request as it has arrived, with nothing of the HTTP library. */
 #pragma once
 
-#include "api/http/status.h"
+#include "api/service/status.h"
 
 typedef enum {
     TD_HEADER_CONTENT_TYPE,

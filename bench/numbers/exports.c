@@ -1,7 +1,7 @@
 /* The batch reader and writer, visible to ctypes. Each number in a text has a comma after it. */
+#include "core/base/dtype.h"
 #include "core/numbers/read.h"
 #include "core/numbers/write.h"
-#include "core/tensor/dtype.h"
 
 static td_dtype dtype_named(const char *name) {
     td_dtype dtype = TD_INT64;

@@ -1,9 +1,9 @@
 #include "core/job/body.h"
 
 #include "core/base/names.h"
+#include "core/io/binary/npy.h"
+#include "core/io/binary/safetensors.h"
 #include "core/io/flat.h"
-#include "core/io/npy.h"
-#include "core/io/safetensors.h"
 
 enum { WORK_PER_METADATA_KEY = 1 << 10 };
 

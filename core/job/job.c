@@ -2,8 +2,8 @@
 
 #include "core/io/json/element.h"
 #include "core/io/json/tensor_write.h"
+#include "core/io/json/text_value.h"
 #include "core/io/magic.h"
-#include "core/io/text_value.h"
 #include "core/ops/registry.h"
 #include "core/stored/steps.h"
 

@@ -1,9 +1,9 @@
 #include "core/job/result.h"
 
+#include "core/io/binary/npy.h"
+#include "core/io/binary/safetensors.h"
 #include "core/io/flat.h"
 #include "core/io/json/tensor_write.h"
-#include "core/io/npy.h"
-#include "core/io/safetensors.h"
 
 void td_write_result_id(td_output *out, const td_result *result) {
     if (!result->id.bytes) return;

@@ -1,7 +1,7 @@
 /* How a matrix is cut into blocks, and how each is taken through the cache. */
 #pragma once
 
-#include "core/kernels/isa.h"
+#include "core/kernels/loop_table.h"
 
 typedef struct {
     size_t rows, columns, element_bytes;

@@ -1,6 +1,5 @@
 #include "core/kernels/isa.h"
-
-#include "core/kernels/dispatch.h"
+#include "core/kernels/loop_table.h"
 
 #include <string.h>
 

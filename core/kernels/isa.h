@@ -1,78 +1,31 @@
-/* The loops that move data, compiled once per instruction set from loops/, and the table through which they are called.
- */
+/* For arithmetic in plain C, which the compiler vectorises: one function, compiled once for each instruction set.
+ * No set fuses or reorders operations, so each gives the same bits. */
 #pragma once
 
-#include "core/base/sizes.h"
-#include "core/kernels/kernels.h"
+#include "core/base/inline.h"
 
-enum {
-    TD_CACHE_LINE = 64,
-    TD_MAX_CHANNELS = 8,
-    TD_MAX_BLOCK_ROWS = 256,
-    TD_MAX_BLOCK_COLUMNS = 512,
-    TD_BLOCK_BYTES = 64 << 10,
-    TD_STREAMING_BYTES = 8 << 20,
-    TD_WIDE_ELEMENT_BYTES = 1024, /* long enough to be a run of its own */
-};
+/* Each level includes those before it. AVX-512 is that of Ice Lake and Zen 4, which can shuffle single bytes. */
+typedef enum { TD_ISA_PORTABLE, TD_ISA_AVX2, TD_ISA_AVX512, TD_ISA_COUNT } td_isa_level;
 
-/* Element c of source run r becomes element r of destination run c. Runs may lie anywhere, so a side of a block can
- * span several axes or several tensors. The shifts let one table of runs serve many blocks. */
-typedef struct {
-    const uint8_t *const *src;   /* `rows` of them, each of `columns` elements */
-    uint8_t *const *dst;         /* `columns` of them, each of `rows` elements */
-    size_t src_shift, dst_shift; /* bytes */
-    size_t rows, columns;
-} td_runs;
+/* The one that td_kernels_select picked. */
+td_isa_level td_kernels_level(void);
 
-typedef struct {
-    td_runs runs;
-    size_t element_bytes;
-    size_t lookahead;  /* bytes after each source run that the next block will read */
-    bool gather;       /* copy the source runs together first */
-    bool stream;       /* write around the cache; the caller ends with finish_streaming */
-    bool prefetch_dst; /* fetch each strip's destination while the one before is written */
-} td_transpose_block;
+/* For a function that is written in intrinsics, and called only from TD_ISA_AVX2 up. That level includes the bit and
+ * multiply-add instructions that came with AVX2. */
+#define TD_AVX2 __attribute__((target("avx2,bmi,bmi2,fma,popcnt")))
 
-typedef struct {
-    size_t count, bytes;
-    size_t dst_stride, src_stride;
-} td_spaced_rows;
+/* TD_FOR_EACH_ISA(X, name, ...) is X(function, attributes, ...) for each instruction set. X defines the function, and
+ * TD_BY_ISA(name) lists them all, indexed by td_isa_level. These loops stay with AVX2 at the AVX-512 level. */
+#ifdef __x86_64__
+#define TD_FOR_EACH_ISA(X, name, ...)                                                                                  \
+    X(name##_portable, , __VA_ARGS__) X(name##_avx2, __attribute__((target("avx2"))), __VA_ARGS__)
+#define TD_BY_ISA(name)                                                                                                \
+    { name##_portable, name##_avx2, name##_avx2 }
+#else
+#define TD_FOR_EACH_ISA(X, name, ...) X(name##_portable, , __VA_ARGS__)
+#define TD_BY_ISA(name)                                                                                                \
+    { name##_portable }
+#endif
 
-/* Images as 2 to TD_MAX_CHANNELS planes, and the same images packed pixel by pixel. */
-typedef struct {
-    size_t channels, pixels, width;
-    size_t images;
-    size_t dst_stride, src_stride; /* bytes from one image to the next */
-} td_pixels;
-
-typedef struct {
-    void (*transpose_block)(const td_transpose_block *block);
-    void (*pack_channels)(uint8_t *packed, const uint8_t *const *planes, td_pixels pixels);
-    void (*unpack_channels)(uint8_t *const *planes, const uint8_t *packed, td_pixels pixels);
-    void (*copy_strided)(uint8_t *dst, const uint8_t *src, td_spaced_rows rows);
-    void (*interleave_rows)(uint8_t *dst, const void *const *sources, size_t count, size_t rows, size_t row_bytes);
-    void (*fill)(uint8_t *dst, const uint8_t *value, size_t width, size_t count);
-    void (*pad_sequences)(uint8_t *dst, const uint8_t *src, const td_sequences *sequences, const td_padding *padding);
-    void (*repeat_rows)(uint8_t *dst, const uint8_t *src, const td_sequences *sequences);
-    void (*finish_streaming)(void);
-} td_isa;
-
-extern const td_isa td_isa_portable;
-extern const td_isa td_isa_avx2;
-
-const td_isa *td_isa_selected(void);
-
-static inline bool td_is_tile_width(size_t bytes) {
-    return bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;
-}
-
-/* The channel loops need enough pixels to fill two vectors of the widest instruction set. */
-static inline bool td_suits_channel_loops(td_pixels pixels) {
-    return td_is_tile_width(pixels.width) && pixels.channels <= TD_MAX_CHANNELS && pixels.pixels * pixels.width >= 64;
-}
-
-/* An output that, with its input, outgrows one core's share of the last-level cache is cheaper to write without reading
- * it in first. */
-static inline bool td_is_worth_streaming(size_t output_bytes) {
-    return output_bytes >= TD_STREAMING_BYTES;
-}
+/* An X for TD_FOR_NUMBERS and the like, which lists prefix_NAME in a table indexed by dtype and then td_isa_level. */
+#define TD_BY_DTYPE_AND_ISA(name, dtype, prefix) [dtype] = TD_BY_ISA(prefix##_##name),

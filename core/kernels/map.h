@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/element.h"
-#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "core/kernels/reduce.h"
 
-#include "core/kernels/isa.h"
+#include "core/kernels/loop_table.h"
 #include "core/kernels/map.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "core/kernels/isa.h"
+#include "core/kernels/loop_table.h"
 
 void td_fill(void *dst, const void *value, size_t width, size_t count) {
     if (count > 0) td_isa_selected()->fill(dst, value, width, count);

@@ -2,7 +2,7 @@
 
 #ifdef __x86_64__
 #include "core/base/double_bits.h"
-#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
 
 #include <immintrin.h>
 #include <math.h>

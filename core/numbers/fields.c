@@ -2,7 +2,7 @@
  * highest bytes, the last digit highest, with zeros below. That of a field longer than 8 bytes means nothing. */
 #include "core/numbers/fields.h"
 
-#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
 #include "core/numbers/digits.h"
 
 #ifdef __x86_64__

@@ -1,7 +1,7 @@
 #include "core/numbers/read.h"
 
-#include "core/numbers/isa.h"
-#include "core/tensor/dtype.h"
+#include "core/base/dtype.h"
+#include "core/numbers/loop_tables.h"
 
 const char *td_skim_numbers(const char *at, const char *end, td_skimmed *seen) {
     return td_number_loops_selected()->skim(at, end, seen);

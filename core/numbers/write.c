@@ -1,7 +1,7 @@
 #include "core/numbers/write.h"
 
 #include "core/base/inline.h"
-#include "core/numbers/isa.h"
+#include "core/numbers/loop_tables.h"
 
 #include <math.h>
 

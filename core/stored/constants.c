@@ -1,9 +1,9 @@
 #include "core/stored/constants.h"
 
 #include "core/base/names.h"
+#include "core/io/binary/npy.h"
+#include "core/io/binary/safetensors.h"
 #include "core/io/file.h"
-#include "core/io/npy.h"
-#include "core/io/safetensors.h"
 
 static const char *fault_of_line(td_string line, bool is_last) {
     if (!td_is_utf8(line)) return "is not UTF-8; save the file as UTF-8";

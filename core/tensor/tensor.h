@@ -1,10 +1,10 @@
 /* A contiguous row-major view that owns nothing. */
 #pragma once
 
+#include "core/base/dtype.h"
 #include "core/base/inline.h"
 #include "core/kernels/kernels.h"
 #include "core/memory/arena.h"
-#include "core/tensor/dtype.h"
 
 /* Only in a type: the rank and sizes of a pipeline's input or of a step's output may depend on the request. */
 enum { TD_UNKNOWN_RANK = -1, TD_UNKNOWN_SIZE = -1 };

@@ -1,7 +1,7 @@
 /* The commands that do not serve. */
 #pragma once
 
-#include "api/service.h"
+#include "api/service/service.h"
 #include "config/config.h"
 
 /* Loads a pipeline folder, and lists what is in it. */

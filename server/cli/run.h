@@ -1,7 +1,7 @@
 /* The command `run`. */
 #pragma once
 
-#include "api/service.h"
+#include "api/service/service.h"
 #include "config/config.h"
 
 /* Answers the body in a file, as the server would, on standard output. */

@@ -1,7 +1,7 @@
 /* The command that serves: starts the threads, and stops them when told to. */
 #pragma once
 
-#include "api/service.h"
+#include "api/service/service.h"
 #include "config/config.h"
 
 /* Serves until SIGTERM or SIGINT. */

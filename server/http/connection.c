@@ -1,7 +1,7 @@
 #include "server/http/connection.h"
 
 #include "api/http/problem.h"
-#include "api/metrics/record.h"
+#include "api/record.h"
 #include "server/runtime/log.h"
 
 enum { PREFIX_DIGITS = 14, COUNTER_DIGITS = 10 };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "api/http/exchange.h"
-#include "api/service.h"
+#include "api/service/service.h"
 #include "server/runtime/list.h"
 
 #include <uv.h>

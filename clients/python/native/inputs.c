@@ -2,8 +2,8 @@
 
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/text.h"
+#include "core/io/binary/npy.h"
 #include "core/io/flat.h"
-#include "core/io/npy.h"
 
 static td_status read_time_scale(PyObject *array, char kind, td_time_scale *times) {
     PyObject *dtype = PyObject_GetAttrString(array, "dtype");

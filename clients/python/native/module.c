@@ -3,7 +3,7 @@
 #include "clients/python/native/inputs.h"
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
-#include "core/embed/describe.h"
+#include "core/describe/op_list.h"
 #include "core/job/json_body.h"
 #include "core/rows/arrow/read.h"
 

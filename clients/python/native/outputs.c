@@ -1,8 +1,8 @@
 #include "clients/python/native/outputs.h"
 
 #include "clients/python/native/numpy.h"
-#include "core/embed/arrow_write.h"
 #include "core/embed/keep.h"
+#include "core/job/arrow_result.h"
 #include "core/tensor/ragged.h"
 
 static const char kept_capsule[] = "tensord.kept";

@@ -1,7 +1,7 @@
 #include "core/embed/include/tensord.h"
 
-#include "core/embed/arrow_write.h"
-#include "core/embed/describe.h"
+#include "core/describe/op_list.h"
+#include "core/job/arrow_result.h"
 #include "core/rows/arrow/read.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "core/io/json/escapes.h"
 
 #include "core/base/byte_mask.h"
-#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

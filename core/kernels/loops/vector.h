@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/inline.h"
-#include "core/kernels/isa.h"
+#include "core/kernels/loop_table.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "core/kernels/dispatch.h"
 #include "core/kernels/isa.h"
+#include "core/kernels/loop_table.h"
 #include "core/kernels/map.h"
 #include "core/kernels/reduce.h"
 #include "core/op/sizes.h"

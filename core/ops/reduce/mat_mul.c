@@ -1,5 +1,5 @@
-#include "core/kernels/dispatch.h"
 #include "core/kernels/isa.h"
+#include "core/kernels/loop_table.h"
 #include "core/op/broadcast.h"
 #include "core/tensor/move.h"
 

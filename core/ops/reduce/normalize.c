@@ -1,4 +1,4 @@
-#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
 #include "core/op/sizes.h"
 #include "core/ops/sequence/sequences.h"
 

@@ -1,5 +1,5 @@
 /* The layouts of the Arrow writer, on results that are made by hand. */
-#include "core/embed/arrow_write.h"
+#include "core/job/arrow_result.h"
 #include "tests/support/testing.h"
 
 #include <pthread.h>

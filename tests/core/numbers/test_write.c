@@ -1,7 +1,7 @@
 /* Batches of numbers, against Dragonbox one at a time and against printf. */
 #include "core/base/double_bits.h"
+#include "core/base/dtype.h"
 #include "core/numbers/write.h"
-#include "core/tensor/dtype.h"
 #include "tests/core/kernels/harness.h"
 #include "tests/support/fenced.h"
 

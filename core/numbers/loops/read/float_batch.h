@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/double_bits.h"
-#include "core/numbers/isa.h"
+#include "core/numbers/loop_tables.h"
 #include "core/numbers/loops/eights.h"
 
 enum {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/double_bits.h"
-#include "core/numbers/isa.h"
+#include "core/numbers/loop_tables.h"
 #include "core/numbers/loops/eights.h"
 
 enum { MOST_EIGHTS = 3 };

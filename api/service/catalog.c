@@ -1,4 +1,4 @@
-#include "api/catalog.h"
+#include "api/service/catalog.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "core/io/npy.h"
+#include "core/io/binary/npy.h"
 
 #include <inttypes.h>
 #include <stdio.h>

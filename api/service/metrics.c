@@ -1,4 +1,4 @@
-#include "api/metrics/metrics.h"
+#include "api/service/metrics.h"
 
 #include "core/ops/registry.h"
 

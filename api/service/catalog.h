@@ -2,7 +2,7 @@
  * runs with, so a reload can swap in another at any time. */
 #pragma once
 
-#include "api/metrics/metrics.h"
+#include "api/service/metrics.h"
 #include "core/load/set.h"
 
 #include <pthread.h>

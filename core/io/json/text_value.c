@@ -1,4 +1,4 @@
-#include "core/io/text_value.h"
+#include "core/io/json/text_value.h"
 
 #include "core/io/json/tensor_read.h"
 

@@ -1,6 +1,6 @@
-#include "core/numbers/isa.h"
+#include "core/numbers/loop_tables.h"
 
-#include "core/kernels/dispatch.h"
+#include "core/kernels/isa.h"
 
 td_scales td_digit_scales;
 

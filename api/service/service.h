@@ -1,8 +1,8 @@
 /* What all requests share. Thread-safe. */
 #pragma once
 
-#include "api/catalog.h"
-#include "api/http/tokens.h"
+#include "api/service/catalog.h"
+#include "api/service/tokens.h"
 
 typedef struct {
     size_t body_bytes, request_memory, memory;

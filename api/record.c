@@ -1,4 +1,4 @@
-#include "api/metrics/record.h"
+#include "api/record.h"
 
 static td_series *series_of(const td_exchange *exchange) {
     const td_metrics *metrics = &exchange->service->metrics;

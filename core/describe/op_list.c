@@ -1,4 +1,4 @@
-#include "core/embed/describe.h"
+#include "core/describe/op_list.h"
 
 #include "core/describe/op_description.h"
 #include "core/ops/registry.h"

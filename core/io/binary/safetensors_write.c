@@ -1,4 +1,4 @@
-#include "core/io/safetensors.h"
+#include "core/io/binary/safetensors.h"
 
 #include "core/io/json/tensor_write.h"
 

@@ -1,7 +1,7 @@
 /* Bearer tokens. Thread-safe. No message ever quotes one. */
 #pragma once
 
-#include "api/http/status.h"
+#include "api/service/status.h"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "core/embed/arrow_node.h"
+#include "core/rows/arrow/node.h"
 
 #include "core/embed/keep.h"
 

@@ -1,6 +1,6 @@
-#include "core/embed/arrow_write.h"
+#include "core/job/arrow_result.h"
 
-#include "core/embed/arrow_node.h"
+#include "core/rows/arrow/node.h"
 
 #include <inttypes.h>
 

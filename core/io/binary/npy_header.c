@@ -1,5 +1,5 @@
 /* The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), } */
-#include "core/io/npy.h"
+#include "core/io/binary/npy.h"
 
 #include "core/base/names.h"
 

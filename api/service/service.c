@@ -1,4 +1,4 @@
-#include "api/service.h"
+#include "api/service/service.h"
 
 enum { LARGEST_CACHE = 512 << 20, RESERVE = 4 << 20 };
 

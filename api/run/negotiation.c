@@ -1,4 +1,4 @@
-#include "api/run/codecs.h"
+#include "api/run/negotiation.h"
 
 #include "api/http/reply.h"
 #include "api/run/multipart.h"

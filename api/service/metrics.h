@@ -2,7 +2,7 @@
  * Thread-safe. */
 #pragma once
 
-#include "api/http/status.h"
+#include "api/service/status.h"
 #include "core/stored/stored.h"
 
 enum { TD_CLIENT_LEFT = 499 }; /* as nginx has it */

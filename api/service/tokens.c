@@ -1,4 +1,4 @@
-#include "api/http/tokens.h"
+#include "api/service/tokens.h"
 
 #include "core/io/file.h"
 

@@ -1,4 +1,4 @@
-#include "core/tensor/dtype.h"
+#include "core/base/dtype.h"
 
 #include "core/base/names.h"
 
