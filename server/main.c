@@ -1,6 +1,6 @@
 #include "config/help.h"
 #include "config/load.h"
-#include "core/kernels/kernels.h"
+#include "core/kernels/isa.h"
 #include "server/cli/commands.h"
 #include "server/cli/health.h"
 #include "server/cli/run.h"
@@ -16,7 +16,7 @@ static void warn(const char *message) {
 }
 
 static td_status select_kernels(const td_config *config, td_error *err) {
-    if (td_kernels_select(config->isa)) return TD_OK;
+    if (td_isa_select(config->isa)) return TD_OK;
     return td_fail(err, TD_ERR_ARG, NULL, "--isa %s is not available on this CPU; use auto", config->isa);
 }
 

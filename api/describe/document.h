@@ -1,4 +1,4 @@
-/* Replies that describe the service. Their small parts are built with jansson. What grows with the pipelines is written
+/* Replies that describe the service. What is small is built with jansson. What grows with the pipelines is written
  * as text, so that it is charged as it is made. */
 #pragma once
 

@@ -20,8 +20,8 @@ typedef struct {
     td_service *service;
     td_catalog *catalog;
     size_t memory_in_use; /* before this reply took any */
-    /* The next entry: an item is a series or a pipeline, and a part a status, a step or an input. */
-    size_t section, item, part;
+    /* The next entry: an item is a series or a pipeline, and a detail a status, a step or an input. */
+    size_t section, item, detail;
     size_t size;
     char text[PIECE];
 } scrape;
@@ -72,11 +72,11 @@ static void write_histogram(scrape *s, const char *name, const char *labels, con
 static void write_refusals(scrape *s, const td_metrics *metrics) {
     family(s, "refusals_total", "counter", "Error replies, by code.");
     for (td_status code = TD_OK + 1; (int)code < TD_FAILURE_COUNT; code++) {
-        if (!td_http_problem_of(code).code) continue;
+        if (!td_problem_of(code).code) continue;
         if (code == TD_ERR_UPLOAD_TIMEOUT) continue; /* shares its code with the other timeout */
         uint64_t count =
             metrics->refusals[code] + (code == TD_ERR_TIMEOUT ? metrics->refusals[TD_ERR_UPLOAD_TIMEOUT] : 0);
-        line(s, "tensord_refusals_total{code=\"%s\"} %" PRIu64, td_http_problem_of(code).code, count);
+        line(s, "tensord_refusals_total{code=\"%s\"} %" PRIu64, td_problem_of(code).code, count);
     }
 }
 
@@ -108,22 +108,22 @@ static const td_series *series_at(const scrape *s) {
     return s->item < fixed ? &s->service->metrics.operators[s->item] : s->catalog->series[s->item - fixed];
 }
 
-/* Writes the entry that the scrape is at, if there is one, and says whether its item has more parts. */
+/* Writes the entry that the scrape is at, if there is one, and says whether its item has more details. */
 typedef bool entry_writer(scrape *s, const char *name);
 
 static bool has_later_status(const scrape *s) {
-    return series_at(s)->statuses >> (s->part + 1);
+    return series_at(s)->statuses >> (s->detail + 1);
 }
 
 static bool write_requests(scrape *s, const char *name) {
-    uint64_t count = count_of(&series_at(s)->durations[s->part]);
-    if (count) line(s, "tensord_%s{%s} %" PRIu64, name, labels_of(series_at(s), s->part).text, count);
+    uint64_t count = count_of(&series_at(s)->durations[s->detail]);
+    if (count) line(s, "tensord_%s{%s} %" PRIu64, name, labels_of(series_at(s), s->detail).text, count);
     return has_later_status(s);
 }
 
 static bool write_times(scrape *s, const char *name, const td_histogram *by_status) {
-    if (count_of(&by_status[s->part]))
-        write_histogram(s, name, labels_of(series_at(s), s->part).text, &by_status[s->part]);
+    if (count_of(&by_status[s->detail]))
+        write_histogram(s, name, labels_of(series_at(s), s->detail).text, &by_status[s->detail]);
     return has_later_status(s);
 }
 
@@ -157,7 +157,7 @@ static bool write_version(scrape *s, const char *name) {
 
 static bool write_misses(scrape *s, const char *name) {
     const td_stored *stored = &s->catalog->set.items[s->item];
-    size_t step = s->part, count = stored->pipeline.step_count;
+    size_t step = s->detail, count = stored->pipeline.step_count;
     if (step < count && td_op_has_index(stored->pipeline.steps[step].call.op))
         line(s, "tensord_%s{pipeline=\"%s\",step=\"%zu\"} %" PRIu64, name, stored->name, step,
              (uint64_t)stored->misses[step]);
@@ -173,12 +173,12 @@ static td_phrase input_label(td_string name, size_t position) {
 
 static bool write_defaults(scrape *s, const char *name) {
     const td_stored *stored = &s->catalog->set.items[s->item];
-    if (s->part >= stored->input_count) return false;
-    const td_declaration *input = &stored->inputs[s->part];
+    if (s->detail >= stored->input_count) return false;
+    const td_declaration *input = &stored->inputs[s->detail];
     if (input->fallback.given || input->item_fallback.given)
         line(s, "tensord_%s{pipeline=\"%s\",input=\"%s\"} %" PRIu64, name, stored->name,
-             input_label(input->name, s->part).text, (uint64_t)stored->defaults_used[s->part]);
-    return s->part + 1 < stored->input_count;
+             input_label(input->name, s->detail).text, (uint64_t)stored->defaults_used[s->detail]);
+    return s->detail + 1 < stored->input_count;
 }
 
 /* The families that grow with the pipelines. */
@@ -206,15 +206,15 @@ static bool has_ended(const scrape *s) {
 static void fill(scrape *s) {
     while (!has_ended(s) && PIECE - s->size >= LONGEST_ENTRY) {
         const struct section *section = &sections[s->section];
-        if (!s->item && !s->part) family(s, section->name, section->type, section->help);
+        if (!s->item && !s->detail) family(s, section->name, section->type, section->help);
         if (s->item == (section->by_pipeline ? s->catalog->set.count : series_count(s))) {
             s->section++;
             s->item = 0;
         } else if (section->write(s, section->name)) {
-            s->part++;
+            s->detail++;
         } else {
             s->item++;
-            s->part = 0;
+            s->detail = 0;
         }
     }
 }

@@ -4,17 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-td_problem td_http_problem_of(td_status status) {
-    static const td_problem own[TD_FAILURE_COUNT] = {
-        [TD_ERR_UNAUTHORIZED] = {401, "unauthorized"},
-        [TD_ERR_METHOD] = {405, "method_not_allowed"},
-        [TD_ERR_UPLOAD_TIMEOUT] = {408, "timeout"},
-        [TD_ERR_VERSION] = {412, "version_mismatch"},
-        [TD_ERR_MEDIA_TYPE] = {415, "unsupported_media_type"},
-    };
-    return status < TD_FIRST_CALLER_STATUS ? td_problem_of(status) : own[status];
-}
-
 static const char *const advice[TD_ADVICE_COUNT] = {
     [TD_NO_ADVICE] = "",
     [TD_LIST_OPERATORS] = ", as does GET /v1/ops",
@@ -37,7 +26,7 @@ static void add_fact(json_t *problem, const char *key, int64_t number) {
 
 char *td_problem_text(const td_error *err) {
     json_t *problem = json_pack("{s:s+,s:s,s:s}", "error", td_error_message(err).text, advice[err->advice], "code",
-                                td_http_problem_of(err->code).code, "at", err->at);
+                                td_problem_of(err->code).code, "at", err->at);
     add_fact(problem, "record", err->record);
     add_fact(problem, "step", err->step);
     add_fact(problem, "line", err->line);
@@ -59,7 +48,7 @@ void td_reply_problem(td_exchange *exchange, const td_error *err) {
     td_status code = reply->problem ? err->code : TD_ERR_BUSY;
     const char *text =
         reply->problem ? reply->problem : "{\"error\":\"out of memory\",\"code\":\"busy\",\"at\":\"\"}\n";
-    td_reply_constant(reply, td_http_problem_of(code).status, TD_JSON_TYPE, td_str(text));
+    td_reply_constant(reply, td_problem_of(code).status, TD_JSON_TYPE, td_str(text));
     if (reply->status == 422 && td_is_protocol_request(&exchange->request)) reply->status = 400;
     reply->failure = code;
     if (code == TD_ERR_UNAUTHORIZED) td_reply_add_header(reply, "WWW-Authenticate", "Bearer");

@@ -1,11 +1,7 @@
-/* The one map from a failure to an HTTP status and an error body. */
+/* A failure as a reply. */
 #pragma once
 
 #include "api/http/exchange.h"
-#include "core/describe/op_list.h"
-
-/* As td_problem_of, with the failures that only HTTP has. */
-td_problem td_http_problem_of(td_status status);
 
 /* An error's body and a newline, which the caller frees; NULL if there is no memory. */
 char *td_problem_text(const td_error *err);

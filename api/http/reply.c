@@ -18,8 +18,8 @@ void td_reply_constant(td_reply *reply, unsigned status, const char *content_typ
     reply->content_type = content_type;
     reply->whole = text;
     reply->next_piece = NULL;
-    reply->parts = &reply->whole;
-    reply->part_count = 1;
+    reply->segments = &reply->whole;
+    reply->segment_count = 1;
     reply->size = text.size;
 }
 
@@ -27,8 +27,8 @@ td_status td_reply_output(td_reply *reply, const char *content_type, td_output *
     TD_TRY(td_output_finish(out));
     reply->status = 200;
     reply->content_type = content_type;
-    reply->parts = (const td_string *)out->parts.bytes;
-    reply->part_count = out->parts.size / sizeof(td_string);
+    reply->segments = (const td_string *)out->segments.bytes;
+    reply->segment_count = out->segments.size / sizeof(td_string);
     reply->size = td_output_size(out);
     return TD_OK;
 }

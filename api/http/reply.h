@@ -19,9 +19,9 @@ typedef struct {
     td_reply_header headers[TD_MAX_REPLY_HEADERS];
     size_t header_count;
     size_t admitted_headers; /* the first ones, which stay whatever the outcome */
-    const td_string *parts;
-    size_t part_count, size;
-    td_string whole; /* the one part of a body that is not in the arena */
+    const td_string *segments;
+    size_t segment_count, size;
+    td_string whole; /* the one segment of a body that is not in the arena */
     /* If set, `whole` is only the first piece, and this gives each later one, then an empty one. A piece lasts until
      * the next call. `size` counts those given so far. */
     td_string (*next_piece)(void *source);

@@ -5,7 +5,7 @@
 static td_status fill(td_catalog *catalog, const char *folder, td_limit_names names, const td_catalog *previous,
                       td_error *err) {
     td_pipeline_set *set = &catalog->set;
-    TD_TRY(td_pipeline_set_load(set, folder, names, err));
+    TD_TRY(td_pipeline_set_from_folder(set, folder, names, err));
     /* Not in the arena, where a leak checker would not see what holds the series. */
     td_series **series = calloc(set->count + 1, sizeof(td_series *));
     if (!series) return td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
@@ -20,7 +20,7 @@ static td_status fill(td_catalog *catalog, const char *folder, td_limit_names na
     return TD_OK;
 }
 
-td_status td_catalog_load(td_catalog **catalog, const char *folder, td_limit_names names, const td_catalog *previous,
+td_status td_catalog_make(td_catalog **catalog, const char *folder, td_limit_names names, const td_catalog *previous,
                           td_error *err) {
     *catalog = calloc(1, sizeof **catalog);
     if (!*catalog) return td_fail(err, TD_ERR_BUSY, NULL, "out of memory");

@@ -11,7 +11,7 @@ td_status td_service_init(td_service *service, td_limits limits, td_error *err) 
     td_memory_init(&service->reserve, RESERVE, 0);
     service->reserve.names = (td_limit_names){"the reserve for probes", "the reserve for probes", "--request-timeout"};
     TD_TRY(td_metrics_init(&service->metrics, err));
-    return td_catalog_load(&service->catalog, NULL, service->memory.names, NULL, err);
+    return td_catalog_make(&service->catalog, NULL, service->memory.names, NULL, err);
 }
 
 void td_service_release(td_service *service) {
@@ -21,9 +21,9 @@ void td_service_release(td_service *service) {
     td_memory_trim(&service->memory);
 }
 
-td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err) {
+td_status td_service_swap_pipelines(td_service *service, const char *folder, td_error *err) {
     td_catalog *fresh;
-    TD_TRY(td_catalog_load(&fresh, folder, service->memory.names, service->catalog, err));
+    TD_TRY(td_catalog_make(&fresh, folder, service->memory.names, service->catalog, err));
     pthread_mutex_lock(&service->lock);
     td_catalog *old = service->catalog;
     service->catalog = fresh;

@@ -25,7 +25,7 @@ td_status td_service_init(td_service *service, td_limits limits, td_error *err);
 void td_service_release(td_service *service);
 
 /* Loads a folder and swaps it in; on failure the old set stays. One thread at a time. */
-td_status td_service_load_pipelines(td_service *service, const char *folder, td_error *err);
+td_status td_service_swap_pipelines(td_service *service, const char *folder, td_error *err);
 /* The current one, for td_catalog_release. */
 td_catalog *td_service_hold_catalog(td_service *service);
 

@@ -1,4 +1,5 @@
 /* One operator, visible to ctypes. It is bound once and run many times, as in a stored pipeline. */
+#include "core/kernels/isa.h"
 #include "core/op/sizes.h"
 #include "core/ops/registry.h"
 #include "core/pipeline/bind/step.h"
@@ -37,7 +38,7 @@ static td_status value_of(td_value *value, const bench_tensor *given) {
 bool bench_start(const char *isa) {
     td_memory_init(&memory, (size_t)1 << 30, (size_t)1 << 26);
     bound = running = td_arena_make(&memory, memory.limit);
-    return td_kernels_select(isa);
+    return td_isa_select(isa);
 }
 
 const char *bench_error(void) {

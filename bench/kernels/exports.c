@@ -1,14 +1,15 @@
 /* The kernels, visible to ctypes and with flat arguments. */
+#include "core/kernels/isa.h"
 #include "core/kernels/kernels.h"
 
 #pragma GCC visibility push(default)
 
 bool bench_select(const char *isa) {
-    return td_kernels_select(isa);
+    return td_isa_select(isa);
 }
 
 const char *bench_isa(void) {
-    return td_kernels_isa();
+    return td_isa_name(td_isa_selected());
 }
 
 void bench_transpose(void *dst, const void *src, size_t width, size_t rank, const int64_t *shape, const int *axes) {

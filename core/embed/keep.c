@@ -1,5 +1,7 @@
 #include "core/embed/keep.h"
 
+#include "core/job/arrow_result.h"
+
 #include <stdlib.h>
 
 enum { ALIGNMENT = 16, COPY_PIECE = 1 << 20 };
@@ -12,10 +14,10 @@ struct td_kept {
     _Alignas(ALIGNMENT) char copy[];
 };
 
-static td_status make(td_run *run, size_t copy_size, td_kept **out) {
+static td_status make(td_arena *arena, size_t copy_size, td_kept **out, td_error *err) {
     td_kept *kept = malloc(sizeof *kept + copy_size);
-    if (!kept) return td_fail(&run->err, TD_ERR_BUSY, NULL, "the system has no memory for an output");
-    *kept = (td_kept){.references = 1, .memory = run->arena.memory, .data = kept->copy};
+    if (!kept) return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory for an output");
+    *kept = (td_kept){.references = 1, .memory = arena->memory, .data = kept->copy};
     *out = kept;
     return TD_OK;
 }
@@ -28,15 +30,15 @@ static td_block *block_filled_by(const td_arena *arena, const void *data, size_t
     return NULL;
 }
 
-static void release_for_run(void *kept) {
+static void release(void *kept) {
     td_kept_release(kept);
 }
 
-static td_status take_block(td_run *run, td_block *block, const void *data, td_kept **out) {
+static td_status take_block(td_arena *arena, td_block *block, const void *data, td_kept **out, td_error *err) {
     td_kept *kept;
-    TD_TRY(make(run, 0, &kept));
-    TD_TRY(td_arena_adopt(&run->arena, kept, release_for_run, 0, &run->err));
-    td_arena_detach(&run->arena, block);
+    TD_TRY(make(arena, 0, &kept, err));
+    TD_TRY(td_arena_adopt(arena, kept, release, 0, err));
+    td_arena_detach(arena, block);
     kept->references++;
     kept->block = block;
     kept->data = (void *)data;
@@ -44,25 +46,44 @@ static td_status take_block(td_run *run, td_block *block, const void *data, td_k
     return TD_OK;
 }
 
-static td_status copy_to_block(td_run *run, const char *data, size_t size, td_kept **out) {
-    char *copy = td_arena_alloc(&run->arena, size, 1, &run->err);
-    if (!copy) return td_failure(&run->err);
-    td_block *block = run->arena.newest;
+static td_status copy_to_block(td_arena *arena, const char *data, size_t size, td_kept **out, td_error *err) {
+    char *copy = td_arena_alloc(arena, size, 1, err);
+    if (!copy) return td_failure(err);
+    td_block *block = arena->newest;
     for (size_t done = 0; done < size; done += COPY_PIECE) {
-        TD_TRY(td_work_poll(&run->arena.work, &run->err));
+        TD_TRY(td_work_poll(&arena->work, err));
         memcpy(copy + done, data + done, size - done < COPY_PIECE ? size - done : COPY_PIECE);
     }
-    return take_block(run, block, copy, out);
+    return take_block(arena, block, copy, out, err);
+}
+
+static td_status keep(td_arena *arena, const void *data, size_t size, td_kept **out, td_error *err) {
+    if (size >= TD_KEPT_BLOCK_FROM) {
+        td_block *block = block_filled_by(arena, data, size);
+        return block ? take_block(arena, block, data, out, err) : copy_to_block(arena, data, size, out, err);
+    }
+    TD_TRY(make(arena, size, out, err));
+    if (size) memcpy((*out)->copy, data, size);
+    return TD_OK;
 }
 
 td_status td_run_keep(td_run *run, const void *data, size_t size, td_kept **out) {
-    if (size >= TD_KEPT_BLOCK_FROM) {
-        td_block *block = block_filled_by(&run->arena, data, size);
-        return block ? take_block(run, block, data, out) : copy_to_block(run, data, size, out);
-    }
-    TD_TRY(make(run, size, out));
-    if (size) memcpy((*out)->copy, data, size);
+    return keep(&run->arena, data, size, out, &run->err);
+}
+
+static td_status keep_for_arrow(td_arena *arena, const void *data, size_t size, td_arrow_buffer *buffer,
+                                td_error *err) {
+    td_kept *kept;
+    TD_TRY(keep(arena, data, size, &kept, err));
+    *buffer = (td_arrow_buffer){kept->data, kept, release};
     return TD_OK;
+}
+
+td_status td_run_to_arrow(td_run *run, struct ArrowSchema *schema, struct ArrowArray *array) {
+    const td_stored *stored = run->job.inputs.stored;
+    td_layout layout = stored && stored->row_wise ? TD_LAYOUT_RECORDS : TD_LAYOUT_NESTED;
+    td_arrow_writer writer = {&run->arena, &run->err, keep_for_arrow};
+    return td_write_arrow(writer, &run->result, layout, (td_arrow_node){schema, array});
 }
 
 void *td_kept_data(const td_kept *kept) {

@@ -55,7 +55,7 @@ static td_status load(const td_folder *folder, td_string file_name, td_loaded **
     return TD_OK;
 }
 
-td_status td_loaded_open(const char *path, td_loaded **out, td_error *err) {
+td_status td_loaded_from_path(const char *path, td_loaded **out, td_error *err) {
     *out = NULL;
     /* A link stands for the file that it leads to, beside which the constants lie. */
     char real[PATH_MAX];

@@ -7,7 +7,7 @@
 typedef struct td_loaded td_loaded;
 
 /* Both run the pipeline's checks. Their errors are final. */
-td_status td_loaded_open(const char *path, td_loaded **out, td_error *err);
+td_status td_loaded_from_path(const char *path, td_loaded **out, td_error *err);
 /* Copies the files. The first is the pipeline's own, NAME.json. */
 td_status td_loaded_from_files(const td_named_file *files, size_t count, td_loaded **out, td_error *err);
 

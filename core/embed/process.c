@@ -1,6 +1,6 @@
 #include "core/embed/process.h"
 
-#include "core/kernels/kernels.h"
+#include "core/kernels/isa.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -18,7 +18,7 @@ static void start_memory(td_memory *memory, size_t cache_bytes) {
 }
 
 static void start(void) {
-    td_kernels_select("auto");
+    td_isa_select("auto");
     arena_limit = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
     start_memory(&run_memory, CACHE_BYTES);
     start_memory(&pipeline_memory, 0);

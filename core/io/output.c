@@ -4,19 +4,19 @@
 
 enum { FIRST_PIECE = 2 << 10, LARGEST_PIECE = 512 << 10, COPY_BELOW = 16 << 10 };
 
-static void add_part(td_output *out, td_string part) {
-    if (out->status != TD_OK || !part.size) return;
-    out->closed += part.size;
+static void add_segment(td_output *out, td_string segment) {
+    if (out->status != TD_OK || !segment.size) return;
+    out->closed += segment.size;
     const td_arena *arena = out->arena;
     if (out->closed <= arena->limit)
-        out->status = td_buffer_append(&out->parts, &part, sizeof part, out->arena, out->err);
+        out->status = td_buffer_append(&out->segments, &segment, sizeof segment, out->arena, out->err);
     else
         out->status = td_fail(out->err, TD_ERR_TOO_LARGE, NULL, "the reply has at least %zu bytes, but %s is %zu",
                               out->closed, arena->memory->names.request_memory, arena->limit);
 }
 
 static void close_piece(td_output *out) {
-    add_part(out, td_span(out->start, out->at));
+    add_segment(out, td_span(out->start, out->at));
     out->start = out->at;
 }
 
@@ -52,7 +52,7 @@ void td_output_refer(td_output *out, const void *bytes, size_t size) {
         return;
     }
     close_piece(out);
-    add_part(out, (td_string){bytes, size});
+    add_segment(out, (td_string){bytes, size});
 }
 
 td_status td_output_finish(td_output *out) {

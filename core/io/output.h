@@ -9,8 +9,8 @@ typedef struct {
     td_arena *arena;
     td_error *err;
     td_status status;
-    td_buffer parts; /* of td_string */
-    size_t closed;   /* bytes in those */
+    td_buffer segments; /* of td_string */
+    size_t closed;      /* bytes in those */
     char *start, *at, *end;
 } td_output;
 
@@ -45,6 +45,7 @@ td_status td_output_finish(td_output *out);
 
 /* Copies a finished output to `to`, which has room for td_output_size. */
 static inline void td_output_join(const td_output *out, char *to) {
-    const td_string *parts = (const td_string *)out->parts.bytes;
-    for (size_t i = 0; i < out->parts.size / sizeof *parts; i++) to = mempcpy(to, parts[i].bytes, parts[i].size);
+    const td_string *segments = (const td_string *)out->segments.bytes;
+    for (size_t i = 0; i < out->segments.size / sizeof *segments; i++)
+        to = mempcpy(to, segments[i].bytes, segments[i].size);
 }

@@ -1,7 +1,5 @@
 #include "core/job/arrow_result.h"
 
-#include "core/rows/arrow/node.h"
-
 #include <inttypes.h>
 
 static const char *const element_formats[TD_DTYPE_COUNT] = {
@@ -12,7 +10,7 @@ static const char *const element_formats[TD_DTYPE_COUNT] = {
 
 /* Writes one output from its outermost list inwards. */
 typedef struct {
-    td_run *run;
+    td_arrow_writer writer;
     bool row_wise;
     const td_value *output;
     td_arrow_node node; /* the next to be filled */
@@ -22,7 +20,14 @@ typedef struct {
 
 static td_status open_node(const column *c, const char *format, size_t buffer_count, size_t child_count) {
     td_arrow_node_spec spec = {format, c->name, c->length, buffer_count, child_count};
-    return td_arrow_node_open(c->node, &spec, &c->run->err);
+    return td_arrow_node_open(c->node, &spec, c->writer.err);
+}
+
+static td_status set_buffer(const column *c, size_t index, const void *data, size_t size) {
+    td_arrow_buffer buffer = {.data = data};
+    if (c->writer.keep) TD_TRY(c->writer.keep(c->writer.arena, data, size, &buffer, c->writer.err));
+    td_arrow_node_set_buffer(c->node, index, buffer);
+    return TD_OK;
 }
 
 static void descend(column *c, int64_t length) {
@@ -33,23 +38,22 @@ static void descend(column *c, int64_t length) {
 
 static td_status check_fits_offsets(const column *c, uint64_t count, const char *unit) {
     if (count <= INT32_MAX) return TD_OK;
-    return td_fail(&c->run->err, TD_ERR_TOO_LARGE, NULL,
+    return td_fail(c->writer.err, TD_ERR_TOO_LARGE, NULL,
                    "output %s has %" PRIu64 " %s, but an Arrow column holds at most %" PRId32 "; use smaller batches",
                    td_quote(c->output->name).text, count, unit, INT32_MAX);
 }
 
 static td_status write_list(column *c, const int64_t *offsets) {
-    td_run *run = c->run;
     int64_t item_count = offsets[c->length];
     TD_TRY(check_fits_offsets(c, (uint64_t)item_count, "items in its lists"));
     size_t count = (size_t)c->length + 1;
-    int32_t *narrow = td_arena_alloc(&run->arena, count, sizeof *narrow, &run->err);
-    if (!narrow) return td_failure(&run->err);
-    TD_WORK_TILES(tile, count, &run->arena.work, &run->err) {
+    int32_t *narrow = td_arena_alloc(c->writer.arena, count, sizeof *narrow, c->writer.err);
+    if (!narrow) return td_failure(c->writer.err);
+    TD_WORK_TILES(tile, count, &c->writer.arena->work, c->writer.err) {
         for (size_t i = tile.first; i < tile.end; i++) narrow[i] = (int32_t)offsets[i];
     }
     TD_TRY(open_node(c, "+l", 2, 1));
-    TD_TRY(td_arrow_node_keep(c->node, 1, run, narrow, count * sizeof *narrow));
+    TD_TRY(set_buffer(c, 1, narrow, count * sizeof *narrow));
     descend(c, item_count);
     return TD_OK;
 }
@@ -62,31 +66,29 @@ static td_status write_fixed_size_list(column *c, int64_t size) {
 }
 
 static td_status write_bits(const column *c) {
-    td_run *run = c->run;
     const uint8_t *bools = c->output->tensor.data;
     size_t count = (size_t)c->length, size = (count + 7) / 8;
-    TD_NEW(uint8_t, bits, size, &run->arena, &run->err);
-    TD_WORK_TILES(tile, count, &run->arena.work, &run->err) {
+    TD_NEW(uint8_t, bits, size, c->writer.arena, c->writer.err);
+    TD_WORK_TILES(tile, count, &c->writer.arena->work, c->writer.err) {
         for (size_t i = tile.first; i < tile.end; i++) bits[i / 8] |= (uint8_t)(bools[i] << i % 8);
     }
-    return td_arrow_node_keep(c->node, 1, run, bits, size);
+    return set_buffer(c, 1, bits, size);
 }
 
 static td_status write_widened_bfloats(const column *c) {
-    td_run *run = c->run;
     const uint16_t *bfloats = c->output->tensor.data;
     size_t count = (size_t)c->length;
-    float *floats = td_arena_alloc(&run->arena, count, sizeof *floats, &run->err);
-    if (!floats) return td_failure(&run->err);
-    TD_WORK_TILES(tile, count, &run->arena.work, &run->err) {
+    float *floats = td_arena_alloc(c->writer.arena, count, sizeof *floats, c->writer.err);
+    if (!floats) return td_failure(c->writer.err);
+    TD_WORK_TILES(tile, count, &c->writer.arena->work, c->writer.err) {
         for (size_t i = tile.first; i < tile.end; i++) floats[i] = td_bfloat_to_float(bfloats[i]);
     }
-    return td_arrow_node_keep(c->node, 1, run, floats, count * sizeof *floats);
+    return set_buffer(c, 1, floats, count * sizeof *floats);
 }
 
 static td_status refuse_text(const column *c, size_t element) {
     const td_tensor *tensor = &c->output->tensor;
-    td_error *err = &c->run->err;
+    td_error *err = c->writer.err;
     int64_t row = td_row_of(tensor, element);
     td_error_set(err, TD_ERR_UNWRITABLE, NULL,
                  "%s %" PRId64 ": output %s has %s, which is not UTF-8 and so cannot be an Arrow string",
@@ -97,24 +99,23 @@ static td_status refuse_text(const column *c, size_t element) {
 }
 
 static td_status write_strings(const column *c) {
-    td_run *run = c->run;
     const td_string *strings = c->output->tensor.data;
     size_t count = (size_t)c->length;
     uint64_t size = td_text_bytes(&c->output->tensor);
     TD_TRY(check_fits_offsets(c, size, "bytes of text"));
-    int32_t *offsets = td_arena_alloc(&run->arena, count + 1, sizeof *offsets, &run->err);
-    char *text = offsets ? td_arena_alloc_text(&run->arena, size, &run->err) : NULL;
-    if (!text) return td_failure(&run->err);
+    int32_t *offsets = td_arena_alloc(c->writer.arena, count + 1, sizeof *offsets, c->writer.err);
+    char *text = offsets ? td_arena_alloc_text(c->writer.arena, size, c->writer.err) : NULL;
+    if (!text) return td_failure(c->writer.err);
 
     offsets[0] = 0;
     for (size_t i = 0; i < count; i++) {
         if (!td_is_utf8(strings[i])) return refuse_text(c, i);
         memcpy(text + offsets[i], strings[i].bytes, strings[i].size);
         offsets[i + 1] = offsets[i] + (int32_t)strings[i].size;
-        TD_TRY(td_work_progress(&run->arena.work, sizeof(td_string) + strings[i].size, &run->err));
+        TD_TRY(td_work_progress(&c->writer.arena->work, sizeof(td_string) + strings[i].size, c->writer.err));
     }
-    TD_TRY(td_arrow_node_keep(c->node, 1, run, offsets, (count + 1) * sizeof *offsets));
-    return td_arrow_node_keep(c->node, 2, run, text, size);
+    TD_TRY(set_buffer(c, 1, offsets, (count + 1) * sizeof *offsets));
+    return set_buffer(c, 2, text, size);
 }
 
 static td_status write_elements(const column *c) {
@@ -124,7 +125,7 @@ static td_status write_elements(const column *c) {
     case TD_BOOL: return write_bits(c);
     case TD_BFLOAT16: return write_widened_bfloats(c);
     case TD_STRING: return write_strings(c);
-    default: return td_arrow_node_keep(c->node, 1, c->run, tensor->data, td_tensor_bytes(tensor));
+    default: return set_buffer(c, 1, tensor->data, td_tensor_bytes(tensor));
     }
 }
 
@@ -136,24 +137,21 @@ static td_status write_column(column *c) {
     return write_elements(c);
 }
 
-static td_status write_batch(td_run *run, td_arrow_node batch) {
-    const td_stored *stored = run->job.inputs.stored;
-    bool row_wise = stored && stored->row_wise;
-    int64_t length = row_wise ? run->result.record_count : 1;
-    td_values outputs = run->result.outputs;
-    TD_TRY(td_arrow_node_open(batch, &(td_arrow_node_spec){"+s", td_str(""), length, 1, outputs.count}, &run->err));
+static td_status write_batch(td_arrow_writer writer, const td_result *result, bool row_wise, td_arrow_node batch) {
+    int64_t length = row_wise ? result->record_count : 1;
+    td_values outputs = result->outputs;
+    TD_TRY(td_arrow_node_open(batch, &(td_arrow_node_spec){"+s", td_str(""), length, 1, outputs.count}, writer.err));
     for (size_t i = 0; i < outputs.count; i++) {
         const td_value *output = &outputs.items[i];
-        TD_TRY(write_column(&(column){run, row_wise, output, td_arrow_node_child(batch, i), output->name, length}));
+        TD_TRY(write_column(&(column){writer, row_wise, output, td_arrow_node_child(batch, i), output->name, length}));
     }
     return TD_OK;
 }
 
-td_status td_write_arrow(td_run *run, struct ArrowSchema *schema, struct ArrowArray *array) {
-    *schema = (struct ArrowSchema){0};
-    *array = (struct ArrowArray){0};
-    td_arrow_node batch = {schema, array};
-    td_status status = write_batch(run, batch);
+td_status td_write_arrow(td_arrow_writer writer, const td_result *result, td_layout layout, td_arrow_node batch) {
+    *batch.schema = (struct ArrowSchema){0};
+    *batch.array = (struct ArrowArray){0};
+    td_status status = write_batch(writer, result, layout == TD_LAYOUT_RECORDS, batch);
     if (status != TD_OK) td_arrow_node_release(batch);
     return status;
 }

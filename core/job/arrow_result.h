@@ -1,13 +1,19 @@
-/* A run's result as a batch of the Arrow C Data Interface. */
+/* A result as a batch of the Arrow C Data Interface. */
 #pragma once
 
-#include "core/embed/include/tensord.h"
-#include "core/embed/run.h"
+#include "core/job/result.h"
+#include "core/rows/arrow/node.h"
 
-/* Gives a struct array with a column for each output of an executed run. [B] is a plain column, each further axis a
- * fixed-size list, and a ragged axis a list; bfloat16 becomes float32. A row-wise pipeline has a row for each record.
- * Other outputs need not agree in their rows, so they make one row, in which each one's first axis is a list.
+typedef struct {
+    td_arena *arena; /* the job's, for the buffers that must be converted */
+    td_error *err;
+    /* Makes each buffer outlive the arena. With NULL, the batch points into the result and the arena. */
+    td_arrow_keeper *keep;
+} td_arrow_writer;
+
+/* Fills `batch` with a struct array that has a column for each output. [B] is a plain column, each further axis a
+ * fixed-size list, and a ragged axis a list; bfloat16 becomes float32. TD_LAYOUT_RECORDS gives a row for each record.
+ * Otherwise the outputs need not agree in their rows, so they make one row, in which each one's first axis is a list.
  *
- * The batch outlives the run. Any part of it may be moved out, and released on any thread. After a failure both
- * structs are marked as released. */
-td_status td_write_arrow(td_run *run, struct ArrowSchema *schema, struct ArrowArray *array);
+ * Any child may be moved out, and released on any thread. After a failure both structs are marked as released. */
+td_status td_write_arrow(td_arrow_writer writer, const td_result *result, td_layout layout, td_arrow_node batch);

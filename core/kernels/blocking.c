@@ -1,22 +1,22 @@
 #include "core/kernels/blocking.h"
 
 enum {
-    /* Shorter destination runs leave too many cache lines partly written. */
-    DST_RUN_BYTES = 512,
-    SHORTEST_STREAMED_RUN = 256,
-    SHORTEST_GATHERED_RUN = 128,
-    /* Runs this far apart share so few cache sets that a strip evicts itself. */
+    /* Shorter destination stretches leave too many cache lines partly written. */
+    DST_STRETCH_BYTES = 512,
+    SHORTEST_STREAMED_STRETCH = 256,
+    SHORTEST_GATHERED_STRETCH = 128,
+    /* Stretches this far apart share so few cache sets that a strip evicts itself. */
     CONFLICTING_PITCH = 1024,
-    /* So many runs at once are more than the hardware prefetches, or a cache set holds. */
-    MANY_RUNS = 16,
+    /* So many stretches at once are more than the hardware prefetches, or a cache set holds. */
+    MANY_STRETCHES = 16,
     BEYOND_L1_BYTES = 128 << 10,
-    /* Streaming pays sooner where lines conflict, or where a strip of single bytes has 64 runs open at once. Such lines
-     * are evicted before a prefetch can help. */
+    /* Streaming pays sooner where lines conflict, or where a strip of single bytes has 64 stretches open at once. Such
+     * lines are evicted before a prefetch can help. */
     EARLY_STREAMING_BYTES = 3 << 20,
 };
 
-/* Measured on Zen 3: it needs no help with many open destination runs, and a prefetch or an early stream costs it up to
- * a third. Xeons gain as much from them. */
+/* Measured on Zen 3: it needs no help with many open destination stretches, and a prefetch or an early stream costs it
+ * up to a third. Xeons gain as much from them. */
 static bool hides_store_misses(void) {
 #ifdef __x86_64__
     return __builtin_cpu_is("amd");
@@ -40,24 +40,25 @@ static size_t choose_rows(const td_matrix *matrix) {
     bool one_strip = matrix->columns * element <= TD_CACHE_LINE;
     bool copies_lines =
         element >= TD_CACHE_LINE && hides_store_misses() && !td_is_worth_streaming(matrix->tensor_bytes);
-    size_t rows =
-        one_strip || copies_lines ? TD_MAX_BLOCK_ROWS : round_down_to_tiles(td_max_size(DST_RUN_BYTES / element, 4));
+    size_t rows = one_strip || copies_lines ? TD_MAX_BLOCK_ROWS
+                                            : round_down_to_tiles(td_max_size(DST_STRETCH_BYTES / element, 4));
     /* A little more than one block is taken whole, rather than leave a sliver. */
     if (matrix->rows <= td_min_size(rows + rows / 2, TD_MAX_BLOCK_ROWS)) return matrix->rows;
     return td_min_size(rows, TD_MAX_BLOCK_ROWS);
 }
 
 static bool should_stream(const td_matrix *matrix, size_t rows) {
-    if (rows * matrix->element_bytes < SHORTEST_STREAMED_RUN) return false;
+    if (rows * matrix->element_bytes < SHORTEST_STREAMED_STRETCH) return false;
     if (td_is_worth_streaming(matrix->tensor_bytes)) return true;
     bool wastes_lines = conflicts(matrix->dst_pitch) || (matrix->element_bytes == 1 && !hides_store_misses());
-    return rows < matrix->rows && matrix->columns >= MANY_RUNS && wastes_lines &&
+    return rows < matrix->rows && matrix->columns >= MANY_STRETCHES && wastes_lines &&
            matrix->tensor_bytes >= EARLY_STREAMING_BYTES;
 }
 
 static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) {
     size_t element = matrix->element_bytes;
-    if (element >= TD_CACHE_LINE || rows < MANY_RUNS || columns * element < SHORTEST_GATHERED_RUN) return false;
+    if (element >= TD_CACHE_LINE || rows < MANY_STRETCHES || columns * element < SHORTEST_GATHERED_STRETCH)
+        return false;
     return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
 }
 
@@ -69,7 +70,7 @@ td_transpose_block td_choose_block(const td_matrix *matrix) {
     size_t rows = choose_rows(matrix);
     size_t columns = round_down_to_tiles(td_max_size(TD_BLOCK_BYTES / (rows * matrix->element_bytes), 1));
     columns = td_min_size(td_min_size(columns, TD_MAX_BLOCK_COLUMNS), matrix->columns);
-    return (td_transpose_block){.runs = {.rows = rows, .columns = columns},
+    return (td_transpose_block){.stretches = {.rows = rows, .columns = columns},
                                 .element_bytes = matrix->element_bytes,
                                 .gather = should_gather(matrix, rows, columns),
                                 .stream = should_stream(matrix, rows),

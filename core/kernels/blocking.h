@@ -5,7 +5,7 @@
 
 typedef struct {
     size_t rows, columns, element_bytes;
-    size_t src_pitch, dst_pitch; /* bytes from one run to the next; 0 for separate buffers */
+    size_t src_pitch, dst_pitch; /* bytes from one stretch to the next; 0 for separate buffers */
     size_t tensor_bytes;         /* of all the matrices together */
 } td_matrix;
 

@@ -1,15 +1,14 @@
 #include "core/kernels/isa.h"
-#include "core/kernels/loop_table.h"
 
 #include <string.h>
 
 static const char *const names[TD_ISA_COUNT] = {"scalar", "avx2", "avx512"};
-static td_isa_level selected = TD_ISA_PORTABLE;
+static td_isa selected = TD_ISA_PORTABLE;
 
-static td_isa_level best_supported(void) {
-#ifdef TD_HAVE_AVX2
+static td_isa best_supported(void) {
+#ifdef __x86_64__
 #define HAS __builtin_cpu_supports
-    if (!HAS("avx2") || !HAS("bmi") || !HAS("bmi2") || !HAS("fma") || !HAS("popcnt")) return TD_ISA_PORTABLE;
+    if (!HAS("avx2") || !HAS("bmi") || !HAS("bmi2") || !HAS("popcnt")) return TD_ISA_PORTABLE;
     bool has_avx512 = HAS("avx512f") && HAS("avx512bw") && HAS("avx512cd") && HAS("avx512dq") && HAS("avx512vl") &&
                       HAS("avx512vbmi") && HAS("avx512vbmi2");
     return has_avx512 ? TD_ISA_AVX512 : TD_ISA_AVX2;
@@ -18,28 +17,21 @@ static td_isa_level best_supported(void) {
 #endif
 }
 
-bool td_kernels_select(const char *isa) {
-    td_isa_level best = best_supported();
-    if (strcmp(isa, "auto") == 0) isa = names[best];
-    for (td_isa_level level = TD_ISA_PORTABLE; level <= best; level++) {
-        if (strcmp(isa, names[level]) != 0) continue;
-        selected = level;
+bool td_isa_select(const char *name) {
+    td_isa best = best_supported();
+    if (strcmp(name, "auto") == 0) name = names[best];
+    for (td_isa isa = TD_ISA_PORTABLE; isa <= best; isa++) {
+        if (strcmp(name, names[isa]) != 0) continue;
+        selected = isa;
         return true;
     }
     return false;
 }
 
-const char *td_kernels_isa(void) {
-    return names[selected];
-}
-
-td_isa_level td_kernels_level(void) {
+td_isa td_isa_selected(void) {
     return selected;
 }
 
-const td_isa *td_isa_selected(void) {
-#ifdef TD_HAVE_AVX2
-    if (selected >= TD_ISA_AVX2) return &td_isa_avx2;
-#endif
-    return &td_isa_portable;
+const char *td_isa_name(td_isa isa) {
+    return names[isa];
 }

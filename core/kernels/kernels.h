@@ -10,11 +10,6 @@
 
 enum { TD_MAX_RANK = 8 };
 
-/* Picks "auto", "scalar", "avx2" or "avx512" before any thread starts. False if it is unknown or this CPU lacks it.
- * Until it is called, the kernels are the portable ones. */
-bool td_kernels_select(const char *isa);
-const char *td_kernels_isa(void);
-
 /* Axis i of dst is axis axes[i] of src, whose extents are `shape`. */
 void td_transpose(void *dst, const void *src, size_t width, int rank, const int64_t *shape, const int *axes);
 

@@ -1,8 +1,8 @@
-/* The loops that move data, compiled once per instruction set from loops/, and the table through which they are called.
- */
+/* The loops that move data. loops/ fills this table once for each instruction set. */
 #pragma once
 
 #include "core/base/sizes.h"
+#include "core/kernels/isa.h"
 #include "core/kernels/kernels.h"
 
 enum {
@@ -12,23 +12,23 @@ enum {
     TD_MAX_BLOCK_COLUMNS = 512,
     TD_BLOCK_BYTES = 64 << 10,
     TD_STREAMING_BYTES = 8 << 20,
-    TD_WIDE_ELEMENT_BYTES = 1024, /* long enough to be a run of its own */
+    TD_WIDE_ELEMENT_BYTES = 1024, /* long enough to be a stretch of its own */
 };
 
-/* Element c of source run r becomes element r of destination run c. Runs may lie anywhere, so a side of a block can
- * span several axes or several tensors. The shifts let one table of runs serve many blocks. */
+/* Element c of source stretch r becomes element r of destination stretch c. Stretches may lie anywhere, so a side of a
+ * block can span several axes or several tensors. The shifts let one table of stretches serve many blocks. */
 typedef struct {
     const uint8_t *const *src;   /* `rows` of them, each of `columns` elements */
     uint8_t *const *dst;         /* `columns` of them, each of `rows` elements */
     size_t src_shift, dst_shift; /* bytes */
     size_t rows, columns;
-} td_runs;
+} td_stretches;
 
 typedef struct {
-    td_runs runs;
+    td_stretches stretches;
     size_t element_bytes;
-    size_t lookahead;  /* bytes after each source run that the next block will read */
-    bool gather;       /* copy the source runs together first */
+    size_t lookahead;  /* bytes after each source stretch that the next block will read */
+    bool gather;       /* copy the source stretches together first */
     bool stream;       /* write around the cache; the caller ends with finish_streaming */
     bool prefetch_dst; /* fetch each strip's destination while the one before is written */
 } td_transpose_block;
@@ -55,12 +55,13 @@ typedef struct {
     void (*pad_sequences)(uint8_t *dst, const uint8_t *src, const td_sequences *sequences, const td_padding *padding);
     void (*repeat_rows)(uint8_t *dst, const uint8_t *src, const td_sequences *sequences);
     void (*finish_streaming)(void);
-} td_isa;
+} td_move_loops;
 
-extern const td_isa td_isa_portable;
-extern const td_isa td_isa_avx2;
+extern const td_move_loops *const td_move_loops_by_isa[TD_ISA_COUNT];
 
-const td_isa *td_isa_selected(void);
+static inline const td_move_loops *td_move_loops_selected(void) {
+    return td_move_loops_by_isa[td_isa_selected()];
+}
 
 static inline bool td_is_tile_width(size_t bytes) {
     return bytes == 1 || bytes == 2 || bytes == 4 || bytes == 8;

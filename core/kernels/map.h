@@ -17,7 +17,7 @@ typedef size_t td_loop(void *restrict out, const void *restrict first, const voi
 typedef td_loop *const td_loop_table[TD_DTYPE_COUNT][TD_ISA_COUNT];
 
 static inline td_loop *td_loop_for(td_loop_table loops, td_dtype dtype) {
-    return loops[dtype][td_kernels_level()];
+    return loops[dtype][td_isa_selected()];
 }
 
 /* A form gives the dtypes of the result, `a`, `b` and `c` when the function runs on dtype T. */
@@ -67,17 +67,32 @@ TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
     TD_FOR_##set(TD_SERIAL_LOOP_IN_FORM, prefix, TD_FORM_##form, rule)
 #define TD_DEFINE_SERIAL_LOOP(...) TD_LOOP_OF_RULE(TD_FOR_ANY_ISA, __VA_ARGS__)
 
-/* The rest is how. Each macro that only passes its arguments on is there to have a form or a rule spread into them. */
+/* The rest is how. TD_DEFINE_LOOPS(div, BINARY, SIGNED, TD_GIVES_UNLESS(a / b, b == 0)) becomes, for int8 and likewise
+ * for each other dtype of the set,
+ *
+ *     TD_LOOP(TD_FOR_EACH_ISA, div_int8, int8, int8, int8, absent, a / b, b == 0, false, a / b)
+ *                                        `------- the form ------'  `--------- the rule -------'
+ * which defines
+ *
+ *     div_int8_value(in, i)              loads a and b of element i, and gives a / b
+ *     div_int8_is_refused(in, i)         the same for b == 0
+ *     div_int8_is_unusual, _careful      the same for the rule's last two expressions
+ *     div_int8_passes(out, in, count)    the passes over all elements, which inline those four
+ *     div_int8_portable, div_int8_avx2   a td_loop for each instruction set, which inlines the passes
+ *
+ * A form and a rule each arrive as one argument. The preprocessor splits an argument at its commas only when it is
+ * passed on to another macro, which is all that TD_LOOP_OF_RULE and TD_APPLY are for. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TD_SPREAD(...) __VA_ARGS__
 #define TD_LOOP_IN_FORM(name, dtype, prefix, form, rule) TD_DEFINE_LOOP(prefix##_##name, form(name), rule)
 #define TD_SERIAL_LOOP_IN_FORM(name, dtype, prefix, form, rule) TD_DEFINE_SERIAL_LOOP(prefix##_##name, form(name), rule)
-#define TD_FOR_ANY_ISA(X, name, ...) X(name, , __VA_ARGS__)
-#define TD_LOOP_OF_RULE(for_isas, name, Out, A, B, C, rule)                                                            \
-    TD_LOOP_OF_SPREAD_RULE(for_isas, name, Out, A, B, C, TD_SPREAD rule)
-#define TD_LOOP_OF_SPREAD_RULE(...) TD_LOOP_OF_EXPRESSIONS(__VA_ARGS__)
+#define TD_FOR_ANY_ISA(X, name, ...) X(name, PORTABLE, __VA_ARGS__)
 
-#define TD_LOOP_OF_EXPRESSIONS(for_isas, name, Out, A, B, C, value, refused, unusual, careful)                         \
+#define TD_SPREAD(...) __VA_ARGS__
+#define TD_APPLY(macro, ...) macro(__VA_ARGS__)
+#define TD_LOOP_OF_RULE(for_isas, name, Out, A, B, C, rule)                                                            \
+    TD_APPLY(TD_LOOP, for_isas, name, Out, A, B, C, TD_SPREAD rule)
+
+#define TD_LOOP(for_isas, name, Out, A, B, C, value, refused, unusual, careful)                                        \
     TD_AT_ELEMENT(name##_value, td_stored_##Out, A, B, C, td_store_##Out(value))                                       \
     TD_AT_ELEMENT(name##_is_refused, int, A, B, C, refused)                                                            \
     TD_AT_ELEMENT(name##_is_unusual, int, A, B, C, unusual)                                                            \
@@ -117,9 +132,10 @@ typedef struct {
     }
 
 /* Each call has a constant step, so scalars stay in registers. */
-#define TD_LOOP_FOR_ISA(function, attributes, name, is_unary)                                                          \
-    attributes static size_t function(void *restrict out, const void *restrict first, const void *restrict second,     \
-                                      const void *restrict third, size_t count, bool scalars) {                        \
+#define TD_LOOP_FOR_ISA(function, isa, name, is_unary)                                                                 \
+    TD_TARGET(isa)                                                                                                     \
+    static size_t function(void *restrict out, const void *restrict first, const void *restrict second,                \
+                           const void *restrict third, size_t count, bool scalars) {                                   \
         if ((is_unary) || scalars) return name##_passes(out, (td_operands){first, second, third, .step = 0}, count);   \
         return name##_passes(out, (td_operands){first, second, third, .step = 1}, count);                              \
     }

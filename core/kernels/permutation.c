@@ -1,7 +1,7 @@
 #include "core/kernels/permutation.h"
 
-/* A side of the matrix takes in further axes until its runs are this long. */
-enum { LONG_RUN_BYTES = 1024 };
+/* A side of the matrix takes in further axes until its stretches are this long. */
+enum { LONG_STRETCH_BYTES = 1024 };
 
 static void append_axis(td_axis_group *group, td_axis axis) {
     group->axes[group->count++] = axis;
@@ -39,14 +39,14 @@ static td_axis take_axis(td_axis_group *group, int index) {
     return axis;
 }
 
-/* Moves to `side` the batch axis that continues its runs, if they are short and there is one. */
-static bool lengthen_runs(td_permutation *plan, td_axis_group *side) {
-    size_t run_bytes = side->size * plan->element_bytes;
-    if (side->count > 0 && run_bytes >= LONG_RUN_BYTES) return false;
+/* Moves to `side` the batch axis that continues its stretches, if they are short and there is one. */
+static bool lengthen_stretches(td_permutation *plan, td_axis_group *side) {
+    size_t stretch_bytes = side->size * plan->element_bytes;
+    if (side->count > 0 && stretch_bytes >= LONG_STRETCH_BYTES) return false;
     for (int i = 0; i < plan->batch.count; i++) {
         const td_axis *axis = &plan->batch.axes[i];
         size_t stride = side == &plan->rows ? axis->dst_stride : axis->src_stride;
-        if (stride != run_bytes) continue;
+        if (stride != stretch_bytes) continue;
         append_axis(side, take_axis(&plan->batch, i));
         return true;
     }
@@ -61,7 +61,7 @@ td_permutation td_permutation_simplify(size_t width, int rank, const int64_t *sh
     for (;;) {
         td_axis_group *shorter = plan.rows.size <= plan.columns.size ? &plan.rows : &plan.columns;
         td_axis_group *longer = shorter == &plan.rows ? &plan.columns : &plan.rows;
-        if (!lengthen_runs(&plan, shorter) && !lengthen_runs(&plan, longer)) return plan;
+        if (!lengthen_stretches(&plan, shorter) && !lengthen_stretches(&plan, longer)) return plan;
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/kernels/reduce.h"
 
-#include "core/kernels/loop_table.h"
+#include "core/base/sizes.h"
+#include "core/kernels/kernels.h"
 #include "core/kernels/map.h"
 
 #include <math.h>
@@ -76,9 +77,9 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
         return so_far;                                                                                                 \
     }
 
-#define DEFINE_SUM_ABREAST_FOR_ISA(function, attributes, name)                                                         \
-    attributes static void function(void *restrict totals, const void *restrict first, size_t count, size_t stride,    \
-                                    bool fresh) {                                                                      \
+#define DEFINE_SUM_ABREAST_FOR_ISA(function, isa, name)                                                                \
+    TD_TARGET(isa)                                                                                                     \
+    static void function(void *restrict totals, const void *restrict first, size_t count, size_t stride, bool fresh) { \
         td_stored_##name *out = totals, total[ABREAST];                                                                \
         const td_stored_##name *x = first;                                                                             \
         for (size_t k = 0; k < ABREAST; k++) total[k] = out[k] = fresh ? 0 : out[k];                                   \
@@ -134,9 +135,9 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
 
 /* `start` is what a fresh fold has before its first row, for column j of x. After i rows, out[j] is the fold of the
  * first i elements of column j; the columns are independent, which is what vectorises. */
-#define DEFINE_FOLD_FOR_ISA(function, attributes, name, step, start, narrow)                                           \
-    attributes static void function(void *restrict row, const void *restrict rows, size_t length, size_t width,        \
-                                    bool fresh) {                                                                      \
+#define DEFINE_FOLD_FOR_ISA(function, isa, name, step, start, narrow)                                                  \
+    TD_TARGET(isa)                                                                                                     \
+    static void function(void *restrict row, const void *restrict rows, size_t length, size_t width, bool fresh) {     \
         td_stored_##name *out = row;                                                                                   \
         const td_stored_##name *x = rows;                                                                              \
         if (width == 1) {                                                                                              \
@@ -165,8 +166,8 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
     TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_max_##name, name, max, x[j], 1)                                          \
     TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_min_##name, name, min, x[j], 1)
 
-#define DEFINE_DIVIDE_FOR_ISA(function, attributes, name)                                                              \
-    attributes static void function(void *row, size_t width, size_t length, td_reducer reducer) {                      \
+#define DEFINE_DIVIDE_FOR_ISA(function, isa, name)                                                                     \
+    TD_TARGET(isa) static void function(void *row, size_t width, size_t length, td_reducer reducer) {                  \
         td_stored_##name *out = row;                                                                                   \
         td_stored_##name divisor =                                                                                     \
             (td_stored_##name)(reducer == TD_REDUCE_SQRTN ? sqrt((double)length) : (double)length);                    \
@@ -230,11 +231,11 @@ static bool reduce_segment(walk *w, char *row, const char *rows, size_t length) 
 }
 
 static void widen_rows(float *wide, const uint16_t *rows, size_t count, size_t columns, size_t width) {
-    td_loop *widen = widenings[td_kernels_level()];
-    size_t runs = columns == width ? 1 : count, run = columns == width ? count * columns : columns;
-    for (size_t i = 0; i < runs; i++) {
+    td_loop *widen = widenings[td_isa_selected()];
+    size_t stretches = columns == width ? 1 : count, stretch = columns == width ? count * columns : columns;
+    for (size_t i = 0; i < stretches; i++) {
         const uint16_t *from = rows + i * width;
-        widen(wide + i * run, from, from, from, run, false);
+        widen(wide + i * stretch, from, from, from, stretch, false);
     }
 }
 
@@ -251,14 +252,14 @@ static bool sum_segment_widened(walk *w, uint16_t *row, const uint16_t *rows, si
             if (!note_progress(w, count * columns)) return false;
         }
         if (w->divide_row) w->divide_row(totals, columns, length, w->job.reducer);
-        narrowings[td_kernels_level()](row + first, totals, totals, totals, columns, false);
+        narrowings[td_isa_selected()](row + first, totals, totals, totals, columns, false);
     }
     return true;
 }
 
 /* Sums the first `segments`, a multiple of ABREAST. They have one length, which is not 0, and one column. */
 static bool sum_segments_abreast(walk *w, char *dst, const char *src, size_t segments) {
-    sum_abreast *add = sums_abreast[w->job.dtype][td_kernels_level()];
+    sum_abreast *add = sums_abreast[w->job.dtype][td_isa_selected()];
     size_t length = w->job.length;
     for (size_t segment = 0; segment < segments; segment += ABREAST) {
         char *totals = dst + segment * w->row_bytes;
@@ -278,7 +279,7 @@ bool td_reduce(void *dst, const void *src, const td_reduction *reduction) {
     bool divides = job.reducer == TD_REDUCE_MEAN || job.reducer == TD_REDUCE_SQRTN;
     bool adds = divides || job.reducer == TD_REDUCE_SUM, widens = adds && job.dtype == TD_FLOAT16;
     td_dtype folded = widens ? TD_FLOAT32 : job.dtype;
-    td_isa_level level = td_kernels_level();
+    td_isa level = td_isa_selected();
     fold *const(*extremes)[TD_ISA_COUNT] = job.reducer == TD_REDUCE_MAX ? maxima : minima;
     walk w = {.job = job,
               .fold_rows = adds ? sums[folded][level] : extremes[folded][level],

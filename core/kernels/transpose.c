@@ -32,22 +32,22 @@ static size_t steps_left(const cursor *at) {
     return at->group->axes[0].extent - at->index[0];
 }
 
-static void list_src_runs(const uint8_t **runs, size_t count, const uint8_t *src, cursor *row) {
+static void list_src_stretches(const uint8_t **stretches, size_t count, const uint8_t *src, cursor *row) {
     size_t stride = row->group->axes[0].src_stride;
     for (size_t done = 0; done < count;) {
         size_t steps = td_min_size(count - done, steps_left(row));
         const uint8_t *first = src + row->src;
-        for (size_t i = 0; i < steps; i++) runs[done++] = first + i * stride;
+        for (size_t i = 0; i < steps; i++) stretches[done++] = first + i * stride;
         advance(row, steps);
     }
 }
 
-static void list_dst_runs(uint8_t **runs, size_t count, uint8_t *dst, cursor *column) {
+static void list_dst_stretches(uint8_t **stretches, size_t count, uint8_t *dst, cursor *column) {
     size_t stride = column->group->axes[0].dst_stride;
     for (size_t done = 0; done < count;) {
         size_t steps = td_min_size(count - done, steps_left(column));
         uint8_t *first = dst + column->dst;
-        for (size_t i = 0; i < steps; i++) runs[done++] = first + i * stride;
+        for (size_t i = 0; i < steps; i++) stretches[done++] = first + i * stride;
         advance(column, steps);
     }
 }
@@ -68,41 +68,41 @@ static inline bool stops_after(progress *p, size_t bytes) {
 }
 
 static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
-    const td_isa *isa = td_isa_selected();
+    const td_move_loops *loops = td_move_loops_selected();
     size_t rows = plan->rows.size;
     size_t columns = plan->columns.size;
     size_t element = plan->element_bytes;
     td_transpose_block block = td_choose_block(&(td_matrix){
         rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
         .dst_pitch = plan->columns.axes[0].dst_stride, .tensor_bytes = plan->batch.size * rows * columns * element});
-    const uint8_t *src_runs[TD_MAX_BLOCK_ROWS];
-    uint8_t *dst_runs[TD_MAX_BLOCK_COLUMNS];
-    block.runs.src = src_runs;
-    block.runs.dst = dst_runs;
-    const td_runs most = block.runs;
+    const uint8_t *src_stretches[TD_MAX_BLOCK_ROWS];
+    uint8_t *dst_stretches[TD_MAX_BLOCK_COLUMNS];
+    block.stretches.src = src_stretches;
+    block.stretches.dst = dst_stretches;
+    const td_stretches most = block.stretches;
     cursor matrix = {&plan->batch};
     cursor next_row = {&plan->rows};
     cursor next_column = {&plan->columns};
-    /* The tables list the runs of the current block in the first matrix, and the shifts move them to matrix i. A side
-     * that fits in one block therefore keeps its table throughout. */
+    /* The tables list the stretches of the current block in the first matrix, and the shifts move them to matrix i. A
+     * side that fits in one block therefore keeps its table throughout. */
     for (size_t i = 0; i < plan->batch.size && !p->stopped; i++, advance(&matrix, 1)) {
         for (size_t row = 0; row < rows && !p->stopped; row += most.rows) {
-            block.runs.rows = td_min_size(most.rows, rows - row);
-            if (i == 0 || most.rows < rows) list_src_runs(src_runs, block.runs.rows, src, &next_row);
+            block.stretches.rows = td_min_size(most.rows, rows - row);
+            if (i == 0 || most.rows < rows) list_src_stretches(src_stretches, block.stretches.rows, src, &next_row);
             for (size_t column = 0; column < columns; column += most.columns) {
-                block.runs.columns = td_min_size(most.columns, columns - column);
+                block.stretches.columns = td_min_size(most.columns, columns - column);
                 bool first_row_of_blocks = i == 0 && row == 0;
                 if (first_row_of_blocks || most.columns < columns)
-                    list_dst_runs(dst_runs, block.runs.columns, dst, &next_column);
-                block.runs.src_shift = matrix.src + column * element;
-                block.runs.dst_shift = matrix.dst + row * element;
-                block.lookahead = td_min_size(most.columns, columns - column - block.runs.columns) * element;
-                isa->transpose_block(&block);
-                if (stops_after(p, block.runs.rows * block.runs.columns * element)) break;
+                    list_dst_stretches(dst_stretches, block.stretches.columns, dst, &next_column);
+                block.stretches.src_shift = matrix.src + column * element;
+                block.stretches.dst_shift = matrix.dst + row * element;
+                block.lookahead = td_min_size(most.columns, columns - column - block.stretches.columns) * element;
+                loops->transpose_block(&block);
+                if (stops_after(p, block.stretches.rows * block.stretches.columns * element)) break;
             }
         }
     }
-    if (block.stream) isa->finish_streaming();
+    if (block.stream) loops->finish_streaming();
 }
 
 static td_pixels describe_pixels(size_t channels, td_axis pixel, size_t width, td_axis image) {
@@ -137,8 +137,8 @@ static bool try_packing(uint8_t *dst, const uint8_t *src, const td_permutation *
             piece = piece_of(pixels, &image, first);
             size_t planar = first * pixels.width, packed = planar * pixels.channels;
             const uint8_t *planes[TD_MAX_CHANNELS];
-            list_src_runs(planes, pixels.channels, src + image.src + planar, &channel);
-            td_isa_selected()->pack_channels(dst + image.dst + packed, planes, piece);
+            list_src_stretches(planes, pixels.channels, src + image.src + planar, &channel);
+            td_move_loops_selected()->pack_channels(dst + image.dst + packed, planes, piece);
             if (stops_after(p, bytes_of(piece))) return true;
         }
     return true;
@@ -158,14 +158,14 @@ static bool try_unpacking(uint8_t *dst, const uint8_t *src, const td_permutation
             piece = piece_of(pixels, &image, first);
             size_t planar = first * pixels.width, packed = planar * pixels.channels;
             uint8_t *planes[TD_MAX_CHANNELS];
-            list_dst_runs(planes, pixels.channels, dst + image.dst + planar, &channel);
-            td_isa_selected()->unpack_channels(planes, src + image.src + packed, piece);
+            list_dst_stretches(planes, pixels.channels, dst + image.dst + planar, &channel);
+            td_move_loops_selected()->unpack_channels(planes, src + image.src + packed, piece);
             if (stops_after(p, bytes_of(piece))) return true;
         }
     return true;
 }
 
-/* Matrices too small to repay a block's set-up: the inner loop runs along the batch instead. */
+/* Matrices too small to repay a block's set-up: the inner loop goes along the batch instead. */
 static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
     size_t elements = plan->rows.size * plan->columns.size;
     if (plan->batch.count == 0 || elements > TINY_MATRIX_ELEMENTS || plan->element_bytes > 16) return false;
@@ -179,8 +179,8 @@ static bool try_tiny_matrices(uint8_t *dst, const uint8_t *src, const td_permuta
         along_batch.count = td_min_size(most, steps_left(&matrix));
         for (size_t c = 0; c < plan->columns.size; c++, advance(&column, 1))
             for (size_t r = 0; r < plan->rows.size; r++, advance(&row, 1))
-                td_isa_selected()->copy_strided(dst + matrix.dst + column.dst + row.dst,
-                                                src + matrix.src + column.src + row.src, along_batch);
+                td_move_loops_selected()->copy_strided(dst + matrix.dst + column.dst + row.dst,
+                                                       src + matrix.src + column.src + row.src, along_batch);
         if (stops_after(p, along_batch.count * elements * plan->element_bytes)) break;
     }
     return true;

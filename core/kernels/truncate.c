@@ -10,12 +10,12 @@
 enum { BLOCK = 128 }; /* few enough that the next block loads while this one is stored */
 
 /* The processor gives INT32_MIN for a value that does not fit, where a cast in C is undefined. */
-TD_AVX2 TD_INLINE void block_from_float32(int32_t *whole, const float *x) {
+TD_TARGET(AVX2) TD_INLINE void block_from_float32(int32_t *whole, const float *x) {
     for (size_t i = 0; i < BLOCK; i += 8)
         _mm256_storeu_si256((void *)(whole + i), _mm256_cvttps_epi32(_mm256_loadu_ps(x + i)));
 }
 
-TD_AVX2 TD_INLINE void block_from_float64(int32_t *whole, const double *x) {
+TD_TARGET(AVX2) TD_INLINE void block_from_float64(int32_t *whole, const double *x) {
     for (size_t i = 0; i < BLOCK; i += 8) {
         __m128i low = _mm256_cvttpd_epi32(_mm256_loadu_pd(x + i)),
                 high = _mm256_cvttpd_epi32(_mm256_loadu_pd(x + i + 4));
@@ -36,7 +36,7 @@ TD_INLINE uint64_t whole_part(double value) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /* Less the dtype's least value, one that fits has only the bits of `span`; so one OR gathers the faults. */
 #define DEFINE_NARROW(to, from, least, span)                                                                           \
-    TD_AVX2 static bool from##_to_##to(void *restrict out, const void *restrict values, size_t count) {                \
+    TD_TARGET(AVX2) static bool from##_to_##to(void *restrict out, const void *restrict values, size_t count) {        \
         uint32_t seen = 0;                                                                                             \
         for (size_t first = 0; first < count; first += BLOCK) {                                                        \
             int32_t whole[BLOCK];                                                                                      \
@@ -51,7 +51,7 @@ TD_INLINE uint64_t whole_part(double value) {
     }
 
 #define DEFINE_WIDE(to, from, above, below)                                                                            \
-    TD_AVX2 static bool from##_to_##to(void *restrict out, const void *restrict values, size_t count) {                \
+    TD_TARGET(AVX2) static bool from##_to_##to(void *restrict out, const void *restrict values, size_t count) {        \
         int64_t any_misfit = 0;                                                                                        \
         for (size_t i = 0; i < count; i++) {                                                                           \
             double value = ((const td_stored_##from *)values)[i];                                                      \
@@ -79,7 +79,7 @@ bool td_try_truncate(void *out, td_dtype to, const void *values, td_dtype from, 
     static bool (*const loops[TD_DTYPE_COUNT][TD_DTYPE_COUNT])(void *, const void *, size_t) = {
         [TD_FLOAT32] = {TD_FOR_INTEGERS(TD_BY_DTYPE, float32_to)},
         [TD_FLOAT64] = {TD_FOR_INTEGERS(TD_BY_DTYPE, float64_to)}};
-    return loops[from][to] && count % BLOCK == 0 && td_kernels_level() >= TD_ISA_AVX2 &&
+    return loops[from][to] && count % BLOCK == 0 && td_isa_selected() >= TD_ISA_AVX2 &&
            loops[from][to](out, values, count);
 }
 #else

@@ -110,6 +110,6 @@ static td_status run_checks(const td_stored *stored, td_error *err) {
 
 td_status td_load_pipeline(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                            td_error *err) {
-    TD_TRY(td_stored_load(stored, folder, file_name, arena, err));
+    TD_TRY(td_stored_compile(stored, folder, file_name, arena, err));
     return stored->checks.bytes ? run_checks(stored, err) : TD_OK;
 }

@@ -3,6 +3,6 @@
 
 #include "core/stored/stored.h"
 
-/* td_stored_load, and then the file's checks. Those have memory and time of their own, and leave no count behind. */
+/* td_stored_compile, and then the file's checks. Those have memory and time of their own, and leave no count behind. */
 td_status td_load_pipeline(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                            td_error *err);

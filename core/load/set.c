@@ -31,7 +31,7 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     TD_NEW(td_stored, items, set->count, &set->arena, err);
     TD_NEW(td_string, names, set->count, &set->arena, err);
     set->items = items;
-    td_loaded_files loaded = {0};
+    td_file_cache loaded = {0};
     td_folder source = {.path = real, .loaded = &loaded};
     for (size_t i = 0; i < set->count; i++) {
         const char *file_name = files[i]->d_name;
@@ -69,7 +69,7 @@ static ino_t generation_of(const char *folder) {
     return stat(path, &about) == 0 ? about.st_ino : 0;
 }
 
-td_status td_pipeline_set_load(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err) {
+td_status td_pipeline_set_from_folder(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err) {
     *set = (td_pipeline_set){0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         ino_t generation = generation_of(folder);

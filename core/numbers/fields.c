@@ -106,43 +106,44 @@ TD_INLINE uint64_t read_singly(const td_string *fields, size_t count, td_field_r
 #ifdef __x86_64__
 /* The same conversions, of a word in each 64-bit lane. A condition is a lane of all ones or all zeros. */
 
-TD_AVX2 TD_INLINE __m256i four_sizes(const td_string *fields) {
+TD_TARGET(AVX2) TD_INLINE __m256i four_sizes(const td_string *fields) {
     __m256i first_two = _mm256_loadu_si256((const __m256i *)fields);
     __m256i last_two = _mm256_loadu_si256((const __m256i *)(fields + 2));
     return _mm256_permute4x64_epi64(_mm256_unpackhi_epi64(first_two, last_two), _MM_SHUFFLE(3, 1, 2, 0));
 }
 
-TD_AVX2 TD_INLINE __m256i bytes_up_to(__m256i bytes, char most) {
+TD_TARGET(AVX2) TD_INLINE __m256i bytes_up_to(__m256i bytes, char most) {
     return _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8(most)), bytes);
 }
 
-TD_AVX2 TD_INLINE __m256i lanes_equal(__m256i lanes, int64_t value) {
+TD_TARGET(AVX2) TD_INLINE __m256i lanes_equal(__m256i lanes, int64_t value) {
     return _mm256_cmpeq_epi64(lanes, _mm256_set1_epi64x(value));
 }
 
-TD_AVX2 TD_INLINE __m256i join_four(__m256i digits, int base) {
+TD_TARGET(AVX2) TD_INLINE __m256i join_four(__m256i digits, int base) {
     __m256i pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16((int16_t)(1 << 8 | base)));
     __m256i fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | base * base));
     __m256i leading = _mm256_mul_epu32(fours, _mm256_set1_epi32(base * base * base * base));
     return _mm256_add_epi64(leading, _mm256_srli_epi64(fours, 32));
 }
 
-TD_AVX2 TD_INLINE __m256i convert_four_decimal(__m256i words, __m256i sizes, __m256i below, __m256i *values) {
+TD_TARGET(AVX2) TD_INLINE __m256i convert_four_decimal(__m256i words, __m256i sizes, __m256i below, __m256i *values) {
     __m256i minus = lanes_equal(_mm256_srlv_epi64(words, below) & 0xFF, '-');
     __m256i digits = words ^ _mm256_sllv_epi64(_mm256_set1_epi8('0') ^ (minus & ('-' ^ '0')), below);
     *values = (join_four(digits, 10) ^ minus) - minus;
     return lanes_equal(bytes_up_to(digits, 9), -1) & ~(minus & lanes_equal(sizes, 1));
 }
 
-TD_AVX2 TD_INLINE __m256i convert_four_hex(__m256i words, __m256i below, __m256i *values) {
+TD_TARGET(AVX2) TD_INLINE __m256i convert_four_hex(__m256i words, __m256i below, __m256i *values) {
     __m256i decimals = words ^ _mm256_sllv_epi64(_mm256_set1_epi8('0'), below);
     __m256i letters = bytes_up_to(_mm256_sub_epi8(words | _mm256_set1_epi8(0x20), _mm256_set1_epi8('a')), 'f' - 'a');
     *values = join_four(_mm256_add_epi8(words & _mm256_set1_epi8(0x0F), letters & _mm256_set1_epi8(9)), 16);
     return lanes_equal(letters | bytes_up_to(decimals, 9), -1);
 }
 
-TD_AVX2 TD_INLINE uint64_t read_by_fours(const td_string *fields, size_t count, td_field_rules rules, unsigned base,
-                                         int64_t *values) {
+TD_TARGET(AVX2)
+TD_INLINE uint64_t read_by_fours(const td_string *fields, size_t count, td_field_rules rules, unsigned base,
+                                 int64_t *values) {
     uint64_t words[TD_FIELD_BATCH], left = 0;
     load_words(fields, count, base, words);
     size_t i = 0;
@@ -159,7 +160,8 @@ TD_AVX2 TD_INLINE uint64_t read_by_fours(const td_string *fields, size_t count, 
     return left | convert_singly(fields, words, i, count, rules, base, values);
 }
 
-TD_AVX2 static uint64_t read_avx2(const td_string *fields, size_t count, td_field_rules rules, int64_t *values) {
+TD_TARGET(AVX2)
+static uint64_t read_avx2(const td_string *fields, size_t count, td_field_rules rules, int64_t *values) {
     if (rules.base == 16) return read_by_fours(fields, count, rules, 16, values);
     return read_by_fours(fields, count, rules, 10, values);
 }
@@ -167,7 +169,7 @@ TD_AVX2 static uint64_t read_avx2(const td_string *fields, size_t count, td_fiel
 
 uint64_t td_read_short_fields(const td_string *fields, size_t count, td_field_rules rules, int64_t *values) {
 #ifdef __x86_64__
-    if (td_kernels_level() >= TD_ISA_AVX2) return read_avx2(fields, count, rules, values);
+    if (td_isa_selected() >= TD_ISA_AVX2) return read_avx2(fields, count, rules, values);
 #endif
     if (rules.base == 16) return read_singly(fields, count, rules, 16, values);
     return read_singly(fields, count, rules, 10, values);

@@ -4,7 +4,7 @@
 #include "core/numbers/loop_tables.h"
 
 const char *td_skim_numbers(const char *at, const char *end, td_skimmed *seen) {
-    return td_number_loops_selected()->skim(at, end, seen);
+    return td_number_readers_by_isa[td_isa_selected()]->skim(at, end, seen);
 }
 
 /* An integer's low bits are the same whether it is signed or not. */
@@ -19,7 +19,7 @@ static void narrow(void *values, const int64_t *wide, size_t count, size_t size)
 
 size_t td_read_numbers(td_list_cursor *cursor, td_dtype dtype, void *values, size_t most) {
     bool is_integer = td_dtype_in(dtype, TD_INTEGERS), is_signed = td_dtype_in(dtype, TD_SIGNED);
-    td_batch_reader *read = td_number_loops_selected()->read[is_integer ? TD_INT64 : dtype];
+    td_batch_reader *read = td_number_readers_by_isa[td_isa_selected()]->read[is_integer ? TD_INT64 : dtype];
     size_t size = td_dtype_size(dtype), total = 0, count;
     uint64_t highest = UINT64_MAX >> (64 - 8 * size + is_signed);
     td_integer_limits limits = {{highest, is_signed ? highest + 1 : 0}};

@@ -1,6 +1,4 @@
-#include "core/numbers/loop_tables.h"
-
-#include "core/kernels/isa.h"
+#include "core/numbers/scales.h"
 
 td_scales td_digit_scales;
 
@@ -15,12 +13,4 @@ __attribute__((constructor)) static void list_scales(void) {
         td_digit_scales.significands[whole_size] = (uint64_t)(((unsigned __int128)1 << (64 + halvings)) / long_divisor);
         td_digit_scales.halvings[whole_size] = halvings;
     }
-}
-
-const td_number_loops *td_number_loops_selected(void) {
-#ifdef __x86_64__
-    if (td_kernels_level() == TD_ISA_AVX512) return &td_number_loops_avx512;
-    if (td_kernels_level() == TD_ISA_AVX2) return &td_number_loops_avx2;
-#endif
-    return &td_number_loops_portable;
 }

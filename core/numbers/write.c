@@ -61,7 +61,7 @@ static void write_bools(td_number_texts *texts, const uint8_t *values, size_t co
 
 void td_write_numbers(td_number_texts *texts, td_dtype dtype, const void *values, size_t count,
                       const td_separator *separator) {
-    td_batch_writer *const *writers = td_number_loops_selected()->write;
+    td_batch_writer *const *writers = td_number_writers_by_isa[td_isa_selected()]->write;
     widened wide;
     texts->starts[0] = 0;
     if (dtype == TD_BOOL)

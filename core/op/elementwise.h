@@ -54,24 +54,12 @@ enum { TD_IN_OPERAND = TD_IN_SHARED | TD_IN_RAGGED };
 
 /* Each form's inputs, output and `infer`. */
 #define TD_SIGNATURE(signature, ...) signature(__VA_ARGS__)
-#define TD_ONE_INPUT(dtypes, flags, doc)                                                                               \
-    .inputs = (const td_input_spec[]) {                                                                                \
-        {"x", doc, dtypes, flags}, {                                                                                   \
-            0                                                                                                          \
-        }                                                                                                              \
-    }
-#define TD_TWO_INPUTS(dtypes, left, right)                                                                             \
-    .inputs = (const td_input_spec[]) {                                                                                \
-        {"x0", left, dtypes, TD_IN_OPERAND}, {"x1", right, dtypes, TD_IN_OPERAND}, {                                   \
-            0                                                                                                          \
-        }                                                                                                              \
-    }
-#define TD_ONE_OUTPUT(doc)                                                                                             \
-    .outputs = (const td_output_spec[]) {                                                                              \
-        {"output", doc}, {                                                                                             \
-            0                                                                                                          \
-        }                                                                                                              \
-    }
+// clang-format off
+#define TD_ONE_INPUT(dtypes, flags, doc) .inputs = (const td_input_spec[]){{"x", doc, dtypes, flags}, {0}}
+#define TD_TWO_INPUTS(dtypes, left, right) \
+    .inputs = (const td_input_spec[]){{"x0", left, dtypes, TD_IN_OPERAND}, {"x1", right, dtypes, TD_IN_OPERAND}, {0}}
+#define TD_ONE_OUTPUT(doc) .outputs = (const td_output_spec[]){{"output", doc}, {0}}
+// clang-format on
 
 #define TD_SIGNATURE_UNARY(dtypes, doc) TD_ONE_INPUT(dtypes, TD_IN_RAGGED, doc), TD_ONE_OUTPUT("Like `x`.")
 #define TD_SIGNATURE_PREDICATE(dtypes, doc)                                                                            \

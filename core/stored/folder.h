@@ -12,13 +12,13 @@ typedef struct {
 typedef struct {
     td_buffer files;   /* of td_named_file, under their real paths */
     td_buffer tensors; /* see constants.c */
-} td_loaded_files;
+} td_file_cache;
 
 typedef struct {
     const char *path; /* real, with no links in it; NULL if the files are in memory */
     const td_named_file *files;
     size_t file_count;
-    td_loaded_files *loaded; /* shared by pipelines that load into one arena; NULL for a pipeline on its own */
+    td_file_cache *loaded; /* shared by pipelines that load into one arena; NULL for a pipeline on its own */
 } td_folder;
 
 /* The content is in the arena, at the same address each time. Refuses a name that leads out of the folder.

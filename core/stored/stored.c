@@ -133,11 +133,11 @@ static td_status read_own_file(loader *l, td_string file_name, td_string *text, 
     return td_buffer_append(&l->files, &file, sizeof file, arena, err);
 }
 
-td_status td_stored_load(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
-                         td_error *err) {
+td_status td_stored_compile(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
+                            td_error *err) {
     *stored = (td_stored){0};
     loader l = {.stored = stored, .folder = *folder};
-    td_loaded_files own = {0};
+    td_file_cache own = {0};
     if (!folder->loaded) l.folder.loaded = &own;
     td_string text;
     TD_TRY(read_own_file(&l, td_str(file_name), &text, arena, err));

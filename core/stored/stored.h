@@ -27,7 +27,7 @@ typedef struct {
     atomic_uint_least64_t *work_per_byte; /* of a body, in the last large job: see td_job_foresee */
 } td_stored;
 
-/* Loads the pipeline NAME from NAME.json in the folder. All that it needs is then in the arena.
+/* Reads and compiles the pipeline NAME from NAME.json in the folder. All that it needs is then in the arena.
  * Its checks are not run: see td_load_pipeline. */
-td_status td_stored_load(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
-                         td_error *err);
+td_status td_stored_compile(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
+                            td_error *err);

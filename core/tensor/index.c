@@ -1,6 +1,6 @@
-/* Open addressing with linear probing, at most half full, so every probe ends at an empty slot.
+/* Open addressing with linear probing, at most half full, so every probe ends at an empty bucket.
  *
- * A slot's first word is 0 if it is empty; otherwise 32 bits of the hash (the tag), above the key's position + 1. For
+ * A bucket's first word is 0 if it is empty; otherwise 32 bits of the hash (the tag), above the key's position + 1. For
  * numbers a second word has the key itself, so a look-up touches only the table. For strings the tag spares most
  * comparisons of text. The inlined functions take `text` as a constant, and so are compiled once for each kind. */
 #include "core/tensor/index.h"
@@ -17,9 +17,9 @@ enum {
     LONGEST_PROBE = 1000,
     INSERT_NS = 20,
     /* A probe that goes on is a mispredicted branch, so a table that is small anyway is kept an eighth full. */
-    SPARE_SLOTS_EACH = 6,
-    MOST_SPARE_SLOTS = 16 << 10,
-    CACHED_SLOTS = 4 << 10, /* an index of no more has its keys in the cache */
+    SPARE_BUCKETS_EACH = 6,
+    MOST_SPARE_BUCKETS = 16 << 10,
+    CACHED_BUCKETS = 4 << 10, /* an index of no more has its keys in the cache */
 };
 
 /* Secret, so that a client cannot choose keys that crowd one part of a table. */
@@ -35,7 +35,7 @@ static uint64_t fold(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-TD_INLINE size_t slot_words(bool text) {
+TD_INLINE size_t bucket_words(bool text) {
     return text ? 1 : 2;
 }
 
@@ -46,21 +46,21 @@ static const td_string *strings_of(const td_tensor *keys) {
 /* What a look-up knows of one key. */
 typedef struct {
     uint64_t value; /* the number's word, or the string's hash */
-    uint64_t tag;   /* in the high half, as in a slot */
-    uint64_t *slot;
+    uint64_t tag;   /* in the high half, as in a bucket */
+    uint64_t *bucket;
 } lookup;
 
-TD_INLINE uint64_t *next_slot(const td_index *index, uint64_t *slot, bool text) {
-    slot += slot_words(text);
-    return slot == index->end ? index->slots : slot;
+TD_INLINE uint64_t *next_bucket(const td_index *index, uint64_t *bucket, bool text) {
+    bucket += bucket_words(text);
+    return bucket == index->end ? index->buckets : bucket;
 }
 
-/* -1 for an empty slot. */
-static int64_t position_in(const uint64_t *slot) {
-    return (int64_t)(uint32_t)*slot - 1;
+/* -1 for an empty bucket. */
+static int64_t position_in(const uint64_t *bucket) {
+    return (int64_t)(uint32_t)*bucket - 1;
 }
 
-/* A probe often goes on to the next slot, and memcmp loads 32 bytes of even a short text: either may cross a line. */
+/* A probe often goes on to the next bucket, and memcmp loads 32 bytes of even a short text: either may cross a line. */
 TD_INLINE void prefetch_32(const void *at) {
     __builtin_prefetch(at);
     __builtin_prefetch((const void *)((uintptr_t)at + 31)); // NOLINT(performance-no-int-to-ptr): may be past the end
@@ -78,12 +78,12 @@ static uint64_t word_of_float(double key) {
 TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {
     uint64_t mixed = text ? value : fold(value ^ seed.first, 0x9E3779B97F4A7C15ULL);
     uint64_t hash = fold(mixed, 0xD1B54A32D192ED03ULL);
-    /* hash / 2^64 is a fraction, so its product with the capacity picks a slot with no division. That uses the high
+    /* hash / 2^64 is a fraction, so its product with the capacity picks a bucket with no division. That uses the high
      * bits, and leaves the low ones for the tag. */
     size_t home = (size_t)((unsigned __int128)hash * index->capacity >> 64);
-    uint64_t *slot = index->slots + home * slot_words(text);
-    prefetch_32(slot);
-    return (lookup){value, hash << 32, slot};
+    uint64_t *bucket = index->buckets + home * bucket_words(text);
+    prefetch_32(bucket);
+    return (lookup){value, hash << 32, bucket};
 }
 
 /* Both factors of each product hold a secret, so no chosen text makes one of them zero. */
@@ -102,25 +102,26 @@ TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, b
     return start_with(index, text ? hash_of_text(strings_of(keys)[i]) : (uint64_t)td_integer_at(keys, i), text);
 }
 
-/* Moves to the first slot that is empty or may hold the key. */
+/* Moves to the first bucket that is empty or may hold the key. */
 TD_INLINE void skip_others(const td_index *index, lookup *l, bool text) {
-    for (;; l->slot = next_slot(index, l->slot, text)) {
-        bool taken = *l->slot != 0;
-        bool differs = text ? (*l->slot ^ l->tag) >> 32 != 0 : l->slot[1] != l->value;
+    for (;; l->bucket = next_bucket(index, l->bucket, text)) {
+        bool taken = *l->bucket != 0;
+        bool differs = text ? (*l->bucket ^ l->tag) >> 32 != 0 : l->bucket[1] != l->value;
         if (!(taken & differs)) return; /* one branch, not two: hits and misses then predict alike */
     }
 }
 
-/* Moves to the slot that holds the key, or the empty one where it would go. */
+/* Moves to the bucket that holds the key, or the empty one where it would go. */
 TD_INLINE void settle(const td_index *index, lookup *l, const td_tensor *keys, size_t i, bool text) {
     skip_others(index, l, text);
-    while (text && *l->slot && !td_words_equal(strings_of(&index->keys)[position_in(l->slot)], strings_of(keys)[i])) {
-        l->slot = next_slot(index, l->slot, text);
+    while (text && *l->bucket &&
+           !td_words_equal(strings_of(&index->keys)[position_in(l->bucket)], strings_of(keys)[i])) {
+        l->bucket = next_bucket(index, l->bucket, text);
         skip_others(index, l, text);
     }
 }
 
-/* Starts the look-ups of the next keys, so that their slots load together. Returns how many. */
+/* Starts the look-ups of the next keys, so that their buckets load together. Returns how many. */
 TD_INLINE size_t start_batch(const td_index *index, const td_tensor *keys, size_t first, lookup *batch, bool text) {
     size_t left = td_tensor_count(keys) - first, count = left < BATCH ? left : BATCH;
     if (!text && has_floats(keys))
@@ -133,7 +134,7 @@ TD_INLINE size_t start_batch(const td_index *index, const td_tensor *keys, size_
 
 /* Going forward, and round the end of the table if need be. */
 static ptrdiff_t words_between(const td_index *index, const uint64_t *from, const uint64_t *to) {
-    return to >= from ? to - from : (index->end - from) + (to - index->slots);
+    return to >= from ? to - from : (index->end - from) + (to - index->buckets);
 }
 
 TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td_work *work, td_error *err) {
@@ -144,29 +145,29 @@ TD_INLINE td_status insert_all(td_index *index, int64_t *repeated, bool text, td
         for (size_t i = 0, count = start_batch(index, keys, first, batch, text); i < count; i++) {
             lookup l = batch[i];
             settle(index, &l, keys, first + i, text);
-            if (*l.slot) {
+            if (*l.bucket) {
                 *repeated = (int64_t)(first + i);
                 return TD_OK;
             }
-            if (words_between(index, batch[i].slot, l.slot) > LONGEST_PROBE)
+            if (words_between(index, batch[i].bucket, l.bucket) > LONGEST_PROBE)
                 return td_fail(err, TD_ERR_VALUE, NULL, "too many keys have the same hash to be indexed");
-            l.slot[0] = l.tag | (first + i + 1);
-            if (!text) l.slot[1] = l.value;
+            l.bucket[0] = l.tag | (first + i + 1);
+            if (!text) l.bucket[1] = l.value;
         }
     }
     return TD_OK;
 }
 
 td_status td_index_build(td_index *index, const td_tensor *keys, int64_t *repeated, td_arena *arena, td_error *err) {
-    size_t total = td_tensor_count(keys), spare = total * SPARE_SLOTS_EACH;
-    size_t capacity = total * 2 + 8 + (spare < MOST_SPARE_SLOTS ? spare : MOST_SPARE_SLOTS);
+    size_t total = td_tensor_count(keys), spare = total * SPARE_BUCKETS_EACH;
+    size_t capacity = total * 2 + 8 + (spare < MOST_SPARE_BUCKETS ? spare : MOST_SPARE_BUCKETS);
     if (total >= UINT32_MAX) return td_fail(err, TD_ERR_TOO_LARGE, NULL, "%zu keys are too many to index", total);
     TD_TRY(td_arena_charge_bytes(arena, td_text_bytes(keys), err));
     TD_TRY(td_work_charge(&arena->work, total * INSERT_NS, err));
     bool text = keys->dtype == TD_STRING;
-    size_t words = capacity * slot_words(text);
-    TD_NEW(uint64_t, slots, words, arena, err);
-    *index = (td_index){*keys, slots, slots + words, capacity};
+    size_t words = capacity * bucket_words(text);
+    TD_NEW(uint64_t, buckets, words, arena, err);
+    *index = (td_index){*keys, buckets, buckets + words, capacity};
     *repeated = -1;
     return text ? insert_all(index, repeated, true, &arena->work, err)
                 : insert_all(index, repeated, false, &arena->work, err);
@@ -182,7 +183,7 @@ int64_t td_index_find(const td_index *index, td_string key) {
     td_tensor keys = {.dtype = TD_STRING, .data = &key};
     lookup l = start(index, &keys, 0, true);
     settle(index, &l, &keys, 0, true);
-    return position_in(l.slot);
+    return position_in(l.bucket);
 }
 
 /* Gives each look-up the position of the first entry with its tag, or -1. Lists those that have one, with no branch on
@@ -191,14 +192,14 @@ static size_t match_tags(const td_index *index, lookup *batch, size_t count, int
     size_t matches = 0;
     for (size_t i = 0; i < count; i++) {
         skip_others(index, &batch[i], true);
-        positions[i] = position_in(batch[i].slot);
+        positions[i] = position_in(batch[i].bucket);
         matched[matches] = (uint8_t)i;
         matches += positions[i] >= 0;
     }
     return matches;
 }
 
-/* In a large index a string misses the cache at its slot, its entry and the entry's text, so each has a pass. */
+/* In a large index a string misses the cache at its bucket, its entry and the entry's text, so each has a pass. */
 static void prefetch_entries(const td_index *index, const int64_t *positions, const uint8_t *matched, size_t matches) {
     const td_string *entries = strings_of(&index->keys);
     for (size_t i = 0; i < matches; i++) __builtin_prefetch(&entries[positions[matched[i]]]);
@@ -212,7 +213,7 @@ static void find_strings(const td_index *shared, const td_tensor *keys, int64_t 
     for (size_t first = 0, total = td_tensor_count(keys); first < total; first += BATCH) {
         size_t count = start_batch(&index, keys, first, batch, true);
         size_t matches = match_tags(&index, batch, count, positions + first, matched);
-        if (index.capacity > CACHED_SLOTS) prefetch_entries(&index, positions + first, matched, matches);
+        if (index.capacity > CACHED_BUCKETS) prefetch_entries(&index, positions + first, matched, matches);
         for (size_t i = 0; i < matches; i++) {
             size_t key = first + matched[i];
             td_string wanted = strings_of(keys)[key];
@@ -232,7 +233,7 @@ static void find_numbers(const td_index *index, const td_tensor *keys, int64_t *
         for (size_t i = 0; i < count; i++) {
             lookup l = batch[i];
             skip_others(index, &l, false);
-            positions[first + i] = l.value & foreign ? -1 : position_in(l.slot);
+            positions[first + i] = l.value & foreign ? -1 : position_in(l.bucket);
         }
     }
 }
@@ -263,7 +264,7 @@ static void find_converted(const td_index *index, const td_tensor *keys, int64_t
         if (!has_equal) continue;
         lookup l = start_with(index, word, false);
         skip_others(index, &l, false);
-        positions[i] = position_in(l.slot);
+        positions[i] = position_in(l.bucket);
     }
 }
 

@@ -1,14 +1,14 @@
-/* Finds a key's position in a vector of strings, numbers or bools, in 2 slots an entry and up to 16K spare ones. A slot
- * has 8 bytes for strings, and 16 for numbers. Read-only once built, so threads can share it. It borrows the keys.
- * Among floats, -0.0 is 0.0 and all NaNs are one key. */
+/* Finds a key's position in a vector of strings, numbers or bools, in 2 buckets an entry and up to 16K spare ones. A
+ * bucket has 8 bytes for strings, and 16 for numbers. Read-only once built, so threads can share it. It borrows the
+ * keys. Among floats, -0.0 is 0.0 and all NaNs are one key. */
 #pragma once
 
 #include "core/tensor/tensor.h"
 
 typedef struct {
     td_tensor keys;
-    uint64_t *slots, *end;
-    size_t capacity; /* in slots */
+    uint64_t *buckets, *end;
+    size_t capacity; /* in buckets */
 } td_index;
 
 /* Sets *repeated to the position of the first key that came before, and then stops; else to -1. */

@@ -34,7 +34,7 @@ void td_copy_strided(void *dst, const void *src, size_t width, const td_strided 
         if (next.extent == 0) return;
         if (next.extent == 1) continue;
         if (depth == 0 && next.stride == (int64_t)width)
-            width *= (size_t)next.extent; /* a contiguous run moves as one item */
+            width *= (size_t)next.extent; /* a contiguous stretch moves as one item */
         else if (depth > 0 && next.stride == loops[depth - 1].stride * loops[depth - 1].extent)
             loops[depth - 1].extent *= next.extent; /* this axis carries on where the last loop ends */
         else

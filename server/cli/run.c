@@ -52,8 +52,9 @@ static td_status answer(const td_pipeline_set *set, const td_config *config, td_
 }
 
 static void print_result(const td_output *out) {
-    const td_string *parts = (const td_string *)out->parts.bytes;
-    for (size_t i = 0; i < out->parts.size / sizeof *parts; i++) (void)fwrite(parts[i].bytes, 1, parts[i].size, stdout);
+    const td_string *segments = (const td_string *)out->segments.bytes;
+    for (size_t i = 0; i < out->segments.size / sizeof *segments; i++)
+        (void)fwrite(segments[i].bytes, 1, segments[i].size, stdout);
 }
 
 /* A refusal is the reply, so it goes to standard output, in the server's form. */
@@ -66,7 +67,7 @@ static void print_refusal(const td_error *err) {
 static td_status run(const td_config *config, const td_service *service, td_pipeline_set *set, td_arena *arena,
                      td_error *err) {
     if (config->pipeline && config->pipelines)
-        TD_TRY(td_pipeline_set_load(set, config->pipelines, service->memory.names, err));
+        TD_TRY(td_pipeline_set_from_folder(set, config->pipelines, service->memory.names, err));
     td_string body;
     TD_TRY(td_file_read(config->operand, &body, arena, err));
     TD_TRY(td_service_check_body(service, body.size, err));
@@ -79,7 +80,7 @@ static td_status run(const td_config *config, const td_service *service, td_pipe
         print_refusal(err);
     if (fflush(stdout) || ferror(stdout)) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot write the reply");
     if (status == TD_OK) return TD_OK;
-    return td_fail(err, status, NULL, "the request failed with status %u", td_http_problem_of(status).status);
+    return td_fail(err, status, NULL, "the request failed with status %u", td_problem_of(status).status);
 }
 
 td_status td_command_run(const td_config *config, td_service *service, td_error *err) {

@@ -36,7 +36,7 @@ typedef struct {
 
 static void check_stopped(uv_timer_t *timer) {
     process *self = timer->loop->data;
-    if (td_loops_load(&self->loops) == 0 && td_reloader_wind_down(&self->reloader)) td_close_handles(&self->uv);
+    if (td_loops_socket_count(&self->loops) == 0 && td_reloader_wind_down(&self->reloader)) td_close_handles(&self->uv);
 }
 
 /* Acts only the first time, since a loop that has had its last call may have ended. */
@@ -90,7 +90,7 @@ static void block_signal(sigset_t *blocked, int number) {
 static td_gauges read_gauges(void *context) {
     process *self = context;
     return (td_gauges){.dropped_log_lines = atomic_load(&td_standard_error.dropped),
-                       .connections = td_loops_load(&self->loops),
+                       .connections = td_loops_socket_count(&self->loops),
                        .queued = td_workers_waiting(&self->server.workers)};
 }
 
@@ -156,7 +156,7 @@ td_status td_serve(const td_config *config, td_service *service, td_error *err) 
     td_allow_many_descriptors();
     TD_TRY(td_outlet_start(&td_standard_error, err));
     TD_TRY(td_outlet_start(&standard_output, err));
-    TD_TRY(td_load_files(config, service, err));
+    TD_TRY(td_refresh_service(config, service, err));
     /* Up to here there is nothing to finish, so these two end the process as they would any other. */
     block_signal(&signals, SIGTERM);
     block_signal(&signals, SIGINT);

@@ -36,12 +36,12 @@ static void close_connection(td_loop *loop, td_connection *connection) {
     atomic_fetch_sub(&loop->load, 1);
 }
 
-void td_http_on_connection(void *context, struct MHD_Connection *handle, void **slot,
+void td_http_on_connection(void *context, struct MHD_Connection *handle, void **state,
                            enum MHD_ConnectionNotificationCode event) {
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
-        *slot = open_connection(context, handle);
-    else if (*slot)
-        close_connection(context, *slot);
+        *state = open_connection(context, handle);
+    else if (*state)
+        close_connection(context, *state);
 }
 
 /* The size of the scheme and host in an absolute target (RFC 9112, 3.2.2), else 0. The daemon decodes escapes before we
@@ -161,10 +161,10 @@ static td_status answer(td_connection *connection, td_error *err) {
 /* The daemon calls this once for the head, once for each piece of the body, once at its end, and once more if the
  * request went to the pool. */
 enum MHD_Result td_http_on_request(void *context, struct MHD_Connection *handle, const char *path, const char *method,
-                                   const char *version, const char *upload, size_t *upload_size, void **slot) {
+                                   const char *version, const char *upload, size_t *upload_size, void **state) {
     (void)context;
     (void)handle;
-    td_connection *connection = *slot;
+    td_connection *connection = *state;
     if (!connection || connection->phase == TD_CLOSING) return MHD_NO;
     if (connection->phase == TD_READING_HEADERS) return begin(connection, path, method, version);
     if (connection->phase == TD_IN_LINE) return MHD_YES;
@@ -186,11 +186,11 @@ static void count_consumed(td_connection *connection) {
     if (connection->received) connection->consumed += strlen("\r\n");
 }
 
-void td_http_on_completed(void *context, struct MHD_Connection *handle, void **slot,
+void td_http_on_completed(void *context, struct MHD_Connection *handle, void **state,
                           enum MHD_RequestTerminationCode reason) {
     (void)context;
     (void)handle;
-    td_connection *connection = *slot;
+    td_connection *connection = *state;
     if (!connection) return;
     td_connection_close_exchange(connection);
     bool kept = reason == MHD_REQUEST_TERMINATED_COMPLETED_OK && connection->phase != TD_CLOSING;

@@ -60,9 +60,9 @@ static void log_access(const td_connection *connection, const td_outcome *outcom
                   json_pack("{s:s,s:s,s:s,s:s,s:i,s:s*,s:I,s:I,s:f,s:f}", "request_id", connection->request_id,
                             "method", connection->method.text, "path", connection->path.text, "name",
                             td_metrics_name_of(exchange), "status", (int)outcome->status, "code",
-                            td_http_problem_of(exchange->reply.failure).code, "request_bytes",
-                            (json_int_t)outcome->received, "reply_bytes", (json_int_t)outcome->sent, "seconds",
-                            (double)outcome->duration_ns / 1e9, "queue_seconds", (double)outcome->waited_ns / 1e9));
+                            td_problem_of(exchange->reply.failure).code, "request_bytes", (json_int_t)outcome->received,
+                            "reply_bytes", (json_int_t)outcome->sent, "seconds", (double)outcome->duration_ns / 1e9,
+                            "queue_seconds", (double)outcome->waited_ns / 1e9));
 }
 
 void td_connection_close_exchange(td_connection *connection) {

@@ -20,9 +20,10 @@ static void adopt_request_id(td_connection *connection, td_string id) {
     connection->request_id[id.size] = '\0';
 }
 
-static td_status set_once(td_string *slot, td_string name, td_string value, td_error *err) {
-    if (slot->bytes) return td_fail(err, TD_ERR_MALFORMED, NULL, "the header %s is given twice", td_excerpt(name).text);
-    *slot = value;
+static td_status set_once(td_string *stored, td_string name, td_string value, td_error *err) {
+    if (stored->bytes)
+        return td_fail(err, TD_ERR_MALFORMED, NULL, "the header %s is given twice", td_excerpt(name).text);
+    *stored = value;
     return TD_OK;
 }
 
@@ -51,32 +52,32 @@ static td_status check_syntax(header_reader *reader, td_string name, td_string v
 }
 
 /* libmicrohttpd 1.0 turns a fold into spaces, so a run of them may be a fold that a proxy read another way. */
-static td_status set_framing(td_string *slot, td_string name, td_string value, td_error *err) {
+static td_status set_framing(td_string *stored, td_string name, td_string value, td_error *err) {
     if (value.bytes > name.bytes + name.size + strlen(": ") && daemon_unfolds_headers())
         return td_fail(err, TD_ERR_MALFORMED, NULL, "the header %s is folded, or has several spaces before its value",
                        td_excerpt(name).text);
-    return set_once(slot, name, value, err);
+    return set_once(stored, name, value, err);
 }
 
 /* The lines of a header that holds a list are one list (RFC 9110, 5.3). */
 static td_status extend_list(header_reader *reader, td_header header, td_string items) {
     td_exchange *exchange = &reader->connection->exchange;
-    td_string *slot = &exchange->request.headers[header];
+    td_string *stored = &exchange->request.headers[header];
     td_buffer *list = &reader->lists[header];
-    if (!list->size) TD_TRY(td_buffer_append(list, slot->bytes, slot->size, &exchange->arena, reader->err));
+    if (!list->size) TD_TRY(td_buffer_append(list, stored->bytes, stored->size, &exchange->arena, reader->err));
     TD_TRY(td_buffer_append(list, ", ", 2, &exchange->arena, reader->err));
     TD_TRY(td_buffer_append(list, items.bytes, items.size, &exchange->arena, reader->err));
-    *slot = td_buffer_text(list);
+    *stored = td_buffer_text(list);
     return TD_OK;
 }
 
 static td_status keep_header(header_reader *reader, td_header header, td_string name, td_string value) {
-    td_string *slot = &reader->connection->exchange.request.headers[header];
-    if (slot->bytes && td_string_equal(*slot, value)) return TD_OK;
+    td_string *stored = &reader->connection->exchange.request.headers[header];
+    if (stored->bytes && td_string_equal(*stored, value)) return TD_OK;
     if (header != TD_HEADER_ACCEPT && header != TD_HEADER_CONTENT_ENCODING)
-        return set_once(slot, name, value, reader->err);
-    if (!slot->size)
-        *slot = value;
+        return set_once(stored, name, value, reader->err);
+    if (!stored->size)
+        *stored = value;
     else if (value.size)
         return extend_list(reader, header, value);
     return TD_OK;

@@ -51,7 +51,7 @@ void td_loop_end_if_drained(td_loop *loop) {
     pthread_mutex_unlock(&loop->mail_lock);
 }
 
-size_t td_loops_load(const td_loops *loops) {
+size_t td_loops_socket_count(const td_loops *loops) {
     size_t total = 0;
     for (size_t i = 0; i < loops->count; i++) total += atomic_load(&loops->items[i].load);
     return total;

@@ -54,4 +54,4 @@ td_task *td_loop_take_finished(td_loop *loop);
 void td_loop_end_if_drained(td_loop *loop);
 
 /* The sockets of all loops together. */
-size_t td_loops_load(const td_loops *loops);
+size_t td_loops_socket_count(const td_loops *loops);

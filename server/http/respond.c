@@ -7,13 +7,13 @@ enum {
     COPY_BYTES = 64 << 10,
 };
 
-static ssize_t copy_parts(void *context, uint64_t position, char *out, size_t room) {
-    const td_string *part = ((const td_reply *)context)->parts;
-    /* `position` counts from the start of `part`. The daemon asks only for bytes within the reply, so this ends. */
-    for (; position >= part->size; part++) position -= part->size;
-    size_t left = part->size - position;
+static ssize_t copy_segments(void *context, uint64_t position, char *out, size_t room) {
+    const td_string *segment = ((const td_reply *)context)->segments;
+    /* `position` counts from the start of `segment`. The daemon asks only for bytes within the reply, so this ends. */
+    for (; position >= segment->size; segment++) position -= segment->size;
+    size_t left = segment->size - position;
     size_t size = left < room ? left : room;
-    memcpy(out, part->bytes + position, size);
+    memcpy(out, segment->bytes + position, size);
     return (ssize_t)size;
 }
 
@@ -34,15 +34,15 @@ static struct MHD_Response *create_response(td_connection *connection) {
     td_reply *reply = &connection->exchange.reply;
     if (reply->next_piece)
         return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, COPY_BYTES, copy_piece, reply, NULL);
-    if (reply->part_count == 1) /* goes out with the header in one call */
-        return MHD_create_response_from_buffer(reply->size, (void *)reply->parts->bytes, MHD_RESPMEM_PERSISTENT);
-    if (reply->part_count > MOST_VIEWS ||
-        !td_head_leaves_room(connection->handle, reply->part_count * sizeof(struct MHD_IoVec)))
-        return MHD_create_response_from_callback(reply->size, COPY_BYTES, copy_parts, reply, NULL);
+    if (reply->segment_count == 1) /* goes out with the header in one call */
+        return MHD_create_response_from_buffer(reply->size, (void *)reply->segments->bytes, MHD_RESPMEM_PERSISTENT);
+    if (reply->segment_count > MOST_VIEWS ||
+        !td_head_leaves_room(connection->handle, reply->segment_count * sizeof(struct MHD_IoVec)))
+        return MHD_create_response_from_callback(reply->size, COPY_BYTES, copy_segments, reply, NULL);
     struct MHD_IoVec views[MOST_VIEWS];
-    for (size_t i = 0; i < reply->part_count; i++)
-        views[i] = (struct MHD_IoVec){reply->parts[i].bytes, reply->parts[i].size};
-    return MHD_create_response_from_iovec(views, (unsigned)reply->part_count, NULL, NULL);
+    for (size_t i = 0; i < reply->segment_count; i++)
+        views[i] = (struct MHD_IoVec){reply->segments[i].bytes, reply->segments[i].size};
+    return MHD_create_response_from_iovec(views, (unsigned)reply->segment_count, NULL, NULL);
 }
 
 enum MHD_Result td_respond(td_connection *connection) {

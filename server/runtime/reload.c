@@ -3,7 +3,7 @@
 #include "server/runtime/log.h"
 
 static td_status load_pipelines(td_service *service, const char *folder, td_error *err) {
-    TD_TRY(td_service_load_pipelines(service, folder, err));
+    TD_TRY(td_service_swap_pipelines(service, folder, err));
     td_catalog *catalog = td_service_hold_catalog(service);
     for (size_t i = 0; i < catalog->set.count; i++) {
         const td_stored *stored = &catalog->set.items[i];
@@ -14,7 +14,7 @@ static td_status load_pipelines(td_service *service, const char *folder, td_erro
     return TD_OK;
 }
 
-td_status td_load_files(const td_config *config, td_service *service, td_error *err) {
+td_status td_refresh_service(const td_config *config, td_service *service, td_error *err) {
     /* Each is tried: a broken pipeline must not keep a revoked token alive, nor a broken token file an old pipeline. */
     td_error token_error;
     bool tokens_failed =
@@ -35,7 +35,7 @@ static void reload_when_asked(void *context) {
         atomic_store(&reloader->pending, false);
         td_error err;
         td_service *service = reloader->server->service;
-        bool loaded = td_load_files(reloader->server->config, service, &err) == TD_OK;
+        bool loaded = td_refresh_service(reloader->server->config, service, &err) == TD_OK;
         atomic_fetch_add(&service->metrics.reloads[loaded], 1);
         if (loaded)
             td_log("info", "reloaded");

@@ -11,7 +11,7 @@ typedef struct {
 } td_reloader;
 
 /* Reads the files that the settings name, and puts them into service. What fails leaves the old in place. */
-td_status td_load_files(const td_config *config, td_service *service, td_error *err);
+td_status td_refresh_service(const td_config *config, td_service *service, td_error *err);
 
 td_status td_reloader_start(td_reloader *reloader, td_server *server, td_error *err);
 void td_reloader_ask(td_reloader *reloader);

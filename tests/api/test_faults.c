@@ -168,7 +168,7 @@ static const struct CMUnitTest cases[] = {
 };
 
 int main(void) {
-    if (td_service_load_pipelines(test_service(), "config/pipelines", &(td_error){0}) != TD_OK) return EXIT_FAILURE;
+    if (td_service_swap_pipelines(test_service(), "config/pipelines", &(td_error){0}) != TD_OK) return EXIT_FAILURE;
     int failures = cmocka_run_group_tests(cases, NULL, NULL);
     td_service_release(test_service());
     return failures;

@@ -27,7 +27,7 @@ static void write_file(const char *name, const char *text) {
 static void load_pipelines(void) {
     write_file("strict.json", "{" INPUTS_AND_OUTPUTS "}");
     write_file("lenient.json", "{\"extra_fields\":\"ignore\"," INPUTS_AND_OUTPUTS "}");
-    if (td_service_load_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
+    if (td_service_swap_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
 }
 
 static void post(const char *line, td_string body, const char *type) {

@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FILE *file = fopen("p.json", "w"); /* scripts/fuzz gives each target a folder of its own */
     if (!file || fwrite(text.bytes, 1, text.size, file) != text.size || fclose(file)) abort();
     td_error err;
-    if (td_service_load_pipelines(fuzz_service(), ".", &err) != TD_OK) return 0;
+    if (td_service_swap_pipelines(fuzz_service(), ".", &err) != TD_OK) return 0;
     fuzz_request("GET", td_str("/v1/pipelines/p"), TD_HEADER_ACCEPT, (td_string){0});
     fuzz_request("GET", td_str("/v2/models/p/config"), TD_HEADER_ACCEPT, (td_string){0});
     fuzz_service()->reveals_constants = size % 2;

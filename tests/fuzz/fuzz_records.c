@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_loaded) {
         write_pipeline("strict.json", "");
         write_pipeline("lax.json", ",\"extra_fields\":\"ignore\"");
-        if (td_service_load_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
+        if (td_service_swap_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
         is_loaded = true;
     }
     fuzz_request("POST", fuzz_input(data, size), TD_HEADER_CONTENT_TYPE, td_str(TD_JSON_TYPE));

@@ -17,7 +17,8 @@ static void check_reply(const td_reply *reply) {
     if (reply->status != 200 && reply->status / 100 != 4) abort();
     char *body = malloc(reply->size + 1), *at = body;
     if (!body) abort();
-    for (size_t i = 0; i < reply->part_count; i++) at = mempcpy(at, reply->parts[i].bytes, reply->parts[i].size);
+    for (size_t i = 0; i < reply->segment_count; i++)
+        at = mempcpy(at, reply->segments[i].bytes, reply->segments[i].size);
     bool is_json = strcmp(reply->content_type, TD_JSON_TYPE) == 0;
     if (is_json && td_json_check(td_span(body, at), NULL, &(td_error){0}) != TD_OK) abort();
     free(body);

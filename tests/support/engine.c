@@ -31,7 +31,7 @@ const td_stored *load_pipeline(test_engine *engine, const char *text) {
     td_stored *stored = td_arena_alloc(&engine->arena, 1, sizeof *stored, &engine->err);
     td_named_file file = {td_str("p.json"), json_text(engine, text)};
     td_folder folder = {.files = &file, .file_count = 1};
-    if (td_stored_load(stored, &folder, "p.json", &engine->arena, &engine->err) != TD_OK)
+    if (td_stored_compile(stored, &folder, "p.json", &engine->arena, &engine->err) != TD_OK)
         fail_msg("%s", td_error_message(&engine->err).text);
     return stored;
 }
@@ -45,7 +45,7 @@ void assert_result(test_engine *engine, const td_stored *stored, const char *bod
         fail_msg("%s", td_error_message(&engine->err).text);
         return;
     }
-    assert_int_equal(out.parts.size, sizeof(td_string)); /* a small result is in one piece */
-    td_string got = td_trim(*(const td_string *)out.parts.bytes);
+    assert_int_equal(out.segments.size, sizeof(td_string)); /* a small result is in one piece */
+    td_string got = td_trim(*(const td_string *)out.segments.bytes);
     if (!td_string_equal(got, json_text(engine, expected))) fail_msg("got %.*s", (int)got.size, got.bytes);
 }

@@ -26,9 +26,9 @@ static void set_target(td_request *request, td_string target, td_pair *query) {
 
 static test_reply gather(const td_reply *from) {
     test_reply reply = {from->status, from->content_type, calloc(from->size + 1, 1)};
-    for (size_t i = 0; i < from->part_count; i++) {
-        memcpy(reply.body + reply.size, from->parts[i].bytes, from->parts[i].size);
-        reply.size += from->parts[i].size;
+    for (size_t i = 0; i < from->segment_count; i++) {
+        memcpy(reply.body + reply.size, from->segments[i].bytes, from->segments[i].size);
+        reply.size += from->segments[i].size;
     }
     assert_int_equal(reply.size, from->size);
     return reply;

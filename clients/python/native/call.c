@@ -1,6 +1,6 @@
 #include "clients/python/native/call.h"
 
-#include "core/describe/op_list.h"
+#include "api/service/status.h"
 
 static bool is_interrupted(void *context) {
     td_python_call *call = context;

@@ -23,7 +23,7 @@ static PyObject *load(PyObject *Py_UNUSED(module), PyObject *args) {
     td_loaded *loaded;
     td_error err = {0};
     PyThreadState *thread = PyEval_SaveThread();
-    td_status status = td_loaded_open(path, &loaded, &err);
+    td_status status = td_loaded_from_path(path, &loaded, &err);
     PyEval_RestoreThread(thread);
     return status == TD_OK ? wrap_loaded(loaded) : td_python_raise(&err);
 }

@@ -2,7 +2,6 @@
 
 #include "clients/python/native/numpy.h"
 #include "core/embed/keep.h"
-#include "core/job/arrow_result.h"
 #include "core/tensor/ragged.h"
 
 static const char kept_capsule[] = "tensord.kept";
@@ -141,7 +140,7 @@ PyObject *td_python_arrow(td_python_call *call) {
     struct ArrowSchema *schema = PyCapsule_GetPointer(PyTuple_GetItem(pair, 0), TD_SCHEMA_CAPSULE);
     struct ArrowArray *array = PyCapsule_GetPointer(PyTuple_GetItem(pair, 1), TD_ARRAY_CAPSULE);
     td_python_release_gil(call);
-    td_status status = td_write_arrow(&call->run, schema, array);
+    td_status status = td_run_to_arrow(&call->run, schema, array);
     td_python_take_gil(call);
     if (status == TD_OK) return pair;
     Py_DecRef(pair);

@@ -1,7 +1,7 @@
 #include "core/embed/include/tensord.h"
 
-#include "core/describe/op_list.h"
-#include "core/job/arrow_result.h"
+#include "core/describe/failure.h"
+#include "core/embed/keep.h"
 #include "core/rows/arrow/read.h"
 
 #include <stdio.h>
@@ -18,7 +18,7 @@ _Static_assert(offsetof(tensord_error, code) == 1024 && sizeof(tensord_error) ==
 static void report(const td_error *err, tensord_error *error) {
     if (!error) return;
     (void)snprintf(error->message, sizeof error->message, "%s", td_error_message(err).text);
-    (void)snprintf(error->code, sizeof error->code, "%s", td_problem_of(td_failure(err)).code);
+    (void)snprintf(error->code, sizeof error->code, "%s", td_failure_name(td_failure(err)));
     (void)snprintf(error->place, sizeof error->place, "%s", err->at);
     td_utf8_repair(error->message);
     td_utf8_repair(error->place);
@@ -34,7 +34,7 @@ const char *tensord_version(void) {
 tensord_pipeline *tensord_load(const char *path, tensord_error *error) {
     td_loaded *loaded = NULL;
     td_error err = {0};
-    if (td_loaded_open(path, &loaded, &err) == TD_OK) return (tensord_pipeline *)loaded;
+    if (td_loaded_from_path(path, &loaded, &err) == TD_OK) return (tensord_pipeline *)loaded;
     report(&err, error);
     return NULL;
 }
@@ -93,7 +93,7 @@ int tensord_run(const tensord_pipeline *pipeline, const struct ArrowSchema *sche
     td_run run;
     td_run_start(&run, loaded_of(pipeline), chosen.should_stop ? caller_wants_stop : NULL, &chosen);
     td_status status = run_batch(&run, schema, batch, chosen.flags);
-    if (status == TD_OK) status = td_write_arrow(&run, result_schema, result);
+    if (status == TD_OK) status = td_run_to_arrow(&run, result_schema, result);
     if (td_run_explain(&run, status) != TD_OK) report(&run.err, error);
     td_run_end(&run);
     return status == TD_OK ? 0 : -1;

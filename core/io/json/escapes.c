@@ -48,13 +48,13 @@ static const char *unescape_by_copies(const char *at, const char *end, char **ou
 }
 
 #ifdef __x86_64__
-/* In a run of backslashes, the first starts an escape, and so does every other one after it. Adding a run's lowest bit
- * clears that run, which picks out those that start at even places. */
+/* In a stretch of backslashes, the first starts an escape, and so does every other one after it. Adding a stretch's
+ * lowest bit clears that stretch, which picks out those that start at even places. */
 static inline uint64_t escape_starts(uint64_t backslashes) {
     const uint64_t even = 0x5555555555555555ULL;
     uint64_t firsts = backslashes & ~(backslashes << 1);
-    uint64_t even_runs = backslashes & ~(backslashes + (firsts & even));
-    return (even_runs & even) | (backslashes & ~even_runs & ~even);
+    uint64_t even_stretches = backslashes & ~(backslashes + (firsts & even));
+    return (even_stretches & even) | (backslashes & ~even_stretches & ~even);
 }
 
 /* For each set of bytes among eight, the places of its members, the first one lowest. */
@@ -66,7 +66,7 @@ __attribute__((constructor)) static void list_member_places(void) {
 }
 
 /* Writes those of 16 bytes that have their bit in `kept`, and up to 8 more. Returns the end of those that count. */
-TD_AVX2 TD_INLINE char *write_kept(char *to, __m128i bytes, uint64_t kept) {
+TD_TARGET(AVX2) TD_INLINE char *write_kept(char *to, __m128i bytes, uint64_t kept) {
     for (int half = 0; half < 2; half++, kept >>= 8, bytes = _mm_srli_si128(bytes, 8)) {
         _mm_storeu_si64(to, _mm_shuffle_epi8(bytes, _mm_loadu_si64(&member_places[kept & 0xFF])));
         to += __builtin_popcountll(kept & 0xFF);
@@ -74,24 +74,25 @@ TD_AVX2 TD_INLINE char *write_kept(char *to, __m128i bytes, uint64_t kept) {
     return to;
 }
 
-TD_AVX2 TD_INLINE uint64_t bits_of(__m256i compared) {
+TD_TARGET(AVX2) TD_INLINE uint64_t bits_of(__m256i compared) {
     return (uint32_t)_mm256_movemask_epi8(compared);
 }
 
-/* The exclusive or of a letter's halves is its slot in a table. The rare \f would share a slot, and is left out. */
-#define SLOT(letter) (((letter) ^ (letter) >> 4) & 0x0F)
-static const char slot_letters[16] = {[SLOT('"')] = '"', [SLOT('\\')] = '\\', [SLOT('/')] = '/', [SLOT('b')] = 'b',
-                                      [SLOT('n')] = 'n', [SLOT('r')] = 'r',   [SLOT('t')] = 't'};
-static const char slot_meanings[16] = {[SLOT('"')] = '"',  [SLOT('\\')] = '\\', [SLOT('/')] = '/', [SLOT('b')] = '\b',
-                                       [SLOT('n')] = '\n', [SLOT('r')] = '\r',  [SLOT('t')] = '\t'};
+/* The exclusive or of a letter's halves is its entry in a table. The rare \f would share an entry, and is left out. */
+#define ENTRY(letter) (((letter) ^ (letter) >> 4) & 0x0F)
+static const char entry_letters[16] = {[ENTRY('"')] = '"', [ENTRY('\\')] = '\\', [ENTRY('/')] = '/', [ENTRY('b')] = 'b',
+                                       [ENTRY('n')] = 'n', [ENTRY('r')] = 'r',   [ENTRY('t')] = 't'};
+static const char entry_meanings[16] = {[ENTRY('"')] = '"',  [ENTRY('\\')] = '\\', [ENTRY('/')] = '/',
+                                        [ENTRY('b')] = '\b', [ENTRY('n')] = '\n',  [ENTRY('r')] = '\r',
+                                        [ENTRY('t')] = '\t'};
 
-TD_AVX2 TD_INLINE __m256i look_up(const char table[16], __m256i letters) {
-    __m256i slots = (letters ^ _mm256_srli_epi16(letters, 4)) & _mm256_set1_epi8(0x0F);
-    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table)), slots);
+TD_TARGET(AVX2) TD_INLINE __m256i look_up(const char table[16], __m256i letters) {
+    __m256i entries = (letters ^ _mm256_srli_epi16(letters, 4)) & _mm256_set1_epi8(0x0F);
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table)), entries);
 }
 
 /* Replaces each backslash by the meaning of the byte after it, and closes the gaps that the escapes' letters leave. */
-TD_AVX2 static const char *unescape_by_shuffles(const char *at, const char *end, char **out) {
+TD_TARGET(AVX2) static const char *unescape_by_shuffles(const char *at, const char *end, char **out) {
     enum { WIDTH = sizeof(__m256i) };
     char *to = *out;
     uint64_t carried = 0; /* 1 if the first byte is the letter of an escape that has been written */
@@ -102,10 +103,10 @@ TD_AVX2 static const char *unescape_by_shuffles(const char *at, const char *end,
 
         __m256i unprintable = _mm256_cmpgt_epi8(_mm256_set1_epi8(' '), bytes); /* signed, so what is not ASCII too */
         uint64_t special = bits_of(unprintable | _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"')));
-        uint64_t known = bits_of(_mm256_cmpeq_epi8(look_up(slot_letters, next), next));
+        uint64_t known = bits_of(_mm256_cmpeq_epi8(look_up(entry_letters, next), next));
         uint64_t stops = (special & ~letters) | (starts & ~known);
 
-        __m256i content = _mm256_blendv_epi8(bytes, look_up(slot_meanings, next), backslashes);
+        __m256i content = _mm256_blendv_epi8(bytes, look_up(entry_meanings, next), backslashes);
         uint64_t before_stop = ~stops & (stops - 1), kept = before_stop & ~letters;
         to = write_kept(to, _mm256_castsi256_si128(content), kept);
         to = write_kept(to, _mm256_extracti128_si256(content, 1), kept >> 16);
@@ -122,7 +123,7 @@ TD_AVX2 static const char *unescape_by_shuffles(const char *at, const char *end,
 
 const char *td_unescape_ascii(const char *at, const char *end, char **out) {
 #ifdef __x86_64__
-    if (td_kernels_level() >= TD_ISA_AVX2) return unescape_by_shuffles(at, end, out);
+    if (td_isa_selected() >= TD_ISA_AVX2) return unescape_by_shuffles(at, end, out);
 #endif
     return unescape_by_copies(at, end, out);
 }

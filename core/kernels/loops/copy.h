@@ -1,4 +1,4 @@
-/* Copies of rows whose size is known only at run time, without a call to memcpy for each short one. */
+/* Copies of rows whose size is known only at stretch time, without a call to memcpy for each short one. */
 #pragma once
 
 #include "core/kernels/loops/vector.h"

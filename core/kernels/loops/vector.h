@@ -20,7 +20,7 @@
 
 enum { LANE_BYTES = 16 };
 
-#ifdef TD_LOOPS_AVX2
+#ifdef __AVX2__
 #include "core/kernels/loops/vector_avx2.h"
 #else
 #include "core/kernels/loops/vector_portable.h"

@@ -28,7 +28,7 @@
 enum { TD_WIDE_LANES = 4, TD_WIDE_VECTORS = 8, TD_WIDE_BLOCK = TD_WIDE_LANES * TD_WIDE_VECTORS };
 
 /* Stores a bool for each 64-bit mask. Left to itself, a compiler takes three times as many shuffles to narrow them. */
-__attribute__((target("avx2"))) TD_INLINE void td_store_masks(uint8_t *bools, const __m256i masks[TD_WIDE_VECTORS]) {
+TD_TARGET(AVX2) TD_INLINE void td_store_masks(uint8_t *bools, const __m256i masks[TD_WIDE_VECTORS]) {
     __m256i low = _mm256_packs_epi32(_mm256_packs_epi32(masks[0], masks[1]), _mm256_packs_epi32(masks[2], masks[3]));
     __m256i high = _mm256_packs_epi32(_mm256_packs_epi32(masks[4], masks[5]), _mm256_packs_epi32(masks[6], masks[7]));
     /* Packing keeps to the halves of a vector: the first has lanes 0 and 1 of every mask, and the second 2 and 3. */
@@ -41,9 +41,9 @@ __attribute__((target("avx2"))) TD_INLINE void td_store_masks(uint8_t *bools, co
 /* With AVX2, whole blocks go through td_store_masks, and the portable loop does what is left. */
 #define TD_WIDE_COMPARISON(name, T, relation)                                                                          \
     TD_DEFINE_SERIAL_LOOP(name##_portable, TD_FORM_COMPARISON(T), TD_GIVES(a relation b))                              \
-    __attribute__((target("avx2"))) static size_t name##_avx2(void *restrict out, const void *restrict first,          \
-                                                              const void *restrict second, const void *restrict third, \
-                                                              size_t count, bool scalars) {                            \
+    TD_TARGET(AVX2)                                                                                                    \
+    static size_t name##_avx2(void *restrict out, const void *restrict first, const void *restrict second,             \
+                              const void *restrict third, size_t count, bool scalars) {                                \
         typedef td_stored_##T lanes __attribute__((vector_size(32), aligned(8), may_alias));                           \
         const td_stored_##T *a = first, *b = second;                                                                   \
         uint8_t *bools = out;                                                                                          \

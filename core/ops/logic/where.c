@@ -21,7 +21,7 @@ static td_status where_run(td_call *call) {
                                                       [4] = TD_BY_ISA(select_uint32),
                                                       [8] = TD_BY_ISA(select_uint64),
                                                       [sizeof(td_string)] = TD_BY_ISA(select_string)};
-    td_loop *loop = by_width[td_dtype_size(call->out->dtype)][td_kernels_level()];
+    td_loop *loop = by_width[td_dtype_size(call->out->dtype)][td_isa_selected()];
     return td_broadcast_run(call, (td_map){loop});
 }
 

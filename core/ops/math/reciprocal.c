@@ -93,10 +93,11 @@ TD_INLINE int64_t divide_int64(int64_t a, long_divisor b) {
     return (int64_t)((truncated ^ b.sign) - b.sign);
 }
 
-#define DEFINE_LOOP(function, attributes, name, prepare, divide)                                                       \
-    attributes static size_t function(void *restrict out, const void *restrict first, const void *restrict second,     \
-                                      __attribute__((unused)) const void *restrict third, size_t count,                \
-                                      __attribute__((unused)) bool scalars) {                                          \
+#define DEFINE_LOOP(function, isa, name, prepare, divide)                                                              \
+    TD_TARGET(isa)                                                                                                     \
+    static size_t function(void *restrict out, const void *restrict first, const void *restrict second,                \
+                           __attribute__((unused)) const void *restrict third, size_t count,                           \
+                           __attribute__((unused)) bool scalars) {                                                     \
         td_stored_##name *quotients = out;                                                                             \
         const td_stored_##name *dividends = first;                                                                     \
         __auto_type divisor = prepare(*(const td_stored_##name *)second);                                              \

@@ -25,7 +25,7 @@ DEFINE_ROUNDING(double, , 0x1p52)
     TD_DEFINE_LOOPS(id##_direct, UNARY, FLOATS, TD_GIVES(TD_SINGLE_OR_DOUBLE(function##f, function)(a)))               \
     static td_status id##_run(td_call *call) {                                                                         \
         static td_loop_table added = TD_LOOP_TABLE(id##_added, FLOATS), direct = TD_LOOP_TABLE(id##_direct, FLOATS);   \
-        bool is_portable = td_kernels_level() == TD_ISA_PORTABLE;                                                      \
+        bool is_portable = td_isa_selected() == TD_ISA_PORTABLE;                                                       \
         return td_broadcast_run(call, (td_map){td_loop_for(is_portable ? added : direct, call->in[0]->dtype)});        \
     }                                                                                                                  \
     const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE_UNARY(TD_FLOATS, "The values."), .run = id##_run}

@@ -1,5 +1,5 @@
+#include "core/base/sizes.h"
 #include "core/kernels/isa.h"
-#include "core/kernels/loop_table.h"
 #include "core/kernels/map.h"
 #include "core/kernels/reduce.h"
 #include "core/op/sizes.h"
@@ -72,8 +72,8 @@ typedef void search(int64_t *restrict positions, void *restrict best, block b);
     }                                                                                                                  \
     TD_FOR_EACH_ISA(DEFINE_SEARCH_FOR_ISA, search_##name, name)
 
-#define DEFINE_SEARCH_FOR_ISA(function, attributes, name)                                                              \
-    attributes static void function(int64_t *restrict positions, void *restrict best, block b) {                       \
+#define DEFINE_SEARCH_FOR_ISA(function, isa, name)                                                                     \
+    TD_TARGET(isa) static void function(int64_t *restrict positions, void *restrict best, block b) {                   \
         if (b.width == 1 && b.end - b.first >= LONG_RUN)                                                               \
             search_run_##name(positions, best, b);                                                                     \
         else if (b.columns == 1)                                                                                       \
@@ -140,7 +140,7 @@ static td_status arg_max_run(td_call *call) {
     TD_TRY(td_call_charge(call, segments, SEARCH_COST));
     void *best = td_arena_alloc(call->arena, td_min_size(COLUMNS, width), size, call->err);
     if (!best) return td_failure(call->err);
-    search *search_block = searches[x->dtype][td_kernels_level()];
+    search *search_block = searches[x->dtype][td_isa_selected()];
     for (size_t segment = 0; segment < segments; segment++)
         for (size_t column = 0; column < width; column += COLUMNS) {
             block b = {.rows = (const char *)x->data + (segment * length * width + column) * size,

@@ -1,5 +1,5 @@
+#include "core/base/sizes.h"
 #include "core/kernels/isa.h"
-#include "core/kernels/loop_table.h"
 #include "core/op/broadcast.h"
 #include "core/tensor/move.h"
 
@@ -66,8 +66,8 @@ typedef void multiply(const product *p, td_tile rows, td_tile depth, td_tile col
     }                                                                                                                  \
     TD_FOR_EACH_ISA(DEFINE_MULTIPLY_FOR_ISA, multiply_##name, name)
 
-#define DEFINE_MULTIPLY_FOR_ISA(function, attributes, name)                                                            \
-    attributes static void function(const product *p, td_tile rows, td_tile depth, td_tile columns) {                  \
+#define DEFINE_MULTIPLY_FOR_ISA(function, isa, name)                                                                   \
+    TD_TARGET(isa) static void function(const product *p, td_tile rows, td_tile depth, td_tile columns) {              \
         if (rows.end - rows.first == ROWS)                                                                             \
             strips_##name(p, rows.first, ROWS, depth, columns);                                                        \
         else                                                                                                           \
@@ -85,7 +85,7 @@ static td_tile span(size_t first, size_t most, size_t count) {
 }
 
 static td_status multiply_matrices(td_call *call, const product *p) {
-    multiply *add_terms = multiplications[call->out->dtype][td_kernels_level()];
+    multiply *add_terms = multiplications[call->out->dtype][td_isa_selected()];
     for (size_t column = 0; column < p->columns; column += PANEL_COLUMNS)
         for (size_t k = 0; k < p->depth; k += PANEL_DEPTH) {
             td_tile columns = span(column, PANEL_COLUMNS, p->columns), depth = span(k, PANEL_DEPTH, p->depth);

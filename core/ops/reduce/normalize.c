@@ -33,9 +33,10 @@ typedef void divide(void *restrict quotients, const void *restrict elements, siz
     }                                                                                                                  \
     TD_FOR_EACH_ISA(DEFINE_DIVIDE_FOR_ISA, divide_##name, name)
 
-#define DEFINE_DIVIDE_FOR_ISA(function, attributes, name)                                                              \
-    attributes static void function(void *restrict quotients, const void *restrict elements, size_t first, size_t end, \
-                                    double divisor) {                                                                  \
+#define DEFINE_DIVIDE_FOR_ISA(function, isa, name)                                                                     \
+    TD_TARGET(isa)                                                                                                     \
+    static void function(void *restrict quotients, const void *restrict elements, size_t first, size_t end,            \
+                         double divisor) {                                                                             \
         td_stored_##name *out = quotients;                                                                             \
         const td_stored_##name *x = elements;                                                                          \
         for (size_t i = first; i < end; i++)                                                                           \
@@ -69,8 +70,7 @@ static td_status normalize_row(td_call *call, size_t first, size_t length) {
     if (kind == L2) divisor = sqrt(divisor);
     if (divisor == 0) divisor = 1;
     TD_FOR_TILES(tile, length, call) {
-        divisions[x->dtype][td_kernels_level()](call->out->data, x->data, first + tile.first, first + tile.end,
-                                                divisor);
+        divisions[x->dtype][td_isa_selected()](call->out->data, x->data, first + tile.first, first + tile.end, divisor);
     }
     return td_call_progress(call, ROW_COST + length * ELEMENT_COST);
 }

@@ -1,7 +1,7 @@
 /* What an Arrow format string says of an array's buffers and of their meaning. */
 #pragma once
 
-#include "core/embed/include/tensord.h"
+#include "core/rows/arrow/abi.h"
 #include "core/tensor/tensor.h"
 #include "core/tensor/time_scale.h"
 

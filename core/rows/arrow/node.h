@@ -2,8 +2,8 @@
  * consumer may move a child out and release the two apart. */
 #pragma once
 
-#include "core/embed/include/tensord.h"
-#include "core/embed/run.h"
+#include "core/memory/arena.h"
+#include "core/rows/arrow/abi.h"
 
 typedef struct {
     struct ArrowSchema *schema;
@@ -18,10 +18,18 @@ typedef struct {
     size_t child_count;
 } td_arrow_node_spec;
 
+typedef struct {
+    const void *data;
+    void *owner;
+    void (*release)(void *owner); /* called with the node's release; NULL if the data is only borrowed */
+} td_arrow_buffer;
+
+/* Gives a buffer with these bytes that outlives the arena, and whatever else they lie in. */
+typedef td_status td_arrow_keeper(td_arena *arena, const void *data, size_t size, td_arrow_buffer *kept, td_error *err);
+
 /* Fills a zeroed node, and gives it zeroed children. Release it even after a failure. */
 td_status td_arrow_node_open(td_arrow_node node, const td_arrow_node_spec *spec, td_error *err);
-/* Makes bytes that the run can reach one of the node's buffers. */
-td_status td_arrow_node_keep(td_arrow_node node, size_t buffer, td_run *run, const void *data, size_t size);
+void td_arrow_node_set_buffer(td_arrow_node node, size_t index, td_arrow_buffer buffer);
 /* Does nothing to a node that is zeroed, moved or released. */
 void td_arrow_node_release(td_arrow_node node);
 

@@ -1,7 +1,7 @@
 /* Reads an Arrow struct array as a stored pipeline's records, with the answers that they would get as JSON. */
 #pragma once
 
-#include "core/embed/include/tensord.h"
+#include "core/rows/arrow/abi.h"
 #include "core/rows/inputs.h"
 
 enum { TD_ARROW_IGNORE_EXTRA = 1 }; /* passes over the fields that no input reads, whatever the pipeline says */

@@ -1,5 +1,5 @@
 /* The layouts of the Arrow writer, on results that are made by hand. */
-#include "core/job/arrow_result.h"
+#include "core/embed/keep.h"
 #include "tests/support/testing.h"
 
 #include <pthread.h>
@@ -20,7 +20,7 @@ static td_status write_output(td_tensor tensor, int64_t record_count, batch *out
     td_run_start(&run, NULL, NULL, NULL);
     run.job.inputs.stored = &stored;
     run.result = (td_result){.outputs = {.items = &output, .count = 1}, .record_count = record_count};
-    td_status status = td_write_arrow(&run, &out->schema, &out->array);
+    td_status status = td_run_to_arrow(&run, &out->schema, &out->array);
     out->err = run.err;
     td_run_end(&run);
     return status;

@@ -71,7 +71,7 @@ static void a_file_loads_again_from_its_files(void **state) {
     (void)state;
     td_loaded *first, *second;
     td_error err;
-    assert_int_equal(td_loaded_open("config/pipelines/din.json", &first, &err), TD_OK);
+    assert_int_equal(td_loaded_from_path("config/pipelines/din.json", &first, &err), TD_OK);
     const td_folder *files = &td_loaded_stored(first)->files;
     assert_int_equal(td_loaded_from_files(files->files, files->file_count, &second, &err), TD_OK);
     json_t *expected = json_loads(td_loaded_description(first).bytes, 0, NULL);
@@ -92,7 +92,7 @@ static void what_is_no_pipeline_is_named(void **state) {
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         td_loaded *loaded;
         td_error err;
-        assert_int_not_equal(td_loaded_open(paths[i], &loaded, &err), TD_OK);
+        assert_int_not_equal(td_loaded_from_path(paths[i], &loaded, &err), TD_OK);
         assert_null(loaded);
         assert_non_null(strstr(td_error_message(&err).text, paths[i]));
     }

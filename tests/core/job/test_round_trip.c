@@ -52,8 +52,8 @@ static td_string encode(const format_case *c, const td_tensor *tensor, td_arena 
     assert_int_equal(c->write(&out, &result, c->layout), TD_OK);
     assert_int_equal(td_output_finish(&out), TD_OK);
     td_buffer whole = {0};
-    const td_string *parts = (const td_string *)out.parts.bytes;
-    for (size_t i = 0; i < out.parts.size / sizeof *parts; i++)
+    const td_string *parts = (const td_string *)out.segments.bytes;
+    for (size_t i = 0; i < out.segments.size / sizeof *parts; i++)
         assert_int_equal(td_buffer_append(&whole, parts[i].bytes, parts[i].size, arena, err), TD_OK);
     static const char inputs[] = "{ \"inputs\""; /* as long as {"outputs" */
     if (c->read == td_read_json_body && whole.bytes) memcpy(whole.bytes, inputs, sizeof inputs - 1);

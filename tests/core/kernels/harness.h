@@ -1,6 +1,7 @@
 /* Seeded random data, guarded buffers, and a run of the tests on each instruction set. */
 #pragma once
 
+#include "core/kernels/isa.h"
 #include "core/kernels/kernels.h"
 
 #include <setjmp.h>
@@ -72,7 +73,7 @@ static inline int run_on_every_isa(const struct CMUnitTest *tests, size_t count)
     static const char *const isas[] = {"scalar", "avx2", "avx512"};
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(isas); i++) {
-        if (!td_kernels_select(isas[i])) continue;
+        if (!td_isa_select(isas[i])) continue;
         print_message("Instruction set: %s\n", isas[i]);
         random_state = 1;
         failures += _cmocka_run_group_tests(isas[i], tests, count, NULL, NULL);

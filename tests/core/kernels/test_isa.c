@@ -1,3 +1,4 @@
+#include "core/kernels/isa.h"
 #include "tests/core/kernels/harness.h"
 
 static bool cpu_has_avx2(void) {
@@ -18,25 +19,27 @@ static bool cpu_has_avx512(void) {
 
 static void starts_portable(void **state) {
     (void)state;
-    assert_string_equal(td_kernels_isa(), "scalar");
+    assert_string_equal(td_isa_name(td_isa_selected()), "scalar");
 }
 
 static void follows_the_cpu(void **state) {
     (void)state;
-    assert_int_equal(td_kernels_select("avx2"), cpu_has_avx2());
-    assert_int_equal(td_kernels_select("avx512"), cpu_has_avx512());
-    assert_true(td_kernels_select("scalar"));
-    assert_string_equal(td_kernels_isa(), "scalar");
-    assert_true(td_kernels_select("auto"));
-    assert_string_equal(td_kernels_isa(), cpu_has_avx512() ? "avx512" : cpu_has_avx2() ? "avx2" : "scalar");
+    assert_int_equal(td_isa_select("avx2"), cpu_has_avx2());
+    assert_int_equal(td_isa_select("avx512"), cpu_has_avx512());
+    assert_true(td_isa_select("scalar"));
+    assert_string_equal(td_isa_name(td_isa_selected()), "scalar");
+    assert_true(td_isa_select("auto"));
+    assert_string_equal(td_isa_name(td_isa_selected()), cpu_has_avx512() ? "avx512"
+                                                        : cpu_has_avx2() ? "avx2"
+                                                                         : "scalar");
 }
 
 static void an_unknown_name_changes_nothing(void **state) {
     (void)state;
-    const char *before = td_kernels_isa();
-    assert_false(td_kernels_select("mmx"));
-    assert_false(td_kernels_select(""));
-    assert_string_equal(td_kernels_isa(), before);
+    const char *before = td_isa_name(td_isa_selected());
+    assert_false(td_isa_select("mmx"));
+    assert_false(td_isa_select(""));
+    assert_string_equal(td_isa_name(td_isa_selected()), before);
 }
 
 int main(void) {

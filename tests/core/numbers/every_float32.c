@@ -1,6 +1,6 @@
 /* Writes every float32 in batches on each instruction set, and compares with Dragonbox. Then reads the text back, which
  * must give the same bits. With PART and PARTS, it takes that share of them. */
-#include "core/kernels/kernels.h"
+#include "core/kernels/isa.h"
 #include "core/numbers/read.h"
 #include "core/numbers/write.h"
 
@@ -40,7 +40,7 @@ int main(int argc, char **argv) {
             end = td_write_number(end, TD_FLOAT32, values, i);
             *end++ = ',';
         }
-        for (size_t i = 0; i < sizeof isas / sizeof *isas && td_kernels_select(isas[i]); i++) {
+        for (size_t i = 0; i < sizeof isas / sizeof *isas && td_isa_select(isas[i]); i++) {
             written += TD_WRITE_BATCH;
             td_string expected = td_span(text, end);
             if (is_written_right(values, expected) && is_read_right(values, expected, &read)) continue;
@@ -49,6 +49,6 @@ int main(int argc, char **argv) {
         }
     }
     printf("%" PRIu64 " written and %" PRIu64 " read back, on instruction sets up to %s\n", written, read,
-           td_kernels_isa());
+           td_isa_name(td_isa_selected()));
     return 0;
 }

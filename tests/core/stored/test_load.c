@@ -18,11 +18,12 @@ static void its_files_load_again_with_the_same_version(void **state) {
     test_engine *engine = *state;
     char *path = realpath("config/pipelines", NULL);
     td_stored from_disk, from_memory;
-    assert_int_equal(td_stored_load(&from_disk, &(td_folder){.path = path}, "din.json", &engine->arena, &engine->err),
-                     TD_OK);
+    assert_int_equal(
+        td_stored_compile(&from_disk, &(td_folder){.path = path}, "din.json", &engine->arena, &engine->err), TD_OK);
     free(path);
     assert_int_equal(from_disk.files.file_count, 2);
-    assert_int_equal(td_stored_load(&from_memory, &from_disk.files, "din.json", &engine->arena, &engine->err), TD_OK);
+    assert_int_equal(td_stored_compile(&from_memory, &from_disk.files, "din.json", &engine->arena, &engine->err),
+                     TD_OK);
     assert_string_equal(from_memory.version, from_disk.version);
     assert_int_equal(from_memory.pipeline.step_count, from_disk.pipeline.step_count);
 }
@@ -31,9 +32,9 @@ static void a_file_that_was_not_given_is_named(void **state) {
     test_engine *engine = *state;
     td_named_file file = {td_str("p.json"), json_text(engine, needs_a_file)};
     td_stored stored;
-    assert_int_equal(
-        td_stored_load(&stored, &(td_folder){.files = &file, .file_count = 1}, "p.json", &engine->arena, &engine->err),
-        TD_ERR_NOT_FOUND);
+    assert_int_equal(td_stored_compile(&stored, &(td_folder){.files = &file, .file_count = 1}, "p.json", &engine->arena,
+                                       &engine->err),
+                     TD_ERR_NOT_FOUND);
     assert_non_null(strstr(td_error_message(&engine->err).text, "a/words.txt"));
 }
 

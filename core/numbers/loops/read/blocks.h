@@ -1,5 +1,6 @@
 /* Finds and checks the numbers in 64 bytes of JSON lists at once. Each kind of character is a word with a bit for each
- * byte, the first one lowest. So `x << 1` is the bytes that follow those of x, and an addition carries along a run. */
+ * byte, the first one lowest. So `x << 1` is the bytes that follow those of x, and an addition carries along a stretch.
+ */
 #pragma once
 
 #include "core/numbers/loops/vector.h"
@@ -64,9 +65,9 @@ TD_INLINE uint64_t without_lowest(uint64_t bits) {
     return bits & (bits - 1);
 }
 
-/* From each of `places`, the first byte that is not in `run`. */
-TD_INLINE uint64_t pass_over(uint64_t run, uint64_t places) {
-    return (run + places) & ~run;
+/* From each of `places`, the first byte that is not in `stretch`. */
+TD_INLINE uint64_t pass_over(uint64_t stretch, uint64_t places) {
+    return (stretch + places) & ~stretch;
 }
 
 /* The block starts between two numbers: after the comma of one if `within_list`. Counts numbers up to the first that

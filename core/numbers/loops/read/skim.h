@@ -13,7 +13,7 @@ static const char *skim(const char *at, const char *end, td_skimmed *seen) {
         uint64_t passed = find_at_most(c - '+', every('9' - '+')) | find_at_most(c, every(' ')) | exponents;
         stopped = passed != whole_vector;
         if (stopped) {
-            passed &= ~(passed + 1); /* the run at the start */
+            passed &= ~(passed + 1); /* the stretch at the start */
             at += __builtin_ctzll(~passed);
         } else {
             at += VECTOR_BYTES;

@@ -46,7 +46,7 @@ TD_INLINE void write_single_digits(writer *w, const uint32_t *texts) {
 }
 
 /* Where the values that equal the one at `first` end, if the whole group does; or else 0. */
-TD_INLINE size_t end_of_run(const void *values, size_t first, size_t count, td_dtype dtype) {
+TD_INLINE size_t end_of_stretch(const void *values, size_t first, size_t count, td_dtype dtype) {
     uint64_t value = bits_at(values, first, dtype), differences = 0;
     if (bits_at(values, first + GROUP - 1, dtype) != value) return 0;
     for (size_t i = first; i < count; i++) differences |= bits_at(values, i, dtype) ^ value;
@@ -102,23 +102,23 @@ TD_INLINE void write_stretch(writer *w, const void *values, size_t first, size_t
 TD_INLINE void write_batch(writer w, const void *values, size_t count, td_dtype dtype) {
     const bool is_float = dtype == TD_FLOAT32 || dtype == TD_FLOAT64;
     for (size_t group = 0, unwritten = 0; unwritten < count;) {
-        /* Find the next short cut. The values before it go through the passes, and so does a run's first. */
+        /* Find the next short cut. The values before it go through the passes, and so does a stretch's first. */
         uint32_t digit_texts[GROUP];
         bool is_digits = false;
-        size_t run_end = 0;
+        size_t stretch_end = 0;
         for (; group + GROUP <= count; group += GROUP) {
             is_digits = is_float && w.separator.size == 1 && spell_single_digits(digit_texts, values, group, dtype);
-            if (is_digits || (run_end = end_of_run(values, group, count, dtype))) break;
+            if (is_digits || (stretch_end = end_of_stretch(values, group, count, dtype))) break;
         }
-        while (is_float && run_end && group > unwritten &&
+        while (is_float && stretch_end && group > unwritten &&
                bits_at(values, group - 1, dtype) == bits_at(values, group, dtype))
             group--;
-        size_t passed_end = is_digits ? group : run_end ? group + 1 : count;
+        size_t passed_end = is_digits ? group : stretch_end ? group + 1 : count;
 
         write_stretch(&w, values, unwritten, passed_end, dtype);
         if (is_digits) write_single_digits(&w, digit_texts);
-        if (run_end) repeat_last(&w, run_end - passed_end);
-        group = unwritten = is_digits ? group + GROUP : run_end ? run_end : count;
+        if (stretch_end) repeat_last(&w, stretch_end - passed_end);
+        group = unwritten = is_digits ? group + GROUP : stretch_end ? stretch_end : count;
     }
 }
 
