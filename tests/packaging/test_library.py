@@ -6,16 +6,10 @@ import numpy as np
 import pytest
 
 from tests.support.commands import output
-from tests.support.program import BINARY, ROOT
+from tests.support.program import ROOT, sanitizer_flags
 
 PAGE = (ROOT / "docs/c.md").read_text()
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
-
-
-def sanitizer_flags():
-    """A program needs the sanitizers that its library was built with."""
-    names = re.search(r"^TENSORD_SANITIZE:\w+=(.*)$", (BINARY.parent / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
-    return [f"-fsanitize={names}"] if names else []
 
 
 def library_folder(prefix):

@@ -1,6 +1,6 @@
 """Files as each release shipped them still load, and their pipelines keep their versions.
 
-Each folder here is a copy of a release's config/ and is never edited. The versions are what that release printed.
+Each folder here has a copy of a release's config/, which is never edited. The versions are what that release printed.
 """
 
 import json

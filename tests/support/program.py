@@ -32,6 +32,12 @@ def sanitizer_variables():
     return {"LD_PRELOAD": f"{paths['libasan']} {paths['libstdc++']}", "ASAN_OPTIONS": "detect_leaks=0"}
 
 
+def sanitizer_flags():
+    """A program needs the sanitizers that its library was built with."""
+    names = re.search(r"^TENSORD_SANITIZE:\w+=(.*)$", (BINARY.parent / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+    return [f"-fsanitize={names}"] if names else []
+
+
 def python_environment(extra=None):
     """For a Python process that uses the engine."""
     return environment({"PYTHONPATH": str(PACKAGE_FOLDER)} | sanitizer_variables() | (extra or {}))
