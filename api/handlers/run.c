@@ -19,20 +19,20 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
     td_string body;
     TD_TRY(td_inflate_body(exchange, &body, job->err));
     TD_TRY(td_job_foresee(job, body.size));
-    const td_codec *incoming = td_request_codec(request, body), *outgoing;
-    TD_TRY(td_reply_codec(request, incoming, &outgoing, job->err));
+    const td_format *incoming = td_request_format(request, body), *outgoing;
+    TD_TRY(td_reply_format(request, incoming, &outgoing, job->err));
     td_layout layout;
     TD_TRY(td_read_query(job, request, &layout));
     if (layout == TD_LAYOUT_RECORDS && outgoing->write != td_write_json_result)
         return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
                        "layout=records is JSON, but the reply would be %s; send Accept: " TD_JSON_TYPE,
-                       outgoing->media_type);
+                       td_media_type(outgoing));
     TD_TRY(td_read_body(job, request, incoming, body));
 
     TD_TRY(execute(exchange, job, result));
     td_output out = td_exchange_output(exchange, job->err);
     TD_TRY(outgoing->write(&out, result, layout));
-    return td_reply_output(&exchange->reply, outgoing->media_type, &out);
+    return td_reply_output(&exchange->reply, td_media_type(outgoing), &out);
 }
 
 /* The protocol has one format, whatever Content-Type and Accept say. */

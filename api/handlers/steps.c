@@ -48,7 +48,7 @@ static td_status inspect(td_exchange *exchange, td_job *job, td_inspection *insp
     TD_TRY(read_choice(request, pipeline->step_count, &chosen, job->err));
     td_string body;
     TD_TRY(td_inflate_body(exchange, &body, job->err));
-    TD_TRY(td_read_body(job, request, td_request_codec(request, body), body));
+    TD_TRY(td_read_body(job, request, td_request_format(request, body), body));
 
     TD_TRY(
         td_inspect_step(inspection, pipeline, chosen.step, exchange->service->reveals_constants, job->arena, job->err));

@@ -3,43 +3,18 @@
 #include "api/handlers/models.h"
 #include "api/http/problem.h"
 #include "core/io/file.h"
-#include "core/io/magic.h"
-#include "core/job/csv_body.h"
 #include "core/job/execute.h"
-#include "core/job/json_body.h"
+#include "core/job/formats.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static td_body_reader *text_reader_for(const char *path) {
-    static const struct {
-        const char *extension;
-        td_body_reader *read;
-    } formats[] = {{".csv", td_read_csv_body},
-                   {".tsv", td_read_tsv_body},
-                   {".jsonl", td_read_json_lines_body},
-                   {".ndjson", td_read_json_lines_body}};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (td_equal_ignoring_case(td_str(extension), formats[i].extension)) return formats[i].read;
-    return td_read_json_body;
-}
-
-/* A binary body's first bytes give its format, and the result has the same. Text goes by the file's extension. */
 static td_status run_body(td_job *job, const char *path, td_string body, td_output *out) {
-    td_body_reader *read = text_reader_for(path);
-    td_result_writer *write = td_write_json_result;
-    if (td_is_npy(body)) {
-        read = td_read_npy_body;
-        write = td_write_npy_result;
-    } else if (td_looks_like_safetensors(body)) {
-        read = td_read_safetensors_body;
-        write = td_write_safetensors_result;
-    }
+    const td_format *format = td_format_of_file(path, body);
     td_result result;
-    TD_TRY(read(job, body));
+    TD_TRY(format->read(job, body));
     TD_TRY(td_job_execute(job, &result));
-    TD_TRY(write(out, &result, TD_LAYOUT_NESTED));
+    TD_TRY(td_usual_result_format(format)->write(out, &result, TD_LAYOUT_NESTED));
     return td_output_finish(out);
 }
 

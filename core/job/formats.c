@@ -1,0 +1,53 @@
+#include "core/job/formats.h"
+
+#include "core/io/magic.h"
+#include "core/job/csv_body.h"
+#include "core/job/json_body.h"
+
+const td_format td_formats[] = {
+    {.media_types = {"application/json"},
+     .extensions = {".json"},
+     .read = td_read_json_body,
+     .write = td_write_json_result},
+    {.media_types = {"application/x-safetensors", "application/octet-stream"},
+     .has_magic = td_looks_like_safetensors,
+     .read = td_read_safetensors_body,
+     .write = td_write_safetensors_result},
+    {.media_types = {"application/x-npy"},
+     .has_magic = td_is_npy,
+     .magic_is_certain = true,
+     .read = td_read_npy_body,
+     .write = td_write_npy_result},
+    {.media_types = {"application/x-ndjson", "application/jsonl"},
+     .extensions = {".jsonl", ".ndjson"},
+     .read = td_read_json_lines_body},
+    {.media_types = {"text/csv"}, .extensions = {".csv"}, .read = td_read_csv_body},
+    {.media_types = {"text/tab-separated-values"}, .extensions = {".tsv"}, .read = td_read_tsv_body},
+};
+
+const size_t td_format_count = sizeof td_formats / sizeof *td_formats;
+
+static bool is_either(td_string text, const char *const names[2]) {
+    return (names[0] && td_equal_ignoring_case(text, names[0])) || (names[1] && td_equal_ignoring_case(text, names[1]));
+}
+
+const td_format *td_format_of_media_type(td_string type) {
+    for (size_t i = 0; i < td_format_count; i++)
+        if (is_either(type, td_formats[i].media_types)) return &td_formats[i];
+    return NULL;
+}
+
+const td_format *td_format_proved_by(td_string body) {
+    for (size_t i = 0; i < td_format_count; i++)
+        if (td_formats[i].magic_is_certain && td_formats[i].has_magic(body)) return &td_formats[i];
+    return NULL;
+}
+
+const td_format *td_format_of_file(const char *path, td_string content) {
+    for (size_t i = 0; i < td_format_count; i++)
+        if (td_formats[i].has_magic && td_formats[i].has_magic(content)) return &td_formats[i];
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < td_format_count; i++)
+        if (is_either(td_str(extension), td_formats[i].extensions)) return &td_formats[i];
+    return td_json_format();
+}
