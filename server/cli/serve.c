@@ -5,6 +5,7 @@
  * Signals are blocked and read from a descriptor, so none is lost before it serves or fatal while it stops. */
 #include "server/cli/serve.h"
 
+#include "server/http/first_line.h"
 #include "server/http/listener.h"
 #include "server/http/loop_thread.h"
 #include "server/runtime/descriptors.h"
@@ -149,6 +150,7 @@ static td_status run(process *self, td_error *err) {
 }
 
 td_status td_serve(const td_config *config, td_service *service, td_error *err) {
+    TD_TRY(td_check_daemon_version(MHD_get_version(), err));
     (void)signal(SIGPIPE, SIG_IGN);
     sigset_t signals;
     sigemptyset(&signals);

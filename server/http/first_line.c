@@ -7,9 +7,18 @@ enum {
     REPLY_HEAD_BYTES = 512,
 };
 
+td_status td_check_daemon_version(const char *version, td_error *err) {
+    static const char oldest[] = "0.9.75", first_unknown[] = "1.1";
+    if (strverscmp(version, oldest) >= 0 && strverscmp(version, first_unknown) < 0) return TD_OK;
+    return td_fail(err, TD_ERR_INTERNAL, NULL,
+                   "cannot start: libmicrohttpd is %s, but tensord reads requests safely only with %s up to any 1.0",
+                   version, oldest);
+}
+
 /* The daemon heeds the first header of a name. So it finds no cookies to copy, and 1.0 does not insist on a Host. */
 static void add_stand_in_headers(struct MHD_Connection *handle, const char *target) {
-    /* The empty value is the end of the first line, since 1.0 takes its last value's end for the end of the head. */
+    /* The daemon has cut the line in place: METHOD \0 TARGET \0 VERSION \0.
+     * The empty value is the end of the first line, since 1.0 takes its last value's end for the end of the head. */
     const char *version = target + strlen(target) + 1, *empty = version + strlen(version);
     MHD_set_connection_value(handle, MHD_HEADER_KIND, MHD_HTTP_HEADER_COOKIE, empty);
     MHD_set_connection_value(handle, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST, empty);
