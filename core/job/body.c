@@ -40,21 +40,34 @@ static bool lists_steps(td_string text) {
     return td_starts_with(td_trim(text), "[") && memmem(text.bytes, text.size, "\"op\"", 4);
 }
 
-/* Libraries and people add keys of their own, such as "format". A slip in "op" or "args" would change the answer
- * unseen, so those count in any letter case, as does a near miss of "args", and are then refused with a hint. */
+/* Libraries and people add keys of their own, such as "format", which mean no field: -1. But a slip in "op" or "args"
+ * would change the answer unseen, so it counts as the field, and is then refused with a hint. */
+static int field_meant_by(td_string key) {
+    td_hint hint = td_hint_among(key, td_field_names);
+    if (!td_hint_is_close(&hint)) return -1;
+    int field = td_name_index(hint.nearest, td_field_names);
+    bool is_exact = td_string_equal(key, hint.nearest), differs_in_case_at_most = hint.distance == 0;
+    switch (field) {
+    case TD_FIELD_ARGS: return field; /* a near miss too */
+    case TD_FIELD_ID: return is_exact ? field : -1;
+    default: return differs_in_case_at_most ? field : -1;
+    }
+}
+
+static bool may_be_the_files_own(int field) {
+    return field == TD_FIELD_STEPS || field == TD_FIELD_OUTPUTS;
+}
+
 static td_status visit_metadata(td_json *json, const td_place *place, void *context) {
     metadata *m = context;
     td_job *job = m->job;
     /* A key that is passed over allocates nothing, so only this lets the deadline stop millions of them. */
     TD_TRY(td_work_charge(&job->arena->work, WORK_PER_METADATA_KEY, job->err));
-    td_hint hint = td_hint_among(place->key, td_field_names);
-    int field = td_hint_is_close(&hint) ? td_name_index(hint.nearest, td_field_names) : -1;
-    if (field < 0 || (field != TD_FIELD_ARGS && hint.distance > 0) ||
-        (field == TD_FIELD_ID && !td_string_is(place->key, "id")))
-        return td_json_skip(json, NULL);
+    int field = field_meant_by(place->key);
+    if (field < 0) return td_json_skip(json, NULL);
     metadata_entry entry = {place->key};
     TD_TRY(td_json_string(json, place, &entry.text));
-    if (field != TD_FIELD_STEPS && field != TD_FIELD_OUTPUTS) return read_entry(job, entry);
+    if (!may_be_the_files_own(field)) return read_entry(job, entry);
     m->has_pipeline |= field == TD_FIELD_STEPS && lists_steps(entry.text);
     return td_buffer_append(&m->undecided, &entry, sizeof entry, job->arena, job->err);
 }
@@ -63,7 +76,8 @@ td_status td_read_safetensors_body(td_job *job, td_string body) {
     metadata m = {job};
     TD_TRY(td_safetensors_read(body, &td_place_inputs, &job->inputs.values, visit_metadata, &m, job->arena, job->err));
     /* Where something else says what to run, "steps" is the file's own, such as a count of training steps. */
-    if ((job->op_name.bytes || job->inputs.stored) && !m.has_pipeline) return TD_OK;
+    bool knows_what_to_run = job->op_name.bytes || job->inputs.stored;
+    if (knows_what_to_run && !m.has_pipeline) return TD_OK;
     for (size_t i = 0; i < m.undecided.size / sizeof(metadata_entry); i++)
         TD_TRY(read_entry(job, ((const metadata_entry *)m.undecided.bytes)[i]));
     return TD_OK;

@@ -17,19 +17,11 @@ TD_INLINE uint64_t find_spaces(bytes c) {
 #if VECTOR_BYTES > 16
     /* Each kind of space lies in the table at its own lowest four bits. */
     typedef uint64_t table __attribute__((vector_size(VECTOR_BYTES)));
-    const table odd = {
-        0,
-        ~0ULL,
-        0,
-        ~0ULL
 #if VECTOR_BYTES > 32
-        ,
-        0,
-        ~0ULL,
-        0,
-        ~0ULL
+    const table odd = {0, ~0ULL, 0, ~0ULL, 0, ~0ULL, 0, ~0ULL};
+#else
+    const table odd = {0, ~0ULL, 0, ~0ULL};
 #endif
-    };
     table spaces = (~odd & ' ') | (odd & ('\t' << 8 | '\n' << 16 | (uint64_t)'\r' << 40));
     return find_equal(c, (bytes)INTRINSIC(shuffle_epi8, spaces, c));
 #else
