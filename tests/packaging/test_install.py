@@ -14,6 +14,11 @@ def test_the_installed_files_work_together(prefix):
     assert ".TH TENSORD 1" in (prefix / "share/man/man1/tensord.1").read_text()
 
 
+def test_the_changelog_has_the_installed_version(prefix):
+    version = output(prefix / "bin/tensord", "--version").split()[1]
+    assert f"\n## {version}\n" in (prefix / "share/doc/tensord/CHANGELOG.md").read_text()
+
+
 def test_the_package_depends_on_its_libraries(package):
     depends = output("dpkg-deb", "--field", package, "Depends")
     libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libmurmurhash"]
