@@ -15,7 +15,7 @@ enum {
     TD_STAND_IN_HEADERS = 2,         /* they come before the request's own */
 };
 
-/* `version` is as MHD_get_version gives it. Before widening the range, run tests/stress with the new library. */
+/* `version` is as MHD_get_version gives it. Before widening the range, run tests/server/stress with the new library. */
 td_status td_check_daemon_version(const char *version, td_error *err);
 
 /* A query that the daemon has not seen: its first byte is overwritten with NUL. */
