@@ -6,10 +6,11 @@
 void assert_problem(test_reply reply, unsigned status, const char *code, const char *at, const char *text) {
     const char *found_text = "", *found_code = "", *found_at = "";
     json_t *problem = json_loadb(reply.body, reply.size, 0, NULL);
-    bool matches =
-        json_unpack(problem, "{s:s,s:s,s:s!}", "error", &found_text, "code", &found_code, "at", &found_at) == 0 &&
-        reply.status == status && strcmp(found_code, code) == 0 && strcmp(found_at, at) == 0 &&
-        strstr(found_text, text);
+    json_int_t fact;
+    bool matches = json_unpack(problem, "{s:s,s:s,s:s,s?I,s?I,s?I!}", "error", &found_text, "code", &found_code, "at",
+                               &found_at, "record", &fact, "step", &fact, "line", &fact) == 0 &&
+                   reply.status == status && strcmp(found_code, code) == 0 && strcmp(found_at, at) == 0 &&
+                   strstr(found_text, text);
     json_decref(problem);
     if (!matches)
         fail_msg("wanted %u %s at '%s' with '%s', got %u %s", status, code, at, text, reply.status, reply.body);

@@ -38,6 +38,7 @@ static void no_variant_fuses(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_selected_variant_is_called), cmocka_unit_test(no_variant_fuses)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_selected_variant_is_called),
+                                       cmocka_unit_test(no_variant_fuses)};
     return run_on_every_isa(tests, COUNT_OF(tests));
 }
