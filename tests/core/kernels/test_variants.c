@@ -15,11 +15,11 @@ static td_loop_table scaled = TD_LOOP_TABLE(scaled, FLOATS);
 
 static void the_selected_variant_is_called(void **state) {
     (void)state;
-    static size_t (*const widths[TD_ISA_COUNT])(void) = TD_BY_ISA(width);
+    static size_t (*const variants[TD_ISA_COUNT])(void) = TD_BY_ISA(width);
     static const size_t expected[TD_ISA_COUNT] = {16, 32, 64};
-    assert_int_equal(widths[td_isa_selected()](), expected[td_isa_selected()]);
+    assert_int_equal(variants[td_isa_selected()](), expected[td_isa_selected()]);
 #ifdef __x86_64__
-    assert_ptr_equal(widths[TD_ISA_AVX512], width_avx512);
+    assert_ptr_equal(variants[TD_ISA_AVX512], width_avx512);
     assert_ptr_equal(scaled[TD_FLOAT32][TD_ISA_AVX512], scaled_float32_avx512);
 #endif
 }
