@@ -62,11 +62,10 @@ function readRecords(text, inputs) {
 }
 
 // The record that an error is about, and the JSON Pointer inside it.
-function faultyRecord({error, code, at}, table) {
+function faultyRecord({code, at, record, line}, table) {
   const inList = at?.match(new RegExp(`^(?:/(?:${RECORD_LISTS.join("|")}))?/(\\d+)(/.*)?$`));
   if (inList) return {row: Number(inList[1]), pointer: inList[2] ?? ""};
-  const blamed = error.match(/^record (\d+): /), line = error.match(/^line (\d+)\b/);
-  if (blamed) return {row: Number(blamed[1]), pointer: ""};
-  if (line && table.rows[0]?.line) return {row: table.rows.findIndex((row) => row.line === Number(line[1])), pointer: ""};
-  return at && code !== "malformed" && table.rows.length === 1 ? {row: 0, pointer: at} : null;
+  const isEvent = at && code !== "malformed" && table.rows.length === 1;
+  if (record !== undefined || isEvent) return {row: record ?? 0, pointer: isEvent ? at : ""};
+  return line && table.rows[0]?.line ? {row: table.rows.findIndex((row) => row.line === line), pointer: ""} : null;
 }

@@ -10,7 +10,7 @@ const state = {
   step: null,
 };
 
-const faultyStep = () => state.problem?.at?.match(/^\/steps\/(\d+)/)?.[1];
+const faultyStep = () => state.problem?.step?.toString();
 
 // The row that the error is about, and the places in it: the one that it names, or those that its step comes from.
 function findFault() {

@@ -48,7 +48,9 @@ static void write_pipeline(td_output *out, const td_stored *stored) {
     json_t *post = operation(id.text, json_stringn(summary.bytes, summary.size), "Pipelines", "Result");
     json_object_del(post, "responses"); /* they grow with the pipeline, so they are written as text */
     td_document_set(&post, "parameters",
-                    json_pack("[oo]", parameter(stored->row_wise ? "row_layout" : "layout"), parameter("version")));
+                    stored->row_wise
+                        ? json_pack("[ooo]", parameter("row_layout"), parameter("errors"), parameter("version"))
+                        : json_pack("[oo]", parameter("layout"), parameter("version")));
     td_document_set(&post, "x-row_wise", json_boolean(stored->row_wise));
     td_output_text(out, td_phrase_of("\"/v1/pipelines/%s\":{\"post\":{", stored->name).text);
     td_document_write_members(out, post);

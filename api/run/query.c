@@ -24,6 +24,12 @@ static td_status read_layout(td_job *job, td_string text, td_layout *layout) {
     return TD_OK;
 }
 
+static td_status read_errors(td_job *job, td_string text) {
+    if (td_string_is(text, "skip")) return td_job_skip_bad_records(job);
+    if (td_string_is(text, "raise")) return TD_OK;
+    return td_fail(job->err, TD_ERR_ARG, NULL, "errors must be raise or skip, not %s", td_quote(text).text);
+}
+
 td_status td_read_query(td_job *job, const td_request *request, td_layout *layout) {
     *layout = TD_LAYOUT_NESTED;
     bool has_layout = false;
@@ -35,6 +41,8 @@ td_status td_read_query(td_job *job, const td_request *request, td_layout *layou
             if (has_layout) return td_fail(job->err, TD_ERR_ARG, NULL, "layout is given twice");
             has_layout = true;
             TD_TRY(read_layout(job, pair.value, layout));
+        } else if (td_string_is(pair.key, "errors")) {
+            TD_TRY(read_errors(job, pair.value));
         } else if (td_string_is(pair.key, "op") || td_string_is(pair.key, "args")) {
             TD_TRY(td_job_read_field_text(job, (td_field)td_name_index(pair.key, td_field_names), pair.value));
         } else {

@@ -1,5 +1,5 @@
-/* What a URL adds to a job: the operator or pipeline in its path; and from its query the layout, op, args as JSON, or
- * single args. */
+/* What a URL adds to a job: the operator or pipeline in its path; and from its query the layout, errors, op, args as
+ * JSON, or single args. */
 #pragma once
 
 #include "api/http/exchange.h"

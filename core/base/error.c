@@ -41,7 +41,7 @@ static void append_pointer(char *text, size_t capacity, const td_place *place) {
     td_utf8_repair(text);
 }
 
-static int64_t row_at(const td_place *place) {
+int64_t td_place_row(const td_place *place) {
     for (; place && place->parent; place = place->parent)
         if (place->parent->holds_rows && !place->key.bytes) return place->index;
     return -1;
@@ -52,8 +52,9 @@ void td_error_set(td_error *err, td_status code, const td_place *place, const ch
     err->advice = TD_NO_ADVICE;
     err->line = err->record = err->step = -1;
     err->op = NULL;
-    err->row = row_at(place);
-    err->reason_has_position = err->row >= 0;
+    err->row = td_place_row(place);
+    err->reason_names_row = err->row >= 0;
+    err->reason_names_line = false;
     err->reason[0] = err->source[0] = err->at[0] = '\0';
     append_pointer(err->at, sizeof err->at, place);
     va_list values;
@@ -96,12 +97,11 @@ td_message td_error_message(const td_error *err) {
     char *text = message.text;
     const size_t room = sizeof message.text;
     append(text, room, "%s", err->source);
-    if (err->line >= 0) append(text, room, "line %" PRId64 ": ", err->line);
-    if (err->record >= 0 && !err->reason_has_position) append(text, room, "record %" PRId64 ": ", err->record);
+    if (err->line >= 0 && !err->reason_names_line) append(text, room, "line %" PRId64 ": ", err->line);
+    if (err->record >= 0 && !err->reason_names_row) append(text, room, "record %" PRId64 ": ", err->record);
     if (err->step >= 0 && err->op) append(text, room, "step %" PRId64 " (%s): ", err->step, err->op);
     if (err->step >= 0 && !err->op) append(text, room, "step %" PRId64 ": ", err->step);
-    if (err->row >= 0 && err->record < 0 && !err->reason_has_position)
-        append(text, room, "row %" PRId64 ": ", err->row);
+    if (err->row >= 0 && err->record < 0 && !err->reason_names_row) append(text, room, "row %" PRId64 ": ", err->row);
     append(text, room, "%s", err->reason);
     return message;
 }

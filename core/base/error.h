@@ -57,14 +57,15 @@ typedef struct {
     td_status code;
     td_advice advice;
     char reason[640];
-    char source[320];         /* what was being read or tried, outermost first: "churn.json: check 0: " */
-    char at[256];             /* JSON Pointer */
-    int64_t line;             /* of a CSV or JSON Lines text, from 1 */
-    int64_t record;           /* from 0 */
-    int64_t step;             /* from 0 */
-    const char *op;           /* the step's operator, if that is known */
-    int64_t row;              /* of the tensor at fault. It becomes `record` where rows are known to be records. */
-    bool reason_has_position; /* it names the row or record itself, as in "records[3].age" */
+    char source[320];       /* what was being read or tried, outermost first: "churn.json: check 0: " */
+    char at[256];           /* JSON Pointer */
+    int64_t line;           /* of a CSV or JSON Lines text, from 1 */
+    int64_t record;         /* from 0 */
+    int64_t step;           /* from 0 */
+    const char *op;         /* the step's operator, if that is known */
+    int64_t row;            /* of the tensor at fault. It becomes `record` where rows are known to be records. */
+    bool reason_names_row;  /* as "records[3].age" does, so that the message need not */
+    bool reason_names_line; /* as a syntax error does */
 } td_error;
 
 #define TD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -132,6 +133,9 @@ td_phrase td_excerpt(td_string text);
 td_phrase td_quote(td_string text);
 /* A place as a person says it: inputs.x[2]. */
 td_phrase td_place_text(const td_place *place);
+
+/* The row that a place lies in, or -1: see holds_rows. */
+int64_t td_place_row(const td_place *place);
 
 static inline td_place td_place_key(const td_place *parent, const char *key) {
     return (td_place){.parent = parent, .key = td_str(key)};

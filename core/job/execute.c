@@ -3,7 +3,7 @@
 #include "core/io/flat.h"
 #include "core/job/row_wise.h"
 #include "core/ops/registry.h"
-#include "core/rows/inputs.h"
+#include "core/rows/match.h"
 
 static td_status execute_op(td_job *job, td_result *result) {
     td_place op_place = td_place_key(NULL, "op");
@@ -35,8 +35,7 @@ static td_status execute_stored_pipeline(td_job *job, td_result *result) {
         result->record_count = pipeline->variable_count && inputs[0].rank ? td_row_count(inputs) : 0;
         return td_pipeline_run(job->part, inputs, &result->outputs, NULL, job->arena, job->err);
     }
-    if (job->inputs.stored->row_wise)
-        return td_run_row_wise(pipeline, inputs, result->record_count, &result->outputs, misses, job->arena, job->err);
+    if (job->inputs.stored->row_wise) return td_run_row_wise(&job->inputs, inputs, result);
     return td_pipeline_run(pipeline, inputs, &result->outputs, misses, job->arena, job->err);
 }
 
@@ -56,7 +55,7 @@ td_status td_job_foresee(td_job *job, size_t body_size) {
 }
 
 td_status td_job_execute(td_job *job, td_result *result) {
-    *result = (td_result){.id = job->id};
+    *result = (td_result){.id = job->id, .lists_rejections = job->inputs.options.skips_bad_records};
     TD_TRY(td_join_ragged_values(&job->inputs.values, job->arena, job->err));
     if (!job->inputs.stored && !td_job_has_steps(job)) {
         TD_TRY(refuse_field(job, TD_FIELD_OUTPUTS, "a request that has no \"steps\""));

@@ -15,6 +15,13 @@ td_job td_job_start(const td_stored *stored, td_arena *arena, td_error *err) {
     return (td_job){.op = -1, .inputs = {.stored = stored, .arena = arena, .err = err}, .arena = arena, .err = err};
 }
 
+td_status td_job_skip_bad_records(td_job *job) {
+    if (!job->inputs.stored || !job->inputs.stored->row_wise)
+        return td_fail(job->err, TD_ERR_ARG, NULL, "errors=skip is only for a stored pipeline with \"row_wise\": true");
+    job->inputs.options.skips_bad_records = true;
+    return TD_OK;
+}
+
 /* A job may name its operator in more than one place, but not two different ones. */
 static td_status set_op_name(td_job *job, td_string name) {
     if (job->op_name.bytes && td_op_position(name) != td_op_position(job->op_name))
@@ -110,18 +117,13 @@ static void suggest_rows_format(td_string text, td_error *err) {
     }
 }
 
-/* In a row-wise pipeline's JSON, /inputs/NAME/N is in record N. */
-static void find_record_in_column(td_error *err) {
-    if (!td_starts_with(td_str(err->at), "/inputs/")) return;
-    td_string rest = td_str(err->at + strlen("/inputs/"));
-    td_split(&rest, '/');
-    uint64_t record;
-    if (rest.bytes && td_parse_digits(td_split(&rest, '/'), &record)) err->record = (int64_t)record;
-}
-
 td_status td_job_explain(const td_job *job, td_status status) {
     status = td_json_explain(job->json, status, job->arena, job->err);
     if (status == TD_ERR_MALFORMED && job->inputs.stored && job->json.bytes) suggest_rows_format(job->json, job->err);
-    if (td_is_refusal(status) && job->inputs.stored && job->inputs.stored->row_wise) find_record_in_column(job->err);
+    /* The scan of a column's shape knows only its row. */
+    td_error *err = job->err;
+    bool is_record = job->inputs.stored && job->inputs.stored->row_wise && err->row >= 0 && err->step < 0;
+    if (td_is_refusal(status) && is_record && err->record < 0)
+        err->record = job->inputs.options.first_record + err->row;
     return status;
 }

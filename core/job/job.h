@@ -32,6 +32,9 @@ static inline bool td_job_has_steps(const td_job *job) {
     return td_json_has_key(job->fields, TD_FIELD_STEPS);
 }
 
+/* Makes the job skip and list its bad records, if its pipeline is row-wise. Call it before the body is read. */
+td_status td_job_skip_bad_records(td_job *job);
+
 /* Reads a field at the cursor. */
 td_status td_job_read_field(td_job *job, td_field field, td_json *json);
 /* The same where a format has only text: `op` and `id` are plain, and the others are JSON in the text. */

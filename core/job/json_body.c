@@ -87,7 +87,7 @@ static td_status survey_object(td_json json, const td_stored *stored, object_sur
             survey->held = json;
             return TD_OK;
         }
-        if (stored && !survey->has_field) survey->has_field = td_path_find(stored->paths.root, name);
+        if (stored && !survey->has_field) survey->has_field = td_may_be_field(stored->paths.root, name);
         TD_TRY(td_json_skip(&json, NULL));
         TD_TRY(td_json_progress(&json, start));
     }

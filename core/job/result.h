@@ -3,6 +3,7 @@
 
 #include "core/io/output.h"
 #include "core/pipeline/bind/value.h"
+#include "core/rows/rejections.h"
 
 /* TD_LAYOUT_RECORDS is only for the result of a row-wise pipeline. */
 typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT, TD_LAYOUT_RECORDS } td_layout;
@@ -12,6 +13,8 @@ typedef struct {
     int64_t record_count; /* of a row-wise pipeline; for a part of any, the rows of its first input */
     td_string id;         /* the job's, as JSON */
     uint64_t *misses;     /* for each step of a stored pipeline, the keys that were not in its vocabulary */
+    bool lists_rejections;
+    td_rejections rejections; /* the records that the outputs have no rows for */
 } td_result;
 
 /* Each fails with TD_ERR_UNWRITABLE where its format would lose something. Only JSON has a layout. */
@@ -20,3 +23,5 @@ td_result_writer td_write_json_result, td_write_npy_result, td_write_safetensors
 
 /* `"id":...,` if the job had one. */
 void td_write_result_id(td_output *out, const td_result *result);
+/* A JSON list of objects, each as an error's body is. */
+void td_write_rejections(td_output *out, td_rejections rejections);

@@ -1,62 +1,62 @@
 #include "core/job/row_wise.h"
 
+#include "core/rows/skipping.h"
 #include "core/tensor/ragged.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    const td_pipeline *pipeline;
-    const td_tensor *inputs;
-    td_arena *arena;
-    td_arena before_run;
+    td_inputs *inputs;
+    td_tensor *tensors;
+    int64_t *rows; /* that the tensors' records had in the body; NULL if the same */
+    bool *failed;  /* for each of those records */
 } batch;
 
-/* The work stays charged, so that a search on an event loop is deferred like any other long job. */
-static void release_run(const batch *b) {
-    uint64_t charged = b->arena->work.charged;
-    td_arena_rewind(b->arena, &b->before_run);
-    b->arena->work.charged = charged;
-}
-
-static td_status run_records(const batch *b, int64_t first, int64_t end, td_error *err) {
-    release_run(b);
-    TD_NEW(td_tensor, views, b->pipeline->variable_count, b->arena, err);
-    for (size_t i = 0; i < b->pipeline->variable_count; i++) {
-        views[i] = b->inputs[i];
-        TD_TRY(td_view_rows(&views[i], first, end, b->arena, err));
+static td_status run_rows(const batch *b, int64_t first, int64_t end) {
+    td_inputs *inputs = b->inputs;
+    const td_pipeline *pipeline = &inputs->stored->pipeline;
+    TD_NEW(td_tensor, views, pipeline->variable_count, inputs->arena, inputs->err);
+    for (size_t i = 0; i < pipeline->variable_count; i++) {
+        views[i] = b->tensors[i];
+        TD_TRY(td_view_rows(&views[i], first, end, inputs->arena, inputs->err));
     }
     td_values unused;
-    return td_pipeline_run(b->pipeline, views, &unused, NULL, b->arena, err);
+    return td_pipeline_run(pipeline, views, &unused, NULL, inputs->arena, inputs->err);
 }
 
-/* Halves the failing range until one record is left, and gives the outcome of that one alone. The halves add up to
- * one more run of the batch. */
-static td_status run_first_faulty(const batch *b, int64_t record_count, int64_t *record, td_error *err) {
-    int64_t first = 0, end = record_count;
-    while (end - first > 1) {
-        int64_t middle = first + (end - first) / 2;
-        td_status status = run_records(b, first, middle, err);
-        if (status == TD_OK)
-            first = middle;
-        else if (td_is_refusal(status))
-            end = middle;
-        else
-            return status;
+static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *suspect) {
+    const batch *b = context;
+    const td_arena before = *b->inputs->arena;
+    td_status status = run_rows(b, first, end);
+    if (status != TD_OK && b->inputs->err->row >= 0) *suspect = first + b->inputs->err->row;
+    td_arena_free_since(b->inputs->arena, &before);
+    return status;
+}
+
+static td_status reject_row(void *context, int64_t row, td_status status) {
+    const batch *b = context;
+    b->failed[row] = true;
+    return td_reject_row(b->inputs, b->rows ? b->rows[row] : row, status);
+}
+
+/* Follows the refusal of the whole batch. That error stands if no record fails alone. */
+static td_status drop_failing_records(batch *b) {
+    td_inputs *inputs = b->inputs;
+    const td_error whole = *inputs->err;
+    const int64_t count = inputs->record_count;
+    TD_NEW(bool, failed, (size_t)count, inputs->arena, inputs->err);
+    b->failed = failed;
+    td_status status = td_search_rows(&(td_search){try_rows, reject_row, b}, count, whole.row);
+    bool may_give_up = !inputs->options.skips_bad_records && status != TD_DEFERRED; /* for want of time or memory */
+    if (!memchr(failed, true, (size_t)count) && (status == TD_OK || may_give_up)) {
+        *inputs->err = whole;
+        return whole.code;
     }
-    *record = first;
-    return run_records(b, first, end, err);
-}
-
-/* The batch's own error stands if no record fails alone, or if the search runs out of time or memory. */
-static td_status blame_record(const batch *b, int64_t record_count, td_error *err) {
-    td_error own = {0};
-    int64_t record = 0;
-    td_status status = run_first_faulty(b, record_count, &record, &own);
-    if (status == TD_DEFERRED) *err = own;
-    if (!td_is_refusal(status)) return td_failure(err);
-    *err = own;
-    err->record = record;
-    return td_failure(err);
+    TD_TRY(status);
+    for (size_t i = 0; i < inputs->stored->input_count; i++)
+        TD_TRY(td_drop_rows(&b->tensors[i], failed, inputs->arena, inputs->err));
+    for (int64_t row = 0; row < count; row++) inputs->record_count -= failed[row];
+    return TD_OK;
 }
 
 static td_status check_output_rows(td_values outputs, int64_t record_count, td_error *err) {
@@ -71,10 +71,19 @@ static td_status check_output_rows(td_values outputs, int64_t record_count, td_e
     return TD_OK;
 }
 
-td_status td_run_row_wise(const td_pipeline *pipeline, const td_tensor *inputs, int64_t record_count,
-                          td_values *outputs, uint64_t *misses, td_arena *arena, td_error *err) {
-    batch b = {pipeline, inputs, arena, *arena};
-    td_status status = td_pipeline_run(pipeline, inputs, outputs, misses, arena, err);
-    if (status == TD_OK) return check_output_rows(*outputs, record_count, err);
-    return td_is_refusal(status) && record_count > 0 ? blame_record(&b, record_count, err) : status;
+td_status td_run_row_wise(td_inputs *inputs, td_tensor *tensors, td_result *result) {
+    const td_pipeline *pipeline = &inputs->stored->pipeline;
+    batch b = {inputs, tensors};
+    TD_TRY(td_drop_rejected(inputs, tensors, &b.rows));
+    const td_arena before = *inputs->arena;
+    td_status status = td_pipeline_run(pipeline, tensors, &result->outputs, result->misses, inputs->arena, inputs->err);
+    if (td_is_refusal(status) && inputs->record_count > 0) {
+        td_arena_free_since(inputs->arena, &before);
+        TD_TRY(drop_failing_records(&b));
+        status = td_pipeline_run(pipeline, tensors, &result->outputs, result->misses, inputs->arena, inputs->err);
+    }
+    TD_TRY(status);
+    result->record_count = inputs->record_count;
+    result->rejections = td_rejections_sort(&inputs->rejections);
+    return check_output_rows(result->outputs, result->record_count, inputs->err);
 }

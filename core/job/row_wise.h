@@ -1,9 +1,9 @@
 /* Runs a pipeline whose records do not depend on each other. */
 #pragma once
 
-#include "core/pipeline/pipeline.h"
+#include "core/job/result.h"
+#include "core/rows/inputs.h"
 
-/* As td_pipeline_run, where each input has `record_count` rows, and each output must. If a step refuses a value, the
- * error is that of the first record at fault, with its number in the message and in err->record. */
-td_status td_run_row_wise(const td_pipeline *pipeline, const td_tensor *inputs, int64_t record_count,
-                          td_values *outputs, uint64_t *misses, td_arena *arena, td_error *err);
+/* Runs the stored pipeline on the tensors that td_inputs_match gave. If a step refuses a value, the error is that of
+ * the first record at fault; or, if the job skips bad records, the result lists them and has rows for the others. */
+td_status td_run_row_wise(td_inputs *inputs, td_tensor *tensors, td_result *result);

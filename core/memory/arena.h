@@ -24,6 +24,13 @@ void td_arena_release(td_arena *arena);
 /* Releases what was allocated or adopted since `mark` was copied from the arena, and takes back the work charged. */
 void td_arena_rewind(td_arena *arena, const td_arena *mark);
 
+/* The same, but the work stays charged: it has been done. */
+static inline void td_arena_free_since(td_arena *arena, const td_arena *mark) {
+    uint64_t charged = arena->work.charged;
+    td_arena_rewind(arena, mark);
+    arena->work.charged = charged;
+}
+
 /* Room for `count` items, aligned to 16 bytes and never NULL; or NULL, with the cause in `err`. */
 void *td_arena_alloc(td_arena *arena, size_t count, size_t item_size, td_error *err);
 void *td_arena_zeroed(td_arena *arena, size_t count, size_t item_size, td_error *err);

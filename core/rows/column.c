@@ -80,11 +80,11 @@ static td_status add_offset(td_column *column, int64_t offset) {
 }
 
 static int64_t last_offset(const td_column *column) {
-    return ((const int64_t *)column->offsets.bytes)[column->rows];
+    return ((const int64_t *)(column->offsets.bytes + column->offsets.size))[-1];
 }
 
 static td_status end_sequence(td_column *column, int64_t length) {
-    if (column->rows == 0) TD_TRY(add_offset(column, 0));
+    if (column->offsets.size == 0) TD_TRY(add_offset(column, 0));
     TD_TRY(add_offset(column, last_offset(column) + length));
     column->rows++;
     return TD_OK;
@@ -179,31 +179,71 @@ td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *p
     return TD_OK;
 }
 
-bool td_column_take_all(td_column *column, const td_tensor *tensor) {
+bool td_column_expect_rows(td_column *column, const td_tensor *tensor) {
     int first = tensor->ragged ? 0 : 1;
     td_row_shape shape = {tensor->rank - first};
     memcpy(shape.extents, tensor->shape + first, (size_t)shape.rank * sizeof *shape.extents);
-    if (!adopt_shape(column, &shape)) return false;
-    column->all = tensor->data;
-    column->offsets.bytes = (void *)tensor->offsets;
-    column->rows = td_row_count(tensor);
-    return true;
+    return adopt_shape(column, &shape);
+}
+
+/* A buffer with no capacity moves to memory of its own as soon as it grows. */
+static td_buffer borrow(const void *bytes, size_t size) {
+    return (td_buffer){.bytes = (char *)bytes, .size = size};
+}
+
+td_status td_column_add_rows(td_column *column, const td_tensor *tensor) {
+    int64_t count = td_row_count(tensor);
+    if (!column->elements.bytes && column->offsets.size == 0) {
+        column->elements = borrow(tensor->data, td_tensor_bytes(tensor));
+        if (tensor->ragged) column->offsets = borrow(tensor->offsets, (size_t)(count + 1) * sizeof(int64_t));
+        column->rows += count;
+        return TD_OK;
+    }
+    void *room = td_column_add(column, td_tensor_count(tensor));
+    if (!room) return td_failure(column->err);
+    if (!tensor->ragged) column->rows += count;
+    for (int64_t i = 0; tensor->ragged && i < count; i++)
+        TD_TRY(end_sequence(column, tensor->offsets[i + 1] - tensor->offsets[i]));
+    return td_move_bytes(room, tensor->data, td_tensor_bytes(tensor), column->arena, column->err);
+}
+
+void td_column_set_mark(const td_column *column, td_column_mark *mark) {
+    *mark = (td_column_mark){column->rows,          filled_bytes(column),  column->offsets.size,
+                             column->defaults_used, column->rank_is_fixed, column->row};
+}
+
+void td_column_roll_back(td_column *column, const td_column_mark *mark) {
+    if (column->free)
+        column->free = column->elements.bytes + mark->filled;
+    else
+        column->elements.size = mark->filled;
+    column->rows = mark->rows;
+    column->items = 0;
+    column->offsets.size = mark->offsets_size;
+    column->defaults_used = mark->defaults_used;
+    column->rank_is_fixed = mark->rank_is_fixed;
+    column->row = mark->row;
+}
+
+td_status td_column_omit_row(td_column *column) {
+    TD_TRY(td_buffer_append(&column->omitted, &column->rows, sizeof column->rows, column->arena, column->err));
+    column->rows++;
+    return TD_OK;
 }
 
 td_status td_column_finish(td_column *column, td_tensor *tensor) {
     const td_tensor *type = &column->input->type;
-    if (!column->all && !td_column_add(column, 0))
-        return td_failure(column->err); /* even no elements have an address */
-    *tensor = (td_tensor){
-        .dtype = type->dtype, .ragged = type->ragged, .data = column->all ? column->all : column->elements.bytes};
-    if (!type->ragged) tensor->shape[tensor->rank++] = column->rows;
+    /* Even no elements have an address. */
+    if (!column->elements.bytes && !td_column_add(column, 0)) return td_failure(column->err);
+    *tensor = (td_tensor){.dtype = type->dtype, .ragged = type->ragged, .data = column->elements.bytes};
+    if (!type->ragged) tensor->shape[tensor->rank++] = td_column_held_rows(column);
     for (int axis = 0; axis < column->row.rank; axis++) {
         int64_t extent = column->row.extents[axis];
         tensor->shape[tensor->rank++] = extent == TD_UNKNOWN_SIZE ? 0 : extent;
     }
     if (type->ragged) {
-        if (column->rows == 0) TD_TRY(add_offset(column, 0));
-        tensor->batch = column->rows;
+        if (column->offsets.size == 0) TD_TRY(add_offset(column, 0));
+        tensor->batch = td_column_held_rows(column);
         tensor->offsets = (const int64_t *)column->offsets.bytes;
         tensor->shape[0] = last_offset(column);
     }

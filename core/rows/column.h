@@ -6,14 +6,14 @@
 
 typedef struct {
     const td_declaration *input;
-    int64_t rows;     /* that have ended */
+    int64_t rows;     /* that have ended, or are omitted */
     td_row_shape row; /* that they share. An extent is TD_UNKNOWN_SIZE until a row or the declaration fixes it. */
     bool rank_is_fixed;
     td_buffer elements;
     char *free, *end;  /* the part of `elements` that is not filled yet */
     td_buffer offsets; /* of a ragged input, from its first row on */
     int64_t items;     /* of the current row, if that is added item by item */
-    void *all;         /* the elements from td_column_take_all; NULL if the rows are added one by one */
+    td_buffer omitted; /* of int64_t: the rows, in order, that it holds nothing for, since their records are rejected */
     uint64_t defaults_used;
     td_arena *arena;
     td_error *err;
@@ -61,9 +61,29 @@ td_status td_column_end_item(td_column *column, const td_row_shape *shape, const
 td_status td_column_add_missing_item(td_column *column, td_string written, const td_place *place);
 td_status td_column_end_items(td_column *column);
 
-/* Makes a tensor all the rows of an empty column, with no copy. False if its rows have not the declared shape.
- * Nothing may be added afterwards. */
-bool td_column_take_all(td_column *column, const td_tensor *tensor);
+/* Whether a tensor's rows have the declared shape, and that of the rows before. If so, they are due next. */
+bool td_column_expect_rows(td_column *column, const td_tensor *tensor);
+/* Adds them. A column's first rows are borrowed, and not copied until more come. */
+td_status td_column_add_rows(td_column *column, const td_tensor *tensor);
+
+/* A column between two rows. */
+typedef struct {
+    int64_t rows;
+    size_t filled, offsets_size;
+    uint64_t defaults_used;
+    bool rank_is_fixed;
+    td_row_shape row;
+} td_column_mark;
+
+void td_column_set_mark(const td_column *column, td_column_mark *mark);
+/* Takes back all that was added since, and what it showed of the rows' shape. No row may have been omitted since. */
+void td_column_roll_back(td_column *column, const td_column_mark *mark);
+td_status td_column_omit_row(td_column *column);
+
+/* Without those that are omitted. */
+static inline int64_t td_column_held_rows(const td_column *column) {
+    return column->rows - (int64_t)(column->omitted.size / sizeof(int64_t));
+}
 
 /* Gives the rows as one tensor. The column is spent. */
 td_status td_column_finish(td_column *column, td_tensor *tensor);

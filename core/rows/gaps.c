@@ -3,7 +3,6 @@
 #include "core/io/json/element.h"
 
 #include <endian.h>
-#include <inttypes.h>
 #include <math.h>
 
 td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_string text, void *element, bool *missing,
@@ -50,6 +49,7 @@ static td_status convert_or_mark(td_element_rule *rule, td_json_kind kind, td_st
         text = td_str("NaN");
     }
     bool missing;
+    gaps->last_converted = index;
     TD_TRY(td_cell_convert(gaps->input, kind, text, element, &missing, problem));
     if (!missing) return TD_OK;
     if (td_filler_of(gaps->input, gaps->are_rows).element) return td_gaps_mark(gaps, index);
@@ -78,11 +78,8 @@ td_status td_gaps_mark_all(td_gaps *gaps, const uint8_t *marks) {
 td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, const td_place *place,
                          const char *problem) {
     if (gaps->refuse) return gaps->refuse(gaps, index, TD_ERR_VALUE, problem);
-    td_error_set(gaps->err, TD_ERR_VALUE, place, "row %" PRId64 " of input %s: %s", td_row_of(tensor, index),
-                 gaps->input->name.bytes, problem);
-    gaps->err->reason_has_position = true;
-    gaps->err->record = td_row_of(tensor, index);
-    return TD_ERR_VALUE;
+    td_error_set(gaps->err, TD_ERR_VALUE, place, "input %s: %s", gaps->input->name.bytes, problem);
+    return td_error_in_row(gaps->err, td_row_of(tensor, index));
 }
 
 td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
@@ -99,27 +96,29 @@ td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
     return TD_OK;
 }
 
-static td_status fail_unfilled(const td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit) {
+static td_status fail_unfilled(const td_gaps *gaps, const td_tensor *tensor, const td_place *place) {
     size_t first = (size_t)((const uint8_t *)memchr(gaps->marks, 1, gaps->count) - gaps->marks);
-    td_error_set(gaps->err, TD_ERR_VALUE, place, "%s: a value in %s %" PRId64 " %s", td_place_text(place).text, unit,
-                 td_row_of(tensor, first), td_unfilled_text(gaps->input, gaps->are_rows).text);
-    gaps->err->reason_has_position = true;
-    gaps->err->record = td_row_of(tensor, first);
-    return TD_ERR_VALUE;
+    td_error_set(gaps->err, TD_ERR_VALUE, place, "%s: a value %s", td_place_text(place).text,
+                 td_unfilled_text(gaps->input, gaps->are_rows).text);
+    /* Below a record, the tensor is one value's items. */
+    return gaps->err->row >= 0 ? TD_ERR_VALUE : td_error_in_row(gaps->err, td_row_of(tensor, first));
+}
+
+/* Eight marks, each 0 or 1, as eight bits. Mark k is bit 8k of the word. The factor has the bits 56 - 7k, so the
+ * product has mark k at bit 56 + k. Its other terms fall past bit 63, or on distinct bits below 56, and never carry. */
+TD_INLINE uint64_t bits_of_eight_marks(const uint8_t *marks) {
+    uint64_t word;
+    memcpy(&word, marks, sizeof word);
+    return (le64toh(word) * 0x0102040810204080) >> 56;
 }
 
 /* Returns how many it filled. Gaps come at random, so it takes 64 marks as the bits of a word, and visits those set. */
 TD_INLINE uint64_t fill_tile(char *data, const uint8_t *marks, td_tile tile, const void *filler, size_t width) {
-    const uint64_t low_bits_to_top_byte = 0x0102040810204080;
     uint64_t filled = 0;
     size_t i = tile.first;
     for (; i + 64 <= tile.end; i += 64) {
         uint64_t bits = 0;
-        for (size_t shift = 0; shift < 64; shift += 8) {
-            uint64_t eight;
-            memcpy(&eight, marks + i + shift, sizeof eight);
-            bits |= le64toh(eight) * low_bits_to_top_byte >> 56 << shift;
-        }
+        for (size_t shift = 0; shift < 64; shift += 8) bits |= bits_of_eight_marks(marks + i + shift) << shift;
         for (; bits; bits &= bits - 1, filled++)
             memcpy(data + (i + (size_t)__builtin_ctzll(bits)) * width, filler, width);
     }
@@ -140,10 +139,10 @@ static uint64_t fill_by_width(const td_tensor *tensor, const uint8_t *marks, td_
     }
 }
 
-td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit) {
+td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place) {
     if (!gaps->marks) return TD_OK;
     td_filler filler = td_filler_of(gaps->input, gaps->are_rows);
-    if (!filler.element) return fail_unfilled(gaps, tensor, place, unit);
+    if (!filler.element) return fail_unfilled(gaps, tensor, place);
     TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
         uint64_t filled = fill_by_width(tensor, gaps->marks, tile, filler.element);
         if (filler.is_default) gaps->defaults_used += filled;

@@ -27,6 +27,7 @@ typedef struct td_gaps {
     bool null_is_nan; /* as in a float tensor's "data" */
     size_t count;
     uint8_t *marks;         /* 1 for each missing element; NULL until there is one */
+    size_t last_converted;  /* by `rule`, and so the element that it has refused, if any */
     uint64_t defaults_used; /* by td_gaps_fill */
     td_arena *arena;
     td_error *err;
@@ -49,5 +50,5 @@ static inline bool td_is_gap(const td_gaps *gaps, size_t index) {
 /* Marks the elements that "missing" lists. The tensor has the input's dtype. */
 td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor);
 
-/* Fills the marked elements in place, or refuses the first one. `unit` is the word for the tensor's first axis. */
-td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place, const char *unit);
+/* Fills the marked elements in place, or refuses the first one. */
+td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place);

@@ -1,15 +1,36 @@
-/* The inputs that a body gives, in any format, and their match to a stored pipeline's declarations. */
+/* The inputs that a body gives, in any format. */
 #pragma once
 
 #include "core/rows/column.h"
+#include "core/rows/rejections.h"
 #include "core/stored/stored.h"
+
+/* All zeros are the defaults. */
+typedef struct {
+    int64_t first_record;      /* the number that errors give the first, where a job is one batch of many */
+    int64_t first_line;        /* the same for a text's first line; 0 stands for 1 */
+    bool skips_bad_records;    /* lists them, and goes on with the others. The pipeline must be row-wise. */
+    bool ignores_extra_fields; /* whatever the pipeline says */
+} td_read_options;
 
 typedef struct {
     const td_stored *stored; /* that declares them; NULL for an operator or an inline pipeline */
-    td_buffer values;        /* of td_value */
+    td_read_options options;
+    td_buffer values; /* of td_value */
     bool has_records;
+    bool is_table;           /* its records all have the same fields */
+    bool has_extra_columns;  /* which were passed over */
     int64_t record_count;    /* after td_inputs_match, also the rows of a row-wise pipeline's columns */
     uint64_t *defaults_used; /* for each declared input; NULL until one is used */
+
+    td_buffer rejections; /* of td_rejection */
+    td_buffer *omitted;   /* for each declared input, as in td_column; NULL until one has omitted a row */
+
+    td_string text;          /* whose lines hold the records; else NULL bytes */
+    td_buffer record_starts; /* in `text`: a const char * for each record, rejected ones too, and then spare room */
+    size_t counted_bytes;    /* see td_line_at */
+    int64_t counted_lines;
+
     td_arena *arena;
     td_error *err;
 } td_inputs;
@@ -17,11 +38,19 @@ typedef struct {
 /* Appends a zeroed input; one with no name goes by position. NULL on failure. */
 td_value *td_inputs_add(td_inputs *inputs, td_string name);
 
+td_status td_inputs_count_defaults(td_inputs *inputs, const td_declaration *input, uint64_t count);
+/* Says which rows, all of rejected records, an input's tensor lacks. */
+td_status td_inputs_omit(td_inputs *inputs, const td_declaration *input, td_buffer rows);
+
 /* Makes `value` the rows of a column, which is spent. */
 td_status td_inputs_take_column(td_inputs *inputs, td_column *column, td_value *value);
 
-/* The position of the declared input that a place names or counts to; -1 for one that the pipeline ignores. */
-td_status td_inputs_find(const td_inputs *inputs, const td_place *place, int64_t *position);
+enum { TD_EXTRA_INPUT = -1, TD_SIMILAR_INPUT = -2, TD_WORK_PER_NAME = 32 };
 
-/* Fills a zeroed tensor for each declared input, taking defaults for the missing ones. */
-td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors);
+/* The position of the declared input that a place names or counts to. TD_EXTRA_INPUT is to be passed over.
+ * TD_SIMILAR_INPUT is a name that only td_inputs_find_similar can settle, once all exact names are known. */
+td_status td_inputs_find(td_inputs *inputs, const td_place *place, int64_t *position);
+/* `given` has a flag for each declared input. */
+td_status td_inputs_find_similar(td_inputs *inputs, const td_place *place, const bool *given, int64_t *position);
+/* Makes those flags, from the values so far. */
+td_status td_inputs_flag_given(const td_inputs *inputs, bool **given);

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { WORK_PER_MARK = 4 };
+
 const td_place td_place_records = {.key = {"records", 7}, .holds_rows = true};
 
 td_status td_records_start(td_records *records, td_inputs *inputs, const td_place *list) {
@@ -42,12 +44,8 @@ static td_phrase field_name(const td_path *path) {
     return td_place_text(place_of(path, NULL, chain));
 }
 
-static td_place record_place(const td_records *records, int64_t record) {
-    return (td_place){.parent = records->list, .index = record};
-}
-
 static td_status fill_absent(td_records *records, td_column *column) {
-    td_place lacking = record_place(records, column->rows);
+    td_place lacking = td_records_place_of(records, column->rows);
     place_chain chain;
     const td_place *field = place_of(&column->input->path, &lacking, chain);
     if (column->input->fallback.is_row) return td_column_add_gaps(column, records->count - column->rows, field);
@@ -55,10 +53,48 @@ static td_status fill_absent(td_records *records, td_column *column) {
                    td_place_text(&lacking).text, field_name(&column->input->path).text);
 }
 
+/* Rejects each record that the column was left behind by. */
+static td_status reject_lacking(td_records *records, td_column *column) {
+    while (column->rows < records->count) {
+        TD_TRY(td_reject_row(records->inputs, column->rows, fill_absent(records, column)));
+        TD_TRY(td_column_omit_row(column));
+    }
+    return TD_OK;
+}
+
 td_status td_records_catch_up(td_records *records, td_column *column) {
-    td_status status = fill_absent(records, column);
+    bool rejects = records->inputs->options.skips_bad_records && !column->input->fallback.is_row;
+    td_status status = rejects ? reject_lacking(records, column) : fill_absent(records, column);
     if (status != TD_OK) records->stuck = column;
+    if (records->marks) td_column_set_mark(column, &records->marks[column - records->columns]);
     return status;
+}
+
+td_status td_records_mark(td_records *records) {
+    size_t count = records->stored->input_count;
+    if (!records->marks) records->marks = td_arena_alloc(records->arena, count, sizeof *records->marks, records->err);
+    if (!records->marks) return td_failure(records->err);
+    for (size_t i = 0; i < count; i++) td_column_set_mark(&records->columns[i], &records->marks[i]);
+    return td_work_progress(&records->arena->work, count * WORK_PER_MARK, records->err);
+}
+
+void td_records_roll_back(td_records *records) {
+    for (size_t i = 0; i < records->stored->input_count; i++)
+        td_column_roll_back(&records->columns[i], &records->marks[i]);
+    records->missing_nodes.size = 0;
+}
+
+td_status td_records_begin_record(td_records *records, const char *start) {
+    enum { STARTS_AT_ONCE = 32 };
+    td_inputs *inputs = records->inputs;
+    if (inputs->text.bytes) {
+        td_buffer *starts = &inputs->record_starts;
+        bool is_full = starts->size == (size_t)records->count * sizeof start;
+        if (is_full && !td_buffer_grow(starts, STARTS_AT_ONCE * sizeof start, records->arena, records->err))
+            return td_failure(records->err);
+        ((const char **)starts->bytes)[records->count] = start;
+    }
+    return inputs->options.skips_bad_records ? td_records_mark(records) : TD_OK;
 }
 
 td_status td_records_miss(td_records *records, const td_path_node *node) {
@@ -66,7 +102,7 @@ td_status td_records_miss(td_records *records, const td_path_node *node) {
 }
 
 static td_status fill_below(td_records *records, const td_path_node *node) {
-    td_place record = record_place(records, records->count);
+    td_place record = td_records_place(records);
     for (size_t i = node->reader_count; i < node->input_count; i++) {
         td_column *column = &records->columns[node->inputs[i]];
         if (column->rows > records->count) continue;
@@ -89,10 +125,27 @@ td_status td_records_end_record(td_records *records) {
     return TD_OK;
 }
 
-td_status td_records_blame(const td_records *records, td_status status) {
-    if (td_is_refusal(status) && status != TD_ERR_MALFORMED)
-        records->err->record = records->stuck ? records->stuck->rows : records->count;
-    return status;
+/* A record that lacks a field is found out only when a later one has it, and yet is the first at fault. */
+static td_status blame_first(td_records *records, td_status status) {
+    if (!td_is_refusal(status)) return status;
+    const td_column *stuck = records->stuck;
+    for (size_t i = 0; i < records->stored->input_count; i++) {
+        td_column *column = &records->columns[i];
+        bool is_behind = column->rows > 0 && column->rows < (stuck ? stuck->rows : records->count);
+        if (!is_behind || column->input->fallback.is_row || records->inputs->options.skips_bad_records) continue;
+        status = fill_absent(records, column);
+        stuck = column;
+    }
+    return td_blame_row(records->inputs, stuck ? stuck->rows : records->count, status);
+}
+
+td_status td_records_reject(td_records *records, td_status status) {
+    if (!records->inputs->options.skips_bad_records || records->stuck) return blame_first(records, status);
+    TD_TRY(td_reject_row(records->inputs, records->count, status));
+    td_records_roll_back(records);
+    for (size_t i = 0; i < records->stored->input_count; i++)
+        if (records->columns[i].rows == records->count) TD_TRY(td_column_omit_row(&records->columns[i]));
+    return td_records_end_record(records);
 }
 
 td_status td_records_finish(td_records *records) {
@@ -100,8 +153,8 @@ td_status td_records_finish(td_records *records) {
     inputs->record_count = records->count;
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
-        if (column->rows == 0) continue;
-        TD_TRY(td_records_blame(records, td_records_column(records, i, &column)));
+        if (td_column_held_rows(column) == 0) continue;
+        TD_TRY(blame_first(records, td_records_column(records, i, &column)));
         td_value *value = td_inputs_add(inputs, column->input->name);
         if (!value) return td_failure(records->err);
         value->place = *records->list;
@@ -119,23 +172,11 @@ td_phrase td_field_names_text(const td_stored *stored) {
 
 td_status td_records_require_input(const td_records *records, const char *cause) {
     const td_stored *stored = records->stored;
+    const td_inputs *inputs = records->inputs;
     if (records->count == 0 || stored->input_count == 0) return TD_OK;
-    for (size_t i = 0; i < stored->input_count; i++)
-        if (records->columns[i].rows > 0) return TD_OK;
+    if (inputs->options.first_record > 0 || inputs->rejections.size) return TD_OK; /* other records may have had one */
+    for (size_t i = 0; i < stored->paths.node_count; i++)
+        if (records->nodes[i].seen_in) return TD_OK;
     return td_fail(records->err, TD_ERR_ARG, records->list, "no record has any input of pipeline %s, which reads %s%s",
                    stored->name, td_field_names_text(stored).text, cause);
-}
-
-td_status td_records_check_unread(const td_records *records, const td_path_node *parent, const td_place *place) {
-    if (parent->ignores_extra_fields) return TD_OK;
-    const td_stored *stored = records->stored;
-    td_error_set(records->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
-                 stored->name, parent->depth ? "that reads " : "", td_quote(place->key).text);
-    int64_t named = parent->depth ? -1 : td_index_find(&stored->input_names, place->key);
-    if (named >= 0)
-        return td_error_append(records->err, " here; in a record, that input is read from %s",
-                               td_excerpt(stored->inputs[named].path.written).text);
-    td_hint hint = {.typed = place->key};
-    for (size_t i = 0; i < parent->member_count; i++) td_hint_offer(&hint, parent->members[i].name);
-    return td_error_append(records->err, "%s", td_hint_text(&hint).text);
 }

@@ -23,8 +23,13 @@ static td_status read_bare(td_value *value, td_gaps *gaps) {
     value->tensor.dtype = gaps->input->type.dtype;
     gaps->null_is_nan = literal->is_data && !literal->has_no_floats && td_dtype_in(value->tensor.dtype, TD_ANY_FLOAT);
     TD_TRY(td_tensor_alloc(&value->tensor, gaps->arena, gaps->err));
-    return td_literal_read_by_rule(literal, literal->is_data ? &data : &value->place, &gaps->rule, value->tensor.data,
-                                   gaps->arena, gaps->err);
+    td_status status = td_literal_read_by_rule(literal, literal->is_data ? &data : &value->place, &gaps->rule,
+                                               value->tensor.data, gaps->arena, gaps->err);
+    if (!td_is_refusal(status) || status == TD_ERR_MALFORMED || value->tensor.rank == 0) return status;
+    /* Flat data, or values with their lengths apart, do not show the row in their place. */
+    int64_t row = td_row_of(&value->tensor, gaps->last_converted);
+    gaps->err->reason_names_row &= gaps->err->row == row;
+    return td_error_in_row(gaps->err, row);
 }
 
 static td_status read_numpy_times(td_value *value, td_gaps *gaps) {
@@ -60,7 +65,7 @@ td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *
 
     TD_TRY(td_gaps_mark_listed(&gaps, tensor));
     if (gaps.marks && tensor->data == given) TD_TRY(copy_data(tensor, arena, err));
-    TD_TRY(td_gaps_fill(&gaps, tensor, &value->place, "row"));
+    TD_TRY(td_gaps_fill(&gaps, tensor, &value->place));
     *defaults_used += gaps.defaults_used;
     return TD_OK;
 }

@@ -102,6 +102,43 @@ static int compare_members(const void *first, const void *second) {
     return a->node->number > b->node->number ? 1 : -1;
 }
 
+/* As a JSON Pointer writes one: with no leading zero. */
+static bool is_position(td_string key) {
+    return td_parse_digits(key, &(uint64_t){0}) && (key.size == 1 || *key.bytes != '0');
+}
+
+static td_status add_known_name(builder *b, td_buffer *known, td_string name, td_string proper, size_t id) {
+    return td_buffer_append(known, &(td_known_name){name, proper, id}, sizeof(td_known_name), b->arena, b->err);
+}
+
+/* A top-level field also goes by its inputs' names, as the column "Home City" does by Home_City. */
+static td_status set_similar_names(builder *b, td_path_node *node) {
+    td_buffer known = {0};
+    for (const td_path_member *member = node->members; member < node->members + node->member_count; member++) {
+        const td_path_node *field = member->node;
+        if (!is_position(member->name)) TD_TRY(add_known_name(b, &known, member->name, member->name, field->number));
+        for (size_t i = 0; field->depth == 1 && i < field->reader_count; i++) {
+            td_string input = b->inputs[field->inputs[i]].name;
+            if (!td_string_equal(input, member->name))
+                TD_TRY(add_known_name(b, &known, input, member->name, field->number));
+        }
+    }
+    node->similar = td_similar_names_of(&known);
+    return TD_OK;
+}
+
+static td_status set_similar_inputs(builder *b, td_paths *paths, size_t count) {
+    td_buffer known = {0};
+    for (size_t i = 0; i < count; i++) {
+        const td_declaration *input = &b->inputs[i];
+        TD_TRY(add_known_name(b, &known, input->name, input->name, i));
+        if (input->path.depth == 1 && !td_string_equal(*input->path.keys, input->name))
+            TD_TRY(add_known_name(b, &known, *input->path.keys, input->name, i));
+    }
+    paths->similar_inputs = td_similar_names_of(&known);
+    return TD_OK;
+}
+
 /* Of members with one name, the least deep stays: a real key "a.b" is not the dotted name of /a/b. */
 static td_status set_members(builder *b, td_path_node *node, const td_buffer *all) {
     size_t count = all->size / sizeof(td_path_member);
@@ -115,13 +152,9 @@ static td_status set_members(builder *b, td_path_node *node, const td_buffer *al
         members[node->member_count++] = members[i];
     }
     node->members = members;
+    TD_TRY(set_similar_names(b, node));
     int64_t repeated;
     return td_index_build_names(&node->member_names, names, node->member_count, &repeated, b->arena, b->err);
-}
-
-/* As a JSON Pointer writes one: with no leading zero. */
-static bool is_position(td_string key) {
-    return td_parse_digits(key, &(uint64_t){0}) && (key.size == 1 || *key.bytes != '0');
 }
 
 /* Sets has_positions and has_names, and says whether there is a "*" too. */
@@ -178,5 +211,5 @@ td_status td_paths_build(td_paths *paths, const td_declaration *inputs, size_t c
     builder b = {.inputs = inputs, .arena = arena, .err = err};
     TD_TRY(build_below(&b, root));
     *paths = (td_paths){root, b.node_count};
-    return TD_OK;
+    return set_similar_inputs(&b, paths, count);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/stored/declaration.h"
+#include "core/stored/similar.h"
 
 /* Reads "from", a JSON Pointer. */
 td_status td_path_read(td_json *json, const td_place *place, td_path *path);
@@ -30,6 +31,7 @@ struct td_path_node {
     const td_path_member *members;
     size_t member_count;
     td_index member_names;
+    td_similar_names similar;  /* to the members' names, and at the root to those of their inputs. Ids are numbers. */
     bool has_positions;        /* a member's name is a number, so the value may be a list */
     bool has_names;            /* one is not, so it must be an object */
     const td_path_node *items; /* the "*" below it, or NULL */
@@ -39,6 +41,7 @@ struct td_path_node {
 typedef struct {
     const td_path_node *root;
     size_t node_count;
+    td_similar_names similar_inputs; /* to the inputs' names, and to those of their fields. Ids are positions. */
 } td_paths;
 
 td_status td_paths_build(td_paths *paths, const td_declaration *inputs, size_t count, bool ignores_extra_fields,

@@ -117,7 +117,7 @@ static td_status find_input(td_job *job, PyObject *key, int64_t *position) {
     TD_TRY(read_name(key, &place.key));
     TD_TRY(td_inputs_find(&job->inputs, &place, position));
     bool may_split_an_input = *position < 0 && td_without_ragged_suffix(place.key).size != place.key.size;
-    return may_split_an_input ? TD_PYTHON_NOT_PLAIN : TD_OK;
+    return may_split_an_input || *position == TD_SIMILAR_INPUT ? TD_PYTHON_NOT_PLAIN : TD_OK;
 }
 
 td_status td_python_add_plain_columns(td_job *job, PyObject *columns) {

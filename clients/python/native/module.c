@@ -99,12 +99,13 @@ typedef struct {
     td_string json;
     const struct ArrowSchema *schema;
     const struct ArrowArray *batch;
-    unsigned arrow_flags;
+    bool ignores_extra_fields;
 } given_inputs;
 
 static td_status read_and_execute(td_run *run, const given_inputs *given) {
     if (given->json.size) TD_TRY(td_read_json_body(&run->job, given->json));
-    if (given->batch) TD_TRY(td_read_arrow(&run->job.inputs, given->schema, given->batch, given->arrow_flags));
+    run->job.inputs.options.ignores_extra_fields = given->ignores_extra_fields;
+    if (given->batch) TD_TRY(td_read_arrow(&run->job.inputs, given->schema, given->batch));
     return td_run_execute(run);
 }
 
@@ -165,7 +166,7 @@ static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline, *schema, *batch;
     int transforms;
     if (!PyArg_ParseTuple(args, "OOOp", &pipeline, &schema, &batch, &transforms)) return NULL;
-    given_inputs given = {.arrow_flags = transforms ? TD_ARROW_IGNORE_EXTRA : 0};
+    given_inputs given = {.ignores_extra_fields = transforms};
     const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     if (loaded) given.schema = PyCapsule_GetPointer(schema, TD_SCHEMA_CAPSULE);
     if (given.schema) given.batch = PyCapsule_GetPointer(batch, TD_ARRAY_CAPSULE);

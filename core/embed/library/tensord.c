@@ -79,8 +79,8 @@ static td_status run_batch(td_run *run, const struct ArrowSchema *schema, const 
                            unsigned flags) {
     unsigned unknown = flags & ~(unsigned)TENSORD_IGNORE_EXTRA_COLUMNS;
     if (unknown) return td_fail(&run->err, TD_ERR_ARG, NULL, "libtensord %s has no flag %#x", TD_VERSION, unknown);
-    TD_TRY(td_read_arrow(&run->job.inputs, schema, batch,
-                         flags & TENSORD_IGNORE_EXTRA_COLUMNS ? TD_ARROW_IGNORE_EXTRA : 0));
+    run->job.inputs.options.ignores_extra_fields = flags & TENSORD_IGNORE_EXTRA_COLUMNS;
+    TD_TRY(td_read_arrow(&run->job.inputs, schema, batch));
     return td_run_execute(run);
 }
 

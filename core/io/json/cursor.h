@@ -8,6 +8,7 @@ typedef struct {
     const char *begin, *at, *end;
     td_arena *arena;
     td_error *err;
+    size_t lines_before; /* `begin`, where that is not the start of the text */
 } td_json;
 
 typedef enum {

@@ -28,11 +28,17 @@ static const td_place *place_of(const reader *r, size_t index, td_place_chain ch
     return td_literal_place(r->place, path, literal->depth, chain);
 }
 
+/* For a failure that has no place of its own, such as half of a surrogate pair. */
+static td_status fail_in_row(const reader *r, size_t index) {
+    td_place_chain chain;
+    return td_error_in_row(r->json.err, td_place_row(place_of(r, index, chain)));
+}
+
 /* Any scalar, by the full rules. The quick readers take the usual forms, and give NULL to leave it to this. */
 static td_status read_carefully(reader *r, size_t index) {
     td_json_token token;
     td_string text;
-    TD_TRY(td_json_element_text(&r->json, &token, &text));
+    if (td_json_element_text(&r->json, &token, &text) != TD_OK) return fail_in_row(r, index);
     td_phrase problem;
     void *element = r->data + index * td_dtype_size(r->dtype);
     td_status status = r->rule ? r->rule->convert(r->rule, token.kind, text, index, element, &problem)

@@ -44,7 +44,8 @@ const char *td_json_likely_slip(const td_json *json) {
 
 /* Both count from 1, and a column is a character. */
 static void locate(const td_json *json, size_t *line, size_t *column) {
-    *line = *column = 1;
+    *line = json->lines_before + 1;
+    *column = 1;
     for (const char *at = json->begin; at < json->at; at++) {
         if (!td_continues_character(*at)) ++*column;
         if (*at == '\n') {
@@ -75,6 +76,8 @@ void td_json_set_syntax_error(const td_json *json, const char *expected) {
     locate(json, &line, &column);
     td_error_set(json->err, TD_ERR_MALFORMED, NULL, "invalid JSON at line %zu, column %zu: expected %s, ", line, column,
                  expected);
+    json->err->reason_names_line = true;
+    td_error_in_line(json->err, line);
     if (json->at == json->end) {
         td_error_append(json->err, "but the text %s", td_trim(text).size ? "ends there" : "is empty");
         return;

@@ -238,7 +238,7 @@ static td_status write_field(writer *w, int64_t record) {
     return write_elements(w, 1);
 }
 
-td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count) {
+td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count, td_json_interleaver others) {
     TD_NEW(writer, writers, columns.count, out->arena, out->err);
     uint64_t least = 0, frame_size = strlen("{}"); /* of a record without its values */
     for (size_t i = 0; i < columns.count; i++) {
@@ -255,13 +255,15 @@ td_status td_json_write_records(td_output *out, td_values columns, int64_t recor
 
     td_output_text(out, "[");
     for (int64_t record = 0; record < record_count; record++) {
-        if (record) td_output_text(out, ",");
+        others.write_before(others.context, out, record);
         td_output_text(out, "{");
         for (size_t i = 0; i < columns.count; i++) TD_TRY(write_field(&writers[i], record));
         TD_TRY(note_progress(out, frame_size + columns.count * ITEM_NS));
         if (columns.count) out->at--; /* the last comma */
-        td_output_text(out, "}");
+        td_output_text(out, "},");
     }
+    others.write_before(others.context, out, record_count);
+    if (out->status == TD_OK && out->at[-1] == ',') out->at--;
     td_output_text(out, "]");
     return out->status;
 }

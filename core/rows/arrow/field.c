@@ -28,21 +28,16 @@ static size_t list_holding(const td_arrow_lists *lists, size_t item) {
     return low;
 }
 
-static td_status blame_record(size_t record, td_error *err) {
-    if (!td_is_refusal(err->code)) return td_failure(err);
-    err->record = (int64_t)record;
-    return td_failure(err);
-}
-
 td_status td_arrow_blame(const td_arrow_field *field, size_t slot) {
-    return blame_record(field->starred.offsets ? list_holding(&field->starred, slot) : slot, field->slots.err);
+    return td_error_in_row(field->slots.err,
+                           (int64_t)(field->starred.offsets ? list_holding(&field->starred, slot) : slot));
 }
 
 static td_status refuse_element(td_gaps *gaps, size_t index, td_status code, const char *problem) {
     const nesting *n = (const nesting *)gaps;
     for (int level = n->depth - 1; level >= 0; level--) index = list_holding(&n->levels[level], index);
     td_error_set(gaps->err, code, n->place, "%s: %s", td_place_text(n->place).text, problem);
-    return blame_record(index, gaps->err);
+    return td_error_in_row(gaps->err, (int64_t)index);
 }
 
 static td_status unnest(nesting *n, const td_arrow_field *field) {
@@ -69,7 +64,7 @@ static td_status fill_elements(nesting *n) {
         td_phrase problem = td_phrase_of("a value %s", td_unfilled_text(gaps->input, gaps->are_rows).text);
         return refuse_element(gaps, first, TD_ERR_VALUE, problem.text);
     }
-    TD_TRY(td_gaps_fill(gaps, &n->elements, n->place, "row"));
+    TD_TRY(td_gaps_fill(gaps, &n->elements, n->place));
     n->column->defaults_used += gaps->defaults_used;
     return TD_OK;
 }
@@ -163,27 +158,30 @@ static td_status add_row(const nesting *n, size_t record) {
 
 static td_status read_rows(nesting *n) {
     td_tensor tensor;
-    if (view_as_tensor(n, &tensor) && td_column_take_all(n->column, &tensor)) {
+    if (view_as_tensor(n, &tensor) && td_column_expect_rows(n->column, &tensor)) {
         const uint8_t *null_rows = n->depth ? n->levels[0].nulls : NULL;
         for (size_t i = 0; null_rows && i < n->records; i++) n->column->defaults_used += null_rows[i];
-        return fill_elements(n);
+        TD_TRY(fill_elements(n));
+        return td_column_add_rows(n->column, &tensor);
     }
     /* An element that is a whole row, or a whole item of a "*", may stand for more than one: the column fills it. */
     if (n->depth > td_reads_items(n->column->input)) TD_TRY(fill_elements(n));
     for (size_t record = 0; record < n->records; record++)
-        if (add_row(n, record) != TD_OK) return blame_record(record, n->column->err);
+        if (add_row(n, record) != TD_OK) return td_error_in_row(n->column->err, (int64_t)record);
     return TD_OK;
 }
 
-td_status td_arrow_read_field(const td_arrow_field *field, td_column *column) {
+td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input) {
     size_t records = field->starred.offsets ? field->starred.count : field->slots.count;
-    nesting n = {.records = records, .place = field->slots.place, .column = column};
     const uint8_t *lacking = field->absent ? memchr(field->absent, 1, records) : NULL;
     if (lacking && !memchr(field->absent, 0, records)) return TD_OK;
+    td_column *column;
+    TD_TRY(td_records_column(into, input, &column));
+    nesting n = {.records = records, .place = field->slots.place, .column = column};
     if (lacking && !column->input->fallback.is_row) {
         td_error_set(column->err, TD_ERR_ARG, n.place, "it has no field %s, and the pipeline gives it no default",
                      td_place_text(n.place).text);
-        return blame_record((size_t)(lacking - field->absent), column->err);
+        return td_error_in_row(column->err, lacking - field->absent);
     }
     TD_TRY(unnest(&n, field));
     return records ? read_rows(&n) : TD_OK;

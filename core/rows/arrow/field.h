@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/rows/arrow/slots.h"
-#include "core/rows/column.h"
+#include "core/rows/records.h"
 
 /* Lists, by where their items lie. */
 typedef struct {
@@ -17,8 +17,8 @@ typedef struct {
     const uint8_t *absent;  /* 1 for each record that lacks the field, as opposed to having a null; may be NULL */
 } td_arrow_field;
 
-/* Leaves the column empty if every record lacks the field. */
-td_status td_arrow_read_field(const td_arrow_field *field, td_column *column);
+/* Adds a row for each record to a declared input's column, but leaves it behind if every record lacks the field. */
+td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input);
 
-/* Makes the refusal in the field's `err` that of the record which a slot lies in, and returns its code. */
+/* Makes the refusal in the field's `err` that of the row which a slot lies in, and returns its code. */
 td_status td_arrow_blame(const td_arrow_field *field, size_t slot);

@@ -5,9 +5,11 @@
 
 /* Follows the pipeline's paths down a batch, once for all its records. */
 typedef struct {
-    td_records records;
-    bool ignores_extra;
+    td_records *records;
+    const struct ArrowSchema *schema;
+    const struct ArrowArray *batch;
     bool *reached; /* for each node */
+    bool *named;   /* for each node: the schema has it, under its exact name */
 } walk;
 
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field);
@@ -31,18 +33,28 @@ static td_status read_child(walk *w, const td_path_node *node, const td_arrow_fi
     return read_node(w, node, &field);
 }
 
+/* Flags what a struct holds, so that a column user_age is no near miss beside a column user that has an age. */
+static void flag_named(walk *w, const td_path_node *node, const struct ArrowSchema *schema) {
+    if (!node) return;
+    w->named[node->number] = true;
+    for (int64_t i = 0; schema->children && i < schema->n_children; i++) {
+        const struct ArrowSchema *child = schema->children[i];
+        if (child && child->name) flag_named(w, td_path_find(node, td_str(child->name)), child);
+    }
+}
+
 /* The deepest places go first, so that a column user.age counts for more than a null in the column user. */
 static td_status read_children(walk *w, const td_path_node *object, const td_arrow_field *structs) {
     const td_slots *slots = &structs->slots;
     int64_t count = slots->schema->n_children;
     TD_NEW(td_path_member, children, (size_t)count, slots->arena, slots->err);
+    for (int64_t i = 0; i < count; i++)
+        children[i] = (td_path_member){child_name(slots, i), td_path_find(object, child_name(slots, i))};
+    for (int64_t i = 0; i < count; i++) flag_named(w, children[i].node, slots->schema->children[i]);
+    TD_TRY(td_match_columns(w->records->inputs, object, slots->place, children, (size_t)count, w->named));
     int deepest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        td_place place = {slots->place, child_name(slots, i)};
-        const td_path_node *node = children[i].node = td_path_find(object, place.key);
-        if (!node && !w->ignores_extra) TD_TRY(td_records_check_unread(&w->records, object, &place));
-        if (node && node->depth > deepest) deepest = node->depth;
-    }
+    for (int64_t i = 0; i < count; i++)
+        if (children[i].node && children[i].node->depth > deepest) deepest = children[i].node->depth;
     for (int depth = deepest; depth > object->depth; depth--)
         for (int64_t i = 0; i < count; i++)
             if (children[i].node && children[i].node->depth == depth)
@@ -94,8 +106,8 @@ static td_status check_kind(const td_path_node *node, const td_arrow_field *fiel
 
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field) {
     w->reached[node->number] = true;
-    for (size_t i = 0; i < node->reader_count; i++)
-        TD_TRY(td_arrow_read_field(field, &w->records.columns[node->inputs[i]]));
+    w->records->nodes[node->number].seen_in = w->records->scope;
+    for (size_t i = 0; i < node->reader_count; i++) TD_TRY(td_arrow_read_field(field, w->records, node->inputs[i]));
     if (node->reader_count == node->input_count) return TD_OK;
     TD_TRY(check_kind(node, field));
     bool is_struct = field->slots.layout.kind == TD_ARROW_STRUCT;
@@ -106,28 +118,42 @@ static td_status read_node(walk *w, const td_path_node *node, const td_arrow_fie
     return node->items ? read_items(w, node->items, field) : TD_OK;
 }
 
-static td_status read_first_records(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch,
-                                    unsigned flags, int64_t count) {
-    const td_paths *paths = &inputs->stored->paths;
-    TD_NEW(bool, reached, paths->node_count, inputs->arena, inputs->err);
-    walk w = {.ignores_extra = flags & TD_ARROW_IGNORE_EXTRA, .reached = reached};
-    TD_TRY(td_records_start(&w.records, inputs, &td_place_records));
-    w.records.count = count;
+static td_status read_rows(walk *w, int64_t first, int64_t end) {
+    td_records *records = w->records;
+    const td_paths *paths = &records->stored->paths;
+    memset(w->reached, 0, paths->node_count * sizeof *w->reached);
     td_arrow_field rows = {0};
-    TD_TRY(td_slots_of_batch(schema, batch, (size_t)count, &rows.slots, inputs->arena, inputs->err));
+    size_t count = (size_t)(end - first);
+    TD_TRY(td_slots_of_batch(w->schema, w->batch, first, count, &rows.slots, records->arena, records->err));
     if (rows.slots.nulls) {
-        td_error_set(inputs->err, TD_ERR_ARG, NULL, "it is null, where a struct is due");
-        return td_arrow_blame(&rows,
-                              (size_t)((const uint8_t *)memchr(rows.slots.nulls, 1, (size_t)count) - rows.slots.nulls));
+        td_error_set(records->err, TD_ERR_ARG, NULL, "it is null, where a struct is due");
+        return td_arrow_blame(&rows, (size_t)((const uint8_t *)memchr(rows.slots.nulls, 1, count) - rows.slots.nulls));
     }
-    TD_TRY(read_children(&w, paths->root, &rows));
-    if (count == batch->length) TD_TRY(td_records_require_input(&w.records, ""));
-    return td_records_finish(&w.records);
+    return read_children(w, paths->root, &rows);
+}
+
+static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *suspect) {
+    walk *w = context;
+    TD_TRY(td_records_mark(w->records));
+    td_status status = read_rows(w, first, end);
+    if (status == TD_OK) {
+        w->records->count += end - first;
+        return TD_OK;
+    }
+    if (w->records->err->row >= 0) *suspect = first + w->records->err->row;
+    td_records_roll_back(w->records);
+    return status;
+}
+
+/* A refusal that names no row is the batch's own, such as that of a column's name or type. */
+static td_status reject_row(void *context, int64_t row, td_status status) {
+    (void)row;
+    td_records *records = ((walk *)context)->records;
+    return records->err->row >= 0 ? td_records_reject(records, status) : status;
 }
 
 static td_status check_batch(const td_inputs *inputs, const struct ArrowSchema *schema,
                              const struct ArrowArray *batch) {
-    if (!inputs->stored) return td_fail(inputs->err, TD_ERR_ARG, NULL, "only a stored pipeline reads records");
     if (!schema || !batch || !schema->release || !batch->release)
         return td_arrow_fail_malformed(NULL, "it is NULL, or has been released", inputs->err);
     if (schema->format && strcmp(schema->format, "+s") == 0) return TD_OK;
@@ -135,20 +161,24 @@ static td_status check_batch(const td_inputs *inputs, const struct ArrowSchema *
                    td_quote(td_str(schema->format ? schema->format : "")).text);
 }
 
-td_status td_read_arrow(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch,
-                        unsigned flags) {
-    TD_TRY(check_batch(inputs, schema, batch));
-    const td_arena mark = *inputs->arena;
-    td_status status = read_first_records(inputs, schema, batch, flags, batch->length);
+td_status td_read_arrow_batch(td_records *records, const struct ArrowSchema *schema, const struct ArrowArray *batch) {
+    TD_TRY(check_batch(records->inputs, schema, batch));
+    size_t node_count = records->stored->paths.node_count;
+    TD_NEW(bool, flags, 2 * node_count, records->arena, records->err);
+    walk w = {records, schema, batch, flags, flags + node_count};
+    records->inputs->is_table = true;
+    int64_t suspect = -1;
+    td_status status = try_rows(&w, 0, batch->length, &suspect);
+    /* Columns are read one after another, so a later one may have a fault in an earlier record. */
+    if (!td_is_refusal(status) || suspect < 0) return status;
+    return td_search_rows(&(td_search){try_rows, reject_row, &w}, batch->length, suspect);
+}
 
-    /* A column that was not reached may have a fault in an earlier record, and the first is the one to name. */
-    while (status != TD_OK && inputs->err->record > 0) {
-        td_arena_rewind(inputs->arena, &mark);
-        td_error earlier = {0};
-        td_inputs trial = {.stored = inputs->stored, .arena = inputs->arena, .err = &earlier};
-        if (read_first_records(&trial, schema, batch, flags, inputs->err->record) == TD_OK) break;
-        *inputs->err = earlier;
-        status = earlier.code;
-    }
-    return status;
+td_status td_read_arrow(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch) {
+    if (!inputs->stored) return td_fail(inputs->err, TD_ERR_ARG, NULL, "only a stored pipeline reads records");
+    td_records records;
+    TD_TRY(td_records_start(&records, inputs, &td_place_records));
+    TD_TRY(td_read_arrow_batch(&records, schema, batch));
+    TD_TRY(td_records_require_input(&records, ""));
+    return td_records_finish(&records);
 }

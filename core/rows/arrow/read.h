@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/rows/arrow/abi.h"
-#include "core/rows/inputs.h"
+#include "core/rows/records.h"
 
-enum { TD_ARROW_IGNORE_EXTRA = 1 }; /* passes over the fields that no input reads, whatever the pipeline says */
+/* Adds a batch's rows to those before it. The columns may point into its buffers, which are neither written to nor
+ * released. */
+td_status td_read_arrow_batch(td_records *records, const struct ArrowSchema *schema, const struct ArrowArray *batch);
 
-/* The inputs may point into the batch's buffers, which are neither written to nor released. A refusal of a value sets
- * err->record to its row in this batch. */
-td_status td_read_arrow(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch,
-                        unsigned flags);
+/* The same for a job that is one batch. */
+td_status td_read_arrow(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch);

@@ -133,9 +133,9 @@ static td_status enter(td_slots *slots, const struct ArrowSchema *schema, const 
     return schema->dictionary ? enter_dictionary(slots) : TD_OK;
 }
 
-td_status td_slots_of_batch(const struct ArrowSchema *schema, const struct ArrowArray *batch, size_t count,
-                            td_slots *rows, td_arena *arena, td_error *err) {
-    *rows = (td_slots){.count = count, .arena = arena, .err = err};
+td_status td_slots_of_batch(const struct ArrowSchema *schema, const struct ArrowArray *batch, int64_t first,
+                            size_t count, td_slots *rows, td_arena *arena, td_error *err) {
+    *rows = (td_slots){.count = count, .first = first, .arena = arena, .err = err};
     return enter(rows, schema, batch);
 }
 

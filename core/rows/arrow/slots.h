@@ -42,9 +42,9 @@ TD_INLINE int64_t td_arrow_offset_at(const void *buffer, size_t width, size_t po
     return wide;
 }
 
-/* The first `count` rows of a batch. */
-td_status td_slots_of_batch(const struct ArrowSchema *schema, const struct ArrowArray *batch, size_t count,
-                            td_slots *rows, td_arena *arena, td_error *err);
+/* `count` rows of a batch. */
+td_status td_slots_of_batch(const struct ArrowSchema *schema, const struct ArrowArray *batch, int64_t first,
+                            size_t count, td_slots *rows, td_arena *arena, td_error *err);
 /* As many nulls as `like` has slots. */
 td_status td_slots_of_nulls(const td_slots *like, const td_place *place, td_slots *nulls);
 td_status td_slots_of_field(const td_slots *structs, int64_t child, const td_place *place, td_slots *field);

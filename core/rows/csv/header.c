@@ -1,8 +1,6 @@
 #include "core/rows/csv/header.h"
 
-#include <strings.h>
-
-enum { HEADER_WITHIN_LINES = 20, WORK_PER_COMPARISON = 8 };
+enum { HEADER_WITHIN_LINES = 20 };
 
 static const char separators[] = ",;\t";
 
@@ -13,32 +11,6 @@ static td_string trim_spaces(td_string name) {
     return name;
 }
 
-static bool equal_but_for_case(td_string a, td_string b) {
-    return a.size == b.size && strncasecmp(a.bytes, b.bytes, a.size) == 0;
-}
-
-/* The fields that a name matches but for letter case and outer spaces. */
-typedef struct {
-    const td_path_member *first, *second;
-} loose_matches;
-
-/* `is_exact` marks, by node, the fields to leave out. It may be NULL. */
-static td_status match_loosely(const td_records *records, td_string name, const bool *is_exact, loose_matches *found) {
-    const td_path_node *root = records->stored->paths.root;
-    *found = (loose_matches){0};
-    TD_TRY(td_work_charge(&records->arena->work, name.size + root->member_count * WORK_PER_COMPARISON, records->err));
-    name = trim_spaces(name);
-    for (const td_path_member *field = root->members; field < root->members + root->member_count; field++) {
-        if ((is_exact && is_exact[field->node->number]) || !equal_but_for_case(name, trim_spaces(field->name)))
-            continue;
-        if (found->first)
-            found->second = field;
-        else
-            found->first = field;
-    }
-    return TD_OK;
-}
-
 /* How many cells of the line at the cursor name an input. A title may be any text, so a fault only ends the count. */
 static td_status count_names(const td_records *records, td_csv csv, size_t *count) {
     const char *start = csv.at;
@@ -46,10 +18,7 @@ static td_status count_names(const td_records *records, td_csv csv, size_t *coun
     td_csv_cell cell;
     for (size_t i = 0; i < TD_CSV_MOST_COLUMNS && td_csv_read_cell(&csv, &cell) == TD_CSV_OK; i++) {
         if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
-        bool is_exact = td_path_find(records->stored->paths.root, cell.text);
-        loose_matches loose = {0};
-        if (!is_exact) TD_TRY(match_loosely(records, cell.text, NULL, &loose));
-        *count += is_exact || loose.first;
+        *count += td_may_be_field(records->stored->paths.root, cell.text);
         if (!td_csv_pass_separator(&csv)) break;
     }
     return td_work_progress(&records->arena->work, (uint64_t)(csv.at - start), records->err);
@@ -125,74 +94,20 @@ static td_status read_names(const td_records *records, td_csv *csv, td_csv_heade
     return TD_OK;
 }
 
-/* Exact names come first, so that "Age" beside "age" is just another column. */
-static td_status match_other_names(const td_records *records, td_csv_header *header) {
-    TD_NEW(bool, is_exact, records->stored->paths.node_count, records->arena, records->err);
-    td_path_member *end = header->columns + header->count;
-    for (const td_path_member *column = header->columns; column < end; column++)
-        if (column->node) is_exact[column->node->number] = true;
-    for (td_path_member *column = header->columns; column < end; column++) {
-        if (column->node) continue;
-        loose_matches found;
-        TD_TRY(match_loosely(records, column->name, is_exact, &found));
-        if (found.second)
-            return td_fail(records->err, TD_ERR_ARG, NULL, "column %s could be %s or %s; write its name exactly",
-                           td_quote(column->name).text, td_quote(found.first->name).text,
-                           td_quote(found.second->name).text);
-        column->node = found.first ? found.first->node : NULL;
-        column->name = trim_spaces(column->name);
-    }
-    return TD_OK;
-}
-
-static td_string skip_word_breaks(td_string name) {
-    while (name.size && *name.bytes && strchr(" _-.", *name.bytes)) name = (td_string){name.bytes + 1, name.size - 1};
-    return name;
-}
-
-/* As "Capital Gain" and "capital-gain" have. */
-static bool have_same_words(td_string a, td_string b) {
-    for (;;) {
-        a = skip_word_breaks(a);
-        b = skip_word_breaks(b);
-        if (!a.size || !b.size) return a.size == b.size;
-        if (strncasecmp(a.bytes, b.bytes, 1) != 0) return false;
-        a = (td_string){a.bytes + 1, a.size - 1};
-        b = (td_string){b.bytes + 1, b.size - 1};
-    }
-}
-
-/* To ignore a column that was plainly meant for a field would give that field its default, in silence. */
-static td_status check_near_misses(const td_records *records, const td_csv_header *header,
-                                   const td_path_member *field) {
-    for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
-        if (column->node || !column->name.size) continue;
-        TD_TRY(td_work_charge(&records->arena->work, WORK_PER_COMPARISON + column->name.size, records->err));
-        if (have_same_words(column->name, field->name))
-            return td_fail(records->err, TD_ERR_ARG, NULL, "there is no column %s, but there is %s; rename that one",
-                           td_quote(field->name).text, td_quote(column->name).text);
-    }
-    return TD_OK;
-}
-
 /* A column with no name is left to the rows: it is pandas' index, or a spreadsheet's empty margin. */
-static td_status check_columns(const td_records *records, const td_csv_header *header) {
-    const td_path_node *root = records->stored->paths.root;
-    TD_NEW(td_string, name_of, records->stored->paths.node_count, records->arena, records->err);
-    for (const td_path_member *column = header->columns; column < header->columns + header->count; column++) {
-        if (!column->node) {
-            td_place place = {.key = column->name, .implied = true};
-            if (column->name.size) TD_TRY(td_records_check_unread(records, root, &place));
-            continue;
-        }
+static td_status match_columns(const td_records *records, const td_csv_header *header) {
+    const td_paths *paths = &records->stored->paths;
+    TD_TRY(td_match_columns(records->inputs, paths->root, NULL, header->columns, header->count, NULL));
+    TD_NEW(td_string, name_of, paths->node_count, records->arena, records->err);
+    for (td_path_member *column = header->columns; column < header->columns + header->count; column++) {
+        column->name = trim_spaces(column->name);
+        if (!column->node) continue;
         td_string *earlier = &name_of[column->node->number];
         if (earlier->bytes)
             return td_fail(records->err, TD_ERR_ARG, NULL, "columns %s and %s name the same input; remove one",
                            td_quote(*earlier).text, td_quote(column->name).text);
         *earlier = column->name;
     }
-    for (const td_path_member *field = root->members; field < root->members + root->member_count; field++)
-        if (!name_of[field->node->number].bytes) TD_TRY(check_near_misses(records, header, field));
     return TD_OK;
 }
 
@@ -207,9 +122,8 @@ static td_status check_lone_line(const td_records *records, const td_csv_header 
 
 static td_status read_header(const td_records *records, td_csv *csv, td_csv_header *header) {
     TD_TRY(read_names(records, csv, header));
-    TD_TRY(match_other_names(records, header));
-    if (is_one_line(csv)) TD_TRY(check_lone_line(records, header));
-    return check_columns(records, header);
+    TD_TRY(match_columns(records, header));
+    return is_one_line(csv) ? check_lone_line(records, header) : TD_OK;
 }
 
 td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_header *header) {

@@ -43,7 +43,8 @@ static td_status plan_columns(csv_table *table, const td_csv_header *header) {
         plan->direct = direct_column(records, plan->node, has_json_cells);
         if (plan->direct) plan->dtype = plan->direct->input->type.dtype;
         /* Only a column with no name gets this far unread. The first may be pandas' index. */
-        plan->must_be_empty = !plan->node && i > 0 && !records->stored->paths.root->ignores_extra_fields;
+        plan->must_be_empty = !plan->node && i > 0 && !records->stored->ignores_extra_fields &&
+                              !records->inputs->options.ignores_extra_fields;
     }
     table->plans = plans;
     table->column_count = header->count;
@@ -99,41 +100,50 @@ TD_INLINE td_status read_cell(csv_table *table, const column_plan *plan, const t
     return read_any_cell(table, plan, record);
 }
 
-/* Refuses the row at the cursor if its quotes or its number of cells are wrong. */
-static td_status check_row_form(const csv_table *table, td_csv csv, const td_place *record) {
+/* Passes the row at the cursor, and refuses it if its quotes or its number of cells are wrong. */
+static td_status check_row_form(const csv_table *table, td_csv *csv, const td_place *record) {
     td_error *err = table->records.err;
     size_t count = 0;
     do {
         td_csv_cell cell;
-        td_csv_fault fault = td_csv_read_cell(&csv, &cell);
-        if (fault && count >= table->column_count) return td_csv_fail(&csv, fault, record, err);
+        td_csv_fault fault = td_csv_read_cell(csv, &cell);
+        if (fault && count >= table->column_count) return td_csv_fail(csv, fault, record, err);
         if (fault) {
-            td_csv_fail(&csv, fault, &(td_place){record, table->plans[count].name}, err);
+            td_csv_fail(csv, fault, &(td_place){record, table->plans[count].name}, err);
             return td_error_prefix(err, "column %s: ", td_quote(table->plans[count].name).text);
         }
-    } while (++count <= TD_CSV_MOST_COLUMNS && td_csv_pass_separator(&csv));
+    } while (++count <= TD_CSV_MOST_COLUMNS && td_csv_pass_separator(csv));
     if (count == table->column_count) return TD_OK;
     td_error_set(err, TD_ERR_SHAPE, record, "the row has %s%zu cell%s, but the header has %zu",
                  count > TD_CSV_MOST_COLUMNS ? "at least " : "", count, count == 1 ? "" : "s", table->column_count);
     if (count < table->column_count)
         return td_error_append(err, "; it ends before column %s", td_quote(table->plans[count].name).text);
     return td_error_append(err, "; put a cell that holds the separator in quotes%s",
-                           csv.separator == ',' ? ", and write a decimal comma as a point" : "");
+                           csv->separator == ',' ? ", and write a decimal comma as a point" : "");
 }
 
 /* A value may be refused only because it slipped into the wrong column, so a fault in the row's form comes first. */
-static td_status fail_row(const csv_table *table, const char *start, const td_place *record, td_status status) {
+static td_status fail_row(csv_table *table, const char *start, const td_place *record, td_status status) {
     if (!td_is_refusal(status) && status != TD_ERR_TOO_LARGE) return status;
     td_csv row = table->csv;
     row.at = start;
-    if (check_row_form(table, row, record) == TD_OK && status == TD_ERR_TOO_LARGE) return status; /* no row's fault */
-    return td_records_blame(&table->records, td_error_in_line(table->records.err, td_csv_line(&row)));
+    td_status form = check_row_form(table, &row, record);
+    if (form == TD_OK && status == TD_ERR_TOO_LARGE) return status; /* no row's fault */
+    td_records *records = &table->records;
+    status = td_failure(records->err);
+    if (status == TD_ERR_TOO_LARGE) return td_error_in_line(records->err, (size_t)td_line_at(records->inputs, start));
+    /* After a fault in its quotes, nothing says where the row ends. */
+    bool has_end = form == TD_OK || form == TD_ERR_SHAPE;
+    if (!has_end) return td_blame_row(records->inputs, records->count, status);
+    table->csv.at = td_csv_find_cell_end(row.at, row.end, '\n');
+    return td_records_reject(records, status);
 }
 
 static td_status read_row(csv_table *table) {
     td_records *records = &table->records;
-    const td_place record = {&td_place_records, .index = records->count};
+    const td_place record = td_records_place(records);
     const char *start = table->csv.at;
+    TD_TRY(td_records_begin_record(records, start));
     for (const column_plan *plan = table->plans, *last = plan + table->column_count - 1; plan <= last; plan++) {
         td_status status = read_cell(table, plan, &record);
         if (status != TD_OK) return fail_row(table, start, &record, status);
@@ -181,6 +191,8 @@ td_status td_read_csv_table(td_inputs *inputs, td_string text, char separator) {
     csv_table table = {0};
     TD_TRY(td_csv_open(&table.csv, text, separator, inputs->arena, inputs->err));
     TD_TRY(td_records_start(&table.records, inputs, &td_place_records));
+    inputs->is_table = true;
+    inputs->text = td_span(table.csv.begin, table.csv.end);
     td_csv_header header;
     TD_TRY(td_read_csv_header(&table.records, &table.csv, &header));
     TD_TRY(plan_columns(&table, &header));

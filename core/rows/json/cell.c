@@ -63,7 +63,7 @@ static td_status read_any_list(td_column *column, bool is_row, td_json *json, co
     td_gaps gaps = td_gaps_start(column->input, false, list.count, json->arena, json->err);
     TD_TRY(td_literal_read_by_rule(&list, place, &gaps.rule, elements.data, json->arena, json->err));
     TD_TRY(td_gaps_mark_listed(&gaps, &elements));
-    TD_TRY(td_gaps_fill(&gaps, &elements, place, "item"));
+    TD_TRY(td_gaps_fill(&gaps, &elements, place));
     column->defaults_used += gaps.defaults_used;
     return TD_OK;
 }
@@ -123,4 +123,13 @@ td_status td_read_json_row(td_column *column, td_json *json, const td_place *pla
 
 td_status td_read_json_item(td_column *column, td_json *json, const td_place *place) {
     return read_value(column, false, json, place);
+}
+
+td_status td_pass_refused_json(td_json *json, const char *start, const td_place *place, td_status status) {
+    json->at = start;
+    if (!td_is_refusal(status)) return status;
+    TD_TRY(td_json_skip(json, NULL));
+    if (status != TD_ERR_MALFORMED) return status;
+    return td_fail(json->err, status, place, "%s has a string with half of a surrogate pair, such as \\ud83d alone",
+                   td_place_text(place).text);
 }

@@ -3,9 +3,36 @@
 #include "core/io/flat.h"
 #include "core/rows/json/cell.h"
 #include "core/rows/json/record.h"
+#include "core/rows/whole.h"
 
-static td_status visit_row(td_json *json, const td_place *place, void *column) {
-    return td_read_json_row(column, json, place);
+typedef struct {
+    td_inputs *inputs;
+    td_column column;
+} row_reader;
+
+static td_status visit_row(td_json *json, const td_place *place, void *context) {
+    row_reader *reader = context;
+    td_column_mark mark;
+    td_column_set_mark(&reader->column, &mark);
+    td_json own = {json->at, json->at, json->end, json->arena, json->err};
+    td_status status = td_read_json_row(&reader->column, &own, place);
+    if (status == TD_OK) {
+        json->at = own.at;
+        return TD_OK;
+    }
+    status = td_pass_refused_json(json, own.begin, place, status);
+    if (json->err->reason_names_line || !reader->inputs->stored->row_wise) return status;
+    TD_TRY(td_reject_row(reader->inputs, place->index, status));
+    td_column_roll_back(&reader->column, &mark);
+    return td_column_omit_row(&reader->column);
+}
+
+static td_status read_rows(td_inputs *inputs, td_json *json, const td_place *place, const td_declaration *input,
+                           td_value *value) {
+    row_reader reader = {inputs};
+    td_column_start(&reader.column, input, json->arena, json->err);
+    TD_TRY(td_json_array(json, place, visit_row, &reader));
+    return td_inputs_take_column(inputs, &reader.column, value);
 }
 
 /* Whether a flat list with nulls is a column whose rows are lists, all of them missing. */
@@ -14,19 +41,25 @@ static bool has_missing_lists(const td_declaration *input, const td_value *value
            input->fallback.is_row && input->fallback.row.rank > 0;
 }
 
-/* A column is read as any tensor is, which is quicker. That reader refuses a missing row among lists, so a refusal is
- * read again, row by row. */
+/* A job that skips bad records must know of them now, while it can still go back to the rows. */
+static td_status take_now(td_inputs *inputs, const td_declaration *input, td_value *value) {
+    uint64_t defaults_used = 0;
+    TD_TRY(td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err));
+    value->is_column = true;
+    return td_inputs_count_defaults(inputs, input, defaults_used);
+}
+
+/* A column is read as any tensor is, which is quicker. That reader refuses a missing row among lists, and skips no bad
+ * row, so a refusal is read again, row by row. */
 static td_status read_column(td_inputs *inputs, td_json *json, const td_place *place, const td_declaration *input,
-                             td_value *value) {
+                             bool skips, td_value *value) {
     td_json start = *json;
     td_status status = td_json_read_value(json, place, value);
-    if (status == TD_OK ? !has_missing_lists(input, value) : !td_is_refusal(status)) return status;
-
+    if (status == TD_OK && has_missing_lists(input, value)) status = TD_ERR_SHAPE;
+    if (status == TD_OK && skips) status = take_now(inputs, input, value);
+    if (!td_is_refusal(status)) return status;
     *json = start;
-    td_column column;
-    td_column_start(&column, input, json->arena, json->err);
-    TD_TRY(td_json_array(json, place, visit_row, &column));
-    return td_inputs_take_column(inputs, &column, value);
+    return read_rows(inputs, json, place, input, value);
 }
 
 static td_status fail_records(td_error *err, const char *found) {
@@ -36,25 +69,75 @@ static td_status fail_records(td_error *err, const char *found) {
                    found);
 }
 
+/* `may_be_split` if NAME.lengths or NAME.offsets may come, so that the items of a list need not be rows. */
+static td_status read_input(td_inputs *inputs, td_json *json, const td_place *key, int64_t position,
+                            bool may_be_split) {
+    if (position == TD_EXTRA_INPUT) return td_json_skip(json, NULL);
+    td_value *value = td_inputs_add(inputs, key->key);
+    if (!value) return td_failure(json->err);
+    bool is_lengths = td_without_ragged_suffix(key->key).size != key->key.size;
+    if (is_lengths || position == TD_SIMILAR_INPUT) return td_json_read_value(json, key, value);
+
+    const td_declaration *input = &inputs->stored->inputs[position];
+    td_place place = *key;
+    place.holds_rows = inputs->stored->row_wise;
+    bool skips = inputs->options.skips_bad_records && !(may_be_split && input->type.ragged);
+    bool may_miss_rows =
+        input->fallback.is_row || (td_dtype_in(input->type.dtype, TD_ANY_FLOAT) && td_declares_rows(input));
+    if ((skips || may_miss_rows) && td_json_peek(json) == '[')
+        return read_column(inputs, json, &place, input, skips, value);
+    return td_json_read_value_with_gaps(json, &place, value);
+}
+
+static td_place owner_of(const td_place *place) {
+    td_place owner = *place;
+    if (place->key.bytes) owner.key = td_without_ragged_suffix(place->key);
+    return owner;
+}
+
 td_status td_read_json_input(td_json *json, const td_place *place, void *context) {
     td_inputs *inputs = context;
     if (!inputs->stored) return td_json_append_value(json, place, &inputs->values);
-
-    td_place owner = *place;
-    if (place->key.bytes) owner.key = td_without_ragged_suffix(place->key);
-    bool is_lengths = owner.key.size != place->key.size;
+    td_place owner = owner_of(place);
     int64_t position;
     TD_TRY(td_inputs_find(inputs, &owner, &position));
-    if (position < 0) return td_json_skip(json, NULL);
-    const td_declaration *input = &inputs->stored->inputs[position];
+    return read_input(inputs, json, place, position, place->key.bytes);
+}
 
-    td_value *value = td_inputs_add(inputs, place->key);
-    if (!value) return td_failure(json->err);
-    if (is_lengths) return td_json_read_value(json, place, value);
-    bool may_miss_rows =
-        input->fallback.is_row || (td_dtype_in(input->type.dtype, TD_ANY_FLOAT) && td_declares_rows(input));
-    if (may_miss_rows && td_json_peek(json) == '[') return read_column(inputs, json, place, input, value);
-    return td_json_read_value_with_gaps(json, place, value);
+typedef struct {
+    td_inputs *inputs;
+    bool may_be_split, has_similar_names;
+    bool *given; /* for the second pass */
+} named_columns;
+
+static td_status visit_suffix(td_json *json, const td_place *place, void *context) {
+    ((named_columns *)context)->may_be_split |= owner_of(place).key.size != place->key.size;
+    return td_json_skip(json, NULL);
+}
+
+/* The first pass reads the exact names, and the second those that are only similar. */
+static td_status visit_named_column(td_json *json, const td_place *place, void *context) {
+    named_columns *columns = context;
+    td_place owner = owner_of(place);
+    int64_t position;
+    TD_TRY(td_inputs_find(columns->inputs, &owner, &position));
+    bool is_similar = position == TD_SIMILAR_INPUT, is_second_pass = columns->given;
+    columns->has_similar_names |= is_similar;
+    if (is_similar != is_second_pass) return td_json_skip(json, NULL);
+    if (is_similar) TD_TRY(td_inputs_find_similar(columns->inputs, &owner, columns->given, &position));
+    return read_input(columns->inputs, json, place, position, columns->may_be_split);
+}
+
+static td_status read_named_columns(td_inputs *inputs, td_json *json) {
+    if (!inputs->stored) return td_json_object(json, &td_place_inputs, td_read_json_input, inputs);
+    named_columns columns = {inputs};
+    td_json for_suffixes = *json, for_similar_names = *json;
+    if (inputs->options.skips_bad_records)
+        TD_TRY(td_json_object(&for_suffixes, &td_place_inputs, visit_suffix, &columns));
+    TD_TRY(td_json_object(json, &td_place_inputs, visit_named_column, &columns));
+    if (!columns.has_similar_names) return TD_OK;
+    TD_TRY(td_inputs_flag_given(inputs, &columns.given));
+    return td_json_object(&for_similar_names, &td_place_inputs, visit_named_column, &columns);
 }
 
 /* For a list under "inputs" that was refused. A tensor has "data", which may be the name of a field too. */
@@ -89,7 +172,7 @@ static td_status check_not_rows(td_json json) {
 
 td_status td_read_json_inputs(td_inputs *inputs, td_json *json) {
     char first = td_json_peek(json);
-    if (first == '{') return td_json_object(json, &td_place_inputs, td_read_json_input, inputs);
+    if (first == '{') return read_named_columns(inputs, json);
     if (first != '[') return td_json_fail_type(json, &td_place_inputs, "an object or an array");
 
     const td_stored *stored = inputs->stored;

@@ -1,5 +1,6 @@
 #include "core/rows/json/forms.h"
 
+#include "core/rows/json/cell.h"
 #include "core/rows/json/record.h"
 
 #include <inttypes.h>
@@ -17,14 +18,33 @@ static td_status require_input(const td_records *records, td_json first) {
     return td_records_require_input(records, cause.text);
 }
 
-static td_status visit_record(td_json *json, const td_place *place, void *records) {
+/* The cursor starts at the record, so that wording a failure takes no longer for a late record. */
+static td_status read_record(td_records *records, td_json *json, const td_place *place) {
     bool is_row = td_json_peek(json) == '[';
-    td_status status = td_records_blame(records, td_read_json_record(records, json, place));
+    td_json own = {json->at, json->at, json->end, json->arena, json->err};
+    td_status status = td_read_json_record(records, &own, place);
+    json->at = own.at;
     if (is_row && status == TD_ERR_ARG)
         return td_error_append(json->err, "; rows as lists need their names: "
                                           "{\"dataframe_split\":{\"columns\":[...],\"data\":[[...],...]}}");
-    TD_TRY(status);
-    return td_records_blame(records, td_records_end_record(records));
+    return status == TD_OK ? td_records_end_record(records) : status;
+}
+
+/* In a document, broken syntax leaves no way to the next record. */
+static td_status reject_item(td_records *records, td_json *json, const char *start, td_status status) {
+    td_place place = td_records_place(records);
+    status = td_pass_refused_json(json, start, &place, status);
+    return json->err->reason_names_line ? status : td_records_reject(records, status);
+}
+
+static td_status visit_record(td_json *json, const td_place *item, void *context) {
+    (void)item;
+    td_records *records = context;
+    const char *start = json->at;
+    TD_TRY(td_records_begin_record(records, start));
+    td_place place = td_records_place(records);
+    td_status status = read_record(records, json, &place);
+    return status == TD_OK ? TD_OK : reject_item(records, json, start, status);
 }
 
 td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *list) {
@@ -46,58 +66,65 @@ static td_status visit_opener(td_json *json, const td_place *place, void *contex
 }
 
 /* A table's columns, with no "inputs" round them, look like one event whose fields are all lists, or all objects. */
-static td_status advise_on_event(td_status status, td_json event) {
-    bool is_misshapen =
-        status == TD_ERR_SHAPE || (status == TD_ERR_ARG && strstr(event.err->reason, " is an object, "));
-    if (!is_misshapen) return status;
+static td_status advise_on_event(const td_records *records, td_json event, td_status status) {
+    if (status != TD_ERR_SHAPE && status != TD_ERR_ARG) return status;
     char opener = '\0';
     TD_TRY(td_json_object(&event, NULL, visit_opener, &opener));
-    if (opener != '[' && opener != '{') return status;
+    bool is_nested = records->stored->paths.node_count > records->stored->input_count + 1;
+    if (status == TD_ERR_SHAPE ? opener != '[' : opener != '{' || is_nested) return status;
     return td_error_append(event.err, "; this body is read as one record: send several as [{...},{...}], or columns as "
                                       "{\"inputs\":{\"NAME\":[...]}}");
 }
 
 td_status td_read_event(td_inputs *inputs, td_json *json) {
-    static const td_place event = {.parent = &td_place_bare_records, .implied = true};
     td_records records;
     TD_TRY(td_records_start(&records, inputs, &td_place_bare_records));
+    records.is_event = true;
     td_json start = *json;
-    TD_TRY(advise_on_event(td_records_blame(&records, td_read_json_record(&records, json, &event)), start));
-    TD_TRY(td_records_blame(&records, td_records_end_record(&records)));
+    TD_TRY(td_records_begin_record(&records, start.at));
+    td_place place = td_records_place(&records);
+    td_status status = advise_on_event(&records, start, read_record(&records, json, &place));
+    if (status != TD_OK) TD_TRY(reject_item(&records, json, start.at, status));
     TD_TRY(require_input(&records, start));
     return td_records_finish(&records);
 }
 
-static size_t line_of(const td_json *json) {
-    size_t line = 1;
-    for (const char *from = json->begin; (from = memchr(from, '\n', (size_t)(json->at - from))); from++) line++;
-    return line;
-}
-
-/* Adds the line of the record at fault to a refusal. The cursor is at the first record. */
-static td_status fail_line(const td_records *records, td_json json, td_status status) {
-    if (!td_is_refusal(status) || status == TD_ERR_MALFORMED) return status;
-    for (int64_t i = 0; i < records->err->record; i++) TD_TRY(td_json_skip(&json, NULL));
-    td_json_peek(&json);
-    size_t line = line_of(&json);
-    /* A reader stops at the first thing that it cannot use, whose real cause may be a slip in the record's syntax. */
-    TD_TRY(td_json_skip(&json, NULL));
-    return td_error_in_line(json.err, line);
+/* A record with broken syntax is taken to end with its first line. */
+static td_status reject_line(td_records *records, td_json *json, const char *start, td_status status) {
+    const char *line_start = start;
+    while (line_start > json->begin && (line_start[-1] == ' ' || line_start[-1] == '\t')) line_start--;
+    td_json own = {line_start,  start,     json->end,
+                   json->arena, json->err, (size_t)td_line_at(records->inputs, start) - 1};
+    td_place place = td_records_place(records);
+    status = td_pass_refused_json(&own, start, &place, status);
+    json->at = own.at;
+    if (json->err->reason_names_line) {
+        const char *line_end = memchr(start, '\n', (size_t)(json->end - start));
+        json->at = line_end ? line_end : json->end;
+        /* A record that was cut short shows its fault only on the next line, which is not to blame. */
+        if (records->inputs->options.skips_bad_records) {
+            own = (td_json){line_start, start, json->at, json->arena, json->err, own.lines_before};
+            status = td_pass_refused_json(&own, start, &place, status);
+        }
+    }
+    return td_records_reject(records, status);
 }
 
 td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
     td_records records;
     TD_TRY(td_records_start(&records, inputs, &td_place_records));
+    inputs->text = td_span(json->begin, json->end);
     td_json first = *json;
     for (td_json_peek(json); json->at < json->end; td_json_peek(json)) {
         const char *start = json->at;
-        td_status status = visit_record(json, &(td_place){&td_place_records, .index = records.count}, &records);
-        if (status != TD_OK) return fail_line(&records, first, status);
+        TD_TRY(td_records_begin_record(&records, start));
+        td_place place = td_records_place(&records);
+        td_status status = read_record(&records, json, &place);
+        if (status != TD_OK) TD_TRY(reject_line(&records, json, start, status));
         TD_TRY(td_json_progress(json, start));
     }
     TD_TRY(require_input(&records, first));
-    td_status status = td_records_finish(&records);
-    return records.stuck ? fail_line(&records, first, status) : status;
+    return td_records_finish(&records);
 }
 
 static const td_place frame_place = {.key = {"dataframe_split", 15}};
@@ -125,9 +152,14 @@ static td_status visit_column(td_json *json, const td_place *place, void *contex
     bool is_number = td_is_digit(td_json_peek(json)); /* as pandas names columns that have no names */
     TD_TRY(is_number ? td_json_skip(json, &column.name) : td_json_string(json, place, &column.name));
     column.node = td_path_find(root, column.name);
-    td_place named = {place, column.name, .implied = true};
-    if (!column.node) TD_TRY(td_records_check_unread(&frame->records, root, &named));
     return td_buffer_append(&frame->columns, &column, sizeof column, json->arena, json->err);
+}
+
+static td_status read_columns(td_json *json, split_frame *frame) {
+    TD_TRY(td_json_array(json, &columns_place, visit_column, frame));
+    const td_inputs *inputs = frame->records.inputs;
+    return td_match_columns(inputs, inputs->stored->paths.root, &columns_place, (td_path_member *)frame->columns.bytes,
+                            (size_t)column_count(frame), NULL);
 }
 
 static td_status visit_cell(td_json *json, const td_place *place, void *context) {
@@ -149,7 +181,12 @@ static td_status read_row(td_json *json, const td_place *place, split_frame *fra
 
 static td_status visit_row(td_json *json, const td_place *place, void *context) {
     split_frame *frame = context;
-    return td_records_blame(&frame->records, read_row(json, place, frame));
+    const char *start = json->at;
+    TD_TRY(td_records_begin_record(&frame->records, start));
+    td_json own = {start, start, json->end, json->arena, json->err};
+    td_status status = read_row(&own, place, frame);
+    json->at = own.at;
+    return status == TD_OK ? TD_OK : reject_item(&frame->records, json, start, status);
 }
 
 static td_status visit_frame_member(td_json *json, const td_place *place, void *context) {
@@ -157,7 +194,7 @@ static td_status visit_frame_member(td_json *json, const td_place *place, void *
     split_frame *frame = context;
     int key;
     TD_TRY(td_json_key(place, keys, &frame->seen, &key, json->err));
-    if (key == COLUMNS) return td_json_array(json, &columns_place, visit_column, frame);
+    if (key == COLUMNS) return read_columns(json, frame);
     if (key == DATA && td_json_has_key(frame->seen, COLUMNS)) return td_json_array(json, &data_place, visit_row, frame);
     if (key == DATA) frame->data = *json;
     return td_json_skip(json, NULL);
@@ -166,6 +203,7 @@ static td_status visit_frame_member(td_json *json, const td_place *place, void *
 td_status td_read_split_frame(td_inputs *inputs, td_json *json) {
     split_frame frame = {0};
     TD_TRY(td_records_start(&frame.records, inputs, &data_place));
+    inputs->is_table = true;
     TD_TRY(td_json_object(json, &frame_place, visit_frame_member, &frame));
     if (!td_json_has_key(frame.seen, COLUMNS) || !td_json_has_key(frame.seen, DATA))
         return td_fail(json->err, TD_ERR_ARG, &frame_place, "dataframe_split needs \"columns\" and \"data\"");

@@ -9,7 +9,8 @@
 typedef struct {
     td_string lead; /* from the end of the value before, or from the brace, to this member's value */
     td_string key;
-    const td_path_node *node; /* NULL if it is ignored */
+    const td_path_node *node; /* NULL if no field has exactly its name */
+    bool is_similar;          /* to a field's name */
 
     /* Set if the member is plain: one input reads it, as a single value. */
     td_column *column;
@@ -90,7 +91,8 @@ static td_status find_member(td_records *records, const td_path_node *object, td
     TD_TRY(td_json_member_key(json, &place->key));
     td_json_peek(json);
     *found = (member){td_span(start, json->at), place->key, td_path_find(object, place->key)};
-    if (!found->node) TD_TRY(td_records_check_unread(records, object, place));
+    found->is_similar = !found->node && td_has_similar_name(&object->similar, place->key);
+    if (!found->node && !found->is_similar) TD_TRY(td_check_extra_field(records->inputs, object, place));
     note_if_plain(records, found);
     return remember(records, &records->nodes[object->number].members, (size_t)place->index, found);
 }
@@ -136,8 +138,36 @@ static td_status note_progress(td_json *json, const char **since) {
     return td_json_progress(json, start);
 }
 
+/* A member whose meaning depends on which fields the rest of its object has. */
+typedef struct {
+    td_string key;
+    const char *value;
+    const td_path_node *node;
+} similar_member;
+
+static bool is_in_scope(const void *context, size_t node) {
+    const td_records *records = context;
+    return records->nodes[node].seen_in == records->scope;
+}
+
+/* All are matched before any is read, so that two for one field count as that field given twice. */
+static td_status read_similar_members(td_records *records, const td_path_node *object, td_json json,
+                                      const td_place *parent) {
+    const td_buffer *waiting = &records->nodes[object->number].similar;
+    similar_member *members = (similar_member *)waiting->bytes, *end = members + waiting->size / sizeof *members;
+    for (similar_member *m = members; m < end; m++)
+        TD_TRY(td_match_field(records->inputs, object, &(td_place){parent, m->key}, is_in_scope, records, &m->node));
+    for (const similar_member *m = members; m < end; m++) {
+        json.at = m->value;
+        if (m->node) TD_TRY(td_read_json_field(records, m->node, &json, &(td_place){parent, m->key}));
+    }
+    return TD_OK;
+}
+
 static td_status read_object(td_records *records, const td_path_node *object, td_json *json, const td_place *parent) {
     const td_buffer *known = &records->nodes[object->number].members;
+    td_buffer *similar = &records->nodes[object->number].similar;
+    similar->size = 0;
     const char *noted = json->at;
     for (td_place place = {.parent = parent};; place.index++) {
         if (known->size && td_suits_quick_readers(json))
@@ -149,12 +179,16 @@ static td_status read_object(td_records *records, const td_path_node *object, td
             json->at += expected->lead.size;
             place.key = expected->key;
             found.node = expected->node;
+            found.is_similar = expected->is_similar;
         } else {
             bool more;
             TD_TRY(find_member(records, object, json, &place, &found, &more));
-            if (!more) return TD_OK;
+            if (!more) return similar->size ? read_similar_members(records, object, *json, parent) : TD_OK;
             TD_TRY(note_progress(json, &noted));
         }
+        if (found.is_similar)
+            TD_TRY(td_buffer_append(similar, &(similar_member){place.key, json->at}, sizeof(similar_member),
+                                    records->arena, records->err));
         TD_TRY(found.node ? read_field(records, found.node, json, &place) : td_json_skip(json, NULL));
     }
 }
@@ -247,7 +281,7 @@ static td_status search_object(td_json json, td_json_visit *visit, const td_stor
 
 static td_status visit_field(td_json *json, const td_place *place, void *context) {
     field_search *search = context;
-    if (td_path_find(search->stored->paths.root, place->key)) search->found = place->key;
+    if (td_may_be_field(search->stored->paths.root, place->key)) search->found = place->key;
     return td_json_skip(json, NULL);
 }
 

@@ -38,7 +38,7 @@ static td_status read_column(td_run *run, const char *keys, struct ArrowSchema t
                                .buffers = &(const void *){NULL},
                                .children = &(struct ArrowArray *){&column},
                                .release = release_array};
-    return td_read_arrow(&run->job.inputs, &schema, &batch, 0);
+    return td_read_arrow(&run->job.inputs, &schema, &batch);
 }
 
 static const td_tensor *input_of(const td_run *run) {

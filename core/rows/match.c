@@ -1,0 +1,208 @@
+#include "core/rows/match.h"
+
+#include "core/base/names.h"
+#include "core/rows/skipping.h"
+#include "core/rows/whole.h"
+#include "core/tensor/ragged.h"
+
+#include <inttypes.h>
+
+/* A null that stands for a whole input leaves it out, unless it can only be a float's NaN. */
+static bool is_left_out(const td_value *value, const td_declaration *input) {
+    bool is_nan = td_dtype_in(input->type.dtype, TD_ANY_FLOAT) && input->type.rank == 0 && !input->fallback.given;
+    return td_value_is_null(value) && !is_nan;
+}
+
+/* Makes a row's refusal that of its record, where rows are records. */
+static td_status blame_row(td_inputs *inputs) {
+    td_error *err = inputs->err;
+    return inputs->stored->row_wise && err->row >= 0 ? td_blame_row(inputs, err->row, td_failure(err))
+                                                     : td_failure(err);
+}
+
+typedef struct {
+    td_inputs *inputs;
+    const td_declaration *input;
+    const td_value *value;
+    bool *dropped;
+    td_buffer omitted;
+} row_search;
+
+static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *suspect) {
+    const row_search *search = context;
+    td_inputs *inputs = search->inputs;
+    const td_arena before = *inputs->arena;
+    td_value some = *search->value;
+    TD_TRY(td_view_rows(&some.tensor, first, end, inputs->arena, inputs->err));
+    td_status status = td_take_whole(search->input, &some, &(uint64_t){0}, inputs->arena, inputs->err);
+    if (status != TD_OK && inputs->err->row >= 0) *suspect = first + inputs->err->row;
+    td_arena_free_since(inputs->arena, &before);
+    return status;
+}
+
+static td_status omit_row(void *context, int64_t row, td_status status) {
+    row_search *search = context;
+    td_inputs *inputs = search->inputs;
+    search->dropped[row] = true;
+    TD_TRY(td_reject_row(inputs, row, status));
+    return td_buffer_append(&search->omitted, &row, sizeof row, inputs->arena, inputs->err);
+}
+
+/* For a typed tensor, of which a row has just been refused. */
+static td_status drop_bad_rows(td_inputs *inputs, const td_declaration *input, td_value *value) {
+    int64_t count = td_row_count(&value->tensor), suspect = inputs->err->row;
+    TD_NEW(bool, dropped, (size_t)count, inputs->arena, inputs->err);
+    row_search search = {inputs, input, value, dropped};
+    TD_TRY(td_search_rows(&(td_search){try_rows, omit_row, &search}, count, suspect));
+    TD_TRY(td_inputs_omit(inputs, input, search.omitted));
+    return td_drop_rows(&value->tensor, dropped, inputs->arena, inputs->err);
+}
+
+static td_status take_value(td_inputs *inputs, const td_declaration *input, td_value *value) {
+    const td_value given = *value;
+    uint64_t defaults_used = 0;
+    td_status status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
+    if (td_is_refusal(status) && inputs->options.skips_bad_records && inputs->err->row >= 0 && !given.bare &&
+        given.tensor.rank > 0) {
+        *value = given;
+        TD_TRY(drop_bad_rows(inputs, input, value));
+        status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
+    }
+    return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults_used) : blame_row(inputs);
+}
+
+static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
+    td_values given = td_values_in(&inputs->values);
+    TD_NEW(bool, seen, inputs->stored->input_count, inputs->arena, inputs->err);
+    bool *has_exact_name = NULL, has_input = false;
+    for (size_t i = 0; i < given.count; i++) {
+        td_value *value = &given.items[i];
+        int64_t position;
+        td_place place = {&td_place_inputs, value->name, value->place.index};
+        TD_TRY(td_inputs_find(inputs, &place, &position));
+        if (position == TD_SIMILAR_INPUT) {
+            if (!has_exact_name) TD_TRY(td_inputs_flag_given(inputs, &has_exact_name));
+            TD_TRY(td_inputs_find_similar(inputs, &place, has_exact_name, &position));
+        }
+        if (position == TD_EXTRA_INPUT) continue;
+        const td_declaration *input = &inputs->stored->inputs[position];
+        if (seen[position])
+            return td_fail(inputs->err, TD_ERR_ARG, &value->place, "input %s is given twice%s", input->name.bytes,
+                           inputs->has_records ? "; it can be in \"inputs\" or in the records, not both" : "");
+        seen[position] = has_input = true;
+        if (is_left_out(value, input)) continue;
+        TD_TRY(take_value(inputs, input, value));
+        tensors[position] = value->tensor;
+    }
+    /* One row of defaults would pass for the answer to all their rows. */
+    if (has_input || inputs->has_records || !inputs->has_extra_columns || inputs->stored->input_count == 0)
+        return TD_OK;
+    td_hint names = {.typed = td_str("")};
+    for (size_t i = 0; i < inputs->stored->input_count; i++) td_hint_offer(&names, inputs->stored->inputs[i].name);
+    return td_fail(inputs->err, TD_ERR_ARG, &td_place_inputs, "no column is an input of pipeline %s, which needs %s%s",
+                   inputs->stored->name, names.all.text, names.listed < names.offered ? ", ..." : "");
+}
+
+/* A list whose default is a whole list is a parameter, and says nothing of the batch. */
+static bool shows_row_count(const td_declaration *input, const td_tensor *given) {
+    return given->data && given->rank > 0 && td_declares_rows(input) && !td_has_whole_default(input);
+}
+
+/* How many rows a missing column has: as many as the records, or as every column that is given, or one. */
+static td_status count_rows(const td_inputs *inputs, const td_tensor *tensors, const td_declaration *missing,
+                            int64_t *rows) {
+    *rows = inputs->has_records ? inputs->record_count : TD_UNKNOWN_SIZE;
+    for (size_t i = 0; i < inputs->stored->input_count && !inputs->has_records; i++) {
+        const td_declaration *input = &inputs->stored->inputs[i];
+        if (!shows_row_count(input, &tensors[i])) continue;
+        int64_t own = td_row_count(&tensors[i]);
+        if (*rows != TD_UNKNOWN_SIZE && own != *rows)
+            return td_fail(inputs->err, TD_ERR_SHAPE, &(td_place){&td_place_inputs, input->name, 0},
+                           "%s has %" PRId64 " rows but the inputs before it have %" PRId64
+                           ", so the missing %s cannot take its default",
+                           input->name.bytes, own, *rows, missing->name.bytes);
+        *rows = own;
+    }
+    if (*rows == TD_UNKNOWN_SIZE) *rows = 1;
+    return TD_OK;
+}
+
+static td_status column_of_gaps(td_inputs *inputs, const td_declaration *input, int64_t rows, td_value *value) {
+    td_column column;
+    td_column_start(&column, input, inputs->arena, inputs->err);
+    TD_TRY(td_column_add_gaps(&column, rows, &value->place));
+    return td_inputs_take_column(inputs, &column, value);
+}
+
+/* Nothing broadcasts across records, so every input has as many rows as the records, or as the first that is given. */
+static td_status check_equal_rows(td_inputs *inputs, const td_tensor *tensors) {
+    const char *counted = inputs->has_records ? "the records" : NULL; /* what record_count comes from */
+    if (!counted) inputs->record_count = 1;                           /* of defaults, if nothing is given */
+    for (size_t i = 0; i < inputs->stored->input_count; i++) {
+        const td_declaration *input = &inputs->stored->inputs[i];
+        td_place place = {&td_place_inputs, input->name, 0};
+        if (!tensors[i].data) continue;
+        if (tensors[i].rank == 0)
+            return td_fail(
+                inputs->err, TD_ERR_SHAPE, &place,
+                "input %s is a single value, but the pipeline is row-wise: give a list with a row for each record",
+                input->name.bytes);
+        int64_t rows = td_row_count(&tensors[i]);
+        if (inputs->omitted) rows += (int64_t)(inputs->omitted[i].size / sizeof(int64_t));
+        if (!counted) {
+            counted = input->name.bytes;
+            inputs->record_count = rows;
+        }
+        if (rows != inputs->record_count)
+            return td_fail(inputs->err, TD_ERR_SHAPE, &place,
+                           "input %s has %" PRId64 " row%s but %s %s %" PRId64 "; each needs one for each record",
+                           input->name.bytes, rows, rows == 1 ? "" : "s", counted, inputs->has_records ? "have" : "has",
+                           inputs->record_count);
+    }
+    return TD_OK;
+}
+
+static td_status fail_absent(const td_inputs *inputs, const td_declaration *input, const td_place *place) {
+    td_error_set(inputs->err, TD_ERR_ARG, place, "pipeline %s needs the input %s, which is missing and has no default",
+                 inputs->stored->name, input->name.bytes);
+    if (!inputs->has_records || !input->path.written.bytes) return TD_ERR_ARG;
+    return td_error_append(inputs->err, "; it is read from %s", td_excerpt(input->path.written).text);
+}
+
+/* Each record is at fault, unless they are a table's, which then lacks a column. */
+static td_status reject_absent(td_inputs *inputs, const td_declaration *input, td_value *value) {
+    bool lacks_column = inputs->is_table && input->path.depth == 1;
+    if (!inputs->has_records || inputs->record_count == 0 || lacks_column || !td_declares_rows(input))
+        return fail_absent(inputs, input, &value->place);
+    td_column column;
+    td_column_start(&column, input, inputs->arena, inputs->err);
+    for (int64_t row = 0; row < inputs->record_count; row++) {
+        TD_TRY(td_reject_row(inputs, row, fail_absent(inputs, input, &value->place)));
+        TD_TRY(td_column_omit_row(&column));
+    }
+    return td_inputs_take_column(inputs, &column, value);
+}
+
+td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors) {
+    TD_TRY(match_given(inputs, tensors));
+    if (inputs->stored->row_wise) TD_TRY(check_equal_rows(inputs, tensors));
+    int64_t rows = TD_UNKNOWN_SIZE; /* counted when the first column is found missing */
+    for (size_t i = 0; i < inputs->stored->input_count; i++) {
+        const td_declaration *input = &inputs->stored->inputs[i];
+        if (tensors[i].data) continue;
+        td_value value = {.name = input->name, .place = {&td_place_inputs, input->name, 0}};
+        bool has_no_rows = inputs->has_records && inputs->record_count == 0 && td_declares_rows(input);
+        if (!input->fallback.given && !has_no_rows) {
+            TD_TRY(reject_absent(inputs, input, &value));
+        } else if (td_has_whole_default(input)) {
+            value.tensor = input->fallback.tensor;
+            TD_TRY(td_inputs_count_defaults(inputs, input, 1));
+        } else {
+            if (rows == TD_UNKNOWN_SIZE) TD_TRY(count_rows(inputs, tensors, input, &rows));
+            TD_TRY(column_of_gaps(inputs, input, rows, &value));
+        }
+        TD_TRY(td_declaration_apply(input, &value, inputs->arena, inputs->err));
+        tensors[i] = value.tensor;
+    }
+    return TD_OK;
+}

@@ -1,0 +1,41 @@
+#include "core/rows/names.h"
+
+#include "core/base/names.h"
+
+td_status td_check_extra_field(const td_inputs *inputs, const td_path_node *parent, const td_place *place) {
+    if (parent->ignores_extra_fields || inputs->options.ignores_extra_fields) return TD_OK;
+    const td_stored *stored = inputs->stored;
+    td_error_set(inputs->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
+                 stored->name, parent->depth ? "that reads " : "", td_quote(place->key).text);
+    int64_t named = parent->depth ? -1 : td_index_find(&stored->input_names, place->key);
+    if (named >= 0)
+        return td_error_append(inputs->err, " here; in a record, that input is read from %s",
+                               td_excerpt(stored->inputs[named].path.written).text);
+    td_hint hint = {.typed = place->key};
+    for (size_t i = 0; i < parent->member_count; i++) td_hint_offer(&hint, parent->members[i].name);
+    return td_error_append(inputs->err, "%s", td_hint_text(&hint).text);
+}
+
+td_status td_match_field(const td_inputs *inputs, const td_path_node *parent, const td_place *place,
+                         td_is_given *is_given, const void *context, const td_path_node **node) {
+    TD_TRY(td_work_charge(&inputs->arena->work, TD_WORK_PER_NAME + place->key.size, inputs->err));
+    const td_known_name *match;
+    TD_TRY(td_match_similar_name(&parent->similar, place, is_given, context, &match, inputs->err));
+    *node = match ? td_path_find(parent, match->name) : NULL;
+    return *node ? TD_OK : td_check_extra_field(inputs, parent, place);
+}
+
+td_status td_match_columns(const td_inputs *inputs, const td_path_node *parent, const td_place *place,
+                           td_path_member *columns, size_t count, bool *given) {
+    bool in_struct = given; /* elsewhere a column's name is a cell, which no pointer leads to */
+    if (!given) given = td_arena_zeroed(inputs->arena, inputs->stored->paths.node_count, sizeof *given, inputs->err);
+    if (!given) return td_failure(inputs->err);
+    for (size_t i = 0; i < count; i++)
+        if (columns[i].node) given[columns[i].node->number] = true;
+    for (size_t i = 0; i < count; i++) {
+        if (columns[i].node || td_trim(columns[i].name).size == 0) continue;
+        td_place column = {place, columns[i].name, .implied = !in_struct};
+        TD_TRY(td_match_field(inputs, parent, &column, td_is_flagged, given, &columns[i].node));
+    }
+    return TD_OK;
+}

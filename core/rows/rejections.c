@@ -1,0 +1,68 @@
+#include "core/rows/rejections.h"
+
+#include <stdlib.h>
+
+static td_status copy_text(const char *text, td_string *copy, td_arena *arena, td_error *err) {
+    size_t size = strlen(text);
+    char *bytes = td_arena_alloc(arena, size + 1, 1, err);
+    if (!bytes) return td_failure(err);
+    *copy = (td_string){memcpy(bytes, text, size + 1), size};
+    return TD_OK;
+}
+
+td_status td_rejections_add(td_buffer *found, td_arena *arena, td_error *err) {
+    enum { WORK_PER_REFUSAL = 1000 }; /* of wording it */
+    td_rejection rejection = {err->record, err->line, err->step, err->code, .serial = found->size / sizeof rejection};
+    TD_TRY(copy_text(td_error_message(err).text, &rejection.message, arena, err));
+    TD_TRY(copy_text(err->at, &rejection.at, arena, err));
+    TD_TRY(td_work_charge(&arena->work, WORK_PER_REFUSAL, err));
+    return td_buffer_append(found, &rejection, sizeof rejection, arena, err);
+}
+
+static int compare_rejections(const void *first, const void *second) {
+    const td_rejection *a = first, *b = second;
+    if (a->record != b->record) return a->record < b->record ? -1 : 1;
+    return a->serial < b->serial ? -1 : 1;
+}
+
+td_rejections td_rejections_sort(td_buffer *found) {
+    td_rejection *items = (td_rejection *)found->bytes;
+    size_t count = found->size / sizeof *items, kept = 0;
+    if (count) qsort(items, count, sizeof *items, compare_rejections);
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || items[i].record != items[kept - 1].record) items[kept++] = items[i];
+    found->size = kept * sizeof *items;
+    return (td_rejections){items, kept};
+}
+
+/* Where the next attempt ends, inside a range that was refused: just before its suspect, or else at its middle. */
+static int64_t narrow(int64_t first, int64_t refused_end, int64_t suspect) {
+    if (suspect >= first && suspect < refused_end) return suspect > first ? suspect : first + 1;
+    return first + (refused_end - first + 1) / 2;
+}
+
+/* A refused attempt may have worked on all its rows. So outside a refused range, an attempt takes only about as many
+ * rows as have been good since the last bad one, and those pay for it. */
+td_status td_search_rows(const td_search *search, int64_t count, int64_t suspect) {
+    enum { FEWEST_ROWS = 16 };
+    int64_t first = 0, refused_end = count, good_since = 0;
+    while (first < count) {
+        int64_t end = first < refused_end ? narrow(first, refused_end, suspect) : 2 * first - good_since + FEWEST_ROWS;
+        if (end > count) end = count;
+        int64_t blamed = -1;
+        td_status status = search->attempt(search->context, first, end, &blamed);
+        if (status == TD_OK) {
+            first = end;
+        } else if (!td_is_refusal(status)) {
+            return status;
+        } else if (end - first > 1) {
+            refused_end = end;
+            /* A suspect that proved good is no guide: following another such could take one row at a time. */
+            suspect = suspect >= 0 && suspect < first && suspect >= good_since ? -1 : blamed;
+        } else {
+            TD_TRY(search->reject(search->context, first, status));
+            first = refused_end = good_since = end;
+        }
+    }
+    return TD_OK;
+}

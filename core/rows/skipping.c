@@ -1,0 +1,102 @@
+#include "core/rows/skipping.h"
+
+#include "core/tensor/move.h"
+
+/* A line ends with LF, CR LF or CR. */
+static int64_t count_line_ends(const char *at, const char *end, const char *text_end) {
+    int64_t count = 0;
+    for (; at < end; at++) count += *at == '\n' || (*at == '\r' && (at + 1 == text_end || at[1] != '\n'));
+    return count;
+}
+
+int64_t td_line_at(td_inputs *inputs, const char *at) {
+    const char *text_end = inputs->text.bytes + inputs->text.size, *known = inputs->text.bytes + inputs->counted_bytes;
+    inputs->counted_lines += at < known ? -count_line_ends(at, known, text_end) : count_line_ends(known, at, text_end);
+    inputs->counted_bytes = (size_t)(at - inputs->text.bytes);
+    return (inputs->options.first_line ? inputs->options.first_line : 1) + inputs->counted_lines;
+}
+
+td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status) {
+    if (!td_is_refusal(status)) return status;
+    td_error *err = inputs->err;
+    err->record = inputs->options.first_record + row;
+    if (err->row != err->record) err->reason_names_row = false;
+    if (inputs->text.bytes && !err->reason_names_line)
+        err->line = td_line_at(inputs, ((const char **)inputs->record_starts.bytes)[row]);
+    return status;
+}
+
+td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status) {
+    td_blame_row(inputs, row, status);
+    if (!td_is_refusal(status) || !inputs->options.skips_bad_records) return status;
+    return td_rejections_add(&inputs->rejections, inputs->arena, inputs->err);
+}
+
+static int64_t start_of(const td_tensor *tensor, int64_t row) {
+    return tensor->ragged ? tensor->offsets[row] : row;
+}
+
+td_status td_drop_rows(td_tensor *tensor, const bool *dropped, td_arena *arena, td_error *err) {
+    const td_tensor all = *tensor;
+    const int64_t count = td_row_count(&all);
+    if (!memchr(dropped, true, (size_t)count)) return TD_OK;
+    TD_NEW(int64_t, offsets, all.ragged ? (size_t)count + 1 : 0, arena, err);
+    int64_t kept = 0;
+    tensor->shape[0] = 0;
+    for (int64_t row = 0; row < count; row++) {
+        if (dropped[row]) continue;
+        tensor->shape[0] += start_of(&all, row + 1) - start_of(&all, row);
+        if (all.ragged) offsets[++kept] = tensor->shape[0];
+    }
+    if (all.ragged) {
+        tensor->offsets = offsets;
+        tensor->batch = kept;
+    }
+
+    TD_TRY(td_tensor_alloc(tensor, arena, err));
+    char *to = tensor->data;
+    const size_t row_bytes = td_row_bytes(&all);
+    for (int64_t first = 0, end; first < count; first = end + 1) {
+        for (end = first; end < count && !dropped[end];) end++;
+        size_t skipped = (size_t)start_of(&all, first) * row_bytes;
+        size_t size = (size_t)start_of(&all, end) * row_bytes - skipped;
+        TD_TRY(td_move_bytes(to, (const char *)all.data + skipped, size, arena, err));
+        to += size;
+    }
+    return TD_OK;
+}
+
+/* The flags of `rejected` for the rows that an input has: all but those that it has omitted already. */
+static void flag_own_rows(bool *own, const bool *rejected, int64_t count, const td_buffer *omitted) {
+    const int64_t *lacking = (const int64_t *)omitted->bytes;
+    size_t passed = 0, lacking_count = omitted->size / sizeof *lacking;
+    for (int64_t row = 0; row < count; row++) {
+        if (passed < lacking_count && lacking[passed] == row)
+            passed++;
+        else
+            *own++ = rejected[row];
+    }
+}
+
+td_status td_drop_rejected(td_inputs *inputs, td_tensor *tensors, int64_t **rows) {
+    *rows = NULL;
+    if (inputs->rejections.size == 0) return TD_OK;
+    const int64_t count = inputs->record_count;
+    TD_NEW(bool, rejected, (size_t)count, inputs->arena, inputs->err);
+    TD_NEW(bool, own, (size_t)count, inputs->arena, inputs->err);
+    TD_NEW(int64_t, kept, (size_t)count, inputs->arena, inputs->err);
+    const td_rejection *found = (const td_rejection *)inputs->rejections.bytes;
+    for (size_t i = 0; i < inputs->rejections.size / sizeof *found; i++)
+        rejected[found[i].record - inputs->options.first_record] = true;
+
+    for (size_t i = 0; i < inputs->stored->input_count; i++) {
+        TD_TRY(td_work_charge(&inputs->arena->work, (uint64_t)count, inputs->err));
+        flag_own_rows(own, rejected, count, inputs->omitted ? &inputs->omitted[i] : &(td_buffer){0});
+        TD_TRY(td_drop_rows(&tensors[i], own, inputs->arena, inputs->err));
+    }
+    inputs->record_count = 0;
+    for (int64_t row = 0; row < count; row++)
+        if (!rejected[row]) kept[inputs->record_count++] = row;
+    *rows = kept;
+    return TD_OK;
+}

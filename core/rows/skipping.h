@@ -1,0 +1,20 @@
+/* What becomes of a bad record: it is the job's error or, if the job skips those, one of its rejections. `row` counts
+ * the records of this job, from 0. */
+#pragma once
+
+#include "core/rows/inputs.h"
+
+/* Makes the refusal in inputs->err that of a row, with its record's number and line. Any other status passes. */
+td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status);
+/* The same; but if the job skips bad records, it lists this one and gives TD_OK. */
+td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status);
+
+/* The line, from 1, of a place in inputs->text. Its time is linear in the distance from the last place asked for. */
+int64_t td_line_at(td_inputs *inputs, const char *at);
+
+/* Leaves out the rows, or sequences, whose flag is set. Gives a copy, unless none is. */
+td_status td_drop_rows(td_tensor *tensor, const bool *dropped, td_arena *arena, td_error *err);
+
+/* Takes the rejected records out of each declared input's tensor, and out of inputs->record_count. `rows` gets the row
+ * that each remaining record had, or NULL if all remain. */
+td_status td_drop_rejected(td_inputs *inputs, td_tensor *tensors, int64_t **rows);
