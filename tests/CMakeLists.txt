@@ -27,6 +27,10 @@ endforeach()
 add_executable(every_float32 core/numbers/every_float32.c)
 target_link_libraries(every_float32 PRIVATE td_core)
 
+# pytest builds these. The target only gives clang-tidy their flags.
+file(GLOB released_programs CONFIGURE_DEPENDS released/*/program.c)
+add_library(td_released_programs OBJECT EXCLUDE_FROM_ALL ${released_programs})
+
 target_link_libraries(core_embed_test_library PRIVATE td_library)
 
 # This test makes each of these calls fail in turn.
