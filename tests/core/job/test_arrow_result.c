@@ -1,5 +1,6 @@
 /* The layouts of the Arrow writer, on results that are made by hand. */
 #include "core/embed/keep.h"
+#include "core/job/arrow_result.h"
 #include "tests/support/testing.h"
 
 #include <pthread.h>
@@ -155,6 +156,22 @@ static void what_32_bit_offsets_cannot_reach_is_refused(void **state) {
     }
 }
 
+static void with_no_keeper_the_batch_points_into_the_result(void **state) {
+    (void)state;
+    int32_t numbers[] = {4, 5, 6};
+    td_value output = {.name = td_str("y"), .tensor = {TD_INT32, 1, {3}, .data = numbers}};
+    td_result result = {.outputs = {.items = &output, .count = 1}, .record_count = 3};
+    td_memory memory;
+    td_memory_init(&memory, 1 << 20, 0);
+    td_arena arena = td_arena_make(&memory, 1 << 20);
+    batch b;
+    td_arrow_node root = {&b.schema, &b.array};
+    assert_int_equal(td_write_arrow((td_arrow_writer){&arena, &b.err}, &result, TD_LAYOUT_RECORDS, root), TD_OK);
+    assert_ptr_equal(assert_levels(&b, FORMATS("i"), INT64S(3))->buffers[1], numbers);
+    td_arrow_node_release(root);
+    td_arena_release(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bools_are_packed_from_the_lowest_bit),
@@ -165,6 +182,7 @@ int main(void) {
         cmocka_unit_test(a_moved_child_outlives_its_parent),
         cmocka_unit_test(a_character_split_between_strings_is_refused),
         cmocka_unit_test(what_32_bit_offsets_cannot_reach_is_refused),
+        cmocka_unit_test(with_no_keeper_the_batch_points_into_the_result),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
