@@ -13,11 +13,12 @@ static bool is_left_out(const td_value *value, const td_declaration *input) {
     return td_value_is_null(value) && !is_nan;
 }
 
-/* Makes a row's refusal that of its record, where rows are records. */
-static td_status blame_row(td_inputs *inputs) {
+/* Makes a row's refusal that of its record, where rows are records. All rows share a wrong shape. */
+static td_status blame_row(td_inputs *inputs, const td_tensor *given) {
     td_error *err = inputs->err;
-    return inputs->stored->row_wise && err->row >= 0 ? td_blame_row(inputs, err->row, td_failure(err))
-                                                     : td_failure(err);
+    bool is_every_row = err->code == TD_ERR_SHAPE && given->rank > 0 && td_row_count(given) > 0;
+    if (!inputs->stored->row_wise || (err->row < 0 && !is_every_row)) return td_failure(err);
+    return td_blame_row(inputs, err->row < 0 ? 0 : err->row, td_failure(err));
 }
 
 typedef struct {
@@ -68,7 +69,7 @@ static td_status take_value(td_inputs *inputs, const td_declaration *input, td_v
         TD_TRY(drop_bad_rows(inputs, input, value));
         status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
     }
-    return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults_used) : blame_row(inputs);
+    return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults_used) : blame_row(inputs, &given.tensor);
 }
 
 static td_status match_given(td_inputs *inputs, td_tensor *tensors) {

@@ -35,20 +35,18 @@ td_rejections td_rejections_sort(td_buffer *found) {
     return (td_rejections){items, kept};
 }
 
-/* Where the next attempt ends, inside a range that was refused: just before its suspect, or else at its middle. */
-static int64_t narrow(int64_t first, int64_t refused_end, int64_t suspect) {
-    if (suspect >= first && suspect < refused_end) return suspect > first ? suspect : first + 1;
-    return first + (refused_end - first + 1) / 2;
-}
-
-/* A refused attempt may have worked on all its rows. So outside a refused range, an attempt takes only about as many
- * rows as have been good since the last bad one, and those pay for it. */
+/* A refused attempt may have worked on all its rows. So past the refused range, an attempt takes only about as many
+ * rows as have been good since the last bad one, and those pay for it. Inside it, a suspect is followed once: hints
+ * that are always wrong, or always name the last bad row, would otherwise cost the whole range for each row. */
 td_status td_search_rows(const td_search *search, int64_t count, int64_t suspect) {
-    enum { FEWEST_ROWS = 16 };
+    enum { FEWEST_ROWS = 8 };
     int64_t first = 0, refused_end = count, good_since = 0;
     while (first < count) {
-        int64_t end = first < refused_end ? narrow(first, refused_end, suspect) : 2 * first - good_since + FEWEST_ROWS;
+        bool is_narrowing = first < refused_end;
+        int64_t end = first + (is_narrowing ? (refused_end - first + 1) / 2 : first - good_since + FEWEST_ROWS);
+        if (suspect >= first && suspect < refused_end) end = suspect > first ? suspect : first + 1;
         if (end > count) end = count;
+
         int64_t blamed = -1;
         td_status status = search->attempt(search->context, first, end, &blamed);
         if (status == TD_OK) {
@@ -57,8 +55,7 @@ td_status td_search_rows(const td_search *search, int64_t count, int64_t suspect
             return status;
         } else if (end - first > 1) {
             refused_end = end;
-            /* A suspect that proved good is no guide: following another such could take one row at a time. */
-            suspect = suspect >= 0 && suspect < first && suspect >= good_since ? -1 : blamed;
+            suspect = is_narrowing ? -1 : blamed;
         } else {
             TD_TRY(search->reject(search->context, first, status));
             first = refused_end = good_since = end;

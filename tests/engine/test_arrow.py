@@ -353,7 +353,7 @@ INT = {"dtype": "int64"}
         ([None, 1], {**INT, "from": "/x/a"}, ["record 0", "no default"]),
         ([None, 1], {**INT, "from": "/x/a", "default": 0}, ["record 1", "must be a struct"]),
         ([{"a": 1}], {**INT, **RAGGED, "from": "/x/*"}, ["record 0", "must be a list"]),
-        ([[1, 2], [3]], {"dtype": "float32", "from": "/x/1"}, ["record 1", "no field x.1"]),
+        ([[1, 2], [3]], {"dtype": "float32", "from": "/x/1"}, ["records[1]", "no field x.1"]),
         ([{"a": 1, "b": 2}], {**INT, "from": "/x/a"}, ["x.b", "has no input"]),
         (pa.array([1], pa.timestamp("s")), INT, ['"unit"']),
         (pa.array([0, 2**62], pa.timestamp("s")), {**INT, "unit": "ns"}, ["record 1", "out of range"]),

@@ -146,7 +146,7 @@ def test_a_hint_is_not_given_where_it_does_not_fit(server, body, wrong_hint):
     ("body", "content_type"),
     [
         ([{"x": 1}], JSON),
-        ({"user": {"agee": 1}}, JSON),
+        ([{"usr": {"age": 1}}], JSON),
         ({"instances": [{}]}, JSON),
         ({"dataframe_records": [{"x": 1}]}, JSON),
         ({"dataframe_split": {"columns": ["x"], "data": [[1]]}}, JSON),
@@ -157,8 +157,12 @@ def test_records_with_no_input_are_refused(server, body, content_type):
     call(server, "nested_lax", body, content_type).refused(422, mentions=["no record has any input", "user.age"])
 
 
+def test_columns_with_no_input_are_refused(server):
+    call(server, "people_lax", {"inputs": {"x": [1, 2]}}).refused(422, mentions=["no column is an input", "age, city"])
+
+
 @pytest.mark.parametrize(
-    "body", [{}, {"records": [{"x": 1}]}, {"inputs": {"x": [1]}}, {"inputs": {"x": {"age": 1}}, "records": [{}]}]
+    "body", [{}, {"records": [{"x": 1}]}, {"inputs": {}}, {"inputs": {"x": {"age": 1}}, "records": [{}]}]
 )
 def test_inputs_and_records_may_be_all_defaults(server, body):
     assert data(call(server, "people_lax", body)) == {"age": [30], "city": ["?"]}

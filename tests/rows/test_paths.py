@@ -96,8 +96,7 @@ def reference(record, path, dtype):
 
 
 def has_input(records, places):
-    stems = [path[: path.index("*")] if "*" in path else path for path, _ in places]
-    return any(follow(record, stem) is not ABSENT for record in records for stem in stems)
+    return any(path[0] in record for record in records for path, _ in places)
 
 
 def random_writer(rand):

@@ -20,15 +20,19 @@ static void end_run(td_run *run) {
     td_loaded_release(loaded);
 }
 
-/* Reads a batch of the one column x for an input x with these keys. The caller ends the run. */
-static td_status read_column(td_run *run, const char *keys, struct ArrowSchema type, struct ArrowArray column) {
+/* For an input x with these keys. The caller ends the run. */
+static void start_run(td_run *run, const char *keys) {
     char text[256];
     (void)snprintf(text, sizeof text, "{\"format\":1,\"inputs\":{\"x\":{%s}},\"steps\":[],\"outputs\":[\"x\"]}", keys);
     td_error err;
     if (td_loaded_from_files(&(td_named_file){td_str("p.json"), td_str(text)}, 1, &loaded, &err) != TD_OK)
         fail_msg("%s", td_error_message(&err).text);
     td_run_start(run, loaded, NULL, NULL);
+}
 
+/* Reads a batch of the one column x. */
+static td_status read_column(td_run *run, const char *keys, struct ArrowSchema type, struct ArrowArray column) {
+    start_run(run, keys);
     type.name = "x";
     struct ArrowSchema schema = {"+s", .n_children = 1, .children = &(struct ArrowSchema *){&type},
                                  .release = release_schema};
@@ -54,6 +58,31 @@ static void a_column_that_needs_no_change_is_borrowed(void **state) {
     td_run run;
     assert_int_equal(read_column(&run, "\"dtype\":\"int64\"", (struct ArrowSchema){"l"}, column), TD_OK);
     assert_ptr_equal(input_of(&run)->data, numbers + 2);
+    end_run(&run);
+}
+
+static void a_second_batch_follows_the_first(void **state) {
+    (void)state;
+    struct ArrowArray column = {2, .n_buffers = 2, .buffers = (const void *[]){NULL, numbers}};
+    struct ArrowSchema type = {"l", "x"};
+    struct ArrowSchema schema = {"+s", .n_children = 1, .children = &(struct ArrowSchema *){&type},
+                                 .release = release_schema};
+    struct ArrowArray batch = {2,
+                               .n_buffers = 1,
+                               .n_children = 1,
+                               .buffers = &(const void *){NULL},
+                               .children = &(struct ArrowArray *){&column},
+                               .release = release_array};
+    td_run run;
+    start_run(&run, "\"dtype\":\"int64\"");
+    td_records records;
+    assert_int_equal(td_records_start(&records, &run.job.inputs, &td_place_records), TD_OK);
+    for (column.offset = 2; column.offset >= 0; column.offset -= 2)
+        assert_int_equal(td_read_arrow_batch(&records, &schema, &batch), TD_OK);
+    assert_int_equal(td_records_finish(&records), TD_OK);
+    const int64_t both[] = {7, 8, 5, 6};
+    assert_int_equal(input_of(&run)->shape[0], 4);
+    assert_memory_equal(input_of(&run)->data, both, sizeof both);
     end_run(&run);
 }
 
@@ -117,6 +146,7 @@ static void only_an_empty_buffer_may_be_null(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_column_that_needs_no_change_is_borrowed),
+        cmocka_unit_test(a_second_batch_follows_the_first),
         cmocka_unit_test(each_default_that_is_used_is_counted),
         cmocka_unit_test(only_an_empty_buffer_may_be_null),
     };
