@@ -2,7 +2,7 @@
 
 #include "core/base/names.h"
 #include "core/ops/registry.h"
-#include "core/pipeline/passes/fold.h"
+#include "core/pipeline/fold.h"
 #include "core/pipeline/passes/fusion.h"
 #include "core/pipeline/records.h"
 

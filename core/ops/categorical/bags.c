@@ -2,7 +2,7 @@
 #include "core/op/sizes.h"
 
 #include "core/op/convert.h"
-#include "core/op/zeros.h"
+#include "core/op/join.h"
 #include "core/ops/sequence/sequences.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "core/op/convert.h"
 #include "core/op/sizes.h"
 #include "core/op/tiles.h"
-#include "core/op/zeros.h"
+#include "core/op/join.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 

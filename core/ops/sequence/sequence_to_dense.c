@@ -1,4 +1,4 @@
-#include "core/op/zeros.h"
+#include "core/op/join.h"
 #include "core/ops/sequence/items.h"
 
 #include <inttypes.h>

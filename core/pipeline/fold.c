@@ -1,4 +1,4 @@
-#include "core/pipeline/passes/fold.h"
+#include "core/pipeline/fold.h"
 
 enum { MOST_WORK = 1 << 30 }; /* of one step. The clock has no say, so every machine folds the same steps */
 
