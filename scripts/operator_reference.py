@@ -20,6 +20,10 @@ INTRODUCTION = """\
 
 `GET /v1/ops` gives the same as JSON. Any input after the first may be given as an arg of the same name. B is the
 number of rows or sequences. Where an operator wants sequences, a dense `[B,L,...]` is B sequences of length L.
+
+In the JSON, `rows` says how an operator treats the records of a [row-wise pipeline](records.md#row-wise-pipelines):
+it keeps them `apart`, does so if its axes and shapes pass a check (`checked`), or works `across` them. `approximate`
+is true if libraries differ in the last bits of its results.
 """
 SUBJECTS = {
     "shape": "Shapes and constants",

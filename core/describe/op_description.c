@@ -71,12 +71,18 @@ static void write_arg_members(td_output *out, const td_arg_spec *arg) {
 }
 
 void td_write_op_description(td_output *out, const td_op *op) {
+    static const char *const treatments[] = {[TD_ROWS_UNSAID] = "across",
+                                             [TD_ROWS_APART] = "apart",
+                                             [TD_ROWS_CHECKED] = "checked",
+                                             [TD_ROWS_ACROSS] = "across"};
     td_write_named_start(out, td_str(op->name));
     if (op->alias_of) td_write_text_member(out, "alias_of", td_str(op->alias_of->name));
     td_write_text_member(out, "subject", td_str(td_op_subject(op)));
     td_write_text_member(out, "summary", td_str(op->summary));
     td_write_text_member(out, "details", td_str(op->details));
     td_write_text_member(out, "reference", td_str(op->reference));
+    td_write_text_member(out, "rows", td_str(treatments[op->rows.treatment]));
+    td_write_flag_member(out, "approximate", op->approximate);
     td_output_text(out, ",\"inputs\":[");
     for (size_t i = 0; i < td_op_input_count(op); i++) {
         start_entry(out, i, op->inputs[i].name, op->inputs[i].doc);

@@ -64,7 +64,7 @@ td_status td_write_step_values(td_output *out, const td_inspection *inspection, 
     td_output_text(out, "{\"values\":[");
     for (size_t i = 0; i < values.count; i++) {
         const td_tensor *tensor = &values.items[i].tensor;
-        bool is_constant = !td_is_type(&inspection->part.outputs.items[i].tensor);
+        bool is_constant = !td_is_type(&inspection->prefix.outputs.items[i].tensor);
         bool has_row = !is_constant && tensor->rank > 0 && td_row_count(tensor) == row_count && row < row_count;
         if (i) td_output_text(out, ",");
         TD_TRY(write_value(out, values.items[i], has_row ? row : -1));

@@ -48,13 +48,6 @@ void td_broadcast_sizes(td_tensor *type, const td_tensor *operand) {
     }
 }
 
-/* Whichever of them has the highest rank gives axis 0. */
-static bool all_start_with_records(const td_call *call) {
-    for (size_t i = 0; i < call->input_count; i++)
-        if (call->in[i] && call->in[i]->rank != 0 && call->in[i]->shape[0] != TD_RECORDS) return false;
-    return true;
-}
-
 static void infer_sizes(td_call *call, size_t leader) {
     td_tensor *out = call->out;
     td_forget_sizes(out);
@@ -62,21 +55,6 @@ static void infer_sizes(td_call *call, size_t leader) {
     for (size_t i = 0; i < call->input_count; i++)
         if (call->in[i]) td_broadcast_sizes(out, call->in[i]);
     if (out->ragged) out->batch = call->in[leader]->batch;
-    if (!out->ragged && out->rank == TD_UNKNOWN_RANK && all_start_with_records(call)) out->shape[0] = TD_RECORDS;
-}
-
-/* A value for each record, [B], lines up with the last axis of the others, whatever that counts. */
-static td_status check_records_line_up(td_call *call, size_t input) {
-    const td_tensor *x = call->in[input], *out = call->out;
-    if (x->ragged || x->rank < 1 || x->shape[0] != TD_RECORDS || out->rank == TD_UNKNOWN_RANK) return TD_OK;
-    int axis = td_nested_rank(out) - x->rank;
-    bool lines_up = out->ragged ? axis == 0 : !td_size_is_fixed(out->shape[axis]);
-    if (lines_up) return TD_OK;
-    return td_fail_input(
-        call, input, TD_ERR_SHAPE,
-        "it would broadcast the records of %s along axis %d, which does not count records; %s, or remove \"row_wise\"",
-        td_op_input_name(call->op, input).text, axis,
-        out->ragged ? "repeat each record's value with SequenceExpandAs" : "Reshape it first, as to [-1,1]");
 }
 
 static td_status infer_rank(td_call *call, size_t leader) {
@@ -100,8 +78,6 @@ td_status td_broadcast_infer(td_call *call) {
     size_t leader = first_ragged(call);
     TD_TRY(infer_rank(call, leader));
     infer_sizes(call, leader);
-    for (size_t i = 0; i < call->input_count; i++)
-        if (call->in[i]) TD_TRY(check_records_line_up(call, i));
     return TD_OK;
 }
 
@@ -188,4 +164,77 @@ td_status td_broadcast_copy(td_call *call, const td_tensor *operand) {
     td_strided view = td_broadcast_view(call->out, operand);
     return td_move_strided(call->out->data, operand->data, td_dtype_size(operand->dtype), &view, call->arena,
                            call->err);
+}
+
+static td_status scale_size(td_track *track, const td_tensor *factors) {
+    int64_t factor = td_index_at(factors, td_tensor_count(factors) > 1 ? (size_t)track->out.at : 0), uneven;
+    return factor > 0 ? td_scale_shares(track, &track->out.shares, factor, 1, &uneven) : TD_OK;
+}
+
+/* Arithmetic on a shape leaves the size of the batch in its entry, unless that spreads to others. */
+static td_status track_sizes(td_track *track) {
+    const td_call *call = track->call;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const td_spread *spread = &track->in[i];
+        if (spread->kind != TD_BATCH_SIZE) continue;
+        if (td_is_type(call->in[i])) return td_track_defer(track);
+        if (track->out.kind == TD_SAME_FOR_ALL) track->out = *spread;
+        if (spread->at != track->out.at || td_tensor_count(call->in[i]) != td_tensor_count(call->out))
+            return td_track_need_same(track, i);
+    }
+    for (size_t i = 0; i < call->input_count && call->op->rows.multiplies; i++)
+        if (track->in[i].kind == TD_SAME_FOR_ALL && td_dtype_in(call->in[i]->dtype, TD_INTEGERS))
+            return scale_size(track, call->in[i]);
+    return TD_OK;
+}
+
+/* With a rank unknown, the input that has the highest gives axis 0. That has the records, unless a constant may be it.
+ */
+static td_status track_unknown_ranks(td_track *track) {
+    const td_call *call = track->call;
+    size_t with_axes = 0;
+    for (size_t i = 0; i < call->input_count; i++) {
+        const td_tensor *x = call->in[i];
+        if (!x || x->rank == 0) continue;
+        bool may_lead = track->in[i].kind == TD_BY_RECORD ? track->in[i].at == 0 : x->rank == 1 && !x->ragged;
+        if (!may_lead) return td_track_defer(track);
+        if (track->in[i].kind == TD_BY_RECORD) track->out = track->in[i];
+        with_axes++;
+    }
+    track->needs_run = with_axes > 1;
+    return TD_OK;
+}
+
+static td_status track_records(td_track *track, size_t input) {
+    const td_tensor *out = track->call->out;
+    int axis = track->in[input].at + td_nested_rank(out) - td_nested_rank(track->call->in[input]);
+    if (axis >= 0 && (axis == 0 || !out->ragged)) return td_track_carry(track, input, axis);
+    return td_track_refuse(track, input,
+                           "it would broadcast the records of %s along an axis that does not count records; repeat "
+                           "each record's value with SequenceExpandAs",
+                           td_op_input_name(track->call->op, input).text);
+}
+
+static td_status track_constant(td_track *track, size_t input) {
+    const td_tensor *x = track->call->in[input];
+    if (x->ragged) return td_track_need_records(track, input);
+    return td_track_need_one(track, input, aligned_extent(x, track->out.at, td_nested_rank(track->call->out)));
+}
+
+td_status td_track_broadcast(td_track *track) {
+    const td_call *call = track->call;
+    bool has_records = false, knows_ranks = call->out->rank != TD_UNKNOWN_RANK;
+    for (size_t i = 0; i < call->input_count; i++) {
+        has_records |= track->in[i].kind == TD_BY_RECORD;
+        knows_ranks &= !call->in[i] || call->in[i]->rank != TD_UNKNOWN_RANK;
+    }
+    if (!has_records) return track_sizes(track);
+    for (size_t i = 0; i < call->input_count; i++)
+        if (track->in[i].kind == TD_BATCH_SIZE) return td_track_need_same(track, i);
+    if (!knows_ranks) return track_unknown_ranks(track);
+    for (size_t i = 0; i < call->input_count; i++)
+        if (track->in[i].kind == TD_BY_RECORD) TD_TRY(track_records(track, i));
+    for (size_t i = 0; i < call->input_count; i++)
+        if (call->in[i] && track->in[i].kind == TD_SAME_FOR_ALL) TD_TRY(track_constant(track, i));
+    return TD_OK;
 }

@@ -3,13 +3,15 @@
 #pragma once
 
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/strided.h"
 
-/* Sets the output's `ragged`, rank and sizes. In a row-wise pipeline, it refuses to spread records over another axis.
- */
+/* Sets the output's `ragged`, rank and sizes. */
 td_status td_broadcast_infer(td_call *call);
 /* Sets the output's shape and lengths. */
 td_status td_broadcast_shape(td_call *call);
+/* The check of rows: all the records go to one axis, along which any constant repeats. */
+td_status td_track_broadcast(td_track *track);
 
 /* Grows the shape of `result` so that `operand` broadcasts to it. False if they clash. */
 bool td_broadcast_join(td_tensor *result, const td_tensor *operand);

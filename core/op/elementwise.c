@@ -1,5 +1,5 @@
 /* A loop runs on a tile of the result at a time. An operand that repeats is first written out to the size of a tile,
- * so loops see long contiguous runs however narrow the rows are. A scalar or a row gives the same tile every time, and
+ * so loops see long contiguous spans however narrow the rows are. A scalar or a row gives the same tile every time, and
  * is written once. */
 #include "core/op/elementwise.h"
 
@@ -36,10 +36,10 @@ static size_t element_at(const operand *x, size_t position) {
     return offset / x->width;
 }
 
-/* Computes `count` results from `position` on. `runs` has as many elements of each operand. */
-static td_status run_tile(const walk *w, size_t position, const void *runs[TD_MAX_OPERANDS], size_t count) {
-    for (size_t i = w->operand_count; i < TD_MAX_OPERANDS; i++) runs[i] = runs[0];
-    size_t done = w->map.loop(w->out + position * w->out_width, runs[0], runs[1], runs[2], count, w->scalars);
+/* Computes `count` results from `position` on. `spans` has as many elements of each operand. */
+static td_status run_tile(const walk *w, size_t position, const void *spans[TD_MAX_OPERANDS], size_t count) {
+    for (size_t i = w->operand_count; i < TD_MAX_OPERANDS; i++) spans[i] = spans[0];
+    size_t done = w->map.loop(w->out + position * w->out_width, spans[0], spans[1], spans[2], count, w->scalars);
     if (done == count) return td_call_progress(w->call, count * w->element_cost);
 
     size_t elements[TD_MAX_OPERANDS] = {0};
@@ -58,11 +58,11 @@ static td_status walk_one_axis(walk *w) {
         starts[i] = x->tile;
     }
     for (size_t position = 0; position < w->total; position += w->tile) {
-        const void *runs[TD_MAX_OPERANDS] = {0};
+        const void *spans[TD_MAX_OPERANDS] = {0};
         for (size_t i = 0; i < w->operand_count; i++)
-            runs[i] = starts[i] + position * (size_t)w->operands[i].view.strides[0];
+            spans[i] = starts[i] + position * (size_t)w->operands[i].view.strides[0];
         size_t left = w->total - position;
-        TD_TRY(run_tile(w, position, runs, left < w->tile ? left : w->tile));
+        TD_TRY(run_tile(w, position, spans, left < w->tile ? left : w->tile));
     }
     return TD_OK;
 }
@@ -114,11 +114,11 @@ static const void *fetch(operand *x, size_t position, int axis, size_t steps, si
     for (int i = axis; i < x->view.rank; i++) repeats |= x->view.strides[i] == 0;
     if (!repeats) return from;
 
-    td_strided part = x->view;
-    for (int i = 0; i < axis; i++) part.shape[i] = 1;
-    bool steps_are_alike = part.strides[axis] == 0;
-    part.shape[axis] = steps_are_alike ? 1 : (int64_t)steps;
-    td_copy_strided(x->tile, from, x->width, &part);
+    td_strided window = x->view;
+    for (int i = 0; i < axis; i++) window.shape[i] = 1;
+    bool steps_are_alike = window.strides[axis] == 0;
+    window.shape[axis] = steps_are_alike ? 1 : (int64_t)steps;
+    td_copy_strided(x->tile, from, x->width, &window);
     if (steps_are_alike) repeat_first(x->tile, step_size * x->width, steps);
     x->tiled_from = from;
     return x->tile;
@@ -136,10 +136,10 @@ static td_status walk_axes(walk *w) {
     /* The result is done up to `position`, whose index along the axis is `step`. */
     for (size_t position = 0, step = 0; position < w->total;) {
         size_t steps = extent - step < most_steps ? extent - step : most_steps;
-        const void *runs[TD_MAX_OPERANDS] = {0};
+        const void *spans[TD_MAX_OPERANDS] = {0};
         for (size_t i = 0; i < w->operand_count; i++)
-            runs[i] = fetch(&w->operands[i], position, axis, steps, step_size);
-        TD_TRY(run_tile(w, position, runs, steps * step_size));
+            spans[i] = fetch(&w->operands[i], position, axis, steps, step_size);
+        TD_TRY(run_tile(w, position, spans, steps * step_size));
         position += steps * step_size;
         step += steps;
         if (step == extent) step = 0;

@@ -52,7 +52,7 @@ enum { TD_IN_OPERAND = TD_IN_SHARED | TD_IN_RAGGED };
     }                                                                                                                  \
     const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE(TD_SIGNATURE_##form, TD_##set, TD_SPREAD docs), .run = id##_run}
 
-/* Each form's inputs, output and `infer`. */
+/* Each form's inputs, output, `infer` and `rows`. */
 #define TD_SIGNATURE(signature, ...) signature(__VA_ARGS__)
 // clang-format off
 #define TD_ONE_INPUT(dtypes, flags, doc) .inputs = (const td_input_spec[]){{"x", doc, dtypes, flags}, {0}}
@@ -61,16 +61,18 @@ enum { TD_IN_OPERAND = TD_IN_SHARED | TD_IN_RAGGED };
 #define TD_ONE_OUTPUT(doc) .outputs = (const td_output_spec[]){{"output", doc}, {0}}
 // clang-format on
 
-#define TD_SIGNATURE_UNARY(dtypes, doc) TD_ONE_INPUT(dtypes, TD_IN_RAGGED, doc), TD_ONE_OUTPUT("Like `x`.")
+#define TD_SIGNATURE_UNARY(dtypes, doc)                                                                                \
+    TD_ONE_INPUT(dtypes, TD_IN_RAGGED, doc), TD_ONE_OUTPUT("Like `x`."), .rows = {TD_ROWS_APART}
 #define TD_SIGNATURE_PREDICATE(dtypes, doc)                                                                            \
     TD_ONE_INPUT(dtypes, TD_IN_RAGGED, doc), TD_ONE_OUTPUT("bool, in the shape of `x`."),                              \
-        .infer = td_broadcast_infer_bools
+        .infer = td_broadcast_infer_bools, .rows = {TD_ROWS_APART}
 #define TD_SIGNATURE_BINARY(dtypes, left, right)                                                                       \
     TD_TWO_INPUTS(dtypes, left, right), TD_ONE_OUTPUT("The broadcast shape, in the operands' dtype."),                 \
-        .infer = td_broadcast_infer
+        .infer = td_broadcast_infer, .rows.treatment = TD_ROWS_CHECKED, .rows.check = td_track_broadcast
 #define TD_SIGNATURE_COMPARISON(dtypes, left, right)                                                                   \
     TD_TWO_INPUTS(dtypes, left, right), TD_ONE_OUTPUT("bool, in the broadcast shape."),                                \
-        .infer = td_broadcast_infer_bools
+        .infer = td_broadcast_infer_bools, .rows = {TD_ROWS_CHECKED, td_track_broadcast}
 #define TD_SIGNATURE_VARIADIC(dtypes, doc)                                                                             \
     TD_ONE_INPUT(dtypes, TD_IN_OPERAND | TD_IN_VARIADIC, doc),                                                         \
-        TD_ONE_OUTPUT("The broadcast shape, in the operands' dtype."), .infer = td_broadcast_infer
+        TD_ONE_OUTPUT("The broadcast shape, in the operands' dtype."), .infer = td_broadcast_infer,                    \
+                                                                       .rows = {TD_ROWS_CHECKED, td_track_broadcast}

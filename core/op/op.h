@@ -13,7 +13,7 @@ enum {
     TD_IN_SHARED = 8,      /* must have the same dtype as the other shared inputs; if bare, it takes theirs */
     TD_IN_PARTNER = 16,    /* if bare, takes the dtype of the shared and partner inputs; if typed, may differ */
     TD_IN_LIST = 32,       /* never a scalar, so ?axes=0 is a list of one */
-    TD_IN_TABLE = 64,      /* only a part is read, so its size is not charged as work */
+    TD_IN_TABLE = 64,      /* only some of it is read, so its size is not charged as work */
     TD_IN_INDEXED = 128,   /* a vector of distinct keys, which arrives as call->index */
     TD_IN_FRACTIONS = 256, /* a bare partner such as [0.5] stays float64 beside integers, and is not refused */
 };
@@ -70,15 +70,25 @@ typedef struct {
 } td_output_spec;
 
 typedef struct td_op td_op;
+typedef struct td_join td_join;     /* see join.h */
+typedef struct td_review td_review; /* see review.h */
+typedef struct td_track td_track;   /* see track.h */
+
+/* What an operator does with the records of a row-wise pipeline. */
+typedef enum {
+    /* This fails the registry's test, and counts as across. */
+    TD_ROWS_UNSAID,
+    /* It takes each element of its first input alone, and may add axes after the last. Any other input is a table,
+     * which must not come from the records. */
+    TD_ROWS_APART,
+    /* It keeps them apart if its `check` passes. */
+    TD_ROWS_CHECKED,
+    /* No input may come from the records. */
+    TD_ROWS_ACROSS,
+} td_row_treatment;
 
 /* What an output that comes from td_call_zeros is marked with. Ones can be written in any dtype. */
 typedef enum { TD_NOT_MARKS, TD_MARKS_VALUES, TD_MARKS_ONES } td_marks;
-
-/* Where a step's output lies in the output of a later Concat, the join. */
-typedef struct {
-    int64_t join_width, first_column;
-    bool opens_join; /* it is the first part to run */
-} td_join_part;
 
 /* One call of `infer` or `run`. Inputs and args come in declared order, already checked against their specs. */
 typedef struct {
@@ -92,8 +102,6 @@ typedef struct {
     const void *prepared; /* `infer` may set it to something that it has worked out once, for every `run` to read */
     uint64_t misses;      /* keys that `run` did not find in the index */
     uint64_t charged_elements; /* for which the operator's `cost` has been charged */
-    const td_join_part *part;  /* NULL, unless out[0] is a part of a join */
-    td_tensor *join;           /* for the parts and their Concat, or NULL. It has no data if the parts lie apart */
     const td_place *place, *const *input_places;
     td_arena *arena;
     td_error *err;
@@ -110,6 +118,16 @@ struct td_op {
     const td_op *alias_of;
     /* For an operator whose answers differ between integers and floats, since JavaScript writes 1.0 as 1. */
     bool refuses_bare_integers;
+    /* Libraries differ in the last bits of its floats: a transcendental function, or a sum in no fixed order. */
+    bool approximate;
+    /* Every operator must say. */
+    struct {
+        td_row_treatment treatment;
+        td_status (*check)(td_track *track); /* such as td_track_rows or td_track_broadcast */
+        bool multiplies; /* for td_track_broadcast: a size that passes through it grows by the other input */
+    } rows;
+    /* It refuses a batch of no rows. The registry's test holds it to this, either way. */
+    bool refuses_empty;
 
     /* Work, in nanoseconds, beyond reading the inputs and writing the outputs, which is always charged. So leave both
      * 0 for an operator that is about as fast as a copy. */
@@ -122,12 +140,8 @@ struct td_op {
      * gives the new one, or TD_UNKNOWN_SIZE: see sizes.h. A type's sizes are never a reason to refuse. What it
      * allocates or adopts lasts as long as the step does. */
     td_status (*infer)(td_call *call);
-    /* Runs after `infer`, in a row-wise pipeline only, unless every input is a constant. It refuses a step that is
-     * certain to look across records: see td_call_within_records. May be NULL. */
-    td_status (*check_rows)(td_call *call);
-    /* Runs after `infer`. Says whether `run` can get its only output from td_call_zeros, as a part must. May be NULL.
-     */
-    td_marks (*marks)(const td_call *call);
+    /* Runs once, for a step of a stored pipeline that is not folded, and adds its warnings. May be NULL. */
+    td_status (*review)(td_review *review);
     /* Checks shapes and values, and fills the outputs, which start empty but for their dtype. Runs on any thread, many
      * at once.
      * Memory: an output's data and offsets may point into anything allocated from call->arena, or into an input's data
@@ -135,6 +149,11 @@ struct td_op {
      * releases the rest when `run` returns.
      * Time: charge any work that the costs above do not cover before doing it, and poll in long loops. */
     td_status (*run)(td_call *call);
+
+    /* For Concat and markers only: see join.h. `marks` runs after `infer`, and says whether the step can get its only
+     * output from td_call_zeros. If a plan then gives it a join, `run_joined` takes the place of `run`. */
+    td_marks (*marks)(const td_call *call);
+    td_status (*run_joined)(td_call *call, const td_join *join);
 };
 
 size_t td_op_input_count(const td_op *op);

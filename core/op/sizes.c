@@ -1,11 +1,8 @@
 #include "core/op/sizes.h"
 
-#include <inttypes.h>
-
 td_tensor td_type_of(const td_tensor *x) {
     td_tensor type = td_type(x->dtype, x->rank, x->ragged);
     for (int axis = 0; axis < x->rank; axis++) type.shape[axis] = x->shape[axis];
-    if (x->rank == TD_UNKNOWN_RANK && x->shape[0] == TD_RECORDS) type.shape[0] = TD_RECORDS;
     if (x->ragged) type.batch = x->batch;
     return type;
 }
@@ -45,24 +42,4 @@ void td_remove_axis(td_tensor *type, int axis) {
     type->rank--;
     for (int i = axis; i < type->rank; i++) type->shape[i] = type->shape[i + 1];
     type->shape[type->rank] = TD_UNKNOWN_SIZE;
-}
-
-int td_record_axes(const td_tensor *type) {
-    int count = type->ragged && type->batch == TD_RECORDS;
-    for (int axis = 0; axis < type->rank; axis++) count += type->shape[axis] == TD_RECORDS;
-    return count;
-}
-
-td_status td_call_within_records(td_call *call, size_t input, int64_t axis, const char *remedy) {
-    const td_tensor *x = call->in[input];
-    int64_t extents[TD_MAX_RANK + 1];
-    int rank = td_nested_shape(x, extents);
-    if (x->rank == TD_UNKNOWN_RANK)
-        rank = 1; /* only axis 0 is known, and only by that number */
-    else if (axis < 0)
-        axis += rank;
-    if (axis < 0 || axis >= rank || extents[axis] != TD_RECORDS) return TD_OK;
-    return td_fail_input(call, input, TD_ERR_SHAPE,
-                         "it looks across the records, which are axis %" PRId64 " of %s; %s, or remove \"row_wise\"",
-                         axis, td_op_input_name(call->op, input).text, remedy);
 }

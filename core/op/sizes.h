@@ -1,13 +1,7 @@
-/* Sizes in types, for `infer` and `check_rows`. Copy a size freely, but compute only with one that td_size_is_fixed. */
+/* Sizes in types, for `infer`. Copy a size freely, but compute only with one that td_size_is_fixed. */
 #pragma once
 
 #include "core/op/op.h"
-
-/* Only the types of a row-wise pipeline have these sizes. Like TD_UNKNOWN_SIZE, each depends on the request. */
-enum {
-    TD_RECORDS = -2,     /* the number of records. It may be shape[0] even of a type whose rank is unknown */
-    TD_NOT_RECORDS = -3, /* one that grows with them but is another number, such as twice as many */
-};
 
 static inline bool td_size_is_fixed(int64_t size) {
     return size >= 0;
@@ -24,9 +18,3 @@ void td_forget_sizes(td_tensor *type);
 /* These two take a type of known rank. The caller has checked the axis, and that the new rank is allowed. */
 void td_insert_axis(td_tensor *type, int axis, int64_t size);
 void td_remove_axis(td_tensor *type, int axis);
-
-/* How many axes of the type count records, the sequences of a ragged one included. */
-int td_record_axes(const td_tensor *type);
-/* For `check_rows`: refuses to work along an axis of an input if that axis counts records. `axis` is as users give it:
- * it may be negative, and the sequences of a ragged input are its axis 0. `remedy` ends the message. */
-td_status td_call_within_records(td_call *call, size_t input, int64_t axis, const char *remedy);

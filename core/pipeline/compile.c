@@ -3,8 +3,6 @@
 #include "core/base/names.h"
 #include "core/ops/registry.h"
 #include "core/pipeline/fold.h"
-#include "core/pipeline/passes/fusion.h"
-#include "core/pipeline/records.h"
 
 typedef struct {
     const td_pipeline_source *source;
@@ -13,6 +11,7 @@ typedef struct {
     td_index names;
     size_t defined; /* slots that the next step can read */
     td_folds folds;
+    size_t *last_use; /* see fold.h */
     td_arena *arena;
     td_error *err;
 } compiler;
@@ -51,17 +50,21 @@ static void note_uses(compiler *c, td_references references, size_t user) {
     for (size_t i = 0; i < references.count; i++) {
         td_string name = references.items[i].name;
         int64_t slot = name.bytes ? td_index_find(&c->names, name) : -1;
-        if (slot >= 0) c->pipeline->last_use[slot] = user;
+        if (slot >= 0) c->last_use[slot] = user;
     }
 }
 
-/* Before any step is bound, since a folded result is released at its last use. A wrong name is reported later. */
-static void find_last_uses(compiler *c) {
+/* Folding is no pass, since binding a step needs the values of the folded steps before it. So the last uses, at which
+ * folded results are released, come from the names. A wrong name is reported later. */
+static td_status start_folds(compiler *c) {
+    TD_NEW(size_t, last_use, c->values.count, c->arena, c->err);
+    c->last_use = last_use;
     for (size_t i = 0; i < c->source->step_count; i++) {
         note_uses(c, c->source->steps[i].inputs, i);
         note_uses(c, c->source->steps[i].outputs, i);
     }
     note_uses(c, c->source->outputs, SIZE_MAX);
+    return td_folds_start(&c->folds, c->values.count, c->source->fold_memory, c->arena, c->err);
 }
 
 static td_status resolve(compiler *c, const td_reference *reference, td_value **value) {
@@ -94,10 +97,9 @@ static td_status compile_step(compiler *c, size_t number, const td_op *op) {
     td_step *step = &c->pipeline->steps[number];
     td_given given = {inputs, source->inputs.count, source->args, count, source->place};
     TD_TRY(td_step_bind(step, op, &given, c->arena, c->err));
-    if (c->source->row_wise) TD_TRY(td_check_step_keeps_records(step));
 
     step->first_slot = c->defined;
-    if (c->source->fold_memory) TD_TRY(td_folds_offer(&c->folds, step, number, c->pipeline->last_use));
+    if (c->source->fold_memory) TD_TRY(td_folds_offer(&c->folds, step, number, c->last_use));
     for (size_t i = 0; i < count; i++, c->defined++)
         c->values.items[c->defined].tensor = step->folded ? c->folds.runner.tensors[c->defined] : step->call.out[i];
     return TD_OK;
@@ -134,7 +136,6 @@ static td_status compile_outputs(compiler *c) {
         TD_TRY(resolve(c, &names.items[i], &value));
         outputs[i] = (td_value){.name = value->name, .place = names.items[i].place, .slot = value->slot};
         TD_TRY(td_value_settle(value, TD_ANY, &outputs[i].tensor, c->arena, c->err));
-        if (c->source->row_wise) TD_TRY(td_check_output_has_records(&outputs[i], c->err));
     }
     c->pipeline->outputs = (td_values){outputs, names.count};
     td_index distinct;
@@ -145,10 +146,8 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
     compiler c = {.source = source, .pipeline = pipeline, .arena = arena, .err = err};
     TD_TRY(name_slots(&c));
     TD_NEW(td_step, steps, source->step_count, arena, err);
-    TD_NEW(size_t, last_use, c.values.count, arena, err);
-    *pipeline = (td_pipeline){steps, source->step_count, source->variables.count, c.values.count, last_use};
-    find_last_uses(&c);
-    if (source->fold_memory) TD_TRY(td_folds_start(&c.folds, c.values.count, source->fold_memory, arena, err));
+    *pipeline = (td_pipeline){steps, source->step_count, source->variables.count, c.values.count};
+    if (source->fold_memory) TD_TRY(start_folds(&c));
     TD_TRY(compile_steps(&c));
     TD_TRY(compile_outputs(&c));
     /* Only reading a bare value checks it. */
@@ -159,5 +158,9 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
     pipeline->sources = source->steps;
     pipeline->values = c.values;
     pipeline->names = c.names;
-    return td_fuse_steps(pipeline, arena, err);
+    td_steps bound = {steps, source->step_count};
+    if (source->row_wise)
+        TD_TRY(td_prove_row_wise(&pipeline->open_proof, bound, pipeline->variable_count, pipeline->slot_count,
+                                 pipeline->outputs, arena, err));
+    return td_plan_make(&pipeline->plan, bound, pipeline->slot_count, pipeline->outputs, TD_ALL_PASSES, arena, err);
 }

@@ -20,7 +20,8 @@ static td_status try_to_run(const td_runner *runner, td_step *step) {
     td_arena *arena = runner->arena, mark = *arena;
     arena->work.allowance = td_size_add(arena->work.charged, MOST_WORK);
     uint64_t misses;
-    td_status status = td_runner_step(runner, step, &misses);
+    td_action action = td_action_of(step, 0);
+    td_status status = td_runner_step(runner, &action, &misses);
     step->folded = status == TD_OK;
     if (status != TD_DEFERRED && status != TD_ERR_TOO_LARGE) return status;
     td_arena_rewind(arena, &mark);

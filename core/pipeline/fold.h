@@ -13,5 +13,6 @@ typedef struct {
 td_status td_folds_start(td_folds *folds, size_t slot_count, size_t memory, td_arena *arena, td_error *err);
 
 /* Call it for every step in order. Sets step->folded if the step's results are now in runner.tensors. A step that would
- * take too long or too much memory is left to each run, under that run's limits. `last_use` is as in td_pipeline. */
+ * take too long or too much memory is left to each run, under that run's limits. `last_use` has, for each slot, the
+ * last step that makes or reads it, or SIZE_MAX if it is returned. */
 td_status td_folds_offer(td_folds *folds, td_step *step, size_t number, const size_t *last_use);

@@ -1,7 +1,5 @@
 #include "core/pipeline/inspection.h"
 
-#include "core/pipeline/passes/fusion.h"
-
 enum { STEP_NS = 100 };
 
 static bool has_telling_arg(const td_call *call) {
@@ -31,32 +29,14 @@ static void find_public_slots(const td_pipeline *pipeline, bool *is_public) {
     }
 }
 
-static td_status copy_steps(td_pipeline *part, const td_pipeline *whole, size_t count, td_arena *arena, td_error *err) {
-    TD_TRY(td_work_charge(&arena->work, whole->step_count * STEP_NS, err));
-    TD_NEW(td_step, steps, count, arena, err);
-    TD_NEW(size_t, last_use, whole->slot_count, arena, err);
-    for (size_t i = 0; i < count; i++) {
-        steps[i] = whole->steps[i];
-        td_unfuse_step(&steps[i], whole);
-    }
-    /* What a later step reads is kept to the end. SIZE_MAX is left to mark the values that are listed. */
-    for (size_t slot = 0; slot < whole->slot_count; slot++)
-        last_use[slot] = whole->last_use[slot] < count ? whole->last_use[slot] : count;
-    *part = *whole;
-    part->steps = steps;
-    part->step_count = count;
-    part->last_use = last_use;
-    return TD_OK;
-}
-
-static void list_values(td_inspection *inspection, td_references references, const bool *is_public) {
-    td_pipeline *part = &inspection->part;
+static void list_values(td_inspection *inspection, td_references references, const bool *is_public, bool *is_listed) {
+    td_pipeline *prefix = &inspection->prefix;
     for (size_t i = 0; i < references.count; i++) {
         if (!references.items[i].name.bytes) continue;
-        const td_value *value = &part->values.items[td_index_find(&part->names, references.items[i].name)];
-        if (part->last_use[value->slot] == SIZE_MAX) continue;
-        part->last_use[value->slot] = SIZE_MAX;
-        td_values *list = is_public[value->slot] ? &part->outputs : &inspection->hidden;
+        const td_value *value = &prefix->values.items[td_index_find(&prefix->names, references.items[i].name)];
+        if (is_listed[value->slot]) continue;
+        is_listed[value->slot] = true;
+        td_values *list = is_public[value->slot] ? &prefix->outputs : &inspection->hidden;
         list->items[list->count++] = (td_value){
             .name = value->name, .tensor = value->bare ? value->readings->tensor : value->tensor, .slot = value->slot};
     }
@@ -74,11 +54,17 @@ td_status td_inspect_step(td_inspection *inspection, const td_pipeline *pipeline
     size_t most = source->inputs.count + source->outputs.count;
     TD_NEW(td_value, shown, most, arena, err);
     TD_NEW(td_value, hidden, most, arena, err);
-    TD_TRY(copy_steps(&inspection->part, pipeline, step + 1, arena, err));
-    inspection->part.outputs = (td_values){shown, 0};
-    inspection->hidden = (td_values){hidden, 0};
-    if (pipeline->steps[step].folded) return TD_OK;
-    list_values(inspection, source->inputs, is_public);
-    list_values(inspection, source->outputs, is_public);
-    return TD_OK;
+    TD_NEW(bool, is_listed, pipeline->slot_count, arena, err);
+    TD_TRY(td_work_charge(&arena->work, pipeline->step_count * STEP_NS, err));
+    *inspection = (td_inspection){*pipeline, {hidden, 0}};
+    td_pipeline *prefix = &inspection->prefix;
+    prefix->step_count = step + 1;
+    prefix->outputs = (td_values){shown, 0};
+    prefix->open_proof = (td_open_proof){0}; /* a step's values need not have a row for each record */
+    if (!pipeline->steps[step].folded) {
+        list_values(inspection, source->inputs, is_public, is_listed);
+        list_values(inspection, source->outputs, is_public, is_listed);
+    }
+    return td_plan_make(&prefix->plan, (td_steps){prefix->steps, prefix->step_count}, prefix->slot_count,
+                        prefix->outputs, TD_ALL_PASSES, arena, err);
 }

@@ -4,8 +4,8 @@
 #include "core/pipeline/pipeline.h"
 
 typedef struct {
-    td_pipeline part; /* the steps up to that one. Its outputs are the step's values that may be shown */
-    td_values hidden; /* the names of the others */
+    td_pipeline prefix; /* the steps up to that one. Its outputs are the step's values that may be shown */
+    td_values hidden;   /* the names of the others */
 } td_inspection;
 
 /* Without `reveals_constants`, it hides each constant and all that is computed from one, but for the pipeline's

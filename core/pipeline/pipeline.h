@@ -1,7 +1,8 @@
 /* Steps over named values. Compiling checks all that needs no request; the result is read-only, so threads share it. */
 #pragma once
 
-#include "core/pipeline/bind/step.h"
+#include "core/pipeline/passes/plan.h"
+#include "core/pipeline/records.h"
 
 enum { TD_MAX_STEPS = 10000 };
 
@@ -40,16 +41,18 @@ typedef struct {
     td_step *steps;
     size_t step_count;
     size_t variable_count, slot_count;
-    size_t *last_use;              /* for each slot, the last step that makes or reads it; SIZE_MAX if it is returned */
     td_values outputs;             /* each a type and a slot, or a constant */
     const td_step_source *sources; /* of the steps */
     td_values values;              /* by slot. A folded one lasts only if a step that is not folded reads it */
     td_index names;                /* of the values */
+    td_plan plan;
+    td_open_proof open_proof; /* of a row-wise pipeline */
 } td_pipeline;
 
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err);
 
-/* `misses`, unless NULL, gets each step's count of keys that were not in its vocabulary. */
+/* Follows the plan. If the pipeline is row-wise, all the variables have as many rows.
+ * `misses`, unless NULL, gets each step's count of keys that were not in its vocabulary. */
 td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variables, td_values *outputs, uint64_t *misses,
                           td_arena *arena, td_error *err);
 

@@ -15,7 +15,8 @@ td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values
     td_holding holdings[1 + TD_MAX_OUTPUTS] = {0};
     uint64_t misses;
     step.first_slot = 1;
-    TD_TRY(td_runner_step(&(td_runner){slots, holdings, arena->serial, arena, err}, &step, &misses));
+    td_action action = td_action_of(&step, 0);
+    TD_TRY(td_runner_step(&(td_runner){slots, holdings, arena->serial, arena, err}, &action, &misses));
 
     TD_NEW(td_value, values, given.output_count, arena, err);
     for (size_t i = 0; i < given.output_count; i++)
@@ -24,26 +25,53 @@ td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values
     return TD_OK;
 }
 
-/* Releases the inputs and outputs of step `number` that nothing later reads, so that a long pipeline needs no more
- * memory than a short one. */
-static void release_dead_slots(const td_runner *run, const td_pipeline *pipeline, size_t number) {
-    const td_step *step = &pipeline->steps[number];
+/* Releases the inputs and outputs of an action that nothing later reads. */
+static void release_dead_slots(const td_runner *runner, const td_plan *plan, size_t action) {
+    const td_step *step = plan->actions[action].step;
     for (size_t i = 0; i < step->call.input_count; i++)
-        if (td_step_reads_slot(step, i) && pipeline->last_use[step->slots[i]] == number)
-            td_holding_release(&run->holdings[step->slots[i]], run->arena);
+        if (td_step_reads_slot(step, i) && plan->last_use[step->slots[i]] == action)
+            td_holding_release(&runner->holdings[step->slots[i]], runner->arena);
     for (size_t slot = step->first_slot; slot < step->first_slot + step->call.output_count; slot++)
-        if (pipeline->last_use[slot] == number) td_holding_release(&run->holdings[slot], run->arena);
+        if (plan->last_use[slot] == action) td_holding_release(&runner->holdings[slot], runner->arena);
 }
 
-static td_status collect_outputs(const td_runner *run, td_values wanted, td_values *outputs) {
-    TD_NEW(td_value, values, wanted.count, run->arena, run->err);
+static td_status collect_outputs(const td_runner *runner, td_values wanted, td_values *outputs) {
+    TD_NEW(td_value, values, wanted.count, runner->arena, runner->err);
     for (size_t i = 0; i < wanted.count; i++) {
         const td_value *output = &wanted.items[i];
         values[i].name = output->name;
-        values[i].tensor = td_is_type(&output->tensor) ? run->tensors[output->slot] : output->tensor;
+        values[i].tensor = td_is_type(&output->tensor) ? runner->tensors[output->slot] : output->tensor;
     }
     *outputs = (td_values){values, wanted.count};
     return TD_OK;
+}
+
+/* `prover` is NULL if there is nothing to prove. */
+static td_status follow_plan(const td_runner *runner, const td_pipeline *pipeline, td_prover *prover,
+                             uint64_t *misses) {
+    const td_plan *plan = &pipeline->plan;
+    for (size_t i = 0; i < plan->action_count; i++) {
+        const td_action *action = &plan->actions[i];
+        uint64_t missed;
+        td_status status = td_runner_step(runner, action, &missed);
+        if (status == TD_OK && prover && pipeline->open_proof.reaches_output[action->number])
+            status = td_prover_step(prover, action->step, runner->tensors);
+        if (status != TD_OK) return td_error_in_step(runner->err, action->number, action->step->call.op->name);
+        if (misses) misses[action->number] = missed;
+        release_dead_slots(runner, plan, i);
+    }
+    return prover ? td_prover_finish(prover, plan->outputs) : TD_OK;
+}
+
+static td_status follow_plan_and_prove(const td_runner *runner, const td_pipeline *pipeline, int64_t records,
+                                       uint64_t *misses) {
+    td_arena own = td_arena_make(runner->arena->memory, runner->arena->limit);
+    td_prover prover;
+    td_status status = td_prover_start(&prover, &pipeline->open_proof, pipeline->variable_count, pipeline->slot_count,
+                                       records, &own, runner->err);
+    if (status == TD_OK) status = follow_plan(runner, pipeline, &prover, misses);
+    td_arena_release(&own);
+    return status;
 }
 
 td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variables, td_values *outputs, uint64_t *misses,
@@ -53,14 +81,10 @@ td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variable
     TD_NEW(td_holding, holdings, pipeline->slot_count, arena, err);
     for (size_t i = 0; i < pipeline->variable_count; i++) tensors[i] = variables[i];
 
-    td_runner run = {tensors, holdings, arena->serial, arena, err};
-    for (size_t i = 0; i < pipeline->step_count; i++) {
-        const td_step *step = &pipeline->steps[i];
-        if (step->folded) continue;
-        uint64_t missed;
-        if (td_runner_step(&run, step, &missed) != TD_OK) return td_error_in_step(err, i, step->call.op->name);
-        if (misses) misses[i] = missed;
-        release_dead_slots(&run, pipeline, i);
-    }
-    return collect_outputs(&run, pipeline->outputs, outputs);
+    td_runner runner = {tensors, holdings, arena->serial, arena, err};
+    /* No records cannot be mixed, and their inputs do not even show a rank. */
+    int64_t records = pipeline->open_proof.reaches_output && pipeline->variable_count ? td_row_count(variables) : 0;
+    TD_TRY(records > 0 ? follow_plan_and_prove(&runner, pipeline, records, misses)
+                       : follow_plan(&runner, pipeline, NULL, misses));
+    return collect_outputs(&runner, pipeline->plan.outputs, outputs);
 }

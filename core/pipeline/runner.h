@@ -1,8 +1,8 @@
 /* Runs single steps, for those in this folder that decide which steps run and when their results go. */
 #pragma once
 
-#include "core/pipeline/bind/step.h"
 #include "core/pipeline/holding.h"
+#include "core/pipeline/passes/plan.h"
 
 typedef struct {
     td_tensor *tensors; /* by slot, as are the holdings */
@@ -13,4 +13,4 @@ typedef struct {
 } td_runner;
 
 /* Fills the step's slots. Afterwards, all that is left of the step is what they point to. */
-td_status td_runner_step(const td_runner *runner, const td_step *step, uint64_t *misses);
+td_status td_runner_step(const td_runner *runner, const td_action *action, uint64_t *misses);

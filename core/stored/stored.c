@@ -149,5 +149,5 @@ td_status td_stored_compile(td_stored *stored, const td_folder *folder, const ch
     stored->files.file_count = l.files.size / sizeof(td_named_file);
     set_version(stored);
     TD_TRY(compile(&l, arena, err));
-    return td_warnings_find(&stored->warnings, &stored->pipeline, &l.source, stored->inputs, arena, err);
+    return td_warnings_find(&stored->warnings, &stored->pipeline, &l.source, arena, err);
 }

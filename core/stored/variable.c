@@ -16,9 +16,5 @@ td_status td_variable_of(const td_declaration *input, bool row_wise, td_value *v
         return td_fail(err, TD_ERR_SHAPE, &variable->place,
                        "the default of input %s is a whole batch; give one record's value, or remove \"row_wise\"",
                        input->name.bytes);
-    if (type->ragged)
-        type->batch = TD_RECORDS;
-    else
-        type->shape[0] = TD_RECORDS;
     return TD_OK;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/pipeline/pipeline.h"
-#include "core/stored/declaration.h"
 
 /* Each is one line, with the cause and what mends it. */
 typedef struct {
@@ -10,6 +9,6 @@ typedef struct {
     size_t count;
 } td_warnings;
 
-/* `pipeline` was compiled from `source`, whose variables are the `inputs`. */
+/* `pipeline` was compiled from `source`. */
 td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, const td_pipeline_source *source,
-                           const td_declaration *inputs, td_arena *arena, td_error *err);
+                           td_arena *arena, td_error *err);

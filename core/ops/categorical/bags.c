@@ -39,7 +39,7 @@ static td_status check_weights(td_call *call, const td_tensor *x) {
     return TD_OK;
 }
 
-td_status td_bags_open(td_call *call, int64_t width, td_bags *bags) {
+td_status td_bags_open(td_call *call, const td_join *join, int64_t width, td_bags *bags) {
     TD_TRY(td_call_sequences(call, TD_BAG_KEYS, &bags->keys));
     TD_TRY(check_flat_rows(call, TD_BAG_KEYS, bags->keys.rank));
     bags->weights = NULL;
@@ -49,5 +49,5 @@ td_status td_bags_open(td_call *call, int64_t width, td_bags *bags) {
         TD_TRY(td_call_convert(call, TD_BAG_WEIGHTS, call->out->dtype, &weights));
         bags->weights = weights.data;
     }
-    return td_call_zeros(call, bags->keys.batch, width, &bags->pitch);
+    return td_call_zeros(call, join, bags->keys.batch, width, &bags->pitch);
 }

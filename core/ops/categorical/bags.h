@@ -14,8 +14,8 @@ typedef struct {
 
 /* The output is a matrix of `dtype`, with `width` columns. */
 td_status td_bags_infer(td_call *call, td_dtype dtype, int64_t width);
-/* Reads the inputs, and allocates the output as a row of `width` zeros for each bag. */
-td_status td_bags_open(td_call *call, int64_t width, td_bags *bags);
+/* Reads the inputs, and allocates the output as a row of `width` zeros for each bag, as td_call_zeros does. */
+td_status td_bags_open(td_call *call, const td_join *join, int64_t width, td_bags *bags);
 
 /* Moves *row forward to the bag that holds `key`. Returns where that bag ends, or `limit` if that comes first. */
 static inline size_t td_bag_end(const td_bags *bags, size_t key, size_t limit, size_t *row) {

@@ -1,5 +1,5 @@
 #include "core/op/convert.h"
-#include "core/op/sizes.h"
+#include "core/op/review.h"
 
 #include <math.h>
 
@@ -111,10 +111,6 @@ static td_status bucketize_infer(td_call *call) {
     return check_order(call);
 }
 
-static td_status bucketize_check_rows(td_call *call) {
-    return td_call_within_records(call, BOUNDARIES, 0, "make the boundaries a constant");
-}
-
 /* Between uint64 and the other integers, a value with its top bit set lies outside all the boundaries. */
 static void place_wrapped(const td_tensor *x, int64_t *buckets, int64_t last) {
     for (size_t i = 0, count = td_tensor_count(x); i < count; i++)
@@ -154,6 +150,36 @@ static td_status bucketize_run(td_call *call) {
     return TD_OK;
 }
 
+/* Sets *changed to the first boundary that the step does not hold as it is written, or to an empty phrase. */
+static td_status find_rounded(td_review *review, td_phrase *changed) {
+    const td_tensor *rounded = review->call->in[BOUNDARIES];
+    td_arena mark = *review->arena;
+    td_tensor exact;
+    TD_TRY(review->read_as_written(review, BOUNDARIES, &exact));
+    *changed = (td_phrase){0};
+    for (size_t i = 0, count = exact.data ? td_tensor_count(rounded) : 0; i < count && !changed->text[0]; i++)
+        if (td_float_at(&exact, i) != td_float_at(rounded, i))
+            *changed = td_phrase_of("%s to %.17g", td_element_text(&exact, i).text, td_float_at(rounded, i));
+    td_arena_rewind(review->arena, &mark);
+    return TD_OK;
+}
+
+static td_status bucketize_review(td_review *review) {
+    const td_tensor *rounded = review->call->in[BOUNDARIES];
+    if (td_is_type(rounded) || (rounded->dtype != TD_FLOAT32 && rounded->dtype != TD_FLOAT16)) return TD_OK;
+    bool is_first;
+    TD_TRY(td_review_note_scan(review, rounded, &is_first));
+    if (!is_first) return TD_OK;
+    td_phrase changed;
+    TD_TRY(find_rounded(review, &changed));
+    if (!changed.text[0]) return TD_OK;
+    return td_review_warn(
+        review,
+        "%s has no dtype, so the boundaries are rounded to x's %s, which changes %s; write them as "
+        "{\"dtype\":\"float64\",\"data\":[...]} to equal NumPy and scikit-learn, or as float32 to equal Keras",
+        review->name_of(review, BOUNDARIES).text, td_dtype_name(rounded->dtype), changed.text);
+}
+
 const td_op td_op_bucketize = {
     .name = "Bucketize",
     .summary = "Finds the bucket of each number among sorted boundaries.",
@@ -174,7 +200,8 @@ const td_op td_op_bucketize = {
                                    .choices = (const char *const[]){"right", "left", NULL}},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 from 0 to the number of boundaries, shaped like `x`."}, {0}},
+    .rows = {TD_ROWS_APART},
     .infer = bucketize_infer,
-    .check_rows = bucketize_check_rows,
+    .review = bucketize_review,
     .run = bucketize_run,
 };

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/categorical/bags.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
@@ -33,7 +34,7 @@ static void add_keys(const td_call *call, const td_bags *bags, td_tile tile, siz
 static td_status feature_hash_run(td_call *call) {
     td_bags bags;
     TD_TRY(td_call_charge(call, td_tensor_count(call->in[TD_BAG_KEYS]), KEY_NS));
-    TD_TRY(td_bags_open(call, call->args[NUM_FEATURES].integer, &bags));
+    TD_TRY(td_bags_open(call, NULL, call->args[NUM_FEATURES].integer, &bags));
     size_t row = 0;
     TD_FOR_TILES_OF(tile, &bags.keys, call) {
         add_keys(call, &bags, tile, &row);
@@ -60,6 +61,7 @@ const td_op td_op_feature_hash = {
                                    .fallback = 1},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "float64 `[B,num_features]`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = feature_hash_infer,
     .run = feature_hash_run,
 };

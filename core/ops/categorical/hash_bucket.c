@@ -1,3 +1,4 @@
+#include "core/op/sentinel.h"
 #include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
@@ -47,7 +48,7 @@ static td_status murmur_integers(td_call *call, td_modulus buckets, td_tile tile
     for (size_t i = tile.first; i < tile.end; i++) {
         int64_t key = td_index_at(&x, i);
         bool fits = key >= INT32_MIN && key <= INT32_MAX;
-        if (!fits && !(mask && td_key_is(&x, i, mask)))
+        if (!fits && !(mask && td_element_is(&x, i, mask)))
             return td_fail_element(call, X, i, "is beyond int32, and murmur3 hashes an integer as 4 bytes");
         uint32_t bytes = htole32((uint32_t)key);
         ids[i] = td_remainder(td_murmur3((td_string){(const char *)&bytes, sizeof bytes}, seed), buckets);
@@ -66,7 +67,7 @@ static td_status bucket_keys(td_call *call, td_tile tile) {
     else
         TD_TRY(murmur_integers(call, buckets, tile));
     if (mask)
-        for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_key_is(&x, i, mask) ? 0 : ids[i] + 1;
+        for (size_t i = tile.first; i < tile.end; i++) ids[i] = td_element_is(&x, i, mask) ? 0 : ids[i] + 1;
     return TD_OK;
 }
 
@@ -99,6 +100,7 @@ const td_op td_op_hash_bucket = {
             {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 buckets, shaped like `x`."}, {0}},
     .cost = 12,
+    .rows = {TD_ROWS_APART},
     .infer = hash_bucket_infer,
     .run = hash_bucket_run,
 };

@@ -1,5 +1,5 @@
-#include "core/op/sizes.h"
 #include "core/op/tiles.h"
+#include "core/op/track.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
 #include "core/tensor/move.h"
@@ -202,6 +202,7 @@ const td_op td_op_hashed_cross = {
             {"hash_key", "The hash that each combination starts from.", TD_ARG_UINT64, .fallback = 0xDECAFCAFFE},
             {0}},
     .outputs = (const td_output_spec[]){{"output", "int64: `[B]` if every input is `[B]`, else ragged."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = hashed_cross_infer,
     .run = hashed_cross_run,
 };

@@ -5,7 +5,6 @@
 #include "core/numbers/single.h"
 #include "core/tensor/tensor.h"
 
-#include <math.h>
 #include <murmurhash.h>
 
 enum { TD_KEYS = TD_INTEGERS | TD_ONLY(TD_STRING) };
@@ -26,13 +25,4 @@ static inline uint32_t td_murmur3(td_string key, uint32_t seed) {
     uint32_t hash;
     lmmh_x86_32(key.bytes, (unsigned)key.size, seed, &hash);
     return hash;
-}
-
-/* `scalar` has the dtype of `keys`, which may be any. -0.0 is 0.0, and NaN is NaN. */
-static inline bool td_key_is(const td_tensor *keys, size_t i, const td_tensor *scalar) {
-    if (keys->dtype == TD_STRING)
-        return td_string_equal(((const td_string *)keys->data)[i], *(const td_string *)scalar->data);
-    if (!td_dtype_in(keys->dtype, TD_ANY_FLOAT)) return td_integer_at(keys, i) == td_integer_at(scalar, 0);
-    double key = td_float_at(keys, i), wanted = td_float_at(scalar, 0);
-    return key == wanted || (isnan(key) && isnan(wanted));
 }

@@ -1,7 +1,8 @@
-#include "core/op/sizes.h"
+#include "core/op/sentinel.h"
 #include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
 #include "core/ops/categorical/modulus.h"
+#include "core/ops/categorical/vocabulary_review.h"
 
 enum { X, VOCABULARY };
 enum { NUM_OOV, OOV_POSITION, OOV_METHOD, MASK_VALUE, DEFAULT_VALUE };
@@ -26,10 +27,9 @@ static td_status lookup_infer(td_call *call) {
         return td_fail_input(call, X, TD_ERR_DTYPE, "x is %s but vocabulary is %s; both must be strings, or neither",
                              td_dtype_name(x->dtype), td_dtype_name(vocabulary->dtype));
     if (args[NUM_OOV].integer > 1 && !td_dtype_in(x->dtype, TD_KEYS))
-        return td_fail_arg(
-            call, NUM_OOV, TD_ERR_ARG,
-            "num_oov must be 0 or 1, as x is %s; only strings and integers are spread over several slots",
-            td_dtype_name(x->dtype));
+        return td_fail_arg(call, NUM_OOV, TD_ERR_ARG,
+                           "num_oov must be 0 or 1, as x is %s; only strings and integers are spread over several ids",
+                           td_dtype_name(x->dtype));
     if (args[MASK_VALUE].given && args[OOV_POSITION].integer == LAST)
         return td_fail_arg(call, MASK_VALUE, TD_ERR_ARG, "mask_value needs oov_position \"first\"");
     if (args[DEFAULT_VALUE].given && args[NUM_OOV].integer)
@@ -37,18 +37,14 @@ static td_status lookup_infer(td_call *call) {
     return call->index ? check_mask_is_absent(call) : TD_OK;
 }
 
-static td_status lookup_check_rows(td_call *call) {
-    return td_call_within_records(call, VOCABULARY, 0, "make the vocabulary a constant");
-}
-
-/* Which of the out-of-vocabulary slots the key x[i] takes. */
-static int64_t oov_slot(const td_tensor *x, size_t i, bool hashed, td_modulus slots) {
-    if (slots.divisor == 1) return 0;
-    if (hashed) return td_remainder(td_key_fingerprint(x, i), slots);
+/* Which of the out-of-vocabulary buckets the key x[i] takes. */
+static int64_t oov_bucket(const td_tensor *x, size_t i, bool hashed, td_modulus buckets) {
+    if (buckets.divisor == 1) return 0;
+    if (hashed) return td_remainder(td_key_fingerprint(x, i), buckets);
     int64_t key = td_integer_at(x, i);
-    if (key >= 0 || x->dtype == TD_UINT64) return td_remainder((uint64_t)key, slots);
-    /* A floored remainder counts down from the last slot as the key falls from -1, and ~key is how far it fell. */
-    return (int64_t)slots.divisor - 1 - td_remainder(~(uint64_t)key, slots);
+    if (key >= 0 || x->dtype == TD_UINT64) return td_remainder((uint64_t)key, buckets);
+    /* A floored remainder counts down from the last bucket as the key falls from -1, and ~key is how far it fell. */
+    return (int64_t)buckets.divisor - 1 - td_remainder(~(uint64_t)key, buckets);
 }
 
 typedef struct {
@@ -88,15 +84,15 @@ static td_status positions_to_ids(td_call *call, td_tile tile) {
         call->misses += ids_with_one_unknown(ids, tile, layout.first_known, unknown);
         return TD_OK;
     }
-    td_modulus slots = td_modulus_of(num_oov > 0 ? num_oov : 1);
+    td_modulus buckets = td_modulus_of(num_oov > 0 ? num_oov : 1);
     uint64_t misses = 0;
     for (size_t i = tile.first; i < tile.end; i++) {
         if (ids[i] >= 0) {
             ids[i] += layout.first_known;
-        } else if (masked && td_key_is(&x, i, &args[MASK_VALUE].tensor)) {
+        } else if (masked && td_element_is(&x, i, &args[MASK_VALUE].tensor)) {
             ids[i] = 0;
         } else if (num_oov > 0) {
-            ids[i] = layout.first_oov + oov_slot(&x, i, hashed, slots);
+            ids[i] = layout.first_oov + oov_bucket(&x, i, hashed, buckets);
             misses++;
         } else if (args[DEFAULT_VALUE].given) {
             ids[i] = args[DEFAULT_VALUE].integer;
@@ -123,16 +119,21 @@ static td_status lookup_run(td_call *call) {
     return TD_OK;
 }
 
+static td_status lookup_review(td_review *review) {
+    return td_review_vocabulary(review, VOCABULARY, review->call->args[NUM_OOV].integer > 0);
+}
+
 const td_op td_op_lookup = {
     .name = "Lookup",
     .summary = "Turns strings, numbers or bools into ids by their position in a vocabulary.",
-    .details = "Ids run mask, out-of-vocabulary (OOV) slots, vocabulary; or with `oov_position` `last`, vocabulary and "
-               "then OOV slots, with no mask. An unknown string takes slot `Fingerprint64 % num_oov`. With `num_oov` 0 "
-               "an unknown key gives `default_value`, or else is an error. Leave the mask and `[UNK]` out of the "
-               "vocabulary: a duplicate or the mask in it is an error, and `[UNK]` is a word like any other. Numbers "
-               "match by value, whatever their dtypes: -0.0 is 0.0, and NaN is a key like any other. With float or "
-               "bool keys, `num_oov` is at most 1. Bare numbers are integers if all are whole. A stored "
-               "pipeline indexes its vocabulary once. A ragged input keeps its lengths.",
+    .details =
+        "Ids run mask, out-of-vocabulary (OOV) buckets, vocabulary; or with `oov_position` `last`, vocabulary and "
+        "then OOV buckets, with no mask. An unknown string takes bucket `Fingerprint64 % num_oov`. With `num_oov` 0 "
+        "an unknown key gives `default_value`, or else is an error. Leave the mask and `[UNK]` out of the "
+        "vocabulary: a duplicate or the mask in it is an error, and `[UNK]` is a word like any other. Numbers "
+        "match by value, whatever their dtypes: -0.0 is 0.0, and NaN is a key like any other. With float or "
+        "bool keys, `num_oov` is at most 1. Bare numbers are integers if all are whole. A stored "
+        "pipeline indexes its vocabulary once. A ragged input keeps its lengths.",
     .reference =
         "Keras `StringLookup` and `IntegerLookup`. With `last`, `StaticVocabularyTable`, tf.Transform's table (for "
         "integers, with `farmhash`). With `num_oov` 0, `StaticHashTable`. For floats, scikit-learn's `OrdinalEncoder`.",
@@ -146,14 +147,15 @@ const td_op td_op_lookup = {
             {"num_oov", "How many ids unknown keys share.", TD_ARG_INTEGER, .fallback = 1, .max = INT64_MAX / 2},
             {"oov_position", "Whether those ids come before the vocabulary or after it.", TD_ARG_CHOICE,
              .choices = (const char *const[]){"first", "last", NULL}},
-            {"oov_method", "An unknown integer picks its slot by its value, or by the hash of its decimal text.",
+            {"oov_method", "An unknown integer picks its bucket by its value, or by the hash of its decimal text.",
              TD_ARG_CHOICE, .choices = (const char *const[]){"floormod", "farmhash", NULL}},
             {"mask_value", "The key that has id 0.", TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
             {"default_value", "The id of an unknown key, with `num_oov` 0 only.", TD_ARG_INTEGER, TD_ARG_OPTIONAL},
             {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 ids, shaped like `x`."}, {0}},
     .cost = 20,
+    .rows = {TD_ROWS_APART},
     .infer = lookup_infer,
-    .check_rows = lookup_check_rows,
+    .review = lookup_review,
     .run = lookup_run,
 };

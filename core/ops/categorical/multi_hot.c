@@ -1,4 +1,5 @@
 #include "core/op/convert.h"
+#include "core/op/track.h"
 #include "core/ops/categorical/bags.h"
 
 enum { DEPTH, MODE };
@@ -51,16 +52,20 @@ static td_status set_ones(td_call *call, const td_bags *bags, td_tile tile, size
     }
 }
 
-static td_status multi_hot_run(td_call *call) {
+static td_status multi_hot_run_joined(td_call *call, const td_join *join) {
     td_bags bags;
     TD_TRY(td_call_charge(call, td_tensor_count(call->in[TD_BAG_KEYS]), ID_NS));
-    TD_TRY(td_bags_open(call, call->args[DEPTH].integer, &bags));
+    TD_TRY(td_bags_open(call, join, call->args[DEPTH].integer, &bags));
     bool binary = call->args[MODE].integer == BINARY;
     size_t row = 0;
     TD_FOR_TILES_OF(tile, &bags.keys, call) {
         TD_TRY(binary ? set_ones(call, &bags, tile, &row) : add_ids(call, &bags, tile, &row, NULL, 0));
     }
     return TD_OK;
+}
+
+static td_status multi_hot_run(td_call *call) {
+    return multi_hot_run_joined(call, NULL);
 }
 
 const td_op td_op_multi_hot = {
@@ -80,7 +85,9 @@ const td_op td_op_multi_hot = {
                                    .choices = (const char *const[]){"binary", "count", NULL}},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "float32 `[B,depth]`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = multi_hot_infer,
     .marks = multi_hot_marks,
     .run = multi_hot_run,
+    .run_joined = multi_hot_run_joined,
 };

@@ -1,7 +1,8 @@
 #include "core/op/convert.h"
+#include "core/op/join.h"
 #include "core/op/sizes.h"
 #include "core/op/tiles.h"
-#include "core/op/join.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
@@ -55,11 +56,7 @@ static td_status one_hot_infer(td_call *call) {
     if (!td_is_type(call->in[DEPTH])) TD_TRY(read_depth(call, &depth));
     if (!td_is_type(call->in[VALUES])) TD_TRY(check_values(call));
     TD_TRY(resolve_axis(call, &axis));
-    int64_t given = call->args[AXIS].integer;
-    if (call->out->rank != TD_UNKNOWN_RANK)
-        td_insert_axis(call->out, axis, depth);
-    else if (given == 0 || given < -1)
-        td_forget_sizes(call->out); /* the new axis may come first */
+    if (call->out->rank != TD_UNKNOWN_RANK) td_insert_axis(call->out, axis, depth);
     return TD_OK;
 }
 
@@ -72,9 +69,10 @@ static td_marks one_hot_marks(const td_call *call) {
     return memcmp(values->data, &(uint64_t){0}, td_dtype_size(values->dtype)) == 0 ? TD_MARKS_VALUES : TD_NOT_MARKS;
 }
 
-/* Makes the output, with every slot off. *block_bytes is as `light` needs it. */
-static td_status start_unlit(td_call *call, const td_tensor *x, int axis, int64_t depth, size_t *block_bytes) {
-    if (call->part) return td_call_zeros(call, x->shape[0], depth, block_bytes);
+/* Makes the output, with every entry off. *block_bytes is as `light` needs it. */
+static td_status start_unlit(td_call *call, const td_join *join, const td_tensor *x, int axis, int64_t depth,
+                             size_t *block_bytes) {
+    if (join) return td_call_zeros(call, join, x->shape[0], depth, block_bytes);
     const td_tensor *values = call->in[VALUES];
     td_tensor *out = call->out;
     *out = *x;
@@ -88,16 +86,16 @@ static td_status start_unlit(td_call *call, const td_tensor *x, int axis, int64_
     return td_move_fill(out->data, values->data, width, td_tensor_count(out), call->arena, call->err);
 }
 
-/* Each run of `inner` ids, which is all that lies after the new axis, has a block of the output shaped [depth, inner].
- * Id i has that `column` of that `block`. */
+/* Each group of `inner` ids, which is all that lies after the new axis, has a block of the output shaped [depth,
+ * inner]. Id i has that `column` of that `block`. */
 TD_INLINE void light(char *out, td_tensor ids, td_tile tile, size_t inner, size_t block_bytes, int64_t depth,
                      const char *on, size_t width) {
     size_t column = tile.first % inner;
     char *block = out + tile.first / inner * block_bytes;
     for (size_t i = tile.first; i < tile.end; i++) {
-        int64_t slot = td_index_at(&ids, i);
-        if (slot < 0) slot += depth;
-        if (slot >= 0 && slot < depth) memcpy(block + ((size_t)slot * inner + column) * width, on, width);
+        int64_t id = td_index_at(&ids, i);
+        if (id < 0) id += depth;
+        if (id >= 0 && id < depth) memcpy(block + ((size_t)id * inner + column) * width, on, width);
         if (++column == inner) {
             column = 0;
             block += block_bytes;
@@ -105,7 +103,7 @@ TD_INLINE void light(char *out, td_tensor ids, td_tile tile, size_t inner, size_
     }
 }
 
-static td_status one_hot_run(td_call *call) {
+static td_status one_hot_run_joined(td_call *call, const td_join *join) {
     const td_tensor *values = call->in[VALUES];
     td_tensor x;
     int axis = 0;
@@ -117,7 +115,7 @@ static td_status one_hot_run(td_call *call) {
     TD_TRY(as_integers(call, X, &x));
 
     size_t block_bytes, width = td_dtype_size(values->dtype);
-    TD_TRY(start_unlit(call, &x, axis, depth, &block_bytes));
+    TD_TRY(start_unlit(call, join, &x, axis, depth, &block_bytes));
     const char *on = (const char *)values->data + width;
     size_t inner = td_extent(&x, axis, x.rank);
     TD_FOR_TILES_OF(tile, &x, call) {
@@ -126,22 +124,34 @@ static td_status one_hot_run(td_call *call) {
     return TD_OK;
 }
 
+static td_status one_hot_run(td_call *call) {
+    return one_hot_run_joined(call, NULL);
+}
+
+static td_status one_hot_check_rows(td_track *track) {
+    TD_TRY(td_track_first(track));
+    TD_TRY(td_track_need_records(track, X));
+    return td_track_new_axes(track, &(td_axis_list){1, {track->call->args[AXIS].integer}});
+}
+
 const td_op td_op_one_hot = {
     .name = "OneHot",
-    .summary = "Turns each id into a vector with one slot on.",
-    .details = "A negative id counts from the end, so -1 lights the last slot; an id outside `[-depth, depth)` lights "
+    .summary = "Turns each id into a vector with one entry on.",
+    .details = "A negative id counts from the end, so -1 lights the last entry; an id outside `[-depth, depth)` lights "
                "none. Floats truncate, as in Cast. A ragged input keeps its lengths, and needs the new axis last.",
     .reference = "ONNX `OneHot`. `tf.one_hot` lights nothing for -1: to match it, map -1 to `depth` with Where.",
     .example = "{\"inputs\":{\"x\":[0,2,-1],\"depth\":3,\"values\":[0,1]}}",
     .inputs = (const td_input_spec[]){{"x", "The ids.", TD_NUMBERS, TD_IN_RAGGED},
-                                      {"depth", "How many slots there are; at least 1.", TD_NUMBERS},
+                                      {"depth", "How many entries there are; at least 1.", TD_NUMBERS},
                                       {"values", "`[off, on]`, in the dtype of the result.", TD_ANY, TD_IN_LIST},
                                       {0}},
     .args =
         (const td_arg_spec[]){
             {"axis", "Where the new axis goes; negative counts from the end.", TD_ARG_INTEGER, .fallback = -1}, {0}},
     .outputs = (const td_output_spec[]){{"output", "One rank higher than `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, one_hot_check_rows},
     .infer = one_hot_infer,
     .marks = one_hot_marks,
     .run = one_hot_run,
+    .run_joined = one_hot_run_joined,
 };

@@ -1,4 +1,5 @@
 #include "core/op/broadcast.h"
+#include "core/op/track.h"
 #include "core/tensor/ragged.h"
 
 enum { X, CONDITION };
@@ -48,6 +49,12 @@ static td_status assert_run(td_call *call) {
     return TD_OK;
 }
 
+/* The condition can refuse a batch, but changes no value. */
+static td_status assert_check_rows(td_track *track) {
+    track->out = track->in[X];
+    return TD_OK;
+}
+
 const td_op td_op_assert = {
     .name = "Assert",
     .summary = "Passes a tensor on, or refuses the request if a condition is false anywhere.",
@@ -64,5 +71,6 @@ const td_op td_op_assert = {
                                    TD_ARG_TEXT, TD_ARG_OPTIONAL},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "`x`, unchanged."}, {0}},
+    .rows = {TD_ROWS_CHECKED, assert_check_rows},
     .run = assert_run,
 };

@@ -36,6 +36,7 @@ const td_op td_op_where = {
                                       {"x1", "Taken where it is false; of the same dtype.", TD_ANY, TD_IN_OPERAND},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The broadcast shape, in the dtype of `x0`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_broadcast},
     .infer = where_infer,
     .run = where_run,
 };

@@ -25,6 +25,7 @@ const td_op td_op_cast = {
     .args = (const td_arg_spec[]){{"to", "The dtype of the result.", TD_ARG_DTYPE, TD_ARG_REQUIRED, .dtypes = CASTABLE},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "The shape of `x`, in the new dtype."}, {0}},
+    .rows = {TD_ROWS_APART},
     .infer = cast_infer,
     .run = cast_run,
 };

@@ -31,6 +31,7 @@ const td_op td_op_clip = {
                                       {"max", "The upper bound.", TD_NUMBERS, TD_IN_OPERAND | TD_IN_OPTIONAL},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`, broadcast with the bounds."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_broadcast},
     .infer = td_broadcast_infer,
     .run = clip_run,
 };

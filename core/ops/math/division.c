@@ -1,5 +1,6 @@
 /* Div and Mod. */
 #include "core/op/elementwise.h"
+#include "core/op/review.h"
 #include "core/ops/math/reciprocal.h"
 
 #include <math.h>
@@ -88,6 +89,7 @@ const td_op td_op_div = {
     .refuses_bare_integers = true,
     TD_SIGNATURE_BINARY(TD_NUMBERS, DIVIDEND, DIVISOR),
     .cost = 1,
+    .review = td_review_operands,
     .run = div_run,
 };
 

@@ -1,5 +1,4 @@
 #include "core/op/convert.h"
-#include "core/op/sizes.h"
 
 #include <math.h>
 
@@ -59,12 +58,6 @@ static td_status interp_infer(td_call *call) {
     return TD_OK;
 }
 
-static td_status interp_check_rows(td_call *call) {
-    const char *remedy = "make the points constants";
-    TD_TRY(td_call_within_records(call, XP, 0, remedy));
-    return td_call_within_records(call, FP, 0, remedy);
-}
-
 static td_status interp_run(td_call *call) {
     curve points;
     td_tensor x;
@@ -100,7 +93,7 @@ const td_op td_op_interp = {
                                 {0}},
     .outputs = (const td_output_spec[]){{"output", "float64, in the shape of `x`."}, {0}},
     .cost = 3,
+    .rows = {TD_ROWS_APART},
     .infer = interp_infer,
-    .check_rows = interp_check_rows,
     .run = interp_run,
 };

@@ -34,7 +34,7 @@ static inline float log_of_normal(float value) {
                     logf(a))
 
 TD_ELEMENTWISE(
-    log, UNARY, FLOATS, LOG, NULL, ("The values."), .name = "Log",
+    log, UNARY, FLOATS, LOG, NULL, ("The values."), .name = "Log", .approximate = true,
     .summary = "Takes the natural logarithm of each element.",
     .details =
         "Zero gives -Infinity and a negative number NaN. Cast typed integers first. A ragged input keeps its lengths.",

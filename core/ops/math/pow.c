@@ -1,3 +1,4 @@
+#include "core/op/broadcast.h"
 #include "core/op/convert.h"
 #include "core/ops/math/transcendental.h"
 
@@ -99,6 +100,8 @@ const td_op td_op_pow = {
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The broadcast shape, in the dtype of `x0`."}, {0}},
     .cost = 25,
+    .approximate = true,
+    .rows = {TD_ROWS_CHECKED, td_track_broadcast},
     .infer = td_broadcast_infer,
     .run = pow_run,
 };

@@ -1,7 +1,9 @@
 /* B-splines by the Cox-de Boor recurrence. The order of its operations decides the last bits, and is SciPy's. */
 #include "core/op/convert.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
+#include "core/tensor/ragged.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -139,12 +141,6 @@ static td_status spline_basis_infer(td_call *call) {
     return TD_OK;
 }
 
-static td_status spline_basis_check_rows(td_call *call) {
-    TD_TRY(td_call_within_records(call, KNOTS, -1, "make the knots a constant"));
-    if (call->in[KNOTS]->rank != 2 || td_record_axes(call->in[KNOTS]) > 0) return TD_OK;
-    return td_call_within_records(call, X, -1, "give the knots as a flat list");
-}
-
 static td_status allocate_zeros(td_call *call, const td_tensor *x, size_t width) {
     TD_TRY(td_call_check_rank(call, x->rank + 1));
     td_tensor like = *x;
@@ -181,6 +177,19 @@ static td_status spline_basis_run(td_call *call) {
     return TD_OK;
 }
 
+/* A matrix of knots has a row for each entry along the last axis of x. */
+static td_status spline_basis_check_rows(td_track *track) {
+    const td_tensor *x = track->call->in[X], *knots = track->call->in[KNOTS];
+    if (knots->rank == 1) TD_TRY(td_track_need_same(track, KNOTS));
+    TD_TRY(td_track_carry(track, X, track->in[X].at));
+    if (knots->rank == 1) return TD_OK;
+    if (x->rank == TD_UNKNOWN_RANK || knots->rank == TD_UNKNOWN_RANK) return td_track_defer(track);
+    int last = td_nested_rank(x) - 1;
+    if (track->in[KNOTS].kind == TD_BY_RECORD && track->in[KNOTS].at == 0) return td_track_carry(track, KNOTS, last);
+    TD_TRY(td_track_need_same(track, KNOTS));
+    return track->out.at == last ? td_track_refuse_across(track, X, "give the knots as a flat list") : TD_OK;
+}
+
 const td_op td_op_spline_basis = {
     .name = "SplineBasis",
     .summary = "Gives the value of every B-spline of a basis at each element.",
@@ -201,7 +210,7 @@ const td_op td_op_spline_basis = {
                                   {"periodic", "Repeat the base interval without end.", TD_ARG_FLAG},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "float64: the shape of `x`, and then an axis of splines."}, {0}},
+    .rows = {TD_ROWS_CHECKED, spline_basis_check_rows},
     .infer = spline_basis_infer,
-    .check_rows = spline_basis_check_rows,
     .run = spline_basis_run,
 };

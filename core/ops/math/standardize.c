@@ -1,5 +1,6 @@
 #include "core/op/convert.h"
 #include "core/op/elementwise.h"
+#include "core/op/review.h"
 
 #include <math.h>
 
@@ -98,6 +99,8 @@ const td_op td_op_standardize = {
                                        TD_IN_OPTIONAL | TD_IN_PARTNER, STATISTIC_RANKS},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_broadcast},
     .infer = standardize_infer,
+    .review = td_review_statistics,
     .run = standardize_run,
 };

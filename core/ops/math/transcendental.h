@@ -11,7 +11,7 @@
         return td_broadcast_run(call, (td_map){loops[call->in[0]->dtype]});                                            \
     }                                                                                                                  \
     const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE(TD_SIGNATURE_##form, TD_FLOATS, TD_SPREAD docs),               \
-                              .run = id##_run}
+                              .approximate = true, .run = id##_run}
 
 /* These end a `reference`, after the names of the libraries' functions. */
 #define TD_WITHIN_ULPS(ulps) ", but not bit for bit: results are within " #ulps " ulp of the true value."

@@ -3,6 +3,7 @@
 #include "core/kernels/map.h"
 #include "core/kernels/reduce.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 
 #include <math.h>
 
@@ -10,10 +11,10 @@ enum { X };
 enum { AXIS, KEEPDIMS, SELECT_LAST_INDEX };
 
 enum {
-    COLUMNS = 512,  /* that are searched side by side */
-    LONG_RUN = 64,  /* from here, one column is quicker searched in two vectorised passes than in one that is not */
-    STRETCH = 32,   /* elements that are compared with the greatest at once */
-    SEARCH_COST = 8 /* nanoseconds to start on some columns */
+    COLUMNS = 512,    /* that are searched side by side */
+    LONG_COLUMN = 64, /* from here, one column is quicker searched in two vectorised passes than in one that is not */
+    STRETCH = 32,     /* elements that are compared with the greatest at once */
+    SEARCH_COST = 8   /* nanoseconds to start on some columns */
 };
 
 /* Rows [first, end) of some columns. `best` and `positions` hold, for each, the winner among the rows before. */
@@ -51,7 +52,7 @@ typedef void search(int64_t *restrict positions, void *restrict best, block b);
         while (!beats_##name(x[at], greatest, true)) at = last ? at - 1 : at + 1;                                      \
         return at;                                                                                                     \
     }                                                                                                                  \
-    TD_INLINE void search_run_##name(int64_t *position, td_stored_##name *best, block b) {                             \
+    TD_INLINE void search_column_##name(int64_t *position, td_stored_##name *best, block b) {                          \
         const td_stored_##name *x = (const td_stored_##name *)b.rows + b.first;                                        \
         td_stored_##name greatest;                                                                                     \
         td_reduce(&greatest, x, &(td_reduction){TD_REDUCE_MAX, dtype, 1, .length = b.end - b.first, .width = 1});      \
@@ -74,8 +75,8 @@ typedef void search(int64_t *restrict positions, void *restrict best, block b);
 
 #define DEFINE_SEARCH_FOR_ISA(function, isa, name)                                                                     \
     TD_TARGET(isa) static void function(int64_t *restrict positions, void *restrict best, block b) {                   \
-        if (b.width == 1 && b.end - b.first >= LONG_RUN)                                                               \
-            search_run_##name(positions, best, b);                                                                     \
+        if (b.width == 1 && b.end - b.first >= LONG_COLUMN)                                                            \
+            search_column_##name(positions, best, b);                                                                  \
         else if (b.columns == 1)                                                                                       \
             search_rows_##name(positions, best, b, 1, b.last);                                                         \
         else if (b.last)                                                                                               \
@@ -101,12 +102,7 @@ static td_status arg_max_infer(td_call *call) {
     int axis;
     if (call->in[X]->rank != TD_UNKNOWN_RANK) return reduce_shape(call, &axis);
     call->out->dtype = TD_INT64;
-    if (call->args[AXIS].integer <= 0) td_forget_sizes(call->out);
     return TD_OK;
-}
-
-static td_status arg_max_check_rows(td_call *call) {
-    return td_call_within_records(call, X, call->args[AXIS].integer, "give another axis");
 }
 
 /* Searches all `length` rows of the columns of `b`, some rows at a time. */
@@ -153,6 +149,12 @@ static td_status arg_max_run(td_call *call) {
     return TD_OK;
 }
 
+static td_status arg_max_check_rows(td_track *track) {
+    const td_arg *args = track->call->args;
+    return td_track_along(track, &(td_axis_list){1, {args[AXIS].integer}}, !args[KEEPDIMS].integer,
+                          "give another axis");
+}
+
 const td_op td_op_arg_max = {
     .name = "ArgMax",
     .summary = "Gives the position of the greatest element along an axis.",
@@ -167,7 +169,7 @@ const td_op td_op_arg_max = {
                               {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 positions."}, {0}},
     .cost = 1,
+    .rows = {TD_ROWS_CHECKED, arg_max_check_rows},
     .infer = arg_max_infer,
-    .check_rows = arg_max_check_rows,
     .run = arg_max_run,
 };

@@ -1,6 +1,7 @@
 #include "core/base/sizes.h"
 #include "core/kernels/isa.h"
 #include "core/op/broadcast.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>
@@ -130,12 +131,6 @@ static td_status mat_mul_infer(td_call *call) {
     return TD_OK;
 }
 
-static td_status mat_mul_check_rows(td_call *call) {
-    const char *remedy = "put the records on axis 0 of a matrix x0";
-    TD_TRY(td_call_within_records(call, X0, -1, remedy));
-    return td_call_within_records(call, X1, call->in[X1]->rank == 1 ? 0 : -2, remedy);
-}
-
 /* Which matrix of an operand's stack serves matrix `position` of the results'. */
 static size_t matrix_for(const td_tensor *operand, const td_tensor *results, size_t position) {
     size_t matrix = 0, stride = 1;
@@ -194,6 +189,32 @@ static td_status mat_mul_run(td_call *call) {
 
 enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64) };
 
+/* The records of an operand may be on an axis of its stack, or be the rows of x0 or the columns of x1. */
+static td_status track_operand(td_track *track, size_t input, int stack_rank) {
+    const td_tensor *x = track->call->in[input];
+    int at = track->in[input].at, own_stack_rank = stack_of(x).rank;
+    TD_TRY(td_track_need_records(track, input));
+    if (at == (input == X0 ? x->rank - 1 : depth_axis(x)))
+        return td_track_refuse_across(track, input, "put the records on axis 0 of a matrix x0");
+    if (at < own_stack_rank) return td_track_carry(track, input, at + stack_rank - own_stack_rank);
+    return td_track_carry(track, input, input == X0 ? stack_rank : track->call->out->rank - 1);
+}
+
+static td_status mat_mul_check_rows(td_track *track) {
+    const td_call *call = track->call;
+    if (call->out->rank == TD_UNKNOWN_RANK) return td_track_defer(track);
+    td_tensor stacks[] = {stack_of(call->in[X0]), stack_of(call->in[X1])};
+    int stack_rank = stacks[X0].rank > stacks[X1].rank ? stacks[X0].rank : stacks[X1].rank;
+    for (size_t input = X0; input <= X1; input++)
+        if (track->in[input].kind != TD_SAME_FOR_ALL) TD_TRY(track_operand(track, input, stack_rank));
+    for (size_t input = X0; input <= X1; input++) {
+        int axis = track->out.at - (stack_rank - stacks[input].rank);
+        if (track->in[input].kind == TD_SAME_FOR_ALL && axis >= 0 && axis < stacks[input].rank)
+            TD_TRY(td_track_need_one(track, input, stacks[input].shape[axis]));
+    }
+    return TD_OK;
+}
+
 const td_op td_op_mat_mul = {
     .name = "MatMul",
     .summary = "Multiplies matrices.",
@@ -208,7 +229,8 @@ const td_op td_op_mat_mul = {
                                 {"x1", "`[...,K,N]`, or `[K]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
                                 {0}},
     .outputs = (const td_output_spec[]){{"output", "`[...,M,N]`."}, {0}},
+    .approximate = true,
+    .rows = {TD_ROWS_CHECKED, mat_mul_check_rows},
     .infer = mat_mul_infer,
-    .check_rows = mat_mul_check_rows,
     .run = mat_mul_run,
 };

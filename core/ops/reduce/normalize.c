@@ -1,5 +1,5 @@
 #include "core/kernels/isa.h"
-#include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/ops/sequence/sequences.h"
 
 #include <math.h>
@@ -56,10 +56,6 @@ static td_status check_rows_are_flat(td_call *call) {
                          "x must be [B,K] or ragged rows of numbers, but has rank %d; Reshape it", rank + 1);
 }
 
-static td_status normalize_check_rows(td_call *call) {
-    return td_call_within_records(call, X, 1, "put the records on axis 0");
-}
-
 static td_status normalize_row(td_call *call, size_t first, size_t length) {
     const td_tensor *x = call->in[X];
     norm kind = (norm)call->args[NORM].integer;
@@ -103,7 +99,7 @@ const td_op td_op_normalize = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = ELEMENT_COST,
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = check_rows_are_flat,
-    .check_rows = normalize_check_rows,
     .run = normalize_run,
 };

@@ -2,6 +2,7 @@
 #include "core/op/axis_set.h"
 #include "core/op/reduction.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 
 #include <math.h>
@@ -45,14 +46,10 @@ static td_status reduce_infer(td_call *call) {
         reduce_shape(call, &reduced);
     } else if (axes.count == 0) {
         *call->out = td_type(x->dtype, keeps ? TD_UNKNOWN_RANK : 0, false);
-    } else if (!td_spares_first_axis(&axes)) {
+    } else {
         *call->out = td_type(x->dtype, keeps ? x->rank : TD_UNKNOWN_RANK, false);
     }
     return TD_OK;
-}
-
-static td_status reduce_check_rows(td_call *call) {
-    return does_nothing(call) ? TD_OK : td_call_axes_within_records(call, X, AXES, names_no_axes(call));
 }
 
 /* Writes what no elements reduce to: 0, NaN, or the value that any other would replace. Elements are little-endian. */
@@ -116,6 +113,15 @@ static td_status reduce_run(td_call *call, td_reducer reducer) {
     return td_call_reduce(call, out, &x, reduction);
 }
 
+static td_status reduce_check_rows(td_track *track) {
+    td_call *call = track->call;
+    if (does_nothing(call)) return td_track_first(track);
+    TD_TRY(td_track_need_same(track, AXES));
+    td_axis_list axes = {1, {track->in[X].at}}; /* no axes stand for all, and so for that one */
+    if (!names_no_axes(call)) TD_TRY(td_call_axis_list(call, AXES, &axes));
+    return td_track_along(track, &axes, !call->args[KEEPDIMS].integer, "give axes that leave that one out");
+}
+
 static const td_arg_spec args[] = {{"keepdims", "Keep each reduced axis, with size 1.", TD_ARG_FLAG, .fallback = 1},
                                    {"noop_with_empty_axes", "With no `axes`, give `x` as it is.", TD_ARG_FLAG},
                                    {0}};
@@ -133,8 +139,8 @@ static const td_arg_spec args[] = {{"keepdims", "Keep each reduced axis, with si
                                           {0}},                                                                        \
         .args = args,                                                                                                  \
         .outputs = (const td_output_spec[]){{"output", "In the dtype of `x`."}, {0}},                                  \
+        .rows = {TD_ROWS_CHECKED, reduce_check_rows},                                                                  \
         .infer = reduce_infer,                                                                                         \
-        .check_rows = reduce_check_rows,                                                                               \
         .run = id##_run,                                                                                               \
     };
 

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 #include "core/tensor/move.h"
 
@@ -27,13 +28,6 @@ static td_status sparse_mat_mul_infer(td_call *call) {
     *call->out =
         (td_tensor){.dtype = matrix->dtype, .rank = 2, .shape = {td_sequences_type(call->in[X]).batch, columns}};
     return TD_OK;
-}
-
-static td_status sparse_mat_mul_check_rows(td_call *call) {
-    const char *remedy = "put the records on axis 0 of x and values, and make matrix a constant";
-    TD_TRY(td_call_within_records(call, X, 1, remedy));
-    TD_TRY(td_call_within_records(call, VALUES, 1, remedy));
-    return td_call_within_records(call, MATRIX, 0, remedy);
 }
 
 static td_status refuse_position(td_call *call, size_t i, int64_t depth) {
@@ -75,6 +69,15 @@ static td_status sparse_mat_mul_run(td_call *call) {
 
 enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64) };
 
+static td_status sparse_mat_mul_check_rows(td_track *track) {
+    TD_TRY(td_track_need_same(track, MATRIX));
+    for (size_t input = X; input <= VALUES; input++) {
+        TD_TRY(td_track_carry(track, input, 0));
+        if (track->in[input].at != 0) return td_track_refuse_across(track, input, "put the records on axis 0");
+    }
+    return TD_OK;
+}
+
 const td_op td_op_sparse_mat_mul = {
     .name = "SparseMatMul",
     .summary = "Multiplies sparse rows by a matrix.",
@@ -91,7 +94,7 @@ const td_op td_op_sparse_mat_mul = {
                                       {"matrix", "`[K,N]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED | TD_IN_TABLE, TD_RANK(2)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "`[B,N]`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, sparse_mat_mul_check_rows},
     .infer = sparse_mat_mul_infer,
-    .check_rows = sparse_mat_mul_check_rows,
     .run = sparse_mat_mul_run,
 };

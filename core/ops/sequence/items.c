@@ -32,12 +32,6 @@ td_tensor td_flat_sequences_type(const td_tensor *x, td_dtype dtype) {
     return type;
 }
 
-td_status td_check_items_within_records(td_call *call) {
-    for (size_t input = 0; input < call->input_count; input++)
-        if (call->in[input]) TD_TRY(td_call_within_records(call, input, 1, "give it a sequence for each record"));
-    return TD_OK;
-}
-
 td_status td_call_flat_sequences(td_call *call, size_t input, td_tensor *sequences) {
     TD_TRY(td_call_sequences(call, input, sequences));
     return check_flat(call, input, sequences->rank);

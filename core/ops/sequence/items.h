@@ -12,8 +12,6 @@ td_status td_infer_picked_items(td_call *call);
 td_status td_infer_flat_sequences(td_call *call, size_t input);
 /* The type of one `dtype` value for each item of x. */
 td_tensor td_flat_sequences_type(const td_tensor *x, td_dtype dtype);
-/* A `check_rows` that refuses sequences whose items are the records. */
-td_status td_check_items_within_records(td_call *call);
 
 /* As td_call_sequences, for sequences of single values. */
 td_status td_call_flat_sequences(td_call *call, size_t input, td_tensor *sequences);

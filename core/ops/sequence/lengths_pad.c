@@ -1,4 +1,5 @@
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/ops/sequence/sequences.h"
 #include "core/tensor/move.h"
 
@@ -23,8 +24,6 @@ static const void *default_padding(td_dtype dtype) {
 }
 
 static int64_t padded_rows(int64_t batch, int64_t target) {
-    if (target == 1) return batch;
-    if (batch == TD_RECORDS) return TD_NOT_RECORDS;
     return td_size_is_fixed(batch) && batch <= INT64_MAX / target ? batch * target : TD_UNKNOWN_SIZE;
 }
 
@@ -68,6 +67,38 @@ static td_status lengths_pad_run(td_call *call) {
     return td_move_padded(out->data, x.data, &sequences, &padding, call->arena, call->err);
 }
 
+/* Each record's lengths must add up to its own rows of x. */
+static td_status check_lengths_stay_in_records(td_track *track) {
+    const td_tensor *lengths = track->call->in[LENGTHS];
+    td_shares rows = track->in[X].shares, sequences = track->in[LENGTHS].shares;
+    if (rows.rounds != 1 || sequences.rounds != 1)
+        return td_track_refuse_across(track, X, "keep each record's rows together");
+    int64_t end = 0;
+    for (int64_t record = 0, i = 0; record < track->records; record++) {
+        for (; i < td_share_start(sequences, record + 1); i++) end += td_index_at(lengths, (size_t)i);
+        if (end == td_share_start(rows, record + 1)) continue;
+        td_track_refuse(track, LENGTHS,
+                        "a record's lengths do not add up to its own rows of x, so a sequence would take a "
+                        "neighbour's; give x as sequences");
+        return td_error_in_row(track->call->err, td_share_start(sequences, record));
+    }
+    return TD_OK;
+}
+
+static td_status track_lengths(td_track *track) {
+    TD_TRY(td_track_need_records(track, X));
+    TD_TRY(td_track_carry(track, LENGTHS, 0));
+    if (track->in[X].at != 0) return td_track_refuse_across(track, X, "put the records on axis 0");
+    track->needs_run = td_is_type(track->call->in[LENGTHS]);
+    return track->needs_run ? TD_OK : check_lengths_stay_in_records(track);
+}
+
+static td_status lengths_pad_check_rows(td_track *track) {
+    int64_t uneven;
+    TD_TRY(track->call->in[LENGTHS] ? track_lengths(track) : td_track_rows(track));
+    return td_scale_shares(track, &track->out.shares, track->call->args[TARGET_LENGTH].integer, 1, &uneven);
+}
+
 const td_op td_op_lengths_pad = {
     .name = "LengthsPad",
     .summary = "Pads every sequence to one length, and concatenates them.",
@@ -86,6 +117,7 @@ const td_op td_op_lengths_pad = {
                                    TD_ARG_ELEMENT, TD_ARG_OPTIONAL},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Dense `[B * target_length, ...]`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, lengths_pad_check_rows},
     .infer = lengths_pad_infer,
     .run = lengths_pad_run,
 };

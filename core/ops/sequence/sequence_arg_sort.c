@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 #include "core/ops/sequence/sorter.h"
 
@@ -38,7 +39,7 @@ const td_op td_op_sequence_arg_sort = {
                                 {0}},
     .args = (const td_arg_spec[]){{"descending", "Put the largest first.", TD_ARG_FLAG}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged int64, with the lengths of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_arg_sort_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_arg_sort_run,
 };

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 #include "core/ops/sequence/sorter.h"
 #include "core/tensor/move.h"
@@ -109,7 +110,7 @@ const td_op td_op_sequence_count = {
     .outputs = (const td_output_spec[]){{"output", "Ragged: the distinct values, rising."},
                                         {"counts", "With the same lengths: int64, or in the dtype of `weights`."},
                                         {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_count_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_count_run,
 };

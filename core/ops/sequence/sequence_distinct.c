@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 #include "core/ops/sequence/sorter.h"
 
@@ -52,7 +53,7 @@ const td_op td_op_sequence_distinct = {
                                 {0}},
     .args = (const td_arg_spec[]){{"keep", "Which occurrence is true.", TD_ARG_CHOICE, .choices = occurrences}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged bool, with the lengths of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_distinct_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_distinct_run,
 };

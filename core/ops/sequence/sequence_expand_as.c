@@ -1,4 +1,5 @@
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
@@ -56,6 +57,7 @@ const td_op td_op_sequence_expand_as = {
                                       {"lengths", "The lengths themselves.", TD_INTEGERS, TD_IN_OPTIONAL | TD_IN_LIST},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged, with the lengths of `y`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = expand_as_infer,
     .run = expand_as_run,
 };

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 #include "core/tensor/ragged_builder.h"
 
@@ -53,7 +54,7 @@ const td_op td_op_sequence_filter = {
                                       {"condition", "Sequences with the lengths of `x`.", TD_BOOLS, TD_IN_RAGGED},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged, in the dtype of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_filter_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_filter_run,
 };

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 
 #include <inttypes.h>
@@ -57,7 +58,7 @@ const td_op td_op_sequence_gather = {
                                       {"indices", "A sequence of positions for each row.", TD_INTEGERS, TD_IN_RAGGED},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged, with the lengths of `indices`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_gather_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_gather_run,
 };

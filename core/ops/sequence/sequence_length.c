@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 
 enum { X };
@@ -23,7 +24,7 @@ const td_op td_op_sequence_length = {
     .example = "{\"inputs\":{\"x\":[[7,8,9],[],[5]]}}",
     .inputs = (const td_input_spec[]){{"x", "Sequences.", TD_ANY, TD_IN_RAGGED | TD_IN_TABLE}, {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 `[B]`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_length_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_length_run,
 };

@@ -1,4 +1,5 @@
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/ops/sequence/sequences.h"
 #include "core/tensor/move.h"
 
@@ -22,12 +23,6 @@ static td_status sequence_pad_infer(td_call *call) {
     call->out[MASK] = (td_tensor){.dtype = TD_BOOL, .rank = 2, .shape = {out->batch, length}};
     call->out[LENGTHS] = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {out->batch}};
     return TD_OK;
-}
-
-static td_status sequence_pad_check_rows(td_call *call) {
-    if (call->args[MAX_LENGTH].given) return TD_OK;
-    return td_fail_arg(call, MAX_LENGTH, TD_ERR_ARG,
-                       "it looks across the records for the longest; give max_length, or remove \"row_wise\"");
 }
 
 static int64_t longest(const td_tensor *x) {
@@ -98,6 +93,12 @@ static td_status sequence_pad_run(td_call *call) {
     return TD_OK;
 }
 
+static td_status sequence_pad_check_rows(td_track *track) {
+    if (track->call->args[MAX_LENGTH].given) return td_track_rows(track);
+    return td_fail_arg(track->call, MAX_LENGTH, TD_ERR_ARG,
+                       "it looks across the records for the longest; give max_length, or remove \"row_wise\"");
+}
+
 const td_op td_op_sequence_pad = {
     .name = "SequencePad",
     .summary = "Pads and truncates sequences into a dense batch, with its mask and lengths.",
@@ -119,7 +120,7 @@ const td_op td_op_sequence_pad = {
                                         {"mask", "bool `[B,T]`, false at padding."},
                                         {"lengths", "int64 `[B]`, after truncation."},
                                         {0}},
+    .rows = {TD_ROWS_CHECKED, sequence_pad_check_rows},
     .infer = sequence_pad_infer,
-    .check_rows = sequence_pad_check_rows,
     .run = sequence_pad_run,
 };

@@ -1,5 +1,6 @@
 #include "core/op/reduction.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/ops/sequence/sequences.h"
 
 enum { X };
@@ -56,6 +57,7 @@ const td_op td_op_sequence_pool = {
                                    TD_ARG_OPTIONAL},
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Dense `[B,...]` in the dtype of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_pool_infer,
     .run = sequence_pool_run,
 };

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 #include "core/tensor/ragged_builder.h"
 
@@ -79,7 +80,7 @@ const td_op td_op_sequence_slice = {
                               {"step", "Not 0. A negative one goes backwards.", TD_ARG_INTEGER, .fallback = 1},
                               {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged, in the dtype of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_slice_infer,
-    .check_rows = td_check_items_within_records,
     .run = sequence_slice_run,
 };

@@ -1,4 +1,5 @@
 #include "core/op/join.h"
+#include "core/op/track.h"
 #include "core/ops/sequence/items.h"
 
 #include <inttypes.h>
@@ -51,7 +52,7 @@ TD_INLINE td_status place_rows(td_call *call, td_tensor x, const char *values, s
     return TD_OK;
 }
 
-static td_status sequence_to_dense_run(td_call *call) {
+static td_status sequence_to_dense_run_joined(td_call *call, const td_join *join) {
     td_tensor x, values;
     TD_TRY(td_call_flat_sequences(call, X, &x));
     TD_TRY(td_call_flat_sequences(call, VALUES, &values));
@@ -60,13 +61,17 @@ static td_status sequence_to_dense_run(td_call *call) {
     TD_TRY(td_call_charge(call, td_tensor_count(&x), PLACE_NS));
 
     size_t pitch;
-    TD_TRY(td_call_zeros(call, x.batch, call->args[DEPTH].integer, &pitch));
+    TD_TRY(td_call_zeros(call, join, x.batch, call->args[DEPTH].integer, &pitch));
     switch (td_dtype_size(values.dtype)) {
     case 1: return place_rows(call, x, values.data, pitch, 1);
     case 2: return place_rows(call, x, values.data, pitch, 2);
     case 4: return place_rows(call, x, values.data, pitch, 4);
     default: return place_rows(call, x, values.data, pitch, 8);
     }
+}
+
+static td_status sequence_to_dense_run(td_call *call) {
+    return sequence_to_dense_run_joined(call, NULL);
 }
 
 const td_op td_op_sequence_to_dense = {
@@ -84,8 +89,9 @@ const td_op td_op_sequence_to_dense = {
         (const td_arg_spec[]){
             {"depth", "How many columns there are.", TD_ARG_INTEGER, TD_ARG_REQUIRED, .min = 0, .max = INT64_MAX}, {0}},
     .outputs = (const td_output_spec[]){{"output", "`[B,depth]`, in the dtype of `values`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_to_dense_infer,
-    .check_rows = td_check_items_within_records,
     .marks = sequence_to_dense_marks,
     .run = sequence_to_dense_run,
+    .run_joined = sequence_to_dense_run_joined,
 };

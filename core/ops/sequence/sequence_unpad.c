@@ -1,5 +1,6 @@
+#include "core/op/sentinel.h"
 #include "core/op/sizes.h"
-#include "core/ops/categorical/keys.h"
+#include "core/op/track.h"
 #include "core/ops/sequence/sequences.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged_builder.h"
@@ -26,7 +27,7 @@ static td_status declare_rows_by_padding(td_call *call, const td_tensor *x, td_r
     TD_FOR_TILES(tile, (size_t)x->batch, call) {
         for (size_t row = tile.first; row < tile.end; row++) {
             size_t first = (size_t)x->offsets[row] * item_elements, end = (size_t)x->offsets[row + 1] * item_elements;
-            for (; end > first && td_key_is(x, end - 1, padding); end--)
+            for (; end > first && td_element_is(x, end - 1, padding); end--)
                 if (end % TD_TILE == 0) TD_TRY(td_call_poll(call));
             size_t items = end > first ? (end - first - 1) / item_elements + 1 : 0;
             td_ragged_declare_row(rows, items);
@@ -104,6 +105,7 @@ const td_op td_op_sequence_unpad = {
         (const td_arg_spec[]){
             {"padding_value", "The value to remove from the end of each row.", TD_ARG_ELEMENT, TD_ARG_OPTIONAL}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged, in the dtype of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = sequence_unpad_infer,
     .run = sequence_unpad_run,
 };

@@ -98,7 +98,7 @@ TD_INLINE td_status sort_run(td_sorter *sorter, td_sort_entry *dst, size_t first
     return td_call_progress(sorter->call, count * NUMBER_PASS_NS);
 }
 
-/* Merges entries [first, middle) and [middle, end) into the same part of `spare`. */
+/* Merges entries [first, middle) and [middle, end) into the same range of `spare`. */
 TD_INLINE td_status merge(td_sorter *sorter, size_t first, size_t middle, size_t end, bool text) {
     const td_sort_entry *src = sorter->entries;
     td_sort_entry *dst = sorter->spare + first;

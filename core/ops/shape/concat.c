@@ -1,4 +1,6 @@
+#include "core/op/join.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 
 enum { AXIS };
@@ -9,8 +11,6 @@ static td_status resolve_axis(td_call *call, int rank, int *axis) {
 
 static int64_t summed_size(int64_t a, int64_t b) {
     if (a == TD_UNKNOWN_SIZE || b == TD_UNKNOWN_SIZE) return TD_UNKNOWN_SIZE;
-    if (a == 0 || b == 0) return a + b;
-    if (!td_size_is_fixed(a) || !td_size_is_fixed(b)) return TD_NOT_RECORDS;
     return a > INT64_MAX - b ? TD_UNKNOWN_SIZE : a + b;
 }
 
@@ -38,10 +38,7 @@ static td_status concat_infer(td_call *call) {
             return td_fail_input(call, i, TD_ERR_SHAPE, "x%zu has rank %d, but an input before it has rank %d", i, rank,
                                  out->rank);
     }
-    if (out->rank == TD_UNKNOWN_RANK) {
-        if (call->args[AXIS].integer <= 0) td_forget_sizes(out);
-        return TD_OK;
-    }
+    if (out->rank == TD_UNKNOWN_RANK) return TD_OK;
     int axis;
     TD_TRY(resolve_axis(call, out->rank, &axis));
     infer_sizes(call, axis);
@@ -84,22 +81,22 @@ static td_status place_columns(td_call *call, char *dst, size_t stride, const ch
     return TD_OK;
 }
 
-/* Earlier steps may have made the output, and written their own columns of it. Its width came from their types. */
-static td_status find_room(td_call *call) {
-    if (!call->join || !call->join->data) return td_call_alloc(call, call->out);
-    if (!td_same_shape(call->join, call->out))
+/* Earlier steps have made the output, and written their own columns of it. Its width came from their types. */
+static td_status take_over(td_call *call, const td_tensor *join) {
+    if (!td_same_shape(join, call->out))
         return td_fail(call->err, TD_ERR_INTERNAL, NULL, "the inputs' sizes are not what infer gave");
-    call->out->data = call->join->data;
+    call->out->data = join->data;
     return TD_OK;
 }
 
-static td_status concat_run(td_call *call) {
+static td_status concat_run_joined(td_call *call, const td_join *join) {
     td_tensor *out = call->out;
     int axis;
     TD_TRY(resolve_axis(call, call->in[0]->rank, &axis));
     TD_TRY(join_shapes(call, axis));
     if (call->input_count == 1) return TD_OK;
-    TD_TRY(find_room(call));
+    bool is_open = join && join->matrix->data;
+    TD_TRY(is_open ? take_over(call, join->matrix) : td_call_alloc(call, out));
     if (td_tensor_count(out) == 0) return TD_OK;
 
     /* Seen as a matrix with one row for each index before `axis`, the output is the inputs side by side. */
@@ -109,11 +106,57 @@ static td_status concat_run(td_call *call) {
     char *first_free_column = out->data;
     for (size_t i = 0; i < call->input_count; i++) {
         size_t row_bytes = (size_t)call->in[i]->shape[axis] * entry_bytes;
-        bool is_in_place = row_bytes == 0 || call->in[i]->data == first_free_column;
+        bool is_in_place = row_bytes == 0 || (is_open && join->is_marked[i]);
         if (!is_in_place)
             TD_TRY(place_columns(call, first_free_column, out_row_bytes, call->in[i]->data, rows, row_bytes));
         first_free_column += row_bytes;
     }
+    return TD_OK;
+}
+
+static td_status concat_run(td_call *call) {
+    return concat_run_joined(call, NULL);
+}
+
+/* A shape that is put together from the size of the batch and constants. */
+static td_status track_sizes(td_track *track) {
+    const td_call *call = track->call;
+    int64_t first = 0;
+    for (size_t i = 0; i < call->input_count; first += call->in[i++]->shape[0]) {
+        if (td_is_type(call->in[i])) return td_track_defer(track);
+        if (track->in[i].kind == TD_SAME_FOR_ALL) continue;
+        if (track->out.kind != TD_SAME_FOR_ALL || first > INT16_MAX) return td_track_need_same(track, i);
+        track->out = track->in[i];
+        track->out.at += (int)first;
+    }
+    return TD_OK;
+}
+
+/* Along the records, each input is another round of them. */
+static td_status track_rounds(td_track *track) {
+    for (size_t i = 1; i < track->call->input_count; i++) {
+        td_shares shares = track->in[i].shares;
+        int64_t rounds = shares.rounds;
+        shares.rounds = track->out.shares.rounds;
+        if (track->in[i].at != track->out.at || !td_same_shares(track, shares, track->out.shares) ||
+            __builtin_add_overflow(shares.rounds, rounds, &track->out.shares.rounds))
+            return td_track_refuse_across(track, i, "give another axis");
+    }
+    return TD_OK;
+}
+
+static td_status concat_check_rows(td_track *track) {
+    const td_call *call = track->call;
+    bool has_records = false;
+    for (size_t i = 0; i < call->input_count; i++) has_records |= track->in[i].kind == TD_BY_RECORD;
+    if (!has_records) return track_sizes(track);
+    for (size_t i = 0; i < call->input_count; i++) TD_TRY(td_track_need_records(track, i));
+    int64_t axis = call->args[AXIS].integer;
+    if (axis < 0 && call->out->rank == TD_UNKNOWN_RANK) return td_track_defer(track);
+    if (axis < 0) axis += call->out->rank;
+    track->out = track->in[0];
+    if (axis == track->out.at) return track_rounds(track);
+    for (size_t i = 1; i < call->input_count; i++) TD_TRY(td_track_carry(track, i, track->in[i].at));
     return TD_OK;
 }
 
@@ -128,6 +171,8 @@ const td_op td_op_concat = {
         (const td_arg_spec[]){
             {"axis", "The axis to join along; negative counts from the end.", TD_ARG_INTEGER, TD_ARG_REQUIRED}, {0}},
     .outputs = (const td_output_spec[]){{"output", "The rank of the inputs."}, {0}},
+    .rows = {TD_ROWS_CHECKED, concat_check_rows},
     .infer = concat_infer,
     .run = concat_run,
+    .run_joined = concat_run_joined,
 };

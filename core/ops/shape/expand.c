@@ -1,5 +1,6 @@
 #include "core/op/axis_list.h"
 #include "core/op/broadcast.h"
+#include "core/op/track.h"
 
 enum { X, SHAPE };
 
@@ -42,6 +43,29 @@ static td_status expand_run(td_call *call) {
     return td_broadcast_copy(call, x);
 }
 
+/* Repeats along an axis whose size is that of the records' axis in some tensor. */
+static td_status track_batch_size(td_track *track, const td_tensor *target) {
+    const td_tensor *x = track->call->in[X];
+    td_spread size = track->in[SHAPE];
+    int rank = track->call->out->rank, added = rank - x->rank;
+    track->out = (td_spread){TD_BY_RECORD, size.at + rank - target->rank, size.shares};
+    if (!td_is_size_of(track, target->shape[size.at], size.shares)) return td_track_need_same(track, SHAPE);
+    if (track->in[X].kind != TD_SAME_FOR_ALL) return td_track_carry(track, X, track->in[X].at + added);
+    return track->out.at < added ? TD_OK : td_track_need_one(track, X, x->shape[track->out.at - added]);
+}
+
+static td_status expand_check_rows(td_track *track) {
+    td_call *call = track->call;
+    if (track->in[SHAPE].kind == TD_BY_RECORD) return td_track_need_same(track, SHAPE);
+    if (td_is_type(call->in[SHAPE]) || call->out->rank == TD_UNKNOWN_RANK) return td_track_defer(track);
+    td_tensor target;
+    TD_TRY(read_target(call, &target));
+    if (track->in[SHAPE].kind == TD_BATCH_SIZE) return track_batch_size(track, &target);
+    TD_TRY(td_track_carry(track, X, track->in[X].at + call->out->rank - call->in[X]->rank));
+    int entry = track->out.at - (call->out->rank - target.rank);
+    return entry < 0 ? TD_OK : td_track_need_one(track, SHAPE, target.shape[entry]);
+}
+
 const td_op td_op_expand = {
     .name = "Expand",
     .summary = "Repeats a tensor to fill a shape.",
@@ -52,6 +76,7 @@ const td_op td_op_expand = {
                                       {"shape", "The extents to reach.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The broadcast shape."}, {0}},
+    .rows = {TD_ROWS_CHECKED, expand_check_rows},
     .infer = expand_infer,
     .run = expand_run,
 };

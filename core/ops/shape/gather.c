@@ -1,5 +1,6 @@
 #include "core/op/convert.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 #include "core/tensor/ragged.h"
 
@@ -33,15 +34,10 @@ static td_status gather_infer(td_call *call) {
         for (int i = 0; i < indices->rank; i++) td_insert_axis(out, axis + i, indices->shape[i]);
     } else {
         *out = td_type(x->dtype, TD_UNKNOWN_RANK, false);
-        if (call->args[AXIS].integer == 0 && td_type_of(indices).shape[0] == TD_RECORDS) out->shape[0] = TD_RECORDS;
     }
     out->ragged = indices->ragged;
     out->batch = indices->batch;
     return TD_OK;
-}
-
-static td_status gather_check_rows(td_call *call) {
-    return td_call_within_records(call, X, call->args[AXIS].integer, "give another axis, or make x a constant");
 }
 
 /* Adding `negatives` moves the valid range [-negatives, extent) to start at 0, so one unsigned comparison tests both
@@ -116,6 +112,37 @@ static td_status gather_run(td_call *call) {
     return pick_all(call, axis, indices.data, count);
 }
 
+/* Picks from a shape, which may leave the size of the batch behind. */
+static td_status track_sizes(td_track *track) {
+    const td_tensor *x = track->call->in[X], *indices = track->call->in[INDICES];
+    TD_TRY(td_track_need_same(track, INDICES));
+    if (td_is_type(indices) || !td_size_is_fixed(x->shape[0])) return td_track_defer(track);
+    for (size_t i = 0, count = td_tensor_count(indices); i < count; i++) {
+        int64_t index = td_index_at(indices, i);
+        if ((index < 0 ? index + x->shape[0] : index) != track->in[X].at) continue;
+        if (track->out.kind != TD_SAME_FOR_ALL || i > INT16_MAX) return td_track_need_same(track, X);
+        track->out = track->in[X];
+        track->out.at = (int)i;
+    }
+    return TD_OK;
+}
+
+static td_status gather_check_rows(td_track *track) {
+    const td_tensor *x = track->call->in[X], *indices = track->call->in[INDICES];
+    if (track->in[X].kind == TD_BATCH_SIZE) return track_sizes(track);
+    int64_t axis = track->call->args[AXIS].integer;
+    if (axis < 0 ? x->rank == TD_UNKNOWN_RANK : axis >= TD_MAX_RANK) return td_track_defer(track);
+    if (axis < 0) axis += x->rank;
+    if (track->in[X].kind == TD_BY_RECORD) {
+        int at = track->in[X].at;
+        if (at == axis) return td_track_refuse_across(track, X, "give another axis, or make x a constant");
+        if (at > axis && indices->rank == TD_UNKNOWN_RANK) return td_track_defer(track);
+        TD_TRY(td_track_carry(track, X, at < axis ? at : at - 1 + td_nested_rank(indices)));
+    }
+    if (track->in[INDICES].kind == TD_SAME_FOR_ALL) return TD_OK;
+    return td_track_carry(track, INDICES, (int)axis + track->in[INDICES].at);
+}
+
 const td_op td_op_gather = {
     .name = "Gather",
     .summary = "Picks rows, or entries of another axis, by index.",
@@ -131,7 +158,7 @@ const td_op td_op_gather = {
     .args = (const td_arg_spec[]){{"axis", "The axis to index; negative counts from the end.", TD_ARG_INTEGER}, {0}},
     .outputs =
         (const td_output_spec[]){{"output", "The shape of `x`, with that of `indices` in place of the axis."}, {0}},
+    .rows = {TD_ROWS_CHECKED, gather_check_rows},
     .infer = gather_infer,
-    .check_rows = gather_check_rows,
     .run = gather_run,
 };

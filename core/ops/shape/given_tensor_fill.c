@@ -138,6 +138,7 @@ const td_op td_op_given_tensor_fill = {
     .inputs = fill_inputs,
     .args = FILL_ARGS(TD_FLOAT32),
     .outputs = fill_outputs,
+    .rows = {TD_ROWS_ACROSS},
     .infer = fill_infer,
     .run = fill_run,
 };
@@ -148,7 +149,7 @@ const td_op td_op_given_tensor_fill = {
         .name = (op_name), .alias_of = &td_op_given_tensor_fill, .summary = "GivenTensorFill for " dtype_name ".",     \
         .details = "Any other `dtype` is an error.", .reference = FILL_REFERENCE(op_name),                             \
         .example = FILL_EXAMPLE(example_values), .inputs = fill_inputs, .args = FILL_ARGS(dtype),                      \
-        .outputs = fill_outputs, .infer = fill_infer, .run = fill_run,                                                 \
+        .outputs = fill_outputs, .rows = {TD_ROWS_ACROSS}, .infer = fill_infer, .run = fill_run,                       \
     }
 
 const td_op td_op_given_tensor_int_fill = ALIAS("GivenTensorIntFill", TD_INT32, "int32", "[1,2,3,4]");

@@ -1,5 +1,6 @@
 #include "core/op/axis_list.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 
 enum { X, SHAPE };
 enum { ALLOWZERO };
@@ -33,20 +34,14 @@ static int64_t free_size(const td_call *call, const td_axis_list *shape) {
     const td_tensor *x = call->in[X];
     if (x->rank == TD_UNKNOWN_RANK) return TD_UNKNOWN_SIZE;
     uint64_t elements = 1, given = 1;
-    bool for_each_record = false;
     for (int i = 0; i < x->rank; i++) {
         if (i < shape->count && copies_extent(call, shape->at[i])) continue;
-        if (td_size_is_fixed(x->shape[i]))
-            elements = td_size_mul(elements, (uint64_t)x->shape[i]);
-        else if (x->shape[i] == TD_RECORDS && !for_each_record)
-            for_each_record = true;
-        else
-            return TD_UNKNOWN_SIZE;
+        if (!td_size_is_fixed(x->shape[i])) return TD_UNKNOWN_SIZE;
+        elements = td_size_mul(elements, (uint64_t)x->shape[i]);
     }
     for (int i = 0; i < shape->count; i++)
         if (shape->at[i] > 0) given = td_size_mul(given, (uint64_t)shape->at[i]);
     if (elements > INT64_MAX) return TD_UNKNOWN_SIZE;
-    if (for_each_record) return elements == given ? TD_RECORDS : TD_NOT_RECORDS;
     return (int64_t)(elements / given);
 }
 
@@ -88,6 +83,75 @@ static td_status reshape_run(td_call *call) {
     return td_tensor_check_size(out, call->arena, call->err);
 }
 
+/* The product of shape[first..last), or TD_UNKNOWN_SIZE. */
+static int64_t known_extent(const td_tensor *x, int first, int last) {
+    int64_t product = 1;
+    for (int axis = first; axis < last; axis++)
+        if (!td_size_is_fixed(x->shape[axis]) || __builtin_mul_overflow(product, x->shape[axis], &product))
+            return TD_UNKNOWN_SIZE;
+    return product;
+}
+
+static td_status refuse_regrouping(td_track *track) {
+    return td_track_refuse(track, SHAPE,
+                           "the shape would give a record elements of its neighbours; start it with 0, which keeps the "
+                           "records, and SequencePad ragged rows first");
+}
+
+/* Elements keep their order. So the axes before that of the records must still make whole rounds of them, and the axes
+ * after it must divide each record's elements. */
+static td_status track_regrouping(td_track *track, td_spread from, int axis) {
+    const td_tensor *x = track->call->in[X], *out = track->call->out;
+    int64_t before = known_extent(x, 0, from.at), after = known_extent(x, from.at + 1, x->rank);
+    int64_t new_before = known_extent(out, 0, axis), new_after = known_extent(out, axis + 1, out->rank);
+    bool is_known = x->rank != TD_UNKNOWN_RANK && before >= 0 && after >= 0 && new_before >= 0 && new_after >= 0;
+    int64_t rounds, uneven;
+    if (!is_known || __builtin_mul_overflow(before, from.shares.rounds, &rounds)) return td_track_defer(track);
+    track->out = (td_spread){TD_BY_RECORD, axis, from.shares};
+    if (new_before == 0 || new_after == 0) { /* no elements, so only the size that the axis was given counts */
+        if (td_is_type(out)) return td_track_defer(track);
+        if (track->in[SHAPE].kind == TD_BATCH_SIZE) track->out.shares = track->in[SHAPE].shares;
+        return td_is_size_of(track, out->shape[axis], track->out.shares) ? TD_OK : refuse_regrouping(track);
+    }
+    if (rounds % new_before != 0) return refuse_regrouping(track);
+    track->out.shares.rounds = rounds / new_before;
+    TD_TRY(td_scale_shares(track, &track->out.shares, after, new_after, &uneven));
+    return uneven < 0 ? TD_OK : refuse_regrouping(track);
+}
+
+static bool copies_axes_through(const td_call *call, const td_axis_list *shape, int last) {
+    for (int i = 0; i <= last; i++)
+        if (i >= shape->count || !copies_extent(call, shape->at[i])) return false;
+    return true;
+}
+
+/* The records go to the one axis whose size follows the batch: a copy of theirs, a size from Shape, or else the -1. */
+static td_status track_records(td_track *track, td_spread from, const td_axis_list *shape, int free_axis) {
+    td_spread size = track->in[SHAPE];
+    bool is_copied = from.at < shape->count && copies_extent(track->call, shape->at[from.at]);
+    if (size.kind == TD_SAME_FOR_ALL && !is_copied)
+        return free_axis == NO_AXIS ? refuse_regrouping(track) : track_regrouping(track, from, free_axis);
+    if (size.kind == TD_SAME_FOR_ALL) size = from;
+    if (is_copied && size.at != from.at) return refuse_regrouping(track);
+    TD_TRY(track_regrouping(track, from, size.at));
+    if (free_axis == NO_AXIS || track->out.kind == TD_UNDECIDED) return TD_OK;
+    /* The -1 is a width, which is the same alone only if each record has the entries that the size counts for it. */
+    return td_same_shares(track, track->out.shares, size.shares) ? TD_OK : refuse_regrouping(track);
+}
+
+static td_status reshape_check_rows(td_track *track) {
+    td_call *call = track->call;
+    if (track->in[X].kind != TD_BY_RECORD) return td_track_first(track);
+    if (track->in[SHAPE].kind == TD_BY_RECORD) return td_track_need_same(track, SHAPE);
+    if (td_is_type(call->in[SHAPE]) || (call->in[X]->ragged && td_is_type(call->in[X]))) return td_track_defer(track);
+    td_axis_list shape;
+    int free_axis;
+    TD_TRY(read_shape(call, &shape, &free_axis));
+    TD_TRY(td_track_items(track, X, &track->out));
+    if (track->in[SHAPE].kind == TD_SAME_FOR_ALL && copies_axes_through(call, &shape, track->out.at)) return TD_OK;
+    return track_records(track, track->out, &shape, free_axis);
+}
+
 const td_op td_op_reshape = {
     .name = "Reshape",
     .summary = "Gives the same elements another shape.",
@@ -100,6 +164,7 @@ const td_op td_op_reshape = {
                                       {0}},
     .args = (const td_arg_spec[]){{"allowzero", "Read 0 in `shape` as an extent of 0.", TD_ARG_FLAG}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Dense, in the new shape."}, {0}},
+    .rows = {TD_ROWS_CHECKED, reshape_check_rows},
     .infer = reshape_infer,
     .run = reshape_run,
 };

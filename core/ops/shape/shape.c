@@ -1,4 +1,5 @@
 #include "core/op/op.h"
+#include "core/op/track.h"
 
 enum { START, END };
 
@@ -30,6 +31,25 @@ static td_status shape_run(td_call *call) {
     return TD_OK;
 }
 
+static td_status shape_check_rows(td_track *track) {
+    const td_arg *args = track->call->args;
+    const td_tensor *x = track->call->in[0];
+    if (track->in[0].kind == TD_BATCH_SIZE) return TD_OK;
+    bool needs_rank = args[START].integer < 0 || (args[END].given && args[END].integer < 0);
+    if (x->rank == TD_UNKNOWN_RANK && needs_rank) return td_track_defer(track);
+    int rank = x->rank == TD_UNKNOWN_RANK ? TD_MAX_RANK : x->rank, at = track->in[0].at;
+    int64_t start = clamp_axis(args[START].integer, rank);
+    if (at < start || (args[END].given && at >= clamp_axis(args[END].integer, rank))) return TD_OK;
+    /* No rule trusts the shares of a size before it has the size itself, so at load they may be those of the sequences.
+     */
+    track->out = track->in[0];
+    track->needs_run = td_is_type(x);
+    if (!track->needs_run) TD_TRY(td_track_items(track, 0, &track->out));
+    track->out.kind = TD_BATCH_SIZE;
+    track->out.at = at - (int)start;
+    return TD_OK;
+}
+
 const td_op td_op_shape = {
     .name = "Shape",
     .summary = "Gives the extents of a tensor.",
@@ -44,6 +64,7 @@ const td_op td_op_shape = {
                               {"end", "The axis to stop before; if absent, the rank.", TD_ARG_INTEGER, TD_ARG_OPTIONAL},
                               {0}},
     .outputs = (const td_output_spec[]){{"output", "An int64 vector."}, {0}},
+    .rows = {TD_ROWS_CHECKED, shape_check_rows},
     .infer = shape_infer,
     .run = shape_run,
 };

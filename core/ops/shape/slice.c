@@ -1,5 +1,6 @@
 #include "core/op/axis_list.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 
 enum { X, STARTS, ENDS, AXES, STEPS, INPUTS };
@@ -93,7 +94,7 @@ static bool takes_whole_axis(const td_axis_list *lists, int i) {
 
 static int64_t sliced_size(int64_t size, const td_axis_list *lists, int i) {
     if (!bounds_are_known(lists)) return TD_UNKNOWN_SIZE;
-    if (!td_size_is_fixed(size)) return takes_whole_axis(lists, i) ? size : TD_UNKNOWN_SIZE;
+    if (!td_size_is_fixed(size)) return TD_UNKNOWN_SIZE;
     td_strided view = {.rank = 1, .shape = {size}};
     narrow(&view, 0, lists[STARTS].at[i], lists[ENDS].at[i], lists[STEPS].at[i]);
     return view.shape[0];
@@ -105,23 +106,10 @@ static td_status slice_infer(td_call *call) {
     TD_TRY(resolve_axes(call, &lists[AXES]));
     td_tensor *out = call->out;
     if (lists[AXES].count == TD_UNKNOWN_RANK) td_forget_sizes(out);
-    for (int i = 0; i < lists[AXES].count; i++) {
+    for (int i = 0; i < lists[AXES].count && out->rank != TD_UNKNOWN_RANK; i++) {
         int64_t axis = lists[AXES].at[i];
-        if (out->rank != TD_UNKNOWN_RANK)
-            out->shape[axis] = sliced_size(out->shape[axis], lists, i);
-        else if (axis <= 0)
-            td_forget_sizes(out);
+        out->shape[axis] = sliced_size(out->shape[axis], lists, i);
     }
-    return TD_OK;
-}
-
-static td_status slice_check_rows(td_call *call) {
-    td_axis_list lists[INPUTS];
-    TD_TRY(read_lists(call, lists));
-    if (!bounds_are_known(lists)) return TD_OK;
-    for (int i = 0; i < lists[AXES].count; i++)
-        if (!takes_whole_axis(lists, i))
-            TD_TRY(td_call_within_records(call, X, lists[AXES].at[i], "give other axes, such as [1]"));
     return TD_OK;
 }
 
@@ -150,6 +138,44 @@ static td_status slice_run(td_call *call) {
     return td_move_strided(out->data, (const char *)x->data + offset, width, &view, call->arena, call->err);
 }
 
+/* A range of a shape, which may leave the size of the batch behind. */
+static td_status track_sizes(td_track *track, const td_axis_list *lists) {
+    int64_t size = track->call->in[X]->shape[0];
+    TD_TRY(td_track_first(track));
+    if (lists[STARTS].count == 0) return TD_OK;
+    if (!td_size_is_fixed(size)) return td_track_defer(track);
+    td_strided view = {.rank = 1, .shape = {size}, .strides = {1}};
+    int64_t distance = track->in[X].at - narrow(&view, 0, lists[STARTS].at[0], lists[ENDS].at[0], lists[STEPS].at[0]);
+    track->out.at = (int)(distance / view.strides[0]);
+    if (distance % view.strides[0] != 0 || track->out.at < 0 || track->out.at >= view.shape[0])
+        track->out = (td_spread){TD_SAME_FOR_ALL};
+    return TD_OK;
+}
+
+/* The size of the batch may be the end of a range that takes all the records. That leaves nothing to check of it. */
+static td_status check_end_is_last_record(td_track *track, td_axis_list *lists) {
+    const td_tensor *x = track->call->in[X];
+    int i = track->in[ENDS].at, at = track->in[X].at;
+    TD_TRY(resolve_axes(track->call, &lists[AXES]));
+    if (lists[AXES].at[i] != at || lists[ENDS].at[i] < x->shape[at]) return td_track_need_same(track, ENDS);
+    lists[ENDS].at[i] = INT64_MAX;
+    return TD_OK;
+}
+
+static td_status slice_check_rows(td_track *track) {
+    for (size_t input = STARTS; input < INPUTS; input++)
+        if (input != ENDS || track->in[ENDS].kind != TD_BATCH_SIZE) TD_TRY(td_track_need_same(track, input));
+    td_axis_list lists[INPUTS], narrowed = {0};
+    TD_TRY(read_lists(track->call, lists));
+    if (!bounds_are_known(lists)) return td_track_defer(track);
+    if (track->in[X].kind == TD_BATCH_SIZE) return track_sizes(track, lists);
+    if (track->in[X].kind == TD_SAME_FOR_ALL) return td_track_need_same(track, ENDS);
+    if (track->in[ENDS].kind == TD_BATCH_SIZE) TD_TRY(check_end_is_last_record(track, lists));
+    for (int i = 0; i < lists[AXES].count; i++)
+        if (!takes_whole_axis(lists, i)) narrowed.at[narrowed.count++] = lists[AXES].at[i];
+    return td_track_along(track, &narrowed, false, "give other axes, such as [1]");
+}
+
 const td_op td_op_slice = {
     .name = "Slice",
     .summary = "Takes a range along some axes.",
@@ -167,7 +193,7 @@ const td_op td_op_slice = {
                                        TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The rank of `x`."}, {0}},
+    .rows = {TD_ROWS_CHECKED, slice_check_rows},
     .infer = slice_infer,
-    .check_rows = slice_check_rows,
     .run = slice_run,
 };

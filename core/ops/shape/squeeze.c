@@ -1,5 +1,6 @@
 #include "core/op/axis_set.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 
 #include <inttypes.h>
 
@@ -30,18 +31,13 @@ static td_status squeeze_infer(td_call *call) {
     if (call->in[AXES]) TD_TRY(td_call_axis_list(call, AXES, &axes));
     bool is_known = call->in[AXES] ? x->rank != TD_UNKNOWN_RANK && axes.count != TD_UNKNOWN_RANK : has_fixed_shape(x);
     if (!is_known) {
-        if (!td_spares_first_axis(&axes)) *call->out = td_type(x->dtype, TD_UNKNOWN_RANK, false);
+        *call->out = td_type(x->dtype, TD_UNKNOWN_RANK, false);
         return TD_OK;
     }
     td_axis_set dropped;
     TD_TRY(find_dropped_axes(call, &dropped));
     drop_axes(call->out, &dropped);
     return TD_OK;
-}
-
-/* Without `axes`, a batch of one record would lose the axis that counts them. */
-static td_status squeeze_check_rows(td_call *call) {
-    return td_call_axes_within_records(call, X, AXES, !call->in[AXES]);
 }
 
 static td_status squeeze_run(td_call *call) {
@@ -58,6 +54,14 @@ static td_status squeeze_run(td_call *call) {
     return TD_OK;
 }
 
+static td_status squeeze_check_rows(td_track *track) {
+    TD_TRY(td_track_first(track));
+    if (track->out.kind == TD_BATCH_SIZE) return TD_OK;
+    td_axis_list axes = {1, {track->in[X].at}}; /* without axes, a batch of one record would lose that one */
+    if (track->call->in[AXES]) TD_TRY(td_call_axis_list(track->call, AXES, &axes));
+    return td_track_along(track, &axes, true, "give axes that leave that one out");
+}
+
 const td_op td_op_squeeze = {
     .name = "Squeeze",
     .summary = "Removes axes of size 1.",
@@ -70,7 +74,7 @@ const td_op td_op_squeeze = {
                                        TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "`x` without those axes."}, {0}},
+    .rows = {TD_ROWS_CHECKED, squeeze_check_rows},
     .infer = squeeze_infer,
-    .check_rows = squeeze_check_rows,
     .run = squeeze_run,
 };

@@ -1,4 +1,5 @@
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 
 enum { AXIS };
@@ -10,10 +11,7 @@ static td_status resolve_axis(td_call *call, int *axis) {
 }
 
 static td_status stack_infer(td_call *call) {
-    if (call->in[0]->rank == TD_UNKNOWN_RANK) {
-        if (call->args[AXIS].integer <= 0) td_forget_sizes(call->out);
-        return TD_OK;
-    }
+    if (call->in[0]->rank == TD_UNKNOWN_RANK) return TD_OK;
     int axis;
     TD_TRY(resolve_axis(call, &axis));
     td_insert_axis(call->out, axis, (int64_t)call->input_count);
@@ -42,6 +40,28 @@ static td_status stack_run(td_call *call) {
     return td_move_interleaved(out->data, sources, call->input_count, rows, row_bytes, call->arena, call->err);
 }
 
+/* A shape that is put together from single values, one of which is the size of the batch. */
+static td_status track_sizes(td_track *track) {
+    for (size_t i = 0; i < track->call->input_count; i++) {
+        if (track->out.kind != TD_SAME_FOR_ALL) {
+            TD_TRY(td_track_need_same(track, i));
+        } else if (track->in[i].kind == TD_BATCH_SIZE) {
+            track->out = track->in[i];
+            track->out.at = (int)i;
+        }
+    }
+    return TD_OK;
+}
+
+static td_status stack_check_rows(td_track *track) {
+    const td_call *call = track->call;
+    bool has_records = false;
+    for (size_t i = 0; i < call->input_count; i++) has_records |= track->in[i].kind == TD_BY_RECORD;
+    if (!has_records) return track_sizes(track);
+    for (size_t i = 0; i < call->input_count; i++) TD_TRY(td_track_carry(track, i, track->in[i].at));
+    return td_track_new_axes(track, &(td_axis_list){1, {call->args[AXIS].integer}});
+}
+
 const td_op td_op_stack = {
     .name = "Stack",
     .summary = "Joins tensors of one shape and dtype along a new axis.",
@@ -52,6 +72,7 @@ const td_op td_op_stack = {
     .args =
         (const td_arg_spec[]){{"axis", "Where the new axis goes; negative counts from the end.", TD_ARG_INTEGER}, {0}},
     .outputs = (const td_output_spec[]){{"output", "One rank higher than the inputs."}, {0}},
+    .rows = {TD_ROWS_CHECKED, stack_check_rows},
     .infer = stack_infer,
     .run = stack_run,
 };

@@ -1,4 +1,5 @@
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>
@@ -48,6 +49,16 @@ static td_status transpose_run(td_call *call) {
                               call->err);
 }
 
+static td_status transpose_check_rows(td_track *track) {
+    int rank = track->call->in[0]->rank, axes[TD_MAX_RANK] = {0};
+    if (rank == TD_UNKNOWN_RANK) return td_track_defer(track);
+    TD_TRY(resolve_axes(track->call, rank, axes));
+    track->out = track->in[0];
+    for (int i = 0; i < rank && track->out.kind == TD_BY_RECORD; i++)
+        if (axes[i] == track->in[0].at) track->out.at = i;
+    return TD_OK;
+}
+
 const td_op td_op_transpose = {
     .name = "Transpose",
     .summary = "Permutes the axes of a tensor.",
@@ -60,6 +71,7 @@ const td_op td_op_transpose = {
                               {"perm", "ONNX's name for `axes`.", TD_ARG_INTEGERS, TD_ARG_OPTIONAL},
                               {0}},
     .outputs = (const td_output_spec[]){{"output", "`x`, permuted."}, {0}},
+    .rows = {TD_ROWS_CHECKED, transpose_check_rows},
     .infer = transpose_infer,
     .run = transpose_run,
 };

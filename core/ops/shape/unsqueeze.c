@@ -1,5 +1,6 @@
 #include "core/op/axis_set.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 
 enum { X, AXES };
 
@@ -20,13 +21,20 @@ static td_status unsqueeze_infer(td_call *call) {
     td_axis_list axes;
     TD_TRY(td_call_axis_list(call, AXES, &axes));
     if (call->in[X]->rank != TD_UNKNOWN_RANK && axes.count != TD_UNKNOWN_RANK) return insert_axes(call);
-    if (!td_spares_first_axis(&axes)) *call->out = td_type(call->out->dtype, TD_UNKNOWN_RANK, false);
+    *call->out = td_type(call->out->dtype, TD_UNKNOWN_RANK, false);
     return TD_OK;
 }
 
 static td_status unsqueeze_run(td_call *call) {
     *call->out = *call->in[X];
     return insert_axes(call);
+}
+
+static td_status unsqueeze_check_rows(td_track *track) {
+    td_axis_list axes;
+    TD_TRY(td_track_first(track));
+    TD_TRY(td_call_axis_list(track->call, AXES, &axes));
+    return track->out.kind == TD_BY_RECORD ? td_track_new_axes(track, &axes) : TD_OK;
 }
 
 const td_op td_op_unsqueeze = {
@@ -39,6 +47,7 @@ const td_op td_op_unsqueeze = {
                                       {"axes", "Where the new axes go.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "`x` with those axes."}, {0}},
+    .rows = {TD_ROWS_CHECKED, unsqueeze_check_rows},
     .infer = unsqueeze_infer,
     .run = unsqueeze_run,
 };

@@ -34,6 +34,7 @@ const td_op td_op_as_string = {
     .inputs = (const td_input_spec[]){{"x", "The integers.", TD_INTEGERS, TD_IN_RAGGED}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Strings, in the shape of `x`."}, {0}},
     .cost = 10,
+    .rows = {TD_ROWS_APART},
     .infer = as_string_infer,
     .run = as_string_run,
 };

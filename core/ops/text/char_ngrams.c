@@ -168,6 +168,7 @@ const td_op td_op_char_ngrams = {
     .outputs = (const td_output_spec[]){{"output", "Ragged strings."}, {0}},
     .cost = 10,
     .text_cost = 8,
+    .rows = {TD_ROWS_APART},
     .infer = char_ngrams_infer,
     .run = char_ngrams_run,
 };

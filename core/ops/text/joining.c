@@ -16,10 +16,6 @@ td_status td_joining_infer(td_call *call, int64_t *batch) {
     return check_flat(call, rank);
 }
 
-td_status td_joining_check_rows(td_call *call) {
-    return td_call_within_records(call, 0, 1, "give each record a list of its own");
-}
-
 td_status td_joining_rows(td_call *call, td_tensor *rows) {
     TD_TRY(td_call_sequences(call, 0, rows));
     return check_flat(call, rows->rank);

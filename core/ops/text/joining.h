@@ -5,7 +5,6 @@
 
 /* Refuses any other input, and gives the size of the batch, as a type has it. */
 td_status td_joining_infer(td_call *call, int64_t *batch);
-td_status td_joining_check_rows(td_call *call);
 /* The input as ragged rows. */
 td_status td_joining_rows(td_call *call, td_tensor *rows);
 /* Writes each row's items to its string in `joined`, with the separator between them. */

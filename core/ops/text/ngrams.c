@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/text/joining.h"
 #include "core/ops/text/ngram_range.h"
 #include "core/tensor/ragged_builder.h"
@@ -79,7 +80,7 @@ const td_op td_op_ngrams = {
             {0}},
     .outputs = (const td_output_spec[]){{"output", "Ragged strings."}, {0}},
     .cost = 5,
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = ngrams_infer,
-    .check_rows = td_joining_check_rows,
     .run = ngrams_run,
 };

@@ -170,6 +170,7 @@ const td_op td_op_parse_number = {
     .outputs = (const td_output_spec[]){{"output", "Numbers, shaped like `x`."}, {0}},
     .cost = 10,
     .text_cost = 1,
+    .rows = {TD_ROWS_APART},
     .infer = parse_number_infer,
     .run = parse_number_run,
 };

@@ -71,6 +71,7 @@ const td_op td_op_regex_find_all = {
     .outputs = (const td_output_spec[]){{"output", "Ragged strings."}, {0}},
     .cost = 10,
     .text_cost = 2,
+    .rows = {TD_ROWS_APART},
     .infer = regex_find_all_infer,
     .run = regex_find_all_run,
 };

@@ -35,6 +35,7 @@ const td_op td_op_regex_full_match = {
     .outputs = (const td_output_spec[]){{"output", "bool, in the shape of `x`."}, {0}},
     .cost = 10,
     .text_cost = 1,
+    .rows = {TD_ROWS_APART},
     .infer = regex_full_match_infer,
     .run = regex_full_match_run,
 };

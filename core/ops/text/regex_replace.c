@@ -113,6 +113,7 @@ const td_op td_op_regex_replace = {
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = 15,
     .text_cost = 2,
+    .rows = {TD_ROWS_APART},
     .infer = regex_replace_infer,
     .run = regex_replace_run,
 };

@@ -185,5 +185,6 @@ const td_op td_op_string_case = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = 10,
+    .rows = {TD_ROWS_APART},
     .run = string_case_run,
 };

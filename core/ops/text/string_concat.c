@@ -37,6 +37,7 @@ const td_op td_op_string_concat = {
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "Strings, in the shape that the inputs broadcast to."}, {0}},
     .cost = 12,
+    .rows = {TD_ROWS_CHECKED, td_track_broadcast},
     .infer = td_broadcast_infer,
     .run = string_concat_run,
 };

@@ -1,3 +1,4 @@
+#include "core/op/track.h"
 #include "core/ops/text/joining.h"
 
 enum { SEPARATOR };
@@ -27,7 +28,7 @@ const td_op td_op_string_join = {
             {"separator", "What goes between them; nothing, if absent.", TD_ARG_TEXT, TD_ARG_OPTIONAL}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Strings, `[B]`."}, {0}},
     .cost = 10,
+    .rows = {TD_ROWS_CHECKED, td_track_rows},
     .infer = string_join_infer,
-    .check_rows = td_joining_check_rows,
     .run = string_join_run,
 };

@@ -37,6 +37,7 @@ const td_op td_op_string_length = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "int64, in the shape of `x`."}, {0}},
     .cost = 5,
+    .rows = {TD_ROWS_APART},
     .infer = string_length_infer,
     .run = string_length_run,
 };

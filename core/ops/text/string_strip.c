@@ -21,5 +21,6 @@ const td_op td_op_string_strip = {
     .inputs = (const td_input_spec[]){{"x", "The strings.", TD_ONLY(TD_STRING), TD_IN_RAGGED}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = 3,
+    .rows = {TD_ROWS_APART},
     .run = string_strip_run,
 };

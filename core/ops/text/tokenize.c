@@ -247,6 +247,7 @@ const td_op td_op_tokenize = {
     .outputs = (const td_output_spec[]){{"output", "Ragged strings."}, {0}},
     .cost = 10,
     .text_cost = 1,
+    .rows = {TD_ROWS_APART},
     .infer = tokenize_infer,
     .run = tokenize_run,
 };

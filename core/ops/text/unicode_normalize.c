@@ -120,5 +120,6 @@ const td_op td_op_unicode_normalize = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = 6,
+    .rows = {TD_ROWS_APART},
     .run = unicode_normalize_run,
 };

@@ -126,6 +126,7 @@ const td_op td_op_parse_time = {
     .outputs = (const td_output_spec[]){{"output", "int64 counts of `unit` since 1970 UTC, shaped like `x`."}, {0}},
     .cost = 10,
     .text_cost = 1,
+    .rows = {TD_ROWS_APART},
     .infer = parse_time_infer,
     .run = parse_time_run,
 };

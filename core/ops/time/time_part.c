@@ -121,6 +121,7 @@ const td_op td_op_time_part = {
                                   {0}},
     .outputs = (const td_output_spec[]){{"output", "int64, shaped like `x`."}, {0}},
     .cost = 6,
+    .rows = {TD_ROWS_APART},
     .infer = time_part_infer,
     .run = time_part_run,
 };

@@ -168,11 +168,14 @@ static td_status admit_input(td_call *call, size_t input) {
     return td_op_input(call->op, input)->ranks ? check_rank(call, input) : TD_OK;
 }
 
-static td_status check_types(const td_call *call, const td_tensor *types) {
-    for (size_t i = 0; i < call->output_count; i++)
-        if (!td_has_type(&call->out[i], &types[i]))
+static td_status check_types(const td_call *call, const td_tensor *types, td_dtype first_dtype) {
+    for (size_t i = 0; i < call->output_count; i++) {
+        td_tensor type = types[i];
+        if (i == 0) type.dtype = first_dtype;
+        if (!td_has_type(&call->out[i], &type))
             return td_fail(call->err, TD_ERR_INTERNAL, NULL, "%s of %s has shape %s, which is not what infer gave",
                            call->op->outputs[i].name, call->op->name, td_shape_text(&call->out[i]).text);
+    }
     return TD_OK;
 }
 
@@ -189,6 +192,11 @@ static void start_output(td_tensor *out, td_dtype dtype) {
 
 td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
                        td_error *err) {
+    return td_step_call_as(step, step->call.out->dtype, NULL, slots, out, misses, arena, err);
+}
+
+td_status td_step_call_as(const td_step *step, td_dtype dtype, const td_join *join, td_tensor *slots, td_tensor *out,
+                          uint64_t *misses, td_arena *arena, td_error *err) {
     td_call call = step->call;
     const td_tensor *few[FEW_INPUTS], **in = few;
     if (call.input_count > FEW_INPUTS) in = td_arena_alloc(arena, call.input_count, sizeof(const td_tensor *), err);
@@ -197,14 +205,13 @@ td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, ui
     call.out = out;
     call.arena = arena;
     call.err = err;
-    if (step->join_slot) call.join = &slots[step->join_slot];
     for (size_t i = 0; i < call.input_count; i++) {
         in[i] = td_step_reads_slot(step, i) ? &slots[step->slots[i]] : step->call.in[i];
         if (in[i]) TD_TRY(admit_input(&call, i));
     }
     for (size_t i = 0, count = td_op_output_count(call.op); i < count; i++)
-        start_output(&out[i], step->call.out[i].dtype);
-    TD_TRY(call.op->run(&call));
+        start_output(&out[i], i == 0 ? dtype : step->call.out[i].dtype);
+    TD_TRY(join ? call.op->run_joined(&call, join) : call.op->run(&call));
     *misses = call.misses;
-    return checks_types ? check_types(&call, step->call.out) : TD_OK;
+    return checks_types ? check_types(&call, step->call.out, dtype) : TD_OK;
 }

@@ -8,17 +8,25 @@ typedef struct {
     td_call call;        /* what each run starts from; `out` has the outputs' types */
     const size_t *slots; /* for each input that is only a type, where a run finds its tensor */
     bool constant;       /* every input has its values */
-    bool folded;         /* it was run when its pipeline was compiled, and its outputs are constants */
+    bool folded;         /* it ran when its pipeline was compiled, and its outputs are constants */
     size_t first_slot;   /* of its outputs, in its pipeline */
-    size_t join_slot;    /* for a join's parts and its Concat, that of the join; or else 0, which is never one */
 } td_step;
+
+typedef struct {
+    const td_step *items;
+    size_t count;
+} td_steps;
 
 td_status td_step_bind(td_step *step, const td_op *op, const td_given *given, td_arena *arena, td_error *err);
 
-/* Checks and charges for the inputs, and calls the operator. It releases nothing: that is the runner's part.
+/* Checks and charges for the inputs, and calls the operator. It releases nothing: the runner does that.
  * `out` has room for TD_MAX_OUTPUTS. `slots` may be NULL for a constant step. */
 td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, uint64_t *misses, td_arena *arena,
                        td_error *err);
+
+/* The same as a plan has it: the first output is in `dtype`, and lies in `join` unless that is NULL. */
+td_status td_step_call_as(const td_step *step, td_dtype dtype, const td_join *join, td_tensor *slots, td_tensor *out,
+                          uint64_t *misses, td_arena *arena, td_error *err);
 
 /* Whether the input comes from a slot at each run, being neither omitted nor a constant. */
 static inline bool td_step_reads_slot(const td_step *step, size_t input) {

@@ -22,6 +22,17 @@ static const struct {
     {"GivenTensorStringFill", "{\"args\":{\"shape\":[#],\"values\":[<\"ab\">]}}"},
 };
 
+/* For an operator whose own example works across rows, a body that does not. */
+static const struct {
+    const char *op, *body;
+} row_wise_examples[] = {
+    {"Transpose", "{\"args\":{\"axes\":[0,2,1]},\"inputs\":{\"x\":[[[1,2],[3,4]],[[5,6],[7,8]]]}}"},
+    {"Expand", "{\"inputs\":{\"x\":[[1],[2]],\"shape\":[1,3]}}"},
+    {"Shape", "{\"args\":{\"start\":1},\"inputs\":{\"x\":[[1,2,3],[4,5,6]]}}"},
+    {"Reshape", "{\"inputs\":{\"x\":[[1,2,3,4],[5,6,7,8]],\"shape\":[-1,2]}}"},
+    {"SequencePad", "{\"args\":{\"max_length\":2},\"inputs\":{\"x\":[[1,2,3],[],[4]]}}"},
+};
+
 typedef struct {
     const td_op *op;
     td_tensor inputs[TRIAL_MAX_INPUTS]; /* in declared order; one that is omitted has no data */
@@ -65,6 +76,12 @@ static sample sample_from(const td_op *op, td_string body) {
 
 static sample example_of(const td_op *op) {
     return sample_from(op, td_str(op->example));
+}
+
+static sample row_wise_example_of(const td_op *op) {
+    for (size_t i = 0; i < COUNT(row_wise_examples); i++)
+        if (strcmp(row_wise_examples[i].op, op->name) == 0) return sample_from(op, td_str(row_wise_examples[i].body));
+    return example_of(op);
 }
 
 /* The inputs that are not omitted, by name. */

@@ -3,7 +3,9 @@
 #include "core/base/names.h"
 #include "core/kernels/pace.h"
 #include "core/op/sizes.h"
+#include "core/op/track.h"
 #include "core/ops/registry.h"
+#include "core/tensor/ragged.h"
 #include "tests/core/op/sample.h"
 
 #include <stdlib.h>
@@ -83,79 +85,60 @@ static td_status run_as_step(const sample *s, td_values *outputs) {
     return td_pipeline_run(&pipeline, trial.tensors, outputs, NULL, &arena, &err);
 }
 
-/* What `infer` is told of an input. With the last two, its rows are the records of a row-wise pipeline. */
-typedef enum {
-    KNOWS_VALUES,
-    KNOWS_SIZES,
-    KNOWS_ALL_BUT_BATCH,
-    KNOWS_RANK,
-    KNOWS_DTYPE,
-    KNOWS_RECORDS,
-    KNOWS_ONLY_RECORDS,
-    KNOWLEDGE_COUNT
-} knowledge;
+/* What `infer` is told of an input.  */
+typedef enum { KNOWS_VALUES, KNOWS_SIZES, KNOWS_ALL_BUT_BATCH, KNOWS_RANK, KNOWS_DTYPE, KNOWLEDGE_COUNT } knowledge;
 
-static td_tensor as_known(const td_tensor *x, knowledge known, int64_t records) {
+static td_tensor as_known(const td_tensor *x, knowledge known) {
     if (known == KNOWS_VALUES) return *x;
     td_tensor type = td_type_of(x);
     if (known == KNOWS_SIZES) return type;
     if (known == KNOWS_RANK) td_forget_sizes(&type);
-    if (known == KNOWS_DTYPE || known == KNOWS_ONLY_RECORDS) type = td_type(x->dtype, TD_UNKNOWN_RANK, x->ragged);
+    if (known == KNOWS_DTYPE) type = td_type(x->dtype, TD_UNKNOWN_RANK, x->ragged);
     if (x->rank == 0) return type;
-    int64_t rows = known >= KNOWS_RECORDS && td_row_count(x) == records ? TD_RECORDS : TD_UNKNOWN_SIZE;
-    type.shape[0] = x->ragged ? TD_UNKNOWN_SIZE : rows;
-    type.batch = x->ragged ? rows : 0;
+    type.shape[0] = TD_UNKNOWN_SIZE;
+    type.batch = x->ragged ? TD_UNKNOWN_SIZE : 0;
     return type;
 }
 
 /* `chosen` has a bit for each input that is known so far; the others are constants. */
-static td_status bind_knowing(const sample *s, knowledge known, unsigned chosen, int64_t records, td_step *step) {
+static td_status bind_knowing(const sample *s, knowledge known, unsigned chosen, td_step *step) {
     td_value *values = td_arena_zeroed(&arena, TRIAL_MAX_INPUTS, sizeof *values, &err);
     assert_non_null(values);
     size_t count = inputs_of(s, values).count;
     td_given_input named[TRIAL_MAX_INPUTS];
     for (size_t i = 0; i < count; i++) {
-        if (chosen >> i & 1) values[i].tensor = as_known(&values[i].tensor, known, records);
+        if (chosen >> i & 1) values[i].tensor = as_known(&values[i].tensor, known);
         named[i] = (td_given_input){values[i].name, &values[i]};
     }
     td_given given = {named, count, values_from_json(s->args, &fixtures), td_op_output_count(s->op)};
     return td_step_bind(step, s->op, &given, &arena, &err);
 }
 
-static bool claim_holds(int64_t claimed, int64_t size, int64_t records) {
-    return claimed == TD_RECORDS ? size == records : claimed >= TD_NOT_RECORDS;
+/* A size below TD_UNKNOWN_SIZE has been computed from an unknown one. */
+static bool open_sizes_hold(const td_tensor *type) {
+    for (int axis = 0; axis < type->rank; axis++)
+        if (type->shape[axis] < TD_UNKNOWN_SIZE) return false;
+    return !type->ragged || type->batch >= TD_UNKNOWN_SIZE;
 }
 
-/* The sizes that are not fixed: a count of records must be one, and nothing may have been computed from the others. */
-static bool open_sizes_hold(const td_tensor *tensor, const td_tensor *type, int64_t records) {
-    if (type->ragged && !claim_holds(type->batch, tensor->batch, records)) return false;
-    for (int axis = 0; axis < tensor->rank; axis++)
-        if (!claim_holds(type->shape[axis], tensor->shape[axis], records)) return false;
-    return true;
-}
-
-static void assert_types(const td_step *step, td_values outputs, int64_t records) {
+static void assert_types(const td_step *step, td_values outputs) {
     for (size_t i = 0; i < outputs.count; i++) {
         const td_tensor *got = &outputs.items[i].tensor, *type = &step->call.out[i];
         const char *name = step->call.op->outputs[i].name;
         if (!td_is_type(type)) fail_msg("infer gave %s data", name);
-        if (!td_has_type(got, type) || !open_sizes_hold(got, type, records))
+        if (!td_has_type(got, type) || !open_sizes_hold(type))
             fail_msg("%s is %s %s, but infer said %s %s; see core/op/sizes.h", name, td_dtype_name(got->dtype),
                      td_shape_text(got).text, td_dtype_name(type->dtype), td_shape_text(type).text);
     }
 }
 
 static void assert_infer_agrees(const sample *s, td_values outputs) {
-    const td_tensor *first = &s->inputs[0];
-    int64_t records = first->data && first->rank > 0 ? td_row_count(first) : 0;
     for (knowledge known = KNOWS_VALUES; known < KNOWLEDGE_COUNT; known++)
         for (unsigned chosen = 0; chosen < 1U << s->input_count; chosen++) {
             if ((known == KNOWS_VALUES) != (chosen == 0)) continue;
             td_step step;
-            td_status status = bind_knowing(s, known, chosen, records, &step);
-            if (known >= KNOWS_RECORDS && status == TD_ERR_SHAPE) continue; /* it is not row-wise */
-            must(status);
-            assert_types(&step, outputs, records);
+            must(bind_knowing(s, known, chosen, &step));
+            assert_types(&step, outputs);
         }
 }
 
@@ -197,6 +180,9 @@ static void assert_no_route_takes(const char *name) {
 static void descriptor_is_sound(void **state) {
     const td_op *op = *state;
     assert_true(op->summary && op->details && op->reference && op->example && op->run);
+    if (op->rows.treatment == TD_ROWS_UNSAID) fail_msg("it must say how it treats rows; see td_row_treatment");
+    assert_int_equal(op->rows.check != NULL, op->rows.treatment == TD_ROWS_CHECKED);
+    assert_true(!op->marks || op->run_joined);
     assert_ptr_equal(td_ops[td_op_position(td_str(op->name))], op); /* no earlier name reads the same */
     assert_in_range(td_op_output_count(op), 1, TD_MAX_OUTPUTS);
     size_t input_count = td_op_input_count(op), indexed = 0;
@@ -222,9 +208,13 @@ static void large_outputs_outlive_their_step(void **state) {
     must(check_sample(&s));
 }
 
-static void empty_inputs_work_or_are_refused(void **state) {
+static void empty_inputs_are_taken_as_it_says(void **state) {
     sample s = scaled(*state, 0);
-    check_sample(&s);
+    td_status status = check_sample(&s);
+    if (s.op->refuses_empty)
+        assert_int_not_equal(status, TD_OK);
+    else
+        must(status);
 }
 
 static void ragged_inputs_work_or_are_refused(void **state) {
@@ -240,6 +230,84 @@ static void ragged_inputs_work_or_are_refused(void **state) {
             assert_int_equal(status, TD_ERR_SHAPE);
     }
     check_sample(&all);
+}
+
+/* What the operator says of its outputs if the `chosen` inputs have a row for each record. False if it refuses. */
+static bool track_sample(const sample *s, unsigned chosen, int64_t records, td_values outputs, td_spread *spread) {
+    td_step step;
+    must(bind_knowing(s, KNOWS_VALUES, 0, &step));
+    td_spread in[TRIAL_MAX_INPUTS] = {0};
+    for (size_t i = 0; i < s->input_count; i++)
+        if (chosen >> i & 1) in[i] = TD_ROW_FOR_EACH_RECORD;
+    for (size_t i = 0; i < outputs.count; i++) step.call.out[i] = outputs.items[i].tensor;
+    td_track track = {&step.call, in, .records = records};
+    td_status status = td_track_step(&track);
+    if (status != TD_OK && !td_is_refusal(status)) must(status);
+    assert_false(track.needs_run);
+    *spread = track.out;
+    return status == TD_OK;
+}
+
+static void assert_half_equals(sample s, unsigned chosen, td_values whole, td_spread spread, int64_t first,
+                               int64_t end) {
+    for (size_t i = 0; i < s.input_count; i++)
+        if (chosen >> i & 1) must(td_view_rows(&s.inputs[i], first, end, &fixtures, &err));
+    td_values half;
+    must(run_alone(&s, &half, &fixtures));
+    for (size_t i = 0; i < whole.count; i++) {
+        td_tensor wanted = whole.items[i].tensor;
+        if (spread.kind == TD_BY_RECORD)
+            must(td_view_rows(&wanted, td_share_start(spread.shares, first), td_share_start(spread.shares, end),
+                              &fixtures, &err));
+        if (!same_tensor(&half.items[i].tensor, &wanted))
+            fail_msg("%s of rows %d to %d differs from the whole batch's", s.op->outputs[i].name, (int)first, (int)end);
+    }
+}
+
+/* The rows that the `chosen` inputs all have, or 0. */
+static int64_t shared_rows(const sample *s, unsigned chosen) {
+    int64_t rows = 0;
+    for (size_t i = 0; i < s->input_count; i++) {
+        const td_tensor *x = &s->inputs[i];
+        if (!(chosen >> i & 1)) continue;
+        if (!x->data || x->rank == 0 || (rows && td_row_count(x) != rows)) return 0;
+        rows = td_row_count(x);
+    }
+    return rows;
+}
+
+/* Cuts the batch at every row. False if the operator refuses it, or does not claim to keep its rows on axis 0. */
+static bool compare_halves(const sample *s, unsigned chosen) {
+    int64_t records = shared_rows(s, chosen);
+    td_values whole;
+    td_spread spread;
+    if (records < 2 || run_alone(s, &whole, &fixtures) != TD_OK) return false;
+    if (!track_sample(s, chosen, records, whole, &spread)) return false;
+    bool has_rows = spread.kind == TD_BY_RECORD && spread.at == 0 && spread.shares.rounds == 1;
+    if (!has_rows && spread.kind != TD_SAME_FOR_ALL) return false;
+    for (int64_t cut = 1; cut < records; cut++) {
+        assert_half_equals(*s, chosen, whole, spread, 0, cut);
+        assert_half_equals(*s, chosen, whole, spread, cut, records);
+    }
+    return true;
+}
+
+/* Any set of inputs may be the records, and the others constants. */
+static void two_halves_equal_the_whole(void **state) {
+    const sample example = row_wise_example_of(*state);
+    size_t compared = 0;
+    for (unsigned chosen = 1; chosen < 1U << example.input_count; chosen++) {
+        sample longer = with_repeats(example, chosen, 3), ragged = longer;
+        for (size_t i = 0; i < example.input_count; i++)
+            if (chosen >> i & 1) make_ragged(&ragged.inputs[i]);
+        compared += compare_halves(&example, chosen);
+        compared += compare_halves(&longer, chosen);
+        compared += compare_halves(&ragged, chosen);
+    }
+    if (example.op->rows.treatment == TD_ROWS_ACROSS)
+        assert_int_equal(compared, 0);
+    else if (compared == 0)
+        fail_msg("its example never keeps rows apart; add one that does to sample.h");
 }
 
 /* Every allocation is charged as work. So an allowance of just what had been charged when one attempt failed makes the
@@ -385,7 +453,8 @@ int main(int argc, char **argv) {
         CHECK(descriptor_is_sound),
         CHECK(example_is_the_same_as_a_step),
         CHECK(large_outputs_outlive_their_step),
-        CHECK(empty_inputs_work_or_are_refused),
+        CHECK(empty_inputs_are_taken_as_it_says),
+        CHECK(two_halves_equal_the_whole),
         CHECK(ragged_inputs_work_or_are_refused),
         CHECK(each_allocation_may_fail),
         CHECK(large_run_is_charged_before_it_starts),

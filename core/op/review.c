@@ -1,0 +1,54 @@
+#include "core/op/review.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+td_status td_review_warn(td_review *review, const char *format, ...) {
+    enum { LONGEST = 800 };
+    TD_NEW(char, text, LONGEST, review->arena, review->err);
+    if (review->call) (void)snprintf(text, LONGEST, "step %zu (%s): ", review->step, review->call->op->name);
+    size_t prefix = strlen(text);
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(text + prefix, LONGEST - prefix, format, values);
+    va_end(values);
+    return td_buffer_append(&review->warnings, (const void *)&text, sizeof text, review->arena, review->err);
+}
+
+td_status td_review_note_scan(td_review *review, const td_tensor *table, bool *is_first) {
+    const void *const *scanned = (const void *const *)review->scanned.bytes;
+    *is_first = false;
+    for (size_t i = 0; i < review->scanned.size / sizeof *scanned; i++)
+        if (scanned[i] == table->data) return TD_OK;
+    *is_first = true;
+    return td_buffer_append(&review->scanned, (const void *)&table->data, sizeof table->data, review->arena,
+                            review->err);
+}
+
+/* The size of the last axis of what a request or a step gives; 0 or less if it is not known. */
+static int64_t column_count(const td_tensor *x) {
+    if (!td_is_type(x)) return TD_UNKNOWN_SIZE;
+    if (x->ragged && x->rank == 1) return 1;
+    return x->rank > 0 ? x->shape[x->rank - 1] : TD_UNKNOWN_SIZE;
+}
+
+td_status td_review_statistics(td_review *review) {
+    const td_call *call = review->call;
+    int64_t columns = column_count(call->in[0]);
+    if (columns <= 0) return TD_OK;
+    for (size_t i = 1; i < call->input_count; i++) {
+        if (!td_review_has_values(review, i) || call->in[i]->rank != 1 || call->in[i]->ragged) continue;
+        int64_t size = call->in[i]->shape[0];
+        if (size == 1 || size == columns) continue;
+        TD_TRY(td_review_warn(
+            review,
+            "%s has %" PRId64 " values, but the declared shapes give %s a last axis of %" PRId64
+            ", so requests will fail; give one value, or one for each column, or correct the input's shape",
+            review->name_of(review, i).text, size, td_op_input_name(call->op, 0).text, columns));
+    }
+    return TD_OK;
+}
+
+td_status td_review_operands(td_review *review) {
+    return column_count(review->call->in[0]) == 1 ? TD_OK : td_review_statistics(review);
+}
