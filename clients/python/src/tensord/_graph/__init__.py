@@ -1,8 +1,8 @@
 """The pipeline that an export is building. Converters and tracing both make it of Values."""
 
-from tensord._graph.nodes import GAP, Graph, Input, Source
+from tensord._graph.nodes import GAP, Input, Source
 from tensord._graph.sparse import Sparse
 from tensord._graph.table import Table
-from tensord._graph.value import Value, op, ops, require
+from tensord._graph.value import Graph, Value, op, ops, require
 
 __all__ = ["GAP", "Graph", "Input", "Source", "Sparse", "Table", "Value", "op", "ops", "require"]

@@ -1,4 +1,4 @@
-"""What a graph is made of: inputs, constants and steps."""
+"""What a graph starts from: inputs and constants."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ import json
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tensord._values.arrays import Array
-
-if TYPE_CHECKING:
-    from tensord._graph.value import Value
 
 GAP = "\uffff"
 """Stands for a gap in a string input. Unicode reserves this character for such inner uses, so no real text has it."""
@@ -68,18 +65,3 @@ class Constant:
 
 def _content(array: Array) -> Hashable:
     return array.dtype.str, array.shape, tuple(array.ravel().tolist()) if array.dtype == object else array.tobytes()
-
-
-@dataclass(eq=False)
-class Step:
-    op: str
-    inputs: dict[str, Value | Constant]
-    args: dict[str, Any]
-    outputs: list[Value] = field(default_factory=list)
-
-
-@dataclass(eq=False)
-class Graph:
-    inputs: list[Value] = field(default_factory=list)
-    steps: dict[Hashable, Step] = field(default_factory=dict)
-    """In the order of their making, under what they compute, so that none is made twice."""

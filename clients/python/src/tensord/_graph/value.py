@@ -1,27 +1,36 @@
-"""A tensor of the pipeline that is being built, and the one place where steps are made."""
+"""The values and steps of the pipeline that is being built, and the one place where steps are made."""
 
 from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from tensord._engine import operators, run_operator
-from tensord._graph.nodes import Constant, Graph, Input, Step, dtype_name, numpy_dtype
+from tensord._graph.nodes import Constant, Input, dtype_name, numpy_dtype
 from tensord._ports import port_names
 from tensord._values.arrays import Array
 from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
 
-# Libraries differ in the last bits of these: transcendental functions, and a sum whose order BLAS does not fix.
-APPROXIMATE = frozenset(
-    {"Exp", "Expm1", "Log", "Log1p", "Log2", "Log10", "Pow", "Sigmoid", "Tanh", "Ndtri", "MatMul"}
-    | {"Sin", "Cos", "Tan", "Asin", "Acos", "Atan", "Atan2"}
-)
+
+@dataclass(eq=False)
+class Step:
+    op: str
+    inputs: dict[str, Value | Constant]
+    args: dict[str, Any]
+    outputs: list[Value] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Graph:
+    inputs: list[Value] = field(default_factory=list)
+    steps: dict[Hashable, Step] = field(default_factory=dict)
+    """In the order of their making, under what they compute, so that none is made twice."""
 
 
 @dataclass(eq=False, repr=False)
@@ -214,14 +223,15 @@ def _make_step(step: Step, count: int) -> Step:
 def _may_differ(step: Step, shape: tuple[int, ...] | None) -> Array:
     """Follows each column of [B,K] where that is easy, so that a logarithm does not loosen its neighbours' proof."""
     sources = _values(step.inputs)
-    anywhere = step.op in APPROXIMATE or any(x.may_differ.any() for x in sources)
-    if not anywhere or step.op in APPROXIMATE or shape is None or len(shape) != 1:
+    operator = operators()[step.op]
+    anywhere = operator["approximate"] or any(x.may_differ.any() for x in sources)
+    if not anywhere or operator["approximate"] or shape is None or len(shape) != 1:
         return np.array(anywhere)
     if step.op in ("Stack", "Concat"):
         return np.concatenate([np.broadcast_to(x.may_differ, x.shape or 1) for x in sources])
     indices = step.inputs.get("indices")
     if step.op == "Gather" and isinstance(indices, Constant) and step.args.get("axis") == 1:
         return np.asarray(np.broadcast_to(sources[0].may_differ, sources[0].shape)[indices.data])
-    if operators()[step.op]["subject"] in ("math", "logic") and all(x.shape == shape for x in sources):
+    if operator["subject"] in ("math", "logic") and all(x.shape == shape for x in sources):
         return np.asarray(np.any([np.broadcast_to(x.may_differ, shape) for x in sources], axis=0))
     return np.array(True)

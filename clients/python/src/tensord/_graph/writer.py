@@ -8,8 +8,8 @@ from typing import Any
 
 from tensord._engine import operators
 from tensord._graph.constants import write_constant
-from tensord._graph.nodes import Constant, Input, Step
-from tensord._graph.value import Value, op
+from tensord._graph.nodes import Constant, Input
+from tensord._graph.value import Step, Value, op
 from tensord._ports import port_names
 from tensord._values.places import pointer_to
 from tensord.errors import ExportError

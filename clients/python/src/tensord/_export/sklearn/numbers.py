@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.utils import check_array
 
 from tensord._graph import Sparse, Table, Value, op, require
-from tensord._graph.nodes import Constant, Step
+from tensord._graph.nodes import Constant
+from tensord._graph.value import Step
 from tensord.errors import ExportError
 
 FLOATS = ("float64", "float32", "float16")
