@@ -143,8 +143,16 @@ td_phrase td_quote(td_string text) {
     return td_phrase_of("\"%s\"", td_excerpt(text).text);
 }
 
+/* An item of a list of rows that has no name. */
+static bool is_unnumbered_row(const td_place *place) {
+    return place && place->parent && place->parent->holds_rows && place->parent->key.size == 0 &&
+           place->parent->key.bytes;
+}
+
 td_phrase td_place_text(const td_place *place) {
     if (!place) return td_phrase_of("the top level");
+    if (is_unnumbered_row(place)) return td_phrase_of("the row");
+    if (is_unnumbered_row(place->parent) && place->key.bytes) return td_excerpt(place->key);
     td_phrase parent = place->parent ? td_place_text(place->parent) : (td_phrase){""};
     if (!place->key.bytes) return td_phrase_of("%s[%" PRId64 "]", parent.text, place->index);
     return td_phrase_of("%s%s%s", parent.text, place->parent ? "." : "", td_excerpt(place->key).text);

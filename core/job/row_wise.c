@@ -12,6 +12,25 @@ typedef struct {
     bool *failed;  /* for each of those records */
 } batch;
 
+static td_status check_utf8(const td_value *output, td_error *err) {
+    const td_tensor *tensor = &output->tensor;
+    for (size_t i = 0, count = tensor->dtype == TD_STRING && tensor->rank ? td_tensor_count(tensor) : 0; i < count;
+         i++) {
+        if (td_is_utf8(((const td_string *)tensor->data)[i])) continue;
+        td_error_set(err, TD_ERR_VALUE, NULL, "output %s has %s, which is not UTF-8", td_quote(output->name).text,
+                     td_element_text(tensor, i).text);
+        return td_error_in_row(err, td_row_of(tensor, i));
+    }
+    return TD_OK;
+}
+
+static td_status run(td_inputs *inputs, const td_tensor *tensors, td_values *outputs, uint64_t *misses) {
+    TD_TRY(td_pipeline_run(&inputs->stored->pipeline, tensors, outputs, misses, inputs->arena, inputs->err));
+    for (size_t i = 0; inputs->options.needs_utf8_outputs && i < outputs->count; i++)
+        TD_TRY(check_utf8(&outputs->items[i], inputs->err));
+    return TD_OK;
+}
+
 static td_status run_rows(const batch *b, int64_t first, int64_t end) {
     td_inputs *inputs = b->inputs;
     const td_pipeline *pipeline = &inputs->stored->pipeline;
@@ -21,7 +40,7 @@ static td_status run_rows(const batch *b, int64_t first, int64_t end) {
         TD_TRY(td_view_rows(&views[i], first, end, inputs->arena, inputs->err));
     }
     td_values unused;
-    return td_pipeline_run(pipeline, views, &unused, NULL, inputs->arena, inputs->err);
+    return run(inputs, views, &unused, NULL);
 }
 
 static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *suspect) {
@@ -72,15 +91,14 @@ static td_status check_output_rows(td_values outputs, int64_t record_count, td_e
 }
 
 td_status td_run_row_wise(td_inputs *inputs, td_tensor *tensors, td_result *result) {
-    const td_pipeline *pipeline = &inputs->stored->pipeline;
     batch b = {inputs, tensors};
     TD_TRY(td_drop_rejected(inputs, tensors, &b.rows));
     const td_arena before = *inputs->arena;
-    td_status status = td_pipeline_run(pipeline, tensors, &result->outputs, result->misses, inputs->arena, inputs->err);
+    td_status status = run(inputs, tensors, &result->outputs, result->misses);
     if (td_is_refusal(status) && inputs->record_count > 0) {
         td_arena_free_since(inputs->arena, &before);
         TD_TRY(drop_failing_records(&b));
-        status = td_pipeline_run(pipeline, tensors, &result->outputs, result->misses, inputs->arena, inputs->err);
+        status = run(inputs, tensors, &result->outputs, result->misses);
     }
     TD_TRY(status);
     result->record_count = inputs->record_count;

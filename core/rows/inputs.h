@@ -5,12 +5,29 @@
 #include "core/rows/rejections.h"
 #include "core/stored/stored.h"
 
+typedef struct {
+    td_string name, text; /* a null has NULL bytes */
+} td_common_field;
+
+/* A record's field, as it was sent. */
+typedef struct {
+    td_string text; /* NULL bytes if the record lacks it */
+    bool is_json;   /* it is JSON other than a string. Else it is plain text, with no quotes or escapes. */
+} td_kept_field;
+
 /* All zeros are the defaults. */
 typedef struct {
     int64_t first_record;      /* the number that errors give the first, where a job is one batch of many */
     int64_t first_line;        /* the same for a text's first line; 0 stands for 1 */
     bool skips_bad_records;    /* lists them, and goes on with the others. The pipeline must be row-wise. */
     bool ignores_extra_fields; /* whatever the pipeline says */
+    bool needs_utf8_outputs;   /* so a record is bad if one of its strings is not, in a row-wise pipeline */
+
+    /* For CSV, and for a piece of JSON Lines: */
+    const td_string *kept_names; /* of the fields to hand on, whether or not an input reads them */
+    size_t kept_count;
+    const td_common_field *common_fields; /* see csv/common.h */
+    size_t common_count;
 } td_read_options;
 
 typedef struct {
@@ -28,6 +45,7 @@ typedef struct {
 
     td_string text;          /* whose lines hold the records; else NULL bytes */
     td_buffer record_starts; /* in `text`: a const char * for each record, rejected ones too, and then spare room */
+    td_buffer kept_fields;   /* of td_kept_field: options.kept_count for each of those records */
     size_t counted_bytes;    /* see td_line_at */
     int64_t counted_lines;
 

@@ -172,7 +172,8 @@ static td_status fail_absent(const td_inputs *inputs, const td_declaration *inpu
 
 /* Each record is at fault, unless they are a table's, which then lacks a column. */
 static td_status reject_absent(td_inputs *inputs, const td_declaration *input, td_value *value) {
-    bool lacks_column = inputs->is_table && input->path.depth == 1;
+    bool are_all_rejected = inputs->rejections.size / sizeof(td_rejection) >= (size_t)inputs->record_count;
+    bool lacks_column = inputs->is_table && input->path.depth == 1 && !are_all_rejected;
     if (!inputs->has_records || inputs->record_count == 0 || lacks_column || !td_declares_rows(input))
         return fail_absent(inputs, input, &value->place);
     td_column column;

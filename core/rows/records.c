@@ -8,6 +8,8 @@ enum { WORK_PER_MARK = 4 };
 
 const td_place td_place_records = {.key = {"records", 7}, .holds_rows = true};
 
+const td_place td_place_rows = {.key = {"", 0}, .implied = true, .holds_rows = true};
+
 td_status td_records_start(td_records *records, td_inputs *inputs, const td_place *list) {
     const td_stored *stored = inputs->stored;
     if (inputs->has_records)
@@ -139,10 +141,18 @@ static td_status blame_first(td_records *records, td_status status) {
     return td_blame_row(records->inputs, stuck ? stuck->rows : records->count, status);
 }
 
+static td_status fill_defaults(td_records *records) {
+    td_column *column;
+    for (size_t i = 0; records->are_all_inputs && i < records->stored->input_count; i++)
+        if (records->stored->inputs[i].fallback.is_row) TD_TRY(td_records_column(records, i, &column));
+    return TD_OK;
+}
+
 td_status td_records_reject(td_records *records, td_status status) {
     if (!records->inputs->options.skips_bad_records || records->stuck) return blame_first(records, status);
     TD_TRY(td_reject_row(records->inputs, records->count, status));
     td_records_roll_back(records);
+    TD_TRY(fill_defaults(records));
     for (size_t i = 0; i < records->stored->input_count; i++)
         if (records->columns[i].rows == records->count) TD_TRY(td_column_omit_row(&records->columns[i]));
     return td_records_end_record(records);
@@ -151,6 +161,7 @@ td_status td_records_reject(td_records *records, td_status status) {
 td_status td_records_finish(td_records *records) {
     td_inputs *inputs = records->inputs;
     inputs->record_count = records->count;
+    TD_TRY(fill_defaults(records));
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
         if (td_column_held_rows(column) == 0) continue;
@@ -170,13 +181,18 @@ td_phrase td_field_names_text(const td_stored *stored) {
     return td_phrase_of("%s%s", hint.all.text, hint.listed < stored->input_count ? ", ..." : "");
 }
 
+bool td_records_have_input(const td_records *records) {
+    for (size_t i = 0; i < records->stored->paths.node_count; i++)
+        if (records->nodes[i].seen_in) return true;
+    return records->inputs->text.bytes && records->inputs->is_table; /* CSV's header names one */
+}
+
 td_status td_records_require_input(const td_records *records, const char *cause) {
     const td_stored *stored = records->stored;
     const td_inputs *inputs = records->inputs;
     if (records->count == 0 || stored->input_count == 0) return TD_OK;
     if (inputs->options.first_record > 0 || inputs->rejections.size) return TD_OK; /* other records may have had one */
-    for (size_t i = 0; i < stored->paths.node_count; i++)
-        if (records->nodes[i].seen_in) return TD_OK;
+    if (td_records_have_input(records)) return TD_OK;
     return td_fail(records->err, TD_ERR_ARG, records->list, "no record has any input of pipeline %s, which reads %s%s",
                    stored->name, td_field_names_text(stored).text, cause);
 }

@@ -13,6 +13,8 @@
 #include "core/rows/skipping.h"
 
 extern const td_place td_place_records;
+/* For a caller that numbers the rows itself: a reason says "age" and "the row", not "records[3].age". */
+extern const td_place td_place_rows;
 
 /* What one request knows of a node of the pipeline's paths. */
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
     const td_stored *stored;
     const td_place *list; /* whose items the records are, in messages */
     bool is_event;        /* the body is the one record, so no pointer has its index */
+    bool are_all_inputs;  /* no column comes beside them, so a rejected record need take no default */
     int64_t count;        /* that have ended */
     td_column *columns;   /* for each declared input */
     td_node_state *nodes; /* by number */
@@ -77,6 +80,7 @@ void td_records_roll_back(td_records *records);
 
 /* Adds an input for each that the records had. One that they lacked may still come as a column. */
 td_status td_records_finish(td_records *records);
+bool td_records_have_input(const td_records *records);
 /* Refuses records that had no input at all, which would be all defaults. `cause` is a guess, or "". */
 td_status td_records_require_input(const td_records *records, const char *cause);
 

@@ -8,7 +8,8 @@ typedef struct {
     int64_t record, line, step;
     td_status code;
     td_string message, at;
-    size_t serial; /* counts them in the order of their finding */
+    td_string reason; /* the message, without the line and the record before it */
+    size_t serial;    /* counts them in the order of their finding */
 } td_rejection;
 
 typedef struct {

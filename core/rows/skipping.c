@@ -2,16 +2,17 @@
 
 #include "core/tensor/move.h"
 
-/* A line ends with LF, CR LF or CR. */
-static int64_t count_line_ends(const char *at, const char *end, const char *text_end) {
+int64_t td_count_line_ends(const char *begin, const char *end) {
     int64_t count = 0;
-    for (; at < end; at++) count += *at == '\n' || (*at == '\r' && (at + 1 == text_end || at[1] != '\n'));
+    for (const char *at = begin; (at = memchr(at, '\n', (size_t)(end - at))); at++) count++;
+    for (const char *at = begin; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+        count += !(end - at > 1 && at[1] == '\n') && !(end - at > 2 && at[1] == '\r' && at[2] == '\n');
     return count;
 }
 
 int64_t td_line_at(td_inputs *inputs, const char *at) {
-    const char *text_end = inputs->text.bytes + inputs->text.size, *known = inputs->text.bytes + inputs->counted_bytes;
-    inputs->counted_lines += at < known ? -count_line_ends(at, known, text_end) : count_line_ends(known, at, text_end);
+    const char *known = inputs->text.bytes + inputs->counted_bytes;
+    inputs->counted_lines += at < known ? -td_count_line_ends(at, known) : td_count_line_ends(known, at);
     inputs->counted_bytes = (size_t)(at - inputs->text.bytes);
     return (inputs->options.first_line ? inputs->options.first_line : 1) + inputs->counted_lines;
 }

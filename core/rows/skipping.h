@@ -9,6 +9,8 @@ td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status);
 /* The same; but if the job skips bad records, it lists this one and gives TD_OK. */
 td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status);
 
+/* A line ends with LF, CR, CR LF or CR CR LF. */
+int64_t td_count_line_ends(const char *begin, const char *end);
 /* The line, from 1, of a place in inputs->text. Its time is linear in the distance from the last place asked for. */
 int64_t td_line_at(td_inputs *inputs, const char *at);
 

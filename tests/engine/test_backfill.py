@@ -9,13 +9,13 @@ import signal
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 import tensord
-from tensord._backfill import draft, text
-from tensord._backfill.parquet import ParquetSource
+from tensord._backfill import pending_file, text
 from tensord._backfill.run import backfill
 from tensord._backfill.source import BackfillError
 
@@ -96,7 +96,7 @@ def written(path, content):
 def test_text_is_read_as_the_server_reads_it(name, served, fill, tmp_path, monkeypatch):
     source = written(tmp_path / name, FILES[name])
     expected = data(served.post("/v1/pipelines/echo", source.read_bytes(), TYPES[source.suffix]))
-    for block_bytes in (53, 64, 1 << 20):
+    for block_bytes in (1, 53, 1 << 20):
         monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
         assert fill("echo", source).to_pydict() == expected
 
@@ -179,35 +179,163 @@ def test_broken_lines_are_rejected_one_by_one(name, content, fill, tmp_path):
     assert rejects["record"] == content.decode(errors="backslashreplace").splitlines()[-6:-1]
 
 
-def test_many_bad_rows_do_not_cost_quadratic_work(fill, tmp_path, monkeypatch):
-    sizes = []
-    transform = ParquetSource.transform
-    monkeypatch.setattr(ParquetSource, "transform", lambda self, rows: sizes.append(len(rows)) or transform(self, rows))
-    source = written(tmp_path / "in.parquet", {"n": [0, 9] * 1024})
-    assert fill("pick", source, rejects=tmp_path / "bad.jsonl").num_rows == 1024
-    assert sum(sizes) <= 12 * 2048
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv", "in.jsonl"])
+def test_kept_columns_stay_beside_their_rows_among_many_bad_ones(name, fill, tmp_path, rng):
+    n = rng.integers(0, 6, 3000)
+    source = written(tmp_path / name, {"id": [f"r{row}" for row in range(len(n))], "n": n})
+    good = np.flatnonzero(n < 3)
+    table = fill("pick", source, ["id"], tmp_path / "bad.parquet")
+    assert table.to_pydict() == {"id": [f"r{row}" for row in good], "picked": (n[good] + 10).tolist()}
+    assert pq.read_table(tmp_path / "bad.parquet")["row"].to_pylist() == np.flatnonzero(n >= 3).tolist()
+
+
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv", "in.jsonl"])
+def test_a_bad_cell_is_quoted_as_it_is(name, fill, tmp_path):
+    cell = "see record 0 for records[0].n"
+    fill("pick", written(tmp_path / name, {"n": ["1", cell]}), rejects=tmp_path / "bad.parquet")
+    (reject,) = pq.read_table(tmp_path / "bad.parquet").to_pylist()
+    assert (reject["row"], reject["code"]) == (1, "invalid_value")
+    assert reject["error"].startswith(f'n: "{cell}" is not')
+
+
+def test_an_output_that_is_not_text_rejects_its_row(fill, tmp_path):
+    source = written(tmp_path / "in.parquet", {"code": [b"a", b"\xff", b"c"]})
+    assert fill("echo", source, rejects=tmp_path / "bad.parquet")["code"].to_pylist() == ["a", "c"]
+    assert pq.read_table(tmp_path / "bad.parquet")["row"].to_pylist() == [1]
+
+
+@pytest.mark.parametrize("later", ["", '1,"quoted"\n', '1,inches",extra\n'])
+def test_an_unclosed_quote_does_not_swallow_rows(later, fill, tmp_path, monkeypatch):
+    source = written(tmp_path / "in.csv", 'n,note\n0,"two\nlines"\n1,"open\n' + "2,a\n" * 1000 + later + "2,a\n")
+    for block_bytes in (7, 1 << 20):
+        monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
+        with pytest.raises(tensord.TensordError, match=r"^line 4: .*quote") as caught:
+            fill("pick", source, rejects=tmp_path / "bad.jsonl")
+        assert caught.value.line == 4
+    assert os.listdir(tmp_path) == ["in.csv"]
+
+
+def test_an_unclosed_quote_on_the_last_line_is_one_bad_row(fill, tmp_path):
+    source = written(tmp_path / "in.csv", 'n,note\n0,a\n1,"open\n\n')
+    assert fill("pick", source, rejects=tmp_path / "bad.parquet")["picked"].to_pylist() == [10]
+    assert pq.read_table(tmp_path / "bad.parquet")["record"].to_pylist() == ['1,"open']
+
+
+def test_a_record_that_never_ends_is_not_gathered_without_limit(fill, tmp_path):
+    source = written(tmp_path / "in.csv", 'n,note\n0,a\n1,"open\n' + "2,a\n" * (5 << 20))
+    with pytest.raises(tensord.TensordError, match=r"^line 3: .*over the limit.*closing quote"):
+        fill("pick", source, rejects=tmp_path / "bad.jsonl")
+
+
+def random_csv(rng):
+    cells = ["1", "2.5", "", " ", "NA", '"3"', ' "4" '] * 6 + ["x", 'a"b', '"a,""b"', '"a\nb"', '"\r\n"', '"', '"a"b']
+    header = rng.choice(["code,price", "price,code", "code", "price"])
+    lines = [header]
+    for _ in range(rng.integers(12)):
+        width = header.count(",") + 1 if rng.random() < 0.93 else rng.integers(4)
+        lines.append(",".join(rng.choice(cells, width)))
+    ends = rng.choice(["\n", "\r\n", "\r", "\r\r\n", "\n\n"], len(lines))
+    return "".join(map(str.__add__, lines, ends)) + rng.choice(["", "7", '"'])
+
+
+def test_random_csv_gives_what_the_server_does_wherever_it_is_cut(served, folder, tmp_path, rng, monkeypatch):
+    pipeline = tensord.load(folder / "echo.json")
+
+    def read(source, block_bytes, most_rows):
+        monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
+        try:
+            done = [task() for task in text.TextSource(pipeline, source, [], b",").tasks(lambda: most_rows)]
+        except tensord.TensordError as error:
+            return str(error)
+        good = pa.Table.from_batches([outcome.good_rows for outcome in done])
+        return good.to_pydict(), [reject for outcome in done for reject in outcome.rejects]
+
+    seen = set()
+    for _ in range(300):
+        body = random_csv(rng)
+        source = written(tmp_path / "in.csv", body)
+        whole = read(source, 1 << 20, 1000)
+        assert [read(source, 1, 1000), read(source, 5, 1), read(source, 16, 2)] == [whole] * 3, body
+        reply = served.post("/v1/pipelines/echo", source.read_bytes(), "text/csv")
+        if isinstance(whole, str):
+            seen.add("failed")
+            assert "error" in reply.json(), body
+        elif whole[1]:
+            seen.add("rejected")
+            assert reply.json()["at"].split("/")[2] == str(whole[1][0].row), body
+        else:
+            seen.add("read")
+            assert whole[0] == data(reply), body
+    assert seen == {"failed", "rejected", "read"}
+
+
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv", "in.jsonl"])
+def test_a_column_with_nearly_an_inputs_name_is_not_passed_over(name, fill, tmp_path):
+    assert fill("echo", written(tmp_path / name, {"code": ["a"], " Price": [2]}))["price"].to_pylist() == [2]
+    assert fill("echo", written(tmp_path / name, {"PRICE": [1], "price": [2]}))["price"].to_pylist() == [2]
+    with pytest.raises((BackfillError, tensord.TensordError), match=r"user\.age.*user_age|user_age.*user\.age"):
+        fill("echo", written(tmp_path / name, {"code": ["a"], "user_age": [2]}))
+
+
+@pytest.mark.parametrize("name", ["0.parquet", "0.csv", "0.jsonl"])
+def test_the_partitions_that_the_input_lies_in_are_read(name, fill, tmp_path):
+    file = written(tmp_path / "table/Price=2.5/day=07/code=folder" / name, {"code": ["a", "b"]})
+    for source in [file, file.parent, file.parent.parent] if name == "0.parquet" else [file]:
+        table = fill("echo", source, ["day"]).select(["day", "code", "price"])
+        assert table.to_pydict() == {"day": ["07", "07"], "code": ["a", "b"], "price": [2.5, 2.5]}
+    with pytest.raises((BackfillError, tensord.TensordError), match="user_age"):
+        fill("echo", written(tmp_path / "user_age=4" / name, {"code": ["a"]}))
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(5, 30_005, 3), pd.Index(np.arange(10_000) ** 2)])
+@pytest.mark.parametrize("columns", [{"code": "a"}, {"unread": 0}])
+def test_a_pandas_index_is_a_column(index, columns, fill, tmp_path):
+    pd.DataFrame(columns, index.rename("user.age")).to_parquet(tmp_path / "in.parquet")
+    table = fill("echo", tmp_path / "in.parquet", ["user.age"])
+    assert table["age"].to_pylist() == table["user.age"].to_pylist() == index.tolist()
+
+
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv", "in.jsonl"])
+def test_the_defaults_of_written_rows_are_counted(name, folder, tmp_path):
+    source = written(tmp_path / name, {"code": ["a", None, None, "b"], "price": ["1", "2", "bad", "3"]})
+    counts = backfill(tensord.load(folder / "echo.json"), source, tmp_path / "out", [], tmp_path / "bad")
+    assert counts.defaults == {"code": 1, "tags": 3, "age": 3}
+
+
+def test_only_floats_that_repeat_get_a_dictionary(fill, tmp_path, rng):
+    vectors = {"hot": np.eye(4)[rng.integers(0, 4, 500)].tolist(), "dense": rng.random((500, 4)).tolist()}
+    fill("echo", written(tmp_path / "in.parquet", {"price": rng.random(500), **vectors}), [*vectors])
+    group = pq.read_metadata(tmp_path / "out.parquet").row_group(0)
+    plain = [column.path_in_schema for column in map(group.column, range(4)) if not column.has_dictionary_page]
+    assert plain == ["dense.list.element", "price"]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "keep", "message"),
     [
-        ("in.csv", "a,b\n1,2\n", [], "has no input of pipeline pick, which reads n"),
-        ("in.jsonl", {"a": [1]}, [], "has no input of pipeline pick"),
+        ("in.csv", "a,b\n1,2\n", [], "names an input of pipeline pick, which reads n"),
+        ("in.jsonl", {"a": [1]}, [], "every row is bad.*no field n"),
         ("in.parquet", {"a": [1]}, [], "has no input of pipeline pick"),
-        ("in.csv", "n,n\n1,2\n", [], "header.*name the same input"),
+        ("in.csv", "n,n\n1,2\n", [], "line 1: .*name the same input"),
         ("in.parquet", "n\n1\n", [], "cannot read .*in.parquet as Parquet"),
         ("in.parquet", {"n": [5, 6]}, [], "every row is bad"),
         ("in.parquet", {"n": [1]}, ["id"], "no column 'id'; it has n"),
-        ("in.csv", {"n": [1]}, ["id"], "no column 'id'; it has n"),
+        ("in.csv", {"n": [1]}, ["id"], 'no column "id" to keep'),
         ("in.jsonl", {"n": [1]}, ["id"], "no record has a field 'id'"),
         ("in.csv", {"n": [1], "picked": [1]}, ["picked"], "name of an output"),
         ("out.parquet", {"n": [1]}, [], "part of the input"),
     ],
 )
 def test_a_fault_of_the_whole_input_stops_it_even_with_rejects(name, content, keep, message, fill, tmp_path):
-    with pytest.raises(BackfillError, match=message):
+    with pytest.raises((BackfillError, tensord.TensordError), match=message):
         fill("pick", written(tmp_path / name, content), keep, tmp_path / "bad.jsonl")
     assert os.listdir(tmp_path) == [name]
+
+
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv", "in.jsonl"])
+def test_a_file_with_no_input_does_not_become_rows_of_defaults(name, fill, tmp_path):
+    with pytest.raises((BackfillError, tensord.TensordError), match="input of pipeline echo, which reads code"):
+        fill("echo", written(tmp_path / name, {"a": [1]}))
 
 
 def test_the_command_shows_progress_on_a_terminal_and_records_the_version(tmp_path):
@@ -220,6 +348,7 @@ def test_the_command_shows_progress_on_a_terminal_and_records_the_version(tmp_pa
         shown = screen.read(4096).decode()
     assert "100%  2 rows" in shown
     assert "wrote 2 of 2 rows" in shown
+    assert "defaults taken: genres 2\r\n" in shown
     table = pq.read_table(tmp_path / "out")
     assert table.column_names == ["id", "age", "genre_ids", "age_scaled"]
     with Server("--pipelines", SHIPPED) as server:
@@ -259,7 +388,7 @@ def test_a_signal_leaves_the_older_file(how, folder, tmp_path):
 
 @pytest.mark.parametrize(
     "lack",
-    [(os, "O_TMPFILE", os.O_DIRECTORY), (draft, "OPEN_FILES", "/not-mounted/self/fd")],
+    [(os, "O_TMPFILE", os.O_DIRECTORY), (pending_file, "OPEN_FILES", "/not-mounted/self/fd")],
     ids=["a kernel that does not know the flag", "a root with no /proc"],
 )
 def test_a_system_with_no_unnamed_files(lack, fill, tmp_path, monkeypatch):

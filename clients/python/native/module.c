@@ -1,5 +1,5 @@
 /* tensord._native. Only tensord._engine calls it, and _native.pyi describes each function. */
-#include "clients/python/native/csv.h"
+#include "clients/python/native/backfill.h"
 #include "clients/python/native/inputs.h"
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
@@ -184,7 +184,12 @@ static PyMethodDef functions[] = {
     {"run", run, METH_VARARGS},
     {"run_plain", run_plain, METH_VARARGS},
     {"run_arrow", run_arrow, METH_VARARGS},
-    {"transform_csv", td_python_transform_csv, METH_VARARGS},
+    {"open_text", td_python_open_text, METH_VARARGS},
+    {"cut_text", td_python_cut_text, METH_VARARGS},
+    {"survey", td_python_survey, METH_VARARGS},
+    {"backfill_text", td_python_backfill_text, METH_VARARGS},
+    {"backfill_batch", td_python_backfill_batch, METH_VARARGS},
+    {"may_read", td_python_may_read, METH_VARARGS},
     {NULL},
 };
 

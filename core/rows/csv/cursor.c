@@ -1,16 +1,19 @@
 #include "core/rows/csv/cursor.h"
 
+#include "core/rows/skipping.h"
+
 /* The cursor is at a character's start, before the first byte that is not UTF-8. */
 static td_status fail_encoding(td_csv csv, td_error *err) {
     uint32_t code_point;
     for (size_t size; (size = td_utf8_decode(csv.at, csv.end, &code_point));) csv.at += size;
-    return td_fail(err, TD_ERR_MALFORMED, NULL,
-                   "line %zu: byte 0x%02X is not UTF-8, so the CSV may be Latin-1 or Windows-1252; save it as UTF-8",
-                   td_csv_line(&csv), (unsigned)(uint8_t)*csv.at);
+    td_error_set(err, TD_ERR_MALFORMED, NULL,
+                 "byte 0x%02X is not UTF-8, so the CSV may be Latin-1 or Windows-1252; save it as UTF-8",
+                 (unsigned)(uint8_t)*csv.at);
+    return td_error_in_line(err, td_csv_line(&csv));
 }
 
 /* In small pieces, since most are ASCII and need no decoding. */
-static td_status check_utf8(td_csv csv, td_arena *arena, td_error *err) {
+td_status td_csv_check_utf8(td_csv csv, td_arena *arena, td_error *err) {
     enum { PIECE = 256, MOST_CONTINUATIONS = 3 };
     while (csv.at < csv.end) {
         const char *stop = csv.end - csv.at > PIECE ? csv.at + PIECE : csv.end;
@@ -23,12 +26,12 @@ static td_status check_utf8(td_csv csv, td_arena *arena, td_error *err) {
     return TD_OK;
 }
 
-td_status td_csv_open(td_csv *csv, td_string text, char separator, td_arena *arena, td_error *err) {
+td_status td_csv_open(td_csv *csv, td_string text, char separator, td_error *err) {
     const char *encoding = td_wide_encoding(text);
     if (encoding) return td_fail(err, TD_ERR_MALFORMED, NULL, "the CSV is %s text; save it as UTF-8", encoding);
     text = text.size ? td_skip_byte_order_mark(text) : td_str("");
     *csv = (td_csv){text.bytes, text.bytes, text.bytes + text.size, separator};
-    return check_utf8(*csv, arena, err);
+    return TD_OK;
 }
 
 static const char *skip_spaces(const char *at, const char *end) {
@@ -88,13 +91,7 @@ td_status td_csv_unescape(td_csv_cell *cell, td_arena *arena, td_error *err) {
 }
 
 size_t td_csv_line(const td_csv *csv) {
-    size_t line = 1;
-    for (td_csv before = {csv->begin, csv->begin, csv->at}; before.at < before.end;) {
-        before.at = td_csv_find_cell_end(before.at, before.end, '\n');
-        line += before.at < before.end;
-        td_csv_pass_line_end(&before);
-    }
-    return line;
+    return (size_t)td_count_line_ends(csv->begin, csv->at) + 1;
 }
 
 td_status td_csv_fail(const td_csv *csv, td_csv_fault fault, const td_place *place, td_error *err) {

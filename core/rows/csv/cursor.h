@@ -19,8 +19,10 @@ typedef struct {
 
 typedef enum { TD_CSV_OK, TD_CSV_OPEN_QUOTE, TD_CSV_TEXT_AFTER_QUOTE, TD_CSV_LONG_CELL } td_csv_fault;
 
-/* Refuses text that is not UTF-8, and skips a byte-order mark. */
-td_status td_csv_open(td_csv *csv, td_string text, char separator, td_arena *arena, td_error *err);
+/* Refuses UTF-16 and UTF-32, and skips a byte-order mark. */
+td_status td_csv_open(td_csv *csv, td_string text, char separator, td_error *err);
+/* From the cursor to the end. */
+td_status td_csv_check_utf8(td_csv csv, td_arena *arena, td_error *err);
 
 static inline bool td_csv_is_line_end(char c) {
     return c == '\n' || c == '\r';

@@ -1,5 +1,8 @@
 #include "core/rows/csv/header.h"
 
+#include "core/base/names.h"
+#include "core/rows/csv/common.h"
+
 enum { HEADER_WITHIN_LINES = 20 };
 
 static const char separators[] = ",;\t";
@@ -120,15 +123,39 @@ static td_status check_lone_line(const td_records *records, const td_csv_header 
     return TD_OK;
 }
 
+static td_status find_kept(const td_records *records, td_csv_header *header) {
+    const td_read_options *options = &records->inputs->options;
+    TD_NEW(size_t, kept, options->kept_count, records->arena, records->err);
+    for (size_t i = 0; i < options->kept_count; i++) {
+        td_string name = trim_spaces(options->kept_names[i]);
+        td_hint hint = {.typed = name};
+        kept[i] = header->count;
+        for (size_t column = 0; column < header->count; column++) {
+            td_hint_offer(&hint, header->columns[column].name);
+            if (!td_string_equal(header->columns[column].name, name)) continue;
+            if (kept[i] < header->count)
+                return td_fail(records->err, TD_ERR_ARG, NULL, "there are two columns %s to keep", td_quote(name).text);
+            kept[i] = column;
+        }
+        if (kept[i] == header->count && !td_find_common_field(options, options->kept_names[i]))
+            return td_fail(records->err, TD_ERR_ARG, NULL, "there is no column %s to keep%s", td_quote(name).text,
+                           td_hint_text(&hint).text);
+    }
+    header->kept = kept;
+    return TD_OK;
+}
+
 static td_status read_header(const td_records *records, td_csv *csv, td_csv_header *header) {
     TD_TRY(read_names(records, csv, header));
     TD_TRY(match_columns(records, header));
+    TD_TRY(find_kept(records, header));
     return is_one_line(csv) ? check_lone_line(records, header) : TD_OK;
 }
 
 td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_header *header) {
     *header = (td_csv_header){0};
     TD_TRY(find_header(records, csv));
+    header->separator = csv->separator;
     const td_csv start = *csv;
     td_status status = read_header(records, csv, header);
     if (status == TD_OK) td_csv_pass_line_end(csv);

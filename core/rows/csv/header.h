@@ -7,6 +7,8 @@
 typedef struct {
     td_path_member *columns; /* as the header names them; the node is NULL for one that no input reads */
     size_t count;
+    char separator;
+    const size_t *kept; /* the column of each kept field; `count` for one that is only a common field */
 } td_csv_header;
 
 /* Sets the separator, whose value so far wins a tie, and moves the cursor to the line after the header. */

@@ -2,7 +2,8 @@
 
 #include "core/io/json/quick_element.h"
 #include "core/rows/csv/cell.h"
-#include "core/rows/csv/header.h"
+#include "core/rows/csv/common.h"
+#include "core/rows/csv/cut.h"
 
 enum { WORK_PER_BYTE = 4, WORK_PER_CELL = 16, LONGEST_QUICK_NUMBER = 64 };
 
@@ -16,7 +17,9 @@ typedef struct {
 } column_plan;
 
 typedef struct {
-    td_records records;
+    td_records *records;
+    const td_csv_header *header;
+    bool has_bad_bytes; /* somewhere, so each row is checked for UTF-8 */
     td_csv csv;
     const char *quick_end; /* after the last LF, which stops the quick readers */
     column_plan *plans;
@@ -30,8 +33,9 @@ static td_column *direct_column(td_records *records, const td_path_node *node, b
     return column->row.rank == 0 ? column : NULL;
 }
 
-static td_status plan_columns(csv_table *table, const td_csv_header *header) {
-    td_records *records = &table->records;
+static td_status plan_columns(csv_table *table) {
+    const td_csv_header *header = table->header;
+    td_records *records = table->records;
     bool has_json_cells = false; /* with inputs inside them */
     for (const td_path_member *column = header->columns; column < header->columns + header->count; column++)
         has_json_cells |= column->node && column->node->input_count > column->node->reader_count;
@@ -69,7 +73,7 @@ TD_INLINE const char *read_quickly(const csv_table *table, const column_plan *pl
 }
 
 static td_status read_any_cell(csv_table *table, const column_plan *plan, const td_place *record) {
-    td_records *records = &table->records;
+    td_records *records = table->records;
     td_place place = {record, plan->name};
     td_csv_cell cell;
     td_csv_fault fault = td_csv_read_cell(&table->csv, &cell);
@@ -100,56 +104,105 @@ TD_INLINE td_status read_cell(csv_table *table, const column_plan *plan, const t
     return read_any_cell(table, plan, record);
 }
 
-/* Passes the row at the cursor, and refuses it if its quotes or its number of cells are wrong. */
-static td_status check_row_form(const csv_table *table, td_csv *csv, const td_place *record) {
-    td_error *err = table->records.err;
+/* Refuses the row at the cursor if its quotes or its number of cells are wrong. */
+static td_status check_row_form(const csv_table *table, td_csv csv, const td_place *record) {
+    td_error *err = table->records->err;
     size_t count = 0;
     do {
         td_csv_cell cell;
-        td_csv_fault fault = td_csv_read_cell(csv, &cell);
-        if (fault && count >= table->column_count) return td_csv_fail(csv, fault, record, err);
+        td_csv_fault fault = td_csv_read_cell(&csv, &cell);
+        if (fault && count >= table->column_count) return td_csv_fail(&csv, fault, record, err);
         if (fault) {
-            td_csv_fail(csv, fault, &(td_place){record, table->plans[count].name}, err);
+            td_csv_fail(&csv, fault, &(td_place){record, table->plans[count].name}, err);
             return td_error_prefix(err, "column %s: ", td_quote(table->plans[count].name).text);
         }
-    } while (++count <= TD_CSV_MOST_COLUMNS && td_csv_pass_separator(csv));
+    } while (++count <= TD_CSV_MOST_COLUMNS && td_csv_pass_separator(&csv));
     if (count == table->column_count) return TD_OK;
     td_error_set(err, TD_ERR_SHAPE, record, "the row has %s%zu cell%s, but the header has %zu",
                  count > TD_CSV_MOST_COLUMNS ? "at least " : "", count, count == 1 ? "" : "s", table->column_count);
     if (count < table->column_count)
         return td_error_append(err, "; it ends before column %s", td_quote(table->plans[count].name).text);
     return td_error_append(err, "; put a cell that holds the separator in quotes%s",
-                           csv->separator == ',' ? ", and write a decimal comma as a point" : "");
+                           csv.separator == ',' ? ", and write a decimal comma as a point" : "");
+}
+
+/* Whether anything follows the row's first line. */
+static bool spans_lines(const char *start, const char *end) {
+    return td_trim(td_span(td_csv_find_cell_end(start, end, '\n'), end)).size > 0;
 }
 
 /* A value may be refused only because it slipped into the wrong column, so a fault in the row's form comes first. */
 static td_status fail_row(csv_table *table, const char *start, const td_place *record, td_status status) {
     if (!td_is_refusal(status) && status != TD_ERR_TOO_LARGE) return status;
-    td_csv row = table->csv;
-    row.at = start;
-    td_status form = check_row_form(table, &row, record);
+    td_records *records = table->records;
+    td_error *err = records->err;
+    table->csv.at = start;
+    td_status form = check_row_form(table, table->csv, record);
     if (form == TD_OK && status == TD_ERR_TOO_LARGE) return status; /* no row's fault */
-    td_records *records = &table->records;
-    status = td_failure(records->err);
-    if (status == TD_ERR_TOO_LARGE) return td_error_in_line(records->err, (size_t)td_line_at(records->inputs, start));
-    /* After a fault in its quotes, nothing says where the row ends. */
-    bool has_end = form == TD_OK || form == TD_ERR_SHAPE;
-    if (!has_end) return td_blame_row(records->inputs, records->count, status);
-    table->csv.at = td_csv_find_cell_end(row.at, row.end, '\n');
-    return td_records_reject(records, status);
+    td_csv_pass_row(&table->csv);
+    bool skips = records->inputs->options.skips_bad_records;
+    if (skips && form != TD_OK && spans_lines(start, table->csv.at)) {
+        td_error_append(err, "; a stray quote may have joined this row to the next ones, so it cannot be set aside");
+        return td_error_in_line(err, (size_t)td_line_at(records->inputs, start));
+    }
+    if (form == TD_ERR_TOO_LARGE) {
+        if (!skips) return td_error_in_line(err, (size_t)td_line_at(records->inputs, start));
+        err->code = TD_ERR_VALUE; /* a limit that only this row passes */
+    }
+    return td_records_reject(records, td_failure(err));
+}
+
+/* Keeps nothing from a fault in the row's form on, which the reading of its cells then finds. */
+static td_status keep_cells(const csv_table *table) {
+    td_records *records = table->records;
+    td_kept_field *fields;
+    TD_TRY(td_start_kept_fields(records, &fields));
+    const size_t count = records->inputs->options.kept_count;
+    td_csv csv = table->csv;
+    td_csv_cell cell;
+    for (size_t column = 0, found = 0; column < table->column_count && !td_csv_read_cell(&csv, &cell); column++) {
+        for (size_t i = 0; i < count; i++) {
+            if (table->header->kept[i] != column) continue;
+            if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
+            fields[i] = (td_kept_field){cell.text};
+            found++;
+        }
+        if (found == count || !td_csv_pass_separator(&csv)) break;
+    }
+    return TD_OK;
+}
+
+static td_status check_row_encoding(const csv_table *table) {
+    td_csv row = table->csv;
+    td_csv_pass_row(&row);
+    return td_csv_check_utf8((td_csv){table->csv.at, table->csv.at, row.at}, table->records->arena,
+                             table->records->err);
+}
+
+static td_status end_row(const csv_table *table, const td_place *record) {
+    td_records *records = table->records;
+    if (records->inputs->options.common_count) {
+        for (const column_plan *plan = table->plans; plan < table->plans + table->column_count; plan++)
+            if (plan->node) records->nodes[plan->node->number].seen_in = records->scope;
+        TD_TRY(td_read_common_fields(records, record));
+    }
+    return td_records_end_record(records);
 }
 
 static td_status read_row(csv_table *table) {
-    td_records *records = &table->records;
+    td_records *records = table->records;
     const td_place record = td_records_place(records);
     const char *start = table->csv.at;
     TD_TRY(td_records_begin_record(records, start));
+    if (records->inputs->options.kept_count) TD_TRY(keep_cells(table));
+    if (table->has_bad_bytes && check_row_encoding(table) != TD_OK)
+        return fail_row(table, start, &record, td_failure(records->err));
     for (const column_plan *plan = table->plans, *last = plan + table->column_count - 1; plan <= last; plan++) {
         td_status status = read_cell(table, plan, &record);
         if (status != TD_OK) return fail_row(table, start, &record, status);
         if (td_csv_pass_separator(&table->csv) != (plan < last)) return fail_row(table, start, &record, TD_ERR_SHAPE);
     }
-    td_status status = td_records_end_record(records);
+    td_status status = end_row(table, &record);
     return status == TD_OK ? TD_OK : fail_row(table, start, &record, status);
 }
 
@@ -172,6 +225,8 @@ static const char *end_of_lone_column(const csv_table *table) {
 }
 
 static td_status read_rows(csv_table *table) {
+    TD_TRY(plan_columns(table));
+    table->records->inputs->is_table = true;
     td_csv *csv = &table->csv;
     const char *last_line_feed = memrchr(csv->at, '\n', (size_t)(csv->end - csv->at));
     table->quick_end = last_line_feed ? last_line_feed + 1 : csv->at;
@@ -181,21 +236,29 @@ static td_status read_rows(csv_table *table) {
         if (is_lone || !pass_blank(csv)) TD_TRY(read_row(table));
         td_csv_pass_line_end(csv);
         uint64_t work = (uint64_t)(csv->at - start) + table->column_count * WORK_PER_CELL;
-        TD_TRY(td_work_progress(&table->records.arena->work, work, table->records.err));
+        TD_TRY(td_work_progress(&table->records->arena->work, work, table->records->err));
     }
     return TD_OK;
 }
 
 td_status td_read_csv_table(td_inputs *inputs, td_string text, char separator) {
     TD_TRY(td_work_charge(&inputs->arena->work, td_size_mul(text.size, WORK_PER_BYTE), inputs->err));
-    csv_table table = {0};
-    TD_TRY(td_csv_open(&table.csv, text, separator, inputs->arena, inputs->err));
-    TD_TRY(td_records_start(&table.records, inputs, &td_place_records));
-    inputs->is_table = true;
-    inputs->text = td_span(table.csv.begin, table.csv.end);
+    td_csv csv;
+    TD_TRY(td_csv_open(&csv, text, separator, inputs->err));
+    TD_TRY(td_csv_check_utf8(csv, inputs->arena, inputs->err));
+    td_records records;
+    TD_TRY(td_records_start(&records, inputs, &td_place_records));
+    inputs->text = td_span(csv.begin, csv.end);
     td_csv_header header;
-    TD_TRY(td_read_csv_header(&table.records, &table.csv, &header));
-    TD_TRY(plan_columns(&table, &header));
-    TD_TRY(read_rows(&table));
-    return td_records_finish(&table.records);
+    TD_TRY(td_read_csv_header(&records, &csv, &header));
+    TD_TRY(read_rows(&(csv_table){&records, &header, .csv = csv}));
+    return td_records_finish(&records);
+}
+
+td_status td_read_csv_piece(td_records *records, const td_csv_header *header) {
+    td_string text = records->inputs->text;
+    td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, header->separator};
+    td_status encoding = td_csv_check_utf8(csv, records->arena, records->err);
+    if (encoding != TD_ERR_MALFORMED) TD_TRY(encoding);
+    return read_rows(&(csv_table){records, header, .has_bad_bytes = encoding != TD_OK, .csv = csv});
 }

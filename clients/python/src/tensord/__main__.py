@@ -57,6 +57,8 @@ def _backfill(options: argparse.Namespace) -> int:
     )
     if counts.rejected:
         closing += f"; {counts.rejected:,} rejected, in {options.rejects}"
+    if counts.defaults:
+        closing += "\ndefaults taken: " + ", ".join(f"{name} {count:,}" for name, count in counts.defaults.items())
     print(closing, file=sys.stderr)
     return 0
 

@@ -23,5 +23,28 @@ def run_plain(pipeline: Loaded, columns: dict[Any, Any], /) -> dict[str, Any] | 
 def run_arrow(pipeline: Loaded, schema: object, batch: object, transforms: bool, /) -> Any:
     """Takes Arrow's capsules. With `transforms`, it passes over unread fields, and gives Arrow's capsules too."""
 
-def transform_csv(pipeline: Loaded, text: bytes, /) -> Any:
-    """Reads a table with its header, as the server does, and gives Arrow's capsules."""
+class Reader:
+    """Stands for a capsule that knows a text's header. core/job/pieces.h describes its use."""
+
+# Arrow's capsules of the good rows; each bad one's number, code, reason and text; each input's defaults; whether a row
+# had an input; and for each kept field of a text, the three buffers of an Arrow string array.
+_Done = tuple[tuple[object, object], list[tuple[int, str, str, str]], list[int], bool, list[tuple[bytes, ...]]]
+_Partition = tuple[tuple[str, str | None], ...]
+
+def open_text(
+    pipeline: Loaded, head: bytes, is_whole: bool, separator: bytes, keep: tuple[str, ...], partition: _Partition, /
+) -> tuple[Reader, int, int]:
+    """No separator means JSON Lines. Also gives the byte and the line at which the records start."""
+
+def cut_text(
+    reader: Reader, text: bytes, start: int, line: int, most_records: int, is_last: bool, /
+) -> tuple[int, int, int] | None:
+    """Where the whole records from `start` end, their number, and their lines; None if there are none."""
+
+def survey(reader: Reader, piece: bytes, first_record: int, first_line: int, /) -> list[list[str]]:
+    """For each kept field, the kinds of its values."""
+
+def backfill_text(reader: Reader, piece: bytes, first_record: int, first_line: int, /) -> _Done: ...
+def backfill_batch(pipeline: Loaded, schema: object, batch: object, first_record: int, /) -> _Done: ...
+def may_read(pipeline: Loaded, column: str, /) -> bool:
+    """False if a column of this name makes no difference where unread ones are passed over."""

@@ -1,22 +1,24 @@
 """A Parquet file, or a folder of them, as a back-fill's input."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tensord._backfill.source import MOST_ROWS, BackfillError, no_input_found, require_kept
-from tensord._engine.fields import fields_read
+from tensord._backfill.source import MOST_ROWS, BackfillError, Outcome, Reject, listed, no_input_found, partition_of
+from tensord._engine.arrow import Capsules
+from tensord._engine.native import native
 from tensord._engine.pipeline import Pipeline
 
 BLOCK_BYTES = 4 << 20
 READ_BUFFER_BYTES = 64 << 10  # for each column; with no buffer, pyarrow reads a row group's whole column
 SAMPLE_ROWS = 64
-HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 def _data_files(folder: Path) -> Iterator[Path]:
@@ -44,83 +46,97 @@ def _rows_per_block(file: pq.ParquetFile, columns: list[str]) -> int:
     return int(max(1, min(MOST_ROWS, BLOCK_BYTES // row_bytes)))
 
 
+def _range_index(file: pq.ParquetFile) -> dict[str, range]:
+    """pandas stores a RangeIndex only as metadata, which a tool that drops rows leaves out of date."""
+    levels = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+    named = (level for level in levels if isinstance(level, dict) and level["name"] is not None)
+    ranges = {str(level["name"]): range(level["start"], level["stop"], level["step"]) for level in named}
+    return {name: values for name, values in ranges.items() if len(values) == file.metadata.num_rows}
+
+
+def _column_types(path: Path, file: pq.ParquetFile) -> dict[str, pa.DataType]:
+    unstored = dict.fromkeys(partition_of(path), pa.string()) | dict.fromkeys(_range_index(file), pa.int64())
+    return unstored | {field.name: field.type for field in file.schema_arrow}
+
+
 class ParquetSource:
     """Each file is read by its own schema, and the engine converts. Only kept columns need a common type."""
 
     def __init__(self, pipeline: Pipeline, path: Path, keep: Sequence[str]) -> None:
-        self._pipeline, self._root, self._keep = pipeline, path, keep
+        self._pipeline, self._keep = pipeline, keep
         self._files = list(_data_files(path)) if path.is_dir() else [path]
         if not self._files:
             raise BackfillError(f"{path} holds no Parquet file")
-        self._read_names = fields_read(pipeline)
-        self._rows_read = self._row_count = 0
+        self._row_count, self.share_read = 0, 0.0
         self._kept = self._survey()
-
-    def _partition(self, path: Path) -> dict[str, str | None]:
-        """The values of folders named KEY=VALUE. They stay text, so that 007 does."""
-        pairs = (part.split("=", 1) for part in path.relative_to(self._root).parts[:-1] if "=" in part)
-        return {unquote(key): None if value == HIVE_NULL else unquote(value) for key, value in pairs}
 
     def _survey(self) -> pa.Schema:
         """Counts the rows, and gives the kept columns' types."""
-        names: dict[str, None] = {}
+        names: dict[str, pa.DataType] = {}
         kept = pa.schema([])
         for path in self._files:
             with _opened(path) as file:
                 self._row_count += file.metadata.num_rows
-                types = dict.fromkeys(self._partition(path), pa.string())
-                types.update((field.name, field.type) for field in file.schema_arrow)
-            names.update(dict.fromkeys(types))
+                types = _column_types(path, file)
+            names |= types
             own = pa.schema([(name, types[name]) for name in self._keep if name in types])
             try:
                 kept = pa.unify_schemas([kept, own], promote_options="permissive")
             except pa.ArrowException as error:
                 raise BackfillError(f"--keep: {path} differs from the files before it: {error}") from error
-        require_kept(self._keep, names)
-        if self._read_names.isdisjoint(names):
-            raise no_input_found(self._pipeline, self._root)
+        for name in self._keep:
+            if name not in names:
+                raise BackfillError(f"--keep: the input has no column {name!r}; it has {listed(names)}")
         return pa.schema([kept.field(name) for name in self._keep])
 
-    @property
-    def share_read(self) -> float:
-        return self._rows_read / max(1, self._row_count)
+    def _blocks(self, path: Path) -> Iterator[pa.RecordBatch]:
+        with _opened(path) as file:
+            types = _column_types(path, file)
+            read = {name for name in types if native().may_read(self._pipeline._loaded, name)}
+            if not read and (file.metadata.num_rows or not self._row_count):
+                raise no_input_found(self._pipeline, path)
+            needed = [name for name in types if name in read or name in self._keep]
+            if not file.metadata.num_rows:
+                yield pa.RecordBatch.from_pylist([], pa.schema([(name, types[name]) for name in needed]))
+                return
+            stored = [name for name in file.schema_arrow.names if name in needed]
+            unstored = [name for name in needed if name not in stored]
+            partition, index, first = partition_of(path), _range_index(file), 0
+            for block in file.iter_batches(_rows_per_block(file, stored), columns=stored, use_threads=False):
+                rows = len(block)
+                for name in unstored:
+                    values = index[name][first : first + rows] if name in index else [partition[name]] * rows
+                    block = block.append_column(name, pa.array(values, types[name]))
+                first += rows
+                yield block
 
-    def blocks(self) -> Iterator[pa.RecordBatch]:
-        for path in self._files:
-            with _opened(path) as file:
-                if not file.metadata.num_rows:
-                    continue
-                columns = self._needed(file.schema_arrow.names)
-                for batch in file.iter_batches(_rows_per_block(file, columns), columns=columns, use_threads=False):
-                    self._rows_read += batch.num_rows
-                    yield self._with_partition(batch, path)
+    def tasks(self, most_rows: Callable[[], int]) -> Iterator[Callable[[], Outcome]]:
+        first_row = 0
+        for block in chain.from_iterable(map(self._blocks, self._files)):
+            if not self._row_count:
+                yield partial(self._transform, block, 0)
+            while rows := block[: most_rows()]:
+                yield partial(self._transform, rows, first_row)
+                block, first_row = block[len(rows) :], first_row + len(rows)
+                self.share_read = first_row / self._row_count
 
-    def _needed(self, names: Sequence[str]) -> list[str]:
-        return [name for name in names if name in self._read_names or name in self._keep]
+    def _transform(self, rows: pa.RecordBatch, first_row: int) -> Outcome:
+        done = native().backfill_batch(self._pipeline._loaded, *rows.__arrow_c_array__(), first_row)
+        capsules, bad, defaults, has_input, _ = done
+        rejects = [Reject(row, code, error, _text_of(rows, row - first_row)) for row, code, error, _ in bad]
+        good = pa.record_batch(Capsules(capsules))
+        is_good = np.ones(len(rows), bool)
+        is_good[[reject.row - first_row for reject in rejects]] = False
+        for position, field in enumerate(self._kept):
+            kept = rows[field.name] if field.name in rows.schema.names else pa.nulls(len(rows), field.type)
+            kept = kept if kept.type == field.type else kept.cast(field.type)
+            good = good.add_column(position, field, kept.filter(is_good) if rejects else kept)
+        return Outcome(good, rejects, defaults, has_input)
 
-    def _with_partition(self, batch: pa.RecordBatch, path: Path) -> pa.RecordBatch:
-        partition = self._partition(path)
-        for name in self._needed(list(partition)):
-            if name not in batch.schema.names:
-                batch = batch.append_column(name, pa.repeat(pa.scalar(partition[name], pa.string()), batch.num_rows))
-        return batch
 
-    def transform(self, rows: pa.RecordBatch) -> pa.RecordBatch:
-        outputs = self._pipeline.transform_batch(rows)
-        names = rows.schema.names
-        kept = [
-            rows[field.name].cast(field.type) if field.name in names else pa.nulls(len(rows), field.type)
-            for field in self._kept
-        ]
-        return pa.record_batch([*kept, *outputs.columns], schema=pa.schema([*self._kept, *outputs.schema]))
-
-    def no_rows(self) -> pa.RecordBatch:
-        with _opened(self._files[0]) as file:
-            empty = pa.RecordBatch.from_pylist([], file.schema_arrow)
-        return self._with_partition(empty, self._files[0])
-
-    def text_of(self, row: pa.RecordBatch) -> str:
-        return json.dumps({name: _plain(row[name]) for name in row.schema.names}, default=str, ensure_ascii=False)
+def _text_of(rows: pa.RecordBatch, row: int) -> str:
+    cells = {name: _plain(column[row : row + 1]) for name, column in zip(rows.schema.names, rows.columns, strict=True)}
+    return json.dumps(cells, default=str, ensure_ascii=False)
 
 
 def _plain(cell: pa.Array) -> object:

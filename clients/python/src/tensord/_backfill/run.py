@@ -1,21 +1,19 @@
 """One back-fill, from its arguments to its published files."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from tensord._backfill.batches import Reject, outcomes
-from tensord._backfill.csv import CsvSource
-from tensord._backfill.json_lines import JsonLinesSource
+from tensord._backfill.batches import outcomes
 from tensord._backfill.parquet import ParquetSource
 from tensord._backfill.progress import Progress
-from tensord._backfill.source import BackfillError, Source
-from tensord._backfill.text import COMPRESSIONS
-from tensord._backfill.writers import TableWriter, encoder_for
+from tensord._backfill.source import BackfillError, Reject, Source, no_input_found
+from tensord._backfill.text import COMPRESSIONS, SEPARATORS, TextSource
+from tensord._backfill.writers import TableWriter, encoder_for, parquet_encoder
 from tensord._engine.pipeline import Pipeline
 
 REJECTS = pa.schema({"row": pa.int64(), "code": pa.string(), "error": pa.string(), "record": pa.string()})
@@ -25,6 +23,7 @@ REJECTS = pa.schema({"row": pa.int64(), "code": pa.string(), "error": pa.string(
 class Counts:
     written: int = 0
     rejected: int = 0
+    defaults: Counter[str] = field(default_factory=Counter)  # by input
 
     @property
     def read(self) -> int:
@@ -39,10 +38,8 @@ def _open_source(pipeline: Pipeline, path: Path, keep: Sequence[str]) -> Source:
     if not path.is_file():
         raise BackfillError(f"cannot read {path}: it is a pipe or a device, not a file")
     extension = (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
-    if extension in (".csv", ".tsv"):
-        return CsvSource(pipeline, path, keep, b"," if extension == ".csv" else b"\t")
-    if extension in (".jsonl", ".ndjson", ".json"):
-        return JsonLinesSource(pipeline, path, keep)
+    if extension in SEPARATORS:
+        return TextSource(pipeline, path, keep, SEPARATORS[extension])
     return ParquetSource(pipeline, path, keep)
 
 
@@ -65,29 +62,34 @@ def _check_paths(source: Path, target: Path, rejects: Path | None) -> None:
         raise BackfillError("OUT and --rejects name the same file")
 
 
-def _table_of(rejects: list[Reject]) -> pa.Table:
-    return pa.Table.from_pylist([reject._asdict() for reject in rejects], REJECTS)
-
-
-def _copy_rows(source: Source, output: TableWriter, rejects: TableWriter | None) -> Counts:
-    counts = Counts()
-    first_reject = None
-    with closing(Progress()) as progress, closing(outcomes(source, stops_at_bad_row=rejects is None)) as results:
+def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects: TableWriter | None) -> Counts:
+    counts, has_input = Counts(), False
+    inputs = [declared["name"] for declared in pipeline.description["inputs"]]
+    first: Reject | None = None
+    with closing(Progress()) as progress, closing(outcomes(source)) as results:
         for outcome in results:
-            if outcome.table is not None:
-                output.write(outcome.table)
-                counts.written += outcome.table.num_rows
-            if rejects and outcome.rejects:
-                rejects.write(_table_of(outcome.rejects))
-                counts.rejected += len(outcome.rejects)
-                first_reject = first_reject or outcome.rejects[0]
+            if outcome.rejects:
+                first = first or outcome.rejects[0]
+                if not rejects:
+                    advice = "rows count from 0; --rejects FILE sets bad ones aside"
+                    raise BackfillError(f"row {first.row}: {first.error} ({advice})")
+                rejects.write(pa.record_batch([*zip(*outcome.rejects, strict=True)], schema=REJECTS))
+            if outcome.good_rows:
+                output.write(outcome.good_rows)
+            counts.written += len(outcome.good_rows)
+            counts.rejected += len(outcome.rejects)
+            counts.defaults.update({name: count for name, count in zip(inputs, outcome.defaults, strict=True) if count})
+            has_input |= outcome.has_input
             progress.show(source.share_read, counts.read)
-    if first_reject and not counts.written:  # the wrong file or pipeline: an empty table must not replace a good one
-        raise BackfillError(f"every row is bad; row 0: {first_reject.error}")
+    # With the wrong file or pipeline, a table that is empty, or all defaults, must not replace a good one.
+    if first and not counts.written:
+        raise BackfillError(f"every row is bad; row 0: {first.error}")
+    if counts.written and not has_input:
+        raise no_input_found(pipeline, "IN")
     if not counts.written:
-        output.write(pa.Table.from_batches([source.transform(source.no_rows())]))
+        output.write(outcome.good_rows)
     if rejects and not counts.rejected:
-        rejects.write(_table_of([]))
+        rejects.write(pa.RecordBatch.from_pylist([], REJECTS))
     return counts
 
 
@@ -96,11 +98,11 @@ def backfill(pipeline: Pipeline, source: Path, target: Path, keep: Sequence[str]
     _check_paths(source, target, rejects)
     metadata = {"tensord.pipeline": pipeline.name, "tensord.version": pipeline.version}
     with ExitStack() as stack:
-        output = stack.enter_context(closing(TableWriter(target, pq.ParquetWriter, metadata)))
+        output = stack.enter_context(closing(TableWriter(target, parquet_encoder, metadata)))
         bad_rows = None
         if rejects:
             bad_rows = stack.enter_context(closing(TableWriter(rejects, encoder_for(rejects), metadata)))
-        counts = _copy_rows(_open_source(pipeline, source, keep), output, bad_rows)
+        counts = _copy_rows(pipeline, _open_source(pipeline, source, keep), output, bad_rows)
         writers = [bad_rows, output] if bad_rows else [output]  # OUT is last: once it appears, all is done
         for writer in writers:
             writer.finish()

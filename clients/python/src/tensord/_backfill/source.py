@@ -1,50 +1,56 @@
 """What a back-fill needs of each input format."""
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import Any, Protocol
+import os
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+from urllib.parse import unquote
 
 import pyarrow as pa
 
-from tensord._engine.fields import fields_read
 from tensord._engine.pipeline import Pipeline
 
-Rows = Any  # has a length, and can be sliced: a RecordBatch, or a list of records' texts
 MOST_ROWS = 8192  # in one call of the engine
+HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 class BackfillError(ValueError):
     """A fault that is no single row's, or the row that stops the back-fill."""
 
 
+class Reject(NamedTuple):
+    row: int
+    code: str
+    error: str
+    record: str
+
+
+class Outcome(NamedTuple):
+    good_rows: pa.RecordBatch  # the kept columns, then the outputs
+    rejects: list[Reject]
+    defaults: list[int]  # how often each input took its own
+    has_input: bool
+
+
 class Source(Protocol):
-    @property
-    def share_read(self) -> float:
-        """From 0 to 1."""
+    share_read: float  # from 0 to 1
 
-    def blocks(self) -> Iterator[Rows]:
-        """All rows, in order, a few megabytes at a time."""
-
-    def transform(self, rows: Rows) -> pa.RecordBatch:
-        """The kept columns, then the outputs. Any thread may call it. A bad row is a TensordError."""
-
-    def no_rows(self) -> Rows: ...
-
-    def text_of(self, row: Rows) -> str:
-        """One row, for the list of rejects."""
+    def tasks(self, most_rows: Callable[[], int]) -> Iterator[Callable[[], Outcome]]:
+        """One for each batch of rows, in order, and at least one. Any thread may run them."""
 
 
-def require_kept(keep: Iterable[str], names: Collection[str]) -> None:
-    for name in keep:
-        if name not in names:
-            raise BackfillError(f"--keep: the input has no column {name!r}; it has {_listed(names)}")
+def partition_of(file: Path) -> dict[str, str | None]:
+    """The values of the folders named KEY=VALUE that a file, or a link to it, lies in. As text, 007 stays 007."""
+    folders = (*file.resolve().parent.parts, *Path(os.path.abspath(file)).parent.parts)
+    pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
+    return {unquote(key): None if value == HIVE_NULL else unquote(value) for key, value in pairs}
 
 
 def no_input_found(pipeline: Pipeline, where: object) -> BackfillError:
-    """To go on would give every row its defaults, in silence."""
-    return BackfillError(
-        f"{where} has no input of pipeline {pipeline.name}, which reads {_listed(sorted(fields_read(pipeline)))}"
-    )
+    """To go on would give every row its defaults."""
+    inputs = [declared["name"] for declared in pipeline.description["inputs"]]
+    return BackfillError(f"{where} has no input of pipeline {pipeline.name}, which reads {listed(inputs)}")
 
 
-def _listed(names: Collection[str], most: int = 20) -> str:
+def listed(names: Collection[str], most: int = 20) -> str:
     return ", ".join(list(names)[:most]) + (", ..." if len(names) > most else "")

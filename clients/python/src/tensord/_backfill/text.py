@@ -1,90 +1,86 @@
-"""What CSV and JSON Lines share. Python only cuts them into records; the server's own readers do the rest."""
+"""CSV, TSV or JSON Lines as a back-fill's input. Python only reads blocks: the engine cuts them into records."""
 
-import codecs
-import json
-import os
-import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
 
-from tensord._backfill.source import BackfillError
+from tensord._backfill.source import MOST_ROWS, BackfillError, Outcome, Reject, partition_of
 from tensord._engine.arrow import Capsules
 from tensord._engine.native import native
-from tensord._engine.pipeline import Pipeline, load_files
+from tensord._engine.pipeline import Pipeline
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
+JSON_LINES = b""
+SEPARATORS = {".csv": b",", ".tsv": b"\t", ".jsonl": JSON_LINES, ".ndjson": JSON_LINES, ".json": JSON_LINES}
+HEAD_BYTES = 1 << 20  # in which the header must end
 BLOCK_BYTES = 1 << 20
-LONGEST_RECORD = 16 << 20
+
+Piece = tuple[bytes, int, int]  # whole records, and the numbers of the first record and line
 
 
-class TextFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.share_read = 0.0
+def _type_for(kinds: set[str]) -> pa.DataType:
+    """One that changes no JSON value of these kinds."""
+    if kinds == {"bool"}:
+        return pa.bool_()
+    if kinds and kinds <= {"integer", "long integer"}:
+        return pa.int64()
+    if kinds and kinds <= {"integer", "fraction"}:
+        return pa.float64()
+    return pa.string()
 
-    def _blocks(self) -> Iterator[bytes]:
-        self.share_read = 0.0
-        with pa.OSFile(str(self.path)) as file:
-            size = max(1, file.size())
-            stream = pa.input_stream(file, compression=COMPRESSIONS.get(self.path.suffix.lower()))
-            block = stream.read(BLOCK_BYTES).removeprefix(codecs.BOM_UTF8)
-            if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise BackfillError(f"{self.path} is UTF-16 text; save it as UTF-8")
-            while block:
-                self.share_read = file.tell() / size
+
+class TextSource:
+    def __init__(self, pipeline: Pipeline, path: Path, keep: Sequence[str], separator: bytes) -> None:
+        self._path, self.share_read = path, 0.0
+        head = next(self._blocks(0, HEAD_BYTES), b"")
+        self._reader, self._start, self._first_line = native().open_text(
+            pipeline._loaded, head, len(head) < HEAD_BYTES, separator, tuple(keep), tuple(partition_of(path).items())
+        )
+        self._kept = dict.fromkeys(keep, pa.string())
+        if keep and separator == JSON_LINES:
+            self._survey()
+
+    def _blocks(self, start: int, size: int) -> Iterator[bytes]:
+        with pa.OSFile(str(self._path)) as file:
+            file_size = file.size()
+            stream = pa.input_stream(file, compression=COMPRESSIONS.get(self._path.suffix.lower()))
+            stream.read(start)
+            while block := stream.read(size):
+                self.share_read = file.tell() / file_size
                 yield block
-                block = stream.read(BLOCK_BYTES)
 
-    def start(self) -> bytes:
-        return next(self._blocks(), b"")
+    def _pieces(self, most_rows: Callable[[], int]) -> Iterator[Piece]:
+        text, row, line = b"", 0, self._first_line
+        for block in chain(self._blocks(self._start, BLOCK_BYTES), [b""]):
+            text, start = text + block, 0
+            while cut := native().cut_text(self._reader, text, start, line, most_rows(), not block):
+                end, rows, lines = cut
+                yield text[start:end], row, line
+                start, row, line = end, row + rows, line + lines
+            text = text[start:]
+        if not row:
+            yield b"", row, line
 
-    def records(self, split: Callable[[bytes], list[bytes]], skip: int = 0) -> Iterator[list[bytes]]:
-        """`split` loses no byte. The last piece of a block may be unfinished, so it waits for the next."""
-        rest = b""
-        for block in self._blocks():
-            *whole, rest = split(rest + block[skip:]) or [b""]
-            skip = 0
-            yield whole
-            if len(rest) > LONGEST_RECORD:
-                raise BackfillError(
-                    f"{self.path}: the record that starts {rest[:40].decode(errors='replace')!r} is over the limit "
-                    f"of {LONGEST_RECORD:,} bytes; is a closing quote or a line end missing?"
-                )
-        if rest:
-            yield [rest]
+    def _survey(self) -> None:
+        """A kept field may appear or change type on the last line, so this reads the whole file."""
+        found: list[set[str]] = [set() for _ in self._kept]
+        for piece in self._pieces(lambda: MOST_ROWS):
+            found = [*map(set.union, found, native().survey(self._reader, *piece))]
+        for name, kinds in zip(self._kept, found, strict=True):
+            if kinds == {"absent"}:
+                raise BackfillError(f"--keep: no record has a field {name!r}")
+            self._kept[name] = _type_for(kinds - {"absent", "null"})
 
+    def tasks(self, most_rows: Callable[[], int]) -> Iterator[Callable[[], Outcome]]:
+        return (partial(self._transform, piece) for piece in self._pieces(most_rows))
 
-def split_lines(text: bytes) -> list[bytes]:
-    return text.splitlines(keepends=True)
-
-
-def record_text(record: bytes) -> str:
-    return record.rstrip(b"\r\n").decode(errors="backslashreplace")
-
-
-def transform_csv(pipeline: Pipeline, text: bytes) -> pa.RecordBatch:
-    return pa.record_batch(Capsules(native().transform_csv(pipeline._loaded, text)))
-
-
-def transform_json(pipeline: Pipeline, body: bytes) -> pa.RecordBatch:
-    return pa.record_batch(Capsules(native().run(pipeline._loaded, {}, body, True)))
-
-
-def with_kept(names: Sequence[str], columns: Sequence[pa.Array], outputs: pa.RecordBatch) -> pa.RecordBatch:
-    fields = [pa.field(name, column.type) for name, column in zip(names, columns, strict=True)]
-    return pa.record_batch([*columns, *outputs.columns], schema=pa.schema([*fields, *outputs.schema]))
-
-
-def ignoring_extra_fields(pipeline: Pipeline) -> Pipeline:
-    """Passes over unread columns, as `transform` does. The file is edited as text, to keep its numbers' digits."""
-    if pipeline.description["extra_fields"] == "ignore":
-        return pipeline
-    files = {os.fsdecode(name): content for name, content in native().files_of(pipeline._loaded)}
-    name, text = next(iter(files.items()))
-    if "extra_fields" in json.loads(text):
-        files[name] = re.sub(rb'"extra_fields"\s*:\s*"error"', b'"extra_fields": "ignore"', text)
-    else:
-        files[name] = text.replace(b"{", b'{"extra_fields": "ignore",', 1)
-    return load_files(files)
+    def _transform(self, piece: Piece) -> Outcome:
+        capsules, rejects, defaults, has_input, kept = native().backfill_text(self._reader, *piece)
+        rows = pa.record_batch(Capsules(capsules))
+        for position, (name, arrow_type) in enumerate(self._kept.items()):
+            column = pa.Array.from_buffers(pa.string(), len(rows), [*map(pa.py_buffer, kept[position])])
+            rows = rows.add_column(position, name, column if column.type == arrow_type else column.cast(arrow_type))
+        return Outcome(rows, [*map(Reject._make, rejects)], defaults, has_input)

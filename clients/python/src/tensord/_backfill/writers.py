@@ -4,23 +4,31 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, Protocol
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from tensord._backfill.draft import Draft
+from tensord._backfill.pending_file import PendingFile
 from tensord._backfill.source import BackfillError
 
 ROW_GROUP_BYTES = 16 << 20
-MOST_WAITING_TABLES = 1024
+MOST_WAITING_BATCHES = 1024
+SAMPLE_VALUES = 1024
 
-Encoder = Callable[[BinaryIO, pa.Schema], Any]  # gives something with write_table and close
+
+class Encoder(Protocol):
+    def write_table(self, table: pa.Table) -> None: ...
+    def close(self) -> None: ...
+
+
+StartEncoder = Callable[[BinaryIO, pa.Table], Encoder]  # takes the first table, and does not write it
 
 
 class JsonLinesEncoder:
-    def __init__(self, file: BinaryIO, _: pa.Schema) -> None:
+    def __init__(self, file: BinaryIO, _: pa.Table) -> None:
         self._file = file
 
     def write_table(self, table: pa.Table) -> None:
@@ -31,57 +39,74 @@ class JsonLinesEncoder:
         """The format has no footer."""
 
 
-def encoder_for(path: Path) -> Encoder:
-    encoders: dict[str, Encoder] = {".parquet": pq.ParquetWriter, ".csv": pyarrow.csv.CSVWriter}
-    return encoders.get(path.suffix.lower(), JsonLinesEncoder)
+def _dictionary_paths(path: str, column: pa.Array) -> list[str]:
+    """Parquet's path of a column's values, unless they are floats that mostly differ: a dictionary is lost on those."""
+    if isinstance(column, (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)):
+        return _dictionary_paths(f"{path}.list.element", column.values)
+    if not pa.types.is_floating(column.type):
+        return [path]
+    sample = column[:SAMPLE_VALUES].to_numpy(zero_copy_only=False)
+    return [path] if 2 * len(np.unique(sample)) <= len(sample) else []
+
+
+def parquet_encoder(file: BinaryIO, first: pa.Table) -> Encoder:
+    sample = first[:SAMPLE_VALUES]
+    columns = zip(sample.column_names, sample.columns, strict=True)
+    paths = [path for name, column in columns for path in _dictionary_paths(name, column.combine_chunks())]
+    encoder: Encoder = pq.ParquetWriter(file, first.schema, use_dictionary=paths)
+    return encoder
+
+
+def encoder_for(path: Path) -> StartEncoder:
+    if path.suffix.lower() == ".csv":
+        return lambda file, first: pyarrow.csv.CSVWriter(file, first.schema)
+    return parquet_encoder if path.suffix.lower() == ".parquet" else JsonLinesEncoder
 
 
 class TableWriter:
-    """Gathers small tables into row groups. The first gives the schema."""
+    """Gathers batches into row groups. The first gives the schema."""
 
-    def __init__(self, path: Path, encoder: Encoder, metadata: dict[str, str]) -> None:
-        self._draft = Draft(path)
-        self._start_encoder, self._metadata = encoder, metadata
-        self._encoder: Any = None
+    def __init__(self, path: Path, start_encoder: StartEncoder, metadata: dict[str, str]) -> None:
+        self._pending = PendingFile(path)
+        self._start_encoder, self._metadata = start_encoder, metadata
+        self._encoder: Encoder | None = None
         self._schema: pa.Schema = None
-        self._waiting: list[pa.Table] = []
+        self._waiting: list[pa.RecordBatch] = []
         self._waiting_bytes = 0
 
-    def write(self, table: pa.Table) -> None:
-        if self._encoder is None:
-            self._schema = table.schema.with_metadata(self._metadata)
-            with self._draft.writing():
-                self._encoder = self._start_encoder(self._draft.file, self._schema)
-        for first, field in zip(self._schema, table.schema, strict=True):
+    def write(self, batch: pa.RecordBatch) -> None:
+        self._schema = self._schema or batch.schema.with_metadata(self._metadata)
+        for first, field in zip(self._schema, batch.schema, strict=True):
             if field.type != first.type:
                 raise BackfillError(
                     f"output {field.name} is {first.type} for some rows and {field.type} for others; "
                     "declare the shapes of the pipeline's inputs"
                 )
-        self._waiting.append(table)
-        self._waiting_bytes += table.nbytes
-        if self._waiting_bytes >= ROW_GROUP_BYTES or len(self._waiting) >= MOST_WAITING_TABLES:
+        if self._waiting_bytes >= ROW_GROUP_BYTES or len(self._waiting) >= MOST_WAITING_BATCHES:
             self._flush()
+        self._waiting.append(batch)
+        self._waiting_bytes += batch.nbytes
 
-    def _flush(self) -> None:
-        if self._waiting:
-            with self._draft.writing():
-                self._encoder.write_table(pa.concat_tables(self._waiting))
+    def _flush(self) -> Encoder:
+        table = pa.Table.from_batches(self._waiting, self._schema)
         self._waiting, self._waiting_bytes = [], 0
+        with self._pending.writing():
+            self._encoder = self._encoder or self._start_encoder(self._pending.file, table)
+            self._encoder.write_table(table)
+        return self._encoder
 
     def finish(self) -> None:
         """Does all that a full disk can stop, short of giving the file its name."""
-        self._flush()
-        with self._draft.writing():
-            self._encoder.close()
+        with self._pending.writing():
+            self._flush().close()
         self._encoder = None
-        self._draft.sync()
+        self._pending.sync()
 
     def publish(self) -> None:
-        self._draft.publish()
+        self._pending.publish()
 
     def close(self) -> None:
         if self._encoder is not None:
             with suppress(OSError, pa.ArrowException):  # else it would try when it is collected, and print the error
                 self._encoder.close()
-        self._draft.close()
+        self._pending.close()

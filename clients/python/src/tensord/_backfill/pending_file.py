@@ -12,7 +12,7 @@ from tensord._backfill.source import BackfillError
 OPEN_FILES = "/proc/self/fd"
 
 
-class Draft:
+class PendingFile:
     """Has no name until it is published, where the system allows, so that even SIGKILL leaves nothing."""
 
     def __init__(self, path: Path) -> None:

@@ -1,0 +1,127 @@
+#include "clients/python/native/outcome.h"
+
+#include "api/service/status.h"
+#include "clients/python/native/outputs.h"
+#include "core/job/pieces.h"
+#include "core/rows/csv/cut.h"
+
+/* Takes over `item`. After an exception, which a NULL item stands for, the list is released and becomes NULL. */
+static void append(PyObject **list, PyObject *item) {
+    if (!item || PyList_Append(*list, item) != 0) Py_CLEAR(*list);
+    Py_DecRef(item);
+}
+
+static PyObject *decoded(td_string text) {
+    return PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.size, "backslashreplace");
+}
+
+static td_string record_text(const td_inputs *inputs, int64_t record, char separator) {
+    if (!inputs->text.bytes) return td_str("");
+    const char *start = ((const char **)inputs->record_starts.bytes)[record - inputs->options.first_record];
+    /* A quote that never closes is a bad record only on the last line. */
+    td_csv row = {start, start, inputs->text.bytes + inputs->text.size, separator};
+    if (separator == TD_JSON_LINES) return td_span(start, td_csv_find_cell_end(start, row.end, '\n'));
+    td_csv_pass_row(&row);
+    while (row.at > start && td_csv_is_line_end(row.at[-1])) row.at--;
+    return td_span(start, row.at);
+}
+
+static PyObject *rejects_of(const td_run *run, char separator) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < run->result.rejections.count; i++) {
+        const td_rejection *bad = &run->result.rejections.items[i];
+        append(&list,
+               Py_BuildValue("(LsNN)", (long long)bad->record, td_problem_of(bad->code).code, decoded(bad->reason),
+                             decoded(record_text(&run->job.inputs, bad->record, separator))));
+    }
+    return list;
+}
+
+static PyObject *defaults_of(const td_run *run) {
+    const td_inputs *inputs = &run->job.inputs;
+    bool has_any = inputs->defaults_used && run->result.record_count > 0;
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < inputs->stored->input_count; i++)
+        append(&list, PyLong_FromUnsignedLongLong(has_any ? inputs->defaults_used[i] : 0));
+    return list;
+}
+
+static td_kept_field kept_field(const td_inputs *inputs, int64_t row, size_t position) {
+    return ((const td_kept_field *)inputs->kept_fields.bytes)[(size_t)row * inputs->options.kept_count + position];
+}
+
+static bool has_value(td_kept_field field) {
+    return field.text.bytes && !(field.is_json && td_string_is(field.text, "null"));
+}
+
+/* Of the good rows. A piece is far too small for its text to overflow an offset. */
+static PyObject *kept_buffers(td_python_call *call, const td_records *records, size_t position) {
+    td_run *run = &call->run;
+    const size_t count = (size_t)run->result.record_count, validity_size = (count + 7) / 8;
+    uint8_t *validity = td_arena_zeroed(&run->arena, validity_size, 1, &run->err);
+    int32_t *offsets = validity ? td_arena_zeroed(&run->arena, count + 1, sizeof *offsets, &run->err) : NULL;
+    td_status status = offsets ? TD_OK : td_failure(&run->err);
+    td_buffer text = {0};
+    const td_rejections bad = run->result.rejections;
+    for (size_t good = 0, passed = 0; status == TD_OK && good < count;) {
+        int64_t row = (int64_t)(good + passed);
+        if (passed < bad.count && bad.items[passed].record == records->inputs->options.first_record + row) {
+            passed++;
+            continue;
+        }
+        td_kept_field field = kept_field(records->inputs, row, position);
+        if (has_value(field)) {
+            validity[good / 8] |= (uint8_t)(1U << good % 8);
+            status = td_buffer_append(&text, field.text.bytes, field.text.size, &run->arena, &run->err);
+        }
+        offsets[++good] = (int32_t)text.size;
+    }
+    if (status != TD_OK) return td_python_fail(call, status);
+    return Py_BuildValue("(y#y#y#)", validity, (Py_ssize_t)validity_size, offsets,
+                         (Py_ssize_t)((count + 1) * sizeof *offsets), text.size ? text.bytes : "",
+                         (Py_ssize_t)text.size);
+}
+
+PyObject *td_python_outcome(td_python_call *call, const td_records *records, char separator) {
+    PyObject *kept = PyList_New(0);
+    for (size_t i = 0; kept && i < records->inputs->options.kept_count; i++)
+        append(&kept, kept_buffers(call, records, i));
+    PyObject *rejects = kept ? rejects_of(&call->run, separator) : NULL;
+    PyObject *defaults = rejects ? defaults_of(&call->run) : NULL;
+    PyObject *outputs = defaults ? td_python_arrow(call) : NULL;
+    return Py_BuildValue("(NNNNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)), kept);
+}
+
+typedef enum { ABSENT, NULL_VALUE, BOOL, INTEGER, LONG_INTEGER, FRACTION, OTHER, KIND_COUNT } kind;
+
+/* An integer is one that float64 holds, and a long one needs int64. */
+static kind kind_of(td_kept_field field) {
+    if (!has_value(field)) return field.text.bytes ? NULL_VALUE : ABSENT;
+    td_string text = field.text;
+    if (!field.is_json || *text.bytes == '[' || *text.bytes == '{') return OTHER;
+    if (*text.bytes == 't' || *text.bytes == 'f') return BOOL;
+    bool is_negative = *text.bytes == '-';
+    text = (td_string){text.bytes + is_negative, text.size - is_negative};
+    for (size_t i = 0; i < text.size; i++)
+        if (!td_is_digit(text.bytes[i])) return FRACTION;
+    uint64_t magnitude;
+    if (!td_parse_digits(text, &magnitude) || magnitude > (uint64_t)INT64_MAX + is_negative) return OTHER;
+    return magnitude <= 1ULL << 53 ? INTEGER : LONG_INTEGER;
+}
+
+static PyObject *kinds_at(const td_records *records, size_t position) {
+    static const char *const names[KIND_COUNT] = {"absent",       "null",     "bool", "integer",
+                                                  "long integer", "fraction", "other"};
+    bool seen[KIND_COUNT] = {0};
+    for (int64_t row = 0; row < records->count; row++) seen[kind_of(kept_field(records->inputs, row, position))] = true;
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < KIND_COUNT; i++)
+        if (seen[i]) append(&list, PyUnicode_FromString(names[i]));
+    return list;
+}
+
+PyObject *td_python_kept_kinds(const td_records *records) {
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < records->inputs->options.kept_count; i++) append(&list, kinds_at(records, i));
+    return list;
+}

@@ -1,0 +1,48 @@
+#include "core/rows/csv/common.h"
+
+#include "core/rows/csv/cell.h"
+
+static bool is_given(const void *context, size_t node) {
+    const td_records *records = context;
+    return records->nodes[node].seen_in == records->scope;
+}
+
+static td_status read_fields(td_records *records, const td_place *record, bool exactly_named) {
+    const td_read_options *options = &records->inputs->options;
+    const td_path_node *root = records->stored->paths.root;
+    for (size_t i = 0; i < options->common_count; i++) {
+        const td_common_field *field = &options->common_fields[i];
+        const td_place place = {record, field->name};
+        const td_path_node *node = td_path_find(root, field->name);
+        if ((node != NULL) != exactly_named) continue;
+        if (!node) TD_TRY(td_match_field(records->inputs, root, &place, is_given, records, &node));
+        if (node && !is_given(records, node->number))
+            TD_TRY(td_read_csv_cell(records, node, field->text.bytes ? field->text : td_str(""), &place));
+    }
+    return TD_OK;
+}
+
+td_status td_read_common_fields(td_records *records, const td_place *record) {
+    TD_TRY(read_fields(records, record, true));
+    return read_fields(records, record, false);
+}
+
+const td_common_field *td_find_common_field(const td_read_options *options, td_string name) {
+    for (size_t i = 0; i < options->common_count; i++)
+        if (td_string_equal(options->common_fields[i].name, name)) return &options->common_fields[i];
+    return NULL;
+}
+
+td_status td_start_kept_fields(td_records *records, td_kept_field **fields) {
+    td_inputs *inputs = records->inputs;
+    const td_read_options *options = &inputs->options;
+    *fields = td_buffer_grow(&inputs->kept_fields, options->kept_count * sizeof **fields, records->arena, records->err);
+    if (!*fields) return td_failure(records->err);
+    for (size_t i = 0; i < options->kept_count; i++) {
+        const td_common_field *common = td_find_common_field(options, options->kept_names[i]);
+        (*fields)[i] = (td_kept_field){0};
+        if (common)
+            (*fields)[i] = common->text.bytes ? (td_kept_field){common->text} : (td_kept_field){td_str("null"), true};
+    }
+    return TD_OK;
+}
