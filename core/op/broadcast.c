@@ -176,14 +176,14 @@ static td_status track_sizes(td_track *track) {
     const td_call *call = track->call;
     for (size_t i = 0; i < call->input_count; i++) {
         const td_spread *spread = &track->in[i];
-        if (spread->kind != TD_BATCH_SIZE) continue;
+        if (!call->in[i] || spread->kind != TD_BATCH_SIZE) continue;
         if (td_is_type(call->in[i])) return td_track_defer(track);
         if (track->out.kind == TD_SAME_FOR_ALL) track->out = *spread;
         if (spread->at != track->out.at || td_tensor_count(call->in[i]) != td_tensor_count(call->out))
             return td_track_need_same(track, i);
     }
     for (size_t i = 0; i < call->input_count && call->op->rows.multiplies; i++)
-        if (track->in[i].kind == TD_SAME_FOR_ALL && td_dtype_in(call->in[i]->dtype, TD_INTEGERS))
+        if (call->in[i] && track->in[i].kind == TD_SAME_FOR_ALL && td_dtype_in(call->in[i]->dtype, TD_INTEGERS))
             return scale_size(track, call->in[i]);
     return TD_OK;
 }
@@ -233,7 +233,7 @@ td_status td_track_broadcast(td_track *track) {
         if (track->in[i].kind == TD_BATCH_SIZE) return td_track_need_same(track, i);
     if (!knows_ranks) return track_unknown_ranks(track);
     for (size_t i = 0; i < call->input_count; i++)
-        if (track->in[i].kind == TD_BY_RECORD) TD_TRY(track_records(track, i));
+        if (call->in[i] && track->in[i].kind == TD_BY_RECORD) TD_TRY(track_records(track, i));
     for (size_t i = 0; i < call->input_count; i++)
         if (call->in[i] && track->in[i].kind == TD_SAME_FOR_ALL) TD_TRY(track_constant(track, i));
     return TD_OK;

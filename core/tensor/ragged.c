@@ -24,8 +24,8 @@ static int64_t *start_offsets(td_tensor *sequences, int64_t batch, td_arena *are
 
 static td_status refuse_length(const td_tensor *lengths, int64_t i, const char *problem, const td_place *place,
                                td_error *err) {
-    return td_fail(err, TD_ERR_VALUE, place, "lengths[%" PRId64 "] is %s, which %s", i,
-                   td_element_text(lengths, (size_t)i).text, problem);
+    td_error_set(err, TD_ERR_VALUE, place, "lengths: %s %s", td_element_text(lengths, (size_t)i).text, problem);
+    return td_error_in_row(err, i);
 }
 
 td_status td_offsets_from_lengths(td_tensor *sequences, int64_t *rows, const td_tensor *lengths, const td_place *place,
