@@ -48,8 +48,6 @@ static td_status infer(td_exchange *exchange, td_job *job, td_result *result) {
     TD_TRY(td_read_query(job, &exchange->request, &layout));
     if (layout == TD_LAYOUT_RECORDS)
         return td_fail(job->err, TD_ERR_ARG, NULL, "/v2 replies with tensors; layout=records is for /v1/pipelines");
-    if (job->inputs.options.skips_bad_records)
-        return td_fail(job->err, TD_ERR_ARG, NULL, "/v2 cannot list bad records; errors=skip is for /v1/pipelines");
     td_infer_options options = {0};
     TD_TRY(td_read_infer_body(job, body, exchange->request.headers[TD_HEADER_INFERENCE_LENGTH], &options));
     TD_TRY(execute(exchange, job, result));

@@ -1,7 +1,9 @@
 #include "api/oip/infer.h"
 
 #include "core/base/names.h"
+#include "core/io/binary/npy.h"
 #include "core/io/flat.h"
+#include "core/job/mixed_body.h"
 
 #include <inttypes.h>
 
@@ -59,12 +61,15 @@ typedef struct {
     td_dtype dtype;
     td_json_shape shape;
     td_literal data;
-    bool has_data, is_binary, is_bare;
+    bool has_data, is_binary, is_bare, has_nulls;
+    td_string times; /* NumPy's name for their dtype */
     uint64_t binary_size;
 } input_object;
 
 static td_status visit_input_parameter(td_json *json, const td_place *place, void *context) {
     input_object *input = context;
+    if (td_string_is(place->key, "nulls")) return td_json_bool(json, place, &input->has_nulls);
+    if (td_string_is(place->key, "times")) return td_json_string(json, place, &input->times);
     if (!td_string_is(place->key, "binary_data_size")) return skip_tensor_parameter(json, place);
     if (input->is_binary) return td_fail(json->err, TD_ERR_ARG, place, "binary_data_size is given twice");
     input->is_binary = true;
@@ -138,6 +143,34 @@ static td_status adopt_binary(decoder *d, const input_object *input, td_value *v
     return td_adopt_bytes(&value->tensor, bytes, "it", &value->place, job->arena, job->err);
 }
 
+/* A byte for each element follows the tensor's own. */
+static td_status adopt_nulls(decoder *d, td_value *value) {
+    td_tensor nulls = value->tensor;
+    nulls.dtype = TD_BOOL;
+    size_t count = td_tensor_count(&nulls);
+    td_string bytes = {d->binary.bytes, count < d->binary.size ? count : d->binary.size};
+    TD_TRY(td_adopt_bytes(&nulls, bytes, "the mask of nulls", &value->place, d->job->arena, d->job->err));
+    d->binary = (td_string){bytes.bytes + count, d->binary.size - count};
+    value->nulls = nulls.data;
+    return TD_OK;
+}
+
+static bool parse_times(td_string dtype, td_time_scale *times) {
+    bool has_kind = td_starts_with(dtype, "M") || td_starts_with(dtype, "m");
+    return has_kind && td_npy_parse_times((td_string){dtype.bytes + 1, dtype.size - 1}, *dtype.bytes, times);
+}
+
+/* Our additions, for what a column of a table has and the protocol's tensors lack. */
+static td_status read_nulls_and_times(decoder *d, const input_object *input, td_value *value) {
+    td_error *err = d->job->err;
+    if (!input->is_binary || !d->job->inputs.stored || td_without_ragged_suffix(input->name).size != input->name.size)
+        return td_fail(err, TD_ERR_ARG, &value->place, "nulls and times are only for a pipeline's binary values");
+    if (input->times.bytes && (input->dtype != TD_INT64 || !parse_times(input->times, &value->times)))
+        return td_fail(err, TD_ERR_ARG, &value->place, "times must be such as M8[ms] or m8[s], on INT64, not %s",
+                       td_quote(input->times).text);
+    return input->has_nulls ? adopt_nulls(d, value) : TD_OK;
+}
+
 static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     input_object input = {0};
     TD_TRY(td_json_object(json, place, visit_input_member, &input));
@@ -152,7 +185,9 @@ static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     td_value *value = td_inputs_add(&d->job->inputs, input.name);
     if (!value) return td_failure(json->err);
     value->place = *place;
-    if (input.is_binary) return adopt_binary(d, &input, value);
+    if (input.is_binary) TD_TRY(adopt_binary(d, &input, value));
+    if (input.has_nulls || input.times.bytes) return read_nulls_and_times(d, &input, value);
+    if (input.is_binary) return TD_OK;
 
     TD_NEW(td_literal, data, 1, json->arena, json->err);
     *data = input.data;
@@ -205,20 +240,32 @@ static td_status visit_output(td_json *json, const td_place *place, void *contex
 typedef struct {
     decoder decoder;
     unsigned seen;
+    td_string rest; /* our addition: a pipeline's other inputs, as a JSON body of /v1 */
+    bool is_table;
 } request_object;
 
+static td_status note_rest(request_object *request, td_json *json, const td_place *place, bool is_table) {
+    if (request->rest.bytes || !request->decoder.job->inputs.stored)
+        return td_fail(json->err, TD_ERR_ARG, place, "a pipeline takes one of json and table, and an operator neither");
+    request->is_table = is_table;
+    return td_json_skip(json, &request->rest);
+}
+
 static td_status visit_request_member(td_json *json, const td_place *place, void *context) {
-    enum { ID, ARGS, INPUTS, OUTPUTS };
-    static const char *const keys[] = {"id", "parameters", "inputs", "outputs", "model_name", "model_version", NULL};
+    enum { ID, ARGS, INPUTS, OUTPUTS, JSON, TABLE };
+    static const char *const keys[] = {"id",    "parameters", "inputs",        "outputs", "json",
+                                       "table", "model_name", "model_version", NULL};
     static const td_place parameters_place = {.key = {"parameters", 10}}, outputs_place = {.key = {"outputs", 7}};
     request_object *request = context;
     td_job *job = request->decoder.job;
     int key;
     TD_TRY(td_json_key(place, keys, &request->seen, &key, json->err));
-    if (key > OUTPUTS || td_json_peek(json) == 'n') return td_json_skip(json, NULL);
+    if (key > TABLE || td_json_peek(json) == 'n') return td_json_skip(json, NULL);
     switch (key) {
     case ID: return td_job_read_field(job, TD_FIELD_ID, json);
     case ARGS: return td_json_object(json, &parameters_place, visit_parameter, &request->decoder);
+    case JSON:
+    case TABLE: return note_rest(request, json, place, key == TABLE);
     case INPUTS: return td_json_array(json, &td_place_inputs, visit_input, &request->decoder);
     default: return td_json_array(json, &outputs_place, visit_output, &request->decoder.options->requested);
     }
@@ -237,7 +284,8 @@ td_status td_read_infer_body(td_job *job, td_string body, td_string json_size, t
     TD_TRY(td_json_object(&json, NULL, visit_request_member, &request));
     TD_TRY(td_json_finish(&json));
     td_string last = request.decoder.last_binary_input;
-    if (!request.decoder.binary.size) return TD_OK;
+    if (!request.decoder.binary.size)
+        return request.rest.bytes ? td_read_mixed_body(job, request.rest, request.is_table) : TD_OK;
     return td_fail(job->err, TD_ERR_MALFORMED, NULL, "%zu bytes are left over after %s; check binary_data_size and %s",
                    request.decoder.binary.size,
                    last.bytes ? td_phrase_of("the last binary input, %s", td_quote(last).text).text : "the JSON",

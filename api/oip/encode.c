@@ -85,6 +85,11 @@ td_status td_reply_inference(td_exchange *exchange, const td_result *result, con
     td_json_write_string(&out, exchange->name);
     td_output_text(&out, ",\"model_version\":\"1\",");
     td_write_result_id(&out, result);
+    if (result->lists_rejections) {
+        td_output_text(&out, "\"rejected\":");
+        td_write_rejections(&out, result->rejections);
+        td_output_text(&out, ",");
+    }
     td_output_text(&out, "\"outputs\":[");
     for (size_t i = 0; i < outputs.count; i++) {
         if (i) td_output_text(&out, ",");

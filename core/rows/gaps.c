@@ -1,9 +1,21 @@
 #include "core/rows/gaps.h"
 
 #include "core/io/json/element.h"
+#include "core/rows/time_text.h"
 
 #include <endian.h>
 #include <math.h>
+
+/* For what is not written as the input's dtype is: a bool is 0 or 1, and a time is a count of the unit. */
+static bool convert_other_kind(const td_declaration *input, td_string text, void *element) {
+    td_dtype dtype = input->type.dtype;
+    if (dtype == TD_STRING) return false;
+    bool is_true = td_equal_ignoring_case(text, "true");
+    if (!is_true && !td_equal_ignoring_case(text, "false"))
+        return input->unit != TD_NO_UNIT && td_read_time_text(text, input->unit, element);
+    td_phrase problem;
+    return td_element_convert(TD_JSON_INTEGER, td_str(is_true ? "1" : "0"), dtype, 0, element, &problem) == TD_OK;
+}
 
 td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_string text, void *element, bool *missing,
                           td_phrase *problem) {
@@ -12,6 +24,7 @@ td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_str
     *missing = kind == TD_JSON_NULL || is_foreign_nan;
     if (*missing) return TD_OK;
     td_status status = td_element_convert(kind, text, dtype, TD_READ_DECLARED | TD_READ_LOSSLESS, element, problem);
+    if (status != TD_OK && !td_is_listed_text(input, text) && convert_other_kind(input, text, element)) status = TD_OK;
     *missing = status == TD_OK ? td_is_listed_value(input, element) : td_is_listed_text(input, text);
     return *missing ? TD_OK : status;
 }
@@ -75,10 +88,10 @@ td_status td_gaps_mark_all(td_gaps *gaps, const uint8_t *marks) {
     return TD_OK;
 }
 
-td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, const td_place *place,
+td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, td_status code, const td_place *place,
                          const char *problem) {
-    if (gaps->refuse) return gaps->refuse(gaps, index, TD_ERR_VALUE, problem);
-    td_error_set(gaps->err, TD_ERR_VALUE, place, "input %s: %s", gaps->input->name.bytes, problem);
+    if (gaps->refuse) return gaps->refuse(gaps, index, code, problem);
+    td_error_set(gaps->err, code, place, "input %s: %s", gaps->input->name.bytes, problem);
     return td_error_in_row(gaps->err, td_row_of(tensor, index));
 }
 

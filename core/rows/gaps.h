@@ -40,7 +40,7 @@ td_status td_gaps_mark(td_gaps *gaps, size_t index);
 /* Starts from a copy of `marks`, which has at least one 1. */
 td_status td_gaps_mark_all(td_gaps *gaps, const uint8_t *marks);
 /* Refuses the value of one element of the tensor. */
-td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, const td_place *place,
+td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, td_status code, const td_place *place,
                          const char *problem);
 
 static inline bool td_is_gap(const td_gaps *gaps, size_t index) {

@@ -35,6 +35,9 @@ static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *su
     const td_arena before = *inputs->arena;
     td_value some = *search->value;
     TD_TRY(td_view_rows(&some.tensor, first, end, inputs->arena, inputs->err));
+    if (some.nulls)
+        some.nulls += ((char *)some.tensor.data - (char *)search->value->tensor.data) /
+                      (ptrdiff_t)td_dtype_size(some.tensor.dtype);
     td_status status = td_take_whole(search->input, &some, &(uint64_t){0}, inputs->arena, inputs->err);
     if (status != TD_OK && inputs->err->row >= 0) *suspect = first + inputs->err->row;
     td_arena_free_since(inputs->arena, &before);
@@ -56,6 +59,13 @@ static td_status drop_bad_rows(td_inputs *inputs, const td_declaration *input, t
     row_search search = {inputs, input, value, dropped};
     TD_TRY(td_search_rows(&(td_search){try_rows, omit_row, &search}, count, suspect));
     TD_TRY(td_inputs_omit(inputs, input, search.omitted));
+    if (value->nulls) {
+        td_tensor nulls = value->tensor;
+        nulls.dtype = TD_BOOL;
+        nulls.data = (void *)value->nulls;
+        TD_TRY(td_drop_rows(&nulls, dropped, inputs->arena, inputs->err));
+        value->nulls = nulls.data;
+    }
     return td_drop_rows(&value->tensor, dropped, inputs->arena, inputs->err);
 }
 

@@ -161,6 +161,7 @@ td_status td_records_reject(td_records *records, td_status status) {
 td_status td_records_finish(td_records *records) {
     td_inputs *inputs = records->inputs;
     inputs->record_count = records->count;
+    inputs->has_known_field = td_records_have_input(records);
     TD_TRY(fill_defaults(records));
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];

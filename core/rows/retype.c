@@ -13,16 +13,13 @@ typedef struct {
     td_gaps *gaps;
 } retyping;
 
-bool td_can_retype(td_dtype from, td_dtype to) {
-    return td_dtype_in(from, TD_INTEGERS) ||
-           (td_dtype_in(from, TD_ANY_FLOAT) && td_dtype_in(to, TD_INTEGERS | TD_ANY_FLOAT));
-}
+enum { WORK_PER_TEXT = 40 };
 
 static td_status mark_or_refuse(const retyping *r, size_t i, const char *problem) {
     td_phrase value = td_element_text(r->from, i);
     if (td_is_listed_text(r->gaps->input, td_str(value.text))) return td_gaps_mark(r->gaps, i);
     td_phrase said = td_phrase_of("%s %s %s", value.text, problem, td_dtype_name(r->to.dtype));
-    return td_gaps_refuse(r->gaps, r->from, i, r->place, said.text);
+    return td_gaps_refuse(r->gaps, r->from, i, TD_ERR_VALUE, r->place, said.text);
 }
 
 static void cast_tile(const retyping *r, td_tile tile) {
@@ -105,7 +102,7 @@ static td_status retype_tile(const retyping *r, td_tile tile, td_text_builder *t
     return TD_OK;
 }
 
-td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
+static td_status retype_numbers(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
     retyping r = {tensor, *tensor, place, gaps};
     r.to.dtype = gaps->input->type.dtype;
     TD_TRY(td_tensor_alloc(&r.to, gaps->arena, gaps->err));
@@ -115,4 +112,59 @@ td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
     }
     *tensor = r.to;
     return TD_OK;
+}
+
+static td_scalar scalar_at(const void *context, const td_tensor *tensor, size_t i, char *room) {
+    (void)context;
+    if (tensor->dtype == TD_STRING) return (td_scalar){TD_JSON_STRING, ((const td_string *)tensor->data)[i]};
+    if (tensor->dtype == TD_BOOL) return (td_scalar){TD_JSON_BOOL, td_str(td_integer_at(tensor, i) ? "true" : "false")};
+    double value = td_float_at(tensor, i);
+    if (isfinite(value)) return (td_scalar){TD_JSON_FRACTION, td_span(room, td_format_float64(room, value))};
+    return (td_scalar){TD_JSON_NONFINITE, td_str(isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity")};
+}
+
+static td_status convert_scalar(const retyping *r, size_t i, td_scalar value) {
+    td_gaps *gaps = r->gaps;
+    if (value.kind == TD_JSON_STRING) TD_TRY(td_work_charge(&gaps->arena->work, value.text.size, gaps->err));
+    void *element = (char *)r->to.data + i * td_dtype_size(r->to.dtype);
+    bool missing;
+    td_phrase problem;
+    td_status code = td_cell_convert(gaps->input, value.kind, value.text, element, &missing, &problem);
+    if (code == TD_OK) return missing ? td_gaps_mark(gaps, i) : TD_OK;
+    td_phrase shown = value.kind == TD_JSON_STRING ? td_quote(value.text) : td_excerpt(value.text);
+    return td_gaps_refuse(gaps, r->from, i, code, r->place, td_phrase_of("%s %s", shown.text, problem.text).text);
+}
+
+td_status td_retype_scalars(td_tensor *tensor, td_scalar_reader *read, const void *context, const td_place *place,
+                            td_gaps *gaps) {
+    retyping r = {tensor, *tensor, place, gaps};
+    r.to.dtype = gaps->input->type.dtype;
+    TD_TRY(td_work_charge(&gaps->arena->work, td_size_mul(gaps->count, WORK_PER_TEXT), gaps->err));
+    TD_TRY(td_tensor_alloc(&r.to, gaps->arena, gaps->err));
+    td_text_builder text = td_text_builder_make(gaps->arena, gaps->err);
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        for (size_t i = tile.first; i < tile.end; i++) {
+            if (td_is_gap(gaps, i)) continue;
+            char room[TD_SCALAR_ROOM];
+            td_scalar value = read(context, tensor, i, room);
+            if (r.to.dtype == TD_STRING) { /* the element will be a view of it */
+                TD_TRY(td_text_append(&text, value.text));
+                value.text = td_text_finish(&text);
+            }
+            TD_TRY(convert_scalar(&r, i, value));
+        }
+    }
+    *tensor = r.to;
+    return TD_OK;
+}
+
+td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
+    const td_declaration *input = gaps->input;
+    bool takes_numbers = td_dtype_in(input->type.dtype, TD_INTEGERS | TD_ANY_FLOAT);
+    /* A bool's byte is its number, unless "missing" may list its word. */
+    if (tensor->dtype == TD_BOOL && takes_numbers && !input->missing.text_count) tensor->dtype = TD_UINT8;
+    if (tensor->dtype == input->type.dtype) return TD_OK;
+    if (td_dtype_in(tensor->dtype, takes_numbers ? TD_INTEGERS | TD_ANY_FLOAT : TD_INTEGERS))
+        return retype_numbers(tensor, place, gaps);
+    return td_retype_scalars(tensor, scalar_at, NULL, place, gaps);
 }

@@ -106,7 +106,7 @@ typedef struct {
 } conversion;
 
 static td_status refuse_time(const conversion *c, size_t i, const char *problem) {
-    return td_gaps_refuse(c->gaps, c->from, i, c->place, td_phrase_of("the time %s", problem).text);
+    return td_gaps_refuse(c->gaps, c->from, i, TD_ERR_VALUE, c->place, td_phrase_of("the time %s", problem).text);
 }
 
 static td_status convert_element(conversion *c, size_t i) {

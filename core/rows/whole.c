@@ -4,10 +4,34 @@
 #include "core/rows/times.h"
 #include "core/tensor/move.h"
 
+#include <inttypes.h>
+
 /* MLServer gives each column of a table as [N,1]. */
 static bool is_standing_vector(const td_declaration *input, const td_tensor *tensor) {
     const td_tensor *type = &input->type;
     return type->rank == 1 && !type->ragged && tensor->rank == 2 && !tensor->ragged && tensor->shape[1] == 1;
+}
+
+/* Sequences are the rows of a dense input if each has the declared length, or with none that of the first. */
+static td_status view_as_dense(const td_declaration *input, td_value *value, td_error *err) {
+    td_tensor *tensor = &value->tensor;
+    const td_tensor *type = &input->type;
+    if (tensor->rank + 1 != type->rank || !td_declares_rows(input)) return TD_OK; /* the declaration refuses it */
+    int64_t due = type->shape[1] >= 0 || tensor->batch == 0 ? type->shape[1] : tensor->offsets[1];
+    for (int64_t row = 0; row < tensor->batch; row++) {
+        int64_t length = tensor->offsets[row + 1] - tensor->offsets[row];
+        if (length == due) continue;
+        td_error_set(err, TD_ERR_SHAPE, &value->place,
+                     "input %s is ragged, but the pipeline declares it dense: a row has length %" PRId64
+                     ", where %" PRId64 " is due",
+                     input->name.bytes, length, due);
+        return td_error_in_row(err, row);
+    }
+    td_tensor dense = {
+        .dtype = tensor->dtype, .rank = type->rank, .shape = {tensor->batch, due < 0 ? 0 : due}, .data = tensor->data};
+    for (int axis = 1; axis < tensor->rank; axis++) dense.shape[axis + 1] = tensor->shape[axis];
+    *tensor = dense;
+    return TD_OK;
 }
 
 static bool elements_are_rows(const td_declaration *input, const td_tensor *tensor) {
@@ -51,15 +75,17 @@ td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *
                         td_error *err) {
     td_tensor *tensor = &value->tensor;
     if (value->is_column) return td_declaration_apply(input, value, arena, err);
+    if (tensor->ragged && !input->type.ragged) TD_TRY(view_as_dense(input, value, err));
     if (is_standing_vector(input, tensor)) tensor->rank = 1;
 
     const void *given = tensor->data;
     td_gaps gaps = td_gaps_start(input, elements_are_rows(input, tensor), td_tensor_count(tensor), arena, err);
+    if (value->nulls && memchr(value->nulls, 1, gaps.count)) TD_TRY(td_gaps_mark_all(&gaps, value->nulls));
     if (value->bare)
         TD_TRY(read_bare(value, &gaps));
     else if (value->times.kind != TD_NOT_TIMES)
         TD_TRY(read_numpy_times(value, &gaps));
-    else if (tensor->dtype != input->type.dtype && td_can_retype(tensor->dtype, input->type.dtype))
+    else
         TD_TRY(td_retype(tensor, &value->place, &gaps));
     TD_TRY(td_declaration_apply(input, value, arena, err));
 

@@ -342,7 +342,6 @@ INT = {"dtype": "int64"}
         ([1, 300], {"dtype": "int8"}, ["record 1", "300 is out of range"]),
         ([1.0, 1e300], {"dtype": "float32"}, ["record 1", "out of range"]),
         (["1", "one"], INT, ["record 1", '"one" is not a value of int64']),
-        ([None, True], {"dtype": "float32"}, ["record 1", "true is not a value"]),
         ([1.5], {"dtype": "string"}, ["record 0", "1.5 is not a string"]),
         ([Decimal("1.00"), Decimal("1.50")], INT, ["record 1", "1.50 is not a whole number"]),
         ([[1, 2], [3]], {**INT, "shape": [-1, 2]}, ["record 1", "shape [1]"]),

@@ -148,7 +148,7 @@ def test_bare_values(server, pipeline, column, wanted):
 @pytest.mark.parametrize(
     ("pipeline", "value"),
     [
-        *[("float32", text) for text in ["", "+", "1,5", "1.5x", "1e39", True]],
+        *[("float32", text) for text in ["", "+", "1,5", "1.5x", "1e39"]],
         *[("int64", value) for value in [1.5, "", 2**63, math.inf]],
         ("bool", "yes"),
         ("string", 1.5),
