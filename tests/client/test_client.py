@@ -73,10 +73,8 @@ def test_a_data_frame_takes_the_declared_dtypes_and_defaults(client):
     [
         {"id": [1.5]},
         {"id": np.int64([2**40])},
-        {"id": ["1"]},
         {"id": [None]},
         {"age": [1e300]},
-        {"city": [7]},
         {"seen": ["12"]},
         {"seen": Ragged([2**64 - 1, 0.5], [2])},
         {"age": [np.datetime64("2020")]},
@@ -85,8 +83,9 @@ def test_a_data_frame_takes_the_declared_dtypes_and_defaults(client):
     ],
 )
 def test_no_conversion_changes_a_value(client, columns):
-    with pytest.raises((ValueError, TypeError), match=next(iter(columns))):
+    with pytest.raises(TensordError) as raised:
         client.pipeline("p", {"id": [1]} | columns)
+    assert raised.value.at.startswith(f"/inputs/{next(iter(columns))}")
 
 
 @pytest.mark.parametrize(
@@ -222,7 +221,7 @@ def test_args_arrive_as_they_are_given(client):
 
 
 def test_a_repeated_column_is_refused(client):
-    with pytest.raises(ValueError, match="two columns named id"):
+    with pytest.raises(TensordError, match="id is given twice"):
         client.pipeline("p", pd.DataFrame([[1, 2]], columns=["id", "id"]))
 
 

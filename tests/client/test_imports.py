@@ -8,10 +8,7 @@ def run(code):
     return python(code, env=env).strip()
 
 
-@pytest.mark.parametrize(
-    "path",
-    ["client.Client", "errors.TensordError", "ragged.Ragged", "arrays.exact_array", "columns.operand", "wire.encode"],
-)
+@pytest.mark.parametrize("path", ["errors.TensordError", "ragged.Ragged"])
 def test_a_public_module_keeps_its_names(path):
     module, name = path.split(".")
     code = f"import tensord; first = tensord.{path}; from tensord.{module} import {name}; print(first is {name})"

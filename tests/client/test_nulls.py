@@ -6,7 +6,6 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from tensord import Client, Ragged, TensordError
-from tensord._values.frames import FEW_ROWS
 
 from tests.support.pipelines import write_pipeline
 from tests.support.server import Server
@@ -118,7 +117,7 @@ def test_a_null_item_is_nan_among_floats_and_otherwise_refused(client, hold):
     floats = hold(pa.array([[0.5, None], [1.0]], TYPES["floats"]))
     np.testing.assert_equal(through(client, "floats", floats), [[0.5, np.nan], [1.0]])
     for name, rows in WITH_A_NULL_ITEM.items():
-        with pytest.raises(ValueError, match="input x cannot be read"):
+        with pytest.raises(TensordError, match="no item_default"):
             through(client, name, hold(pa.array(rows, TYPES[name])))
 
 
@@ -159,14 +158,14 @@ def test_nan_is_a_null_in_pandas_alone(client):
 
 
 def test_a_mask_inside_a_list_is_kept(client):
-    with pytest.raises(ValueError, match="input x cannot be read"):
+    with pytest.raises(TensordError, match="no item_default"):
         through(client, "pair", [np.ma.array([1, 2], mask=[0, 1])])
 
 
-@pytest.mark.parametrize("rows", [1, FEW_ROWS + 1])
+@pytest.mark.parametrize("rows", [1, 40])
 def test_a_time_is_not_read_as_its_count(client, rows):
     times = np.arange(rows).astype("datetime64[ns]")
-    with pytest.raises(ValueError, match="other things than numbers"):
+    with pytest.raises(TensordError, match="unit"):
         client.pipeline("int_alone", pd.DataFrame({"x": times}))
     with pytest.raises(TypeError, match="cannot go into JSON"):
         client.op("Transpose", pd.DataFrame({"x": times, "y": 1}))

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from tensord import Client
+from tensord import Client, TensordError
 
 from tests.support.metrics import scrape
 from tests.support.pipelines import write_pipeline
@@ -50,7 +50,7 @@ def test_a_frame_goes_by_from(run, frame):
     assert run(frame({"user.age": [1, -1], "gain/loss": [2, 3]})) == expected
     nested = {"user": [{"age": 1}, None], "gain/loss": [2, 3], "events": [[{"id": 4}, {"id": None}], []]}
     assert run(frame(nested)) == expected | {"ids": [[4, 9], []]}
-    with pytest.raises(ValueError, match=r"read from user\.age"):
+    with pytest.raises(TensordError, match="read from /user/age"):
         run(frame({"age": [1]}))
 
 

@@ -57,7 +57,23 @@ static td_status read_name(PyObject *key, td_string *name) {
     return name->bytes ? TD_OK : TD_PYTHON_RAISED;
 }
 
-static td_status add_array(td_job *job, PyObject *key, PyObject *array) {
+static td_status read_nulls(PyObject *nulls, td_value *input) {
+    const td_numpy_view *view;
+    PyObject *owner = td_numpy_view_of(nulls, &view);
+    if (!owner) return TD_PYTHON_RAISED;
+    size_t count = 1;
+    for (int axis = 0; axis < view->rank; axis++) count *= (size_t)view->shape[axis];
+    if (view->kind != 'b' || !td_numpy_is_flat(view) || count != td_tensor_count(&input->tensor))
+        PyErr_Format(PyExc_ValueError, "the nulls must be a bool for each value");
+    else
+        input->nulls = view->data;
+    Py_DecRef(owner);
+    return PyErr_Occurred() ? TD_PYTHON_RAISED : TD_OK;
+}
+
+static td_status add_array(td_job *job, PyObject *entry) {
+    PyObject *key, *array, *nulls;
+    if (!PyArg_Parse(entry, "(UOO)", &key, &array, &nulls)) return TD_PYTHON_RAISED;
     td_string name;
     TD_TRY(read_name(key, &name));
     td_value *input = td_inputs_add(&job->inputs, name);
@@ -66,26 +82,12 @@ static td_status add_array(td_job *job, PyObject *key, PyObject *array) {
     PyObject *owner = td_numpy_view_of(array, &view);
     td_status status = owner ? read_array(job, array, view, TD_ANY_TEXT, input) : TD_PYTHON_RAISED;
     Py_DecRef(owner);
-    return status;
+    return status == TD_OK && nulls != Py_None ? read_nulls(nulls, input) : status;
 }
 
 td_status td_python_add_arrays(td_job *job, PyObject *arrays) {
-    PyObject *key, *array;
-    for (Py_ssize_t position = 0; PyDict_Next(arrays, &position, &key, &array);) TD_TRY(add_array(job, key, array));
+    for (Py_ssize_t i = 0; i < PyList_Size(arrays); i++) TD_TRY(add_array(job, PyList_GetItem(arrays, i)));
     return TD_OK;
-}
-
-/* Whether an array of this kind means the same to the input as it is. */
-static bool is_plain_kind(char kind, const td_tensor *type) {
-    switch (kind) {
-    case 'i':
-    case 'u': return true;
-    case 'f': return type->dtype != TD_BOOL && type->dtype != TD_STRING;
-    case 'b': return type->dtype == TD_BOOL;
-    case 'O':
-    case 'U': return type->dtype == TD_STRING && !type->ragged;
-    default: return false;
-    }
 }
 
 static td_status read_plain_list(td_job *job, PyObject *list, const td_tensor *type, td_tensor *tensor) {
@@ -104,8 +106,7 @@ static td_status add_plain_column(td_job *job, const td_declaration *declared, P
     const td_numpy_view *view;
     PyObject *owner = td_numpy_view_of(column, &view);
     if (!owner) return TD_PYTHON_RAISED;
-    bool is_plain = is_plain_kind(view->kind, &declared->type);
-    td_status status = is_plain ? read_array(job, column, view, TD_EXACT_STR, input) : TD_PYTHON_NOT_PLAIN;
+    td_status status = view->kind == 'V' ? TD_PYTHON_NOT_PLAIN : read_array(job, column, view, TD_EXACT_STR, input);
     Py_DecRef(owner);
     return status;
 }

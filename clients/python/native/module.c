@@ -4,7 +4,7 @@
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
 #include "core/describe/op_list.h"
-#include "core/job/json_body.h"
+#include "core/job/mixed_body.h"
 #include "core/rows/arrow/read.h"
 
 static void release_loaded(PyObject *capsule) {
@@ -97,32 +97,56 @@ static PyObject *operators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args
 typedef struct {
     PyObject *arrays;
     td_string json;
+    int is_table;
     const struct ArrowSchema *schema;
     const struct ArrowArray *batch;
-    bool ignores_extra_fields;
 } given_inputs;
 
-static td_status read_and_execute(td_run *run, const given_inputs *given) {
-    if (given->json.size) TD_TRY(td_read_json_body(&run->job, given->json));
-    run->job.inputs.options.ignores_extra_fields = given->ignores_extra_fields;
-    if (given->batch) TD_TRY(td_read_arrow(&run->job.inputs, given->schema, given->batch));
+/* As _native.pyi describes them. */
+typedef struct {
+    int transforms;
+    long long first_record;
+    PyObject *rejected; /* a list, or None */
+} run_options;
+
+static td_status read_and_execute(td_run *run, const given_inputs *given, run_options options) {
+    td_job *job = &run->job;
+    job->inputs.options.first_record = options.first_record;
+    job->inputs.options.ignores_extra_fields = options.transforms;
+    if (options.rejected != Py_None) TD_TRY(td_job_skip_bad_records(job));
+    if (given->arrays) TD_TRY(td_read_mixed_body(job, given->json, given->is_table));
+    if (given->batch) TD_TRY(td_read_arrow(&job->inputs, given->schema, given->batch));
     return td_run_execute(run);
 }
 
-static PyObject *run_given(const td_loaded *loaded, const given_inputs *given, bool to_arrow) {
+static td_status add_rejections(td_run *run, PyObject *list) {
+    td_output out = {.arena = &run->arena, .err = &run->err};
+    td_write_rejections(&out, run->result.rejections);
+    TD_TRY(td_output_finish(&out));
+    PyObject *json = PyImport_ImportModule("json");
+    PyObject *found = json ? PyObject_CallMethod(json, "loads", "N", joined(&out)) : NULL;
+    bool added = found && PyList_SetSlice(list, PY_SSIZE_T_MAX, PY_SSIZE_T_MAX, found) == 0;
+    Py_DecRef(found);
+    Py_DecRef(json);
+    return added ? TD_OK : TD_PYTHON_RAISED;
+}
+
+static PyObject *run_given(const td_loaded *loaded, const given_inputs *given, run_options options) {
     td_python_call call;
     td_python_start(&call, loaded);
     td_status status = given->arrays ? td_python_add_arrays(&call.run.job, given->arrays) : TD_OK;
     if (status == TD_OK) {
         td_python_release_gil(&call);
-        status = read_and_execute(&call.run, given);
+        status = read_and_execute(&call.run, given, options);
         td_python_take_gil(&call);
     }
+    if (status == TD_OK && !call.interrupted && call.run.result.rejections.count)
+        status = add_rejections(&call.run, options.rejected);
     PyObject *outputs;
     if (status != TD_OK || call.interrupted)
         outputs = td_python_fail(&call, status);
     else
-        outputs = to_arrow ? td_python_arrow(&call) : td_python_tensors(&call);
+        outputs = options.transforms ? td_python_arrow(&call) : td_python_tensors(&call);
     td_run_end(&call.run);
     return outputs;
 }
@@ -131,13 +155,13 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline;
     given_inputs given = {0};
     Py_ssize_t json_size;
-    int to_arrow;
-    if (!PyArg_ParseTuple(args, "OO!y#p", &pipeline, &PyDict_Type, &given.arrays, &given.json.bytes, &json_size,
-                          &to_arrow))
+    run_options options = {.rejected = Py_None};
+    if (!PyArg_ParseTuple(args, "OO!y#p|pLO", &pipeline, &PyList_Type, &given.arrays, &given.json.bytes, &json_size,
+                          &given.is_table, &options.transforms, &options.first_record, &options.rejected))
         return NULL;
     given.json.size = (size_t)json_size;
     const td_loaded *loaded = pipeline == Py_None ? NULL : PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
-    return PyErr_Occurred() ? NULL : run_given(loaded, &given, to_arrow);
+    return PyErr_Occurred() ? NULL : run_given(loaded, &given, options);
 }
 
 static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -164,14 +188,16 @@ static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
 
 static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline, *schema, *batch;
-    int transforms;
-    if (!PyArg_ParseTuple(args, "OOOp", &pipeline, &schema, &batch, &transforms)) return NULL;
-    given_inputs given = {.ignores_extra_fields = transforms};
+    run_options options;
+    if (!PyArg_ParseTuple(args, "OOOpLO", &pipeline, &schema, &batch, &options.transforms, &options.first_record,
+                          &options.rejected))
+        return NULL;
+    given_inputs given = {0};
     const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     if (loaded) given.schema = PyCapsule_GetPointer(schema, TD_SCHEMA_CAPSULE);
     if (given.schema) given.batch = PyCapsule_GetPointer(batch, TD_ARRAY_CAPSULE);
     if (!given.batch) return NULL;
-    if (given.schema->release && given.batch->release) return run_given(loaded, &given, transforms);
+    if (given.schema->release && given.batch->release) return run_given(loaded, &given, options);
     return PyErr_Format(PyExc_ValueError, "the Arrow batch has been released");
 }
 

@@ -1,5 +1,8 @@
 from typing import Any
 
+from tensord._values.libraries import Array
+from tensord.errors import Rejection
+
 class Loaded:
     """Stands for a capsule that owns a pipeline."""
 
@@ -14,14 +17,28 @@ def describe(pipeline: Loaded, /) -> bytes:
 def operators() -> bytes:
     """JSON, as GET /v1/ops."""
 
-def run(pipeline: Loaded | None, arrays: dict[str, Any], body: bytes, to_arrow: bool, /) -> Any:
-    """`body` is a JSON request, or empty. native/inputs.h describes `arrays`, and native/outputs.h the two results."""
+def run(
+    pipeline: Loaded | None,
+    arrays: list[tuple[str, Array, Array | None]],
+    body: bytes,
+    is_table: bool,
+    transforms: bool = False,
+    first_record: int = 0,
+    rejected: list[Rejection] | None = None,
+    /,
+) -> Any:
+    """Takes a Request's parts. With `transforms`, it passes over unread fields, and gives Arrow's capsules.
+
+    Records are numbered from `first_record`. If `rejected` is a list, bad records are skipped and added to it.
+    """
 
 def run_plain(pipeline: Loaded, columns: dict[Any, Any], /) -> dict[str, Any] | None:
     """Takes a caller's own dict. None if a column is not plain, as native/inputs.h has it, or if the run fails."""
 
-def run_arrow(pipeline: Loaded, schema: object, batch: object, transforms: bool, /) -> Any:
-    """Takes Arrow's capsules. With `transforms`, it passes over unread fields, and gives Arrow's capsules too."""
+def run_arrow(
+    pipeline: Loaded, schema: object, batch: object, transforms: bool, first_record: int, rejected: list[Rejection] | None, /
+) -> Any:
+    """The same for Arrow's capsules."""
 
 class Reader:
     """Stands for a capsule that knows a text's header. core/job/pieces.h describes its use."""

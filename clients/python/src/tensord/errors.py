@@ -1,10 +1,20 @@
 """What a call raises when it is refused, or the server cannot be reached; and what an export raises."""
 
-import re
+from typing import TypedDict
 
-# How messages start that are about one record, or one row of an input.
-_ROW = re.compile(r"(?:record |records\[|row (?=\d+ of input )|inputs\.\w+\[|inputs\.\w+: a value in row )(\d+)")
-_ROW_POINTER = re.compile(r"(?:/records|/inputs/\w+|)/(\d+)(?=/|$)")
+
+class _Position(TypedDict, total=False):
+    record: int
+    step: int
+    line: int
+
+
+class Rejection(_Position):
+    """An error as JSON has it. With `errors="skip"`, each bad record gives one."""
+
+    error: str
+    code: str
+    at: str
 
 
 class TensordError(Exception):
@@ -24,20 +34,13 @@ class TensordError(Exception):
         line: int | None = None,
     ) -> None:
         super().__init__(message)
-        self.code, self.at, self.status, self.step, self.line = code, at, status, step, line
-        self.record = int(named[1]) if record is None and (named := _ROW.match(message)) else record
+        self.code, self.at, self.status = code, at, status
+        self.record, self.step, self.line = record, step, line
 
-    def after_rows(self, count: int) -> "TensordError":
-        """The same error for a table in which `count` rows come before the batch that raised it."""
-        if self.record is None:
-            return self
-
-        def moved(pattern: re.Pattern[str], text: str) -> str:
-            found = pattern.match(text)
-            return f"{text[: found.start(1)]}{int(found[1]) + count}{text[found.end(1) :]}" if found else text
-
-        message, at = moved(_ROW, str(self)), moved(_ROW_POINTER, self.at)
-        return TensordError(message, self.code, at, self.status, self.record + count)
+    @classmethod
+    def of(cls, problem: Rejection, status: int = 422) -> "TensordError":
+        position = problem.get("record"), problem.get("step"), problem.get("line")
+        return cls(problem["error"], problem["code"], problem["at"], status, *position)
 
 
 def engine_error(message: bytes, code: str, at: bytes, status: int, *facts: int) -> TensordError:

@@ -16,14 +16,14 @@ from tensord._ports import port_names
 from tensord._trace.cells import is_missing, settled, without_gaps
 from tensord._trace.stand_in import StandIn, examples, stand_in
 from tensord._values.arrays import is_from
-from tensord._values.times import column_times
+from tensord._values.libraries import cells_of
 from tensord.ragged import Ragged
 
 
 def _operand(given: Any) -> Any:
     """Times are counts of their own unit, and a column of lists is ragged even if its lists have one length."""
     if is_from(given, "pandas", "Series", "DataFrame", "Categorical"):
-        given = np.asarray(column_times(given))
+        given = cells_of(given).values if getattr(given, "dtype", np.dtype(object)).kind in "mM" else np.asarray(given)
     if not isinstance(given, np.ndarray):
         return given
     if given.dtype.kind in "mM":

@@ -42,17 +42,6 @@ class Ragged:
         return f"Ragged(values={self.values!r}, lengths={self.lengths!r})"
 
 
-def split_ragged(named: Mapping[str, Any]) -> dict[str, Any]:
-    """Each Ragged as two arrays: NAME and NAME.lengths."""
-    flat: dict[str, Any] = {}
-    for name, value in named.items():
-        if isinstance(value, Ragged):
-            flat |= {name: value.values, f"{name}.lengths": value.lengths}
-        else:
-            flat[name] = value
-    return flat
-
-
 def join_ragged(flat: Mapping[str, Array]) -> dict[str, Array | Ragged]:
     return {
         name: Ragged(array, flat[f"{name}.lengths"]) if f"{name}.lengths" in flat else array

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tensord._engine.fields import fields_read
 from tensord._engine.pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -63,8 +62,7 @@ def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) ->
 
     keep = [keep] if isinstance(keep, str) else list(keep)
     # Spark cannot see which columns the function uses, and would read and send them all.
-    needed = fields_read(pipeline).union(keep)
-    names = [name for name in frame.columns if name in needed] or frame.columns
+    names = [name for name in frame.columns if name in keep or pipeline._places.may_be_read(name)] or frame.columns
     # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
     narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
 

@@ -3,47 +3,20 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import quote
 
-import numpy as np
-
-from tensord._client import json_wire, wire
-from tensord._client.gaps import column_to_send
+from tensord._client import wire
 from tensord._client.transport import Transport
+from tensord._descriptions import OperatorDescription, PipelineDescription
 from tensord._ports import port_names
-from tensord._values.arrays import Array, is_table, pyarrow
-from tensord._values.frames import declared_input, operand
-from tensord._values.json_rows import record_places, records_text
-from tensord._values.places import find_inputs
-from tensord.errors import TensordError
-from tensord.ragged import Ragged
+from tensord._values.operands import operands
+from tensord._values.places import Places
+from tensord._values.request import Errors, Inputs, Outputs, Request, encode, rereadable, skips, with_rejected
+from tensord.errors import Rejection, TensordError
 
 VERSION = "X-Tensord-Pipeline"
 VERSION_ATTEMPTS = 4  # during a rolling deploy, each call may reach another replica
-
-
-class Columns(Protocol):
-    """A dict, or a pandas DataFrame."""
-
-    def items(self) -> Iterable[tuple[Any, Any]]: ...
-
-
-class Table(Protocol):
-    """A polars DataFrame, or an Arrow table."""
-
-    @property
-    def columns(self) -> Any: ...
-
-
-class Stream(Protocol):
-    """A DuckDB relation, or anything else that gives Arrow's batches."""
-
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
-
-
-Inputs = Columns | Table | Stream | Sequence[Mapping[str, Any]]
 
 
 class Client:
@@ -57,10 +30,11 @@ class Client:
         self, url: str = "http://localhost:8080", token: str | None = None, timeout: float = 35, retries: int = 4
     ) -> None:
         self._transport = Transport(url, token, timeout, retries)
-        self._descriptions: dict[str, Any] = {}
+        self._operators: dict[str, OperatorDescription] = {}
+        self._pipelines: dict[str, tuple[PipelineDescription, Places]] = {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_transport": copy.copy(self._transport), "_descriptions": {}}
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_transport": copy.copy(self._transport), "_operators": {}, "_pipelines": {}}
 
     def __enter__(self) -> Client:
         return self
@@ -71,74 +45,66 @@ class Client:
     def close(self) -> None:
         self._transport.close()
 
-    def op(self, name: str, /, *inputs: Any, **args: Any) -> Any:
+    def op(self, name: str, /, *inputs: object, **args: object) -> Any:
         """Returns an array, a Ragged, or for several outputs a dict of them. Inputs may also go by name."""
-        about = self._describe("ops", name)
+        if name not in self._operators:
+            self._operators[name] = self._transport.send(f"/v1/ops/{quote(name, safe='')}").json()
+        about = self._operators[name]
         names = port_names(about, len(inputs) + len(args))
         if len(inputs) > len(names):
             raise TypeError(f"{name} takes at most {len(names)} inputs, not {len(inputs)}; args go by name")
         given = dict(zip(names, inputs, strict=False))
         given |= {key: args.pop(key) for key in names if key in args and key not in given}
-        operands = {key: operand(value) for key, value in given.items() if value is not None}
-        outputs = self._infer(name, operands, wire.parameters(args, about), {VERSION: "none"})  # not a pipeline
+        arrays, bare = operands(given)
+        if times := [key for key, array, _ in arrays if array.dtype.kind in "mM"]:
+            raise TypeError(f"{times[0]} holds times, but an operator's tensor is all numbers or all strings")
+        body = wire.encode(Request(arrays), bare, wire.parameters(args, about))
+        try:
+            outputs, _ = self._infer(name, "", body, "none")  # not a pipeline of that name
+        except TensordError as error:
+            error.at = wire.caller_place(error.at, [*(key for key, _, _ in arrays), *bare])
+            raise
         return outputs["output"] if len(outputs) == 1 else outputs
 
-    def pipeline(self, name: str, inputs: Inputs, *, version: str | None = None) -> dict[str, Array | Ragged]:
-        """With `version`, a server that has another one raises TensordError with the code "version_mismatch"."""
-        # The class is asked, since a DuckDB relation has an attribute for each column.
-        if hasattr(inputs, "__arrow_c_stream__") and not is_table(inputs) and not hasattr(type(inputs), "items"):
-            inputs = pyarrow().table(inputs)  # a stream can be read only once
+    def pipeline(
+        self, name: str, inputs: Inputs, *, version: str | None = None, errors: Errors = "raise"
+    ) -> dict[str, Any]:
+        """Takes and gives what `Pipeline.run` does.
+
+        With `version`, a server that has another one raises TensordError with the code "version_mismatch".
+        """
+        given = rereadable(inputs)
         for _ in range(VERSION_ATTEMPTS - 1):
             try:
-                return self._run_pipeline(name, inputs, version)
+                return self._run_pipeline(name, given, version, skips(errors))
             except TensordError as error:
                 if error.code != "version_mismatch":
                     raise
-                self._descriptions.pop(f"pipelines/{name}", None)
-        return self._run_pipeline(name, inputs, version)
+                self._pipelines.pop(name, None)
+        return self._run_pipeline(name, given, version, skips(errors))
 
-    def _run_pipeline(self, name: str, inputs: Inputs, version: str | None) -> dict[str, Array | Ragged]:
-        # The columns are converted by one version's declarations, so the call is pinned to it.
-        about = self._describe("pipelines", name)
+    def _describe(self, name: str) -> tuple[PipelineDescription, Places]:
+        about = self._transport.send(f"/v1/pipelines/{quote(name, safe='')}").json()
+        self._pipelines[name] = known = about, Places(about)
+        return known
+
+    def _run_pipeline(self, name: str, inputs: object, version: str | None, skips_bad: bool) -> dict[str, Any]:
+        # Which values travel depends on one version's declarations, so the call is pinned to it.
+        about, places = self._pipelines.get(name) or self._describe(name)
         if version not in (None, about["version"]):
             message = f"version {version} of {name} is asked for, but the server has {about['version']}"
             raise TensordError(message, "version_mismatch", status=412)
-        pin = {VERSION: about["version"]}
-        if isinstance(inputs, (list, tuple)):
-            return self._post_json(name, records_text(inputs, record_places(about)).encode(), pin)
-        declared = {port["name"]: port for port in about["inputs"]}
-        found, records = find_inputs(inputs, about)
-        known = {key: column_to_send(column, declared[key]) for key, column in found.items() if key in declared}
-        if not records and all(isinstance(column, (np.ndarray, Ragged)) for column in known.values()):
-            return self._infer(name, found | known, {}, pin)
+        request = encode(inputs, places, skips_bad)
+        query = "?errors=skip" if skips_bad else ""
         try:
-            return self._post_json(name, json_wire.encode(found | known, records, about), pin)
-        except (UnicodeDecodeError, TensordError) as error:
-            if records or (isinstance(error, TensordError) and error.code != "not_acceptable"):
-                raise
-        # No format has both gaps and bytes that are not UTF-8, so only here does the client put in the defaults.
-        filled = {key: declared_input(column, declared[key]) for key, column in known.items()}
-        return self._infer(name, found | filled, {}, pin)
-
-    def _post_json(self, name: str, body: bytes, pin: Mapping[str, str]) -> dict[str, Array | Ragged]:
-        path = f"/v1/pipelines/{quote(name, safe='')}?layout=flat"
-        return json_wire.decode(self._transport.send(path, body, {**pin, "Content-Type": "application/json"}).data)
-
-    def _describe(self, kind: str, name: str) -> Any:
-        about = self._descriptions.get(f"{kind}/{name}")
-        if about is None:
-            about = self._transport.send(f"/v1/{kind}/{quote(name, safe='')}").json()
-            self._descriptions[f"{kind}/{name}"] = about
-        return about
-
-    def _infer(
-        self, model: str, inputs: Mapping[str, Any], args: Mapping[str, Any], headers: Mapping[str, str]
-    ) -> dict[str, Array | Ragged]:
-        body, json_length = wire.encode(inputs, args)
-        path = f"/v2/models/{quote(model, safe='')}/infer"
-        try:
-            reply = self._transport.send(path, body, {**headers, wire.JSON_LENGTH: str(json_length)})
+            outputs, rejected = self._infer(name, query, wire.encode(request, {}, {}), about["version"])
         except TensordError as error:
-            error.at = wire.caller_place(error.at, body[:json_length])
-            raise
+            if error.status == 400 and error.code not in ("", "malformed"):  # the protocol's word for 422
+                error.status = 422
+            raise request.explain_error(error) from error.__cause__
+        return with_rejected(outputs, list(map(request.explain, rejected))) if skips_bad else outputs
+
+    def _infer(self, model: str, query: str, body: tuple[bytes, int], version: str) -> tuple[Outputs, list[Rejection]]:
+        headers = {VERSION: version, wire.JSON_LENGTH: str(body[1])}
+        reply = self._transport.send(f"/v2/models/{quote(model, safe='')}/infer{query}", body[0], headers)
         return wire.decode(reply.data, int(reply.headers[wire.JSON_LENGTH]))

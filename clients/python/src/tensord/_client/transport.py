@@ -46,7 +46,7 @@ class Transport:
         # A child leaves inherited pools untouched: a thread of its parent may have held their locks at the fork.
         self._pools: dict[tuple[int, int], urllib3.PoolManager] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Transport, (self._url, self._token, self._timeout, self._retries)
 
     def close(self) -> None:
@@ -80,9 +80,7 @@ class Transport:
         if reply.status == 200:
             return reply
         try:
-            problem = json.loads(reply.data)
-            facts = map(problem.get, ("record", "step", "line"))
-            error = TensordError(problem["error"], problem["code"], problem["at"], reply.status, *facts)
-        except (ValueError, KeyError, TypeError):  # a proxy's own page
+            error = TensordError.of(json.loads(reply.data), reply.status)
+        except (ValueError, KeyError, AttributeError):  # a proxy's own page
             error = TensordError(f"status {reply.status} from {self._url}: {reply.data[:200]!r}", status=reply.status)
         raise error

@@ -1,18 +1,15 @@
-"""The native module, which is loaded on first use, and the arrays that it takes and gives."""
+"""The native module, which is loaded on first use, and the arrays that it gives."""
 
 import functools
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 
 from tensord._values.arrays import Array
-from tensord._values.bfloat16 import is_bfloat16
-
-_TEXT_TYPES = frozenset({str, bytes, np.str_, np.bytes_})
 
 
 @functools.cache
-def native() -> Any:
+def native() -> ModuleType:
     try:
         import tensord._native as module
     except ModuleNotFoundError as cause:
@@ -23,21 +20,6 @@ def native() -> Any:
     return module
 
 
-def typed_array(array: Array) -> Array | None:
-    """The array as the native module takes it; None if it is not all numbers, all times or all text."""
-    kind = array.dtype.kind
-    if kind in "biufmM" or is_bfloat16(array):
-        if array.itemsize > 8:
-            array = array.astype(np.float64)
-        elif not array.dtype.isnative:
-            array = array.astype(array.dtype.newbyteorder("="))
-        return np.asarray(array, order="C")
-    if kind not in "OSUT":
-        return None
-    objects = np.asarray(array, object, order="C")
-    return objects if _TEXT_TYPES.issuperset(map(type, objects.ravel().tolist())) else None
-
-
 class _Kept:
     """Lends the engine's memory to NumPy, which holds on to this for as long as any view of it lives."""
 
@@ -46,6 +28,6 @@ class _Kept:
         self._owner = owner
 
 
-def lent_array(dtype: np.dtype[Any], shape: tuple[int, ...], address: int, owner: object) -> Array:
+def lent_array(dtype: np.dtype[np.generic], shape: tuple[int, ...], address: int, owner: object) -> Array:
     """The native module calls this for a large output."""
     return np.asarray(_Kept(dtype.str, shape, address, owner))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+from tensord._descriptions import OperatorPort
 from tensord._engine import operators
 from tensord._graph.constants import write_constant
 from tensord._graph.nodes import Constant, Input
@@ -142,7 +143,7 @@ class Plan:
         return {"inputs": inputs, "constants": constants, "steps": steps, "outputs": list(self.outputs)}, files
 
 
-def _names(ports: list[dict[str, Any]]) -> list[str]:
+def _names(ports: list[OperatorPort]) -> list[str]:
     return [port["name"] for port in ports]
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from tensord._descriptions import Declaration
 from tensord._proof.compare import Pair, pairs_of
 from tensord._proof.forms import Matrix, Row, is_gap, spread
 from tensord._proof.probes import Probes
 from tensord._proof.target import Outputs, Target
 from tensord._proof.trial import Trial
 from tensord._values.arrays import Array
-from tensord._values.json_rows import takes_numbers, value_text
+from tensord._values.json_text import JsonWriter
 from tensord.ragged import Ragged
 
 MOST_CHECKS = 20
@@ -99,7 +100,7 @@ def _inputs(target: Target, probes: Probes, change: Row, data: Any) -> Json:
     return {name: [_input_json(cell, target.inputs[name])] for name, cell in row.items()}
 
 
-def _input_json(cell: Any, declared: Json) -> Any:
+def _input_json(cell: Any, declared: Declaration) -> Any:
     if isinstance(cell, (list, tuple, np.ndarray)):
         return [_input_json(item, declared) for item in cell]
     if is_gap(cell):
@@ -107,7 +108,7 @@ def _input_json(cell: Any, declared: Json) -> Any:
     if isinstance(cell, (float, np.floating)) and declared["dtype"] in ("float32", "float64"):
         with np.errstate(over="ignore"):
             return _float_json(np.dtype(declared["dtype"]).type(cell))
-    return json.loads(value_text(cell, [declared], takes_numbers(declared)), parse_constant=str)
+    return json.loads(JsonWriter().text(cell), parse_constant=str)
 
 
 def _float_json(value: Any) -> float | str:

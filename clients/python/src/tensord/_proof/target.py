@@ -2,23 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from tensord._client.client import Client
+from tensord._descriptions import PipelineDescription
 from tensord._engine import Pipeline
 from tensord._proof.forms import take
 from tensord._values.arrays import Array, is_from
 from tensord._values.places import pointer_keys
+from tensord._values.request import Outputs
 from tensord.errors import TensordError
 from tensord.ragged import Ragged
 
-Outputs = dict[str, Array | Ragged]
+__all__ = ["Outputs", "Target"]
 
 _LOCAL_ROWS = 8192
 _REMOTE_ROWS = 1024
-_REFUSALS = (400, 413, 422)
 
 
 @dataclass
@@ -29,12 +31,13 @@ class Answers:
 
 
 class Target:
-    def __init__(self, about: Mapping[str, Any], run: Callable[[Any], Outputs], batch_rows: int) -> None:
-        self.inputs: dict[str, Any] = {declared["name"]: declared for declared in about["inputs"]}
+    def __init__(self, about: PipelineDescription, run: Callable[..., dict[str, Any]], batch_rows: int) -> None:
+        self.inputs = {declared["name"]: declared for declared in about["inputs"]}
         metadata = about.get("metadata")
         self.metadata: Mapping[str, Any] = metadata if isinstance(metadata, dict) else {}
         self.is_ragged = any(declared["ragged"] for declared in self.inputs.values())
         self.run_inputs = run
+        self._errors = "skip" if about["row_wise"] else "raise"
         self._batch_rows = batch_rows
 
     @classmethod
@@ -44,9 +47,8 @@ class Target:
     @classmethod
     def served(cls, client: Client, name: str) -> "Target":
         """Every batch goes to the version that the server has now."""
-        client._descriptions.pop(f"pipelines/{name}", None)
-        about = client._describe("pipelines", name)
-        return cls(about, lambda inputs: client.pipeline(name, inputs, version=about["version"]), _REMOTE_ROWS)
+        about, _ = client._describe(name)
+        return cls(about, partial(client.pipeline, name, version=about["version"]), _REMOTE_ROWS)
 
     def column_of(self, name: str) -> str:
         """The label, as text, of the column or the key that an input stands for."""
@@ -56,24 +58,26 @@ class Target:
         return self.run_inputs(self._inputs_from(data))
 
     def answers(self, data: Any, most_refusals: int | None = None) -> Answers:
-        """Runs in batches, and halves those that are refused. It stops early after `most_refusals`."""
-        rows = range(len(data))
-        waiting = [rows[start : start + self._batch_rows] for start in reversed(rows[:: self._batch_rows])]
+        """Runs in batches. It stops early after `most_refusals`."""
         accepted: list[int] = []
         parts: list[Outputs] = []
         refused: dict[int, str] = {}
-        while waiting and len(refused) != most_refusals:
-            batch = waiting.pop()
+        for start in range(0, len(data), self._batch_rows):
+            rows = range(start, min(start + self._batch_rows, len(data)))
             try:
-                parts.append(self.run(take(data, batch)))
-                accepted += batch
-            except (TensordError, ValueError) as error:
-                if isinstance(error, TensordError) and error.status not in _REFUSALS:
+                part = self.run_inputs(self._inputs_from(take(data, rows)), errors=self._errors)
+            except TensordError as error:  # the fault is no single row's
+                if error.status != 422:
                     raise
-                if len(batch) == 1:
-                    refused[batch[0]] = str(error.after_rows(batch[0]) if isinstance(error, TensordError) else error)
-                else:
-                    waiting += [batch[len(batch) // 2 :], batch[: len(batch) // 2]]
+                refused |= dict.fromkeys(rows, str(error))
+            else:
+                rejected = part.pop("rejected") if self._errors == "skip" else []
+                refused |= {start + problem["record"]: problem["error"] for problem in rejected}
+                accepted += [row for row in rows if row not in refused]
+                parts.append(part)
+            if most_refusals is not None and len(refused) >= most_refusals:
+                refused = dict(list(refused.items())[:most_refusals])
+                break
         outputs = {name: _joined([part[name] for part in parts]) for name in (parts[0] if parts else ())}
         return Answers(accepted, outputs, refused)
 

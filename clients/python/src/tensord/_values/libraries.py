@@ -1,0 +1,223 @@
+"""An adapter for each library whose tables and columns callers give. None is imported to recognise its objects.
+
+NumPy's own conversion of a column is trusted only where it has no null: it rounds integers beside one, and gives a null
+in a chunked dictionary another row's value.
+"""
+
+import functools
+import importlib
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Foreign = Any  # an object of pandas, polars or pyarrow, none of which the package needs
+Wanted = Callable[[str], bool]
+
+
+def pyarrow() -> Foreign:
+    try:
+        return importlib.import_module("pyarrow")
+    except ModuleNotFoundError as cause:
+        raise ImportError("this needs pyarrow: run `pip install pyarrow`") from cause
+
+
+def objects(items: Sequence[object]) -> Array:
+    """One cell for each item, even if the items are lists of one length."""
+    return np.fromiter(items, object, len(items))
+
+
+class Cells(NamedTuple):
+    """A column's values, unchanged. Where `nulls` is true, a value is anything. NaT, and None, need no mark."""
+
+    values: Array
+    nulls: Array | None = None
+
+    def with_none(self) -> Array:
+        if self.nulls is None or not self.nulls.any():
+            return self.values
+        if self.values.dtype.kind in "mM":  # as objects, nanoseconds would be bare counts
+            return np.where(self.nulls, np.array("NaT", self.values.dtype), self.values)
+        return np.where(self.nulls, np.array(None), self.values)
+
+    def in_lists(self, lengths: Array, nulls: Array) -> "Cells":
+        """These as the items of lists: one more axis if the lists have one length, and else an array in each cell."""
+        if len(lengths) and not nulls.any() and np.all(lengths == lengths[0]):
+            shape = (len(lengths), int(lengths[0]), *self.values.shape[1:])
+            return Cells(self.values.reshape(shape), None if self.nulls is None else self.nulls.reshape(shape))
+        items = self.with_none()
+        return Cells(objects([items[start:end] for start, end in pairwise([0, *np.cumsum(lengths).tolist()])]), nulls)
+
+
+class Library:
+    """NumPy's arrays, and whatever converts to one."""
+
+    def cells(self, column: Foreign) -> Cells:
+        if isinstance(column, np.ma.MaskedArray):
+            return Cells(column.data, np.ma.getmaskarray(column))
+        return Cells(np.asarray(column))
+
+    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
+        """A table's columns, and those levels of its index whose names are wanted."""
+        raise NotImplementedError
+
+    def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
+        """A pyarrow Table, in which a column that is not wanted may be nulls. None if Arrow would change a value."""
+        raise NotImplementedError
+
+    def suits_arrow(self, table: Foreign) -> bool:
+        """Whether the table is read sooner through Arrow than through NumPy."""
+        return True
+
+    def arrow_column(self, column: Foreign) -> Foreign:
+        return column
+
+
+class Arrow(Library):
+    def cells(self, column: Foreign) -> Cells:
+        pa, kind = pyarrow(), column.type
+        if pa.types.is_dictionary(kind) and pa.types.is_primitive(kind.value_type):
+            return self.cells(column.cast(kind.value_type))
+        if hasattr(kind, "value_field") and not pa.types.is_map(kind):
+            items = pa.chunked_array([part.flatten() for part in getattr(column, "chunks", [column])], kind.value_type)
+            lengths = importlib.import_module("pyarrow.compute").list_value_length(column).fill_null(0)
+            return self.cells(items).in_lists(np.asarray(lengths), np.asarray(column.is_null()))
+        if pa.types.is_date(kind):
+            return Cells(np.asarray(column).astype("M8[D]"))
+        if str(kind).startswith(("timestamp", "duration")) or kind in (pa.string(), pa.large_string()):
+            return Cells(np.asarray(column))
+        if not pa.types.is_primitive(kind) or pa.types.is_temporal(kind) or pa.types.is_null(kind):
+            return Cells(objects(column.to_pylist()))
+        if not column.null_count:
+            return Cells(np.asarray(column))
+        filled = column if pa.types.is_floating(kind) else column.fill_null(pa.scalar(0).cast(kind))
+        return Cells(np.asarray(filled), np.asarray(column.is_null()))
+
+    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
+        return zip(table.schema.names, table.columns, strict=True)
+
+    def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign:
+        return table if isinstance(table, pyarrow().Table) else pyarrow().table(table)
+
+
+class Polars(Library):
+    def cells(self, column: Foreign) -> Cells:
+        kind = column.dtype.base_type().__name__
+        if kind in ("List", "Array"):
+            lists = column if kind == "List" else column.arr.to_list()
+            lengths = lists.list.len().fill_null(0)
+            items = lists.filter(lengths > 0).explode()
+            return self.cells(items).in_lists(lengths.to_numpy(), lists.is_null().to_numpy())
+        if kind in ("Datetime", "Date", "Duration"):
+            return Cells(column.to_numpy())
+        if not kind.startswith(("Int", "UInt", "Float", "Boolean")) or kind.endswith("128"):
+            return Cells(objects(column.to_list()))
+        if not column.null_count():
+            return Cells(column.to_numpy())
+        return Cells(column.fill_null(strategy="zero").to_numpy(), column.is_null().to_numpy())
+
+    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
+        return zip(table.columns, table.get_columns(), strict=True)
+
+    def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
+        unread = [name for name in table.columns if not wanted(name)]
+        read = table.drop(unread) if unread else table
+        if not read.width or sys.modules["polars"].Object in read.dtypes:  # Arrow would get the objects' addresses
+            return None
+        pa = pyarrow()
+        converted = pa.table(read)
+        for name in unread:
+            converted = converted.append_column(name, pa.nulls(len(table)))
+        return converted
+
+    def arrow_column(self, column: Foreign) -> Foreign:
+        return column.to_arrow()
+
+
+class Pandas(Library):
+    """Here NaN is a null."""
+
+    FEW_ROWS = 32  # up to here, making Arrow's arrays costs more than reading the cells
+
+    def cells(self, column: Foreign) -> Cells:
+        pd, dtype = sys.modules["pandas"], column.dtype
+        array: Foreign = column if isinstance(dtype, np.dtype) else getattr(column, "array", column)
+        if isinstance(dtype, np.dtype):
+            values, nulls = np.asarray(column), None
+        elif isinstance(dtype, pd.ArrowDtype):
+            values, nulls = _ARROW.cells(array.__arrow_array__())
+        elif isinstance(dtype, pd.DatetimeTZDtype):
+            return Cells(column.to_numpy(dtype.base))
+        elif isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories):
+            return Cells(self.cells(dtype.categories).values[array.codes], array.codes < 0)
+        elif dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
+            values, nulls = column.to_numpy(dtype.numpy_dtype, na_value=0), np.asarray(column.isna())
+        else:
+            values, nulls = np.asarray(column, None if dtype.kind in "biuf" else object), None
+        if values.dtype.kind not in "fO" or values.ndim != 1:
+            return Cells(values, nulls)
+        nans = np.isnan(values) if values.dtype.kind == "f" else pd.isna(values)
+        return Cells(values, nans if nulls is None else nans | nulls)
+
+    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
+        labels = list(map(str, table.columns.tolist()))
+        # The public way makes a Series of each column, which takes longer than a run.
+        arrays = getattr(table, "_iter_column_arrays", lambda: (column for _, column in table.items()))()
+        yield from zip(labels, arrays, strict=True)
+        for level, name in enumerate(table.index.names):
+            if name is not None and str(name) not in labels and wanted(str(name)):
+                yield str(name), table.index.get_level_values(level)
+
+    def _is_encoded(self, dtype: Foreign) -> bool:
+        """Whether it is Arrow's own, or categories of text, so that NumPy would need an object for each cell."""
+        categories = getattr(dtype, "categories", None)
+        if categories is not None:
+            return bool(categories.inferred_type == "string")
+        return str(getattr(dtype, "storage", "")).startswith("pyarrow")
+
+    def _exact_arrow(self, column: Foreign) -> Foreign:
+        if self._is_encoded(column.dtype) and column.dtype.kind != "f":
+            return self.arrow_column(column)
+        values, nulls = self.cells(column)
+        # For objects, pyarrow would guess a type and convert them to it.
+        is_text = values.dtype == object
+        return pyarrow().array(values, pyarrow().large_binary() if is_text else None, mask=nulls, from_pandas=True)
+
+    def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
+        pa, named = pyarrow(), list(self.columns(table, wanted))
+        try:
+            arrays = [self._exact_arrow(column) if wanted(name) else pa.nulls(len(table)) for name, column in named]
+        except (pa.ArrowException, TypeError, UnicodeEncodeError):
+            return None
+        return pa.table(arrays, names=[name for name, _ in named]) if named else None
+
+    def suits_arrow(self, table: Foreign) -> bool:
+        return len(table) > self.FEW_ROWS and any(map(self._is_encoded, set(table.dtypes.tolist())))
+
+    def arrow_column(self, column: Foreign) -> Foreign:
+        return pyarrow().array(column, from_pandas=True)
+
+
+_ARROW = Arrow()
+_LIBRARIES = {"pyarrow": _ARROW, "polars": Polars(), "pandas": Pandas()}
+_TABLES = ("DataFrame", "Table", "RecordBatch")
+_COLUMNS = ("Series", "Index", "ExtensionArray", "Array", "ChunkedArray")
+
+
+@functools.lru_cache(256)
+def _library_of(kind: type, classes: tuple[str, ...]) -> Library | None:
+    bases = (base for base in kind.__mro__ if base.__name__ in classes)
+    return next(filter(None, (_LIBRARIES.get(base.__module__.partition(".")[0]) for base in bases)), None)
+
+
+def table_library(value: Foreign) -> Library | None:
+    """None if the value is no table."""
+    return _library_of(value.__class__, _TABLES)
+
+
+def cells_of(column: Foreign) -> Cells:
+    return (_library_of(column.__class__, _COLUMNS) or Library()).cells(column)

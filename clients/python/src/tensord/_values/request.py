@@ -1,0 +1,189 @@
+"""A caller's inputs as the engine takes them, in this process or over HTTP: typed arrays, and JSON for the rest.
+
+This only transports. What a dtype, a gap, a time or a name means is for the engine to say.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from operator import itemgetter
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from tensord._values.arrays import exact_array
+from tensord._values.json_text import JsonWriter
+from tensord._values.libraries import Array, Cells, Foreign, Library, cells_of, pyarrow, table_library
+from tensord._values.places import RAGGED_SUFFIXES, Places, folded
+from tensord._values.tensors import Tensor, tensor_of, tensor_of_items
+from tensord.errors import Rejection, TensordError
+from tensord.ragged import Ragged
+
+_MANY_RECORDS = 8  # from here on, arrays are quicker than JSON
+
+
+class Columns(Protocol):
+    """A dict, or a pandas DataFrame."""
+
+    def items(self) -> Iterable[tuple[Any, object]]: ...
+
+
+class Stream(Protocol):
+    """A polars DataFrame, an Arrow table, a DuckDB relation, or anything else that gives Arrow's batches."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Inputs = Columns | Stream | Sequence[Mapping[Any, object]]
+Errors = Literal["raise", "skip"]
+Outputs = dict[str, Array | Ragged]
+
+
+def skips(errors: Errors) -> bool:
+    if errors not in ("raise", "skip"):
+        raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
+    return errors == "skip"
+
+
+def with_rejected(outputs: Outputs, rejected: list[Rejection]) -> dict[str, Any]:
+    if "rejected" in outputs:
+        raise ValueError('errors="skip" lists the bad records as rejected, which is also the name of an output')
+    return {**outputs, "rejected": rejected}
+
+
+@dataclass
+class Request:
+    arrays: list[tuple[str, Array, Array | None]] = field(default_factory=list)  # each a name, values and their nulls
+    json: bytes | None = None  # for a pipeline: a body of /v1, which may be empty
+    is_table: bool = False  # the arrays are named as a record's fields are, and not as the inputs
+    faults: dict[int, str] = field(default_factory=dict)  # JsonWriter's
+
+    def add(self, name: str, tensor: Tensor) -> None:
+        self.arrays.append((name, tensor.values, tensor.nulls))
+        if tensor.lengths is not None:
+            self.arrays.append((f"{name}.lengths", tensor.lengths, None))
+
+    def explain(self, problem: Rejection, first_record: int = 0) -> Rejection:
+        """Puts an error in the caller's terms: a table has no list of records, and a cell may have had no JSON."""
+        if self.is_table and problem["at"].startswith("/records/"):
+            problem["at"] = "".join(f"/{key}" for key in problem["at"].split("/")[3:])
+        record = problem.get("record", min(self.faults, default=0) + first_record)
+        if record - first_record in self.faults and problem["at"] and "step" not in problem:
+            problem |= {"error": f"record {record}: {self.faults[record - first_record]}", "code": "invalid_value"}
+        return problem
+
+    def explain_error(self, error: TensordError, first_record: int = 0) -> TensordError:
+        if error.status != 422:
+            return error
+        problem: Any = {key: fact for key, fact in vars(error).items() if fact is not None}
+        return TensordError.of(self.explain(problem | {"error": str(error)}, first_record))
+
+
+def rereadable(inputs: Inputs) -> Foreign:
+    """A stream as a table. Its class is asked, since a DuckDB relation has an attribute for each column."""
+    if isinstance(inputs, (list, tuple)) or table_library(inputs) or hasattr(type(inputs), "items"):
+        return inputs
+    if not hasattr(inputs, "__arrow_c_stream__"):
+        raise TypeError(f"a pipeline takes a dict of columns, records or a table, not {type(inputs).__name__}")
+    return pyarrow().table(inputs)
+
+
+def encode(inputs: Foreign, places: Places, by_record: bool = False) -> Request:
+    """Takes what `rereadable` gives. With `by_record`, lists go as JSON, where each may be refused for its length."""
+    writer = JsonWriter(places.may_be_read)
+    library = table_library(inputs)
+    request = Request(is_table=library is not None, faults=writer.faults)
+    if isinstance(inputs, (list, tuple)):
+        text = _list_text(writer.rows(inputs))
+    elif library:
+        text = _add_table(request, library, inputs, places, writer, by_record)
+    else:
+        text = _add_columns(request, inputs, writer, by_record)
+    request.json = text.encode(errors="replace")  # only a key can still have a lone surrogate
+    return request
+
+
+def as_columns(records: list[Any], places: Places) -> Request | None:
+    """Many records as a table of typed arrays, if all have the same fields, and each field has one type of scalar."""
+    if len(records) < _MANY_RECORDS or set(map(type, records)) != {dict} or len(set(map(len, records))) != 1:
+        return None
+    request = Request(is_table=True)
+    for label in records[0]:
+        name = str(label)
+        try:
+            items = list(map(itemgetter(label), records))
+        except KeyError:
+            return None
+        tensor = tensor_of_items(items) if places.may_be_read(name) else Tensor(np.empty((len(records), 0)))
+        if not tensor or (tensor.has_lists and places.may_be_read(name)) or name.endswith(RAGGED_SUFFIXES):
+            return None
+        request.add(name, tensor)
+    return request
+
+
+def _list_text(items: Iterable[str]) -> str:
+    return f"[{','.join(items)}]"
+
+
+def _rows(cells: Cells) -> Iterable[object]:
+    array = cells.with_none()
+    return array if array.dtype.kind in "mM" else array.tolist()  # tolist would make a bare count of nanoseconds
+
+
+def _ragged_tensor(name: str, column: Ragged) -> Tensor | None:
+    items, lengths = tensor_of(Cells(column.values)), tensor_of(Cells(column.lengths))
+    if items and lengths and items.lengths is None:
+        return items._replace(lengths=lengths.values)
+    if lengths is None or np.any(column.lengths < 0) or column.lengths.sum() != len(column.values):
+        message = f"input {name} is a Ragged whose lengths do not add up to the number of its values"
+        raise TensordError(message, "shape_mismatch", f"/inputs/{name}", 422)
+    return None
+
+
+def _add_columns(request: Request, columns: Columns, writer: JsonWriter, by_record: bool) -> str:
+    members = []
+    for label, column in columns.items():
+        if column is None:
+            continue
+        name = str(label)
+        key, is_wanted = writer.key(name)
+        tensor, rows = None, column if is_wanted else []
+        if isinstance(rows, (list, tuple)):
+            tensor = tensor_of_items(rows)
+        elif isinstance(rows, Ragged):
+            tensor = _ragged_tensor(name, rows)
+        elif hasattr(rows, "__array__"):
+            cells = Cells(exact_array(rows)) if table_library(rows) else cells_of(rows)
+            tensor = tensor_of(cells)
+            rows = list(_rows(cells)) if cells.values.ndim and not tensor else rows
+        if tensor and not (by_record and tensor.has_lists and isinstance(rows, (list, tuple))):
+            request.add(name, tensor)
+        elif isinstance(rows, (list, tuple, Ragged)):
+            members.append(key + _list_text(writer.rows(rows)))
+        else:
+            members.append(key + writer.rows([rows])[0])
+    return '{"inputs":{' + ",".join(members) + "}}" if members else ""
+
+
+def _add_table(
+    request: Request, library: Library, table: Foreign, places: Places, writer: JsonWriter, by_record: bool
+) -> str:
+    """The columns that are not typed arrays travel as records."""
+    columns = list(library.columns(table, places.may_be_read))
+    alike = Counter(folded(name) for name, _ in columns)
+    has_holder = any(places.may_hold_inputs(name) for name, _ in columns)
+    fields: list[Iterable[str]] = []
+    for name, column in columns:
+        is_wanted = places.may_be_read(name)
+        cells = library.cells(column) if is_wanted else Cells(np.empty((len(table), 0)))
+        # The engine chooses among names that are alike, and between user and user.age, so it must get them together.
+        is_nested = has_holder and ("." in name or places.may_hold_inputs(name))
+        is_plain = not (is_nested or alike[folded(name)] > 1 or name.endswith(RAGGED_SUFFIXES))
+        if is_plain and (tensor := tensor_of(cells)) and not (by_record and tensor.has_lists and is_wanted):
+            request.add(name, tensor)
+        else:
+            texts = writer.rows(_rows(cells)) if is_wanted else repeat("null", len(table))
+            fields.append(map(writer.key(name)[0].__add__, texts))
+    rows = zip(*fields, strict=True) if columns else repeat((), len(table))
+    return '{"records":' + _list_text(f"{{{','.join(row)}}}" for row in rows) + "}" if fields or not columns else ""
