@@ -1,0 +1,91 @@
+"""Every interface gives each case's expected rows, or its expected refusal."""
+
+import contextlib
+
+import numpy as np
+import pytest
+from tensord import Client, TensordError, load
+
+from tests.support.pipelines import write_pipeline
+from tests.support.server import Server
+from tests.values.cases import CASES, DECLARATIONS, Refused
+from tests.values.interfaces import FORMS, INTERFACES, Bench, CannotSay
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pipelines")
+    for name, declared in DECLARATIONS.items():
+        inputs = {"x": {"shape": [-1]} | declared}
+        write_pipeline(folder, name, row_wise=True, extra_fields="ignore", inputs=inputs, steps=[], outputs=["x"])
+    pipelines = {name: load(folder / f"{name}.json") for name in DECLARATIONS}
+    with Server("--pipelines", folder) as server, Client(server.url) as client:
+        yield Bench(folder, server, client, pipelines, tmp_path_factory.mktemp("scratch"))
+
+
+def agrees(got, expected):
+    if isinstance(expected, Refused):
+        # A bad name is the fault of the first record, or of the whole table.
+        records = (None, 0) if expected.record is None else (expected.record,)
+        return isinstance(got, TensordError) and got.code == expected.code and got.record in records
+    with contextlib.suppress(AssertionError):
+        np.testing.assert_equal(got, expected)  # NaN equals NaN
+        return True
+    return False
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=list(CASES))
+def test_every_interface_agrees(bench, case):
+    answers = {}
+    for name, ask in INTERFACES.items():
+        try:
+            answers[name] = ask(bench, case)
+        except TensordError as error:
+            answers[name] = error
+        except CannotSay:
+            continue
+    wrong = {
+        name: (got, getattr(got, "__dict__", "")) for name, got in answers.items() if not agrees(got, case.expected)
+    }
+    assert not wrong, "\n".join(f"{name}: {got}" for name, got in wrong.items())
+    assert len(answers) >= 10
+
+    for form in FORMS:
+        in_process, served = answers.get(f"run, {form}"), answers.get(f"client, {form}")
+        if isinstance(served, TensordError):
+            assert vars(in_process) == vars(served), form
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_skipping_leaves_out_and_lists_the_record_that_is_refused(bench, form):
+    make, lacks = FORMS[form]
+    for name, case in CASES.items():
+        if not isinstance(case.expected, Refused) or case.expected.record is None or case.needs.intersection(lacks):
+            continue
+        pipeline, given = bench.pipelines[case.pipeline], make(case)
+        good = case._replace(columns={"x": case.columns["x"][:-1]})
+        copies = 40 if form in ("long pandas", "records, many") else 1
+        size = len(case.columns["x"])
+        for got in pipeline.run(given, errors="skip"), bench.client.pipeline(case.pipeline, given, errors="skip"):
+            listed = [(problem["code"], problem["record"]) for problem in got["rejected"]]
+            assert listed == [(case.expected.code, case.expected.record + size * i) for i in range(copies)], name
+            assert got["x"].tolist() == pipeline.run(good.columns)["x"].tolist() * copies, name
+
+
+@pytest.mark.parametrize("bad", ["\ud800", object(), b"\xff"], ids=["a lone surrogate", "an object", "bytes"])
+def test_a_value_that_json_cannot_hold_is_its_own_records_fault(bench, bad):
+    given = [{"x": "a", "unread": bad}, {"x": bad}, {"x": "c"}]
+    for call in bench.pipelines["text"].run, lambda *args, **options: bench.client.pipeline("text", *args, **options):
+        with pytest.raises(TensordError) as caught:
+            call(given)
+        assert (caught.value.code, caught.value.record, caught.value.at) == ("invalid_value", 1, "/1/x")
+        got = call(given, errors="skip")
+        assert got["x"].tolist() == ["a", "c"]
+        assert [(problem["record"], problem["error"]) for problem in got["rejected"]] == [(1, str(caught.value))]
+
+
+def test_a_named_index_is_a_column(bench):
+    frame = FORMS["pandas"][0](CASES["an extra field"]).set_index("x")
+    pipeline = bench.pipelines["int"]
+    assert pipeline.run(frame)["x"].tolist() == bench.client.pipeline("int", frame)["x"].tolist() == [1]
+    assert pipeline.transform(frame)["x"].to_pylist() == [1]
