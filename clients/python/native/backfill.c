@@ -69,7 +69,8 @@ PyObject *td_python_open_text(PyObject *Py_UNUSED(module), PyObject *args) {
                           &PyTuple_Type, &keep, &PyTuple_Type, &partition))
         return NULL;
     text_reader *reader = calloc(1, sizeof *reader);
-    PyObject *capsule = reader ? PyCapsule_New(reader, reader_capsule, release_reader) : PyErr_NoMemory();
+    if (!reader) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(reader, reader_capsule, release_reader);
     if (!capsule) {
         free(reader);
         return NULL;
