@@ -110,7 +110,7 @@ class Pipeline:
         def transform_part(part: Foreign, first: int) -> Foreign:
             return pyarrow().record_batch(arrow.Capsules(self._run_encoded(part, True, first, None)))
 
-        columns = list(library.columns(frame, keep.__contains__)) if keep else []
+        columns = library.columns(frame, keep.__contains__) if keep else []
         self._check_transform([name for name, _ in columns], keep)
         if len(frame) <= BATCH_ROWS and not library.suits_arrow(frame):
             outputs = pyarrow().Table.from_batches([transform_part(frame, 0)])

@@ -7,7 +7,7 @@ in a chunked dictionary another row's value.
 import functools
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -38,7 +38,7 @@ class Cells(NamedTuple):
     nulls: Array | None = None
 
     def with_none(self) -> Array:
-        if self.nulls is None or not self.nulls.any():
+        if self.nulls is None or not np.count_nonzero(self.nulls):
             return self.values
         if self.values.dtype.kind in "mM":  # as objects, nanoseconds would be bare counts
             return np.where(self.nulls, np.array("NaT", self.values.dtype), self.values)
@@ -61,7 +61,7 @@ class Library:
             return Cells(column.data, np.ma.getmaskarray(column))
         return Cells(np.asarray(column))
 
-    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
+    def columns(self, table: Foreign, wanted: Wanted) -> list[tuple[str, Foreign]]:
         """A table's columns, and those levels of its index whose names are wanted."""
         raise NotImplementedError
 
@@ -97,8 +97,8 @@ class Arrow(Library):
         filled = column if pa.types.is_floating(kind) else column.fill_null(pa.scalar(0).cast(kind))
         return Cells(np.asarray(filled), np.asarray(column.is_null()))
 
-    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
-        return zip(table.schema.names, table.columns, strict=True)
+    def columns(self, table: Foreign, wanted: Wanted) -> list[tuple[str, Foreign]]:
+        return list(zip(table.schema.names, table.columns, strict=True))
 
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign:
         return table if isinstance(table, pyarrow().Table) else pyarrow().table(table)
@@ -120,8 +120,8 @@ class Polars(Library):
             return Cells(column.to_numpy())
         return Cells(column.fill_null(strategy="zero").to_numpy(), column.is_null().to_numpy())
 
-    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
-        return zip(table.columns, table.get_columns(), strict=True)
+    def columns(self, table: Foreign, wanted: Wanted) -> list[tuple[str, Foreign]]:
+        return list(zip(table.columns, table.get_columns(), strict=True))
 
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
         unread = [name for name in table.columns if not wanted(name)]
@@ -144,6 +144,8 @@ class Pandas(Library):
     FEW_ROWS = 32  # up to here, making Arrow's arrays costs more than reading the cells
 
     def cells(self, column: Foreign) -> Cells:
+        if type(column) is np.ndarray and column.dtype.kind != "O":
+            return Cells(column, np.isnan(column) if column.dtype.kind == "f" else None)
         pd, dtype = sys.modules["pandas"], column.dtype
         array: Foreign = column if isinstance(dtype, np.dtype) else getattr(column, "array", column)
         if isinstance(dtype, np.dtype):
@@ -163,14 +165,15 @@ class Pandas(Library):
         nans = np.isnan(values) if values.dtype.kind == "f" else pd.isna(values)
         return Cells(values, nans if nulls is None else nans | nulls)
 
-    def columns(self, table: Foreign, wanted: Wanted) -> Iterable[tuple[str, Foreign]]:
+    def columns(self, table: Foreign, wanted: Wanted) -> list[tuple[str, Foreign]]:
         labels = list(map(str, table.columns.tolist()))
         # The public way makes a Series of each column, which takes longer than a run.
         arrays = getattr(table, "_iter_column_arrays", lambda: (column for _, column in table.items()))()
-        yield from zip(labels, arrays, strict=True)
+        columns = list(zip(labels, arrays, strict=True))
         for level, name in enumerate(table.index.names):
             if name is not None and str(name) not in labels and wanted(str(name)):
-                yield str(name), table.index.get_level_values(level)
+                columns.append((str(name), table.index.get_level_values(level)))
+        return columns
 
     def _is_encoded(self, dtype: Foreign) -> bool:
         """Whether it is Arrow's own, or categories of text, so that NumPy would need an object for each cell."""
@@ -188,7 +191,7 @@ class Pandas(Library):
         return pyarrow().array(values, pyarrow().large_binary() if is_text else None, mask=nulls, from_pandas=True)
 
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
-        pa, named = pyarrow(), list(self.columns(table, wanted))
+        pa, named = pyarrow(), self.columns(table, wanted)
         try:
             arrays = [self._exact_arrow(column) if wanted(name) else pa.nulls(len(table)) for name, column in named]
         except (pa.ArrowException, TypeError, UnicodeEncodeError):

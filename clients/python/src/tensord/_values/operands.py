@@ -1,6 +1,7 @@
 """An operator's inputs and args: arrays keep their dtypes, and plain values are bare."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -48,12 +49,15 @@ def operands(inputs: Mapping[str, object]) -> tuple[list[tuple[str, Array, Array
     """The typed inputs, as a Request has them, and the bare ones. One that is None is left out."""
     arrays: list[tuple[str, Array, Array | None]] = []
     bare = {}
-    for key, value in ((key, _operand(given)) for key, given in inputs.items() if given is not None):
-        parts = {key: value.values, f"{key}.lengths": value.lengths} if isinstance(value, Ragged) else {key: value}
+    for key, given in inputs.items():
+        if given is None:
+            continue
+        value = given if type(given) is np.ndarray and given.dtype != object else _operand(given)
+        parts: dict[str, Any] = {key: value.values, f"{key}.lengths": value.lengths} if isinstance(value, Ragged) else {key: value}
         for name, part in parts.items():
             tensor = tensor_of(Cells(part)) if isinstance(part, np.ndarray) else None
             # Numbers in an array of objects have no dtype of their own.
-            if tensor and tensor.nulls is None and (tensor.values.dtype == object or np.asarray(part).dtype != object):
+            if tensor and tensor.nulls is None and (tensor.values.dtype == object or part.dtype != object):
                 arrays.append((name, tensor.values, None))
             else:
                 bare[name] = part

@@ -3,7 +3,6 @@
 This only transports. What a dtype, a gap, a time or a name means is for the engine to say.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -15,7 +14,7 @@ import numpy as np
 from tensord._values.arrays import exact_array
 from tensord._values.json_text import JsonWriter
 from tensord._values.libraries import Array, Cells, Foreign, Library, cells_of, pyarrow, table_library
-from tensord._values.places import RAGGED_SUFFIXES, Places, folded
+from tensord._values.places import Places
 from tensord._values.tensors import Tensor, tensor_of, tensor_of_items
 from tensord.errors import Rejection, TensordError
 from tensord.ragged import Ragged
@@ -109,14 +108,14 @@ def as_columns(records: list[Any], places: Places) -> Request | None:
     if len(records) < _MANY_RECORDS or set(map(type, records)) != {dict} or len(set(map(len, records))) != 1:
         return None
     request = Request(is_table=True)
-    for label in records[0]:
-        name = str(label)
+    names = list(map(str, records[0]))
+    for label, name, (is_wanted, may_be_array) in zip(records[0], names, places.travel_of(names), strict=True):
         try:
             items = list(map(itemgetter(label), records))
         except KeyError:
             return None
-        tensor = tensor_of_items(items) if places.may_be_read(name) else Tensor(np.empty((len(records), 0)))
-        if not tensor or (tensor.has_lists and places.may_be_read(name)) or name.endswith(RAGGED_SUFFIXES):
+        tensor = tensor_of_items(items) if is_wanted else Tensor(np.empty((len(records), 0)))
+        if not tensor or (tensor.has_lists and is_wanted) or not may_be_array:
             return None
         request.add(name, tensor)
     return request
@@ -170,17 +169,12 @@ def _add_table(
     request: Request, library: Library, table: Foreign, places: Places, writer: JsonWriter, by_record: bool
 ) -> str:
     """The columns that are not typed arrays travel as records."""
-    columns = list(library.columns(table, places.may_be_read))
-    alike = Counter(folded(name) for name, _ in columns)
-    has_holder = any(places.may_hold_inputs(name) for name, _ in columns)
+    columns = library.columns(table, places.may_be_read)
+    travel = places.travel_of([name for name, _ in columns])
     fields: list[Iterable[str]] = []
-    for name, column in columns:
-        is_wanted = places.may_be_read(name)
+    for (name, column), (is_wanted, may_be_array) in zip(columns, travel, strict=True):
         cells = library.cells(column) if is_wanted else Cells(np.empty((len(table), 0)))
-        # The engine chooses among names that are alike, and between user and user.age, so it must get them together.
-        is_nested = has_holder and ("." in name or places.may_hold_inputs(name))
-        is_plain = not (is_nested or alike[folded(name)] > 1 or name.endswith(RAGGED_SUFFIXES))
-        if is_plain and (tensor := tensor_of(cells)) and not (by_record and tensor.has_lists and is_wanted):
+        if may_be_array and (tensor := tensor_of(cells)) and not (by_record and tensor.has_lists and is_wanted):
             request.add(name, tensor)
         else:
             texts = writer.rows(_rows(cells)) if is_wanted else repeat("null", len(table))

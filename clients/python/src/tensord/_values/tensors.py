@@ -19,6 +19,7 @@ _SCALARS: dict[type, tuple[type, object]] = {
     np.int64: (np.int64, 0),
 }
 _DEEPEST = 8  # a list may hold itself
+_LIST_TYPES = frozenset({list, tuple, np.ndarray})
 _TEXT_TYPES = frozenset({str, bytes, np.str_, np.bytes_})
 
 
@@ -37,14 +38,15 @@ class Tensor(NamedTuple):
 def tensor_of(cells: Cells) -> Tensor | None:
     """None unless the values are all numbers, all times or all text, in rows of one kind."""
     values, nulls = cells
-    if values.dtype.kind in "OSUT":
+    kind = values.dtype.kind
+    if kind in "OSUT":
         tensor = tensor_of_items(cells.with_none().ravel().tolist()) if values.size else Tensor(objects([]))
         if tensor is None or (values.ndim == 1 and values.size):
             return tensor
         if tensor.values.ndim != 1 or tensor.lengths is not None:
             return None
         values, nulls = tensor.values.reshape(values.shape), tensor.nulls
-    elif values.dtype.kind not in "biufmM" and not is_bfloat16(values):
+    elif kind not in "biufmM" and not is_bfloat16(values):
         return None
     elif values.itemsize > 8 or not values.dtype.isnative:
         values = values.astype(np.float64 if values.itemsize > 8 else values.dtype.newbyteorder("="))
@@ -57,7 +59,9 @@ def tensor_of(cells: Cells) -> Tensor | None:
 
 def tensor_of_items(items: Sequence[Any], depth: int = 0) -> Tensor | None:
     kinds = set(map(type, items))
-    if kinds and kinds <= {list, tuple, np.ndarray}:
+    if not kinds:
+        return None
+    if kinds <= _LIST_TYPES:
         return _tensor_of_rows(items, kinds, depth) if depth < _DEEPEST else None
     nulls = np.array([item is None for item in items]) if type(None) in kinds else None
     kinds.discard(type(None))
