@@ -82,6 +82,23 @@ static td_status take_value(td_inputs *inputs, const td_declaration *input, td_v
     return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults_used) : blame_row(inputs, &given.tensor);
 }
 
+/* After a record is refused, a later column may still have a fault in an earlier one, which is then the error. */
+static td_status blame_first_record(td_inputs *inputs, td_values later) {
+    td_error *err = inputs->err, first = *err;
+    for (size_t i = 0; i < later.count && first.record > inputs->options.first_record; i++) {
+        const td_value *value = &later.items[i];
+        int64_t position = value->name.bytes ? td_index_find(&inputs->stored->input_names, value->name) : -1;
+        int64_t rows = first.record - inputs->options.first_record, suspect = -1;
+        if (position < 0 || value->bare || value->tensor.rank == 0 || td_row_count(&value->tensor) < rows) continue;
+        row_search search = {inputs, &inputs->stored->inputs[position], value};
+        td_status status = try_rows(&search, 0, rows, &suspect);
+        if (status != TD_OK && !td_is_refusal(status)) return status;
+        if (suspect >= 0 && blame_row(inputs, &value->tensor) != TD_OK) first = *err;
+    }
+    *err = first;
+    return td_failure(err);
+}
+
 static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
     td_values given = td_values_in(&inputs->values);
     TD_NEW(bool, seen, inputs->stored->input_count, inputs->arena, inputs->err);
@@ -102,7 +119,9 @@ static td_status match_given(td_inputs *inputs, td_tensor *tensors) {
                            inputs->has_records ? "; it can be in \"inputs\" or in the records, not both" : "");
         seen[position] = has_input = true;
         if (is_left_out(value, input)) continue;
-        TD_TRY(take_value(inputs, input, value));
+        td_status status = take_value(inputs, input, value);
+        if (td_is_refusal(status)) return blame_first_record(inputs, (td_values){value + 1, given.count - i - 1});
+        TD_TRY(status);
         tensors[position] = value->tensor;
     }
     /* One row of defaults would pass for the answer to all their rows. */

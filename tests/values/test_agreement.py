@@ -1,14 +1,17 @@
 """Every interface gives each case's expected rows, or its expected refusal."""
 
 import contextlib
+import json
+from functools import partial
 
 import numpy as np
 import pytest
 from tensord import Client, TensordError, load
 
 from tests.support.pipelines import write_pipeline
+from tests.support.program import python
 from tests.support.server import Server
-from tests.values.cases import CASES, DECLARATIONS, Refused
+from tests.values.cases import CASES, DECLARATIONS, Case, Refused
 from tests.values.interfaces import FORMS, INTERFACES, Bench, CannotSay
 
 
@@ -18,7 +21,9 @@ def bench(tmp_path_factory):
     for name, declared in DECLARATIONS.items():
         inputs = {"x": {"shape": [-1]} | declared}
         write_pipeline(folder, name, row_wise=True, extra_fields="ignore", inputs=inputs, steps=[], outputs=["x"])
-    pipelines = {name: load(folder / f"{name}.json") for name in DECLARATIONS}
+    two = {name: {"dtype": "uint8", "shape": [-1]} for name in "xy"}
+    write_pipeline(folder, "two", row_wise=True, extra_fields="ignore", inputs=two, steps=[], outputs=["x", "y"])
+    pipelines = {path.stem: load(path) for path in folder.iterdir()}
     with Server("--pipelines", folder) as server, Client(server.url) as client:
         yield Bench(folder, server, client, pipelines, tmp_path_factory.mktemp("scratch"))
 
@@ -75,13 +80,54 @@ def test_skipping_leaves_out_and_lists_the_record_that_is_refused(bench, form):
 @pytest.mark.parametrize("bad", ["\ud800", object(), b"\xff"], ids=["a lone surrogate", "an object", "bytes"])
 def test_a_value_that_json_cannot_hold_is_its_own_records_fault(bench, bad):
     given = [{"x": "a", "unread": bad}, {"x": bad}, {"x": "c"}]
-    for call in bench.pipelines["text"].run, lambda *args, **options: bench.client.pipeline("text", *args, **options):
+    for call in bench.pipelines["text"].run, partial(bench.client.pipeline, "text"):
         with pytest.raises(TensordError) as caught:
             call(given)
         assert (caught.value.code, caught.value.record, caught.value.at) == ("invalid_value", 1, "/1/x")
         got = call(given, errors="skip")
         assert got["x"].tolist() == ["a", "c"]
         assert [(problem["record"], problem["error"]) for problem in got["rejected"]] == [(1, str(caught.value))]
+
+
+@pytest.mark.parametrize("form", ["dict", "records", "pandas", "long pandas", "polars", "Arrow"])
+def test_the_first_bad_record_is_named_whatever_its_column(bench, form):
+    given = FORMS[form][0](Case("two", {"x": [1, 2, 300], "y": [1, 300, 3]}, None))
+    for call in bench.pipelines["two"].run, partial(bench.client.pipeline, "two"):
+        with pytest.raises(TensordError) as caught:
+            call(given)
+        assert caught.value.record == 1
+
+
+def test_the_client_needs_neither_the_engine_nor_pyarrow(bench):
+    code = f"""
+        import sys
+        sys.modules["pyarrow"] = sys.modules["tensord._native"] = None
+        import pandas, polars, tensord
+        for frame in pandas.DataFrame, polars.DataFrame:
+            print(tensord.Client("{bench.server.url}").pipeline("text", frame({{"x": ["a", None] * 40}}))["x"][-2:])
+    """
+    assert python(code).splitlines() == ["['a' '?']"] * 2
+
+
+@pytest.mark.parametrize(
+    ("model", "parameters", "members", "words"),
+    [
+        ("int", {"nulls": True}, {}, "mask of nulls"),
+        ("int", {"times": "M8[lightyears]"}, {}, "times must be"),
+        ("Abs", {"times": "M8[s]"}, {}, "only for a pipeline"),
+        ("Abs", {}, {"json": {}}, "an operator neither"),
+        ("int", {}, {"json": {}, "table": {}}, "one of json and table"),
+        ("nested", {}, {"table": {}}, "must come as JSON"),
+    ],
+)
+def test_a_wrong_use_of_what_the_client_adds_to_v2_is_refused(bench, model, parameters, members, words):
+    name = "user" if model == "nested" else "x"
+    tensor = {"name": name, "datatype": "INT64", "shape": [1], "parameters": {"binary_data_size": 8} | parameters}
+    text = json.dumps({"inputs": [tensor]} | members).encode()
+    headers = {"Inference-Header-Content-Length": str(len(text))}
+    reply = bench.server.request("POST", f"/v2/models/{model}/infer", text + bytes(8), headers)
+    assert reply.status == 400
+    assert words in reply.json()["error"]
 
 
 def test_a_named_index_is_a_column(bench):

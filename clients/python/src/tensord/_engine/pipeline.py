@@ -13,7 +13,7 @@ from typing import Any
 from tensord._descriptions import PipelineDescription
 from tensord._engine import arrow
 from tensord._engine.native import native
-from tensord._values.libraries import Foreign, Library, pyarrow, table_library
+from tensord._values.libraries import Arrow, Foreign, Library, pyarrow, table_library
 from tensord._values.places import Places
 from tensord._values.request import Errors, Inputs, Stream, as_columns, encode, rereadable, skips, with_rejected
 from tensord.errors import Rejection, TensordError
@@ -71,7 +71,7 @@ class Pipeline:
     def transform(self, table: Stream, keep: Iterable[str] = ()) -> Foreign:
         """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`."""
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
-        if (library := table_library(table)) and not hasattr(type(table), "num_rows"):
+        if (library := table_library(table)) and not isinstance(library, Arrow):
             return self._transform_frame(library, table, keep)
         if not hasattr(table, "__arrow_c_stream__"):
             raise TypeError(f"transform takes a DataFrame or an Arrow stream, not {type(table).__name__}")

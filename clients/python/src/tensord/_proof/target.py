@@ -62,14 +62,17 @@ class Target:
         accepted: list[int] = []
         parts: list[Outputs] = []
         refused: dict[int, str] = {}
-        for start in range(0, len(data), self._batch_rows):
+        while (start := len(accepted) + len(refused)) < len(data):
             rows = range(start, min(start + self._batch_rows, len(data)))
             try:
                 part = self.run_inputs(self._inputs_from(take(data, rows)), errors=self._errors)
-            except TensordError as error:  # the fault is no single row's
-                if error.status != 422:
+            except TensordError as error:
+                if error.code == "too_large" and len(rows) > 1:
+                    self._batch_rows = len(rows) // 2
+                elif error.status in (413, 422):  # the fault is no single row's
+                    refused |= dict.fromkeys(rows, str(error))
+                else:
                     raise
-                refused |= dict.fromkeys(rows, str(error))
             else:
                 rejected = part.pop("rejected") if self._errors == "skip" else []
                 refused |= {start + problem["record"]: problem["error"] for problem in rejected}

@@ -126,7 +126,7 @@ class Polars(Library):
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
         unread = [name for name in table.columns if not wanted(name)]
         read = table.drop(unread) if unread else table
-        if not read.width or sys.modules["polars"].Object in read.dtypes:  # Arrow would get the objects' addresses
+        if not read.width or sys.modules["polars"].Object in map(type, read.dtypes):  # Arrow would get addresses
             return None
         pa = pyarrow()
         converted = pa.table(read)

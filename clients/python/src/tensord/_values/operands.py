@@ -53,7 +53,9 @@ def operands(inputs: Mapping[str, object]) -> tuple[list[tuple[str, Array, Array
         if given is None:
             continue
         value = given if type(given) is np.ndarray and given.dtype != object else _operand(given)
-        parts: dict[str, Any] = {key: value.values, f"{key}.lengths": value.lengths} if isinstance(value, Ragged) else {key: value}
+        parts: dict[str, Any] = (
+            {key: value.values, f"{key}.lengths": value.lengths} if isinstance(value, Ragged) else {key: value}
+        )
         for name, part in parts.items():
             tensor = tensor_of(Cells(part)) if isinstance(part, np.ndarray) else None
             # Numbers in an array of objects have no dtype of their own.

@@ -81,7 +81,7 @@ class Request:
 
 def rereadable(inputs: Inputs) -> Foreign:
     """A stream as a table. Its class is asked, since a DuckDB relation has an attribute for each column."""
-    if isinstance(inputs, (list, tuple)) or table_library(inputs) or hasattr(type(inputs), "items"):
+    if isinstance(inputs, (dict, list, tuple)) or table_library(inputs) or hasattr(type(inputs), "items"):
         return inputs
     if not hasattr(inputs, "__arrow_c_stream__"):
         raise TypeError(f"a pipeline takes a dict of columns, records or a table, not {type(inputs).__name__}")

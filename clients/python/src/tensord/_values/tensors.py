@@ -77,7 +77,8 @@ def tensor_of_items(items: Sequence[Any], depth: int = 0) -> Tensor | None:
         values: Array = np.array(items if nulls is None else [zero if item is None else item for item in items], dtype)
     except OverflowError:
         return None
-    may_be_lists = all(item is None or item != item for item in items)  # NaN may stand for a missing one
+    # NaN, like None, may stand for a missing list.
+    may_be_lists = (nulls is not None or items[0] != items[0]) and all(item is None or item != item for item in items)
     return None if may_be_lists else Tensor(values, nulls)
 
 
@@ -108,5 +109,5 @@ def _tensor_of_rows(rows: Sequence[Any], kinds: set[type], depth: int) -> Tensor
         return None
     lengths = list(map(len, rows))
     if len(set(lengths)) > 1:
-        return items._replace(lengths=np.array(lengths))
-    return items._replace(values=items.values.reshape(len(rows), lengths[0], *items.values.shape[1:]))
+        return Tensor(items.values, items.nulls, np.array(lengths))
+    return Tensor(items.values.reshape(len(rows), lengths[0], *items.values.shape[1:]), items.nulls)
