@@ -141,8 +141,9 @@ static bool shows_row_count(const td_declaration *input, const td_tensor *given)
 /* How many rows a missing column has: as many as the records, or as every column that is given, or one. */
 static td_status count_rows(const td_inputs *inputs, const td_tensor *tensors, const td_declaration *missing,
                             int64_t *rows) {
-    *rows = inputs->has_records ? inputs->record_count : TD_UNKNOWN_SIZE;
-    for (size_t i = 0; i < inputs->stored->input_count && !inputs->has_records; i++) {
+    bool is_counted = inputs->has_records || inputs->stored->row_wise; /* rejected records included */
+    *rows = is_counted ? inputs->record_count : TD_UNKNOWN_SIZE;
+    for (size_t i = 0; i < inputs->stored->input_count && !is_counted; i++) {
         const td_declaration *input = &inputs->stored->inputs[i];
         if (!shows_row_count(input, &tensors[i])) continue;
         int64_t own = td_row_count(&tensors[i]);

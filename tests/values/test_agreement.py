@@ -21,7 +21,7 @@ def bench(tmp_path_factory):
     for name, declared in DECLARATIONS.items():
         inputs = {"x": {"shape": [-1]} | declared}
         write_pipeline(folder, name, row_wise=True, extra_fields="ignore", inputs=inputs, steps=[], outputs=["x"])
-    two = {name: {"dtype": "uint8", "shape": [-1]} for name in "xy"}
+    two = {name: {"dtype": "uint8", "shape": [-1], "default": 9} for name in "xy"}
     write_pipeline(folder, "two", row_wise=True, extra_fields="ignore", inputs=two, steps=[], outputs=["x", "y"])
     pipelines = {path.stem: load(path) for path in folder.iterdir()}
     with Server("--pipelines", folder) as server, Client(server.url) as client:
@@ -96,6 +96,11 @@ def test_the_first_bad_record_is_named_whatever_its_column(bench, form):
         with pytest.raises(TensordError) as caught:
             call(given)
         assert caught.value.record == 1
+
+
+def test_an_absent_column_has_a_default_for_each_record_that_is_not_skipped(bench):
+    got = bench.pipelines["two"].run({"x": [1, 300, 3]}, errors="skip")
+    assert (got["x"].tolist(), got["y"].tolist()) == ([1, 3], [9, 9])
 
 
 def test_the_client_needs_neither_the_engine_nor_pyarrow(bench):
