@@ -88,6 +88,7 @@ td_status td_job_open_json(td_job *job, td_string text, td_json *json) {
     TD_TRY(td_work_charge(&job->arena->work, text.size * JSON_WORK_PER_BYTE, job->err));
     job->json = text;
     *json = td_json_open(text, job->arena, job->err);
+    json->escapes_bytes = job->json_escapes_bytes;
     return TD_OK;
 }
 

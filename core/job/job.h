@@ -21,6 +21,7 @@ typedef struct {
     size_t foreseen_bytes; /* of the body, if td_job_foresee found it large */
     unsigned fields;       /* a bit for each td_field that has been read */
     td_string json;        /* the text that bare values still lie in, whose syntax may be the real cause of a failure */
+    bool json_escapes_bytes; /* see td_json */
     td_arena *arena;
     td_error *err;
 } td_job;

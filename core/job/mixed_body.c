@@ -14,6 +14,7 @@ td_status td_read_mixed_body(td_job *job, td_string json, bool is_table) {
             return td_fail(job->err, TD_ERR_VALUE, &value->place, "%s has a null", td_place_text(&value->place).text);
     }
     if (is_table) job->inputs.values = (td_buffer){0};
+    job->json_escapes_bytes = job->inputs.stored;
     if (json.size) TD_TRY(td_read_json_body(job, json));
     if (!is_table) return TD_OK;
     TD_TRY(td_join_ragged_values(&tensors, job->arena, job->err));

@@ -5,6 +5,7 @@ import json
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from tensord import Client, TensordError, load
 
@@ -77,7 +78,11 @@ def test_skipping_leaves_out_and_lists_the_record_that_is_refused(bench, form):
             assert got["x"].tolist() == pipeline.run(good.columns)["x"].tolist() * copies, name
 
 
-@pytest.mark.parametrize("bad", ["\ud800", object(), b"\xff"], ids=["a lone surrogate", "an object", "bytes"])
+@pytest.mark.parametrize(
+    "bad",
+    ["\ud800", object(), chr(0xDCFF)],
+    ids=["a lone surrogate", "an object", "a surrogate that Python uses for a byte"],
+)
 def test_a_value_that_json_cannot_hold_is_its_own_records_fault(bench, bad):
     given = [{"x": "a", "unread": bad}, {"x": bad}, {"x": "c"}]
     for call in bench.pipelines["text"].run, partial(bench.client.pipeline, "text"):
@@ -133,6 +138,14 @@ def test_a_wrong_use_of_what_the_client_adds_to_v2_is_refused(bench, model, para
     reply = bench.server.request("POST", f"/v2/models/{model}/infer", text + bytes(8), headers)
     assert reply.status == 400
     assert words in reply.json()["error"]
+
+
+def test_bytes_that_are_not_utf8_go_anywhere(bench):
+    rows = [[b"\xff\0\xc3\xa9\x80", b"a"], None]
+    for given in {"x": rows}, [{"x": row} for row in rows], pa.table({"x": rows}):
+        for call in bench.pipelines["texts"].run, partial(bench.client.pipeline, "texts"):
+            assert call(given)["x"].tolist() == [[rows[0][0], "a"], []]
+    assert call({"x": [[rows[0][0], 7]]})["x"].tolist() == [[rows[0][0], "7"]]
 
 
 def test_a_named_index_is_a_column(bench):

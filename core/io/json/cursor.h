@@ -9,6 +9,7 @@ typedef struct {
     td_arena *arena;
     td_error *err;
     size_t lines_before; /* `begin`, where that is not the start of the text */
+    bool escapes_bytes;  /* \udc80 to \udcff stand for the bytes 80 to FF, as in Python's surrogateescape */
 } td_json;
 
 typedef enum {

@@ -109,6 +109,11 @@ TD_INLINE td_status walk_string(td_json *json, char **out) {
         if ((unsigned char)*at < ' ')
             return td_json_fail(json, "a closing quote, or an escape such as \\t or \\n for a control character");
         if ((signed char)*at > 0 && *at != '\\') continue;
+        if (out && json->escapes_bytes && code_unit(at, end) >> 7 == 0xDC80 >> 7) {
+            *(*out)++ = (char)code_unit(at, end);
+            at += 6;
+            continue;
+        }
         uint32_t code_point;
         size_t size = *at == '\\' ? read_escape(at, end, &code_point) : td_utf8_decode(at, end, &code_point);
         if (!size && !out && code_unit(at, end) >= 0) size = 6; /* a lone surrogate is JSON, though it is no text */

@@ -14,7 +14,7 @@ static td_status visit_row(td_json *json, const td_place *place, void *context) 
     row_reader *reader = context;
     td_column_mark mark;
     td_column_set_mark(&reader->column, &mark);
-    td_json own = {json->at, json->at, json->end, json->arena, json->err};
+    td_json own = {json->at, json->at, json->end, json->arena, json->err, .escapes_bytes = json->escapes_bytes};
     td_status status = td_read_json_row(&reader->column, &own, place);
     if (status == TD_OK) {
         json->at = own.at;

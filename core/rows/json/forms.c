@@ -21,7 +21,7 @@ static td_status require_input(const td_records *records, td_json first) {
 /* The cursor starts at the record, so that wording a failure takes no longer for a late record. */
 static td_status read_record(td_records *records, td_json *json, const td_place *place) {
     bool is_row = td_json_peek(json) == '[';
-    td_json own = {json->at, json->at, json->end, json->arena, json->err};
+    td_json own = {json->at, json->at, json->end, json->arena, json->err, .escapes_bytes = json->escapes_bytes};
     td_status status = td_read_json_record(records, &own, place);
     json->at = own.at;
     if (is_row && status == TD_ERR_ARG)

@@ -58,7 +58,6 @@ _CONVERSIONS: list[tuple[type | tuple[type, ...], Callable[[Any], object]]] = [
     (str, str.__str__),  # subclasses, such as enums
     (int, int.__index__),
     ((float, Decimal), float),
-    (bytes, bytes.decode),
     (UUID, str),
     (Mapping, dict),
 ]
@@ -96,11 +95,11 @@ class JsonWriter:
                 return "[" + ",".join(map(str if set(map(type, value)) == {int} else self.text, value)) + "]"
             if value is None or type(value) is bool:
                 return "null" if value is None else "true" if value else "false"
+            if isinstance(value, bytes):
+                return json.dumps(value.decode(errors="surrogateescape"))
             return self.text(_plain(value))
         except UnicodeEncodeError:
             return self._fault("a string has a lone surrogate, and so is not Unicode")
-        except UnicodeDecodeError:
-            return self._fault("bytes that are not UTF-8 can only be in a column of strings")
         except ValueError as cause:
             return self._fault(str(cause))
 
