@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import tensord
-from tensord._values.arrays import pyarrow
+from tensord._arrays.exact import pyarrow
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,6 +1,6 @@
 from typing import Any
 
-from tensord._values.libraries import Array
+from tensord._arrays.libraries import Array
 from tensord.errors import Rejection
 
 class Loaded:

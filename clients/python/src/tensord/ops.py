@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from tensord import _graph
+from tensord._arrays.exact import is_from
+from tensord._arrays.libraries import cells_of
 from tensord._engine import operators, run_operator
 from tensord._ports import port_names
 from tensord._trace.cells import is_missing, settled, without_gaps
 from tensord._trace.stand_in import StandIn, examples, stand_in
-from tensord._values.arrays import is_from
-from tensord._values.libraries import cells_of
 from tensord.ragged import Ragged
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tensord._values.arrays import Array, exact_array, of_one_kind
+from tensord._arrays.exact import Array, exact_array, of_one_kind
 
 
 class Ragged:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._descriptions import OperatorDescription
-from tensord._values.arrays import Array
 from tensord._values.bfloat16 import from_bits, is_bfloat16
 from tensord._values.operands import plain
 from tensord._values.places import pointer_to

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from tensord._values.libraries import Foreign, pyarrow
+from tensord._arrays.libraries import Foreign, pyarrow
 
 
 class Capsules:

@@ -5,7 +5,7 @@ from types import ModuleType
 
 import numpy as np
 
-from tensord._values.arrays import Array
+from tensord._arrays.exact import Array
 
 
 @functools.cache

@@ -10,10 +10,10 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from tensord._arrays.libraries import Arrow, Foreign, Library, pyarrow, table_library
 from tensord._descriptions import PipelineDescription
 from tensord._engine import arrow
 from tensord._engine.native import native
-from tensord._values.libraries import Arrow, Foreign, Library, pyarrow, table_library
 from tensord._values.places import Places
 from tensord._values.request import Errors, Inputs, Stream, as_columns, encode, rereadable, skips, with_rejected
 from tensord.errors import Rejection, TensordError

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from tensord._arrays.exact import is_from
 from tensord._export.draft import Converted, Draft, loaded
 from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
@@ -19,7 +20,6 @@ from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
 from tensord._trace.outputs import as_outputs, with_codes
-from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 

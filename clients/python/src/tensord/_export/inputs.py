@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Graph, Input, Source, Table, Value, op
 from tensord._graph.nodes import dtype_name
 from tensord._proof.subject import GAPS_ARE_NONE
-from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tensord._arrays.exact import is_from
 from tensord._export.inputs import Records
 from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
-from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._graph.nodes import dtype_name
-from tensord._values.arrays import Array
 
 MOST_INLINE = 128  # elements
 

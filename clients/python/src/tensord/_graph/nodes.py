@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord._values.arrays import Array
+from tensord._arrays.exact import Array
 
 GAP = "\uffff"
 """Stands for a gap in a string input. Unicode reserves this character for such inner uses, so no real text has it."""

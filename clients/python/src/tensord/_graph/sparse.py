@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._graph.value import Value, op
-from tensord._values.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

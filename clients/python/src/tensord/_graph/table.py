@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._graph.nodes import Input, Source, dtype_name
 from tensord._graph.sparse import Sparse
 from tensord._graph.value import Step, Value, op
-from tensord._values.arrays import Array
 from tensord.errors import ExportError
 
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._engine import operators, run_operator
 from tensord._graph.nodes import Constant, Input, dtype_name, numpy_dtype
 from tensord._ports import port_names
-from tensord._values.arrays import Array
 from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
 

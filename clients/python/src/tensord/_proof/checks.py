@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._descriptions import Declaration
 from tensord._proof.compare import Pair, pairs_of
 from tensord._proof.forms import Matrix, Row, is_gap, spread
 from tensord._proof.probes import Probes
 from tensord._proof.target import Outputs, Target
 from tensord._proof.trial import Trial
-from tensord._values.arrays import Array
 from tensord._values.json_text import JsonWriter
 from tensord.ragged import Ragged
 

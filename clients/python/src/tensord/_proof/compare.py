@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import is_gap, take
 from tensord._proof.target import Outputs
-from tensord._values.arrays import Array, is_from
 from tensord.ragged import Ragged
 
 # An approximate value may be off by this share of its own size, plus this share of the output's scale.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord._values.arrays import Array, is_from, plain_nulls
+from tensord._arrays.exact import Array, is_from, plain_nulls
 from tensord.errors import ExportError
 
 Label = Hashable

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord._values.arrays import is_from
+from tensord._arrays.exact import is_from
 from tensord.errors import ExportError
 
 

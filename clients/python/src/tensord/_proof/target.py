@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array, is_from
 from tensord._client.client import Client
 from tensord._descriptions import PipelineDescription
 from tensord._engine import Pipeline
 from tensord._proof.forms import take
-from tensord._values.arrays import Array, is_from
 from tensord._values.places import pointer_keys
 from tensord._values.request import Outputs
 from tensord.errors import TensordError

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Value, op
 from tensord._trace.cells import Cells, constants, is_gap, is_in, looked_up, with_gaps
-from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 # The columns that astype("category") made, whose categories pandas takes from each batch.

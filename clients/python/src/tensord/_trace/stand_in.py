@@ -14,12 +14,12 @@ from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Table, Value
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
 from tensord._trace.cells import Cells, any_gap, is_float, with_gaps
 from tensord._trace.refusals import across_rows, check_arguments, unknown, unknown_call
 from tensord._trace.times import apply_to_times
-from tensord._values.arrays import is_from
 from tensord.errors import ExportError
 
 Method = Callable[..., Any]

@@ -4,7 +4,7 @@ import importlib
 
 import numpy as np
 
-from tensord._values.arrays import Array
+from tensord._arrays.exact import Array
 
 
 def is_bfloat16(value: object) -> bool:

@@ -10,9 +10,9 @@ from uuid import UUID
 
 import numpy as np
 
-from tensord._values.arrays import plain_nulls
+from tensord._arrays.exact import plain_nulls
+from tensord._arrays.libraries import Wanted, cells_of
 from tensord._values.bfloat16 import is_bfloat16
-from tensord._values.libraries import Wanted, cells_of
 from tensord._values.times import TIME_TYPES, iso_8601
 from tensord.ragged import Ragged
 

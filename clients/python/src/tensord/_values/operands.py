@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from tensord._values.arrays import Array, of_one_kind, plain_nulls
+from tensord._arrays.exact import Array, of_one_kind, plain_nulls
+from tensord._arrays.libraries import Cells
 from tensord._values.bfloat16 import is_bfloat16
-from tensord._values.libraries import Cells
 from tensord._values.tensors import tensor_of
 from tensord.ragged import Ragged
 

@@ -11,9 +11,9 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from tensord._values.arrays import exact_array
+from tensord._arrays.exact import exact_array
+from tensord._arrays.libraries import Array, Cells, Foreign, Library, cells_of, pyarrow, table_library
 from tensord._values.json_text import JsonWriter
-from tensord._values.libraries import Array, Cells, Foreign, Library, cells_of, pyarrow, table_library
 from tensord._values.places import Places
 from tensord._values.tensors import Tensor, tensor_of, tensor_of_items
 from tensord.errors import Rejection, TensordError

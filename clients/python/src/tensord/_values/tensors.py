@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tensord._arrays.libraries import Array, Cells, objects
 from tensord._values.bfloat16 import is_bfloat16
-from tensord._values.libraries import Array, Cells, objects
 
 # For plain values of one type: their dtype, and what lies beneath a null.
 _SCALARS: dict[type, tuple[type, object]] = {

@@ -4,7 +4,7 @@ import datetime
 
 import numpy as np
 
-from tensord._values.libraries import Foreign
+from tensord._arrays.libraries import Foreign
 
 TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 _SECONDS = {"W": 604800, "D": 86400, "h": 3600, "m": 60}

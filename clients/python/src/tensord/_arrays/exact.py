@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tensord._values.libraries import Array, Cells, cells_of, objects, pyarrow, table_library
+from tensord._arrays.libraries import Array, Cells, cells_of, objects, pyarrow, table_library
 
 __all__ = ["Array", "exact_array", "is_from", "of_one_kind", "plain_nulls", "pyarrow"]
 

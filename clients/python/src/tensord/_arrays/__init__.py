@@ -1,0 +1,1 @@
+"""Arrays from any library's columns, with no value changed."""
