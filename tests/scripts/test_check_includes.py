@@ -75,3 +75,63 @@ def test_a_library_of_the_server_in_core(faults, header):
 def test_a_crowded_folder(faults, folder, modules, count):
     found = faults({f"{folder}/m{n}{suffix}": "" for n in range(modules) for suffix in (".c", ".h")})
     assert found == [f"{folder} has {modules} modules, and the most is 15; split it by subject"] * count
+
+
+def links_of(fault, kind):
+    assert fault.startswith(f"{kind} cycle: ")
+    return set(fault.removeprefix(f"{kind} cycle: ").split("; "))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "third", "fourth"),
+    [
+        pytest.param("core/a", "core/b", "core/b", "core/a", id="siblings"),
+        pytest.param("core/a", "core/a/in", "core/a/in", "core/a", id="a folder and its child"),
+        pytest.param("api", "api/http", "api/http", "api", id="a layer and its child"),
+        pytest.param("core/a/one", "core/b/one", "core/b/two", "core/a/two", id="rooms alone"),
+        pytest.param("core/a/x/one", "core/a/y", "core/a/y", "core/a/x/two", id="within a room"),
+    ],
+)
+def test_a_cycle_of_folders_whose_modules_have_none(faults, first, second, third, fourth):
+    files = {f"{first}/p.c": including(f"{second}/q.h"), f"{second}/q.h": "", f"{fourth}/s.h": ""}
+    assert faults(files) == []
+    (fault,) = faults({f"{third}/r.c": including(f"{fourth}/s.h")})
+    assert links_of(fault, "folder") == {f"{first}/p.c includes {second}/q.h", f"{third}/r.c includes {fourth}/s.h"}
+
+
+def package(files):
+    return {"core/a.h": ""} | {f"clients/python/src/pkg/{name}": text for name, text in files.items()}
+
+
+def test_a_package_may_gather_subpackages_that_use_its_modules(faults):
+    files = {
+        "__init__.py": "import os\nfrom pkg.sub import work\nfrom pkg.errors import Error",
+        "errors.py": "",
+        "_native.pyi": "",
+        "sub/__init__.py": "from pkg.sub.inner import work",
+        "sub/inner.py": "from pkg import _native, errors",
+    }
+    assert faults(package(files)) == []
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "import pkg.a",
+        "from pkg import a",
+        "from pkg.a import name",
+        "from . import a",
+        "from .a import name",
+        "def later():\n    import pkg.a",
+        "if TYPE_CHECKING:\n    from pkg.a import Name",
+    ],
+)
+def test_a_cycle_of_python_modules(faults, statement):
+    (fault,) = faults(package({"__init__.py": "", "a.py": "import pkg.b", "b.py": statement}))
+    assert links_of(fault, "import") == {"pkg/a.py imports pkg/b.py", "pkg/b.py imports pkg/a.py"}
+
+
+def test_a_cycle_of_subpackages_whose_modules_have_none(faults):
+    files = {"one/a.py": "import pkg.two.b", "two/b.py": "", "two/c.py": "from ..one import d", "one/d.py": ""}
+    (fault,) = faults(package(files))
+    assert links_of(fault, "folder") == {"pkg/one/a.py imports pkg/two/b.py", "pkg/two/c.py imports pkg/one/d.py"}
