@@ -52,7 +52,7 @@ static td_status inspect(td_exchange *exchange, td_job *job, td_inspection *insp
 
     TD_TRY(
         td_inspect_step(inspection, pipeline, chosen.step, exchange->service->reveals_constants, job->arena, job->err));
-    job->part = &inspection->prefix;
+    job->prefix = &inspection->prefix;
     td_result result;
     TD_TRY(td_job_execute(job, &result));
     if (chosen.row > 0 && chosen.row >= (uint64_t)result.record_count)

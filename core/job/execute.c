@@ -31,9 +31,9 @@ static td_status execute_stored_pipeline(td_job *job, td_result *result) {
     result->misses = misses;
     TD_TRY(td_inputs_match(&job->inputs, inputs));
     result->record_count = job->inputs.record_count;
-    if (job->part) {
+    if (job->prefix) {
         result->record_count = pipeline->variable_count && inputs[0].rank ? td_row_count(inputs) : 0;
-        return td_pipeline_run(job->part, inputs, &result->outputs, NULL, job->arena, job->err);
+        return td_pipeline_run(job->prefix, inputs, &result->outputs, NULL, job->arena, job->err);
     }
     if (job->inputs.stored->row_wise) return td_run_row_wise(&job->inputs, inputs, result);
     return td_pipeline_run(pipeline, inputs, &result->outputs, misses, job->arena, job->err);

@@ -16,7 +16,7 @@ typedef struct {
     td_buffer args;            /* of td_value */
     td_inputs inputs;          /* with the stored pipeline, if the job is for one */
     td_string id;              /* as JSON; NULL bytes if there is none */
-    const td_pipeline *part;   /* of the stored pipeline, to run in place of the whole; or NULL */
+    const td_pipeline *prefix; /* of the stored pipeline, to run in place of the whole; or NULL */
 
     size_t foreseen_bytes; /* of the body, if td_job_foresee found it large */
     unsigned fields;       /* a bit for each td_field that has been read */

@@ -10,7 +10,7 @@ typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT, TD_LAYOUT_RECORDS } td_layout;
 
 typedef struct {
     td_values outputs;
-    int64_t record_count; /* of a row-wise pipeline; for a part of any, the rows of its first input */
+    int64_t record_count; /* of a row-wise pipeline; for a prefix of any, the rows of its first input */
     td_string id;         /* the job's, as JSON */
     uint64_t *misses;     /* for each step of a stored pipeline, the keys that were not in its vocabulary */
     bool lists_rejections;

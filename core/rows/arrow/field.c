@@ -28,9 +28,9 @@ static size_t list_holding(const td_arrow_lists *lists, size_t item) {
     return low;
 }
 
-td_status td_arrow_blame(const td_arrow_field *field, size_t slot) {
-    return td_error_in_row(field->slots.err,
-                           (int64_t)(field->starred.offsets ? list_holding(&field->starred, slot) : slot));
+td_status td_arrow_blame(const td_arrow_field *field, size_t cell) {
+    return td_error_in_row(field->cells.err,
+                           (int64_t)(field->starred.offsets ? list_holding(&field->starred, cell) : cell));
 }
 
 static td_status refuse_element(td_gaps *gaps, size_t index, td_status code, const char *problem) {
@@ -41,20 +41,20 @@ static td_status refuse_element(td_gaps *gaps, size_t index, td_status code, con
 }
 
 static td_status unnest(nesting *n, const td_arrow_field *field) {
-    td_slots slots = field->slots;
+    td_cells cells = field->cells;
     if (field->starred.offsets) n->levels[n->depth++] = field->starred;
-    while (td_arrow_is_list(slots.layout)) {
+    while (td_arrow_is_list(cells.layout)) {
         if (n->depth == TD_MAX_RANK)
-            return td_fail(slots.err, TD_ERR_SHAPE, n->place, "column %s is nested too deeply: the highest rank is %d",
+            return td_fail(cells.err, TD_ERR_SHAPE, n->place, "column %s is nested too deeply: the highest rank is %d",
                            td_place_text(n->place).text, TD_MAX_RANK);
-        td_slots lists = slots;
+        td_cells lists = cells;
         td_arrow_lists *level = &n->levels[n->depth++];
         *level = (td_arrow_lists){lists.count, .nulls = lists.nulls};
-        TD_TRY(td_slots_of_items(&lists, n->place, &level->offsets, &slots));
+        TD_TRY(td_cells_of_items(&lists, n->place, &level->offsets, &cells));
     }
-    n->gaps = td_gaps_start(n->column->input, n->depth == 0, slots.count, slots.arena, slots.err);
+    n->gaps = td_gaps_start(n->column->input, n->depth == 0, cells.count, cells.arena, cells.err);
     n->gaps.refuse = refuse_element;
-    return td_slots_elements(&slots, &n->gaps, &n->elements);
+    return td_cells_elements(&cells, &n->gaps, &n->elements);
 }
 
 static td_status fill_elements(nesting *n) {
@@ -172,12 +172,12 @@ static td_status read_rows(nesting *n) {
 }
 
 td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input) {
-    size_t records = field->starred.offsets ? field->starred.count : field->slots.count;
+    size_t records = field->starred.offsets ? field->starred.count : field->cells.count;
     const uint8_t *lacking = field->absent ? memchr(field->absent, 1, records) : NULL;
     if (lacking && !memchr(field->absent, 0, records)) return TD_OK;
     td_column *column;
     TD_TRY(td_records_column(into, input, &column));
-    nesting n = {.records = records, .place = field->slots.place, .column = column};
+    nesting n = {.records = records, .place = field->cells.place, .column = column};
     if (lacking && !column->input->fallback.is_row) {
         td_error_set(column->err, TD_ERR_ARG, n.place, "it has no field %s, and the pipeline gives it no default",
                      td_place_text(n.place).text);

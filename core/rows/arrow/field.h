@@ -1,18 +1,18 @@
 /* One field of all the records of a batch, as the column of an input that reads it. */
 #pragma once
 
-#include "core/rows/arrow/slots.h"
+#include "core/rows/arrow/cells.h"
 #include "core/rows/records.h"
 
 /* Lists, by where their items lie. */
 typedef struct {
     size_t count;
     const int64_t *offsets;
-    const uint8_t *nulls; /* as in td_slots */
+    const uint8_t *nulls; /* as in td_cells */
 } td_arrow_lists;
 
 typedef struct {
-    td_slots slots;         /* one for each record; below a "*", one for each item */
+    td_cells cells;         /* one for each record; below a "*", one for each item */
     td_arrow_lists starred; /* the list of the "*" in each record; NULL offsets if there is none above */
     const uint8_t *absent;  /* 1 for each record that lacks the field, as opposed to having a null; may be NULL */
 } td_arrow_field;
@@ -20,5 +20,5 @@ typedef struct {
 /* Adds a row for each record to a declared input's column, but leaves it behind if every record lacks the field. */
 td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input);
 
-/* Makes the refusal in the field's `err` that of the row which a slot lies in, and returns its code. */
-td_status td_arrow_blame(const td_arrow_field *field, size_t slot);
+/* Makes the refusal in the field's `err` that of the row which a cell lies in, and returns its code. */
+td_status td_arrow_blame(const td_arrow_field *field, size_t cell);

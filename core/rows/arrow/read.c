@@ -14,22 +14,22 @@ typedef struct {
 
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field);
 
-static td_string child_name(const td_slots *structs, int64_t child) {
+static td_string child_name(const td_cells *structs, int64_t child) {
     const char *name = structs->schema->children[child]->name;
     return td_str(name ? name : "");
 }
 
 /* A place can be reached again by a repeated name, or after its dotted name. That is harmless only below nulls. */
-static td_status check_not_given(const td_slots *holders, const td_place *place) {
-    if (td_slots_first_value(holders) == holders->count) return TD_OK;
+static td_status check_not_given(const td_cells *holders, const td_place *place) {
+    if (td_cells_first_value(holders) == holders->count) return TD_OK;
     return td_fail(holders->err, TD_ERR_ARG, place, "column %s is given twice", td_place_text(place).text);
 }
 
 static td_status read_child(walk *w, const td_path_node *node, const td_arrow_field *structs, int64_t child) {
-    td_place place = {structs->slots.place, child_name(&structs->slots, child)};
-    if (w->reached[node->number]) return check_not_given(&structs->slots, &place);
+    td_place place = {structs->cells.place, child_name(&structs->cells, child)};
+    if (w->reached[node->number]) return check_not_given(&structs->cells, &place);
     td_arrow_field field = *structs;
-    TD_TRY(td_slots_of_field(&structs->slots, child, &place, &field.slots));
+    TD_TRY(td_cells_of_field(&structs->cells, child, &place, &field.cells));
     return read_node(w, node, &field);
 }
 
@@ -45,13 +45,13 @@ static void flag_named(walk *w, const td_path_node *node, const struct ArrowSche
 
 /* The deepest places go first, so that a column user.age counts for more than a null in the column user. */
 static td_status read_children(walk *w, const td_path_node *object, const td_arrow_field *structs) {
-    const td_slots *slots = &structs->slots;
-    int64_t count = slots->schema->n_children;
-    TD_NEW(td_path_member, children, (size_t)count, slots->arena, slots->err);
+    const td_cells *cells = &structs->cells;
+    int64_t count = cells->schema->n_children;
+    TD_NEW(td_path_member, children, (size_t)count, cells->arena, cells->err);
     for (int64_t i = 0; i < count; i++)
-        children[i] = (td_path_member){child_name(slots, i), td_path_find(object, child_name(slots, i))};
-    for (int64_t i = 0; i < count; i++) flag_named(w, children[i].node, slots->schema->children[i]);
-    TD_TRY(td_match_columns(w->records->inputs, object, slots->place, children, (size_t)count, w->named));
+        children[i] = (td_path_member){child_name(cells, i), td_path_find(object, child_name(cells, i))};
+    for (int64_t i = 0; i < count; i++) flag_named(w, children[i].node, cells->schema->children[i]);
+    TD_TRY(td_match_columns(w->records->inputs, object, cells->place, children, (size_t)count, w->named));
     int deepest = 0;
     for (int64_t i = 0; i < count; i++)
         if (children[i].node && children[i].node->depth > deepest) deepest = children[i].node->depth;
@@ -64,18 +64,18 @@ static td_status read_children(walk *w, const td_path_node *object, const td_arr
 
 /* Reads a member that is no field of a struct: an item by its position, or one that the type does not have. */
 static td_status read_other_member(walk *w, const td_path_member *member, const td_arrow_field *parent) {
-    const td_slots *holders = &parent->slots;
+    const td_cells *holders = &parent->cells;
     td_place place = {holders->place, member->name};
     td_arrow_field field = *parent;
     TD_NEW(uint8_t, lacking, holders->count, holders->arena, holders->err);
     uint64_t position;
     if (td_arrow_is_list(holders->layout) && td_parse_digits(member->name, &position)) {
-        TD_TRY(td_slots_at_position(holders, position, &place, lacking, &field.slots));
+        TD_TRY(td_cells_at_position(holders, position, &place, lacking, &field.cells));
     } else {
-        TD_TRY(td_slots_of_nulls(holders, &place, &field.slots));
-        for (size_t i = 0; i < holders->count; i++) lacking[i] = !td_slot_is_null(holders, i);
+        TD_TRY(td_cells_of_nulls(holders, &place, &field.cells));
+        for (size_t i = 0; i < holders->count; i++) lacking[i] = !td_cell_is_null(holders, i);
     }
-    if (w->reached[member->node->number]) return check_not_given(&field.slots, &place);
+    if (w->reached[member->node->number]) return check_not_given(&field.cells, &place);
     if (!member->node->within_items) { /* where an absent value is only a missing item */
         for (size_t i = 0; parent->absent && i < holders->count; i++) lacking[i] |= parent->absent[i];
         field.absent = lacking;
@@ -84,23 +84,23 @@ static td_status read_other_member(walk *w, const td_path_member *member, const 
 }
 
 static td_status read_items(walk *w, const td_path_node *items, const td_arrow_field *lists) {
-    td_place place = td_place_key(lists->slots.place, "*");
-    td_arrow_field field = {.starred = {lists->slots.count, .nulls = lists->slots.nulls}, .absent = lists->absent};
-    TD_TRY(td_slots_of_items(&lists->slots, &place, &field.starred.offsets, &field.slots));
+    td_place place = td_place_key(lists->cells.place, "*");
+    td_arrow_field field = {.starred = {lists->cells.count, .nulls = lists->cells.nulls}, .absent = lists->absent};
+    TD_TRY(td_cells_of_items(&lists->cells, &place, &field.starred.offsets, &field.cells));
     return read_node(w, items, &field);
 }
 
 /* As in JSON, a null passes for any kind of value. */
 static td_status check_kind(const td_path_node *node, const td_arrow_field *field) {
-    const td_slots *slots = &field->slots;
-    bool is_list = td_arrow_is_list(slots->layout);
-    if (is_list ? !node->has_names : slots->layout.kind == TD_ARROW_STRUCT && !node->items) return TD_OK;
-    size_t first = td_slots_first_value(slots);
-    if (first == slots->count) return TD_OK;
+    const td_cells *cells = &field->cells;
+    bool is_list = td_arrow_is_list(cells->layout);
+    if (is_list ? !node->has_names : cells->layout.kind == TD_ARROW_STRUCT && !node->items) return TD_OK;
+    size_t first = td_cells_first_value(cells);
+    if (first == cells->count) return TD_OK;
     bool is_list_due = !is_list && (node->items || !node->has_names);
-    td_error_set(slots->err, TD_ERR_ARG, slots->place, "%s must be %s, but has the Arrow format %s",
-                 td_place_text(slots->place).text, is_list_due ? "a list" : "a struct",
-                 td_quote(td_str(slots->schema->format)).text);
+    td_error_set(cells->err, TD_ERR_ARG, cells->place, "%s must be %s, but has the Arrow format %s",
+                 td_place_text(cells->place).text, is_list_due ? "a list" : "a struct",
+                 td_quote(td_str(cells->schema->format)).text);
     return td_arrow_blame(field, first);
 }
 
@@ -110,7 +110,7 @@ static td_status read_node(walk *w, const td_path_node *node, const td_arrow_fie
     for (size_t i = 0; i < node->reader_count; i++) TD_TRY(td_arrow_read_field(field, w->records, node->inputs[i]));
     if (node->reader_count == node->input_count) return TD_OK;
     TD_TRY(check_kind(node, field));
-    bool is_struct = field->slots.layout.kind == TD_ARROW_STRUCT;
+    bool is_struct = field->cells.layout.kind == TD_ARROW_STRUCT;
     if (is_struct) TD_TRY(read_children(w, node, field));
     for (size_t i = 0; i < node->member_count; i++)
         if (!is_struct || !w->reached[node->members[i].node->number])
@@ -124,10 +124,10 @@ static td_status read_rows(walk *w, int64_t first, int64_t end) {
     memset(w->reached, 0, paths->node_count * sizeof *w->reached);
     td_arrow_field rows = {0};
     size_t count = (size_t)(end - first);
-    TD_TRY(td_slots_of_batch(w->schema, w->batch, first, count, &rows.slots, records->arena, records->err));
-    if (rows.slots.nulls) {
+    TD_TRY(td_cells_of_batch(w->schema, w->batch, first, count, &rows.cells, records->arena, records->err));
+    if (rows.cells.nulls) {
         td_error_set(records->err, TD_ERR_ARG, NULL, "it is null, where a struct is due");
-        return td_arrow_blame(&rows, (size_t)((const uint8_t *)memchr(rows.slots.nulls, 1, count) - rows.slots.nulls));
+        return td_arrow_blame(&rows, (size_t)((const uint8_t *)memchr(rows.cells.nulls, 1, count) - rows.cells.nulls));
     }
     return read_children(w, paths->root, &rows);
 }
