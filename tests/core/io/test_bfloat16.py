@@ -163,7 +163,7 @@ def test_a_number_past_its_range_is_refused(server, client):
     call(server, "plain", to_safetensors({"x": np.float32([3.4e38])}), SAFETENSORS).refused(
         422, mentions="out of range"
     )
-    with pytest.raises(ValueError, match="out of range"):
+    with pytest.raises(tensord.TensordError, match="out of range"):
         client.pipeline("plain", {"x": [3.4e38]})
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import urllib3
-from tensord import Client
+from tensord import Client, TensordError
 
 from tests.support.formats import to_npy
 from tests.support.pipelines import write_pipeline
@@ -84,7 +84,7 @@ def test_durations_as_text(times, client):
 )
 def test_what_cannot_be_converted_is_refused(times, client, name, array, cause):
     post(times, name, array).refused(422, mentions=cause)
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(TensordError, match=cause):
         client.pipeline(name, {"x": array})
 
 

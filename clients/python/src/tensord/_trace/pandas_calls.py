@@ -96,8 +96,8 @@ def _get_dummies(
         x = frame[label].cells()
         if not x.is_category:
             raise across_rows("pandas.get_dummies on a column without a CategoricalDtype")
-        slots = np.arange(int(drop_first), len(x.dtype.categories))
-        is_on = op("Unsqueeze", categories.codes(x, -1), [1]).equals(slots)
+        feature_ids = np.arange(int(drop_first), len(x.dtype.categories))
+        is_on = op("Unsqueeze", categories.codes(x, -1), [1]).equals(feature_ids)
         blocks.append(Table.of(is_on.cast(np.dtype(dtype or bool).name)))
     return Table.join(blocks)
 

@@ -43,7 +43,7 @@ def lookup(layer: Any, x: Tensor, *, may_hold_mask: bool = True) -> Tensor:
 
     depth = int(layer.max_tokens if layer.pad_to_max_tokens else layer.vocabulary_size())
     if "mask_value" in args:
-        # In a vector the mask has no slot: it marks nothing, and the other ids move down.
+        # In a vector the mask has no entry: it marks nothing, and the other ids move down.
         ids = op("Where", ids.equals(0), np.int64(depth), ids - 1)
     if layer.output_mode == "tf_idf":
         if layer.sparse:

@@ -28,10 +28,10 @@ def k_bins_discretizer(fitted: KBinsDiscretizer, x: Table) -> Value | Sparse:
         return bins.cast(matrix.dtype)
 
     width = int(fitted.n_bins_.sum())
-    slots = bins + (np.cumsum(fitted.n_bins_) - fitted.n_bins_) if x.width > 1 else bins
+    feature_ids = bins + (np.cumsum(fitted.n_bins_) - fitted.n_bins_) if x.width > 1 else bins
     if fitted.encode == "onehot-dense":
-        return op("MultiHot", slots, depth=width).cast(matrix.dtype)
-    indices = op("SequenceUnpad", slots)
+        return op("MultiHot", feature_ids, depth=width).cast(matrix.dtype)
+    indices = op("SequenceUnpad", feature_ids)
     return Sparse(indices, (indices >= 0).cast(matrix.dtype), width)
 
 

@@ -22,29 +22,29 @@ TEXT_KINDS = ("string", "list")
 def dict_vectorizer(fitted: DictVectorizer, x: Records | Table) -> Sparse:
     records, dtype, width = _records(x), number_dtype(fitted.dtype), len(fitted.vocabulary_)
     kinds = _kinds(records)
-    number_slots, text_slots = _features_by_key(fitted, records, kinds)
+    number_feature_ids, text_feature_ids = _features_by_key(fitted, records, kinds)
 
-    # An entry at the slot `width` stands for no feature.
-    slots, weights = [], []
-    if number_slots:
-        values = _numbers(records, {key: kinds.get(key, "float") for key in number_slots}, dtype)
-        slots.append(op("Where", values.equals(0), width, np.array(list(number_slots.values()))))
+    # An entry at the feature id `width` stands for no feature.
+    feature_ids, weights = [], []
+    if number_feature_ids:
+        values = _numbers(records, {key: kinds.get(key, "float") for key in number_feature_ids}, dtype)
+        feature_ids.append(op("Where", values.equals(0), width, np.array(list(number_feature_ids.values()))))
         weights.append(values)
-    slots_of_texts = []
-    for key, slot_of in text_slots.items():
-        texts = _texts(records, key, kinds[key], slot_of)
-        position = op("Lookup", texts, np.array(list(slot_of), object), oov_position="last")
-        slots_of_texts.append(op("Gather", np.array([*slot_of.values(), width]), position))
-    if slots_of_texts:
-        slots.append(_joined(slots_of_texts))
-        weights.append((slots[-1] < width).cast(dtype))
-    if not slots:
+    ids_of_texts = []
+    for key, feature_id_of in text_feature_ids.items():
+        texts = _texts(records, key, kinds[key], feature_id_of)
+        entry = op("Lookup", texts, np.array(list(feature_id_of), object), oov_position="last")
+        ids_of_texts.append(op("Gather", np.array([*feature_id_of.values(), width]), entry))
+    if ids_of_texts:
+        feature_ids.append(_joined(ids_of_texts))
+        weights.append((feature_ids[-1] < width).cast(dtype))
+    if not feature_ids:
         raise ExportError("it has no feature")
 
-    slot = _joined(slots)
-    is_feature = slot < width
+    feature_id = _joined(feature_ids)
+    is_feature = feature_id < width
     weight = _joined(weights).cast("int64" if dtype == "bool" else dtype)
-    indices, sums = ops("SequenceCount", 2, *(op("SequenceFilter", part, is_feature) for part in (slot, weight)))
+    indices, sums = ops("SequenceCount", 2, *(op("SequenceFilter", part, is_feature) for part in (feature_id, weight)))
     return Sparse(indices, sums.cast(dtype), width)
 
 
@@ -136,32 +136,32 @@ def _checked_key(key: object) -> str:
 def _features_by_key(
     fitted: DictVectorizer, records: Records, kinds: Mapping[str, str]
 ) -> tuple[dict[str, int], dict[str, dict[str, int]]]:
-    """The slot of each key that holds a number; and for each that holds text, the slot of each text.
+    """The feature id of each key that holds a number; and for each that holds text, the feature id of each text.
 
     The fit keeps only names, and `a=b` may be the text b under the key a, or a key of its own. If the sample has not
     shown such a name, it is taken for text, provided that the sample has every key that the names call for.
     """
-    number_slots: dict[str, int] = {}
-    text_slots: dict[str, dict[str, int]] = defaultdict(dict)
+    number_feature_ids: dict[str, int] = {}
+    text_feature_ids: dict[str, dict[str, int]] = defaultdict(dict)
     prefixes = {key: key + fitted.separator for key, kind in kinds.items() if kind in TEXT_KINDS}
-    for name, slot in fitted.vocabulary_.items():
+    for name, feature_id in fitted.vocabulary_.items():
         if _checked_key(name) in prefixes:
             raise ExportError(f"the key {name!r} holds text in the sample, but the fit also saw numbers or None there")
         owners = [key for key, prefix in prefixes.items() if name.startswith(prefix)]
         for key in owners:
-            text_slots[key][name.removeprefix(prefixes[key])] = slot
+            text_feature_ids[key][name.removeprefix(prefixes[key])] = feature_id
         if name in kinds or not owners:
-            number_slots[name] = slot
+            number_feature_ids[name] = feature_id
 
-    if absent := [key for key in number_slots if key not in kinds]:
+    if absent := [key for key in number_feature_ids if key not in kinds]:
         shown = set(fitted.transform(records.sample).nonzero()[1])
-        for name, slot in fitted.vocabulary_.items():
-            if fitted.separator in name and name not in kinds and slot not in shown:
+        for name, feature_id in fitted.vocabulary_.items():
+            if fitted.separator in name and name not in kinds and feature_id not in shown:
                 raise ExportError(
                     f"the sample lacks keys that the fit saw, so it does not tell where the feature {name!r} "
                     f"comes from: add a record that gives {absent[0]!r}"
                 )
-    return number_slots, text_slots
+    return number_feature_ids, text_feature_ids
 
 
 def _numbers(records: Records, kinds: Mapping[str, str], dtype: str) -> Value:

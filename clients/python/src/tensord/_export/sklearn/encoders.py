@@ -26,16 +26,16 @@ Answers = NDArray[Any]
 )
 def one_hot_encoder(fitted: OneHotEncoder, x: Table) -> Value | Sparse:
     dtype = number_dtype(fitted.dtype)
-    columns = [_slots(fitted, i) for i in range(x.width)]
+    columns = [_feature_ids(fitted, i) for i in range(x.width)]
     width = sum(count for _, count in columns)
     if width == 0:
         raise refuse_option("drop", fitted.drop, "it leaves no feature")
 
     answers, start = [], 0
-    for slots, count in columns:
-        answers.append(np.where(slots < 0, width, start + slots))  # the slot `width` lights nothing
+    for feature_ids, count in columns:
+        answers.append(np.where(feature_ids < 0, width, start + feature_ids))  # the feature id `width` lights nothing
         start += count
-    hot = _encode(fitted, x, answers).named("hot_slots")
+    hot = _encode(fitted, x, answers).named("hot_feature_ids")
 
     if not fitted.sparse_output:
         return op("MultiHot", hot, depth=width).named("one_hot").cast(dtype)
@@ -95,17 +95,17 @@ def _codes(fitted: Any, i: int) -> NDArray[np.int64]:
     return np.asarray(np.where(frequent, np.cumsum(frequent) - 1, frequent.sum()))
 
 
-def _slots(fitted: OneHotEncoder, i: int) -> tuple[Answers, int]:
+def _feature_ids(fitted: OneHotEncoder, i: int) -> tuple[Answers, int]:
     """Which of column i's own features each category lights, or -1 for none; and how many features it has."""
-    slots = _codes(fitted, i)
-    count = int(slots.max()) + 1
+    feature_ids = _codes(fitted, i)
+    count = int(feature_ids.max()) + 1
     if fitted.handle_unknown != "error":
         is_grouped = fitted.handle_unknown != "ignore" and _infrequent(fitted, i) is not None
-        slots = np.append(slots, count - 1 if is_grouped else -1)
+        feature_ids = np.append(feature_ids, count - 1 if is_grouped else -1)
     if fitted.drop_idx_ is None or fitted.drop_idx_[i] is None:
-        return slots, count
-    dropped = slots[fitted.drop_idx_[i]]
-    return np.where(slots == dropped, -1, slots - (slots > dropped)), count - 1
+        return feature_ids, count
+    dropped = feature_ids[fitted.drop_idx_[i]]
+    return np.where(feature_ids == dropped, -1, feature_ids - (feature_ids > dropped)), count - 1
 
 
 def _encode(fitted: Any, x: Table, answers: Sequence[Answers]) -> Value:
