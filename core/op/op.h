@@ -87,6 +87,13 @@ typedef enum {
     TD_ROWS_ACROSS,
 } td_row_treatment;
 
+/* How its results on integers can differ from the true ones. Integers with no declared dtype are then checked. */
+typedef enum {
+    TD_ALWAYS_TRUE,
+    TD_WRAPS_IF_LARGE, /* but never on values of 30 bits: a product of two, or a sum */
+    TD_WRAPS_OR_TRUNCATES,
+} td_arithmetic;
+
 /* What an output that comes from td_call_zeros is marked with. Ones can be written in any dtype. */
 typedef enum { TD_NOT_MARKS, TD_MARKS_VALUES, TD_MARKS_ONES } td_marks;
 
@@ -118,6 +125,7 @@ struct td_op {
     const td_op *alias_of;
     /* For an operator whose answers differ between integers and floats, since JavaScript writes 1.0 as 1. */
     bool refuses_bare_integers;
+    td_arithmetic arithmetic;
     /* Libraries differ in the last bits of its floats: a transcendental function, or a sum in no fixed order. */
     bool approximate;
     /* Every operator must say. */

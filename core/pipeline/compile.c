@@ -100,8 +100,11 @@ static td_status compile_step(compiler *c, size_t number, const td_op *op) {
 
     step->first_slot = c->defined;
     if (c->source->fold_memory) TD_TRY(td_folds_offer(&c->folds, step, number, c->last_use));
-    for (size_t i = 0; i < count; i++, c->defined++)
-        c->values.items[c->defined].tensor = step->folded ? c->folds.runner.tensors[c->defined] : step->call.out[i];
+    for (size_t i = 0; i < count; i++, c->defined++) {
+        td_value *output = &c->values.items[c->defined];
+        output->tensor = step->folded ? c->folds.runner.tensors[c->defined] : step->call.out[i];
+        output->has_inferred_integers = td_step_gives_inferred_integers(step, i);
+    }
     return TD_OK;
 }
 

@@ -80,6 +80,7 @@ static td_status div_run(td_call *call) {
 
 const td_op td_op_div = {
     .name = "Div",
+    .arithmetic = TD_WRAPS_OR_TRUNCATES,
     .summary = "Divides one tensor by another, element by element.",
     .details = "Integers truncate towards zero; a zero divisor is an error, and so is the least integer over -1. "
                "Operands that are all bare integers are refused: declare a dtype. " TD_BROADCAST_DETAILS,

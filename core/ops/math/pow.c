@@ -88,6 +88,7 @@ static td_status pow_run(td_call *call) {
 
 const td_op td_op_pow = {
     .name = "Pow",
+    .arithmetic = TD_WRAPS_OR_TRUNCATES,
     .summary = "Raises one tensor to the power of another, element by element.",
     .details = "An integer to an integer power is exact and wraps; a negative exponent is an error. An integer to a "
                "float power is computed in float64 and truncated, and is an error if that does not fit. A negative "

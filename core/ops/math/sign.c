@@ -9,7 +9,7 @@ TD_DEFINE_LOOP(abs_float64, TD_FORM_UNARY(float64), TD_GIVES(fabs(a)))
 TD_DEFINE_LOOPS(abs, UNARY, SIGNED, TD_GIVES((TD_WRAPPING(a) ^ -(a < 0)) + (a < 0)))
 TD_DEFINE_LOOPS(abs, UNARY, UNSIGNED, TD_GIVES(a))
 
-TD_ELEMENTWISE_OF_LOOPS(abs, UNARY, NUMBERS, NULL, ("The values."), .name = "Abs",
+TD_ELEMENTWISE_OF_LOOPS(abs, UNARY, NUMBERS, NULL, ("The values."), .name = "Abs", .arithmetic = TD_WRAPS_IF_LARGE,
                         .summary = "Takes the absolute value of each element.",
                         .details = "Integers wrap, so the least one stays negative. " TD_UNARY_DETAILS,
                         .reference = "ONNX `Abs` and `numpy.abs`, bit for bit.",
@@ -20,7 +20,8 @@ TD_DEFINE_LOOP(neg_float32, TD_FORM_UNARY(float32), TD_GIVES(-a))
 TD_DEFINE_LOOP(neg_float64, TD_FORM_UNARY(float64), TD_GIVES(-a))
 TD_DEFINE_LOOPS(neg, UNARY, INTEGERS, TD_GIVES(-TD_WRAPPING(a)))
 
-TD_ELEMENTWISE_OF_LOOPS(neg, UNARY, NUMBERS, NULL, ("The values."), .name = "Neg", .summary = "Negates each element.",
+TD_ELEMENTWISE_OF_LOOPS(neg, UNARY, NUMBERS, NULL, ("The values."), .name = "Neg", .arithmetic = TD_WRAPS_IF_LARGE,
+                        .summary = "Negates each element.",
                         .details = "Integers wrap, unsigned ones too. " TD_UNARY_DETAILS,
                         .reference = "ONNX `Neg` and `numpy.negative`, bit for bit.",
                         .example = "{\"inputs\":{\"x\":[-2.5,0,3]}}");

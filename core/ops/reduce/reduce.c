@@ -145,7 +145,8 @@ static const td_arg_spec args[] = {{"keepdims", "Keep each reduced axis, with si
     };
 
 DEFINE_REDUCTION(
-    reduce_sum, TD_REDUCE_SUM, TD_NUMBERS, .name = "ReduceSum", .summary = "Sums along axes.",
+    reduce_sum, TD_REDUCE_SUM, TD_NUMBERS, .name = "ReduceSum", .arithmetic = TD_WRAPS_IF_LARGE,
+    .summary = "Sums along axes.",
     .details = "Each sum runs left to right, in row-major order, in the dtype of `x`. Integers wrap; float16 runs in "
                "float32 and is rounded once. No elements give 0.",
     .reference =

@@ -98,6 +98,7 @@ static td_status sequence_count_run(td_call *call) {
 
 const td_op td_op_sequence_count = {
     .name = "SequenceCount",
+    .arithmetic = TD_WRAPS_IF_LARGE,
     .summary = "Gives the distinct values of each sequence, and how often each occurs.",
     .details = "The two outputs are the rows of a CSR matrix. Weights are summed left to right in their own dtype, and "
                "integers wrap. A value whose weights sum to 0 stays.",

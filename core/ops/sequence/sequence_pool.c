@@ -42,6 +42,7 @@ static td_status sequence_pool_run(td_call *call) {
 
 const td_op td_op_sequence_pool = {
     .name = "SequencePool",
+    .arithmetic = TD_WRAPS_IF_LARGE,
     .summary = "Reduces each sequence to one item.",
     .details = "Sums run left to right in the dtype of `x`, and integers wrap; float16 runs in float32 and is rounded "
                "once, at the end. `mean` and `sqrtn` then divide by the "

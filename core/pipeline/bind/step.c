@@ -1,7 +1,9 @@
 #include "core/pipeline/bind/step.h"
 
+#include "core/op/convert.h"
 #include "core/op/sizes.h"
 #include "core/pipeline/bind/args.h"
+#include "core/pipeline/bind/bare_integers.h"
 #include "core/pipeline/bind/typing.h"
 
 enum { FEW_INPUTS = 8 };
@@ -127,27 +129,48 @@ static td_status infer_outputs(td_call *call) {
     return TD_OK;
 }
 
-td_status td_step_bind(td_step *step, const td_op *op, const td_given *given, td_arena *arena, td_error *err) {
-    td_match match;
-    TD_TRY(td_match_given(&match, op, given, arena, err));
+static td_status bind_matched(td_step *step, const td_op *op, const td_given *given, const td_match *match,
+                              td_arena *arena, td_error *err) {
     TD_NEW(td_arg, args, td_op_arg_count(op), arena, err);
     TD_NEW(td_tensor, types, td_op_output_count(op), arena, err);
     *step = (td_step){.call = {.op = op,
-                               .input_count = match.input_count,
+                               .input_count = match->input_count,
                                .args = args,
                                .out = types,
                                .output_count = given->output_count,
                                .place = given->place,
-                               .input_places = match.places,
+                               .input_places = match->places,
                                .arena = arena,
                                .err = err}};
     td_call *call = &step->call;
-    TD_TRY(bind_inputs(step, &match));
+    TD_TRY(bind_inputs(step, match));
     const td_tensor *first = call->in[0];
     if (first) types[0] = td_type_of(first);
-    TD_TRY(bind_args_before_infer(call, &match, args));
+    TD_TRY(bind_args_before_infer(call, match, args));
     TD_TRY(infer_outputs(call));
-    return bind_args_after_infer(call, &match, args);
+    return bind_args_after_infer(call, match, args);
+}
+
+/* An operator that cannot take these values as floats gets no twin: their sender can only have meant integers. */
+static td_status bind_twin(td_step *step, const td_given *given, const td_match *match) {
+    const td_call *call = &step->call;
+    td_match twin_match;
+    TD_TRY(td_match_twin(call, match, &twin_match));
+    if (!twin_match.inputs) return TD_OK;
+    TD_NEW(td_step, twin, 1, call->arena, call->err);
+    td_status status = bind_matched(twin, call->op, given, &twin_match, call->arena, call->err);
+    if (status != TD_OK) return td_is_refusal(status) ? TD_OK : status;
+    step->twin = twin;
+    step->needs_twin_check = td_may_be_untrue(call, &twin->call);
+    return TD_OK;
+}
+
+td_status td_step_bind(td_step *step, const td_op *op, const td_given *given, td_arena *arena, td_error *err) {
+    td_match match;
+    TD_TRY(td_match_given(&match, op, given, arena, err));
+    TD_TRY(bind_matched(step, op, given, &match, arena, err));
+    bool is_alone = !given->place; /* so no later step reads its outputs */
+    return is_alone && op->arithmetic == TD_ALWAYS_TRUE ? TD_OK : bind_twin(step, given, &match);
 }
 
 static td_status charge_input(td_call *call, const td_tensor *input) {
@@ -195,6 +218,16 @@ td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, ui
     return td_step_call_as(step, step->call.out->dtype, NULL, slots, out, misses, arena, err);
 }
 
+static td_status check_with_twin(td_call *call, const td_step *twin) {
+    if (!td_may_be_untrue(call, &twin->call)) return TD_OK;
+    TD_NEW(td_tensor, inputs, call->input_count, call->arena, call->err);
+    for (size_t i = 0; i < call->input_count; i++)
+        if (call->in[i]) TD_TRY(td_call_convert(call, i, twin->call.in[i]->dtype, &inputs[i]));
+    td_tensor outputs[TD_MAX_OUTPUTS];
+    TD_TRY(td_step_call(twin, inputs, outputs, &(uint64_t){0}, call->arena, call->err));
+    return td_check_against_twin(call, outputs);
+}
+
 td_status td_step_call_as(const td_step *step, td_dtype dtype, const td_join *join, td_tensor *slots, td_tensor *out,
                           uint64_t *misses, td_arena *arena, td_error *err) {
     td_call call = step->call;
@@ -212,6 +245,7 @@ td_status td_step_call_as(const td_step *step, td_dtype dtype, const td_join *jo
     for (size_t i = 0, count = td_op_output_count(call.op); i < count; i++)
         start_output(&out[i], i == 0 ? dtype : step->call.out[i].dtype);
     TD_TRY(join ? call.op->run_joined(&call, join) : call.op->run(&call));
+    if (step->needs_twin_check) TD_TRY(check_with_twin(&call, step->twin));
     *misses = call.misses;
     return checks_types ? check_types(&call, step->call.out, dtype) : TD_OK;
 }

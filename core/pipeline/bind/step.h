@@ -4,12 +4,14 @@
 #include "core/pipeline/bind/match.h"
 
 /* Read-only once bound, so threads can share it. */
-typedef struct {
-    td_call call;        /* what each run starts from; `out` has the outputs' types */
-    const size_t *slots; /* for each input that is only a type, where a run finds its tensor */
-    bool constant;       /* every input has its values */
-    bool folded;         /* it ran when its pipeline was compiled, and its outputs are constants */
-    size_t first_slot;   /* of its outputs, in its pipeline */
+typedef struct td_step {
+    td_call call;               /* what each run starts from; `out` has the outputs' types */
+    const size_t *slots;        /* for each input that is only a type, where a run finds its tensor */
+    bool constant;              /* every input has its values */
+    bool folded;                /* it ran when its pipeline was compiled, and its outputs are constants */
+    size_t first_slot;          /* of its outputs, in its pipeline */
+    const struct td_step *twin; /* see bare_integers.h; NULL if it has no inferred integers */
+    bool needs_twin_check;
 } td_step;
 
 typedef struct {
@@ -31,4 +33,9 @@ td_status td_step_call_as(const td_step *step, td_dtype dtype, const td_join *jo
 /* Whether the input comes from a slot at each run, being neither omitted nor a constant. */
 static inline bool td_step_reads_slot(const td_step *step, size_t input) {
     return step->call.in[input] && td_is_type(step->call.in[input]);
+}
+
+static inline bool td_step_gives_inferred_integers(const td_step *step, size_t output) {
+    return step->twin && step->twin->call.out[output].dtype == TD_FLOAT64 &&
+           td_dtype_in(step->call.out[output].dtype, TD_INTEGERS);
 }

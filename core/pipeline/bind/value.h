@@ -37,9 +37,10 @@ struct td_value {
     td_place place;
     td_tensor tensor; /* while bare, only its shape and lengths count */
     const td_bare *bare;
-    bool is_column;       /* built from rows for a declared input, so its gaps are filled */
-    td_time_scale times;  /* of NumPy's times, which only a declared input takes */
-    const uint8_t *nulls; /* 1 for each element that is null, which only a declared input takes; or NULL */
+    bool has_inferred_integers; /* a step made it of bare ones: see bare_integers.h */
+    bool is_column;             /* built from rows for a declared input, so its gaps are filled */
+    td_time_scale times;        /* of NumPy's times, which only a declared input takes */
+    const uint8_t *nulls;       /* 1 for each element that is null, which only a declared input takes; or NULL */
     td_reading *readings;
     size_t slot; /* where a pipeline's run keeps the tensor, if here it is only a type */
 };
