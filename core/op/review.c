@@ -15,6 +15,14 @@ td_status td_review_warn(td_review *review, const char *format, ...) {
     return td_buffer_append(&review->warnings, (const void *)&text, sizeof text, review->arena, review->err);
 }
 
+td_status td_review_refuse(td_review *review, size_t input, const char *fault) {
+    if (review->has_checks) return TD_OK;
+    td_error_set(review->err, TD_ERR_VALUE, review->call->input_places[input],
+                 "%s %s. If it is meant as it is, add \"checks\" with a known answer",
+                 review->name_of(review, input).text, fault);
+    return td_error_in_step(review->err, review->step, review->call->op->name);
+}
+
 td_status td_review_note_scan(td_review *review, const td_tensor *table, bool *is_first) {
     const void *const *scanned = (const void *const *)review->scanned.bytes;
     *is_first = false;

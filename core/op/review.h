@@ -7,6 +7,7 @@
 struct td_review {
     const td_call *call; /* as it is bound; NULL for what is about no step */
     size_t step;
+    bool has_checks; /* with which a file shows that it means what it says */
     /* An input's name in the file. */
     td_phrase (*name_of)(const td_review *review, size_t input);
     /* The float64 values of an input that the file writes with no dtype. Any other input gets no data. */
@@ -19,6 +20,8 @@ struct td_review {
 
 /* One line, with the cause and what mends it. */
 td_status td_review_warn(td_review *review, const char *format, ...) TD_PRINTF(2);
+/* For what is almost surely a mistake in an input: refuses the file, unless it has checks. `fault` has the mend. */
+td_status td_review_refuse(td_review *review, size_t input, const char *fault);
 /* Steps may share a large table, which only the first of them need read through. */
 td_status td_review_note_scan(td_review *review, const td_tensor *table, bool *is_first);
 

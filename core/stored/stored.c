@@ -133,6 +133,11 @@ static td_status read_own_file(loader *l, td_string file_name, td_string *text, 
     return td_buffer_append(&l->files, &file, sizeof file, arena, err);
 }
 
+/* An empty list shows nothing. */
+static bool has_checks(const td_stored *stored) {
+    return stored->checks.bytes && memchr(stored->checks.bytes, '{', stored->checks.size);
+}
+
 td_status td_stored_compile(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                             td_error *err) {
     *stored = (td_stored){0};
@@ -149,5 +154,5 @@ td_status td_stored_compile(td_stored *stored, const td_folder *folder, const ch
     stored->files.file_count = l.files.size / sizeof(td_named_file);
     set_version(stored);
     TD_TRY(compile(&l, arena, err));
-    return td_warnings_find(&stored->warnings, &stored->pipeline, &l.source, arena, err);
+    return td_warnings_find(&stored->warnings, &stored->pipeline, &l.source, has_checks(stored), arena, err);
 }

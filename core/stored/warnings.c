@@ -32,9 +32,11 @@ static td_status read_as_written(const td_review *review, size_t input, td_tenso
 }
 
 td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, const td_pipeline_source *source,
-                           td_arena *arena, td_error *err) {
+                           bool has_checks, td_arena *arena, td_error *err) {
     file_review file = {
-        {.name_of = name_of, .read_as_written = read_as_written, .arena = arena, .err = err}, pipeline, source};
+        {.has_checks = has_checks, .name_of = name_of, .read_as_written = read_as_written, .arena = arena, .err = err},
+        pipeline,
+        source};
     td_review *review = &file.review;
     for (size_t i = 0; i < source->constants.count; i++)
         if (td_value_is_null(&source->constants.items[i]))

@@ -9,6 +9,6 @@ typedef struct {
     size_t count;
 } td_warnings;
 
-/* `pipeline` was compiled from `source`. */
+/* `pipeline` was compiled from `source`. Refuses what is almost surely a mistake, unless the file has checks. */
 td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, const td_pipeline_source *source,
-                           td_arena *arena, td_error *err);
+                           bool has_checks, td_arena *arena, td_error *err);
