@@ -30,10 +30,19 @@ static ssize_t copy_piece(void *context, uint64_t position, char *out, size_t ro
     return (ssize_t)size;
 }
 
+/* libmicrohttpd 0.9.75 ends even the reply to HEAD with a last chunk. So that one is not chunked, and closes. */
+static struct MHD_Response *create_response_in_pieces(td_connection *connection) {
+    td_exchange *exchange = &connection->exchange;
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, COPY_BYTES, copy_piece, &exchange->reply, NULL);
+    if (response && td_string_is(exchange->request.method, "HEAD"))
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    return response;
+}
+
 static struct MHD_Response *create_response(td_connection *connection) {
     td_reply *reply = &connection->exchange.reply;
-    if (reply->next_piece)
-        return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, COPY_BYTES, copy_piece, reply, NULL);
+    if (reply->next_piece) return create_response_in_pieces(connection);
     if (reply->segment_count == 1) /* goes out with the header in one call */
         return MHD_create_response_from_buffer(reply->size, (void *)reply->segments->bytes, MHD_RESPMEM_PERSISTENT);
     if (reply->segment_count > MOST_VIEWS ||

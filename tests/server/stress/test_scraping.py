@@ -63,3 +63,16 @@ def test_when_memory_is_full(start_busy_server, connect):
     wait_until(lambda: has_read_everything(server), "the uploads are held")
     value = scrape_whole(server)
     assert value["tensord_memory_limit_bytes"] - value["tensord_memory_in_use_bytes"] < 48 << 10
+
+
+def test_head_has_no_body(start_server, tmp_path):
+    for number in range(PIPELINES):
+        write_pipeline(tmp_path, f"p{number}", inputs={"x": {"dtype": "int8"}}, steps=[], outputs=["x"])
+    server = start_server("--pipelines", tmp_path)
+    for number in range(PIPELINES):
+        server.post(f"/v1/pipelines/p{number}", b'{"x":1}').ok()
+    assert server.get("/metrics").headers["Transfer-Encoding"] == "chunked"
+    with server.socket() as connection:
+        connection.sendall(b"HEAD /metrics HTTP/1.1\r\nHost: x\r\n\r\n")
+        head, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    assert (head.split()[1], body) == (b"200", b"")
