@@ -1,5 +1,6 @@
 #include "api/oip/infer.h"
 
+#include "api/oip/base64.h"
 #include "core/base/names.h"
 #include "core/io/binary/npy.h"
 #include "core/io/flat.h"
@@ -26,10 +27,24 @@ bool td_is_protocol_parameter(td_string name) {
            td_starts_with(name, "shared_memory_");
 }
 
+/* Other content types say only how a Python server would hold the values. */
+static td_status read_content_type(td_json *json, bool *is_base64) {
+    td_string text;
+    TD_TRY(td_json_skip(json, &text));
+    *is_base64 = td_string_is(text, "\"base64\"");
+    return TD_OK;
+}
+
 static td_status visit_parameter(td_json *json, const td_place *place, void *context) {
     decoder *d = context;
     td_job *job = d->job;
     if (td_string_is(place->key, "binary_data_output")) return td_json_bool(json, place, &d->options->binary_output);
+    if (td_string_is(place->key, "content_type")) {
+        bool is_base64;
+        TD_TRY(read_content_type(json, &is_base64));
+        if (!is_base64) return TD_OK;
+        return td_fail(json->err, TD_ERR_ARG, place, "base64 is a tensor's content_type; put it in its parameters");
+    }
     if (td_is_protocol_parameter(place->key)) return td_json_skip(json, NULL);
     if (td_json_peek(json) != '"') return td_json_append_value(json, place, &job->args);
     td_string text; /* the protocol has no lists, so they come as text */
@@ -61,13 +76,14 @@ typedef struct {
     td_dtype dtype;
     td_json_shape shape;
     td_literal data;
-    bool has_data, is_binary, is_bare, has_nulls;
+    bool has_data, is_binary, is_bare, has_nulls, is_base64;
     td_string times; /* NumPy's name for their dtype */
     uint64_t binary_size;
 } input_object;
 
 static td_status visit_input_parameter(td_json *json, const td_place *place, void *context) {
     input_object *input = context;
+    if (td_string_is(place->key, "content_type")) return read_content_type(json, &input->is_base64);
     if (td_string_is(place->key, "nulls")) return td_json_bool(json, place, &input->has_nulls);
     if (td_string_is(place->key, "times")) return td_json_string(json, place, &input->times);
     if (!td_string_is(place->key, "binary_data_size")) return skip_tensor_parameter(json, place);
@@ -171,6 +187,20 @@ static td_status read_nulls_and_times(decoder *d, const input_object *input, td_
     return input->has_nulls ? adopt_nulls(d, value) : TD_OK;
 }
 
+static td_status read_data(const td_json *json, decoder *d, const input_object *input, td_value *value) {
+    if (input->is_binary) TD_TRY(adopt_binary(d, input, value));
+    if (input->has_nulls || input->times.bytes) return read_nulls_and_times(d, input, value);
+    if (input->is_binary) return TD_OK;
+
+    TD_NEW(td_literal, data, 1, json->arena, json->err);
+    *data = input->data;
+    TD_TRY(td_value_from_members(value, data, td_json_has_key(input->seen, SHAPE) ? &input->shape : NULL, json->arena,
+                                 json->err));
+    if (input->is_bare) return TD_OK;
+    if (d->job->inputs.stored) return td_value_declare_unless_gaps(value, input->dtype, json->arena, json->err);
+    return td_value_declare(value, input->dtype, json->arena, json->err);
+}
+
 static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     input_object input = {0};
     TD_TRY(td_json_object(json, place, visit_input_member, &input));
@@ -185,17 +215,8 @@ static td_status read_input(td_json *json, const td_place *place, decoder *d) {
     td_value *value = td_inputs_add(&d->job->inputs, input.name);
     if (!value) return td_failure(json->err);
     value->place = *place;
-    if (input.is_binary) TD_TRY(adopt_binary(d, &input, value));
-    if (input.has_nulls || input.times.bytes) return read_nulls_and_times(d, &input, value);
-    if (input.is_binary) return TD_OK;
-
-    TD_NEW(td_literal, data, 1, json->arena, json->err);
-    *data = input.data;
-    TD_TRY(td_value_from_members(value, data, td_json_has_key(input.seen, SHAPE) ? &input.shape : NULL, json->arena,
-                                 json->err));
-    if (input.is_bare) return TD_OK;
-    if (d->job->inputs.stored) return td_value_declare_unless_gaps(value, input.dtype, json->arena, json->err);
-    return td_value_declare(value, input.dtype, json->arena, json->err);
+    TD_TRY(read_data(json, d, &input, value));
+    return input.is_base64 ? td_decode_base64(value, json->arena, json->err) : TD_OK;
 }
 
 static td_status visit_input(td_json *json, const td_place *place, void *context) {
@@ -215,6 +236,7 @@ typedef struct {
 
 static td_status visit_output_parameter(td_json *json, const td_place *place, void *context) {
     td_requested_output *output = context;
+    if (td_string_is(place->key, "content_type")) return read_content_type(json, &output->is_base64);
     if (!td_string_is(place->key, "binary_data")) return skip_tensor_parameter(json, place);
     output->chooses_form = true;
     return td_json_bool(json, place, &output->binary);

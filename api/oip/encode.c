@@ -1,5 +1,6 @@
 #include "api/oip/infer.h"
 
+#include "api/oip/base64.h"
 #include "core/base/names.h"
 #include "core/io/flat.h"
 #include "core/io/json/tensor_write.h"
@@ -28,6 +29,7 @@ static td_status select_outputs(td_values *outputs, const td_infer_options *opti
         if (position < 0) return fail_unknown_output(outputs, &requested[i], err);
         selected[i] = outputs->items[position];
         selected[i].place = requested[i].place;
+        if (requested[i].is_base64) TD_TRY(td_encode_base64(&selected[i], arena, err));
         if (requested[i].chooses_form) forms[i] = requested[i].binary;
     }
     *outputs = (td_values){selected, count};

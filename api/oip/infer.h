@@ -9,6 +9,7 @@ typedef struct {
     td_string name;
     td_place place;
     bool binary, chooses_form; /* if it does not, the request's choice holds */
+    bool is_base64;
 } td_requested_output;
 
 /* What a request says of its reply. */

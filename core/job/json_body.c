@@ -66,7 +66,7 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
         return td_fail(job->err, TD_ERR_ARG, place, "only a stored pipeline takes %s; here, send inputs", keys[key]);
     switch (key) {
     case RECORDS: return td_read_record_list(&job->inputs, json, &td_place_records);
-    case INSTANCES: return td_read_record_list(&job->inputs, json, &instances);
+    case INSTANCES: return td_read_instances(&job->inputs, json, &instances);
     case DATAFRAME_RECORDS: return td_read_record_list(&job->inputs, json, &dataframe_records);
     case DATAFRAME_SPLIT: return td_read_split_frame(&job->inputs, json);
     default: return td_json_skip(json, NULL); /* TF Serving's clients name a signature */

@@ -35,6 +35,13 @@ static td_status read_rows(td_inputs *inputs, td_json *json, const td_place *pla
     return td_inputs_take_column(inputs, &reader.column, value);
 }
 
+td_status td_read_json_rows(td_inputs *inputs, td_json *json, const td_place *place, const td_declaration *input) {
+    td_value *value = td_inputs_add(inputs, input->name);
+    if (!value) return td_failure(json->err);
+    value->place = *place;
+    return read_rows(inputs, json, place, input, value);
+}
+
 /* Whether a flat list with nulls is a column whose rows are lists, all of them missing. */
 static bool has_missing_lists(const td_declaration *input, const td_value *value) {
     return value->bare->has & TD_HAS_NULL && value->tensor.rank == 1 && !value->tensor.ragged &&

@@ -11,3 +11,6 @@ td_status td_read_json_input(td_json *json, const td_place *place, void *context
 
 /* For "inputs" that gave no input: refuses them if the fields are a level further down, where they would be ignored. */
 td_status td_check_inputs_level(td_json inputs, const td_stored *stored);
+
+/* Adds the list at the cursor as an input, with a row for each item. */
+td_status td_read_json_rows(td_inputs *inputs, td_json *json, const td_place *place, const td_declaration *input);

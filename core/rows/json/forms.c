@@ -1,6 +1,7 @@
 #include "core/rows/json/forms.h"
 
 #include "core/rows/json/cell.h"
+#include "core/rows/json/columns.h"
 #include "core/rows/json/record.h"
 
 #include <inttypes.h>
@@ -56,6 +57,16 @@ td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *
     first.at++;
     if (list != &td_place_records) TD_TRY(require_input(&records, first));
     return td_records_finish(&records);
+}
+
+td_status td_read_instances(td_inputs *inputs, td_json *json, const td_place *list) {
+    td_json first = *json;
+    bool is_list = td_json_peek(&first) == '[';
+    first.at += is_list;
+    char opener = td_json_peek(&first);
+    if (!is_list || inputs->stored->input_count != 1 || opener == '{' || opener == ']')
+        return td_read_record_list(inputs, json, list);
+    return td_read_json_rows(inputs, json, list, inputs->stored->inputs);
 }
 
 /* The context keeps the character that all the values start with, or NUL once two differ. */

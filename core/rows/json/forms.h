@@ -14,3 +14,6 @@ td_status td_read_split_frame(td_inputs *inputs, td_json *json);
 
 /* Where a list of records is the whole body. */
 extern const td_place td_place_bare_records;
+
+/* TensorFlow Serving's rows: records or, for a pipeline with one input, that input's own rows. */
+td_status td_read_instances(td_inputs *inputs, td_json *json, const td_place *list);
