@@ -48,22 +48,28 @@ td_status td_match_twin(const td_call *call, const td_match *match, td_match *tw
     return TD_OK;
 }
 
-/* Whether every element is in [-2^bits, 2^bits). Shifted up by 2^bits, those are all that set no higher bit. */
+/* Whether every int64 is in [-2^bits, 2^bits). Shifted up by 2^bits, those are all that set no higher bit. */
 static bool all_fit(const td_tensor *integers, unsigned bits) {
-    const uint64_t *values = integers->data, shift = integers->dtype == TD_INT64 ? 1ULL << bits : 0;
+    const uint64_t *values = integers->data, shift = 1ULL << bits;
     uint64_t all = 0;
     for (size_t i = 0, count = td_tensor_count(integers); i < count; i++) all |= values[i] + shift;
     return all >> (bits + 1) == 0;
 }
 
-bool td_may_be_untrue(const td_call *call, const td_call *twin) {
+/* Any unsigned difference may wrap; but integers are inferred to be unsigned only beside a large one. */
+static bool are_small(const td_tensor *integers) {
     enum { SMALL_BITS = 30 };
+    return !td_is_type(integers) && integers->dtype == TD_INT64 && all_fit(integers, SMALL_BITS);
+}
+
+bool td_may_be_untrue(const td_call *call, const td_call *twin, td_value *const *values) {
     td_arithmetic arithmetic = call->op->arithmetic;
     for (size_t i = 0; arithmetic == TD_WRAPS_IF_LARGE && i < call->input_count; i++) {
         const td_tensor *x = call->in[i];
         if (!x || x->dtype == twin->in[i]->dtype) continue;
-        /* Any unsigned difference may wrap; but integers are inferred to be unsigned only beside a large one. */
-        if (td_is_type(x) || x->dtype == TD_UINT64 || !all_fit(x, SMALL_BITS)) return true;
+        bool is_known_small = values && values[i]->has_small_integers && x->dtype == TD_INT64;
+        if (!is_known_small && !are_small(x)) return true;
+        if (values) values[i]->has_small_integers = true;
     }
     return arithmetic == TD_WRAPS_OR_TRUNCATES;
 }

@@ -11,8 +11,9 @@
  * inferred integers. */
 td_status td_match_twin(const td_call *call, const td_match *match, td_match *twin);
 
-/* Whether the inputs that are floats in the twin are large enough for a wrong result, or are not known yet. */
-bool td_may_be_untrue(const td_call *call, const td_call *twin);
+/* Whether the inputs that are floats in the twin are large enough for a wrong result, or are not known yet. While
+ * binding, pass the inputs' `values`, which remember the answer for later steps; else NULL. */
+bool td_may_be_untrue(const td_call *call, const td_call *twin, td_value *const *values);
 
 /* Refuses the first result of `call`, which has run, that is not its twin's. */
 td_status td_check_against_twin(td_call *call, const td_tensor *twin_outputs);

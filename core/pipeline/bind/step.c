@@ -161,7 +161,7 @@ static td_status bind_twin(td_step *step, const td_given *given, const td_match 
     td_status status = bind_matched(twin, call->op, given, &twin_match, call->arena, call->err);
     if (status != TD_OK) return td_is_refusal(status) ? TD_OK : status;
     step->twin = twin;
-    step->needs_twin_check = td_may_be_untrue(call, &twin->call);
+    step->needs_twin_check = td_may_be_untrue(call, &twin->call, match->inputs);
     return TD_OK;
 }
 
@@ -219,7 +219,7 @@ td_status td_step_call(const td_step *step, td_tensor *slots, td_tensor *out, ui
 }
 
 static td_status check_with_twin(td_call *call, const td_step *twin) {
-    if (!td_may_be_untrue(call, &twin->call)) return TD_OK;
+    if (!td_may_be_untrue(call, &twin->call, NULL)) return TD_OK;
     TD_NEW(td_tensor, inputs, call->input_count, call->arena, call->err);
     for (size_t i = 0; i < call->input_count; i++)
         if (call->in[i]) TD_TRY(td_call_convert(call, i, twin->call.in[i]->dtype, &inputs[i]));

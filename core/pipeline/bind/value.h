@@ -38,6 +38,7 @@ struct td_value {
     td_tensor tensor; /* while bare, only its shape and lengths count */
     const td_bare *bare;
     bool has_inferred_integers; /* a step made it of bare ones: see bare_integers.h */
+    bool has_small_integers;    /* which have been found too small to wrap */
     bool is_column;             /* built from rows for a declared input, so its gaps are filled */
     td_time_scale times;        /* of NumPy's times, which only a declared input takes */
     const uint8_t *nulls;       /* 1 for each element that is null, which only a declared input takes; or NULL */
