@@ -79,6 +79,8 @@ static void add_route(json_t **paths, const td_route *route) {
         json_array_append_new(json_object_get(item, "parameters"), parameter("step"));
         json_array_append_new(json_object_get(item, "parameters"), parameter("row"));
     }
+    if (route->handle == td_handle_infer)
+        json_array_append_new(json_object_get(item, "parameters"), parameter("errors"));
     if (route->is_open) td_document_set(&item, "security", json_array());
     td_document_set(paths, route->path, json_pack("{s:o}", posts ? "post" : "get", item));
 }

@@ -34,3 +34,12 @@ def test_each_model_has_a_path_whose_example_fits_and_runs(shipped, document):
         jsonschema.validate(body["example"], body["schema"] | components)
         reply = shipped.post(path, body["example"]).ok().json()
         jsonschema.validate(reply, {"$ref": "#/components/schemas/Result"} | components)
+
+
+def test_it_has_what_the_client_adds_to_the_inference_protocol(document):
+    schemas = document["components"]["schemas"]
+    assert {"json", "table"} <= schemas["Infer"]["properties"].keys()
+    assert {"nulls", "times"} <= schemas["InferTensor"]["properties"]["parameters"]["properties"].keys()
+    assert "rejected" in schemas["Inference"]["properties"]
+    parameters = document["paths"]["/v2/models/{name}/infer"]["post"]["parameters"]
+    assert {"$ref": "#/components/parameters/errors"} in parameters
