@@ -68,7 +68,7 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
         /* In a lone column, only a later record shows that a blank line is one too. So no piece but the last ends so.
          */
         if (has_content || !is_lone || (is_last && csv.at == csv.end))
-            *cut = (td_cut){(size_t)(csv.at - text.bytes), records};
+            *cut = (td_cut){(size_t)(csv.at - text.bytes), has_content ? records : cut->records};
     }
     cut->lines = td_count_line_ends(text.bytes, text.bytes + cut->size);
     return TD_OK;

@@ -1,5 +1,5 @@
 /* The input is a CSV body. It goes to a pipeline with each kind of column, as CSV or as TSV. */
-#include "tests/fuzz/harness.h"
+#include "tests/fuzz/pieces.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,23 +27,17 @@ static void write_file(const char *name, const char *text) {
 static void load_pipelines(void) {
     write_file("strict.json", "{" INPUTS_AND_OUTPUTS "}");
     write_file("lenient.json", "{\"extra_fields\":\"ignore\"," INPUTS_AND_OUTPUTS "}");
+    write_file("rows.json", "{\"row_wise\":true," INPUTS_AND_OUTPUTS "}");
     if (td_service_swap_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
-}
-
-static void post(const char *line, td_string body, const char *type) {
-    size_t size = strlen(line) + body.size;
-    char *input = malloc(size);
-    if (!input) abort();
-    memcpy(mempcpy(input, line, strlen(line)), body.bytes, body.size);
-    fuzz_request("POST", (td_string){input, size}, TD_HEADER_CONTENT_TYPE, td_str(type));
-    free(input);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static bool is_loaded;
     if (!is_loaded) load_pipelines();
     is_loaded = true;
-    post("/v1/pipelines/strict\n", fuzz_input(data, size), "text/csv");
-    post("/v1/pipelines/lenient\n", fuzz_input(data, size), "text/tab-separated-values");
+    fuzz_post("/v1/pipelines/strict\n", fuzz_input(data, size), "text/csv");
+    fuzz_post("/v1/pipelines/lenient\n", fuzz_input(data, size), "text/tab-separated-values");
+    fuzz_post("/v1/pipelines/rows?errors=skip\n", fuzz_input(data, size), "text/csv");
+    fuzz_pieces("rows", fuzz_input(data, size), ',');
     return 0;
 }

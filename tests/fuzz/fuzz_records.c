@@ -1,5 +1,7 @@
-/* Each input goes as JSON and as JSON Lines to pipelines with nested paths: "strict", and "lax" with extra fields. */
-#include "tests/fuzz/harness.h"
+/* Each input goes as JSON and as JSON Lines to pipelines with nested paths: "strict", and "lax" with extra fields.
+ * Its body also goes to "rows", which is row-wise, and so can skip bad records. */
+#include "core/job/pieces.h"
+#include "tests/fuzz/pieces.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,10 +29,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_loaded) {
         write_pipeline("strict.json", "");
         write_pipeline("lax.json", ",\"extra_fields\":\"ignore\"");
+        write_pipeline("rows.json", ",\"row_wise\":true");
         if (td_service_swap_pipelines(fuzz_service(), ".", &(td_error){0}) != TD_OK) abort();
         is_loaded = true;
     }
     fuzz_request("POST", fuzz_input(data, size), TD_HEADER_CONTENT_TYPE, td_str(TD_JSON_TYPE));
     fuzz_request("POST", fuzz_input(data, size), TD_HEADER_CONTENT_TYPE, td_str("application/x-ndjson"));
+
+    td_string body = fuzz_input(data, size);
+    td_split(&body, '\n');
+    if (!body.bytes) return 0;
+    fuzz_post("/v1/pipelines/rows\n", body, TD_JSON_TYPE);
+    fuzz_post("/v1/pipelines/rows?errors=skip\n", body, TD_JSON_TYPE);
+    fuzz_post("/v1/pipelines/rows?errors=skip&layout=records\n", body, "application/x-ndjson");
+    fuzz_pieces("rows", body, TD_JSON_LINES);
     return 0;
 }

@@ -47,3 +47,12 @@ void fuzz_request(const char *method, td_string input, td_header header, td_stri
     td_exchange_release(&exchange);
     if (atomic_load(&fuzz_service()->memory.in_use)) abort();
 }
+
+void fuzz_post(const char *line, td_string body, const char *type) {
+    size_t size = strlen(line) + body.size;
+    char *input = malloc(size);
+    if (!input) abort();
+    memcpy(mempcpy(input, line, strlen(line)), body.bytes, body.size);
+    fuzz_request("POST", (td_string){input, size}, TD_HEADER_CONTENT_TYPE, td_str(type));
+    free(input);
+}
