@@ -129,7 +129,10 @@ class Polars(Library):
         if not read.width or sys.modules["polars"].Object in map(type, read.dtypes):  # Arrow would get addresses
             return None
         pa = pyarrow()
-        converted = pa.table(read)
+        try:
+            converted = pa.table(read)
+        except pa.ArrowInvalid:  # a type of polars' own, such as Int128
+            return None
         for name in unread:
             converted = converted.append_column(name, pa.nulls(len(table)))
         return converted
