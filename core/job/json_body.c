@@ -1,6 +1,7 @@
 #include "core/job/json_body.h"
 
 #include "core/base/names.h"
+#include "core/job/first_fault.h"
 #include "core/rows/json/columns.h"
 #include "core/rows/json/forms.h"
 
@@ -108,11 +109,23 @@ static td_status read_value(td_job *job, td_json *json) {
     return status;
 }
 
-td_status td_read_json_body(td_job *job, td_string body) {
+static td_status read_document(td_job *job, td_string body) {
     td_json json;
     TD_TRY(td_job_open_json(job, body, &json));
     TD_TRY(read_value(job, &json));
     return td_json_finish(&json);
+}
+
+td_status td_read_json_body(td_job *job, td_string body) {
+    td_job unread = *job;
+    td_status status = read_document(job, body);
+    bool is_in_order = job->inputs.has_records && !job->inputs.values.size;
+    if (status == TD_OK || is_in_order) return status;
+    size_t given_before = unread.inputs.values.size;
+    unread.inputs.values = job->inputs.values; /* it may have moved as it grew */
+    unread.inputs.values.size = given_before;
+    unread.args = (td_buffer){0};
+    return td_blame_first_unreadable(&unread, read_document, body, status);
 }
 
 td_status td_is_json_request(td_job *job, td_string body, bool *is_request) {

@@ -41,8 +41,9 @@ typedef struct {
     int64_t record_count;    /* after td_inputs_match, also the rows of a row-wise pipeline's columns */
     uint64_t *defaults_used; /* for each declared input; NULL until one is used */
 
-    td_buffer rejections; /* of td_rejection */
-    td_buffer *omitted;   /* for each declared input, as in td_column; NULL until one has omitted a row */
+    td_error *earliest_fault; /* if set, it gives way to the refusal of any earlier record */
+    td_buffer rejections;     /* of td_rejection */
+    td_buffer *omitted;       /* for each declared input, as in td_column; NULL until one has omitted a row */
 
     td_string text;          /* whose lines hold the records; else NULL bytes */
     td_buffer record_starts; /* in `text`: a const char * for each record, rejected ones too, and then spare room */

@@ -69,15 +69,40 @@ static td_status drop_bad_rows(td_inputs *inputs, const td_declaration *input, t
     return td_drop_rows(&value->tensor, dropped, inputs->arena, inputs->err);
 }
 
+/* For a typed tensor whose rows all have the wrong shape. Only a null, which stands for any row, may still be good. */
+static td_status reject_misshapen_rows(td_inputs *inputs, const td_declaration *input, td_value *value) {
+    const td_error misshapen = *inputs->err;
+    const uint8_t *null_rows = value->tensor.rank == 1 && !value->tensor.ragged ? value->nulls : NULL;
+    td_column column;
+    td_column_start(&column, input, inputs->arena, inputs->err);
+    for (int64_t row = 0, count = td_row_count(&value->tensor); row < count; row++) {
+        TD_TRY(td_work_charge(&inputs->arena->work, TD_WORK_PER_NAME, inputs->err));
+        td_status status = TD_ERR_SHAPE;
+        if (null_rows && null_rows[row])
+            status = td_column_add_missing(&column, td_str("null"), &value->place);
+        else
+            *inputs->err = misshapen;
+        if (status == TD_OK) continue;
+        TD_TRY(td_reject_row(inputs, row, status));
+        TD_TRY(td_column_omit_row(&column));
+    }
+    return td_inputs_take_column(inputs, &column, value);
+}
+
 static td_status take_value(td_inputs *inputs, const td_declaration *input, td_value *value) {
     const td_value given = *value;
     uint64_t defaults_used = 0;
     td_status status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
-    if (td_is_refusal(status) && inputs->options.skips_bad_records && inputs->err->row >= 0 && !given.bare &&
-        given.tensor.rank > 0) {
-        *value = given;
-        TD_TRY(drop_bad_rows(inputs, input, value));
-        status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
+    bool has_typed_rows = !given.bare && given.tensor.rank > 0 && td_row_count(&given.tensor) > 0;
+    if (td_is_refusal(status) && has_typed_rows && inputs->stored->row_wise) {
+        bool is_one_row = inputs->err->row >= 0;
+        bool has_content = given.tensor.ragged || td_tensor_count(&given.tensor) > 0; /* so the body bounds the rows */
+        bool are_all_misshapen = status == TD_ERR_SHAPE && !given.is_column && has_content;
+        if (is_one_row ? inputs->options.skips_bad_records : are_all_misshapen) {
+            *value = given;
+            TD_TRY((is_one_row ? drop_bad_rows : reject_misshapen_rows)(inputs, input, value));
+            status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
+        }
     }
     return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults_used) : blame_row(inputs, &given.tensor);
 }
@@ -88,12 +113,11 @@ static td_status blame_first_record(td_inputs *inputs, td_values later) {
     for (size_t i = 0; i < later.count && first.record > inputs->options.first_record; i++) {
         const td_value *value = &later.items[i];
         int64_t position = value->name.bytes ? td_index_find(&inputs->stored->input_names, value->name) : -1;
-        int64_t rows = first.record - inputs->options.first_record, suspect = -1;
-        if (position < 0 || value->bare || value->tensor.rank == 0 || td_row_count(&value->tensor) < rows) continue;
-        row_search search = {inputs, &inputs->stored->inputs[position], value};
-        td_status status = try_rows(&search, 0, rows, &suspect);
-        if (status != TD_OK && !td_is_refusal(status)) return status;
-        if (suspect >= 0 && blame_row(inputs, &value->tensor) != TD_OK) first = *err;
+        if (position < 0 || value->tensor.rank == 0) continue;
+        td_value copy = *value;
+        td_status status = take_value(inputs, &inputs->stored->inputs[position], &copy);
+        if (status == TD_DEFERRED) return status;
+        if (td_is_refusal(status) && err->record >= 0 && err->record < first.record) first = *err;
     }
     *err = first;
     return td_failure(err);

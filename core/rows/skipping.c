@@ -30,6 +30,8 @@ td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status) {
 td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status) {
     td_blame_row(inputs, row, status);
     if (!td_is_refusal(status) || !inputs->options.skips_bad_records) return status;
+    td_error *earliest = inputs->earliest_fault;
+    if (earliest && inputs->err->record < earliest->record) *earliest = *inputs->err;
     return td_rejections_add(&inputs->rejections, inputs->arena, inputs->err);
 }
 

@@ -5,6 +5,7 @@ import json
 from functools import partial
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pytest
 from tensord import Client, TensordError, load
@@ -24,6 +25,8 @@ def bench(tmp_path_factory):
         write_pipeline(folder, name, row_wise=True, extra_fields="ignore", inputs=inputs, steps=[], outputs=["x"])
     two = {name: {"dtype": "uint8", "shape": [-1], "default": 9} for name in "xy"}
     write_pipeline(folder, "two", row_wise=True, extra_fields="ignore", inputs=two, steps=[], outputs=["x", "y"])
+    mixed = two | {"z": {"dtype": "uint8", "ragged": True, "default": []}}
+    write_pipeline(folder, "mixed", row_wise=True, inputs=mixed, steps=[], outputs=list(mixed))
     pipelines = {path.stem: load(path) for path in folder.iterdir()}
     with Server("--pipelines", folder) as server, Client(server.url) as client:
         yield Bench(folder, server, client, pipelines, tmp_path_factory.mktemp("scratch"))
@@ -101,6 +104,62 @@ def test_the_first_bad_record_is_named_whatever_its_column(bench, form):
         with pytest.raises(TensordError) as caught:
             call(given)
         assert caught.value.record == 1
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"z": [[1], None, [300]], "y": [1, 300, 3]},
+        {"y": [1, 300, 3], "z": [[1], None, [300]]},
+        {"y": [1, 2, 300], "z": [None, [300], [1]]},
+        {"x": [1, "2", [3]], "y": ["1", 300, 3]},
+        {"x": [1, "2", 300], "y": ["1", 300, 3]},
+        {"x": [1, 2, 300], "z": [None, 7, 8]},
+    ],
+    ids=str,
+)
+def test_the_first_bad_record_is_named_however_its_column_travels(bench, columns):
+    case = Case("mixed", columns, None)
+    for name in (
+        "JSON columns",
+        *(f"{call}, {form}" for call in ("run", "client") for form in ("dict", "pandas' objects")),
+    ):
+        with pytest.raises(TensordError) as caught:
+            INTERFACES[name](bench, case)
+        assert caught.value.record == 1, name
+
+
+def test_a_good_record_is_not_blamed_for_being_unlike_the_first(tmp_path):
+    inputs = {"x": {"dtype": "string", "shape": [-1]}}
+    write_pipeline(tmp_path, "plain", row_wise=True, inputs=inputs, steps=[], outputs=["x"])
+    with pytest.raises(TensordError) as caught:
+        load(tmp_path / "plain.json").run({"x": [["a", "b"], "c"]})
+    assert (caught.value.record, caught.value.at) == (0, "/inputs/x/0")
+
+
+@pytest.mark.parametrize("typed", [1, 20, 70])
+def test_the_first_bad_record_is_named_among_many_columns(tmp_path, typed):
+    inputs = {f"x{i}": {"dtype": "uint8", "shape": [-1], "default": 0} for i in range(300)}
+    write_pipeline(tmp_path, "wide", row_wise=True, inputs=inputs, steps=[], outputs=["x0"])
+    columns = {name: [1, 2, 3] if i < typed else [1, "2", 3] for i, name in enumerate(inputs)}
+    with Server("--pipelines", tmp_path) as server, Client(server.url) as client, pytest.raises(TensordError) as caught:
+        client.pipeline("wide", columns | {"x0": [1, 300, 3], "x299": [1, 2, [3]]})
+    assert (caught.value.record, caught.value.code) == (1, "invalid_value")
+
+
+@pytest.mark.parametrize("form", ["dict", "records", "pandas", "polars", "Arrow"])
+def test_a_column_of_the_wrong_shape_is_skipped_row_by_row(bench, form):
+    given = FORMS[form][0](Case("mixed", {"x": [1, 2, 3], "z": [7, None, 8]}, None))
+    for call in bench.pipelines["mixed"].run, partial(bench.client.pipeline, "mixed"):
+        got = call(given, errors="skip")
+        assert (got["x"].tolist(), got["z"].tolist()) == ([2], [[]])
+        assert [problem["record"] for problem in got["rejected"]] == [0, 2]
+
+
+def test_a_polars_type_that_arrow_lacks_is_read(bench):
+    frame = pl.DataFrame({"x": pl.Series([1, None], dtype=pl.Int128)})
+    pipeline = bench.pipelines["two"]
+    assert pipeline.run(frame)["x"].tolist() == pipeline.transform(frame)["x"].to_pylist() == [1, 9]
 
 
 def test_an_absent_column_has_a_default_for_each_record_that_is_not_skipped(bench):
