@@ -46,7 +46,7 @@ def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints, user_
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)
-    return Proof(trial.report, *checks_and_example(trial, probes, [mixed, gaps, accepted]), None)
+    return Proof(trial.report, *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]), None)
 
 
 def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:

@@ -1,4 +1,4 @@
-"""A file's `checks` and `example`: a few probes, with the library's answers. None is a row of the sample."""
+"""A file's `checks`: a few probes, with the library's answers. None is a row of the sample, but a cell may be real."""
 
 import json
 import math
@@ -11,8 +11,9 @@ import numpy as np
 from tensord._arrays.exact import Array
 from tensord._descriptions import Declaration
 from tensord._proof.compare import Pair, pairs_of
+from tensord._proof.example import made_up_example
 from tensord._proof.forms import Matrix, Row, is_gap, spread
-from tensord._proof.probes import Probes
+from tensord._proof.probes import Hints, Probes
 from tensord._proof.target import Outputs, Target
 from tensord._proof.trial import Trial
 from tensord._values.json_text import JsonWriter
@@ -25,7 +26,9 @@ _MOST_BYTES = 100_000
 Json = dict[str, Any]
 
 
-def checks_and_example(trial: Trial, probes: Probes, kinds: Sequence[Sequence[Row]]) -> tuple[list[Json], Json | None]:
+def checks_and_example(
+    trial: Trial, probes: Probes, hints: Hints, kinds: Sequence[Sequence[Row]]
+) -> tuple[list[Json], Json | None]:
     """`kinds` are lists of probes. The checks take from each in turn, and pass over those that are refused."""
     turns = zip_longest(*(spread(changes, MOST_CHECKS) for changes in kinds))
     candidates: list[Row] = [{}, *(change for turn in turns for change in turn if change)]
@@ -39,7 +42,7 @@ def checks_and_example(trial: Trial, probes: Probes, kinds: Sequence[Sequence[Ro
             continue
         found = _checks_of(trial, change, data, request)
         if found and example is None and len(json.dumps(request)) <= _MOST_BYTES:
-            example = request
+            example = made_up_example(trial.target, probes.form, hints, request["inputs"])
         size += len(json.dumps(found))
         if size > (_USUAL_BYTES if checks else _MOST_BYTES) or len(checks) + len(found) > MOST_CHECKS:
             break
