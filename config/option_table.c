@@ -19,7 +19,7 @@ const td_option td_options[] = {
     {"auth_token_file", "FILE", TD_OPTION_PATH, AT(config.auth_token_file), "Bearer tokens, one a line."},
     {"access_log", NULL, TD_OPTION_SWITCH, AT(config.access_log), "Log a line for each request."},
     {"reveal_constants", NULL, TD_OPTION_SWITCH, AT(config.reveal_constants),
-     "Let callers and the explorer see stored pipelines' constants, args and all steps' values."},
+     "Show stored pipelines' constants, args, feature names and all steps' values, in errors too."},
     {"workers", "N", TD_OPTION_NUMBER, AT(config.workers), "Threads that run large jobs.",
      .derived_from = "usable CPUs", .min = "1", .max = TEXT(TD_MAX_WORKERS)},
     {"loops", "N", TD_OPTION_NUMBER, AT(config.loops), "Event-loop threads, which also run small jobs.",

@@ -38,14 +38,15 @@ function revealMarks(container) {
 }
 
 // An export names its features in the metadata. They are the columns of `features`, or the `indices` of sparse rows.
+// Where the server hides those names, the features are numbered.
 function featureColumns(outputs, metadata) {
   const names = Array.isArray(metadata?.feature_names) ? metadata.feature_names.map(plainText) : [];
   const {indices, values} = outputs;
-  if (names.length && indices && values && Object.keys(outputs).length === 2) {
+  if ((names.length || metadata?.n_features) && indices && values && Object.keys(outputs).length === 2) {
     const listed = (row) => new Map([indices.data[row]].flat().map((index, i) => [Number(index.text), values.data[row][i]]));
     const rows = indices.data.map((_, row) => listed(row)), used = [...new Set(rows.flatMap((row) => [...row.keys()]))];
     return used.sort((a, b) => a - b).map((index) => ({
-      label: names[index] ?? String(index),
+      label: names[index] ?? `features[${index}]`,
       cell: (row) => rows[row].has(index) ? oneLine(rows[row].get(index)) : "0",
     }));
   }

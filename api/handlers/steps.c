@@ -10,7 +10,7 @@
 
 td_status td_handle_steps(td_exchange *exchange, td_error *err) {
     td_output out = td_exchange_output(exchange, err);
-    td_write_steps(&out, &exchange->stored->pipeline, exchange->service->reveals_constants);
+    td_write_steps(&out, &exchange->stored->pipeline);
     td_output_text(&out, "\n");
     return td_reply_output(&exchange->reply, TD_JSON_TYPE, &out);
 }
@@ -50,8 +50,7 @@ static td_status inspect(td_exchange *exchange, td_job *job, td_inspection *insp
     TD_TRY(td_inflate_body(exchange, &body, job->err));
     TD_TRY(td_read_body(job, request, td_request_format(request, body), body));
 
-    TD_TRY(
-        td_inspect_step(inspection, pipeline, chosen.step, exchange->service->reveals_constants, job->arena, job->err));
+    TD_TRY(td_inspect_step(inspection, pipeline, chosen.step, job->arena, job->err));
     job->prefix = &inspection->prefix;
     td_result result;
     TD_TRY(td_job_execute(job, &result));

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-static td_status fill(td_catalog *catalog, const char *folder, td_limit_names names, const td_catalog *previous,
-                      td_error *err) {
+static td_status fill(td_catalog *catalog, const char *folder, td_limit_names names, td_audience audience,
+                      const td_catalog *previous, td_error *err) {
     td_pipeline_set *set = &catalog->set;
-    TD_TRY(td_pipeline_set_from_folder(set, folder, names, err));
+    TD_TRY(td_pipeline_set_from_folder(set, folder, names, audience, err));
     /* Not in the arena, where a leak checker would not see what holds the series. */
     td_series **series = calloc(set->count + 1, sizeof(td_series *));
     if (!series) return td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
@@ -20,13 +20,13 @@ static td_status fill(td_catalog *catalog, const char *folder, td_limit_names na
     return TD_OK;
 }
 
-td_status td_catalog_make(td_catalog **catalog, const char *folder, td_limit_names names, const td_catalog *previous,
-                          td_error *err) {
+td_status td_catalog_make(td_catalog **catalog, const char *folder, td_limit_names names, td_audience audience,
+                          const td_catalog *previous, td_error *err) {
     *catalog = calloc(1, sizeof **catalog);
     if (!*catalog) return td_fail(err, TD_ERR_BUSY, NULL, "out of memory");
     (*catalog)->holders = 1;
     for (size_t i = 0; i < TD_DOCUMENT_COUNT; i++) pthread_mutex_init(&(*catalog)->documents[i].writing, NULL);
-    if (!folder || fill(*catalog, folder, names, previous, err) == TD_OK) return TD_OK;
+    if (!folder || fill(*catalog, folder, names, audience, previous, err) == TD_OK) return TD_OK;
     td_catalog_release(*catalog);
     *catalog = NULL;
     return td_failure(err);

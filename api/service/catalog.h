@@ -30,8 +30,8 @@ typedef struct {
 
 /* The caller holds the result. With no folder, it is empty. A pipeline that `previous` has too goes on
  * with its counts; `previous` may be NULL. */
-td_status td_catalog_make(td_catalog **catalog, const char *folder, td_limit_names names, const td_catalog *previous,
-                          td_error *err);
+td_status td_catalog_make(td_catalog **catalog, const char *folder, td_limit_names names, td_audience audience,
+                          const td_catalog *previous, td_error *err);
 /* Of the pipelines and their documents. */
 size_t td_catalog_bytes(const td_catalog *catalog);
 /* Takes NULL too. */

@@ -11,7 +11,7 @@ td_status td_service_init(td_service *service, td_limits limits, td_error *err) 
     td_memory_init(&service->reserve, RESERVE, 0);
     service->reserve.names = (td_limit_names){"the reserve for probes", "the reserve for probes", "--request-timeout"};
     TD_TRY(td_metrics_init(&service->metrics, err));
-    return td_catalog_make(&service->catalog, NULL, service->memory.names, NULL, err);
+    return td_catalog_make(&service->catalog, NULL, service->memory.names, TD_FOR_CALLERS, NULL, err);
 }
 
 void td_service_release(td_service *service) {
@@ -23,7 +23,8 @@ void td_service_release(td_service *service) {
 
 td_status td_service_swap_pipelines(td_service *service, const char *folder, td_error *err) {
     td_catalog *fresh;
-    TD_TRY(td_catalog_make(&fresh, folder, service->memory.names, service->catalog, err));
+    td_audience audience = service->reveals_constants ? TD_FOR_OWNER : TD_FOR_CALLERS;
+    TD_TRY(td_catalog_make(&fresh, folder, service->memory.names, audience, service->catalog, err));
     pthread_mutex_lock(&service->lock);
     td_catalog *old = service->catalog;
     service->catalog = fresh;

@@ -14,7 +14,7 @@ typedef struct {
     td_memory reserve; /* apart from `memory`, so that probes answer when that is full */
     td_metrics metrics;
     td_tokens tokens;
-    bool reveals_constants; /* of stored pipelines, to those who look at their steps */
+    bool reveals_constants; /* of the pipelines that are loaded from then on */
     atomic_bool draining;
     pthread_mutex_t lock; /* for what a reload swaps */
     td_catalog *catalog;

@@ -51,6 +51,20 @@ typedef struct td_place {
     bool holds_rows; /* an error at one of its items, or below, gets that item's index as its row */
 } td_place;
 
+/* The part of a reason that one conversion of its format made. The rest is our own words, so only a piece can give a
+ * pipeline's constants away. */
+typedef struct {
+    uint16_t start, end;
+    bool is_number; /* its conversion is not for text */
+    bool is_plain;  /* see TD_PLAIN */
+} td_reason_piece;
+
+enum { TD_MOST_PIECES = 16 };
+
+/* In a format, %s for text that no constant has a part in, such as a name. It is never concealed. With no width, the
+ * flag means nothing to printf. */
+#define TD_PLAIN "%-s"
+
 /* Each layer on the way up sets the facts that it knows. None reads the reason, and only td_error_message puts the two
  * together. A number that does not apply is -1. */
 typedef struct {
@@ -66,6 +80,12 @@ typedef struct {
     int64_t row;            /* of the tensor at fault. It becomes `record` where rows are known to be records. */
     bool reason_names_row;  /* as "records[3].age" does, so that the message need not */
     bool reason_names_line; /* as a syntax error does */
+    td_reason_piece pieces[TD_MOST_PIECES];
+    size_t piece_count;
+    struct {
+        int64_t piece; /* that quotes it, or -1 */
+        size_t input, index;
+    } element; /* of a step's input */
 } td_error;
 
 #define TD_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -89,6 +109,13 @@ static inline td_status td_failure(const td_error *err) {
 td_status td_error_prefix(td_error *err, const char *format, ...) TD_PRINTF(2);
 td_status td_error_append(td_error *err, const char *format, ...) TD_PRINTF(2);
 td_status td_error_within(td_error *err, const char *source_format, ...) TD_PRINTF(2);
+
+td_status td_error_append_list(td_error *err, const char *format, va_list values);
+
+/* Whether piece `number`, whose text is given, is known to tell nothing of a constant. */
+typedef bool td_piece_test(const td_error *err, size_t number, td_string text, const void *context);
+/* Puts "(hidden)" in place of each piece that is neither plain nor passes the test. Says whether there was one. */
+bool td_error_conceal(td_error *err, td_piece_test *is_harmless, const void *context);
 
 static inline td_status td_error_in_row(td_error *err, int64_t row) {
     err->row = row;

@@ -1,6 +1,7 @@
 #include "core/describe/pipeline_description.h"
 
 #include "core/describe/writing.h"
+#include "core/io/json/cursor.h"
 #include "core/io/json/tensor_write.h"
 
 enum { LARGEST_MADE_EXAMPLE = 1000, WORK_PER_MADE_ELEMENT = 16 };
@@ -81,6 +82,41 @@ void td_write_pipeline_example(td_output *out, const td_stored *stored) {
     td_output_text(out, "}}");
 }
 
+/* An export's feature names spell out its vocabularies. A key with a lone surrogate cannot be read, and is not that. */
+static bool is_hidden_key(td_json at_key) {
+    td_string key;
+    at_key.err = &(td_error){0};
+    if (td_json_string(&at_key, NULL, &key) != TD_OK) return !td_is_refusal(at_key.err->code);
+    return td_string_is(key, "feature_names");
+}
+
+static td_status write_shown_members(td_output *out, td_json json) {
+    for (bool is_first = true, has_written = false, more;; is_first = false) {
+        TD_TRY(td_json_advance(&json, '}', is_first, &more));
+        if (!more) return out->status;
+        td_json_peek(&json);
+        const char *start = json.at;
+        bool is_hidden = is_hidden_key(json);
+        TD_TRY(td_json_member_key(&json, NULL));
+        TD_TRY(td_json_skip(&json, NULL));
+        if (is_hidden) continue;
+        if (has_written) td_output_text(out, ",");
+        td_document_write_verbatim(out, td_span(start, json.at));
+        has_written = true;
+    }
+}
+
+static void write_metadata(td_output *out, const td_stored *stored) {
+    if (!td_hides_constants(&stored->pipeline.secrecy) || !td_starts_with(stored->metadata, "{")) {
+        write_as_in_file(out, "metadata", stored->metadata);
+        return;
+    }
+    td_output_text(out, ",\"metadata\":{");
+    if (out->status != TD_OK) return;
+    out->status = write_shown_members(out, td_json_open(stored->metadata, out->arena, out->err));
+    td_output_text(out, "}");
+}
+
 void td_write_pipeline_members(td_output *out, const td_stored *stored) {
     td_output_text(out, "\"name\":");
     td_json_write_string(out, td_str(stored->name));
@@ -88,7 +124,7 @@ void td_write_pipeline_members(td_output *out, const td_stored *stored) {
     td_write_text_member(out, "description", stored->description);
     td_write_text_member(out, "extra_fields", td_str(stored->ignores_extra_fields ? "ignore" : "error"));
     td_write_flag_member(out, "row_wise", stored->row_wise);
-    write_as_in_file(out, "metadata", stored->metadata);
+    write_metadata(out, stored);
     td_output_text(out, ",\"inputs\":[");
     for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
         if (i) td_output_text(out, ",");

@@ -18,7 +18,7 @@ static void write_names(td_output *out, const char *key, td_references reference
     td_output_text(out, "]");
 }
 
-void td_write_steps(td_output *out, const td_pipeline *pipeline, bool reveals_constants) {
+void td_write_steps(td_output *out, const td_pipeline *pipeline) {
     td_output_text(out, "{\"steps\":[");
     for (size_t i = 0; i < pipeline->step_count && out->status == TD_OK; i++) {
         const td_step_source *source = &pipeline->sources[i];
@@ -26,7 +26,7 @@ void td_write_steps(td_output *out, const td_pipeline *pipeline, bool reveals_co
         td_json_write_string(out, td_str(pipeline->steps[i].call.op->name));
         write_names(out, "inputs", source->inputs);
         write_names(out, "outputs", source->outputs);
-        if (reveals_constants && source->written_args.bytes) {
+        if (!td_hides_constants(&pipeline->secrecy) && source->written_args.bytes) {
             td_write_key(out, "args");
             td_document_write_verbatim(out, source->written_args);
         }

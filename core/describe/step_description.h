@@ -4,8 +4,8 @@
 #include "core/io/output.h"
 #include "core/pipeline/inspection.h"
 
-/* {"steps":[{"op","inputs","outputs"},...]}. Args may hold constants, so they come only with `reveals_constants`. */
-void td_write_steps(td_output *out, const td_pipeline *pipeline, bool reveals_constants);
+/* {"steps":[{"op","inputs","outputs"},...]}. Args may hold constants, and are hidden with them. */
+void td_write_steps(td_output *out, const td_pipeline *pipeline);
 
 /* {"values":[{"name","rows","row","tensor"},...],"hidden":[NAME,...]}, from the `values` that a run of the inspection
  * gave. One that depends on the request and has `row_count` rows is cut to `row`, and any other to its first rows. */

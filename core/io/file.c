@@ -7,7 +7,8 @@
 
 td_status td_fail_to_read(const char *path, td_error *err) {
     char reason[128];
-    return td_fail(err, TD_ERR_NOT_FOUND, NULL, "cannot read %s: %s", path, strerror_r(errno, reason, sizeof reason));
+    return td_fail(err, TD_ERR_NOT_FOUND, NULL, "cannot read " TD_PLAIN ": " TD_PLAIN, path,
+                   strerror_r(errno, reason, sizeof reason));
 }
 
 static td_status read_all(int file, const char *path, td_buffer *buffer, td_arena *arena, td_error *err) {

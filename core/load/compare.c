@@ -44,12 +44,12 @@ static td_status compare_shapes(const td_tensor *got, const td_value *expected, 
     bool same_rows = got->ragged == wanted->ragged && (!got->ragged || got->batch == wanted->batch);
     for (int64_t row = 0; same_rows && got->ragged && row < got->batch; row++)
         if (td_sequence_length(got, row) != td_sequence_length(wanted, row))
-            return td_fail(err, TD_ERR_SHAPE, &expected->place,
-                           "output %s, row %" PRId64 " has length %" PRId64 ", but the check expects %" PRId64,
-                           td_quote(expected->name).text, row, td_sequence_length(got, row),
-                           td_sequence_length(wanted, row));
+            return td_fail(
+                err, TD_ERR_SHAPE, &expected->place,
+                "output " TD_PLAIN ", row %" PRId64 " has length %" PRId64 ", but the check expects %" PRId64,
+                td_quote(expected->name).text, row, td_sequence_length(got, row), td_sequence_length(wanted, row));
     if (same_rows && td_same_shape(got, wanted)) return TD_OK;
-    return td_fail(err, TD_ERR_SHAPE, &expected->place, "output %s has shape %s, but the check expects %s",
+    return td_fail(err, TD_ERR_SHAPE, &expected->place, "output " TD_PLAIN " has shape %s, but the check expects %s",
                    td_quote(expected->name).text, td_shape_text(got).text, td_shape_text(wanted).text);
 }
 
@@ -58,13 +58,14 @@ td_status td_compare_output(const td_tensor *output, td_value *expected, td_tole
     const td_tensor *wanted = &expected->tensor;
     if (expected->bare) TD_TRY(td_value_declare(expected, output->dtype, arena, err));
     if (wanted->dtype != output->dtype)
-        return td_fail(err, TD_ERR_DTYPE, &expected->place, "output %s is %s, but the check expects %s",
+        return td_fail(err, TD_ERR_DTYPE, &expected->place, "output " TD_PLAIN " is %s, but the check expects %s",
                        td_quote(expected->name).text, td_dtype_name(output->dtype), td_dtype_name(wanted->dtype));
     TD_TRY(fill_in_shape(output, expected, arena, err));
     TD_TRY(compare_shapes(output, expected, err));
     for (size_t i = 0, count = td_tensor_count(output); i < count; i++)
         if (!elements_match(output, wanted, i, tolerance))
-            return td_fail(err, TD_ERR_VALUE, &expected->place, "output %s%s is %s, but the check expects %s",
+            return td_fail(err, TD_ERR_VALUE, &expected->place,
+                           "output " TD_PLAIN TD_PLAIN " is %s, but the check expects %s",
                            td_quote(expected->name).text, position_text(output, i).text,
                            td_element_text(output, i).text, td_element_text(wanted, i).text);
     return TD_OK;

@@ -1,7 +1,6 @@
 #include "core/load/set.h"
 
 #include "core/io/file.h"
-#include "core/load/load.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -27,7 +26,7 @@ static td_status check_name(const char *file_name, td_error *err) {
 }
 
 static td_status load_all(td_pipeline_set *set, const char *folder, const char *real, struct dirent **files,
-                          td_error *err) {
+                          td_audience audience, td_error *err) {
     TD_NEW(td_stored, items, set->count, &set->arena, err);
     TD_NEW(td_string, names, set->count, &set->arena, err);
     set->items = items;
@@ -36,7 +35,7 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     for (size_t i = 0; i < set->count; i++) {
         const char *file_name = files[i]->d_name;
         if (check_name(file_name, err) != TD_OK ||
-            td_load_pipeline(&items[i], &source, file_name, &set->arena, err) != TD_OK)
+            td_load_pipeline_for(audience, &items[i], &source, file_name, &set->arena, err) != TD_OK)
             return td_error_within(err, "%s/%s", folder, td_excerpt(td_str(file_name)).text);
         names[i] = td_str(items[i].name);
     }
@@ -46,7 +45,8 @@ static td_status load_all(td_pipeline_set *set, const char *folder, const char *
     return td_fail(err, TD_ERR_ARG, NULL, "%s has two files for the pipeline %s", folder, items[repeated].name);
 }
 
-static td_status load_once(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err) {
+static td_status load_once(td_pipeline_set *set, const char *folder, td_limit_names names, td_audience audience,
+                           td_error *err) {
     char real[PATH_MAX];
     struct dirent **files;
     int count = realpath(folder, real) ? scandir(real, &files, is_pipeline_file, alphasort) : -1;
@@ -55,7 +55,7 @@ static td_status load_once(td_pipeline_set *set, const char *folder, td_limit_na
     td_memory_init(&set->memory, SIZE_MAX / 2, 0);
     set->memory.names = names;
     set->arena = td_arena_make(&set->memory, SIZE_MAX);
-    td_status status = load_all(set, folder, real, files, err);
+    td_status status = load_all(set, folder, real, files, audience, err);
     while (count--) free(files[count]);
     free(files);
     return status;
@@ -69,11 +69,12 @@ static ino_t generation_of(const char *folder) {
     return stat(path, &about) == 0 ? about.st_ino : 0;
 }
 
-td_status td_pipeline_set_from_folder(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err) {
+td_status td_pipeline_set_from_folder(td_pipeline_set *set, const char *folder, td_limit_names names,
+                                      td_audience audience, td_error *err) {
     *set = (td_pipeline_set){0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         ino_t generation = generation_of(folder);
-        td_status status = load_once(set, folder, names, err);
+        td_status status = load_once(set, folder, names, audience, err);
         bool steady = generation == generation_of(folder); /* or the files may be of two versions */
         if (steady && status == TD_OK) return TD_OK;
         td_pipeline_set_release(set);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/names.h"
-#include "core/stored/stored.h"
+#include "core/load/audience.h"
 
 /* It points into itself, so it must not move. All zeros is an empty set. */
 typedef struct {
@@ -14,7 +14,8 @@ typedef struct {
 } td_pipeline_set;
 
 /* Messages name the file. After a failure the set is empty. */
-td_status td_pipeline_set_from_folder(td_pipeline_set *set, const char *folder, td_limit_names names, td_error *err);
+td_status td_pipeline_set_from_folder(td_pipeline_set *set, const char *folder, td_limit_names names,
+                                      td_audience audience, td_error *err);
 void td_pipeline_set_release(td_pipeline_set *set);
 
 /* NULL if there is none of that name. */

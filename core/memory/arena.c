@@ -39,8 +39,8 @@ bool td_arena_has_room(const td_arena *arena, uint64_t bytes) {
 
 td_status td_arena_foresee(td_arena *arena, uint64_t bytes, td_error *err) {
     if (bytes <= arena->limit - arena->used) return TD_OK;
-    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "the request needs at least %" PRIu64 " bytes of memory, but %s is %zu",
-                   td_size_add(bytes, arena->used), name_of_limit(arena), arena->limit);
+    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "the request needs at least %" PRIu64 " bytes of memory, but " TD_PLAIN,
+                   td_size_add(bytes, arena->used), td_phrase_of("%s is %zu", name_of_limit(arena), arena->limit).text);
 }
 
 td_status td_arena_charge_bytes(td_arena *arena, uint64_t bytes, td_error *err) {
@@ -51,8 +51,8 @@ td_status td_arena_charge_bytes(td_arena *arena, uint64_t bytes, td_error *err) 
 static td_status charge_memory(td_arena *arena, size_t bytes, td_error *err) {
     TD_TRY(td_arena_foresee(arena, bytes, err));
     if (!td_memory_charge(arena->memory, bytes, arena->used))
-        return td_fail(err, TD_ERR_BUSY, NULL, "other requests are using the %zu bytes of %s; try again",
-                       arena->memory->limit, arena->memory->names.memory);
+        return td_fail(err, TD_ERR_BUSY, NULL, "other requests are using the " TD_PLAIN "; try again",
+                       td_phrase_of("%zu bytes of %s", arena->memory->limit, arena->memory->names.memory).text);
     arena->used += bytes;
     return TD_OK;
 }

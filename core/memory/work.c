@@ -60,7 +60,7 @@ td_status td_work_poll(td_work *work, td_error *err) {
 
     uint64_t now = td_now_ns();
     if (now > work->deadline_ns)
-        return td_fail(err, TD_ERR_TIMEOUT, NULL, "the request took longer than %s", work->deadline_name);
+        return td_fail(err, TD_ERR_TIMEOUT, NULL, "the request took longer than " TD_PLAIN, work->deadline_name);
     if (!work->first_poll_ns) work->first_poll_ns = now;
     return now - work->first_poll_ns > work->time_allowed_ns ? defer(err) : TD_OK;
 }

@@ -122,8 +122,7 @@ td_status td_call_convert(td_call *call, size_t input, td_dtype dtype, td_tensor
         bool is_done = td_try_truncate(results, dtype, values, x->dtype, count);
         size_t fitting = is_done ? count : loop(results, values, values, values, count, false);
         if (fitting < count)
-            return td_fail_element(call, input, done + fitting,
-                                   td_phrase_of("does not fit %s", td_dtype_name(dtype)).text);
+            return td_fail_element(call, input, done + fitting, "does not fit %s", td_dtype_name(dtype));
         TD_TRY(td_call_progress(call, count * (from_width + to_width)));
     }
     return TD_OK;

@@ -32,14 +32,37 @@ td_phrase td_op_input_name(const td_op *op, size_t input) {
     return td_op_is_variadic(op) ? td_phrase_of("x%zu", input) : td_phrase_of("%s", op->inputs[input].name);
 }
 
+bool td_is_fixed_name(const td_op *op, td_string text) {
+    for (td_dtype dtype = 0; dtype < TD_DTYPE_COUNT; dtype++)
+        if (td_string_is(text, td_dtype_name(dtype))) return true;
+    if (!op) return false;
+    uint64_t position;
+    if (td_op_is_variadic(op) && td_starts_with(text, "x"))
+        return td_parse_digits((td_string){text.bytes + 1, text.size - 1}, &position);
+    for (const td_input_spec *input = op->inputs; input->name; input++)
+        if (td_string_is(text, input->name) || (input->form && td_string_is(text, input->form))) return true;
+    for (const td_arg_spec *arg = op->args; arg && arg->name; arg++)
+        if (td_string_is(text, arg->name)) return true;
+    for (const td_output_spec *output = op->outputs; output->name; output++)
+        if (td_string_is(text, output->name)) return true;
+    return td_string_is(text, op->name);
+}
+
 td_status td_error_at_element(td_error *err, const td_tensor *tensor, size_t i) {
     return tensor->rank > 0 ? td_error_in_row(err, td_row_of(tensor, i)) : td_failure(err);
 }
 
-td_status td_fail_element(td_call *call, size_t input, size_t i, const char *problem) {
+td_status td_fail_element(td_call *call, size_t input, size_t i, const char *format, ...) {
     const td_tensor *tensor = call->in[input];
-    td_error_set(call->err, TD_ERR_VALUE, call->input_places[input], "%s: %s %s",
-                 td_op_input_name(call->op, input).text, td_element_text(tensor, i).text, problem);
+    td_error_set(call->err, TD_ERR_VALUE, call->input_places[input], TD_PLAIN ": %s ",
+                 td_op_input_name(call->op, input).text, td_element_text(tensor, i).text);
+    call->err->element.piece = 1;
+    call->err->element.input = input;
+    call->err->element.index = i;
+    va_list values;
+    va_start(values, format);
+    td_error_append_list(call->err, format, values);
+    va_end(values);
     return td_error_at_element(call->err, tensor, i);
 }
 

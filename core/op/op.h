@@ -178,6 +178,9 @@ static inline const td_input_spec *td_op_input(const td_op *op, size_t input) {
 
 bool td_op_has_index(const td_op *op);
 td_phrase td_op_input_name(const td_op *op, size_t input);
+/* Whether the text is the name of a dtype, or of the operator or one of its inputs, args or outputs. `op` may be NULL.
+ */
+bool td_is_fixed_name(const td_op *op, td_string text);
 
 /* Fail at an input or an arg, with a message that names it. */
 #define td_fail_input(call, input, code, ...) td_fail((call)->err, code, (call)->input_places[input], __VA_ARGS__)
@@ -189,8 +192,8 @@ td_phrase td_op_input_name(const td_op *op, size_t input);
     (td_error_set((call)->err, code, (call)->input_places[input], __VA_ARGS__), td_error_in_row((call)->err, row))
 /* Gives an error the row that holds element i. A scalar has none. */
 td_status td_error_at_element(td_error *err, const td_tensor *tensor, size_t i);
-/* Fails in the row of element i of an input, with the reason `x: "a1" ` and then `problem`. */
-td_status td_fail_element(td_call *call, size_t input, size_t i, const char *problem);
+/* Fails in the row of element i of an input, with the reason `x: "a1" ` and then the format's text. */
+td_status td_fail_element(td_call *call, size_t input, size_t i, const char *format, ...) TD_PRINTF(4);
 
 /* Charges `count` times `ns_each`, for work that is about to be done. */
 static inline td_status td_call_charge(td_call *call, uint64_t count, uint64_t ns_each) {

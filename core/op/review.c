@@ -1,24 +1,40 @@
 #include "core/op/review.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+
+static td_status add_text(td_review *review, td_buffer *list, const td_error *warning) {
+    td_message message = td_error_message(warning);
+    size_t size = strlen(message.text) + 1;
+    TD_NEW(char, text, size, review->arena, review->err);
+    memcpy(text, message.text, size);
+    return td_buffer_append(list, (const void *)&text, sizeof text, review->arena, review->err);
+}
+
+static bool is_size_or_name(const td_error *warning, size_t number, td_string text, const void *context) {
+    const td_review *review = context;
+    if (warning->pieces[number].is_number) return true;
+    for (size_t i = 0; review->call && i < review->call->input_count; i++)
+        if (review->call->in[i] && td_string_is(text, review->name_of(review, i).text)) return true;
+    return td_is_fixed_name(review->call ? review->call->op : NULL, text);
+}
 
 td_status td_review_warn(td_review *review, const char *format, ...) {
-    enum { LONGEST = 800 };
-    TD_NEW(char, text, LONGEST, review->arena, review->err);
-    if (review->call) (void)snprintf(text, LONGEST, "step %zu (%s): ", review->step, review->call->op->name);
-    size_t prefix = strlen(text);
+    td_error warning;
+    td_error_set(&warning, TD_ERR_VALUE, NULL, TD_PLAIN, "");
+    if (review->call) td_error_in_step(&warning, review->step, review->call->op->name);
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(text + prefix, LONGEST - prefix, format, values);
+    td_error_append_list(&warning, format, values);
     va_end(values);
-    return td_buffer_append(&review->warnings, (const void *)&text, sizeof text, review->arena, review->err);
+    TD_TRY(add_text(review, &review->warnings, &warning));
+    td_error_conceal(&warning, is_size_or_name, review);
+    return add_text(review, &review->concealed_warnings, &warning);
 }
 
 td_status td_review_refuse(td_review *review, size_t input, const char *fault) {
     if (review->has_checks) return TD_OK;
     td_error_set(review->err, TD_ERR_VALUE, review->call->input_places[input],
-                 "%s %s. If it is meant as it is, add \"checks\" with a known answer",
+                 TD_PLAIN " " TD_PLAIN ". If it is meant as it is, add \"checks\" with a known answer",
                  review->name_of(review, input).text, fault);
     return td_error_in_step(review->err, review->step, review->call->op->name);
 }

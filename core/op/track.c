@@ -21,7 +21,7 @@ td_status td_track_refuse(td_track *track, size_t input, const char *format, ...
     va_start(values, format);
     (void)vsnprintf(cause, sizeof cause, format, values);
     va_end(values);
-    return td_fail_input(track->call, input, TD_ERR_SHAPE, "%s, or remove \"row_wise\"", cause);
+    return td_fail_input(track->call, input, TD_ERR_SHAPE, TD_PLAIN ", or remove \"row_wise\"", cause);
 }
 
 td_status td_track_refuse_across(td_track *track, size_t input, const char *remedy) {

@@ -74,11 +74,13 @@ static td_status resolve(compiler *c, const td_reference *reference, td_value **
         return TD_OK;
     }
     if (slot >= 0)
-        return td_fail(c->err, TD_ERR_ARG, &reference->place, "%s is used before %s makes it; steps run in order",
+        return td_fail(c->err, TD_ERR_ARG, &reference->place,
+                       TD_PLAIN " is used before " TD_PLAIN " makes it; steps run in order",
                        td_quote(reference->name).text, td_place_text(&c->values.items[slot].place).text);
     td_hint hint = {.typed = reference->name};
     for (size_t i = 0; i < c->defined; i++) td_hint_offer(&hint, c->values.items[i].name);
-    return td_fail(c->err, TD_ERR_ARG, &reference->place, "%s: no input, constant or earlier step is named %s%s",
+    return td_fail(c->err, TD_ERR_ARG, &reference->place,
+                   TD_PLAIN ": no input, constant or earlier step is named " TD_PLAIN TD_PLAIN,
                    td_place_text(&reference->place).text, td_quote(reference->name).text, td_hint_text(&hint).text);
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/pipeline/passes/plan.h"
 #include "core/pipeline/records.h"
+#include "core/pipeline/secrecy.h"
 
 enum { TD_MAX_STEPS = 10000 };
 
@@ -47,6 +48,7 @@ typedef struct {
     td_index names;                /* of the values */
     td_plan plan;
     td_open_proof open_proof; /* of a row-wise pipeline */
+    td_secrecy secrecy;       /* nothing is hidden, unless whoever loads the pipeline sets this */
 } td_pipeline;
 
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err);

@@ -56,7 +56,10 @@ static td_status follow_plan(const td_runner *runner, const td_pipeline *pipelin
         td_status status = td_runner_step(runner, action, &missed);
         if (status == TD_OK && prover && pipeline->open_proof.reaches_output[action->number])
             status = td_prover_step(prover, action->step, runner->tensors);
-        if (status != TD_OK) return td_error_in_step(runner->err, action->number, action->step->call.op->name);
+        if (status != TD_OK) {
+            td_conceal_step_error(&pipeline->secrecy, action->step, runner->tensors, runner->err);
+            return td_error_in_step(runner->err, action->number, action->step->call.op->name);
+        }
         if (misses) misses[action->number] = missed;
         release_dead_slots(runner, plan, i);
     }

@@ -15,7 +15,7 @@ static const char *fault_of_line(td_string line, bool is_last) {
 /* A line's number is its id, so whatever could shift or hide one is refused. */
 static td_status read_lines(td_string text, td_tensor *lines, td_arena *arena, td_error *err) {
     const char *encoding = td_wide_encoding(text);
-    if (encoding) return td_fail(err, TD_ERR_MALFORMED, NULL, "it is %s text; save it as UTF-8", encoding);
+    if (encoding) return td_fail(err, TD_ERR_MALFORMED, NULL, "it is " TD_PLAIN " text; save it as UTF-8", encoding);
     text = td_skip_byte_order_mark(text);
     if (!text.size)
         return td_fail(err, TD_ERR_MALFORMED, NULL, "it is empty; for no entries, write the constant as []");
@@ -26,7 +26,7 @@ static td_status read_lines(td_string text, td_tensor *lines, td_arena *arena, t
         td_string line = td_split(&text, '\n');
         if (line.size && line.bytes[line.size - 1] == '\r') line.size--;
         const char *fault = fault_of_line(line, i + 1 == count);
-        if (fault) return td_fail(err, TD_ERR_MALFORMED, NULL, "line %zu %s", i + 1, fault);
+        if (fault) return td_fail(err, TD_ERR_MALFORMED, NULL, "line %zu " TD_PLAIN, i + 1, fault);
         ((td_string *)lines->data)[i] = line;
     }
     return TD_OK;
@@ -127,6 +127,6 @@ td_status td_constant_read(td_json *json, const td_place *place, const td_folder
     file_object object = {0};
     TD_TRY(td_json_object(json, place, visit_file_member, &object));
     if (load_file(&object, folder, files, constant, json->arena, json->err) == TD_OK) return TD_OK;
-    return td_error_prefix(json->err, "%s, from %s: ", td_place_text(place).text,
+    return td_error_prefix(json->err, TD_PLAIN ", from " TD_PLAIN ": ", td_place_text(place).text,
                            td_quote(object.names[FILE_NAME]).text);
 }

@@ -35,10 +35,10 @@ static td_status locate_on_disk(const char *folder, td_string name, char *real, 
                        td_quote(name).text);
     if (!realpath(path, real)) return td_fail_to_read(path, err);
     if (!is_inside(real, folder))
-        return td_fail(err, TD_ERR_ARG, NULL, "%s leads outside the pipeline folder", td_quote(name).text);
+        return td_fail(err, TD_ERR_ARG, NULL, TD_PLAIN " leads outside the pipeline folder", td_quote(name).text);
     struct stat about;
     if (stat(real, &about) == 0 && !S_ISREG(about.st_mode))
-        return td_fail(err, TD_ERR_ARG, NULL, "%s is not a regular file", td_quote(name).text);
+        return td_fail(err, TD_ERR_ARG, NULL, TD_PLAIN " is not a regular file", td_quote(name).text);
     return TD_OK;
 }
 

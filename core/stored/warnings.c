@@ -42,8 +42,8 @@ td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, c
         if (td_value_is_null(&source->constants.items[i]))
             TD_TRY(td_review_warn(
                 review,
-                "%s is null, which a step takes as NaN or as an input left out; give its value, or write "
-                "{\"dtype\":\"float32\",\"data\":\"NaN\"} if NaN is meant",
+                TD_PLAIN " is null, which a step takes as NaN or as an input left out; give its value, or write "
+                         "{\"dtype\":\"float32\",\"data\":\"NaN\"} if NaN is meant",
                 td_place_text(&source->constants.items[i].place).text));
     for (; review->step < pipeline->step_count; review->step++) {
         const td_step *step = &pipeline->steps[review->step];
@@ -51,7 +51,7 @@ td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, c
         /* A folded step's inputs may have been released. */
         if (step->call.op->review && !step->folded) TD_TRY(step->call.op->review(review));
     }
-    *warnings =
-        (td_warnings){(const char *const *)review->warnings.bytes, review->warnings.size / sizeof(const char *)};
+    *warnings = (td_warnings){(const char *const *)review->warnings.bytes, review->warnings.size / sizeof(const char *),
+                              (const char *const *)review->concealed_warnings.bytes};
     return TD_OK;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     const char *const *items;
     size_t count;
+    const char *const *concealed; /* the same, with no value of a constant */
 } td_warnings;
 
 /* `pipeline` was compiled from `source`. Refuses what is almost surely a mistake, unless the file has checks. */

@@ -21,8 +21,8 @@ td_status td_tensor_check_size(const td_tensor *tensor, const td_arena *arena, t
     for (int axis = 0; axis < tensor->rank; axis++)
         if (tensor->shape[axis]) bytes = td_size_mul(bytes, (uint64_t)tensor->shape[axis]);
     if (bytes <= INT64_MAX) return TD_OK;
-    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "shape %s is past any memory, let alone %s", td_shape_text(tensor).text,
-                   arena->memory->names.request_memory);
+    return td_fail(err, TD_ERR_TOO_LARGE, NULL, "shape %s is past any memory, let alone " TD_PLAIN,
+                   td_shape_text(tensor).text, arena->memory->names.request_memory);
 }
 
 td_status td_tensor_alloc(td_tensor *tensor, td_arena *arena, td_error *err) {

@@ -5,7 +5,7 @@
 td_status td_command_check(const td_config *config, td_service *service, td_error *err) {
 
     td_pipeline_set set;
-    TD_TRY(td_pipeline_set_from_folder(&set, config->operand, service->memory.names, err));
+    TD_TRY(td_pipeline_set_from_folder(&set, config->operand, service->memory.names, TD_FOR_OWNER, err));
     if (!set.count) printf("%s has no .json files\n", config->operand);
     for (const td_stored *stored = set.items; stored < set.items + set.count; stored++) {
         printf("%s: ok, %zu steps, version %s\n", stored->name, stored->pipeline.step_count, stored->version);

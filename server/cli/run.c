@@ -42,7 +42,7 @@ static void print_refusal(const td_error *err) {
 static td_status run(const td_config *config, const td_service *service, td_pipeline_set *set, td_arena *arena,
                      td_error *err) {
     if (config->pipeline && config->pipelines)
-        TD_TRY(td_pipeline_set_from_folder(set, config->pipelines, service->memory.names, err));
+        TD_TRY(td_pipeline_set_from_folder(set, config->pipelines, service->memory.names, TD_FOR_OWNER, err));
     td_string body;
     TD_TRY(td_file_read(config->operand, &body, arena, err));
     TD_TRY(td_service_check_body(service, body.size, err));

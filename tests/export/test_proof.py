@@ -187,7 +187,8 @@ def test_checks_hold_the_librarys_answers_and_no_training_row(people, tmp_path):
         assert check.keys() == {"request", "outputs"}
         np.testing.assert_array_equal(check["outputs"]["features"], fitted.transform(row))
         assert row.merge(people.astype({"age": float})).empty
-    assert document["example"] in [check["request"] for check in document["checks"]]
+    example = document["example"]["inputs"]
+    assert not any(people[name].isin(example[name]).any() for name in example)
     assert "private" not in text
     assert not any(repr(pay) in text for pay in people.pay.dropna())
 
@@ -223,8 +224,10 @@ def test_verify_catches_a_refit(people, tmp_path, start_server):
 
             report = tensord.verify(people_columns(people), many, target)
             assert not report.ok
-            assert report.differences.keys() == {"pipeline__age", "pipeline__pay"}
-            assert (report.differences["pipeline__age"].count, report.differences["pipeline__age"].row) == (1200, 0)
+            is_served = isinstance(target, tuple)  # which hides the names
+            age, pay = ("features[0]", "features[1]") if is_served else ("pipeline__age", "pipeline__pay")
+            assert report.differences.keys() == {age, pay}
+            assert (report.differences[age].count, report.differences[age].row) == (1200, 0)
 
             two_towns = people[people.town != "Ayr"]
             report = tensord.verify(people_columns(two_towns), two_towns, target)

@@ -14,7 +14,7 @@ td_json td_json_open(td_string text, td_arena *arena, td_error *err) {
 td_status td_json_fail_type(td_json *json, const td_place *place, const char *wanted) {
     td_string found;
     TD_TRY(td_json_skip(json, &found));
-    return td_fail(json->err, place ? TD_ERR_ARG : TD_ERR_MALFORMED, place, "%s must be %s, not %s",
+    return td_fail(json->err, place ? TD_ERR_ARG : TD_ERR_MALFORMED, place, TD_PLAIN " must be " TD_PLAIN ", not %s",
                    td_place_text(place).text, wanted, td_excerpt(found).text);
 }
 

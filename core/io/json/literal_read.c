@@ -46,8 +46,8 @@ static td_status read_carefully(reader *r, size_t index) {
     if (!td_is_refusal(status)) return status;
     td_place_chain chain;
     const td_place *place = place_of(r, index, chain);
-    return td_fail(r->json.err, status, place, "%s: %s %s", td_place_text(place).text, td_excerpt(token.raw).text,
-                   problem.text);
+    return td_fail(r->json.err, status, place, TD_PLAIN ": %s " TD_PLAIN, td_place_text(place).text,
+                   td_excerpt(token.raw).text, problem.text);
 }
 
 /* The outer loop starts at each innermost list, and the inner one at each element. */

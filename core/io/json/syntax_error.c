@@ -69,20 +69,20 @@ void td_json_set_syntax_error(const td_json *json, const char *expected) {
     other_format other = recognise(text);
     const char *encoding = other.hint ? NULL : td_wide_encoding(text);
     if (encoding) {
-        td_error_set(json->err, TD_ERR_MALFORMED, NULL, "the JSON is %s text; save it as UTF-8", encoding);
+        td_error_set(json->err, TD_ERR_MALFORMED, NULL, "the JSON is " TD_PLAIN " text; save it as UTF-8", encoding);
         return;
     }
     size_t line, column;
     locate(json, &line, &column);
-    td_error_set(json->err, TD_ERR_MALFORMED, NULL, "invalid JSON at line %zu, column %zu: expected %s, ", line, column,
-                 expected);
+    td_error_set(json->err, TD_ERR_MALFORMED, NULL, "invalid JSON at line %zu, column %zu: expected " TD_PLAIN ", ",
+                 line, column, expected);
     json->err->reason_names_line = true;
     td_error_in_line(json->err, line);
     if (json->at == json->end) {
-        td_error_append(json->err, "but the text %s", td_trim(text).size ? "ends there" : "is empty");
+        td_error_append(json->err, "but the text " TD_PLAIN, td_trim(text).size ? "ends there" : "is empty");
         return;
     }
-    td_error_append(json->err, "found `%s`%s", td_excerpt(text_at(json)).text,
+    td_error_append(json->err, "found `%s`" TD_PLAIN, td_excerpt(text_at(json)).text,
                     other.hint ? other.hint : td_json_likely_slip(json));
     td_error_advise(json->err, !other.hint && *json->at == '\'' ? TD_QUOTE_FOR_SHELL : other.advice);
 }

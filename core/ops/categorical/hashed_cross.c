@@ -105,7 +105,7 @@ static td_status allocate_products(td_call *call, size_t batch, uint64_t *sizes)
     TD_TRY(td_ragged_start(&rows, TD_INT64, (int64_t)batch, call->arena, call->err));
     for (size_t row = 0; row < batch; row++)
         if (!td_ragged_declare_row(&rows, sizes[row])) {
-            td_error_set(call->err, TD_ERR_TOO_LARGE, call->place, "the cross is past any memory, let alone %s",
+            td_error_set(call->err, TD_ERR_TOO_LARGE, call->place, "the cross is past any memory, let alone " TD_PLAIN,
                          call->arena->memory->names.request_memory);
             return td_error_in_row(call->err, (int64_t)row);
         }

@@ -33,8 +33,8 @@ static td_status refuse(td_call *call, size_t element) {
     /* A condition with fewer axes than x is the same for every row. */
     bool has_rows =
         is_one_for_each_row(condition, x) || (condition->rank > 0 && td_nested_rank(condition) >= td_nested_rank(x));
-    if (!has_rows) return td_fail_input(call, CONDITION, TD_ERR_VALUE, "%s", line);
-    return td_fail_row(call, CONDITION, td_row_of(condition, element), TD_ERR_VALUE, "%s", line);
+    if (!has_rows) return td_fail_input(call, CONDITION, TD_ERR_VALUE, TD_PLAIN, line);
+    return td_fail_row(call, CONDITION, td_row_of(condition, element), TD_ERR_VALUE, TD_PLAIN, line);
 }
 
 static td_status assert_run(td_call *call) {

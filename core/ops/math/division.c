@@ -53,8 +53,7 @@ static inline bool has_no_quotient(int64_t a, int64_t b, int64_t least) {
 static td_status refuse(td_call *call, const size_t *elements) {
     if (td_integer_at(call->in[X1], elements[X1]) == 0)
         return td_fail_element(call, X1, elements[X1], "is a divisor, and integers cannot be divided by zero");
-    return td_fail_element(call, X0, elements[X0],
-                           td_phrase_of("divided by -1 does not fit %s", td_dtype_name(call->out->dtype)).text);
+    return td_fail_element(call, X0, elements[X0], "divided by -1 does not fit %s", td_dtype_name(call->out->dtype));
 }
 
 #define DIVIDE                                                                                                         \

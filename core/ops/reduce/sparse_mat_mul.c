@@ -31,7 +31,7 @@ static td_status sparse_mat_mul_infer(td_call *call) {
 }
 
 static td_status refuse_position(td_call *call, size_t i, int64_t depth) {
-    return td_fail_element(call, X, i, td_phrase_of("is out of range: matrix has %" PRId64 " rows", depth).text);
+    return td_fail_element(call, X, i, "is out of range: matrix has %" PRId64 " rows", depth);
 }
 
 static td_status multiply_row(td_call *call, const td_tensor *x, const td_tensor *values, int64_t row) {

@@ -11,7 +11,7 @@ static td_status sequence_gather_infer(td_call *call) {
 }
 
 static td_status refuse_index(td_call *call, size_t i, int64_t length) {
-    return td_fail_element(call, INDICES, i, td_phrase_of("is out of range for a length of %" PRId64, length).text);
+    return td_fail_element(call, INDICES, i, "is out of range for a length of %" PRId64, length);
 }
 
 static td_status find_positions(td_call *call, const td_tensor *x, const td_tensor *indices, int64_t *positions) {

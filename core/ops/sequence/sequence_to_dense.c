@@ -23,7 +23,7 @@ static td_marks sequence_to_dense_marks(const td_call *call) {
 }
 
 static td_status refuse_position(td_call *call, size_t i, int64_t depth) {
-    return td_fail_element(call, X, i, td_phrase_of("is out of range for a depth of %" PRId64, depth).text);
+    return td_fail_element(call, X, i, "is out of range for a depth of %" PRId64, depth);
 }
 
 /* Returns the first item whose position is out of range, or else items.end. `x` is a copy, which the stores

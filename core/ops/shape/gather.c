@@ -49,9 +49,8 @@ static td_status check_indices(td_call *call, const int64_t *indices, size_t cou
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++)
             if ((uint64_t)indices[i] + negatives >= valid)
-                return td_fail_element(
-                    call, INDICES, i,
-                    td_phrase_of("is out of range: axis %d of x has extent %" PRId64, axis, extent).text);
+                return td_fail_element(call, INDICES, i, "is out of range: axis %d of x has extent %" PRId64, axis,
+                                       extent);
     }
     return TD_OK;
 }

@@ -60,8 +60,7 @@ static outcome parse_float(td_string text, td_dtype dtype, void *value) {
 static td_status refuse(td_call *call, size_t i, outcome why) {
     td_dtype dtype = call->out->dtype;
     if (why == EMPTY) return td_fail_element(call, X, i, "is empty, and there is no default_value");
-    if (why == OUT_OF_RANGE)
-        return td_fail_element(call, X, i, td_phrase_of("is out of range for %s", td_dtype_name(dtype)).text);
+    if (why == OUT_OF_RANGE) return td_fail_element(call, X, i, "is out of range for %s", td_dtype_name(dtype));
     if (td_dtype_in(dtype, TD_FLOATS)) return td_fail_element(call, X, i, "is not a number");
     return td_fail_element(call, X, i,
                            call->args[BASE].integer == 16 ? "is not a hexadecimal integer" : "is not an integer");

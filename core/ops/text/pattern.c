@@ -85,10 +85,10 @@ td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
     size_t size = ((const td_string *)call->in[0]->data)[i].size, characters;
     if (!pattern->is_run) {
         if (td_size_mul(size, pattern->width) > MOST_STEPS) {
-            td_phrase problem = td_phrase_of("has %zu bytes, and this pattern can search %" PRIu64
-                                             "; split the text, or simplify the pattern",
-                                             size, MOST_STEPS / pattern->width);
-            return td_fail_element(call, 0, i, problem.text);
+            return td_fail_element(call, 0, i,
+                                   "has %zu bytes, and this pattern can search %" PRIu64
+                                   "; split the text, or simplify the pattern",
+                                   size, MOST_STEPS / pattern->width);
         }
         /* The usual time is charged, but a worst case that would be felt must fit in the allowance too. */
         uint64_t worst_ns = size * pattern->width * STEP_NS;

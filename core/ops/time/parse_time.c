@@ -49,8 +49,7 @@ static inline bool count_units(int64_t seconds, int32_t nanoseconds, int64_t uni
 
 static td_status refuse(td_call *call, size_t i, td_time_outcome why, const td_string *format) {
     if (why == TD_TIME_IMPOSSIBLE) return td_fail_element(call, X, i, "is a date or time that does not exist");
-    if (format)
-        return td_fail_element(call, X, i, td_phrase_of("does not match the format %s", td_quote(*format).text).text);
+    if (format) return td_fail_element(call, X, i, "does not match the format " TD_PLAIN, td_quote(*format).text);
     return td_fail_element(call, X, i,
                            "is not an ISO 8601 time such as 2024-03-10 or 2024-03-10T07:15:09Z; give a format");
 }

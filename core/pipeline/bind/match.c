@@ -58,8 +58,8 @@ static td_status match_inputs(td_match *match, const td_op *op, const td_given *
         const td_given_input *item = &given->inputs[i];
         size_t input = item->name.bytes ? input_named(op, item->name) : i;
         if (input == NOT_DECLARED)
-            return td_fail(err, TD_ERR_ARG, item->place, "%s has no input %s%s", op->name, td_quote(item->name).text,
-                           advice_on_input(op, item->name).text);
+            return td_fail(err, TD_ERR_ARG, item->place, TD_PLAIN " has no input " TD_PLAIN TD_PLAIN, op->name,
+                           td_quote(item->name).text, advice_on_input(op, item->name).text);
         if (input < match->input_count)
             TD_TRY(fill_input(match, op, input, item->value, item->place, err));
         else if (!td_op_is_variadic(op)) /* x9 of three inputs leaves a gap, which check_complete reports */
@@ -81,8 +81,8 @@ static td_status match_args(td_match *match, const td_op *op, const td_given *gi
             TD_TRY(fill_input(match, op, input, value, &value->place, err));
             match->given_as_arg[input] = match->inputs[input] == value;
         } else {
-            return td_fail(err, TD_ERR_ARG, &value->place, "%s has no arg %s%s", op->name, td_quote(value->name).text,
-                           advice_on_arg(op, value->name).text);
+            return td_fail(err, TD_ERR_ARG, &value->place, TD_PLAIN " has no arg " TD_PLAIN TD_PLAIN, op->name,
+                           td_quote(value->name).text, advice_on_arg(op, value->name).text);
         }
     }
     return TD_OK;

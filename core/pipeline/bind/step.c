@@ -44,7 +44,7 @@ static td_status check_rank(td_call *call, size_t input) {
     const td_input_spec *spec = td_op_input(call->op, input);
     int rank = call->in[input]->rank;
     if (!spec->ranks || rank == TD_UNKNOWN_RANK || spec->ranks & TD_RANK(rank)) return TD_OK;
-    return td_fail_input(call, input, TD_ERR_SHAPE, "%s must be %s, but has rank %d",
+    return td_fail_input(call, input, TD_ERR_SHAPE, "%s must be " TD_PLAIN ", but has rank %d",
                          td_op_input_name(call->op, input).text, form_text(spec).text, rank);
 }
 

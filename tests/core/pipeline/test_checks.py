@@ -99,6 +99,6 @@ def test_the_server_runs_checks_but_never_shows_or_counts_them(start_server, tmp
 
     write_pipeline(tmp_path, **PIPELINE, checks=[expecting(request, y=[1, 5])])
     line = server.reload()
-    assert (line["level"], "row 1 is 2.0, but the check expects 5.0" in line["message"]) == ("error", True)
+    assert (line["level"], "row 1 is (hidden), but the check" in line["message"]) == ("error", True)
     assert data(server.post("/v1/pipelines/p", request))["y"] == [1, 2]
     assert tensord("--port", "0", "--pipelines", tmp_path).returncode == 1

@@ -17,7 +17,7 @@ def run(folder, body):
 
 
 def assert_refused(folder, *mentions):
-    for done in tensord("check", folder), tensord("--port", "0", "--pipelines", folder):
+    for done in tensord("check", folder), tensord("--port", "0", "--pipelines", folder, "--reveal-constants"):
         assert done.returncode == 1
         assert all(part in done.stderr for part in mentions), done.stderr
 

@@ -111,6 +111,15 @@ def test_the_curl_command_carries_csv(page):
     np.testing.assert_array_equal(reply["outputs"]["features"]["data"], FITTED.transform(PEOPLE))
 
 
+def test_features_are_numbered_where_their_names_are_hidden(chromium, folder):
+    with Server("--pipelines", folder) as server:
+        page = Page(chromium, f"{server.url}/#words")
+        page.run([{"x": message} for message in MESSAGES])
+        counts = CountVectorizer().fit_transform(MESSAGES).toarray()
+        assert page.texts("#outputs thead th")[1:] == [f"features[{i}]" for i in range(counts.shape[1])]
+        np.testing.assert_array_equal(np.array(page.grid("outputs"), int), counts)
+
+
 def test_sparse_features_have_their_words_and_a_filter(chromium, exported):
     page = Page(chromium, f"{exported.url}/#words")
     page.run([{"x": message} for message in MESSAGES])
