@@ -27,10 +27,13 @@ static void release_reader(PyObject *capsule) {
 
 /* None gives NULL bytes. */
 static int convert_text(PyObject *object, td_string *text) {
+    *text = (td_string){0};
+    if (object == Py_None) return true;
+    if (PyBytes_Check(object)) return td_python_convert_bytes(object, text);
     Py_ssize_t size = 0;
-    int is_converted = PyArg_Parse(object, "z#", &text->bytes, &size);
+    text->bytes = PyUnicode_AsUTF8AndSize(object, &size);
     text->size = (size_t)size;
-    return is_converted;
+    return text->bytes != NULL;
 }
 
 static int convert_loaded(PyObject *capsule, const td_loaded **loaded) {
@@ -107,7 +110,7 @@ PyObject *td_python_cut_text(PyObject *Py_UNUSED(module), PyObject *args) {
     td_status status = td_cut_piece(&reader->pieces, rest, line, most_records, is_last, &cut, &err);
     PyEval_RestoreThread(thread);
     if (status != TD_OK) return td_python_raise(&err);
-    if (!cut.size) Py_RETURN_NONE;
+    if (!cut.size) return Py_NewRef(Py_None);
     return Py_BuildValue("(nLL)", start + (Py_ssize_t)cut.size, (long long)cut.records, (long long)cut.lines);
 }
 

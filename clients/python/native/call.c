@@ -59,3 +59,11 @@ PyObject *td_python_fail(td_python_call *call, td_status status) {
     td_run_explain(&call->run, status);
     return td_python_raise(&call->run.err);
 }
+
+int td_python_convert_bytes(PyObject *object, td_string *bytes) {
+    char *data;
+    Py_ssize_t size;
+    if (PyBytes_AsStringAndSize(object, &data, &size) != 0) return false;
+    *bytes = (td_string){data, (size_t)size};
+    return true;
+}

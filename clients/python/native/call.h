@@ -39,3 +39,6 @@ static inline void td_python_hold(td_python_held *held, PyObject *object) {
 PyObject *td_python_raise(const td_error *err);
 /* The same for a stage of a run that failed. An exception that Python has raised meanwhile stands instead. */
 PyObject *td_python_fail(td_python_call *call, td_status status);
+
+/* For the format "O&". Formats with # are no use: a module that is built on Python 3.13 fails at them on older ones. */
+int td_python_convert_bytes(PyObject *object, td_string *bytes);

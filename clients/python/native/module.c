@@ -29,11 +29,7 @@ static PyObject *load(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static bool read_named_file(PyObject *pair, td_named_file *file) {
-    Py_ssize_t name_size, content_size;
-    if (!PyArg_Parse(pair, "(y#y#)", &file->name.bytes, &name_size, &file->content.bytes, &content_size)) return false;
-    file->name.size = (size_t)name_size;
-    file->content.size = (size_t)content_size;
-    return true;
+    return PyArg_Parse(pair, "(O&O&)", td_python_convert_bytes, &file->name, td_python_convert_bytes, &file->content);
 }
 
 static PyObject *load_pairs(PyObject *pairs, td_named_file *files, size_t count) {
@@ -154,14 +150,25 @@ static PyObject *run_given(const td_loaded *loaded, const given_inputs *given, r
 static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline;
     given_inputs given = {0};
-    Py_ssize_t json_size;
     run_options options = {.rejected = Py_None};
-    if (!PyArg_ParseTuple(args, "OO!y#p|pLO", &pipeline, &PyList_Type, &given.arrays, &given.json.bytes, &json_size,
-                          &given.is_table, &options.transforms, &options.first_record, &options.rejected))
+    if (!PyArg_ParseTuple(args, "OO!O&p|pLO", &pipeline, &PyList_Type, &given.arrays, td_python_convert_bytes,
+                          &given.json, &given.is_table, &options.transforms, &options.first_record, &options.rejected))
         return NULL;
-    given.json.size = (size_t)json_size;
     const td_loaded *loaded = pipeline == Py_None ? NULL : PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     return PyErr_Occurred() ? NULL : run_given(loaded, &given, options);
+}
+
+static PyObject *has_fixed_outputs(PyObject *Py_UNUSED(module), PyObject *pipeline) {
+    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
+    if (!loaded) return NULL;
+    const td_values outputs = td_loaded_stored(loaded)->pipeline.outputs;
+    bool are_fixed = true;
+    for (size_t i = 0; i < outputs.count; i++) {
+        const td_tensor *type = &outputs.items[i].tensor;
+        are_fixed &= type->rank >= 0;
+        for (int axis = 1; axis < type->rank; axis++) are_fixed &= type->shape[axis] >= 0;
+    }
+    return PyBool_FromLong(are_fixed);
 }
 
 static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -208,6 +215,7 @@ static PyMethodDef functions[] = {
     {"describe", describe, METH_O},
     {"operators", operators, METH_NOARGS},
     {"run", run, METH_VARARGS},
+    {"has_fixed_outputs", has_fixed_outputs, METH_O},
     {"run_plain", run_plain, METH_VARARGS},
     {"run_arrow", run_arrow, METH_VARARGS},
     {"open_text", td_python_open_text, METH_VARARGS},

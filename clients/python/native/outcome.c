@@ -15,6 +15,10 @@ static PyObject *decoded(td_string text) {
     return PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.size, "backslashreplace");
 }
 
+static PyObject *bytes_of(const void *data, size_t size) {
+    return PyBytes_FromStringAndSize(data, (Py_ssize_t)size);
+}
+
 static td_string record_text(const td_inputs *inputs, int64_t record, char separator) {
     if (!inputs->text.bytes) return td_str("");
     const char *start = ((const char **)inputs->record_starts.bytes)[record - inputs->options.first_record];
@@ -77,9 +81,8 @@ static PyObject *kept_buffers(td_python_call *call, const td_records *records, s
         offsets[++good] = (int32_t)text.size;
     }
     if (status != TD_OK) return td_python_fail(call, status);
-    return Py_BuildValue("(y#y#y#)", validity, (Py_ssize_t)validity_size, offsets,
-                         (Py_ssize_t)((count + 1) * sizeof *offsets), text.size ? text.bytes : "",
-                         (Py_ssize_t)text.size);
+    return Py_BuildValue("(NNN)", bytes_of(validity, validity_size), bytes_of(offsets, (count + 1) * sizeof *offsets),
+                         bytes_of(text.bytes, text.size));
 }
 
 PyObject *td_python_outcome(td_python_call *call, const td_records *records, char separator) {
