@@ -39,6 +39,22 @@ static const char *skip_spaces(const char *at, const char *end) {
     return at;
 }
 
+static size_t tabs_in_line_of(const td_csv *csv, const char *at) {
+    while (at > csv->begin && !td_csv_is_line_end(at[-1])) at--;
+    size_t count = 0;
+    for (; at < csv->end && !td_csv_is_line_end(*at); at++) count += *at == '\t';
+    return count;
+}
+
+/* Many writers of TSV quote nothing, so that a cell may begin with a quote, and one in a later row end with one. The
+ * two lines then have equally many tabs, and some lie between the quotes unless the table has one column. */
+static bool may_join_rows(const td_csv *csv, td_string content) {
+    const char *end = content.bytes + content.size;
+    if (csv->separator != '\t' || td_csv_find_cell_end(content.bytes, end, '\n') == end) return false;
+    size_t tabs = tabs_in_line_of(csv, content.bytes);
+    return tabs == tabs_in_line_of(csv, end) && (tabs == 0 || memchr(content.bytes, '\t', content.size));
+}
+
 static td_csv_fault read_quoted(td_csv *csv, const char *content, td_csv_cell *cell) {
     const char *close = content;
     cell->has_doubled_quotes = false;
@@ -53,6 +69,7 @@ static td_csv_fault read_quoted(td_csv *csv, const char *content, td_csv_cell *c
     const char *stop = skip_spaces(close + 1, csv->end);
     if (stop < csv->end && *stop != csv->separator && !td_csv_is_line_end(*stop)) return TD_CSV_TEXT_AFTER_QUOTE;
     cell->text = td_span(content, close);
+    if (may_join_rows(csv, cell->text)) return TD_CSV_JOINED_ROWS;
     csv->at = stop;
     return TD_CSV_OK;
 }
@@ -99,6 +116,11 @@ td_status td_csv_fail(const td_csv *csv, td_csv_fault fault, const td_place *pla
     if (fault == TD_CSV_LONG_CELL)
         return td_fail(err, TD_ERR_TOO_LARGE, place, "the cell at `%s` is over the limit of %d bytes%s", start.text,
                        TD_CSV_LARGEST_CELL, *csv->at == '"' ? "; is its closing quote missing?" : "");
+    if (fault == TD_CSV_JOINED_ROWS)
+        return td_fail(err, TD_ERR_MALFORMED, place,
+                       "the cell at `%s` opens a quote that closes on a later line, in what may be another row; put a "
+                       "cell that holds a quote in quotes, and write that one twice, or use CSV if it is all one cell",
+                       start.text);
     return td_fail(err, TD_ERR_MALFORMED, place,
                    "the cell at `%s` %s; put a cell that holds a quote in quotes, and write that one twice", start.text,
                    fault == TD_CSV_OPEN_QUOTE ? "opens a quote that never closes" : "goes on after its closing quote");

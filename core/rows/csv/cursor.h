@@ -17,7 +17,13 @@ typedef struct {
     bool has_doubled_quotes;
 } td_csv_cell;
 
-typedef enum { TD_CSV_OK, TD_CSV_OPEN_QUOTE, TD_CSV_TEXT_AFTER_QUOTE, TD_CSV_LONG_CELL } td_csv_fault;
+typedef enum {
+    TD_CSV_OK,
+    TD_CSV_OPEN_QUOTE,
+    TD_CSV_TEXT_AFTER_QUOTE,
+    TD_CSV_LONG_CELL,
+    TD_CSV_JOINED_ROWS
+} td_csv_fault;
 
 /* Refuses UTF-16 and UTF-32, and skips a byte-order mark. */
 td_status td_csv_open(td_csv *csv, td_string text, char separator, td_error *err);

@@ -220,6 +220,8 @@ def by_csv_module(columns, separator, rng):
 def test_what_a_writer_writes_is_read_back(tables, rng, write):
     for separator in ",;\t" * 4:
         columns = random_columns(rng, rng.integers(1, 100))
+        if separator == "\t":  # a cell with both may look like two rows, and is then refused
+            columns["string"] = np.array([s.replace("\t", " ") if "\n" in s else s for s in columns["string"].tolist()])
         text = write(columns, separator, rng)
         found = data(post(tables, "typed", text.rstrip("\r\n") if rng.random() < 0.5 else text))
         for name, expected in columns.items():
