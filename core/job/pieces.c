@@ -23,11 +23,22 @@ static td_status read_header(td_pieces *pieces, td_inputs *inputs, td_string hea
     return TD_OK;
 }
 
+static bool is_array_of_records(td_string text) {
+    text = td_trim(text);
+    if (!td_starts_with(text, "[")) return false;
+    text = td_trim((td_string){text.bytes + 1, text.size - 1});
+    return td_starts_with(text, "{") || td_starts_with(text, "]");
+}
+
 td_status td_pieces_open(td_pieces *pieces, td_job *job, td_string head, bool is_whole_text, char separator) {
     *pieces = (td_pieces){job->inputs.options, .header.separator = separator};
     if (!is_json_lines(pieces)) return read_header(pieces, &job->inputs, head, is_whole_text);
     const char *encoding = td_wide_encoding(head);
     if (encoding) return td_fail(job->err, TD_ERR_MALFORMED, NULL, "the JSON is %s text; save it as UTF-8", encoding);
+    if (is_array_of_records(td_skip_byte_order_mark(head)))
+        return td_fail(job->err, TD_ERR_MALFORMED, NULL,
+                       "the file is one JSON array, where JSON Lines, with a record on each line, are due; convert it "
+                       "with `jq -c '.[]'`, or write it with pandas' to_json(orient=\"records\", lines=True)");
     pieces->start = head.size - td_skip_byte_order_mark(head).size;
     pieces->options.first_line = 1;
     return TD_OK;

@@ -165,7 +165,8 @@ td_status td_records_finish(td_records *records) {
     TD_TRY(fill_defaults(records));
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
-        if (td_column_held_rows(column) == 0) continue;
+        bool has_only_its_shape = records->count == 0 && column->elements.bytes;
+        if (td_column_held_rows(column) == 0 && !has_only_its_shape) continue;
         TD_TRY(blame_first(records, td_records_column(records, i, &column)));
         td_value *value = td_inputs_add(inputs, column->input->name);
         if (!value) return td_failure(records->err);

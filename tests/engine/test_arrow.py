@@ -372,7 +372,7 @@ def test_the_first_record_at_fault_is_named_whatever_its_column(load):
 
 def test_periods_are_not_read_as_their_ordinals(load):
     table = pa.table(pd.DataFrame({"x": pd.period_range("2020-01", periods=2, freq="M")}))
-    assert "pandas periods" in refusal(load({"x": INT}), table)
+    assert '"2020-01"' in refusal(load({"x": INT}), table)
 
 
 def test_unread_columns_of_any_type_are_passed_over(load):

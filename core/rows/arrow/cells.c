@@ -1,6 +1,7 @@
 #include "core/rows/arrow/cells.h"
 
 #include "core/op/convert.h"
+#include "core/rows/arrow/extension.h"
 
 #include <endian.h>
 
@@ -123,8 +124,12 @@ static td_status enter_dictionary(td_cells *cells) {
 /* The cells are positions in the array, before its offset. If it is empty, they are all null. */
 static td_status enter(td_cells *cells, const struct ArrowSchema *schema, const struct ArrowArray *array) {
     TD_TRY(td_arrow_check(schema, array, cells->place, &cells->layout, cells->err));
+    TD_TRY(td_arrow_apply_extension(schema, cells->place, &cells->layout, cells->arena, cells->err));
     if (cells->layout.kind == TD_ARROW_NULL || (array->length == 0 && cells->count > 0))
         return td_cells_of_nulls(cells, cells->place, cells);
+    const td_arrow_tensor *tensor = cells->layout.tensor;
+    if (tensor && array->children[0]->length / tensor->size < array->offset + array->length)
+        return fail_malformed(cells, "a tensor lies outside its items");
     TD_TRY(td_work_charge(&cells->arena->work, cells->count, cells->err));
     cells->schema = schema;
     cells->array = array;
@@ -186,6 +191,28 @@ static td_status pick_items(const td_cells *lists, const int64_t *offsets, td_ce
     return TD_OK;
 }
 
+/* The items are positions in the lists' child. A tensor's are numbered as if each axis were a list of its own. */
+static td_status enter_items(const td_cells *lists, td_cells *items) {
+    const td_arrow_tensor *tensor = lists->layout.tensor;
+    if (tensor && lists->layout.axis + 1 < tensor->rank) {
+        items->schema = lists->schema;
+        items->array = lists->array;
+        items->layout = lists->layout;
+        items->layout.width = (size_t)tensor->shape[++items->layout.axis];
+        return TD_OK;
+    }
+    if (tensor && tensor->is_permuted) {
+        TD_NEW(int64_t, picks, items->count, items->arena, items->err);
+        TD_WORK_TILES(tile, items->count, &items->arena->work, items->err) {
+            for (size_t i = tile.first; i < tile.end; i++)
+                picks[i] = td_arrow_stored_position(tensor, (int64_t)td_cell_position(items, i));
+        }
+        items->first = 0;
+        items->picks = picks;
+    }
+    return enter(items, lists->schema->children[0], lists->array->children[0]);
+}
+
 td_status td_cells_of_items(const td_cells *lists, const td_place *place, const int64_t **offsets, td_cells *items) {
     TD_NEW(int64_t, ends, lists->count + 1, lists->arena, lists->err);
     *offsets = ends;
@@ -206,7 +233,7 @@ td_status td_cells_of_items(const td_cells *lists, const td_place *place, const 
     items->count = (size_t)total;
     items->first = first;
     if (!are_adjacent) TD_TRY(pick_items(lists, ends, items));
-    return enter(items, lists->schema->children[0], lists->array->children[0]);
+    return enter_items(lists, items);
 }
 
 td_status td_cells_at_position(const td_cells *lists, uint64_t position, const td_place *place, uint8_t *lacking,
@@ -229,5 +256,5 @@ td_status td_cells_at_position(const td_cells *lists, uint64_t position, const t
     *items =
         (td_cells){.count = lists->count, .picks = picks, .place = place, .arena = lists->arena, .err = lists->err};
     if (memchr(nulls, 1, lists->count)) items->nulls = nulls;
-    return enter(items, lists->schema->children[0], lists->array->children[0]);
+    return enter_items(lists, items);
 }

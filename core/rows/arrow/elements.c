@@ -6,9 +6,19 @@
 #include "core/rows/times.h"
 #include "core/tensor/move.h"
 
+static td_status read_byte_bools(const td_cells *cells, td_tensor *given) {
+    void *bytes;
+    TD_TRY(td_cells_values(cells, &bytes));
+    given->dtype = TD_BOOL;
+    TD_TRY(td_tensor_alloc(given, cells->arena, cells->err));
+    for (size_t i = 0; i < cells->count; i++) ((uint8_t *)given->data)[i] = ((const uint8_t *)bytes)[i] != 0;
+    return TD_OK;
+}
+
 /* In the array's own dtype. Decimals have none, and are only bytes. */
 static td_status read_as_given(const td_cells *cells, td_tensor *given) {
     *given = (td_tensor){.dtype = cells->layout.dtype, .rank = 1, .shape = {(int64_t)cells->count}};
+    if (cells->layout.meaning == TD_ARROW_BYTE_BOOL) return read_byte_bools(cells, given);
     if (cells->layout.times.kind != TD_NOT_TIMES && given->dtype != TD_INT64) {
         int64_t *counts;
         TD_TRY(td_cells_integers(cells, &counts));
@@ -33,11 +43,33 @@ static td_status read_as_given(const td_cells *cells, td_tensor *given) {
 static td_scalar decimal_at(const void *context, const td_tensor *given, size_t i, char *room) {
     _Static_assert((int)TD_DECIMAL_ROOM <= TD_SCALAR_ROOM, "a decimal's text must fit");
     const td_arrow_layout *layout = context;
-    char *end = td_format_decimal(room, (const char *)given->data + i * layout->width, layout->width, layout->scale);
+    char value[TD_WIDEST_DECIMAL] = {0}; /* the zeros above an unsigned one are its sign */
+    memcpy(value, (const char *)given->data + i * layout->width, layout->width);
+    char *end = td_format_decimal(room, value, layout->is_unsigned ? sizeof value : layout->width, layout->scale);
     return (td_scalar){layout->scale ? TD_JSON_FRACTION : TD_JSON_INTEGER, td_span(room, end)};
 }
 
+static td_scalar uuid_at(const void *context, const td_tensor *given, size_t i, char *room) {
+    (void)context;
+    td_string uuid = ((const td_string *)given->data)[i];
+    char *out = room;
+    for (size_t at = 0; at < uuid.size; at++) {
+        if (at == 4 || at == 6 || at == 8 || at == 10) *out++ = '-';
+        *out++ = "0123456789abcdef"[(uint8_t)uuid.bytes[at] >> 4];
+        *out++ = "0123456789abcdef"[(uint8_t)uuid.bytes[at] & 15];
+    }
+    return (td_scalar){TD_JSON_STRING, td_span(room, out)};
+}
+
+static td_scalar period_at(const void *context, const td_tensor *given, size_t i, char *room) {
+    _Static_assert((int)TD_PERIOD_ROOM <= TD_SCALAR_ROOM, "a period's text must fit");
+    return (td_scalar){TD_JSON_STRING, td_format_period(room, *(const td_period *)context, td_integer_at(given, i))};
+}
+
 static td_status convert(const td_cells *cells, td_gaps *gaps, td_tensor *elements) {
+    if (cells->layout.meaning == TD_ARROW_UUID) return td_retype_scalars(elements, uuid_at, NULL, cells->place, gaps);
+    if (cells->layout.meaning == TD_ARROW_PERIOD)
+        return td_retype_scalars(elements, period_at, &cells->layout.period, cells->place, gaps);
     if (cells->layout.times.kind != TD_NOT_TIMES)
         return td_convert_times(elements, cells->layout.times, cells->place, gaps);
     if (cells->layout.kind == TD_ARROW_DECIMAL)

@@ -50,6 +50,7 @@ static td_status unnest(nesting *n, const td_arrow_field *field) {
         td_cells lists = cells;
         td_arrow_lists *level = &n->levels[n->depth++];
         *level = (td_arrow_lists){lists.count, .nulls = lists.nulls};
+        if (lists.layout.kind == TD_ARROW_FIXED_LIST) level->fixed_length = lists.layout.width;
         TD_TRY(td_cells_of_items(&lists, n->place, &level->offsets, &cells));
     }
     n->gaps = td_gaps_start(n->column->input, n->depth == 0, cells.count, cells.arena, cells.err);
@@ -171,6 +172,25 @@ static td_status read_rows(nesting *n) {
     return TD_OK;
 }
 
+td_status td_arrow_shape_empty_column(td_column *column, const td_row_shape *row) {
+    static const int64_t nothing[1];
+    const td_tensor *type = &column->input->type;
+    td_tensor tensor = {.dtype = type->dtype, .rank = 1, .ragged = type->ragged, .data = (void *)nothing};
+    if (tensor.ragged) tensor.offsets = nothing;
+    if (row->rank - tensor.ragged >= TD_MAX_RANK) return TD_OK;
+    for (int axis = tensor.ragged; axis < row->rank; axis++) tensor.shape[tensor.rank++] = row->extents[axis];
+    return td_column_expect_rows(column, &tensor) ? td_column_add_rows(column, &tensor) : TD_OK;
+}
+
+static td_status read_no_rows(const nesting *n) {
+    td_row_shape row = {n->depth};
+    for (int level = n->column->input->type.ragged; level < n->depth; level++) {
+        row.extents[level] = (int64_t)n->levels[level].fixed_length;
+        if (!row.extents[level]) return TD_OK;
+    }
+    return td_arrow_shape_empty_column(n->column, &row);
+}
+
 td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input) {
     size_t records = field->starred.offsets ? field->starred.count : field->cells.count;
     const uint8_t *lacking = field->absent ? memchr(field->absent, 1, records) : NULL;
@@ -184,5 +204,6 @@ td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, siz
         return td_error_in_row(column->err, lacking - field->absent);
     }
     TD_TRY(unnest(&n, field));
-    return records ? read_rows(&n) : TD_OK;
+    if (records) return read_rows(&n);
+    return field->cells.layout.kind == TD_ARROW_NULL ? TD_OK : read_no_rows(&n);
 }

@@ -9,6 +9,7 @@ typedef struct {
     size_t count;
     const int64_t *offsets;
     const uint8_t *nulls; /* as in td_cells */
+    size_t fixed_length;  /* if their type has one; else 0 */
 } td_arrow_lists;
 
 typedef struct {
@@ -19,6 +20,9 @@ typedef struct {
 
 /* Adds a row for each record to a declared input's column, but leaves it behind if every record lacks the field. */
 td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input);
+
+/* For a batch with no rows, whose outputs then have the types that they would have with rows of this shape. */
+td_status td_arrow_shape_empty_column(td_column *column, const td_row_shape *row);
 
 /* Makes the refusal in the field's `err` that of the row which a cell lies in, and returns its code. */
 td_status td_arrow_blame(const td_arrow_field *field, size_t cell);

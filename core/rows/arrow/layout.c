@@ -30,6 +30,8 @@ static const struct {
     {"+L", {TD_ARROW_LIST, 8}},
     {"+vl", {TD_ARROW_LIST_VIEW, 4}},
     {"+vL", {TD_ARROW_LIST_VIEW, 8}},
+    {"_pli128", {TD_ARROW_DECIMAL, 16}}, /* polars' own */
+    {"_plu128", {TD_ARROW_DECIMAL, 16, .is_unsigned = true}},
     {"tdD", {TD_ARROW_NUMBER, 4, TD_INT32, {TD_DATES, TD_DAYS, 1}}},
     {"tdm", {TD_ARROW_NUMBER, 8, TD_INT64, {TD_DATES, TD_MILLISECONDS, 1}}},
 };
@@ -124,36 +126,11 @@ static bool has_possible_size(td_arrow_layout layout, const struct ArrowArray *a
     return td_size_mul(end + 1, layout.width + WIDEST_VALUE) <= INT64_MAX;
 }
 
-/* Metadata is a count of pairs, and then each key and each value after its size; counts and sizes are int32. */
-static td_string take_sized(const char **at) {
-    int32_t size;
-    memcpy(&size, *at, sizeof size);
-    td_string text = {*at + sizeof size, size < 0 ? 0 : (size_t)size};
-    *at = text.bytes + text.size;
-    return text;
-}
-
-static bool is_extension(const struct ArrowSchema *schema, const char *name) {
-    if (!schema->metadata) return false;
-    int32_t pairs;
-    memcpy(&pairs, schema->metadata, sizeof pairs);
-    const char *at = schema->metadata + sizeof pairs;
-    for (int32_t i = 0; i < pairs; i++) {
-        td_string key = take_sized(&at), value = take_sized(&at);
-        if (td_string_is(key, "ARROW:extension:name")) return td_string_is(value, name);
-    }
-    return false;
-}
-
 td_status td_arrow_check(const struct ArrowSchema *schema, const struct ArrowArray *array, const td_place *place,
                          td_arrow_layout *layout, td_error *err) {
     if (!schema->format) return td_arrow_fail_malformed(place, "it has no format", err);
     *layout = layout_of(schema->format);
     if (layout->kind == TD_ARROW_UNREADABLE) return fail_unreadable(schema->format, place, err);
-    /* Other extension types are read as their storage, but this one's is only a count of periods since 1970. */
-    if (is_extension(schema, "pandas.period"))
-        return td_fail(err, TD_ERR_DTYPE, place, "%s holds pandas periods; make them timestamps or text",
-                       td_place_text(place).text);
     if (!has_possible_size(*layout, array))
         return td_arrow_fail_malformed(place, "its length or offset is impossible", err);
     if (!has_buffers(*layout, array)) return td_arrow_fail_malformed(place, "it lacks a buffer", err);

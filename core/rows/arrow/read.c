@@ -129,7 +129,13 @@ static td_status read_rows(walk *w, int64_t first, int64_t end) {
         td_error_set(records->err, TD_ERR_ARG, NULL, "it is null, where a struct is due");
         return td_arrow_blame(&rows, (size_t)((const uint8_t *)memchr(rows.cells.nulls, 1, count) - rows.cells.nulls));
     }
-    return read_children(w, paths->root, &rows);
+    TD_TRY(read_children(w, paths->root, &rows));
+    for (size_t i = 0; count == 0 && i < records->stored->input_count; i++) {
+        td_column *column = &records->columns[i];
+        if (column->input->fallback.is_row && !column->elements.bytes)
+            TD_TRY(td_arrow_shape_empty_column(column, &column->input->fallback.row));
+    }
+    return TD_OK;
 }
 
 static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *suspect) {

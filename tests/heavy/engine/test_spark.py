@@ -31,6 +31,12 @@ def echo(folder, **inputs):
     return tensord.load(write_pipeline(folder, row_wise=True, inputs=inputs, steps=[], outputs=[*inputs]) / "p.json")
 
 
+def test_an_array_for_an_input_with_no_shape(spark, tmp_path):
+    frame = spark.createDataFrame([([1.0, 2.0],), ([3.0, 4.0],)], "x array<double>")
+    rows = tensord.spark.transform(frame, echo(tmp_path, x={"dtype": "float64"})).collect()
+    assert [row.x for row in rows] == [[1, 2], [3, 4]]
+
+
 def test_nested_columns_and_timestamps_give_what_the_server_gives(spark):
     def time(seconds):
         return datetime.datetime.fromtimestamp(seconds, datetime.timezone.utc)

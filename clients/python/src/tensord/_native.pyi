@@ -63,5 +63,8 @@ def survey(reader: Reader, piece: bytes, first_record: int, first_line: int, /) 
 
 def backfill_text(reader: Reader, piece: bytes, first_record: int, first_line: int, /) -> _Done: ...
 def backfill_batch(pipeline: Loaded, schema: object, batch: object, first_record: int, /) -> _Done: ...
+def has_fixed_outputs(pipeline: object, /) -> bool:
+    """Whether the declarations alone give each output's sizes, but for its rows and their lengths."""
+
 def may_read(pipeline: Loaded, column: str, /) -> bool:
     """False if a column of this name makes no difference where unread ones are passed over."""

@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tensord._engine.pipeline import Pipeline
+from tensord.errors import TensordError
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,6 +40,14 @@ def _arrow_schema(frame: DataFrame) -> pa.Schema:
     return frame.sparkSession.range(0).select(*nulls).limit(0).toArrow().schema
 
 
+def _output_schema(frame: DataFrame, pipeline: Pipeline, keep: list[str]) -> pa.Schema:
+    """Spark's arrays have no fixed size. Where that leaves an input's shape open, a row shows the outputs' ranks."""
+    try:
+        return pipeline.output_schema(_arrow_schema(frame), keep)
+    except TensordError:
+        return pipeline.transform(frame.limit(1).toArrow(), keep).schema
+
+
 def _transform_partition(
     pipeline: Pipeline,
     names: list[str],
@@ -66,7 +75,7 @@ def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) ->
     # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
     narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
 
-    outputs = list(pipeline.output_schema(_arrow_schema(narrow), keep))[len(keep) :]
+    outputs = list(_output_schema(narrow, pipeline, keep))[len(keep) :]
     output_types = [_type_for_spark(output.type) for output in outputs]
     fields = [narrow.schema[name] for name in keep]
     fields += [

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tensord._arrays.extensions import Extended, extended, holds_extension, logical_cell, logical_tensors
+
 Array = NDArray[Any]
 Foreign = Any  # an object of pandas, polars or pyarrow, none of which the package needs
 Wanted = Callable[[str], bool]
@@ -79,13 +81,25 @@ class Library:
 
 class Arrow(Library):
     def cells(self, column: Foreign) -> Cells:
+        column = column if isinstance(column, Extended) else extended(column)
+        if isinstance(column, Extended):
+            return self._extension_cells(column)
         pa, kind = pyarrow(), column.type
+        if pa.types.is_dictionary(kind) and holds_extension(kind):
+            parts = [part.dictionary.take(part.indices) for part in getattr(column, "chunks", [column])]
+            return self.cells(pa.chunked_array(parts, kind.value_type))
+        if pa.types.is_struct(kind) and holds_extension(kind):
+            members = [self.cells(extended(*pair)).with_none() for pair in zip(column.flatten(), kind, strict=True)]
+            records = [dict(zip(kind.names, row, strict=True)) for row in zip(*members, strict=True)]
+            return Cells(objects(records), np.asarray(column.is_null()))
         if pa.types.is_dictionary(kind) and pa.types.is_primitive(kind.value_type):
             return self.cells(column.cast(kind.value_type))
         if hasattr(kind, "value_field") and not pa.types.is_map(kind):
             items = pa.chunked_array([part.flatten() for part in getattr(column, "chunks", [column])], kind.value_type)
             lengths = importlib.import_module("pyarrow.compute").list_value_length(column).fill_null(0)
-            return self.cells(items).in_lists(np.asarray(lengths), np.asarray(column.is_null()))
+            return self.cells(extended(items, kind.value_field)).in_lists(
+                np.asarray(lengths), np.asarray(column.is_null())
+            )
         if pa.types.is_date(kind):
             return Cells(np.asarray(column).astype("M8[D]"))
         if str(kind).startswith(("timestamp", "duration")) or kind in (pa.string(), pa.large_string()):
@@ -97,8 +111,16 @@ class Arrow(Library):
         filled = column if pa.types.is_floating(kind) else column.fill_null(pa.scalar(0).cast(kind))
         return Cells(np.asarray(filled), np.asarray(column.is_null()))
 
+    def _extension_cells(self, column: Extended) -> Cells:
+        stored, nulls = self.cells(column.storage), np.asarray(column.storage.is_null())
+        if column.name == "arrow.fixed_shape_tensor" and stored.values.ndim == 2 and stored.nulls is None:
+            return Cells(logical_tensors(column, stored.values))
+        cells = zip(stored.with_none().tolist(), nulls, strict=True)
+        return Cells(objects([None if is_null else logical_cell(column, cell) for cell, is_null in cells]))
+
     def columns(self, table: Foreign, wanted: Wanted) -> list[tuple[str, Foreign]]:
-        return list(zip(table.schema.names, table.columns, strict=True))
+        pairs = zip(table.schema, table.columns, strict=True)
+        return [(field.name, extended(column, field) if field.metadata else column) for field, column in pairs]
 
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign:
         return table if isinstance(table, pyarrow().Table) else pyarrow().table(table)
@@ -107,6 +129,8 @@ class Arrow(Library):
 class Polars(Library):
     def cells(self, column: Foreign) -> Cells:
         kind = column.dtype.base_type().__name__
+        if kind in ("Extension", "Struct") and "Extension(" in str(column.dtype):
+            return _ARROW.cells(_ARROW.columns(pyarrow().table(column.to_frame()), bool)[0][1])
         if kind in ("List", "Array"):
             lists = column if kind == "List" else column.arr.to_list()
             lengths = lists.list.len().fill_null(0)
@@ -127,6 +151,8 @@ class Polars(Library):
         unread = [name for name in table.columns if not wanted(name)]
         read = table.drop(unread) if unread else table
         if not read.width or sys.modules["polars"].Object in map(type, read.dtypes):  # Arrow would get addresses
+            return None
+        if any("Int128" in str(dtype) for dtype in read.dtypes):  # pyarrow has no such type
             return None
         pa = pyarrow()
         try:

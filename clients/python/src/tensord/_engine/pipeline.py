@@ -14,6 +14,7 @@ from tensord._arrays.libraries import Arrow, Foreign, Library, pyarrow, table_li
 from tensord._descriptions import PipelineDescription
 from tensord._engine import arrow
 from tensord._engine.native import native
+from tensord._engine.open_sizes import has_open_size
 from tensord._values.places import Places
 from tensord._values.request import Errors, Inputs, Stream, as_columns, encode, rereadable, skips, with_rejected
 from tensord.errors import Rejection, TensordError
@@ -79,7 +80,11 @@ class Pipeline:
             self._check_transform(reader.schema.names, keep)
             batches = arrow.slices(reader, BATCH_ROWS)
             done = _in_batches(batches, lambda batch, first: self.transform_batch(batch, keep, first_record=first))
-            return done if done is not None else self.output_schema(reader.schema, keep).empty_table()
+            return (
+                done
+                if done is not None
+                else self.transform_batch(arrow.empty_batch(reader.schema), keep).schema.empty_table()
+            )
 
     def transform_batch(self, batch: Foreign, keep: Sequence[str] = (), *, first_record: int = 0) -> Foreign:
         """`transform` for one pyarrow RecordBatch, in one run. Errors number its rows from `first_record`."""
@@ -91,7 +96,12 @@ class Pipeline:
         return outputs
 
     def output_schema(self, input_schema: Foreign, keep: Sequence[str] = ()) -> Foreign:
-        """The pyarrow Schema that `transform` gives for a table with this one."""
+        """The pyarrow Schema that `transform` gives for a table with this one. Refuses if only the rows would tell."""
+        if not native().has_fixed_outputs(self._loaded):
+            for declared in self._about["inputs"]:
+                if has_open_size(declared, pyarrow().struct(input_schema)):
+                    reason = f"the outputs' types depend on the length of the lists for input {declared['name']}"
+                    raise _refusal(f"{reason}; declare its shape, make it ragged, or give lists of a fixed size")
         return self.transform_batch(arrow.empty_batch(input_schema), keep).schema
 
     def _check_transform(self, columns: list[str], keep: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from uuid import UUID
 
 import numpy as np
 
-from tensord._arrays.exact import plain_nulls
+from tensord._arrays.exact import is_from, plain_nulls
 from tensord._arrays.libraries import Wanted, cells_of
 from tensord._values.bfloat16 import is_bfloat16
 from tensord._values.times import TIME_TYPES, iso_8601
@@ -47,6 +47,10 @@ def _plain(value: object) -> object:
         return list(value)
     if (known := plain_nulls(value)) is not value:
         return known
+    if is_from(value, "pandas", "Period"):
+        return str(value)
+    if is_from(value, "pandas", "Interval"):
+        return {end: getattr(value, end) for end in ("left", "right")}
     for kinds, convert in _CONVERSIONS:
         if isinstance(value, kinds):
             return convert(value)
