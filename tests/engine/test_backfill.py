@@ -134,7 +134,7 @@ def test_a_folder_with_partitions_and_changing_schemas(fill, tmp_path):
     }
 
 
-@pytest.mark.parametrize("name", ["in.parquet", "in.csv", "in.jsonl"])
+@pytest.mark.parametrize("name", ["in.parquet", "in.csv"])
 def test_no_rows_give_an_empty_table(name, fill, tmp_path):
     table = fill("pick", written(tmp_path / name, {"n": pa.array([], pa.int64())}), ["n"])
     assert (table.num_rows, table.column_names, table["picked"].type) == (0, ["n", "picked"], pa.int64())
@@ -262,7 +262,7 @@ def test_random_csv_gives_what_the_server_does_wherever_it_is_cut(served, folder
             assert "error" in reply.json(), body
         elif whole[1]:
             seen.add("rejected")
-            assert reply.json()["at"].split("/")[2] == str(whole[1][0].row), body
+            assert reply.json()["at"].split("/")[2] == str(whole[1][0][0]), body
         else:
             seen.add("read")
             assert whole[0] == data(reply), body

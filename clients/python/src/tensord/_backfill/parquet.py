@@ -1,8 +1,6 @@
 """A Parquet file, or a folder of them, as a back-fill's input."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -11,39 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tensord._backfill.source import MOST_ROWS, BackfillError, Outcome, Reject, listed, no_input_found, partition_of
-from tensord._engine.arrow import Capsules
+from tensord._backfill import parquet_file
+from tensord._backfill.folders import data_files
+from tensord._backfill.json_rows import json_rows
+from tensord._backfill.kept import common_field
+from tensord._backfill.source import BackfillError, Outcome, listed, no_input_found, partition_of
+from tensord._engine.arrow import Capsules, empty_batch
 from tensord._engine.native import native
 from tensord._engine.pipeline import Pipeline
-
-BLOCK_BYTES = 4 << 20
-READ_BUFFER_BYTES = 64 << 10  # for each column; with no buffer, pyarrow reads a row group's whole column
-SAMPLE_ROWS = 64
-
-
-def _data_files(folder: Path) -> Iterator[Path]:
-    """In the order of their names, without _SUCCESS, checksums and the like."""
-    for entry in sorted(folder.iterdir()):
-        if not entry.name.startswith(".") and ("=" in entry.name or not entry.name.startswith("_")):
-            yield from _data_files(entry) if entry.is_dir() else [entry]
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[pq.ParquetFile]:
-    try:
-        with pq.ParquetFile(path, buffer_size=READ_BUFFER_BYTES, pre_buffer=False) as file:
-            yield file
-    except (pa.ArrowException, OSError) as error:
-        raise BackfillError(f"cannot read {path} as Parquet: {error}") from error
-
-
-def _rows_per_block(file: pq.ParquetFile, columns: list[str]) -> int:
-    """Dictionaries hide the size of rows from the metadata, and a sample misses later ones, so both are asked."""
-    sample = next(file.iter_batches(SAMPLE_ROWS, columns=columns))
-    row_bytes = max(1, sample.nbytes // sample.num_rows)
-    for group in map(file.metadata.row_group, range(file.num_row_groups)):
-        row_bytes = max(row_bytes, group.total_byte_size // max(1, group.num_rows))
-    return int(max(1, min(MOST_ROWS, BLOCK_BYTES // row_bytes)))
 
 
 def _range_index(file: pq.ParquetFile) -> dict[str, range]:
@@ -54,9 +27,9 @@ def _range_index(file: pq.ParquetFile) -> dict[str, range]:
     return {name: values for name, values in ranges.items() if len(values) == file.metadata.num_rows}
 
 
-def _column_types(path: Path, file: pq.ParquetFile) -> dict[str, pa.DataType]:
+def _fields(path: Path, file: pq.ParquetFile, wide_times: set[str]) -> dict[str, pa.Field]:
     unstored = dict.fromkeys(partition_of(path), pa.string()) | dict.fromkeys(_range_index(file), pa.int64())
-    return unstored | {field.name: field.type for field in file.schema_arrow}
+    return {field.name: field for field in [*pa.schema(unstored), *parquet_file.stored_fields(path, file, wide_times)]}
 
 
 class ParquetSource:
@@ -64,49 +37,52 @@ class ParquetSource:
 
     def __init__(self, pipeline: Pipeline, path: Path, keep: Sequence[str]) -> None:
         self._pipeline, self._keep = pipeline, keep
-        self._files = list(_data_files(path)) if path.is_dir() else [path]
+        self._files = data_files(path)
         if not self._files:
             raise BackfillError(f"{path} holds no Parquet file")
         self._row_count, self.share_read = 0, 0.0
+        self._wide_kept = (
+            {name for file in self._files for name in parquet_file.wide_time_columns(file, keep)} if keep else set()
+        )
         self._kept = self._survey()
 
     def _survey(self) -> pa.Schema:
         """Counts the rows, and gives the kept columns' types."""
-        names: dict[str, pa.DataType] = {}
-        kept = pa.schema([])
+        names: dict[str, pa.Field] = {}
+        kept: dict[str, dict[Path, pa.Field | None]] = {name: {} for name in self._keep}
         for path in self._files:
-            with _opened(path) as file:
+            with parquet_file.opened(path) as file:
                 self._row_count += file.metadata.num_rows
-                types = _column_types(path, file)
-            names |= types
-            own = pa.schema([(name, types[name]) for name in self._keep if name in types])
-            try:
-                kept = pa.unify_schemas([kept, own], promote_options="permissive")
-            except pa.ArrowException as error:
-                raise BackfillError(f"--keep: {path} differs from the files before it: {error}") from error
+                fields = _fields(path, file, self._wide_kept)
+            names |= fields
+            for name in self._keep:
+                kept[name][path] = fields.get(name)
         for name in self._keep:
             if name not in names:
                 raise BackfillError(f"--keep: the input has no column {name!r}; it has {listed(names)}")
-        return pa.schema([kept.field(name) for name in self._keep])
+        return pa.schema(
+            [common_field(name, kept[name], partial(parquet_file.categories_of, name=name)) for name in self._keep]
+        )
 
     def _blocks(self, path: Path) -> Iterator[pa.RecordBatch]:
-        with _opened(path) as file:
-            types = _column_types(path, file)
-            read = {name for name in types if native().may_read(self._pipeline._loaded, name)}
+        with parquet_file.opened(path) as file:
+            fields = _fields(path, file, self._wide_kept)
+            read = {name for name in fields if native().may_read(self._pipeline._loaded, name)}
             if not read and (file.metadata.num_rows or not self._row_count):
                 raise no_input_found(self._pipeline, path)
-            needed = [name for name in types if name in read or name in self._keep]
+            needed = [name for name in fields if name in read or name in self._keep]
             if not file.metadata.num_rows:
-                yield pa.RecordBatch.from_pylist([], pa.schema([(name, types[name]) for name in needed]))
+                yield empty_batch(pa.schema([fields[name] for name in needed]))
                 return
             stored = [name for name in file.schema_arrow.names if name in needed]
             unstored = [name for name in needed if name not in stored]
+            wide_times = self._wide_kept | parquet_file.wide_time_columns(path, read - set(self._keep))
             partition, index, first = partition_of(path), _range_index(file), 0
-            for block in file.iter_batches(_rows_per_block(file, stored), columns=stored, use_threads=False):
+            for block in parquet_file.blocks(path, file, stored, wide_times):
                 rows = len(block)
                 for name in unstored:
                     values = index[name][first : first + rows] if name in index else [partition[name]] * rows
-                    block = block.append_column(name, pa.array(values, types[name]))
+                    block = block.append_column(name, pa.array(values, fields[name].type))
                 first += rows
                 yield block
 
@@ -123,24 +99,15 @@ class ParquetSource:
     def _transform(self, rows: pa.RecordBatch, first_row: int) -> Outcome:
         done = native().backfill_batch(self._pipeline._loaded, *rows.__arrow_c_array__(), first_row)
         capsules, bad, defaults, has_input, _ = done
-        rejects = [Reject(row, code, error, _text_of(rows, row - first_row)) for row, code, error, _ in bad]
         good = pa.record_batch(Capsules(capsules))
-        is_good = np.ones(len(rows), bool)
-        is_good[[reject.row - first_row for reject in rejects]] = False
+        is_good, rejects = np.ones(len(rows), bool), bad
+        if bad:
+            numbers, codes, errors, _ = zip(*bad, strict=True)
+            positions = np.array(numbers) - first_row
+            is_good[positions] = False
+            rejects = list(zip(numbers, codes, errors, json_rows(rows, pa.array(positions)), strict=True))
         for position, field in enumerate(self._kept):
             kept = rows[field.name] if field.name in rows.schema.names else pa.nulls(len(rows), field.type)
             kept = kept if kept.type == field.type else kept.cast(field.type)
             good = good.add_column(position, field, kept.filter(is_good) if rejects else kept)
         return Outcome(good, rejects, defaults, has_input)
-
-
-def _text_of(rows: pa.RecordBatch, row: int) -> str:
-    cells = {name: _plain(column[row : row + 1]) for name, column in zip(rows.schema.names, rows.columns, strict=True)}
-    return json.dumps(cells, default=str, ensure_ascii=False)
-
-
-def _plain(cell: pa.Array) -> object:
-    try:
-        return cell[0].as_py()
-    except (ValueError, OverflowError):  # Python has no such value: text that is not UTF-8, a year past 9999
-        return cell.to_string(skip_new_lines=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from tensord._backfill.batches import outcomes
+from tensord._backfill.folders import check_apart
 from tensord._backfill.parquet import ParquetSource
 from tensord._backfill.progress import Progress
 from tensord._backfill.source import BackfillError, Reject, Source, no_input_found
@@ -37,6 +38,8 @@ def _open_source(pipeline: Pipeline, path: Path, keep: Sequence[str]) -> Source:
         return ParquetSource(pipeline, path, keep)
     if not path.is_file():
         raise BackfillError(f"cannot read {path}: it is a pipe or a device, not a file")
+    if not path.stat().st_size:
+        raise BackfillError(f"cannot read {path}: it is empty")
     extension = (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
     if extension in SEPARATORS:
         return TextSource(pipeline, path, keep, SEPARATORS[extension])
@@ -55,9 +58,7 @@ def _check_columns(pipeline: Pipeline, keep: Sequence[str]) -> None:
 
 
 def _check_paths(source: Path, target: Path, rejects: Path | None) -> None:
-    for path in filter(None, [target, rejects]):
-        if path.resolve().is_relative_to(source.resolve()):
-            raise BackfillError(f"cannot write {path}: it would be all or part of the input")
+    check_apart(source, [target, rejects] if rejects else [target])
     if rejects and rejects.resolve() == target.resolve():
         raise BackfillError("OUT and --rejects name the same file")
 
@@ -71,8 +72,9 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
             if outcome.rejects:
                 first = first or outcome.rejects[0]
                 if not rejects:
+                    row, _, error, _ = first
                     advice = "rows count from 0; --rejects FILE sets bad ones aside"
-                    raise BackfillError(f"row {first.row}: {first.error} ({advice})")
+                    raise BackfillError(f"row {row}: {error} ({advice})")
                 rejects.write(pa.record_batch([*zip(*outcome.rejects, strict=True)], schema=REJECTS))
             if outcome.good_rows:
                 output.write(outcome.good_rows)
@@ -83,7 +85,8 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
             progress.show(source.share_read, counts.read)
     # With the wrong file or pipeline, a table that is empty, or all defaults, must not replace a good one.
     if first and not counts.written:
-        raise BackfillError(f"every row is bad; row 0: {first.error}")
+        _, _, error, _ = first
+        raise BackfillError(f"every row is bad; row 0: {error}")
     if counts.written and not has_input:
         raise no_input_found(pipeline, "IN")
     if not counts.written:

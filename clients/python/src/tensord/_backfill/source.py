@@ -18,11 +18,7 @@ class BackfillError(ValueError):
     """A fault that is no single row's, or the row that stops the back-fill."""
 
 
-class Reject(NamedTuple):
-    row: int
-    code: str
-    error: str
-    record: str
+Reject = tuple[int, str, str, str]  # the row, the error's code and message, and the record
 
 
 class Outcome(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from tensord._backfill.source import MOST_ROWS, BackfillError, Outcome, Reject, partition_of
+from tensord._backfill.source import MOST_ROWS, BackfillError, Outcome, partition_of
 from tensord._engine.arrow import Capsules
 from tensord._engine.native import native
 from tensord._engine.pipeline import Pipeline
@@ -35,12 +35,13 @@ def _type_for(kinds: set[str]) -> pa.DataType:
 class TextSource:
     def __init__(self, pipeline: Pipeline, path: Path, keep: Sequence[str], separator: bytes) -> None:
         self._path, self.share_read = path, 0.0
+        self._is_json_lines = separator == JSON_LINES
         head = next(self._blocks(0, HEAD_BYTES), b"")
         self._reader, self._start, self._first_line = native().open_text(
             pipeline._loaded, head, len(head) < HEAD_BYTES, separator, tuple(keep), tuple(partition_of(path).items())
         )
         self._kept = dict.fromkeys(keep, pa.string())
-        if keep and separator == JSON_LINES:
+        if keep and self._is_json_lines:
             self._survey()
 
     def _blocks(self, start: int, size: int) -> Iterator[bytes]:
@@ -61,6 +62,8 @@ class TextSource:
                 yield text[start:end], row, line
                 start, row, line = end, row + rows, line + lines
             text = text[start:]
+        if not row and self._is_json_lines:  # it has no header to show that a table was meant
+            raise BackfillError(f"cannot read {self._path}: it is empty")
         if not row:
             yield b"", row, line
 
@@ -83,4 +86,4 @@ class TextSource:
         for position, (name, arrow_type) in enumerate(self._kept.items()):
             column = pa.Array.from_buffers(pa.string(), len(rows), [*map(pa.py_buffer, kept[position])])
             rows = rows.add_column(position, name, column if column.type == arrow_type else column.cast(arrow_type))
-        return Outcome(rows, [*map(Reject._make, rejects)], defaults, has_input)
+        return Outcome(rows, rejects, defaults, has_input)

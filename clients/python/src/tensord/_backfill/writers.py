@@ -1,6 +1,5 @@
 """Tables to a file: the outputs, and the rejected rows."""
 
-import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
+from tensord._backfill.json_rows import json_rows
 from tensord._backfill.pending_file import PendingFile
 from tensord._backfill.source import BackfillError
 
@@ -33,7 +33,7 @@ class JsonLinesEncoder:
 
     def write_table(self, table: pa.Table) -> None:
         for batch in table.to_batches():
-            self._file.writelines(json.dumps(row, ensure_ascii=False).encode() + b"\n" for row in batch.to_pylist())
+            self._file.write("\n".join([*json_rows(batch), ""]).encode())
 
     def close(self) -> None:
         """The format has no footer."""

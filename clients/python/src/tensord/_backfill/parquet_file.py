@@ -1,0 +1,174 @@
+"""One Parquet file's values, verified, unwrapped, and in blocks of a bounded size."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from tensord._backfill.source import MOST_ROWS, BackfillError
+
+BLOCK_BYTES = 4 << 20
+LARGEST_READ_BYTES = 16 << 20  # if every text in it is its dictionary's longest
+READ_BUFFER_BYTES = 64 << 10  # for each column; with no buffer, pyarrow reads a row group's whole column
+FIRST_UNEVEN_ROWS, MOST_UNEVEN_ROWS = 16, 1024  # in a read, where some rows may be far larger than the others
+VALUE_BYTES = 8
+MILLISECONDS_IN_INT64_NANOSECONDS = 2**63 // 10**6
+
+
+@contextmanager
+def opened(path: Path, **options: object) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(
+            path, buffer_size=READ_BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True, **options
+        ) as file:
+            yield file
+    except (pa.ArrowException, OSError) as error:
+        raise BackfillError(f"cannot read {path} as Parquet: {error}") from error
+
+
+def _leaves_of(file: pq.ParquetFile, columns: Collection[str]) -> list[int]:
+    """Parquet's own columns. Their dotted names would not tell a column a.b from the field b of a column a."""
+    return [leaf for leaf, keys in enumerate(file.reader.column_paths) if keys[0] in columns]
+
+
+def _read(file: pq.ParquetFile, rows: int, leaves: list[int], groups: Sequence[int] = ()) -> Iterator[pa.RecordBatch]:
+    batches: Iterator[pa.RecordBatch] = file.reader.iter_batches(
+        rows, groups or range(file.num_row_groups), leaves, use_threads=False
+    )
+    return batches
+
+
+def _innermost(column: pa.Array) -> pa.Array:
+    """Of a column that has one leaf."""
+    column = getattr(column, "storage", column)
+    if pa.types.is_struct(column.type):
+        return _innermost(column.field(0))
+    return _innermost(column.values) if column.type.num_fields else column
+
+
+def wide_time_columns(path: Path, columns: Collection[str]) -> set[str]:
+    """Those with an INT96 time outside the years 1677 to 2262, which would wrap if it were read in nanoseconds."""
+    wide = set()
+    with opened(path, coerce_int96_timestamp_unit="ms") as file:
+        for leaf in _leaves_of(file, columns):
+            for block in _read(file, MOST_ROWS, [leaf]) if file.schema.column(leaf).physical_type == "INT96" else []:
+                counts = _innermost(block[0]).view(pa.int64()).drop_null().to_numpy()
+                if (abs(counts) >= MILLISECONDS_IN_INT64_NANOSECONDS).any():
+                    wide.add(file.reader.column_paths[leaf][0])
+                    break
+    return wide
+
+
+def stored_fields(path: Path, file: pq.ParquetFile, wide_times: Collection[str]) -> list[pa.Field]:
+    if not wide_times:
+        return list(file.schema_arrow)
+    with opened(path, metadata=file.metadata, coerce_int96_timestamp_unit="us") as coarse:
+        pairs = zip(file.schema_arrow, coarse.schema_arrow, strict=True)
+        return [wide if field.name in wide_times else field for field, wide in pairs]
+
+
+def categories_of(path: Path, name: str) -> list[object]:
+    with opened(path) as file:
+        first = next(_read(file, 1, _leaves_of(file, [name])), None)
+        return list(first[0].dictionary.to_pylist()) if first else []
+
+
+def _longest_entry(encoded: pq.ParquetFile, group: int, leaf: int) -> int:
+    """Of a column's dictionary of texts, which comes whole with the first value."""
+    for block in _read(
+        encoded,
+        FIRST_UNEVEN_ROWS if not encoded.schema.column(leaf).max_repetition_level else MOST_ROWS,
+        [leaf],
+        [group],
+    ):
+        texts = _innermost(block[0])
+        texts = getattr(texts, "dictionary", texts)
+        if len(texts) > texts.null_count:
+            return int(pc.max(pc.binary_length(texts.cast(pa.large_binary()))).as_py())
+    return 0
+
+
+def _plan_reads(path: Path, file: pq.ParquetFile, leaves: list[int]) -> tuple[int, bool]:
+    """The most rows for one read, and whether the file's own totals leave room for rows that are far above the mean."""
+    schemas = {leaf: file.schema.column(leaf) for leaf in leaves}
+    texts = [leaf for leaf in leaves if schemas[leaf].physical_type == "BYTE_ARRAY"]
+    row_bytes, is_uneven = 1, False
+    with opened(path, metadata=file.metadata, read_dictionary=texts, arrow_extensions_enabled=False) as encoded:
+        for number in range(file.num_row_groups):
+            group, total, uneven = file.metadata.row_group(number), 0, 0
+            for leaf, schema in schemas.items():
+                chunk, value_bytes = group.column(leaf), max(VALUE_BYTES, schema.length)
+                if leaf in texts and chunk.has_dictionary_page:
+                    value_bytes += _longest_entry(encoded, number, leaf)
+                size = max(chunk.total_uncompressed_size, chunk.num_values * value_bytes)
+                total += size
+                if schema.max_repetition_level:
+                    uneven += size
+                elif leaf in texts:
+                    uneven += chunk.total_uncompressed_size
+                is_uneven |= "DELTA_BYTE_ARRAY" in chunk.encodings  # each text may repeat the one before it
+            row_bytes = max(row_bytes, total // max(1, group.num_rows))
+            is_uneven |= uneven > LARGEST_READ_BYTES
+    return max(1, min(MOST_UNEVEN_ROWS if is_uneven else MOST_ROWS, LARGEST_READ_BYTES // row_bytes)), is_uneven
+
+
+def _reads(
+    path: Path, file: pq.ParquetFile, columns: list[str], wide_times: Collection[str]
+) -> Iterator[pa.RecordBatch]:
+    most_rows, is_uneven = _plan_reads(path, file, _leaves_of(file, columns))
+    rows = min(most_rows, FIRST_UNEVEN_ROWS) if is_uneven else most_rows
+    wide = [name for name in columns if name in wide_times]
+    with ExitStack() as stack:
+        # The unit of INT96 is a reader's, and not a column's.
+        readers = (
+            [(file, [name for name in columns if name not in wide])] if len(wide) < len(columns) or not wide else []
+        )
+        if wide:
+            coarse = opened(path, metadata=file.metadata, coerce_int96_timestamp_unit="us")
+            readers.append((stack.enter_context(coarse), wide))
+        streams = [_read(reader, rows, _leaves_of(reader, names)) for reader, names in readers]
+        for block in _side_by_side(streams):
+            yield block
+            if is_uneven:
+                rows = max(1, min(most_rows, 2 * rows, BLOCK_BYTES * len(block) // max(1, block.nbytes)))
+                for reader, _ in readers:
+                    reader.reader.set_batch_size(rows)
+
+
+def _side_by_side(streams: list[Iterator[pa.RecordBatch]]) -> Iterator[pa.RecordBatch]:
+    """One or two streams of the same rows. A dictionary ends a batch early, at the end of its row group."""
+    if len(streams) == 1:
+        yield from streams[0]
+        return
+    right = None
+    for left in streams[0]:
+        while left:
+            right = right or next(streams[1])
+            rows = min(len(left), len(right))
+            schema = pa.schema([*left.schema, *right.schema])
+            yield pa.RecordBatch.from_arrays([*left[:rows].columns, *right[:rows].columns], schema=schema)
+            left, right = left[rows:], right[rows:]
+
+
+def blocks(
+    path: Path, file: pq.ParquetFile, columns: list[str], wide_times: Collection[str]
+) -> Iterator[pa.RecordBatch]:
+    """Small reads are joined, since each run of the engine has a price of its own."""
+    waiting: list[pa.RecordBatch] = []
+    rows = size = 0
+    for block in _reads(path, file, columns, wide_times):
+        waiting.append(block)
+        rows, size = rows + len(block), size + block.get_total_buffer_size()
+        if 2 * rows > MOST_ROWS or 2 * size > BLOCK_BYTES or any(map(_has_dictionary, block.schema.types)):
+            yield pa.concat_batches(waiting) if len(waiting) > 1 else block
+            waiting, rows, size = [], 0, 0
+    if waiting:
+        yield pa.concat_batches(waiting)
+
+
+def _has_dictionary(kind: pa.DataType) -> bool:
+    """Two batches' dictionaries together may be more than their indices can count."""
+    return pa.types.is_dictionary(kind) or any(_has_dictionary(kind.field(i).type) for i in range(kind.num_fields))
