@@ -10,6 +10,7 @@ from tensord._graph import GAP, Input, Sparse, Table, Value
 from tensord._graph.writer import Plan, document_text
 from tensord._proof.probes import ColumnHints
 from tensord._trace.cells import NOT_A_TIME
+from tensord._trace.integers import keep_digits
 from tensord.errors import ExportError, TensordError
 
 Converted = Table | Value | Mapping[str, Value]
@@ -49,6 +50,7 @@ class Draft:
         outputs = _outputs(result, dense)
         if not outputs:
             raise ExportError("the result has no outputs")
+        keep_digits(outputs.values())
         self._plan = Plan(outputs)
         self.metadata: dict[str, Any] = {"n_features": _feature_count(result)}
         if approximate := _approximate(outputs):
@@ -70,7 +72,7 @@ class Draft:
         """Gives a default that stands for a gap to the inputs of these columns, where their dtype has one."""
         for declared, declaration in self._plan.inputs.items():
             sources = [source for source in declared.sources if source.label in labels]
-            gap = int(NOT_A_TIME) if "unit" in declaration else GAP_DEFAULTS.get(declaration["dtype"])
+            gap = int(NOT_A_TIME) if "unit" in declaration else GAP_DEFAULTS.get(declaration["dtype"], declared.gap)
             if not sources or declared.ragged or gap is None:
                 continue
             declaration.setdefault("item_default" if declared.shape else "default", gap)

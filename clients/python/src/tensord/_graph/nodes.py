@@ -40,6 +40,8 @@ class Input:
     problem: str | None = None
     """Why it cannot be an input. That matters only if it is used."""
     sources: list[Source] = field(default_factory=list)
+    gap: int | None = None
+    """The integer that its steps take for a gap, if they take one."""
 
 
 @dataclass(eq=False)

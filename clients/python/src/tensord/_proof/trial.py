@@ -212,6 +212,10 @@ class Trial:
         cells = pair.differing()
         if not len(cells):
             return
+        if data_rows is None and self.subject.runs_a_function:
+            cells = self._also_differing_alone(pair, cells, data)
+            if not len(cells):
+                return
         within = pair.within_bound(cells, self.scales[pair.name] if data_rows is None else None)
         distances = pair.distances(cells)
         rows, features = pair.rows_and_features(cells)
@@ -231,6 +235,20 @@ class Trial:
                 expected=pair.expected.item(cells[first]),
             )
             self._add(self._feature_name(pair, int(features[first])), found)
+
+    def _also_differing_alone(self, pair: Pair, cells: Any, data: Any) -> Any:
+        """One probe's gap makes floats of the others' integers in pandas, so a probe's own result decides."""
+        rows, _ = pair.rows_and_features(cells)
+        for row in np.unique(rows[~pair.within_bound(cells, self.scales[pair.name])]).tolist():
+            alone = take(data, [row])
+            try:
+                pairs = pairs_of(self.target.run(alone), self.subject.transform(alone), self.target.metadata)
+            except Exception:
+                break
+            if not all(own.agrees(self.scales[own.name]) for own in pairs):
+                break
+            cells, rows = cells[rows != row], rows[rows != row]
+        return cells
 
     def _add(self, name: str, found: Difference) -> None:
         earlier = self.report.differences.get(name)

@@ -14,8 +14,8 @@ from tensord._graph import Table
 from tensord._trace import numpy_calls
 from tensord._trace.array import SparseMatrix
 from tensord._trace.patches import swapped
-from tensord._trace.refusals import located
-from tensord._trace.stand_in import StandIn, stand_in
+from tensord._trace.stand_in import StandIn, sharing_memory, stand_in
+from tensord._trace.watch import watching
 from tensord.errors import ExportError
 
 
@@ -31,6 +31,7 @@ def _tracing(function: Any) -> Iterator[None]:
         stack.enter_context(swapped(swaps, user_globals))
         if pandas:  # only now, since `swapped` keeps other threads' traces out
             stack.enter_context(pandas_calls.filling_empty_frames())
+            stack.enter_context(pandas_calls.vectorizing())
         stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # the examples' values do not matter
         stack.enter_context(np.errstate(all="ignore"))
@@ -59,11 +60,8 @@ def _as_table(result: StandIn) -> Table:
 
 def trace(function: Callable[[Any], Any], x: Table) -> Table | dict[str, Table]:
     """What the function makes of `x`. Categorical columns hold their labels, until they become outputs."""
-    try:
-        with _tracing(function):
-            result = function(stand_in(copy.deepcopy(x.example), x))
-            if isinstance(result, Mapping):
-                return {name: _as_table(_checked(column)) for name, column in result.items()}
-            return _as_table(_checked(result))
-    except Exception as error:
-        raise located(error) from error
+    with _tracing(function), sharing_memory(), watching():
+        result = function(stand_in(copy.deepcopy(x.example), x))
+        if isinstance(result, Mapping):
+            return {name: _as_table(_checked(column)) for name, column in result.items()}
+        return _as_table(_checked(result))

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
-from tensord._trace.cells import Cells, any_gap, is_missing, kind_of, readable, settled, typed, with_gaps
+from tensord._trace.cells import Cells, any_gap, is_float, is_missing, kind_of, readable, settled, typed, with_gaps
+from tensord._trace.integers import Whole, both, mixed, plain, whole_of
 from tensord._trace.refusals import unknown
 
 COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
@@ -142,7 +143,45 @@ def _on_text(name: str, a: Cells, b: Cells | None = None) -> Value:
     return same if name == "equal" else ~same
 
 
+def _with_unknowns(operator: str, a: Any, b: Any = None) -> Value:
+    """The logic of pandas' nullable bools, as floats: a gap stays one unless the other side decides."""
+    if operator in ("Not", "Xor"):
+        return abs(op("Sub", a, np.float64(1) if b is None else b))
+    decisive = np.float64(operator == "Or")
+    is_decided = functools.reduce(Value.__or__, [x.equals(decisive) for x in (a, b) if isinstance(x, Value)])
+    if any(not isinstance(x, Value) and x == decisive for x in (a, b)):
+        is_decided = is_decided | ~is_decided
+    return op("Where", is_decided, decisive, op("Max", a, b))
+
+
+def _is_nullable_bool(x: Cells) -> bool:
+    return getattr(x.dtype, "name", "") == "boolean" and is_float(x.value)
+
+
 def apply_ufunc(ufunc: np.ufunc, *operands: Cells) -> Value:
+    """Rows in which every operand is an integer are computed as integers, also in a column that is held as floats."""
+    if ufunc.__name__ in _LOGIC and any(map(_is_nullable_bool, operands)):
+        return _with_unknowns(_LOGIC[ufunc.__name__], *(typed(x.value, np.float64) for x in operands))
+    rough = _in_held_dtypes(ufunc, *operands)
+    if any(x.is_text or x.is_category for x in operands) or ufunc.__name__ in _LOGIC:
+        return rough
+    is_bool = [isinstance(x.value, Value) and x.value.dtype == "bool" for x in operands]
+    found = [Whole(x.value, None) if flag else whole_of(*x) for x, flag in zip(operands, is_bool, strict=True)]
+    wholes = [whole for whole in found if whole]
+    rows = functools.reduce(both, (whole.rows for whole in wholes), None)
+    if rows is None or len(wholes) < len(operands):
+        return rough
+    integers = [whole.integers for whole in wholes]
+    if ufunc.__name__ in ("floor_divide", "remainder", "fmod", "power") and isinstance(integers[1], Value):
+        rows = rows & (integers[1] >= 0 if ufunc is np.power else ~integers[1].equals(0))
+        integers[1] = op("Where", rows, integers[1], np.ones((), integers[1].dtype))
+    exact = _in_held_dtypes(ufunc, *map(Cells, integers))
+    if exact.dtype == "bool":
+        return op("Where", rows, exact, rough) if ufunc.__name__ in COMPARISONS else rough
+    return mixed(Whole(exact, rows), rough) if "int" in exact.dtype else rough
+
+
+def _in_held_dtypes(ufunc: np.ufunc, *operands: Cells) -> Value:
     name = ufunc.__name__
     if name not in _FORMULAS and name not in _LOGIC:
         raise unknown(f"the ufunc {name}")
@@ -169,6 +208,9 @@ def rounded(x: Cells, decimals: int) -> Value:
     value: Value = x.value
     if x.is_text or (np.dtype(value.dtype).kind != "f" and decimals >= 0):
         return value
+    if (whole := whole_of(*x)) and whole.rows is not None:
+        exact = Whole(rounded(Cells(whole.integers), decimals), whole.rows)
+        return mixed(exact, rounded(Cells(plain(value)), decimals))
     if decimals == 0:
         return op("Round", value)
     wide, scale = value.cast(np.result_type(value.dtype, 1.0).name), 10.0 ** abs(decimals)

@@ -9,9 +9,9 @@ from tensord._graph import Sparse, Table, Value
 from tensord._trace import columnwise
 from tensord._trace.arithmetic import apply_ufunc
 from tensord._trace.cells import Cells
+from tensord._trace.memory import replaced
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import (
-    NUMPY_CALLS,
     Opaque,
     RowCount,
     StandIn,
@@ -31,13 +31,6 @@ def as_array(x: StandIn, out: Any) -> Table:
     if isinstance(x.example, list) and x.table.width > 1:  # plain rows have no shape to tell their columns by
         x = stand_in(np.asarray(x.example), x.table)
     return x.table if out.dtype == object else columnwise.astype(x, out)
-
-
-def replaced(table: Table, positions: list[int], columns: Table) -> Table:
-    order = list(range(table.width))
-    for i, position in enumerate(positions):
-        order[position] = table.width + i
-    return Table.join([table, columns]).select(order)
 
 
 def reshaped(x: StandIn, out: Any, *shape: Any) -> Table:
@@ -68,7 +61,7 @@ class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
 
     def __getattr__(self, name: str) -> Any:
         if name in (*columnwise.REDUCTIONS, "clip", "dot"):
-            return functools.partial(NUMPY_CALLS[getattr(np, name)], self)
+            return functools.partial(getattr(np, name), self)
         return super().__getattr__(name)
 
     def __matmul__(self, other: Any) -> Any:
@@ -97,9 +90,8 @@ class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
         new = elementwise(old.example, columnwise.picked, rows if is_masked else True, value, old, down_rows=is_masked)
         if self.dtype != object:
             new = columnwise.astype(stand_in(old.example, new), old.example)
-        out = self.example.copy()
-        out[examples(key)] = examples(value)
-        self.become(stand_in(out, replaced(self.table, self._positions(place), new)))
+        table = replaced(self.table, self._positions(place), new)
+        self.write(table, lambda example: example.__setitem__(examples(key), examples(value)))
 
 
 class Transposed(Opaque):

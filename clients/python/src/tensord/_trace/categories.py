@@ -51,7 +51,7 @@ def codes(x: Cells, missing: float, categories: Sequence[Any] | None = None) -> 
     if categories is None:
         check_fixed(x)
     known = list(x.dtype.categories if categories is None else categories)
-    return looked_up(x, known, range(len(known)), missing)
+    return looked_up(x, known, np.arange(len(known), dtype=type(missing)).tolist(), missing)
 
 
 def cut(x: Value, edges: Any, right: bool, include_lowest: bool, names: Any) -> Value:

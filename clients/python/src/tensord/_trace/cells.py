@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensord._graph import GAP, Value, op, require
+from tensord._graph import GAP, Input, Value, op, require
+from tensord._trace.integers import Whole, mixed, of_input, whole_of
 from tensord.errors import ExportError
 
 NOT_A_TIME = np.iinfo(np.int64).min
@@ -87,7 +88,12 @@ def settled(x: Cells) -> Any:
     """The integers or bools that the library has in a batch with no gap. A gap is refused."""
     if x.dtype is None or x.dtype.kind not in "biu" or not is_float(x.value):
         return x.value
-    whole = require(x.value, ~is_gap(x), "a value is missing where the function needs an integer or a bool")
+    exact = whole_of(x.value, x.dtype)
+    whole = require(
+        exact.integers if exact else x.value,
+        exact.rows if exact and exact.rows is not None else ~is_gap(x),
+        "a value is missing where the function needs an integer or a bool",
+    )
     return whole.cast(np.dtype(x.dtype.type).name)
 
 
@@ -130,8 +136,81 @@ def pick(condition: Cells, chosen: Cells, other: Cells) -> Value:
     return op("Where", typed(condition.value, bool), *branches)
 
 
+def for_each(value: Value, constant: Any) -> Value:
+    """The constant, in the shape of the value."""
+    return op("Where", value.equals(value), constant, constant)
+
+
+def fitting(constant: Any, x: Cells) -> Any:
+    """A whole number in the dtype of the column's integers, if it fits, since pandas then keeps that dtype."""
+    whole = whole_of(x.value, x.dtype)
+    if whole is None or not isinstance(whole.integers, Value) or isinstance(constant, (bool, np.bool_)):
+        return constant
+    if not isinstance(constant, (int, float, np.number)) or not float(constant).is_integer():
+        return constant
+    limits = np.iinfo(whole.integers.dtype)
+    return limits.dtype.type(constant) if limits.min <= int(constant) <= limits.max else constant
+
+
+def keeping_integers(condition: Cells, chosen: Cells, other: Cells) -> Value:
+    """`pick` as pandas does it: a row that takes an integer keeps it, whatever the other rows take."""
+    if chosen.is_text or other.is_text:
+        return pick(condition, chosen, other)
+    sides = Cells(fitting(chosen.value, other), chosen.dtype), Cells(fitting(other.value, chosen), other.dtype)
+    rough, is_chosen = pick(condition, *sides), typed(condition.value, bool)
+    first, second = (whole_of(*side) for side in sides)
+    if not is_float(rough) or not isinstance(is_chosen, Value):
+        return rough
+    if first and second:
+        integers = pick(condition, Cells(first.integers), Cells(second.integers))
+        rows = [np.True_ if side.rows is None else side.rows for side in (first, second)]
+        return rough if is_float(integers) else mixed(Whole(integers, op("Where", is_chosen, *rows)), rough)
+    only = first or second
+    if only is None or not isinstance(only.integers, Value):
+        return rough
+    taken = is_chosen if first else ~is_chosen
+    return mixed(Whole(only.integers, taken if only.rows is None else taken & only.rows), rough)
+
+
+def filled_integers(x: Cells, fill: Cells) -> Value | None:
+    """`fillna` on a column that has integers wherever it has no gap. None for any other."""
+    whole = whole_of(x.value, x.dtype)
+    if whole is None or fill.is_text:
+        return None
+    if whole.rows is None:
+        if not isinstance(x.value.origin, Input):
+            return x.value  # type: ignore[no-any-return]
+        whole = of_input(x.value, x.value.dtype)
+    filler = whole_of(fitting(fill.value, x), fill.dtype)
+    is_all_whole = isinstance(x.value.origin, Input) or (x.dtype.kind in "iu" and not isinstance(x.dtype, np.dtype))
+    if filler and filler.rows is None and is_all_whole:
+        return pick(Cells(whole.rows), Cells(whole.integers), Cells(filler.integers))
+    if not isinstance(x.dtype, np.dtype):
+        return keeping_integers(Cells(is_gap(x)), fill, x)
+    return mixed(whole, pick(Cells(is_gap(x)), fill, Cells(floats(x.value))))
+
+
 def _can_match(x: Cells, key: Any) -> bool:
     return is_missing(key) or isinstance(key, str if x.is_text else (int, float, np.number, np.bool_))
+
+
+def _found(value: Value, keys: Sequence[Any], count: int) -> Value:
+    """Each cell's place among `keys`, of which None matches nothing; or `count`."""
+    places = {key: i for i, key in enumerate(keys) if key is not None}
+    if not places:
+        return for_each(value, np.int64(count))
+    ids = op("Lookup", value, np.array(list(places), value.dtype), oov_position="last")
+    return op("Gather", np.array([*places.values(), count]), ids)
+
+
+def _integer_positions(x: Cells, whole: Whole, keys: Sequence[Any]) -> Value:
+    """As floats, two long integers could be one key."""
+    exact = [fitting(key, x) for key in keys]
+    dtype = np.dtype(whole.integers.dtype)
+    ids = _found(whole.integers, [key if type(key) is dtype.type else None for key in exact], len(keys))
+    if whole.rows is None:
+        return ids
+    return op("Where", whole.rows, ids, _found(x.value, [k if k != k else float(k) for k in keys], len(keys)))
 
 
 def positions(x: Cells, keys: Sequence[Any]) -> tuple[Value, list[int]]:
@@ -144,6 +223,9 @@ def positions(x: Cells, keys: Sequence[Any]) -> tuple[Value, list[int]]:
         raise ExportError(f"none of the keys is {'text' if x.is_text else 'a number'}, as the column is")
     vocabulary = np.array(list(places), object if x.is_text else None)
     value = x.value
+    whole = None if x.is_text else whole_of(value, x.dtype)
+    if whole and (whole.rows is not None or vocabulary.dtype.kind == "f"):
+        return _integer_positions(x, whole, list(places)), list(places.values())
     if "bool" in (value.dtype, vocabulary.dtype.name):
         value, vocabulary = promoted(value, vocabulary)
     return op("Lookup", value, vocabulary, oov_position="last"), list(places.values())
@@ -166,7 +248,19 @@ def constants(results: Sequence[Any]) -> Any:
 
 def looked_up(x: Cells, keys: Sequence[Any], results: Sequence[Any], default: Any = None) -> Value:
     ids, used = positions(x, keys)
-    return op("Gather", constants([*(results[i] for i in used), default]), ids)
+    return gathered([*(results[i] for i in used), default], ids)
+
+
+def gathered(results: Sequence[Any], ids: Value) -> Value:
+    """The result of each id. Integers keep their digits, also beside a gap."""
+    table = constants(results)
+    found = op("Gather", table, ids)
+    is_whole = [isinstance(result, (int, np.signedinteger)) and type(result) is not bool for result in results]
+    are_rest_gaps = all(whole or is_missing(result) for whole, result in zip(is_whole, results, strict=True))
+    if table.dtype.kind != "f" or not any(is_whole) or not are_rest_gaps:
+        return found
+    integers = np.array([result if whole else 0 for whole, result in zip(is_whole, results, strict=True)])
+    return mixed(Whole(op("Gather", integers, ids), ~op("IsNaN", found)), found)
 
 
 def without_gaps(value: Value) -> Value:

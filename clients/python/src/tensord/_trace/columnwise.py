@@ -1,25 +1,32 @@
 """What arrays, Series and frames do alike. Each function takes the stand-in and the library's result on its example."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from tensord._graph import Table, Value, op, require
 from tensord._trace import categories
-from tensord._trace.arithmetic import rounded
+from tensord._trace.arithmetic import apply_ufunc, rounded
 from tensord._trace.cells import (
     Cells,
+    filled_integers,
+    fitting,
     floats,
     is_float,
     is_gap,
     is_in,
     is_missing,
+    keeping_integers,
+    kind_of,
     pick,
     promoted,
     readable,
     settled,
     with_gaps,
 )
+from tensord._trace.integers import Whole, both, exact_columns, mixed, plain, whole_of
+from tensord._trace.memory import replaced
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
 from tensord._trace.times import in_unit, pick_times, unit_of
@@ -58,9 +65,13 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
         if dtype.kind == "f":
             value = op("Where", is_gap(Cells(value)), "nan", value)
         return op("ParseNumber", value, dtype="float64" if dtype.kind == "f" else "int64").cast(name)
+    if is_float(value) and dtype.kind in "iu" and (whole := whole_of(value, x.dtype)) and whole.rows is not None:
+        rest = _cast(dtype, Cells(op("Where", whole.rows, 0.0, value), np.dtype(value.dtype)), wants_text)
+        exact = whole.integers.cast(name)
+        return mixed(Whole(exact, whole.rows), rest) if is_float(rest) else op("Where", whole.rows, exact, rest)
     if is_float(value) and dtype.kind != "f" and not isinstance(dtype, np.dtype):  # nullable, so the gaps stay
         return require(value, op("Round", value).equals(value) | is_gap(x), f"a fraction cannot become {dtype}")
-    return value.cast(name)
+    return plain(value.cast(name))
 
 
 def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Table:
@@ -71,7 +82,36 @@ def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Tabl
 
 
 def picked(dtype: Any, condition: Cells, chosen: Cells, other: Cells) -> Value:
-    return pick_times(dtype, condition, chosen, other) if dtype.kind in "mM" else pick(condition, chosen, other)
+    """`numpy.where`, which gives a row integers only if both sides have them."""
+    if dtype.kind in "mM":
+        return pick_times(dtype, condition, chosen, other)
+    rough, first, second = pick(condition, chosen, other), whole_of(*chosen), whole_of(*other)
+    if first and second and (rows := both(first.rows, second.rows)) is not None:
+        return mixed(Whole(pick(condition, Cells(first.integers), Cells(second.integers)), rows), rough)
+    return rough
+
+
+def kept(dtype: Any, condition: Cells, own: Cells, other: Cells) -> Value:
+    """pandas' `where`."""
+    if isinstance(condition.value, Value):
+        condition = Cells(_is_true(condition))
+    if dtype.kind in "mM":
+        return pick_times(dtype, condition, own, other)
+    if own.dtype is not None and own.dtype.kind == "f" and whole_of(own.value) is None:
+        return pick(condition, own, other)
+    return keeping_integers(condition, own, other)
+
+
+def assigned(dtype: Any, condition: Cells, new: Cells, own: Cells) -> Value:
+    """pandas' write to the rows of a mask."""
+    if not isinstance(condition.value, Value) or own.dtype is None:
+        return picked(dtype, condition, new, own)
+    return kept(dtype, Cells(~_is_true(condition)), own, new)
+
+
+def _is_true(mask: Cells) -> Value:
+    """A nullable mask's gap picks no row."""
+    return mask.value.equals(1) if is_float(mask.value) else mask.value.cast("bool")  # type: ignore[no-any-return]
 
 
 def isna(x: StandIn, out: Any) -> Table:
@@ -88,6 +128,8 @@ def filled(dtype: Any, x: Cells, fill: Cells) -> Value:
     if not x.is_text and not x.is_time:
         if fill.is_text and x.dtype.kind in "biuf":
             return require(x.value, ~is_gap(x), "a gap among numbers cannot be filled with text")
+        if (exact := filled_integers(x, fill)) is not None:
+            return exact
         x = Cells(floats(x.value), x.dtype)
     elif x.is_text and not fill.is_text:
         return require(x.value, ~is_gap(x), "a gap in text cannot be filled with a number")
@@ -102,10 +144,29 @@ def isin(x: StandIn, out: Any, values: Any) -> Table:
     return elementwise(out, lambda _, cells: is_in(cells, keys), x)
 
 
-def _clipped(_: Any, x: Cells, lower: Cells, upper: Cells) -> Value:
+def _clipped_integers(x: Cells, bounds: dict[str, Any]) -> Value:
+    result = x
+    for name, bound in bounds.items():
+        is_beyond = apply_ufunc(np.less if name == "min" else np.greater, x, Cells(bound))
+        result = Cells(keeping_integers(Cells(is_beyond), Cells(bound), result), x.dtype)
+    return result.value  # type: ignore[no-any-return]
+
+
+def _clipped(is_pandas: bool, _: Any, x: Cells, lower: Cells, upper: Cells) -> Value:
     if x.is_time:
         raise unknown("clip on times")
     bounds = {name: bound.value for name, bound in (("min", lower), ("max", upper)) if not is_missing(bound.value)}
+    if (whole := whole_of(x.value, x.dtype)) is not None:
+        widest = np.iinfo(whole.integers.dtype)
+        is_idle = {"min": lambda bound: bound < widest.min, "max": lambda bound: bound > widest.max}
+        if whole.rows is None:
+            bounds = {
+                name: bound for name, bound in bounds.items() if not (type(bound) is int and is_idle[name](bound))
+            }
+    if is_pandas and whole:
+        bounds = {name: fitting(bound, x) for name, bound in bounds.items()}
+        if whole.rows is not None or any(np.result_type(kind_of(bound)).kind == "f" for bound in bounds.values()):
+            return _clipped_integers(x, bounds)
     value, *limits = readable(*promoted(x.value, *bounds.values()))
     return op("Clip", value, **dict(zip(bounds, limits, strict=True)))
 
@@ -115,7 +176,10 @@ def clip(x: StandIn, out: Any, lower: Any = None, upper: Any = None) -> Table:
     for bound in (lower, upper):
         if not isinstance(bound, Opaque):
             x.offer(bound)
-    return elementwise(out, _clipped, x, lower, upper)
+    is_pandas = hasattr(out, "iloc")
+    if is_pandas and all(isinstance(bound, (int, float, np.number)) for bound in (lower, upper)) and lower > upper:
+        lower, upper = upper, lower
+    return elementwise(out, functools.partial(_clipped, is_pandas), x, lower, upper, picks=True)
 
 
 def round_to(x: StandIn, out: Any, decimals: int = 0) -> Table:
@@ -136,7 +200,9 @@ def reduced(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Val
     held = np.result_type(*x.table.dtypes)
     wanted = dtypes_of(out)[0]
     is_wider = name in ("sum", "mean") and held.kind != "f"
-    matrix = x.table.matrix(np.dtype(wanted.type).name if is_wider else held.name)
+    exact = exact_columns(x.table, dtypes_of(x.example))
+    table = replaced(x.table, list(exact), Table.join(map(Table.of, exact.values()))) if exact else x.table
+    matrix = table.matrix(np.dtype(wanted.type).name if is_wider else held.name)
     gaps = op("IsNaN", matrix) if skips_gaps and held.kind == "f" else None
     if gaps is not None:
         neutral = {"min": np.inf, "max": -np.inf, "all": 1}.get(name, 0)

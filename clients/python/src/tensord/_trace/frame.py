@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table
-from tensord._trace import columnwise
-from tensord._trace.array import is_all_rows, replaced
-from tensord._trace.cells import constants
-from tensord._trace.numpy_calls import for_each
+from tensord._trace import columnwise, scalar
+from tensord._trace.array import is_all_rows
+from tensord._trace.cells import constants, for_each
+from tensord._trace.memory import replaced
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.series import Labelled
 from tensord._trace.stand_in import Opaque, StandIn, elementwise, examples, holds_stand_in, method, stand_in
@@ -84,7 +84,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if isinstance(key, StandIn):
-            self.become(self.mask(key, value))
+            self._assign_where(key, value)
             return
         out = self.example.copy()
         out[key] = examples(value)
@@ -98,7 +98,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             raise across_rows("a constant with a value for each row")
         sources = {label: i for i, label in enumerate(self.columns)}
         sources |= {label: self.table.width + i for i, label in enumerate(labels)}
-        self.become(Frame(out, Table.join([self.table, columns]).select([sources[label] for label in out.columns])))
+        table = Table.join([self.table, columns]).select([sources[label] for label in out.columns])
+        self.write(table, lambda example: example.__setitem__(key, examples(value)))
 
     def __delitem__(self, label: Any) -> None:
         self.drop(columns=label, inplace=True)
@@ -137,16 +138,14 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         if isinstance(value, Opaque) or not isinstance(value, (Mapping, pd.Series)):
             return super().fillna(value, inplace=inplace)
         result = self._each(lambda label, column: column.fillna(value[label]) if label in value else column)
-        return self.become(result) if inplace else result
+        return self.write(result.table, lambda example: example.fillna(value, inplace=True)) if inplace else result
 
-    def map(self, func: Any) -> Any:
-        return self._each(lambda _, column: column.map(func))
+    def map(self, func: Any, na_action: Any = None) -> Any:
+        return self._each(lambda _, column: column.map(func, na_action))
 
     def apply(self, func: Any, axis: Any = 0, **kwargs: Any) -> Any:
-        """A function of one row is traced on whole columns, in the dtype that pandas gives a row."""
         if axis in (1, "columns"):
-            dtype = self.example.to_numpy().dtype
-            return func(self if dtype.kind == "O" else self.astype(dtype), **kwargs)
+            return scalar.by_row(self, lambda row: func(row, **kwargs))
         return self._each(lambda _, column: func(column, **kwargs))
 
 
@@ -179,6 +178,6 @@ class _Indexer:
         if is_new and not is_masked:
             frame[columns] = value
             return
-        new = elementwise(getattr(out, self._name)[place], columnwise.picked, *operands, down_rows=True)
+        new = elementwise(getattr(out, self._name)[place], columnwise.assigned, *operands, down_rows=True, picks=True)
         table = Table.join([frame.table, new]) if is_new else replaced(frame.table, self._positions(place), new)
-        frame.become(Frame(out, table))
+        frame.write(table, lambda example: getattr(example, self._name).__setitem__(examples(key), examples(value)))

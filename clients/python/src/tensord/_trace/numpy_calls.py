@@ -1,5 +1,6 @@
 """NumPy's functions. Each takes NumPy's result on the examples, and then NumPy's arguments."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ import numpy as np
 from tensord._graph import Table, Value, op
 from tensord._trace import columnwise
 from tensord._trace.array import Transposed, as_array, reshaped
-from tensord._trace.cells import Cells, is_float, promoted, typed
+from tensord._trace.cells import Cells, for_each, is_float, promoted, typed
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import (
     NUMPY_CALLS,
@@ -113,11 +114,6 @@ def _full_like(out: Any, a: StandIn, fill_value: float, dtype: Any = None) -> Ta
     return _constant_like(out, a)
 
 
-def for_each(value: Value, constant: Any) -> Value:
-    """The constant, in the shape of the value."""
-    return op("Where", value.equals(value), constant, constant)
-
-
 def _joined(out: Any, parts: Any, is_side_by_side: bool) -> Table:
     if not is_side_by_side or out.ndim != 2:
         raise across_rows("joining along any axis but that of the columns")
@@ -189,7 +185,7 @@ def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     """`numpy.array` and `numpy.asarray`. Of a list of columns, it has a row for each."""
     if not isinstance(given, StandIn):
         return Transposed(array(np.column_stack(given), dtype))
-    out = np.asarray(given.example, dtype)
+    out = np.array(given.example, dtype) if copy else np.asarray(given.example, dtype)
     return stand_in(out, as_array(given, out))
 
 
@@ -207,4 +203,9 @@ class _SideBySide:
 
 
 # What NumPy gives a stand-in no chance to override.
-SWAPS: dict[str, Any] = {"array": array, "asarray": array, "asanyarray": array, "c_": _SideBySide()}
+SWAPS: dict[str, Any] = {
+    "array": functools.partial(array, copy=True),
+    "asarray": array,
+    "asanyarray": array,
+    "c_": _SideBySide(),
+}

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table, Value
-from tensord._trace.array import replaced
 from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, without_gaps
+from tensord._trace.integers import exact_columns
+from tensord._trace.memory import replaced
 from tensord._trace.stand_in import dtypes_of
 
 
@@ -31,6 +32,7 @@ def with_codes(table: Table, categories: Sequence[Sequence[Any]] | None = None) 
 
 def _output(table: Table) -> Table:
     table = with_codes(table)
+    table = _with_columns(table, exact_columns(table, dtypes_of(table.example)))
     texts = [i for i, dtype in enumerate(table.dtypes) if dtype == "string" and hasattr(table.example, "iloc")]
     return _with_columns(table, {i: without_gaps(table.column(i)) for i in texts})
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op
-from tensord._trace import categories, columnwise, dates
+from tensord._trace import categories, columnwise, dates, scalar
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.series import RowLabels
-from tensord._trace.stand_in import Opaque, StandIn, stand_in, traced
+from tensord._trace.stand_in import Opaque, StandIn, holds_stand_in, stand_in, traced
 
 _DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
 
@@ -123,6 +123,21 @@ def filling_empty_frames() -> Iterator[None]:
         yield
     finally:
         _DATA_FRAME.__setitem__ = original
+
+
+@contextlib.contextmanager
+def vectorizing() -> Iterator[None]:
+    """The method is swapped, since a function is mostly vectorized long before it is traced."""
+    original = np.vectorize.__call__
+
+    def call(vectorize: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
+        return (scalar.vectorized if holds_stand_in((args, kwargs)) else original)(vectorize, *args, **kwargs)
+
+    np.vectorize.__call__ = call  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        np.vectorize.__call__ = original  # type: ignore[method-assign]
 
 
 _CALLS: dict[str, Any] = {

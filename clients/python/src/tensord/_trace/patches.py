@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
-from tensord._trace.stand_in import holds_stand_in
+from tensord._trace.stand_in import OneValue, holds_stand_in
 
 _ONE_TRACE = threading.RLock()  # two threads would otherwise put back each other's swaps
 
@@ -18,6 +18,8 @@ class _Swap:
         self._original, self._traced = original, traced
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if args and isinstance(args[0], OneValue):
+            return args[0].through(self._traced, args, kwargs)
         return (self._traced if holds_stand_in((args, kwargs)) else self._original)(*args, **kwargs)
 
     def __getitem__(self, key: Any) -> Any:

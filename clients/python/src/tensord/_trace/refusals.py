@@ -2,13 +2,26 @@
 
 import inspect
 import linecache
+import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from types import FrameType, TracebackType
 from typing import Any
 
 from tensord.errors import ExportError
 
-_LIBRARIES = frozenset({"tensord", "numpy", "pandas", "scipy", "sklearn", "contextlib", "functools", "copy"})
+_LIBRARIES = sys.stdlib_module_names | {
+    "tensord",
+    "numpy",
+    "pandas",
+    "scipy",
+    "sklearn",
+    "pyarrow",
+    "dateutil",
+    "pytz",
+    "six",
+    "joblib",
+}
 _ACROSS_ROWS = frozenset(
     [
         "all",
@@ -102,12 +115,24 @@ def check_arguments(name: str, function: Callable[..., Any], args: Sequence[Any]
         raise ExportError(f"{name} cannot be traced with these arguments ({cause}): do without that one") from None
 
 
-def located(error: Exception) -> ExportError:
+def package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
+
+
+def is_users(frame: FrameType) -> bool:
+    return package_of(frame) not in _LIBRARIES
+
+
+def at_line(reason: str, frame: FrameType, line: int) -> ExportError:
+    path = frame.f_code.co_filename
+    source = linecache.getline(path, line, frame.f_globals).strip()
+    return ExportError(f"{reason}\n  {path}, line {line}: {source}".removesuffix(": "))
+
+
+def located(error: Exception, trail: TracebackType | None) -> ExportError:
     """The error, with the innermost line of the user's own code that led to it."""
     reason = error.reason if isinstance(error, ExportError) else f"tracing raised {type(error).__name__}: {error}"
-    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
-            path = frame.f_code.co_filename
-            source = linecache.getline(path, line, frame.f_globals).strip()
-            return ExportError(f"{reason}\n  {path}, line {line}: {source}".removesuffix(": "))
+    for frame, line in reversed(list(traceback.walk_tb(trail))):
+        if is_users(frame):
+            return at_line(reason, frame, line)
     return ExportError(reason)

@@ -9,10 +9,21 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import categories, columnwise
+from tensord._trace import categories, columnwise, scalar
 from tensord._trace.array import as_array
-from tensord._trace.cells import Cells, constants, is_gap, looked_up, pick, positions
+from tensord._trace.cells import (
+    Cells,
+    constants,
+    fitting,
+    gathered,
+    is_gap,
+    keeping_integers,
+    looked_up,
+    pick,
+    positions,
+)
 from tensord._trace.dates import Dates
+from tensord._trace.integers import is_mixed
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import (
     BINARY,
@@ -47,9 +58,18 @@ def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
     if x.is_text and table.dtype != object:
         numbers = op("Gather", constants([*news, None]), ids)
         return require(numbers, is_known | is_gap(x), "replace gives no number for this text")
-    if not x.is_text and table.dtype != object and np.dtype(x.value.dtype).kind == "f":
-        table = table.astype(x.value.dtype)
-    return pick(Cells(is_known), Cells(op("Gather", table, ids)), x)
+    if x.is_text or table.dtype == object:
+        return pick(Cells(is_known), Cells(op("Gather", table, ids)), x)
+    if x.dtype.kind == "f" and not is_mixed(x.value):
+        return pick(Cells(is_known), Cells(op("Gather", table.astype(x.value.dtype), ids)), x)
+    if all(map(pd.isna, news)):
+        return keeping_integers(Cells(is_known), Cells(None), x)
+    news = [fitting(new, x) for new in news]
+    return keeping_integers(Cells(is_known), Cells(gathered([*news, news[0]], ids)), x)
+
+
+def _called(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], value: Any) -> Any:
+    return function(value, *args, **kwargs)
 
 
 class Labelled(StandIn):
@@ -96,10 +116,16 @@ class Labelled(StandIn):
     def where(self, cond: Any, other: Any = np.nan) -> StandIn:
         cond, other = (given(self) if callable(given) else given for given in (cond, other))
         out = self.example.where(examples(cond), examples(other))
-        return stand_in(out, elementwise(out, columnwise.picked, cond, self, other, down_rows=True))
+        return stand_in(out, elementwise(out, columnwise.kept, cond, self, other, down_rows=True, picks=True))
 
     def mask(self, cond: Any, other: Any = np.nan) -> StandIn:
         return self.where(~(cond(self) if callable(cond) else cond), other)
+
+    def _assign_where(self, mask: StandIn, value: Any) -> None:
+        out = self.example.copy()
+        out[mask.example] = examples(value)
+        table = elementwise(out, columnwise.assigned, mask, value, self, down_rows=True, picks=True)
+        self.write(table, lambda example: example.__setitem__(mask.example, examples(value)))
 
     @method
     def reset_index(self, out: Any, *, drop: bool) -> Table:
@@ -109,7 +135,7 @@ class Labelled(StandIn):
 
     @method
     def fillna(self, out: Any, value: Any) -> Table:
-        return elementwise(out, columnwise.filled, self, value)
+        return elementwise(out, columnwise.filled, self, value, picks=True)
 
     @method
     def replace(self, out: Any, to_replace: Any, value: Any = ...) -> Table:
@@ -121,7 +147,7 @@ class Labelled(StandIn):
         if any(isinstance(new, Mapping) for new in pairs.values()):
             raise unknown("replace with a dict for each column")
         self.offer(list(pairs))
-        return elementwise(out, lambda _, x: replacing(x, pairs), self)
+        return elementwise(out, lambda _, x: replacing(x, pairs), self, picks=True)
 
 
 class Series(Labelled, stands_for=("Series",)):
@@ -156,9 +182,9 @@ class Series(Labelled, stands_for=("Series",)):
         raise across_rows("picking rows")
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        if not isinstance(key, StandIn):
+        if not isinstance(key, StandIn) or key.example.dtype.kind != "b":
             raise across_rows("assigning to picked rows")
-        self.become(self.mask(key, value))
+        self._assign_where(key, value)
 
     @method
     def rename(self, out: Any, index: Any) -> Table:
@@ -179,25 +205,30 @@ class Series(Labelled, stands_for=("Series",)):
         return above(left) & below(right)
 
     def apply(self, func: Any, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
-        """A function of one value is traced on the whole column."""
-        return self.str.len() if func is len else func(self, *args, **kwargs)
+        if isinstance(func, np.ufunc):  # pandas gives it the whole column
+            return func(self, *args, **kwargs)
+        return self.map(functools.partial(_called, func, args, kwargs) if args or kwargs else func)
 
     def map(self, arg: Any, na_action: Any = None) -> Any:
+        if arg is len:
+            return self.str.len()
         if callable(arg):
-            return self.apply(arg)
+            return scalar.mapped(self, arg, skips_gaps=bool(na_action))
         if isinstance(arg, Opaque):
             raise across_rows("map with a column")
         default = None
         if isinstance(arg, collections.defaultdict) and arg.default_factory:
             default = arg.default_factory()
+        elif isinstance(arg, collections.Counter):
+            default = 0
         elif hasattr(arg, "__missing__"):
-            default = arg[object()]
+            raise unknown("map with a dict that computes what it lacks")
         out = self.example.map(arg.copy() if isinstance(arg, dict) else arg, na_action=na_action)
         pairs = dict(arg.items())
         self.offer(list(pairs))
         result = looked_up(self.cells(), list(pairs), list(pairs.values()), default)
         if na_action:
-            result = pick(Cells(is_gap(self.cells())), Cells(None), Cells(result))
+            result = keeping_integers(Cells(is_gap(self.cells())), Cells(None), Cells(result))
         return stand_in(out, result)
 
     @property

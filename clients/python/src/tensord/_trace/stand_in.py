@@ -6,24 +6,41 @@ too, so the library itself checks the arguments and decides the labels, the shap
 
 from __future__ import annotations
 
+import contextlib
+import datetime
 import functools
 import itertools
 import operator
+import weakref
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._graph import Table, Value
+from tensord._graph import Input, Table, Value
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
-from tensord._trace.cells import Cells, any_gap, is_float, with_gaps
+from tensord._trace.cells import Cells, any_gap, is_float, is_missing, with_gaps
+from tensord._trace.integers import is_mixed, upstream
+from tensord._trace.memory import after_write
 from tensord._trace.refusals import across_rows, check_arguments, unknown, unknown_call
-from tensord._trace.times import apply_to_times
+from tensord._trace.times import apply_to_times, count_of
 from tensord.errors import ExportError
 
 Method = Callable[..., Any]
 NUMPY_CALLS: dict[Any, Method] = {}  # the traced form of each NumPy function
+_ALIVE: ContextVar[list[weakref.ref[StandIn]]] = ContextVar("alive")
+
+
+@contextlib.contextmanager
+def sharing_memory() -> Iterator[None]:
+    """A write to one of the stand-ins made meanwhile reaches those that are views of the same memory."""
+    token = _ALIVE.set([])
+    try:
+        yield
+    finally:
+        _ALIVE.reset(token)
 
 
 class Opaque:
@@ -54,7 +71,33 @@ class Opaque:
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise unknown("a call that needs the column's actual values")
 
-    __float__ = __int__ = __index__ = __format__ = __array__
+    __float__ = __int__ = __index__ = __complex__ = __reduce_ex__ = __array__
+
+    def __repr__(self, *_: Any) -> NoReturn:
+        raise ExportError(
+            "str, repr, print and formatting cannot follow a value that differs by record. "
+            "Use astype(str), .str and + on whole columns, and do without printing"
+        )
+
+    __str__ = __format__ = __repr__
+
+    def __hash__(self) -> NoReturn:
+        raise ExportError(
+            "a set or a dict cannot be asked for a value that differs by record. Use isin or map(dict) on the column"
+        )
+
+    def __eq__(self, other: object) -> Any:
+        raise unknown(f"comparing this {type(self.example).__name__}")
+
+
+class OneValue(Opaque):
+    """Stands for one record's value, or row."""
+
+    __array_priority__ = __pandas_priority__ = 10_000
+
+    def through(self, function: Method, args: Any, kwargs: Any, is_numpy: bool = False) -> Any:
+        """What a function that works on whole columns gives for one value."""
+        raise NotImplementedError
 
 
 class RowCount(Opaque):
@@ -62,6 +105,11 @@ class RowCount(Opaque):
 
     def __index__(self) -> NoReturn:
         raise across_rows("the number of rows")
+
+    def __eq__(self, other: object) -> Any:
+        return isinstance(other, RowCount) or self.__index__()
+
+    __hash__ = __index__
 
 
 class StandIn(Opaque):
@@ -74,6 +122,12 @@ class StandIn(Opaque):
 
     def __init__(self, example: Any, table: Table) -> None:
         vars(self).update(example=example, table=table)
+        _ALIVE.get([]).append(weakref.ref(self))
+
+    def __copy__(self, *_: Any) -> Any:
+        return self.copy()
+
+    __deepcopy__ = __copy__
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -92,6 +146,22 @@ class StandIn(Opaque):
         vars(self).update(vars(other))
         return self
 
+    def write(self, table: Table, change: Callable[[Any], object]) -> StandIn:
+        """Takes `table` as its columns. `change` makes the same write on the example, in place."""
+        old = self.table
+        change(self.example)
+        for other in [reference() for reference in _ALIVE.get([])]:
+            if other is not None and other is not self:
+                vars(other)["table"] = after_write(other.table, other.example, old, table, self.example)
+        vars(self)["table"] = table
+        return self
+
+    def overwrite(self, result: StandIn, change: Callable[[Any], object]) -> StandIn:
+        """Writes a result of its own shape into it. An array keeps its dtype, and pandas takes the result's."""
+        if isinstance(self.example, np.ndarray) and self.example.dtype != object:
+            result = result.astype(self.example.dtype)
+        return self.write(result.table, change)
+
     def cells(self, positions: list[int] | None = None) -> Cells:
         """Columns of one dtype: `[B]` for one of them, and `[B,K]` for more."""
         positions = positions or [0]
@@ -102,13 +172,30 @@ class StandIn(Opaque):
         return self.table.column(0) if self.ndim == 1 else self.table.matrix()
 
     def offer(self, constants: Any) -> None:
-        """Has the proof try these, since the result changes at them."""
+        """Has the proof try these in the inputs that it is computed from, since the result changes at them."""
         plain = [x for x in np.asarray(constants, object).flat if isinstance(x, (str, int, float, np.number))]
+        derived = []
         for i, (dtype, held) in enumerate(zip(dtypes_of(self.example), self.table.dtypes, strict=True)):
-            if dtype.kind not in "mM":
+            if dtype.kind in "mM":
+                self._offer_time(i, constants, dtype)
+            elif self.table.source(i):
                 self.table.offer(i, [x for x in plain if isinstance(x, str) == (held == "string")])
+            else:
+                derived.append(i)
+        blocks = [part.block for part in self.table.select(derived).parts] if derived else []
+        for value in upstream(block for block in blocks if isinstance(block, Value)):
+            if isinstance(value.origin, Input) and "unit" not in value.origin.keys:
+                for source in value.origin.sources:
+                    source.offered.extend(x for x in plain if isinstance(x, str) == (value.dtype == "string"))
+
+    def _offer_time(self, position: int, constant: Any, dtype: Any) -> None:
+        source = self.table.source(position)
+        if source and isinstance(constant, (str, datetime.datetime, datetime.timedelta)) and not is_missing(constant):
+            source.offered.append(count_of(constant, dtype))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> StandIn:
+        if method == "__call__" and list(kwargs) == ["out"]:
+            return into(kwargs["out"][0], ufunc(*inputs))
         if method != "__call__" or kwargs:
             raise unknown(f"{ufunc.__name__} with {', '.join(kwargs) or method}")
         if ufunc is np.matmul:
@@ -118,7 +205,16 @@ class StandIn(Opaque):
     def __array_function__(self, function: Any, _: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if function not in NUMPY_CALLS:
             raise unknown_call("numpy", function.__name__)
-        return NUMPY_CALLS[function](*args, **kwargs)
+        out = kwargs.pop("out", None)
+        result = NUMPY_CALLS[function](*args, **kwargs)
+        return result if out is None else into(out, result)
+
+
+def into(out: Any, result: StandIn) -> StandIn:
+    """NumPy's `out=`."""
+    if not isinstance(out, StandIn) or not isinstance(out.example, np.ndarray) or out.shape != result.shape:
+        raise unknown("out= with anything but a traced array of the result's shape")
+    return out.overwrite(result, lambda example: np.copyto(example, result.example))
 
 
 def dtypes_of(example: Any) -> list[Any]:
@@ -175,7 +271,7 @@ def method(implementation: Method, name: str = "") -> Method:
         result = stand_in(out, implementation(self, out, *args, **kwargs))
         if not inplace:
             return result
-        self.become(result)
+        self.write(result.table, lambda x: getattr(x, name)(*examples(args), inplace=True, **examples(kwargs)))
         return None
 
     return call
@@ -210,15 +306,31 @@ def _lined_up(operand: Any, out: Any, down_rows: bool) -> Any:
     return operand
 
 
-def elementwise(out: Any, compute: Callable[..., Value], *operands: Any, down_rows: bool = False) -> Table:
+def _exact_columns(x: StandIn, picks: bool) -> list[int | None]:
+    """The position of each column whose digits a matrix would lose, and None for the others."""
+    blocks = [part.block for part in x.table.parts for _ in part.positions]
+    may_get_gaps = picks and hasattr(x.example, "iloc")
+    return [
+        i if is_mixed(block) or (dtype.kind in "iu" and (may_get_gaps or not isinstance(dtype, np.dtype))) else None
+        for i, (block, dtype) in enumerate(zip(blocks, dtypes_of(x.example), strict=True))
+    ]
+
+
+def elementwise(
+    out: Any, compute: Callable[..., Value], *operands: Any, down_rows: bool = False, picks: bool = False
+) -> Table:
     """Calls `compute(dtype of the result, *cells)` once for each run of columns that are alike in every operand.
 
-    With `down_rows`, an operand of one dimension has a value for each row of a table.
+    With `down_rows`, an operand of one dimension has a value for each row of a table. With `picks`, pandas may
+    give integers a gap, so each such column is computed by itself.
     """
     operands = tuple(_lined_up(operand, out, down_rows) for operand in operands)
     results = dtypes_of(out)
     wide = [x for x in operands if isinstance(x, StandIn) and x.table.width > 1]
-    kinds = list(zip(results, *(x.table.dtypes for x in wide), *(dtypes_of(x.example) for x in wide), strict=True))
+    alone = [_exact_columns(x, picks) for x in wide]
+    kinds = list(
+        zip(results, *alone, *(x.table.dtypes for x in wide), *(dtypes_of(x.example) for x in wide), strict=True)
+    )
 
     def cells(operand: Any, run: list[int]) -> Cells:
         if not isinstance(operand, StandIn):
@@ -277,7 +389,7 @@ ORDERINGS = {
     "gt": np.greater,
     "ge": np.greater_equal,
 }
-_UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
+UNARY = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
 
 
 def _define_operator(name: str, ufunc: Any) -> None:
@@ -285,8 +397,13 @@ def _define_operator(name: str, ufunc: Any) -> None:
     setattr(StandIn, f"__{name}__", lambda *operands: applied(ufunc, library, *operands))
     if name in BINARY:
         setattr(StandIn, f"__r{name}__", lambda self, other: applied(ufunc, library, other, self))
-        setattr(StandIn, f"__i{name}__", lambda self, other: self.become(applied(ufunc, library, self, other)))
+        in_place = getattr(operator, f"__i{name}__")
+
+        def update(self: StandIn, other: Any) -> StandIn:
+            return self.overwrite(applied(ufunc, library, self, other), lambda x: in_place(x, examples(other)))
+
+        setattr(StandIn, f"__i{name}__", update)
 
 
-for _name, _ufunc in (BINARY | ORDERINGS | _UNARY).items():
+for _name, _ufunc in (BINARY | ORDERINGS | UNARY).items():
     _define_operator(_name, _ufunc)

@@ -8,6 +8,7 @@ import numpy as np
 from tensord._graph import Value, op, require
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
 from tensord._trace.cells import NOT_A_TIME, Cells, any_gap, is_gap, is_missing, with_gaps
+from tensord._trace.impure import clock, means_now
 from tensord._trace.refusals import unknown
 from tensord._values.times import numpy_time
 from tensord.errors import ExportError
@@ -50,6 +51,8 @@ def _constant(value: Any, column: Any) -> Any:
     if isinstance(value, str):
         import pandas as pd
 
+        if means_now(value):
+            raise clock()
         value = pd.Timedelta(value) if column.kind == "m" else pd.Timestamp(value)
         if column.kind == "M" and value.tz is None:
             value = value.tz_localize(getattr(column, "tz", None))
@@ -58,6 +61,12 @@ def _constant(value: Any, column: Any) -> Any:
     if not isinstance(value, (np.datetime64, np.timedelta64)) or np.isnat(value):
         raise unknown(f"arithmetic between times and {type(value).__name__}")
     return value.astype(np.promote_types(value.dtype, f"{value.dtype.kind}8[s]"))
+
+
+def count_of(constant: Any, column: Any) -> int:
+    """A constant time, in the unit of a column of that dtype."""
+    time = _constant(constant, column)
+    return int(counts_in(Cells(time, time.dtype), unit_of(column)))
 
 
 def counts_in(x: Cells, unit: str) -> Any:

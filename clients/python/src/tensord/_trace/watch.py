@@ -1,0 +1,113 @@
+"""Watches the user's code run, for what no stand-in is told of: `is`, `type`, the clock, and a caught refusal."""
+
+import contextlib
+import functools
+import sys
+import traceback
+from collections.abc import Iterator
+from contextvars import ContextVar
+from types import FrameType
+from typing import Any
+
+from tensord._trace import impure
+from tensord._trace.bytecode import UNKNOWN, Mention, mentions_by_line
+from tensord._trace.refusals import at_line, is_users, located, package_of
+from tensord._trace.stand_in import Opaque
+from tensord.errors import ExportError
+
+_ON_ONE_VALUE = ContextVar("on_one_value", default=False)
+# What a table raises whatever its rows hold, as for a column that it does not have.
+_ABOUT_NO_ROW = (KeyError, AttributeError, ImportError)
+
+
+@contextlib.contextmanager
+def on_one_value() -> Iterator[None]:
+    """While a function of one value runs, whose type and identity differ by record."""
+    token = _ON_ONE_VALUE.set(True)
+    try:
+        yield
+    finally:
+        _ON_ONE_VALUE.reset(token)
+
+
+def _may_be_traced(value: Any) -> bool:
+    return value is UNKNOWN or issubclass(type(value), Opaque)
+
+
+def _check_use(function: Any, after: list[Mention], frame: FrameType) -> None:
+    """`after` are the next few mentions, which start with the arguments if the function is called."""
+    while isinstance(function, functools.partial):
+        impure.check_callable(function.func, None, next(iter(function.args), None))
+        function = function.func
+    first = after[0].value(frame) if after else UNKNOWN
+    arguments = next((i for i, step in enumerate(after) if step.arguments == i), None)
+    if function is type and (arguments != 1 or _may_be_traced(first)):
+        raise ExportError("type() of a traced value cannot be followed. For a table or a column, use isinstance")
+    if function is id and _ON_ONE_VALUE.get():
+        raise ExportError("id() of a record's value cannot be followed")
+    impure.check_callable(function, arguments, first)
+
+
+def _check_line(frame: FrameType) -> None:
+    mentions, lines = mentions_by_line(frame.f_code)
+    for i in lines.get(frame.f_lineno, ()):
+        mention = mentions[i]
+        if mention.identities and _ON_ONE_VALUE.get():
+            if any(_may_be_traced(operand.value(frame)) for operand in mentions[i - mention.identities : i]):
+                raise ExportError("`is` cannot follow a value that differs by record. Use pandas.isna or ==")
+        elif mention.path:
+            value = mention.value(frame)
+            if not _may_be_traced(value) and callable(value):
+                _check_use(value, mentions[i + 1 : i + 4], frame)
+
+
+def _depends_on_rows(error: BaseException, trail: Any) -> bool:
+    if not isinstance(error, Exception) or isinstance(error, StopIteration):
+        return False
+    if isinstance(error, ExportError) or _ON_ONE_VALUE.get():
+        return True
+    if isinstance(error, TypeError):  # which is how compiled code turns a stand-in down
+        return True
+    is_from_stand_in = any(package_of(frame) == "tensord" for frame, _ in traceback.walk_tb(trail))
+    return is_from_stand_in and not isinstance(error, _ABOUT_NO_ROW)
+
+
+def _is_importing(frame: FrameType | None) -> bool:
+    while frame is not None and package_of(frame) != "tensord":
+        if package_of(frame) == "importlib":
+            return True
+        frame = frame.f_back
+    return False
+
+
+class _Watcher:
+    def __init__(self) -> None:
+        self.refusal: ExportError | None = None
+
+    def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
+        return self._on_event if is_users(frame) and not _is_importing(frame) else None
+
+    def _on_event(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if self.refusal is None and event == "line":
+            try:
+                _check_line(frame)
+            except ExportError as error:
+                self.refusal = at_line(error.reason, frame, frame.f_lineno)
+        elif self.refusal is None and event == "exception" and _depends_on_rows(arg[1], arg[2]):
+            self.refusal = located(arg[1], arg[2])
+        return self._on_event
+
+
+@contextlib.contextmanager
+def watching() -> Iterator[None]:
+    """Raises the first refusal, with its line, whatever the code did about it."""
+    watcher, previous = _Watcher(), sys.gettrace()
+    sys.settrace(watcher.on_call)
+    try:
+        yield
+    except Exception as error:
+        raise watcher.refusal or located(error, error.__traceback__) from error
+    finally:
+        sys.settrace(previous)
+    if watcher.refusal:
+        raise watcher.refusal
