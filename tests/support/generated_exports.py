@@ -1,0 +1,32 @@
+"""Counts the outcomes of many generated exports. scripts/generated-exports runs it."""
+
+import argparse
+import collections
+import contextlib
+import importlib
+import sys
+
+VERDICTS = ("right", "wrong", "crashed", "refused")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="scripts/generated-exports")
+    parser.add_argument("kind", choices=["functions"])
+    parser.add_argument("count", type=int)
+    parser.add_argument("--seed", type=int, default=0, help="that of the first case; each later one has the next")
+    options = parser.parse_args()
+    outcome = importlib.import_module(f"tests.support.generated_{options.kind}").outcome
+    counts = collections.Counter()
+    with contextlib.suppress(KeyboardInterrupt):
+        for seed in range(options.seed, options.seed + options.count):
+            verdict, detail = outcome(seed)
+            counts[verdict] += 1
+            if verdict != "right":
+                print(f"seed {seed}, {verdict}: {detail}", flush=True)
+    total = sum(counts.values())
+    print(f"{total} {options.kind}: " + ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS))
+    return int(total < options.count or counts["wrong"] + counts["crashed"] > 0 or counts["refused"] > total / 10)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
