@@ -52,9 +52,9 @@ def test_feature_hasher(options):
     check(FeatureHasher(**options), TRIPS[:4], TRIPS, exact=False)
 
 
-def test_the_report_says_that_other_keys_are_ignored(tmp_path):
+def test_the_report_says_that_other_keys_are_refused(tmp_path):
     report = tensord.export(FeatureHasher(8), TRIPS, tmp_path / "p.json")
-    assert "ignores a key that the sample does not have" in str(report)
+    assert "refuses a record with a key that the sample does not have" in str(report)
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,17 @@ FAULTS = {
     "two columns at once": (lambda x: x + (x < 0).all(1, keepdims=True), lambda x: x + 0, "column . = .*, column . = "),
     "beyond the bound": (lambda x: np.tanh(x) * (1 + 1e-10), lambda x: op("Tanh", x), "Bound: 2 approximate"),
     "not marked approximate": (lambda x: np.nextafter(x, 9), lambda x: x + 0, "values that differ"),
+    "a constant that is not offered": (lambda x: (x >= 7.7) * 1.0, lambda x: (x > 7.7).cast("float64"), "= 7.7 "),
+    "an edge behind other steps": (
+        lambda x: (x * 3 - 1 >= 40.25) * 1.0,
+        lambda x: (x * 3 - 1 > 40.25).cast("float64"),
+        "= 13.75",
+    ),
+    "one of many edges": (
+        lambda x: np.digitize(x, np.arange(300) + 0.25) - (x == 211.25),
+        lambda x: op("Bucketize", x, np.arange(300) + 0.25),
+        "= 211.25",
+    ),
     "batch": (lambda x: x * (len(x) > 1), lambda x: x * 1, "depends on the other rows"),
 }
 
@@ -90,6 +101,18 @@ def test_a_wrong_converter_is_caught(plant, rng, tmp_path, function, formula, me
     with pytest.raises(tensord.ExportError, match=message):
         plant(function, formula, rng.random((50, 2)))
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("dtype", "function", "formula", "probe"),
+    [
+        ("int64", lambda x: x // 2, lambda x: op("Floor", x.cast("float64") / 2).cast("int64"), "9007199254740993"),
+        ("int32", lambda x: np.abs(x.astype(np.int64)), lambda x: abs(x).cast("int64"), "-2147483648"),
+    ],
+)
+def test_a_converter_that_is_wrong_only_for_huge_integers_is_caught(plant, dtype, function, formula, probe):
+    with pytest.raises(tensord.ExportError, match=probe):
+        plant(function, formula, np.array([[1], [5], [12]], dtype))
 
 
 def test_the_step_at_fault_is_named(plant, rng):

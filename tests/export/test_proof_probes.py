@@ -63,7 +63,8 @@ def test_token_lists_are_probed(tmp_path):
     assert report.probes > 10
 
 
-def test_a_key_that_only_the_library_reads_is_a_note(tmp_path):
+def test_a_key_that_only_the_library_reads_is_refused(tmp_path):
     records = [{"size": 1.5, "town": "Ayr"}, {"size": 4.0}] * 2
     assert not tensord.export(DictVectorizer().fit(records), records, tmp_path / "p.json").notes
-    assert "ignores a key" in str(tensord.export(FeatureHasher(64), records, tmp_path / "p.json"))
+    with pytest.raises(tensord.TensordError, match="colour"):
+        exported(FeatureHasher(64), records).run([{"size": 1.5, "colour": "red"}])

@@ -225,3 +225,17 @@ def test_unknown_config_key_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(layers.Rescaling, "get_config", lambda layer: get_config(layer) | {"clip": True})
     with pytest.raises(tensord.ExportError, match=r"scaled.*clip"):
         tensord.export(layers.Rescaling(2, name="scaled"), NUMBERS, tmp_path / "keras.json")
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        lambda: layers.Rescaling(1 / 255),
+        lambda: layers.Rescaling(1e6),
+        lambda: layers.Normalization(axis=None, mean=0.0, variance=0.01),
+    ],
+)
+def test_subnormal_numbers_are_zero(layer):
+    layer, rows = layer(), np.array([[1e-40], [-1e-39], [1e-37], [2.0]], np.float32)
+    pipeline = exported(layer, rows[-1:])
+    np.testing.assert_array_equal(pipeline.run({"x": rows})["features"], layer(rows))

@@ -57,7 +57,7 @@ def export(
     user_keys = _checked_keys(inputs or {}, graph)
     draft.add_keys(user_keys)
 
-    proof = prove(subject, sample, loaded(draft.files()), draft.hints, user_keys)
+    proof = prove(subject, sample, loaded(draft.files()), draft.hints, user_keys, draft.snaps())
     if not proof.report.ok:
         steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
         raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)

@@ -53,8 +53,11 @@ class Draft:
         keep_digits(outputs.values())
         self._plan = Plan(outputs)
         self.metadata: dict[str, Any] = {"n_features": _feature_count(result)}
-        if approximate := _approximate(outputs):
+        if approximate := _approximate(self._plan.outputs):
             self.metadata["approximate"] = approximate
+        loose = {name: self._plan.outputs[name] for name in approximate}
+        if narrower := {name: x.precision for name, x in loose.items() if x.precision != x.dtype == "float64"}:
+            self.metadata["precision"] = narrower
 
     def _note(self, key: str, declared: Input, value: Any) -> None:
         self.metadata.setdefault(key, {})[self._plan.names[declared]] = value
@@ -88,12 +91,16 @@ class Draft:
     def files(self, **more: Any) -> dict[str, bytes]:
         """`more` are further keys of the file. Its own comes first."""
         body, constants = self._plan.write(self.name)
-        document = {"format": 1, "row_wise": True, "extra_fields": "ignore", **body, "metadata": self.metadata}
+        document = {"format": 1, "row_wise": True, **body, "metadata": self.metadata}
         try:
             text = document_text(document | {key: value for key, value in more.items() if value})
         except (UnicodeEncodeError, TypeError) as cause:
             raise ExportError(f"a value cannot be written as JSON: {cause}") from cause
         return {f"{self.name}.json": text, **constants}
+
+    def snaps(self) -> Pipeline | None:
+        """The same steps, with outputs that say in which rows a value was snapped to an edge."""
+        return loaded(self.files(outputs=self._plan.snaps)) if self._plan.snaps else None
 
 
 def loaded(files: Mapping[str, bytes]) -> Pipeline:

@@ -27,7 +27,7 @@ class Sparse:
     @staticmethod
     def of_matrix(matrix: Value) -> Sparse:
         (width,) = matrix.shape
-        stored = ~matrix.equals(0)
+        stored = ~matrix.equals(0).seamless()
         numbers = op("Where", stored, np.arange(width), 0)
         return Sparse(op("SequenceFilter", numbers, stored), op("SequenceFilter", matrix, stored), width)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +24,16 @@ class Step:
     inputs: dict[str, Value | Constant]
     args: dict[str, Any]
     outputs: list[Value] = field(default_factory=list)
+    is_seamless: bool = False
+    """It compares only to choose between formulas that meet, so either side of its edge will do."""
+
+
+@dataclass
+class Curve:
+    """The library's own way to an approximate value: `function(position, cells)` of each column of `source`."""
+
+    source: Value
+    function: Callable[[int, Array], Array]
 
 
 @dataclass(eq=False)
@@ -31,6 +41,8 @@ class Graph:
     inputs: list[Value] = field(default_factory=list)
     steps: dict[Hashable, Step] = field(default_factory=dict)
     """In the order of their making, under what they compute, so that none is made twice."""
+    needs_every_field: bool = False
+    """The library makes features of any field, so a record with one that no input reads must be refused."""
 
 
 @dataclass(eq=False, repr=False)
@@ -48,6 +60,13 @@ class Value:
     may_differ: Array
     """Whether it may differ from the library's within the bound: one bool, or one for each column of [B,K]."""
     name: str | None = None
+    precision: str = "float64"
+    """The narrowest float that an approximate value has been on its way."""
+    is_rounded_otherwise: bool = False
+    """Its own step may differ from the library, even on equal operands."""
+    is_sure: Value | None = None
+    """[B]: the rows in which that step cannot differ after all."""
+    curve: Curve | None = None
 
     __array_ufunc__ = None  # so that `array * value` comes here
 
@@ -69,8 +88,20 @@ class Value:
             self.name = self.stem = name
         return self
 
-    def approximate(self) -> Value:
-        self.may_differ = np.array(True)
+    def approximate(self, is_sure: Value | None = None) -> Value:
+        self.may_differ, self.is_rounded_otherwise, self.is_sure = np.array(True), True, is_sure
+        self.precision = _narrowest([self.precision, self.dtype])
+        return self
+
+    def following(self, source: Value, function: Callable[[int, Array], Array]) -> Value:
+        """Gives the library's own function, where that is not NumPy's for each step. Edges are pulled back by it."""
+        self.curve = Curve(source, function)
+        return self
+
+    def seamless(self) -> Value:
+        """Marks a comparison whose two sides lead to the same result at its edge."""
+        if isinstance(self.origin, Step):
+            self.origin.is_seamless = True
         return self
 
     def cast(self, dtype: Any) -> Value:
@@ -180,6 +211,20 @@ def require(x: Value, condition: Value, message: str) -> Value:
     return op("Assert", x, condition, message=message)
 
 
+def needed_steps(values: Iterable[Value]) -> list[Step]:
+    """In the order of their making."""
+    values = list(values)
+    steps, needed = values[0].graph.steps.values(), {value.origin for value in values}
+    for step in reversed(steps):
+        if step in needed:
+            needed.update(x.origin for x in _values(step.inputs))
+    return [step for step in steps if step in needed]
+
+
+def _narrowest(dtypes: list[str]) -> str:
+    return min(dtype for dtype in ["float64", *dtypes] if dtype.startswith("float"))
+
+
 def _plain(arg: Any) -> Any:
     if isinstance(arg, np.dtype):
         return dtype_name(arg)
@@ -216,7 +261,10 @@ def _make_step(step: Step, count: int) -> Step:
             raise ExportError(f"{step.op} here does not give a row for each record, so it looks across rows")
         shape = array.shape[1:]
         may_differ = _may_differ(step, None if ragged else shape)
-        step.outputs.append(Value(sources[0].graph, step, dtype_name(array.dtype), shape, ragged, stem, may_differ))
+        value = Value(sources[0].graph, step, dtype_name(array.dtype), shape, ragged, stem, may_differ)
+        if may_differ.any():
+            value.precision = _narrowest([value.dtype, *(x.precision for x in sources if x.may_differ.any())])
+        step.outputs.append(value.approximate() if operators()[step.op]["approximate"] else value)
     return step
 
 
@@ -225,13 +273,14 @@ def _may_differ(step: Step, shape: tuple[int, ...] | None) -> Array:
     sources = _values(step.inputs)
     operator = operators()[step.op]
     anywhere = operator["approximate"] or any(x.may_differ.any() for x in sources)
+    indices = step.inputs.get("indices")
+    picks_columns = step.op == "Gather" and step.args.get("axis") == 1 and sources[0].may_differ.ndim
+    if picks_columns and isinstance(indices, Constant) and np.ndim(indices.data) <= 1:
+        return np.asarray(sources[0].may_differ[indices.data])
     if not anywhere or operator["approximate"] or shape is None or len(shape) != 1:
         return np.array(anywhere)
     if step.op in ("Stack", "Concat"):
         return np.concatenate([np.broadcast_to(x.may_differ, x.shape or 1) for x in sources])
-    indices = step.inputs.get("indices")
-    if step.op == "Gather" and isinstance(indices, Constant) and step.args.get("axis") == 1:
-        return np.asarray(np.broadcast_to(sources[0].may_differ, sources[0].shape)[indices.data])
     if operator["subject"] in ("math", "logic") and all(x.shape == shape for x in sources):
         return np.asarray(np.any([np.broadcast_to(x.may_differ, shape) for x in sources], axis=0))
     return np.array(True)

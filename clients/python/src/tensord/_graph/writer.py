@@ -10,7 +10,9 @@ from tensord._descriptions import OperatorPort
 from tensord._engine import operators
 from tensord._graph.constants import write_constant
 from tensord._graph.nodes import Constant, Input
-from tensord._graph.value import Step, Value, op
+from tensord._graph.offers import offer_edges
+from tensord._graph.settling import settled
+from tensord._graph.value import Step, Value, needed_steps, op
 from tensord._ports import port_names
 from tensord._values.places import pointer_to
 from tensord.errors import ExportError
@@ -34,15 +36,6 @@ def _copy(value: Value) -> Value:
     return op("Reshape", value, [0, *value.shape] if all(value.shape) else [0, 0])
 
 
-def _needed_steps(outputs: Mapping[str, Value]) -> list[Step]:
-    graph = next(iter(outputs.values())).graph
-    needed = {value.origin for value in outputs.values()}
-    for step in reversed(graph.steps.values()):
-        if step in needed:
-            needed.update(x.origin for x in step.inputs.values() if isinstance(x, Value))
-    return [step for step in graph.steps.values() if step in needed]
-
-
 def _float_that_all_cast_to(users: list[Step]) -> str | None:
     dtypes = {step.outputs[0].dtype if step.op == "Cast" else "" for step in users}
     return dtypes.pop() if len(dtypes) == 1 and next(iter(dtypes)).startswith("float") else None
@@ -53,13 +46,15 @@ class Plan:
 
     def __init__(self, outputs: Mapping[str, Value]) -> None:
         self.outputs: dict[str, Value] = {}
+        offer_edges(outputs.values())
+        outputs, self._snaps = settled(outputs)
         for name, value in outputs.items():
             if identifier(name) != name:
                 raise ExportError(f"an output cannot be called {name!r}: a name is letters, digits and _")
             while _is_input_or_its_cast(value) or value in self.outputs.values():
                 value = _copy(value)
             self.outputs[name] = value
-        self.steps = _needed_steps(self.outputs)
+        self.steps = needed_steps(self.outputs.values())
         self.names: dict[Hashable, str] = {value: name for name, value in self.outputs.items()}
         self._taken = set(self.outputs)
         self.inputs: dict[Input, dict[str, Any]] = {}
@@ -134,13 +129,19 @@ class Plan:
             constants[name] = x.data if x.is_bare else write_constant(x.data, f"{pipeline}.{name}", files)
         return name
 
+    @property
+    def snaps(self) -> list[str]:
+        """After `write`, the names of the bools that say where a cell was snapped to an edge."""
+        return list(dict.fromkeys(self.names[value] for value in self._snaps if value in self.names))
+
     def write(self, pipeline: str) -> tuple[dict[str, Any], dict[str, bytes]]:
         """The file's inputs, constants, steps and outputs; and the files of its large constants."""
         constants: dict[str, Any] = {}
         files: dict[str, bytes] = {}
         steps = [self._write_step(step, constants, pipeline, files) for step in self.steps]
         inputs = {self.names[declared]: declaration for declared, declaration in self.inputs.items()}
-        return {"inputs": inputs, "constants": constants, "steps": steps, "outputs": list(self.outputs)}, files
+        extra = {} if self.steps[0].outputs[0].graph.needs_every_field else {"extra_fields": "ignore"}
+        return {**extra, "inputs": inputs, "constants": constants, "steps": steps, "outputs": list(self.outputs)}, files
 
 
 def _names(ports: list[OperatorPort]) -> list[str]:

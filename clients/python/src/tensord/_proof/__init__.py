@@ -28,9 +28,20 @@ class Proof:
     counterexample: Any  # the first rows that differ, in the library's own form, or None
 
 
-def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints, user_keys: UserKeys | None = None) -> Proof:
-    """Compares the two on the sample and on probes. A difference raises nothing: the report has it."""
-    trial = Trial(subject, Target.in_process(pipeline))
+def prove(
+    subject: Subject,
+    sample: Any,
+    pipeline: Pipeline,
+    hints: Hints,
+    user_keys: UserKeys | None = None,
+    snaps: Pipeline | None = None,
+) -> Proof:
+    """Compares the two on the sample and on probes. A difference raises nothing: the report has it.
+
+    `snaps` gives bools that are true in the rows where a mixture of columns lies within its rounding of an edge. The
+    library's own side varies there with the processor and the batch, so a probe that lands there shows nothing.
+    """
+    trial = Trial(subject, Target.in_process(pipeline), Target.in_process(snaps) if snaps else None)
     trial.try_rows(sample)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)
@@ -42,7 +53,7 @@ def prove(subject: Subject, sample: Any, pipeline: Pipeline, hints: Hints, user_
     mixed = trial.try_probes(probes, probes.mixtures(accepted) + fair(probes.sweeps()))
     gaps += [change for change in fair(probes.gaps(keeping_dtype=False)) if trial.try_widening_gap(probes, change)]
     trial.note_integers_without_gaps()
-    trial.try_probes(probes, fair(probes.private()))
+    trial.try_probes(probes, fair(probes.private() + probes.extremes() + probes.remaining_offers(trial.cells_in_a_row)))
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)

@@ -33,13 +33,14 @@ class Pair:
     approximate: bool | list[int]  # all features, none, or these
     places: Array | None = None  # row * width + feature of each cell; None if all are there, in order
     is_sparse: bool = False
+    precision: str | None = None  # the float that approximate features passed through, if it is narrower than theirs
 
     def rows_and_features(self, cells: Array) -> tuple[Array, Array]:
         return np.divmod(cells if self.places is None else self.places[cells], max(self.width, 1))
 
     @property
     def relative_bound(self) -> float:
-        return RELATIVE_BOUNDS.get(self.got.dtype.name, 0.0) if self.approximate else 0.0
+        return RELATIVE_BOUNDS.get(self.precision or self.got.dtype.name, 0.0) if self.approximate else 0.0
 
     def differing(self) -> Array:
         """The cells that are not the same. NaN equals NaN."""
@@ -56,7 +57,7 @@ class Pair:
             return scales
         sizes = np.nan_to_num(np.abs(_floats(self.expected)), nan=0, posinf=0)
         if self.places is None:
-            columns = slice(None) if self.approximate is True else self._approximate_features()
+            columns = slice(None) if self.approximate is True else self.approximate_features()
             scales[:] = sizes.reshape(self.row_count, self.width)[:, columns].max(axis=1, initial=SMALLEST_SCALE)
             return scales
         rows, features = self.rows_and_features(np.arange(len(sizes)))
@@ -84,7 +85,7 @@ class Pair:
     def agrees(self, scale: float | None = None) -> bool:
         return bool(self.within_bound(self.differing(), scale).all())
 
-    def _approximate_features(self) -> Array:
+    def approximate_features(self) -> Array:
         return np.flatnonzero(self._may_differ(np.arange(self.width)))
 
     def _may_differ(self, features: Array) -> Array:
@@ -95,6 +96,13 @@ class Pair:
 
 def pairs_of(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[Pair]:
     """Raises MismatchError if the two cannot be laid side by side. Their dtypes may still differ."""
+    pairs = _pairs(outputs, result, metadata)
+    for pair in pairs:
+        pair.precision = metadata.get("precision", {}).get(pair.name)
+    return pairs
+
+
+def _pairs(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[Pair]:
     approximate = metadata.get("approximate", {})
     if _is_sparse(result) and set(outputs) == {"indices", "values"}:
         return [_sparse_pair(outputs, result, metadata.get("n_features"), approximate.get("values", False))]

@@ -15,6 +15,7 @@ _FULLY_PROBED_COLUMNS = 32
 _PROBED_COLUMNS = 256
 _SINGLE_OFFERS = 360
 _CELLS = 200_000
+_FEATURE_CELLS = 2_000_000
 _MIXTURES = 48
 
 
@@ -72,7 +73,8 @@ class Probes:
         labels = self._spread_labels(_FULLY_PROBED_COLUMNS)
         for label in labels:
             choices = self._choices[label]
-            offered = [value for near in spread(choices.offered, _SINGLE_OFFERS // len(labels)) for value in near]
+            some = spread(choices.offered, min(OFFERED_VALUES, _SINGLE_OFFERS // len(labels)))
+            offered = [value for near in some for value in near]
             distinct = {repr(value): value for value in choices.unusual + offered}
             changes += [{label: value} for value in distinct.values()]
         return changes
@@ -86,16 +88,36 @@ class Probes:
         """Changes to all columns at once, so that every column meets all of its values."""
         if len(self.labels) < 2:
             return []
-        changes: list[Row] = []
-        offered = {label: choices.offered for label, choices in self._choices.items() if choices.offered}
-        for turn in range(min(OFFERED_VALUES, max(map(len, offered.values()), default=0))):
-            near = {label: values[turn % len(values)] for label, values in offered.items()}
-            for side in range(max(map(len, near.values()))):
-                changes.append({label: values[side % len(values)] for label, values in near.items()})
+        changes = self._offers_together(OFFERED_VALUES)
         others = {label: choices.essential + choices.unusual for label, choices in self._choices.items()}
         for turn in range(max(map(len, others.values()))):
             changes.append({label: values[turn] for label, values in others.items() if turn < len(values)})
         changes.append({label: gap for label, gap in self._gaps.items() if self.form.holds_gap(label)})
+        return changes
+
+    def extremes(self) -> list[Row]:
+        """Very large integers: in one column each, and for the sake of wide data in all at once."""
+        labels = self._spread_labels(_FULLY_PROBED_COLUMNS)
+        changes: list[Row] = [{label: value} for label in labels for value in self._choices[label].extreme]
+        if len(labels) < len(self.labels):
+            extremes = {label: choices.extreme for label, choices in self._choices.items() if choices.extreme}
+            for turn in range(max(map(len, extremes.values()), default=0)):
+                changes.append({label: values[turn % len(values)] for label, values in extremes.items()})
+        return changes
+
+    def remaining_offers(self, features: int) -> list[Row]:
+        """Every offered value, if `singles` and `sweeps` left some out, as far as so many features can be compared."""
+        if all(len(choices.offered) <= OFFERED_VALUES for choices in self._choices.values()):
+            return []
+        return self._offers_together(max(min(_CELLS // len(self.labels), _FEATURE_CELLS // max(features, 1)), 1))
+
+    def _offers_together(self, most: int) -> list[Row]:
+        changes: list[Row] = []
+        offered = {label: spread(choices.offered, most) for label, choices in self._choices.items() if choices.offered}
+        for turn in range(max(map(len, offered.values()), default=0)):
+            near = {label: values[turn % len(values)] for label, values in offered.items()}
+            for side in range(max(map(len, near.values()))):
+                changes.append({label: values[side % len(values)] for label, values in near.items()})
         return changes
 
     def mixtures(self, accepted: Sequence[Row]) -> list[Row]:

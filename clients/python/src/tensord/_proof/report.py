@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _SHOWN_FEATURES = 10
+_NAMED_FEATURES = 30
 _HEADINGS = ("feature", "values that differ", "by at most", "first in", "pipeline", "library")
 
 
@@ -29,6 +30,7 @@ class Report:
     problems: list[str] = field(default_factory=list)  # failures that are not a value's
     notes: list[str] = field(default_factory=list)
     bound: str = ""  # what approximate features may differ by
+    approximate: list[str] = field(default_factory=list)  # the names of those features
 
     @property
     def ok(self) -> bool:
@@ -37,7 +39,7 @@ class Report:
 
     @property
     def exact(self) -> bool:
-        """Every value is the library's."""
+        """Every value that was tried is the library's. On other rows, the `approximate` features may differ."""
         return not self.problems and not self.differences
 
     def __bool__(self) -> bool:
@@ -62,6 +64,8 @@ class Report:
 
     def _verdict(self) -> str:
         tried = counted(self.rows, "row") + (f" and {counted(self.probes, 'probe')}" if self.probes else "")
+        if self.exact and self.approximate:
+            return f"OK: the library's values on {tried}."
         if self.exact:
             return f"Exact: the library's values on {tried}."
         if self.ok:
@@ -87,6 +91,11 @@ class Report:
         hidden = len(self.differences) - _SHOWN_FEATURES
         more = [f"And {counted(hidden, 'more feature')}, in report.differences."] if hidden > 0 else []
         bound = [f"Bound: {self.bound}"] if self.bound else []
+        if self.approximate:
+            unnamed = len(self.approximate) - _NAMED_FEATURES
+            names = ", ".join(self.approximate[:_NAMED_FEATURES])
+            rest = f", and {unnamed:,} more in report.approximate" if unnamed > 0 else ""
+            more.append(f"On other rows, these may differ in their last bits: {names}{rest}.")
         return [*more, *bound, *(f"Note: {note}" for note in self.notes)]
 
 

@@ -4,33 +4,36 @@ The pipeline goes first, since its runs are far cheaper: the library then takes 
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._proof.compare import MismatchError, Pair, check_dtype, pairs_of, row_of
 from tensord._proof.forms import Label, Records, Row, is_gap, spread, take
 from tensord._proof.probes import Probes
 from tensord._proof.report import Difference, Report, counted, shortened
 from tensord._proof.subject import Subject
-from tensord._proof.target import Target
+from tensord._proof.target import Outputs, Target
 from tensord._proof.values import UNSEEN
+from tensord.errors import TensordError
 
 _MOST_REFUSED_ROWS = 200
 _ROWS_ALONE = 4
-_REFUSED_PROBES_ASKED = 32  # these can only give a note, and each costs a call of the library
+_REFUSED_PROBES_ASKED = 8  # these can only give a note, and each costs a call of the library
 _REFUSED_PROBES_SECONDS = 1.0  # for all those calls together: one takes seconds with a million categories
 _COUNTEREXAMPLE_ROWS = 8
 
 
 class Trial:
-    def __init__(self, subject: Subject, target: Target) -> None:
-        self.subject, self.target = subject, target
+    def __init__(self, subject: Subject, target: Target, snaps: Target | None = None) -> None:
+        self.subject, self.target, self._snaps = subject, target, snaps
         self.report = Report(notes=list(subject.notes))
         self.counterexample: Any = None
         self.accepted_rows: Any = None  # the user's data, without the rows that both sides refuse
         self.scales: dict[str, float] = {}  # of each output, on the sample
+        self.cells_in_a_row = 0  # that the comparison of the sample held
         self._probe_results: dict[str, tuple[Any, int]] = {}  # by a probe's repr: the library's batch, and its row
         self._seconds_for_refused = _REFUSED_PROBES_SECONDS
         self._integers_without_gaps: list[Label] = []
@@ -71,6 +74,10 @@ class Trial:
                 self._fail(str(mismatch), take(data, [0]))
             self.scales[pair.name] = float(pair.row_scales().max())
             self._record(pair, data, lambda i: f"row {rows[i]}", rows)
+        self.cells_in_a_row = sum(len(pair.got) for pair in pairs) // len(rows)
+        self.report.approximate = [
+            self._feature_name(pair, feature) for pair in pairs for feature in pair.approximate_features().tolist()
+        ]
         self.report.bound = _bound_text(pairs, self.scales)
         if self.report.ok:
             self._try_alone(data, rows)
@@ -83,7 +90,7 @@ class Trial:
         changes = [{}, *changes]
         data = probes.build(changes)
         answers = self.target.answers(data)
-        self._note_stricter(data, changes, list(answers.refused))
+        self._note_stricter(data, changes, answers.refused)
         accepted = [changes[row] for row in answers.accepted]
         if accepted:
             data = take(data, answers.accepted)
@@ -136,22 +143,27 @@ class Trial:
 
     def try_unknown_key(self, probes: Probes) -> None:
         """A pipeline reads only the fields that it declares, while a hasher, for one, reads whatever a record has."""
-        if not isinstance(probes.form, Records):
+        if not isinstance(probes.form, Records) or self.target.metadata.get("columns"):
             return
         data = probes.build([{UNSEEN: 1.0}])
         try:
             pairs = pairs_of(self.target.run(data), self.subject.transform(data), self.target.metadata)
+        except TensordError:
+            self.report.notes.append("The pipeline refuses a record with a key that the sample does not have.")
+            return
         except Exception:
             pairs = []
         if not pairs or not all(pair.agrees() for pair in pairs):
-            self.report.notes.append(
-                "The pipeline ignores a key that the sample does not have, but the library does not."
-            )
+            self._fail("the pipeline ignores a key that the sample does not have, but the library does not", data)
 
-    def _note_stricter(self, data: Any, changes: Sequence[Row], refused: Sequence[int]) -> None:
-        """Asks the library about some of the probes that the pipeline refused."""
+    def _note_stricter(self, data: Any, changes: Sequence[Row], refused: Mapping[int, str]) -> None:
+        """Asks the library about a probe for each reason that the pipeline gave to refuse some."""
+        subject = "The pipeline refuses some probes that the library accepts"
+        if any(note.startswith(subject) for note in self.report.notes):
+            return
+        first_by_reason = {why: row for row, why in sorted(refused.items(), reverse=True)}
         stricter = []
-        for row in spread(refused, _REFUSED_PROBES_ASKED):
+        for row in spread(sorted(first_by_reason.values()), _REFUSED_PROBES_ASKED):
             if self._seconds_for_refused <= 0:
                 break
             started = time.thread_time()
@@ -160,7 +172,7 @@ class Trial:
             self._seconds_for_refused -= time.thread_time() - started
         if stricter:
             examples = "; ".join(described(changes[row]) for row in spread(stricter, 3))
-            self._note_once("The pipeline refuses some probes that the library accepts", f"such as {examples}")
+            self._note_once(subject, f"such as {examples}")
 
     def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
         """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""
@@ -210,6 +222,9 @@ class Trial:
     def _record(self, pair: Pair, data: Any, where: Callable[[int], str], data_rows: Sequence[int] | None) -> None:
         """Adds an output's differences to the report. `data_rows` are the rows' numbers, or None for probes."""
         cells = pair.differing()
+        if len(cells) and data_rows is None and self._snaps:
+            rows, features = pair.rows_and_features(cells)
+            cells = cells[~(_true_rows(self._snaps.run(data))[rows] & np.isin(features, pair.approximate_features()))]
         if not len(cells):
             return
         if data_rows is None and self.subject.runs_a_function:
@@ -279,6 +294,12 @@ class Trial:
     def _note_once(self, subject: str, detail: str) -> None:
         if not any(note.startswith(subject) for note in self.report.notes):
             self.report.notes.append(f"{subject}: {detail}.")
+
+
+def _true_rows(outputs: Outputs) -> Array:
+    """Whether each row has a true cell."""
+    found = [[row.any() for row in map(np.asarray, output)] for output in outputs.values()]
+    return np.asarray(np.any(found, axis=0))
 
 
 def _column_name(label: Label) -> str:

@@ -12,7 +12,9 @@ import numpy as np
 
 from tensord._proof.forms import is_gap, spread
 
-OFFERED_VALUES = 36  # of a column, at most
+OFFERED_VALUES = 36  # of a column, in the probes that may become checks
+MOST_OFFERS = 4096  # of a column, in all
+_LARGE_INTEGERS = [2**24 + 1, 2**31, 2**53 + 1, -(2**53) - 1, 1234567890123456789]
 UNSEEN = "never seen"
 _TEXTS = [
     "",
@@ -59,20 +61,23 @@ class Choices:
     unusual: list[Any] = field(default_factory=list)
     offered: list[list[Any]] = field(default_factory=list)  # each offered value, then its neighbours
     private: list[Any] = field(default_factory=list)  # made from the sample's cells, so never written to a file
+    extreme: list[Any] = field(default_factory=list)  # integers that a float rounds, and the dtype's limits
 
 
 def choices_for(cells: Sequence[Any], dtype: Any, offered: Sequence[Any]) -> Choices:
     """`cells` are some of the column's own, none of them a gap, and `dtype` is its container's."""
     if hasattr(dtype, "categories"):  # it can hold nothing else
-        categories = spread(dtype.categories.tolist(), OFFERED_VALUES)
+        categories = spread(dtype.categories.tolist(), MOST_OFFERS)
         return Choices(categories[0] if categories else math.nan, offered=[[category] for category in categories])
-    offered = [value for value in spread(offered, OFFERED_VALUES) if not is_gap(value)]
+    offered = [value for value in spread(offered, MOST_OFFERS) if not is_gap(value)]
     dtype = getattr(dtype, "numpy_dtype", dtype)
     known = cells or offered
     if dtype.kind == "M":
-        return Choices(np.datetime64(_MOMENTS[0]), unusual=[np.datetime64(moment) for moment in _MOMENTS[1:]])
+        moments = list(np.array(_MOMENTS, "M8[s]"))
+        return Choices(moments[0], unusual=moments[1:], offered=_near_times(dtype, offered))
     if dtype.kind == "m":
-        return Choices(np.timedelta64(_SECONDS[0], "s"), unusual=[np.timedelta64(n, "s") for n in _SECONDS[1:]])
+        usual, *spans = (np.timedelta64(n, "s") for n in _SECONDS)
+        return Choices(usual, unusual=spans, offered=_near_times(dtype, offered))
     if dtype.kind in "iuf":
         return _numbers(cells, dtype, offered)
     if _all_are(known, str):
@@ -123,7 +128,16 @@ def _numbers(cells: Sequence[Any], dtype: Any, offered: Sequence[Any]) -> Choice
         return whole(min(max(value, -(2**53)), 2**53))
 
     neighbours = [[whole(whole(value) + step) for step in (0, -1, 1)] for value in offered]
-    return Choices(made_up(typical), [made_up(above)], [made_up(value) for value in unusual], neighbours)
+    extreme = list(dict.fromkeys(map(whole, [*_LARGE_INTEGERS, limits.min, limits.max])))
+    return Choices(made_up(typical), [made_up(above)], list(map(made_up, unusual)), neighbours, extreme=extreme)
+
+
+def _near_times(dtype: Any, offered: Sequence[Any]) -> list[list[Any]]:
+    """An offered integer counts the column's unit. Times that pandas cannot hold in every unit are left out."""
+    unit: Any = getattr(dtype, "unit", None) or np.datetime_data(dtype)[0]
+    reach = np.timedelta64(200 * 365, "D") // np.timedelta64(1, unit)
+    counts = [count for count in offered if isinstance(count, int) and abs(count) < reach]
+    return [list(np.array([count, count - 1, count + 1]).astype(f"{dtype.kind}8[{unit}]")) for count in counts]
 
 
 def _rounded(value: float) -> float:
@@ -143,7 +157,8 @@ def _texts(cells: Sequence[str], offered: list[str]) -> Choices:
         )
     counts = Counter(cells)
     typical = max(offered, key=counts.__getitem__)
-    variants = [typical.upper(), f" {typical} ", f"{typical} {typical}", " ".join(offered), ", ".join(offered[::-3])]
+    some = spread(offered, OFFERED_VALUES)
+    variants = [typical.upper(), f" {typical} ", f"{typical} {typical}", " ".join(some), ", ".join(some[::-3])]
     return Choices(typical, [UNSEEN], [*_TEXTS, *variants], [[value] for value in offered])
 
 
@@ -168,10 +183,11 @@ def _lists(cells: Sequence[Any], offered: Sequence[Any]) -> Choices:
     if not _all_are(items, str, int, float, np.number):
         return Choices(cells[0], unusual=[[]])
     item = choices_for(items, np.dtype(object), offered)
-    every = [value for value, *_ in item.offered]
+    every = [value for value, *_ in spread(item.offered, OFFERED_VALUES)]
     return Choices(
         [item.typical, *every[-1:]],
         [[item.typical, value] for value in item.essential],
         [[], [item.typical] * 3, every, every[::-1] * 2, *([value] for value in item.unusual)],
         [[[value] for value in near] for near in item.offered],
+        extreme=[[value] for value in item.extreme],
     )

@@ -177,4 +177,5 @@ def to_timedelta(out: Any, arg: StandIn, unit: str | None = None) -> Value:
     counts: Value = settled(x).cast("int64")
     if each == 1:
         return counts
-    return require(counts, abs(counts) <= np.iinfo(np.int64).max // each, "a time is out of range") * each
+    reach = np.iinfo(np.int64).max // each
+    return require(counts, (counts >= -reach) & (counts <= reach), "a time is out of range") * each

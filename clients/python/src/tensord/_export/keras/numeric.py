@@ -26,11 +26,32 @@ def normalization(layer: Any, x: Tensor) -> Tensor:
     scale = _for_one_row(keras.ops.maximum(keras.ops.sqrt(layer.variance), keras.config.epsilon()), x, "variance")
     if layer.invert:
         return _multiply_add(x, scale, mean)
+    if not _shows_subnormals(mean, scale):
+        return _standardized(x, mean, scale)
+    x.offer([0.0])
+    return _flushed(_standardized(_flushed(x), mean, scale))
+
+
+def _standardized(x: Tensor, mean: NDArray[Any], scale: NDArray[Any]) -> Tensor:
     if mean.ndim == 0:
         return x.holding(op("Standardize", x.elements, mean, scale))
     if mean.shape == x.shape[-1:]:
         return Tensor(op("Standardize", x.value, mean, scale))
     return Tensor((x.value - mean) / scale)
+
+
+def _shows_subnormals(offset: NDArray[Any], scale: NDArray[Any]) -> bool:
+    """Any other offset swallows a subnormal number, and leaves none."""
+    if offset.dtype.name not in ("float32", "float64"):
+        return False
+    limits = np.finfo(offset.dtype)
+    return bool((np.abs(offset) * limits.eps / 8 < limits.tiny * np.maximum(np.abs(scale), 1)).any())
+
+
+def _flushed(x: Tensor) -> Tensor:
+    """TensorFlow reads and writes a subnormal number as zero."""
+    is_subnormal = (abs(x.elements) < np.finfo(x.dtype).tiny).seamless()
+    return x.holding(op("Where", is_subnormal, np.zeros((), x.dtype), x.elements))
 
 
 @converts(layers.Rescaling, options="scale offset")
@@ -42,9 +63,13 @@ def rescaling(layer: Any, x: Tensor) -> Tensor:
 
 
 def _multiply_add(x: Tensor, scale: NDArray[Any], offset: NDArray[Any]) -> Tensor:
-    if scale.ndim == offset.ndim == 0:
-        return x.holding(x.elements * scale + offset)
-    return Tensor(x.value * scale + offset)
+    shows_subnormals = _shows_subnormals(offset, scale)
+    if shows_subnormals:
+        x.offer([0.0])
+        x = _flushed(x) if (np.abs(scale) > 1).any() else x
+    is_uniform = scale.ndim == offset.ndim == 0
+    result = x.holding(x.elements * scale + offset) if is_uniform else Tensor(x.value * scale + offset)
+    return _flushed(result) if shows_subnormals else result
 
 
 def _for_one_row(constant: Any, x: Tensor, name: str) -> NDArray[Any]:

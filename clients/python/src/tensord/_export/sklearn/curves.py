@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import boxcox, ndtri
+from scipy.stats import yeojohnson
 from sklearn.preprocessing import PowerTransformer, QuantileTransformer
 
 from tensord._export.registry import converts
@@ -87,10 +89,16 @@ def power_transformer(fitted: PowerTransformer, x: Table) -> Value:
         x.offer(position, [0.0, 1.0])
     values = as_floats(x, allow_nan=True)
     curve = _box_cox if fitted.method == "box-cox" else _yeo_johnson
-    result = curve(values, fitted.lambdas_).cast(values.dtype)
+    result = curve(values, fitted.lambdas_).cast(values.dtype).following(values, partial(_library_curve, fitted))
     if not fitted.standardize:
         return result
     return op("Standardize", finite(result, allow_nan=True), fitted._scaler.mean_, fitted._scaler.scale_)
+
+
+def _library_curve(fitted: PowerTransformer, position: int, cells: NDArray[Any]) -> NDArray[Any]:
+    """Older releases have a Yeo-Johnson formula of their own."""
+    curve = boxcox if fitted.method == "box-cox" else getattr(fitted, "_yeo_johnson_transform", yeojohnson)
+    return np.asarray(curve(cells, fitted.lambdas_[position]), cells.dtype)
 
 
 def _box_cox(values: Value, powers: NDArray[Any]) -> Value:
@@ -102,7 +110,7 @@ def _box_cox(values: Value, powers: NDArray[Any]) -> Value:
     exponents = logs * powers
     usual = op("Expm1", exponents) / powers
     huge = op("Exp", exponents - np.log(abs(powers))) * np.sign(powers) - 1 / powers
-    result = op("Where", exponents < BOX_COX_GREATEST_EXPONENT, usual, huge)
+    result = op("Where", (exponents < BOX_COX_GREATEST_EXPONENT).seamless(), usual, huge)
     return op("Where", is_log, logs, result) if is_log.any() else result
 
 
@@ -112,7 +120,7 @@ def _yeo_johnson(values: Value, powers: NDArray[Any]) -> Value:
     epsilon = np.finfo(dtype).eps
     is_log, mirror_is_log = abs(powers) < epsilon, abs(powers - 2) <= epsilon
 
-    is_positive = values >= 0
+    is_positive = (values >= 0).seamless()
     number = np.dtype(values.dtype).type
     signs = op("Where", is_positive, number(1), number(-1))
     logs = op("Log1p", values * signs).cast(dtype.name)

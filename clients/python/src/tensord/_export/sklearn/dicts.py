@@ -69,6 +69,7 @@ def _hash_records(fitted: FeatureHasher, records: Records) -> Sparse:
                 "and a pipeline reads only declared keys: show every key twice, or use input_type='string'"
             )
 
+    records.graph.needs_every_field = True
     terms, weights = [], []
     number_kinds = {key: kind for key, kind in kinds.items() if kind not in TEXT_KINDS}
     if number_kinds:

@@ -77,7 +77,16 @@ def in_place(operator: str, value: Value, operand: Any) -> Value:
 def row_sums(matrix: Value) -> Value:
     """`[B,1]`. NumPy's order of addition depends on the array's layout and the processor, so this is approximate."""
     # Left to right in a narrow float, a long sum would stray further from the true one than NumPy's does.
-    return op("ReduceSum", matrix.cast("float64"), axes=[1]).approximate().cast(matrix.dtype)
+    wide = matrix.cast("float64")
+    return op("ReduceSum", wide, axes=[1]).approximate(_has_one_sum(wide, matrix.dtype)).cast(matrix.dtype)
+
+
+def _has_one_sum(wide: Value, dtype: str) -> Value:
+    """[B]: the rows that add up alike in any order: those of two terms, and those of small whole numbers."""
+    terms = op("ReduceSum", wide.cast("bool").cast("int64"), axes=[1], keepdims=False)
+    fractions = op("ReduceMax", abs(wide - op("Round", wide)), axes=[1], keepdims=False)
+    is_small = op("ReduceSum", abs(wide), axes=[1], keepdims=False) <= 2.0 ** np.finfo(dtype).nmant
+    return (terms <= 2) | (fractions.equals(0) & is_small)
 
 
 def ones_where(indices: Value, condition: Value, width: int, dtype: str) -> Sparse:

@@ -1,0 +1,180 @@
+"""Keeps approximate values on the library's side of every edge.
+
+Where a column is a function of one exact column, its edges are pulled back to that one through the library's own
+function, and the side is then the library's for every input, on any processor. Any other column is snapped to an edge
+that lies within its bound, since a fitted edge is the library's value for some real row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import reduce
+from operator import and_
+from typing import Any
+
+import numpy as np
+
+from tensord._arrays.exact import Array
+from tensord._graph.chains import Chains, Column, may_differ, width_of
+from tensord._graph.crossings import crossings, sides
+from tensord._graph.edges import COMPARISONS, Edges, edges_of
+from tensord._graph.nodes import Constant
+from tensord._graph.table import Table
+from tensord._graph.value import Step, Value, needed_steps, op, ops
+from tensord.errors import TensordError
+
+# As shares of an edge's size, by a value's precision: how near it is snapped, and how near its side is looked up.
+_SNAPPED = {"float64": 1e-13, "float32": 5e-7, "float16": 1e-3}
+_LOOKED_UP = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-1}
+_MULTIPLES = 1100  # of evenly spaced edges, on each side of 0: enough for the logarithm of any float
+_PERIODIC = ("Sin", "Cos", "Tan")
+_PERIODIC_REACH = 32.0
+
+
+def settled(outputs: Mapping[str, Value]) -> tuple[dict[str, Value], list[Value]]:
+    """The same outputs, from steps that meet no edge on the wrong side; and bools that say where a cell was snapped."""
+    settler = _Settler()
+    for step in needed_steps(outputs.values()):
+        settler.remake(step)
+    return {name: settler.remade(value) for name, value in outputs.items()}, settler.snaps
+
+
+class _Settler:
+    """It reads the graph as it was made, which is the library's computation, and makes the steps again."""
+
+    def __init__(self) -> None:
+        self.snaps: list[Value] = []
+        self._chains = Chains()
+        self._remade: dict[Value, Value] = {}
+
+    def remade(self, value: Value) -> Value:
+        return self._remade.get(value, value)
+
+    def remake(self, step: Step) -> None:
+        given = {port: x.data if isinstance(x, Constant) else self.remade(x) for port, x in step.inputs.items()}
+        inexact = [x for x in given.values() if isinstance(x, Value) and x.may_differ.any()]
+        is_exact = False
+        if inexact and (edges := edges_of(step)):
+            aligned, is_exact = self._aligned(edges)
+            if aligned is not self.remade(edges.operand):
+                lacks_axis = aligned.shape != given[edges.port].shape
+                given[edges.port] = op("Unsqueeze", aligned, axes=[2]) if lacks_axis else aligned
+        elif inexact and _compares_two_floats(step):
+            left, right = given["x0"], given["x1"]
+            given["x0"] = self._snapped(left, right, abs(right) * _SNAPPED[inexact[0].precision], inexact)
+        if not is_exact and all(given[port] is x for port, x in step.inputs.items() if isinstance(x, Value)):
+            return
+        for old, new in zip(step.outputs, ops(step.op, len(step.outputs), **given, **step.args), strict=True):
+            new.name, new.stem = old.name, old.stem
+            if old.is_rounded_otherwise:
+                new.approximate(old.is_sure)
+            elif is_exact:
+                new.may_differ = np.array(False)
+            self._remade[old] = new
+
+    def _aligned(self, edges: Edges) -> tuple[Value, bool]:
+        """The operand on the library's sides; and whether that makes the step's result exact."""
+        x = self.remade(edges.operand)
+        if not x.dtype.startswith("float") or (x.ragged and x.shape):
+            return x, False
+        columns = Table.of(x)
+        changed, is_exact = {}, edges.is_discrete
+        for position, points in enumerate(edges.points):
+            if not len(points) or not may_differ((x, position)):
+                continue
+            cells = columns.column(position)
+            pulled, is_whole = self._pulled_back((edges.operand, position), cells, points, edges.spacing)
+            is_exact &= is_whole
+            changed[position] = self._snapped_to_edges(cells, points, edges.spacing) if pulled is None else pulled
+        if not changed or not x.shape:
+            return changed.get(0, x), is_exact
+        parts = [Table.of(changed[i]) if i in changed else columns.select([i]) for i in range(width_of(x))]
+        return Table.join(parts).matrix(), is_exact
+
+    def _pulled_back(self, column: Column, cells: Value, points: Array, spacing: float) -> tuple[Value | None, bool]:
+        """None if the column has no single exact source. The bool says that every edge is covered, at every input."""
+        exact = [(x, i) for x, i in self._chains.chain(column) if not may_differ((self.remade(x), i))]
+        if not exact or exact[-1][0].dtype in ("string", "bool", "uint64"):
+            return None, False
+        source, position = start = exact[-1]
+        function = self._chains.function(start, column)
+        steps = [x.origin.op for x, _ in self._chains.between(start, column) if isinstance(x.origin, Step)]
+        reach = _PERIODIC_REACH if set(steps) & set(_PERIODIC) else np.inf
+        if spacing:
+            points = np.unique((points[0] + spacing * np.arange(-_MULTIPLES, _MULTIPLES)).astype(points.dtype))
+        zones = _Zones(points, _LOOKED_UP[cells.precision] * (np.abs(points) + (spacing or _scale(points) or 1)))
+        try:
+            found = crossings(lambda numbers: zones.of(function(numbers)), source.dtype, reach)
+        except TensordError:  # a step on the way refuses some numbers
+            found = None
+        if found is None:
+            return None, False
+
+        starts, classes = found
+        is_whole = reach == np.inf and not (spacing and zones.reach_beyond(classes))
+        if reach < np.inf:
+            starts, classes = np.append(starts, np.array(reach, starts.dtype)), np.append(classes, -1)
+        lows, highs = zones.limits(np.concatenate([[-1], classes]))
+        run = op("Bucketize", Table.of(self.remade(source)).column(position), starts)
+        moved = op("Min", op("Max", cells, op("Gather", lows, run)), op("Gather", highs, run))
+        # A cell that is far from its run's edge lies in a short run that the search missed.
+        return op("Where", abs(moved - cells) <= zones.widest, moved, cells), is_whole
+
+    def _snapped_to_edges(self, cells: Value, points: Array, spacing: float) -> Value:
+        share = _SNAPPED[cells.precision]
+        if spacing:
+            nearest = op("Round", (cells - points[0]) / spacing) * spacing + points[0]
+            return self._snapped(cells, nearest, abs(nearest) * share, [cells])
+        margins = (share * (np.abs(points) + _scale(points))).astype(points.dtype)
+        if len(points) == 1:
+            return self._snapped(cells, points[0], margins[0], [cells]) if margins[0] else cells
+        number = op("Bucketize", cells, points[:-1] / 2 + points[1:] / 2)
+        return self._snapped(cells, op("Gather", points, number), op("Gather", margins, number), [cells])
+
+    def _snapped(self, cells: Value, edge: Any, margin: Any, inexact: list[Value]) -> Value:
+        distance = abs(cells - edge)
+        is_near = (distance <= margin) & (distance < np.inf) if isinstance(edge, Value) else distance <= margin
+        made = [x for step in needed_steps(inexact) for x in step.outputs if x.is_rounded_otherwise]
+        conditions = [x.is_sure for x in made if x.is_sure is not None]
+        if len(conditions) == len(made) > 0 and not cells.ragged and not cells.shape:
+            is_near &= ~reduce(and_, conditions)
+        self.snaps.append(is_near)
+        return op("Where", is_near, edge, cells)
+
+
+class _Zones:
+    """Classes of numbers: the side of each edge that one is on, and whether it is near the edge below or above."""
+
+    def __init__(self, points: Array, margins: Array) -> None:
+        self._points = points
+        self.widest = float(margins.max())
+        self._near_below = np.concatenate([[-np.inf], points + margins])
+        self._near_above = np.concatenate([points - margins, [np.inf]])
+
+    def of(self, numbers: Array) -> Array:
+        side = sides(numbers, self._points)
+        nearness = (numbers < self._near_below[side // 2]) + 2 * (numbers > self._near_above[side // 2])
+        return np.where(side < 0, -1, 4 * side + np.where(side % 2, 3, nearness))
+
+    def reach_beyond(self, classes: Array) -> bool:
+        """Whether numbers pass the first or the last edge, other than by a leap to infinity."""
+        return bool(np.isin([1, 2, 2 * len(self._points) - 2, 2 * len(self._points) - 1], classes // 4).any())
+
+    def limits(self, classes: Array) -> tuple[Array, Array]:
+        """The least and the greatest number that each class allows. One that is near no edge allows all."""
+        side, infinity = classes // 4, self._points.dtype.type(np.inf)
+        padded = np.concatenate([[-infinity], self._points, [infinity]])
+        below, above = padded[side // 2], padded[side // 2 + 1]
+        is_free = (classes < 0) | (classes % 4 == 0)
+        lows = np.where(side % 2, above, np.where(below == -infinity, below, np.nextafter(below, infinity)))
+        highs = np.where((side % 2 == 1) | (above == infinity), above, np.nextafter(above, -infinity))
+        return np.where(is_free, -infinity, lows), np.where(is_free, infinity, highs)
+
+
+def _scale(points: Array) -> float:
+    return float(np.median(np.abs(points)))
+
+
+def _compares_two_floats(step: Step) -> bool:
+    are_floats = all(isinstance(x, Value) and x.dtype.startswith("float") for x in step.inputs.values())
+    return step.op in COMPARISONS and are_floats and not step.is_seamless
