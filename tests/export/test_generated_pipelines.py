@@ -1,0 +1,10 @@
+"""A quick run of what `scripts/generated-exports pipelines` tries by the thousand."""
+
+import pytest
+
+from tests.support.generated_pipelines import outcome
+
+
+@pytest.mark.parametrize("seed", range(7, 27))
+def test_a_generated_pipeline_gives_the_librarys_values(seed):
+    assert outcome(seed) == ("right", "")
