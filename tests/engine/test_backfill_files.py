@@ -66,6 +66,16 @@ def test_int96_times_neither_wrap_nor_lose_digits(fill, put, keep):
         assert out["fine"].combine_chunks() == pa.concat_arrays([fine] * 3)
 
 
+def test_each_int96_field_of_a_struct_has_its_own_unit(fill, put):
+    def events(unit):
+        ends, fine = pa.array([LAST_DAY, None], pa.timestamp(unit)), pa.array([1, 2], pa.timestamp("ns"))
+        items = pa.StructArray.from_arrays([["a", "b"], ends, fine], ["kind", "end", "start"])
+        return pa.ListArray.from_arrays([0, None, 1, 2], items)
+
+    put("in", {"n": [1, 2, 3], "events": events("ms")}, use_deprecated_int96_timestamps=True, row_group_size=2)
+    assert fill(keep=["events"])["events"].combine_chunks() == events("us")
+
+
 def test_a_page_with_a_wrong_checksum_is_refused(fill, put):
     options = {"compression": "none", "write_page_checksum": True, "write_statistics": False}
     path = put("in", {"n": [0x1122334455]}, **options)

@@ -152,8 +152,6 @@ class Polars(Library):
         read = table.drop(unread) if unread else table
         if not read.width or sys.modules["polars"].Object in map(type, read.dtypes):  # Arrow would get addresses
             return None
-        if any("Int128" in str(dtype) for dtype in read.dtypes):  # pyarrow has no such type
-            return None
         pa = pyarrow()
         try:
             converted = pa.table(read)

@@ -9,19 +9,24 @@ from tensord._arrays.extensions import METADATA_KEY, NAME_KEY
 from tensord._backfill.source import BackfillError
 
 
+def with_fields(kind: pa.DataType, fields: list[pa.Field]) -> pa.DataType:
+    """A struct, a map or a list like `kind`, of other fields."""
+    if pa.types.is_struct(kind):
+        return pa.struct(fields)
+    if pa.types.is_map(kind):
+        return pa.map_(*fields[0].type)
+    if pa.types.is_large_list(kind):
+        return pa.large_list(fields[0])
+    return pa.list_(fields[0], getattr(kind, "list_size", -1))
+
+
 def _decoded(kind: pa.DataType, frees_sizes: bool) -> pa.DataType:
     """With no dictionary, at any depth, and with no view, which pyarrow can neither unify nor filter."""
     if pa.types.is_dictionary(kind):
         return _decoded(kind.value_type, frees_sizes)
     fields = [field.with_type(_decoded(field.type, frees_sizes)) for field in map(kind.field, range(kind.num_fields))]
-    if pa.types.is_struct(kind):
-        return pa.struct(fields)
-    if pa.types.is_map(kind):
-        return pa.map_(*fields[0].type)
-    if pa.types.is_fixed_size_list(kind):
-        return pa.list_(fields[0], -1 if frees_sizes else kind.list_size)
-    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        return pa.list_(fields[0]) if pa.types.is_list(kind) else pa.large_list(fields[0])
+    if fields:
+        return pa.list_(fields[0]) if frees_sizes and pa.types.is_fixed_size_list(kind) else with_fields(kind, fields)
     if pa.types.is_string_view(kind):
         return pa.large_string()
     return pa.large_binary() if pa.types.is_binary_view(kind) else kind

@@ -27,9 +27,9 @@ def _range_index(file: pq.ParquetFile) -> dict[str, range]:
     return {name: values for name, values in ranges.items() if len(values) == file.metadata.num_rows}
 
 
-def _fields(path: Path, file: pq.ParquetFile, wide_times: set[str]) -> dict[str, pa.Field]:
+def _fields(path: Path, file: pq.ParquetFile, wide_times: set[parquet_file.Leaf]) -> dict[str, pa.Field]:
     unstored = dict.fromkeys(partition_of(path), pa.string()) | dict.fromkeys(_range_index(file), pa.int64())
-    return {field.name: field for field in [*pa.schema(unstored), *parquet_file.stored_fields(path, file, wide_times)]}
+    return {field.name: field for field in [*pa.schema(unstored), *parquet_file.stored_schema(path, file, wide_times)]}
 
 
 class ParquetSource:
@@ -42,7 +42,7 @@ class ParquetSource:
             raise BackfillError(f"{path} holds no Parquet file")
         self._row_count, self.share_read = 0, 0.0
         self._wide_kept = (
-            {name for file in self._files for name in parquet_file.wide_time_columns(file, keep)} if keep else set()
+            {leaf for file in self._files for leaf in parquet_file.wide_times_of(file, keep)} if keep else set()
         )
         self._kept = self._survey()
 
@@ -76,7 +76,7 @@ class ParquetSource:
                 return
             stored = [name for name in file.schema_arrow.names if name in needed]
             unstored = [name for name in needed if name not in stored]
-            wide_times = self._wide_kept | parquet_file.wide_time_columns(path, read - set(self._keep))
+            wide_times = self._wide_kept | parquet_file.wide_times_of(path, read - set(self._keep))
             partition, index, first = partition_of(path), _range_index(file), 0
             for block in parquet_file.blocks(path, file, stored, wide_times):
                 rows = len(block)

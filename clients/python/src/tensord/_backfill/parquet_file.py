@@ -1,21 +1,24 @@
 """One Parquet file's values, verified, unwrapped, and in blocks of a bounded size."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from tensord._backfill import int96
 from tensord._backfill.source import MOST_ROWS, BackfillError
+from tensord._engine.arrow import empty_batch
 
 BLOCK_BYTES = 4 << 20
 LARGEST_READ_BYTES = 16 << 20  # if every text in it is its dictionary's longest
 READ_BUFFER_BYTES = 64 << 10  # for each column; with no buffer, pyarrow reads a row group's whole column
 FIRST_UNEVEN_ROWS, MOST_UNEVEN_ROWS = 16, 1024  # in a read, where some rows may be far larger than the others
 VALUE_BYTES = 8
-MILLISECONDS_IN_INT64_NANOSECONDS = 2**63 // 10**6
+
+Leaf = tuple[str, ...]  # the path of one of Parquet's own columns
 
 
 @contextmanager
@@ -49,25 +52,32 @@ def _innermost(column: pa.Array) -> pa.Array:
     return _innermost(column.values) if column.type.num_fields else column
 
 
-def wide_time_columns(path: Path, columns: Collection[str]) -> set[str]:
-    """Those with an INT96 time outside the years 1677 to 2262, which would wrap if it were read in nanoseconds."""
-    wide = set()
+def wide_times_of(path: Path, columns: Collection[str]) -> set[Leaf]:
+    """The leaves with an INT96 time that nanoseconds cannot hold."""
     with opened(path, coerce_int96_timestamp_unit="ms") as file:
-        for leaf in _leaves_of(file, columns):
-            for block in _read(file, MOST_ROWS, [leaf]) if file.schema.column(leaf).physical_type == "INT96" else []:
-                counts = _innermost(block[0]).view(pa.int64()).drop_null().to_numpy()
-                if (abs(counts) >= MILLISECONDS_IN_INT64_NANOSECONDS).any():
-                    wide.add(file.reader.column_paths[leaf][0])
-                    break
-    return wide
+        return {
+            tuple(file.reader.column_paths[leaf])
+            for leaf in _leaves_of(file, columns)
+            if file.schema.column(leaf).physical_type == "INT96"
+            and any(int96.would_wrap(_innermost(block[0])) for block in _read(file, MOST_ROWS, [leaf]))
+        }
 
 
-def stored_fields(path: Path, file: pq.ParquetFile, wide_times: Collection[str]) -> list[pa.Field]:
+def _are_wide(file: pq.ParquetFile, leaves: list[int], wide_times: Collection[Leaf]) -> list[bool]:
+    paths = file.reader.column_paths
+    return [tuple(paths[leaf]) in wide_times for leaf in leaves]
+
+
+def _mixed(fine: pa.RecordBatch, coarse: pa.RecordBatch, are_wide: list[bool]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_struct_array(int96.mixed(fine.to_struct_array(), coarse.to_struct_array(), are_wide))
+
+
+def stored_schema(path: Path, file: pq.ParquetFile, wide_times: Collection[Leaf]) -> pa.Schema:
     if not wide_times:
-        return list(file.schema_arrow)
+        return file.schema_arrow
     with opened(path, metadata=file.metadata, coerce_int96_timestamp_unit="us") as coarse:
-        pairs = zip(file.schema_arrow, coarse.schema_arrow, strict=True)
-        return [wide if field.name in wide_times else field for field, wide in pairs]
+        are_wide = _are_wide(file, list(range(len(file.schema))), wide_times)
+        return _mixed(empty_batch(file.schema_arrow), empty_batch(coarse.schema_arrow), are_wide).schema
 
 
 def categories_of(path: Path, name: str) -> list[object]:
@@ -116,45 +126,24 @@ def _plan_reads(path: Path, file: pq.ParquetFile, leaves: list[int]) -> tuple[in
 
 
 def _reads(
-    path: Path, file: pq.ParquetFile, columns: list[str], wide_times: Collection[str]
+    path: Path, file: pq.ParquetFile, columns: list[str], wide_times: Collection[Leaf]
 ) -> Iterator[pa.RecordBatch]:
-    most_rows, is_uneven = _plan_reads(path, file, _leaves_of(file, columns))
+    leaves = _leaves_of(file, columns)
+    most_rows, is_uneven = _plan_reads(path, file, leaves)
     rows = min(most_rows, FIRST_UNEVEN_ROWS) if is_uneven else most_rows
-    wide = [name for name in columns if name in wide_times]
-    with ExitStack() as stack:
-        # The unit of INT96 is a reader's, and not a column's.
-        readers = (
-            [(file, [name for name in columns if name not in wide])] if len(wide) < len(columns) or not wide else []
-        )
-        if wide:
-            coarse = opened(path, metadata=file.metadata, coerce_int96_timestamp_unit="us")
-            readers.append((stack.enter_context(coarse), wide))
-        streams = [_read(reader, rows, _leaves_of(reader, names)) for reader, names in readers]
-        for block in _side_by_side(streams):
-            yield block
+    are_wide = _are_wide(file, leaves, wide_times)
+    with opened(path, metadata=file.metadata, coerce_int96_timestamp_unit="us") as coarse:
+        coarse_blocks = _read(coarse, rows, leaves)
+        for block in _read(file, rows, leaves):
+            yield _mixed(block, next(coarse_blocks), are_wide) if any(are_wide) else block
             if is_uneven:
                 rows = max(1, min(most_rows, 2 * rows, BLOCK_BYTES * len(block) // max(1, block.nbytes)))
-                for reader, _ in readers:
-                    reader.reader.set_batch_size(rows)
-
-
-def _side_by_side(streams: list[Iterator[pa.RecordBatch]]) -> Iterator[pa.RecordBatch]:
-    """One or two streams of the same rows. A dictionary ends a batch early, at the end of its row group."""
-    if len(streams) == 1:
-        yield from streams[0]
-        return
-    right = None
-    for left in streams[0]:
-        while left:
-            right = right or next(streams[1])
-            rows = min(len(left), len(right))
-            schema = pa.schema([*left.schema, *right.schema])
-            yield pa.RecordBatch.from_arrays([*left[:rows].columns, *right[:rows].columns], schema=schema)
-            left, right = left[rows:], right[rows:]
+                file.reader.set_batch_size(rows)
+                coarse.reader.set_batch_size(rows)
 
 
 def blocks(
-    path: Path, file: pq.ParquetFile, columns: list[str], wide_times: Collection[str]
+    path: Path, file: pq.ParquetFile, columns: list[str], wide_times: Collection[Leaf]
 ) -> Iterator[pa.RecordBatch]:
     """Small reads are joined, since each run of the engine has a price of its own."""
     waiting: list[pa.RecordBatch] = []
