@@ -18,7 +18,7 @@ _FLOATS = [12.5, 0.375, 123.25, -1.75, 54321.5, *map(float, _INTEGERS)]
 _TIMES = ["2021-06-15T12:34:56", "2021-06-15T12:34:56Z", "2022-07-16T01:23:45", "2022-07-16T01:23:45Z"]
 _DATES = ["2021-06-15", "2021/06/15", "15.06.2021", "15/06/2021", "06/15/2021", "15-06-2021", "20210615"]
 _TEXTS = ["made-up text", "placeholder", "4321", *_TIMES, *_DATES, *(f"{date} 12:34:56" for date in _DATES)]
-_COUNTS = [1_623_760_496, 5400]  # of a time's unit
+_DURATIONS = [5400, 7200, "PT1H30M", "PT2H"]
 _MOST_RUNS = 400
 
 
@@ -45,7 +45,8 @@ def made_up_example(target: Target, form: Form, hints: Hints, accepted: dict[str
     by_text = {str(label): [label] for label in hints}
     for name, value in inputs.items():
         labels = by_text.get(target.column_of(name), []) if form.has_names else list(hints)
-        candidates = _candidates(target.inputs[name])
+        is_duration = any(form.dtype(label).kind == "m" for label in labels)
+        candidates = list(_DURATIONS) if is_duration else _candidates(target.inputs[name])
         for label in labels if target.inputs[name]["dtype"] != "bool" else ():
             candidates = _not_among(_not_among(candidates, form.cells(label)), hints[label].values)
         cells += _cells_of(value, candidates)
@@ -71,7 +72,7 @@ def _cells_of(holder: list[Any], candidates: list[Any]) -> Iterator[_Cell]:
 def _candidates(declared: Declaration) -> list[Any]:
     dtype = declared["dtype"]
     if declared.get("unit"):
-        return [*_TIMES, *_COUNTS]
+        return list(_TIMES)
     if dtype in ("string", "bool"):
         return list(_TEXTS) if dtype == "string" else [True, False]
     return list(_FLOATS) if "float" in dtype else list(_INTEGERS)
