@@ -94,6 +94,10 @@ def importing_the_clock(d):
         (lambda d: d.now < "now", "Send the time"),
         (lambda d: d.x < seconds_now(), "Send the time"),
         (lambda d: d.x - time.localtime().tm_year, "Send the time"),
+        (lambda d: d.now < np.array("now", "datetime64[s]"), "Send the time"),
+        (lambda d: d.x * pd.Series([1, 1]).sample(1).iloc[0], "random numbers"),
+        (lambda d: d.text.apply(lambda v: hasattr(v, "lower")), "hasattr"),
+        (lambda d: d.x.apply(pd.api.types.is_float), "is_float"),
         (importing_the_clock, "Send the time"),
         (lambda d: d.x * (random.random() < 0.999), "random numbers"),
         (lambda d: d.x * (np.random.rand() < 0.999), "random numbers"),
@@ -164,6 +168,9 @@ def test_a_record_that_python_or_int64_has_no_value_for_is_refused(function, row
         lambda d: d.n.clip(lower=0.5) % 1000,
         lambda d: d.text.map({"Oslo": 1, ".": LONG}) % 1000,
         lambda d: d.k % 1000,
+        lambda d: d.k.to_numpy() % 1000,
+        lambda d: d[["k", "n"]].apply(lambda row: row.k % 1000, axis=1),
+        lambda d: pd.to_numeric(d.n.astype(str)) % 1000,
         lambda d: np.where(d.x > 0, d.n.mask(d.x > 1000), 0) % 1000,
         lambda d: d.k.fillna(0),
         lambda d: d.k.isin([LONG + 1, 2**53 + 1]),
@@ -215,7 +222,16 @@ def beside_a_column(d):
     return before
 
 
-@pytest.mark.parametrize("function", [through_a_slice, into_the_base, keeping_the_dtype, beside_a_column])
+def under_its_values(d):
+    table = pd.DataFrame({"x": d.x * 1})
+    values = table["x"].values
+    table.loc[table.x == 250, "x"] = 0.0
+    return values
+
+
+@pytest.mark.parametrize(
+    "function", [through_a_slice, into_the_base, keeping_the_dtype, beside_a_column, under_its_values]
+)
 def test_a_write_reaches_what_it_reaches_in_the_library(function):
     assert_same_for_each_row(function)
 

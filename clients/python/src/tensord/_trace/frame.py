@@ -144,7 +144,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return self._each(lambda _, column: column.map(func, na_action))
 
     def apply(self, func: Any, axis: Any = 0, **kwargs: Any) -> Any:
-        if axis in (1, "columns"):
+        if axis in (1, "columns") and not isinstance(func, np.ufunc):
             return scalar.by_row(self, lambda row: func(row, **kwargs))
         return self._each(lambda _, column: func(column, **kwargs))
 
@@ -179,5 +179,6 @@ class _Indexer:
             frame[columns] = value
             return
         new = elementwise(getattr(out, self._name)[place], columnwise.assigned, *operands, down_rows=True, picks=True)
+        del operands  # a view that is still held would make pandas copy
         table = Table.join([frame.table, new]) if is_new else replaced(frame.table, self._positions(place), new)
         frame.write(table, lambda example: getattr(example, self._name).__setitem__(examples(key), examples(value)))

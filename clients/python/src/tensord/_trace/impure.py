@@ -6,6 +6,7 @@ import random
 import sys
 import time
 import uuid
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,14 @@ def chance() -> ExportError:
 
 def means_now(text: Any) -> bool:
     return type(text) is str and text.lower() in ("now", "today")
+
+
+def takes_shared_generator(frame: FrameType) -> bool:
+    """Whether this call is pandas' or scikit-learn's turning `random_state=None` into NumPy's own generator."""
+    code = frame.f_code
+    if code.co_name not in ("random_state", "check_random_state") or code.co_argcount != 1:
+        return False
+    return frame.f_locals[code.co_varnames[0]] is None
 
 
 def _reads_clock(function: Any, arguments: int | None) -> bool:

@@ -45,9 +45,13 @@ def mixed(whole: Whole, floats: Value) -> Value:
     """The integers in their rows, and `floats` in the others."""
     if whole.rows is None:
         return whole.integers  # type: ignore[no-any-return]
-    result = op("Where", whole.rows, whole.integers.cast(floats.dtype), floats)
-    vars(result)[_WHOLE] = whole
-    return result
+    return marked(op("Where", whole.rows, whole.integers.cast(floats.dtype), floats), whole)
+
+
+def marked(floats: Value, whole: Whole) -> Value:
+    """Says that the floats are these integers, rounded, in their rows."""
+    vars(floats)[_WHOLE] = whole
+    return floats
 
 
 def whole_of(value: Any, dtype: Any = None) -> Whole | None:

@@ -11,6 +11,7 @@ from tensord._graph import Table, Value, op
 from tensord._trace import categories, columnwise, dates, scalar
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame
+from tensord._trace.integers import Whole, marked
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.series import RowLabels
 from tensord._trace.stand_in import Opaque, StandIn, holds_stand_in, stand_in, traced
@@ -82,7 +83,9 @@ def _to_numeric(out: Any, arg: StandIn, errors: str = "raise") -> Value:
     if errors != "raise":
         raise unknown(f"pandas.to_numeric with errors={errors!r}")
     text = op("Where", is_gap(x), "", x.value)
-    return op("ParseNumber", text, dtype="float64", default_value="NaN").approximate()
+    is_integer = op("RegexFullMatch", text, pattern=r"\s*[-+]?0*1?[0-9]{1,19}\s*")
+    whole = Whole(op("ParseNumber", op("Where", is_integer, text, "0"), dtype="int64"), is_integer)
+    return marked(op("ParseNumber", text, dtype="float64", default_value="NaN").approximate(), whole)
 
 
 def _get_dummies(

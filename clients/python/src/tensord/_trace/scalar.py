@@ -16,7 +16,7 @@ from tensord._trace import integers, python_numbers
 from tensord._trace.cells import Cells, constants, for_each, is_gap, is_missing, pick, settled, with_gaps
 from tensord._trace.refusals import package_of, unknown
 from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY, OneValue, Opaque, StandIn, stand_in
-from tensord._trace.watch import on_one_value
+from tensord._trace.watch import check_not_a_type_test, on_one_value
 from tensord.errors import ExportError
 
 _SERIES = pd.Series  # the class itself, also while its name is swapped
@@ -169,7 +169,7 @@ class Row(Scalar):
         if dtype.kind in "biuf" and dtypes != {dtype}:
             frame = frame.astype(dtype)
         super().__init__(frame.copy(), is_numpy=True)
-        vars(self).update(_has_numpy_values=dtype.kind in "biuf")
+        vars(self).update(_has_numpy_values=isinstance(dtype, np.dtype) and dtype.kind in "biuf")
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, (Opaque, list, slice)):
@@ -243,6 +243,7 @@ def mapped(series: Any, function: Callable[[Any], Any], skips_gaps: bool = False
     column, gaps = _as_python(series, _gap_is_nan(series)), is_gap(x) if skips_gaps or x.is_category else None
     if gaps is not None and not x.is_text and not x.is_time and not x.value.ragged:
         column = column.fillna(1)
+    check_not_a_type_test(function)
     with on_one_value():
         result = _result(function(Scalar(column, skipped=gaps if skips_gaps else None)), series)
     value = result.tensor()
@@ -267,6 +268,7 @@ def by_row(frame: Any, function: Callable[[Any], Any]) -> Any:
 def vectorized(vectorize: np.vectorize, *args: Any, **kwargs: Any) -> Any:
     if vectorize.signature or vectorize.excluded:
         raise unknown("numpy.vectorize with a signature or with excluded arguments")
+    check_not_a_type_test(vectorize.pyfunc)
     like = next(x for x in (*args, *kwargs.values()) if isinstance(x, StandIn))
 
     def one(x: Any) -> Any:

@@ -23,7 +23,7 @@ from tensord._trace.cells import (
     positions,
 )
 from tensord._trace.dates import Dates
-from tensord._trace.integers import is_mixed
+from tensord._trace.integers import is_mixed, mixed, whole_of
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import (
     BINARY,
@@ -37,6 +37,7 @@ from tensord._trace.stand_in import (
     stand_in,
 )
 from tensord._trace.strings import Strings
+from tensord._trace.watch import check_not_a_type_test
 
 _NAMED_OPERATORS = BINARY | ORDERINGS | {"div": np.divide, "divide": np.divide}
 _NAMED_OPERATORS |= {"subtract": np.subtract, "multiply": np.multiply}
@@ -68,6 +69,11 @@ def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
     return keeping_integers(Cells(is_known), Cells(gathered([*news, news[0]], ids)), x)
 
 
+def _to_numpy(x: StandIn, out: Any, dtype: Any = None, copy: bool = False) -> Table | Value:
+    whole = whole_of(*x.cells()) if x.ndim == 1 and dtype is None and out.dtype.kind in "iuf" else None
+    return mixed(whole, x.tensor()) if whole and whole.rows is not None else as_array(x, out)
+
+
 def _called(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], value: Any) -> Any:
     return function(value, *args, **kwargs)
 
@@ -80,7 +86,7 @@ class Labelled(StandIn):
     round = __round__ = method(columnwise.round_to, "round")
     copy = method(lambda x, out, deep=True: x.table, "copy")
     infer_objects = method(columnwise.same_columns, "infer_objects")
-    to_numpy = method(lambda x, out, dtype=None, copy=False: as_array(x, out), "to_numpy")
+    to_numpy = method(_to_numpy, "to_numpy")
 
     @property
     def values(self) -> Any:
@@ -207,6 +213,7 @@ class Series(Labelled, stands_for=("Series",)):
     def apply(self, func: Any, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
         if isinstance(func, np.ufunc):  # pandas gives it the whole column
             return func(self, *args, **kwargs)
+        check_not_a_type_test(func)
         return self.map(functools.partial(_called, func, args, kwargs) if args or kwargs else func)
 
     def map(self, arg: Any, na_action: Any = None) -> Any:

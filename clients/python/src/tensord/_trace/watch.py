@@ -2,11 +2,12 @@
 
 import contextlib
 import functools
+import operator
 import sys
 import traceback
 from collections.abc import Iterator
 from contextvars import ContextVar
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 from tensord._trace import impure
@@ -34,6 +35,13 @@ def _may_be_traced(value: Any) -> bool:
     return value is UNKNOWN or issubclass(type(value), Opaque)
 
 
+def check_not_a_type_test(function: Any) -> None:
+    """Refuses the compiled functions that would answer for the stand-in of a value, without asking it."""
+    is_from_pandas = getattr(function, "__module__", None) in ("pandas._libs.lib", "pandas.api.types")
+    if is_from_pandas or any(function is known for known in (type, id, hasattr, operator.is_, operator.is_not)):
+        raise ExportError(f"{function.__name__}() of a record's value cannot be followed. Use pandas.isna or ==")
+
+
 def _check_use(function: Any, after: list[Mention], frame: FrameType) -> None:
     """`after` are the next few mentions, which start with the arguments if the function is called."""
     while isinstance(function, functools.partial):
@@ -43,8 +51,13 @@ def _check_use(function: Any, after: list[Mention], frame: FrameType) -> None:
     arguments = next((i for i, step in enumerate(after) if step.arguments == i), None)
     if function is type and (arguments != 1 or _may_be_traced(first)):
         raise ExportError("type() of a traced value cannot be followed. For a table or a column, use isinstance")
-    if function is id and _ON_ONE_VALUE.get():
-        raise ExportError("id() of a record's value cannot be followed")
+    if _ON_ONE_VALUE.get() and function is not type and _may_be_traced(first):
+        check_not_a_type_test(function)
+    second = after[1].value(frame) if len(after) > 1 else UNKNOWN
+    if function is getattr and type(second) is str and isinstance(first, (type, ModuleType)):
+        impure.check_callable(getattr(first, second, None), None, None)
+    if impure.means_now(first) and type(second) is str and second.startswith(("datetime64", "M8")):
+        raise impure.clock()
     impure.check_callable(function, arguments, first)
 
 
@@ -85,6 +98,9 @@ class _Watcher:
         self.refusal: ExportError | None = None
 
     def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if self.refusal is None and impure.takes_shared_generator(frame):
+            user = next((caller for caller, _ in traceback.walk_stack(frame) if is_users(caller)), frame)
+            self.refusal = at_line(impure.chance().reason, user, user.f_lineno)
         return self._on_event if is_users(frame) and not _is_importing(frame) else None
 
     def _on_event(self, frame: FrameType, event: str, arg: Any) -> Any:
