@@ -25,8 +25,7 @@ from tensord._trace.cells import (
     settled,
     with_gaps,
 )
-from tensord._trace.integers import Whole, both, exact_columns, mixed, plain, whole_of
-from tensord._trace.memory import replaced
+from tensord._trace.integers import Whole, both, is_mixed, mixed, plain, whole_of
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
 from tensord._trace.times import in_unit, pick_times, unit_of
@@ -193,6 +192,25 @@ def _along_rows(operator: str, matrix: Value) -> Value:
 
 
 def reduced(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Value:
+    """A row of integers gives an integer. A nullable column's gap, which is skipped, leaves it one."""
+    rough, dtypes = _reduced_as_held(name, x, out, axis, skips_gaps), dtypes_of(x.example)
+    may_be_whole = any(is_mixed(part.block) for part in x.table.parts) or all(dtype.kind in "iu" for dtype in dtypes)
+    if name not in ("sum", "min", "max") or not is_float(rough) or not may_be_whole:
+        return rough
+    wholes = [whole for i in range(len(dtypes)) if (whole := whole_of(*x.cells([i])))]
+    if len(wholes) < len(dtypes) or any(whole.integers.dtype == "uint64" for whole in wholes):
+        return rough
+    neutral = np.int64({"sum": 0, "min": 2**63 - 1, "max": -(2**63)}[name])
+    rows, columns = ~op("IsNaN", rough), []
+    for whole, dtype in zip(wholes, dtypes, strict=True):
+        integers = whole.integers.cast("int64")
+        columns.append(integers if whole.rows is None else op("Where", whole.rows, integers, neutral))
+        if whole.rows is not None and isinstance(dtype, np.dtype):
+            rows = rows & whole.rows
+    return mixed(Whole(_along_rows(f"Reduce{name.capitalize()}", op("Stack", *columns, axis=1)), rows), rough)
+
+
+def _reduced_as_held(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Value:
     if x.ndim != 2 or axis not in (1, -1, "columns"):
         raise across_rows(f"{name} along any axis but 1")
     if "string" in x.table.dtypes or any(dtype.kind in "mM" for dtype in dtypes_of(x.example)):
@@ -200,9 +218,7 @@ def reduced(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Val
     held = np.result_type(*x.table.dtypes)
     wanted = dtypes_of(out)[0]
     is_wider = name in ("sum", "mean") and held.kind != "f"
-    exact = exact_columns(x.table, dtypes_of(x.example))
-    table = replaced(x.table, list(exact), Table.join(map(Table.of, exact.values()))) if exact else x.table
-    matrix = table.matrix(np.dtype(wanted.type).name if is_wider else held.name)
+    matrix = x.table.matrix(np.dtype(wanted.type).name if is_wider else held.name)
     gaps = op("IsNaN", matrix) if skips_gaps and held.kind == "f" else None
     if gaps is not None:
         neutral = {"min": np.inf, "max": -np.inf, "all": 1}.get(name, 0)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tensord._graph import Input, Table, Value, op, require
+from tensord._graph import Input, Value, op, require
 from tensord._graph.nodes import Constant
 from tensord._graph.value import Step
 
@@ -78,6 +78,11 @@ def of_input(value: Value, dtype: str) -> Whole:
     return Whole(integers, ~gaps)
 
 
+def as_floats(integers: Value) -> Value:
+    floats = integers.cast("float64")
+    return mixed(Whole(integers, ~op("IsNaN", floats)), floats)
+
+
 def exactly(value: Value, dtype: Any) -> Value:
     """For where only the floats go on: refuses a row whose integer they cannot hold. `dtype` is the library's."""
     whole = whole_of(value, dtype)
@@ -92,19 +97,6 @@ def exactly(value: Value, dtype: Any) -> Value:
     return require(
         value, fits, "a column that may have gaps is floats here, which cannot hold this integer: fill the gaps"
     )
-
-
-def exact_columns(table: Table, dtypes: list[Any]) -> dict[int, Value]:
-    """`exactly`, by position, for the columns that need it. Beside floats, the library rounds its integers too."""
-    if len(dtypes) != table.width or (table.width > 1 and any(dtype.kind not in "iub" for dtype in dtypes)):
-        return {}
-    blocks = [part.block for part in table.parts for _ in part.positions]
-    return {
-        i: checked
-        for i, (block, dtype) in enumerate(zip(blocks, dtypes, strict=True))
-        if isinstance(block, Value) and block.dtype == "float64" and not block.shape and not block.ragged
-        if (checked := exactly(block, dtype)) is not block
-    }
 
 
 def _sources(value: Value) -> list[Value]:
@@ -137,13 +129,14 @@ def _declare_integers(value: Value, floats: Value, integers: Value, takes_gaps: 
         value = graph.inputs[graph.inputs.index(floats)] = replace(value, dtype=dtype)
         declared.dtype = dtype
     if takes_gaps:
-        gaps = value.equals(INTEGER_GAPS[dtype])
+        gaps = value.equals(INTEGER_GAPS[dtype]).seamless()  # what stands for a gap is no edge to probe
         _redefine(integers, op("Where", gaps, np.zeros((), dtype), value))
         declared.gap = INTEGER_GAPS[dtype]
         _redefine(floats, op("Where", gaps, np.float64(np.nan), value.cast("float64")))
     else:
         _redefine(integers, op("Reshape", value, [0, *value.shape]))
-    graph.steps = {object(): step for step in graph.steps.values()} | later
+    kept = {key: step for key, step in later.items() if step.outputs[0].origin is step}
+    graph.steps = {object(): step for step in graph.steps.values()} | kept
 
 
 def keep_digits(outputs: Iterable[Value]) -> None:

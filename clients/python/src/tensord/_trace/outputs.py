@@ -9,7 +9,7 @@ import numpy as np
 from tensord._graph import Table, Value
 from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, without_gaps
-from tensord._trace.integers import exact_columns
+from tensord._trace.integers import as_floats, exactly
 from tensord._trace.memory import replaced
 from tensord._trace.stand_in import dtypes_of
 
@@ -30,9 +30,21 @@ def with_codes(table: Table, categories: Sequence[Sequence[Any]] | None = None) 
     return _with_columns(table, columns)
 
 
+def _exact_columns(table: Table) -> dict[int, Value]:
+    """Those that would round an integer, refusing to. Beside floats, the library rounds its integers too."""
+    dtypes = dtypes_of(table.example)
+    if len(dtypes) != table.width or table.is_sparse or (table.width > 1 and any(x.kind not in "iub" for x in dtypes)):
+        return {}
+    held = {i: table.column(i) for i, dtype in enumerate(table.dtypes) if dtype == "float64"}
+    if any("int" in dtype for dtype in table.dtypes) and held:  # they join the floats in one tensor
+        held |= {i: as_floats(table.column(i)) for i, dtype in enumerate(table.dtypes) if dtype == "int64"}
+    checked = {i: exactly(column, dtypes[i]) for i, column in held.items()}
+    return {i: column for i, column in checked.items() if column is not held[i]}
+
+
 def _output(table: Table) -> Table:
     table = with_codes(table)
-    table = _with_columns(table, exact_columns(table, dtypes_of(table.example)))
+    table = _with_columns(table, _exact_columns(table))
     texts = [i for i, dtype in enumerate(table.dtypes) if dtype == "string" and hasattr(table.example, "iloc")]
     return _with_columns(table, {i: without_gaps(table.column(i)) for i in texts})
 
