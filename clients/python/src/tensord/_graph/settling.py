@@ -177,4 +177,4 @@ def _scale(points: Array) -> float:
 
 def _compares_two_floats(step: Step) -> bool:
     are_floats = all(isinstance(x, Value) and x.dtype.startswith("float") for x in step.inputs.values())
-    return step.op in COMPARISONS and are_floats and not step.is_seamless
+    return step.op in COMPARISONS and are_floats and step.inputs["x0"] is not step.inputs["x1"] and not step.is_seamless
