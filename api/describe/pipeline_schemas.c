@@ -31,7 +31,8 @@ static void write_field(td_output *out, const td_declaration *input, bool of_rec
     bool is_in_record = fallback->is_row || fallback == &input->item_fallback;
     td_output_text(out, "{");
     td_document_write_members(out, td_described_schema(of_record ? "Data" : "Tensor", input->description));
-    if (fallback->given && is_in_record == of_record) {
+    bool may_be_absent = input->presence != TD_REQUIRED || fallback == &input->item_fallback;
+    if (fallback->given && may_be_absent && is_in_record == of_record) {
         td_output_text(out, ",\"default\":");
         td_document_write_verbatim(out, fallback->written);
     }

@@ -173,7 +173,11 @@ static td_status adopt_nulls(decoder *d, td_value *value) {
 
 static bool parse_times(td_string dtype, td_time_scale *times) {
     bool has_kind = td_starts_with(dtype, "M") || td_starts_with(dtype, "m");
-    return has_kind && td_npy_parse_times((td_string){dtype.bytes + 1, dtype.size - 1}, *dtype.bytes, times);
+    bool is_zoned = td_starts_with(dtype, "M") && dtype.bytes[dtype.size - 1] == 'Z';
+    if (!has_kind || !td_npy_parse_times((td_string){dtype.bytes + 1, dtype.size - 1 - is_zoned}, *dtype.bytes, times))
+        return false;
+    times->is_zoned = is_zoned;
+    return true;
 }
 
 /* Our additions, for what a column of a table has and the protocol's tensors lack. */

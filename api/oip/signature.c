@@ -52,7 +52,7 @@ td_status td_signature_of(td_exchange *exchange, td_signature *signature, td_err
         for (size_t i = 0; i < stored->input_count; i++) {
             const td_declaration *input = &stored->inputs[i];
             TD_TRY(add_tensor(&job, &signature->inputs,
-                              (td_model_tensor){input->name, input->type, input->fallback.given}, true));
+                              (td_model_tensor){input->name, input->type, input->presence == TD_OPTIONAL}, true));
         }
         return add_outputs(&job, stored->pipeline.outputs, signature);
     }

@@ -25,6 +25,10 @@ static void write_as_in_file(td_output *out, const char *key, td_string written)
     td_document_write_verbatim(out, written);
 }
 
+static void write_choice(td_output *out, const char *prefix, const char *key, const char *choice) {
+    td_output_text(out, td_phrase_of(",\"%s%s\":\"%s\"", prefix, key, choice).text);
+}
+
 void td_write_reading_keys(td_output *out, const td_declaration *input, const char *prefix) {
     if (input->path.written.bytes) {
         td_output_text(out, td_phrase_of(",\"%sfrom\":", prefix).text);
@@ -32,34 +36,42 @@ void td_write_reading_keys(td_output *out, const td_declaration *input, const ch
     }
     write_as_in_file(out, td_phrase_of("%smissing", prefix).text, input->missing.written);
     write_as_in_file(out, td_phrase_of("%sitem_default", prefix).text, input->item_fallback.written);
-    if (input->unit)
-        td_output_text(out, td_phrase_of(",\"%sunit\":\"%s\"", prefix, td_time_unit_names[input->unit]).text);
+    if (input->unit) write_choice(out, prefix, "unit", td_time_unit_names[input->number_unit]);
+    if (input->unit != input->number_unit) write_choice(out, prefix, "steps_unit", td_time_unit_names[input->unit]);
+    if (input->time) write_choice(out, prefix, "time", td_time_sort_names[input->time]);
+    if (input->refuses_bare_numbers) td_output_text(out, td_phrase_of(",\"%sbare_numbers\":false", prefix).text);
 }
 
 static void write_input(td_output *out, const td_declaration *input) {
     start_type(out, input->name, &input->type);
     td_write_text_member(out, "description", input->description);
-    td_write_flag_member(out, "optional", input->fallback.given);
+    td_write_flag_member(out, "optional", input->presence == TD_OPTIONAL);
+    if (input->presence == TD_OPTIONAL_IN_RECORDS) td_write_flag_member(out, "optional_in_records", true);
     write_as_in_file(out, "default", input->fallback.written);
     td_write_reading_keys(out, input, "");
     td_output_text(out, "}");
 }
 
-static const char *made_element(td_dtype dtype) {
+static const char *made_element(const td_declaration *input) {
+    td_dtype dtype = input->type.dtype;
+    if (input->time == TD_DURATION) return "\"PT1S\"";
+    if (input->time == TD_NAIVE_TIME) return "\"2025-01-01T00:00:00\"";
+    if (input->time || input->refuses_bare_numbers) return "\"2025-01-01T00:00:00Z\"";
     if (dtype == TD_STRING) return "\"1\"";
     return dtype == TD_BOOL ? "true" : "1";
 }
 
-static void write_made_value(td_output *out, const td_tensor *type, int axis, int *budget) {
+static void write_made_value(td_output *out, const td_declaration *input, int axis, int *budget) {
+    const td_tensor *type = &input->type;
     if (axis >= (type->rank == TD_UNKNOWN_RANK ? 1 : type->rank)) {
-        td_output_text(out, made_element(type->dtype));
+        td_output_text(out, made_element(input));
         return;
     }
     int64_t size = type->rank == TD_UNKNOWN_RANK || type->shape[axis] < 0 ? 1 : type->shape[axis];
     td_output_text(out, "[");
     for (int64_t i = 0; i < size && --*budget > 0 && td_document_charge(out, WORK_PER_MADE_ELEMENT); i++) {
         if (i) td_output_text(out, ",");
-        write_made_value(out, type, axis + 1, budget);
+        write_made_value(out, input, axis + 1, budget);
     }
     td_output_text(out, "]");
 }
@@ -76,7 +88,7 @@ void td_write_pipeline_example(td_output *out, const td_stored *stored) {
         if (i) td_output_text(out, ",");
         td_json_write_string(out, input->name);
         td_output_text(out, input->type.ragged ? ":[" : ":");
-        write_made_value(out, &input->type, 0, &budget);
+        write_made_value(out, input, 0, &budget);
         if (input->type.ragged) td_output_text(out, "]");
     }
     td_output_text(out, "}}");

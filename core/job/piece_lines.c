@@ -63,6 +63,6 @@ td_status td_read_piece_lines(td_records *records) {
     /* A record that lacks a field is rejected in the same words, whether or not another in this piece has it. */
     td_column *column;
     for (size_t i = 0; i < records->stored->input_count; i++)
-        if (!records->stored->inputs[i].fallback.given) TD_TRY(td_records_column(records, i, &column));
+        if (records->stored->inputs[i].presence == TD_REQUIRED) TD_TRY(td_records_column(records, i, &column));
     return TD_OK;
 }

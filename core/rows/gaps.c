@@ -1,20 +1,19 @@
 #include "core/rows/gaps.h"
 
 #include "core/io/json/element.h"
-#include "core/rows/time_text.h"
+#include "core/rows/time_rules.h"
 
 #include <endian.h>
 #include <math.h>
 
 /* For what is not written as the input's dtype is: a bool is 0 or 1, and a time is a count of the unit. */
-static bool convert_other_kind(const td_declaration *input, td_string text, void *element) {
+static bool convert_other_kind(const td_declaration *input, td_string text, void *element, td_phrase *problem) {
     td_dtype dtype = input->type.dtype;
     if (dtype == TD_STRING) return false;
     bool is_true = td_equal_ignoring_case(text, "true");
-    if (!is_true && !td_equal_ignoring_case(text, "false"))
-        return input->unit != TD_NO_UNIT && td_read_time_text(text, input->unit, element);
-    td_phrase problem;
-    return td_element_convert(TD_JSON_INTEGER, td_str(is_true ? "1" : "0"), dtype, 0, element, &problem) == TD_OK;
+    if (td_screens_numbers(input) || (!is_true && !td_equal_ignoring_case(text, "false")))
+        return input->unit != TD_NO_UNIT && td_text_to_count(input, text, element, problem);
+    return td_element_convert(TD_JSON_INTEGER, td_str(is_true ? "1" : "0"), dtype, 0, element, problem) == TD_OK;
 }
 
 td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_string text, void *element, bool *missing,
@@ -24,7 +23,12 @@ td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_str
     *missing = kind == TD_JSON_NULL || is_foreign_nan;
     if (*missing) return TD_OK;
     td_status status = td_element_convert(kind, text, dtype, TD_READ_DECLARED | TD_READ_LOSSLESS, element, problem);
-    if (status != TD_OK && !td_is_listed_text(input, text) && convert_other_kind(input, text, element)) status = TD_OK;
+    if (status == TD_OK && td_screens_numbers(input)) {
+        *missing = td_is_listed_value(input, element);
+        return *missing || td_number_to_count(input, element, problem) ? TD_OK : TD_ERR_VALUE;
+    }
+    if (status != TD_OK && !td_is_listed_text(input, text) && convert_other_kind(input, text, element, problem))
+        status = TD_OK;
     *missing = status == TD_OK ? td_is_listed_value(input, element) : td_is_listed_text(input, text);
     return *missing ? TD_OK : status;
 }
@@ -71,7 +75,12 @@ static td_status convert_or_mark(td_element_rule *rule, td_json_kind kind, td_st
 }
 
 td_gaps td_gaps_start(const td_declaration *input, bool are_rows, size_t count, td_arena *arena, td_error *err) {
-    return (td_gaps){{input->type.dtype, convert_or_mark}, input, are_rows, .count = count, .arena = arena, .err = err};
+    return (td_gaps){{input->type.dtype, convert_or_mark, td_screens_numbers(input)},
+                     input,
+                     are_rows,
+                     .count = count,
+                     .arena = arena,
+                     .err = err};
 }
 
 td_status td_gaps_mark(td_gaps *gaps, size_t index) {

@@ -55,6 +55,12 @@ typedef struct {
     td_error *err;
 } td_inputs;
 
+/* Whether the input takes its default if nothing at all is given for it. */
+static inline bool td_inputs_may_lack(const td_inputs *inputs, const td_declaration *input) {
+    bool are_loose_records = inputs->has_records && !inputs->is_table;
+    return input->presence == TD_OPTIONAL || (input->presence == TD_OPTIONAL_IN_RECORDS && are_loose_records);
+}
+
 /* Appends a zeroed input; one with no name goes by position. NULL on failure. */
 td_value *td_inputs_add(td_inputs *inputs, td_string name);
 

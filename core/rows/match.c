@@ -218,8 +218,9 @@ static td_status check_equal_rows(td_inputs *inputs, const td_tensor *tensors) {
 }
 
 static td_status fail_absent(const td_inputs *inputs, const td_declaration *input, const td_place *place) {
-    td_error_set(inputs->err, TD_ERR_ARG, place, "pipeline %s needs the input %s, which is missing and has no default",
-                 inputs->stored->name, input->name.bytes);
+    td_error_set(inputs->err, TD_ERR_ARG, place, "pipeline %s needs the input %s, which is missing%s%s",
+                 inputs->stored->name, input->name.bytes, input->fallback.given ? ", and " : " and has no default",
+                 input->fallback.given ? td_absence_text(input).text : "");
     if (!inputs->has_records || !input->path.written.bytes) return TD_ERR_ARG;
     return td_error_append(inputs->err, "; it is read from %s", td_excerpt(input->path.written).text);
 }
@@ -248,7 +249,7 @@ td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors) {
         if (tensors[i].data) continue;
         td_value value = {.name = input->name, .place = {&td_place_inputs, input->name, 0}};
         bool has_no_rows = inputs->has_records && inputs->record_count == 0 && td_declares_rows(input);
-        if (!input->fallback.given && !has_no_rows) {
+        if (!td_inputs_may_lack(inputs, input) && !has_no_rows) {
             TD_TRY(reject_absent(inputs, input, &value));
         } else if (td_has_whole_default(input)) {
             value.tensor = input->fallback.tensor;

@@ -50,9 +50,9 @@ static td_status fill_absent(td_records *records, td_column *column) {
     td_place lacking = td_records_place_of(records, column->rows);
     place_chain chain;
     const td_place *field = place_of(&column->input->path, &lacking, chain);
-    if (column->input->fallback.is_row) return td_column_add_gaps(column, records->count - column->rows, field);
-    return td_fail(records->err, TD_ERR_ARG, field, "%s has no field %s, and the pipeline gives it no default",
-                   td_place_text(&lacking).text, field_name(&column->input->path).text);
+    if (td_record_may_lack(column->input)) return td_column_add_gaps(column, records->count - column->rows, field);
+    return td_fail(records->err, TD_ERR_ARG, field, "%s has no field %s, and %s", td_place_text(&lacking).text,
+                   field_name(&column->input->path).text, td_absence_text(column->input).text);
 }
 
 /* Rejects each record that the column was left behind by. */
@@ -65,7 +65,7 @@ static td_status reject_lacking(td_records *records, td_column *column) {
 }
 
 td_status td_records_catch_up(td_records *records, td_column *column) {
-    bool rejects = records->inputs->options.skips_bad_records && !column->input->fallback.is_row;
+    bool rejects = records->inputs->options.skips_bad_records && !td_record_may_lack(column->input);
     td_status status = rejects ? reject_lacking(records, column) : fill_absent(records, column);
     if (status != TD_OK) records->stuck = column;
     if (records->marks) td_column_set_mark(column, &records->marks[column - records->columns]);
@@ -134,7 +134,7 @@ static td_status blame_first(td_records *records, td_status status) {
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
         bool is_behind = column->rows > 0 && column->rows < (stuck ? stuck->rows : records->count);
-        if (!is_behind || column->input->fallback.is_row || records->inputs->options.skips_bad_records) continue;
+        if (!is_behind || td_record_may_lack(column->input) || records->inputs->options.skips_bad_records) continue;
         status = fill_absent(records, column);
         stuck = column;
     }
@@ -143,8 +143,11 @@ static td_status blame_first(td_records *records, td_status status) {
 
 static td_status fill_defaults(td_records *records) {
     td_column *column;
-    for (size_t i = 0; records->are_all_inputs && i < records->stored->input_count; i++)
-        if (records->stored->inputs[i].fallback.is_row) TD_TRY(td_records_column(records, i, &column));
+    for (size_t i = 0; records->are_all_inputs && i < records->stored->input_count; i++) {
+        const td_declaration *input = &records->stored->inputs[i];
+        if (input->fallback.is_row && td_inputs_may_lack(records->inputs, input))
+            TD_TRY(td_records_column(records, i, &column));
+    }
     return TD_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/numbers/single.h"
 #include "core/op/convert.h"
+#include "core/rows/times.h"
 #include "core/tensor/text_builder.h"
 
 #include <math.h>
@@ -158,7 +159,7 @@ td_status td_retype_scalars(td_tensor *tensor, td_scalar_reader *read, const voi
     return TD_OK;
 }
 
-td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
+static td_status change_dtype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
     const td_declaration *input = gaps->input;
     bool takes_numbers = td_dtype_in(input->type.dtype, TD_INTEGERS | TD_ANY_FLOAT);
     /* A bool's byte is its number, unless "missing" may list its word. */
@@ -167,4 +168,10 @@ td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
     if (td_dtype_in(tensor->dtype, takes_numbers ? TD_INTEGERS | TD_ANY_FLOAT : TD_INTEGERS))
         return retype_numbers(tensor, place, gaps);
     return td_retype_scalars(tensor, scalar_at, NULL, place, gaps);
+}
+
+td_status td_retype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
+    bool are_counts = tensor->dtype != TD_STRING && td_screens_numbers(gaps->input);
+    TD_TRY(change_dtype(tensor, place, gaps));
+    return are_counts ? td_convert_counts(tensor, place, gaps) : TD_OK;
 }

@@ -43,6 +43,7 @@ td_status td_read_typed_columns(td_inputs *inputs, td_values columns) {
     for (size_t i = 0; i < columns.count; i++) {
         td_value *column = &columns.items[i];
         column->place = (td_place){.key = column->name};
+        column->is_of_table = true;
         if (column->tensor.rank == 0)
             return td_fail(inputs->err, TD_ERR_SHAPE, &column->place, "column %s is a single value",
                            td_quote(column->name).text);

@@ -1,5 +1,6 @@
 #include "core/rows/times.h"
 
+#include "core/rows/time_rules.h"
 #include "core/tensor/text_builder.h"
 
 #include <inttypes.h>
@@ -81,7 +82,8 @@ static char *put_instant(char *at, int64_t count, td_time_scale scale) {
     (void)snprintf(at, TEXT_ROOM, "%04d-%02d-%02dT%02d:%02d:%02d", (int)date.year, date.month, date.day,
                    second / TD_HOUR, second % TD_HOUR / TD_MINUTE, second % TD_MINUTE);
     if (scale.kind == TD_DATES && scale.tick > TD_DAYS) return at + ticks[TD_DAYS].shown;
-    return put_fraction(at + shown, (int64_t)(time - seconds * power_of_ten(decimals)), decimals);
+    at = put_fraction(at + shown, (int64_t)(time - seconds * power_of_ten(decimals)), decimals);
+    return scale.is_zoned ? stpcpy(at, "Z") : at;
 }
 
 static char *put_duration(char *at, int64_t count, td_time_scale scale) {
@@ -161,11 +163,43 @@ static td_status check_declaration(const td_declaration *input, td_time_scale sc
                    input->name.bytes);
 }
 
+/* A column of only gaps has whatever type its library guessed. */
+static td_status check_sort(const conversion *c) {
+    td_time_sort sort = c->scale.is_zoned ? TD_ZONED_TIME : TD_NAIVE_TIME;
+    td_phrase problem;
+    if (td_takes_time_sort(c->gaps->input, c->scale.kind == TD_DURATIONS ? TD_DURATION : sort, &problem)) return TD_OK;
+    for (size_t i = 0; i < c->gaps->count; i++)
+        if (!td_is_gap(c->gaps, i))
+            return td_gaps_refuse(c->gaps, c->from, i, TD_ERR_VALUE, c->place,
+                                  td_phrase_of("it %s", problem.text).text);
+    return TD_OK;
+}
+
+td_status td_convert_counts(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
+    TD_TRY(td_gaps_mark_listed(gaps, tensor));
+    TD_TRY(td_work_charge(&gaps->arena->work, td_size_mul(gaps->count, WORK_PER_NUMBER), gaps->err));
+    const int64_t *numbers = tensor->data;
+    TD_TRY(td_tensor_alloc(tensor, gaps->arena, gaps->err));
+    int64_t *counts = tensor->data;
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        for (size_t i = tile.first; i < tile.end; i++) {
+            if (td_is_gap(gaps, i)) continue;
+            td_phrase problem;
+            counts[i] = numbers[i];
+            if (td_number_to_count(gaps->input, &counts[i], &problem)) continue;
+            td_phrase said = td_phrase_of("%" PRId64 " %s", numbers[i], problem.text);
+            return td_gaps_refuse(gaps, tensor, i, TD_ERR_VALUE, place, said.text);
+        }
+    }
+    return TD_OK;
+}
+
 td_status td_convert_times(td_tensor *tensor, td_time_scale scale, const td_place *place, td_gaps *gaps) {
     td_arena *arena = gaps->arena;
     TD_TRY(check_declaration(gaps->input, scale, place, gaps->err));
     conversion c = {tensor, *tensor, scale, place, gaps, td_text_builder_make(arena, gaps->err)};
     c.to.dtype = gaps->input->type.dtype;
+    TD_TRY(check_sort(&c));
     uint64_t cost = c.to.dtype == TD_STRING ? WORK_PER_TEXT : WORK_PER_NUMBER;
     TD_TRY(td_work_charge(&arena->work, td_size_mul(gaps->count, cost), gaps->err));
     TD_TRY(td_tensor_alloc(&c.to, arena, gaps->err));

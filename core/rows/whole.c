@@ -71,6 +71,12 @@ static td_status copy_data(td_tensor *tensor, td_arena *arena, td_error *err) {
     return td_move_bytes(tensor->data, borrowed, td_tensor_bytes(tensor), arena, err);
 }
 
+/* Whether its sender chose an integer dtype for it. In JSON, such a tensor is still bare if it has a null. */
+static bool is_integer_tensor(const td_value *value) {
+    if (value->bare) return td_literal_of(value)->is_data && td_literal_of(value)->has_no_floats;
+    return !value->is_of_table && td_dtype_in(value->tensor.dtype, TD_INTEGERS);
+}
+
 td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *defaults_used, td_arena *arena,
                         td_error *err) {
     td_tensor *tensor = &value->tensor;
@@ -78,6 +84,12 @@ td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *
     if (tensor->ragged && !input->type.ragged) TD_TRY(view_as_dense(input, value, err));
     if (is_standing_vector(input, tensor)) tensor->rank = 1;
 
+    td_declaration taking_counts;
+    if (input->refuses_bare_numbers && is_integer_tensor(value)) {
+        taking_counts = *input;
+        taking_counts.refuses_bare_numbers = false;
+        input = &taking_counts;
+    }
     const void *given = tensor->data;
     td_gaps gaps = td_gaps_start(input, elements_are_rows(input, tensor), td_tensor_count(tensor), arena, err);
     if (value->nulls && memchr(value->nulls, 1, gaps.count)) TD_TRY(td_gaps_mark_all(&gaps, value->nulls));

@@ -3,6 +3,16 @@
 #include "core/op/sizes.h"
 #include "core/tensor/ragged.h"
 
+const char *const td_time_sort_names[] = {"any", "naive", "zoned", "duration", NULL};
+
+td_phrase td_absence_text(const td_declaration *declaration) {
+    if (!declaration->fallback.given) return td_phrase_of("the pipeline gives it no default");
+    const td_path *path = &declaration->path;
+    td_string column = path->depth == 1 ? path->keys[0] : declaration->name;
+    return td_phrase_of("it is not optional; to allow that, export with inputs={%s: {\"optional\": true}}",
+                        td_quote(column).text);
+}
+
 /* An empty list cannot show the axes below it, so they are taken from the type. */
 static void add_hidden_axes(const td_tensor *type, td_tensor *tensor) {
     if (tensor->rank == 0 || tensor->shape[tensor->rank - 1] != 0) return;

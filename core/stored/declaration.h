@@ -42,6 +42,17 @@ typedef struct {
     size_t text_count;
 } td_missing;
 
+/* Where an input may be absent, and so take its default. A null takes the default in any case. */
+typedef enum { TD_REQUIRED, TD_OPTIONAL_IN_RECORDS, TD_OPTIONAL } td_presence;
+
+/* The only kind of time that an input with a unit takes. */
+typedef enum { TD_ANY_TIME, TD_NAIVE_TIME, TD_ZONED_TIME, TD_DURATION } td_time_sort;
+
+extern const char *const td_time_sort_names[];
+
+/* Whose reading of CSV an input follows. */
+typedef enum { TD_OWN_CSV, TD_PANDAS_CSV, TD_POLARS_CSV } td_csv_dialect;
+
 typedef struct {
     td_string name; /* followed by a NUL, for messages */
     td_string description;
@@ -50,7 +61,13 @@ typedef struct {
     td_default item_fallback; /* "item_default", whose tensor is a scalar */
     td_path path;
     td_missing missing;
-    td_time_unit unit;
+    td_presence presence;
+    td_time_unit unit;        /* of the counts that steps get */
+    td_time_unit number_unit; /* of the numbers that callers send */
+    td_time_sort time;
+    bool refuses_bare_numbers;
+    td_csv_dialect csv;
+    uint32_t csv_gap_words; /* see gap_words.h */
 } td_declaration;
 
 /* Whether the input gathers one value from each item of a list. */
@@ -62,6 +79,19 @@ static inline bool td_reads_items(const td_declaration *declaration) {
 static inline bool td_has_whole_default(const td_declaration *declaration) {
     return declaration->fallback.given && !declaration->fallback.is_row;
 }
+
+/* Whether a record that lacks the field takes the default. */
+static inline bool td_record_may_lack(const td_declaration *declaration) {
+    return declaration->fallback.is_row && declaration->presence != TD_REQUIRED;
+}
+
+/* Whether no number can be taken as it stands, since it is refused or counts in another unit. */
+static inline bool td_screens_numbers(const td_declaration *declaration) {
+    return declaration->refuses_bare_numbers || declaration->number_unit != declaration->unit;
+}
+
+/* The end of a message about an input that is absent and must not be: why, and how to allow it. */
+td_phrase td_absence_text(const td_declaration *declaration);
 
 /* Reads a bare value as the declared dtype, views it as sequences if those are declared, and checks it. */
 td_status td_declaration_apply(const td_declaration *declaration, td_value *value, td_arena *arena, td_error *err);

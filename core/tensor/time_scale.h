@@ -1,6 +1,7 @@
 /* What the int64 elements of a tensor of times count. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Instants and dates count from 1970-01-01T00:00 UTC. */
@@ -27,4 +28,5 @@ typedef struct {
     td_time_kind kind;
     td_tick tick;
     uint32_t multiple; /* the ticks in one count; 0 if the format gives no unit, so that only gaps can be read */
+    bool is_zoned;     /* else instants are what some unnamed clock shows */
 } td_time_scale;

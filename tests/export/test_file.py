@@ -43,10 +43,13 @@ def test_inputs_are_named_and_typed_as_the_library_uses_them(tmp_path):
     assert "LinearRegression" in str(tensord.export(fitted, PEOPLE, tmp_path / "p.json"))
     text = (tmp_path / "p.json").read_text()
     file = json.loads(text)
+    reading = {"optional": "in_records", "csv": "pandas"}
     assert file["inputs"] == {
-        "user_age": {"dtype": "float64", "shape": [-1], "from": "/user.age", "default": "NaN"},
-        "capital_gain": {"dtype": "float64", "shape": [-1], "from": "/capital-gain", "default": "NaN"},
-        "features_in": {"dtype": "string", "shape": [-1], "from": "/features", "default": "\uffff"},
+        "user_age": {"dtype": "float64", "shape": [-1], "from": "/user.age", "default": "NaN"}
+        | reading
+        | {"optional": False},
+        "capital_gain": {"dtype": "float64", "shape": [-1], "from": "/capital-gain", "default": "NaN"} | reading,
+        "features_in": {"dtype": "string", "shape": [-1], "from": "/features", "default": "\uffff"} | reading,
     }
     assert file["metadata"]["feature_names"] == fitted[:-1].get_feature_names_out().tolist()
     assert (file["metadata"]["n_features"], file["row_wise"], file["extra_fields"]) == (4, True, "ignore")

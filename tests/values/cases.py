@@ -11,6 +11,7 @@ ODD = 2**53 + 1  # no float64 holds it
 TIE = 1 + 2**-24  # halfway between two float32s; its shortest text lies above that
 NOON = dt.datetime(2025, 3, 4, 12, tzinfo=dt.UTC)
 SECONDS = int(NOON.timestamp())
+NAIVE = NOON.replace(tzinfo=None)
 TOKYO = dt.timezone(dt.timedelta(hours=9))
 
 # Each is the input x of a pipeline of that name, which gives x back and ignores extra fields.
@@ -25,6 +26,11 @@ DECLARATIONS = {
     "text": {"dtype": "string", "default": "?"},
     "listing": {"dtype": "int64", "default": 9, "missing": [-1, "?", False]},
     "time": {"dtype": "int64", "unit": "s", "default": 9},
+    "naive": {"dtype": "int64", "unit": "s", "time": "naive", "bare_numbers": False, "default": 9},
+    "zoned": {"dtype": "int64", "unit": "s", "time": "zoned", "bare_numbers": False, "default": 9},
+    "zoned_lists": {"dtype": "int64", "shape": [-1, -1], "ragged": True, "unit": "s", "time": "zoned"},
+    "duration": {"dtype": "int64", "unit": "ms", "time": "duration", "bare_numbers": False},
+    "millis": {"dtype": "int64", "unit": "ms", "steps_unit": "us", "missing": [-1], "default": 9},
     "ints": {"dtype": "int64", "shape": [-1, -1], "ragged": True, "default": [9], "item_default": 8},
     "texts": {"dtype": "string", "shape": [-1, -1], "ragged": True, "default": []},
     "pair": {"dtype": "float32", "shape": [-1, 2], "default": [8, 9]},
@@ -33,6 +39,9 @@ DECLARATIONS = {
     "first": {"dtype": "int64", "from": "/items/0/price", "default": 9},
     "city": {"dtype": "string", "from": "/home_city", "default": "?"},
 }
+
+# These have an input y too, so that a body without x is still theirs.
+PRESENCES = {"required": False, "in_records": "in_records", "optional": True}
 
 
 class Refused(NamedTuple):
@@ -54,6 +63,11 @@ def case(pipeline, columns, expected, *needs):
 TYPES = "types"  # a number is not its text
 NAN_VALUE = "NaN apart from null"
 FIELDS = "a record's fields"  # and not the inputs' own names
+BARE = "a number that is in no typed tensor"
+TABLE = "a table or columns"
+RECORDS = "loose records"
+ZONED_ITEMS = "a zone inside a list"
+OWN_TEXT = "the engine's own text for a time"
 
 CASES = {
     # Values
@@ -84,6 +98,34 @@ CASES = {
     "text for a time": case(
         "time", ["2025-03-04T12:00Z", "2025-03-04 07:30:00.9-0430", "P1DT1H1M"], [SECONDS, SECONDS, 90060]
     ),
+    "times as Java, Node and polars write them": case(
+        "zoned",
+        [
+            "2025-03-04T13:00+01:00[Europe/Paris]",
+            "2025-03-04T12:00Z[UTC]",
+            "2025-03-04T12:00:00.000Z",
+            "2025-03-04T12:00:00.000000+0000",
+        ],
+        [SECONDS] * 4,
+    ),
+    "an offset with seconds, and a long year": case(
+        "zoned", ["1970-01-01T00:09:21+00:09:21", "+010000-01-01T00:00:00.000Z"], [0, 253402300800]
+    ),
+    "durations as pandas, polars and Java write them": case(
+        "duration",
+        ["-1 days +23:59:58.500000", "P-1DT23H59M58.500S", "-PT1.5S", "PT-1.5S", "PT-1M-0.0005S", "2 days", "P0D"],
+        [-1500, -1500, -1500, -1500, -60001, 172800000, 0],
+    ),
+    "naive times": case("naive", [NAIVE, None], [SECONDS, 9]),
+    "a date is naive": case("naive", [dt.date(1970, 1, 2)], [86400]),
+    "zoned times": case("zoned", [NOON.astimezone(TOKYO), None], [SECONDS, 9]),
+    "lists of zoned times": case(
+        "zoned_lists", [[NOON], [NOON, NOON], []], [[SECONDS], [SECONDS] * 2, []], ZONED_ITEMS
+    ),
+    "a zoned time for a string": case("text", [NOON.astimezone(TOKYO)], ["2025-03-04T12:00:00.000000Z"], OWN_TEXT),
+    "numbers in another unit than the steps'": case("millis", [2, -1, None], [2000, 9, 9]),
+    "many such numbers": case("millis", list(range(20)), list(range(0, 20000, 1000))),
+    "their text, and times": case("millis", ["2", "1970-01-01T00:00:00.000003"], [2000, 3]),
     "lists": case("ints", [[1, ODD], [], [3]], [[1, ODD], [], [3]]),
     "lists of one length": case("texts", [["a"], ["b"]], [["a"], ["b"]]),
     "text in lists of integers": case("ints", [["1", "2"], ["3"]], [[1, 2], [3]]),
@@ -108,6 +150,11 @@ CASES = {
     "a null item": case("ints", [[1, None], [ODD]], [[1, 8], [ODD]]),
     "a null row of a matrix": case("pair", [[1, 2], None], [[1, 2], [8, 9]]),
     "a null item of floats": case("pair", [[1.0, None]], [[1, NAN]]),
+    "a null where absence is an error": case("required", {"x": [1, None], "y": [1, 1]}, [1, 9]),
+    "no field that is required": case("required", {"y": [1]}, Refused("invalid_argument", None)),
+    "no field that records may lack": case("in_records", {"y": [1]}, [9], RECORDS),
+    "no such column": case("in_records", {"y": [1]}, Refused("invalid_argument", None), TABLE),
+    "no column that is optional": case("optional", {"y": [1]}, [9]),
     # Places and names
     "a nested field": case("nested", {"user": [{"age": 1}, {"age": None}, None]}, [1, 9, 9], FIELDS),
     "a dotted name": case("nested", {"user.age": [1, 2]}, [1, 2], FIELDS),
@@ -131,6 +178,13 @@ CASES = {
     "a fraction for a string": case("text", [None, 1.5], Refused("dtype_mismatch", 1), TYPES),
     "a bool for a string": case("text", [None, True], Refused("dtype_mismatch", 1), TYPES),
     "a day that no month has": case("time", ["2025-02-28", "2025-02-29"], Refused("invalid_value", 1)),
+    "a zoned time for a naive one": case("naive", [None, NOON], Refused("invalid_value", 1)),
+    "a naive time for a zoned one": case("zoned", [None, NAIVE], Refused("invalid_value", 1)),
+    "a duration for a time": case("naive", [None, dt.timedelta(1)], Refused("invalid_value", 1)),
+    "a time for a duration": case("duration", ["PT1S", "2025-03-04"], Refused("invalid_value", 1)),
+    "a bare number for a time": case("naive", [None, SECONDS], Refused("invalid_value", 1), BARE),
+    "a bare float for a time": case("naive", [None, 5.0], Refused("invalid_value", 1)),
+    "a number past the steps' unit": case("millis", [1, 2**62], Refused("invalid_value", 1)),
     "a null with no default": case("bare_int", [1, None], Refused("invalid_value", 1)),
     "a null item with no default": case("texts", [["a"], ["b", None]], Refused("invalid_value", 1)),
     "a bad item": case("ints", [[1.0], [2.0, 2.5]], Refused("invalid_value", 1)),

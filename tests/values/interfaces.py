@@ -27,7 +27,7 @@ from tensord._backfill.source import BackfillError
 
 from tests.support.program import BINARY
 from tests.support.server import Server
-from tests.values.cases import FIELDS, NAN_VALUE, TYPES
+from tests.values.cases import BARE, FIELDS, NAN_VALUE, OWN_TEXT, RECORDS, TABLE, TYPES, ZONED_ITEMS
 
 INTERFACES = {}
 
@@ -109,16 +109,22 @@ def long_pandas_frame(case):
 
 
 FORMS = {
-    "dict": (lambda case: case.columns, [FIELDS]),
-    "dict of NumPy's objects": (lambda case: {k: np.fromiter(v, object) for k, v in case.columns.items()}, [FIELDS]),
-    "dict of Arrow's arrays": (lambda case: dict(zip(case.columns, arrow_table(case).columns, strict=True)), [FIELDS]),
-    "records": (records, []),
-    "records, many": (lambda case: records(case) * 40, []),
-    "pandas": (pandas_frame, [NAN_VALUE]),
-    "long pandas": (long_pandas_frame, [NAN_VALUE]),
-    "pandas' objects": (lambda case: pd.DataFrame(case.columns, dtype=object), [NAN_VALUE]),
-    "polars": (lambda case: pl.from_arrow(arrow_table(case)), []),
-    "Arrow": (arrow_table, []),
+    "dict": (lambda case: case.columns, [FIELDS, RECORDS]),
+    "dict of NumPy's objects": (
+        lambda case: {k: np.fromiter(v, object) for k, v in case.columns.items()},
+        [FIELDS, RECORDS],
+    ),
+    "dict of Arrow's arrays": (
+        lambda case: dict(zip(case.columns, arrow_table(case).columns, strict=True)),
+        [FIELDS, RECORDS, BARE],
+    ),
+    "records": (records, [TABLE]),
+    "records, many": (lambda case: records(case) * 40, [TABLE]),
+    "pandas": (pandas_frame, [NAN_VALUE, RECORDS, ZONED_ITEMS]),
+    "long pandas": (long_pandas_frame, [NAN_VALUE, RECORDS, ZONED_ITEMS]),
+    "pandas' objects": (lambda case: pd.DataFrame(case.columns, dtype=object), [NAN_VALUE, RECORDS]),
+    "polars": (lambda case: pl.from_arrow(arrow_table(case)), [RECORDS]),
+    "Arrow": (arrow_table, [RECORDS]),
 }
 
 
@@ -159,10 +165,16 @@ def posted(bench, case, body, content_type="application/json"):
     return np.array(output["data"], np.float32).tolist() if output["dtype"] == "float32" else output["data"]
 
 
-interface("JSON columns", FIELDS)(lambda bench, case: posted(bench, case, json_text({"inputs": case.columns}).encode()))
-interface("JSON records")(lambda bench, case: posted(bench, case, json_text(records(case)).encode()))
-interface("JSON Lines")(lambda bench, case: posted(bench, case, json_lines(case), "application/x-ndjson"))
-interface("CSV", TYPES, NAN_VALUE)(lambda bench, case: posted(bench, case, csv_text(case), "text/csv"))
+interface("JSON columns", FIELDS, RECORDS, OWN_TEXT)(
+    lambda bench, case: posted(bench, case, json_text({"inputs": case.columns}).encode())
+)
+interface("JSON records", TABLE, OWN_TEXT)(lambda bench, case: posted(bench, case, json_text(records(case)).encode()))
+interface("JSON Lines", TABLE, OWN_TEXT)(
+    lambda bench, case: posted(bench, case, json_lines(case), "application/x-ndjson")
+)
+interface("CSV", TYPES, NAN_VALUE, RECORDS, OWN_TEXT)(
+    lambda bench, case: posted(bench, case, csv_text(case), "text/csv")
+)
 
 DATATYPES = {"bool": "BOOL", "int64": "INT64", "uint64": "UINT64", "double": "FP64", "string": "BYTES"}
 
@@ -189,13 +201,13 @@ def inferred(bench, case, inputs, tail=b""):
     return [row.tolist() for row in np.split(rows, np.cumsum(lengths[0]["data"])[:-1])] if lengths else rows.tolist()
 
 
-@interface("/v2 JSON", FIELDS)
+@interface("/v2 JSON", FIELDS, RECORDS, BARE)
 def protocol_json(bench, case):
     tensors = protocol_tensors(case)
     return inferred(bench, case, [{"name": n, "datatype": t, "shape": [len(v)], "data": v} for n, t, v in tensors])
 
 
-@interface("/v2 binary", FIELDS)
+@interface("/v2 binary", FIELDS, RECORDS, BARE)
 def protocol_binary(bench, case):
     inputs, tail = [], b""
     for name, datatype, values in protocol_tensors(case):
@@ -226,9 +238,15 @@ def backfilled(extension, write, bench, case):
     return pq.read_table(target)["x"].to_pylist()
 
 
-interface("back-fill, CSV", TYPES, NAN_VALUE)(partial(backfilled, "csv", lambda c, path: path.write_bytes(csv_text(c))))
-interface("back-fill, JSON Lines")(partial(backfilled, "jsonl", lambda case, path: path.write_bytes(json_lines(case))))
-interface("back-fill, Parquet")(partial(backfilled, "parquet", lambda c, path: pq.write_table(arrow_table(c), path)))
+interface("back-fill, CSV", TYPES, NAN_VALUE, RECORDS, OWN_TEXT)(
+    partial(backfilled, "csv", lambda c, path: path.write_bytes(csv_text(c)))
+)
+interface("back-fill, JSON Lines", TABLE, OWN_TEXT)(
+    partial(backfilled, "jsonl", lambda case, path: path.write_bytes(json_lines(case)))
+)
+interface("back-fill, Parquet", RECORDS)(
+    partial(backfilled, "parquet", lambda c, path: pq.write_table(arrow_table(c), path))
+)
 
 
 # The C library
@@ -245,7 +263,7 @@ class LibraryError(ctypes.Structure):
     )
 
 
-@interface("C library")
+@interface("C library", RECORDS)
 def c_library(bench, case):
     (batch,) = arrow_table(case).to_batches()
     library, error = ctypes.CDLL(BINARY.parent / "libtensord.so"), LibraryError()

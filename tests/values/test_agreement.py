@@ -13,7 +13,7 @@ from tensord import Client, TensordError, load
 from tests.support.pipelines import write_pipeline
 from tests.support.program import python
 from tests.support.server import Server
-from tests.values.cases import CASES, DECLARATIONS, Case, Refused
+from tests.values.cases import CASES, DECLARATIONS, PRESENCES, RECORDS, Case, Refused
 from tests.values.interfaces import FORMS, INTERFACES, Bench, CannotSay
 
 
@@ -27,6 +27,9 @@ def bench(tmp_path_factory):
     write_pipeline(folder, "two", row_wise=True, extra_fields="ignore", inputs=two, steps=[], outputs=["x", "y"])
     mixed = two | {"z": {"dtype": "uint8", "ragged": True, "default": []}}
     write_pipeline(folder, "mixed", row_wise=True, inputs=mixed, steps=[], outputs=list(mixed))
+    for name, optional in PRESENCES.items():
+        inputs = two | {"x": two["x"] | {"optional": optional}}
+        write_pipeline(folder, name, row_wise=True, extra_fields="ignore", inputs=inputs, steps=[], outputs=["x"])
     pipelines = {path.stem: load(path) for path in folder.iterdir()}
     with Server("--pipelines", folder) as server, Client(server.url) as client:
         yield Bench(folder, server, client, pipelines, tmp_path_factory.mktemp("scratch"))
@@ -57,7 +60,7 @@ def test_every_interface_agrees(bench, case):
         name: (got, getattr(got, "__dict__", "")) for name, got in answers.items() if not agrees(got, case.expected)
     }
     assert not wrong, "\n".join(f"{name}: {got}" for name, got in wrong.items())
-    assert len(answers) >= 10
+    assert len(answers) >= (7 if RECORDS in case.needs else 10)
 
     for form in FORMS:
         in_process, served = answers.get(f"run, {form}"), answers.get(f"client, {form}")
@@ -160,6 +163,23 @@ def test_a_polars_type_that_arrow_lacks_is_read(bench):
     frame = pl.DataFrame({"x": pl.Series([1, None], dtype=pl.Int128)})
     pipeline = bench.pipelines["two"]
     assert pipeline.run(frame)["x"].tolist() == pipeline.transform(frame)["x"].to_pylist() == [1, 9]
+
+
+def test_a_typed_tensor_of_integers_counts_in_the_unit(bench):
+    typed = [name for name in INTERFACES if name.startswith("/v2") or "Arrow's arrays" in name]
+    for name in typed:
+        assert INTERFACES[name](bench, Case("naive", {"x": [5, 6]}, None)) == [5, 6], name
+    assert INTERFACES["/v2 JSON"](bench, Case("naive", {"x": [5, None]}, None)) == [5, 9]
+    assert bench.pipelines["naive"].run({"x": np.array([5])})["x"].tolist() == [5]
+
+
+def test_descriptions_say_what_may_be_absent(bench):
+    for name, optional in PRESENCES.items():
+        declared = bench.pipelines[name].description["inputs"][0]
+        assert declared["optional"] == (optional is True)
+        assert declared.get("optional_in_records", False) == (optional == "in_records")
+        served = bench.server.request("GET", f"/v2/models/{name}/config").json()["input"][0]
+        assert served.get("optional", False) == (optional is True)
 
 
 def test_an_absent_column_has_a_default_for_each_record_that_is_not_skipped(bench):

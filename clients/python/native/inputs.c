@@ -11,6 +11,9 @@ static td_status read_time_scale(PyObject *array, char kind, td_time_scale *time
     const char *text = code ? PyUnicode_AsUTF8AndSize(code, NULL) : NULL;
     if (text && (strlen(text) < 2 || !td_npy_parse_times(td_str(text + 2), kind, times)))
         PyErr_Format(PyExc_TypeError, "the dtype %s is not supported", text);
+    PyObject *metadata = PyErr_Occurred() ? NULL : PyObject_GetAttrString(dtype, "metadata"); /* see _arrays/zoned.py */
+    times->is_zoned = metadata && metadata != Py_None && PyMapping_HasKeyString(metadata, "tensord_zoned");
+    Py_DecRef(metadata);
     Py_DecRef(code);
     Py_DecRef(dtype);
     return PyErr_Occurred() ? TD_PYTHON_RAISED : TD_OK;

@@ -6,6 +6,7 @@
 #include "core/describe/op_list.h"
 #include "core/job/mixed_body.h"
 #include "core/rows/arrow/read.h"
+#include "core/rows/csv/table.h"
 
 static void release_loaded(PyObject *capsule) {
     td_loaded_release(PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE));
@@ -89,11 +90,12 @@ static PyObject *operators(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args
     return text;
 }
 
-/* A run's inputs. Any of the three kinds may be absent. */
+/* A run's inputs. Any of the kinds may be absent. */
 typedef struct {
     PyObject *arrays;
     td_string json;
     int is_table;
+    td_string csv;
     const struct ArrowSchema *schema;
     const struct ArrowArray *batch;
 } given_inputs;
@@ -111,6 +113,7 @@ static td_status read_and_execute(td_run *run, const given_inputs *given, run_op
     job->inputs.options.ignores_extra_fields = options.transforms;
     if (options.rejected != Py_None) TD_TRY(td_job_skip_bad_records(job));
     if (given->arrays) TD_TRY(td_read_mixed_body(job, given->json, given->is_table));
+    if (given->csv.bytes) TD_TRY(td_read_csv_table(&job->inputs, given->csv, ','));
     if (given->batch) TD_TRY(td_read_arrow(&job->inputs, given->schema, given->batch));
     return td_run_execute(run);
 }
@@ -171,6 +174,16 @@ static PyObject *has_fixed_outputs(PyObject *Py_UNUSED(module), PyObject *pipeli
     return PyBool_FromLong(are_fixed);
 }
 
+static PyObject *run_csv(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *pipeline;
+    given_inputs given = {0};
+    run_options options = {0};
+    if (!PyArg_ParseTuple(args, "OO&O", &pipeline, td_python_convert_bytes, &given.csv, &options.rejected))
+        return NULL;
+    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
+    return loaded ? run_given(loaded, &given, options) : NULL;
+}
+
 static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline, *columns;
     if (!PyArg_ParseTuple(args, "OO!", &pipeline, &PyDict_Type, &columns)) return NULL;
@@ -216,6 +229,7 @@ static PyMethodDef functions[] = {
     {"operators", operators, METH_NOARGS},
     {"run", run, METH_VARARGS},
     {"has_fixed_outputs", has_fixed_outputs, METH_O},
+    {"run_csv", run_csv, METH_VARARGS},
     {"run_plain", run_plain, METH_VARARGS},
     {"run_arrow", run_arrow, METH_VARARGS},
     {"open_text", td_python_open_text, METH_VARARGS},

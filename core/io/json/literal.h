@@ -29,6 +29,7 @@ typedef struct td_element_rule {
     td_dtype dtype;
     td_status (*convert)(struct td_element_rule *rule, td_json_kind kind, td_string text, size_t index, void *element,
                          td_phrase *problem);
+    bool converts_all; /* and not only the elements in an unusual form */
 } td_element_rule;
 
 td_status td_literal_read_by_rule(const td_literal *literal, const td_place *place, td_element_rule *rule, void *data,

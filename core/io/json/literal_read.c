@@ -51,7 +51,7 @@ static td_status read_carefully(reader *r, size_t index) {
 }
 
 /* The outer loop starts at each innermost list, and the inner one at each element. */
-TD_INLINE td_status read_singly_as(reader *r, td_dtype dtype, size_t i, size_t stop) {
+TD_INLINE td_status read_singly_as(reader *r, td_dtype dtype, bool is_quick, size_t i, size_t stop) {
     const char *at = r->cursor.at, *end = r->cursor.end;
     char *data = r->data;
     for (bool within_list = r->cursor.within_list; i < stop; within_list = false) {
@@ -60,7 +60,7 @@ TD_INLINE td_status read_singly_as(reader *r, td_dtype dtype, size_t i, size_t s
             while (*at == '[' || *at == ']' || *at == ',' || td_json_is_space(*at)) at++;
         do {
             while (td_json_is_space(*at)) at++;
-            const char *next = td_quick_element(at, end, dtype, data, i);
+            const char *next = is_quick ? td_quick_element(at, end, dtype, data, i) : NULL;
             if (__builtin_expect(!next || (*next != ',' && *next != ']'), 0)) {
                 r->json.at = at;
                 TD_TRY(read_carefully(r, i));
@@ -77,17 +77,18 @@ TD_INLINE td_status read_singly_as(reader *r, td_dtype dtype, size_t i, size_t s
 
 static td_status read_singly(reader *r, size_t first, size_t stop) {
     switch (r->dtype) { /* a loop of its own for each common dtype */
-    case TD_INT64: return read_singly_as(r, TD_INT64, first, stop);
-    case TD_FLOAT32: return read_singly_as(r, TD_FLOAT32, first, stop);
-    case TD_FLOAT64: return read_singly_as(r, TD_FLOAT64, first, stop);
-    case TD_STRING: return read_singly_as(r, TD_STRING, first, stop);
-    default: return read_singly_as(r, r->dtype, first, stop);
+    case TD_INT64: return read_singly_as(r, TD_INT64, true, first, stop);
+    case TD_FLOAT32: return read_singly_as(r, TD_FLOAT32, true, first, stop);
+    case TD_FLOAT64: return read_singly_as(r, TD_FLOAT64, true, first, stop);
+    case TD_STRING: return read_singly_as(r, TD_STRING, true, first, stop);
+    default: return read_singly_as(r, r->dtype, true, first, stop);
     }
 }
 
 /* A batch stops at an unusual element, which is then read alone. While batches keep stopping early, ever more are. */
 static td_status read_tile(reader *r, td_tile tile) {
     enum { FEWEST_IN_BATCH = 8 };
+    if (r->rule && r->rule->converts_all) return read_singly_as(r, r->dtype, false, tile.first, tile.end);
     if (!td_dtype_in(r->dtype, TD_READ_IN_BATCHES) || tile.end - tile.first < FEWEST_IN_BATCH)
         return read_singly(r, tile.first, tile.end);
     for (size_t i = tile.first, alone = 1; i < tile.end;) {

@@ -40,6 +40,7 @@ struct td_value {
     bool has_inferred_integers; /* a step made it of bare ones: see bare_integers.h */
     bool has_small_integers;    /* which have been found too small to wrap */
     bool is_column;             /* built from rows for a declared input, so its gaps are filled */
+    bool is_of_table;           /* a typed column of a table, and not a tensor that was made for the input */
     td_time_scale times;        /* of NumPy's times, which only a declared input takes */
     const uint8_t *nulls;       /* 1 for each element that is null, which only a declared input takes; or NULL */
     td_reading *readings;

@@ -198,9 +198,9 @@ td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, siz
     td_column *column;
     TD_TRY(td_records_column(into, input, &column));
     nesting n = {.records = records, .place = field->cells.place, .column = column};
-    if (lacking && !column->input->fallback.is_row) {
-        td_error_set(column->err, TD_ERR_ARG, n.place, "it has no field %s, and the pipeline gives it no default",
-                     td_place_text(n.place).text);
+    if (lacking && !td_record_may_lack(column->input)) {
+        td_error_set(column->err, TD_ERR_ARG, n.place, "it has no field %s, and %s", td_place_text(n.place).text,
+                     td_absence_text(column->input).text);
         return td_error_in_row(column->err, lacking - field->absent);
     }
     TD_TRY(unnest(&n, field));

@@ -68,8 +68,11 @@ static td_arrow_layout layout_of(const char *format) {
         if (*format == *plain_formats[i].format && strcmp(format, plain_formats[i].format) == 0)
             return plain_formats[i].layout;
     td_string text = td_str(format);
-    if (td_starts_with(text, "ts"))
-        return times_in(format[2], TD_INSTANTS); /* a zone changes only how they are shown */
+    if (td_starts_with(text, "ts")) {
+        td_arrow_layout layout = times_in(format[2], TD_INSTANTS);
+        layout.times.is_zoned = text.size > strlen("tsu:"); /* which zone changes only how they are shown */
+        return layout;
+    }
     if (td_starts_with(text, "tD")) return times_in(format[2], TD_DURATIONS);
     if (td_starts_with(text, "w:")) return fixed_size(TD_ARROW_FIXED_TEXT, format + 2);
     if (td_starts_with(text, "+w:")) return fixed_size(TD_ARROW_FIXED_LIST, format + 3);

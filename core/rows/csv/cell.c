@@ -1,6 +1,7 @@
 #include "core/rows/csv/cell.h"
 
 #include "core/rows/json/record.h"
+#include "core/stored/gap_words.h"
 
 static bool spells_missing(td_string text) {
     static const char *const words[] = {"", "NA", "N/A", "NaN", "null", "None"};
@@ -16,11 +17,17 @@ static bool has_comma_between_digits(td_string text) {
     return false;
 }
 
-static td_status read_scalar(td_column *column, td_string text, const td_place *place) {
+static bool is_gap_in_text(const td_declaration *input, td_string text, bool is_blank) {
+    if (input->csv == TD_PANDAS_CSV) return td_is_gap_word(input->csv_gap_words, text);
+    return input->csv == TD_POLARS_CSV ? is_blank : !text.size && input->fallback.is_row;
+}
+
+static td_status read_scalar(td_column *column, td_string text, bool is_blank, const td_place *place) {
     const td_declaration *input = column->input;
     bool is_text = td_takes_text(input);
     if (!is_text) text = td_trim(text);
-    if (is_text ? !text.size && input->fallback.is_row : spells_missing(text))
+    if (is_text ? is_gap_in_text(input, text, is_blank)
+                : spells_missing(text) || td_is_gap_word(input->csv_gap_words, text))
         return td_column_add_missing(column, text.size ? text : td_str("an empty cell"), place);
 
     void *element = td_column_add(column, 1);
@@ -61,7 +68,8 @@ static bool holds_json(const td_records *records, const td_path_node *node, td_s
     return node->input_count > node->reader_count || !td_takes_text(&records->stored->inputs[node->inputs[0]]);
 }
 
-td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_string text, const td_place *place) {
+td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_string text, bool is_blank,
+                           const td_place *place) {
     td_string trimmed = td_trim(text);
     if (holds_json(records, node, trimmed)) return read_json(records, node, trimmed, place);
 
@@ -72,7 +80,7 @@ td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_str
     for (size_t i = 0; i < node->reader_count; i++) {
         td_column *column;
         TD_TRY(td_records_column(records, node->inputs[i], &column));
-        TD_TRY(read_scalar(column, text, place));
+        TD_TRY(read_scalar(column, text, is_blank, place));
     }
     if (node->input_count == node->reader_count) return TD_OK;
     return spells_missing(trimmed) ? td_records_miss(records, node) : fail_not_json(records->err, trimmed, place);

@@ -8,4 +8,6 @@ static inline bool td_takes_text(const td_declaration *input) {
     return input->type.dtype == TD_STRING && !input->type.ragged && input->type.rank <= 1;
 }
 
-td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_string text, const td_place *place);
+/* `is_blank` if nothing is written in the cell, not even quotes. */
+td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_string text, bool is_blank,
+                           const td_place *place);

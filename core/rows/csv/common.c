@@ -17,7 +17,8 @@ static td_status read_fields(td_records *records, const td_place *record, bool e
         if ((node != NULL) != exactly_named) continue;
         if (!node) TD_TRY(td_match_field(records->inputs, root, &place, is_given, records, &node));
         if (node && !is_given(records, node->number))
-            TD_TRY(td_read_csv_cell(records, node, field->text.bytes ? field->text : td_str(""), &place));
+            TD_TRY(td_read_csv_cell(records, node, field->text.bytes ? field->text : td_str(""), !field->text.bytes,
+                                    &place));
     }
     return TD_OK;
 }

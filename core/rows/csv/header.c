@@ -2,6 +2,7 @@
 
 #include "core/base/names.h"
 #include "core/rows/csv/common.h"
+#include "core/rows/csv/pandas_names.h"
 
 enum { HEADER_WITHIN_LINES = 20 };
 
@@ -147,6 +148,7 @@ static td_status find_kept(const td_records *records, td_csv_header *header) {
 
 static td_status read_header(const td_records *records, td_csv *csv, td_csv_header *header) {
     TD_TRY(read_names(records, csv, header));
+    TD_TRY(td_name_columns_as_pandas(records, header->columns, header->count));
     TD_TRY(match_columns(records, header));
     TD_TRY(find_kept(records, header));
     return is_one_line(csv) ? check_lone_line(records, header) : TD_OK;

@@ -4,6 +4,7 @@
 #include "core/rows/csv/cell.h"
 #include "core/rows/csv/common.h"
 #include "core/rows/csv/cut.h"
+#include "core/stored/gap_words.h"
 
 enum { WORK_PER_BYTE = 4, WORK_PER_CELL = 16, LONGEST_QUICK_NUMBER = 64 };
 
@@ -62,19 +63,20 @@ TD_INLINE const char *read_quickly(const csv_table *table, const column_plan *pl
         if (*at == '"' || *at == ' ') return NULL;
         stop = td_csv_find_cell_end(at, table->quick_end, separator);
         if (stop == at || stop - at > TD_CSV_LARGEST_CELL) return NULL;
+        if (td_is_gap_word(plan->direct->input->csv_gap_words, td_span(at, stop))) return NULL;
         *(td_string *)element = td_span(at, stop);
     } else {
         stop = td_quick_element(at, table->quick_end, plan->dtype, element, 0);
         if (!stop || (*stop != separator && !td_csv_is_line_end(*stop)) || stop - at > LONGEST_QUICK_NUMBER)
             return NULL;
     }
-    const td_declaration *input = plan->direct->input;
-    return td_lists_values(input) && td_is_listed_value(input, element) ? NULL : stop;
+    return td_needs_full_rules(plan->direct->input, element) ? NULL : stop;
 }
 
 static td_status read_any_cell(csv_table *table, const column_plan *plan, const td_place *record) {
     td_records *records = table->records;
     td_place place = {record, plan->name};
+    const char *start = table->csv.at;
     td_csv_cell cell;
     td_csv_fault fault = td_csv_read_cell(&table->csv, &cell);
     if (fault) return td_csv_fail(&table->csv, fault, &place, records->err);
@@ -84,7 +86,7 @@ static td_status read_any_cell(csv_table *table, const column_plan *plan, const 
     if (!plan->node) return TD_OK;
     TD_TRY(td_work_progress(&records->arena->work, cell.text.size * plan->node->input_count, records->err));
     if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
-    return td_read_csv_cell(records, plan->node, cell.text, &place);
+    return td_read_csv_cell(records, plan->node, cell.text, table->csv.at == start, &place);
 }
 
 TD_INLINE td_status read_cell(csv_table *table, const column_plan *plan, const td_place *record) {
@@ -220,6 +222,7 @@ static const char *end_of_lone_column(const csv_table *table) {
     const td_column *column = table->plans[0].direct;
     bool spaces_are_text = column && td_takes_text(column->input);
     const char *end = table->csv.end;
+    if (column && column->input->csv == TD_POLARS_CSV) return end; /* which writes a last null as a blank line too */
     while (end > table->csv.at && (td_csv_is_line_end(end[-1]) || (end[-1] == ' ' && !spaces_are_text))) end--;
     return end;
 }
@@ -230,7 +233,8 @@ static td_status read_rows(csv_table *table) {
     td_csv *csv = &table->csv;
     const char *last_line_feed = memrchr(csv->at, '\n', (size_t)(csv->end - csv->at));
     table->quick_end = last_line_feed ? last_line_feed + 1 : csv->at;
-    bool is_lone = table->column_count == 1;
+    const td_column *first = table->plans[0].direct;
+    bool is_lone = table->column_count == 1 && !(first && first->input->csv == TD_PANDAS_CSV); /* which skips blanks */
     for (const char *end = is_lone ? end_of_lone_column(table) : csv->end; csv->at < end;) {
         const char *start = csv->at;
         if (is_lone || !pass_blank(csv)) TD_TRY(read_row(table));

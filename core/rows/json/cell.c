@@ -9,7 +9,7 @@ TD_INLINE const char *read_quickly(const td_column *column, const char *at, cons
     const char *next = td_quick_element(at, end, dtype, element, 0);
     if (!next || next == end) return NULL;
     if (*next != ',' && *next != '}' && *next != ']' && !td_json_is_space(*next)) return NULL;
-    return td_lists_values(column->input) && td_is_listed_value(column->input, element) ? NULL : next;
+    return td_needs_full_rules(column->input, element) ? NULL : next;
 }
 
 /* Sets *count to the items of a flat list of usual elements; or to -1, with nothing read, for any other list. */

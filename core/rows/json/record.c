@@ -16,7 +16,7 @@ typedef struct {
     td_column *column;
     td_node_state *state;
     td_dtype dtype;
-    bool lists_values; /* as missing */
+    bool screens_values; /* as missing */
 } member;
 
 enum { MOST_REMEMBERED = 16 << 10 }; /* members of one object */
@@ -43,7 +43,7 @@ static void note_if_plain(td_records *records, member *found) {
     found->column = column;
     found->state = &records->nodes[found->node->number];
     found->dtype = column->input->type.dtype;
-    found->lists_values = td_lists_values(column->input);
+    found->screens_values = td_screens_values(column->input);
 }
 
 /* The hot loop. Reads the members from `position` on for as long as they are plain, are as expected, and have usual
@@ -61,7 +61,7 @@ static size_t read_plain_members(td_records *records, const td_buffer *known, si
         if ((size_t)(column->end - column->free) <= sizeof(td_string)) break;
         const char *next = td_quick_element(at + expected->lead.size, end, expected->dtype, column->free, 0);
         if (!next || next == end || (*next != ',' && *next != '}')) break;
-        if (expected->lists_values && td_is_listed_value(column->input, column->free)) break;
+        if (expected->screens_values && td_needs_full_rules(column->input, column->free)) break;
         column->free += td_dtype_size(expected->dtype);
         column->rows++;
         expected->state->seen_in = scope;

@@ -16,7 +16,11 @@ class Port(TypedDict):
 class Declaration(Port, _Place, total=False):
     shape: list[int]
     optional: bool
+    optional_in_records: bool
     unit: str
+    steps_unit: str
+    time: Literal["naive", "zoned", "duration"]
+    bare_numbers: bool
 
 
 class _Extras(TypedDict, total=False):

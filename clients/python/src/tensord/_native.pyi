@@ -32,6 +32,9 @@ def run(
     Records are numbered from `first_record`. If `rejected` is a list, bad records are skipped and added to it.
     """
 
+def run_csv(pipeline: Loaded, text: bytes, rejected: list[Rejection] | None, /) -> Any:
+    """Runs on a table with a header, as the server reads text/csv."""
+
 def run_plain(pipeline: Loaded, columns: dict[Any, Any], /) -> dict[str, Any] | None:
     """Takes a caller's own dict. None if a column is not plain, as native/inputs.h has it, or if the run fails."""
 

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tensord._arrays.extensions import Extended, extended, holds_extension, logical_cell, logical_tensors
+from tensord._arrays.zoned import in_zone, is_zoned
 
 Array = NDArray[Any]
 Foreign = Any  # an object of pandas, polars or pyarrow, none of which the package needs
@@ -43,7 +44,8 @@ class Cells(NamedTuple):
         if self.nulls is None or not np.count_nonzero(self.nulls):
             return self.values
         if self.values.dtype.kind in "mM":  # as objects, nanoseconds would be bare counts
-            return np.where(self.nulls, np.array("NaT", self.values.dtype), self.values)
+            times = np.where(self.nulls, np.array("NaT", self.values.dtype), self.values)
+            return in_zone(times, is_zoned(self.values))
         return np.where(self.nulls, np.array(None), self.values)
 
     def in_lists(self, lengths: Array, nulls: Array) -> "Cells":
@@ -103,7 +105,7 @@ class Arrow(Library):
         if pa.types.is_date(kind):
             return Cells(np.asarray(column).astype("M8[D]"))
         if str(kind).startswith(("timestamp", "duration")) or kind in (pa.string(), pa.large_string()):
-            return Cells(np.asarray(column))
+            return Cells(in_zone(np.asarray(column), getattr(kind, "tz", None)))
         if not pa.types.is_primitive(kind) or pa.types.is_temporal(kind) or pa.types.is_null(kind):
             return Cells(objects(column.to_pylist()))
         if not column.null_count:
@@ -137,7 +139,7 @@ class Polars(Library):
             items = lists.filter(lengths > 0).explode()
             return self.cells(items).in_lists(lengths.to_numpy(), lists.is_null().to_numpy())
         if kind in ("Datetime", "Date", "Duration"):
-            return Cells(column.to_numpy())
+            return Cells(in_zone(column.to_numpy(), getattr(column.dtype, "time_zone", None)))
         if not kind.startswith(("Int", "UInt", "Float", "Boolean")) or kind.endswith("128"):
             return Cells(objects(column.to_list()))
         if not column.null_count():
@@ -180,7 +182,7 @@ class Pandas(Library):
         elif isinstance(dtype, pd.ArrowDtype):
             values, nulls = _ARROW.cells(array.__arrow_array__())
         elif isinstance(dtype, pd.DatetimeTZDtype):
-            return Cells(column.to_numpy(dtype.base))
+            return Cells(in_zone(column.to_numpy(dtype.base)))
         elif isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories):
             return Cells(self.cells(dtype.categories).values[array.codes], array.codes < 0)
         elif dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
@@ -213,6 +215,9 @@ class Pandas(Library):
         if self._is_encoded(column.dtype) and column.dtype.kind != "f":
             return self.arrow_column(column)
         values, nulls = self.cells(column)
+        if is_zoned(values):
+            zoned = pyarrow().timestamp(np.datetime_data(values.dtype)[0], "UTC")
+            return pyarrow().array(values, zoned, mask=nulls, from_pandas=True)
         # For objects, pyarrow would guess a type and convert them to it.
         is_text = values.dtype == object
         return pyarrow().array(values, pyarrow().large_binary() if is_text else None, mask=nulls, from_pandas=True)

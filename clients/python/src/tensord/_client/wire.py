@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tensord._arrays.exact import Array
+from tensord._arrays.zoned import is_zoned
 from tensord._descriptions import OperatorDescription
 from tensord._values.bfloat16 import from_bits, is_bfloat16
 from tensord._values.operands import plain
@@ -51,7 +52,7 @@ def encode(request: Request, bare: Mapping[str, object], args: Mapping[str, obje
         tails.append(raw)
         facts: dict[str, object] = {"binary_data_size": len(raw)}
         if array.dtype.kind in "mM":
-            facts["times"] = array.dtype.str[1:]
+            facts["times"] = array.dtype.str[1:] + "Z" * is_zoned(array)
         if nulls is not None:
             facts["nulls"] = True
             tails.append(nulls.tobytes())

@@ -12,10 +12,12 @@ from tensord._arrays.exact import is_from
 from tensord._export.draft import Converted, Draft, loaded
 from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
+from tensord._export.reading import csv_library
 from tensord._export.registry import INSPECTOR, convert
 from tensord._export.saving import save
 from tensord._graph import Graph, Input, Table
 from tensord._proof import agrees, prove
+from tensord._proof.files import problems_with_files
 from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
@@ -46,18 +48,27 @@ def export(
             "a function is traced as pandas code, and polars treats nulls and arithmetic in other ways. "
             "If the function is meant for pandas, give sample.to_pandas()"
         )
-    sample = as_sample(sample)
+    given, sample = sample, as_sample(sample)
     graph = Graph()
     result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
 
+    if dense and isinstance(result, Table) and result.is_sparse and _misses_absent_entries(subject.predictor):
+        raise ExportError(
+            "XGBoost was fitted on sparse features, where an absent entry is missing to it, and not 0: "
+            "leave out dense=True, or fit it on dense features"
+        )
     draft = Draft(path.stem, result, dense)
     draft.name_features(_feature_names(subject.fitted, result))
     gaps = accepts_gaps(subject, sample, draft.hints)
     draft.allow_gaps(gaps)
+    draft.read_as(sample, csv_library(given))
     user_keys = _checked_keys(inputs or {}, graph)
     draft.add_keys(user_keys)
 
-    proof = prove(subject, sample, loaded(draft.files()), draft.hints, user_keys, draft.snaps())
+    pipeline = loaded(draft.files())
+    proof = prove(subject, sample, pipeline, draft.hints, user_keys, draft.snaps())
+    if proof.report.ok:
+        proof.report.problems += problems_with_files(subject, given, pipeline, draft.hints)
     if not proof.report.ok:
         steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
         raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)
@@ -69,6 +80,12 @@ def export(
 
 def _comes_from(fitted: Any, package: str) -> bool:
     return any(kind.__module__.partition(".")[0] == package for kind in type(fitted).__mro__)
+
+
+def _misses_absent_entries(predictor: Any) -> bool:
+    """Whether it is, or holds, an XGBoost model to which 0 is a value."""
+    parts = [predictor, *predictor.get_params().values()] if hasattr(predictor, "get_params") else []
+    return any(is_from(part, "xgboost", "XGBModel") and part.missing != 0 for part in parts)
 
 
 def _convert(subject: Subject, x: Table | Records) -> Converted:

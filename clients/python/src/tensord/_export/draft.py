@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from tensord._engine import Pipeline, load_files
+from tensord._export.reading import csv_keys, with_user_keys
 from tensord._graph import GAP, Input, Sparse, Table, Value
 from tensord._graph.writer import Plan, document_text
+from tensord._proof.forms import Records, form_of, has_gaps
 from tensord._proof.probes import ColumnHints
-from tensord._trace.cells import NOT_A_TIME
+from tensord._trace.cells import LIST_GAPS, NOT_A_TIME
 from tensord._trace.integers import keep_digits
 from tensord.errors import ExportError, TensordError
 
@@ -75,16 +77,34 @@ class Draft:
         """Gives a default that stands for a gap to the inputs of these columns, where their dtype has one."""
         for declared, declaration in self._plan.inputs.items():
             sources = [source for source in declared.sources if source.label in labels]
-            gap = int(NOT_A_TIME) if "unit" in declaration else GAP_DEFAULTS.get(declaration["dtype"], declared.gap)
-            if not sources or declared.ragged or gap is None:
+            gap: object = (
+                int(NOT_A_TIME) if "unit" in declaration else GAP_DEFAULTS.get(declaration["dtype"], declared.gap)
+            )
+            if declared.ragged:
+                gap = LIST_GAPS.get(declared.dtype)
+            if not sources or gap is None:
                 continue
             declaration.setdefault("item_default" if declared.shape else "default", gap)
             self._note("gaps", declared, "None" if any(source.gap is None for source in sources) else "NaN")
 
+    def read_as(self, sample: Any, csv_library: str | None) -> None:
+        """Lets a record lack only a field in which the sample has gaps. What reads dicts takes any key's absence."""
+        form = form_of(sample, any(declared.ragged for declared in self._plan.inputs))
+        for declared, declaration in self._plan.inputs.items():
+            if isinstance(form, Records) or declared.shape:
+                continue
+            [source] = declared.sources
+            cells = form.cells(source.label)
+            if declared.ragged and not has_gaps(cells):  # not every step can tell a list that stands for a gap
+                declaration.pop("default", None)
+            if "default" in declaration:
+                declaration["optional"] = "in_records" if has_gaps(cells) else False
+            declaration.update(csv_keys(csv_library, cells, source.offered))
+
     def add_keys(self, keys_by_column: Mapping[str, Mapping[str, Any]]) -> None:
         for declared, declaration in self._plan.inputs.items():
             keys = keys_by_column.get(declared.label, {})
-            declaration.update(keys)
+            self._plan.inputs[declared] = with_user_keys(declared.label, declaration, keys)
             if "from" in keys:
                 self._note("columns", declared, declared.label)
 

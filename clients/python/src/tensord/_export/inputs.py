@@ -82,7 +82,9 @@ def _input_of_series(label: str, series: Any) -> Input:
     if dtype.name == "category":
         dtype = dtype.categories.dtype
     if dtype.kind in "mM":
-        return Input(label, "int64", keys={"unit": series.astype(dtype).dt.unit})
+        times = series.astype(dtype).dt
+        sort = "duration" if dtype.kind == "m" else "naive" if times.tz is None else "zoned"
+        return Input(label, "int64", keys={"unit": times.unit, "time": sort, "bare_numbers": False})
     if dtype.kind not in "biuf":
         return _input_of_cells(label, series.astype(object).tolist())
     is_exact = dtype.kind == "f" or not series.hasnans

@@ -108,6 +108,8 @@ def _input_json(cell: Any, declared: Declaration) -> Any:
         return [_input_json(item, declared) for item in cell]
     if is_gap(cell):
         return None
+    if isinstance(cell, np.datetime64) and declared.get("time") == "zoned":
+        return f"{cell}Z"
     if isinstance(cell, (float, np.floating)) and declared["dtype"] in ("float32", "float64"):
         with np.errstate(over="ignore"):
             return _float_json(np.dtype(declared["dtype"]).type(cell))

@@ -25,6 +25,12 @@ def is_gap(cell: Any) -> bool:
     return not isinstance(cell, (str, list, tuple, np.ndarray)) and (cell is ABSENT or plain_nulls(cell) is None)
 
 
+def has_gaps(cells: Array) -> bool:
+    if cells.dtype != object:
+        return bool((cells != cells).any())
+    return any(is_gap(cell) for cell in cells.tolist() if type(cell) is not str)
+
+
 def spread(items: Sequence[Any], count: int) -> list[Any]:
     """At most `count` items, evenly apart, with the first and the last."""
     if len(items) <= count:
@@ -85,7 +91,7 @@ class Frame(Form):
     def build(self, base: Row, changes: Sequence[Row]) -> Any:
         frame = take(self.sample, [0] * len(changes)).reset_index(drop=True)
         for label, cell in base.items():
-            frame[label] = _series_of([change.get(label, cell) for change in changes], self.dtype(label))
+            frame[label] = series_of([change.get(label, cell) for change in changes], self.dtype(label))
         return frame
 
 
@@ -111,7 +117,7 @@ class Vector(Form):
             return cells
         if isinstance(self.sample, np.ndarray):
             return _narrowed(objects(cells), self.sample.dtype)
-        return _series_of(cells, self.sample.dtype).rename(self.sample.name)
+        return series_of(cells, self.sample.dtype).rename(self.sample.name)
 
 
 class Matrix(Form):
@@ -194,7 +200,7 @@ def _series_cells(series: Any) -> Array:
     return cells
 
 
-def _series_of(cells: list[Any], dtype: Any) -> Any:
+def series_of(cells: list[Any], dtype: Any) -> Any:
     pandas = importlib.import_module("pandas")
     if getattr(dtype, "tz", None) is not None:
         return pandas.Series(np.array(cells, f"M8[{dtype.unit}]")).dt.tz_localize("UTC").dt.tz_convert(dtype.tz)

@@ -16,6 +16,8 @@ from tensord._trace.integers import Whole, mixed, of_input, whole_of
 from tensord.errors import ExportError
 
 NOT_A_TIME = np.iinfo(np.int64).min
+_NO_NUMBERS = -0x5EC0DE << 39  # arbitrary, and exact as a float
+LIST_GAPS = {"string": [GAP], "int64": [_NO_NUMBERS], "float64": [_NO_NUMBERS]}
 
 
 class Cells(NamedTuple):
@@ -57,7 +59,7 @@ def floats(value: Value) -> Value:
 def is_gap(x: Cells) -> Value:
     value: Value = x.value
     if value.ragged:
-        return item(value, 0, "").equals(GAP) if x.is_text else op("SequenceLength", value) < 0
+        return item(value, 0, "").equals(GAP) if x.is_text else _item(value, 0, "").equals(float(_NO_NUMBERS))
     if x.is_time:
         return value.equals(NOT_A_TIME)
     return value.equals(GAP) if x.is_text else op("IsNaN", floats(value))
@@ -77,7 +79,12 @@ def with_gaps(value: Value, gaps: Value) -> Value:
 
 
 def item(lists: Value, position: int, absent_text: str = GAP) -> Value:
-    """One item of each list, or a gap. A list of texts that is itself a gap holds just GAP."""
+    """One item of each list, or a gap. A list that is itself a gap is one of LIST_GAPS."""
+    found = _item(lists, position, absent_text)
+    return found if lists.dtype == "string" else with_gaps(found, found.equals(float(_NO_NUMBERS)))
+
+
+def _item(lists: Value, position: int, absent_text: str) -> Value:
     is_text = lists.dtype == "string"
     end = {} if position == -1 else {"end": position + 1}
     picked = op("SequenceSlice", lists if is_text else floats(lists), start=position, **end)

@@ -171,10 +171,18 @@ def to_datetime(
 
 def to_timedelta(out: Any, arg: StandIn, unit: str | None = None) -> Value:
     x = arg.cells()
+    if x.dtype.kind == "f":  # as integers are beside a gap
+        present = op("Where", is_gap(x), np.asarray(0, x.value.dtype), x.value).cast("float64")
+        is_whole = op("Floor", present).equals(present) & (abs(present) <= 2.0**53)
+        counts = require(present, is_whole, "a time's number is not whole, or is too long for a float").cast("int64")
+        return times.keeping_gaps(_in_unit_of(out, counts, unit), x)
     if x.dtype.kind not in "iu":
-        raise unknown(f"reading times from {x.dtype}, rather than from integers,")
+        raise unknown(f"reading times from {x.dtype}, rather than from numbers,")
+    return _in_unit_of(out, settled(x).cast("int64"), unit)
+
+
+def _in_unit_of(out: Any, counts: Value, unit: str | None) -> Value:
     each = int(pd.Timedelta(1, unit or "ns") / pd.Timedelta(1, times.unit_of(out.dtype)))
-    counts: Value = settled(x).cast("int64")
     if each == 1:
         return counts
     reach = np.iinfo(np.int64).max // each

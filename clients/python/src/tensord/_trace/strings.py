@@ -8,7 +8,7 @@ import numpy as np
 
 from tensord._graph import Table, Value, op, require
 from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty, to_re2, to_re2_test
-from tensord._trace.cells import Cells, is_gap, is_missing, item, with_gaps, without_gaps
+from tensord._trace.cells import LIST_GAPS, Cells, is_gap, is_missing, item, with_gaps, without_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method
 
@@ -132,7 +132,7 @@ class Strings(Opaque):
     @method
     def len(self, out: Any) -> Value:
         length = op("SequenceLength" if self._held.ragged else "StringLength", self._held)
-        return self._keeping_gaps(length) if self._held.dtype == "string" else length
+        return self._keeping_gaps(length) if self._held.dtype in LIST_GAPS else length
 
     @method
     def contains(

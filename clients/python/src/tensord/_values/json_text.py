@@ -13,7 +13,7 @@ import numpy as np
 from tensord._arrays.exact import is_from, plain_nulls
 from tensord._arrays.libraries import Wanted, cells_of
 from tensord._values.bfloat16 import is_bfloat16
-from tensord._values.times import TIME_TYPES, iso_8601
+from tensord._values.times import TIME_TYPES, iso_8601, time_rows
 from tensord.ragged import Ragged
 
 # No dtype holds it, and no input lies inside it. So the engine refuses its record if, and only if, it reads the value.
@@ -40,7 +40,9 @@ def _plain(value: object) -> object:
         return value.item()
     if hasattr(value, "__array__"):
         array = cells_of(value).with_none()
-        if array.dtype.kind in "mM" or array.itemsize > 8 or not array.ndim:
+        if array.dtype.kind in "mM" and array.ndim:
+            return time_rows(array)
+        if array.itemsize > 8 or not array.ndim:
             return list(array) if array.ndim else array[()]
         return array.tolist()
     if isinstance(value, (Ragged, list, tuple)):

@@ -39,6 +39,7 @@ class Places:
 
     def __init__(self, about: PipelineDescription) -> None:
         self._names = {_folded(declared["name"]) for declared in about["inputs"]}
+        self._unitless = {_folded(each["name"]) for each in about["inputs"] if not each.get("bare_numbers", True)}
         self._holders: set[str] = set()  # of columns that may have inputs inside their cells
         self._last_table: tuple[Sequence[str], list[Travel]] = (), []
         for keys in map(pointer_keys, about["inputs"]):
@@ -51,6 +52,10 @@ class Places:
         if _folded(name) in self._names:
             return True
         return name.endswith(_RAGGED_SUFFIXES) and _folded(name.rpartition(".")[0]) in self._names
+
+    def takes_bare_numbers(self, name: str) -> bool:
+        """If not, a list of integers must not pass for a typed tensor."""
+        return not self._unitless or _folded(name) not in self._unitless
 
     def travel_of(self, names: Sequence[str]) -> list[Travel]:
         """The engine chooses among names that are alike, and between user and user.age, so those go in one record."""

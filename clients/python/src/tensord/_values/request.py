@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from operator import itemgetter
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeGuard
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from tensord._arrays.libraries import Array, Cells, Foreign, Library, cells_of, 
 from tensord._values.json_text import JsonWriter
 from tensord._values.places import Places
 from tensord._values.tensors import Tensor, tensor_of, tensor_of_items
+from tensord._values.times import time_rows
 from tensord.errors import Rejection, TensordError
 from tensord.ragged import Ragged
 
@@ -98,7 +99,7 @@ def encode(inputs: Foreign, places: Places, by_record: bool = False) -> Request:
     elif library:
         text = _add_table(request, library, inputs, places, writer, by_record)
     else:
-        text = _add_columns(request, inputs, writer, by_record)
+        text = _add_columns(request, inputs, places, writer, by_record)
     request.json = text.encode(errors="replace")  # only a key can still have a lone surrogate
     return request
 
@@ -127,7 +128,7 @@ def _list_text(items: Iterable[str]) -> str:
 
 def _rows(cells: Cells) -> Iterable[object]:
     array = cells.with_none()
-    return array if array.dtype.kind in "mM" else array.tolist()  # tolist would make a bare count of nanoseconds
+    return time_rows(array) if array.dtype.kind in "mM" else array.tolist()  # which makes nanoseconds bare counts
 
 
 def _ragged_tensor(name: str, column: Ragged) -> Tensor | None:
@@ -140,7 +141,11 @@ def _ragged_tensor(name: str, column: Ragged) -> Tensor | None:
     return None
 
 
-def _add_columns(request: Request, columns: Columns, writer: JsonWriter, by_record: bool) -> str:
+def _is_untyped(column: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(column, (list, tuple)) or (isinstance(column, np.ndarray) and column.dtype == object)
+
+
+def _add_columns(request: Request, columns: Columns, places: Places, writer: JsonWriter, by_record: bool) -> str:
     members = []
     for label, column in columns.items():
         if column is None:
@@ -156,6 +161,8 @@ def _add_columns(request: Request, columns: Columns, writer: JsonWriter, by_reco
             cells = Cells(exact_array(rows)) if table_library(rows) else cells_of(rows)
             tensor = tensor_of(cells)
             rows = list(_rows(cells)) if cells.values.ndim and not tensor else rows
+        if tensor and not places.takes_bare_numbers(name) and tensor.values.dtype.kind == "i" and _is_untyped(column):
+            tensor, rows = None, list(column)
         if tensor and not (by_record and tensor.has_lists and isinstance(rows, (list, tuple))):
             request.add(name, tensor)
         elif isinstance(rows, (list, tuple, Ragged)):

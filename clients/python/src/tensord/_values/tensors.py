@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tensord._arrays.libraries import Array, Cells, objects
+from tensord._arrays.zoned import in_zone, is_zoned
 from tensord._values.bfloat16 import is_bfloat16
 
 # For plain values of one type: their dtype, and what lies beneath a null.
@@ -100,7 +101,8 @@ def _is_unicode(texts: Sequence[Any], kinds: set[type]) -> bool:
 
 def _tensor_of_rows(rows: Sequence[Any], kinds: set[type], depth: int) -> Tensor | None:
     if kinds == {np.ndarray} and len({(row.dtype, row.shape[1:], row.ndim) for row in rows}) == 1 and rows[0].ndim:
-        items = tensor_of(Cells(np.concatenate(rows)))
+        zones = set(map(is_zoned, rows)) if rows[0].dtype.kind == "M" else {False}
+        items = tensor_of(Cells(in_zone(np.concatenate(rows), True in zones))) if len(zones) == 1 else None
     elif np.ndarray not in kinds:
         items = tensor_of_items(list(chain.from_iterable(rows)), depth + 1)
     else:

@@ -4,7 +4,8 @@ import datetime
 
 import numpy as np
 
-from tensord._arrays.libraries import Foreign
+from tensord._arrays.libraries import Array, Foreign
+from tensord._arrays.zoned import is_zoned
 
 TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 _SECONDS = {"W": 604800, "D": 86400, "h": 3600, "m": 60}
@@ -20,6 +21,14 @@ def numpy_time(time: Foreign) -> Foreign:
     return np.timedelta64(time) if isinstance(time, (datetime.timedelta, np.timedelta64)) else np.datetime64(time)
 
 
+def time_rows(times: Array) -> list[object]:
+    """An array's rows. One of NumPy's scalars cannot say that it had a zone, so such times are text."""
+    if not is_zoned(times):
+        return list(times)
+    texts = np.datetime_as_string(times, timezone="UTC").astype(object)
+    return list(np.where(np.isnat(times), np.array(None), texts).tolist())
+
+
 def iso_8601(given: object) -> str | None:
     """How a time travels in JSON. None for NaT."""
     time = numpy_time(given)
@@ -27,7 +36,8 @@ def iso_8601(given: object) -> str | None:
         return None
     tick, multiple = np.datetime_data(time.dtype)
     if time.dtype.kind == "M":
-        return str(np.datetime_as_string(time, "D" if tick in ("Y", "M") else None))  # a bare year is a number
+        text = str(np.datetime_as_string(time, "D" if tick in ("Y", "M") else None))  # a bare year is a number
+        return text + "Z" * (isinstance(given, datetime.datetime) and given.utcoffset() is not None)
     if tick == "generic":
         raise ValueError("a duration has no unit")
     count = int(time.astype(np.int64)) * multiple

@@ -1,0 +1,188 @@
+"""Sends the sample as its library writes it, and compares with the features of what that library reads back.
+
+A file has no dtypes, or not all of them, so what is read back gets the sample's again.
+"""
+
+import importlib
+import importlib.util
+import io
+import json
+import math
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from tensord._arrays.exact import Array, is_from
+from tensord._arrays.libraries import Foreign
+from tensord._engine import Pipeline
+from tensord._engine.native import native
+from tensord._proof.compare import MismatchError, pairs_of
+from tensord._proof.forms import Frame, has_gaps, is_gap, series_of, spread, take
+from tensord._proof.probes import Hints
+from tensord._proof.subject import Subject, as_sample
+from tensord._proof.target import Target
+from tensord._values.request import Outputs
+from tensord.errors import Rejection, TensordError
+
+_ROWS = 200
+_REFUSED_ROWS_ASKED = 8
+_ANOTHER_GAP = "#N/A"
+
+
+class File(NamedTuple):
+    writer: str
+    format: str
+    content: bytes
+    read_back: dict[str, list[Any]]  # the cells of each column
+
+
+def _pandas_gap_words() -> set[str]:
+    return set(importlib.import_module("pandas._libs.parsers").STR_NA_VALUES)
+
+
+def words_kept_as_text(cells: Array, known: Iterable[object]) -> set[str]:
+    """Those of read_csv's gap words that are values to a column of the sample, or among `known` to its fit."""
+    texts = {cell for cell in cells.tolist() if isinstance(cell, str)} if cells.dtype == object else set()
+    if "" in texts and has_gaps(cells):  # pandas writes both as an empty cell
+        texts.remove("")
+    return _pandas_gap_words() & (texts | {value for value in known if isinstance(value, str) and value})
+
+
+def problems_with_files(subject: Subject, given: Foreign, pipeline: Pipeline, hints: Hints) -> list[str]:
+    """`given` is the sample as the user gave it. Only a frame is written, and only if inputs lie in its columns."""
+    is_polars = is_from(given, "polars", "DataFrame")
+    target = Target.in_process(pipeline)
+    if not (is_polars or is_from(given, "pandas", "DataFrame")) or target.metadata.get("columns"):
+        return []
+    some = take(given, spread(range(len(given)), _ROWS))
+    form = Frame(as_sample(some))
+    columns = [form.cells(label).tolist() for label in hints]
+    some = take(some, [row for row, cells in enumerate(zip(*columns, strict=True)) if all(map(_survives, cells))])
+    rows = as_sample(some).reset_index(drop=True)
+    if is_polars:
+        writers = _polars_writers(some.select(list(hints)))
+    else:
+        kept = {str(label): words_kept_as_text(Frame(given).cells(label), hint.values) for label, hint in hints.items()}
+        writers = _pandas_writers(rows[list(hints)].set_axis(list(kept), axis=1), target, kept)
+    for write in writers if len(rows) else ():
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                file = write()
+            read_back = _in_place_of(rows, file.read_back, hints)
+        except Exception:  # the library cannot write these columns so, or cannot read them again
+            continue
+        if problem := _problem(subject, pipeline, target, file, read_back):
+            return [f"for the sample as {file.writer} writes it, {problem}"]
+    return []
+
+
+def _survives(cell: object) -> bool:
+    """read_csv ends a text at NUL, and to_json rounds the largest floats to numbers that no float holds."""
+    if isinstance(cell, float):
+        return not 1e308 < abs(cell) < math.inf
+    return not isinstance(cell, str) or "\0" not in cell
+
+
+def _in_place_of(rows: Foreign, columns: dict[str, list[Any]], hints: Hints) -> Foreign:
+    frame, form = rows.copy(), Frame(rows)
+    for label, hint in hints.items():
+        gap, dtype = form.gap(label, hint.gap), form.dtype(label)
+        cells = [gap if is_gap(cell) else cell for cell in columns[str(label)]]
+        if len(cells) != len(frame):
+            raise ValueError("rows were lost")
+        frame[label] = _times_of(columns[str(label)], dtype) if dtype.kind in "mM" else series_of(cells, dtype)
+    return frame
+
+
+def _times_of(cells: list[Any], dtype: Foreign) -> Foreign:
+    pandas = importlib.import_module("pandas")
+    kind = pandas.Timedelta if dtype.kind == "m" else pandas.Timestamp
+    times = [None if is_gap(cell) else kind(cell) for cell in cells]
+    if zone := getattr(dtype, "tz", None):
+        times = [None if time is None else time.tz_convert(zone) for time in times]
+    return pandas.Series(times, dtype=dtype)
+
+
+def _cells_by_name(frame: Foreign) -> dict[str, list[Any]]:
+    return {name: column.astype(object).tolist() for name, column in frame.items()}
+
+
+def _pandas_writers(frame: Foreign, target: Target, kept: dict[str, set[str]]) -> Iterator[Callable[[], File]]:
+    pandas = importlib.import_module("pandas")
+    texts = [target.column_of(name) for name, declared in target.inputs.items() if declared["dtype"] == "string"]
+
+    def csv(gap: str) -> File:
+        content = frame.to_csv(na_rep=gap, index=len(frame.columns) == 1 and all(frame.columns)).encode()
+        options = {"keep_default_na": False, "na_values": {name: _pandas_gap_words() - kept[name] for name in frame}}
+        back = pandas.read_csv(
+            io.BytesIO(content), dtype=dict.fromkeys(texts, object), float_precision="round_trip", **options
+        )
+        return File("to_csv", "csv", content, _cells_by_name(back))
+
+    def records() -> File:
+        content = frame.to_json(orient="records", date_format="iso").encode()
+        back = json.loads(content)  # read_json would make integers beside a null floats
+        return File("to_json", "json", content, {name: [record[name] for record in back] for name in frame})
+
+    def parquet() -> File:
+        content = frame.to_parquet(engine="pyarrow")
+        return File("to_parquet", "parquet", content, _cells_by_name(pandas.read_parquet(io.BytesIO(content))))
+
+    # to_csv writes a list as Python does, and read_csv leaves that text.
+    if not target.is_ragged:
+        yield partial(csv, "")
+        if frame.isna().to_numpy().any():
+            yield partial(csv, _ANOTHER_GAP)
+    yield records
+    if importlib.util.find_spec("pyarrow"):
+        yield parquet
+
+
+def _polars_writers(frame: Foreign) -> Iterator[Callable[[], File]]:
+    polars = importlib.import_module("polars")
+
+    def written(format: str) -> File:
+        file = io.BytesIO()
+        getattr(frame, f"write_{format}")(file)
+        back = getattr(polars, f"read_{format}")(io.BytesIO(file.getvalue()), schema=frame.schema)
+        return File(f"write_{format}", format, file.getvalue(), back.to_dict(as_series=False))
+
+    return (partial(written, format) for format in ("csv", "json", "parquet"))
+
+
+def _run(pipeline: Pipeline, file: File) -> tuple[Outputs, list[Rejection]]:
+    rejected: list[Rejection] = []
+    if file.format == "csv":
+        return native().run_csv(pipeline._loaded, file.content, rejected), rejected
+    if file.format == "json":
+        return native().run(pipeline._loaded, [], file.content, False, False, 0, rejected), rejected
+    table = importlib.import_module("pyarrow.parquet").ParquetFile(io.BytesIO(file.content)).read(use_threads=False)
+    outputs = pipeline.run(table, errors="skip")
+    return outputs, outputs.pop("rejected")
+
+
+def _problem(subject: Subject, pipeline: Pipeline, target: Target, file: File, read_back: Foreign) -> str | None:
+    """A row may be refused if it is as a frame too, which the rest of the proof holds against the library."""
+    try:
+        outputs, rejected = _run(pipeline, file)
+    except TensordError as error:
+        return None if error.code == "too_large" else f"the pipeline refuses it: {error}"
+    for problem in spread(rejected, _REFUSED_ROWS_ASKED):
+        with suppress(TensordError):
+            target.run(take(read_back, [problem["record"]]))
+            return f"the pipeline refuses a row that it takes from a frame: {problem['error']}"
+    accepted = sorted(set(range(len(read_back))) - {problem["record"] for problem in rejected})
+    if not accepted:
+        return None
+    try:
+        result = subject.transform(take(read_back, accepted))
+    except Exception as error:
+        return f"the pipeline accepts rows on which the library raises {type(error).__name__}: {error}"
+    try:
+        differing = [pair.name for pair in pairs_of(outputs, result, target.metadata) if not pair.agrees()]
+    except MismatchError as mismatch:
+        return str(mismatch)
+    return f"output {differing[0]} differs from the library's for what it reads back" if differing else None
