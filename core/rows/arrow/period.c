@@ -88,6 +88,6 @@ static td_phrase period_text(td_period period, int64_t count) {
 }
 
 td_string td_format_period(char *room, td_period period, int64_t count) {
-    snprintf(room, TD_PERIOD_ROOM, "%.*s", TD_PERIOD_ROOM - 1, period_text(period, count).text);
+    (void)snprintf(room, TD_PERIOD_ROOM, "%.*s", TD_PERIOD_ROOM - 1, period_text(period, count).text);
     return td_str(room);
 }

@@ -17,6 +17,7 @@ LARGEST_READ_BYTES = 16 << 20  # if every text in it is its dictionary's longest
 READ_BUFFER_BYTES = 64 << 10  # for each column; with no buffer, pyarrow reads a row group's whole column
 FIRST_UNEVEN_ROWS, MOST_UNEVEN_ROWS = 16, 1024  # in a read, where some rows may be far larger than the others
 VALUE_BYTES = 8
+LARGEST_SEARCHED_DICTIONARY_BYTES = 128 << 10  # as stored; to search a larger one costs more than small reads do
 
 Leaf = tuple[str, ...]  # the path of one of Parquet's own columns
 
@@ -112,7 +113,10 @@ def _plan_reads(path: Path, file: pq.ParquetFile, leaves: list[int]) -> tuple[in
             for leaf, schema in schemas.items():
                 chunk, value_bytes = group.column(leaf), max(VALUE_BYTES, schema.length)
                 if leaf in texts and chunk.has_dictionary_page:
-                    value_bytes += _longest_entry(encoded, number, leaf)
+                    if chunk.data_page_offset - chunk.dictionary_page_offset > LARGEST_SEARCHED_DICTIONARY_BYTES:
+                        is_uneven = True
+                    else:
+                        value_bytes += _longest_entry(encoded, number, leaf)
                 size = max(chunk.total_uncompressed_size, chunk.num_values * value_bytes)
                 total += size
                 if schema.max_repetition_level:
@@ -137,7 +141,9 @@ def _reads(
         for block in _read(file, rows, leaves):
             yield _mixed(block, next(coarse_blocks), are_wide) if any(are_wide) else block
             if is_uneven:
-                rows = max(1, min(most_rows, 2 * rows, BLOCK_BYTES * len(block) // max(1, block.nbytes)))
+                rows = max(
+                    1, min(most_rows, 2 * rows, BLOCK_BYTES * len(block) // max(1, block.get_total_buffer_size()))
+                )
                 file.reader.set_batch_size(rows)
                 coarse.reader.set_batch_size(rows)
 
