@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tensord._graph import GAP, Input, Value, op, require
-from tensord._trace.integers import Whole, mixed, of_input, whole_of
+from tensord._trace.integers import Whole, marked, mixed, of_input, whole_of
 from tensord.errors import ExportError
 
 NOT_A_TIME = np.iinfo(np.int64).min
@@ -267,7 +267,8 @@ def gathered(results: Sequence[Any], ids: Value) -> Value:
     if table.dtype.kind != "f" or not any(is_whole) or not are_rest_gaps:
         return found
     integers = np.array([result if whole else 0 for whole, result in zip(is_whole, results, strict=True)])
-    return mixed(Whole(op("Gather", integers, ids), ~op("IsNaN", found)), found)
+    found = op("Gather", table, ids, axis=0)  # the axis keeps it apart from a table of equal floats
+    return marked(found, Whole(op("Gather", integers, ids), ~op("IsNaN", found)))
 
 
 def without_gaps(value: Value) -> Value:

@@ -74,7 +74,7 @@ def of_input(value: Value, dtype: str) -> Whole:
     gaps = op("IsNaN", floats)
     integers = op("Where", gaps, 0.0, floats).cast(dtype)
     if dtype in INTEGER_GAPS:
-        vars(value)[_READ_AS] = floats, integers
+        vars(value)[_READ_AS] = floats, gaps, integers
     return Whole(integers, ~gaps)
 
 
@@ -121,7 +121,7 @@ def _redefine(value: Value, definition: Value) -> None:
     value.origin = definition.origin
 
 
-def _declare_integers(value: Value, floats: Value, integers: Value, takes_gaps: bool) -> None:
+def _declare_integers(value: Value, floats: Value, gaps: Value, integers: Value, takes_gaps: bool) -> None:
     graph, declared, dtype = value.graph, value.origin, integers.dtype
     assert isinstance(declared, Input)
     later, graph.steps = graph.steps, {}
@@ -129,7 +129,7 @@ def _declare_integers(value: Value, floats: Value, integers: Value, takes_gaps: 
         value = graph.inputs[graph.inputs.index(floats)] = replace(value, dtype=dtype)
         declared.dtype = dtype
     if takes_gaps:
-        gaps = value.equals(INTEGER_GAPS[dtype]).seamless()  # what stands for a gap is no edge to probe
+        _redefine(gaps, value.equals(INTEGER_GAPS[dtype]).seamless())  # what stands for a gap is no edge to probe
         _redefine(integers, op("Where", gaps, np.zeros((), dtype), value))
         declared.gap = INTEGER_GAPS[dtype]
         _redefine(floats, op("Where", gaps, np.float64(np.nan), value.cast("float64")))
@@ -144,7 +144,7 @@ def keep_digits(outputs: Iterable[Value]) -> None:
     outputs = list(outputs)
     needed = upstream(outputs)
     for value in list(outputs[0].graph.inputs):
-        floats, integers = vars(value).pop(_READ_AS, (None, None))
+        floats, gaps, integers = vars(value).pop(_READ_AS, (None, None, None))
         if integers in needed:
             is_read_raw = value in outputs or any(value in _sources(x) for x in needed if x is not floats)
-            _declare_integers(value, floats, integers, takes_gaps=floats is value or not is_read_raw)
+            _declare_integers(value, floats, gaps, integers, takes_gaps=floats is value or not is_read_raw)
