@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 enum { X };
-enum { DTYPE, BASE, DEFAULT_VALUE };
+enum { DTYPE, BASE, DEFAULT_VALUE, INVALID_VALUE };
 
 typedef enum { PARSED, EMPTY, MALFORMED, OUT_OF_RANGE } outcome;
 
@@ -66,13 +66,23 @@ static td_status refuse(td_call *call, size_t i, outcome why) {
                            call->args[BASE].integer == 16 ? "is not a hexadecimal integer" : "is not an integer");
 }
 
+/* What text that gives no number has in its place, or NULL. */
+static const td_tensor *substitute(const td_call *call, outcome why) {
+    const td_arg *arg = &call->args[why == EMPTY && call->args[DEFAULT_VALUE].given ? DEFAULT_VALUE : INVALID_VALUE];
+    return arg->given ? &arg->tensor : NULL;
+}
+
 /* By the full rules. */
 TD_INLINE td_status parse_field(td_call *call, size_t i, td_field_rules rules, int64_t *value) {
     td_string text = td_trim(((const td_string *)call->in[X]->data)[i]);
     *value = rules.if_empty;
-    if (text.size == 0) return rules.allows_empty ? TD_OK : refuse(call, i, EMPTY);
-    outcome result = parse_integer(text, rules.base, (uint64_t)rules.most, value);
-    return result == PARSED ? TD_OK : refuse(call, i, result);
+    if (text.size == 0 && rules.allows_empty) return TD_OK;
+    outcome result = text.size ? parse_integer(text, rules.base, (uint64_t)rules.most, value) : EMPTY;
+    if (result == PARSED) return TD_OK;
+    const td_tensor *instead = substitute(call, result);
+    if (!instead) return refuse(call, i, result);
+    *value = td_integer_at(instead, 0);
+    return TD_OK;
 }
 
 /* Inlined, so that each base gets a loop that multiplies by a constant. */
@@ -103,17 +113,16 @@ TD_INLINE td_status parse_integers(td_call *call, td_tile tile, unsigned base) {
 
 static td_status parse_floats(td_call *call, td_tile tile) {
     const td_string *fields = call->in[X]->data;
-    const td_arg *fallback = &call->args[DEFAULT_VALUE];
     td_dtype dtype = call->out->dtype;
     size_t width = td_dtype_size(dtype);
     char *out = (char *)call->out->data + tile.first * width;
     for (size_t i = tile.first; i < tile.end; i++, out += width) {
         td_string text = td_trim(fields[i]);
         outcome result = text.size ? parse_float(text, dtype, out) : EMPTY;
-        if (result == EMPTY && fallback->given)
-            memcpy(out, fallback->tensor.data, width);
-        else if (result != PARSED)
-            return refuse(call, i, result);
+        if (result == PARSED) continue;
+        const td_tensor *instead = substitute(call, result);
+        if (!instead) return refuse(call, i, result);
+        memcpy(out, instead->data, width);
     }
     return TD_OK;
 }
@@ -153,19 +162,22 @@ const td_op td_op_parse_number = {
     .name = "ParseNumber",
     .summary = "Reads a number from each string.",
     .details = "Outer white space and a sign are allowed, and `0x` in base 16. An empty or blank string gives "
-               "`default_value`, or else is an error. Any other text, and an integer out of range, are errors whatever "
-               "the default. Floats are rounded once and overflow to infinity; `nan` and `inf` are accepted. A ragged "
+               "`default_value`. Without one, it gives `invalid_value`, as do any other text and an integer out of "
+               "range; without that, they are errors. Floats are rounded once and overflow to infinity; `nan` and "
+               "`inf` are accepted. A ragged "
                "input keeps its lengths.",
     .reference =
         "`tf.strings.to_number`, without hexadecimal floats; in base 16, Python's `int(s, 16)`, without underscores.",
     .example = "{\"args\":{\"base\":16,\"default_value\":0},\"inputs\":{\"x\":[\"68fd1e64\",\"\",\"ff\"]}}",
     .inputs = (const td_input_spec[]){{"x", "The text.", TD_ONLY(TD_STRING), TD_IN_RAGGED}, {0}},
-    .args = (const td_arg_spec[]){{"dtype", "The dtype of the result.", TD_ARG_DTYPE, .fallback = TD_INT64,
-                                   .dtypes = TD_ONLY(TD_INT32) | TD_ONLY(TD_INT64) | TD_ONLY(TD_FLOAT32) |
-                                             TD_ONLY(TD_FLOAT64)},
-                                  {"base", "10, or for integers 16.", TD_ARG_INTEGER, .fallback = 10},
-                                  {"default_value", "What an empty string gives.", TD_ARG_RESULT, TD_ARG_OPTIONAL},
-                                  {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"dtype", "The dtype of the result.", TD_ARG_DTYPE, .fallback = TD_INT64,
+             .dtypes = TD_ONLY(TD_INT32) | TD_ONLY(TD_INT64) | TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64)},
+            {"base", "10, or for integers 16.", TD_ARG_INTEGER, .fallback = 10},
+            {"default_value", "What an empty string gives.", TD_ARG_RESULT, TD_ARG_OPTIONAL},
+            {"invalid_value", "What text that cannot be read gives.", TD_ARG_RESULT, TD_ARG_OPTIONAL},
+            {0}},
     .outputs = (const td_output_spec[]){{"output", "Numbers, shaped like `x`."}, {0}},
     .cost = 10,
     .text_cost = 1,

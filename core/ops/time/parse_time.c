@@ -4,7 +4,7 @@
 #include "core/ops/time/zone.h"
 
 enum { X };
-enum { FORMAT, TIMEZONE, UNIT, DEFAULT_VALUE };
+enum { FORMAT, TIMEZONE, UNIT, DEFAULT_VALUE, INVALID_VALUE };
 
 enum { FORMAT_COST = 60 }; /* beyond that of ISO 8601 */
 /* Where each piece of 2024-03-10T07:15:09 ends. */
@@ -49,6 +49,8 @@ static inline bool count_units(int64_t seconds, int32_t nanoseconds, int64_t uni
 
 static td_status refuse(td_call *call, size_t i, td_time_outcome why, const td_string *format) {
     if (why == TD_TIME_IMPOSSIBLE) return td_fail_element(call, X, i, "is a date or time that does not exist");
+    if (why == TD_TIME_OUT_OF_RANGE)
+        return td_fail_element(call, X, i, "is out of range for the unit ns, which spans 1677 to 2262; use us");
     if (format) return td_fail_element(call, X, i, "does not match the format " TD_PLAIN, td_quote(*format).text);
     return td_fail_element(call, X, i,
                            "is not an ISO 8601 time such as 2024-03-10 or 2024-03-10T07:15:09Z; give a format");
@@ -57,7 +59,8 @@ static td_status refuse(td_call *call, size_t i, td_time_outcome why, const td_s
 static td_status parse_tile(td_call *call, td_tile tile) {
     const td_string *texts = call->in[X]->data;
     const td_string *format = call->args[FORMAT].given ? call->args[FORMAT].tensor.data : NULL;
-    const td_arg *fallback = &call->args[DEFAULT_VALUE];
+    const td_arg *invalid = &call->args[INVALID_VALUE];
+    const td_arg *fallback = call->args[DEFAULT_VALUE].given ? &call->args[DEFAULT_VALUE] : invalid;
     const td_zone *zone = call->prepared;
     int64_t units_in_second = td_units_in_second(td_unit_of(&call->args[UNIT]));
     int64_t *out = call->out->data;
@@ -69,10 +72,13 @@ static td_status parse_tile(td_call *call, td_tile tile) {
         }
         td_written_time time = {0};
         td_time_outcome outcome = format ? td_read_formatted_time(texts[i], *format, &time) : read_iso(texts[i], &time);
-        if (outcome != TD_TIME_READ) return refuse(call, i, outcome, format);
-        int32_t offset = zone && !time.has_offset ? td_zone_local_offset(zone, time.seconds) : time.offset;
-        if (!count_units(time.seconds - offset, time.nanoseconds, units_in_second, &out[i]))
-            return td_fail_element(call, X, i, "is out of range for the unit ns, which spans 1677 to 2262; use us");
+        if (outcome == TD_TIME_READ) {
+            int32_t offset = zone && !time.has_offset ? td_zone_local_offset(zone, time.seconds) : time.offset;
+            if (count_units(time.seconds - offset, time.nanoseconds, units_in_second, &out[i])) continue;
+            outcome = TD_TIME_OUT_OF_RANGE;
+        }
+        if (!invalid->given) return refuse(call, i, outcome, format);
+        out[i] = *(const int64_t *)invalid->tensor.data;
     }
     return TD_OK;
 }
@@ -107,8 +113,9 @@ const td_op td_op_parse_time = {
         "case, `%Z` is UTC or GMT, and white space matches any run of it.\n\n"
         "Text with no offset is in `timezone`; a local time that is repeated or skipped has the offset from before the "
         "change. Years run from 1 to 9999. A fraction has up to 18 digits, and those finer than `unit` are floored. An "
-        "empty string gives `default_value`, or else is an error. Text that does not match as a whole, 30 February and "
-        "a leap second are errors whatever the default. A ragged input keeps its lengths.",
+        "empty string gives `default_value`. Without one, it gives `invalid_value`, as do text that does not match as "
+        "a whole, 30 February, a leap second and a time out of range; without that, they are errors. A ragged input "
+        "keeps its lengths.",
     .reference = "`pandas.Timestamp(text)`, or with a `format` `datetime.strptime`, and `zoneinfo` with `fold=0`, "
                  "exactly. It refuses some text that strptime takes: a number that must give digits back to the next "
                  "(`202411` as `%Y%m%d`), day 366 of a common year, an offset with seconds, and digits or white space "
@@ -121,6 +128,7 @@ const td_op td_op_parse_time = {
                                TD_ARG_TEXT, TD_ARG_OPTIONAL},
                               TD_UNIT_ARG,
                               {"default_value", "What an empty string gives.", TD_ARG_RESULT, TD_ARG_OPTIONAL},
+                              {"invalid_value", "What text that cannot be read gives.", TD_ARG_RESULT, TD_ARG_OPTIONAL},
                               {0}},
     .outputs = (const td_output_spec[]){{"output", "int64 counts of `unit` since 1970 UTC, shaped like `x`."}, {0}},
     .cost = 10,

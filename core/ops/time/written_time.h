@@ -11,7 +11,7 @@ typedef struct {
     bool has_offset;
 } td_written_time;
 
-typedef enum { TD_TIME_READ, TD_TIME_MALFORMED, TD_TIME_IMPOSSIBLE } td_time_outcome;
+typedef enum { TD_TIME_READ, TD_TIME_MALFORMED, TD_TIME_IMPOSSIBLE, TD_TIME_OUT_OF_RANGE } td_time_outcome;
 
 /* The value of two digits, or -1. */
 static inline int td_two_digits(const char *at) {

@@ -109,3 +109,9 @@ def test_formats_that_are_refused(server):
     hints |= {"": "no directive", "yyyy-MM-dd": "no directive"}
     for pattern, hint in hints.items():
         assert ask(server, ["2024"], format=pattern).refused(422, mentions=hint)["at"] == "/args/format"
+
+
+def test_invalid_value(server):
+    texts = ["2023-02-30", "soon", "1970-01-02", "9999-01-01", ""]
+    assert parse(server, texts, unit="ns", invalid_value=-1) == [-1, -1, 86400 * 10**9, -1, -1]
+    assert parse(server, ["x", "1970", ""], format="%Y", invalid_value=-1, default_value=7) == [-1, 0, 7]
