@@ -14,7 +14,7 @@ packages_for() {
     case $1 in
     engine)
         echo cmake make gcc g++ libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
-            libre2-dev libunistring-dev libcctz-dev tzdata
+            libre2-dev libunistring-dev tzdata
         # After Debian 12, names such as US/Eastern are in a package of their own.
         grep -qs '^12' /etc/debian_version || echo tzdata-legacy
         ;;

@@ -31,7 +31,6 @@ td_dependency(static_farmhash PACKAGE libfarmhash-dev HEADER farmhash.h LIBRARY 
 td_dependency(murmurhash PACKAGE libmurmurhash-dev HEADER murmurhash.h LIBRARY murmurhash)
 td_dependency(re2 PACKAGE libre2-dev HEADER re2/re2.h LIBRARY re2)
 td_dependency(unistring PACKAGE libunistring-dev HEADER unicase.h LIBRARY unistring)
-td_dependency(cctz PACKAGE libcctz-dev HEADER cctz/time_zone.h LIBRARY cctz)
 if(TENSORD_SERVER)
   td_dependency(microhttpd PACKAGE libmicrohttpd-dev HEADER microhttpd.h LIBRARY microhttpd)
   td_dependency(jansson PACKAGE libjansson-dev HEADER jansson.h LIBRARY jansson)

@@ -20,7 +20,7 @@ def image(tmp_path_factory):
 
 def test_it_is_under_25_mb_and_has_its_licences(image):
     assert int(subprocess.check_output(["du", "--summarize", "--bytes", image]).split()[0]) < 25_000_000
-    for package in "tzdata", "libcctz*", "libfarmhash*":
+    for package in "tzdata", "libre2*", "libfarmhash*":
         assert list(image.glob(f"usr/share/doc/{package}/copyright"))
 
 

@@ -22,7 +22,7 @@ def test_the_changelog_has_the_installed_version(prefix):
 def test_the_package_depends_on_its_libraries(package):
     depends = output("dpkg-deb", "--field", package, "Depends")
     libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libmurmurhash"]
-    for needed in [*libraries, "libre2", "libunistring", "libcctz", "tzdata"]:
+    for needed in [*libraries, "libre2", "libunistring", "tzdata"]:
         assert needed in depends
 
 

@@ -1,5 +1,6 @@
 """The zones of ParseTime and TimePart against zoneinfo, and the names that they refuse."""
 
+import importlib.resources
 import json
 import shutil
 from datetime import datetime, timedelta
@@ -16,16 +17,29 @@ from tests.support.server import Server
 EPOCH = datetime(1970, 1, 1)
 WEEK = 7 * 86400
 SYSTEM_ZONES = Path("/usr/share/zoneinfo")
+SLIM_ZONES = Path(str(importlib.resources.files("tzdata"))) / "zoneinfo"
 # Half-hour and negative summer time, a skipped day, changes weeks apart, and changes at hours outside 0 to 24.
 ODD_ZONES = ["America/New_York", "Australia/Lord_Howe", "Europe/Dublin", "Pacific/Apia", "Africa/Casablanca"]
-ODD_ZONES += ["Africa/Cairo", "Asia/Gaza", "America/Nuuk"]
+ODD_ZONES += ["Africa/Cairo", "Asia/Gaza", "America/Nuuk", "Europe/Lisbon", "America/Havana"]
+# A slim file of these ends with a change of rules that changes no offset.
+ODD_ZONES += ["Europe/Riga", "Pacific/Norfolk"]
 OLD_NAME = "US/Eastern"
 
 
+@pytest.fixture(scope="module", params=[SYSTEM_ZONES, SLIM_ZONES], ids=["fat", "slim"])
+def folder(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def server():
-    with Server() as running:
+def server(folder):
+    with Server(env={"TZDIR": str(folder)}) as running:
         yield running
+
+
+def read_zone(folder, name):
+    with (folder / name).open("rb") as file:
+        return ZoneInfo.from_file(file, name)
 
 
 def offset_at(instant, zone):
@@ -45,8 +59,8 @@ def changes(zone, years):
             yield late
 
 
-def check_zone(server, name, instants, local_times):
-    zone = ZoneInfo(name)
+def check_zone(server, zone, instants, local_times):
+    name = zone.key
     parts = ["day", "hour", "minute", "second"]
     steps = [
         {"op": "TimePart", "inputs": {"x": "instants"}, "args": {"part": part, "timezone": name}, "outputs": [part]}
@@ -63,22 +77,22 @@ def check_zone(server, name, instants, local_times):
 
 
 @pytest.mark.parametrize("name", [*ODD_ZONES, OLD_NAME])
-def test_each_side_of_folds_and_gaps(server, name):
-    zone = ZoneInfo(name)
+def test_each_side_of_folds_and_gaps(server, folder, name):
+    zone = read_zone(folder, name)
     found = list(changes(zone, [*range(1880, 2110), 2437, 2438, 2500, 9000]))
     assert found
     edges = [change + offset_at(change + side, zone) for change in found for side in (-1, 0)]
     instants = [change + step for change in found for step in (-1, 0)]
-    check_zone(server, name, instants, [edge + step for edge in edges for step in (-1, 0, 1)])
+    check_zone(server, zone, instants, [edge + step for edge in edges for step in (-1, 0, 1)])
 
 
-def test_every_zone(server, rng):
+def test_every_zone(server, folder, rng):
     # zoneinfo also lists the zones of PyPI's tzdata, which may be newer than the system's.
-    names = sorted(name for name in available_timezones() - {"localtime"} if (SYSTEM_ZONES / name).exists())
+    names = sorted(name for name in available_timezones() - {"localtime"} if (folder / name).exists())
     assert len(names) > 400
     for name in names:
         times = [*rng.integers(-3 * 10**9, 5 * 10**9, 30).tolist(), *rng.integers(-6 * 10**10, 10**11, 6).tolist()]
-        check_zone(server, name, times, times)
+        check_zone(server, read_zone(folder, name), times, times)
 
 
 NOT_ZONES = ["", "localtime", "posixrules", "right/UTC", "posix/Asia/Tokyo", "America", "tzdata.zi", "zone.tab"]
@@ -124,3 +138,14 @@ def test_without_zone_data_utc_works_and_others_name_the_package(tmp_path):
             (tmp_path / file).parent.mkdir(exist_ok=True)
             shutil.copy(SYSTEM_ZONES / file, tmp_path / file)
         assert hour_in("Asia/Tokyo").ok().json()["outputs"]["output"]["data"] == [11]
+
+
+def test_a_file_that_is_cut_short_is_damaged(tmp_path):
+    whole = (SLIM_ZONES / "Europe/Lisbon").read_bytes()
+    (tmp_path / "tzdata.zi").write_text("Z Lisbon 0\n")
+    with Server(env={"TZDIR": str(tmp_path)}) as server:
+        for size in [*range(0, len(whole), 37), len(whole) - 1]:
+            (tmp_path / "Lisbon").write_bytes(whole[:size])
+            server.post("/v1/ops/TimePart?part=hour&timezone=Lisbon", {"inputs": [[0]]}).refused(
+                422, mentions="damaged"
+            )
