@@ -5,8 +5,7 @@
 /* RE2's own cap covers neither parsing nor time, which the first three bound. To compile a run of optional parts takes
  * time by the square of their number. */
 enum { MOST_BYTES = 16 << 10, MOST_CLASSES = 64, MOST_REPEATS = 2 << 10, PROGRAM_MEMORY = 2 << 20 };
-enum { CHARGED_MEMORY = 2 * PROGRAM_MEMORY }; /* with the parsed pattern, and a search's scratch */
-enum { MOST_STEPS = 1 << 25 };                /* of one search: its bytes times the pattern's width */
+enum { MOST_STEPS = 1 << 25 }; /* of one search: its bytes times the pattern's width */
 
 enum { COMPILE_NS = 20000, COMPILE_BYTE_NS = 1000, COMPILE_CLASS_NS = 1000000, COMPILE_PAIR_NS = 10 };
 enum { LONGEST_COMPILE_NS = 100000000 };
@@ -21,19 +20,59 @@ static td_status check_size(td_call *call, uint64_t size, int most, const char *
                        most);
 }
 
+typedef struct {
+    size_t programs; /* RE2's cap on them and on their caches of states */
+    size_t charged;  /* with the parsed pattern, and a search's scratch */
+} pattern_memory;
+
+/* Room for every state of a simple pattern. Plain text has one for each instruction, and each set of characters or
+ * repeat can double them. RE2 keeps to the cap if there are more, by forgetting some. */
+static pattern_memory memory_for(td_string text, td_pattern_survey survey) {
+    enum { LEAST = 64 << 10, CACHES = 3, SET_SIZE = 12, CLASS_SIZE = 2000, FOLDED_SIZE = 4, PARSED_BYTES = 128 };
+    uint64_t instructions = survey.copies * (4 + text.size * (survey.has_flags ? FOLDED_SIZE : 1) +
+                                             survey.sets * SET_SIZE + survey.unicode_classes * CLASS_SIZE);
+    uint64_t doublings = 1 + survey.sets * survey.copies + survey.repeats;
+    uint64_t states = td_size_mul(instructions, UINT64_C(1) << (doublings < 32 ? doublings : 32));
+    uint64_t state_bytes = 64 + instructions * (sizeof(int) + sizeof(void *));
+    uint64_t programs = td_size_add(LEAST, td_size_mul(states, CACHES * state_bytes));
+    uint64_t beside = LEAST + instructions * PARSED_BYTES;
+    if (programs > PROGRAM_MEMORY) programs = PROGRAM_MEMORY;
+    return (pattern_memory){programs, programs + (beside < PROGRAM_MEMORY ? beside : PROGRAM_MEMORY)};
+}
+
 static td_status compile(td_call *call, td_string text, bool longest, const td_regex **compiled) {
     td_pattern_survey survey = td_survey_pattern(text);
     uint64_t ns = survey.copies * (text.size * COMPILE_BYTE_NS + survey.unicode_classes * COMPILE_CLASS_NS);
     ns += survey.repeats * survey.repeats * COMPILE_PAIR_NS;
     TD_TRY(td_call_charge(call, 1, COMPILE_NS + (ns < LONGEST_COMPILE_NS ? ns : LONGEST_COMPILE_NS)));
-    TD_TRY(td_arena_foresee(call->arena, CHARGED_MEMORY, call->err));
-    td_regex *regex = td_regex_compile(text, PROGRAM_MEMORY, longest);
-    TD_TRY(td_call_adopt(call, regex, td_regex_free, CHARGED_MEMORY));
+    pattern_memory memory = memory_for(text, survey);
+    TD_TRY(td_arena_foresee(call->arena, memory.charged, call->err));
+    td_regex *regex = td_regex_compile(text, memory.programs, longest);
+    TD_TRY(td_call_adopt(call, regex, td_regex_free, memory.charged));
     *compiled = regex;
     td_string error = td_regex_error(regex);
     if (error.size == 0) return TD_OK;
     return td_fail_arg(call, TD_PATTERN_ARG, TD_ERR_ARG, "pattern %s is refused by RE2: %s",
                        td_quote(td_text_arg(call, TD_PATTERN_ARG, "")).text, td_excerpt(error).text);
+}
+
+td_status td_pattern_compile_branches(td_call *call, const td_regex **branches, size_t *count) {
+    td_string whole = td_text_arg(call, TD_PATTERN_ARG, "");
+    td_branches found;
+    *count = 0;
+    if (!td_read_branches(whole, &found)) return TD_OK;
+    size_t most = found.count * memory_for(whole, td_survey_pattern(whole)).charged;
+    if (!td_arena_has_room(call->arena, most + whole.size)) return TD_OK;
+    TD_NEW(char, text, whole.size, call->arena, call->err);
+    for (size_t i = 0; i < found.count; i++) {
+        td_string parts[] = {found.before, found.branches[i], found.after};
+        size_t size = 0;
+        for (size_t part = 0; part < sizeof parts / sizeof *parts; size += parts[part++].size)
+            memcpy(text + size, parts[part].bytes, parts[part].size);
+        TD_TRY(compile(call, (td_string){text, size}, false, &branches[i]));
+    }
+    *count = found.count;
+    return TD_OK;
 }
 
 static bool matches_whole(const td_regex *regex, td_string text) {
@@ -71,6 +110,7 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
         fill_byte_kinds(pattern);
         return TD_OK;
     }
+    pattern->looks_back = survey.looks_back;
     pattern->groups = td_regex_groups(pattern->regex);
     /* A Unicode class has over a thousand instructions, of which a byte meets few. */
     uint64_t written = survey.copies * ((text.size + 1) * BYTE_WIDTH + survey.unicode_classes * CLASS_WIDTH);
@@ -99,8 +139,7 @@ td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
     return td_count_characters(call, i, &characters);
 }
 
-/* Any search may read all that is left, even to find a short match, so many can take quadratic time. Polls come as
- * often as that needs, and the deadline ends it. */
+/* Any search may read all that is left, even to find a short match. Polls come as often as that needs. */
 static td_status charge_search(td_call *call, const td_pattern *pattern, size_t bytes_left) {
     TD_TRY(td_call_charge(call, 1, SEARCH_NS));
     return td_call_progress(call, bytes_left * pattern->width);
@@ -164,9 +203,11 @@ td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string 
     return TD_OK;
 }
 
-td_status td_pattern_has_longer(td_call *call, const td_pattern *pattern, td_string text, size_t at, bool *has) {
+td_status td_pattern_check_empty_match(td_call *call, const td_pattern *pattern, size_t i, size_t at) {
+    td_string text = ((const td_string *)call->in[0]->data)[i], match;
     TD_TRY(charge_search(call, pattern, text.size - at));
-    td_string match;
-    *has = td_regex_match(pattern->longest, text, at, text.size, TD_AT_START, &match, 1) && match.size > 0;
-    return TD_OK;
+    if (!td_regex_match(pattern->longest, text, at, text.size, TD_AT_START, &match, 1) || match.size == 0) return TD_OK;
+    return td_fail_element(call, 0, i,
+                           "has a place where the pattern prefers an empty match to a longer one; make the pattern "
+                           "need a character");
 }

@@ -12,21 +12,23 @@
     "and `\\b` know only ASCII, while `\\pL` and `\\pN` know Unicode. It may have 16 KB, 64 Unicode classes and "      \
     "2,048 repeats (each `?` or `*`, and the counts in braces), and must compile into 2 MB. It is an error if a "      \
     "string is not UTF-8, or if its bytes times the pattern's compiled size pass 2^25: about a megabyte for a short "  \
-    "pattern. One class, alone or with `+` or `{2,}`, has no such limit."
+    "pattern. It is also an error if the searches in one string read it over and over, and so take a quarter of a "    \
+    "second of CPU time more than one slow pass. One class, alone or with `+` or `{2,}`, has no such limit."
 
 enum { TD_PATTERN_ARG }; /* the operator's first */
 
 typedef enum {
     TD_TO_TEST,     /* whole strings */
     TD_TO_SEARCH,   /* for matches */
-    TD_TO_FIND_ALL, /* and also to call td_pattern_has_longer */
+    TD_TO_FIND_ALL, /* and also to call td_pattern_check_empty_match */
 } td_pattern_use;
 
 typedef struct {
     const td_regex *regex;
     const td_regex *longest; /* only for TD_TO_FIND_ALL, and if a match can be empty */
     size_t groups;
-    uint64_t width; /* the most instructions that one byte of text can run */
+    bool looks_back; /* a match may depend on the text before it */
+    uint64_t width;  /* the most instructions that one byte of text can run */
 
     /* A run of one class is found with a table, several times as fast. Then `regex` matches one of its characters. */
     bool is_run;
@@ -37,6 +39,9 @@ typedef struct {
 /* For `infer`. */
 td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *pattern);
 
+/* For `run`: each branch of A|B|... as a pattern of its own. None if it has another form, or memory is short. */
+td_status td_pattern_compile_branches(td_call *call, const td_regex **branches, size_t *count);
+
 /* Must pass before element i of the first input is given to the functions below. */
 td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i);
 
@@ -45,5 +50,6 @@ td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string te
  * none, spans[0].bytes is NULL. */
 td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string text, size_t from, td_string *spans,
                             size_t count);
-/* Where a search found an empty match: whether a longer one starts there too. */
-td_status td_pattern_has_longer(td_call *call, const td_pattern *pattern, td_string text, size_t at, bool *has);
+/* After an empty match in element i, Python takes the best longer one at the same place, which RE2 cannot be asked for.
+ * Fails if there is one. */
+td_status td_pattern_check_empty_match(td_call *call, const td_pattern *pattern, size_t i, size_t at);

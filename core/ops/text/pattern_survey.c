@@ -24,8 +24,24 @@ static bool opens_code_point(const char *begin, const char *brace) {
     return (brace - 1 - backslashes) % 2 == 1;
 }
 
+static bool is_one_of(char c, const char *set) {
+    return c != '\0' && strchr(set, c);
+}
+
+static void survey_symbols(td_string pattern, td_pattern_survey *survey) {
+    for (size_t at = 0; at < pattern.size; at++) {
+        char symbol = pattern.bytes[at];
+        const char *next = at + 1 < pattern.size ? &pattern.bytes[at + 1] : "";
+        if (is_one_of(symbol, ".[") || (symbol == '\\' && is_one_of(*next, "CdDpPsSwW"))) survey->sets++;
+        if (symbol == '^' || (symbol == '\\' && is_one_of(*next, "AbB"))) survey->looks_back = true;
+        if (symbol == '?' && is_one_of(*next, "imsU")) survey->has_flags = true;
+        if (symbol == '\\' || (symbol == '[' && *next == '^')) at++;
+    }
+}
+
 td_pattern_survey td_survey_pattern(td_string pattern) {
     td_pattern_survey survey = {.copies = 1};
+    survey_symbols(pattern, &survey);
     const char *end = pattern.bytes + pattern.size;
     for (const char *at = pattern.bytes; at + 1 < end; at++) {
         if (*at == '\\' && (at[1] == 'p' || at[1] == 'P')) survey.unicode_classes++;
@@ -34,10 +50,6 @@ td_pattern_survey td_survey_pattern(td_string pattern) {
         if (count > 0) survey.copies = capped(survey.copies * count);
     }
     return survey;
-}
-
-static bool is_one_of(char c, const char *set) {
-    return c != '\0' && strchr(set, c);
 }
 
 /* The next two give the size of the class that starts `text`, or 0. */
@@ -67,6 +79,60 @@ static size_t class_size(td_string text) {
     if (text.bytes[2] != '{') return 3;
     const char *close = memchr(text.bytes, '}', text.size);
     return close ? (size_t)(close - text.bytes) + 1 : 0;
+}
+
+/* Of "(?i)" or its like at the start of `text`, if `last` is ')'; of "(?:" or "(?i:", if it is ':'. Or 0. */
+static size_t flags_size(td_string text, char last) {
+    if (!td_starts_with(text, "(?")) return 0;
+    size_t at = 2;
+    while (at < text.size && is_one_of(text.bytes[at], "imsU-")) at++;
+    return at < text.size && text.bytes[at] == last ? at + 1 : 0;
+}
+
+/* Of the character, escape, class or group that starts `text`; 0 if that is not certain. */
+static size_t part_size(td_string text) {
+    size_t at = 0, depth = 0;
+    do {
+        td_string rest = {text.bytes + at, text.size - at};
+        size_t size = *rest.bytes == '[' ? bracketed_class_size(rest) : *rest.bytes == '\\' ? 2 : 1;
+        if (size == 0 || size > rest.size || td_starts_with(rest, "\\Q")) return 0;
+        if (*rest.bytes == '(') depth++;
+        if (*rest.bytes == ')') depth--;
+        at += size;
+    } while (depth > 0 && at < text.size);
+    return at;
+}
+
+/* Takes off leading flags, and groups that hold everything. */
+static td_string unwrapped(td_string text) {
+    while (td_starts_with(text, "(")) {
+        size_t opening = flags_size(text, ')'), closing = 0;
+        if (opening == 0 && part_size(text) == text.size) {
+            opening = td_starts_with(text, "(?") ? flags_size(text, ':') : 1;
+            closing = 1;
+        }
+        if (opening == 0) break;
+        text = (td_string){text.bytes + opening, text.size - opening - closing};
+    }
+    return text;
+}
+
+bool td_read_branches(td_string pattern, td_branches *found) {
+    td_string body = unwrapped(pattern);
+    const char *start = body.bytes, *end = start + body.size;
+    *found =
+        (td_branches){.before = td_span(pattern.bytes, start), .after = td_span(end, pattern.bytes + pattern.size)};
+    for (const char *at = start; at < end && found->count < TD_MOST_BRANCHES - 1;) {
+        size_t size = part_size(td_span(at, end));
+        if (size == 0 || flags_size(td_span(at, end), ')')) return false; /* flags reach into later branches */
+        if (*at == '|') {
+            found->branches[found->count++] = td_span(start, at);
+            start = at + 1;
+        }
+        at += size;
+    }
+    found->branches[found->count++] = td_span(start, end);
+    return found->count > 1;
 }
 
 bool td_read_class_run(td_string pattern, td_class_run *run) {

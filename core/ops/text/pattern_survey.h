@@ -8,9 +8,24 @@ typedef struct {
     uint64_t unicode_classes; /* such as \pL */
     uint64_t repeats;         /* the sum of the counts in braces, and one for each ? or * */
     uint64_t copies;          /* the most that those counts can make of any part */
+    uint64_t sets;            /* of characters: each dot, bracket, or backslash before a letter */
+    bool has_flags;           /* as in (?i) */
+    bool looks_back;          /* by ^, \A, \b or \B */
 } td_pattern_survey;
 
 td_pattern_survey td_survey_pattern(td_string pattern);
+
+enum { TD_MOST_BRANCHES = 32 };
+
+/* A pattern that is A|B|..., perhaps inside groups or after flags. */
+typedef struct {
+    td_string before, after;              /* what stands around them all */
+    td_string branches[TD_MOST_BRANCHES]; /* the last has all that are left */
+    size_t count;
+} td_branches;
+
+/* For a pattern that compiles. False for any other kind, and for a few unusual ways to write this one. */
+bool td_read_branches(td_string pattern, td_branches *found);
 
 /* A pattern that is one class of characters, alone or followed by + or {n,}. */
 typedef struct {

@@ -1,6 +1,6 @@
-#include "core/ops/text/pattern.h"
+#include "core/ops/text/matches.h"
 
-enum { REWRITE = TD_PATTERN_ARG + 1, REPLACE_GLOBAL };
+enum { REWRITE = TD_PATTERN_ARG + 1, REPLACE_GLOBAL, EVERY_EMPTY };
 
 typedef struct {
     td_pattern pattern;
@@ -33,7 +33,7 @@ static td_status check_rewrite(td_call *call, replacement *r) {
 static td_status regex_replace_infer(td_call *call) {
     TD_NEW(replacement, r, 1, call->arena, call->err);
     call->prepared = r;
-    TD_TRY(td_pattern_compile(call, TD_TO_SEARCH, &r->pattern));
+    TD_TRY(td_pattern_compile(call, call->args[EVERY_EMPTY].integer ? TD_TO_FIND_ALL : TD_TO_SEARCH, &r->pattern));
     r->rewrite = td_text_arg(call, REWRITE, "");
     return check_rewrite(call, r);
 }
@@ -51,16 +51,16 @@ static td_status put_rewrite(td_call *call, td_text_builder *text, const td_stri
 }
 
 /* Leaves `string` alone if nothing matches. */
-static td_status replace_in(td_call *call, td_text_builder *text, td_string *string) {
+static td_status replace_in(td_call *call, td_matches *matches, td_text_builder *text, td_string *string) {
     const replacement *r = call->prepared;
     const char *copied = string->bytes; /* the end of the last match */
-    bool replaced = false;
+    bool replaced = false, every_empty = call->args[EVERY_EMPTY].integer;
     td_string spans[TD_MOST_SPANS];
     for (size_t at = 0; at <= string->size;) {
-        TD_TRY(td_pattern_search(call, &r->pattern, *string, at, spans, r->spans));
+        TD_TRY(td_matches_next(matches, *string, at, spans, r->spans));
         td_string match = spans[0];
         if (!match.bytes) break;
-        if (replaced && match.size == 0 && match.bytes == copied) {
+        if (replaced && match.size == 0 && match.bytes == copied && !every_empty) {
             at = td_after_character(*string, at);
             continue;
         }
@@ -71,6 +71,9 @@ static td_status replace_in(td_call *call, td_text_builder *text, td_string *str
         copied = match.bytes + match.size;
         at = (size_t)(copied - string->bytes);
         if (!call->args[REPLACE_GLOBAL].integer) break;
+        if (match.size > 0 || !every_empty) continue;
+        TD_TRY(td_pattern_check_empty_match(call, &r->pattern, matches->element, at));
+        at = td_after_character(*string, at);
     }
     if (!replaced) return TD_OK;
     TD_TRY(td_put_text(call, text, td_span(copied, string->bytes + string->size)));
@@ -86,11 +89,13 @@ static td_status regex_replace_run(td_call *call) {
     td_string *results = call->out->data;
     td_text_builder text = td_text_builder_make(call->arena, call->err);
     size_t count = td_tensor_count(x);
+    td_matches matches;
+    td_matches_init(&matches, call, &r->pattern, false);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
-            TD_TRY(td_pattern_admit(call, &r->pattern, i));
+            TD_TRY(td_matches_start(&matches, i));
             results[i] = strings[i];
-            TD_TRY(replace_in(call, &text, &results[i]));
+            TD_TRY(replace_in(call, &matches, &text, &results[i]));
         }
     }
     return TD_OK;
@@ -100,16 +105,20 @@ const td_op td_op_regex_replace = {
     .name = "RegexReplace",
     .summary = "Replaces a pattern's matches in each string.",
     .details = "In `rewrite`, `\\0` is the match, `\\1` to `\\9` are its groups, and `\\\\` is a backslash; any other "
-               "backslash is an error. An empty match right after another match is not replaced, unlike in Python. A "
+               "backslash is an error. An empty match right after another match is replaced only with `every_empty`, "
+               "and then it is an error if the pattern prefers an empty match where a longer one starts too. A "
                "ragged input keeps its lengths. " TD_PATTERN_NOTE,
-    .reference = "`tf.strings.regex_replace`, which does not refuse a wrong rewrite.",
+    .reference = "`tf.strings.regex_replace`, which does not refuse a wrong rewrite. With `every_empty`, Python's "
+                 "`re.sub`, for a pattern that means the same to both.",
     .example = "{\"args\":{\"pattern\":\"[0-9]+\",\"rewrite\":\"#\"},\"inputs\":{\"x\":[\"call 0800 12\",\"no\"]}}",
     .inputs = (const td_input_spec[]){{"x", "The strings.", TD_ONLY(TD_STRING), TD_IN_RAGGED}, {0}},
-    .args = (const td_arg_spec[]){{"pattern", "A regular expression.", TD_ARG_TEXT, TD_ARG_REQUIRED},
-                                  {"rewrite", "What takes a match's place.", TD_ARG_TEXT, TD_ARG_REQUIRED},
-                                  {"replace_global", "Replace every match, and not only the first.", TD_ARG_FLAG,
-                                   .fallback = 1},
-                                  {0}},
+    .args =
+        (const td_arg_spec[]){
+            {"pattern", "A regular expression.", TD_ARG_TEXT, TD_ARG_REQUIRED},
+            {"rewrite", "What takes a match's place.", TD_ARG_TEXT, TD_ARG_REQUIRED},
+            {"replace_global", "Replace every match, and not only the first.", TD_ARG_FLAG, .fallback = 1},
+            {"every_empty", "Replace an empty match right after another match too.", TD_ARG_FLAG, .fallback = 0},
+            {0}},
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = 15,
     .text_cost = 2,

@@ -4,10 +4,12 @@ import re
 import unicodedata
 
 import numpy as np
+import pyarrow.compute as pc
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from tests.support.features import ragged, random_words, run_plain, send
+from tests.support.program import python
 from tests.support.tensors import assert_same
 
 LETTERS = "aaabb1 ]-_.\né日"
@@ -93,6 +95,72 @@ def test_a_rewrite_cannot_outgrow_memory(start_server):
     send(server, "RegexReplace", [["a" * 100_000]], {"pattern": "", "rewrite": "b" * 100_000}).refused(413)
 
 
-def test_searches_that_each_read_to_the_end_stop_at_the_deadline(start_server):
+@pytest.mark.parametrize("pattern", [r"<[^>]*>|\s+", r"(?i)(?:<[^>]*>|A|a <|\bb|[|(])", r"(<[^>]*>|^a|b a|\s)"])
+def test_a_branch_that_reads_to_the_end_does_so_once(server, pattern):
+    """Read again for each match, this much text is refused. A lone < matches nothing, so `re` may skip its branch."""
+    head, tail = "<i> x|(", "a < b " * 50_000
+    quick = re.compile(pattern.replace("<[^>]*>", "<i>"))
+    got = run_plain(server, "RegexReplace", [[head + tail, "a <b>"]], pattern=pattern, rewrite=rf"[\{quick.groups}]")
+    template = rf"[\g<{quick.groups}>]"
+    assert got.tolist() == [quick.sub(template, head + tail), re.sub(pattern, template, "a <b>")]
+    want = ragged([quick.findall(head + tail)], str)
+    assert_same(run_plain(server, "RegexFindAll", [[head + tail]], pattern=pattern), want)
+
+
+def test_searches_that_each_read_to_the_end_are_refused(server):
+    send(server, "RegexFindAll", [["", "a" * 300_000]], {"pattern": "a(?:a*b)?"}).refused(422, mentions="far ahead")
+
+
+def test_many_slow_strings_stop_at_the_deadline(start_server):
     server = start_server("--request-timeout", "1")
-    send(server, "RegexFindAll", [["a" * 2_000_000]], {"pattern": "a*b|a"}).refused(504)
+    send(server, "RegexFindAll", [["a" * 3000] * 2000], {"pattern": "a(?:a*b)?"}).refused(504)
+
+
+def test_small_patterns_are_charged_little(server):
+    steps = [
+        {"op": "RegexReplace", "inputs": ["x"], "args": {"pattern": rf"\s+{i}", "rewrite": "_"}, "outputs": [f"y{i}"]}
+        for i in range(300)
+    ]
+    reply = server.post("/v1/run", {"inputs": {"x": ["a  7"]}, "steps": steps, "outputs": ["y7"]})
+    assert reply.ok().json()["outputs"]["y7"]["data"] == ["a_"]
+
+
+@pytest.mark.parametrize("pattern", MAY_BE_EMPTY)
+def test_every_empty_match_is_replaced_as_in_python(server, texts, pattern):
+    want = np.array([re.sub(pattern, "#", text, flags=re.ASCII) for text in texts])
+    assert_same(run_plain(server, "RegexReplace", [texts], pattern=pattern, rewrite="#", every_empty=True), want)
+
+
+@pytest.mark.parametrize("pattern", ["^a", "$", "(a)(b)?", r"\ba", "a*", "|a"])
+def test_consume_finds_what_arrow_counts(server, texts, pattern):
+    got = run_plain(server, "RegexFindAll", [texts], pattern=pattern, consume=True)
+    assert got.lengths.tolist() == pc.count_substring_regex(texts, pattern).to_pylist()
+
+
+FORK_BESIDE_A_PATTERN = """
+import json, os, random, signal, threading, time, tensord
+args = {"pattern": "(?s:.*)(?:free|win|cash).{0,30}(?:now|today)(?s:.*)"}
+step = {"op": "RegexFullMatch", "inputs": ["x"], "args": args, "outputs": ["y"]}
+with open("p.json", "w") as file:
+    json.dump({"format": 1, "inputs": {"x": {"dtype": "string"}}, "steps": [step], "outputs": ["y"]}, file)
+pipeline, chance = tensord.load("p.json"), random.Random(0)
+texts = [" ".join(chance.choices("free win cash the a of to your call".split(), k=30)) for _ in range(2000)]
+done = threading.Event()
+def work():
+    while not done.is_set():
+        pipeline.run({"x": texts})
+threading.Thread(target=work).start()
+ends = set()
+while len(ends) < 8 and not any(status for _, status in ends):
+    time.sleep(0.005)
+    if (pid := os.fork()) == 0:
+        signal.alarm(10)
+        os._exit(pipeline.run({"x": ["win now", *texts[:50]]})["y"].tolist() != [True] + [False] * 50)
+    ends.add(os.waitpid(pid, 0))
+done.set()
+print({status for _, status in ends})
+"""
+
+
+def test_a_fork_beside_a_running_pattern(tmp_path):
+    assert python(FORK_BESIDE_A_PATTERN, tmp_path) == "{0}\n"
