@@ -18,6 +18,7 @@ WHITE_SPACE = r"[\t-\r\x1c-\x20\x85\xa0" + "\u1680\u2000-\u200a\u2028\u2029\u202
 WORD = r"[\pL\pN_]"
 _NOT_WORD = r"[^\pL\pN_]"
 _MOST_COPIES = 1000  # RE2's limit
+MOST_GROUPS = 9  # that a rewrite can name
 _LACKING = {
     "ASSERT": "look-ahead or look-behind",
     "ASSERT_NOT": "look-ahead or look-behind",
@@ -32,10 +33,43 @@ _LACKING = {
 Method = Literal["search", "match", "fullmatch"]
 
 
-def to_re2(pattern: str, flags: int = 0) -> str:
+def to_re2(pattern: str, flags: int = 0, *, captures: bool = True) -> str:
     """A pattern that finds the same matches and groups. To ask only whether there is one, to_re2_test takes more."""
-    translation = _Translation(pattern, flags)
+    translation = _Translation(pattern, flags, captures=captures)
     return _text(translation.sequence(translation.tree, translation.flags, opens=True, closes=True))
+
+
+def before_line_end(pattern: str, flags: int = 0, *, captures: bool = True) -> str | None:
+    r"""For X$, where X takes a character and no line feed: X. The pattern's matches are those of X before \n?$."""
+    translation = _Translation(pattern, flags, captures=captures)
+    nodes = list(translation.tree)
+    if translation.flags & re.MULTILINE or nodes[-1:] != [(_parser.AT, _parser.AT_END)]:
+        return None
+    body = _joined(translation.sequence(nodes[:-1], translation.flags, opens=True))
+    return body.text if body.least > 0 and not body.members[ord("\n")] else None
+
+
+def to_rewrite(pattern: str, flags: int, template: str) -> str:
+    """RE2's form of a replacement for `re.sub`. `re` reads it, and fills each group with a surrogate that marks it."""
+    compiled = re.compile(pattern, flags)
+    names = {number: f"?P<{name}>" for name, number in compiled.groupindex.items()}
+    marks = [chr(characters.SURROGATES.start + number) for number in range(compiled.groups + 1)]
+    marked = marks[0] + "".join(f"({names.get(number, '')}{marks[number]})" for number in range(1, len(marks)))
+    [match] = re.finditer(marked, "".join(marks))
+    rewrite = match.expand(template).replace("\\", "\\\\").replace(match[0], r"\0")
+    if set(rewrite) & set(marks[MOST_GROUPS + 1 :]):
+        raise ExportError(f"the replacement {template!r} names a group above {MOST_GROUPS}: write others as (?:...)")
+    return rewrite.translate({ord(mark): rf"\{number}" for number, mark in enumerate(marks)})
+
+
+def with_cases_apart(pattern: str) -> str:
+    """RE2 reads [Aa] as a letter without case, and merges those wrongly across "|". No text has this third member."""
+
+    def mended(part: re.Match[str]) -> str:
+        is_pair = len(part[0]) == 4 and part[0][1:3].isalpha() and part[0][1].swapcase() == part[0][2]
+        return part[0][:-1] + r"\x{d800}]" if is_pair else part[0]
+
+    return re.sub(r"(?s)\\Q.*?(?:\\E|\Z)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]", mended, pattern)
 
 
 def to_re2_test(pattern: str, flags: int = 0, method: Method = "search") -> str:
@@ -116,8 +150,8 @@ def _side(pieces: list[_Piece]) -> Literal["word", "other"] | None:
 class _Translation:
     """Walks re's parse tree. With a method, only whether there is a match need be kept, and not where."""
 
-    def __init__(self, pattern: str, flags: int, method: Method | None = None) -> None:
-        self.pattern, self.method = pattern, method
+    def __init__(self, pattern: str, flags: int, method: Method | None = None, *, captures: bool = True) -> None:
+        self.pattern, self.method, self.captures = pattern, method, captures
         self.has_anchors = self.has_branches = False
         if not isinstance(pattern, str):
             raise ExportError(f"the pattern {pattern!r} is not a str")
@@ -163,7 +197,7 @@ class _Translation:
         if added & (re.ASCII | re.UNICODE):
             flags &= ~int(re.ASCII | re.UNICODE)
         pieces = self.pieces(nodes, (flags | added) & ~removed, opens, closes)
-        if number is None:
+        if number is None or not self.captures:
             return pieces
         left, right = (_Piece(text, characters.no_characters(), kind="parenthesis") for text in "()")
         return [left, *pieces, right]
@@ -171,9 +205,7 @@ class _Translation:
     def branch(self, alternatives: Any, flags: int, opens: bool, closes: bool) -> _Piece:
         self.has_branches = True
         choices = [_joined(self.sequence(nodes, flags, opens=opens, closes=closes)) for nodes in alternatives]
-        text = "|".join(choice.text for choice in choices)
-        # RE2 reads [Aa] as a letter without case, and merges those wrongly across "|". No text has this third member.
-        text = re.sub(r"\[([A-Z][a-z])\]", r"[\1\\x{d800}]", text)
+        text = with_cases_apart("|".join(choice.text for choice in choices))
         return _Piece(f"(?:{text})", _joined(choices).members, min(choice.least for choice in choices))
 
     def repeat(self, argument: Any, flags: int, *, is_greedy: bool) -> _Piece:

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import times
-from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, looked_up, settled, with_gaps
+from tensord._trace import time_texts, times
+from tensord._trace.cells import is_gap, looked_up, settled, with_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
 from tensord._trace.times import DAY, PER_SECOND
-from tensord.errors import ExportError
 
 _PARTS = {
     **{name: name for name in ("year", "quarter", "month", "day", "hour", "minute", "second")},
@@ -22,7 +20,6 @@ _PARTS = {
     **dict.fromkeys(("dayofyear", "day_of_year"), "day_of_year"),
 }
 _MONTH_LENGTHS = np.array([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
-_ISO_8601 = re.compile(r"%Y-%m-%d([T ]%H:%M(:%S(\.%f)?)?(%z| %Z)?)?")
 
 
 class Dates(Opaque):
@@ -119,51 +116,26 @@ class Dates(Opaque):
         return self.floor("D").tensor()  # type: ignore[no-any-return]
 
 
-def _guessed_format(texts: Any, dayfirst: bool) -> str:
-    """pandas reads a whole batch in the format of its first text."""
-    first = next((text for text in texts if isinstance(text, str) and text), "")
-    guess: str | None = guess_datetime_format(first, dayfirst=dayfirst)
-    is_ambiguous = guess and "%m" in guess and "%d" in guess and not guess.startswith("%Y")
-    if not guess or (is_ambiguous and (guess.index("%d") < guess.index("%m")) != dayfirst):
-        raise ExportError("pandas.to_datetime would guess the format anew for each batch: pass format=")
-    return guess
-
-
-def _parsed(x: StandIn, dtype: Any, layout: str | None, utc: bool, dayfirst: bool) -> Value:
-    text, zone = x.tensor(), getattr(dtype, "tz", None)
-    if layout is None or (layout == "ISO8601" and not utc):
-        layout = _guessed_format(x.example, dayfirst)
-        if utc and _ISO_8601.fullmatch(layout):
-            layout = "ISO8601"
-    if layout == "mixed":
-        raise unknown('pandas.to_datetime with format="mixed"')
-    if "%z" in layout and not utc:
-        if str(zone) != "UTC" or not x.example.dropna().str.endswith("Z").all():
-            raise ExportError("with offsets in the text, the zone depends on the batch: pass utc=True")
-        layout = layout.replace("%z", "Z")
-    args = {} if layout == "ISO8601" else {"format": layout}
-    text = op("Where", is_gap(Cells(text)), "", text)
-    return op("ParseTime", text, unit=times.unit_of(dtype), default_value=int(NOT_A_TIME), **args)
-
-
 def to_datetime(
     out: Any,
     arg: StandIn,
     errors: str = "raise",
     *,
     dayfirst: bool = False,
+    yearfirst: bool = False,
     utc: bool = False,
     format: str | None = None,
     unit: str | None = None,
 ) -> Value:
-    """With errors="coerce", the pipeline still refuses text that it cannot read."""
     if not isinstance(out, pd.Series) or arg.ndim != 1:
         raise unknown("pandas.to_datetime of anything but a Series")
+    if errors not in ("raise", "coerce"):
+        raise unknown(f"pandas.to_datetime with errors={errors!r}")
     x = arg.cells()
     if x.is_time:
         return x.value  # type: ignore[no-any-return]
     if x.is_text:
-        return _parsed(arg, out.dtype, format, utc, dayfirst)
+        return time_texts.parsed(arg, out.dtype, format, utc=utc, dayfirst=dayfirst, coerces=errors == "coerce")
     if format is not None:
         raise unknown("pandas.to_datetime of numbers with a format")
     return to_timedelta(out, arg, unit)

@@ -5,14 +5,27 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from tensord._graph import Table, Value, op, require
-from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty, to_re2, to_re2_test
+from tensord._graph import Table, Value, characters, op, require
+from tensord._graph.patterns import (
+    MOST_GROUPS,
+    WHITE_SPACE,
+    Method,
+    before_line_end,
+    can_match_empty,
+    to_re2,
+    to_re2_test,
+    to_rewrite,
+)
 from tensord._trace.cells import LIST_GAPS, Cells, is_gap, is_missing, item, with_gaps, without_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method
+from tensord._trace.text_engines import arrow_call, by_either, is_arrow
 
 _ANYTHING = "(?s:.*)"
+_ANY_BYTES = r"\C*"  # a search in RE2 tries every byte, and \B can hold inside a character
+_LOOKS_BACK = re.compile(r"(?<!\[)\^|\\\[\^|\\[AbB]")
 # Arrow changes case a character at a time. With these replaced first, Python's rules give its result.
 _ARROW_CASES = {"lower": {"\u0130": "i", "\u03a3": "\u03c3"}, "upper": {"\u00df": "\u1e9e"}}
 
@@ -22,16 +35,16 @@ def _cased_otherwise_by_arrow(mode: str) -> str:
     """The other characters on which Arrow and Python disagree, mostly for their versions of Unicode."""
     import pyarrow.compute
 
-    characters = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]
-    theirs = getattr(pyarrow.compute, f"utf8_{mode}")(characters).to_pylist()
-    differing = (one for one, their in zip(characters, theirs, strict=True) if getattr(one, mode)() != their)
+    letters = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]
+    theirs = getattr(pyarrow.compute, f"utf8_{mode}")(letters).to_pylist()
+    differing = (one for one, their in zip(letters, theirs, strict=True) if getattr(one, mode)() != their)
     return "".join(one for one in differing if one not in _ARROW_CASES[mode])
 
 
 def _source(pattern: Any, case: bool | None, flags: int, regex: bool) -> tuple[str, int]:
     if isinstance(pattern, re.Pattern):
         pattern, flags = pattern.pattern, flags | pattern.flags
-    return pattern if regex else re.escape(pattern), flags | (re.IGNORECASE if case is False else 0)
+    return pattern if regex else re.escape(pattern), flags | (re.IGNORECASE if case is not None and not case else 0)
 
 
 def _pattern(pattern: Any, case: bool | None = True, flags: int = 0, regex: bool = True) -> str:
@@ -44,13 +57,31 @@ def _test(how: Method, pattern: Any, case: bool, flags: int, regex: bool = True)
 
 def _any_of(texts: str | tuple[str, ...]) -> str:
     choices = (texts,) if isinstance(texts, str) else texts
-    return "(?:" + "|".join(_pattern(text, regex=False) for text in choices) + ")"
+    return "(?:" + "|".join(_pattern(text, regex=False) for text in choices) + ")" if choices else _pattern(r"[^\s\S]")
 
 
-def _never_empty(pattern: Any, flags: int = 0) -> None:
-    """Python and RE2 count empty matches differently."""
-    if can_match_empty(getattr(pattern, "pattern", pattern), flags):
-        raise unknown(f"the pattern {pattern!r}, which can match no characters,")
+@functools.cache
+def _class_that_passes(test: str, dtype: Any, before: str = "") -> str:
+    """The characters that pass a test such as isdigit, after the text `before`. Arrow's tables are not Python's."""
+    codes = np.r_[: characters.SURROGATES.start, characters.SURROGATES.stop : characters.CODE_POINTS]
+    texts = pd.Series([before + chr(code) for code in codes.tolist()], dtype=dtype)
+    members = characters.no_characters()
+    members[codes] = getattr(texts.str, test)().to_numpy(bool)
+    return characters.as_class(members)
+
+
+def _character_test(name: str, cased: str = "") -> Any:
+    """All characters must pass; or, given a letter of the case in question, one, with none of another case."""
+
+    def test(self: "Strings", out: Any) -> Value:
+        dtype = self._dtype if is_arrow(self._dtype) else object
+        one = _class_that_passes(name, dtype)
+        if not cased:
+            return self._gaps_as(self._full_match(f"{one}+"))
+        has_one = self._full_match(_ANYTHING + one + _ANYTHING)
+        return self._gaps_as(has_one & self._full_match(_class_that_passes(name, dtype, cased) + "*"))
+
+    return method(test, name)
 
 
 class Strings(Opaque):
@@ -58,8 +89,7 @@ class Strings(Opaque):
         super().__init__(series.example.str)
         self._series = series
         self._held: Value = series.tensor()
-        dtype = series.example.dtype
-        self._is_arrow = getattr(dtype, "storage", None) == "pyarrow"
+        self._dtype = dtype = series.example.dtype
         self._gap_is_false = getattr(dtype, "na_value", None) is np.nan or (
             hasattr(dtype, "categories") and dtype.categories.dtype != object
         )
@@ -73,15 +103,31 @@ class Strings(Opaque):
     def _keeping_gaps(self, result: Value) -> Value:
         return with_gaps(result, is_gap(Cells(self._held)))
 
-    def _matches(self, pattern: str, na: Any = None) -> Value:
-        found = op("RegexFullMatch", self._text, pattern=pattern)
+    def _full_match(self, pattern: str) -> Value:
+        return op("RegexFullMatch", self._text, pattern=pattern)
+
+    def _found(self, how: Method, pattern: Any, case: bool, flags: int, use: Any, regex: bool = True) -> Value:
+        def python() -> Value:
+            if not regex and not case:  # pandas compares the upper cases
+                upper = op("StringCase", self._text, mode="upper")
+                return op("RegexFullMatch", upper, pattern=_test(how, pattern.upper(), True, 0, regex))
+            return self._full_match(_test(how, pattern, case, flags if regex else 0, regex))
+
+        def arrow(given: str) -> Value:
+            return self._full_match(f"{_ANY_BYTES}(?:{given}){_ANY_BYTES}")
+
+        # pandas anchors a pattern for Arrow by editing its ends, which changes the sense of ^a|b and a|b$.
+        alike = how == "search" or "|" not in _source(pattern, case, flags, regex)[0]
+        return by_either(self._text, arrow_call(self._dtype, use), python, arrow, alike=alike)
+
+    def _gaps_as(self, found: Value, na: Any = None) -> Value:
         if is_missing(na) and not self._gap_is_false:
             return self._keeping_gaps(found)
         return op("Where", is_gap(Cells(self._held)), np.bool_(not is_missing(na) and na), found)
 
     def _cased(self, mode: str) -> Value:
         text = self._text
-        if self._is_arrow:
+        if is_arrow(self._dtype):
             if disputed := _cased_otherwise_by_arrow(mode):
                 message = f"the text has a character whose {mode} case in pandas' Arrow strings is not Unicode's"
                 text = require(text, op("RegexFullMatch", text, pattern=f"[^{disputed}]*"), message)
@@ -89,10 +135,10 @@ class Strings(Opaque):
                 text = op("RegexReplace", text, pattern=old, rewrite=new)
         return self._keeping_gaps(op("StringCase", text, mode=mode))
 
-    def _stripped(self, template: str, characters: str | None) -> Value:
-        if characters == "":
+    def _stripped(self, template: str, removed: str | None) -> Value:
+        if removed == "":
             return self._text
-        one = WHITE_SPACE if characters is None else _pattern(f"[{re.escape(characters)}]")
+        one = WHITE_SPACE if removed is None else _pattern(f"[{re.escape(removed)}]")
         return self._removed(template.format(f"{one}+"))
 
     def _removed(self, pattern: str) -> Value:
@@ -138,31 +184,52 @@ class Strings(Opaque):
     def contains(
         self, out: Any, pat: Any, case: bool = True, flags: int = 0, na: Any = None, regex: bool = True
     ) -> Value:
-        if not regex and not case and not self._is_arrow:  # pandas compares the upper cases
-            return Strings(self.upper())._matches(_test("search", pat.upper(), True, 0, regex), na)
-        return self._matches(_test("search", pat, case, flags, regex), na)
+        found = self._found("search", pat, case, flags, lambda x: x.contains(pat, case, flags, regex=regex), regex)
+        return self._gaps_as(found, na)
 
     @method
-    def match(self, out: Any, pat: Any, case: bool = True, flags: int = 0, na: Any = None) -> Value:
-        return self._matches(_test("match", pat, case, flags), na)
+    def match(self, out: Any, pat: Any, case: bool | None = None, flags: int = 0, na: Any = None) -> Value:
+        given = ({} if case is None else {"case": case}) | ({"flags": flags} if flags else {})
+        return self._gaps_as(
+            self._found("match", pat, case is None or case, flags, lambda x: x.match(pat, **given)), na
+        )
 
     @method
     def fullmatch(self, out: Any, pat: Any, case: bool = True, flags: int = 0, na: Any = None) -> Value:
-        return self._matches(_test("fullmatch", pat, case, flags), na)
+        return self._gaps_as(self._found("fullmatch", pat, case, flags, lambda x: x.fullmatch(pat, case, flags)), na)
 
     @method
     def startswith(self, out: Any, pat: Any, na: Any = None) -> Value:
-        return self._matches(_any_of(pat) + _ANYTHING, na)
+        return self._gaps_as(self._full_match(_any_of(pat) + _ANYTHING), na)
 
     @method
     def endswith(self, out: Any, pat: Any, na: Any = None) -> Value:
-        return self._matches(_ANYTHING + _any_of(pat), na)
+        return self._gaps_as(self._full_match(_ANYTHING + _any_of(pat)), na)
+
+    isalnum = _character_test("isalnum")
+    isalpha = _character_test("isalpha")
+    isdecimal = _character_test("isdecimal")
+    isdigit = _character_test("isdigit")
+    isnumeric = _character_test("isnumeric")
+    isspace = _character_test("isspace")
+    islower = _character_test("islower", "a")
+    isupper = _character_test("isupper", "A")
 
     @method
     def count(self, out: Any, pat: Any, flags: int = 0) -> Value:
-        _never_empty(pat, flags)
-        matches = op("RegexFindAll", self._text, pattern=_pattern(pat, flags=flags))
-        return self._keeping_gaps(op("SequenceLength", matches))
+        source, all_flags = _source(pat, True, flags, regex=True)
+
+        def python() -> Value:
+            body = before_line_end(source, all_flags, captures=False)
+            pattern = rf"{body}\n?$" if body else to_re2(source, all_flags, captures=False)
+            return op("SequenceLength", op("RegexFindAll", self._text, pattern=pattern))
+
+        def arrow(pattern: str) -> Value:
+            return op("SequenceLength", op("RegexFindAll", self._text, pattern=pattern, consume=True))
+
+        call = arrow_call(self._dtype, lambda x: x.count(pat, flags))
+        alike = not (call and (call.is_certain or _LOOKS_BACK.search(source) or can_match_empty(source, all_flags)))
+        return self._keeping_gaps(by_either(self._text, call, python, arrow, alike=alike))
 
     @method
     def replace(
@@ -170,32 +237,58 @@ class Strings(Opaque):
     ) -> Value:
         if not isinstance(repl, str) or n not in (-1, 1):
             raise unknown("str.replace with a function, or with an n other than 1")
-        if regex and not re.fullmatch(r"(?:[^\\]|\\\\|\\[1-9](?!\d))*", repl):
-            raise unknown(f"the replacement {repl!r}, with an escape other than \\1 to \\9,")
-        _never_empty(pat if regex else re.escape(pat), flags)
-        pattern = _pattern(pat, case, flags, regex)
-        rewrite = repl if regex else repl.replace("\\", "\\\\")
-        return self._keeping_gaps(
-            op("RegexReplace", self._text, pattern=pattern, rewrite=rewrite, replace_global=n < 0)
-        )
+        source, all_flags = _source(pat, case, flags, regex)
+
+        def replaced(pattern: str, rewrite: str, **args: Any) -> Value:
+            return op("RegexReplace", self._text, pattern=pattern, rewrite=rewrite, replace_global=n < 0, **args)
+
+        def python() -> Value:
+            rewrite = to_rewrite(source, all_flags, repl if regex or all_flags else repl.replace("\\", "\\\\"))
+            body, line_feed = before_line_end(source, all_flags), re.compile(source, all_flags).groups + 1
+            if body and line_feed <= MOST_GROUPS and r"\0" not in rewrite:
+                return replaced(rf"{body}(\n?)$", rf"{rewrite}\{line_feed}")
+            every_empty = n < 0 and can_match_empty(source, all_flags)
+            return replaced(to_re2(source, all_flags), rewrite, every_empty=every_empty or None)
+
+        def arrow(pattern: str) -> Value:
+            # Arrow cuts the first match out, and then matches it again without its neighbours.
+            if n == 1 and (re.search(r"\\[bB]", pattern) or ("|" in pattern and re.search(r"[$^]|\\[Az]", pattern))):
+                raise unknown(r"str.replace of Arrow's strings with n=1, and \b or an anchor among branches,")
+            return replaced(pattern, repl)
+
+        call = arrow_call(self._dtype, lambda x: x.replace(pat, repl, n, case, flags, regex))
+        is_open = call is not None and not call.is_certain
+        alike = is_open and n < 0 and not can_match_empty(source, all_flags) and not re.search(r"\\0|\\\d\d", repl)
+        return self._keeping_gaps(by_either(self._text, call, python, arrow, alike=alike))
 
     @method
     def extract(self, out: Any, pat: str, flags: int = 0, expand: bool = True) -> Table:
-        # The shortest lead finds the first match, as a search does.
-        whole = f"(?s:.*?)(?:{_pattern(pat, flags=flags)}){_ANYTHING}"
-        if re.compile(pat, flags).groups != 1 or re.search(r"\)[?*]|\)\{0|\|.*\(|\).*\|", pat):
+        if re.compile(pat, flags).groups != 1 or re.search(r"\)[?*]|\)\{[0,]|\|.*\(|\).*\|", pat):
             raise unknown("str.extract with other than one group that takes part in every match")
-        group = op("RegexReplace", self._text, pattern=whole, rewrite=r"\1", replace_global=False)
-        return Table.of(self._keeping_gaps(with_gaps(group, ~op("RegexFullMatch", self._text, pattern=whole))))
+
+        def group_of(pattern: str) -> Value:
+            whole = f"(?s:.*?)(?:{pattern}){_ANYTHING}"  # the shortest lead finds the first match, as a search does
+            group = op("RegexReplace", self._text, pattern=whole, rewrite=r"\1", replace_global=False)
+            return with_gaps(group, ~self._full_match(whole))
+
+        def python() -> Value:
+            body = before_line_end(pat, flags)
+            return group_of(rf"{body}\n?$" if body else to_re2(pat, flags))
+
+        call = arrow_call(self._dtype, lambda x: x.extract(pat, flags, expand))
+        return Table.of(self._keeping_gaps(by_either(self._text, call, python, group_of)))
 
     @method
     def split(self, out: Any, pat: str | None = None, *, regex: bool | None = None) -> Value:
         is_pattern = pat is not None and (regex or (regex is None and len(pat) > 1))
-        if is_pattern and set(pat or "") & set(r"\.^$*+?{}[]|()"):
+        if pat == "" or (is_pattern and set(pat or "") & set(r"\.^$*+?{}[]|()")):
             raise unknown("str.split at a pattern (for plain text, pass regex=False)")
-        if pat is None:
-            return op("RegexFindAll", self._text, pattern=_pattern(r"\S+"))
-        return op("Tokenize", self._text, delimiter=pat)
+        if pat is not None:
+            return op("Tokenize", self._text, delimiter=pat)
+        if isinstance(self._dtype, pd.ArrowDtype):  # which keeps an empty word at either end
+            spaced = op("RegexReplace", self._text, pattern=f"{WHITE_SPACE}+", rewrite=" ")
+            return op("Tokenize", spaced, delimiter=" ")
+        return op("RegexFindAll", self._text, pattern=_pattern(r"\S+"))
 
     @method
     def join(self, out: Any, sep: str) -> Value:

@@ -1,0 +1,183 @@
+"""Text as `pandas.to_datetime` reads it."""
+
+import re
+from typing import Any
+
+from pandas.tseries.api import guess_datetime_format
+
+from tensord._graph import Value, op, require
+from tensord._graph.patterns import MOST_GROUPS, WHITE_SPACE, to_re2
+from tensord._trace import times
+from tensord._trace.cells import NOT_A_TIME, Cells, is_gap
+from tensord._trace.refusals import unknown
+from tensord._trace.stand_in import StandIn
+from tensord.errors import ExportError
+
+_ISO_8601 = re.compile(r"%Y-%m-%d([T ]%H:%M(:%S(\.%f)?)?(%z| %Z)?)?")
+# pandas tries its ISO parser first on a format that starts one of these, and that takes a little more than strptime.
+_ISO_LAYOUTS = [
+    f"%Y{dash}%m{dash}%d{gap}%H:%M:%S{end}" for dash in [*" /\\-.", ""] for gap in " T" for end in ("%z", ".%f%z")
+]
+
+# What pandas' strptime takes for each directive, in the order in which it tries.
+_FIELDS = {
+    "Y": r"\d{4}",
+    "y": r"\d\d",
+    **dict.fromkeys("mI", "1[0-2]|0[1-9]|[1-9]"),
+    "d": r"3[01]|[12]\d|0[1-9]|[1-9]| [1-9]",
+    "j": r"36[0-6]|3[0-5]\d|[12]\d\d|0[1-9]\d|00[1-9]|[1-9]\d|0[1-9]|[1-9]",
+    "H": r"2[0-3]|[01]\d|\d",
+    "M": r"[0-5]\d|\d",
+    "S": r"6[01]|[0-5]\d|\d",
+    "f": r"\d{1,9}",
+    "z": r"[+-]\d\d:?[0-5]\d|(?-i:Z)",
+    "Z": "(?-i:UTC|GMT)",
+    "p": "am|pm",
+    "B": "january|february|march|april|may|june|july|august|september|october|november|december",
+    "b": "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec",
+    "A": "(?:mon|tues|wednes|thurs|fri|satur|sun)day",
+    "a": "mon|tue|wed|thu|fri|sat|sun",
+}
+_ISO_FIELDS = _FIELDS | {"f": r"\d{0,18}", "z": r"[+-]\d\d(?::?[0-5]\d)?|(?-i:Z)"}
+# What it may take as well, and the pipeline does not: digits beyond ASCII, years before 1, odd offsets, other zones.
+_RARE_FIELDS = {
+    **dict.fromkeys("ymIdHMS", r" ?\p{Nd}\p{Nd}?"),
+    "Y": r"-?\p{Nd}{4}",
+    "j": r"\p{Nd}\p{Nd}?\p{Nd}?",
+    "f": r"\p{Nd}*",
+    "z": r"[+-][\p{Nd}:.]+|Z",
+    "Z": r"[\w/+-]+",
+}
+_RARE_SIGNS = {
+    "": r"[^\P{Nd}0-9]|[\x{130}\x{131}\x{17f}\x{212a}]",
+    "Y": r"^-|^0000\D?(?:$|0?[1-9])",
+    "j": "366",
+    "f": r"\d{10}|\.(?:\D|$)",
+    "z": r"[+-](?:\d|\d\d?:\d|\d:\d\d|\d{3}|\d\d:?\d\d:?\d\d(?:\.\d+)?)$",
+    "Z": r"[A-Za-z]",
+}
+_BETWEEN = "\ufffe"  # no text has it
+
+_ISO_SEPARATOR = r"[-/. \\]"
+_ISO_OFFSET = r"\s*(?:Z|[+-]\d\d?(?::?\d\d?)?)?\s*"
+_ISO_CLOCK = r"[T ]\d\d?(?::?\d\d?(?::?\d\d?(?:\.\d*)?)?)?"
+_ANY_ISO = rf"\s*-?\d{{4}}(?:{_ISO_SEPARATOR}?\d\d?(?:{_ISO_SEPARATOR}?\d\d?(?:{_ISO_CLOCK}{_ISO_OFFSET})?)?)?"
+_FULL_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,18})?)?(?:Z|[+-]\d\d:?\d\d)?)?"
+# These bring the other usual forms of ISO 8601 to the full one.
+_ISO_REWRITES = [
+    (r"^\s*(\d{4})(?:(\d\d)(\d\d)|/(\d\d?)/(\d\d?)|\.(\d\d?)\.(\d\d?))($|[T ])", r"\1-\2\4\6-\3\5\7\8"),
+    (r"^(\d{4})$", r"\1-01"),
+    (r"^(\d{4}-\d\d?)$", r"\1-01"),
+    (r"^(\d{4})-(\d)-", r"\1-0\2-"),
+    (r"^(\d{4}-\d\d)-(\d)($|[T ])", r"\1-0\2\3"),
+    (r"^(.{10}[T ])(\d):", r"\10\2:"),
+    (r"^(.{10}[T ]\d\d)(\d\d)(\d\d)", r"\1:\2:\3"),
+    (r"^(.{10}[T ]\d\d)($|[Z+-])", r"\1:00\2"),
+    (r"^(.{10}[T ]\d\d:\d\d[\d:.]*) ?([+-]\d\d)$", r"\1\2:00"),
+    (r"^(.{10}[T ]\d\d:\d\d[\d:.]*) (Z|[+-][\d:]+)$", r"\1\2"),
+]
+
+
+def _matches(text: Value, pattern: str) -> Value:
+    return op("RegexFullMatch", text, pattern=pattern)
+
+
+def _rewritten(text: Value, pattern: str, rewrite: str) -> Value:
+    return op("RegexReplace", text, pattern=pattern, rewrite=rewrite, replace_global=False)
+
+
+def _guessed_format(texts: Any, dayfirst: bool) -> str:
+    """pandas reads a whole batch in the format of its first text. That is safe if no first text could swap fields."""
+    first = next((text for text in texts if isinstance(text, str) and text), "")
+    guess: str | None = guess_datetime_format(first, dayfirst=dayfirst)
+    if not guess or ("%m" in guess and "%d" in guess and (dayfirst or not re.match("%Y.?%m", guess))):
+        raise _guesses_anew(guess)
+    return guess
+
+
+def _guesses_anew(guess: str | None) -> ExportError:
+    example = f", such as format={guess!r}" if guess else ""
+    return ExportError(f"pandas.to_datetime would guess the format anew for each batch: pass format={example}")
+
+
+def _layout_pattern(layout: str, fields: dict[str, str], captured: str = "") -> str:
+    def part(match: re.Match[str]) -> str:
+        letter = match[1]
+        if letter is None or letter == "%":
+            return f"{WHITE_SPACE}+" if match[0].isspace() else to_re2(re.escape(match[0][-1]))
+        return f"({fields[letter]})" if letter in captured else f"(?:{fields[letter]})"
+
+    return "(?i:" + re.sub(r"(?s)%(.)|\s+|.", part, layout) + ")"
+
+
+def _refusing_rare(counts: Value, text: Value, is_rare: Value) -> Value:
+    """A time is never NaT here if pandas could have read it."""
+    message = "pandas may read this time, but in a form that is not exported, such as 'now' or a year before 1"
+    return require(counts, ~(is_rare | _matches(text, "now|today")), message)
+
+
+def _coerced(text: Value, layout: str, unit: str) -> Value:
+    """A pattern divides the text into fields as pandas does, and ParseTime reads those."""
+    op("ParseTime", text, format=layout)  # to refuse a directive that it lacks
+    letters = [letter for letter in re.findall("(?s)%(.)", layout) if letter not in "%Aa"]
+    if not 0 < len(letters) <= MOST_GROUPS:
+        raise unknown(f'pandas.to_datetime with errors="coerce" and the format {layout!r}')
+    is_iso = layout != "%Y%m" and any(known.startswith(layout) for known in _ISO_LAYOUTS)
+    pattern = _layout_pattern(layout, _ISO_FIELDS if is_iso else _FIELDS, "".join(letters))
+    # strptime takes the first way to match, and fails if text is left. That text ends up after the last field.
+    order = sorted(letters, key=lambda letter: letter != "S")
+    rewrite = "".join(f"\\{letters.index(letter) + 1}{_BETWEEN}" for letter in order)
+    fields = _rewritten(text, f"^(?:{pattern})?", rewrite)
+    if is_iso and "f" in letters:
+        fields = _rewritten(
+            fields, f"^((?:[^{_BETWEEN}]+{_BETWEEN}){{{order.index('f')}}}){_BETWEEN}", rf"\10{_BETWEEN}"
+        )
+    if is_iso and "z" in letters:
+        fields = _rewritten(fields, rf"([+-]\d\d){_BETWEEN}$", rf"\100{_BETWEEN}")
+    is_leap = _matches(fields, "(?s)6[01].*") if "S" in letters else None
+    if is_leap is not None:
+        fields = _rewritten(fields, "^6([01])", r"0\1")
+    plain = "".join(f"%{letter}{_BETWEEN}" for letter in order)
+    counts = op("ParseTime", fields, format=plain, unit=unit, invalid_value=int(NOT_A_TIME))
+    is_unread = counts.equals(NOT_A_TIME)
+    if is_leap is not None:  # pandas counts seconds 60 and 61 into the next minute
+        counts = counts + (is_leap & ~is_unread).cast("int64") * (60 * times.PER_SECOND[unit])
+    signs = "|".join(sign for letter, sign in _RARE_SIGNS.items() if not letter or letter in letters)
+    is_rare = _matches(text, _layout_pattern(layout, _FIELDS | _RARE_FIELDS)) & _matches(text, f"(?s).*(?:{signs}).*")
+    return _refusing_rare(counts, text, is_unread & is_rare)
+
+
+def _coerced_iso(text: Value, unit: str, *, utc: bool) -> Value:
+    full = text
+    for pattern, rewrite in _ISO_REWRITES:
+        full = _rewritten(full, pattern, rewrite)
+    is_full = _matches(full, _FULL_ISO)
+    if not utc:
+        has_offset = _matches(full, r".{10}[T ].*[Z+-].*")
+        full = require(full, ~(is_full & has_offset), "with an offset in the text, pandas needs utc=True")
+    counts = op("ParseTime", op("Where", is_full, full, ""), unit=unit, invalid_value=int(NOT_A_TIME))
+    is_rare = (~is_full & _matches(text, _ANY_ISO)) | _matches(full, "0000-(?:0[1-9]|1[0-2]).*")
+    return _refusing_rare(counts, text, is_rare)
+
+
+def parsed(x: StandIn, dtype: Any, layout: str | None, *, utc: bool, dayfirst: bool, coerces: bool) -> Value:
+    text, unit, zone = x.tensor(), times.unit_of(dtype), getattr(dtype, "tz", None)
+    text = op("Where", is_gap(Cells(text)), "", text)
+    if layout == "mixed":
+        raise ExportError('pandas.to_datetime with format="mixed" guesses for each row: pass the format itself')
+    if coerces and layout == "ISO8601" and (utc or zone is None):
+        return _coerced_iso(text, unit, utc=utc)
+    if layout is None or (layout == "ISO8601" and not utc):
+        layout = _guessed_format(x.example, dayfirst and layout is None)
+        if coerces:  # the first row would decide which others are NaT
+            raise _guesses_anew(layout)
+        if utc and _ISO_8601.fullmatch(layout):
+            layout = "ISO8601"
+    if "%z" in layout and not utc:
+        if coerces or str(zone) != "UTC" or not x.example.dropna().str.endswith("Z").all():
+            raise ExportError("with offsets in the text, the zone depends on the batch: pass utc=True")
+        layout = layout.replace("%z", "Z")
+    if coerces:
+        return _coerced(text, layout, unit)
+    args = {} if layout == "ISO8601" else {"format": layout}
+    return op("ParseTime", text, unit=unit, default_value=int(NOT_A_TIME), **args)
