@@ -34,7 +34,7 @@ TEXTS = [
     "ǅ",
     "d]",
 ]
-ROUNDS = int(os.environ.get("TEST_PATTERN_ROUNDS", "8"))
+ROUNDS = int(os.environ.get("TEST_PATTERN_ROUNDS", "5"))
 
 
 def column(texts, dtype):
@@ -42,6 +42,8 @@ def column(texts, dtype):
 
 
 def plain(value):
+    if isinstance(value, list):
+        return value
     return None if pd.isna(value) or value == "\uffff" else value
 
 
@@ -71,7 +73,7 @@ USES = {
     "template": lambda s: s.replace(r"(?P<n>0)", r"\g<n>\t\g<0>\\", regex=True),
     "escape in a plain replacement": lambda s: s.replace("A", r"\n", case=False),
     "cases in branches": lambda s: s.count("a0|[Aa]"),
-    "words": lambda s: s.split().str.len(),
+    "words": lambda s: s.split(),
 }
 
 

@@ -1,4 +1,4 @@
-"""`pandas.to_datetime` of text against pandas, a row at a time."""
+"""`pandas.to_datetime` and `to_numeric` of text against pandas, a row at a time."""
 
 import os
 import random
@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import tensord
 
-from tests.support.export import exported
+from tests.support.export import check, exported
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -74,3 +74,11 @@ def test_coerce_gives_nat_exactly_where_pandas_does(layout):
 def test_a_guess_that_another_batch_could_change_asks_for_the_format(text, options):
     with pytest.raises(tensord.ExportError, match=r"pass (the )?format"):
         exported(lambda frame: {"y": pd.to_datetime(frame.x, **options).dt.month}, pd.DataFrame({"x": [text] * 2}))
+
+
+def test_coerced_numbers():
+    def numbers(frame):
+        return {"y": pd.to_numeric(frame.x, errors="coerce")}
+
+    texts = ["n/a", "1,5", " -7 ", "", None, "inf", " inf", "1e3", "0x10", "1_0", "+.5", "1e", "1e 5", "- 1"]
+    check(numbers, pd.DataFrame({"x": ["1.5", "?"]}), pd.DataFrame({"x": texts}))

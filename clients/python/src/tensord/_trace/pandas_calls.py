@@ -80,12 +80,15 @@ def _to_numeric(out: Any, arg: StandIn, errors: str = "raise") -> Value:
     x = arg.cells()
     if not x.is_text:
         return x.value  # type: ignore[no-any-return]
-    if errors != "raise":
+    if errors not in ("raise", "coerce"):
         raise unknown(f"pandas.to_numeric with errors={errors!r}")
     text = op("Where", is_gap(x), "", x.value)
+    if errors == "coerce":  # pandas takes white space around digits, but not around "inf"
+        text = op("Where", op("RegexFullMatch", text, pattern=r"(?is)[\t-\r ].*inf.*|.*inf.*[\t-\r ]"), "", text)
+    unread = {"invalid_value" if errors == "coerce" else "default_value": "NaN"}
     is_integer = op("RegexFullMatch", text, pattern=r"\s*[-+]?0*1?[0-9]{1,19}\s*")
     whole = Whole(op("ParseNumber", op("Where", is_integer, text, "0"), dtype="int64"), is_integer)
-    return marked(op("ParseNumber", text, dtype="float64", default_value="NaN").approximate(), whole)
+    return marked(op("ParseNumber", text, dtype="float64", **unread).approximate(), whole)
 
 
 def _get_dummies(
