@@ -87,6 +87,11 @@ FAULTS = {
         lambda x: (x * 3 - 1 > 40.25).cast("float64"),
         "= 13.75",
     ),
+    "an edge that two columns meet together": (
+        lambda x: (x + x[:, ::-1] >= 99.5) * 1.0,
+        lambda x: (x + op("Gather", x, np.array([1, 0]), axis=1) > 99.5).cast("float64"),
+        "= 98.5",
+    ),
     "one of many edges": (
         lambda x: np.digitize(x, np.arange(300) + 0.25) - (x == 211.25),
         lambda x: op("Bucketize", x, np.arange(300) + 0.25),

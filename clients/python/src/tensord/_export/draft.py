@@ -71,7 +71,7 @@ class Draft:
     @property
     def hints(self) -> dict[Any, ColumnHints]:
         sources = [source for declared in self._plan.inputs for source in declared.sources]
-        return {source.label: ColumnHints(source.gap, source.offered) for source in sources}
+        return {source.label: ColumnHints(source.gap, source.offered, source.offered_rows) for source in sources}
 
     def allow_gaps(self, labels: set[Any]) -> None:
         """Gives a default that stands for a gap to the inputs of these columns, where their dtype has one."""

@@ -63,13 +63,21 @@ class Chains:
             self._chains[pending.pop()] = (*shared, last)
         return self._chains[column]
 
+    def leaves(self, end: Column) -> list[Column]:
+        """The columns that `end` follows from, and that follow from no others."""
+        self.chain(end)
+        return [column for column in self._needed(None, end) if not self._links[column]]
+
     def between(self, start: Column, end: Column) -> list[Column]:
-        """The columns after `start` that `end` needs, each after its operands. `start` is in the chain of `end`."""
+        """The columns that are computed on the way from `start` to `end`, each after its operands."""
+        return [column for column in self._needed(start, end) if self._links[column]]
+
+    def _needed(self, start: Column | None, end: Column) -> list[Column]:
         needed, pending = set(), [end]
         while pending:
             if (column := pending.pop()) != start and column not in needed:
                 needed.add(column)
-                pending += self._link(column).operands
+                pending += link.operands if (link := self._links[column]) else ()
         return [column for column in self._chains if column in needed]
 
     def is_copy(self, start: Column, end: Column) -> bool:
@@ -77,12 +85,15 @@ class Chains:
         computed = [value for value, i in self.between(start, end) if self._link((value, i)).function]
         return all(isinstance(x.origin, Step) and x.origin.op == "Cast" and not x.curve for x in computed)
 
-    def function(self, start: Column, end: Column) -> Callable[[Array], Array]:
-        """From a vector of cells of `start` to those of `end`. It raises TensordError where a step does."""
+    def function(self, start: Column, end: Column, ones: Sequence[Column] = ()) -> Callable[[Array], Array]:
+        """From a vector of cells of `start` to those of `end`. It raises TensordError where a step does.
+
+        `ones` are the other leaves, if `start` is not in the chain of `end`. They hold 1.
+        """
         links = [(column, self._link(column)) for column in self.between(start, end)]
 
         def compute(cells: Array) -> Array:
-            known = {start: cells}
+            known = {start: cells} | {leaf: np.ones(len(cells), leaf[0].dtype) for leaf in ones}
             with np.errstate(all="ignore"):
                 for column, link in links:
                     operands = [known[x] for x in link.operands]

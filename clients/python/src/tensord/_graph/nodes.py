@@ -54,6 +54,8 @@ class Source:
     """What the library has where a record has null: NaN or None."""
     gap_is_fixed: bool = False
     offered: list[Any] = field(default_factory=list)
+    offered_rows: list[dict[Hashable, Any]] = field(default_factory=list)
+    """Cells of this and other columns, by label, that meet an edge only together."""
 
 
 class Constant:

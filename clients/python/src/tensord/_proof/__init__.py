@@ -53,7 +53,12 @@ def prove(
     mixed = trial.try_probes(probes, probes.mixtures(accepted) + fair(probes.sweeps()))
     gaps += [change for change in fair(probes.gaps(keeping_dtype=False)) if trial.try_widening_gap(probes, change)]
     trial.note_integers_without_gaps()
-    trial.try_probes(probes, fair(probes.private() + probes.extremes() + probes.remaining_offers(trial.cells_in_a_row)))
+    trial.try_probes(
+        probes,
+        fair(
+            probes.private() + probes.extremes() + probes.joint_offers() + probes.remaining_offers(trial.cells_in_a_row)
+        ),
+    )
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)

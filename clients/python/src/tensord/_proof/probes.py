@@ -25,6 +25,7 @@ class ColumnHints:
 
     gap: object = math.nan
     values: list[Any] = field(default_factory=list)
+    rows: Sequence[Row] = ()  # cells of several columns that meet an edge together
 
 
 Hints = Mapping[Label, ColumnHints]
@@ -38,6 +39,7 @@ class Probes:
         self.form = form
         self.labels = list(hints)
         self._run = run
+        self._offered_rows = [row for hint in hints.values() for row in hint.rows]
         self._gaps = {label: form.gap(label, hint.gap) for label, hint in hints.items()}
         self._choices: dict[Label, Choices] = {}
         self.base: dict[Label, Any] = {}
@@ -104,6 +106,11 @@ class Probes:
             for turn in range(max(map(len, extremes.values()), default=0)):
                 changes.append({label: values[turn % len(values)] for label, values in extremes.items()})
         return changes
+
+    def joint_offers(self) -> list[Row]:
+        """Not in categorical columns, which cannot hold just any number."""
+        rows = self._offered_rows
+        return [row for row in rows if not any(hasattr(self.form.dtype(label), "categories") for label in row)]
 
     def remaining_offers(self, features: int) -> list[Row]:
         """Every offered value, if `singles` and `sweeps` left some out, as far as so many features can be compared."""
