@@ -90,9 +90,8 @@ class Strings(Opaque):
         self._series = series
         self._held: Value = series.tensor()
         self._dtype = dtype = series.example.dtype
-        self._gap_is_false = getattr(dtype, "na_value", None) is np.nan or (
-            hasattr(dtype, "categories") and dtype.categories.dtype != object
-        )
+        texts = dtype.categories.dtype if hasattr(dtype, "categories") else dtype
+        self._gap_is_false = getattr(texts, "na_value", None) is np.nan
 
     @property
     def _text(self) -> Value:
