@@ -6,6 +6,11 @@
 #include <endian.h>
 #include <math.h>
 
+/* Else "missing" lists callers' numbers, which say nothing of the counts that they and times have become. */
+static bool lists_elements(const td_declaration *input) {
+    return td_lists_values(input) && input->number_unit == input->unit;
+}
+
 /* For what is not written as the input's dtype is: a bool is 0 or 1, and a time is a count of the unit. */
 static bool convert_other_kind(const td_declaration *input, td_string text, void *element, td_phrase *problem) {
     td_dtype dtype = input->type.dtype;
@@ -29,7 +34,8 @@ td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_str
     }
     if (status != TD_OK && !td_is_listed_text(input, text) && convert_other_kind(input, text, element, problem))
         status = TD_OK;
-    *missing = status == TD_OK ? td_is_listed_value(input, element) : td_is_listed_text(input, text);
+    *missing =
+        status == TD_OK ? lists_elements(input) && td_is_listed_value(input, element) : td_is_listed_text(input, text);
     return *missing ? TD_OK : status;
 }
 
@@ -106,7 +112,7 @@ td_status td_gaps_refuse(td_gaps *gaps, const td_tensor *tensor, size_t index, t
 
 td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor) {
     enum { WORK_PER_COMPARISON = 4 };
-    if (!td_lists_values(gaps->input)) return TD_OK;
+    if (!lists_elements(gaps->input)) return TD_OK;
     uint64_t comparisons = td_size_mul(gaps->count, (uint64_t)gaps->input->missing.values.shape[0]);
     TD_TRY(td_work_charge(&gaps->arena->work, td_size_mul(comparisons, WORK_PER_COMPARISON), gaps->err));
     size_t width = td_dtype_size(tensor->dtype);

@@ -176,13 +176,14 @@ static td_status check_sort(const conversion *c) {
 }
 
 td_status td_convert_counts(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
-    TD_TRY(td_gaps_mark_listed(gaps, tensor));
-    TD_TRY(td_work_charge(&gaps->arena->work, td_size_mul(gaps->count, WORK_PER_NUMBER), gaps->err));
+    uint64_t cost = WORK_PER_NUMBER + (uint64_t)gaps->input->missing.values.shape[0];
+    TD_TRY(td_work_charge(&gaps->arena->work, td_size_mul(gaps->count, cost), gaps->err));
     const int64_t *numbers = tensor->data;
     TD_TRY(td_tensor_alloc(tensor, gaps->arena, gaps->err));
     int64_t *counts = tensor->data;
     TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
         for (size_t i = tile.first; i < tile.end; i++) {
+            if (!td_is_gap(gaps, i) && td_is_listed_value(gaps->input, &numbers[i])) TD_TRY(td_gaps_mark(gaps, i));
             if (td_is_gap(gaps, i)) continue;
             td_phrase problem;
             counts[i] = numbers[i];

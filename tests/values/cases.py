@@ -30,7 +30,7 @@ DECLARATIONS = {
     "zoned": {"dtype": "int64", "unit": "s", "time": "zoned", "bare_numbers": False, "default": 9},
     "zoned_lists": {"dtype": "int64", "shape": [-1, -1], "ragged": True, "unit": "s", "time": "zoned"},
     "duration": {"dtype": "int64", "unit": "ms", "time": "duration", "bare_numbers": False},
-    "millis": {"dtype": "int64", "unit": "ms", "steps_unit": "us", "missing": [-1], "default": 9},
+    "millis": {"dtype": "int64", "unit": "ms", "steps_unit": "us", "missing": [-1, 2000], "default": 9},
     "ints": {"dtype": "int64", "shape": [-1, -1], "ragged": True, "default": [9], "item_default": 8},
     "texts": {"dtype": "string", "shape": [-1, -1], "ragged": True, "default": []},
     "pair": {"dtype": "float32", "shape": [-1, 2], "default": [8, 9]},
