@@ -63,6 +63,11 @@ def test_edges_behind_a_mixture_of_columns(rng, mixer):
     check(make_pipeline(mixer, KBinsDiscretizer(8, encode="ordinal")).fit(rows), rows[:5], rows)
 
 
+def test_a_projection_of_one_column_is_exact(rng):
+    rows = rng.integers(1, 6, (40, 1)).astype(float)
+    check(make_pipeline(PCA(1), QuantileTransformer(n_quantiles=40)).fit(rows), rows[:5], with_neighbours(rows))
+
+
 FUNCTIONS = {
     "comparison": lambda x: np.log1p(x) >= np.log1p(58.0),
     "falling": lambda x: np.exp(-x / 7) < np.exp(-58 / 7),
