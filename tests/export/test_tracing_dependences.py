@@ -137,6 +137,7 @@ def with_a_column_or_not(d):
         lambda d: d.n.apply(lambda v: v > 2.0**53),
         lambda d: d.x.apply(lambda v: (v > 0) + (v > 1) + pd.isna(v)),
         lambda d: d.x.apply(scaled, factor=2),
+        lambda d: d.k.apply(lambda v: (v > 0) + (v > 1) + v % 1000),
         lambda d: (pd.to_datetime(d["now"]).dt.year > 2025) | (d.text == "now"),
         with_a_column_or_not,
     ],
@@ -150,6 +151,7 @@ def test_a_function_of_one_value_means_what_it_does_in_python(function):
     [
         (lambda d: d.x.apply(lambda v: 1 / v), {"x": 0.0}),
         (lambda d: d.n.apply(lambda v: v * 10), {"n": LONG}),
+        (lambda d: d.k.apply(lambda v: v * 10 % 7), {"k": LONG}),
         (lambda d: d.text.apply(lambda v: v + "!"), {"text": None}),
     ],
 )

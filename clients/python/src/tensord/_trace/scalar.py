@@ -108,6 +108,9 @@ class Scalar(OneValue):
             return self.through(library, operands, {}, is_numpy=all(x._is_number for x in scalars))
         is_equality = ufunc in (np.equal, np.not_equal)
         if any(isinstance(x.example.dtype, pd.api.extensions.ExtensionDtype) and x._is_number for x in scalars):
+            is_arithmetic = ufunc not in ORDERINGS.values() and not ufunc.__name__.startswith(("bitwise", "invert"))
+            if is_arithmetic and not any(map(is_missing, others)):
+                return self._beside_na(ufunc, library, operands)
             return self.through(library, operands, {})
         if not all(x._is_number for x in scalars) or any(isinstance(x, str) or x is None for x in operands):
             if not is_equality:
@@ -120,6 +123,17 @@ class Scalar(OneValue):
             for x in scalars:
                 x._column.offer(others)
         return self._in_python(lambda values: python_numbers.computed(ufunc, values, self._require), *operands)
+
+    def _beside_na(self, ufunc: np.ufunc, library: Callable[..., Any], operands: tuple[Any, ...]) -> "Scalar":
+        """Python's arithmetic where a gap is pandas.NA. NaN carries it meanwhile."""
+
+        def with_nan(x: Scalar) -> Scalar:
+            is_bool = x.example.dtype.kind == "b"
+            return x._like(_as_python(x._column.astype("Int64") if is_bool else x._column, gap_is_nan=True))
+
+        result = self._operate(ufunc, library, *(with_nan(x) if isinstance(x, Scalar) else x for x in operands))
+        value = result._column.tensor()
+        return self._like(stand_in(result.example.astype("Int64" if integers.whole_of(value) else "Float64"), value))
 
     def __round__(self, ndigits: int | None = None) -> "Scalar":
         if self._is_numpy and ndigits is not None:
