@@ -170,6 +170,7 @@ def test_a_record_that_python_or_int64_has_no_value_for_is_refused(function, row
         lambda d: d.n.clip(lower=0.5) % 1000,
         lambda d: d.text.map({"Oslo": 1, ".": LONG}) % 1000,
         lambda d: d.k % 1000,
+        lambda d: (d.n + d.now.dt.month + d.text.str.len()) % 1000,
         lambda d: d[["n", "k"]].max(axis=1) % 1000,
         lambda d: d.k.to_numpy() % 1000,
         lambda d: d[["k", "n"]].apply(lambda row: row.k % 1000, axis=1),

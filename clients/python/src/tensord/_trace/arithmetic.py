@@ -158,6 +158,14 @@ def _is_nullable_bool(x: Cells) -> bool:
     return getattr(x.dtype, "name", "") == "boolean" and is_float(x.value)
 
 
+def _short_integers(x: Cells) -> Whole | None:
+    """Hours, lengths and the like are held as floats, which is exact until they meet long integers."""
+    if x.dtype is None or x.dtype.kind not in "iu" or not isinstance(x.value, Value):
+        return None
+    gaps = op("IsNaN", x.value)
+    return Whole(op("Where", gaps, 0.0, x.value).cast(np.dtype(x.dtype.type).name), ~gaps)
+
+
 def apply_ufunc(ufunc: np.ufunc, *operands: Cells) -> Value:
     """Rows in which every operand is an integer are computed as integers, also in a column that is held as floats."""
     if ufunc.__name__ in _LOGIC and any(map(_is_nullable_bool, operands)):
@@ -167,6 +175,8 @@ def apply_ufunc(ufunc: np.ufunc, *operands: Cells) -> Value:
         return rough
     is_bool = [isinstance(x.value, Value) and x.value.dtype == "bool" for x in operands]
     found = [Whole(x.value, None) if flag else whole_of(*x) for x, flag in zip(operands, is_bool, strict=True)]
+    if any(whole and isinstance(whole.integers, Value) and whole.integers.dtype == "int64" for whole in found):
+        found = [whole or _short_integers(x) for x, whole in zip(operands, found, strict=True)]
     wholes = [whole for whole in found if whole]
     rows = functools.reduce(both, (whole.rows for whole in wholes), None)
     if rows is None or len(wholes) < len(operands):
