@@ -11,7 +11,7 @@ uint32_t td_gap_word_bit(td_string text);
 static inline bool td_is_gap_word(uint32_t words, td_string text) {
     enum { LONGEST = sizeof "#N/A N/A" - 1 };
     if (!words || text.size > LONGEST) return false;
-    char first = text.size ? *text.bytes : '#';
+    int first = text.size ? (uint8_t)*text.bytes : '#';
     bool may_be = (first | 0x20) == 'n' || first == '#' || first == '-' || first == '1' || first == '<';
     return may_be && words & td_gap_word_bit(text);
 }
