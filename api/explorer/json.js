@@ -49,9 +49,8 @@ function readJson(text, wanted = "") {
 }
 
 // Where an error lies in the request's text, or null.
-function locate(text, {error, code, at}) {
-  const [, line, column] = code === "malformed" && error.match(/line (\d+), column (\d+)/) || [];
-  if (!line) return at ? readJson(text, at).span : null;
+function locate(text, {at, line, column}) {
+  if (!column) return at ? readJson(text, at).span : null;
   const lines = text.split("\n");
   const start = [...lines.slice(0, line - 1), [...lines[line - 1]].slice(0, column - 1).join("")].join("\n").length;
   return [start, start + 1];

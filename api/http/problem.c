@@ -30,6 +30,7 @@ char *td_problem_text(const td_error *err) {
     add_fact(problem, "record", err->record);
     add_fact(problem, "step", err->step);
     add_fact(problem, "line", err->line);
+    add_fact(problem, "column", err->column);
     size_t size = json_dumpb(problem, NULL, 0, JSON_COMPACT);
     char *text = size ? malloc(size + 2) : NULL;
     if (text) {

@@ -162,7 +162,7 @@ void td_error_set(td_error *err, td_status code, const td_place *place, const ch
     err->op = NULL;
     err->row = td_place_row(place);
     err->reason_names_row = err->row >= 0;
-    err->reason_names_line = false;
+    err->column = -1;
     err->source[0] = err->at[0] = '\0';
     clear_reason(err);
     append_pointer(err->at, sizeof err->at, place);
@@ -207,7 +207,7 @@ td_message td_error_message(const td_error *err) {
     char *text = message.text;
     const size_t room = sizeof message.text;
     append(text, room, "%s", err->source);
-    if (err->line >= 0 && !err->reason_names_line) append(text, room, "line %" PRId64 ": ", err->line);
+    if (err->line >= 0 && !td_is_syntax_error(err)) append(text, room, "line %" PRId64 ": ", err->line);
     if (err->record >= 0 && !err->reason_names_row) append(text, room, "record %" PRId64 ": ", err->record);
     if (err->step >= 0 && err->op) append(text, room, "step %" PRId64 " (%s): ", err->step, err->op);
     if (err->step >= 0 && !err->op) append(text, room, "step %" PRId64 ": ", err->step);

@@ -71,15 +71,15 @@ typedef struct {
     td_status code;
     td_advice advice;
     char reason[640];
-    char source[320];       /* what was being read or tried, outermost first: "churn.json: check 0: " */
-    char at[256];           /* JSON Pointer */
-    int64_t line;           /* of a CSV or JSON Lines text, from 1 */
-    int64_t record;         /* from 0 */
-    int64_t step;           /* from 0 */
-    const char *op;         /* the step's operator, if that is known */
-    int64_t row;            /* of the tensor at fault. It becomes `record` where rows are known to be records. */
-    bool reason_names_row;  /* as "records[3].age" does, so that the message need not */
-    bool reason_names_line; /* as a syntax error does */
+    char source[320];      /* what was being read or tried, outermost first: "churn.json: check 0: " */
+    char at[256];          /* JSON Pointer */
+    int64_t line;          /* of a CSV or JSON Lines text, from 1 */
+    int64_t column;        /* of a fault in JSON's syntax, from 1. Its reason names the line and the column. */
+    int64_t record;        /* from 0 */
+    int64_t step;          /* from 0 */
+    const char *op;        /* the step's operator, if that is known */
+    int64_t row;           /* of the tensor at fault. It becomes `record` where rows are known to be records. */
+    bool reason_names_row; /* as "records[3].age" does, so that the message need not */
     td_reason_piece pieces[TD_MOST_PIECES];
     size_t piece_count;
     struct {
@@ -116,6 +116,10 @@ td_status td_error_append_list(td_error *err, const char *format, va_list values
 typedef bool td_piece_test(const td_error *err, size_t number, td_string text, const void *context);
 /* Puts "(hidden)" in place of each piece that is neither plain nor passes the test. Says whether there was one. */
 bool td_error_conceal(td_error *err, td_piece_test *is_harmless, const void *context);
+
+static inline bool td_is_syntax_error(const td_error *err) {
+    return err->column >= 0;
+}
 
 static inline td_status td_error_in_row(td_error *err, int64_t row) {
     err->row = row;

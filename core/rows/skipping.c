@@ -22,7 +22,7 @@ td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status) {
     td_error *err = inputs->err;
     err->record = inputs->options.first_record + row;
     if (err->row != err->record) err->reason_names_row = false;
-    if (inputs->text.bytes && !err->reason_names_line)
+    if (inputs->text.bytes && !td_is_syntax_error(err))
         err->line = td_line_at(inputs, ((const char **)inputs->record_starts.bytes)[row]);
     return status;
 }

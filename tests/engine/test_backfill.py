@@ -1,5 +1,6 @@
 """A back-fill gives what the server gives for the same file, and writes it whole or not at all."""
 
+import csv
 import gzip
 import json
 import os
@@ -398,3 +399,11 @@ def test_a_system_with_no_unnamed_files(lack, fill, tmp_path, monkeypatch):
         fill("pick", written(tmp_path / "in.csv", "n\n9\n"))
     assert sorted(os.listdir(tmp_path)) == ["in.csv", "out.parquet"]
     assert pq.read_table(tmp_path / "out.parquet")["picked"].to_pylist() == [11]
+
+
+def test_a_reject_is_no_formula_to_a_spreadsheet(tmp_path):
+    write_pipeline(tmp_path, row_wise=True, inputs={"x": {"dtype": "int64"}}, steps=[], outputs=["x"])
+    (tmp_path / "in.csv").write_text("x\n1\n=1+1\nplain\n")
+    rejects = tmp_path / "bad.csv"
+    backfill(tmp_path / "p.json", tmp_path / "in.csv", tmp_path / "out.parquet", "--rejects", rejects)
+    assert [row["record"] for row in csv.DictReader(rejects.read_text().splitlines())] == ["'=1+1", "plain"]

@@ -27,8 +27,8 @@ def test_a_pickle_holds_the_constants(tmp_path):
 def test_loading_reports_faults_and_warnings(tmp_path):
     with pytest.raises(tensord.TensordError, match=r"p\.json"):
         tensord.load(tmp_path / "p.json")
-    with pytest.warns(UserWarning, match="white space"):
-        tensord.load(write_lookup(tmp_path, b"a \nb \nc \n") / "p.json")
+    with pytest.warns(UserWarning, match="is null"):
+        tensord.load(write_pipeline(tmp_path, inputs=VECTOR, constants={"c": None}, steps=[], outputs=["x"]) / "p.json")
     check = {"request": {"inputs": {"x": [1]}}, "outputs": {"x": [2]}}
     write_pipeline(tmp_path, inputs=VECTOR, steps=[], outputs=["x"], checks=[check])
     with pytest.raises(tensord.TensordError, match="check"):

@@ -7,8 +7,8 @@ void assert_problem(test_reply reply, unsigned status, const char *code, const c
     const char *found_text = "", *found_code = "", *found_at = "";
     json_t *problem = json_loadb(reply.body, reply.size, 0, NULL);
     json_int_t fact;
-    bool matches = json_unpack(problem, "{s:s,s:s,s:s,s?I,s?I,s?I!}", "error", &found_text, "code", &found_code, "at",
-                               &found_at, "record", &fact, "step", &fact, "line", &fact) == 0 &&
+    bool matches = json_unpack(problem, "{s:s,s:s,s:s,s?I,s?I,s?I,s?I!}", "error", &found_text, "code", &found_code,
+                               "at", &found_at, "record", &fact, "step", &fact, "line", &fact, "column", &fact) == 0 &&
                    reply.status == status && strcmp(found_code, code) == 0 && strcmp(found_at, at) == 0 &&
                    strstr(found_text, text);
     json_decref(problem);

@@ -76,7 +76,7 @@ void td_json_set_syntax_error(const td_json *json, const char *expected) {
     locate(json, &line, &column);
     td_error_set(json->err, TD_ERR_MALFORMED, NULL, "invalid JSON at line %zu, column %zu: expected " TD_PLAIN ", ",
                  line, column, expected);
-    json->err->reason_names_line = true;
+    json->err->column = (int64_t)column;
     td_error_in_line(json->err, line);
     if (json->at == json->end) {
         td_error_append(json->err, "but the text " TD_PLAIN, td_trim(text).size ? "ends there" : "is empty");

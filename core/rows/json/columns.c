@@ -21,7 +21,7 @@ static td_status visit_row(td_json *json, const td_place *place, void *context) 
         return TD_OK;
     }
     status = td_pass_refused_json(json, own.begin, place, status);
-    if (json->err->reason_names_line || !reader->inputs->stored->row_wise) return status;
+    if (td_is_syntax_error(json->err) || !reader->inputs->stored->row_wise) return status;
     TD_TRY(td_reject_row(reader->inputs, place->index, status));
     td_column_roll_back(&reader->column, &mark);
     return td_column_omit_row(&reader->column);

@@ -35,7 +35,7 @@ static td_status read_record(td_records *records, td_json *json, const td_place 
 static td_status reject_item(td_records *records, td_json *json, const char *start, td_status status) {
     td_place place = td_records_place(records);
     status = td_pass_refused_json(json, start, &place, status);
-    return json->err->reason_names_line ? status : td_records_reject(records, status);
+    return td_is_syntax_error(json->err) ? status : td_records_reject(records, status);
 }
 
 static td_status visit_record(td_json *json, const td_place *item, void *context) {
@@ -109,7 +109,7 @@ static td_status reject_line(td_records *records, td_json *json, const char *sta
     td_place place = td_records_place(records);
     status = td_pass_refused_json(&own, start, &place, status);
     json->at = own.at;
-    if (json->err->reason_names_line) {
+    if (td_is_syntax_error(json->err)) {
         const char *line_end = memchr(start, '\n', (size_t)(json->end - start));
         json->at = line_end ? line_end : json->end;
         /* A record that was cut short shows its fault only on the next line, which is not to blame. */

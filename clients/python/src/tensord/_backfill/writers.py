@@ -7,6 +7,7 @@ from typing import BinaryIO, Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 
@@ -39,6 +40,23 @@ class JsonLinesEncoder:
         """The format has no footer."""
 
 
+class CsvEncoder:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def __init__(self, file: BinaryIO, first: pa.Table) -> None:
+        self._writer = pyarrow.csv.CSVWriter(file, first.schema)
+
+    def write_table(self, table: pa.Table) -> None:
+        columns = [
+            pc.replace_substring_regex(column, r"^([=+\-@\t\r])", r"'\1") if pa.types.is_string(column.type) else column
+            for column in table.columns
+        ]
+        self._writer.write_table(pa.table(columns, schema=table.schema))
+
+    def close(self) -> None:
+        self._writer.close()
+
+
 def _dictionary_paths(path: str, column: pa.Array) -> list[str]:
     """Parquet's path of a column's values, unless they are floats that mostly differ: a dictionary is lost on those."""
     if isinstance(column, (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)):
@@ -59,7 +77,7 @@ def parquet_encoder(file: BinaryIO, first: pa.Table) -> Encoder:
 
 def encoder_for(path: Path) -> StartEncoder:
     if path.suffix.lower() == ".csv":
-        return lambda file, first: pyarrow.csv.CSVWriter(file, first.schema)
+        return CsvEncoder
     return parquet_encoder if path.suffix.lower() == ".parquet" else JsonLinesEncoder
 
 
