@@ -16,8 +16,10 @@ static bool is_standing_vector(const td_declaration *input, const td_tensor *ten
 static td_status view_as_dense(const td_declaration *input, td_value *value, td_error *err) {
     td_tensor *tensor = &value->tensor;
     const td_tensor *type = &input->type;
-    if (tensor->rank + 1 != type->rank || !td_declares_rows(input)) return TD_OK; /* the declaration refuses it */
-    int64_t due = type->shape[1] >= 0 || tensor->batch == 0 ? type->shape[1] : tensor->offsets[1];
+    bool is_standing = type->rank == 1 && tensor->rank == 1;
+    if ((tensor->rank + 1 != type->rank && !is_standing) || !td_declares_rows(input)) return TD_OK; /* and is refused */
+    int64_t due = is_standing ? 1 : type->shape[1];
+    if (due < 0 && tensor->batch > 0) due = tensor->offsets[1];
     for (int64_t row = 0; row < tensor->batch; row++) {
         int64_t length = tensor->offsets[row + 1] - tensor->offsets[row];
         if (length == due) continue;

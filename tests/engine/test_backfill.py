@@ -405,5 +405,5 @@ def test_a_reject_is_no_formula_to_a_spreadsheet(tmp_path):
     write_pipeline(tmp_path, row_wise=True, inputs={"x": {"dtype": "int64"}}, steps=[], outputs=["x"])
     (tmp_path / "in.csv").write_text("x\n1\n=1+1\nplain\n")
     rejects = tmp_path / "bad.csv"
-    backfill(tmp_path / "p.json", tmp_path / "in.csv", tmp_path / "out.parquet", "--rejects", rejects)
+    cli.backfill(tmp_path / "p.json", tmp_path / "in.csv", tmp_path / "out.parquet", "--rejects", rejects)
     assert [row["record"] for row in csv.DictReader(rejects.read_text().splitlines())] == ["'=1+1", "plain"]

@@ -259,3 +259,13 @@ def test_a_constant_behind_other_steps_is_probed(function, tmp_path):
     tracer = sys.gettrace()
     tensord.export(recording, SAMPLE, tmp_path / "p.json")
     assert 4321.5 in seen
+
+
+def test_the_greatest_of_two_zeros_has_the_sign_that_pandas_gives_it(tmp_path):
+    def signs(d):
+        return {"high": 1 / d.max(axis=1), "low": 1 / d.min(axis=1)}
+
+    tensord.export(signs, pd.DataFrame({"a": [1.0, 4.0], "b": [2.0, 3.0]}), tmp_path / "p.json")
+    zeros = pd.DataFrame({"a": [0.0, -0.0], "b": [-0.0, 0.0]})
+    got = tensord.load(tmp_path / "p.json").run(zeros)
+    assert {name: got[name].tolist() for name in got} == {name: v.tolist() for name, v in signs(zeros).items()}

@@ -226,6 +226,8 @@ def _reduced_as_held(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: boo
     if name in ("any", "all"):
         return _along_rows("ReduceMax" if name == "any" else "ReduceMin", matrix.cast("bool"))
     if name in ("min", "max"):
+        if held.kind == "f":  # of 0.0 and -0.0, NumPy takes the last and the operator the first
+            matrix = op("Gather", matrix, np.arange(x.table.width)[::-1].copy(), axis=1)
         extreme = _along_rows(f"Reduce{name.capitalize()}", matrix)
         return extreme if gaps is None else with_gaps(extreme, _along_rows("ReduceMin", gaps))
     total = _along_rows("ReduceSum", matrix)

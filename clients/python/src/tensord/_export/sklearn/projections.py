@@ -43,5 +43,5 @@ def _product(x: Table, dtype: str, axes: NDArray[Any]) -> Value:
     # In float32, our rounding errors would add to those of BLAS.
     matrix = finite(x.matrix(dtype), allow_nan=False).cast("float64")
     if x.width == 1:  # there is no sum, so this is exact
-        return (matrix * axes[0]).cast(result)
+        return op("Mul", matrix, axes[0].astype(np.float64)).cast(result)
     return op("MatMul", matrix, axes.astype(np.float64)).cast(result)
