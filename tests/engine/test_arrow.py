@@ -346,7 +346,7 @@ INT = {"dtype": "int64"}
         ([Decimal("1.00"), Decimal("1.50")], INT, ["record 1", "1.50 is not a whole number"]),
         ([[1, 2], [3]], {**INT, "shape": [-1, 2]}, ["record 1", "shape [1]"]),
         ([[[1], [2, 3]]], {**INT, "ragged": True, "shape": [-1, -1, -1]}, ["record 0", "differ in length"]),
-        ([[1]], INT, ["record 0", "a single value"]),
+        ([[1, 2]], INT, ["record 0", "a single value"]),
         ([1], {**INT, **RAGGED}, ["record 0", "a single value"]),
         ([None, {"a": 1}], {"dtype": "float32"}, ["record 1", "is a struct"]),
         ([None, 1], {**INT, "from": "/x/a"}, ["record 0", "no default"]),

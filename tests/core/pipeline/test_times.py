@@ -106,7 +106,7 @@ def test_each_librarys_times_follow_the_unit(client, repeats):
     day = 86400 * 10**9
     columns = [
         (pa.timestamp("ns"), day + 1, day + 1, "1970-01-02T00:00:00.000000001"),
-        (pa.timestamp("ms", "Asia/Tokyo"), 1, 10**6, "1970-01-01T00:00:00.001"),
+        (pa.timestamp("ms", "Asia/Tokyo"), 1, 10**6, "1970-01-01T00:00:00.001Z"),
         (pa.date32(), 1, day, "1970-01-02"),
         (pa.duration("ns"), -1, -1, "-PT0.000000001S"),
     ]

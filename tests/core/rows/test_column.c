@@ -60,7 +60,7 @@ static void a_row_of_another_shape_is_refused(void **state) {
         const char *cause;
     } cases[] = {
         {"{'dtype':'int64','shape':[-1,2]}", {1, {2}}, {1, {3}}, "declares x as [-1,2]"},
-        {"{'dtype':'int64','shape':[-1]}", {0}, {1, {1}}, "each row is a single value"},
+        {"{'dtype':'int64','shape':[-1]}", {0}, {1, {2}}, "each row is a single value"},
         {"{'dtype':'int64'}", {1, {2}}, {1, {1}}, "does not declare it ragged"},
         {"{'dtype':'int64'}", {1, {0}}, {0}, "each row before it"},
         {"{'dtype':'int64'}", {0}, {1, {0}}, "each row before it"},
