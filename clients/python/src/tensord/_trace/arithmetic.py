@@ -12,6 +12,8 @@ from tensord._trace.integers import Whole, both, mixed, plain, whole_of
 from tensord._trace.refusals import unknown
 
 COMPARISONS = frozenset({"equal", "not_equal", "less", "less_equal", "greater", "greater_equal"})
+DIVISIONS = frozenset({"floor_divide", "remainder", "fmod"})
+_GROWING = frozenset({"add", "subtract", "multiply", "negative", "power", "square"})
 _LOGIC = {
     "logical_and": "And",
     "logical_or": "Or",
@@ -166,8 +168,32 @@ def _short_integers(x: Cells) -> Whole | None:
     return Whole(op("Where", gaps, 0.0, x.value).cast(np.dtype(x.dtype.type).name), ~gaps)
 
 
-def apply_ufunc(ufunc: np.ufunc, *operands: Cells) -> Value:
-    """Rows in which every operand is an integer are computed as integers, also in a column that is held as floats."""
+def divided(ufunc: np.ufunc, a: Cells, b: Cells, zero_gives_floats: Callable[[], bool]) -> Value:
+    """One of DIVISIONS. For an integer by zero, NumPy and nullable columns give 0, and other columns inf or NaN."""
+    top, bottom = (_integers_of(x) for x in (a, b))
+    if not top or not bottom or not isinstance(bottom.integers, Value):
+        return apply_ufunc(ufunc, a, b)
+    is_zero = bottom.integers.equals(0)
+    divisor = op("Where", is_zero, np.ones((), bottom.integers.dtype), bottom.integers)
+    exact = _in_held_dtypes(ufunc, Cells(top.integers), Cells(divisor))
+    rough = _in_held_dtypes(ufunc, *(Cells(typed(x.value, np.float64)) for x in (a, b)))
+    rows = both(top.rows, bottom.rows)
+    if zero_gives_floats():
+        return mixed(Whole(exact, both(rows, ~is_zero)), rough)
+    return mixed(Whole(op("Where", is_zero, np.zeros((), exact.dtype), exact), rows), rough)
+
+
+def _integers_of(x: Cells) -> Whole | None:
+    if isinstance(x.value, Value) and x.value.dtype == "bool":
+        return Whole(x.value.cast("uint8"), None)
+    return whole_of(*x) or _short_integers(x)
+
+
+def apply_ufunc(ufunc: np.ufunc, *operands: Cells, may_wrap: bool = False) -> Value:
+    """Rows in which every operand is an integer are computed as integers, also in a column that is held as floats.
+
+    `may_wrap` says that the library's result is a narrow integer, which floats would outgrow.
+    """
     if ufunc.__name__ in _LOGIC and any(map(_is_nullable_bool, operands)):
         return _with_unknowns(_LOGIC[ufunc.__name__], *(typed(x.value, np.float64) for x in operands))
     rough = _in_held_dtypes(ufunc, *operands)
@@ -175,7 +201,8 @@ def apply_ufunc(ufunc: np.ufunc, *operands: Cells) -> Value:
         return rough
     is_bool = [isinstance(x.value, Value) and x.value.dtype == "bool" for x in operands]
     found = [Whole(x.value, None) if flag else whole_of(*x) for x, flag in zip(operands, is_bool, strict=True)]
-    if any(whole and isinstance(whole.integers, Value) and whole.integers.dtype == "int64" for whole in found):
+    is_long = any(whole and isinstance(whole.integers, Value) and whole.integers.dtype == "int64" for whole in found)
+    if is_long or (may_wrap and ufunc.__name__ in _GROWING):
         found = [whole or _short_integers(x) for x, whole in zip(operands, found, strict=True)]
     wholes = [whole for whole in found if whole]
     rows = functools.reduce(both, (whole.rows for whole in wholes), None)

@@ -20,7 +20,7 @@ import numpy as np
 
 from tensord._arrays.exact import is_from
 from tensord._graph import Input, Table, Value
-from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
+from tensord._trace.arithmetic import COMPARISONS, DIVISIONS, apply_ufunc, divided
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, with_gaps
 from tensord._trace.integers import is_mixed, upstream
 from tensord._trace.memory import after_write
@@ -351,10 +351,23 @@ def elementwise(
 def ufunc_cells(ufunc: np.ufunc, dtype: Any, *operands: Cells) -> Value:
     if any(x.is_time for x in operands):
         return apply_to_times(ufunc, dtype, *operands)
-    result = apply_ufunc(ufunc, *operands)
+    is_narrow = dtype.kind in "iu" and np.dtype(dtype.type).itemsize < 8
+    result = apply_ufunc(ufunc, *operands, may_wrap=is_narrow)
     if ufunc.__name__ in COMPARISONS and not isinstance(dtype, np.dtype):  # pandas' nullable dtypes give NA for NA
         return with_gaps(result, any_gap(*operands))
     return result
+
+
+def _zero_gives_floats(library: Method, operands: tuple[Any, ...]) -> bool:
+    top, bottom = examples(operands)
+    with np.errstate(all="ignore"):
+        return all(dtype.kind == "f" for dtype in dtypes_of(library(top, bottom * 0)))
+
+
+def _division_cells(ufunc: np.ufunc, zero_gives_floats: Callable[[], bool], dtype: Any, a: Cells, b: Cells) -> Value:
+    if any(x.is_time or x.is_text or x.is_category for x in (a, b)):
+        return ufunc_cells(ufunc, dtype, a, b)
+    return divided(ufunc, a, b, zero_gives_floats)
 
 
 def applied(ufunc: np.ufunc, library: Method, *operands: Any, down_rows: bool = False) -> StandIn:
@@ -366,7 +379,10 @@ def applied(ufunc: np.ufunc, library: Method, *operands: Any, down_rows: bool = 
         for column, other in itertools.permutations(operands):
             if isinstance(column, StandIn) and not isinstance(other, Opaque):
                 column.offer(other)
-    return stand_in(out, elementwise(out, functools.partial(ufunc_cells, ufunc), *operands, down_rows=down_rows))
+    compute = functools.partial(ufunc_cells, ufunc)
+    if ufunc.__name__ in DIVISIONS and isinstance(operands[1], StandIn):
+        compute = functools.partial(_division_cells, ufunc, functools.partial(_zero_gives_floats, library, operands))
+    return stand_in(out, elementwise(out, compute, *operands, down_rows=down_rows))
 
 
 BINARY = {
