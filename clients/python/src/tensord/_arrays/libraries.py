@@ -226,9 +226,9 @@ class Pandas(Library):
         pa, named = pyarrow(), self.columns(table, wanted)
         try:
             arrays = [self._exact_arrow(column) if wanted(name) else pa.nulls(len(table)) for name, column in named]
+            return pa.table(arrays, names=[name for name, _ in named]) if named else None
         except (pa.ArrowException, TypeError, UnicodeEncodeError):
             return None
-        return pa.table(arrays, names=[name for name, _ in named]) if named else None
 
     def suits_arrow(self, table: Foreign) -> bool:
         return len(table) > self.FEW_ROWS and any(map(self._is_encoded, set(table.dtypes.tolist())))

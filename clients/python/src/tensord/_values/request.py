@@ -60,6 +60,7 @@ class Request:
     faults: dict[int, str] = field(default_factory=dict)  # JsonWriter's
 
     def add(self, name: str, tensor: Tensor) -> None:
+        name = name if name.isascii() else name.encode(errors="backslashreplace").decode()  # for a lone surrogate
         self.arrays.append((name, tensor.values, tensor.nulls))
         if tensor.lengths is not None:
             self.arrays.append((f"{name}.lengths", tensor.lengths, None))
