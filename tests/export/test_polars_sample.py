@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 import tensord
+from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -38,3 +39,16 @@ def test_verify_reads_a_null_text_as_export_does(tmp_path):
     fitted = OneHotEncoder(sparse_output=False).fit(frame)
     tensord.export(fitted, frame, tmp_path / "p.json")
     assert tensord.verify(fitted, frame, tmp_path / "p.json").exact
+
+
+@pytest.mark.parametrize("numbers", [[1, 2, 3], [1, None, 3], [1.5, 2.0, 3.0]])
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_an_encoder_of_text_beside_numbers(numbers, is_nested, tmp_path):
+    frame = pl.DataFrame({"city": ["Oslo", "Rome", None], "rooms": numbers})
+    encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    fitted = (make_column_transformer((encoder, ["city", "rooms"])) if is_nested else encoder).fit(frame)
+    tensord.export(fitted, frame, tmp_path / "p.json")
+
+    later = pl.DataFrame({"city": ["Rome", "Lima", None], "rooms": [3, 7, numbers[1]]}, schema=frame.schema)
+    np.testing.assert_array_equal(tensord.load(tmp_path / "p.json").run(later)["features"], fitted.transform(later))
+    assert tensord.verify(fitted, later, tmp_path / "p.json").exact

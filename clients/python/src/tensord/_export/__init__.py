@@ -42,7 +42,7 @@ def export(
     path = Path(path)
     if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*\.json", path.name):
         raise ExportError(f"the file must be NAME.json, with letters, digits, _, - and . in NAME, not {path.name!r}")
-    subject = subject_of(fitted)
+    subject = subject_of(fitted, sample)
     if is_from(sample, "polars", "DataFrame", "Series") and subject.runs_a_function:
         raise ExportError(
             "a function is traced as pandas code, and polars treats nulls and arithmetic in other ways. "

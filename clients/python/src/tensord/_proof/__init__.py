@@ -84,7 +84,7 @@ def verify(fitted: Any, data: Any, pipeline: str | os.PathLike[str] | Pipeline |
     that is not `ok`.
     """
     try:
-        subject, data = subject_of(fitted), as_sample(data)
+        subject, data = subject_of(fitted, data), as_sample(data)
         if len(form_of(data).sample) == 0:
             return Report(problems=["the data has no rows"])
         if isinstance(pipeline, tuple):

@@ -43,7 +43,32 @@ class Subject:
         return any(is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func for part in parts)
 
 
-def subject_of(fitted: Any) -> Subject:
+def _encoders_in(fitted: Any) -> Iterator[Any]:
+    if hasattr(fitted, "categories_") and hasattr(fitted, "feature_names_in_"):
+        yield fitted
+    for attribute in ("steps", "transformers_", "transformer_list"):
+        for _, part, *_ in getattr(fitted, attribute, ()):
+            yield from _encoders_in(part)
+
+
+def _are_boxed_numbers(categories: Any) -> bool:
+    return bool(categories.dtype == object) and all(type(category) in (int, float) for category in categories)
+
+
+def _taking_pandas(fitted: Any) -> Any:
+    """An encoder reads a polars frame with text in it as objects, and then fails on pandas' columns of numbers."""
+    if not any(_are_boxed_numbers(each) for encoder in _encoders_in(fitted) for each in encoder.categories_):
+        return fitted
+    fitted = copy.deepcopy(fitted)
+    for encoder in _encoders_in(fitted):
+        encoder.categories_ = [np.array(x.tolist()) if _are_boxed_numbers(x) else x for x in encoder.categories_]
+    return fitted
+
+
+def subject_of(fitted: Any, data: Any = None) -> Subject:
+    """`data` is what the user gave for it to transform."""
+    if is_from(data, "polars", "DataFrame"):
+        fitted = _taking_pandas(fitted)
     if is_from(fitted, "sklearn.pipeline", "Pipeline") and len(fitted.steps) > 1:
         name, last = fitted.steps[-1]
         if is_from(last, "sklearn.pipeline", "Pipeline"):
