@@ -60,7 +60,8 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
                        td_cut *cut, td_error *err) {
     enum { LONGEST_LINE_END = 3 };
     const bool is_json = is_json_lines(pieces), is_lone = pieces->header.count == 1;
-    td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, pieces->header.separator};
+    td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, pieces->header.separator,
+                  pieces->header.keeps_spaces};
     *cut = (td_cut){0};
     for (int64_t records = 0; csv.at < csv.end && cut->records < most_records;) {
         const char *start = csv.at;

@@ -4,6 +4,7 @@
 #include "clients/python/native/outputs.h"
 #include "core/job/pieces.h"
 #include "core/rows/csv/cut.h"
+#include "core/rows/csv/header.h"
 
 /* Takes over `item`. After an exception, which a NULL item stands for, the list is released and becomes NULL. */
 static void append(PyObject **list, PyObject *item) {
@@ -23,7 +24,7 @@ static td_string record_text(const td_inputs *inputs, int64_t record, char separ
     if (!inputs->text.bytes) return td_str("");
     const char *start = ((const char **)inputs->record_starts.bytes)[record - inputs->options.first_record];
     /* A quote that never closes is a bad record only on the last line. */
-    td_csv row = {start, start, inputs->text.bytes + inputs->text.size, separator};
+    td_csv row = {start, start, inputs->text.bytes + inputs->text.size, separator, td_csv_keeps_spaces(inputs->stored)};
     if (separator == TD_JSON_LINES) return td_span(start, td_csv_find_cell_end(start, row.end, '\n'));
     td_csv_pass_row(&row);
     while (row.at > start && td_csv_is_line_end(row.at[-1])) row.at--;

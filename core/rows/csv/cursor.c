@@ -70,13 +70,14 @@ static td_csv_fault read_quoted(td_csv *csv, const char *content, td_csv_cell *c
     if (stop < csv->end && *stop != csv->separator && !td_csv_is_line_end(*stop)) return TD_CSV_TEXT_AFTER_QUOTE;
     cell->text = td_span(content, close);
     if (may_join_rows(csv, cell->text)) return TD_CSV_JOINED_ROWS;
+    if (csv->keeps_spaces && stop > close + 1) *cell = (td_csv_cell){td_span(content, stop), true};
     csv->at = stop;
     return TD_CSV_OK;
 }
 
 /* People type a space before a quoted cell. No writer means it as text, since it would quote those quotes. */
 td_csv_fault td_csv_read_any_cell(td_csv *csv, td_csv_cell *cell) {
-    const char *first = skip_spaces(csv->at, csv->end);
+    const char *first = csv->keeps_spaces ? csv->at : skip_spaces(csv->at, csv->end);
     if (first < csv->end && *first == '"') return read_quoted(csv, first + 1, cell);
     const char *stop = td_csv_find_cell_end(first, csv->end, csv->separator);
     if (stop - csv->at > TD_CSV_LARGEST_CELL) return TD_CSV_LONG_CELL;
@@ -100,8 +101,8 @@ td_status td_csv_unescape(td_csv_cell *cell, td_arena *arena, td_error *err) {
     char *copy = td_arena_alloc_text(arena, cell->text.size, err), *out = copy;
     if (!copy) return td_failure(err);
     for (size_t i = 0; i < cell->text.size; i++) {
+        if (cell->text.bytes[i] == '"') i++; /* to its double, or to the space after a closing quote */
         *out++ = cell->text.bytes[i];
-        if (cell->text.bytes[i] == '"') i++;
     }
     *cell = (td_csv_cell){td_span(copy, out), false};
     return TD_OK;

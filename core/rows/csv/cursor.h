@@ -10,10 +10,11 @@ enum { TD_CSV_MOST_COLUMNS = 16384, TD_CSV_LARGEST_CELL = 1 << 20 };
 typedef struct {
     const char *begin, *at, *end;
     char separator;
+    bool keeps_spaces; /* round quotes, as read_csv does: after a space, a quote is text */
 } td_csv;
 
 typedef struct {
-    td_string text; /* as written, without the quotes round it */
+    td_string text; /* as written, without the quotes round it; but with the closing one if kept spaces follow */
     bool has_doubled_quotes;
 } td_csv_cell;
 
@@ -74,7 +75,7 @@ static inline bool td_csv_pass_separator(td_csv *csv) {
 /* The cursor is at a line's end, or at the text's. */
 void td_csv_pass_line_end(td_csv *csv);
 
-/* Makes doubled quotes single, in a copy. */
+/* Makes doubled quotes single, and drops a closing one, in a copy. */
 td_status td_csv_unescape(td_csv_cell *cell, td_arena *arena, td_error *err);
 
 /* The line of the cursor, from 1. It is counted from the start, so this is for messages only. */

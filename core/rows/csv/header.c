@@ -35,7 +35,8 @@ static td_status choose_separator(const td_records *records, td_csv *csv, size_t
     for (const char *separator = separators; *separator; separator++) {
         size_t count = 0;
         if (*separator != preferred)
-            TD_TRY(count_names(records, (td_csv){csv->begin, csv->at, csv->end, *separator}, &count));
+            TD_TRY(
+                count_names(records, (td_csv){csv->begin, csv->at, csv->end, *separator, csv->keeps_spaces}, &count));
         if (count <= *most) continue;
         *most = count;
         csv->separator = *separator;
@@ -154,8 +155,15 @@ static td_status read_header(const td_records *records, td_csv *csv, td_csv_head
     return is_one_line(csv) ? check_lone_line(records, header) : TD_OK;
 }
 
+bool td_csv_keeps_spaces(const td_stored *stored) {
+    for (size_t i = 0; i < stored->input_count; i++)
+        if (stored->inputs[i].csv == TD_PANDAS_CSV || stored->inputs[i].csv == TD_POLARS_CSV) return true;
+    return false;
+}
+
 td_status td_read_csv_header(const td_records *records, td_csv *csv, td_csv_header *header) {
     *header = (td_csv_header){0};
+    header->keeps_spaces = csv->keeps_spaces = td_csv_keeps_spaces(records->stored);
     TD_TRY(find_header(records, csv));
     header->separator = csv->separator;
     const td_csv start = *csv;

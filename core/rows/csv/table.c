@@ -261,7 +261,7 @@ td_status td_read_csv_table(td_inputs *inputs, td_string text, char separator) {
 
 td_status td_read_csv_piece(td_records *records, const td_csv_header *header) {
     td_string text = records->inputs->text;
-    td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, header->separator};
+    td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, header->separator, header->keeps_spaces};
     td_status encoding = td_csv_check_utf8(csv, records->arena, records->err);
     if (encoding != TD_ERR_MALFORMED) TD_TRY(encoding);
     return read_rows(&(csv_table){records, header, .has_bad_bytes = encoding != TD_OK, .csv = csv});
