@@ -193,3 +193,19 @@ def test_memory_does_not_follow_the_first_rows(fill, put, tmp_path):
     )
     command = [sys.executable, "-c", code, "backfill", tmp_path / "p.json", path, tmp_path / "out.parquet"]
     assert int(subprocess.check_output(command, env=python_environment())) < 150 << 20  # the texts are 400 MB
+
+
+@pytest.mark.parametrize(
+    ("place", "field"),
+    [("/age", '"age":null'), ("/age", '"Age":3'), ("/user/age", '"user":{"age":3}'), ("/user/age", '"user.age":3')],
+)
+def test_json_lines_lack_a_column_if_no_line_has_its_field(fill, tmp_path, place, field):
+    age = {"dtype": "int64", "shape": [-1], "from": place, "default": 3, "optional": "in_records"}
+    write_pipeline(tmp_path, row_wise=True, inputs={"n": INPUTS["n"], "age": age}, steps=[], outputs=["age"])
+    lacking = '{"n":1,"user":{}}\n' * 10_000
+    (tmp_path / "in.jsonl").write_text(lacking)
+    with pytest.raises(BackfillError, match=f"no line of IN has the field {place[1:].replace('/', '.')};"):
+        fill("in.jsonl")
+    assert not (tmp_path / "out.parquet").exists()
+    (tmp_path / "in.jsonl").write_text(f"{lacking}{{{field}}}\n")
+    assert fill("in.jsonl")["age"].to_pylist() == [3] * 10_001

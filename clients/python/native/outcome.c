@@ -51,6 +51,15 @@ static PyObject *defaults_of(const td_run *run) {
     return list;
 }
 
+/* Appends the position of each input at or below `node` whose field some record had. One may come several times. */
+static void append_found(PyObject **list, const td_records *records, const td_path_node *node) {
+    for (size_t i = 0; *list && records->nodes[node->number].seen_in && i < node->input_count; i++)
+        if (node->depth >= records->stored->inputs[node->inputs[i]].path.list_depth)
+            append(list, PyLong_FromSize_t(node->inputs[i]));
+    for (size_t i = 0; *list && i < node->member_count; i++)
+        if (node->members[i].node->depth == node->depth + 1) append_found(list, records, node->members[i].node);
+}
+
 static td_kept_field kept_field(const td_inputs *inputs, int64_t row, size_t position) {
     return ((const td_kept_field *)inputs->kept_fields.bytes)[(size_t)row * inputs->options.kept_count + position];
 }
@@ -93,7 +102,10 @@ PyObject *td_python_outcome(td_python_call *call, const td_records *records, cha
     PyObject *rejects = kept ? rejects_of(&call->run, separator) : NULL;
     PyObject *defaults = rejects ? defaults_of(&call->run) : NULL;
     PyObject *outputs = defaults ? td_python_arrow(call) : NULL;
-    return Py_BuildValue("(NNNNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)), kept);
+    PyObject *found = outputs ? PyList_New(0) : NULL;
+    append_found(&found, records, records->stored->paths.root);
+    return Py_BuildValue("(NNNNNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)), kept,
+                         found);
 }
 
 typedef enum { ABSENT, NULL_VALUE, BOOL, INTEGER, LONG_INTEGER, FRACTION, OTHER, KIND_COUNT } kind;

@@ -48,7 +48,7 @@ class Reader:
 
 # Arrow's capsules of the good rows; each bad one's number, code, reason and text; each input's defaults; whether a row
 # had an input; and for each kept field of a text, the three buffers of an Arrow string array.
-_Done = tuple[tuple[object, object], list[tuple[int, str, str, str]], list[int], bool, list[tuple[bytes, ...]]]
+_Done = tuple[tuple[object, object], list[tuple[int, str, str, str]], list[int], bool, list[tuple[bytes, ...]], list[int]]
 _Partition = tuple[tuple[str, str | None], ...]
 
 def open_text(

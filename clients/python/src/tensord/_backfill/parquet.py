@@ -98,7 +98,7 @@ class ParquetSource:
 
     def _transform(self, rows: pa.RecordBatch, first_row: int) -> Outcome:
         done = native().backfill_batch(self._pipeline._loaded, *rows.__arrow_c_array__(), first_row)
-        capsules, bad, defaults, has_input, _ = done
+        capsules, bad, defaults, has_input, *_ = done
         good = pa.record_batch(Capsules(capsules))
         is_good, rejects = np.ones(len(rows), bool), bad
         if bad:

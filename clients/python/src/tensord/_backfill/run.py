@@ -16,6 +16,7 @@ from tensord._backfill.source import BackfillError, Reject, Source, no_input_fou
 from tensord._backfill.text import COMPRESSIONS, SEPARATORS, TextSource
 from tensord._backfill.writers import TableWriter, encoder_for, parquet_encoder
 from tensord._engine.pipeline import Pipeline
+from tensord._values.places import pointer_keys
 
 REJECTS = pa.schema({"row": pa.int64(), "code": pa.string(), "error": pa.string(), "record": pa.string()})
 
@@ -67,6 +68,7 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
     counts, has_input = Counts(), False
     inputs = [declared["name"] for declared in pipeline.description["inputs"]]
     first: Reject | None = None
+    unseen = set(range(len(inputs)))
     with closing(Progress()) as progress, closing(outcomes(source)) as results:
         for outcome in results:
             if outcome.rejects:
@@ -82,6 +84,7 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
             counts.rejected += len(outcome.rejects)
             counts.defaults.update({name: count for name, count in zip(inputs, outcome.defaults, strict=True) if count})
             has_input |= outcome.has_input
+            unseen = set() if outcome.found is None else unseen.difference(outcome.found)
             progress.show(source.share_read, counts.read)
     # With the wrong file or pipeline, a table that is empty, or all defaults, must not replace a good one.
     if first and not counts.written:
@@ -89,6 +92,12 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
         raise BackfillError(f"every row is bad; row 0: {error}")
     if counts.written and not has_input:
         raise no_input_found(pipeline, "IN")
+    for declared in (pipeline.description["inputs"][position] for position in sorted(unseen)):
+        if declared.get("optional_in_records"):
+            field_name = ".".join(pointer_keys(declared))
+            raise BackfillError(
+                f'no line of IN has the field {field_name}; to give every row its default, declare it "optional": true'
+            )
     if not counts.written:
         output.write(outcome.good_rows)
     if rejects and not counts.rejected:

@@ -26,6 +26,7 @@ class Outcome(NamedTuple):
     rejects: list[Reject]
     defaults: list[int]  # how often each input took its own
     has_input: bool
+    found: list[int] | None = None  # for JSON Lines, which have no header: the inputs whose field some line had
 
 
 class Source(Protocol):

@@ -81,9 +81,9 @@ class TextSource:
         return (partial(self._transform, piece) for piece in self._pieces(most_rows))
 
     def _transform(self, piece: Piece) -> Outcome:
-        capsules, rejects, defaults, has_input, kept = native().backfill_text(self._reader, *piece)
+        capsules, rejects, defaults, has_input, kept, found = native().backfill_text(self._reader, *piece)
         rows = pa.record_batch(Capsules(capsules))
         for position, (name, arrow_type) in enumerate(self._kept.items()):
             column = pa.Array.from_buffers(pa.string(), len(rows), [*map(pa.py_buffer, kept[position])])
             rows = rows.add_column(position, name, column if column.type == arrow_type else column.cast(arrow_type))
-        return Outcome(rows, rejects, defaults, has_input)
+        return Outcome(rows, rejects, defaults, has_input, found if self._is_json_lines else None)
