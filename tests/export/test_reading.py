@@ -143,3 +143,41 @@ def test_the_proof_finds_a_pipeline_that_misreads_the_librarys_file(exported, mo
     monkeypatch.setattr(draft, "csv_keys", lambda *_: {})
     with pytest.raises(ExportError, match=f"as {writer} writes it, output features differs"):
         exported(one_hot().fit(train), train)
+
+
+@pytest.mark.parametrize("inputs", [None, {"city": {"from": "/user/town"}}])
+@pytest.mark.parametrize("is_series", [False, True])
+def test_the_proof_writes_a_series_and_a_column_that_lies_elsewhere(exported, monkeypatch, inputs, is_series):
+    def is_missing(rows):
+        return (rows if is_series else rows["city"]).isna()
+
+    frame = pd.DataFrame({"city": ["Oslo", np.nan]})
+    train = frame["city"] if is_series else frame
+    exported(is_missing, train, inputs=inputs)
+    monkeypatch.setattr(draft, "csv_keys", lambda *_: {})
+    with pytest.raises(ExportError, match="as to_csv writes it, output features differs"):
+        exported(is_missing, train, inputs=inputs)
+
+
+@pytest.mark.parametrize("cell", [' "Oslo"', '"Oslo" ', ' "Oslo', ' "a""b" ', '"a""" ', '"" '])
+@pytest.mark.parametrize("name", ["city", ' "city"'])
+def test_spaces_round_a_quoted_cell_are_text_as_to_read_csv(exported, cell, name):
+    text = f"n,{name}\n1,Oslo\n2,{cell}\n3,\n"
+    train = pd.read_csv(io.StringIO(text))
+    fitted = make_column_transformer((one_hot(), [name]), ("passthrough", ["n"])).fit(train)
+    np.testing.assert_array_equal(from_csv(exported(fitted, train), text), fitted.transform(train))
+
+
+def test_quotes_after_a_space_are_text_to_polars_too(exported):
+    text = 'n,city\n1,Oslo\n2, "Oslo"\n'
+    train = pl.read_csv(text.encode())
+    fitted = make_column_transformer((one_hot(), ["city"])).fit(train)
+    np.testing.assert_array_equal(from_csv(exported(fitted, train), text), fitted.transform(train))
+
+
+def test_a_sparse_column_is_refused_only_if_it_is_read(exported):
+    train = PEOPLE.assign(flag=pd.arrays.SparseArray([0.0, 1, 0]))
+    fitted = make_column_transformer(("passthrough", ["age"])).fit(train)
+    np.testing.assert_array_equal(exported(fitted, train).run(PEOPLE)["features"], fitted.transform(train))
+    with pytest.raises(ExportError, match="'flag' is sparse"):
+        exported(SimpleImputer().fit(train), train)

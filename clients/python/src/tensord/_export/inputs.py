@@ -79,6 +79,8 @@ def _input_of_cells(label: str, cells: Sequence[Any]) -> Input:
 
 def _input_of_series(label: str, series: Any) -> Input:
     dtype = series.dtype
+    if is_from(dtype, "pandas", "SparseDtype"):
+        return Input(label, "float64", problem=f"column {label!r} is sparse: give it as .sparse.to_dense()")
     if dtype.name == "category":
         dtype = dtype.categories.dtype
     if dtype.kind in "mM":

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from tensord._arrays.exact import Array, is_from
 from tensord._arrays.libraries import Foreign
+from tensord._descriptions import Declaration
 from tensord._engine import Pipeline
 from tensord._engine.native import native
 from tensord._proof.compare import MismatchError, pairs_of
@@ -23,6 +24,7 @@ from tensord._proof.forms import Frame, has_gaps, is_gap, series_of, spread, tak
 from tensord._proof.probes import Hints
 from tensord._proof.subject import Subject, as_sample
 from tensord._proof.target import Target
+from tensord._values.places import pointer_keys
 from tensord._values.request import Outputs
 from tensord.errors import Rejection, TensordError
 
@@ -51,10 +53,19 @@ def words_kept_as_text(cells: Array, known: Iterable[object]) -> set[str]:
 
 
 def problems_with_files(subject: Subject, given: Foreign, pipeline: Pipeline, hints: Hints) -> list[str]:
-    """`given` is the sample as the user gave it. Only a frame is written, and only if inputs lie in its columns."""
-    is_polars = is_from(given, "polars", "DataFrame")
+    """`given` is the sample as the user gave it. Only a frame or a named Series is written."""
+    is_polars = is_from(given, "polars", "DataFrame", "Series")
+    if not (is_polars or is_from(given, "pandas", "DataFrame", "Series")):
+        return []
+    lone = None
+    if not hasattr(given, "columns"):
+        if given.name in (None, "") or not hints:
+            return []
+        lone, [hint] = given.name, hints.values()
+        given, hints = given.to_frame(), {lone: hint}
     target = Target.in_process(pipeline)
-    if not (is_polars or is_from(given, "pandas", "DataFrame")) or target.metadata.get("columns"):
+    headings = _headings(target, hints)
+    if headings is None:
         return []
     some = take(given, spread(range(len(given)), _ROWS))
     form = Frame(as_sample(some))
@@ -62,21 +73,34 @@ def problems_with_files(subject: Subject, given: Foreign, pipeline: Pipeline, hi
     some = take(some, [row for row, cells in enumerate(zip(*columns, strict=True)) if all(map(_survives, cells))])
     rows = as_sample(some).reset_index(drop=True)
     if is_polars:
-        writers = _polars_writers(some.select(list(hints)))
+        writers = _polars_writers(some.select(list(hints)).rename(headings))
     else:
-        kept = {str(label): words_kept_as_text(Frame(given).cells(label), hint.values) for label, hint in hints.items()}
+        kept = {headings[label]: words_kept_as_text(Frame(given).cells(label), hints[label].values) for label in hints}
         writers = _pandas_writers(rows[list(hints)].set_axis(list(kept), axis=1), target, kept)
     for write in writers if len(rows) else ():
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 file = write()
-            read_back = _in_place_of(rows, file.read_back, hints)
+            read_back = _in_place_of(rows, {label: file.read_back[headings[label]] for label in hints}, hints)
         except Exception:  # the library cannot write these columns so, or cannot read them again
             continue
-        if problem := _problem(subject, pipeline, target, file, read_back):
+        if problem := _problem(subject, pipeline, target, file, read_back if lone is None else read_back[lone]):
             return [f"for the sample as {file.writer} writes it, {problem}"]
     return []
+
+
+def _heading_of(declared: Declaration) -> str:
+    return ".".join(pointer_keys(declared))
+
+
+def _headings(target: Target, hints: Hints) -> dict[Any, str] | None:
+    """Each column's name in a file, such as user.age. None if a flat table cannot say where the inputs lie."""
+    paths = [pointer_keys(declared) for declared in target.inputs.values()]
+    if len(set(paths)) < len(paths) or any(key == "*" or key.isdigit() for path in paths for key in path[1:]):
+        return None
+    by_label = {target.column_of(name): _heading_of(declared) for name, declared in target.inputs.items()}
+    return {label: by_label.get(str(label), str(label)) for label in hints}
 
 
 def _survives(cell: object) -> bool:
@@ -86,14 +110,14 @@ def _survives(cell: object) -> bool:
     return not isinstance(cell, str) or "\0" not in cell
 
 
-def _in_place_of(rows: Foreign, columns: dict[str, list[Any]], hints: Hints) -> Foreign:
+def _in_place_of(rows: Foreign, columns: dict[Any, list[Any]], hints: Hints) -> Foreign:
     frame, form = rows.copy(), Frame(rows)
     for label, hint in hints.items():
         gap, dtype = form.gap(label, hint.gap), form.dtype(label)
-        cells = [gap if is_gap(cell) else cell for cell in columns[str(label)]]
+        cells = [gap if is_gap(cell) else cell for cell in columns[label]]
         if len(cells) != len(frame):
             raise ValueError("rows were lost")
-        frame[label] = _times_of(columns[str(label)], dtype) if dtype.kind in "mM" else series_of(cells, dtype)
+        frame[label] = _times_of(columns[label], dtype) if dtype.kind in "mM" else series_of(cells, dtype)
     return frame
 
 
@@ -112,7 +136,7 @@ def _cells_by_name(frame: Foreign) -> dict[str, list[Any]]:
 
 def _pandas_writers(frame: Foreign, target: Target, kept: dict[str, set[str]]) -> Iterator[Callable[[], File]]:
     pandas = importlib.import_module("pandas")
-    texts = [target.column_of(name) for name, declared in target.inputs.items() if declared["dtype"] == "string"]
+    texts = [_heading_of(declared) for declared in target.inputs.values() if declared["dtype"] == "string"]
 
     def csv(gap: str) -> File:
         content = frame.to_csv(na_rep=gap, index=len(frame.columns) == 1 and all(frame.columns)).encode()
