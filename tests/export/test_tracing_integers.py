@@ -1,4 +1,4 @@
-"""Integers by zero, and past a narrow dtype's end. The reference is the library, a row at a time."""
+"""Integers by zero, past a narrow dtype, and between crossed bounds. The reference is the library, a row at a time."""
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,9 @@ LATER = pd.DataFrame({"a": [0, -7, 5, 2**53 + 1], "b": [0, 0, 0, 10], "at": TIME
         lambda d: d.a // d.b,
         lambda d: (d.a % d.b).fillna(-1),
         lambda d: 10 % d.b,
+        lambda d: d.a.isin([0.0, 5.5, True]),
+        lambda d: (d.a / 2).clip(d.b + 3, d.a / 2 + 1),
+        lambda d: d.b.clip(2, d.a),
         lambda d: np.fmod(d.a, d.b),
         lambda d: d.a.floordiv(d.b),
         lambda d: d.a.to_numpy() // d.b.to_numpy(),

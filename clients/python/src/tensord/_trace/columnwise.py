@@ -140,7 +140,8 @@ def isin(x: StandIn, out: Any, values: Any) -> Table:
         raise unknown("isin with a dict")
     keys = list(values)
     x.offer(keys)
-    return elementwise(out, lambda _, cells: is_in(cells, keys), x)
+    numbers = [int(key) if isinstance(key, (bool, np.bool_)) else key for key in keys]
+    return elementwise(out, lambda _, cells: is_in(cells, numbers if cells.dtype.kind in "iu" else keys), x)
 
 
 def _clipped_integers(x: Cells, bounds: dict[str, Any]) -> Value:
@@ -167,6 +168,9 @@ def _clipped(is_pandas: bool, _: Any, x: Cells, lower: Cells, upper: Cells) -> V
         if whole.rows is not None or any(np.result_type(kind_of(bound)).kind == "f" for bound in bounds.values()):
             return _clipped_integers(x, bounds)
     value, *limits = readable(*promoted(x.value, *bounds.values()))
+    if is_pandas and len(limits) == 2 and isinstance(upper.value, Value):
+        # Where the bounds cross, pandas holds a column of upper bounds against the value that it had before.
+        return op("Where", op("Greater", value, limits[1]), limits[1], op("Clip", value, min=limits[0]))
     return op("Clip", value, **dict(zip(bounds, limits, strict=True)))
 
 
