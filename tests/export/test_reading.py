@@ -181,3 +181,10 @@ def test_a_sparse_column_is_refused_only_if_it_is_read(exported):
     np.testing.assert_array_equal(exported(fitted, train).run(PEOPLE)["features"], fitted.transform(train))
     with pytest.raises(ExportError, match="'flag' is sparse"):
         exported(SimpleImputer().fit(train), train)
+
+
+def test_ids_past_int64_are_categories_beside_small_ones(exported):
+    text = f"id\n2\n{2**64 - 1}\n{2**64 - 2}\n"
+    train = pd.read_csv(io.StringIO(text))
+    fitted = one_hot().fit(train)
+    np.testing.assert_array_equal(from_csv(exported(fitted, train), text), fitted.transform(train))

@@ -196,6 +196,8 @@ def _vocabulary(
         keys = [*keys, GAP if dtype == "string" else np.nan]
         rows.append(max(gaps))
 
+    if dtype == "uint64" and min(keys) >= 0:  # NumPy would make floats of small ones beside those past 2^63
+        return np.array(keys, np.uint64), rows
     # Integers find their own dtype: a category may lie beyond that of the sample's column.
     return np.array(keys, {"string": object, "float64": float}.get(dtype)), rows
 
