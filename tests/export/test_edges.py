@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import tensord
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     Binarizer,
@@ -57,10 +58,48 @@ def test_many_float32_columns(rng):
     check(fitted, ages[:5], with_neighbours(ages))
 
 
-@pytest.mark.parametrize("mixer", [PCA(2, svd_solver="covariance_eigh"), Normalizer(), Normalizer("l1")], ids=repr)
-def test_edges_behind_a_mixture_of_columns(rng, mixer):
+def test_edges_behind_a_norm_of_whole_numbers(rng):
     rows = rng.integers(1, 5, (400, 3)).astype(float)
-    check(make_pipeline(mixer, KBinsDiscretizer(8, encode="ordinal")).fit(rows), rows[:5], rows)
+    check(make_pipeline(Normalizer(), KBinsDiscretizer(8, encode="ordinal")).fit(rows), rows[:5], rows)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_edges_behind_a_short_sum(rng, dtype, order):
+    rows = rng.normal(size=(60, 7)).astype(dtype)
+    fitted = make_pipeline(Normalizer("l1"), EDGES["categories"](None)).fit(rows)
+    check(fitted, rows[:5], np.asarray(with_neighbours(rows), order=order))
+
+
+def test_edges_behind_sublinear_counts(rng):
+    texts = [" ".join(rng.choice(["red", "fish", "old"], rng.integers(1, 40))) for _ in range(200)]
+    fitted = make_pipeline(TfidfVectorizer(sublinear_tf=True), QuantileTransformer(n_quantiles=200)).fit(texts)
+    check(fitted, texts[:5], texts)
+
+
+@pytest.mark.parametrize("mixer", [PCA(2), TruncatedSVD(1, random_state=0), Normalizer()], ids=repr)
+def test_only_the_rows_at_an_edge_behind_a_mixture_are_refused(rng, mixer):
+    rows, others = rng.normal(size=(41, 3)), rng.normal(size=(200, 3))
+    fitted = make_pipeline(mixer, KBinsDiscretizer(2, encode="ordinal")).fit(rows)
+    pipeline = check(fitted, others[:5], others)
+    medians = np.argsort(fitted[0].transform(rows), axis=0)[20]
+    rejected = pipeline.run({"x": with_neighbours(rows)}, errors="skip")["rejected"]
+    assert {problem["record"] for problem in rejected} == {row + shift for row in medians for shift in (0, 41, 82)}
+    assert f"{type(mixer).__name__} is within rounding of an edge of KBinsDiscretizer" in rejected[0]["error"]
+
+
+def test_a_sample_on_such_an_edge_is_refused_with_a_mend_that_works(rng):
+    rows = rng.integers(1, 5, (400, 3)).astype(float)
+    bins = KBinsDiscretizer(8, encode="ordinal")
+    with pytest.raises(tensord.ExportError, match=r"PCA is within rounding.*np\.round"):
+        check(make_pipeline(PCA(2), bins).fit(rows), rows)
+    check(make_pipeline(PCA(2), FunctionTransformer(np.round, kw_args={"decimals": 3}), bins).fit(rows), rows)
+
+
+def test_magnified_last_bits_are_refused(rng):
+    rows = np.append([30.0] * 5, rng.uniform(14, 20, 40))[:, None]
+    with pytest.raises(tensord.ExportError, match="magnify the last bits of FunctionTransformer"):
+        check(make_pipeline(FunctionTransformer(np.tanh), MinMaxScaler()).fit(rows), rows[:5])
 
 
 def test_a_projection_of_one_column_is_exact(rng):

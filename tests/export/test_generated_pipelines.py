@@ -7,4 +7,5 @@ from tests.support.generated_pipelines import outcome
 
 @pytest.mark.parametrize("seed", range(7, 27))
 def test_a_generated_pipeline_gives_the_librarys_values(seed):
-    assert outcome(seed) == ("right", "")
+    verdict, detail = outcome(seed)
+    assert verdict == "right", detail

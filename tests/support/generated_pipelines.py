@@ -23,6 +23,7 @@ WORDS = ["red", "Fish", "blue", "café", "old", "BOAT", "the", "a", "42", "it's"
 ODD_TEXTS = ["", " ", "never seen", "RED\u00a0fish", "İstanbul ΟΔΟΣ ﬁsh", "cafe\u0301 東京 🙂", "nan", "red\r\nred_red"]
 ODD_FLOATS = [np.nan, np.inf, 0.0, -0.0, -1.0, 1e-30, 5e-324, 1e6, -1e6, 1e15, 1e30]
 ODD_INTEGERS = [0, -1, 1000, 2**24 + 1, 2**53 + 1, 1234567890123456789, 2**63 - 1, -(2**63)]
+DOUBT = "within rounding of an edge"
 BOUNDS = {"float32": 1e-6, "float64": 1e-12}
 
 
@@ -199,8 +200,11 @@ def wrong_cells(got, want, metadata):
 def judged(transformer, pipeline, rows):
     outputs = pipeline.run(rows, errors="skip")
     refused = [problem["record"] for problem in outputs["rejected"]]
-    if refused and min(refused) < TRAINING_ROWS:
-        return "wrong", f"a training row is refused: {outputs['rejected'][0]}"
+    doubtful = [problem["record"] for problem in outputs["rejected"] if DOUBT in problem["error"]]
+    for problem in outputs["rejected"]:
+        if problem["record"] < (SAMPLE_ROWS if problem["record"] in doubtful else TRAINING_ROWS):
+            return "wrong", f"a training row is refused: {problem}"
+    training, served = rows[:TRAINING_ROWS], np.setdiff1d(np.arange(TRAINING_ROWS), refused)
     rows = rows.drop(index=refused)
     try:
         want = dense(transformer.transform(rows.copy()))
@@ -211,13 +215,14 @@ def judged(transformer, pipeline, rows):
         return "wrong", f"the shape is {got.shape} for {want.shape}"
     metadata = pipeline.description["metadata"]
     wrong = wrong_cells(got, want, metadata)
-    if wrong[:TRAINING_ROWS].any() and "approximate" in metadata:
+    if wrong[: len(served)].any() and "approximate" in metadata:
         # After PCA, the library can put a training row on one side of an edge in the fit, and on the other later.
-        in_fit = dense(sklearn.clone(transformer).fit_transform(rows[:TRAINING_ROWS].copy()))
-        wrong[:TRAINING_ROWS] &= wrong_cells(got[:TRAINING_ROWS], in_fit, metadata)
+        in_fit = dense(sklearn.clone(transformer).fit_transform(training.copy()))[served]
+        wrong[: len(served)] &= wrong_cells(got[: len(served)], in_fit, metadata)
     wrong = np.argwhere(wrong)
     if not len(wrong):
-        return "right", ""
+        trained = TRAINING_ROWS - len(served)
+        return "right", f"{len(doubtful)} rows refused at an edge, {trained} of them training rows" if doubtful else ""
     row, feature = wrong[0]
     cells = {label: column.iloc[row] for label, column in rows.items()}
     return "wrong", f"{len(wrong)} cells; row {row}, {cells}: {got[row, feature]!r} for {want[row, feature]!r}"

@@ -12,6 +12,7 @@ from tensord._arrays.exact import is_from
 from tensord._export.draft import Converted, Draft, loaded
 from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
+from tensord._export.magnifying import check_drift
 from tensord._export.reading import csv_library
 from tensord._export.registry import INSPECTOR, convert
 from tensord._export.saving import save
@@ -49,7 +50,7 @@ def export(
             "If the function is meant for pandas, give sample.to_pandas()"
         )
     given, sample = sample, as_sample(sample)
-    graph = Graph()
+    graph = Graph(refuses_doubt=_comes_from(subject.fitted, "sklearn"))
     result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
 
     if dense and isinstance(result, Table) and result.is_sparse and _misses_absent_entries(subject.predictor):
@@ -72,6 +73,8 @@ def export(
     if not proof.report.ok:
         steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
         raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)
+    if graph.refuses_doubt:
+        check_drift(draft, sample)
     files = draft.files(example=proof.example, checks=proof.checks)
     loaded(files)  # which runs the checks
     save(path, files)

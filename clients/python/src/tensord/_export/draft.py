@@ -1,5 +1,6 @@
 """A converted object as a pipeline's files, in memory."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from tensord._engine import Pipeline, load_files
 from tensord._export.reading import csv_keys, with_user_keys
 from tensord._graph import GAP, Input, Sparse, Table, Value
+from tensord._graph.value import approximate_steps
 from tensord._graph.writer import Plan, document_text
 from tensord._proof.forms import Records, form_of, has_gaps
 from tensord._proof.probes import ColumnHints
@@ -117,6 +119,24 @@ class Draft:
         except (UnicodeEncodeError, TypeError) as cause:
             raise ExportError(f"a value cannot be written as JSON: {cause}") from cause
         return {f"{self.name}.json": text, **constants}
+
+    def approximate_steps(self, output: str) -> str:
+        return approximate_steps(self._plan.outputs[output])
+
+    def drift_files(self) -> dict[str, bytes] | None:
+        """A pipeline of the approximate outputs, and of each one's NAME_drift. None if there is no such output."""
+        outputs = {}
+        for name in self.metadata.get("approximate", ()):
+            value = self._plan.outputs[name]
+            if (drift := self._plan.drift.of(value)) is not None:
+                outputs |= {name: value, f"{name}_drift": drift}
+        if not outputs:
+            return None
+        twin = copy.copy(self)
+        twin._plan = Plan(outputs, settle=False)
+        for declared, declaration in twin._plan.inputs.items():
+            twin._plan.inputs[declared] = self._plan.inputs[declared] | declaration
+        return twin.files()
 
     def snaps(self) -> Pipeline | None:
         """The same steps, with outputs that say in which rows a value was snapped to an edge."""

@@ -100,7 +100,10 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
         if isinstance(x, Records) and kind not in RECORD_READERS:
             raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
         answer = library_answer(fitted.transform, x.example)
+        graph = x.graph
+        outer, graph.maker = graph.maker, kind
         result = converter(fitted, x)
+        graph.maker = outer
         table = _conform(result if isinstance(result, Table) else Table.of(result), answer)
         if inspect := INSPECTOR.get():
             inspect(table)

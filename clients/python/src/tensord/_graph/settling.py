@@ -1,8 +1,8 @@
 """Keeps approximate values on the library's side of every edge.
 
 Where a column is a function of one exact column, its edges are pulled back to that one through the library's own
-function, and the side is then the library's for every input, on any processor. Any other column is snapped to an edge
-that lies within its bound, since a fitted edge is the library's value for some real row.
+function, and the side is then the library's for every input, on any processor. Any other column has no known side
+where an edge lies within its drift. Such a row is refused or, in a plain function, snapped to the edge.
 """
 
 from __future__ import annotations
@@ -17,26 +17,28 @@ import numpy as np
 from tensord._arrays.exact import Array
 from tensord._graph.chains import Chains, Column, may_differ, width_of
 from tensord._graph.crossings import crossings, sides
+from tensord._graph.drift import Drift
 from tensord._graph.edges import COMPARISONS, Edges, edges_of
 from tensord._graph.nodes import Constant
 from tensord._graph.table import Table
-from tensord._graph.value import Step, Value, needed_steps, op, ops
+from tensord._graph.value import Step, Value, approximate_steps, needed_steps, op, ops, require
 from tensord.errors import TensordError
 
 # As shares of an edge's size, by a value's precision: how near it is snapped, and how near its side is looked up.
 _SNAPPED = {"float64": 1e-13, "float32": 5e-7, "float16": 1e-3}
 _LOOKED_UP = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-1}
+_CAUTION = 2  # a drift counts one float for a function's last bits, and some are off by two
 _MULTIPLES = 1100  # of evenly spaced edges, on each side of 0: enough for the logarithm of any float
 _PERIODIC = ("Sin", "Cos", "Tan")
 _PERIODIC_REACH = 32.0
 
 
-def settled(outputs: Mapping[str, Value]) -> tuple[dict[str, Value], list[Value]]:
-    """The same outputs, from steps that meet no edge on the wrong side; and bools that say where a cell was snapped."""
+def settled(outputs: Mapping[str, Value]) -> tuple[dict[str, Value], list[Value], Drift]:
+    """The outputs from steps that meet no edge on the wrong side; bools for where a cell was snapped; their drift."""
     settler = _Settler()
     for step in needed_steps(outputs.values()):
         settler.remake(step)
-    return {name: settler.remade(value) for name, value in outputs.items()}, settler.snaps
+    return {name: settler.remade(value) for name, value in outputs.items()}, settler.snaps, settler.drift
 
 
 class _Settler:
@@ -44,6 +46,7 @@ class _Settler:
 
     def __init__(self) -> None:
         self.snaps: list[Value] = []
+        self.drift = Drift()
         self._chains = Chains()
         self._remade: dict[Value, Value] = {}
 
@@ -51,6 +54,7 @@ class _Settler:
         return self._remade.get(value, value)
 
     def remake(self, step: Step) -> None:
+        step.outputs[0].graph.maker = step.maker
         given = {port: x.data if isinstance(x, Constant) else self.remade(x) for port, x in step.inputs.items()}
         inexact = [x for x in given.values() if isinstance(x, Value) and x.may_differ.any()]
         is_exact = False
@@ -84,8 +88,15 @@ class _Settler:
                 continue
             cells = columns.column(position)
             pulled, is_whole = self._pulled_back((edges.operand, position), cells, points, edges.spacing)
+            if pulled is not None:
+                changed[position] = pulled
+                if x.graph.refuses_doubt:
+                    self.drift.pin(pulled, cells, pulled.equals(_nearest(pulled, points, edges.spacing)))
+            elif x.graph.refuses_doubt:
+                changed[position], is_whole = self._clear_of_edges(cells, points, edges.spacing), True
+            else:
+                changed[position] = self._snapped_to_edges(cells, points, edges.spacing)
             is_exact &= is_whole
-            changed[position] = self._snapped_to_edges(cells, points, edges.spacing) if pulled is None else pulled
         if not changed or not x.shape:
             return changed.get(0, x), is_exact
         parts = [Table.of(changed[i]) if i in changed else columns.select([i]) for i in range(width_of(x))]
@@ -120,10 +131,22 @@ class _Settler:
         # A cell that is far from its run's edge lies in a short run that the search missed.
         return op("Where", abs(moved - cells) <= zones.widest, moved, cells), is_whole
 
+    def _clear_of_edges(self, cells: Value, points: Array, spacing: float) -> Value:
+        drift = self.drift.of(cells)
+        if drift is None:
+            return cells
+        is_doubtful = (drift > 0) & (abs(cells - _nearest(cells, points, spacing)) <= drift * _CAUTION)
+        message = (
+            f"a value from {approximate_steps(cells)} is within rounding of an edge of {cells.graph.maker}, where the "
+            "library's own side varies. Round it before that step, as with "
+            "FunctionTransformer(np.round, kw_args={'decimals': 3}), and fit again"
+        )
+        return require(cells, ~is_doubtful, message)
+
     def _snapped_to_edges(self, cells: Value, points: Array, spacing: float) -> Value:
         share = _SNAPPED[cells.precision]
         if spacing:
-            nearest = op("Round", (cells - points[0]) / spacing) * spacing + points[0]
+            nearest = _nearest(cells, points, spacing)
             return self._snapped(cells, nearest, abs(nearest) * share, [cells])
         margins = (share * (np.abs(points) + _scale(points))).astype(points.dtype)
         if len(points) == 1:
@@ -169,6 +192,14 @@ class _Zones:
         lows = np.where(side % 2, above, np.where(below == -infinity, below, np.nextafter(below, infinity)))
         highs = np.where((side % 2 == 1) | (above == infinity), above, np.nextafter(above, -infinity))
         return np.where(is_free, -infinity, lows), np.where(is_free, infinity, highs)
+
+
+def _nearest(cells: Value, points: Array, spacing: float) -> Any:
+    if spacing:
+        return op("Round", (cells - points[0]) / spacing) * spacing + points[0]
+    if len(points) == 1:
+        return points[0]
+    return op("Gather", points, op("Bucketize", cells, points[:-1] / 2 + points[1:] / 2))
 
 
 def _scale(points: Array) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from tensord._arrays.exact import Array
 from tensord._graph.nodes import Input, Source, dtype_name
 from tensord._graph.sparse import Sparse
-from tensord._graph.value import Step, Value, op
+from tensord._graph.value import Graph, Step, Value, op
 from tensord.errors import ExportError
 
 
@@ -91,6 +91,11 @@ class Table:
             sources = [source for table in tables for source in table.sources or [None] * table.width]
         filled = tuple(part for part in parts if len(part.positions))
         return Table(filled or (parts[0],), sources, is_sparse=any(table.is_sparse for table in tables))
+
+    @property
+    def graph(self) -> Graph:
+        block = self.parts[0].block
+        return (block.values if isinstance(block, Sparse) else block).graph
 
     @property
     def width(self) -> int:

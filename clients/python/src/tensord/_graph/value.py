@@ -26,6 +26,8 @@ class Step:
     outputs: list[Value] = field(default_factory=list)
     is_seamless: bool = False
     """It compares only to choose between formulas that meet, so either side of its edge will do."""
+    maker: str = ""
+    """The class of the transformer that it is a part of, for messages."""
 
 
 @dataclass
@@ -43,6 +45,10 @@ class Graph:
     """In the order of their making, under what they compute, so that none is made twice."""
     needs_every_field: bool = False
     """The library makes features of any field, so a record with one that no input reads must be refused."""
+    refuses_doubt: bool = False
+    """A row in which a mixture of columns may be on either side of an edge is refused, and not snapped to the edge."""
+    maker: str = ""
+    """That of the steps that are made now."""
 
 
 @dataclass(eq=False, repr=False)
@@ -202,7 +208,7 @@ def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value,
     identities = tuple((port, x if isinstance(x, Value) else x.key) for port, x in operands.items())
     key = name, identities, json.dumps(args, sort_keys=True), count
     if key not in graph.steps:
-        graph.steps[key] = _make_step(Step(name, operands, args), count)
+        graph.steps[key] = _make_step(Step(name, operands, args, maker=graph.maker), count)
     return tuple(graph.steps[key].outputs)
 
 
@@ -219,6 +225,12 @@ def needed_steps(values: Iterable[Value]) -> list[Step]:
         if step in needed:
             needed.update(x.origin for x in _values(step.inputs))
     return [step for step in steps if step in needed]
+
+
+def approximate_steps(value: Value) -> str:
+    """The transformers whose last bits reach a value, for a message."""
+    steps = [step for step in needed_steps([value]) if step.outputs[0].is_rounded_otherwise]
+    return " and ".join(dict.fromkeys(step.maker or step.op for step in steps))
 
 
 def _narrowest(dtypes: list[str]) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from tensord._descriptions import OperatorPort
 from tensord._engine import operators
 from tensord._graph.constants import write_constant
+from tensord._graph.drift import Drift
 from tensord._graph.nodes import Constant, Input
 from tensord._graph.offers import offer_edges
 from tensord._graph.settling import settled
@@ -44,10 +45,11 @@ def _float_that_all_cast_to(users: list[Step]) -> str | None:
 class Plan:
     """The inputs and steps that the outputs need, with their names."""
 
-    def __init__(self, outputs: Mapping[str, Value]) -> None:
+    def __init__(self, outputs: Mapping[str, Value], settle: bool = True) -> None:
         self.outputs: dict[str, Value] = {}
-        offer_edges(outputs.values())
-        outputs, self._snaps = settled(outputs)
+        if settle:
+            offer_edges(outputs.values())
+        outputs, self._snaps, self.drift = settled(outputs) if settle else (outputs, [], Drift())
         for name, value in outputs.items():
             if identifier(name) != name:
                 raise ExportError(f"an output cannot be called {name!r}: a name is letters, digits and _")

@@ -37,7 +37,7 @@ def quantile_transformer(fitted: QuantileTransformer, x: Table) -> Value | Spars
         result = _normal_scores(values, ranks, quantiles)
     else:
         wide = values.cast("float64")
-        result = _with_ends(ranks, wide.equals(quantiles[:, 0]), wide.equals(quantiles[:, -1]))
+        result = _with_ends(ranks, _is_at_end(wide, quantiles), _is_at_end(wide, quantiles[:, ::-1]))
     if not x.is_sparse:
         return result
     stored = x.rows().indices  # the zeros that a sparse matrix leaves out stay zeros
@@ -68,6 +68,13 @@ def _ranks(values: Value, quantiles: NDArray[Any], references: NDArray[Any]) -> 
         else:
             raise ExportError(f"the quantiles of column {position} are not in order")
     return (Table.join([Table.of(column) for column in doubled]).matrix() * 0.5).cast(values.dtype)
+
+
+def _is_at_end(values: Value, quantiles: NDArray[Any]) -> Value:
+    """At the first quantile. The rank jumps there only if the next one is as good as the same."""
+    is_there = values.equals(quantiles[:, 0])
+    is_smooth = quantiles.shape[1] > 1 and not np.isclose(quantiles[:, 0], quantiles[:, 1], 1e-2, 1e-7).any()
+    return is_there.seamless() if is_smooth else is_there
 
 
 def _with_ends(ranks: Value, is_least: Value, is_greatest: Value) -> Value:

@@ -44,4 +44,5 @@ def _product(x: Table, dtype: str, axes: NDArray[Any]) -> Value:
     matrix = finite(x.matrix(dtype), allow_nan=False).cast("float64")
     if x.width == 1:  # there is no sum, so this is exact
         return op("Mul", matrix, axes[0].astype(np.float64)).cast(result)
-    return op("MatMul", matrix, axes.astype(np.float64)).cast(result)
+    has_one_term = op("ReduceSum", matrix.cast("bool").cast("int64"), axes=[1], keepdims=False) <= 1
+    return op("MatMul", matrix, axes.astype(np.float64)).approximate(has_one_term).cast(result)

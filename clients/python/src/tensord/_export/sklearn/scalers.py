@@ -96,4 +96,4 @@ def _dense_norms(matrix: Value, norm: str) -> Value:
         return row_sums(abs(matrix))
     # NumPy squares float16 in float32, and rounds only the sum.
     wide = matrix.cast(np.promote_types(matrix.dtype, "float32").name)
-    return op("Sqrt", row_sums(wide * wide).cast(matrix.dtype))
+    return op("Sqrt", row_sums(wide * wide, by_einsum=True).cast(matrix.dtype))

@@ -13,6 +13,7 @@ from tensord._graph import Sparse, Table, Value, op, ops, require
 from tensord.errors import ExportError
 
 _COUNT_OPTIONS = f"{ANALYZER_OPTIONS} max_df min_df max_features vocabulary binary dtype"
+_MOST_TABULATED = 255
 _TFIDF_OPTIONS = "norm use_idf smooth_idf sublinear_tf"
 
 
@@ -62,10 +63,19 @@ def _finite(rows: Sparse) -> Sparse:
     return replace(rows, values=require(rows.values, abs(rows.values) < np.inf, message))
 
 
+def _logarithms(counts: Value) -> Value:
+    """The library's own bits for the usual counts. Only the others reach Log, which is exact at 1."""
+    table = np.log(np.arange(_MOST_TABULATED + 1, dtype=counts.dtype).clip(1))
+    is_usual = (counts >= 1) & (counts <= _MOST_TABULATED) & counts.equals(op("Floor", counts))
+    one = np.ones((), counts.dtype)
+    usual = op("Gather", table, op("Where", is_usual, counts, one).cast("int64"))
+    return usual + op("Log", op("Where", is_usual, one, counts))
+
+
 def _weighted(rows: Sparse, tfidf: Any) -> Sparse:
     values = _as_floats(rows.values)
     if tfidf.sublinear_tf:
-        values = op("Log", values) + 1
+        values = (op("Log", values) if values.may_differ.any() else _logarithms(values)) + 1
     if hasattr(tfidf, "idf_"):
         idf = np.asarray(tfidf.idf_)
         idf = idf.astype(np.result_type(idf.dtype, values.dtype))

@@ -1,0 +1,130 @@
+"""Steps that compute how far each cell of an approximate value may be from the library's. It is 0 in an exact cell."""
+
+from __future__ import annotations
+
+import math
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from tensord._graph.nodes import Constant
+from tensord._graph.value import Step, Value, needed_steps, op
+
+# These only move the cells of their float inputs.
+_MOVES = (
+    *("Assert", "Concat", "Gather", "Reshape", "Squeeze", "Stack", "Unsqueeze", "Where"),
+    *("SequenceConcat", "SequenceFilter", "SequenceGather", "SequenceSlice", "SequenceToDense", "SequenceUnpad"),
+)
+_WHOLE = ("Floor", "Ceil", "Round", "Sign")  # exact, once their edges are settled
+_SUMS = ("MatMul", "SparseMatMul", "ReduceSum")
+_JUMPING = ("Interp", "SplineBasis", "Mod")
+_NEVER_ROUNDING = ("Abs", "Neg", "Min", "Max", "Clip", "ReduceMax", "ReduceMin")
+
+
+class Drift:
+    """It reads a graph whose edges are settled."""
+
+    def __init__(self) -> None:
+        self._known: dict[Value, Value | None] = {}
+        self._pinned: dict[Value, tuple[Value, Value]] = {}
+
+    def pin(self, moved: Value, cells: Value, is_exact: Value) -> None:
+        """Says that `moved` drifts as `cells` does, except where it is known to be the library's."""
+        self._pinned[moved] = cells, is_exact
+
+    def of(self, value: Value) -> Value | None:
+        """In the value's shape and dtype. None if every cell is exact."""
+        if value not in self._known:
+            for step in needed_steps([value]):
+                for x in step.outputs:
+                    if x not in self._known:
+                        self._known[x] = self._made(step, x) if _is_float(x) and x.may_differ.any() else None
+        return self._known.get(value)
+
+    def _made(self, step: Step, result: Value) -> Value | None:
+        if result in self._pinned:
+            cells, is_exact = self._pinned[result]
+            drift = self._known.get(cells)
+            return None if drift is None else _zero_where(is_exact, drift)
+        given = {port: x.data if isinstance(x, Constant) else x for port, x in step.inputs.items()}
+        values = {port: x for port, x in given.items() if isinstance(x, Value)}
+        drifts = {port: drift for port, x in values.items() if (drift := self._known.get(x)) is not None}
+        if step.op in _WHOLE or not (drifts or result.is_rounded_otherwise):
+            return None
+        if step.op in _MOVES:
+            return _moved(step, given, drifts)
+        if step.op in _SUMS:
+            return _summed(step, given, drifts, result)
+        rounding = abs(result) * np.finfo(result.dtype).eps
+        if not drifts:
+            return _number(rounding)
+        if step.op == "Cast":
+            passed = drifts["x"].cast(result.dtype)
+        else:
+            passed = reduce(add, [_passed(step, given, port, drift, result) for port, drift in drifts.items()])
+        if step.op in _NEVER_ROUNDING:
+            return passed
+        if not result.is_rounded_otherwise:
+            is_alike = passed.equals(0)
+            if len(drifts) == 1 and step.op in ("Add", "Sub", "Standardize"):  # a sum can swallow a nudge, or not
+                [drift] = drifts.values()
+                is_alike = drift.equals(0) if drift.shape == result.shape else is_alike
+            rounding = _zero_where(is_alike, rounding)
+        return passed + _number(rounding)
+
+
+def _is_float(x: Any) -> bool:
+    return x.dtype.startswith("float") if isinstance(x, Value) else np.asarray(x).dtype.kind == "f"
+
+
+def _zero_where(condition: Value, x: Value) -> Value:
+    return op("Where", condition, np.zeros((), x.dtype), x)
+
+
+def _number(x: Value) -> Value:
+    """A gap or an infinity does not drift."""
+    return _zero_where(~(x < np.inf), x)
+
+
+def _moved(step: Step, given: dict[str, Any], drifts: dict[str, Value]) -> Value:
+    if step.op == "Assert":
+        return drifts["x"]
+    dtype = step.outputs[0].dtype
+    still = {
+        port: _number(abs(x) * 0) if isinstance(x, Value) else np.zeros(np.shape(x), dtype)
+        for port, x in given.items()
+        if port not in drifts and _is_float(x)
+    }
+    return op(step.op, **(given | still | drifts), **step.args)
+
+
+def _summed(step: Step, given: dict[str, Any], drifts: dict[str, Value], result: Value) -> Value:
+    """Another order of addition errs by a share of the terms' sizes, however small their sum is."""
+    port, terms = next((port, x) for port, x in given.items() if isinstance(x, Value) and _is_float(x))
+    narrow = terms.origin.inputs["x"] if isinstance(terms.origin, Step) and terms.origin.op == "Cast" else terms
+    dtype = narrow.dtype if isinstance(narrow, Value) and _is_float(narrow) else terms.dtype
+    sizes = {name: abs(x) for name, x in given.items() if _is_float(x)}
+
+    def total(cells: Value) -> Value:
+        return op(step.op, **(given | sizes | {port: cells}), **step.args)
+
+    own = total(abs(terms)) * (float(np.finfo(dtype).eps) * math.sqrt(terms.shape[0] if terms.shape else 16))
+    passed = total(drifts[port]) if port in drifts else None
+    if result.is_sure is not None:
+        is_sure = op("Unsqueeze", result.is_sure, axes=[1]) if result.shape else result.is_sure
+        own = _zero_where(is_sure if passed is None else is_sure & passed.equals(0), own)
+    return _number(own if passed is None else own + passed)
+
+
+def _passed(step: Step, given: dict[str, Any], port: str, drift: Value, result: Value) -> Value:
+    """How far the result moves when one operand is nudged by its drift."""
+    x = given[port]
+    if step.op in ("Add", "Sub") and x.shape == result.shape and x.ragged == result.ragged:
+        return drift
+    up, down = (
+        _number(abs(op(step.op, **(given | {port: nudged}), **step.args) - result)) for nudged in (x + drift, x - drift)
+    )
+    # A nudge across a jump says nothing: the side has been settled.
+    return op("Min" if step.op in _JUMPING else "Max", up, down)
