@@ -125,7 +125,7 @@ class Draft:
 
     def drift_files(self) -> dict[str, bytes] | None:
         """A pipeline of the approximate outputs, and of each one's NAME_drift. None if there is no such output."""
-        outputs = {}
+        outputs: dict[str, Value] = {}
         for name in self.metadata.get("approximate", ()):
             value = self._plan.outputs[name]
             if (drift := self._plan.drift.of(value)) is not None:
