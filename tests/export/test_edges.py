@@ -96,6 +96,15 @@ def test_a_sample_on_such_an_edge_is_refused_with_a_mend_that_works(rng):
     check(make_pipeline(PCA(2), FunctionTransformer(np.round, kw_args={"decimals": 3}), bins).fit(rows), rows)
 
 
+@pytest.mark.parametrize("degree", [0, 3])
+def test_a_periodic_spline_refuses_a_mixture_whose_phase_is_lost(rng, degree):
+    rows = rng.normal(size=(40, 3))
+    fitted = make_pipeline(PCA(2), SplineTransformer(5, degree, extrapolation="periodic")).fit(rows)
+    pipeline = check(fitted, rows[:5] / 2, rows * 3, exact=not degree)
+    with pytest.raises(tensord.TensordError, match="within rounding"):
+        pipeline.run({"x": rows * 1e20})
+
+
 def test_magnified_last_bits_are_refused(rng):
     rows = np.append([30.0] * 5, rng.uniform(14, 20, 40))[:, None]
     with pytest.raises(tensord.ExportError, match="magnify the last bits of FunctionTransformer"):

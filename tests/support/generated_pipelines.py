@@ -190,7 +190,7 @@ def wrong_cells(got, want, metadata):
     loose = next(iter(metadata.get("approximate", {}).values()), [])
     loose = np.arange(got.shape[1]) if loose is True else np.array(loose, int)
     if got.dtype.kind == "f" and len(loose):
-        bound = BOUNDS[next(iter(metadata.get("precision", {}).values()), got.dtype.name)]
+        bound = BOUNDS.get(next(iter(metadata.get("precision", {}).values()), got.dtype.name), 0.0)
         sizes = np.nan_to_num(np.abs(want[:, loose].astype(float)), posinf=0)
         scales = np.maximum(sizes.max(axis=1, keepdims=True), max(sizes[:SAMPLE_ROWS].max(), 0.01))
         wrong[:, loose] &= ~(np.abs(got - want)[:, loose] <= bound * (sizes + scales))

@@ -28,6 +28,7 @@ from tensord.errors import TensordError
 _SNAPPED = {"float64": 1e-13, "float32": 5e-7, "float16": 1e-3}
 _LOOKED_UP = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-1}
 _CAUTION = 2  # a drift counts one float for a function's last bits, and some are off by two
+_PERIOD_SHARE = {"float64": 1e-12, "float32": 1e-5, "float16": 1e-1}  # the most drift that a repeated curve takes
 _MULTIPLES = 1100  # of evenly spaced edges, on each side of 0: enough for the logarithm of any float
 _PERIODIC = ("Sin", "Cos", "Tan")
 _PERIODIC_REACH = 32.0
@@ -60,6 +61,8 @@ class _Settler:
         is_exact = False
         if inexact and (edges := edges_of(step)):
             aligned, is_exact = self._aligned(edges)
+            if step.args.get("periodic") and aligned.graph.refuses_doubt and not aligned.ragged:
+                aligned = self._clear_of_repeats(aligned, step)
             if aligned is not self.remade(edges.operand):
                 lacks_axis = aligned.shape != given[edges.port].shape
                 given[edges.port] = op("Unsqueeze", aligned, axes=[2]) if lacks_axis else aligned
@@ -136,12 +139,22 @@ class _Settler:
         if drift is None:
             return cells
         is_doubtful = (drift > 0) & (abs(cells - _nearest(cells, points, spacing)) <= drift * _CAUTION)
-        message = (
-            f"a value from {approximate_steps(cells)} is within rounding of an edge of {cells.graph.maker}, where the "
-            "library's own side varies. Round it before that step, as with "
-            "FunctionTransformer(np.round, kw_args={'decimals': 3}), and fit again"
-        )
-        return require(cells, ~is_doubtful, message)
+        return _refusing(cells, is_doubtful)
+
+    def _clear_of_repeats(self, x: Value, step: Step) -> Value:
+        """A periodic spline's knots repeat for ever, and far out a drift is no small share of the period."""
+        drift = self.drift.of(x)
+        if drift is None:
+            return x
+        [knots] = [np.atleast_2d(given.data) for given in step.inputs.values() if isinstance(given, Constant)]
+        degree = step.args["degree"]
+        low, high = knots[:, degree], knots[:, -degree - 1]
+        period = np.where(high > low, high - low, 1)
+        is_doubtful = drift > period * _PERIOD_SHARE[x.precision]
+        for knot in knots.T if degree == 0 else ():
+            turns = (x - knot) / period
+            is_doubtful |= abs(turns - op("Round", turns)) * period < drift * (2 * _CAUTION)
+        return _refusing(x, is_doubtful & ((x < low) | (x > high)))
 
     def _snapped_to_edges(self, cells: Value, points: Array, spacing: float) -> Value:
         share = _SNAPPED[cells.precision]
@@ -192,6 +205,15 @@ class _Zones:
         lows = np.where(side % 2, above, np.where(below == -infinity, below, np.nextafter(below, infinity)))
         highs = np.where((side % 2 == 1) | (above == infinity), above, np.nextafter(above, -infinity))
         return np.where(is_free, -infinity, lows), np.where(is_free, infinity, highs)
+
+
+def _refusing(cells: Value, is_doubtful: Value) -> Value:
+    message = (
+        f"a value from {approximate_steps(cells)} is within rounding of an edge of {cells.graph.maker}, where the "
+        "library's own side varies. Round it before that step, as with "
+        "FunctionTransformer(np.round, kw_args={'decimals': 3}), and fit again"
+    )
+    return require(cells, ~is_doubtful, message)
 
 
 def _nearest(cells: Value, points: Array, spacing: float) -> Any:
