@@ -82,8 +82,10 @@ USES = {
 def test_gives_the_value_of_the_engine_that_pandas_uses(name, dtype):
     try:
         USES[name](column(["a"], dtype).x.str)
-    except NotImplementedError:
+    except (NotImplementedError, pa.ArrowInvalid):
         pytest.skip("this pandas cannot do it")
+    if name == "words" and column(["a  "], dtype).x.str.split()[0] == ["a", "", ""]:
+        pytest.skip("this pyarrow splits spaces at the end twice, so the proof refuses the export")
     assert refused_rows(USES[name], dtype) == []
 
 

@@ -269,3 +269,8 @@ def test_the_greatest_of_two_zeros_has_the_sign_that_pandas_gives_it(tmp_path):
     zeros = pd.DataFrame({"a": [0.0, -0.0], "b": [-0.0, 0.0]})
     got = tensord.load(tmp_path / "p.json").run(zeros)
     assert {name: got[name].tolist() for name in got} == {name: v.tolist() for name, v in signs(zeros).items()}
+
+
+def test_an_edge_behind_a_nullable_integer_is_probed(tmp_path):
+    sample = pd.DataFrame({"b": [1.0, 2.0], "k": pd.array([1, None], "Int64")})
+    assert tensord.export(lambda d: (d.b + d.k) // -1.5, sample, tmp_path / "p.json").exact

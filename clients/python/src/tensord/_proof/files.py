@@ -169,9 +169,12 @@ def _polars_writers(frame: Foreign) -> Iterator[Callable[[], File]]:
     polars = importlib.import_module("polars")
 
     def written(format: str) -> File:
+        # polars 1 cannot read JSON into categories.
+        texts = {name: polars.String for name, dtype in frame.schema.items() if dtype == polars.Categorical}
+        schema = {**frame.schema, **texts} if format == "json" else frame.schema
         file = io.BytesIO()
         getattr(frame, f"write_{format}")(file)
-        back = getattr(polars, f"read_{format}")(io.BytesIO(file.getvalue()), schema=frame.schema)
+        back = getattr(polars, f"read_{format}")(io.BytesIO(file.getvalue()), schema=schema)
         return File(f"write_{format}", format, file.getvalue(), back.to_dict(as_series=False))
 
     return (partial(written, format) for format in ("csv", "json", "parquet"))

@@ -205,6 +205,8 @@ def series_of(cells: list[Any], dtype: Any) -> Any:
     if getattr(dtype, "tz", None) is not None:
         return pandas.Series(np.array(cells, f"M8[{dtype.unit}]")).dt.tz_localize("UTC").dt.tz_convert(dtype.tz)
     if not isinstance(dtype, np.dtype):
+        if dtype.kind in "iu":  # a probe may be a fraction, which is truncated as for NumPy's integers
+            cells = [cell if is_gap(cell) else int(cell) for cell in cells]
         return pandas.Series([None if is_gap(cell) else cell for cell in cells], dtype=dtype)
     array = np.array(cells, dtype) if dtype.kind in "mM" else _narrowed(objects(cells), dtype)
     return pandas.Series(array, dtype=array.dtype)

@@ -70,6 +70,8 @@ class Dates(Opaque):
     @method
     def total_seconds(self, out: Any) -> Value:
         counts, second = self._cells.value, PER_SECOND[self._unit]
+        if _divides_whole_counts():
+            return with_gaps(counts.cast("float64") / second, is_gap(self._cells))
         fraction = (counts % second).cast("float64") / second
         return with_gaps(times.floor_divided(counts, second).cast("float64") + fraction, is_gap(self._cells))
 
@@ -159,3 +161,9 @@ def _in_unit_of(out: Any, counts: Value, unit: str | None) -> Value:
         return counts
     reach = np.iinfo(np.int64).max // each
     return require(counts, (counts >= -reach) & (counts <= reach), "a time is out of range") * each
+
+
+def _divides_whole_counts() -> bool:
+    """How this pandas computes total_seconds. For this count, adding the fraction apart gives another last bit."""
+    count = 642602096000001000
+    return bool(pd.Series([count], dtype="m8[ns]").dt.total_seconds()[0] == float(count) / 1e9)
