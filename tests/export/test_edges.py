@@ -21,6 +21,7 @@ from sklearn.preprocessing import (
 )
 
 from tests.support.export import check
+from tests.support.releases import BEFORE_SKLEARN_1_8
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -46,6 +47,8 @@ def with_neighbours(numbers):
 @pytest.mark.parametrize("edge", EDGES)
 @pytest.mark.parametrize("curve", CURVES)
 def test_edges_behind_a_curve(rng, curve, edge):
+    if BEFORE_SKLEARN_1_8 and (curve, edge) == ("yeo-johnson", "quantiles"):
+        pytest.skip("the proof refuses these quantiles of this scikit-learn's coarser curve")
     ages = rng.gamma(7, 5.5, (400, 2)).round()
     last = EDGES[edge](make_pipeline(*CURVES[curve]()).fit_transform(ages))
     fitted = make_pipeline(*CURVES[curve](), last).fit(ages)
