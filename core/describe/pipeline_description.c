@@ -40,6 +40,7 @@ void td_write_reading_keys(td_output *out, const td_declaration *input, const ch
     if (input->unit != input->number_unit) write_choice(out, prefix, "steps_unit", td_time_unit_names[input->unit]);
     if (input->time) write_choice(out, prefix, "time", td_time_sort_names[input->time]);
     if (input->refuses_bare_numbers) td_output_text(out, td_phrase_of(",\"%sbare_numbers\":false", prefix).text);
+    if (input->null_is_not_absent) td_output_text(out, td_phrase_of(",\"%sdefault_for_null\":false", prefix).text);
 }
 
 static void write_input(td_output *out, const td_declaration *input) {

@@ -66,6 +66,7 @@ typedef struct {
     td_time_unit number_unit; /* of the numbers that callers send */
     td_time_sort time;
     bool refuses_bare_numbers;
+    bool null_is_not_absent; /* in a JSON record. A table has only null to say that a row lacks a value. */
     td_csv_dialect csv;
     uint32_t csv_gap_words; /* see gap_words.h */
 } td_declaration;

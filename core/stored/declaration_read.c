@@ -21,7 +21,8 @@ enum {
     TIME,
     BARE_NUMBERS,
     CSV,
-    CSV_KEEPS
+    CSV_KEEPS,
+    DEFAULT_FOR_NULL
 };
 
 typedef struct {
@@ -57,10 +58,9 @@ static td_status read_presence(td_json *json, const td_place *place, td_presence
     return TD_OK;
 }
 
-static td_status read_bare_numbers(td_json *json, const td_place *place, td_declaration *declaration) {
-    bool are_taken;
-    TD_TRY(td_json_bool(json, place, &are_taken));
-    declaration->refuses_bare_numbers = !are_taken;
+static td_status read_negated(td_json *json, const td_place *place, bool *is_false) {
+    TD_TRY(td_json_bool(json, place, is_false));
+    *is_false = !*is_false;
     return TD_OK;
 }
 
@@ -72,9 +72,10 @@ static td_status visit_kept_word(td_json *json, const td_place *place, void *con
 }
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    static const char *const keys[] = {"dtype",        "shape",        "ragged",    "default",  "description", "from",
-                                       "missing",      "item_default", "unit",      "optional", "steps_unit",  "time",
-                                       "bare_numbers", "csv",          "csv_keeps", NULL};
+    static const char *const keys[] = {
+        "dtype",        "shape",        "ragged",    "default",          "description", "from",
+        "missing",      "item_default", "unit",      "optional",         "steps_unit",  "time",
+        "bare_numbers", "csv",          "csv_keeps", "default_for_null", NULL};
     static const char *const dialects[] = {"", "pandas", "polars", NULL};
     declaration_object *object = context;
     td_declaration *declaration = object->declaration;
@@ -89,7 +90,8 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     case UNIT: return read_unit(json, place, &declaration->number_unit);
     case STEPS_UNIT: return read_unit(json, place, &declaration->unit);
     case TIME: return read_choice(json, place, td_time_sort_names, "naive, zoned or duration", &declaration->time);
-    case BARE_NUMBERS: return read_bare_numbers(json, place, declaration);
+    case BARE_NUMBERS: return read_negated(json, place, &declaration->refuses_bare_numbers);
+    case DEFAULT_FOR_NULL: return read_negated(json, place, &declaration->null_is_not_absent);
     case OPTIONAL: return read_presence(json, place, &declaration->presence);
     case CSV: return read_choice(json, place, dialects, "pandas or polars", &declaration->csv);
     case CSV_KEEPS: return td_json_array(json, place, visit_kept_word, &object->kept_words);

@@ -5,7 +5,7 @@ import pytest
 import tensord
 from sklearn.feature_extraction import DictVectorizer, FeatureHasher
 
-from tests.support.export import check
+from tests.support.export import check, exported
 
 TRIPS = [
     {"city": "Oslo", "km": 2.75, "stops": 3, "paid": True},
@@ -72,3 +72,9 @@ def test_the_report_says_that_other_keys_are_refused(tmp_path):
 def test_refusals(tmp_path, fitted, sample, reason):
     with pytest.raises(tensord.ExportError, match=reason):
         tensord.export(fitted, sample, tmp_path / "p.json")
+
+
+def test_a_null_number_is_not_an_absent_key():
+    fitted = DictVectorizer(sparse=False).fit(TRIPS)
+    rows = [{"km": None, "stops": 1}, {"stops": None, "city": None}, {"km": 2.0}]
+    np.testing.assert_array_equal(exported(fitted, TRIPS).run(rows)["features"], fitted.transform(rows))

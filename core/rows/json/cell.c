@@ -133,3 +133,12 @@ td_status td_pass_refused_json(td_json *json, const char *start, const td_place 
     return td_fail(json->err, status, place, "%s has a string with half of a surrogate pair, such as \\ud83d alone",
                    td_place_text(place).text);
 }
+
+td_status td_read_json_null(td_column *column, td_json *json, const td_place *place) {
+    TD_TRY(td_json_skip(json, NULL));
+    if (!td_dtype_in(column->input->type.dtype, TD_ANY_FLOAT) || column->row.rank > 0)
+        return td_fail(json->err, TD_ERR_VALUE, place, "%s is null, which input %s cannot hold; leave the field out",
+                       td_place_text(place).text, column->input->name.bytes);
+    td_json nan = td_json_open(td_str("NaN"), json->arena, json->err);
+    return td_read_json_row(column, &nan, place);
+}

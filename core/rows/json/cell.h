@@ -9,3 +9,6 @@ td_status td_read_json_item(td_column *column, td_json *json, const td_place *pl
 /* Passes the value at `start`, whose reading has failed with `status`, and gives the status to blame its record with.
  * A slip in the syntax is the real cause, if there is one. */
 td_status td_pass_refused_json(td_json *json, const char *start, const td_place *place, td_status status);
+
+/* A null that does not stand for the default: NaN for a float, and else an error. */
+td_status td_read_json_null(td_column *column, td_json *json, const td_place *place);

@@ -104,7 +104,8 @@ static inline td_status give_to_input(td_records *records, const td_path_node *n
     if (node->within_items) return td_read_json_item(&records->columns[input], json, place);
     td_column *column;
     TD_TRY(td_records_column(records, input, &column));
-    return td_read_json_row(column, json, place);
+    bool is_own_null = column->input->null_is_not_absent && !records->inputs->is_table && td_json_peek(json) == 'n';
+    return is_own_null ? td_read_json_null(column, json, place) : td_read_json_row(column, json, place);
 }
 
 /* For a place that several inputs read, or that inputs lie below. Each reading starts from the same text. */

@@ -21,6 +21,7 @@ class Declaration(Port, _Place, total=False):
     steps_unit: str
     time: Literal["naive", "zoned", "duration"]
     bare_numbers: bool
+    default_for_null: bool
 
 
 class _Extras(TypedDict, total=False):

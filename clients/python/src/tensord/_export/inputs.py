@@ -15,7 +15,6 @@ from tensord._proof.subject import GAPS_ARE_NONE
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
-_NO_DEFAULT = object()
 
 
 class Records:
@@ -25,9 +24,9 @@ class Records:
         self.graph, self.sample, self.example = graph, sample, example
         self._fields: dict[Hashable, Value] = {}
 
-    def field(self, key: Hashable, dtype: str, *, ragged: bool = False, default: Any = _NO_DEFAULT) -> Value:
+    def field(self, key: Hashable, dtype: str, *, ragged: bool = False, **keys: object) -> Value:
+        """`keys` are more of its declaration."""
         if key not in self._fields:
-            keys = {} if default is _NO_DEFAULT else {"default": default}
             declared = Input(str(key), dtype, ragged=ragged, keys=keys)
             declared.sources = [Source(declared, key)]
             self._fields[key] = Value.of_input(self.graph, declared)

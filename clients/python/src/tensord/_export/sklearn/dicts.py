@@ -166,14 +166,14 @@ def _features_by_key(
 
 
 def _numbers(records: Records, kinds: Mapping[str, str], dtype: str) -> Value:
-    """The keys' numbers as [B,K]. An absent key is 0."""
+    """The keys' numbers as [B,K]. An absent key is 0, and a null NaN."""
     columns = []
     for key, kind in kinds.items():
         if kind == "bool":
-            column = records.field(key, "bool", default=False)
+            column = records.field(key, "bool", default=False, default_for_null=False)
         else:
             is_long = kind == "integer" and dtype in ("int64", "uint64")  # which float64 would round
-            column = records.field(key, dtype if is_long else "float64", default=0)
+            column = records.field(key, dtype if is_long else "float64", default=0, default_for_null=False)
             Table.of(column).offer(0, [1])  # so that the proof knows a key that the sample lacks for a number
         columns.append(column)
     if len({column.dtype for column in columns}) > 1:
