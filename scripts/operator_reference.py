@@ -1,23 +1,20 @@
 #!/usr/bin/env python3
-"""Prints docs/operators.md from a running server's descriptors.
-
-scripts/operator_reference.py http://localhost:8080 > docs/operators.md
-"""
+"""Writes docs/operators.md and docs/operators/ from the engine in build/. Run it with the Python of build/venv."""
 
 import itertools
 import json
 import re
+import subprocess
 import sys
-import urllib.request
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-Description = dict[str, Any]
+Description = Mapping[str, Any]
 
+ROOT = Path(__file__).resolve().parents[1]
+GENERATED = "<!-- Generated from the descriptors in core/ops by scripts/operator_reference.py. -->"
 INTRODUCTION = """\
-# Operators
-
-<!-- Generated from the descriptors in core/ops by scripts/operator_reference.py. -->
-
 `GET /v1/ops` gives the same as JSON. Any input after the first may be given as an arg of the same name. B is the
 number of rows or sequences. Where an operator wants sequences, a dense `[B,L,...]` is B sequences of length L.
 
@@ -35,7 +32,7 @@ SUBJECTS = {
     "text": "Text",
     "time": "Time",
 }
-# Passages that many descriptors share. Each is printed once, under its title, and the entries link to it.
+# Passages that many descriptors share. Each is printed once, in the index, and the entries link to it.
 SHARED = {
     "Broadcasting": re.compile(r"Shapes broadcast as in NumPy\..*?trailing dimensions\."),
     "Patterns": re.compile(r"The pattern has RE2's syntax: .*?such limit\."),
@@ -47,9 +44,9 @@ GROUPS = {
 }
 
 
-def fetch(url: str, body: Description | None = None) -> str:
-    with urllib.request.urlopen(url, None if body is None else json.dumps(body).encode()) as reply:
-        return str(reply.read().decode().strip())
+def reply_to_example(program: Path, op: Description) -> str:
+    body = json.dumps({"op": op["name"], **op["example"]})
+    return subprocess.check_output([program, "run", "-"], input=body, encoding="utf-8").strip()
 
 
 def dtypes_text(dtypes: list[str]) -> str:
@@ -70,32 +67,33 @@ def arg_row(spec: Description) -> list[str]:
     return ["arg", f"`{spec['name']}`", "; ".join(notes)]
 
 
-def link(title: str) -> str:
-    return f"[{title}](#{title.lower().replace(' ', '-')})"
+def link(title: str, page: str) -> str:
+    return f"[{title}]({page}#{title.lower().replace(' ', '-')})"
 
 
-def with_shared_passages_linked(text: str) -> tuple[str, list[str]]:
-    """Also gives a paragraph for each passage that was taken out."""
-    paragraphs = []
+def shared_passage(title: str, text: str) -> str:
+    wordings = set(SHARED[title].findall(text))
+    if len(wordings) != 1:
+        sys.exit(f"the passage on {title} must have one wording, and has {len(wordings)}")
+    return f"## {title}\n\n{wordings.pop()}\n"
+
+
+def with_shared_passages_linked(text: str) -> str:
     for title, pattern in SHARED.items():
-        wordings = set(pattern.findall(text))
-        if len(wordings) != 1:
-            sys.exit(f"the passage on {title} must have one wording, and has {len(wordings)}")
-        text = pattern.sub(f"See {link(title)}.", text)
-        paragraphs.append(f"### {title}\n\n{wordings.pop()}\n")
-    return text, paragraphs
+        text = pattern.sub(f"See {link(title, '../operators.md')}.", text)
+    return text
 
 
-def section(url: str, op: Description, aliases: list[str]) -> str:
+def section(program: Path, op: Description, aliases: list[str]) -> str:
     rows = [[*input_row(spec), spec["description"]] for spec in op["inputs"]]
     rows += [[*arg_row(spec), spec["description"]] for spec in op["args"]]
     rows += [["output", f"`{spec['name']}`", "", spec["description"]] for spec in op["outputs"]]
     table = ["| | Name | Type | Meaning |", "|---|---|---|---|"]
     table += ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
     body = json.dumps(op["example"], separators=(",", ":"))
-    reply = fetch(f"{url}/v1/ops/{op['name']}", op["example"])
+    reply = reply_to_example(program, op)
     paragraphs = [
-        f"### {op['name']}",
+        f"## {op['name']}",
         f"{op['summary']} {op['details']}",
         f"**Equals:** {op['reference']}",
         *([f"**Aliases:** {', '.join(f'`{alias}`' for alias in aliases)}."] if aliases else []),
@@ -105,20 +103,35 @@ def section(url: str, op: Description, aliases: list[str]) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
-def reference(url: str) -> str:
-    listed = json.loads(fetch(f"{url}/v1/ops"))["ops"]
+def pages(descriptions: Iterable[Description], program: Path) -> dict[Path, str]:
+    listed = list(descriptions)
     ops = [op for op in listed if "alias_of" not in op]
-    contents, sections = "", []
-    for subject, members in itertools.groupby(ops, lambda op: op["subject"]):
-        sections.append(f"## {SUBJECTS[subject]}\n")
-        links = []
-        for op in members:
-            links.append(link(op["name"]))
-            sections.append(section(url, op, [a["name"] for a in listed if a.get("alias_of") == op["name"]]))
-        contents += f"- **{SUBJECTS[subject]}:** {', '.join(links)}\n"
-    entries, shared = with_shared_passages_linked("\n".join(sections))
-    return "\n".join([INTRODUCTION, contents, "## Shared rules\n", *shared, entries])
+    contents, subjects = "", {}
+    for subject, group in itertools.groupby(ops, lambda op: op["subject"]):
+        members, title, page = list(group), SUBJECTS[subject], f"operators/{subject}.md"
+        contents += f"- **[{title}]({page}):** {', '.join(link(op['name'], page) for op in members)}\n"
+        head = f"# {title}\n\n{GENERATED}\n\n[Operators](../operators.md) lists every subject, and the rules that they share.\n"
+        sections = [
+            section(program, op, [a["name"] for a in listed if a.get("alias_of") == op["name"]]) for op in members
+        ]
+        subjects[ROOT / "docs" / page] = "\n".join([head, *sections])
+    shared = [shared_passage(title, "\n".join(subjects.values())) for title in SHARED]
+    index = "\n".join([f"# Operators\n\n{GENERATED}\n", contents, INTRODUCTION, *shared])
+    return {ROOT / "docs/operators.md": index} | {
+        path: with_shared_passages_linked(text) for path, text in subjects.items()
+    }
+
+
+def main() -> None:
+    sys.path.insert(0, str(ROOT / "build/python"))
+    from tensord._engine import operators
+
+    written = pages(operators().values(), ROOT / "build/tensord")
+    for stale in set(ROOT.glob("docs/operators/*.md")) - set(written):
+        stale.unlink()
+    for path, text in written.items():
+        path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":
-    sys.stdout.write(reference(sys.argv[1]))
+    main()

@@ -7,7 +7,7 @@ import pytest
 from tests.support.program import ROOT
 
 MANUAL = sorted(ROOT.glob("docs/*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL, *sorted(ROOT.glob("docs/operators/*.md"))]
 
 
 def prose(page):

@@ -10,7 +10,8 @@ import numpy as np
 import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parents[2]
-EXAMPLES = re.findall(r"/v1/ops/(\w+) -d '(.*)'", (ROOT / "docs/operators.md").read_text())
+REFERENCE = "".join(page.read_text() for page in sorted(ROOT.glob("docs/operators/*.md")))
+EXAMPLES = re.findall(r"/v1/ops/(\w+) -d '(.*)'", REFERENCE)
 DTYPES = ["int8", "uint64", "float16", "float32"]
 
 

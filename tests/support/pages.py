@@ -24,7 +24,7 @@ HEAVY_NEED = re.compile(r"^ *(import|from) (pyspark|tritonclient)\b| haproxy -f 
 FILE_NAME = re.compile(r"# (\w+\.py)\n")
 PORT = re.compile(r"\b808[0-2]\b")
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if BLOCK.search(page.read_text())]
+PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text())]
 HEAVY_PAGES = [page for page in PAGES if HEAVY_NEED.search(page.read_text())]
 LIGHT_PAGES = [page for page in PAGES if page not in HEAVY_PAGES]
 
