@@ -17,7 +17,7 @@ from tensord._engine import operators, run_operator
 from tensord._ports import port_names
 from tensord._trace.cells import is_missing, settled, without_gaps
 from tensord._trace.stand_in import StandIn, examples, stand_in
-from tensord.ragged import Ragged
+from tensord.ragged import as_sequences
 
 
 def _operand(given: Any) -> Any:
@@ -32,9 +32,8 @@ def _operand(given: Any) -> Any:
         return given
     if any(map(is_missing, given.flat)):
         raise ValueError("an operator takes no missing text or list: fill it first, as with fillna")
-    if given.ndim == 1 and any(isinstance(cell, (list, tuple, np.ndarray)) for cell in given):
-        return Ragged.from_arrays(given)
-    return given
+    sequences = as_sequences(given)
+    return given if sequences is None else sequences
 
 
 def _tensor(given: Any) -> Any:

@@ -23,6 +23,7 @@ from tensord._graph import Input, Table, Value
 from tensord._trace.arithmetic import COMPARISONS, DIVISIONS, apply_ufunc, divided
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, with_gaps
 from tensord._trace.integers import is_mixed, upstream
+from tensord._trace.lists import by_item, check_goes_by_item
 from tensord._trace.memory import after_write
 from tensord._trace.refusals import across_rows, check_arguments, unknown, unknown_call
 from tensord._trace.times import apply_to_times, count_of
@@ -370,8 +371,22 @@ def _division_cells(ufunc: np.ufunc, zero_gives_floats: Callable[[], bool], dtyp
     return divided(ufunc, a, b, zero_gives_floats)
 
 
+def _holds_lists(operand: Any) -> bool:
+    return isinstance(operand, StandIn) and any(
+        part.block.ragged for part in operand.table.parts if isinstance(part.block, Value)
+    )
+
+
+def _applied_to_items(ufunc: np.ufunc, library: Method, operands: list[Any]) -> StandIn:
+    check_goes_by_item(ufunc, examples(operands))
+    result = by_item(ufunc, [x.tensor() if isinstance(x, StandIn) else x for x in operands], examples(operands))
+    return stand_in(library(*examples(operands)), result)
+
+
 def applied(ufunc: np.ufunc, library: Method, *operands: Any, down_rows: bool = False) -> StandIn:
     """The ufunc's result, of the kind that `library` gives for the same operands."""
+    if any(map(_holds_lists, operands)):
+        return _applied_to_items(ufunc, library, list(operands))
     out = library(*examples(operands))
     if hasattr(out, "iloc") and ufunc in BINARY.values():  # pandas takes NumPy's numbers for Python's, which are weak
         operands = tuple(x.item() if isinstance(x, np.generic) and x.dtype.kind in "iuf" else x for x in operands)
@@ -416,7 +431,8 @@ def _define_operator(name: str, ufunc: Any) -> None:
         in_place = getattr(operator, f"__i{name}__")
 
         def update(self: StandIn, other: Any) -> StandIn:
-            return self.overwrite(applied(ufunc, library, self, other), lambda x: in_place(x, examples(other)))
+            result = applied(ufunc, library, self, other)
+            return result if _holds_lists(self) else self.overwrite(result, lambda x: in_place(x, examples(other)))
 
         setattr(StandIn, f"__i{name}__", update)
 
