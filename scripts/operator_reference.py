@@ -14,6 +14,7 @@ Description = Mapping[str, Any]
 
 ROOT = Path(__file__).resolve().parents[1]
 GENERATED = "<!-- Generated from the descriptors in core/ops by scripts/operator_reference.py. -->"
+BACK_TO_INDEX = "[Operators](../operators.md) lists every subject, and the rules that they share."
 INTRODUCTION = """\
 `GET /v1/ops` gives the same as JSON. Any input after the first may be given as an arg of the same name. B is the
 number of rows or sequences. Where an operator wants sequences, a dense `[B,L,...]` is B sequences of length L.
@@ -110,7 +111,7 @@ def pages(descriptions: Iterable[Description], program: Path) -> dict[Path, str]
     for subject, group in itertools.groupby(ops, lambda op: op["subject"]):
         members, title, page = list(group), SUBJECTS[subject], f"operators/{subject}.md"
         contents += f"- **[{title}]({page}):** {', '.join(link(op['name'], page) for op in members)}\n"
-        head = f"# {title}\n\n{GENERATED}\n\n[Operators](../operators.md) lists every subject, and the rules that they share.\n"
+        head = f"# {title}\n\n{GENERATED}\n\n{BACK_TO_INDEX}\n"
         sections = [
             section(program, op, [a["name"] for a in listed if a.get("alias_of") == op["name"]]) for op in members
         ]
