@@ -58,10 +58,25 @@ static td_status read_input(td_job *job, td_string name, td_string content) {
     return td_read_json_input(&json, &place, &job->inputs);
 }
 
-/* A stored pipeline may have an input with a field's name, and Slice has one named steps. */
+static td_status visit_tensor_key(td_json *json, const td_place *place, void *has_data) {
+    static const char *const keys[] = {"data", "dtype", "shape", "lengths", "offsets", NULL};
+    int key = td_name_index(place->key, keys);
+    *(bool *)has_data |= key == 0;
+    return key < 0 ? TD_ERR_ARG : td_json_skip(json, NULL);
+}
+
+static bool is_tensor(const td_job *job, td_string content) {
+    td_json json = td_json_open(content, job->arena, &(td_error){0});
+    bool has_data = false;
+    return td_json_peek(&json) != '{' ||
+           (td_json_object(&json, NULL, visit_tensor_key, &has_data) == TD_OK && has_data);
+}
+
+/* A pipeline may have an input with a field's name, and Slice has one named steps. */
 static bool is_input(const td_job *job, td_string name, int field, td_string content) {
     const td_stored *stored = job->inputs.stored;
     if (field < 0 || (stored && td_index_find(&stored->input_names, name) >= 0)) return true;
+    if (field == TD_FIELD_CONSTANTS) return is_tensor(job, content);
     td_string head = {content.bytes, content.size < 256 ? content.size : 256};
     bool has_objects =
         td_starts_with(td_trim(td_skip_byte_order_mark(head)), "[") && memchr(head.bytes, '{', head.size);

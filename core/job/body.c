@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     td_job *job;
-    td_buffer undecided; /* of metadata_entry: steps and outputs, which may be the file's own */
+    td_buffer undecided; /* of metadata_entry: steps, outputs and constants, which may be the file's own */
     bool has_pipeline;   /* one of them is unmistakably a list of our steps */
 } metadata;
 
@@ -55,7 +55,7 @@ static int field_meant_by(td_string key) {
 }
 
 static bool may_be_the_files_own(int field) {
-    return field == TD_FIELD_STEPS || field == TD_FIELD_OUTPUTS;
+    return field == TD_FIELD_STEPS || field == TD_FIELD_OUTPUTS || field == TD_FIELD_CONSTANTS;
 }
 
 static td_status visit_metadata(td_json *json, const td_place *place, void *context) {

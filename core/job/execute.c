@@ -18,7 +18,10 @@ static td_status execute_op(td_job *job, td_result *result) {
 }
 
 static td_status execute_inline_pipeline(td_job *job, td_result *result) {
-    job->source.constants = td_values_in(&job->inputs.values);
+    td_buffer *values = &job->inputs.values; /* it runs once, so its inputs are constants too */
+    if (job->constants.size)
+        TD_TRY(td_buffer_append(values, job->constants.bytes, job->constants.size, job->arena, job->err));
+    job->source.constants = td_values_in(values);
     td_pipeline pipeline;
     TD_TRY(td_pipeline_compile(&pipeline, &job->source, job->arena, job->err));
     return td_pipeline_run(&pipeline, NULL, &result->outputs, NULL, job->arena, job->err);
@@ -59,6 +62,7 @@ td_status td_job_execute(td_job *job, td_result *result) {
     TD_TRY(td_join_ragged_values(&job->inputs.values, job->arena, job->err));
     if (!job->inputs.stored && !td_job_has_steps(job)) {
         TD_TRY(refuse_field(job, TD_FIELD_OUTPUTS, "a request that has no \"steps\""));
+        TD_TRY(refuse_field(job, TD_FIELD_CONSTANTS, "a request that has no \"steps\""));
         return execute_op(job, result);
     }
     const char *kind = job->inputs.stored ? "a stored pipeline" : "\"steps\"";
@@ -70,6 +74,7 @@ td_status td_job_execute(td_job *job, td_result *result) {
     if (!job->inputs.stored) return execute_inline_pipeline(job, result);
     TD_TRY(refuse_field(job, TD_FIELD_STEPS, kind));
     TD_TRY(refuse_field(job, TD_FIELD_OUTPUTS, kind));
+    TD_TRY(refuse_field(job, TD_FIELD_CONSTANTS, kind));
     return execute_stored_pipeline(job, result);
 }
 

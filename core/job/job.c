@@ -5,11 +5,12 @@
 #include "core/io/json/text_value.h"
 #include "core/io/magic.h"
 #include "core/ops/registry.h"
+#include "core/stored/constants.h"
 #include "core/stored/steps.h"
 
 enum { JSON_WORK_PER_BYTE = 4 };
 
-const char *const td_field_names[TD_FIELD_COUNT + 1] = {"op", "args", "id", "steps", "outputs"};
+const char *const td_field_names[TD_FIELD_COUNT + 1] = {"op", "args", "id", "steps", "outputs", "constants"};
 
 td_job td_job_start(const td_stored *stored, td_arena *arena, td_error *err) {
     return (td_job){.op = -1, .inputs = {.stored = stored, .arena = arena, .err = err}, .arena = arena, .err = err};
@@ -43,7 +44,13 @@ static td_status read_id(td_job *job, td_json *json, const td_place *place) {
     return TD_OK;
 }
 
+static td_status append_constant(td_json *json, const td_place *place, void *constants) {
+    td_value *constant = td_buffer_grow(constants, sizeof *constant, json->arena, json->err);
+    return constant ? td_constant_read(json, place, NULL, NULL, constant) : td_failure(json->err);
+}
+
 td_status td_job_read_field(td_job *job, td_field field, td_json *json) {
+    static const td_place constants = {.key = {"constants", 9}};
     td_place place = td_place_key(NULL, td_field_names[field]);
     td_string op;
     switch (field) {
@@ -53,6 +60,7 @@ td_status td_job_read_field(td_job *job, td_field field, td_json *json) {
         return td_json_object(json, &td_place_args, td_json_append_value, &job->args);
     case TD_FIELD_STEPS: return td_json_read_steps(json, &job->source);
     case TD_FIELD_OUTPUTS: return td_json_read_outputs(json, &job->source);
+    case TD_FIELD_CONSTANTS: return td_json_object(json, &constants, append_constant, &job->constants);
     default: return read_id(job, json, &place);
     }
 }

@@ -5,7 +5,15 @@
 #include "core/rows/inputs.h"
 
 /* What a body says beside its tensors. */
-typedef enum { TD_FIELD_OP, TD_FIELD_ARGS, TD_FIELD_ID, TD_FIELD_STEPS, TD_FIELD_OUTPUTS, TD_FIELD_COUNT } td_field;
+typedef enum {
+    TD_FIELD_OP,
+    TD_FIELD_ARGS,
+    TD_FIELD_ID,
+    TD_FIELD_STEPS,
+    TD_FIELD_OUTPUTS,
+    TD_FIELD_CONSTANTS,
+    TD_FIELD_COUNT
+} td_field;
 
 extern const char *const td_field_names[TD_FIELD_COUNT + 1];
 
@@ -13,7 +21,7 @@ typedef struct {
     td_string op_name;         /* as written; NULL bytes if there is none */
     int op;                    /* its position in td_ops once it is found, else -1 */
     td_pipeline_source source; /* the steps and outputs of an inline pipeline */
-    td_buffer args;            /* of td_value */
+    td_buffer args, constants; /* of td_value */
     td_inputs inputs;          /* with the stored pipeline, if the job is for one */
     td_string id;              /* as JSON; NULL bytes if there is none */
     const td_pipeline *prefix; /* of the stored pipeline, to run in place of the whole; or NULL */

@@ -12,6 +12,7 @@ static const char *const keys[] = {"op",
                                    "id",
                                    "steps",
                                    "outputs",
+                                   "constants",
                                    "inputs",
                                    "records",
                                    "instances",
@@ -33,7 +34,8 @@ typedef struct {
 } request_object;
 
 static td_status fail_unknown_key(const request_object *request, const td_place *place) {
-    static const char *const common_keys[] = {"op", "args", "id", "steps", "outputs", "inputs", "records", NULL};
+    static const char *const common_keys[] = {"op",        "args",   "id",      "steps", "outputs",
+                                              "constants", "inputs", "records", NULL};
     const td_job *job = request->job;
     const td_stored *stored = job->inputs.stored;
     td_hint hint = td_hint_among(place->key, stored ? keys : common_keys);

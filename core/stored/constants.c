@@ -124,6 +124,10 @@ td_status td_constant_read(td_json *json, const td_place *place, const td_folder
     td_string file = {0};
     if (td_json_peek(json) == '{') TD_TRY(td_json_look_ahead(*json, "file", &file));
     if (!file.bytes) return td_json_read_value(json, place, constant);
+    if (!folder)
+        return td_fail(json->err, TD_ERR_ARG, place,
+                       "%s names a file, which only a stored pipeline can; here, write its values in its place",
+                       td_place_text(place).text);
     file_object object = {0};
     TD_TRY(td_json_object(json, place, visit_file_member, &object));
     if (load_file(&object, folder, files, constant, json->arena, json->err) == TD_OK) return TD_OK;
