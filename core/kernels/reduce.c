@@ -17,8 +17,8 @@ enum {
 
 /* Folds `length` rows, at least one, into `row`: from nothing if `fresh`, and otherwise from what it holds. */
 typedef void fold(void *restrict row, const void *restrict rows, size_t length, size_t width, bool fresh);
-/* Adds `count` elements to each of ABREAST sums, whose elements start `stride` apart. */
-typedef void sum_abreast(void *restrict totals, const void *restrict first, size_t count, size_t stride, bool fresh);
+/* Folds `count` elements into each of ABREAST sums or products, whose elements start `stride` apart. */
+typedef void fold_abreast(void *restrict totals, const void *restrict first, size_t count, size_t stride, bool fresh);
 typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
 
 // clang-format off
@@ -35,6 +35,9 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
 #define DEFINE_INTEGER_STEPS(name, ...)                                                                                \
     TD_INLINE td_stored_##name sum_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         return (td_stored_##name)((uint64_t)so_far + (uint64_t)next);                                                  \
+    }                                                                                                                  \
+    TD_INLINE td_stored_##name product_##name(td_stored_##name so_far, td_stored_##name next) {                        \
+        return (td_stored_##name)((uint64_t)so_far * (uint64_t)next);                                                  \
     }                                                                                                                  \
     TD_INLINE td_stored_##name max_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         return next > so_far ? next : so_far;                                                                          \
@@ -63,32 +66,34 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
         return so_far;                                                                                                 \
     }
 
-/* Each addition waits for the one before, so the care for two NaNs is taken only once there has been one. */
-#define DEFINE_FLOAT_SUM(name, ...)                                                                                    \
-    TD_INLINE td_stored_##name sum_##name(td_stored_##name so_far, td_stored_##name next) {                            \
-        return so_far + TD_YIELDING_TO_NAN(next, so_far);                                                              \
+/* Each operation waits for the one before, so the care for two NaNs is taken only once there has been one. */
+#define DEFINE_FLOAT_ARITHMETIC(name, dtype, step, sign)                                                               \
+    TD_INLINE td_stored_##name step##_##name(td_stored_##name so_far, td_stored_##name next) {                         \
+        return so_far sign TD_YIELDING_TO_NAN(next, so_far);                                                           \
     }                                                                                                                  \
-    TD_INLINE td_stored_##name sum_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length,    \
-                                                 size_t stride) {                                                      \
+    TD_INLINE td_stored_##name step##_column_##name(td_stored_##name so_far, const td_stored_##name *x, size_t length, \
+                                                    size_t stride) {                                                   \
         td_stored_##name total = so_far;                                                                               \
-        for (size_t i = 0; i < length; i++) total += x[i * stride];                                                    \
+        for (size_t i = 0; i < length; i++) total = total sign x[i * stride];                                          \
         if (!isnan(total)) return total;                                                                               \
-        for (size_t i = 0; i < length; i++) so_far = sum_##name(so_far, x[i * stride]);                                \
+        for (size_t i = 0; i < length; i++) so_far = step##_##name(so_far, x[i * stride]);                             \
         return so_far;                                                                                                 \
     }
 
-#define DEFINE_SUM_ABREAST_FOR_ISA(function, isa, name)                                                                \
+#define DEFINE_ABREAST_FOR_ISA(function, isa, name, step, sign, start)                                                 \
     TD_TARGET(isa)                                                                                                     \
     static void function(void *restrict totals, const void *restrict first, size_t count, size_t stride, bool fresh) { \
         td_stored_##name *out = totals, total[ABREAST];                                                                \
         const td_stored_##name *x = first;                                                                             \
-        for (size_t k = 0; k < ABREAST; k++) total[k] = out[k] = fresh ? 0 : out[k];                                   \
+        for (size_t k = 0; k < ABREAST; k++) total[k] = out[k] = fresh ? start : out[k];                               \
         for (size_t i = 0; i < count; i++)                                                                             \
-            for (size_t k = 0; k < ABREAST; k++) total[k] += x[k * stride + i];                                        \
+            for (size_t k = 0; k < ABREAST; k++) total[k] = total[k] sign x[k * stride + i];                           \
         for (size_t k = 0; k < ABREAST; k++)                                                                           \
-            out[k] = isnan(total[k]) ? sum_column_##name(out[k], x + k * stride, count, 1) : total[k];                 \
+            out[k] = isnan(total[k]) ? step##_column_##name(out[k], x + k * stride, count, 1) : total[k];              \
     }
-#define DEFINE_SUM_ABREAST(name, ...) TD_FOR_EACH_ISA(DEFINE_SUM_ABREAST_FOR_ISA, sum_abreast_##name, name)
+#define DEFINE_ABREAST(name, ...)                                                                                      \
+    TD_FOR_EACH_ISA(DEFINE_ABREAST_FOR_ISA, sum_abreast_##name, name, sum, +, 0)                                       \
+    TD_FOR_EACH_ISA(DEFINE_ABREAST_FOR_ISA, product_abreast_##name, name, product, *, 1)
 
 /* Of the elements that tie with `best`, the one that a fold in order gives. Only NaNs and zeros can differ. */
 #define DEFINE_FLOAT_TIE(name, ...)                                                                                    \
@@ -160,7 +165,9 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
             for (size_t j = 0; j < width; j++) out[j] = step##_##name(out[j], x[i * width + j]);                       \
     }
 
-#define DEFINE_SUM_FOLD(name, ...) TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_sum_##name, name, sum, 0, NARROW_SUM)
+#define DEFINE_ARITHMETIC_FOLDS(name, ...)                                                                             \
+    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_sum_##name, name, sum, 0, NARROW_SUM)                                    \
+    TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_product_##name, name, product, 1, NARROW_SUM)
 /* An extreme starts from the first row, as meeting it twice changes nothing. */
 #define DEFINE_EXTREME_FOLDS(name, ...)                                                                                \
     TD_FOR_EACH_ISA(DEFINE_FOLD_FOR_ISA, fold_max_##name, name, max, x[j], 1)                                          \
@@ -181,21 +188,26 @@ TD_FOR_INTEGERS(DEFINE_INTEGER_STEPS, )
 TD_FOR_FLOATS(DEFINE_FLOAT_EXTREME_STEPS, )
 TD_FOR_FLOATS(DEFINE_FLOAT_TIE, )
 TD_FOR_INTEGERS(DEFINE_COLUMN_IN_ORDER, sum)
-FOR_SUMMED_FLOATS(DEFINE_FLOAT_SUM, )
+TD_FOR_INTEGERS(DEFINE_COLUMN_IN_ORDER, product)
+FOR_SUMMED_FLOATS(DEFINE_FLOAT_ARITHMETIC, sum, +)
+FOR_SUMMED_FLOATS(DEFINE_FLOAT_ARITHMETIC, product, *)
 DEFINE_EXTREME_COLUMNS(max)
 DEFINE_EXTREME_COLUMNS(min)
-FOR_SUMMED(DEFINE_SUM_FOLD, )
+FOR_SUMMED(DEFINE_ARITHMETIC_FOLDS, )
 TD_FOR_NUMBERS(DEFINE_EXTREME_FOLDS, )
-FOR_SUMMED_FLOATS(DEFINE_SUM_ABREAST, )
+FOR_SUMMED_FLOATS(DEFINE_ABREAST, )
 FOR_SUMMED_FLOATS(DEFINE_DIVIDE, )
 TD_DEFINE_LOOP(widen, float32, float16, absent, absent, TD_GIVES(a))
 TD_DEFINE_LOOP(narrow, float16, float32, absent, absent, TD_GIVES(a))
 
 static td_loop *const widenings[TD_ISA_COUNT] = TD_BY_ISA(widen);
 static td_loop *const narrowings[TD_ISA_COUNT] = TD_BY_ISA(narrow);
-static sum_abreast *const sums_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
+static fold_abreast *const products_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
+    FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, product_abreast)};
+static fold_abreast *const sums_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
     FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, sum_abreast)};
 static fold *const sums[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED(TD_BY_DTYPE_AND_ISA, fold_sum)};
+static fold *const products[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED(TD_BY_DTYPE_AND_ISA, fold_product)};
 static fold *const maxima[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, fold_max)};
 static fold *const minima[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, fold_min)};
 static divide *const divisions[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, divide)};
@@ -239,8 +251,8 @@ static void widen_rows(float *wide, const uint16_t *rows, size_t count, size_t c
     }
 }
 
-/* Sums float16 in float32, some columns at a time, and rounds each result once. */
-static bool sum_segment_widened(walk *w, uint16_t *row, const uint16_t *rows, size_t length) {
+/* Folds float16 in float32, some columns at a time, and rounds each result once. */
+static bool reduce_segment_widened(walk *w, uint16_t *row, const uint16_t *rows, size_t length) {
     float wide[WIDENED], totals[WIDENED_COLUMNS];
     size_t width = w->job.width;
     for (size_t first = 0; first < width; first += WIDENED_COLUMNS) {
@@ -257,15 +269,14 @@ static bool sum_segment_widened(walk *w, uint16_t *row, const uint16_t *rows, si
     return true;
 }
 
-/* Sums the first `segments`, a multiple of ABREAST. They have one length, which is not 0, and one column. */
-static bool sum_segments_abreast(walk *w, char *dst, const char *src, size_t segments) {
-    sum_abreast *add = sums_abreast[w->job.dtype][td_isa_selected()];
+/* Folds the first `segments`, a multiple of ABREAST. They have one length, which is not 0, and one column. */
+static bool reduce_segments_abreast(walk *w, fold_abreast *advance, char *dst, const char *src, size_t segments) {
     size_t length = w->job.length;
     for (size_t segment = 0; segment < segments; segment += ABREAST) {
         char *totals = dst + segment * w->row_bytes;
         for (size_t done = 0; done < length; done += TILE) {
             size_t count = td_min_size(TILE, length - done);
-            add(totals, src + (segment * length + done) * w->row_bytes, count, length, done == 0);
+            advance(totals, src + (segment * length + done) * w->row_bytes, count, length, done == 0);
             if (!note_progress(w, count * ABREAST)) return false;
         }
         if (w->divide_row) w->divide_row(totals, ABREAST, length, w->job.reducer);
@@ -277,20 +288,24 @@ bool td_reduce(void *dst, const void *src, const td_reduction *reduction) {
     const td_reduction job = *reduction;
     if (job.width == 0) return true;
     bool divides = job.reducer == TD_REDUCE_MEAN || job.reducer == TD_REDUCE_SQRTN;
-    bool adds = divides || job.reducer == TD_REDUCE_SUM, widens = adds && job.dtype == TD_FLOAT16;
+    bool chooses = job.reducer == TD_REDUCE_MAX || job.reducer == TD_REDUCE_MIN,
+         multiplies = job.reducer == TD_REDUCE_PROD;
+    bool widens = !chooses && job.dtype == TD_FLOAT16;
     td_dtype folded = widens ? TD_FLOAT32 : job.dtype;
     td_isa level = td_isa_selected();
     fold *const(*extremes)[TD_ISA_COUNT] = job.reducer == TD_REDUCE_MAX ? maxima : minima;
+    fold *const(*arithmetic)[TD_ISA_COUNT] = multiplies ? products : sums;
+    fold_abreast *abreast = (multiplies ? products_abreast : sums_abreast)[job.dtype][level];
     walk w = {.job = job,
-              .fold_rows = adds ? sums[folded][level] : extremes[folded][level],
+              .fold_rows = (chooses ? extremes : arithmetic)[folded][level],
               .divide_row = divides ? divisions[folded][level] : NULL,
               .row_bytes = job.width * element_bytes[job.dtype],
               .tile_rows = td_max_size(TILE / job.width, 1)};
 
     size_t segment = 0;
-    if (adds && sums_abreast[job.dtype][level] && job.width == 1 && !job.offsets && job.length > 0) {
+    if (!chooses && abreast && job.width == 1 && !job.offsets && job.length > 0) {
         segment = job.segments - job.segments % ABREAST;
-        if (!sum_segments_abreast(&w, dst, src, segment)) return false;
+        if (!reduce_segments_abreast(&w, abreast, dst, src, segment)) return false;
     }
     for (; segment < job.segments; segment++) {
         size_t first = job.offsets ? (size_t)job.offsets[segment] : segment * job.length;
@@ -300,7 +315,7 @@ bool td_reduce(void *dst, const void *src, const td_reduction *reduction) {
         if (length == 0) {
             td_fill(row, job.empty, element_bytes[job.dtype], job.width);
             if (!note_progress(&w, job.width)) return false;
-        } else if (!(widens ? sum_segment_widened(&w, row, rows, length) : reduce_segment(&w, row, rows, length))) {
+        } else if (!(widens ? reduce_segment_widened(&w, row, rows, length) : reduce_segment(&w, row, rows, length))) {
             return false;
         }
     }

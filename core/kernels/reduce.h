@@ -11,6 +11,7 @@ typedef enum {
     TD_REDUCE_SQRTN, /* floats only: the sum over the length's square root */
     TD_REDUCE_MAX,   /* these two give the last NaN if there is one, and otherwise the first of equal elements */
     TD_REDUCE_MIN,
+    TD_REDUCE_PROD, /* as the sum, from 1 */
 } td_reducer;
 
 typedef struct {

@@ -81,10 +81,13 @@
 /* core/ops/reduce */
 #define TD_REDUCE_OPERATORS(X) \
     X(reduce_sum) \
+    X(reduce_prod) \
     X(reduce_mean) \
     X(reduce_min) \
     X(reduce_max) \
     X(arg_max) \
+    X(arg_min) \
+    X(cum_sum) \
     X(mat_mul) \
     X(sparse_mat_mul) \
     X(normalize)

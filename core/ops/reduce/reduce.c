@@ -1,4 +1,4 @@
-/* ReduceSum, ReduceMean, ReduceMin and ReduceMax, which differ only in their reducer. */
+/* ReduceSum, ReduceProd, ReduceMean, ReduceMin and ReduceMax, which differ only in their reducer. */
 #include "core/op/axis_set.h"
 #include "core/op/reduction.h"
 #include "core/op/sizes.h"
@@ -52,7 +52,8 @@ static td_status reduce_infer(td_call *call) {
     return TD_OK;
 }
 
-/* Writes what no elements reduce to: 0, NaN, or the value that any other would replace. Elements are little-endian. */
+/* Writes what no elements reduce to: 0, 1, NaN, or the value that any other would replace. Elements are little-endian.
+ */
 static void write_empty_result(td_reducer reducer, td_dtype dtype, void *element) {
     size_t size = td_dtype_size(dtype);
     memset(element, 0, size);
@@ -60,6 +61,7 @@ static void write_empty_result(td_reducer reducer, td_dtype dtype, void *element
     if (td_dtype_in(dtype, TD_FLOATS)) {
         float extreme = reducer == TD_REDUCE_MAX ? -INFINITY : INFINITY;
         float single = reducer == TD_REDUCE_MEAN ? NAN : extreme;
+        if (reducer == TD_REDUCE_PROD) single = 1;
         if (dtype == TD_FLOAT16) memcpy(element, &(uint16_t){td_half_from_float(single)}, size);
         if (dtype == TD_FLOAT32) memcpy(element, &single, size);
         if (dtype == TD_FLOAT64) memcpy(element, &(double){single}, size);
@@ -68,6 +70,7 @@ static void write_empty_result(td_reducer reducer, td_dtype dtype, void *element
     uint64_t bits = reducer == TD_REDUCE_MAX ? 0 : UINT64_MAX;
     if (td_dtype_in(dtype, TD_SIGNED)) bits ^= 1ULL << (8 * size - 1);
     if (dtype == TD_BOOL) bits &= 1;
+    if (reducer == TD_REDUCE_PROD) bits = 1;
     memcpy(element, &bits, size);
 }
 
@@ -152,6 +155,14 @@ DEFINE_REDUCTION(
     .reference =
         "The last of `numpy.cumsum` from 0, bit for bit. ONNX `ReduceSum` and `numpy.sum` add floats in other orders, "
         "so they agree only within rounding, which grows with the length: Cast a long float32 axis to float64.")
+
+DEFINE_REDUCTION(
+    reduce_prod, TD_REDUCE_PROD, TD_NUMBERS, .name = "ReduceProd", .arithmetic = TD_WRAPS_OR_TRUNCATES,
+    .summary = "Multiplies along axes.",
+    .details =
+        "Each product runs left to right, in row-major order, in the dtype of `x`. Integers wrap; float16 runs in "
+        "float32 and is rounded once. No elements give 1.",
+    .reference = "The last of `numpy.cumprod`, bit for bit. ONNX `ReduceProd`, within rounding.")
 
 DEFINE_REDUCTION(
     reduce_mean, TD_REDUCE_MEAN, TD_FLOATS, .name = "ReduceMean", .summary = "Averages along axes.",

@@ -1,0 +1,129 @@
+#include "core/ops/reduce/extremes.h"
+
+#include "core/base/sizes.h"
+#include "core/kernels/isa.h"
+#include "core/kernels/map.h"
+#include "core/kernels/reduce.h"
+
+#include <math.h>
+
+enum {
+    COLUMNS = 512,    /* that are searched side by side */
+    LONG_COLUMN = 64, /* from here, one column is quicker searched in two vectorised passes than in one that is not */
+    STRETCH = 32,     /* elements that are compared with the extreme at once */
+    SEARCH_COST = 8   /* nanoseconds to start on some columns */
+};
+
+/* Rows [first, end) of some columns. `best` and `positions` hold, for each, the winner among the rows before. */
+typedef struct {
+    const void *rows; /* row 0 */
+    size_t first, end, columns, width;
+    bool last; /* wins a tie */
+} block;
+
+typedef void search(int64_t *restrict positions, void *restrict best, block b);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define IS_NAN(value) (TD_IS_NAN(value) != 0)
+
+/* As in NumPy, NaN beats every number, both ways. */
+#define DEFINE_SEARCH(name, dtype, ...)                                                                                \
+    TD_INLINE bool beats_##name(td_stored_##name next, td_stored_##name best, bool least, bool last) {                 \
+        td_value_##name a = td_load_##name(next), b = td_load_##name(best);                                            \
+        if (least) return last ? (a <= b) | IS_NAN(a) : !(a >= b) & !IS_NAN(b);                                        \
+        return last ? (a >= b) | IS_NAN(a) : !(a <= b) & !IS_NAN(b);                                                   \
+    }                                                                                                                  \
+    /* Where the extreme of `count` elements is. */                                                                    \
+    TD_INLINE size_t find_##name(const td_stored_##name *x, size_t count, td_stored_##name extreme, bool least,        \
+                                 bool last) {                                                                          \
+        size_t first = 0, end = count;                                                                                 \
+        while (end - first > STRETCH) {                                                                                \
+            const td_stored_##name *stretch = x + (last ? end - STRETCH : first);                                      \
+            int found = 0;                                                                                             \
+            for (size_t i = 0; i < STRETCH; i++) found |= beats_##name(stretch[i], extreme, least, true);              \
+            if (found) break;                                                                                          \
+            if (last)                                                                                                  \
+                end -= STRETCH;                                                                                        \
+            else                                                                                                       \
+                first += STRETCH;                                                                                      \
+        }                                                                                                              \
+        size_t at = last ? end - 1 : first;                                                                            \
+        while (!beats_##name(x[at], extreme, least, true)) at = last ? at - 1 : at + 1;                                \
+        return at;                                                                                                     \
+    }                                                                                                                  \
+    TD_INLINE void search_column_##name(int64_t *position, td_stored_##name *best, block b, bool least) {              \
+        const td_stored_##name *x = (const td_stored_##name *)b.rows + b.first;                                        \
+        td_stored_##name extreme;                                                                                      \
+        td_reduce(                                                                                                     \
+            &extreme, x,                                                                                               \
+            &(td_reduction){least ? TD_REDUCE_MIN : TD_REDUCE_MAX, dtype, 1, .length = b.end - b.first, .width = 1});  \
+        if (!beats_##name(extreme, *best, least, b.last)) return;                                                      \
+        *best = extreme;                                                                                               \
+        *position = (int64_t)(b.first + find_##name(x, b.end - b.first, extreme, least, b.last));                      \
+    }                                                                                                                  \
+    TD_INLINE void search_rows_##name(int64_t *restrict positions, td_stored_##name *restrict best, block b,           \
+                                      size_t columns, bool least, bool last) {                                         \
+        for (size_t i = b.first; i < b.end; i++) {                                                                     \
+            const td_stored_##name *row = (const td_stored_##name *)b.rows + i * b.width;                              \
+            for (size_t j = 0; j < columns; j++) {                                                                     \
+                bool wins = beats_##name(row[j], best[j], least, last);                                                \
+                best[j] = wins ? row[j] : best[j];                                                                     \
+                positions[j] ^= (positions[j] ^ (int64_t)i) & -(int64_t)wins; /* a branch would be mispredicted */     \
+            }                                                                                                          \
+        }                                                                                                              \
+    }                                                                                                                  \
+    TD_FOR_EACH_ISA(DEFINE_SEARCH_FOR_ISA, greatest_##name, name, false)                                               \
+    TD_FOR_EACH_ISA(DEFINE_SEARCH_FOR_ISA, least_##name, name, true)
+
+#define DEFINE_SEARCH_FOR_ISA(function, isa, name, least)                                                              \
+    TD_TARGET(isa) static void function(int64_t *restrict positions, void *restrict best, block b) {                   \
+        if (b.width == 1 && b.end - b.first >= LONG_COLUMN)                                                            \
+            search_column_##name(positions, best, b, least);                                                           \
+        else if (b.columns == 1)                                                                                       \
+            search_rows_##name(positions, best, b, 1, least, b.last);                                                  \
+        else if (b.last)                                                                                               \
+            search_rows_##name(positions, best, b, b.columns, least, true);                                            \
+        else                                                                                                           \
+            search_rows_##name(positions, best, b, b.columns, least, false);                                           \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+TD_FOR_NUMBERS(DEFINE_SEARCH, )
+static search *const for_greatest[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, greatest)};
+static search *const for_least[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, least)};
+
+/* Searches all `length` rows of the columns of `b`, some rows at a time. */
+static td_status search_columns(td_call *call, search *search_block, int64_t *positions, void *best, block b,
+                                size_t length) {
+    size_t tile_rows = b.columns == 1 ? TD_TILE : 4 * TD_TILE / COLUMNS;
+    for (b.first = 1; b.first < length; b.first = b.end) {
+        b.end = td_min_size(b.first + tile_rows, length);
+        search_block(positions, best, b);
+        TD_TRY(td_call_progress(call, (b.end - b.first) * b.columns));
+    }
+    return td_call_progress(call, SEARCH_COST + b.columns);
+}
+
+td_status td_find_extremes(td_call *call, int64_t *positions, const td_tensor *x, td_extreme_search job) {
+    if (job.width == 0) return TD_OK;
+    size_t size = td_dtype_size(x->dtype);
+    TD_TRY(td_call_charge(call, job.segments, SEARCH_COST));
+    void *best = td_arena_alloc(call->arena, td_min_size(COLUMNS, job.width), size, call->err);
+    if (!best) return td_failure(call->err);
+    search *search_block = (job.least ? for_least : for_greatest)[x->dtype][td_isa_selected()];
+    for (size_t segment = 0; segment < job.segments; segment++) {
+        size_t first = job.offsets ? (size_t)job.offsets[segment] : segment * job.length;
+        size_t length = job.offsets ? (size_t)job.offsets[segment + 1] - first : job.length;
+        for (size_t column = 0; column < job.width; column += COLUMNS) {
+            block b = {.rows = (const char *)x->data + (first * job.width + column) * size,
+                       .columns = td_min_size(COLUMNS, job.width - column),
+                       .width = job.width,
+                       .last = job.last};
+            int64_t *found = positions + segment * job.width + column;
+            if (length > 0) memcpy(best, b.rows, b.columns * size);
+            for (size_t j = 0; j < b.columns; j++) found[j] = length > 0 ? 0 : job.empty;
+            TD_TRY(search_columns(call, search_block, found, best, b, length));
+        }
+    }
+    return TD_OK;
+}
