@@ -1,6 +1,7 @@
 /* ArgMax and ArgMin. */
 #include "core/op/sizes.h"
 #include "core/op/track.h"
+#include "core/op/vector_rows.h"
 #include "core/ops/reduce/extremes.h"
 
 enum { X };
@@ -8,6 +9,7 @@ enum { AXIS, KEEPDIMS, SELECT_LAST_INDEX };
 
 /* The output starts with the shape of `x`. */
 static td_status reduce_shape(td_call *call, int *axis) {
+    TD_TRY(td_call_check_dense_axis(call, call->args[AXIS].integer, "SequencePool"));
     TD_TRY(td_call_axis(call, call->args[AXIS].place, call->args[AXIS].integer, call->in[X]->rank, axis));
     call->out->dtype = TD_INT64;
     call->out->shape[*axis] = 1;
@@ -58,7 +60,8 @@ static td_status search_check_rows(td_track *track) {
         .details = "NaN counts as the " extreme ", and 0 ties with -0. An axis of size 0 is an error.",                \
         .reference = "ONNX `" op_name "`, `numpy." function "`.",                                                      \
         .example = "{\"args\":{\"axis\":1,\"keepdims\":false},\"inputs\":{\"x\":[[0.1,0.7,0.2],[0.5,0.25,0.25]]}}",    \
-        .inputs = (const td_input_spec[]){{"x", "Dense.", TD_NUMBERS}, {0}},                                           \
+        .inputs =                                                                                                      \
+            (const td_input_spec[]){{"x", "The values. " TD_VECTOR_ROWS_DETAILS, TD_NUMBERS, TD_IN_RAGGED}, {0}},      \
         .args = (const td_arg_spec[]){{"axis", "The axis to search; negative counts from the end.", TD_ARG_INTEGER},   \
                                       {"keepdims", "Keep that axis, with size 1.", TD_ARG_FLAG, .fallback = 1},        \
                                       {"select_last_index", "Of equal elements, take the last and not the first.",     \

@@ -2,6 +2,7 @@
 #include "core/kernels/isa.h"
 #include "core/op/broadcast.h"
 #include "core/op/track.h"
+#include "core/op/vector_rows.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>
@@ -118,9 +119,20 @@ static void append_matrix_axes(td_call *call) {
     if (right->rank > 1) out->shape[out->rank++] = right->shape[right->rank - 1];
 }
 
+/* Every vector of ragged rows meets the same x1. */
+static td_status check_vector_rows(td_call *call) {
+    if (!call->in[X0]->ragged) return TD_OK;
+    TD_TRY(td_call_check_dense_axis(call, -1, "Mul and SequencePool"));
+    if (call->in[X1]->rank <= 2) return TD_OK;
+    return td_fail_input(call, X1, TD_ERR_SHAPE, "x0 is ragged, so x1 must be a matrix or a vector, but has rank %d",
+                         call->in[X1]->rank);
+}
+
 static td_status mat_mul_infer(td_call *call) {
     td_tensor *out = call->out;
+    TD_TRY(check_vector_rows(call));
     *out = td_type(out->dtype, TD_UNKNOWN_RANK, false);
+    td_keep_lengths(out, call->in[X0]);
     if (call->in[X0]->rank == TD_UNKNOWN_RANK || call->in[X1]->rank == TD_UNKNOWN_RANK) return TD_OK;
     td_tensor left = stack_of(call->in[X0]), right = stack_of(call->in[X1]);
     out->rank = left.rank > right.rank ? left.rank : right.rank;
@@ -170,6 +182,7 @@ static td_status multiply_stacks(td_call *call, const td_tensor *results) {
 static td_status mat_mul_run(td_call *call) {
     const td_tensor *left = call->in[X0], *right = call->in[X1];
     td_tensor *out = call->out, results = stack_of(left), rights = stack_of(right);
+    TD_TRY(check_vector_rows(call));
     int64_t depth = left->shape[left->rank - 1];
     if (depth != right->shape[depth_axis(right)])
         return td_fail_input(call, X1, TD_ERR_SHAPE,
@@ -202,6 +215,7 @@ static td_status track_operand(td_track *track, size_t input, int stack_rank) {
 
 static td_status mat_mul_check_rows(td_track *track) {
     const td_call *call = track->call;
+    if (call->in[X0]->ragged) return td_track_first(track);
     if (call->out->rank == TD_UNKNOWN_RANK) return td_track_defer(track);
     td_tensor stacks[] = {stack_of(call->in[X0]), stack_of(call->in[X1])};
     int stack_rank = stacks[X0].rank > stacks[X1].rank ? stacks[X0].rank : stacks[X1].rank;
@@ -220,12 +234,14 @@ const td_op td_op_mat_mul = {
     .summary = "Multiplies matrices.",
     .details = "The last two axes are the matrices, and the axes before them broadcast. A vector is a row as `x0` and "
                "a column as `x1`, and gives the output no axis. Each product is rounded and each sum runs left to "
-               "right, so a row's result never depends on the batch.",
+               "right, so a row's result never depends on the batch. Ragged rows of vectors keep their lengths, and "
+               "need a matrix or a vector as `x1`.",
     .reference = "ONNX `MatMul` and `numpy.matmul`, within rounding: they add in other orders, and fuse each product "
                  "with its sum.",
     .example = "{\"inputs\":{\"x0\":[[1.0,2.0,3.0],[0.0,1.0,0.5]],\"x1\":[[1.0,0.0],[0.5,2.0],[0.0,-1.0]]}}",
     .inputs =
-        (const td_input_spec[]){{"x0", "`[...,M,K]`, or `[K]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
+        (const td_input_spec[]){{"x0", "`[...,M,K]`, `[K]`, or ragged `[B,-1,K]`.", SINGLE_OR_DOUBLE,
+                                 TD_IN_SHARED | TD_IN_RAGGED, TD_RANKS_FROM(1)},
                                 {"x1", "`[...,K,N]`, or `[K]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
                                 {0}},
     .outputs = (const td_output_spec[]){{"output", "`[...,M,N]`."}, {0}},

@@ -48,12 +48,9 @@ TD_FOR_FLOATS(DEFINE_LOOPS, )
 static measure *const measures[TD_DTYPE_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE, measure)};
 static divide *const divisions[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE_AND_ISA, divide)};
 
-static td_status check_rows_are_flat(td_call *call) {
+static td_status normalize_infer(td_call *call) {
     int rank;
-    TD_TRY(td_infer_sequences(call, X, &rank));
-    if (rank <= 1) return TD_OK;
-    return td_fail_input(call, X, TD_ERR_SHAPE,
-                         "x must be [B,K] or ragged rows of numbers, but has rank %d; Reshape it", rank + 1);
+    return td_infer_sequences(call, X, &rank);
 }
 
 static td_status normalize_row(td_call *call, size_t first, size_t length) {
@@ -72,27 +69,34 @@ static td_status normalize_row(td_call *call, size_t first, size_t length) {
 }
 
 static td_status normalize_run(td_call *call) {
-    TD_TRY(check_rows_are_flat(call));
-    TD_TRY(td_call_alloc_like(call, call->in[X]));
+    const td_tensor *x = call->in[X];
+    TD_TRY(normalize_infer(call));
+    TD_TRY(td_call_alloc_like(call, x));
     if (td_tensor_count(call->out) == 0) return TD_OK;
-    td_tensor rows;
-    TD_TRY(td_call_sequences(call, X, &rows));
-    TD_TRY(td_call_charge(call, (uint64_t)rows.batch, ROW_COST));
-    for (int64_t row = 0; row < rows.batch; row++)
-        TD_TRY(normalize_row(call, (size_t)rows.offsets[row], (size_t)td_sequence_length(&rows, row)));
+    bool has_vectors = x->rank > 1; /* or else it is ragged rows of numbers */
+    size_t width = (size_t)x->shape[x->rank - 1];
+    size_t rows = has_vectors ? td_extent(x, 0, x->rank - 1) : (size_t)x->batch;
+    TD_TRY(td_call_charge(call, rows, ROW_COST));
+    for (size_t row = 0; row < rows; row++) {
+        size_t first = has_vectors ? row * width : (size_t)x->offsets[row];
+        TD_TRY(normalize_row(call, first, has_vectors ? width : (size_t)td_sequence_length(x, (int64_t)row)));
+    }
     return TD_OK;
 }
 
 const td_op td_op_normalize = {
     .name = "Normalize",
-    .summary = "Divides each row by its norm.",
+    .summary = "Divides each row, or each vector, by its norm.",
     .details = "Squares or magnitudes are summed left to right in float64, and each element is divided by the norm. A "
                "row whose norm is 0 stays as it is, and a NaN makes its whole row NaN. float16 is computed as float32. "
-               "A ragged input keeps its lengths.",
+               "Of `[B,L,D]` or ragged `[B,-1,D]`, each vector along the last axis is a row. A ragged input keeps its "
+               "lengths.",
     .reference = "`sklearn.preprocessing.normalize` on sparse rows, bit for bit; it refuses NaN and infinity. On dense "
                  "rows it adds in another order, which changes last bits, and leaves a row whose norm is tiny.",
     .example = "{\"inputs\":{\"x\":[[3.0,4.0],[0.0,0.0]]}}",
-    .inputs = (const td_input_spec[]){{"x", "`[B,K]`, or ragged rows.", TD_FLOATS, TD_IN_RAGGED}, {0}},
+    .inputs =
+        (const td_input_spec[]){
+            {"x", "`[B,K]`, `[B,L,D]`, or ragged rows of numbers or of vectors.", TD_FLOATS, TD_IN_RAGGED}, {0}},
     .args = (const td_arg_spec[]){{"norm",
                                    "The root of the sum of squares, the sum of magnitudes, or the greatest magnitude.",
                                    TD_ARG_CHOICE, .choices = norms},
@@ -100,6 +104,6 @@ const td_op td_op_normalize = {
     .outputs = (const td_output_spec[]){{"output", "Like `x`."}, {0}},
     .cost = ELEMENT_COST,
     .rows = {TD_ROWS_CHECKED, td_track_rows},
-    .infer = check_rows_are_flat,
+    .infer = normalize_infer,
     .run = normalize_run,
 };

@@ -3,6 +3,7 @@
 #include "core/op/reduction.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
+#include "core/op/vector_rows.h"
 #include "core/tensor/move.h"
 
 #include <math.h>
@@ -17,6 +18,12 @@ static bool names_no_axes(const td_call *call) {
 
 static bool does_nothing(const td_call *call) {
     return names_no_axes(call) && call->args[NOOP_WITH_EMPTY_AXES].integer;
+}
+
+static td_status read_axes(td_call *call, td_axis_list *axes) {
+    *axes = (td_axis_list){0};
+    if (call->in[AXES]) TD_TRY(td_call_axis_list(call, AXES, axes));
+    return td_call_check_dense_axes(call, axes, "SequencePool");
 }
 
 static td_status find_reduced_axes(td_call *call, td_axis_set *reduced) {
@@ -38,8 +45,8 @@ static td_status reduce_infer(td_call *call) {
     if (does_nothing(call)) return TD_OK;
     const td_tensor *x = call->in[X];
     bool keeps = call->args[KEEPDIMS].integer;
-    td_axis_list axes = {0};
-    if (call->in[AXES]) TD_TRY(td_call_axis_list(call, AXES, &axes));
+    td_axis_list axes;
+    TD_TRY(read_axes(call, &axes));
     if (x->rank != TD_UNKNOWN_RANK && axes.count != TD_UNKNOWN_RANK) {
         td_axis_set reduced;
         TD_TRY(find_reduced_axes(call, &reduced));
@@ -48,6 +55,7 @@ static td_status reduce_infer(td_call *call) {
         *call->out = td_type(x->dtype, keeps ? TD_UNKNOWN_RANK : 0, false);
     } else {
         *call->out = td_type(x->dtype, keeps ? x->rank : TD_UNKNOWN_RANK, false);
+        td_keep_lengths(call->out, x);
     }
     return TD_OK;
 }
@@ -102,6 +110,7 @@ static td_status reduce_run(td_call *call, td_reducer reducer) {
     td_tensor x = *call->in[X], *out = call->out;
     *out = x;
     if (does_nothing(call)) return TD_OK;
+    if (x.ragged) TD_TRY(read_axes(call, &(td_axis_list){0}));
     td_axis_set reduced;
     TD_TRY(find_reduced_axes(call, &reduced));
     reduce_shape(call, &reduced);
@@ -136,7 +145,7 @@ static const td_arg_spec args[] = {{"keepdims", "Keep each reduced axis, with si
     const td_op td_op_##id = {                                                                                         \
         __VA_ARGS__,                                                                                                   \
         .example = "{\"args\":{\"keepdims\":false},\"inputs\":{\"x\":[[1.0,2.0,6.0],[4.0,0.5,3.0]],\"axes\":[1]}}",    \
-        .inputs = (const td_input_spec[]){{"x", "Dense; SequencePool reduces ragged rows.", dtypes},                   \
+        .inputs = (const td_input_spec[]){{"x", "The values. " TD_VECTOR_ROWS_DETAILS, dtypes, TD_IN_RAGGED},          \
                                           {"axes", "The axes to reduce; all, if absent or empty.", TD_INTEGERS,        \
                                            TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},                                   \
                                           {0}},                                                                        \
