@@ -13,8 +13,12 @@
     X(unsqueeze) \
     X(shape) \
     X(expand) \
+    X(tile) \
+    X(pad) \
+    X(identity) \
     X(slice) \
     X(gather) \
+    X(gather_elements) \
     X(given_tensor_fill) \
     X(given_tensor_int_fill) \
     X(given_tensor_int16_fill) \
@@ -55,6 +59,7 @@
     X(atan2) \
     X(tanh) \
     X(sigmoid) \
+    X(erf) \
     X(ndtri) \
     X(interp) \
     X(spline_basis) \
@@ -75,6 +80,11 @@
     X(logical_and) \
     X(logical_or) \
     X(logical_xor) \
+    X(bitwise_not) \
+    X(bitwise_and) \
+    X(bitwise_or) \
+    X(bitwise_xor) \
+    X(bit_shift) \
     X(assert) \
     X(where)
 
@@ -90,6 +100,10 @@
     X(cum_sum) \
     X(mat_mul) \
     X(sparse_mat_mul) \
+    X(top_k) \
+    X(softmax) \
+    X(log_softmax) \
+    X(sequence_softmax) \
     X(normalize)
 
 /* core/ops/categorical */
