@@ -20,7 +20,7 @@ from sklearn.preprocessing import (
     StandardScaler,
 )
 
-from tests.support.export import check
+from tests.support.export import check, exported
 from tests.support.releases import BEFORE_SKLEARN_1_8
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -146,3 +146,21 @@ def test_the_report_names_the_features_that_may_differ(tmp_path):
     assert report.approximate == ["grown"]
     assert "Exact" not in str(report)
     assert "may differ in their last bits: grown." in str(report)
+
+
+POSITIVE = pd.DataFrame({"a": [1.0, 2.5, 40.0, 7.0], "b": [3.0, 0.5, 2.0, 9.0]})
+HIDDEN_EDGES = {
+    "ArgMax": lambda x: tensord.ops.ArgMax(x, axis=1),
+    "SequenceArgSort": tensord.ops.SequenceArgSort,
+}
+
+
+@pytest.mark.parametrize("operator", HIDDEN_EDGES)
+def test_an_edge_that_cannot_be_found_takes_only_exact_values(operator):
+    def through(curve):
+        return lambda d: {"y": HIDDEN_EDGES[operator](curve(d.to_numpy()))}
+
+    with pytest.raises(tensord.ExportError, match=f"last bits of Log .* {operator} gives"):
+        exported(through(np.log), POSITIVE)
+    for curve in (tensord.ops.Log, lambda x: np.log(x).round(3)):
+        assert exported(through(curve), POSITIVE).run(POSITIVE)["y"].tolist() == through(curve)(POSITIVE)["y"].tolist()

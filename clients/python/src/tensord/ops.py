@@ -59,7 +59,7 @@ def _call(name: str, /, *positional: Any, **keywords: Any) -> Any:
     results = _run(name, examples(inputs), args)
     if any(isinstance(given, StandIn) for given in inputs.values()):
         tensors = {port: _tensor(given) for port, given in inputs.items()}
-        values = _graph.ops(name, len(results), **tensors, **args)
+        values = _graph.own_ops(name, len(results), **tensors, **args)
         results = tuple(map(stand_in, results, values))
     return results[0] if len(results) == 1 else results
 

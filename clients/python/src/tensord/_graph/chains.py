@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array
-from tensord._engine import operators, run_operator
+from tensord._engine import run_operator
 from tensord._graph.nodes import Constant
-from tensord._graph.value import Step, Value
+from tensord._graph.value import Step, Value, is_elementwise
 
 Column = tuple[Value, int]  # the position is 0 in a value without columns
 
 _NUMPY_NAMES = {"Pow": "power", "Asin": "arcsin", "Acos": "arccos", "Atan": "arctan", "Atan2": "arctan2"}
-_SCIPY_NAMES = {"Ndtri": "ndtri", "Sigmoid": "expit"}
+_SCIPY_NAMES = {"Ndtri": "ndtri", "Sigmoid": "expit", "Erf": "erf"}
 _READ_TABLES = ("Interp", "Bucketize", "Lookup")  # their constants are not broadcast
 
 
@@ -117,9 +117,8 @@ def _link_of(column: Column) -> _Link | None:
         return None
     if copied := _copied(step, position):
         return _Link([copied])
-    about = operators()[step.op]
-    is_elementwise = about["subject"] in ("math", "logic") or step.op in _READ_TABLES or _reads_table(step)
-    if not is_elementwise or (value.is_rounded_otherwise and not about["approximate"]):
+    is_by_cell = is_elementwise(step.op) or step.op in _READ_TABLES or _reads_table(step)
+    if not is_by_cell or (value.is_rounded_otherwise and not step.is_approximate):
         return None
     values = {port: x for port, x in step.inputs.items() if isinstance(x, Value)}
     if any(x.ragged != value.ragged or len(x.shape) != len(value.shape) for x in values.values()):
@@ -129,7 +128,7 @@ def _link_of(column: Column) -> _Link | None:
 
     def compute(*cells: Array) -> Array:
         given = constants | dict(zip(values, cells, strict=True))
-        if about["approximate"]:
+        if step.is_approximate:
             return np.asarray(_ufunc(step.op)(*(given[port] for port in step.inputs)), value.dtype)
         return np.asarray(run_operator(step.op, given, step.args)["output"])
 

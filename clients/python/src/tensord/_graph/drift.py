@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import math
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any
 
 import numpy as np
 
 from tensord._graph.nodes import Constant
-from tensord._graph.value import Step, Value, needed_steps, op
+from tensord._graph.value import Step, Value, is_elementwise, needed_steps, op
 
 # These only move the cells of their float inputs.
 _MOVES = (
     *("Assert", "Concat", "Gather", "Reshape", "Squeeze", "Stack", "Unsqueeze", "Where"),
+    *("GatherElements", "Identity", "Pad", "Tile"),
     *("SequenceConcat", "SequenceFilter", "SequenceGather", "SequenceSlice", "SequenceToDense", "SequenceUnpad"),
 )
 _WHOLE = ("Floor", "Ceil", "Round", "Sign")  # exact, once their edges are settled
 _SUMS = ("MatMul", "SparseMatMul", "ReduceSum")
 _JUMPING = ("Interp", "SplineBasis", "Mod")
+_SCRAMBLE = 12345.0
 _NEVER_ROUNDING = ("Abs", "Neg", "Min", "Max", "Clip", "ReduceMax", "ReduceMin")
 
 
@@ -123,8 +125,9 @@ def _passed(step: Step, given: dict[str, Any], port: str, drift: Value, result: 
     x = given[port]
     if step.op in ("Add", "Sub") and x.shape == result.shape and x.ragged == result.ragged:
         return drift
-    up, down = (
-        _number(abs(op(step.op, **(given | {port: nudged}), **step.args) - result)) for nudged in (x + drift, x - drift)
-    )
+    nudges = [x + drift, x - drift]
+    if not is_elementwise(step.op):  # a softmax or a variance does not feel a nudge that all its cells share
+        nudges.append(x + drift * op("Sign", op("Sin", x * _SCRAMBLE)))
+    moves = [_number(abs(op(step.op, **(given | {port: nudged}), **step.args) - result)) for nudged in nudges]
     # A nudge across a jump says nothing: the side has been settled.
-    return op("Min" if step.op in _JUMPING else "Max", up, down)
+    return reduce(partial(op, "Min" if step.op in _JUMPING else "Max"), moves)

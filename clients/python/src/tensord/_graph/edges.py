@@ -1,4 +1,7 @@
-"""Where a step's result jumps. An operator that compares numbers says so in `edges_of`, and nowhere else."""
+"""Where a step's result jumps. An operator that compares numbers says so in `edges_of`, and nowhere else.
+
+One that is not named here, and turns floats into anything else, is taken to have edges that cannot be found.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,12 @@ from tensord._graph.nodes import Constant
 from tensord._graph.value import Step, Value
 
 COMPARISONS = ("Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual")
+_WITH_KNOWN_EDGES = (*COMPARISONS, "Bucketize", "Lookup", "Cast", "SplineBasis")
+# What these give beside floats does not depend on the floats' last bits.
+_WITHOUT_EDGES = (
+    *("Assert", "IsNaN", "IsInf", "Shape", "LengthsPad", "SequencePad", "SequenceToDense", "SequenceLength"),
+    *("SequenceExpandAs", "SequenceGroupPool"),
+)
 _STEEP = 1e-7  # two points of a curve that are nearer than this share of their size are as good as a jump
 _STEEP_IN_FLOAT32 = 1e-2
 _SHORT_RISE = 32  # floats
@@ -29,6 +38,16 @@ class Edges:
     """If not 0, the edges are `points[0][0]` plus each multiple of this."""
     is_discrete: bool = True
     """Whether the result depends only on the side that the operand is on."""
+
+
+def has_hidden_edges(step: Step, used: list[Value]) -> bool:
+    """Whether the last bit of a float could change one of these outputs, at a place that `edges_of` cannot tell."""
+    if step.op == "SequenceDistinct":  # its lengths depend on which floats are equal
+        return True
+    is_count = step.op == "SequencePool" and step.args.get("mode") == "count"
+    if step.op in _WITH_KNOWN_EDGES or step.op in _WITHOUT_EDGES or is_count:
+        return False
+    return any(not x.dtype.startswith("float") for x in used)
 
 
 def edges_of(step: Step) -> Edges | None:

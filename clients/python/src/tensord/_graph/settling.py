@@ -18,11 +18,11 @@ from tensord._arrays.exact import Array
 from tensord._graph.chains import Chains, Column, may_differ, width_of
 from tensord._graph.crossings import crossings, sides
 from tensord._graph.drift import Drift
-from tensord._graph.edges import COMPARISONS, Edges, edges_of
+from tensord._graph.edges import COMPARISONS, Edges, edges_of, has_hidden_edges
 from tensord._graph.nodes import Constant
 from tensord._graph.table import Table
-from tensord._graph.value import Step, Value, approximate_steps, needed_steps, op, ops, require
-from tensord.errors import TensordError
+from tensord._graph.value import Step, Value, approximate_steps, needed_steps, op, ops, own_ops, require
+from tensord.errors import ExportError, TensordError
 
 # As shares of an edge's size, by a value's precision: how near it is snapped, and how near its side is looked up.
 _SNAPPED = {"float64": 1e-13, "float32": 5e-7, "float16": 1e-3}
@@ -37,7 +37,11 @@ _PERIODIC_REACH = 32.0
 def settled(outputs: Mapping[str, Value]) -> tuple[dict[str, Value], list[Value], Drift]:
     """The outputs from steps that meet no edge on the wrong side; bools for where a cell was snapped; their drift."""
     settler = _Settler()
-    for step in needed_steps(outputs.values()):
+    steps = needed_steps(outputs.values())
+    used = {*outputs.values(), *(x for step in steps for x in step.inputs.values())}
+    for step in steps:
+        if has_hidden_edges(step, [x for x in step.outputs if x in used]):
+            settler.check_exact(step)
         settler.remake(step)
     return {name: settler.remade(value) for name, value in outputs.items()}, settler.snaps, settler.drift
 
@@ -53,6 +57,14 @@ class _Settler:
 
     def remade(self, value: Value) -> Value:
         return self._remade.get(value, value)
+
+    def check_exact(self, step: Step) -> None:
+        for x in [self.remade(x) for x in step.inputs.values() if isinstance(x, Value)]:
+            if x.may_differ.any() and self.drift.of(x) is not None:
+                raise ExportError(
+                    f"the last bits of {approximate_steps(x)} differ between libraries, and could change what "
+                    f"{step.op} gives: round the value first, as with numpy.round, or compute it with tensord.ops"
+                )
 
     def remake(self, step: Step) -> None:
         step.outputs[0].graph.maker = step.maker
@@ -71,7 +83,8 @@ class _Settler:
             given["x0"] = self._snapped(left, right, abs(right) * _SNAPPED[inexact[0].precision], inexact)
         if not is_exact and all(given[port] is x for port, x in step.inputs.items() if isinstance(x, Value)):
             return
-        for old, new in zip(step.outputs, ops(step.op, len(step.outputs), **given, **step.args), strict=True):
+        make = own_ops if step.is_own else ops
+        for old, new in zip(step.outputs, make(step.op, len(step.outputs), **given, **step.args), strict=True):
             new.name, new.stem = old.name, old.stem
             if old.is_rounded_otherwise:
                 new.approximate(old.is_sure)

@@ -28,6 +28,12 @@ class Step:
     """It compares only to choose between formulas that meet, so either side of its edge will do."""
     maker: str = ""
     """The class of the transformer that it is a part of, for messages."""
+    is_own: bool = False
+    """The function itself calls this operator, so it rounds alike in both."""
+
+    @property
+    def is_approximate(self) -> bool:
+        return operators()[self.op]["approximate"] and not self.is_own
 
 
 @dataclass
@@ -198,6 +204,17 @@ def op(name: str, /, *inputs: Any, **keywords: Any) -> Value:
 
 def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value, ...]:
     """The same for the first `count` outputs."""
+    return _add_step(name, count, inputs, keywords, is_own=False)
+
+
+def own_ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value, ...]:
+    """The same for a call of `tensord.ops`."""
+    return _add_step(name, count, inputs, keywords, is_own=operators()[name]["approximate"])
+
+
+def _add_step(
+    name: str, count: int, inputs: tuple[Any, ...], keywords: dict[str, Any], is_own: bool
+) -> tuple[Value, ...]:
     ports = port_names(operators()[name], len(inputs) + len(keywords))
     given = dict(zip(ports[: len(inputs)], inputs, strict=True))
     given |= {port: keywords.pop(port) for port in ports if port in keywords}
@@ -206,9 +223,9 @@ def ops(name: str, count: int, /, *inputs: Any, **keywords: Any) -> tuple[Value,
 
     graph = _values(operands)[0].graph
     identities = tuple((port, x if isinstance(x, Value) else x.key) for port, x in operands.items())
-    key = name, identities, json.dumps(args, sort_keys=True), count
+    key = name, identities, json.dumps(args, sort_keys=True), count, is_own
     if key not in graph.steps:
-        graph.steps[key] = _make_step(Step(name, operands, args, maker=graph.maker), count)
+        graph.steps[key] = _make_step(Step(name, operands, args, maker=graph.maker, is_own=is_own), count)
     return tuple(graph.steps[key].outputs)
 
 
@@ -231,6 +248,10 @@ def approximate_steps(value: Value) -> str:
     """The transformers whose last bits reach a value, for a message."""
     steps = [step for step in needed_steps([value]) if step.outputs[0].is_rounded_otherwise]
     return " and ".join(dict.fromkeys(step.maker or step.op for step in steps))
+
+
+def is_elementwise(operator: str) -> bool:
+    return operators()[operator]["subject"] in ("math", "logic")
 
 
 def _narrowest(dtypes: list[str]) -> str:
@@ -276,23 +297,22 @@ def _make_step(step: Step, count: int) -> Step:
         value = Value(sources[0].graph, step, dtype_name(array.dtype), shape, ragged, stem, may_differ)
         if may_differ.any():
             value.precision = _narrowest([value.dtype, *(x.precision for x in sources if x.may_differ.any())])
-        step.outputs.append(value.approximate() if operators()[step.op]["approximate"] else value)
+        step.outputs.append(value.approximate() if step.is_approximate else value)
     return step
 
 
 def _may_differ(step: Step, shape: tuple[int, ...] | None) -> Array:
     """Follows each column of [B,K] where that is easy, so that a logarithm does not loosen its neighbours' proof."""
     sources = _values(step.inputs)
-    operator = operators()[step.op]
-    anywhere = operator["approximate"] or any(x.may_differ.any() for x in sources)
+    anywhere = step.is_approximate or any(x.may_differ.any() for x in sources)
     indices = step.inputs.get("indices")
     picks_columns = step.op == "Gather" and step.args.get("axis") == 1 and sources[0].may_differ.ndim
     if picks_columns and isinstance(indices, Constant) and np.ndim(indices.data) <= 1:
         return np.asarray(sources[0].may_differ[indices.data])
-    if not anywhere or operator["approximate"] or shape is None or len(shape) != 1:
+    if not anywhere or step.is_approximate or shape is None or len(shape) != 1:
         return np.array(anywhere)
     if step.op in ("Stack", "Concat"):
         return np.concatenate([np.broadcast_to(x.may_differ, x.shape or 1) for x in sources])
-    if operator["subject"] in ("math", "logic") and all(x.shape == shape for x in sources):
+    if is_elementwise(step.op) and all(x.shape == shape for x in sources):
         return np.asarray(np.any([np.broadcast_to(x.may_differ, shape) for x in sources], axis=0))
     return np.array(True)
