@@ -1,5 +1,5 @@
 #include "config/sources.h"
-#include "core/io/json/cursor.h"
+#include "core/json/cursor.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -1,8 +1,8 @@
 #include "api/run/multipart.h"
 
 #include "api/http/request.h"
+#include "core/base/magic.h"
 #include "core/base/names.h"
-#include "core/io/magic.h"
 #include "core/job/body.h"
 #include "core/rows/json/columns.h"
 

@@ -1,8 +1,8 @@
 #include "core/describe/pipeline_description.h"
 
 #include "core/describe/writing.h"
-#include "core/io/json/cursor.h"
 #include "core/io/json/tensor_write.h"
+#include "core/json/cursor.h"
 
 enum { LARGEST_MADE_EXAMPLE = 1000, WORK_PER_MADE_ELEMENT = 16 };
 

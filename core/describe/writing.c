@@ -1,7 +1,7 @@
 #include "core/describe/writing.h"
 
-#include "core/io/json/cursor.h"
 #include "core/io/json/tensor_write.h"
+#include "core/json/cursor.h"
 
 enum { WORK_PER_VERBATIM_BYTE = 8 };
 

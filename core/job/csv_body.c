@@ -1,6 +1,6 @@
 #include "core/job/csv_body.h"
 
-#include "core/io/magic.h"
+#include "core/base/magic.h"
 #include "core/job/json_body.h"
 #include "core/rows/csv/table.h"
 

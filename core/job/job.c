@@ -1,9 +1,9 @@
 #include "core/job/job.h"
 
-#include "core/io/json/element.h"
+#include "core/base/magic.h"
 #include "core/io/json/tensor_write.h"
 #include "core/io/json/text_value.h"
-#include "core/io/magic.h"
+#include "core/json/element.h"
 #include "core/ops/registry.h"
 #include "core/stored/constants.h"
 #include "core/stored/steps.h"

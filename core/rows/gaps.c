@@ -1,6 +1,6 @@
 #include "core/rows/gaps.h"
 
-#include "core/io/json/element.h"
+#include "core/json/element.h"
 #include "core/rows/time_rules.h"
 
 #include <endian.h>

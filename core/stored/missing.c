@@ -1,6 +1,6 @@
 #include "core/stored/missing.h"
 
-#include "core/io/json/element.h"
+#include "core/json/element.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "tests/fuzz/harness.h"
 
-#include "core/io/json/cursor.h"
+#include "core/json/cursor.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* NumPy's .npy format. */
 #pragma once
 
-#include "core/io/magic.h"
+#include "core/base/magic.h"
 #include "core/io/output.h"
 #include "core/tensor/tensor.h"
 #include "core/tensor/time_scale.h"

@@ -2,7 +2,7 @@
  * of the numbers; the second, once the dtype is known, checks and converts them. So every literal must be read. */
 #pragma once
 
-#include "core/io/json/cursor.h"
+#include "core/json/cursor.h"
 #include "core/pipeline/bind/value.h"
 
 enum { TD_MAX_NESTING = TD_MAX_RANK + 1 }; /* sequences of rows */

@@ -1,6 +1,6 @@
-#include "core/io/json/element.h"
 #include "core/io/json/literal.h"
 #include "core/io/json/quick_element.h"
+#include "core/json/element.h"
 #include "core/numbers/read.h"
 
 typedef struct {

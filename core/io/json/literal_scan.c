@@ -1,5 +1,5 @@
 #include "core/io/json/literal.h"
-#include "core/io/json/plain.h"
+#include "core/json/plain.h"
 #include "core/memory/buffer.h"
 #include "core/numbers/read.h"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/element.h"
-#include "core/io/json/cursor.h"
-#include "core/io/json/plain.h"
+#include "core/json/cursor.h"
+#include "core/json/plain.h"
 #include "core/numbers/quick.h"
 
 /* The quick readers stop at the first character that is no part of a number, so the text must end with one. */

@@ -1,6 +1,6 @@
 #include "core/io/json/tensor_write.h"
 
-#include "core/io/json/plain.h"
+#include "core/json/plain.h"
 #include "core/numbers/write.h"
 
 #include <inttypes.h>

@@ -1,18 +1,12 @@
 /* A tensor as a request or a file gives it: with a name and a place, and perhaps with no dtype yet. */
 #pragma once
 
+#include "core/base/read_flags.h"
 #include "core/tensor/index.h"
 #include "core/tensor/time_scale.h"
 
 /* What a bare value was written with. An empty list has none of these. */
 enum { TD_HAS_BOOL = 1, TD_HAS_INTEGER = 2, TD_HAS_FLOAT = 4, TD_HAS_STRING = 8, TD_HAS_NULL = 16 };
-
-enum {
-    TD_READ_DECLARED = 1, /* the dtype was asked for, so "123" can be an integer */
-    TD_READ_INFERRED = 2, /* nothing asked for the dtype, so a float must hold every integer exactly */
-    TD_READ_LIST = 4,     /* a list is due, so text is split at its commas, and a lone item is a list of one */
-    TD_READ_LOSSLESS = 8, /* for a stored pipeline: also "2.5" as a float, "TRUE" as a bool, and 7 as a string */
-};
 
 typedef struct td_value td_value;
 

@@ -1,6 +1,6 @@
 #include "core/rows/arrow/extension.h"
 
-#include "core/io/json/cursor.h"
+#include "core/json/cursor.h"
 
 enum { BYTES_OF_128_BITS = 16 };
 

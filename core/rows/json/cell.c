@@ -1,7 +1,7 @@
 #include "core/rows/json/cell.h"
 
-#include "core/io/json/element.h"
 #include "core/io/json/quick_element.h"
+#include "core/json/element.h"
 
 /* Reads an element in its usual form, unless it is listed as missing. Returns where it ends, before `end`; or NULL. */
 TD_INLINE const char *read_quickly(const td_column *column, const char *at, const char *end, td_dtype dtype,

@@ -1,5 +1,5 @@
 /* Reading JSON strings, against jansson. */
-#include "core/io/json/cursor.h"
+#include "core/json/cursor.h"
 #include "tests/core/kernels/harness.h"
 #include "tests/core/tensor/arena_fixture.h"
 #include "tests/support/fenced.h"

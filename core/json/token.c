@@ -1,7 +1,7 @@
 /* JSON's scalars. */
-#include "core/io/json/cursor.h"
-#include "core/io/json/escapes.h"
-#include "core/io/json/plain.h"
+#include "core/json/cursor.h"
+#include "core/json/escapes.h"
+#include "core/json/plain.h"
 
 enum { STRETCH = 256 << 10 }; /* bytes of one string between polls */
 

@@ -1,4 +1,4 @@
-#include "core/io/json/cursor.h"
+#include "core/json/cursor.h"
 
 #include "core/base/names.h"
 

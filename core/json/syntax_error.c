@@ -1,6 +1,6 @@
 /* Says where JSON went wrong, and what the writer probably meant. */
-#include "core/io/json/cursor.h"
-#include "core/io/magic.h"
+#include "core/base/magic.h"
+#include "core/json/cursor.h"
 
 typedef struct {
     const char *hint;

@@ -1,4 +1,4 @@
-#include "core/io/json/element.h"
+#include "core/json/element.h"
 
 #include "core/base/half.h"
 #include "core/numbers/single.h"

@@ -1,5 +1,5 @@
 /* The escapes of a block of text are found at once, as the bits of a word, so that none waits for the one before. */
-#include "core/io/json/escapes.h"
+#include "core/json/escapes.h"
 
 #include "core/base/byte_mask.h"
 #include "core/kernels/isa.h"
