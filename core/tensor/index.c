@@ -6,10 +6,9 @@
 #include "core/tensor/index.h"
 
 #include "core/base/double_bits.h"
-#include "core/tensor/text_words.h"
+#include "core/tensor/key_hash.h"
 
 #include <math.h>
-#include <sys/random.h>
 
 enum {
     BATCH = 128, /* keys whose cache misses overlap */
@@ -21,19 +20,6 @@ enum {
     MOST_SPARE_BUCKETS = 16 << 10,
     CACHED_BUCKETS = 4 << 10, /* an index of no more has its keys in the cache */
 };
-
-/* Secret, so that a client cannot choose keys that crowd one part of a table. */
-static td_word_pair seed;
-
-__attribute__((constructor)) static void choose_seed(void) {
-    if (getrandom(&seed, sizeof seed, 0) < 0) seed = (td_word_pair){td_now_ns(), td_now_ns() * 0xD1B54A32D192ED03ULL};
-}
-
-/* Mixes: each bit of the result depends on most bits of both factors. */
-static uint64_t fold(uint64_t a, uint64_t b) {
-    unsigned __int128 product = (unsigned __int128)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
 
 TD_INLINE size_t bucket_words(bool text) {
     return text ? 1 : 2;
@@ -76,8 +62,7 @@ static uint64_t word_of_float(double key) {
 }
 
 TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {
-    uint64_t mixed = text ? value : fold(value ^ seed.first, 0x9E3779B97F4A7C15ULL);
-    uint64_t hash = fold(mixed, 0xD1B54A32D192ED03ULL);
+    uint64_t hash = td_hash_of_word(value, text);
     /* hash / 2^64 is a fraction, so its product with the capacity picks a bucket with no division. That uses the high
      * bits, and leaves the low ones for the tag. */
     size_t home = (size_t)((unsigned __int128)hash * index->capacity >> 64);
@@ -86,20 +71,9 @@ TD_INLINE lookup start_with(const td_index *index, uint64_t value, bool text) {
     return (lookup){value, hash << 32, bucket};
 }
 
-/* Both factors of each product hold a secret, so no chosen text makes one of them zero. */
-TD_INLINE uint64_t hash_of_text(td_string text) {
-    uint64_t state = seed.second;
-    while (text.size > TD_PAIR_BYTES) {
-        td_word_pair pair = td_take_pair(&text);
-        state = fold(pair.first ^ seed.first, pair.second ^ state);
-    }
-    td_word_pair last = td_pair_of_short(text.bytes, text.size);
-    return fold(last.first ^ seed.first, last.second ^ state) + text.size;
-}
-
 /* For a string or an integer. */
 TD_INLINE lookup start(const td_index *index, const td_tensor *keys, size_t i, bool text) {
-    return start_with(index, text ? hash_of_text(strings_of(keys)[i]) : (uint64_t)td_integer_at(keys, i), text);
+    return start_with(index, text ? td_hash_of_text(strings_of(keys)[i]) : (uint64_t)td_integer_at(keys, i), text);
 }
 
 /* Moves to the first bucket that is empty or may hold the key. */

@@ -1,8 +1,8 @@
 /* ArgMax and ArgMin. */
+#include "core/op/segments/extremes.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
 #include "core/op/vector_rows.h"
-#include "core/ops/reduce/extremes.h"
 
 enum { X };
 enum { AXIS, KEEPDIMS, SELECT_LAST_INDEX };

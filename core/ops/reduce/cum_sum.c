@@ -1,6 +1,6 @@
+#include "core/op/segments/scan.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
-#include "core/ops/reduce/scan.h"
 
 enum { X, AXIS };
 enum { EXCLUSIVE, REVERSE };

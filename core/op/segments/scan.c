@@ -1,4 +1,4 @@
-#include "core/ops/reduce/scan.h"
+#include "core/op/segments/scan.h"
 
 #include "core/base/sizes.h"
 

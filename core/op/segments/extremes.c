@@ -1,4 +1,4 @@
-#include "core/ops/reduce/extremes.h"
+#include "core/op/segments/extremes.h"
 
 #include "core/base/sizes.h"
 #include "core/kernels/isa.h"
