@@ -124,6 +124,12 @@
     X(sequence_unpad) \
     X(sequence_to_dense) \
     X(sequence_pool) \
+    X(sequence_group_pool) \
+    X(sequence_scan) \
+    X(sequence_rolling) \
+    X(sequence_shift) \
+    X(sequence_windows) \
+    X(sequence_range) \
     X(sequence_length) \
     X(sequence_filter) \
     X(sequence_arg_sort) \

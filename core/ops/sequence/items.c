@@ -1,5 +1,6 @@
 #include "core/ops/sequence/items.h"
 
+#include "core/base/sizes.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>
@@ -32,6 +33,20 @@ td_tensor td_flat_sequences_type(const td_tensor *x, td_dtype dtype) {
     return type;
 }
 
+td_status td_check_mode_takes(td_call *call, const char *mode, td_dtype_set dtypes) {
+    td_dtype dtype = call->in[0]->dtype;
+    if (td_dtype_in(dtype, dtypes)) return TD_OK;
+    return td_fail_input(call, 0, TD_ERR_DTYPE, "x is %s, but mode \"%s\" needs " TD_PLAIN, td_dtype_name(dtype), mode,
+                         dtypes == TD_FLOATS ? "floats; declare a float dtype, or Cast it" : "numbers; Cast it");
+}
+
+td_status td_track_rows_and_setting(td_track *track) {
+    size_t setting = track->call->input_count - 1;
+    TD_TRY(td_track_need_same(track, setting));
+    for (size_t i = 0; i < setting; i++) TD_TRY(td_track_row_input(track, i));
+    return TD_OK;
+}
+
 td_status td_call_flat_sequences(td_call *call, size_t input, td_tensor *sequences) {
     TD_TRY(td_call_sequences(call, input, sequences));
     return check_flat(call, input, sequences->rank);
@@ -54,14 +69,24 @@ td_status td_check_same_lengths(td_call *call, size_t input, const td_tensor *ot
                        td_op_input_name(call->op, 0).text, td_sequence_length(x, row));
 }
 
+td_status td_find_longest(td_call *call, const td_tensor *x, size_t *longest) {
+    size_t most = 0;
+    TD_FOR_TILES(tile, (size_t)x->batch, call) {
+        for (size_t row = tile.first; row < tile.end; row++)
+            most = td_max_size(most, (size_t)td_sequence_length(x, (int64_t)row));
+    }
+    *longest = most;
+    return TD_OK;
+}
+
 TD_INLINE void take_tile(char *dst, const char *src, const int64_t *positions, td_tile tile, size_t size) {
     for (size_t i = tile.first; i < tile.end; i++)
         td_copy_item(dst + i * size, src + (size_t)positions[i] * size, size);
 }
 
-td_status td_take_items(td_call *call, const td_tensor *x, const int64_t *positions) {
-    size_t count = (size_t)call->out->shape[0], size = td_row_bytes(x);
-    char *dst = call->out->data;
+td_status td_take_items_into(td_call *call, const td_tensor *taken, const td_tensor *x, const int64_t *positions) {
+    size_t count = (size_t)taken->shape[0], size = td_row_bytes(x);
+    char *dst = taken->data;
     const char *src = x->data;
     TD_TRY(td_call_charge(call, count, TAKE_NS));
     if (size > SMALL_ITEM) {

@@ -9,7 +9,7 @@ import pytest
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import OneHotEncoder
 
-from tests.support.pipelines import SHIPPED, arrays
+from tests.support.pipelines import SHIPPED, arrays, data
 
 
 @pytest.fixture
@@ -179,3 +179,27 @@ def test_history(shipped, rng):
         {"now": int(now[user]), "events": events[events["user"] == user].to_dict("records")} for user in range(users)
     ]
     assert_same(arrays(shipped.post("/v1/pipelines/history", {"records": records})), expected)
+
+
+def test_activity(shipped, rng):
+    users, count, now = 40, 1500, 1_700_000_000
+    events = pd.DataFrame(
+        {
+            "user": rng.geometric(0.15, count) % (users - 1),
+            "time": now - 1800 * (rng.geometric(0.02, count) - 3),  # with ties, on the windows' edges, and after `now`
+            "amount": rng.lognormal(3, 1, count).round(2),
+            "category": rng.choice(["books", "garden", "toys", "food"], count),
+        }
+    )
+    own = [events[events["user"] == user] for user in range(users)]
+    assert {0, 1} < {len(rows) for rows in own}
+    records = [{"now": now, "events": rows.to_dict("records")} for rows in own]
+    got = data(shipped.post("/v1/pipelines/activity", {"records": records}))
+    for user, unordered in enumerate(own):
+        rows = unordered.sort_values("time", kind="stable")
+        amounts, totals = rows["amount"], rows.groupby("category", sort=False)["amount"].sum()
+        windows = [rows["time"].between(now - span, now, "right").sum() for span in (3600, 86400, 604800)]
+        assert (got["counts"][user], got["categories"][user]) == (windows, list(totals.index))
+        ewma = amounts.ewm(alpha=0.5).mean().iloc[-1] if len(rows) else np.nan
+        figures = [float(got[f"amount_{name}"][user]) for name in ("std", "median", "ewma")] + got["totals"][user]
+        np.testing.assert_allclose(figures, [amounts.std(), amounts.median(), ewma, *totals], rtol=1e-9)

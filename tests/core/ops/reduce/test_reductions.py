@@ -98,3 +98,18 @@ def test_refusals(server, op, inputs, words):
     reply = send(server, op, inputs, {})
     assert reply.status == 422
     assert words in reply.json()["error"]
+
+
+@pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
+def test_product_and_arg_min(server, rng, dtype):
+    for shape, axis in LAYOUTS:
+        x = numbers(rng, dtype, shape)
+        factors = 1 + x / 64 if dtype in FLOATS else x | 1  # so that long products are not all 0
+        want = np.cumprod(factors, axis, np.float32 if dtype == "float16" else dtype).take([-1], axis)
+        assert_same(run(server, "ReduceProd", factors, [axis]), want.astype(dtype))
+
+        x = x.round() if dtype in FLOATS else x // 4 * 4
+        for last, want in enumerate([x.argmin(axis), shape[axis] - 1 - np.flip(x, axis).argmin(axis)]):
+            args = {"axis": axis, "keepdims": False, "select_last_index": bool(last)}
+            assert_same(run_op(server, "ArgMin", {"x": x}, args, SAFETENSORS), want)
+    assert_same(run(server, "ReduceProd", np.zeros((2, 0), dtype), [1]), np.ones((2, 1), dtype))

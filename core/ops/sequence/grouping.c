@@ -1,0 +1,92 @@
+/* Open addressing with linear probing, at most a quarter full. A bucket holds a group's number plus 1, and counts as
+ * empty if that group is of an earlier sequence, so the table is never cleared. */
+#include "core/ops/sequence/grouping.h"
+
+#include "core/ops/sequence/items.h"
+#include "core/tensor/key_hash.h"
+
+enum { FIRST_CAPACITY = 1024, BUCKETS_EACH = 4, KEY_NS = 10 };
+
+typedef struct {
+    td_call *call;
+    const td_tensor *keys;
+    td_groups groups;
+    uint64_t *words; /* for each group: its integer, or the hash of its text */
+    int64_t *buckets;
+    size_t capacity; /* a power of 2 */
+} grouper;
+
+static td_status allocate_buckets(grouper *g, size_t capacity) {
+    TD_NEW(int64_t, buckets, capacity, g->call->arena, g->call->err);
+    g->buckets = buckets;
+    g->capacity = capacity;
+    return TD_OK;
+}
+
+/* Makes a larger table of the groups from `base` on. */
+static td_status grow(grouper *g, int64_t base, bool text) {
+    TD_TRY(allocate_buckets(g, 4 * g->capacity));
+    TD_FOR_TILES(tile, (size_t)(g->groups.count - base), g->call) {
+        for (int64_t group = base + (int64_t)tile.first; group < base + (int64_t)tile.end; group++) {
+            size_t at = td_hash_of_word(g->words[group], text) & (g->capacity - 1);
+            while (g->buckets[at]) at = (at + 1) & (g->capacity - 1);
+            g->buckets[at] = group + 1;
+        }
+    }
+    return TD_OK;
+}
+
+TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *ids, bool text) {
+    const td_tensor keys = *g->keys;
+    const td_string *strings = keys.data;
+    const int64_t base = g->groups.count;
+    /* A short row keeps to the start of a table that a long one has grown. */
+    size_t mask = (length * BUCKETS_EACH <= FIRST_CAPACITY ? FIRST_CAPACITY : g->capacity) - 1;
+    TD_FOR_TILES(tile, length, g->call) {
+        for (size_t i = first + tile.first; i < first + tile.end; i++) {
+            uint64_t word = text ? td_hash_of_text(strings[i]) : (uint64_t)td_integer_at(&keys, i);
+            size_t at = td_hash_of_word(word, text) & mask;
+            int64_t group;
+            for (; (group = g->buckets[at] - 1) >= base; at = (at + 1) & mask)
+                if (g->words[group] == word && (!text || td_words_equal(strings[g->groups.firsts[group]], strings[i])))
+                    break;
+            if (group < base) {
+                group = g->groups.count++;
+                g->buckets[at] = group + 1;
+                g->words[group] = word;
+                g->groups.firsts[group] = (int64_t)i;
+                g->groups.sizes[group] = 0;
+                if ((size_t)(group - base) * BUCKETS_EACH > mask) {
+                    TD_TRY(grow(g, base, text));
+                    mask = g->capacity - 1;
+                }
+            }
+            g->groups.sizes[group]++;
+            ids[i] = group - base;
+            if (text) TD_TRY(td_call_progress(g->call, strings[i].size));
+        }
+    }
+    return td_call_progress(g->call, TD_SEQUENCE_NS + length * KEY_NS);
+}
+
+td_status td_find_groups(td_call *call, const td_tensor *keys, td_groups *groups, int64_t *ids) {
+    size_t count = (size_t)keys->shape[0];
+    TD_TRY(td_call_charge(call, (uint64_t)keys->batch, TD_SEQUENCE_NS));
+    TD_TRY(td_call_charge(call, count, KEY_NS));
+    int64_t *offsets = td_arena_alloc(call->arena, (size_t)keys->batch + 1, sizeof *offsets, call->err);
+    if (!offsets) return td_failure(call->err);
+    int64_t *room = td_arena_alloc(call->arena, count, 3 * sizeof *room, call->err);
+    if (!room) return td_failure(call->err);
+    grouper g = {call, keys, {0, offsets, room, room + count}, .words = (uint64_t *)room + 2 * count};
+    TD_TRY(allocate_buckets(&g, FIRST_CAPACITY));
+
+    offsets[0] = 0;
+    for (int64_t row = 0; row < keys->batch; row++) {
+        size_t first = (size_t)keys->offsets[row], length = (size_t)td_sequence_length(keys, row);
+        TD_TRY(keys->dtype == TD_STRING ? group_row(&g, first, length, ids, true)
+                                        : group_row(&g, first, length, ids, false));
+        offsets[row + 1] = g.groups.count;
+    }
+    *groups = g.groups;
+    return TD_OK;
+}

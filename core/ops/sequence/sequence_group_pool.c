@@ -1,0 +1,96 @@
+#include "core/ops/sequence/grouping.h"
+#include "core/ops/sequence/items.h"
+#include "core/ops/sequence/pooling.h"
+
+enum { X, KEYS };
+enum { OUTPUT, GROUPS, IDS };
+enum { PLACE_NS = 3 };
+
+static td_status group_pool_infer(td_call *call) {
+    TD_TRY(td_infer_picked_items(call));
+    TD_TRY(td_pool_infer(call));
+    call->out[GROUPS] = td_flat_sequences_type(call->in[X], call->in[KEYS]->dtype);
+    call->out[IDS] = td_flat_sequences_type(call->in[X], TD_INT64);
+    return td_infer_flat_sequences(call, KEYS);
+}
+
+/* Makes each group a sequence, with its items in their order. It uses up the groups' sizes. */
+static td_status gather_groups(td_call *call, const td_tensor *x, const td_groups *groups, const int64_t *ids,
+                               td_tensor *grouped) {
+    TD_TRY(td_call_charge(call, (uint64_t)x->shape[0], PLACE_NS));
+    int64_t *offsets =
+        td_arena_alloc(call->arena, (size_t)(groups->count + 1 + x->shape[0]), sizeof *offsets, call->err);
+    if (!offsets) return td_failure(call->err);
+    int64_t *positions = offsets + groups->count + 1;
+    offsets[0] = 0;
+    TD_FOR_TILES(tile, (size_t)groups->count, call) {
+        for (size_t group = tile.first; group < tile.end; group++) {
+            offsets[group + 1] = offsets[group] + groups->sizes[group];
+            groups->sizes[group] = offsets[group];
+        }
+    }
+    for (int64_t row = 0; row < x->batch; row++) {
+        int64_t *next = groups->sizes + groups->offsets[row];
+        size_t first = (size_t)x->offsets[row], length = (size_t)td_sequence_length(x, row);
+        TD_FOR_TILES(tile, length, call) {
+            for (size_t i = first + tile.first; i < first + tile.end; i++) positions[next[ids[i]]++] = (int64_t)i;
+        }
+        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + length * PLACE_NS));
+    }
+    *grouped = *x;
+    grouped->batch = groups->count;
+    grouped->offsets = offsets;
+    TD_TRY(td_call_alloc(call, grouped));
+    return td_take_items_into(call, grouped, x, positions);
+}
+
+static td_status group_pool_run(td_call *call) {
+    td_tensor x, keys, grouped, *out = call->out;
+    TD_TRY(td_call_sequences(call, X, &x));
+    TD_TRY(td_call_flat_sequences(call, KEYS, &keys));
+    TD_TRY(td_check_same_lengths(call, KEYS, &keys, &x));
+    td_tensor ids = keys;
+    ids.dtype = TD_INT64;
+    TD_TRY(td_call_alloc(call, &ids));
+    td_groups groups;
+    TD_TRY(td_find_groups(call, &keys, &groups, ids.data));
+    TD_TRY(gather_groups(call, &x, &groups, ids.data, &grouped));
+
+    TD_TRY(td_pool(call, &grouped));
+    out->ragged = true;
+    out->batch = x.batch;
+    out->offsets = groups.offsets;
+    if (call->output_count > IDS) out[IDS] = ids;
+    if (call->output_count <= GROUPS) return TD_OK;
+    out[GROUPS] = keys;
+    out[GROUPS].shape[0] = groups.count;
+    out[GROUPS].offsets = groups.offsets;
+    TD_TRY(td_call_alloc(call, &out[GROUPS]));
+    return td_take_items_into(call, &out[GROUPS], &keys, groups.firsts);
+}
+
+const td_op td_op_sequence_group_pool = {
+    .name = "SequenceGroupPool",
+    .arithmetic = TD_WRAPS_IF_LARGE,
+    .summary = "Reduces the items of each sequence that share a key.",
+    .details = "Each group is pooled as SequencePool pools a row. Groups come in order of first appearance. "
+               "SequenceGather of `output` and `ids` gives each item the result of its group.",
+    .reference =
+        "pandas' `groupby(keys, sort=False)` on each row, with `skip_nan` for its `skipna`. pandas compensates "
+        "its sums, which changes last bits.",
+    .example = "{\"inputs\":{\"x\":[[1.5,2.0,4.0],[],[3.0]],\"keys\":[[\"tea\",\"jam\",\"tea\"],[],[\"jam\"]]}}",
+    .inputs = (const td_input_spec[]){{"x", "Sequences.", TD_ANY, TD_IN_RAGGED},
+                                      {"keys", "Sequences with the lengths of `x`.", TD_INTEGERS | TD_ONLY(TD_STRING),
+                                       TD_IN_RAGGED},
+                                      TD_POOL_QUANTILE_INPUT,
+                                      {0}},
+    .args = td_group_pool_args,
+    .outputs = (const td_output_spec[]){{"output", "Ragged, with an item for each group."},
+                                        {"groups", "Their keys."},
+                                        {"ids", "int64, with the lengths of `x`: the position of each item's group."},
+                                        {0}},
+    .text_cost = 1,
+    .rows = {TD_ROWS_CHECKED, td_track_rows_and_setting},
+    .infer = group_pool_infer,
+    .run = group_pool_run,
+};
