@@ -281,8 +281,8 @@ ROWS = [[1.5, 2.5], [3.5]]
         ("ReduceProd", [[2**29] * 3], {}, "does not fit"),
         ("SequenceRolling", [ROWS, [[2, 1], [0]]], {"mode": "sum", "window": 2}, "less than the time before"),
         ("SequenceRange", [[1, -1]], {}, "negative"),
-        ("SequenceRange", [[LARGEST, LARGEST]], {}, "limit"),
-        ("SequenceWindows", [ROWS], {"size": LARGEST}, "limit"),
+        ("SequenceRange", [[LARGEST, LARGEST]], {}, "memory"),
+        ("SequenceWindows", [ROWS], {"size": LARGEST}, "memory"),
         ("SequenceSlice", [ROWS], {"end": [1]}, "one for each row"),
     ],
 )
