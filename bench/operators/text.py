@@ -1,9 +1,11 @@
 # mypy: disable-error-code="import-not-found, import-untyped"
 """Text and time operators against pandas, with polars beside them. Series are made beforehand."""
 
+import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
+from urllib.parse import quote, unquote
 
 import numpy as np
 import pandas as pd
@@ -70,6 +72,40 @@ def patterns(x: Array) -> Iterator[Case]:
     )
 
 
+def extraction(x: Array) -> Iterator[Case]:
+    for variant, pattern in (("a class", "([0-9]+)"), ("after a word", "call ([0-9]+)")):
+
+        def pandas(s: Any, pattern: str = pattern) -> Any:
+            return s.str.extract(pattern, expand=False).fillna("")
+
+        def polars(s: Any, pattern: str = pattern) -> Any:
+            return s.str.extract(pattern).fill_null("")
+
+        yield _case("RegexExtract", variant, x, pandas, polars, pattern=pattern)
+    yield _case("Substring", "", x, lambda s: s.str.slice(3, 20), lambda s: s.str.slice(3, 17), start=3, end=20)
+    documents = np.array(
+        [json.dumps({"id": i, "text": text, "user": {"tier": f"t{i % 5}"}}) for i, text in enumerate(x)], object
+    )
+    yield _case(
+        "JsonExtract",
+        "",
+        documents,
+        lambda s: s.map(lambda text: json.loads(text)["user"]["tier"]),
+        lambda s: s.str.json_path_match("$.user.tier"),
+        pointer="/user/tier",
+    )
+    queries = np.array([quote(text) for text in x], object)
+    yield Case("UrlDecode", "", [queries], {"pandas": partial(pd.Series(queries.tolist()).map, unquote)})
+
+
+def formatting(seconds: Array) -> Iterator[Case]:
+    layout = "%Y-%m-%d %H:%M:%S"
+    times = pd.Series(pd.to_datetime(seconds, unit="s", utc=True)).dt.as_unit("us").dt.tz_convert(ZONE)
+    in_polars = pl.Series(pl.from_pandas(times))
+    peers = {"pandas": partial(times.dt.strftime, layout), "polars": partial(in_polars.dt.strftime, layout)}
+    yield Case("FormatTime", "", [seconds], peers, {"format": layout, "timezone": ZONE})
+
+
 def joins(x: Array) -> Iterator[Case]:
     in_pandas, in_polars = pd.Series(x.tolist()), pl.Series(x.tolist())
     peers = {"pandas": lambda: in_pandas + in_pandas, "polars": lambda: in_polars + in_polars}
@@ -78,6 +114,8 @@ def joins(x: Array) -> Iterator[Case]:
     yield _case("StringJoin", "", words, lambda s: s.str.join(" "), lambda s: s.list.join(" "), separator=" ")
     ids = np.random.default_rng(0).integers(10**10, size=ROWS)
     yield _case("AsString", "", ids, lambda s: s.astype(str), lambda s: s.cast(pl.String))
+    prices = np.random.default_rng(0).uniform(1, 1000, ROWS)
+    yield _case("AsString", "floats", prices, lambda s: s.astype(str), lambda s: s.cast(pl.String))
 
 
 def parsing(seconds: Array) -> Iterator[Case]:
@@ -114,6 +152,8 @@ def groups() -> list[Group]:
         "Case, length and normal forms": [*characters("ASCII", plain), *characters("accented", accented)],
         "Patterns": list(patterns(plain)),
         "Joining and writing": list(joins(plain)),
+        "Extracting and decoding": list(extraction(accented)),
+        "FormatTime": list(formatting(seconds)),
         "ParseTime": list(parsing(seconds)),
         "TimePart": list(parts(seconds)),
     }

@@ -137,6 +137,13 @@ td_status td_element_convert(td_json_kind kind, td_string text, td_dtype dtype, 
     return convert_integer(kind, text, dtype, flags, element, problem);
 }
 
+bool td_truth_as_number(td_string text, td_dtype dtype, void *element) {
+    if (dtype == TD_STRING || !is_truth_word(text)) return false;
+    td_phrase problem;
+    td_string digit = td_str(td_lower_letter(*text.bytes) == 't' ? "1" : "0");
+    return td_element_convert(TD_JSON_INTEGER, digit, dtype, 0, element, &problem) == TD_OK;
+}
+
 td_status td_json_element_text(td_json *json, td_json_token *token, td_string *text) {
     if (td_json_peek(json) != '"') {
         TD_TRY(td_json_scalar(json, token));

@@ -42,18 +42,20 @@ char *format_integer(char *out, uint64_t value) {
 
 // Dragonbox finds the digits, but its own text is always like 1.5E0; this places the point as Python does.
 // Copies have fixed sizes, which compile to a move or two.
-char *place_point(char *out, uint64_t significand, int exponent) {
+enum class notation { shortest, numpy_scientific };
+
+template <notation style = notation::shortest> char *place_point(char *out, uint64_t significand, int exponent) {
     char digits[48];
     std::memset(digits, '0', sizeof digits);
     int count = static_cast<int>(format_integer(digits, significand) - digits), whole = count + exponent;
     put(digits + count, zeros);
-    if (whole > 0 && whole <= 16) {
+    if (style == notation::shortest && whole > 0 && whole <= 16) {
         std::memcpy(out, digits, 16);
         out[whole] = '.';
         std::memcpy(out + whole + 1, digits + whole, 16);
         return out + 1 + std::max(count, whole + 1);
     }
-    if (whole <= 0 && whole > -4) {
+    if (style == notation::shortest && whole <= 0 && whole > -4) {
         std::memcpy(out, "0.00000", 8);
         std::memcpy(out + 2 - whole, digits, 24);
         return out + 2 - whole + count;
@@ -63,16 +65,61 @@ char *place_point(char *out, uint64_t significand, int exponent) {
     std::memcpy(out + 2, digits + 1, 16);
     out += count + (count > 1);
     *out++ = 'e';
-    return td_format_int64(out, whole - 1);
+    if (style == notation::shortest) return td_format_int64(out, whole - 1);
+    *out++ = whole > 0 ? '+' : '-';
+    *out = '0';
+    auto power = static_cast<uint64_t>(std::abs(whole - 1));
+    return format_integer(out + (power < 10), power);
+}
+
+struct decimal_digits {
+    uint64_t significand;
+    int exponent;
+};
+
+template <typename Float> decimal_digits shortest_digits(Float value) {
+    auto decimal = jkj::dragonbox::to_decimal(value, jkj::dragonbox::policy::sign::ignore);
+    return {decimal.significand, decimal.exponent};
 }
 
 template <typename Float> char *format_float(char *out, Float value) {
     *out = '-';
     out += std::signbit(value);
     if (value == 0) return static_cast<char *>(std::memcpy(out, "0.0", 4)) + 3;
-    namespace policy = jkj::dragonbox::policy;
-    auto decimal = jkj::dragonbox::to_decimal(value, policy::sign::ignore);
+    decimal_digits decimal = shortest_digits(value);
     return place_point(out, decimal.significand, decimal.exponent);
+}
+
+// Dragonbox has no float16. This tries the multiples on both sides of the value, of ever smaller powers of ten.
+decimal_digits shortest_half_digits(float value) {
+    static const double powers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
+    auto times_ten_to = [](double x, int power) { return power < 0 ? x / powers[-power] : x * powers[power]; };
+    double magnitude = std::fabs(value);
+    double step = std::ldexp(1, std::max(std::ilogb(magnitude) - 10, -24)); // to the next float16
+    bool is_power_of_two = magnitude == step * 1024 && step > 0x1p-24, is_even = std::fmod(magnitude, 2 * step) == 0;
+    double least = magnitude - step / (is_power_of_two ? 4 : 2), most = magnitude + step / 2;
+    for (int exponent = 4;; exponent--) {
+        double scaled = times_ten_to(magnitude, -exponent), nearest = std::nearbyint(scaled);
+        for (double digits : {nearest, nearest < scaled ? nearest + 1 : nearest - 1}) {
+            double read = times_ten_to(digits, exponent);
+            if (is_even ? least <= read && read <= most : least < read && read < most)
+                return {static_cast<uint64_t>(digits), exponent};
+        }
+    }
+}
+
+template <typename Float, decimal_digits (*digits_of)(Float)>
+char *format_as_numpy(char *out, Float value, double scientific_from) {
+    if (std::isnan(value)) return static_cast<char *>(std::memcpy(out, "nan", 4)) + 3;
+    *out = '-';
+    out += std::signbit(value);
+    if (value == 0 || std::isinf(value))
+        return static_cast<char *>(std::memcpy(out, value == 0 ? "0.0" : "inf", 4)) + 3;
+    decimal_digits decimal = digits_of(value);
+    double magnitude = std::fabs(value);
+    if (magnitude >= 1e-4 && magnitude < scientific_from)
+        return place_point(out, decimal.significand, decimal.exponent);
+    return place_point<notation::numpy_scientific>(out, decimal.significand, decimal.exponent);
 }
 
 } // namespace
@@ -100,4 +147,16 @@ char *td_format_float32(char *out, float value) {
 
 char *td_format_float64(char *out, double value) {
     return format_float(out, value);
+}
+
+char *td_format_numpy_float16(char *out, float value) {
+    return format_as_numpy<float, shortest_half_digits>(out, value, 1e3);
+}
+
+char *td_format_numpy_float32(char *out, float value) {
+    return format_as_numpy<float, shortest_digits>(out, value, 1e6);
+}
+
+char *td_format_numpy_float64(char *out, double value) {
+    return format_as_numpy<double, shortest_digits>(out, value, 1e16);
 }

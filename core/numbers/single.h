@@ -20,6 +20,10 @@ char *td_format_uint64(char *out, uint64_t value);
 /* Finite values, in the fewest digits that read back the same, and always with a point or an exponent. */
 char *td_format_float32(char *out, float value);
 char *td_format_float64(char *out, double value);
+/* Any value, as Python's str of a NumPy scalar: 0.1, 1e+06, 1e-05, nan or -inf. */
+char *td_format_numpy_float16(char *out, float value); /* which a float16 holds */
+char *td_format_numpy_float32(char *out, float value);
+char *td_format_numpy_float64(char *out, double value);
 
 #ifdef __cplusplus
 }

@@ -15,7 +15,7 @@ enum {
     TD_IN_LIST = 32,       /* never a scalar, so ?axes=0 is a list of one */
     TD_IN_TABLE = 64,      /* only some of it is read, so its size is not charged as work */
     TD_IN_INDEXED = 128,   /* a vector of distinct keys, which arrives as call->index */
-    TD_IN_FRACTIONS = 256, /* a bare partner such as [0.5] stays float64 beside integers, and is not refused */
+    TD_IN_FRACTIONS = 256, /* bare [0.5] stays float64, but [2.0] takes its partners' integers, or alone is int64 */
 };
 
 /* Sets of ranks, as in TD_RANK(0) | TD_RANK(1). A ragged tensor has the rank of its concatenated rows. */

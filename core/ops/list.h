@@ -154,12 +154,18 @@
     X(char_ngrams) \
     X(regex_full_match) \
     X(regex_find_all) \
-    X(regex_replace)
+    X(regex_replace) \
+    X(regex_extract) \
+    X(substring) \
+    X(url_decode) \
+    X(json_extract) \
+    X(geohash)
 
 /* core/ops/time */
 #define TD_TIME_OPERATORS(X) \
     X(parse_time) \
-    X(time_part)
+    X(time_part) \
+    X(format_time)
 
 #define TD_OPERATORS(X) \
     TD_SHAPE_OPERATORS(X) \

@@ -15,17 +15,14 @@ static bool lists_elements(const td_declaration *input) {
 static bool convert_other_kind(const td_declaration *input, td_string text, void *element, td_phrase *problem) {
     td_dtype dtype = input->type.dtype;
     if (dtype == TD_STRING) return false;
-    bool is_true = td_equal_ignoring_case(text, "true");
-    if (td_screens_numbers(input) || (!is_true && !td_equal_ignoring_case(text, "false")))
-        return input->unit != TD_NO_UNIT && td_text_to_count(input, text, element, problem);
-    return td_element_convert(TD_JSON_INTEGER, td_str(is_true ? "1" : "0"), dtype, 0, element, problem) == TD_OK;
+    if (!td_screens_numbers(input) && td_truth_as_number(text, dtype, element)) return true;
+    return input->unit != TD_NO_UNIT && td_text_to_count(input, text, element, problem);
 }
 
 td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_string text, void *element, bool *missing,
                           td_phrase *problem) {
     td_dtype dtype = input->type.dtype;
-    bool is_foreign_nan = kind == TD_JSON_NONFINITE && *text.bytes == 'N' && !td_dtype_in(dtype, TD_ANY_FLOAT);
-    *missing = kind == TD_JSON_NULL || is_foreign_nan;
+    *missing = td_is_gap_in(dtype, kind, text);
     if (*missing) return TD_OK;
     td_status status = td_element_convert(kind, text, dtype, TD_READ_DECLARED | TD_READ_LOSSLESS, element, problem);
     if (status == TD_OK && td_screens_numbers(input)) {

@@ -37,8 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     (void)snprintf(args, sizeof args, "\"pattern\":\"%s\"", pattern);
     send_text("RegexFullMatch", args, text);
     send_text("RegexFindAll", args, text);
+    send_text("RegexExtract", args, text);
     (void)snprintf(args, sizeof args, "\"pattern\":\"%s\",\"rewrite\":\"%s\"", pattern, rewrite);
     send_text("RegexReplace", args, text);
+    send_text("Substring?start=-12&end=20", "", text);
     send_text("StringCase", "", text);
     send_text("UnicodeNormalize?form=NFKC", "", text);
     return 0;

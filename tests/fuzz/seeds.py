@@ -134,7 +134,16 @@ def pattern_seeds():
         yield "patterns", f"{pattern}\0<\\0>\0Aa é_1 ]b\nΣ\u0301 日本".encode()
 
 
+def extraction_seeds():
+    document = json.dumps({"id": 7, "": {"a/b": {"~": 'é"\n😀'}}, "l": [None, "2.5", 1e-3, True, float("nan")]})
+    for pointer in "", "/id", "/id/0", "//a~1b/~0", *(f"/l/{index}" for index in range(6)):
+        yield "json_extract", f"{pointer}\n{document}".encode()
+    for text in "/?q=caf%C3%A9+au%2Blait", "%zz%4 100%", "%e2%82é%FF%00", "%F0%9F%98%80%ED%A0%80%F4%90":
+        yield "url_decode", text.encode()
+
+
 def seeds():
+    yield from extraction_seeds()
     yield from time_seeds()
     yield from pattern_seeds()
     yield from record_seeds()

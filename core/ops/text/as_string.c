@@ -1,3 +1,4 @@
+#include "core/base/half.h"
 #include "core/numbers/single.h"
 #include "core/op/op.h"
 #include "core/tensor/text_builder.h"
@@ -7,18 +8,46 @@ static td_status as_string_infer(td_call *call) {
     return TD_OK;
 }
 
+enum { FLOAT_COST = 40, HALF_COST = 150 }; /* beyond an integer's */
+
+static inline char *write_number(char *out, const td_tensor *x, size_t i) {
+    switch (x->dtype) {
+    case TD_FLOAT16: return td_format_numpy_float16(out, td_half_to_float(((const uint16_t *)x->data)[i]));
+    case TD_FLOAT32: return td_format_numpy_float32(out, ((const float *)x->data)[i]);
+    case TD_FLOAT64: return td_format_numpy_float64(out, ((const double *)x->data)[i]);
+    case TD_UINT64: return td_format_uint64(out, ((const uint64_t *)x->data)[i]);
+    default: return td_format_int64(out, td_integer_at(x, i));
+    }
+}
+
+/* All the results show the same two strings. */
+static td_status write_bools(td_call *call, td_text_builder *text) {
+    td_string words[] = {td_str("False"), td_str("True")}, *results = call->out->data;
+    for (size_t i = 0; i < 2; i++) {
+        TD_TRY(td_text_append(text, words[i]));
+        words[i] = td_text_finish(text);
+    }
+    const uint8_t *values = call->in[0]->data;
+    size_t count = td_tensor_count(call->out);
+    TD_FOR_TILES(tile, count, call) {
+        for (size_t i = tile.first; i < tile.end; i++) results[i] = words[values[i] != 0];
+    }
+    return TD_OK;
+}
+
 static td_status as_string_run(td_call *call) {
     const td_tensor *x = call->in[0];
     TD_TRY(td_call_alloc_like(call, x));
     td_string *results = call->out->data;
     td_text_builder text = td_text_builder_make(call->arena, call->err);
+    if (x->dtype == TD_BOOL) return write_bools(call, &text);
     size_t count = td_tensor_count(x);
+    if (td_dtype_in(x->dtype, TD_FLOATS))
+        TD_TRY(td_call_charge(call, count, x->dtype == TD_FLOAT16 ? HALF_COST : FLOAT_COST));
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
-            int64_t value = td_integer_at(x, i);
             TD_TRY(td_text_reserve(&text, TD_NUMBER_ROOM));
-            td_text_advance_to(&text, x->dtype == TD_UINT64 ? td_format_uint64(text.at, (uint64_t)value)
-                                                            : td_format_int64(text.at, value));
+            td_text_advance_to(&text, write_number(text.at, x, i));
             results[i] = td_text_finish(&text);
         }
     }
@@ -27,11 +56,14 @@ static td_status as_string_run(td_call *call) {
 
 const td_op td_op_as_string = {
     .name = "AsString",
-    .summary = "Writes each integer in decimal digits.",
-    .details = "A negative one starts with `-`. A ragged input keeps its lengths.",
-    .reference = "Python's `str` of an `int`.",
+    .summary = "Writes each number or bool as text.",
+    .details = "A float has the fewest digits that read back the same in its dtype, as in `0.1`, `2.0`, `1e-05`, `nan` "
+               "and `-inf`. It has an exponent below 1e-4, and from 1e16 in float64, 1e6 in float32 and 1e3 in "
+               "float16. Bools are `True` and `False`. Bare numbers that are all whole are integers, so `[2.0]` gives "
+               "`2`. A ragged input keeps its lengths.",
+    .reference = "Python's `str` of a scalar of NumPy 2.4.",
     .example = "{\"inputs\":{\"x\":[7,-120]}}",
-    .inputs = (const td_input_spec[]){{"x", "The integers.", TD_INTEGERS, TD_IN_RAGGED}, {0}},
+    .inputs = (const td_input_spec[]){{"x", "The values.", TD_NUMBERS_AND_BOOLS, TD_IN_RAGGED | TD_IN_FRACTIONS}, {0}},
     .outputs = (const td_output_spec[]){{"output", "Strings, in the shape of `x`."}, {0}},
     .cost = 10,
     .rows = {TD_ROWS_APART},

@@ -1,6 +1,7 @@
 #include "core/numbers/fields.h"
 #include "core/numbers/single.h"
 #include "core/op/tiles.h"
+#include "core/ops/text/digits.h"
 
 #include <inttypes.h>
 
@@ -8,14 +9,6 @@ enum { X };
 enum { DTYPE, BASE, DEFAULT_VALUE, INVALID_VALUE };
 
 typedef enum { PARSED, EMPTY, MALFORMED, OUT_OF_RANGE } outcome;
-
-/* One more than each digit's value, so that every other byte is 0. A table, since hexadecimal text mixes digits and
- * letters unpredictably. */
-static const uint8_t digits[256] = {
-    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
-    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
-    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
-};
 
 /* `text` is not empty. The range is from -most - 1 to most. */
 static inline outcome parse_integer(td_string text, unsigned base, uint64_t most, int64_t *value) {
@@ -32,7 +25,7 @@ static inline outcome parse_integer(td_string text, unsigned base, uint64_t most
     bool too_long = end - at > most_digits;
     uint64_t magnitude = 0;
     for (; at < end; at++) {
-        unsigned digit = digits[(unsigned char)*at] - 1U;
+        unsigned digit = td_digit_value(*at);
         if (digit >= base) return MALFORMED;
         magnitude = magnitude * base + digit;
     }

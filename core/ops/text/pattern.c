@@ -1,6 +1,7 @@
 #include "core/ops/text/pattern.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* RE2's own cap covers neither parsing nor time, which the first three bound. To compile a run of optional parts takes
  * time by the square of their number. */
@@ -103,8 +104,9 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
     TD_TRY(check_size(call, survey.unicode_classes, MOST_CLASSES, "Unicode classes"));
     TD_TRY(check_size(call, survey.repeats, MOST_REPEATS, "repeats"));
 
-    *pattern = (td_pattern){0};
-    pattern->is_run = td_read_class_run(text, &pattern->run);
+    bool in_group = use == TD_TO_EXTRACT && td_starts_with(text, "(") && text.bytes[text.size - 1] == ')';
+    *pattern = (td_pattern){.groups = in_group};
+    pattern->is_run = td_read_class_run(in_group ? (td_string){text.bytes + 1, text.size - 2} : text, &pattern->run);
     TD_TRY(compile(call, pattern->is_run ? pattern->run.members : text, false, &pattern->regex));
     if (pattern->is_run) {
         fill_byte_kinds(pattern);
@@ -200,6 +202,34 @@ td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string 
     if (pattern->is_run) return search_run(call, pattern, text, from, spans);
     TD_TRY(charge_search(call, pattern, text.size - from));
     td_regex_match(pattern->regex, text, from, text.size, TD_ANYWHERE, spans, count);
+    return TD_OK;
+}
+
+void td_pattern_choose_group(td_pattern *pattern, size_t group) {
+    pattern->chosen_group = group;
+    pattern->width *= 1 + group / TD_MOST_SPANS;
+}
+
+/* A search has up to two threads at each instruction, each with its own spans. The usual few were charged with the
+ * pattern. */
+td_status td_pattern_charge_group(td_call *call, const td_pattern *pattern) {
+    if (pattern->chosen_group < TD_MOST_SPANS) return TD_OK;
+    uint64_t bytes = pattern->width * 2 * TD_MOST_SPANS * sizeof(td_string);
+    return td_call_adopt(call, NULL, free, bytes);
+}
+
+td_status td_pattern_find_group(td_call *call, const td_pattern *pattern, td_string text, td_string *group) {
+    if (pattern->is_run) return td_pattern_search(call, pattern, text, 0, group, 1);
+    if (pattern->chosen_group >= TD_MOST_SPANS) TD_TRY(td_call_charge(call, text.size + 1, pattern->width));
+    for (size_t from = 0;;) {
+        td_string match;
+        TD_TRY(charge_search(call, pattern, text.size - from + 1));
+        if (!td_regex_find_group(pattern->regex, text, from, pattern->chosen_group, &match, group)) break;
+        size_t start = (size_t)(match.bytes - text.bytes);
+        if (start == text.size || !td_continues_character(*match.bytes)) return TD_OK;
+        from = td_after_character(text, start); /* RE2's \B looks at bytes */
+    }
+    *group = (td_string){0};
     return TD_OK;
 }
 

@@ -21,12 +21,13 @@ typedef enum {
     TD_TO_TEST,     /* whole strings */
     TD_TO_SEARCH,   /* for matches */
     TD_TO_FIND_ALL, /* and also to call td_pattern_check_empty_match */
+    TD_TO_EXTRACT,  /* one group of the first match */
 } td_pattern_use;
 
 typedef struct {
     const td_regex *regex;
     const td_regex *longest; /* only for TD_TO_FIND_ALL, and if a match can be empty */
-    size_t groups;
+    size_t groups, chosen_group;
     bool looks_back; /* a match may depend on the text before it */
     uint64_t width;  /* the most instructions that one byte of text can run */
 
@@ -50,6 +51,13 @@ td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string te
  * none, spans[0].bytes is NULL. */
 td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string text, size_t from, td_string *spans,
                             size_t count);
+
+/* With TD_TO_EXTRACT. The first is for `infer`, and the second starts a `run`. */
+void td_pattern_choose_group(td_pattern *pattern, size_t group);
+td_status td_pattern_charge_group(td_call *call, const td_pattern *pattern);
+/* The chosen group of the first match. Its bytes are NULL if there is no match, or it took no part. */
+td_status td_pattern_find_group(td_call *call, const td_pattern *pattern, td_string text, td_string *group);
+
 /* After an empty match in element i, Python takes the best longer one at the same place, which RE2 cannot be asked for.
  * Fails if there is one. */
 td_status td_pattern_check_empty_match(td_call *call, const td_pattern *pattern, size_t i, size_t at);

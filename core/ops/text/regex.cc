@@ -3,6 +3,7 @@
 #include <atomic>
 #include <pthread.h>
 #include <re2/re2.h>
+#include <vector>
 
 /* RE2 changes its cache of states under locks, which a fork copies as they are. So a child neither uses nor frees what
  * was compiled before the fork: it compiles again. */
@@ -70,5 +71,18 @@ bool td_regex_match(const td_regex *regex, td_string text, size_t from, size_t t
     if (!program_of(regex)->Match({text.bytes, text.size}, from, to, anchors[anchor], found, static_cast<int>(count)))
         return false;
     for (size_t i = 0; i < count; i++) spans[i] = {found[i].data() ? found[i].data() : text.bytes, found[i].size()};
+    return true;
+}
+
+bool td_regex_find_group(const td_regex *regex, td_string text, size_t from, size_t number, td_string *match,
+                         td_string *group) {
+    re2::StringPiece few[TD_MOST_SPANS];
+    std::vector<re2::StringPiece> many(number < TD_MOST_SPANS ? 0 : number + 1);
+    re2::StringPiece *found = many.empty() ? few : many.data();
+    if (!program_of(regex)->Match({text.bytes, text.size}, from, text.size, RE2::UNANCHORED, found,
+                                  static_cast<int>(number + 1)))
+        return false;
+    *match = {found[0].data(), found[0].size()};
+    *group = {found[number].data(), found[number].size()};
     return true;
 }

@@ -1,5 +1,7 @@
 #include "core/ops/time/time_format.h"
 
+#include "core/ops/time/day_fields.h"
+
 #include <limits.h>
 
 enum { LONGEST_FORMAT = 256, LONGEST_TEXT = 1024, ABBREVIATION = 3 };
@@ -20,10 +22,6 @@ typedef enum {
     FIELD_COUNT
 } field;
 
-static const char *const months[] = {"january", "february",  "march",   "april",    "may",      "june", "july",
-                                     "august",  "september", "october", "november", "december", NULL};
-static const char *const weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                       "friday", "saturday", "sunday",    NULL};
 static const char *const halves[] = {"am", "pm", NULL};
 static const char *const names_of_utc[] = {"utc", "gmt", NULL};
 
@@ -41,12 +39,12 @@ static const directive directives[UCHAR_MAX + 1] = {
     ['Y'] = {YEAR, 4, 4, 0, 9999},
     ['y'] = {YEAR, 2, 2, 0, 99},
     ['m'] = {MONTH, 1, 2, 1, 12},
-    ['B'] = {MONTH, .words = months},
-    ['b'] = {MONTH, .words = months, .abbreviated = true},
+    ['B'] = {MONTH, .words = td_month_names},
+    ['b'] = {MONTH, .words = td_month_names, .abbreviated = true},
     ['d'] = {DAY, 1, 2, 1, 31},
     ['j'] = {DAY_OF_YEAR, 1, 3, 1, 366},
-    ['A'] = {WEEKDAY, .words = weekdays},
-    ['a'] = {WEEKDAY, .words = weekdays, .abbreviated = true},
+    ['A'] = {WEEKDAY, .words = td_weekday_names},
+    ['a'] = {WEEKDAY, .words = td_weekday_names, .abbreviated = true},
     ['H'] = {HOUR, 1, 2, 0, 23},
     ['I'] = {HOUR, 1, 2, 1, 12},
     ['p'] = {HALF_OF_DAY, .words = halves},
@@ -119,7 +117,8 @@ static const char *read_word(const char *at, const char *end, const directive *c
     for (int i = 0; choice->words[i]; i++) {
         const char *word = choice->words[i];
         ptrdiff_t same = 0, most = choice->abbreviated ? ABBREVIATION : PTRDIFF_MAX;
-        while (same < most && word[same] && same < end - at && td_lower_letter(at[same]) == word[same]) same++;
+        while (same < most && word[same] && same < end - at && td_lower_letter(at[same]) == td_lower_letter(word[same]))
+            same++;
         if (same < most && word[same]) continue;
         *value = i + 1;
         return at + same;

@@ -1,4 +1,4 @@
-#include "core/base/inline.h"
+#include "core/ops/time/day_fields.h"
 #include "core/ops/time/unit.h"
 #include "core/ops/time/zone.h"
 
@@ -10,16 +10,6 @@ typedef enum { YEAR, QUARTER, MONTH, DAY, HOUR, MINUTE, SECOND, WEEKDAY, DAY_OF_
 static const char *const part_names[] = {"year",   "quarter", "month",       "day",      "hour", "minute",
                                          "second", "weekday", "day_of_year", "iso_week", NULL};
 
-enum { THURSDAY = 3 }; /* which day 0 was */
-
-static inline int64_t weekday_of(int64_t day) {
-    return td_floor_remainder(day + THURSDAY, 7);
-}
-
-TD_INLINE uint32_t days_since_new_year(int64_t day) {
-    return (uint32_t)(day - td_day_of_date((td_date){td_date_of_day(day).year, 1, 1}));
-}
-
 TD_INLINE int64_t part_of(int64_t seconds, time_part part) {
     int64_t day = td_floor_divide(seconds, TD_DAY);
     switch (part) {
@@ -30,9 +20,9 @@ TD_INLINE int64_t part_of(int64_t seconds, time_part part) {
     case HOUR: return td_floor_remainder(seconds, TD_DAY) / TD_HOUR;
     case MINUTE: return td_floor_remainder(seconds, TD_HOUR) / TD_MINUTE;
     case SECOND: return td_floor_remainder(seconds, TD_MINUTE);
-    case WEEKDAY: return weekday_of(day);
-    case DAY_OF_YEAR: return days_since_new_year(day) + 1;
-    default: return days_since_new_year(day - weekday_of(day) + THURSDAY) / 7 + 1; /* a week goes by its Thursday */
+    case WEEKDAY: return td_weekday_of(day);
+    case DAY_OF_YEAR: return td_days_since_new_year(day) + 1;
+    default: return td_iso_week_of(day);
     }
 }
 

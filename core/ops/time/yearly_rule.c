@@ -18,15 +18,16 @@ static bool take_number(td_string *text, int least, int most, int *number) {
 }
 
 /* Letters, or anything within < and >. */
-static bool take_name(td_string *text) {
-    size_t size = text->size;
-    if (take(text, '<')) {
-        while (text->size && *text->bytes != '>') take(text, *text->bytes);
-        return take(text, '>');
+static bool take_name(td_string *text, char name[TD_ZONE_NAME_ROOM]) {
+    bool is_quoted = take(text, '<');
+    size_t size = 0;
+    for (; text->size && size < TD_ZONE_NAME_ROOM - 1; take(text, *text->bytes)) {
+        int letter = td_lower_letter(*text->bytes);
+        if (is_quoted ? letter == '>' : letter < 'a' || letter > 'z') break;
+        name[size++] = *text->bytes;
     }
-    while (text->size && td_lower_letter(*text->bytes) >= 'a' && td_lower_letter(*text->bytes) <= 'z')
-        take(text, *text->bytes);
-    return text->size < size;
+    name[size] = '\0';
+    return is_quoted ? take(text, '>') : size > 0;
 }
 
 static bool take_duration(td_string *text, int most_hours, int32_t *duration) {
@@ -63,11 +64,12 @@ static bool take_change(td_string *text, td_yearly_change *change) {
 }
 
 bool td_read_yearly_rule(td_string text, td_yearly_rule *rule) {
-    if (!take_name(&text) || !take_offset(&text, &rule->standard)) return false;
+    if (!take_name(&text, rule->standard_name) || !take_offset(&text, &rule->standard)) return false;
     rule->summer = rule->standard;
     if (text.size == 0) return true;
     rule->summer += TD_HOUR;
-    if (!take_name(&text) || (!td_starts_with(text, ",") && !take_offset(&text, &rule->summer))) return false;
+    if (!take_name(&text, rule->summer_name) || (!td_starts_with(text, ",") && !take_offset(&text, &rule->summer)))
+        return false;
     return take_change(&text, &rule->start) && take_change(&text, &rule->end) && text.size == 0;
 }
 

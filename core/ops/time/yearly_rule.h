@@ -3,6 +3,8 @@
 
 #include "core/base/text.h"
 
+enum { TD_ZONE_NAME_ROOM = 16 }; /* for one such as CEST or +0545, with its NUL */
+
 typedef struct {
     char form; /* 'M': a weekday of a month; 'J': a day from 1 that never counts 29 February; 0: a day from 0 */
     int month, week, day; /* week 5 is the last, and weekday 0 is Sunday */
@@ -12,6 +14,7 @@ typedef struct {
 typedef struct {
     int32_t standard, summer; /* offsets; the same if there are no changes */
     td_yearly_change start, end;
+    char standard_name[TD_ZONE_NAME_ROOM], summer_name[TD_ZONE_NAME_ROOM];
 } td_yearly_rule;
 
 bool td_read_yearly_rule(td_string text, td_yearly_rule *rule);

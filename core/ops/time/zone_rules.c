@@ -5,18 +5,20 @@
 
 #include <stdlib.h>
 
-enum { HEADER_SIZE = 44, COUNTS_AT = 20, COUNT_SIZE = 4, OFFSET_SIZE = 4, TYPE_SIZE = 6 };
+enum { HEADER_SIZE = 44, COUNTS_AT = 20, COUNT_SIZE = 4, OFFSET_SIZE = 4, TYPE_SIZE = 6, NAME_AT = 5 };
 enum { UT_FLAGS, STANDARD_FLAGS, LEAP_SECONDS, CHANGES, TYPES, NAME_BYTES, COUNTS };
 #define LATEST_CHANGE INT64_C(253402300800) /* the year 10000 */
 
 typedef struct {
     int64_t instant;
-    int32_t offset; /* from then on */
+    int32_t offset;  /* from then on */
+    uint8_t name_at; /* in `names` */
 } change;
 
 struct td_zone_rules {
-    int64_t listed_until; /* `yearly` holds after it. It may be later than the last change of the offset */
+    int64_t listed_until; /* `yearly` holds after it. It may be later than the last of `changes` */
     td_yearly_rule yearly;
+    char names[UINT8_MAX + TD_ZONE_NAME_ROOM]; /* each ends with NUL, and so do they all */
     size_t count;
     change changes[]; /* the first is at INT64_MIN */
 };
@@ -24,7 +26,7 @@ struct td_zone_rules {
 /* A header and its data. A file has one with times of 4 bytes, one with times of 8, and the yearly rule. */
 typedef struct {
     size_t counts[COUNTS];
-    const uint8_t *instants, *type_indices, *types;
+    const uint8_t *instants, *type_indices, *types, *names;
 } block;
 
 static uint64_t big_endian(const uint8_t *bytes, size_t size) {
@@ -46,26 +48,31 @@ static bool take_block(td_string *file, size_t time_size, block *taken) {
     taken->instants = bytes + HEADER_SIZE;
     taken->type_indices = taken->instants + taken->counts[CHANGES] * time_size;
     taken->types = taken->type_indices + taken->counts[CHANGES];
+    taken->names = taken->types + taken->counts[TYPES] * TYPE_SIZE;
     *file = (td_string){file->bytes + size, file->size - size};
     return true;
 }
 
-static bool read_offset(const block *data, size_t type, int32_t *offset) {
+static bool read_type(const block *data, size_t type, change *to) {
     if (type >= data->counts[TYPES]) return false;
-    *offset = (int32_t)big_endian(data->types + type * TYPE_SIZE, OFFSET_SIZE);
-    return *offset > -TD_DAY && *offset < TD_DAY;
+    to->offset = (int32_t)big_endian(data->types + type * TYPE_SIZE, OFFSET_SIZE);
+    to->name_at = data->types[type * TYPE_SIZE + NAME_AT];
+    return to->offset > -TD_DAY && to->offset < TD_DAY;
 }
 
 static bool read_changes(const block *data, td_zone_rules *rules) {
     rules->listed_until = rules->changes[0].instant = INT64_MIN;
     rules->count = 1;
-    if (!read_offset(data, 0, &rules->changes[0].offset)) return false;
+    if (!read_type(data, 0, &rules->changes[0]) || data->counts[NAME_BYTES] >= sizeof rules->names) return false;
+    memset(rules->names, 0, sizeof rules->names);
+    memcpy(rules->names, data->names, data->counts[NAME_BYTES]);
     for (size_t i = 0; i < data->counts[CHANGES]; i++) {
         change next = {.instant = (int64_t)big_endian(data->instants + i * sizeof(int64_t), sizeof(int64_t))};
         if (next.instant <= rules->listed_until || next.instant > LATEST_CHANGE) return false;
-        if (!read_offset(data, data->type_indices[i], &next.offset)) return false;
+        if (!read_type(data, data->type_indices[i], &next)) return false;
         rules->listed_until = next.instant;
-        if (next.offset != rules->changes[rules->count - 1].offset) rules->changes[rules->count++] = next;
+        const change *last = &rules->changes[rules->count - 1];
+        if (next.offset != last->offset || next.name_at != last->name_at) rules->changes[rules->count++] = next;
     }
     return true;
 }
@@ -101,6 +108,13 @@ static size_t change_before(const td_zone_rules *rules, int64_t instant) {
 int32_t td_zone_rules_offset(const td_zone_rules *rules, int64_t instant) {
     if (instant > rules->listed_until) return td_yearly_offset(&rules->yearly, instant);
     return rules->changes[change_before(rules, instant)].offset;
+}
+
+const char *td_zone_rules_name(const td_zone_rules *rules, int64_t instant) {
+    const td_yearly_rule *yearly = &rules->yearly;
+    if (instant <= rules->listed_until || !*yearly->standard_name)
+        return rules->names + rules->changes[change_before(rules, instant)].name_at;
+    return td_yearly_offset(yearly, instant) == yearly->standard ? yearly->standard_name : yearly->summer_name;
 }
 
 int64_t td_zone_rules_next_change(const td_zone_rules *rules, int64_t instant) {

@@ -10,8 +10,10 @@ typedef struct td_zone_rules td_zone_rules;
 td_zone_rules *td_zone_rules_read(td_string file, bool *is_damaged);
 
 int32_t td_zone_rules_offset(const td_zone_rules *rules, int64_t instant);
+/* What the clocks are called then, such as EST. */
+const char *td_zone_rules_name(const td_zone_rules *rules, int64_t instant);
 /* The next two are for the years 0 to 10000. */
 /* Of a time on the zone's clocks. One that is repeated or skipped has the offset from before the change. */
 int32_t td_zone_rules_local_offset(const td_zone_rules *rules, int64_t local);
-/* The first change after `instant`, or INT64_MAX. */
+/* The first change of the offset or the name after `instant`, or INT64_MAX. */
 int64_t td_zone_rules_next_change(const td_zone_rules *rules, int64_t instant);

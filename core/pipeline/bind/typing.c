@@ -37,6 +37,11 @@ static td_status read_alone(const typing *t, size_t input) {
     td_dtype dtype = value->tensor.dtype;
     unsigned flags = list_flag(t, input) | declared_flag(t, input);
     if (value->bare) TD_TRY(td_values_infer(&value, 1, allowed, &dtype, &flags, t->arena, t->err));
+    bool prefers_integers = td_op_input(t->op, input)->flags & TD_IN_FRACTIONS && !is_grouped(t, input);
+    if (value->bare && dtype == TD_FLOAT64 && prefers_integers) {
+        td_status status = read_input(t, input, TD_INT64, flags);
+        if (status != TD_ERR_VALUE) return status;
+    }
     return read_input(t, input, dtype, flags);
 }
 
