@@ -17,6 +17,9 @@ td_status td_call_check_dense_axis(td_call *call, int64_t axis, const char *inst
 /* The same for a list, in which none stands for all. */
 td_status td_call_check_dense_axes(td_call *call, const td_axis_list *axes, const char *instead);
 
+/* The same for axes that are to be inserted, which are given as positions in the output. */
+td_status td_call_check_new_dense_axes(td_call *call, const td_axis_list *axes);
+
 /* For an output that does not start as a copy of `x`. Either may be a type. */
 static inline void td_keep_lengths(td_tensor *out, const td_tensor *x) {
     out->ragged = x->ragged;

@@ -24,7 +24,8 @@ TD_INLINE uint64_t float_key(double value, uint64_t flip) {
              : (uint64_t)(value) ^ 1ULL << 63 ^ (flip))
 
 TD_INLINE bool is_worse(td_sort_entry a, td_sort_entry b) {
-    return (a.key > b.key) | ((a.key == b.key) & (a.position > b.position));
+    return ((unsigned __int128)a.key << 64 | (uint64_t)a.position) >
+           ((unsigned __int128)b.key << 64 | (uint64_t)b.position);
 }
 
 /* Puts `entry` at `hole` or below it, in a heap whose root is its worst. */

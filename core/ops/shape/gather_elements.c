@@ -30,21 +30,25 @@ static td_status gather_elements_infer(td_call *call) {
 
 /* How to find an element of x. Strides are in elements. */
 typedef struct {
-    int64_t extent, stride; /* of the indexed axis */
-    int64_t negatives;      /* added to a negative index: the extent, or 0 for a uint64, which only looks negative */
-    int64_t step;           /* through x for each index of a row: 0 if the indexed axis is the last, and else 1 */
+    uint64_t extent, stride; /* of the indexed axis */
+    uint64_t negatives;      /* added to a negative index: the extent, or 0 for a uint64, which only looks negative */
 } picking;
 
-/* Picks for the indices `part` of one row. Leaves *end alone, unless an index is out of range: it is then that one. */
+/* Picks for the indices `part` of one row. Leaves *end alone, unless an index is out of range: it is then that one.
+ * `is_last` is a constant, and tells whether the indexed axis is the last. */
 TD_INLINE void pick(char *restrict dst, const char *restrict src, const int64_t *indices, td_tile part, picking p,
-                    size_t *end, size_t size) {
+                    size_t *end, bool is_last, size_t size) {
+#pragma GCC unroll 4
     for (size_t i = part.first; i < part.end; i++) {
-        int64_t entry = indices[i] + (p.negatives & (indices[i] >> 63));
-        if ((uint64_t)entry >= (uint64_t)p.extent) {
-            *end = i;
-            return;
+        uint64_t entry = (uint64_t)indices[i];
+        if (__builtin_expect(entry >= p.extent, 0)) {
+            entry += p.negatives;
+            if (entry >= p.extent) {
+                *end = i;
+                return;
+            }
         }
-        memcpy(dst + i * size, src + (size_t)(entry * p.stride + (int64_t)i * p.step) * size, size);
+        memcpy(dst + i * size, src + (is_last ? entry : entry * p.stride + i) * size, size);
     }
 }
 
@@ -53,21 +57,26 @@ static td_status pick_all(td_call *call, const td_tensor *indices, int axis) {
     const td_tensor *x = call->in[X];
     int last = x->rank - 1;
     size_t size = td_dtype_size(x->dtype), length = (size_t)indices->shape[last], count = td_tensor_count(indices);
-    picking p = {.extent = x->shape[axis],
-                 .stride = (int64_t)td_extent(x, axis + 1, x->rank),
-                 .negatives = call->in[INDICES]->dtype == TD_UINT64 ? 0 : x->shape[axis],
-                 .step = axis != last};
+    picking p = {.extent = (uint64_t)x->shape[axis],
+                 .stride = td_extent(x, axis + 1, x->rank),
+                 .negatives = call->in[INDICES]->dtype == TD_UINT64 ? 0 : (uint64_t)x->shape[axis]};
     size_t strides[TD_MAX_RANK] = {0}, position[TD_MAX_RANK] = {0}, start = 0; /* of the row's elements in x */
     for (int i = 0; i < last; i++) strides[i] = i == axis ? 0 : td_extent(x, i + 1, x->rank) * size;
 
     for (size_t first = 0; first < count; first += length) {
+        char *dst = (char *)call->out->data + first * size;
+        const char *src = (const char *)x->data + start;
+        const int64_t *row = (const int64_t *)indices->data + first;
         TD_FOR_TILES(tile, length, call) {
             size_t end = tile.end;
-            TD_WITH_SIZE(size, pick, (char *)call->out->data + first * size, (const char *)x->data + start,
-                         (const int64_t *)indices->data + first, tile, p, &end)
+            if (axis == last) {
+                TD_WITH_SIZE(size, pick, dst, src, row, tile, p, &end, true)
+            } else {
+                TD_WITH_SIZE(size, pick, dst, src, row, tile, p, &end, false)
+            }
             if (end < tile.end)
                 return td_fail_element(call, INDICES, first + end, "is out of range: axis %d of x has extent %" PRId64,
-                                       axis, p.extent);
+                                       axis, x->shape[axis]);
         }
         TD_TRY(td_call_progress(call, length * PICK_NS));
         for (int i = last - 1; i >= 0; i--) {

@@ -1,6 +1,7 @@
 #include "core/op/axis_set.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
+#include "core/op/vector_rows.h"
 
 #include <inttypes.h>
 
@@ -10,6 +11,13 @@ static bool has_fixed_shape(const td_tensor *x) {
     for (int axis = 0; axis < x->rank; axis++)
         if (!td_size_is_fixed(x->shape[axis])) return false;
     return x->rank != TD_UNKNOWN_RANK;
+}
+
+static td_status check_vector_rows(td_call *call) {
+    if (!call->in[X]->ragged) return TD_OK;
+    td_axis_list axes = {0};
+    if (call->in[AXES]) TD_TRY(td_call_axis_list(call, AXES, &axes));
+    return td_call_check_dense_axes(call, &axes, "SequencePool");
 }
 
 static td_status find_dropped_axes(td_call *call, td_axis_set *dropped) {
@@ -27,11 +35,13 @@ static void drop_axes(td_tensor *tensor, const td_axis_set *dropped) {
 
 static td_status squeeze_infer(td_call *call) {
     const td_tensor *x = call->in[X];
+    TD_TRY(check_vector_rows(call));
     td_axis_list axes = {.count = TD_UNKNOWN_RANK};
     if (call->in[AXES]) TD_TRY(td_call_axis_list(call, AXES, &axes));
     bool is_known = call->in[AXES] ? x->rank != TD_UNKNOWN_RANK && axes.count != TD_UNKNOWN_RANK : has_fixed_shape(x);
     if (!is_known) {
         *call->out = td_type(x->dtype, TD_UNKNOWN_RANK, false);
+        td_keep_lengths(call->out, x);
         return TD_OK;
     }
     td_axis_set dropped;
@@ -42,6 +52,7 @@ static td_status squeeze_infer(td_call *call) {
 
 static td_status squeeze_run(td_call *call) {
     const td_tensor *x = call->in[X];
+    TD_TRY(check_vector_rows(call));
     td_axis_set dropped;
     TD_TRY(find_dropped_axes(call, &dropped));
     for (int axis = 0; axis < x->rank; axis++)
@@ -69,10 +80,11 @@ const td_op td_op_squeeze = {
                "record would lose its first axis. An empty `axes` removes none. An axis of another size is an error.",
     .reference = "ONNX `Squeeze`, `numpy.squeeze`.",
     .example = "{\"inputs\":{\"x\":[[1],[2],[3]],\"axes\":[1]}}",
-    .inputs = (const td_input_spec[]){{"x", "The elements.", TD_ANY, TD_IN_TABLE},
-                                      {"axes", "The axes to remove; negative ones count from the end.", TD_INTEGERS,
-                                       TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},
-                                      {0}},
+    .inputs =
+        (const td_input_spec[]){{"x", "The elements. " TD_VECTOR_ROWS_DETAILS, TD_ANY, TD_IN_TABLE | TD_IN_RAGGED},
+                                {"axes", "The axes to remove; negative ones count from the end.", TD_INTEGERS,
+                                 TD_IN_LIST | TD_IN_OPTIONAL, TD_RANK(1)},
+                                {0}},
     .outputs = (const td_output_spec[]){{"output", "`x` without those axes."}, {0}},
     .rows = {TD_ROWS_CHECKED, squeeze_check_rows},
     .infer = squeeze_infer,

@@ -1,6 +1,7 @@
 #include "core/op/axis_set.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
+#include "core/op/vector_rows.h"
 
 enum { X, AXES };
 
@@ -9,6 +10,7 @@ static td_status insert_axes(td_call *call) {
     td_axis_list axes;
     td_axis_set added;
     TD_TRY(td_call_axis_list(call, AXES, &axes));
+    TD_TRY(td_call_check_new_dense_axes(call, &axes));
     int rank = call->in[X]->rank + axes.count;
     TD_TRY(td_call_check_rank(call, rank));
     TD_TRY(td_call_axis_set(call, AXES, rank, &added));
@@ -22,6 +24,7 @@ static td_status unsqueeze_infer(td_call *call) {
     TD_TRY(td_call_axis_list(call, AXES, &axes));
     if (call->in[X]->rank != TD_UNKNOWN_RANK && axes.count != TD_UNKNOWN_RANK) return insert_axes(call);
     *call->out = td_type(call->out->dtype, TD_UNKNOWN_RANK, false);
+    td_keep_lengths(call->out, call->in[X]);
     return TD_OK;
 }
 
@@ -40,10 +43,11 @@ static td_status unsqueeze_check_rows(td_track *track) {
 const td_op td_op_unsqueeze = {
     .name = "Unsqueeze",
     .summary = "Inserts axes of size 1.",
-    .details = "`axes` are positions in the output, in any order; negative ones count from its end.",
+    .details = "`axes` are positions in the output, in any order; negative ones count from its end. Ragged rows keep "
+               "their lengths, and need negative axes: -1 makes `[B,-1]` into `[B,-1,1]`, a weight for each vector.",
     .reference = "ONNX `Unsqueeze`, `numpy.expand_dims`.",
     .example = "{\"inputs\":{\"x\":[1,2,3],\"axes\":[1]}}",
-    .inputs = (const td_input_spec[]){{"x", "The elements.", TD_ANY, TD_IN_TABLE},
+    .inputs = (const td_input_spec[]){{"x", "The elements.", TD_ANY, TD_IN_TABLE | TD_IN_RAGGED},
                                       {"axes", "Where the new axes go.", TD_INTEGERS, TD_IN_LIST, TD_RANK(1)},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "`x` with those axes."}, {0}},

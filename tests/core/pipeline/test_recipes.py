@@ -154,6 +154,31 @@ def test_order(shipped, rng):
     assert reply.ok().json() == {"records": [features(event) for event in events]}
 
 
+def test_rank(shipped, rng):
+    def record(seen, offered):
+        history = [{"vector": rng.normal(size=4).tolist(), "weight": rng.uniform(0.1, 5)} for _ in range(seen)]
+        return {
+            "history": history,
+            "candidates": [{"id": 100 + i, "vector": rng.normal(size=4).tolist()} for i in range(offered)],
+        }
+
+    records = [record(seen, offered) for seen in (0, 1, 30) for offered in (0, 1, 9, 10, 11, 200)]
+    records[-3]["candidates"][0]["vector"] = [0, 0, 0, 0]
+    ranked = shipped.post("/v1/pipelines/rank?layout=records", {"records": records}).ok().json()["records"]
+    for sent, got in zip(records, ranked, strict=True):
+        taste = sum((item["weight"] * np.array(item["vector"]) for item in sent["history"]), np.zeros(4))
+        vectors = np.reshape([item["vector"] for item in sent["candidates"]], (-1, 4))
+        norms = np.linalg.norm(vectors, axis=1) * np.linalg.norm(taste)
+        cosines = vectors @ taste / np.where(norms == 0, 1, norms)
+        best = np.argsort(-cosines, kind="stable")[:10]
+        assert got["ids"] == (100 + best).tolist()
+        np.testing.assert_allclose(got["scores"], cosines[best], atol=1e-6)
+
+    assert shipped.post("/v1/pipelines/rank?layout=records", {"records": [{}]}).ok().json() == {
+        "records": [{"ids": [], "scores": []}]
+    }
+
+
 def test_history(shipped, rng):
     users, count = 60, 3000
     now = rng.integers(1_700_100_000, 1_700_200_000, users)

@@ -24,7 +24,8 @@ def run_onnx(op, *inputs, **attributes):
         onnx.helper.make_tensor_value_info(name, onnx.helper.np_dtype_to_tensor_dtype(x.dtype), x.shape)
         for name, x in feeds.items()
     ]
-    node = onnx.helper.make_node(op, names, ["output"], **attributes)
+    outputs = ["output", "indices"] if op == "TopK" else ["output"]
+    node = onnx.helper.make_node(op, names, outputs, **attributes)
     graph = onnx.helper.make_graph([node], op, declared, [onnx.helper.make_empty_tensor_value_info("output")])
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

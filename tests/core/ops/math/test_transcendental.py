@@ -26,6 +26,7 @@ FUNCTIONS = {
     "Atan": (np.arctan, 1, math.atan),
     "Tanh": (np.tanh, 3, None),
     "Sigmoid": (scipy.special.expit, 3, None),
+    "Erf": (lambda x: scipy.special.erf(x.astype("float64")), 4, math.erf),  # SciPy's has no long double, and errs too
     "Atan2": (np.arctan2, 1, math.atan2),
     "Pow": (np.power, 1, math.pow),
 }

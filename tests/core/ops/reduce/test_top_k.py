@@ -1,0 +1,46 @@
+"""TopK against NumPy's stable sort."""
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from tests.support.elementwise import awkward_values
+from tests.support.features import send
+from tests.support.formats import SAFETENSORS, to_safetensors
+from tests.support.tensors import FLOATS, INTEGERS, assert_same
+
+
+def assert_equals_numpy(server, x, k, axis, largest):
+    descending = -x if x.dtype.kind == "f" else ~x
+    indices = np.argsort(descending if largest else x, axis, kind="stable").take(np.arange(k), axis)
+    body = to_safetensors({"x": x, "k": np.array(k)})
+    reply = server.post(f"/v1/ops/TopK?axis={axis}&largest={int(largest)}", body, SAFETENSORS)
+    got = safetensors.numpy.load(reply.ok().body)
+    assert_same(got["indices"], indices)
+    assert_same(got["output"], np.take_along_axis(x, indices, axis))
+
+
+@pytest.mark.parametrize("largest", [True, False])
+@pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
+def test_equals_a_stable_sort(server, rng, dtype, largest):
+    values = awkward_values(rng, dtype)
+    for pool in values, values[:6]:  # the second is all ties, limits, zeros and NaN
+        for shape, axis in ((5, 300), -1), ((2, 70, 3), 1), ((40, 2), 0), ((9, 4), 1):
+            size = shape[axis]
+            for k in {0, 1, 2, size // 10, size // 4, size // 2, size}:
+                assert_equals_numpy(server, rng.choice(pool, shape), k, axis, largest)
+
+
+@pytest.mark.parametrize("largest", [True, False])
+def test_long_lines_in_any_order(server, rng, largest):
+    rising = np.arange(100_000.0)
+    x = np.stack([rng.permutation(rising), rising, -rising, np.where(rising < 99_995, np.nan, rising)])
+    for k in 10, 9000:
+        assert_equals_numpy(server, x, k, 1, largest)
+
+
+@pytest.mark.parametrize(
+    ("k", "cause"), [(4, "more than the 3"), (2**62, "more than"), (-1, "negative"), ([1, 2], "one integer")]
+)
+def test_a_bad_k(server, k, cause):
+    send(server, "TopK", [[1, 2, 3], k], {}).refused(400, 422, mentions=[cause])
