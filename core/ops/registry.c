@@ -1,6 +1,7 @@
 #include "core/ops/registry.h"
 
 #include "core/base/names.h"
+#include "core/ops/hints.h"
 #include "core/ops/list.h"
 
 #define DECLARE(name) extern const td_op td_op_##name;
@@ -41,10 +42,9 @@ int td_op_position(td_string name) {
 td_status td_op_find(td_string name, const td_place *place, int *position, td_error *err) {
     *position = td_op_position(name);
     if (*position >= 0) return TD_OK;
-    td_hint hint = {.typed = name};
-    for (size_t i = 0; i < td_op_count; i++) td_hint_offer(&hint, td_str(td_ops[i]->name));
+    td_phrase hint = td_op_hint(name, td_ops, td_op_count);
     td_error_set(err, TD_ERR_NOT_FOUND, place, "unknown operator %s", td_quote(name).text);
-    if (td_hint_is_close(&hint)) return td_error_append(err, "%s", td_hint_text(&hint).text);
+    if (*hint.text) return td_error_append(err, "%s", hint.text);
     td_error_append(err, "; the manual lists the operators");
     return td_error_advise(err, TD_LIST_OPERATORS);
 }
