@@ -141,7 +141,9 @@ class Probes:
         return [{label: chance.choice(by_label[label]) for label in labels} for labels in picked]
 
     def labels_that_take_gaps(self) -> set[Label]:
-        labels = [label for label in self.labels if self.form.dtype(label).kind not in "SU"]
+        labels = [
+            label for label in self.labels if self.form.holds_gap(label) or self.form.dtype(label).kind not in "SU"
+        ]
         return set(self._accepted(labels, self._gaps.__getitem__))
 
     def _spread_labels(self, count: int) -> list[Label]:
