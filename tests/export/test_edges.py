@@ -151,7 +151,12 @@ def test_the_report_names_the_features_that_may_differ(tmp_path):
 POSITIVE = pd.DataFrame({"a": [1.0, 2.5, 40.0, 7.0], "b": [3.0, 0.5, 2.0, 9.0]})
 HIDDEN_EDGES = {
     "ArgMax": lambda x: tensord.ops.ArgMax(x, axis=1),
+    "ArgMin": lambda x: tensord.ops.ArgMin(x, axis=1),
+    "TopK": lambda x: tensord.ops.TopK(x, 1)[1],
     "SequenceArgSort": tensord.ops.SequenceArgSort,
+    "SequencePool": lambda x: tensord.ops.SequencePool(x, mode="argmax"),
+    "Geohash": lambda x: tensord.ops.Geohash(x[:, 0], x[:, 1]),
+    "AsString": tensord.ops.AsString,
 }
 
 

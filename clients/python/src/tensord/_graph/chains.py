@@ -18,7 +18,7 @@ from tensord._graph.value import Step, Value, is_elementwise
 Column = tuple[Value, int]  # the position is 0 in a value without columns
 
 _NUMPY_NAMES = {"Pow": "power", "Asin": "arcsin", "Acos": "arccos", "Atan": "arctan", "Atan2": "arctan2"}
-_SCIPY_NAMES = {"Ndtri": "ndtri", "Sigmoid": "expit", "Erf": "erf"}
+_SCIPY_NAMES = {"Ndtri": "ndtri", "Sigmoid": "expit"}
 _READ_TABLES = ("Interp", "Bucketize", "Lookup")  # their constants are not broadcast
 
 

@@ -24,8 +24,16 @@ _LOGIC = {
     "bitwise_xor": "Xor",
     "invert": "Not",
 }
+_BITS = {
+    "bitwise_and": "BitwiseAnd",
+    "bitwise_or": "BitwiseOr",
+    "bitwise_xor": "BitwiseXor",
+    "invert": "BitwiseNot",
+}
+_SHIFTS = ("left_shift", "right_shift")
 _SAME_NAME = "add sign floor ceil sqrt exp expm1 log log1p log2 log10 sin cos tan tanh ndtri equal less greater"
 _OPERATORS = {
+    **_BITS,
     **{name: name.capitalize() for name in _SAME_NAME.split()},
     "subtract": "Sub",
     "multiply": "Mul",
@@ -86,6 +94,13 @@ def _floor_divide(a: Any, b: Any) -> Value:
     return op("Where", b.equals(0) if isinstance(b, Value) else b == 0, op("Div", a, b), whole)
 
 
+def _shift(direction: str, x: Any, count: Any) -> Value:
+    """NumPy takes a negative count for one past the width."""
+    past = np.asarray(64, count.dtype)
+    count = op("Where", count < 0, past, count) if isinstance(count, Value) else np.where(count < 0, past, count)
+    return op("BitShift", *readable(x, count), direction=direction)
+
+
 def _radians(x: Value) -> Value:
     return x * float(np.asarray(np.pi, x.dtype) / 180)
 
@@ -124,6 +139,8 @@ _FORMULAS: dict[str, Callable[..., Value]] = {
     "fmin": functools.partial(_skipping_nan, "Min"),
     "fmax": functools.partial(_skipping_nan, "Max"),
     "hypot": _hypot,
+    "left_shift": functools.partial(_shift, "left"),
+    "right_shift": functools.partial(_shift, "right"),
     "square": lambda x: x * x,
     "reciprocal": _reciprocal,
     "positive": lambda x: x,
@@ -189,11 +206,26 @@ def _integers_of(x: Cells) -> Whole | None:
     return whole_of(*x) or _short_integers(x)
 
 
+def _on_bits(ufunc: np.ufunc, operands: tuple[Cells, ...]) -> Value:
+    """A nullable column keeps its gaps. In any other, a gap makes floats, which the library refuses."""
+    wholes = [_integers_of(x) if hasattr(x.dtype, "na_value") else None for x in operands]
+    integers = [whole.integers if whole else settled(x) for x, whole in zip(operands, wholes, strict=True)]
+    exact = _in_held_dtypes(ufunc, *map(Cells, integers))
+    rows = functools.reduce(both, (whole.rows for whole in wholes if whole), None)
+    return exact if rows is None else mixed(Whole(exact, rows), with_gaps(exact, ~rows))
+
+
+def _is_integer(x: Cells) -> bool:
+    return bool((np.dtype(kind_of(x.value)) if x.dtype is None else x.dtype).kind in "iu")
+
+
 def apply_ufunc(ufunc: np.ufunc, *operands: Cells, may_wrap: bool = False) -> Value:
     """Rows in which every operand is an integer are computed as integers, also in a column that is held as floats.
 
     `may_wrap` says that the library's result is a narrow integer, which floats would outgrow.
     """
+    if ufunc.__name__ in (*_BITS, *_SHIFTS) and any(map(_is_integer, operands)):
+        return _on_bits(ufunc, operands)
     if ufunc.__name__ in _LOGIC and any(map(_is_nullable_bool, operands)):
         return _with_unknowns(_LOGIC[ufunc.__name__], *(typed(x.value, np.float64) for x in operands))
     rough = _in_held_dtypes(ufunc, *operands)
@@ -229,9 +261,7 @@ def _in_held_dtypes(ufunc: np.ufunc, *operands: Cells) -> Value:
     values = [settled(x) if x.dtype is not None and x.dtype.kind == "b" else x.value for x in operands]
     values = [np.nan if is_missing(value) else value for value in values]
     *dtypes, result = ufunc.resolve_dtypes((*map(kind_of, values), None))
-    if name in _LOGIC:
-        if result.kind != "b":
-            raise unknown(f"{name} on integers")
+    if name in _LOGIC and result.kind == "b":
         return op(_LOGIC[name], *(typed(value, bool) for value in values))
     if name in _KEEP_INTEGERS and result.kind != "f":
         return values[0]  # type: ignore[no-any-return]

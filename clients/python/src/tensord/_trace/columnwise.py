@@ -38,6 +38,23 @@ def same_columns(x: StandIn, out: Any) -> Table:
     return x.table
 
 
+def _as_text(dtype: Any, x: Cells) -> Value:
+    if x.dtype.kind in "biu":
+        return op("AsString", settled(x))
+    is_plain = isinstance(x.dtype, np.dtype) and x.dtype.kind == "f" and not is_mixed(x.value)
+    # NumPy cuts text to its dtype's width, and before 2.3 gave a narrow float its exponent only from 1e16.
+    is_cut = isinstance(dtype, np.dtype) and dtype not in (np.dtype(object), np.dtype("U32"))
+    if (
+        not is_plain
+        or is_cut
+        or hasattr(dtype, "pyarrow_dtype")
+        or (x.dtype != np.float64 and "e" not in str(np.float32(1e6)))
+    ):
+        raise unknown(f"astype from {x.dtype} to {dtype}")
+    text = op("AsString", x.value.cast(x.dtype))
+    return with_gaps(text, is_gap(x)) if hasattr(dtype, "na_value") else text
+
+
 def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
     value: Value = x.value
     if hasattr(dtype, "categories"):
@@ -53,10 +70,7 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
     if dtype.kind not in "biuf":
         if not wants_text or value.dtype == "string":
             return value
-        if x.dtype.kind not in "biu":
-            raise unknown(f"astype(str) on {x.dtype}")
-        whole = settled(x)
-        return op("Where", whole, "True", "False") if whole.dtype == "bool" else op("AsString", whole)
+        return _as_text(dtype, x)
     name = np.dtype(dtype.type).name
     if value.dtype == "string":
         if dtype.kind == "b":

@@ -94,6 +94,16 @@ class Dates(Opaque):
         return looked_up(self.month.cells(), range(1, 13), list(names))
 
     @method
+    def strftime(self, out: Any, date_format: str) -> Value:
+        if "%s" in re.findall("(?s)%.", date_format):
+            raise unknown("dt.strftime with %s, which depends on the machine's zone,")
+        if self.example.tz is None:  # which prints no offset and no name
+            date_format = re.sub("(%%)|%[zZ]", lambda match: match[1] or "", date_format)
+        gaps, zone = is_gap(self._cells), times.zone_name(self.example.tz)
+        counts = op("Where", gaps, 0, self._cells.value)
+        return with_gaps(op("FormatTime", counts, format=date_format, timezone=zone, unit=self._unit), gaps)
+
+    @method
     def tz_convert(self, out: Any, tz: Any) -> Value:
         return self._cells.value  # type: ignore[no-any-return]
 

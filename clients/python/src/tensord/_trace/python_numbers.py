@@ -70,9 +70,17 @@ def computed(ufunc: np.ufunc, operands: list[Any], require: Require) -> Value:
     if name == "power" and (not are_integers or (not isinstance(operands[1], Value) and operands[1] < 0)):
         return _power(operands[0], operands[1], require)
     result = _apply(ufunc, *operands)
+    if name.endswith("_shift") and isinstance(operands[1], Value):
+        result = require(result, operands[1] >= 0, "negative shift count")
+    if name == "left_shift":
+        return require(result, _apply(np.right_shift, result, operands[1]).equals(operands[0]), _TOO_LARGE)
     if name in _DIVISIONS and isinstance(operands[1], Value):
         result = require(result, ~operands[1].equals(0), "division by zero")
-    if not are_integers or name in ("remainder", "floor_divide", "positive"):
+    if (
+        not are_integers
+        or name in ("remainder", "floor_divide", "positive", "right_shift")
+        or name.startswith("bitwise")
+    ):
         return result
     if name == "divide":
         for x in operands:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tensord._graph import Table, Value, characters, op, require
+from tensord._graph import Table, Value, characters, op, ops, require
 from tensord._graph.patterns import (
     MOST_GROUPS,
     WHITE_SPACE,
@@ -262,20 +262,24 @@ class Strings(Opaque):
 
     @method
     def extract(self, out: Any, pat: str, flags: int = 0, expand: bool = True) -> Table:
-        if re.compile(pat, flags).groups != 1 or re.search(r"\)[?*]|\)\{[0,]|\|.*\(|\).*\|", pat):
-            raise unknown("str.extract with other than one group that takes part in every match")
-
-        def group_of(pattern: str) -> Value:
-            whole = f"(?s:.*?)(?:{pattern}){_ANYTHING}"  # the shortest lead finds the first match, as a search does
-            group = op("RegexReplace", self._text, pattern=whole, rewrite=r"\1", replace_global=False)
-            return with_gaps(group, ~self._full_match(whole))
-
-        def python() -> Value:
-            body = before_line_end(pat, flags)
-            return group_of(rf"{body}\n?$" if body else to_re2(pat, flags))
-
         call = arrow_call(self._dtype, lambda x: x.extract(pat, flags, expand))
-        return Table.of(self._keeping_gaps(by_either(self._text, call, python, group_of)))
+
+        def python(group: int) -> Value:
+            body = before_line_end(pat, flags)
+            pattern = rf"{body}\n?$" if body else to_re2(pat, flags)
+            text, found = ops("RegexExtract", 2, self._text, pattern=pattern, group=group)
+            return with_gaps(text, ~found)
+
+        def arrow(group: int, pattern: str) -> Value:
+            """A group that takes no part in the match is empty there."""
+            _, found = ops("RegexExtract", 2, self._text, pattern=pattern, group=0)
+            return with_gaps(op("RegexExtract", self._text, pattern=pattern, group=group), ~found)
+
+        columns = [
+            by_either(self._text, call, functools.partial(python, group), functools.partial(arrow, group), alike=False)
+            for group in range(1, re.compile(pat, flags).groups + 1)
+        ]
+        return Table.join([Table.of(self._keeping_gaps(column)) for column in columns])
 
     @method
     def split(self, out: Any, pat: str | None = None, *, regex: bool | None = None) -> Value:
@@ -296,13 +300,18 @@ class Strings(Opaque):
 
     @method
     def get(self, out: Any, i: int) -> Value:
-        return item(self._held, i) if self._held.ragged else self._keeping_gaps(item(self._characters(), i))
+        if self._held.ragged:
+            return item(self._held, i)
+        character = op("Substring", self._text, start=i, end=i + 1 or None)
+        return with_gaps(character, character.equals("") | is_gap(Cells(self._held)))
 
     @method
     def slice(self, out: Any, start: int | None = None, stop: int | None = None, step: int | None = None) -> Value:
         bounds = {name: bound for name, bound in (("start", start), ("end", stop), ("step", step)) if bound is not None}
         if self._held.ragged:
             return op("SequenceSlice", without_gaps(self._held), **bounds)
+        if step in (None, 1):
+            return self._keeping_gaps(op("Substring", self._text, start=start, end=stop))
         return self._keeping_gaps(op("StringJoin", op("SequenceSlice", self._characters(), **bounds)))
 
     def __getitem__(self, key: Any) -> Any:
