@@ -12,7 +12,7 @@ import numpy as np
 from bench.kernels.arrays import Array
 from bench.settings import BenchError, Settings
 
-Arg = int | str
+Arg = int | float | str
 
 
 @dataclass(frozen=True)

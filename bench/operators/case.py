@@ -18,6 +18,8 @@ class Case:
     args: Mapping[str, Arg] = field(default_factory=dict)
     tolerance: float = 0
     """Relative."""
+    comparable: Callable[[Any], Any] = lambda answer: answer
+    """Brings each side's answer to one form, outside the timing."""
 
     @property
     def name(self) -> str:

@@ -56,12 +56,12 @@ def sum_up(group: Group, cases: Mapping[str, Speedups], versions: Mapping[str, s
 
 def run(settings: Settings) -> Iterator[Result]:
     os.environ["POLARS_MAX_THREADS"] = "1"  # read when polars is imported
-    from bench.operators import dense, text
+    from bench.operators import dense, reductions, sequences, text
 
     keep_freed_memory()
     operator = Operator(settings)
     versions = {"numpy": np.__version__, **dense.VERSIONS, **text.VERSIONS}
-    for group in [*maths.groups(), *dense.groups(), *text.groups()]:
+    for group in [*maths.groups(), *dense.groups(), *reductions.groups(), *sequences.groups(), *text.groups()]:
         cases = {
             case.name: measure(case, operator, settings.rounds) for case in group.cases if settings.only in case.name
         }
