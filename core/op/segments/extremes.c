@@ -22,6 +22,9 @@ typedef struct {
 } block;
 
 typedef void search(int64_t *restrict positions, void *restrict best, block b);
+/* Searches the whole of segments [first, end), which have one column. The first of a tie wins. */
+typedef void search_short(int64_t *restrict positions, const void *restrict x, const td_extreme_search *job,
+                          size_t first, size_t end);
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define IS_NAN(value) (TD_IS_NAN(value) != 0)
@@ -72,6 +75,34 @@ typedef void search(int64_t *restrict positions, void *restrict best, block b);
             }                                                                                                          \
         }                                                                                                              \
     }                                                                                                                  \
+    /* Only the extreme waits for the element before. A NaN spoils it, but then the first NaN wins. */                 \
+    TD_INLINE int64_t search_few_##name(const td_stored_##name *x, size_t length, bool least) {                        \
+        td_value_##name best = td_load_##name(x[0]);                                                                   \
+        int64_t position = 0;                                                                                          \
+        int any_nan = IS_NAN(best);                                                                                    \
+        for (size_t i = 1; i < length; i++) {                                                                          \
+            td_value_##name next = td_load_##name(x[i]), better = (least ? best < next : best > next) ? best : next;   \
+            position ^= (position ^ (int64_t)i) & -(int64_t)(least ? next < best : next > best);                       \
+            best = better;                                                                                             \
+            any_nan |= IS_NAN(next);                                                                                   \
+        }                                                                                                              \
+        if (!any_nan) return position;                                                                                 \
+        for (position = 0; !IS_NAN(td_load_##name(x[position]));) position++;                                          \
+        return position;                                                                                               \
+    }                                                                                                                  \
+    static void short_##name(int64_t *restrict positions, const void *restrict x, const td_extreme_search *job,        \
+                             size_t first, size_t end) {                                                               \
+        for (size_t segment = first; segment < end; segment++) {                                                       \
+            size_t start = td_segment_start(&job->segments, segment),                                                  \
+                   length = td_segment_start(&job->segments, segment + 1) - start;                                     \
+            const td_stored_##name *items = (const td_stored_##name *)x + start;                                       \
+            if (length == 0)                                                                                           \
+                positions[segment] = job->empty;                                                                       \
+            else                                                                                                       \
+                positions[segment] =                                                                                   \
+                    job->least ? search_few_##name(items, length, true) : search_few_##name(items, length, false);     \
+        }                                                                                                              \
+    }                                                                                                                  \
     TD_FOR_EACH_ISA(DEFINE_SEARCH_FOR_ISA, greatest_##name, name, false)                                               \
     TD_FOR_EACH_ISA(DEFINE_SEARCH_FOR_ISA, least_##name, name, true)
 
@@ -89,6 +120,7 @@ typedef void search(int64_t *restrict positions, void *restrict best, block b);
 // NOLINTEND(bugprone-macro-parentheses)
 
 TD_FOR_NUMBERS(DEFINE_SEARCH, )
+static search_short *const short_searches[TD_DTYPE_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE, short)};
 static search *const for_greatest[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, greatest)};
 static search *const for_least[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, least)};
 
@@ -105,21 +137,28 @@ static td_status search_columns(td_call *call, search *search_block, int64_t *po
 }
 
 td_status td_find_extremes(td_call *call, int64_t *positions, const td_tensor *x, td_extreme_search job) {
-    if (job.width == 0) return TD_OK;
-    size_t size = td_dtype_size(x->dtype);
-    TD_TRY(td_call_charge(call, job.segments, SEARCH_COST));
-    void *best = td_arena_alloc(call->arena, td_min_size(COLUMNS, job.width), size, call->err);
+    size_t width = job.segments.width, size = td_dtype_size(x->dtype);
+    if (width == 0) return TD_OK;
+    TD_TRY(td_call_charge(call, job.segments.count, SEARCH_COST));
+    void *best = td_arena_alloc(call->arena, td_min_size(COLUMNS, width), size, call->err);
     if (!best) return td_failure(call->err);
     search *search_block = (job.least ? for_least : for_greatest)[x->dtype][td_isa_selected()];
-    for (size_t segment = 0; segment < job.segments; segment++) {
-        size_t first = job.offsets ? (size_t)job.offsets[segment] : segment * job.length;
-        size_t length = job.offsets ? (size_t)job.offsets[segment + 1] - first : job.length;
-        for (size_t column = 0; column < job.width; column += COLUMNS) {
-            block b = {.rows = (const char *)x->data + (first * job.width + column) * size,
-                       .columns = td_min_size(COLUMNS, job.width - column),
-                       .width = job.width,
+    for (size_t segment = 0, end; segment < job.segments.count; segment = end) {
+        size_t first = td_segment_start(&job.segments, segment);
+        end = job.last ? segment : td_short_segments_end(&job.segments, segment, LONG_COLUMN);
+        if (end > segment) {
+            short_searches[x->dtype](positions, x->data, &job, segment, end);
+            TD_TRY(
+                td_call_progress(call, (end - segment) * SEARCH_COST + td_segment_start(&job.segments, end) - first));
+            continue;
+        }
+        size_t length = td_segment_start(&job.segments, ++end) - first;
+        for (size_t column = 0; column < width; column += COLUMNS) {
+            block b = {.rows = (const char *)x->data + (first * width + column) * size,
+                       .columns = td_min_size(COLUMNS, width - column),
+                       .width = width,
                        .last = job.last};
-            int64_t *found = positions + segment * job.width + column;
+            int64_t *found = positions + segment * width + column;
             if (length > 0) memcpy(best, b.rows, b.columns * size);
             for (size_t j = 0; j < b.columns; j++) found[j] = length > 0 ? 0 : job.empty;
             TD_TRY(search_columns(call, search_block, found, best, b, length));

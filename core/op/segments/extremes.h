@@ -2,11 +2,10 @@
 #pragma once
 
 #include "core/op/op.h"
+#include "core/op/segments/segments.h"
 
 typedef struct {
-    size_t segments; /* these four are as in td_reduction */
-    const int64_t *offsets;
-    size_t length, width;
+    td_segments segments;
     bool least;
     bool last;     /* wins a tie */
     int64_t empty; /* what a segment of no rows gives */

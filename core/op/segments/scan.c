@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-enum { COLUMNS = 1024 }; /* that are scanned side by side */
+enum { COLUMNS = 1024 };                  /* that are scanned side by side */
+enum { FEW_COLUMNS = 4, WIDE_ROWS = 16 }; /* with more columns, so many rows lie between two polls */
+enum { SHORT = 256 };                     /* rows in a segment that is not worth a call of its own */
 enum { SEGMENT_NS = 4, ELEMENT_NS = 2 };
 
 typedef struct {
@@ -21,7 +23,11 @@ typedef struct {
     double decay;
 } stretch;
 
-typedef void scan_stretch(void *restrict carried, const stretch *s);
+typedef struct {
+    void (*advance)(void *restrict carried, const stretch *s);
+    /* Scans the whole of segments [first, end), which have one column, forwards and inclusively. */
+    void (*scan_short)(void *restrict out, const void *restrict x, const td_scan *scan, size_t first, size_t end);
+} scanner;
 
 /* The shares of the old mean and the new item depend only on the weight, so the mean never waits for a division. */
 TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) {
@@ -43,6 +49,17 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
     TD_INLINE td_stored_##name function##_step(Carried *so_far, td_value_##name next, double decay) {                  \
         (void)decay;                                                                                                   \
         return td_store_##name(step);                                                                                  \
+    }                                                                                                                  \
+    static void function##_short(void *restrict results, const void *restrict items, const td_scan *scan,              \
+                                 size_t first, size_t end) {                                                           \
+        td_stored_##name *out = results;                                                                               \
+        const td_stored_##name *x = items;                                                                             \
+        const td_scan job = *scan;                                                                                     \
+        for (size_t segment = first, i = td_segment_start(&job.segments, first); segment < end; segment++) {           \
+            Carried so_far = start;                                                                                    \
+            for (size_t stop = td_segment_start(&job.segments, segment + 1); i < stop; i++)                            \
+                out[i] = function##_step(&so_far, td_load_##name(x[i]), job.decay);                                    \
+        }                                                                                                              \
     }                                                                                                                  \
     static void function(void *restrict carried, const stretch *s) {                                                   \
         Carried *kept = carried;                                                                                       \
@@ -92,46 +109,61 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
 TD_FOR_INTEGERS(DEFINE_INTEGER_SCANS, )
 TD_FOR_FLOATS(DEFINE_FLOAT_SCANS, )
 
-static scan_stretch *const scans[TD_SCANNER_COUNT][TD_DTYPE_COUNT] = {
-    [TD_SCAN_SUM] = {TD_FOR_NUMBERS(TD_BY_DTYPE, sum)},
-    [TD_SCAN_PROD] = {TD_FOR_NUMBERS(TD_BY_DTYPE, prod)},
-    [TD_SCAN_MIN] = {TD_FOR_NUMBERS(TD_BY_DTYPE, min)},
-    [TD_SCAN_MAX] = {TD_FOR_NUMBERS(TD_BY_DTYPE, max)},
-    [TD_SCAN_FFILL] = {TD_FOR_NUMBERS(TD_BY_DTYPE, ffill)},
-    [TD_SCAN_EWMA] = {TD_FOR_FLOATS(TD_BY_DTYPE, ewma)},
-    [TD_SCAN_PLAIN_SUM] = {TD_FOR_INTEGERS(TD_BY_DTYPE, sum) TD_FOR_FLOATS(TD_BY_DTYPE, plain_sum)},
+#define SCANNER(name, dtype, prefix) [dtype] = {prefix##_##name, prefix##_##name##_short},
+static const scanner scanners[TD_SCANNER_COUNT][TD_DTYPE_COUNT] = {
+    [TD_SCAN_SUM] = {TD_FOR_NUMBERS(SCANNER, sum)},
+    [TD_SCAN_PROD] = {TD_FOR_NUMBERS(SCANNER, prod)},
+    [TD_SCAN_MIN] = {TD_FOR_NUMBERS(SCANNER, min)},
+    [TD_SCAN_MAX] = {TD_FOR_NUMBERS(SCANNER, max)},
+    [TD_SCAN_FFILL] = {TD_FOR_NUMBERS(SCANNER, ffill)},
+    [TD_SCAN_EWMA] = {TD_FOR_FLOATS(SCANNER, ewma)},
+    [TD_SCAN_PLAIN_SUM] = {TD_FOR_INTEGERS(SCANNER, sum) TD_FOR_FLOATS(SCANNER, plain_sum)},
 };
+
+/* Scans one segment, some columns and some rows at a time. */
+static td_status scan_segment(td_call *call, const td_tensor *x, const td_scan *scan, size_t segment, void *carried) {
+    size_t first = td_segment_start(&scan->segments, segment),
+           length = td_segment_start(&scan->segments, segment + 1) - first;
+    size_t width = scan->segments.width;
+    ptrdiff_t size = (ptrdiff_t)td_dtype_size(x->dtype);
+    stretch s = {.stride = scan->reverse ? -(ptrdiff_t)width : (ptrdiff_t)width, .decay = scan->decay};
+    for (size_t column = 0; length > 0 && column < width; column += COLUMNS) {
+        ptrdiff_t start = (ptrdiff_t)((scan->reverse ? first + length - 1 : first) * width + column);
+        s.columns = td_min_size(COLUMNS, width - column);
+        if (scan->exclusive) {
+            memset((char *)call->out->data + start * size, 0, s.columns * (size_t)size);
+            TD_TRY(td_call_progress(call, s.columns));
+        }
+        for (size_t done = 0, rows = length - scan->exclusive; done < rows; done += s.rows) {
+            ptrdiff_t at = start + (ptrdiff_t)done * s.stride;
+            s.x = (const char *)x->data + at * size;
+            s.out = (char *)call->out->data + (scan->exclusive ? at + s.stride : at) * size;
+            s.rows = td_min_size(s.columns > FEW_COLUMNS ? WIDE_ROWS : TD_TILE, rows - done);
+            s.fresh = done == 0;
+            scanners[scan->scanner][x->dtype].advance(carried, &s);
+            TD_TRY(td_call_progress(call, s.rows * s.columns * ELEMENT_NS));
+        }
+    }
+    return td_call_progress(call, SEGMENT_NS);
+}
 
 td_status td_call_scan(td_call *call, const td_tensor *x, td_scan scan) {
     if (td_tensor_count(x) == 0) return TD_OK;
-    TD_TRY(td_call_charge(call, scan.segments, SEGMENT_NS));
+    TD_TRY(td_call_charge(call, scan.segments.count, SEGMENT_NS));
     TD_TRY(td_call_charge(call, td_tensor_count(x), ELEMENT_NS));
-    size_t most_columns = td_min_size(COLUMNS, scan.width), tile_rows = TD_TILE / most_columns;
-    void *carried = td_arena_alloc(call->arena, most_columns, sizeof(weighted_mean), call->err);
+    void *carried =
+        td_arena_alloc(call->arena, td_min_size(COLUMNS, scan.segments.width), sizeof(weighted_mean), call->err);
     if (!carried) return td_failure(call->err);
-
-    scan_stretch *advance = scans[scan.scanner][x->dtype];
-    ptrdiff_t size = (ptrdiff_t)td_dtype_size(x->dtype);
-    stretch s = {.stride = scan.reverse ? -(ptrdiff_t)scan.width : (ptrdiff_t)scan.width, .decay = scan.decay};
-    for (size_t segment = 0; segment < scan.segments; segment++) {
-        size_t first = scan.offsets ? (size_t)scan.offsets[segment] : segment * scan.length;
-        size_t length = scan.offsets ? (size_t)scan.offsets[segment + 1] - first : scan.length;
-        for (size_t column = 0; length > 0 && column < scan.width; column += COLUMNS) {
-            ptrdiff_t start = (ptrdiff_t)((scan.reverse ? first + length - 1 : first) * scan.width + column);
-            s.columns = td_min_size(COLUMNS, scan.width - column);
-            if (scan.exclusive) memset((char *)call->out->data + start * size, 0, s.columns * (size_t)size);
-            for (size_t done = 0, rows = length - scan.exclusive; done < rows; done += s.rows) {
-                ptrdiff_t at = start + (ptrdiff_t)done * s.stride;
-                s.x = (const char *)x->data + at * size;
-                s.out = (char *)call->out->data + (scan.exclusive ? at + s.stride : at) * size;
-                s.rows = td_min_size(tile_rows, rows - done);
-                s.fresh = done == 0;
-                advance(carried, &s);
-                TD_TRY(td_call_progress(call, s.rows * s.columns * ELEMENT_NS));
-            }
-            if (scan.exclusive) TD_TRY(td_call_progress(call, s.columns));
+    for (size_t segment = 0; segment < scan.segments.count;) {
+        size_t end = scan.reverse || scan.exclusive ? segment : td_short_segments_end(&scan.segments, segment, SHORT);
+        if (end == segment) {
+            TD_TRY(scan_segment(call, x, &scan, segment++, carried));
+            continue;
         }
-        TD_TRY(td_call_progress(call, SEGMENT_NS));
+        scanners[scan.scanner][x->dtype].scan_short(call->out->data, x->data, &scan, segment, end);
+        size_t rows = td_segment_start(&scan.segments, end) - td_segment_start(&scan.segments, segment);
+        TD_TRY(td_call_progress(call, (end - segment) * SEGMENT_NS + rows * ELEMENT_NS));
+        segment = end;
     }
     return TD_OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/op/op.h"
+#include "core/op/segments/segments.h"
 
 /* But for the last, these pass over a NaN. */
 typedef enum {
@@ -17,9 +18,7 @@ typedef enum {
 
 typedef struct {
     td_scanner scanner;
-    size_t segments; /* these four are as in td_reduction */
-    const int64_t *offsets;
-    size_t length, width;
+    td_segments segments;
     bool reverse;
     bool exclusive; /* each row gets the result of the row before, and the first gets 0 */
     double decay;   /* of an EWMA's weights, at each row */

@@ -37,9 +37,9 @@ static td_status search_run(td_call *call, bool least) {
     if (td_tensor_count(out) == 0) return TD_OK;
 
     return td_find_extremes(call, out->data, x,
-                            (td_extreme_search){.segments = td_extent(x, 0, axis),
-                                                .length = (size_t)x->shape[axis],
-                                                .width = td_extent(x, axis + 1, x->rank),
+                            (td_extreme_search){.segments = {.count = td_extent(x, 0, axis),
+                                                             .length = (size_t)x->shape[axis],
+                                                             .width = td_extent(x, axis + 1, x->rank)},
                                                 .least = least,
                                                 .last = call->args[SELECT_LAST_INDEX].integer});
 }

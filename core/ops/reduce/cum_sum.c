@@ -21,9 +21,9 @@ static td_status cum_sum_run(td_call *call) {
     TD_TRY(td_call_alloc_like(call, x));
     return td_call_scan(call, x,
                         (td_scan){.scanner = TD_SCAN_PLAIN_SUM,
-                                  .segments = td_extent(x, 0, axis),
-                                  .length = (size_t)x->shape[axis],
-                                  .width = td_extent(x, axis + 1, x->rank),
+                                  .segments = {.count = td_extent(x, 0, axis),
+                                               .length = (size_t)x->shape[axis],
+                                               .width = td_extent(x, axis + 1, x->rank)},
                                   .reverse = call->args[REVERSE].integer,
                                   .exclusive = call->args[EXCLUSIVE].integer});
 }

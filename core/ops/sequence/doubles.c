@@ -1,5 +1,6 @@
 #include "core/ops/sequence/doubles.h"
 
+#include "core/base/double_bits.h"
 #include "core/op/convert.h"
 
 static td_status convert(td_call *call, void *dst, td_dtype to, const void *src, td_dtype from, size_t count) {
@@ -27,14 +28,29 @@ td_status td_doubles_finish(td_call *call, const td_doubles *doubles) {
     return convert(call, out->data, out->dtype, doubles->results, TD_FLOAT64, td_tensor_count(out));
 }
 
-td_status td_find_vast_items(td_call *call, const double *items, size_t count, bool *found) {
-    double any = 0; /* not a bool, with which the loop would not vectorise */
+/* In its top bit: whether the size of `item` is between two others. Unlike comparisons, this vectorises everywhere. */
+TD_INLINE uint64_t is_between(double item, uint64_t low, uint64_t high) {
+    uint64_t size = td_double_bits(item) & INT64_MAX;
+    return (low - size) & (size - high);
+}
+
+td_status td_find_nan(td_call *call, const double *items, size_t count, bool *found) {
+    uint64_t any = 0;
     TD_FOR_TILES(tile, count, call) {
-        for (size_t i = tile.first; i < tile.end; i++) {
-            double size = fabs(items[i]);
-            any = ((size > 1e130) & (size < INFINITY)) | ((size < 1e-130) & (size > 0)) ? 1 : any;
-        }
+        for (size_t i = tile.first; i < tile.end; i++)
+            any |= is_between(items[i], td_double_bits(INFINITY), 1ULL << 63);
     }
-    *found = any != 0;
+    *found = any >> 63;
+    return TD_OK;
+}
+
+td_status td_find_vast_items(td_call *call, const double *items, size_t count, bool *found) {
+    uint64_t any = 0;
+    TD_FOR_TILES(tile, count, call) {
+        for (size_t i = tile.first; i < tile.end; i++)
+            any |= is_between(items[i], 0, td_double_bits(1e-130)) |
+                   is_between(items[i], td_double_bits(1e130), td_double_bits(INFINITY));
+    }
+    *found = any >> 63;
     return TD_OK;
 }

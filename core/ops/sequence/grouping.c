@@ -5,7 +5,7 @@
 #include "core/ops/sequence/items.h"
 #include "core/tensor/key_hash.h"
 
-enum { FIRST_CAPACITY = 1024, BUCKETS_EACH = 4, KEY_NS = 10 };
+enum { FIRST_CAPACITY = 4096, BUCKETS_EACH = 4, KEY_NS = 10 };
 
 typedef struct {
     td_call *call;
@@ -40,32 +40,39 @@ TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *
     const td_tensor keys = *g->keys;
     const td_string *strings = keys.data;
     const int64_t base = g->groups.count;
+    int64_t count = base, *buckets = g->buckets, *firsts = g->groups.firsts, *sizes = g->groups.sizes;
+    uint64_t *words = g->words;
     /* A short row keeps to the start of a table that a long one has grown. */
     size_t mask = (length * BUCKETS_EACH <= FIRST_CAPACITY ? FIRST_CAPACITY : g->capacity) - 1;
     TD_FOR_TILES(tile, length, g->call) {
         for (size_t i = first + tile.first; i < first + tile.end; i++) {
             uint64_t word = text ? td_hash_of_text(strings[i]) : (uint64_t)td_integer_at(&keys, i);
+            /* The next group is made ready for this key, and an empty bucket stands for it: so a new key takes no
+             * other branch than a known one. */
+            words[count] = word;
+            firsts[count] = (int64_t)i;
+            sizes[count] = 0;
             size_t at = td_hash_of_word(word, text) & mask;
             int64_t group;
-            for (; (group = g->buckets[at] - 1) >= base; at = (at + 1) & mask)
-                if (g->words[group] == word && (!text || td_words_equal(strings[g->groups.firsts[group]], strings[i])))
-                    break;
-            if (group < base) {
-                group = g->groups.count++;
-                g->buckets[at] = group + 1;
-                g->words[group] = word;
-                g->groups.firsts[group] = (int64_t)i;
-                g->groups.sizes[group] = 0;
-                if ((size_t)(group - base) * BUCKETS_EACH > mask) {
-                    TD_TRY(grow(g, base, text));
-                    mask = g->capacity - 1;
-                }
+            for (;; at = (at + 1) & mask) {
+                group = buckets[at] - 1;
+                group ^= (group ^ count) & -(int64_t)(group < base);
+                if (words[group] == word && (!text || td_words_equal(strings[firsts[group]], strings[i]))) break;
             }
-            g->groups.sizes[group]++;
+            sizes[group]++;
             ids[i] = group - base;
             if (text) TD_TRY(td_call_progress(g->call, strings[i].size));
+            buckets[at] = group + 1;
+            count += group == count;
+            if ((size_t)(count - base) * BUCKETS_EACH > mask + 1) {
+                g->groups.count = count;
+                TD_TRY(grow(g, base, text));
+                buckets = g->buckets;
+                mask = g->capacity - 1;
+            }
         }
     }
+    g->groups.count = count;
     return td_call_progress(g->call, TD_SEQUENCE_NS + length * KEY_NS);
 }
 

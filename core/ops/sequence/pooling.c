@@ -207,12 +207,12 @@ static td_status pool_count(td_call *call, const td_tensor *x) {
 static td_status pool_position(td_call *call, const td_tensor *x, bool least, const int64_t *positions) {
     int64_t *found = call->out->data;
     TD_TRY(td_call_charge(call, td_tensor_count(x), 1));
-    TD_TRY(td_find_extremes(call, found, x,
-                            (td_extreme_search){.segments = (size_t)x->batch,
-                                                .offsets = x->offsets,
-                                                .width = td_extent(x, 1, x->rank),
-                                                .least = least,
-                                                .empty = *(const int64_t *)empty_value(call)}));
+    TD_TRY(td_find_extremes(
+        call, found, x,
+        (td_extreme_search){
+            .segments = {.count = (size_t)x->batch, .offsets = x->offsets, .width = td_extent(x, 1, x->rank)},
+            .least = least,
+            .empty = *(const int64_t *)empty_value(call)}));
     if (!positions) return TD_OK;
     TD_FOR_TILES(tile, (size_t)x->batch, call) {
         for (size_t row = tile.first; row < tile.end; row++)

@@ -1,6 +1,8 @@
+#include "core/base/sizes.h"
 #include "core/ops/sequence/grouping.h"
 #include "core/ops/sequence/items.h"
 #include "core/ops/sequence/pooling.h"
+#include "core/tensor/strided.h"
 
 enum { X, KEYS };
 enum { OUTPUT, GROUPS, IDS };
@@ -14,14 +16,17 @@ static td_status group_pool_infer(td_call *call) {
     return td_infer_flat_sequences(call, KEYS);
 }
 
+/* Copies each item to the place that its group has next. */
+TD_INLINE void place_items(char *dst, const char *items, const int64_t *ids, int64_t *next, size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++) td_copy_item(dst + (size_t)next[ids[i]]++ * size, items + i * size, size);
+}
+
 /* Makes each group a sequence, with its items in their order. It uses up the groups' sizes. */
 static td_status gather_groups(td_call *call, const td_tensor *x, const td_groups *groups, const int64_t *ids,
                                td_tensor *grouped) {
     TD_TRY(td_call_charge(call, (uint64_t)x->shape[0], PLACE_NS));
-    int64_t *offsets =
-        td_arena_alloc(call->arena, (size_t)(groups->count + 1 + x->shape[0]), sizeof *offsets, call->err);
+    int64_t *offsets = td_arena_alloc(call->arena, (size_t)groups->count + 1, sizeof *offsets, call->err);
     if (!offsets) return td_failure(call->err);
-    int64_t *positions = offsets + groups->count + 1;
     offsets[0] = 0;
     TD_FOR_TILES(tile, (size_t)groups->count, call) {
         for (size_t group = tile.first; group < tile.end; group++) {
@@ -29,19 +34,23 @@ static td_status gather_groups(td_call *call, const td_tensor *x, const td_group
             groups->sizes[group] = offsets[group];
         }
     }
-    for (int64_t row = 0; row < x->batch; row++) {
-        int64_t *next = groups->sizes + groups->offsets[row];
-        size_t first = (size_t)x->offsets[row], length = (size_t)td_sequence_length(x, row);
-        TD_FOR_TILES(tile, length, call) {
-            for (size_t i = first + tile.first; i < first + tile.end; i++) positions[next[ids[i]]++] = (int64_t)i;
-        }
-        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + length * PLACE_NS));
-    }
     *grouped = *x;
     grouped->batch = groups->count;
     grouped->offsets = offsets;
     TD_TRY(td_call_alloc(call, grouped));
-    return td_take_items_into(call, grouped, x, positions);
+
+    size_t size = td_row_bytes(x), most = td_max_size(TD_TILE / (1 + size / 16), 1);
+    for (int64_t row = 0; row < x->batch; row++) {
+        int64_t *next = groups->sizes + groups->offsets[row];
+        for (size_t first = (size_t)x->offsets[row], end = (size_t)x->offsets[row + 1]; first < end; first += most) {
+            size_t count = td_min_size(most, end - first);
+            TD_WITH_SIZE(size, place_items, grouped->data, (const char *)x->data + first * size, ids + first, next,
+                         count)
+            TD_TRY(td_call_progress(call, count * (PLACE_NS + size)));
+        }
+        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS));
+    }
+    return TD_OK;
 }
 
 static td_status group_pool_run(td_call *call) {

@@ -39,13 +39,12 @@ static td_status sequence_scan_run(td_call *call) {
     TD_TRY(read_alpha(call, &alpha));
     TD_TRY(td_call_sequences(call, X, &x));
     TD_TRY(td_call_alloc_like(call, &x));
-    return td_call_scan(call, &x,
-                        (td_scan){.scanner = (td_scanner)call->args[MODE].integer,
-                                  .segments = (size_t)x.batch,
-                                  .offsets = x.offsets,
-                                  .width = td_extent(&x, 1, x.rank),
-                                  .reverse = call->args[REVERSE].integer,
-                                  .decay = 1 - alpha});
+    return td_call_scan(
+        call, &x,
+        (td_scan){.scanner = (td_scanner)call->args[MODE].integer,
+                  .segments = {.count = (size_t)x.batch, .offsets = x.offsets, .width = td_extent(&x, 1, x.rank)},
+                  .reverse = call->args[REVERSE].integer,
+                  .decay = 1 - alpha});
 }
 
 const td_op td_op_sequence_scan = {

@@ -1,14 +1,19 @@
 #include "core/ops/sequence/statistics.h"
+#include "core/base/sizes.h"
 
 #include "core/base/double_bits.h"
+#include "core/base/sizes.h"
 #include "core/ops/sequence/doubles.h"
 
 enum { LANES = 4 };        /* sums that advance together */
 enum { FEW = 16 };         /* items that a fixed network sorts sooner than any partition would */
 enum { LUCKY_PASSES = 8 }; /* over all the items, which pivots taken from among them may use */
 
-/* Two passes. The first sums distances from an item, so that an offset they all share costs no digits. The second sums
- * distances from that mean, and their squares: the former then tell what rounding left in the mean. */
+enum { MANY = 2048, MOST_SAMPLES = 1024 }; /* from so many items, a sample first narrows the search */
+enum { MOST_CANCELLED = 256 };
+
+/* Sums the distances from the first item, and their squares, so that an offset which all share costs no digits. If
+ * that item is far from the mean, most of the squares cancel, and a second pass measures from the mean instead. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DEFINE_SQUARED_DEVIATIONS(function, Real)                                                                      \
     TD_INLINE td_status function##_from(td_call *call, const double *x, size_t count, Real centre, Real totals[2]) {   \
@@ -35,8 +40,11 @@ enum { LUCKY_PASSES = 8 }; /* over all the items, which pivots taken from among 
     TD_INLINE td_status function(td_call *call, const double *x, size_t count, Real *result) {                         \
         Real totals[2], share = 1 / (Real)(int64_t)count;                                                              \
         TD_TRY(function##_from(call, x, count, x[0], totals));                                                         \
-        TD_TRY(function##_from(call, x, count, x[0] + totals[0] * share, totals));                                     \
-        Real total = totals[1] - totals[0] * totals[0] * share;                                                        \
+        Real total = totals[1] - totals[0] * share * totals[0];                                                        \
+        if (total * MOST_CANCELLED < totals[1]) {                                                                      \
+            TD_TRY(function##_from(call, x, count, x[0] + totals[0] * share, totals));                                 \
+            total = totals[1] - totals[0] * share * totals[0];                                                         \
+        }                                                                                                              \
         *result = total < 0 ? 0 : total;                                                                               \
         return TD_OK;                                                                                                  \
     }
@@ -187,6 +195,32 @@ static td_status pick(td_call *call, const double *x, size_t count, size_t low, 
     return TD_OK;
 }
 
+/* The same as `pick`. Two of a sample very likely enclose the wanted items, and one pass drops all that lie outside. */
+static td_status pick_among_many(td_call *call, const double *x, size_t count, size_t low, size_t high, double *scratch,
+                                 pair *picked) {
+    size_t samples = td_min_size(count / 16, MOST_SAMPLES), gap = count / samples;
+    for (size_t i = 0; i < samples; i++) scratch[i] = x[i * gap];
+    size_t near = low * samples / count, margin = (size_t)(1.5 * sqrt((double)samples));
+    pair floor = {-INFINITY, 0}, ceiling = {INFINITY, 0};
+    if (near >= margin) TD_TRY(pick(call, scratch, samples, near - margin, near - margin, scratch + samples, &floor));
+    if (near + margin < samples)
+        TD_TRY(pick(call, scratch, samples, near + margin, near + margin, scratch + samples, &ceiling));
+
+    const double least = floor.low, most = ceiling.low;
+    size_t below = 0, not_above = 0;
+    TD_FOR_TILES(tile, count, call) {
+        for (size_t i = tile.first; i < tile.end; i++) {
+            double item = x[i];
+            scratch[not_above - below] = item;
+            below += item < least;
+            not_above += item <= most;
+        }
+    }
+    size_t kept = not_above - below;
+    if (low < below || high >= not_above || kept > count / 2) return pick(call, x, count, low, high, scratch, picked);
+    return pick(call, scratch, kept, low - below, high - below, scratch + kept, picked);
+}
+
 /* From the nearer end, as NumPy does; but the distance between the two may not be finite. */
 static double interpolate(pair ends, double fraction) {
     if (ends.low == ends.high) return ends.low;
@@ -196,17 +230,16 @@ static double interpolate(pair ends, double fraction) {
 }
 
 td_status td_quantile(td_call *call, const double *items, size_t count, double q, double *scratch, double *result) {
-    double any_nan = 0;
-    TD_FOR_TILES(tile, count, call) {
-        for (size_t i = tile.first; i < tile.end; i++) any_nan = isnan(items[i]) ? 1 : any_nan;
-    }
+    bool has_nan;
+    TD_TRY(td_find_nan(call, items, count, &has_nan));
     *result = NAN;
-    if (any_nan != 0) return TD_OK;
+    if (has_nan) return TD_OK;
     double position = q * (double)(int64_t)(count - 1);
     int64_t low = (int64_t)position;
     double fraction = position - (double)low;
     pair ends = {0};
-    TD_TRY(pick(call, items, count, (size_t)low, (size_t)low + (fraction > 0), scratch, &ends));
+    TD_TRY((count < MANY ? pick : pick_among_many)(call, items, count, (size_t)low, (size_t)low + (fraction > 0),
+                                                   scratch, &ends));
     *result = interpolate(ends, fraction);
     return TD_OK;
 }

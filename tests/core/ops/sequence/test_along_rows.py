@@ -122,7 +122,9 @@ def against_the_pivots(count):
 def test_quantiles_in_any_order(server, rng, q):
     rising = np.arange(3000.0)
     rows = [rng.permutation(length) - 9.5 for length in range(1, 70) for _ in range(5)]
-    rows += [rising, rising[::-1], np.minimum(rising, rising[::-1]), rising % 2, rising * 0, against_the_pivots(3000)]
+    rows += [rng.normal(size=length) for length in (2047, 2048, 20_000)]
+    rows.append(rng.normal(size=4096) + 9 * (np.arange(4096) % 16 == 0))  # a sample of it misleads
+    rows += [rising, rising[::-1], np.minimum(rising, rising[::-1]), rising % 2, rising * 0, against_the_pivots(2000)]
     got = run(server, "SequencePool", joined(rows), {"mode": "quantile", "q": q})
     assert_close(got, [np.quantile(row, q) for row in rows])
 
@@ -136,7 +138,7 @@ def hard_rows(rng):
     units = rng.integers(5, size=40) + rng.choice([0, 0.1], 40)
     rows = [1e9 + units, 1e15 + units, np.full(9, 0.1), units * 1e-200, units * 1e200, 1.7e308 - units * 1e300]
     rows += [np.concatenate([units[:3], [huge], units]) for huge in (1e18, -1e100, 1e300)]
-    return [*rows, np.array([1e18, 1, -1e18, 3, 1e18, -1e18, 2])]
+    return [*rows, np.concatenate([[1e9], units.repeat(20)]), np.array([1e18, 1, -1e18, 3, 1e18, -1e18, 2])]
 
 
 def test_deviation_is_exact(server, rng):
