@@ -1,8 +1,31 @@
 #include "core/ops/text/characters.h"
 
+#include "core/base/byte_mask.h"
+
 #include <unistr.h>
 
 enum { DECODE_NS = 3 };
+
+/* Counts the second bytes of UTF-8 that has only characters of one or two, as most alphabets do, with no branch on
+ * where they are. False for any other text, and for a short one. */
+static bool count_second_bytes(td_string text, size_t *count) {
+    enum { BLOCK = sizeof(td_bytes16) };
+    if (text.size < BLOCK) return false;
+    uint64_t due = 0; /* a bit for each byte that must be a second one */
+    *count = 0;
+    for (size_t at = 0; at < text.size; at += BLOCK) {
+        size_t overlap = text.size - at < BLOCK ? BLOCK - (text.size - at) : 0;
+        td_bytes16 bytes = td_load_bytes16(text.bytes + at - overlap);
+        uint64_t firsts = td_byte_mask((td_bytes16)((bytes >= 0xC2) & (bytes <= 0xDF))) >> overlap;
+        uint64_t seconds = td_byte_mask((td_bytes16)((bytes & 0xC0) == 0x80)) >> overlap;
+        uint64_t high = td_byte_mask((td_bytes16)(bytes >= 0x80)) >> overlap;
+        due |= firsts << 1;
+        if ((high ^ (firsts | seconds)) | ((due ^ seconds) & 0xFFFF)) return false;
+        due >>= BLOCK;
+        *count += (size_t)__builtin_popcountll(seconds);
+    }
+    return due == 0;
+}
 
 td_status td_count_characters(td_call *call, size_t i, size_t *count) {
     td_string rest = ((const td_string *)call->in[0]->data)[i];
@@ -12,6 +35,11 @@ td_status td_count_characters(td_call *call, size_t i, size_t *count) {
         if (rest.size > 0) TD_TRY(td_call_poll(call));
         if (td_is_all_ascii(stretch)) continue;
         TD_TRY(td_call_charge(call, stretch.size, DECODE_NS));
+        size_t second_bytes;
+        if (count_second_bytes(stretch, &second_bytes)) {
+            *count -= second_bytes;
+            continue;
+        }
         const char *end = stretch.bytes + stretch.size;
         for (const char *at = stretch.bytes; (at = td_skip_ascii(at, end)) < end;) {
             ucs4_t character;

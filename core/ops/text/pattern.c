@@ -112,6 +112,7 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
         fill_byte_kinds(pattern);
         return TD_OK;
     }
+    pattern->needed = td_needed_text(text);
     pattern->looks_back = survey.looks_back;
     pattern->groups = td_regex_groups(pattern->regex);
     /* A Unicode class has over a thousand instructions, of which a byte meets few. */

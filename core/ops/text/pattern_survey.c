@@ -103,6 +103,30 @@ static size_t part_size(td_string text) {
     return at;
 }
 
+/* As part_size, but a class or a count is one part; 0 also for a part that could make others optional or change them.
+ */
+static size_t certain_part_size(td_string text) {
+    size_t size = class_size(text);
+    if (size > 0) return size;
+    const char *end = text.bytes + text.size;
+    if (*text.bytes == '{') return count_in_braces(text.bytes + 1, end) ? td_split(&text, '}').size + 1 : 0;
+    bool is_long_escape = *text.bytes == '\\' && text.size > 1 && (text.bytes[1] == 'x' || td_is_digit(text.bytes[1]));
+    return is_long_escape || *text.bytes == '|' || flags_size(text, ')') ? 0 : part_size(text);
+}
+
+td_string td_needed_text(td_string pattern) {
+    td_string longest = td_str("");
+    for (const char *at = pattern.bytes, *start = at, *end = at + pattern.size; at < end;) {
+        size_t size = certain_part_size(td_span(at, end));
+        if (size == 0) return td_str("");
+        bool is_plain = (signed char)*at > 0 && !is_one_of(*at, "\\.^$*+?()[]{}");
+        at += size;
+        if (!is_plain || (at < end && is_one_of(*at, "*+?{"))) start = at;
+        if ((size_t)(at - start) > longest.size) longest = td_span(start, at);
+    }
+    return longest;
+}
+
 /* Takes off leading flags, and groups that hold everything. */
 static td_string unwrapped(td_string text) {
     while (td_starts_with(text, "(")) {

@@ -15,6 +15,9 @@ typedef struct {
 
 td_pattern_survey td_survey_pattern(td_string pattern);
 
+/* For a pattern that compiles: plain ASCII text that every match has, or else an empty one. */
+td_string td_needed_text(td_string pattern);
+
 enum { TD_MOST_BRANCHES = 32 };
 
 /* A pattern that is A|B|..., perhaps inside groups or after flags. */

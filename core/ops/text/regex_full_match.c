@@ -1,4 +1,4 @@
-#include "core/ops/text/pattern.h"
+#include "core/ops/text/sieve.h"
 
 static td_status regex_full_match_infer(td_call *call) {
     call->out->dtype = TD_BOOL;
@@ -12,12 +12,14 @@ static td_status regex_full_match_run(td_call *call) {
     TD_TRY(td_call_alloc_like(call, x));
     const td_string *strings = x->data;
     uint8_t *results = call->out->data;
+    td_sieve sieve = td_sieve_of(call->prepared);
     size_t count = td_tensor_count(x);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
-            bool matches;
+            bool matches = false;
             TD_TRY(td_pattern_admit(call, call->prepared, i));
-            TD_TRY(td_pattern_test(call, call->prepared, strings[i], &matches));
+            if (!td_sieve_rejects(&sieve, strings[i]))
+                TD_TRY(td_pattern_test(call, call->prepared, strings[i], &matches));
             results[i] = matches;
         }
     }

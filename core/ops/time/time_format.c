@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { LONGEST_FORMAT = 256, LONGEST_TEXT = 1024, ABBREVIATION = 3 };
+enum { LONGEST_FORMAT = 256, LONGEST_TEXT = 1024, ABBREVIATION = 3, CASE_BIT = 'a' - 'A' };
 
 typedef enum {
     NO_FIELD,
@@ -117,8 +117,7 @@ static const char *read_word(const char *at, const char *end, const directive *c
     for (int i = 0; choice->words[i]; i++) {
         const char *word = choice->words[i];
         ptrdiff_t same = 0, most = choice->abbreviated ? ABBREVIATION : PTRDIFF_MAX;
-        while (same < most && word[same] && same < end - at && td_lower_letter(at[same]) == td_lower_letter(word[same]))
-            same++;
+        while (same < most && word[same] && same < end - at && ((at[same] ^ word[same]) & ~CASE_BIT) == 0) same++;
         if (same < most && word[same]) continue;
         *value = i + 1;
         return at + same;

@@ -48,10 +48,13 @@ static const int64_t *in_seconds(const int64_t *instants, int64_t *room, td_tile
 
 static td_status to_local(td_call *call, const td_zone *zone, const int64_t *seconds, int64_t *local, td_tile tile) {
     for (size_t i = tile.first; i < tile.end; i++) {
-        int64_t time;
-        if (__builtin_add_overflow(seconds[i], td_zone_offset(zone, seconds[i]), &time))
+        int64_t instant = seconds[i];
+        const td_zone_period *period = td_zone_period_of(zone, instant);
+        if (__builtin_expect(period != NULL, true))
+            instant += td_period_offset(period, instant);
+        else if (__builtin_add_overflow(instant, td_zone_rules_offset(zone->rules, instant), &instant))
             return td_fail_element(call, X, i, "is out of range for int64 as a local time");
-        local[i] = time;
+        local[i] = instant;
     }
     return TD_OK;
 }

@@ -101,7 +101,7 @@ static td_zone *tabulate(const td_zone_rules *rules) {
         distinct[count] = period_from(rules, TD_FIRST_PERIOD_START + (i << TD_PERIOD_BITS));
         uint16_t place = 0;
         while (memcmp(&distinct[place], &distinct[count], sizeof *distinct) != 0) place++;
-        places[i] = place;
+        places[i] = (uint16_t)(place * sizeof *distinct);
         if (place == count) count++;
     }
     td_zone *zone = malloc(sizeof *zone + count * sizeof *distinct);

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const td_zone_rules *rules;
-    uint16_t places[TD_PERIOD_COUNT]; /* of each period in `periods`; most have no change, and share one */
+    uint16_t places[TD_PERIOD_COUNT]; /* of each period in `periods`, in bytes; most have no change, and share one */
     td_zone_period periods[];
 } td_zone;
 
@@ -33,13 +33,17 @@ td_status td_call_zone(td_call *call, size_t arg, const td_zone **zone);
 static inline const td_zone_period *td_zone_period_of(const td_zone *zone, int64_t time) {
     uint64_t index = ((uint64_t)time - (uint64_t)TD_FIRST_PERIOD_START) >> TD_PERIOD_BITS;
     if (index >= TD_PERIOD_COUNT) return NULL;
-    const td_zone_period *period = &zone->periods[zone->places[index]];
+    const td_zone_period *period = (const void *)((const char *)zone->periods + zone->places[index]);
     return period->change != TD_MANY_CHANGES ? period : NULL;
+}
+
+static inline int32_t td_period_offset(const td_zone_period *period, int64_t instant) {
+    return period->offsets[instant >= period->change];
 }
 
 static inline int32_t td_zone_offset(const td_zone *zone, int64_t instant) {
     const td_zone_period *period = td_zone_period_of(zone, instant);
-    return period ? period->offsets[instant >= period->change] : td_zone_rules_offset(zone->rules, instant);
+    return period ? td_period_offset(period, instant) : td_zone_rules_offset(zone->rules, instant);
 }
 
 /* As td_zone_rules_local_offset. */

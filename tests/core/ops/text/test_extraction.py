@@ -55,6 +55,21 @@ def test_each_group_equals_re_search(server, rng, pattern):
         }
 
 
+def test_text_that_a_pattern_needs(server, rng):
+    """A string that lacks it is not searched, so no optional part may be taken for it."""
+    parts = [*"aaabb1é.|", "ab", r"\x61", r"\141", r"\.", r"\d", "[ab]", "(ab)", "(a|1)", "(?:b)", "(?i:A)"]
+    repeats = ["", "", "", "", "?", "*", "+", "{2}", "{0}", "{0,1}", "+?"]
+    x = texts(rng, "aab1é.", 40, 7) + texts(rng, [*"aab1é.", "-" * 9], 40, 12)
+    for size in rng.integers(1, 5, 150):
+        chosen = [parts[i] for i in rng.integers(len(parts), size=size)]
+        pattern = "".join(part + ("" if part == "|" else repeats[rng.integers(len(repeats))]) for part in chosen)
+        pattern = pattern if rng.random() < 0.9 else "(?i)" + pattern.replace("b", "B")
+        found = outputs(server, "RegexExtract", x, pattern=pattern, group=0)["found"]
+        assert found == [bool(re.search(pattern, text)) for text in x], pattern
+        whole = outputs(server, "RegexFullMatch", x, pattern=pattern)["output"]
+        assert whole == [bool(re.fullmatch(pattern, text)) for text in x], pattern
+
+
 def test_both_outputs_keep_the_lengths(server):
     body = {"args": {"pattern": "b"}, "inputs": {"x": [["ab", "c"], [], ["b"]]}}
     got = server.post("/v1/ops/RegexExtract", body).ok().json()["outputs"]

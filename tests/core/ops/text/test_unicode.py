@@ -80,9 +80,26 @@ def test_length(server, rng):
         "StringLength",
         "RegexFullMatch?pattern=a",
         "RegexFindAll?pattern=[a]",
+        "RegexExtract?pattern=zebra",
         "RegexReplace?pattern=a&rewrite=b",
     ],
 )
 def test_text_that_is_not_utf8_is_refused(server, op, bad):
     reply = server.post(f"/v1/ops/{op}", to_npy(np.array([b"ok", bad])), NPY)
     reply.refused(422, mentions=["row 1", "not UTF-8"])
+
+
+@pytest.mark.parametrize(
+    "piece", [b"\xc2\x80", b"\xdf\xbf", b"\xc3", b"\xa9", b"\xc1\xbf", b"\xc3\xc3\xa9", b"\xe2\x82\xac"]
+)
+def test_characters_are_checked_at_every_place_of_a_block(server, piece):
+    for before in range(12, 34):
+        for after in b"", b"b", "é".encode() * 9:
+            text = b"a" * before + piece + after
+            reply = server.post("/v1/ops/StringLength?unit=chars", to_npy(np.array([text])), NPY, "application/json")
+            try:
+                want = len(text.decode())
+            except UnicodeDecodeError:
+                reply.refused(422, mentions=["not UTF-8"])
+            else:
+                assert reply.ok().json()["outputs"]["output"]["data"] == [want]
