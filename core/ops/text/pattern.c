@@ -1,5 +1,7 @@
 #include "core/ops/text/pattern.h"
 
+#include "core/ops/text/sieve.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -7,6 +9,8 @@
  * time by the square of their number. */
 enum { MOST_BYTES = 16 << 10, MOST_CLASSES = 64, MOST_REPEATS = 2 << 10, PROGRAM_MEMORY = 2 << 20 };
 enum { MOST_STEPS = 1 << 25 }; /* of one search: its bytes times the pattern's width */
+
+enum { MOST_TRIES = 3 }; /* at single places, before a search */
 
 enum { COMPILE_NS = 20000, COMPILE_BYTE_NS = 1000, COMPILE_CLASS_NS = 1000000, COMPILE_PAIR_NS = 10 };
 enum { LONGEST_COMPILE_NS = 100000000 };
@@ -113,6 +117,7 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
         return TD_OK;
     }
     pattern->needed = td_needed_text(text);
+    pattern->starts_with_needed = pattern->needed.size > 0 && pattern->needed.bytes == text.bytes;
     pattern->looks_back = survey.looks_back;
     pattern->groups = td_regex_groups(pattern->regex);
     /* A Unicode class has over a thousand instructions, of which a byte meets few. */
@@ -222,13 +227,20 @@ td_status td_pattern_charge_group(td_call *call, const td_pattern *pattern) {
 td_status td_pattern_find_group(td_call *call, const td_pattern *pattern, td_string text, td_string *group) {
     if (pattern->is_run) return td_pattern_search(call, pattern, text, 0, group, 1);
     if (pattern->chosen_group >= TD_MOST_SPANS) TD_TRY(td_call_charge(call, text.size + 1, pattern->width));
-    for (size_t from = 0;;) {
-        td_string match;
+    for (size_t from = 0, tries = 0;; tries++) {
+        /* To match at one place takes RE2 one pass, and to search takes three. But each try may read to the end. */
+        td_anchor anchor = pattern->starts_with_needed && tries < MOST_TRIES ? TD_AT_START : TD_ANYWHERE;
+        if (anchor == TD_AT_START) from = td_likely_place(text, from, pattern->needed);
+        if (from == SIZE_MAX) break;
         TD_TRY(charge_search(call, pattern, text.size - from + 1));
-        if (!td_regex_find_group(pattern->regex, text, from, pattern->chosen_group, &match, group)) break;
-        size_t start = (size_t)(match.bytes - text.bytes);
-        if (start == text.size || !td_continues_character(*match.bytes)) return TD_OK;
-        from = td_after_character(text, start); /* RE2's \B looks at bytes */
+        td_string match;
+        if (td_regex_find_group(pattern->regex, text, from, anchor, pattern->chosen_group, &match, group)) {
+            from = (size_t)(match.bytes - text.bytes);
+            if (from == text.size || !td_continues_character(*match.bytes)) return TD_OK; /* RE2's \B looks at bytes */
+        } else if (anchor == TD_ANYWHERE) {
+            break;
+        }
+        from = td_after_character(text, from);
     }
     *group = (td_string){0};
     return TD_OK;

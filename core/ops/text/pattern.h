@@ -29,8 +29,9 @@ typedef struct {
     const td_regex *longest; /* only for TD_TO_FIND_ALL, and if a match can be empty */
     size_t groups, chosen_group;
     td_string needed; /* by every match: see sieve.h */
-    bool looks_back;  /* a match may depend on the text before it */
-    uint64_t width;   /* the most instructions that one byte of text can run */
+    bool starts_with_needed;
+    bool looks_back; /* a match may depend on the text before it */
+    uint64_t width;  /* the most instructions that one byte of text can run */
 
     /* A run of one class is found with a table, several times as fast. Then `regex` matches one of its characters. */
     bool is_run;

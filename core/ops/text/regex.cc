@@ -64,9 +64,10 @@ void td_regex_prepare_search(const td_regex *regex) {
     program_of(regex)->ReverseProgramSize();
 }
 
+static const RE2::Anchor anchors[] = {RE2::UNANCHORED, RE2::ANCHOR_START, RE2::ANCHOR_BOTH};
+
 bool td_regex_match(const td_regex *regex, td_string text, size_t from, size_t to, td_anchor anchor, td_string *spans,
                     size_t count) {
-    static const RE2::Anchor anchors[] = {RE2::UNANCHORED, RE2::ANCHOR_START, RE2::ANCHOR_BOTH};
     re2::StringPiece found[TD_MOST_SPANS];
     if (!program_of(regex)->Match({text.bytes, text.size}, from, to, anchors[anchor], found, static_cast<int>(count)))
         return false;
@@ -74,12 +75,12 @@ bool td_regex_match(const td_regex *regex, td_string text, size_t from, size_t t
     return true;
 }
 
-bool td_regex_find_group(const td_regex *regex, td_string text, size_t from, size_t number, td_string *match,
-                         td_string *group) {
+bool td_regex_find_group(const td_regex *regex, td_string text, size_t from, td_anchor anchor, size_t number,
+                         td_string *match, td_string *group) {
     re2::StringPiece few[TD_MOST_SPANS];
     std::vector<re2::StringPiece> many(number < TD_MOST_SPANS ? 0 : number + 1);
     re2::StringPiece *found = many.empty() ? few : many.data();
-    if (!program_of(regex)->Match({text.bytes, text.size}, from, text.size, RE2::UNANCHORED, found,
+    if (!program_of(regex)->Match({text.bytes, text.size}, from, text.size, anchors[anchor], found,
                                   static_cast<int>(number + 1)))
         return false;
     *match = {found[0].data(), found[0].size()};

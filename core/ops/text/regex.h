@@ -30,8 +30,8 @@ bool td_regex_match(const td_regex *regex, td_string text, size_t from, size_t t
                     size_t count);
 /* The first match at or after `from`, and one of its groups, whose bytes are NULL if it took no part. Each step of the
  * search may copy the spans of all groups up to that one. */
-bool td_regex_find_group(const td_regex *regex, td_string text, size_t from, size_t number, td_string *match,
-                         td_string *group);
+bool td_regex_find_group(const td_regex *regex, td_string text, size_t from, td_anchor anchor, size_t number,
+                         td_string *match, td_string *group);
 
 #ifdef __cplusplus
 }

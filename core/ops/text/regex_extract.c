@@ -1,3 +1,4 @@
+#include "core/ops/text/pattern.h"
 #include "core/ops/text/sieve.h"
 
 #include <inttypes.h>
@@ -34,7 +35,7 @@ static td_status regex_extract_run(td_call *call) {
     td_string fallback = td_text_finish(&text), *results = call->out[OUTPUT].data;
     const td_string *strings = x->data;
     uint8_t *found = call->out[FOUND].data;
-    td_sieve sieve = td_sieve_of(pattern);
+    td_sieve sieve = td_sieve_for(pattern->starts_with_needed ? td_str("") : pattern->needed);
     size_t count = td_tensor_count(x);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {

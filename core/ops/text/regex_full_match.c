@@ -1,3 +1,4 @@
+#include "core/ops/text/pattern.h"
 #include "core/ops/text/sieve.h"
 
 static td_status regex_full_match_infer(td_call *call) {
@@ -12,14 +13,14 @@ static td_status regex_full_match_run(td_call *call) {
     TD_TRY(td_call_alloc_like(call, x));
     const td_string *strings = x->data;
     uint8_t *results = call->out->data;
-    td_sieve sieve = td_sieve_of(call->prepared);
+    const td_pattern *pattern = call->prepared;
+    td_sieve sieve = td_sieve_for(pattern->needed);
     size_t count = td_tensor_count(x);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
             bool matches = false;
-            TD_TRY(td_pattern_admit(call, call->prepared, i));
-            if (!td_sieve_rejects(&sieve, strings[i]))
-                TD_TRY(td_pattern_test(call, call->prepared, strings[i], &matches));
+            TD_TRY(td_pattern_admit(call, pattern, i));
+            if (!td_sieve_rejects(&sieve, strings[i])) TD_TRY(td_pattern_test(call, pattern, strings[i], &matches));
             results[i] = matches;
         }
     }

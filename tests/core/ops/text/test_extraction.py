@@ -33,6 +33,7 @@ def outputs(server, op, x, **args):
         r"(?:a)",
         r"(a)(b)?",
         r"q=([^&]*)",
+        r"a(\d|_)",
         r"^(.)(.)",
         r"(\d+?)(-|(_))?",
         r"(?i)(?P<word>A+)\b",
