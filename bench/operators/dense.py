@@ -15,7 +15,7 @@ VERSIONS = {"onnxruntime": onnxruntime.__version__}
 SQUARE, NARROW, LONG = (1000, 1000), (62500, 16), (1, 1000000)
 
 
-def _onnx(op: str, inputs: Sequence[Array], args: Mapping[str, Arg]) -> Callable[[], Array]:
+def onnx_call(op: str, inputs: Sequence[Array], args: Mapping[str, Arg]) -> Callable[[], Array]:
     """One node on one thread. The call gives its first output."""
     helper = onnx.helper
     feeds = {f"input{i}": x for i, x in enumerate(inputs)}
@@ -41,7 +41,7 @@ def _case(
     args: Mapping[str, Arg],
     tolerance: float = 0,
 ) -> Case:
-    peers = {"NumPy": numpy, "ONNX Runtime": _onnx(op, inputs, args)}
+    peers = {"NumPy": numpy, "ONNX Runtime": onnx_call(op, inputs, args)}
     return Case(op, f"{list(inputs[0].shape)} {variant}", inputs, peers, args, tolerance)
 
 

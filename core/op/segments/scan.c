@@ -1,6 +1,7 @@
 #include "core/op/segments/scan.h"
 
 #include "core/base/sizes.h"
+#include "core/kernels/isa.h"
 
 #include <math.h>
 
@@ -24,7 +25,7 @@ typedef struct {
 } stretch;
 
 typedef struct {
-    void (*advance)(void *restrict carried, const stretch *s);
+    void (*advance[TD_ISA_COUNT])(void *restrict carried, const stretch *s);
     /* Scans the whole of segments [first, end), which have one column, forwards and inclusively. */
     void (*scan_short)(void *restrict out, const void *restrict x, const td_scan *scan, size_t first, size_t end);
 } scanner;
@@ -61,7 +62,10 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
                 out[i] = function##_step(&so_far, td_load_##name(x[i]), job.decay);                                    \
         }                                                                                                              \
     }                                                                                                                  \
-    static void function(void *restrict carried, const stretch *s) {                                                   \
+    TD_FOR_EACH_ISA(DEFINE_ADVANCE_FOR_ISA, function, function##_step, name, Carried, start)
+
+#define DEFINE_ADVANCE_FOR_ISA(function, isa, step, name, Carried, start)                                              \
+    TD_TARGET(isa) static void function(void *restrict carried, const stretch *s) {                                    \
         Carried *kept = carried;                                                                                       \
         td_stored_##name *restrict out = s->out;                                                                       \
         const td_stored_##name *restrict x = s->x;                                                                     \
@@ -70,7 +74,7 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
         if (columns == 1) {                                                                                            \
             Carried so_far = s->fresh ? start : *kept;                                                                 \
             for (ptrdiff_t i = 0; i < rows; i++)                                                                       \
-                out[i * stride] = function##_step(&so_far, td_load_##name(x[i * stride]), decay);                      \
+                out[i * stride] = step(&so_far, td_load_##name(x[i * stride]), decay);                                 \
             *kept = so_far;                                                                                            \
             return;                                                                                                    \
         }                                                                                                              \
@@ -78,7 +82,7 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
             for (ptrdiff_t j = 0; j < columns; j++) kept[j] = start;                                                   \
         for (ptrdiff_t i = 0; i < rows; i++)                                                                           \
             for (ptrdiff_t j = 0; j < columns; j++)                                                                    \
-                out[i * stride + j] = function##_step(&kept[j], td_load_##name(x[i * stride + j]), decay);             \
+                out[i * stride + j] = step(&kept[j], td_load_##name(x[i * stride + j]), decay);                        \
     }
 
 #define LESSER (*so_far = next < *so_far ? next : *so_far)
@@ -94,10 +98,11 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
     DEFINE_SCAN(max_##name, name, td_value_##name, (td_value_##name) ~LARGEST(name), GREATER)                          \
     DEFINE_SCAN(ffill_##name, name, td_value_##name, 0, *so_far = next)
 
-/* A sum starts from -0, which leaves any first element as it is. */
+/* A sum starts from -0, which leaves any first element as it is. Which of two NaNs an addition gives depends on
+ * the instruction set, so a plain sum gives neither, but always the same one. */
 #define KEEPING_NAN(update) (update, isnan(next) ? next : *so_far)
 #define DEFINE_FLOAT_SCANS(name, ...)                                                                                  \
-    DEFINE_SCAN(plain_sum_##name, name, td_value_##name, -0.0F, *so_far += next)                                       \
+    DEFINE_SCAN(plain_sum_##name, name, td_value_##name, -0.0F, (*so_far += next, isnan(*so_far) ? NAN : *so_far))     \
     DEFINE_SCAN(sum_##name, name, td_value_##name, -0.0F, KEEPING_NAN(*so_far += isnan(next) ? 0 : next))              \
     DEFINE_SCAN(prod_##name, name, td_value_##name, 1, KEEPING_NAN(*so_far *= isnan(next) ? 1 : next))                 \
     DEFINE_SCAN(min_##name, name, td_value_##name, INFINITY, KEEPING_NAN(LESSER))                                      \
@@ -109,7 +114,7 @@ TD_INLINE double advance_mean(weighted_mean *so_far, double next, double decay) 
 TD_FOR_INTEGERS(DEFINE_INTEGER_SCANS, )
 TD_FOR_FLOATS(DEFINE_FLOAT_SCANS, )
 
-#define SCANNER(name, dtype, prefix) [dtype] = {prefix##_##name, prefix##_##name##_short},
+#define SCANNER(name, dtype, prefix) [dtype] = {TD_BY_ISA(prefix##_##name), prefix##_##name##_short},
 static const scanner scanners[TD_SCANNER_COUNT][TD_DTYPE_COUNT] = {
     [TD_SCAN_SUM] = {TD_FOR_NUMBERS(SCANNER, sum)},
     [TD_SCAN_PROD] = {TD_FOR_NUMBERS(SCANNER, prod)},
@@ -140,7 +145,7 @@ static td_status scan_segment(td_call *call, const td_tensor *x, const td_scan *
             s.out = (char *)call->out->data + (scan->exclusive ? at + s.stride : at) * size;
             s.rows = td_min_size(s.columns > FEW_COLUMNS ? WIDE_ROWS : TD_TILE, rows - done);
             s.fresh = done == 0;
-            scanners[scan->scanner][x->dtype].advance(carried, &s);
+            scanners[scan->scanner][x->dtype].advance[td_isa_selected()](carried, &s);
             TD_TRY(td_call_progress(call, s.rows * s.columns * ELEMENT_NS));
         }
     }

@@ -6,6 +6,7 @@
 #include "core/tensor/key_hash.h"
 
 enum { FIRST_CAPACITY = 4096, BUCKETS_EACH = 4, KEY_NS = 10 };
+enum { SHORT_ROW = 32, SLOTS = 4096 };
 
 typedef struct {
     td_call *call;
@@ -47,23 +48,21 @@ TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *
     TD_FOR_TILES(tile, length, g->call) {
         for (size_t i = first + tile.first; i < first + tile.end; i++) {
             uint64_t word = text ? td_hash_of_text(strings[i]) : (uint64_t)td_integer_at(&keys, i);
-            /* The next group is made ready for this key, and an empty bucket stands for it: so a new key takes no
-             * other branch than a known one. */
-            words[count] = word;
-            firsts[count] = (int64_t)i;
-            sizes[count] = 0;
             size_t at = td_hash_of_word(word, text) & mask;
             int64_t group;
-            for (;; at = (at + 1) & mask) {
-                group = buckets[at] - 1;
-                group ^= (group ^ count) & -(int64_t)(group < base);
+            for (; (group = buckets[at] - 1) >= base; at = (at + 1) & mask)
                 if (words[group] == word && (!text || td_words_equal(strings[firsts[group]], strings[i]))) break;
-            }
-            sizes[group]++;
-            ids[i] = group - base;
             if (text) TD_TRY(td_call_progress(g->call, strings[i].size));
-            buckets[at] = group + 1;
-            count += group == count;
+            if (group >= base) {
+                sizes[group]++;
+                ids[i] = group - base;
+                continue;
+            }
+            words[count] = word;
+            firsts[count] = (int64_t)i;
+            sizes[count] = 1;
+            ids[i] = count - base;
+            buckets[at] = ++count;
             if ((size_t)(count - base) * BUCKETS_EACH > mask + 1) {
                 g->groups.count = count;
                 TD_TRY(grow(g, base, text));
@@ -73,7 +72,35 @@ TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *
         }
     }
     g->groups.count = count;
-    return td_call_progress(g->call, TD_SEQUENCE_NS + length * KEY_NS);
+    return TD_OK;
+}
+
+/* In a short row of integers, new keys come too often and too irregularly for a branch. So each key first writes its
+ * place to a slot of its hash, from the last to the first, which leaves there the first occurrence. False, with no
+ * group added, if two keys that differ share a slot. */
+static bool group_short_row(grouper *g, size_t first, size_t length, int64_t *restrict ids) {
+    const td_tensor keys = *g->keys;
+    uint64_t words[SHORT_ROW];
+    uint16_t slots[SHORT_ROW];
+    uint8_t places[SLOTS];
+    for (size_t i = length; i-- > 0;) {
+        words[i] = (uint64_t)td_integer_at(&keys, first + i);
+        slots[i] = (uint16_t)(td_hash_of_word(words[i], false) % SLOTS);
+        places[slots[i]] = (uint8_t)i;
+    }
+    int64_t count = 0, *firsts = g->groups.firsts + g->groups.count, *sizes = g->groups.sizes + g->groups.count;
+    uint8_t groups_before[SHORT_ROW], seen[SHORT_ROW] = {0};
+    for (size_t i = 0; i < length; i++) {
+        size_t place = places[slots[i]];
+        if (words[place] != words[i]) return false;
+        groups_before[i] = (uint8_t)count;
+        count += place == i;
+        int64_t group = ids[first + i] = groups_before[place];
+        firsts[group] = (int64_t)(first + place);
+        sizes[group] = ++seen[place];
+    }
+    g->groups.count += count;
+    return true;
 }
 
 td_status td_find_groups(td_call *call, const td_tensor *keys, td_groups *groups, int64_t *ids) {
@@ -90,8 +117,11 @@ td_status td_find_groups(td_call *call, const td_tensor *keys, td_groups *groups
     offsets[0] = 0;
     for (int64_t row = 0; row < keys->batch; row++) {
         size_t first = (size_t)keys->offsets[row], length = (size_t)td_sequence_length(keys, row);
-        TD_TRY(keys->dtype == TD_STRING ? group_row(&g, first, length, ids, true)
-                                        : group_row(&g, first, length, ids, false));
+        if (keys->dtype == TD_STRING)
+            TD_TRY(group_row(&g, first, length, ids, true));
+        else if (length > SHORT_ROW || !group_short_row(&g, first, length, ids))
+            TD_TRY(group_row(&g, first, length, ids, false));
+        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + length * KEY_NS));
         offsets[row + 1] = g.groups.count;
     }
     *groups = g.groups;

@@ -33,6 +33,7 @@ static uint64_t sliced_length(const td_call *call, size_t row, int64_t length) {
             end = bound_in(call->in[END], row, length, backwards, backwards ? -1 : length);
     int64_t distance = backwards ? start - end : end - start;
     uint64_t pace = backwards ? 0 - (uint64_t)step : (uint64_t)step; /* unsigned, since the step may be INT64_MIN */
+    if (pace == 1) return distance > 0 ? (uint64_t)distance : 0;
     return distance > 0 ? (uint64_t)(distance - 1) / pace + 1 : 0;
 }
 

@@ -6,6 +6,7 @@
 #include "core/ops/sequence/doubles.h"
 
 enum { LANES = 4 };        /* sums that advance together */
+enum { LANED = 32 };       /* items, from which those repay a loop of their own */
 enum { FEW = 16 };         /* items that a fixed network sorts sooner than any partition would */
 enum { LUCKY_PASSES = 8 }; /* over all the items, which pivots taken from among them may use */
 
@@ -21,7 +22,7 @@ enum { MOST_CANCELLED = 256 };
         TD_FOR_TILES(tile, count, call) {                                                                              \
             Real sums[LANES] = {0}, squares[LANES] = {0};                                                              \
             size_t i = tile.first;                                                                                     \
-            for (; i + LANES <= tile.end; i += LANES)                                                                  \
+            for (; count >= LANED && i + LANES <= tile.end; i += LANES)                                                \
                 for (size_t j = 0; j < LANES; j++) {                                                                   \
                     sums[j] += x[i + j] - centre;                                                                      \
                     squares[j] += (x[i + j] - centre) * (x[i + j] - centre);                                           \
@@ -82,14 +83,18 @@ TD_INLINE double greater(double a, double b) {
     return a > b ? a : b;
 }
 
-/* Batcher's odd-even merge sort, which unrolls to minima and maxima of registers. `size` is a power of 2. */
+/* Batcher's odd-even merge sort, which unrolls to minima and maxima of registers. `size` is a power of 2.
+ * A NaN among the items gives NaN. */
 TD_INLINE pair pick_by_network(const double *x, size_t count, size_t low, size_t high, const int size) {
     double held[FEW], sorted[FEW];
+    bool has_nan = false;
 #pragma GCC unroll 16
     for (int i = 0; i < size; i++) {
         static const double beyond = INFINITY;
         held[i] = *((size_t)i < count ? &x[i] : &beyond);
+        if (i % 2) has_nan |= isunordered(held[i - 1], held[i]);
     }
+    if (has_nan) return (pair){NAN, NAN};
 #pragma GCC unroll 4
     for (int level = 0; level < 4; level++)
 #pragma GCC unroll 4
@@ -230,8 +235,8 @@ static double interpolate(pair ends, double fraction) {
 }
 
 td_status td_quantile(td_call *call, const double *items, size_t count, double q, double *scratch, double *result) {
-    bool has_nan;
-    TD_TRY(td_find_nan(call, items, count, &has_nan));
+    bool has_nan = false;
+    if (count > FEW) TD_TRY(td_find_nan(call, items, count, &has_nan));
     *result = NAN;
     if (has_nan) return TD_OK;
     double position = q * (double)(int64_t)(count - 1);

@@ -203,7 +203,9 @@ def test_group_pool(server, rng, mode):
 
 @pytest.mark.parametrize("dtype", ["int64", "uint16", "string"])
 def test_groups_and_ids(server, rng, dtype):
-    lengths = np.array([5, 6000, 0, 30, 300, 3000])  # tables that grow, and are used again
+    lengths = np.array(
+        [5, 6000, 0, 33, 300, 3000, *[32] * 100]
+    )  # tables that grow, and short rows whose hashes collide
     keys = Ragged(rng.integers(4000, size=lengths.sum()).astype(str if dtype == "string" else dtype), lengths)
     x = Ragged(rng.integers(100, size=(lengths.sum(), 2)), lengths)
     reply = send(server, "SequenceGroupPool", {"x": to_json(x), "keys": to_json(keys)}, {})
