@@ -26,14 +26,16 @@ def agrees(ours: Array | Ragged, theirs: Any, tolerance: float) -> bool:
         return bool(ours.tolist() == theirs.to_list())
     if ours.dtype != theirs.dtype or ours.shape != theirs.shape:
         return False
-    return np.allclose(ours, theirs, rtol=tolerance, atol=0) if tolerance else np.array_equal(ours, theirs)
+    return (
+        np.allclose(ours, theirs, rtol=tolerance, atol=0, equal_nan=True) if tolerance else np.array_equal(ours, theirs)
+    )
 
 
 def measure(case: Case, operator: Operator, rounds: int) -> Speedups:
     operator.bind(case.op, case.inputs, case.args)
     ours = operator.answer()
     for peer, call in case.peers.items():
-        if not agrees(ours, call(), case.tolerance):
+        if not agrees(case.comparable(ours), case.comparable(call()), case.tolerance):
             raise BenchError(f"{case.name}: the answers of {peer} and tensord differ")
     # The process's clock, since polars hands work to its one thread.
     timed = partial(seconds_per_call, clock=time.process_time)
