@@ -24,11 +24,9 @@ static td_status run_along_axis(td_call *call, bool gives_log) {
     const td_tensor *x = call->in[X];
     int axis = 0;
     TD_TRY(resolve_axis(call, &axis));
-    td_softmax lines = {.segments = td_extent(x, 0, axis),
-                        .length = (size_t)x->shape[axis],
-                        .width = td_extent(x, axis + 1, x->rank),
-                        .gives_log = gives_log};
-    return td_call_softmax(call, x, lines);
+    td_segments lines = {
+        .count = td_extent(x, 0, axis), .length = (size_t)x->shape[axis], .width = td_extent(x, axis + 1, x->rank)};
+    return td_call_softmax(call, x, lines, gives_log);
 }
 
 static td_status softmax_run(td_call *call) {
@@ -95,8 +93,8 @@ static td_status sequence_softmax_infer(td_call *call) {
 static td_status sequence_softmax_run(td_call *call) {
     td_tensor x;
     TD_TRY(td_call_sequences(call, X, &x));
-    td_softmax lines = {.segments = (size_t)x.batch, .offsets = x.offsets, .width = td_extent(&x, 1, x.rank)};
-    return td_call_softmax(call, &x, lines);
+    td_segments lines = {.count = (size_t)x.batch, .offsets = x.offsets, .width = td_extent(&x, 1, x.rank)};
+    return td_call_softmax(call, &x, lines, false);
 }
 
 const td_op td_op_sequence_softmax = {

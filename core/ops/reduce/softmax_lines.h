@@ -2,16 +2,9 @@
 #pragma once
 
 #include "core/op/op.h"
+#include "core/op/segments/segments.h"
 
-enum { TD_SOFTMAX_COST = 8 }; /* the `cost` of such an operator */
+enum { TD_SOFTMAX_COST = 4 }; /* the `cost` of such an operator */
 
-/* `segments` runs of rows, each row of `width` elements. Each column of a segment is a line. */
-typedef struct {
-    size_t segments;
-    const int64_t *offsets; /* segments + 1 rising row indices; or NULL, and each has `length` rows */
-    size_t length, width;
-    bool gives_log;
-} td_softmax;
-
-/* Allocates the output like `x`, which holds floats, and fills it. */
-td_status td_call_softmax(td_call *call, const td_tensor *x, td_softmax lines);
+/* Allocates the output like `x`, which holds floats, and fills it. Each column of a segment is a line. */
+td_status td_call_softmax(td_call *call, const td_tensor *x, td_segments lines, bool gives_log);

@@ -60,3 +60,17 @@ def test_extremes_stay_in_their_rows(server, dtype):
 
 def test_ragged_scores_are_sent_to_sequence_softmax(server):
     send(server, "Softmax", [[[1.5], [2, 3]]], {}).refused(422, mentions=["SequenceSoftmax"])
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_every_isa_gives_the_same_bits(isa_servers, rng, dtype):
+    x = rng.normal(0, 30, (50, 37)).astype(dtype)
+    x[:3, :2] = [[np.nan, -np.nan], [np.inf, 0], [-np.inf, 0]]
+    for op in FUNCTIONS:
+        assert len({run(server, op, x=x).tobytes() for server in isa_servers}) == 1
+
+
+def test_shares_down_to_the_least_number(server):
+    gaps = np.linspace(-800, 0, 20001)
+    got = run(server, "Softmax", x=np.stack([gaps, 0 * gaps], axis=1))
+    np.testing.assert_allclose(got[:, 0], np.exp(gaps) / (1 + np.exp(gaps)), rtol=2e-15, atol=5e-324)
