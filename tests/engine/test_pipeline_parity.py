@@ -28,7 +28,9 @@ def drawn(like, rng):
     if isinstance(one, dict):
         return {key: drawn([other[key] for other in like if key in other], rng) for key in one}
     if isinstance(one, list):
-        return [drawn([item for other in like for item in other], rng) for _ in range(rng.integers(6))]
+        is_vector = len(like) > 1 and all(len(other) == len(one) for other in like)
+        length = len(one) if is_vector else rng.integers(6)
+        return [drawn([item for other in like for item in other], rng) for _ in range(length)]
     return one if isinstance(one, str) else one - int(rng.integers(min(abs(one), 3000) + 1))
 
 

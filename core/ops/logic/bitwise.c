@@ -28,7 +28,7 @@ enum { LEFT, RIGHT };
 static const char *const directions[] = {[LEFT] = "left", [RIGHT] = "right", NULL};
 
 /* C leaves a shift by the width or more undefined. */
-#define WIDTH (8 * (int)sizeof a)
+#define WIDTH ((int)(8 * sizeof a))
 #define IS_WITHIN_WIDTH (b < WIDTH)
 #define SHIFTED_LEFT (IS_WITHIN_WIDTH ? TD_WRAPPING(a) << (b & (WIDTH - 1)) : 0)
 #define SHIFTED_RIGHT (IS_WITHIN_WIDTH ? a >> (b & (WIDTH - 1)) : a >> (WIDTH - 1) >> 1)
