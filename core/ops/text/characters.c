@@ -6,6 +6,13 @@
 
 enum { DECODE_NS = 3 };
 
+/* Of 16 bits, no two of them neighbours. Without the instruction, __builtin_popcount is a call. */
+static inline size_t count_lone_bits(uint64_t bits) {
+    bits = (bits | bits >> 1) & 0x5555;
+    bits = (bits + (bits >> 2)) & 0x3333;
+    return bits * 0x1111 >> 12 & 0xF;
+}
+
 /* Counts the second bytes of UTF-8 that has only characters of one or two, as most alphabets do, with no branch on
  * where they are. False for any other text, and for a short one. */
 static bool count_second_bytes(td_string text, size_t *count) {
@@ -22,7 +29,7 @@ static bool count_second_bytes(td_string text, size_t *count) {
         due |= firsts << 1;
         if ((high ^ (firsts | seconds)) | ((due ^ seconds) & 0xFFFF)) return false;
         due >>= BLOCK;
-        *count += (size_t)__builtin_popcountll(seconds);
+        *count += count_lone_bits(seconds);
     }
     return due == 0;
 }

@@ -108,7 +108,7 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
     TD_TRY(check_size(call, survey.unicode_classes, MOST_CLASSES, "Unicode classes"));
     TD_TRY(check_size(call, survey.repeats, MOST_REPEATS, "repeats"));
 
-    bool in_group = use == TD_TO_EXTRACT && td_starts_with(text, "(") && text.bytes[text.size - 1] == ')';
+    bool in_group = use == TD_TO_EXTRACT && text.size > 2 && *text.bytes == '(' && text.bytes[text.size - 1] == ')';
     *pattern = (td_pattern){.groups = in_group};
     pattern->is_run = td_read_class_run(in_group ? (td_string){text.bytes + 1, text.size - 2} : text, &pattern->run);
     TD_TRY(compile(call, pattern->is_run ? pattern->run.members : text, false, &pattern->regex));
