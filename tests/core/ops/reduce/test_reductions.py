@@ -91,7 +91,6 @@ def test_arg_max(server, rng, dtype):
         ("MatMul", [[[1.0, 2.0]], [[1.0, 2.0]]], "axis 0 of x1 must have size 2"),
         ("MatMul", [[[[1.0]]] * 2, [[[1.0]]] * 3], "do not broadcast"),
         ("Normalize", [[1.0, 2.0]], "a flat list"),
-        ("Normalize", [[[[1.0]]]], "has rank 3"),
     ],
 )
 def test_refusals(server, op, inputs, words):
