@@ -108,10 +108,11 @@ static td_status split_columns(td_call *call, td_tensor *x, bool skips_nan, int6
     offsets[0] = 0;
 
     splitter s = {.dst = flat.data,
-                  .positions = positions,
+
                   .stride = width * size,
                   .magnitude = UINT64_MAX >> (65 - 8 * size),
                   .most = skips_nan ? bits_of_infinity(x->dtype) : UINT64_MAX};
+    s.positions = positions;
     for (int64_t row = 0; row < x->batch; row++)
         for (size_t column = 0, length = (size_t)td_sequence_length(x, row); column < width; column++) {
             TD_FOR_TILES(tile, length, call) {

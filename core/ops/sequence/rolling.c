@@ -73,7 +73,7 @@ static td_status roll_count(td_call *call, td_rolling r) {
         Real sum = head.items.value + (head.items.rest + tail.rest);                                                   \
         return roller == TD_ROLL_MEAN ? sum / (Real)count : sum;                                                       \
     }                                                                                                                  \
-    TD_INLINE td_status function(td_call *call, td_rolling r, td_roller roller) {                                      \
+    TD_INLINE td_status function(td_call *call, td_rolling r, td_roller roller, bool timed) {                          \
         function##_pair *tails = r.tails; /* of the items from middle - 1 backwards */                                 \
         function##_fold head = function##_empty(roller);                                                               \
         Real anchor = 0;                                                                                               \
@@ -87,7 +87,7 @@ static td_status roll_count(td_call *call, td_rolling r) {
                     function##_take(&head, r.items[i], anchor, roller);                                                \
                     count++;                                                                                           \
                 }                                                                                                      \
-                if (r.times)                                                                                           \
+                if (timed)                                                                                             \
                     for (size_t next = window_start(&r, start, i); start < next; start++)                              \
                         count -= isfinite(r.items[start]) != 0;                                                        \
                 else if (i >= r.window)                                                                                \
@@ -116,14 +116,19 @@ static td_status roll_count(td_call *call, td_rolling r) {
 DEFINE_ROLL(roll, double, sqrt)
 DEFINE_ROLL(roll_vast, long double, sqrtl)
 
+/* A window of items gets a loop of its own, with no test for times in it. */
+TD_INLINE td_status roll_as(td_call *call, td_rolling r, td_roller roller) {
+    return r.times ? roll(call, r, roller, true) : roll(call, r, roller, false);
+}
+
 td_status td_roll(td_call *call, const td_rolling *rolling) {
     td_roller roller = rolling->roller;
     if (roller == TD_ROLL_COUNT) return roll_count(call, *rolling);
-    if (roller == TD_ROLL_MIN) return roll(call, *rolling, TD_ROLL_MIN);
-    if (roller == TD_ROLL_MAX) return roll(call, *rolling, TD_ROLL_MAX);
+    if (roller == TD_ROLL_MIN) return roll_as(call, *rolling, TD_ROLL_MIN);
+    if (roller == TD_ROLL_MAX) return roll_as(call, *rolling, TD_ROLL_MAX);
     bool is_vast;
     TD_TRY(td_find_vast_items(call, rolling->items, rolling->length, &is_vast));
-    if (is_vast) return roll_vast(call, *rolling, roller);
-    if (roller == TD_ROLL_SUM) return roll(call, *rolling, TD_ROLL_SUM);
-    return roller == TD_ROLL_MEAN ? roll(call, *rolling, TD_ROLL_MEAN) : roll(call, *rolling, TD_ROLL_STD);
+    if (is_vast) return roll_vast(call, *rolling, roller, rolling->times);
+    if (roller == TD_ROLL_SUM) return roll_as(call, *rolling, TD_ROLL_SUM);
+    return roller == TD_ROLL_MEAN ? roll_as(call, *rolling, TD_ROLL_MEAN) : roll_as(call, *rolling, TD_ROLL_STD);
 }

@@ -1,5 +1,4 @@
 #include "core/ops/sequence/statistics.h"
-#include "core/base/sizes.h"
 
 #include "core/base/double_bits.h"
 #include "core/base/sizes.h"
