@@ -12,38 +12,63 @@ static td_status sequence_slice_infer(td_call *call) {
     return td_infer_picked_items(call);
 }
 
+typedef struct {
+    bool given;
+    int64_t value;
+    const td_tensor *list; /* if set, each row has a value of its own */
+} bound;
+
+typedef struct {
+    bound start, end;
+    int64_t step;
+} slice;
+
+static td_status read_bound(td_call *call, size_t input, const td_tensor *x, bound *result) {
+    const td_tensor *given = call->in[input];
+    *result = (bound){.given = given != NULL};
+    if (!given) return TD_OK;
+    if (given->rank == 0)
+        result->value = td_index_at(given, 0);
+    else
+        result->list = given;
+    if (given->rank == 0 || given->shape[0] == x->batch) return TD_OK;
+    return td_fail_input(call, input, TD_ERR_SHAPE,
+                         "%s has %" PRId64 " items but x has %" PRId64
+                         " rows; give one for each row, or a single value",
+                         td_op_input_name(call->op, input).text, given->shape[0], x->batch);
+}
+
 /* Going backwards, a slice can start at the last item and end before the first, so its bounds are one lower. */
-TD_INLINE int64_t bound_in(const td_tensor *bounds, size_t row, int64_t length, bool backwards, int64_t absent) {
-    if (!bounds) return absent;
-    int64_t bound = td_index_at(bounds, bounds->rank == 0 ? 0 : row), position = bound < 0 ? bound + length : bound;
+TD_INLINE int64_t bound_in(bound b, size_t row, int64_t length, bool backwards, int64_t absent) {
+    if (!b.given) return absent;
+    int64_t value = b.list ? td_index_at(b.list, row) : b.value, position = value < 0 ? value + length : value;
     int64_t least = backwards ? -1 : 0, most = least + length;
-    if (position < least) return least;
+    position = position < least ? least : position;
     return position > most ? most : position;
 }
 
-TD_INLINE int64_t first_position(const td_call *call, size_t row, int64_t length) {
-    bool backwards = call->args[STEP].integer < 0;
-    return bound_in(call->in[START], row, length, backwards, backwards ? length - 1 : 0);
+TD_INLINE int64_t first_position(slice s, size_t row, int64_t length) {
+    bool backwards = s.step < 0;
+    return bound_in(s.start, row, length, backwards, backwards ? length - 1 : 0);
 }
 
-static uint64_t sliced_length(const td_call *call, size_t row, int64_t length) {
-    int64_t step = call->args[STEP].integer;
+TD_INLINE uint64_t sliced_length(slice s, size_t row, int64_t length) {
+    int64_t step = s.step;
     bool backwards = step < 0;
-    int64_t start = first_position(call, row, length),
-            end = bound_in(call->in[END], row, length, backwards, backwards ? -1 : length);
+    int64_t start = first_position(s, row, length),
+            end = bound_in(s.end, row, length, backwards, backwards ? -1 : length);
     int64_t distance = backwards ? start - end : end - start;
     uint64_t pace = backwards ? 0 - (uint64_t)step : (uint64_t)step; /* unsigned, since the step may be INT64_MIN */
     if (pace == 1) return distance > 0 ? (uint64_t)distance : 0;
     return distance > 0 ? (uint64_t)(distance - 1) / pace + 1 : 0;
 }
 
-static td_status find_positions(td_call *call, const td_tensor *x, int64_t *positions) {
-    int64_t step = call->args[STEP].integer;
+static td_status find_positions(td_call *call, const td_tensor *x, slice s, int64_t *positions) {
     for (int64_t row = 0; row < x->batch; row++) {
-        int64_t first = x->offsets[row] + first_position(call, (size_t)row, td_sequence_length(x, row));
+        int64_t first = x->offsets[row] + first_position(s, (size_t)row, td_sequence_length(x, row));
         size_t count = (size_t)td_sequence_length(call->out, row);
         TD_FOR_TILES(tile, count, call) {
-            for (size_t i = tile.first; i < tile.end; i++) *positions++ = first + (int64_t)i * step;
+            for (size_t i = tile.first; i < tile.end; i++) *positions++ = first + (int64_t)i * s.step;
         }
         TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + count));
     }
@@ -53,26 +78,21 @@ static td_status find_positions(td_call *call, const td_tensor *x, int64_t *posi
 static td_status sequence_slice_run(td_call *call) {
     td_tensor x;
     TD_TRY(td_call_sequences(call, X, &x));
-    for (size_t input = START; input <= END; input++) {
-        const td_tensor *bounds = call->in[input];
-        if (bounds && bounds->rank == 1 && bounds->shape[0] != x.batch)
-            return td_fail_input(call, input, TD_ERR_SHAPE,
-                                 "%s has %" PRId64 " items but x has %" PRId64
-                                 " rows; give one for each row, or a single value",
-                                 td_op_input_name(call->op, input).text, bounds->shape[0], x.batch);
-    }
+    slice s = {.step = call->args[STEP].integer};
+    TD_TRY(read_bound(call, START, &x, &s.start));
+    TD_TRY(read_bound(call, END, &x, &s.end));
     TD_TRY(td_call_charge(call, (uint64_t)x.batch, TD_SEQUENCE_NS));
     td_ragged_builder rows;
     TD_TRY(td_ragged_start_like(&rows, &x, call->arena, call->err));
     TD_FOR_TILES(tile, (size_t)x.batch, call) {
         for (size_t row = tile.first; row < tile.end; row++)
-            td_ragged_declare_row(&rows, sliced_length(call, row, td_sequence_length(&x, (int64_t)row)));
+            td_ragged_declare_row(&rows, sliced_length(s, row, td_sequence_length(&x, (int64_t)row)));
     }
     TD_TRY(td_ragged_allocate(&rows, call->out));
 
     int64_t *positions = td_arena_alloc(call->arena, (size_t)call->out->shape[0], sizeof *positions, call->err);
     if (!positions) return td_failure(call->err);
-    TD_TRY(find_positions(call, &x, positions));
+    TD_TRY(find_positions(call, &x, s, positions));
     return td_take_items(call, &x, positions);
 }
 
