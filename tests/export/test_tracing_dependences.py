@@ -274,3 +274,11 @@ def test_the_greatest_of_two_zeros_has_the_sign_that_pandas_gives_it(tmp_path):
 def test_an_edge_behind_a_nullable_integer_is_probed(tmp_path):
     sample = pd.DataFrame({"b": [1.0, 2.0], "k": pd.array([1, None], "Int64")})
     assert tensord.export(lambda d: (d.b + d.k) // -1.5, sample, tmp_path / "p.json").exact
+
+
+def test_a_dtype_that_depends_on_the_batch_is_refused():
+    sample = pd.DataFrame({"small": np.int8([1, 2]), "n": [300, 5]})
+    with pytest.raises(tensord.ExportError, match=r'astype\("int64"\)'):
+        exported(lambda d: d.small.mask(d.n > 9, d.n) * 7, sample)
+    widened = exported(lambda d: {"y": d.small.astype("int64").mask(d.n > 9, d.n) * 7}, sample)
+    assert widened.run({"small": [100], "n": [1]})["y"].tolist() == [700]

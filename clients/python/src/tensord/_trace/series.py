@@ -31,6 +31,7 @@ from tensord._trace.stand_in import (
     Opaque,
     StandIn,
     applied,
+    dtypes_of,
     elementwise,
     examples,
     method,
@@ -38,6 +39,7 @@ from tensord._trace.stand_in import (
 )
 from tensord._trace.strings import Strings
 from tensord._trace.watch import check_not_a_type_test
+from tensord.errors import ExportError
 
 _NAMED_OPERATORS = BINARY | ORDERINGS | {"div": np.divide, "divide": np.divide}
 _NAMED_OPERATORS |= {"subtract": np.subtract, "multiply": np.multiply}
@@ -121,6 +123,8 @@ class Labelled(StandIn):
 
     def where(self, cond: Any, other: Any = np.nan) -> StandIn:
         cond, other = (given(self) if callable(given) else given for given in (cond, other))
+        if isinstance(other, StandIn):
+            _check_not_widened(self.example.dtype, dtypes_of(other.example)[0])
         out = self.example.where(examples(cond), examples(other))
         return stand_in(out, elementwise(out, columnwise.kept, cond, self, other, down_rows=True, picks=True))
 
@@ -261,3 +265,12 @@ class Categories(Opaque):
     @method
     def set_categories(self, out: Any, new_categories: Any, ordered: Any = None) -> Value:
         return categories.restricted(self._cells, out.dtype)
+
+
+def _check_not_widened(own: np.dtype[Any], other: np.dtype[Any]) -> None:
+    """pandas widens a column only if some row of the batch is replaced, and later arithmetic wraps if it does not."""
+    if own.kind in "iu" and other.kind in "iu" and own.itemsize < other.itemsize:
+        raise ExportError(
+            f"where or mask of {own} with {other} has either dtype, depending on the other rows of the batch. "
+            f'Put astype("{other}") before it'
+        )
