@@ -55,7 +55,7 @@ static td_status search_check_rows(td_track *track) {
         return search_run(call, least);                                                                                \
     }                                                                                                                  \
     const td_op td_op_##id = {                                                                                         \
-        .name = op_name,                                                                                               \
+        .name = (op_name),                                                                                             \
         .summary = "Gives the position of the " extreme " element along an axis.",                                     \
         .details = "NaN counts as the " extreme ", and 0 ties with -0. An axis of size 0 is an error.",                \
         .reference = "ONNX `" op_name "`, `numpy." function "`.",                                                      \
