@@ -6,7 +6,12 @@
 #include "core/tensor/key_hash.h"
 
 enum { FIRST_CAPACITY = 4096, BUCKETS_EACH = 4, KEY_NS = 10 };
-enum { SHORT_ROW = 32, SLOTS = 4096 };
+enum { SHORT_ROW = 32, SLOTS = 1024 };
+
+typedef struct {
+    uint64_t word;
+    int64_t bucket;
+} slot;
 
 typedef struct {
     td_call *call;
@@ -15,6 +20,8 @@ typedef struct {
     uint64_t *words; /* for each group: its integer, or the hash of its text */
     int64_t *buckets;
     size_t capacity; /* a power of 2 */
+    bool needs_firsts;
+    slot *slots; /* the table for short rows of integers */
 } grouper;
 
 static td_status allocate_buckets(grouper *g, size_t capacity) {
@@ -41,7 +48,7 @@ TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *
     const td_tensor keys = *g->keys;
     const td_string *strings = keys.data;
     const int64_t base = g->groups.count;
-    int64_t count = base, *buckets = g->buckets, *firsts = g->groups.firsts, *sizes = g->groups.sizes;
+    int64_t count = base, *buckets = g->buckets, *firsts = g->groups.firsts;
     uint64_t *words = g->words;
     /* A short row keeps to the start of a table that a long one has grown. */
     size_t mask = (length * BUCKETS_EACH <= FIRST_CAPACITY ? FIRST_CAPACITY : g->capacity) - 1;
@@ -54,14 +61,12 @@ TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *
                 if (words[group] == word && (!text || td_words_equal(strings[firsts[group]], strings[i]))) break;
             if (text) TD_TRY(td_call_progress(g->call, strings[i].size));
             if (group >= base) {
-                sizes[group]++;
-                ids[i] = group - base;
+                ids[i] = group;
                 continue;
             }
             words[count] = word;
             firsts[count] = (int64_t)i;
-            sizes[count] = 1;
-            ids[i] = count - base;
+            ids[i] = count;
             buckets[at] = ++count;
             if ((size_t)(count - base) * BUCKETS_EACH > mask + 1) {
                 g->groups.count = count;
@@ -75,43 +80,50 @@ TD_INLINE td_status group_row(grouper *g, size_t first, size_t length, int64_t *
     return TD_OK;
 }
 
-/* In a short row of integers, new keys come too often and too irregularly for a branch. So each key first writes its
- * place to a slot of its hash, from the last to the first, which leaves there the first occurrence. False, with no
- * group added, if two keys that differ share a slot. */
-static bool group_short_row(grouper *g, size_t first, size_t length, int64_t *restrict ids) {
-    const td_tensor keys = *g->keys;
-    uint64_t words[SHORT_ROW];
-    uint16_t slots[SHORT_ROW];
-    uint8_t places[SLOTS];
-    for (size_t i = length; i-- > 0;) {
-        words[i] = (uint64_t)td_integer_at(&keys, first + i);
-        slots[i] = (uint16_t)(td_hash_of_word(words[i], false) % SLOTS);
-        places[slots[i]] = (uint8_t)i;
-    }
-    int64_t count = 0, *firsts = g->groups.firsts + g->groups.count, *sizes = g->groups.sizes + g->groups.count;
-    uint8_t groups_before[SHORT_ROW], seen[SHORT_ROW] = {0};
-    for (size_t i = 0; i < length; i++) {
-        size_t place = places[slots[i]];
-        if (words[place] != words[i]) return false;
-        groups_before[i] = (uint8_t)count;
-        count += place == i;
-        int64_t group = ids[first + i] = groups_before[place];
-        firsts[group] = (int64_t)(first + place);
-        sizes[group] = ++seen[place];
-    }
-    g->groups.count += count;
-    return true;
+TD_INLINE uint64_t word_at(const td_tensor *keys, size_t i, bool is_int64) {
+    return (uint64_t)(is_int64 ? ((const int64_t *)keys->data)[i] : td_integer_at(keys, i));
 }
 
-td_status td_find_groups(td_call *call, const td_tensor *keys, td_groups *groups, int64_t *ids) {
+/* In a short row of integers, new keys come too often and too irregularly for a branch. So every key writes what a new
+ * one would, and masks choose what counts. A slot holds its key, so that no load waits for another's result. */
+TD_INLINE void group_short_row(grouper *g, size_t first, size_t length, int64_t *restrict ids, bool is_int64) {
+    const td_tensor keys = *g->keys;
+    const int64_t base = g->groups.count;
+    int64_t count = base, *restrict firsts = g->needs_firsts ? g->groups.firsts : NULL;
+    slot *restrict slots = g->slots;
+    if (length == 0) return;
+    uint64_t next_word = word_at(&keys, first, is_int64);
+    size_t next_at = td_hash_of_word(next_word, false) % SLOTS;
+    for (size_t i = first, last = first + length - 1; i <= last; i++) {
+        uint64_t word = next_word;
+        size_t at = next_at;
+        next_word = word_at(&keys, i + (i < last), is_int64); /* hashed early, since its load may wait for the stores */
+        next_at = td_hash_of_word(next_word, false) % SLOTS;
+        int64_t taken; /* all ones, or 0 */
+        while (taken = (base - slots[at].bucket) >> 63, (slots[at].word ^ word) & (uint64_t)taken)
+            at = (at + 1) % SLOTS;
+        int64_t bucket = (slots[at].bucket & taken) | ((count + 1) & ~taken);
+        slots[at].word = word;
+        slots[at].bucket = bucket;
+        ids[i] = bucket - 1;
+        if (firsts) firsts[count] = (int64_t)i;
+        count += 1 + taken;
+    }
+    g->groups.count = count;
+}
+
+td_status td_find_groups(td_call *call, const td_tensor *keys, bool needs_firsts, td_groups *groups, int64_t *ids) {
     size_t count = (size_t)keys->shape[0];
     TD_TRY(td_call_charge(call, (uint64_t)keys->batch, TD_SEQUENCE_NS));
     TD_TRY(td_call_charge(call, count, KEY_NS));
     int64_t *offsets = td_arena_alloc(call->arena, (size_t)keys->batch + 1, sizeof *offsets, call->err);
     if (!offsets) return td_failure(call->err);
-    int64_t *room = td_arena_alloc(call->arena, count, 3 * sizeof *room, call->err);
+    int64_t *room = td_arena_alloc(call->arena, count, 2 * sizeof *room, call->err);
     if (!room) return td_failure(call->err);
-    grouper g = {call, keys, {0, offsets, room, room + count}, .words = (uint64_t *)room + 2 * count};
+    TD_NEW(slot, slots, keys->dtype == TD_STRING ? 1 : SLOTS, call->arena, call->err);
+    grouper g = {
+        call,          keys, {0, offsets, room}, .words = (uint64_t *)room + count, .needs_firsts = needs_firsts,
+        .slots = slots};
     TD_TRY(allocate_buckets(&g, FIRST_CAPACITY));
 
     offsets[0] = 0;
@@ -119,8 +131,12 @@ td_status td_find_groups(td_call *call, const td_tensor *keys, td_groups *groups
         size_t first = (size_t)keys->offsets[row], length = (size_t)td_sequence_length(keys, row);
         if (keys->dtype == TD_STRING)
             TD_TRY(group_row(&g, first, length, ids, true));
-        else if (length > SHORT_ROW || !group_short_row(&g, first, length, ids))
+        else if (length > SHORT_ROW)
             TD_TRY(group_row(&g, first, length, ids, false));
+        else if (keys->dtype == TD_INT64)
+            group_short_row(&g, first, length, ids, true);
+        else
+            group_short_row(&g, first, length, ids, false);
         TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + length * KEY_NS));
         offsets[row + 1] = g.groups.count;
     }

@@ -7,9 +7,8 @@
 typedef struct {
     int64_t count;
     int64_t *offsets; /* of each sequence's groups, as in a ragged tensor */
-    int64_t *firsts;  /* for each group, the position of its first key among all the keys */
-    int64_t *sizes;   /* for each group, its keys */
+    int64_t *firsts;  /* for each group, the position of its first key among all the keys; only if asked for */
 } td_groups;
 
-/* `keys` are sequences of integers or strings. `ids` gets each one's group, counted from the first of its sequence. */
-td_status td_find_groups(td_call *call, const td_tensor *keys, td_groups *groups, int64_t *ids);
+/* `keys` are sequences of integers or strings. `ids` gets the number of each one's group. */
+td_status td_find_groups(td_call *call, const td_tensor *keys, bool needs_firsts, td_groups *groups, int64_t *ids);

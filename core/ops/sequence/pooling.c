@@ -60,6 +60,10 @@ td_status td_pool_infer(td_call *call) {
     return read_quantile(call, &q);
 }
 
+bool td_pool_sums(const td_call *call) {
+    return call->args[MODE].integer == TD_REDUCE_SUM;
+}
+
 static const void *empty_value(const td_call *call) {
     const td_arg *empty = &call->args[EMPTY_VALUE];
     return empty->given ? empty->tensor.data : td_zero_element(call->out->dtype);

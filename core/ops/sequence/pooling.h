@@ -11,5 +11,6 @@ extern const td_arg_spec td_pool_args[], td_group_pool_args[];
 
 /* Checks the args against the first input, and gives out[0] its dtype. */
 td_status td_pool_infer(td_call *call);
+bool td_pool_sums(const td_call *call);
 /* Makes out[0]: dense, with an item for each of the sequences, which have the first input's dtype. */
 td_status td_pool(td_call *call, const td_tensor *sequences);

@@ -4,6 +4,8 @@
 #include "core/ops/sequence/pooling.h"
 #include "core/tensor/strided.h"
 
+#include <math.h>
+
 enum { X, KEYS };
 enum { OUTPUT, GROUPS, IDS };
 enum { PLACE_NS = 3 };
@@ -21,18 +23,22 @@ TD_INLINE void place_items(char *dst, const char *items, const int64_t *ids, int
     for (size_t i = 0; i < count; i++) td_copy_item(dst + (size_t)next[ids[i]]++ * size, items + i * size, size);
 }
 
-/* Makes each group a sequence, with its items in their order. It uses up the groups' sizes. */
+/* Makes each group a sequence, with its items in their order. */
 static td_status gather_groups(td_call *call, const td_tensor *x, const td_groups *groups, const int64_t *ids,
                                td_tensor *grouped) {
-    TD_TRY(td_call_charge(call, (uint64_t)x->shape[0], PLACE_NS));
-    int64_t *offsets = td_arena_alloc(call->arena, (size_t)groups->count + 1, sizeof *offsets, call->err);
+    size_t count = (size_t)x->shape[0];
+    /* next[group] is in turn the size of the group before, the group's start, and its end, which is an offset. */
+    int64_t *offsets = td_arena_alloc(call->arena, (size_t)groups->count + 2, sizeof *offsets, call->err);
     if (!offsets) return td_failure(call->err);
-    offsets[0] = 0;
+    int64_t *next = offsets + 1;
+    TD_FOR_TILES(tile, (size_t)groups->count + 2, call) {
+        memset(offsets + tile.first, 0, (tile.end - tile.first) * sizeof *offsets);
+    }
+    TD_FOR_TILES(tile, count, call) {
+        for (size_t i = tile.first; i < tile.end; i++) next[ids[i] + 1]++;
+    }
     TD_FOR_TILES(tile, (size_t)groups->count, call) {
-        for (size_t group = tile.first; group < tile.end; group++) {
-            offsets[group + 1] = offsets[group] + groups->sizes[group];
-            groups->sizes[group] = offsets[group];
-        }
+        for (size_t group = tile.first; group < tile.end; group++) next[group + 1] += next[group];
     }
     *grouped = *x;
     grouped->batch = groups->count;
@@ -40,15 +46,64 @@ static td_status gather_groups(td_call *call, const td_tensor *x, const td_group
     TD_TRY(td_call_alloc(call, grouped));
 
     size_t size = td_row_bytes(x), most = td_max_size(TD_TILE / (1 + size / 16), 1);
-    for (int64_t row = 0; row < x->batch; row++) {
-        int64_t *next = groups->sizes + groups->offsets[row];
-        for (size_t first = (size_t)x->offsets[row], end = (size_t)x->offsets[row + 1]; first < end; first += most) {
-            size_t count = td_min_size(most, end - first);
-            TD_WITH_SIZE(size, place_items, grouped->data, (const char *)x->data + first * size, ids + first, next,
-                         count)
-            TD_TRY(td_call_progress(call, count * (PLACE_NS + size)));
+    for (size_t first = 0; first < count; first += most) {
+        size_t some = td_min_size(most, count - first);
+        TD_WITH_SIZE(size, place_items, grouped->data, (const char *)x->data + first * size, ids + first, next, some)
+        TD_TRY(td_call_progress(call, some * (PLACE_NS + size)));
+    }
+    return TD_OK;
+}
+
+/* Adds each item to its group's total. False if a total is NaN. */
+typedef bool add_items(void *totals, const void *items, const int64_t *ids, td_tile tile);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DEFINE_ADD_ITEMS(function, Number, is_nan)                                                                     \
+    static bool function(void *totals, const void *items, const int64_t *ids, td_tile tile) {                          \
+        bool any_nan = false;                                                                                          \
+        for (size_t i = tile.first; i < tile.end; i++) {                                                               \
+            Number total = ((Number *)totals)[ids[i]] += ((const Number *)items)[i];                                   \
+            any_nan |= is_nan(total);                                                                                  \
+        }                                                                                                              \
+        return !any_nan;                                                                                               \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+#define NEVER(total) ((void)(total), false)
+DEFINE_ADD_ITEMS(add_float32, float, isnan)
+DEFINE_ADD_ITEMS(add_float64, double, isnan)
+DEFINE_ADD_ITEMS(add_64_bits, uint64_t, NEVER)
+static add_items *const adders[TD_DTYPE_COUNT] = {
+    [TD_FLOAT32] = add_float32, [TD_FLOAT64] = add_float64, [TD_INT64] = add_64_bits, [TD_UINT64] = add_64_bits};
+
+/* Sums of single numbers need no gathering: each group still meets its items in their order. What a NaN gives is left
+ * to td_pool. */
+static td_status try_summing_in_place(td_call *call, const td_tensor *x, const td_groups *groups, const int64_t *ids,
+                                      bool *done) {
+    *done = td_pool_sums(call) && x->rank == 1 && adders[x->dtype];
+    if (!*done) return TD_OK;
+    td_tensor *out = call->out;
+    out->rank = 1;
+    out->shape[0] = groups->count;
+    TD_TRY(td_call_alloc(call, out));
+    size_t size = td_dtype_size(x->dtype);
+    TD_FOR_TILES(tile, (size_t)groups->count, call) {
+        memset((char *)out->data + tile.first * size, 0, (tile.end - tile.first) * size);
+    }
+    TD_FOR_TILES(tile, (size_t)x->shape[0], call) {
+        *done = adders[x->dtype](out->data, x->data, ids, tile);
+        if (!*done) return TD_OK;
+    }
+    return TD_OK;
+}
+
+static td_status count_ids_from_each_row(td_call *call, const td_tensor *ids, const td_groups *groups) {
+    for (int64_t row = 0; row < ids->batch; row++) {
+        int64_t *items = (int64_t *)ids->data + ids->offsets[row], base = groups->offsets[row];
+        size_t length = (size_t)td_sequence_length(ids, row);
+        TD_FOR_TILES(tile, length, call) {
+            for (size_t i = tile.first; i < tile.end; i++) items[i] -= base;
         }
-        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS));
+        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS + length));
     }
     return TD_OK;
 }
@@ -62,14 +117,22 @@ static td_status group_pool_run(td_call *call) {
     ids.dtype = TD_INT64;
     TD_TRY(td_call_alloc(call, &ids));
     td_groups groups;
-    TD_TRY(td_find_groups(call, &keys, &groups, ids.data));
-    TD_TRY(gather_groups(call, &x, &groups, ids.data, &grouped));
+    TD_TRY(td_find_groups(call, &keys, call->output_count > GROUPS, &groups, ids.data));
 
-    TD_TRY(td_pool(call, &grouped));
+    bool is_pooled;
+    TD_TRY(td_call_charge(call, (uint64_t)x.shape[0], PLACE_NS));
+    TD_TRY(try_summing_in_place(call, &x, &groups, ids.data, &is_pooled));
+    if (!is_pooled) {
+        TD_TRY(gather_groups(call, &x, &groups, ids.data, &grouped));
+        TD_TRY(td_pool(call, &grouped));
+    }
     out->ragged = true;
     out->batch = x.batch;
     out->offsets = groups.offsets;
-    if (call->output_count > IDS) out[IDS] = ids;
+    if (call->output_count > IDS) {
+        TD_TRY(count_ids_from_each_row(call, &ids, &groups));
+        out[IDS] = ids;
+    }
     if (call->output_count <= GROUPS) return TD_OK;
     out[GROUPS] = keys;
     out[GROUPS].shape[0] = groups.count;

@@ -201,6 +201,17 @@ def test_group_pool(server, rng, mode):
         np.testing.assert_allclose(got.rows, [pooled(mode, group, skip_nan) for group in groups], rtol=1e-9)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "uint64"])
+def test_group_sums_run_left_to_right(server, rng, dtype):
+    lengths = rng.integers(40, size=300)
+    size = lengths.sum()
+    x = Ragged(rng.normal(size=size).astype(dtype) if dtype in FLOATS else random_tensor(rng, dtype, (size,)), lengths)
+    keys = Ragged(rng.integers(6, size=size), lengths)
+    rows = zip(x.sequences(), keys.sequences(), strict=True)
+    want = [np.array([row[by == key].cumsum()[-1] for key in pd.unique(by)], dtype) for row, by in rows]
+    assert_same(run_op(server, "SequenceGroupPool", {"x": x, "keys": keys}, {"mode": "sum"}), joined(want))
+
+
 @pytest.mark.parametrize("dtype", ["int64", "uint16", "string"])
 def test_groups_and_ids(server, rng, dtype):
     lengths = np.array(
