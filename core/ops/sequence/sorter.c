@@ -8,6 +8,8 @@
 #include <math.h>
 
 enum { RUN = 8 }; /* entries that are sorted without merging */
+enum { DIGITS = 256, BATCH = 8 };
+enum { ENTRIES_PER_PASS = 40 }; /* from which a radix sort is the quicker */
 enum { NUMBER_PASS_NS = 5, STRING_PASS_NS = 12, BYTES_COMPARED_PER_NS = 8 };
 
 static const uint64_t sign_bit = 1ULL << 63;
@@ -37,11 +39,18 @@ td_status td_sorter_start(td_sorter *sorter, td_call *call, const td_tensor *x, 
     return TD_OK;
 }
 
-static uint64_t float_key(double value, uint64_t flip) {
-    if (isnan(value)) return UINT64_MAX;
-    if (value == 0) return sign_bit ^ flip; /* of either sign */
-    uint64_t bits = td_double_bits(value);
-    return (bits & sign_bit ? ~bits : bits | sign_bit) ^ flip;
+/* Adding 0 makes -0 into 0. */
+TD_INLINE uint64_t double_key(double value, uint64_t flip) {
+    uint64_t bits = td_double_bits(value + 0.0);
+    return isnan(value) ? UINT64_MAX : bits ^ ((uint64_t)((int64_t)bits >> 63) | sign_bit) ^ flip;
+}
+
+/* Half as wide, which halves the passes of a radix sort. */
+TD_INLINE uint32_t float_key(float value, uint32_t flip) {
+    uint32_t bits;
+    value += 0.0F;
+    memcpy(&bits, &value, sizeof bits);
+    return isnan(value) ? UINT32_MAX : bits ^ ((uint32_t)((int32_t)bits >> 31) | 1U << 31) ^ flip;
 }
 
 static uint64_t string_key(td_string string) {
@@ -53,7 +62,9 @@ static uint64_t string_key(td_string string) {
 /* `flip` is all ones to reverse the order. */
 TD_INLINE uint64_t key_at(const td_tensor *x, size_t i, uint64_t flip, bool text) {
     if (text) return string_key(((const td_string *)x->data)[i]) ^ flip;
-    if (td_dtype_in(x->dtype, TD_FLOATS)) return float_key(td_float_at(x, i), flip);
+    if (x->dtype == TD_FLOAT64) return double_key(((const double *)x->data)[i], flip);
+    if (x->dtype == TD_FLOAT32) return float_key(((const float *)x->data)[i], (uint32_t)flip);
+    if (td_dtype_in(x->dtype, TD_FLOATS)) return float_key((float)td_float_at(x, i), (uint32_t)flip);
     return (uint64_t)td_integer_at(x, i) ^ (x->dtype == TD_UINT64 ? 0 : sign_bit) ^ flip;
 }
 
@@ -117,21 +128,84 @@ TD_INLINE td_status merge(td_sorter *sorter, size_t first, size_t middle, size_t
     return td_call_progress(sorter->call, (end - first) * NUMBER_PASS_NS);
 }
 
-TD_INLINE td_status sort(td_sorter *sorter, size_t start, size_t length, bool text) {
+static void take_spare(td_sorter *sorter) {
+    td_sort_entry *filled = sorter->spare;
+    sorter->spare = sorter->entries;
+    sorter->entries = filled;
+}
+
+TD_INLINE td_status merge_sort(td_sorter *sorter, size_t start, size_t length, bool text) {
     for (size_t first = 0; first < length; first += RUN)
         TD_TRY(sort_run(sorter, sorter->entries + first, start + first, td_min_size(length - first, RUN), text));
     for (size_t width = RUN; width < length; width *= 2) {
         for (size_t first = 0; first < length; first += 2 * width)
             TD_TRY(
                 merge(sorter, first, td_min_size(first + width, length), td_min_size(first + 2 * width, length), text));
-        td_sort_entry *merged = sorter->spare;
-        sorter->spare = sorter->entries;
-        sorter->entries = merged;
+        take_spare(sorter);
     }
     return td_call_progress(sorter->call, TD_SEQUENCE_NS);
 }
 
+/* Counts each entry under its digit and, if it `moves`, puts it at the count before. All are read before any
+ * is written: a processor may hold each load until it knows where the stores before it go. */
+TD_INLINE void tally(size_t *next, td_sort_entry *dst, const td_sort_entry *src, size_t count, uint64_t least,
+                     int shift, bool moves) {
+    size_t places[BATCH];
+    td_sort_entry held[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        held[i] = src[i];
+        places[i] = ((src[i].key - least) >> shift) % DIGITS;
+    }
+    for (size_t i = 0; i < count; i++) places[i] = next[places[i]]++;
+    for (size_t i = 0; moves && i < count; i++) dst[places[i]] = held[i];
+}
+
+TD_INLINE td_status tally_all(td_sorter *sorter, size_t *next, size_t length, uint64_t least, int shift, bool moves) {
+    const td_sort_entry *src = sorter->entries;
+    td_sort_entry *dst = sorter->spare;
+    TD_FOR_TILES(tile, length, sorter->call) {
+        size_t i = tile.first;
+        for (; i + BATCH <= tile.end; i += BATCH) tally(next, dst, src + i, BATCH, least, shift, moves);
+        for (; i < tile.end; i++) tally(next, dst, src + i, 1, least, shift, moves);
+    }
+    return TD_OK;
+}
+
+/* Orders the entries by one byte of their keys' distance from `least`, and keeps the order of those that share it. */
+static td_status radix_pass(td_sorter *sorter, size_t length, uint64_t least, int shift) {
+    size_t next[DIGITS] = {0};
+    TD_TRY(tally_all(sorter, next, length, least, shift, false));
+    for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
+        size_t count = next[digit];
+        next[digit] = start;
+        start += count;
+    }
+    TD_TRY(tally_all(sorter, next, length, least, shift, true));
+    take_spare(sorter);
+    return td_call_progress(sorter->call, length * NUMBER_PASS_NS);
+}
+
+static td_status radix_sort(td_sorter *sorter, size_t start, size_t length) {
+    const td_tensor x = *sorter->x;
+    td_sort_entry *entries = sorter->entries;
+    uint64_t flip = sorter->descending ? UINT64_MAX : 0, least = UINT64_MAX, most = 0;
+    TD_FOR_TILES(tile, length, sorter->call) {
+        for (size_t i = tile.first; i < tile.end; i++) {
+            uint64_t key = key_at(&x, start + i, flip, false);
+            entries[i] = (td_sort_entry){key, (int64_t)(start + i)};
+            least = key < least ? key : least;
+            most = key > most ? key : most;
+        }
+    }
+    for (int shift = 0; shift < 64 && (most - least) >> shift; shift += 8)
+        TD_TRY(radix_pass(sorter, length, least, shift));
+    return td_call_progress(sorter->call, length * NUMBER_PASS_NS);
+}
+
 td_status td_sorter_sort(td_sorter *sorter, int64_t row) {
     size_t start = (size_t)sorter->x->offsets[row], length = (size_t)td_sequence_length(sorter->x, row);
-    return sorter->x->dtype == TD_STRING ? sort(sorter, start, length, true) : sort(sorter, start, length, false);
+    if (sorter->x->dtype == TD_STRING) return merge_sort(sorter, start, length, true);
+    size_t most_passes = td_max_size(td_dtype_size(sorter->x->dtype), sizeof(float));
+    if (length < most_passes * ENTRIES_PER_PASS) return merge_sort(sorter, start, length, false);
+    return radix_sort(sorter, start, length);
 }

@@ -1,4 +1,5 @@
-/* Sorts sequences of numbers or strings, one at a time. A merge sort is stable, and no choice of keys makes it slow. */
+/* Sorts sequences of numbers or strings, one at a time. Long ones of numbers take a radix sort, and the rest a merge
+ * sort. Both are stable, and no choice of keys makes either slow. */
 #pragma once
 
 #include "core/op/op.h"
