@@ -4,6 +4,7 @@
 #include "core/kernels/isa.h"
 #include "core/kernels/map.h"
 #include "core/kernels/reduce.h"
+#include "core/op/segments/first_extreme.h"
 
 #include <math.h>
 
@@ -56,13 +57,16 @@ typedef void search_short(int64_t *restrict positions, const void *restrict x, c
     }                                                                                                                  \
     TD_INLINE void search_column_##name(int64_t *position, td_stored_##name *best, block b, bool least) {              \
         const td_stored_##name *x = (const td_stored_##name *)b.rows + b.first;                                        \
+        size_t count = b.end - b.first, at = b.last ? SIZE_MAX : td_first_extreme(x, dtype, count, least);             \
         td_stored_##name extreme;                                                                                      \
-        td_reduce(                                                                                                     \
-            &extreme, x,                                                                                               \
-            &(td_reduction){least ? TD_REDUCE_MIN : TD_REDUCE_MAX, dtype, 1, .length = b.end - b.first, .width = 1});  \
+        if (at != SIZE_MAX)                                                                                            \
+            extreme = x[at];                                                                                           \
+        else                                                                                                           \
+            td_reduce(&extreme, x,                                                                                     \
+                      &(td_reduction){least ? TD_REDUCE_MIN : TD_REDUCE_MAX, dtype, 1, .length = count, .width = 1});  \
         if (!beats_##name(extreme, *best, least, b.last)) return;                                                      \
         *best = extreme;                                                                                               \
-        *position = (int64_t)(b.first + find_##name(x, b.end - b.first, extreme, least, b.last));                      \
+        *position = (int64_t)(b.first + (at != SIZE_MAX ? at : find_##name(x, count, extreme, least, b.last)));        \
     }                                                                                                                  \
     TD_INLINE void search_rows_##name(int64_t *restrict positions, td_stored_##name *restrict best, block b,           \
                                       size_t columns, bool least, bool last) {                                         \

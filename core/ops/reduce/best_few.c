@@ -3,6 +3,7 @@
 #include "core/base/double_bits.h"
 #include "core/base/sizes.h"
 #include "core/kernels/map.h"
+#include "core/op/segments/first_extreme.h"
 
 enum { STRETCH = 32 }; /* numbers that are compared with the worst at once */
 
@@ -104,6 +105,11 @@ td_status td_find_best_few(td_call *call, td_sort_entry *best, size_t k, const t
     }
     TD_FOR_TILES(tile, length - k, call) {
         td_tile part = {first + k + tile.first, first + k + tile.end};
+        if (k == 1) { /* only the tile's own best can win */
+            const char *items = (const char *)x->data + part.first * td_dtype_size(x->dtype);
+            size_t at = td_first_extreme(items, x->dtype, part.end - part.first, !largest);
+            if (at != SIZE_MAX) part = (td_tile){part.first + at, part.first + at + 1};
+        }
         offers[x->dtype][td_isa_selected()](best, k, x->data, part, largest);
     }
     TD_FOR_TILES(tile, k - 1, call) {

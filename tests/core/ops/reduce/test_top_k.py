@@ -6,7 +6,7 @@ import safetensors.numpy
 
 from tests.support.elementwise import awkward_values
 from tests.support.features import send
-from tests.support.formats import SAFETENSORS, to_safetensors
+from tests.support.formats import SAFETENSORS, run_op, to_safetensors
 from tests.support.tensors import FLOATS, INTEGERS, assert_same
 
 
@@ -37,6 +37,24 @@ def test_long_lines_in_any_order(server, rng, largest):
     x = np.stack([rng.permutation(rising), rising, -rising, np.where(rising < 99_995, np.nan, rising)])
     for k in 10, 9000:
         assert_equals_numpy(server, x, k, 1, largest)
+
+
+@pytest.mark.parametrize("largest", [True, False])
+@pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
+def test_lines_that_take_a_radix_sort(server, rng, dtype, largest):
+    values = awkward_values(rng, dtype)
+    for pool in values, values[:6], values[:1], np.arange(100).astype(dtype):
+        assert_equals_numpy(server, rng.choice(pool, (2, 4203)), 4203, 1, largest)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])
+def test_the_first_best_at_every_place(server, rng, dtype):
+    for length in 65, 66, 131:
+        x = rng.integers(-50, 0, (length, length)) * ~np.eye(length, dtype=bool)
+        x[np.triu(rng.random(x.shape) < 0.05)] = 0
+        for op, signed in ("ArgMax", x.astype(dtype)), ("ArgMin", -x.astype(dtype)):
+            assert_equals_numpy(server, signed, 1, 1, op == "ArgMax")
+            assert_same(run_op(server, op, {"x": signed}, {"axis": 1, "keepdims": False}), np.arange(length))
 
 
 @pytest.mark.parametrize(
