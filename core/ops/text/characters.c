@@ -1,8 +1,14 @@
 #include "core/ops/text/characters.h"
 
 #include "core/base/byte_mask.h"
+#include "core/base/sizes.h"
+#include "core/kernels/isa.h"
 
 #include <unistr.h>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 enum { DECODE_NS = 3 };
 
@@ -34,8 +40,47 @@ static bool count_second_bytes(td_string text, size_t *count) {
     return due == 0;
 }
 
+#ifdef __x86_64__
+enum { WIDE_BLOCK = sizeof(__m256i), WIDE_BLOCKS = 4 };
+
+/* The same for a text of one to WIDE_BLOCKS blocks, with no branch on its size: blocks past the end overlap the last.
+ */
+TD_TARGET(AVX2) static bool count_second_bytes_avx2(td_string text, size_t *count) {
+    __m256i blocks[WIDE_BLOCKS], any = _mm256_setzero_si256();
+    for (size_t i = 0; i < WIDE_BLOCKS; i++) {
+        blocks[i] =
+            _mm256_loadu_si256((const void *)(text.bytes + td_min_size(i * WIDE_BLOCK, text.size - WIDE_BLOCK)));
+        any = _mm256_or_si256(any, blocks[i]);
+    }
+    *count = 0;
+    if (!_mm256_movemask_epi8(any)) return true;
+    uint64_t due = 0, wrong = 0;
+    for (size_t i = 0; i < WIDE_BLOCKS; i++) {
+        size_t overlap = td_min_size(i * WIDE_BLOCK, text.size) - td_min_size(i * WIDE_BLOCK, text.size - WIDE_BLOCK);
+        typedef uint8_t bytes32 __attribute__((vector_size(WIDE_BLOCK)));
+        bytes32 bytes = (bytes32)blocks[i];
+        uint64_t firsts = (uint32_t)_mm256_movemask_epi8((__m256i)(bytes - 0xC2 <= 0xDF - 0xC2));
+        uint64_t seconds = (uint32_t)_mm256_movemask_epi8((__m256i)((bytes & 0xC0) == 0x80));
+        wrong |= (uint32_t)_mm256_movemask_epi8(blocks[i]) ^ (firsts | seconds);
+        due |= firsts >> overlap << 1;
+        wrong |= (uint32_t)(due ^ seconds >> overlap);
+        due >>= WIDE_BLOCK;
+        *count += (size_t)__builtin_popcountll(seconds >> overlap);
+    }
+    return !(wrong | due);
+}
+#endif
+
 td_status td_count_characters(td_call *call, size_t i, size_t *count) {
     td_string rest = ((const td_string *)call->in[0]->data)[i];
+#ifdef __x86_64__
+    size_t seconds;
+    if (rest.size >= WIDE_BLOCK && rest.size <= (size_t)WIDE_BLOCKS * WIDE_BLOCK && td_isa_selected() >= TD_ISA_AVX2 &&
+        count_second_bytes_avx2(rest, &seconds)) {
+        *count = rest.size - seconds;
+        return seconds ? td_call_charge(call, rest.size, DECODE_NS) : TD_OK;
+    }
+#endif
     *count = rest.size;
     while (rest.size > 0) {
         td_string stretch = td_take_text(&rest, TD_TEXT_STRETCH);

@@ -93,7 +93,7 @@ def test_text_that_is_not_utf8_is_refused(server, op, bad):
     "piece", [b"\xc2\x80", b"\xdf\xbf", b"\xc3", b"\xa9", b"\xc1\xbf", b"\xc3\xc3\xa9", b"\xe2\x82\xac"]
 )
 def test_characters_are_checked_at_every_place_of_a_block(server, piece):
-    for before in range(12, 34):
+    for before in [*range(12, 34), 62, 63, 95, 109, 126, 127]:
         for after in b"", b"b", "é".encode() * 9:
             text = b"a" * before + piece + after
             reply = server.post("/v1/ops/StringLength?unit=chars", to_npy(np.array([text])), NPY, "application/json")
