@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from tensord import ops
 
 from tests.support.elementwise import awkward_values, pairs, run
 from tests.support.features import send
@@ -25,6 +26,11 @@ def test_shifts_also_past_the_width(server, rng, dtype, direction, function):
     counts = np.array([*range(70), most // 2 + 1, most], dtype)
     for a, b in (x[:, None], counts), (x, np.array(3, dtype)), (x, np.array(64, dtype)):
         assert_same(run(server, "BitShift", {"direction": direction}, x0=a, x1=b), function(a, b))
+
+
+def test_bare_integers_shift_as_int64_does():
+    x, counts = [1, 1, 3], [63, 64, 62]
+    assert ops.BitShift(x, counts, direction="left").tolist() == np.left_shift(x, counts).tolist()
 
 
 def test_a_negative_count_is_refused(server):
