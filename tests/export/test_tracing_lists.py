@@ -71,6 +71,41 @@ def test_what_real_data_would_not_do_by_item_is_refused(function, mend):
         exported(lambda d: {"y": function(d)}, SAMPLE)
 
 
+def with_arrays(frame, floats=np.float64):
+    """As `pandas.read_parquet` gives lists."""
+    return frame.assign(v=[np.array(x, floats) for x in frame.v], n=[np.array(x, np.int64) for x in frame.n])
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda d: d.v * 2,
+        lambda d: d.v + d.v,
+        lambda d: 1 - d.v * d.n / 3,
+        lambda d: abs(-d.n) + 1,
+        lambda d: d.n * 0.5,
+        lambda d: 2 / d.v - d.v / d.n,
+        lambda d: items(d.v * 2) > 1,
+    ],
+)
+def test_cells_that_are_arrays_go_by_item_as_in_pandas(function):
+    pipeline, later = exported(lambda d: {"y": function(d)}, with_arrays(SAMPLE)), with_arrays(LATER)
+    with np.errstate(all="ignore"):
+        wanted = repr([row.tolist() for row in function(later)])
+    assert repr(pipeline.run(later)["y"].tolist()) == wanted
+
+
+def test_a_series_of_arrays_goes_by_item():
+    pipeline = exported(lambda v: {"y": v * 2}, with_arrays(SAMPLE).v)
+    assert pipeline.run({"v": [[0.5, 3.0], []]})["y"].tolist() == [[1.0, 6.0], []]
+
+
+@pytest.mark.parametrize(("function", "floats"), [(lambda d: d.v > 1, np.float64), (lambda d: d.v / 3, np.float32)])
+def test_arrays_are_refused_where_pandas_fails_or_rounds_otherwise(function, floats):
+    with pytest.raises(ExportError, match=r"ops\.Identity"):
+        exported(lambda d: {"y": function(d)}, with_arrays(SAMPLE, floats))
+
+
 def test_operands_that_only_happen_to_have_the_size_are_refused():
     x = Ragged([1, 2, 3], [2, 0, 1])
     for other in (

@@ -94,6 +94,18 @@ def as_sequences(column: Any) -> Ragged | None:
     return Ragged.from_arrays(cells)
 
 
+def dtype_of_arrays(cells: Iterable[Any]) -> np.dtype[Any] | None:
+    """int64 or float64, the dtypes of a list column's input, if every cell is a NumPy vector of that one."""
+    found = None
+    for cell in cells:
+        if not isinstance(cell, np.ndarray) or cell.ndim != 1 or cell.dtype not in (np.int64, np.float64):
+            return None
+        if found is not None and cell.dtype != found:
+            return None
+        found = cell.dtype
+    return found
+
+
 def join_ragged(flat: Mapping[str, Array]) -> dict[str, Array | Ragged]:
     return {
         name: Ragged(array, flat[f"{name}.lengths"]) if f"{name}.lengths" in flat else array

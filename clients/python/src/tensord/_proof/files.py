@@ -117,7 +117,9 @@ def _in_place_of(rows: Foreign, columns: dict[Any, list[Any]], hints: Hints) -> 
         cells = [gap if is_gap(cell) else cell for cell in columns[label]]
         if len(cells) != len(frame):
             raise ValueError("rows were lost")
-        frame[label] = _times_of(columns[label], dtype) if dtype.kind in "mM" else series_of(cells, dtype)
+        frame[label] = (
+            _times_of(columns[label], dtype) if dtype.kind in "mM" else series_of(form.like_own(label, cells), dtype)
+        )
     return frame
 
 

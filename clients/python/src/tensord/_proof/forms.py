@@ -10,6 +10,7 @@ import numpy as np
 
 from tensord._arrays.exact import Array, is_from, plain_nulls
 from tensord.errors import ExportError
+from tensord.ragged import dtype_of_arrays
 
 Label = Hashable
 Row = Mapping[Label, Any]  # some columns' cells
@@ -53,6 +54,7 @@ class Form(ABC):
 
     def __init__(self, sample: Any) -> None:
         self.sample = sample
+        self._array_dtypes: dict[Label, Any] = {}
 
     @abstractmethod
     def cells(self, label: Label) -> Array:
@@ -65,6 +67,15 @@ class Form(ABC):
     def dtype(self, label: Label) -> Any:
         """The NumPy or pandas dtype that holds the column."""
         return np.dtype(object)
+
+    def like_own(self, label: Label, cells: list[Any]) -> list[Any]:
+        """Lists become arrays in a column of arrays, since arithmetic treats the two differently."""
+        if not any(isinstance(cell, list) for cell in cells):
+            return cells
+        if label not in self._array_dtypes:
+            self._array_dtypes[label] = dtype_of_arrays(self.cells(label))
+        dtype = self._array_dtypes[label]
+        return cells if dtype is None else [_as_array(cell, dtype) for cell in cells]
 
     def gap(self, label: Label, preferred: Any) -> Any:
         """The cell that is a gap here. Only a column of objects has the choice of NaN and None."""
@@ -91,7 +102,8 @@ class Frame(Form):
     def build(self, base: Row, changes: Sequence[Row]) -> Any:
         frame = take(self.sample, [0] * len(changes)).reset_index(drop=True)
         for label, cell in base.items():
-            frame[label] = series_of([change.get(label, cell) for change in changes], self.dtype(label))
+            cells = self.like_own(label, [change.get(label, cell) for change in changes])
+            frame[label] = series_of(cells, self.dtype(label))
         return frame
 
 
@@ -117,7 +129,7 @@ class Vector(Form):
             return cells
         if isinstance(self.sample, np.ndarray):
             return _narrowed(objects(cells), self.sample.dtype)
-        return series_of(cells, self.sample.dtype).rename(self.sample.name)
+        return series_of(self.like_own(0, cells), self.sample.dtype).rename(self.sample.name)
 
 
 class Matrix(Form):
@@ -174,6 +186,11 @@ def form_of(sample: Any, is_ragged: bool = False) -> Form:
         return Records(sample)
     lengths = {len(row) if isinstance(row, (list, tuple, np.ndarray)) else 0 for row in sample}
     return Matrix(sample) if len(lengths) == 1 and 0 not in lengths and not is_ragged else Vector(sample)
+
+
+def _as_array(cell: Any, dtype: Any) -> Any:
+    fits = isinstance(cell, list) and all(np.can_cast(np.asarray(item).dtype, dtype) for item in cell)
+    return np.array(cell, dtype) if fits else cell
 
 
 def _put(row: Array, cells: Mapping[Any, Any]) -> None:

@@ -4,17 +4,29 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Input, Value, op
 from tensord._trace.arithmetic import DIVISIONS, apply_ufunc, divided
 from tensord._trace.cells import Cells, without_gaps
 from tensord._trace.refusals import unknown
 from tensord.errors import ExportError
-from tensord.ragged import FOR_EACH_ROW, Ragged
+from tensord.ragged import FOR_EACH_ROW, Ragged, dtype_of_arrays
+
+# What pandas leaves to each cell. It takes the truth of a whole cell to compare, and to divide with a floor.
+_LEFT_TO_CELLS = (np.add, np.subtract, np.multiply, np.divide, np.negative, np.absolute)
+
+
+def _is_number_or_arrays(example: Any) -> bool:
+    if is_from(example, "pandas", "Series"):
+        return dtype_of_arrays(example) is not None
+    return isinstance(example, (int, float, np.integer))
 
 
 def check_goes_by_item(ufunc: np.ufunc, examples: list[Any]) -> None:
-    """Without a Ragged, the function itself would not work item by item on real data."""
-    if not any(isinstance(x, Ragged) for x in examples):
+    """Without a Ragged or cells that are arrays, the function itself would not work item by item on real data."""
+    if any(isinstance(x, Ragged) for x in examples):
+        return
+    if ufunc not in _LEFT_TO_CELLS or not all(map(_is_number_or_arrays, examples)):
         raise ExportError(
             f"in pandas and NumPy, {ufunc.__name__} takes each list of a column as a whole, and not its items: "
             "write tensord.ops.Identity(column) for the column, or join lists with tensord.ops.SequenceConcat"
