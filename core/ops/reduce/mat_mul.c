@@ -136,7 +136,7 @@ static td_status mat_mul_infer(td_call *call) {
     if (call->in[X0]->rank == TD_UNKNOWN_RANK || call->in[X1]->rank == TD_UNKNOWN_RANK) return TD_OK;
     td_tensor left = stack_of(call->in[X0]), right = stack_of(call->in[X1]);
     out->rank = left.rank > right.rank ? left.rank : right.rank;
-    for (int axis = 0; axis < out->rank; axis++) out->shape[axis] = 1;
+    for (int axis = out->ragged; axis < out->rank; axis++) out->shape[axis] = 1;
     td_broadcast_sizes(out, &left);
     td_broadcast_sizes(out, &right);
     append_matrix_axes(call);
