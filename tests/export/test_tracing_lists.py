@@ -96,7 +96,7 @@ def test_cells_that_are_arrays_go_by_item_as_in_pandas(function):
 
 
 def test_a_series_of_arrays_goes_by_item():
-    pipeline = exported(lambda v: {"y": v * 2}, with_arrays(SAMPLE).v)
+    pipeline = exported(lambda v: {"y": v * 2}, with_arrays(SAMPLE.assign(v=[[1.0, np.nan], [4.0]])).v)
     assert pipeline.run({"v": [[0.5, 3.0], []]})["y"].tolist() == [[1.0, 6.0], []]
 
 

@@ -189,8 +189,10 @@ def form_of(sample: Any, is_ragged: bool = False) -> Form:
 
 
 def _as_array(cell: Any, dtype: Any) -> Any:
-    fits = isinstance(cell, list) and all(np.can_cast(np.asarray(item).dtype, dtype) for item in cell)
-    return np.array(cell, dtype) if fits else cell
+    if not isinstance(cell, list):
+        return cell
+    items = [math.nan if item is None else item for item in cell]  # JSON has null for NaN
+    return np.array(items, dtype) if all(np.can_cast(np.asarray(item).dtype, dtype) for item in items) else cell
 
 
 def _put(row: Array, cells: Mapping[Any, Any]) -> None:
