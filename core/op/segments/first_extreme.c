@@ -27,17 +27,21 @@ typedef size_t search(const void *data, size_t count);
         memcpy(&best, x, sizeof best);                                                                                 \
         for (size_t next = 0; next < count; next += BLOCK) {                                                           \
             size_t start = td_min_size(next, count - BLOCK);                                                           \
-            numbers a, b, c, d;                                                                                        \
-            memcpy(&a, x + start, sizeof a);                                                                           \
-            memcpy(&b, x + start + LANES, sizeof b);                                                                   \
-            memcpy(&c, x + start + (size_t)2 * LANES, sizeof c);                                                       \
-            memcpy(&d, x + start + (size_t)3 * LANES, sizeof d);                                                       \
-            if (is_float) sums += (a + b) + (c + d);                                                                   \
-            a = CHOOSE(b beats a, b, a);                                                                               \
-            c = CHOOSE(d beats c, d, c);                                                                               \
-            a = CHOOSE(c beats a, c, a);                                                                               \
-            starts = CHOOSE(a beats best, (indices){0} + (Index)start, starts);                                        \
-            best = CHOOSE(a beats best, a, best);                                                                      \
+            numbers top;                                                                                               \
+            Number tops[LANES], totals[LANES];                                                                         \
+            _Pragma("GCC unroll 1") for (size_t j = 0; j < LANES; j++) {                                               \
+                const Number *lane = x + start + j;                                                                    \
+                Number a = lane[0], b = lane[LANES], c = lane[(size_t)2 * LANES], d = lane[(size_t)3 * LANES];         \
+                totals[j] = is_float ? (a + b) + (c + d) : 0;                                                          \
+                a = a beats b ? a : b;                                                                                 \
+                c = c beats d ? c : d;                                                                                 \
+                tops[j] = a beats c ? a : c;                                                                           \
+            }                                                                                                          \
+            memcpy(&top, totals, sizeof top);                                                                          \
+            sums += top;                                                                                               \
+            memcpy(&top, tops, sizeof top);                                                                            \
+            starts = CHOOSE(top beats best, (indices){0} + (Index)start, starts);                                      \
+            best = CHOOSE(top beats best, top, best);                                                                  \
         }                                                                                                              \
         Number bests[LANES], sum = 0;                                                                                  \
         memcpy(bests, &best, sizeof bests);                                                                            \
