@@ -108,6 +108,44 @@ def windows(rows: Rows) -> Iterator[Case]:
     )
 
 
+def layouts(rows: Rows) -> Iterator[Case]:
+    lengths = pl.DataFrame({"length": rows.lengths})
+    yield rows.case(
+        "SequenceRange",
+        [rows.lengths],
+        lambda: lengths.select(pl.int_ranges(0, "length")).to_series(),
+        rows.grouped(_call("cumcount")),
+    )
+    kept = int(rows.lengths.max()) // 4
+    yield rows.case(
+        "SequenceSlice", [rows.x], partial(rows.lists.list.tail, kept), rows.grouped(_call("tail", kept)), start=-kept
+    )
+
+    size, row, table = 3, pl.col("row"), rows.pandas
+    window = pl.concat_arr([pl.col("x").shift(-i) for i in range(size)]).filter(row == row.shift(1 - size))
+
+    def pandas() -> Any:
+        shifted = pd.concat([table["x"].shift(-i) for i in range(size)], axis=1)
+        return shifted[table["row"] == table["row"].shift(1 - size)]
+
+    yield rows.case("SequenceWindows", [rows.x], lambda: rows.polars.select(window).to_series(), pandas, size=size)
+
+
+def softmax(rows: Rows) -> Case:
+    def polars() -> Any:
+        x = pl.col("x")
+        powers = rows.polars.select("row", (x - x.max().over("row")).exp())
+        return powers.select(x / x.sum().over("row")).to_series()
+
+    def pandas() -> Any:
+        table = rows.pandas
+        powers = np.exp(table["x"] - table.groupby("row", sort=False)["x"].transform("max"))
+        return powers / powers.groupby(table["row"], sort=False).transform("sum")
+
+    return rows.case("SequenceSoftmax", [rows.x], polars, pandas)
+
+
 def groups() -> Iterator[Group]:
     for rows, target in [(Rows("on short rows", *SHORT_ROWS), 2), (Rows("on long rows", *LONG_ROWS), 1)]:
-        yield Group(f"Sequences, {rows.name}", [*pools(rows), *scans(rows), *windows(rows)], target)
+        cases = [*pools(rows), *scans(rows), *windows(rows), *layouts(rows), softmax(rows)]
+        yield Group(f"Sequences, {rows.name}", cases, target)
