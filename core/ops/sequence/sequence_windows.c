@@ -5,12 +5,21 @@
 enum { X };
 enum { SIZE, STEP };
 enum { WINDOW_NS = 3, SMALL_WINDOW = 256 }; /* bytes; a tile of such windows needs no poll inside it */
+enum { HALF = 16 };
 
 static td_status sequence_windows_infer(td_call *call) {
     *call->out = td_flat_sequences_type(call->in[X], call->in[X]->dtype);
     call->out->rank = 2;
     call->out->shape[1] = call->args[SIZE].integer;
     return td_infer_flat_sequences(call, X);
+}
+
+/* For windows of one to two halves, which may overlap. Of td_copy_item's loop, the compiler makes a call for each. */
+TD_INLINE void copy_in_halves(char *restrict dst, const char *restrict src, size_t count, size_t stride, size_t bytes) {
+    for (size_t i = 0; i < count; i++, dst += bytes) {
+        memcpy(dst, src + i * stride, HALF);
+        memcpy(dst + bytes - HALF, src + i * stride + bytes - HALF, HALF);
+    }
 }
 
 static td_status copy_windows(td_call *call, const td_tensor *x) {
@@ -21,6 +30,11 @@ static td_status copy_windows(td_call *call, const td_tensor *x) {
         const char *items = (const char *)x->data + (size_t)x->offsets[row] * size;
         size_t count = (size_t)td_sequence_length(out, row);
         TD_FOR_TILES(tile, count, call) {
+            if (bytes >= HALF && bytes <= (size_t)2 * HALF) {
+                copy_in_halves(dst, items + tile.first * step * size, tile.end - tile.first, step * size, bytes);
+                dst += (tile.end - tile.first) * bytes;
+                continue;
+            }
             for (size_t i = tile.first; i < tile.end; i++, dst += bytes) {
                 if (bytes <= SMALL_WINDOW)
                     td_copy_item(dst, items + i * step * size, bytes);
