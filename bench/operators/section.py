@@ -47,9 +47,10 @@ def measure(case: Case, operator: Operator, rounds: int) -> Speedups:
 def sum_up(group: Group, cases: Mapping[str, Speedups], versions: Mapping[str, str]) -> Result:
     figures = []
     for position, peer in enumerate(group.cases[0].peers):
-        spreads = {name: Spread.of(speedups[peer]) for name, speedups in cases.items()}
+        compared = {name: speedups[peer] for name, speedups in cases.items() if peer in speedups}
+        spreads = {name: Spread.of(samples) for name, samples in compared.items()}
         _, worst = min((spread.median, name) for name, spread in spreads.items())
-        mean = geometric_means([speedups[peer] for speedups in cases.values()])
+        mean = geometric_means(list(compared.values()))
         target = group.at_least if position == 0 else None
         figures.append(Figure(f"speed over {peer}", Spread.of(mean)))
         figures.append(Figure(f"worst against {peer}", spreads[worst], at_least=target, remark=worst))

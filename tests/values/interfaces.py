@@ -241,7 +241,7 @@ def backfilled(extension, write, bench, case):
 interface("back-fill, CSV", TYPES, NAN_VALUE, RECORDS, OWN_TEXT)(
     partial(backfilled, "csv", lambda c, path: path.write_bytes(csv_text(c)))
 )
-interface("back-fill, JSON Lines", TABLE, OWN_TEXT)(
+interface("back-fill, JSON Lines", RECORDS, OWN_TEXT)(
     partial(backfilled, "jsonl", lambda case, path: path.write_bytes(json_lines(case)))
 )
 interface("back-fill, Parquet", RECORDS)(

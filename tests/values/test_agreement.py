@@ -60,7 +60,7 @@ def test_every_interface_agrees(bench, case):
         name: (got, getattr(got, "__dict__", "")) for name, got in answers.items() if not agrees(got, case.expected)
     }
     assert not wrong, "\n".join(f"{name}: {got}" for name, got in wrong.items())
-    assert len(answers) >= (7 if RECORDS in case.needs else 10)
+    assert len(answers) >= (6 if RECORDS in case.needs else 10)
 
     for form in FORMS:
         in_process, served = answers.get(f"run, {form}"), answers.get(f"client, {form}")

@@ -9,7 +9,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from tests.support.features import ragged, random_words, run_plain, send
-from tests.support.program import python
+from tests.support.program import python, sanitizer_variables
 from tests.support.tensors import assert_same
 
 LETTERS = "aaabb1 ]-_.\né日"
@@ -162,5 +162,6 @@ print({status for _, status in ends})
 """
 
 
+@pytest.mark.skipif(bool(sanitizer_variables()), reason="a child may inherit a lock of the sanitizer's allocator")
 def test_a_fork_beside_a_running_pattern(tmp_path):
     assert python(FORK_BESIDE_A_PATTERN, tmp_path) == "{0}\n"
