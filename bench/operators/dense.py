@@ -1,3 +1,4 @@
+# mypy: disable-error-code="import-not-found, import-untyped"
 """Ranking and layout on about a million elements, against NumPy and ONNX Runtime."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

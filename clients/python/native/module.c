@@ -178,8 +178,7 @@ static PyObject *run_csv(PyObject *Py_UNUSED(module), PyObject *args) {
     PyObject *pipeline;
     given_inputs given = {0};
     run_options options = {0};
-    if (!PyArg_ParseTuple(args, "OO&O", &pipeline, td_python_convert_bytes, &given.csv, &options.rejected))
-        return NULL;
+    if (!PyArg_ParseTuple(args, "OO&O", &pipeline, td_python_convert_bytes, &given.csv, &options.rejected)) return NULL;
     const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     return loaded ? run_given(loaded, &given, options) : NULL;
 }

@@ -63,7 +63,12 @@ def prove(
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)
-    return Proof(trial.report, *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]), None, probes.build([{}, *accepted]))
+    return Proof(
+        trial.report,
+        *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]),
+        None,
+        probes.build([{}, *accepted]),
+    )
 
 
 def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:
