@@ -26,7 +26,6 @@ class Proof:
     checks: list[dict[str, Any]]
     example: dict[str, Any] | None
     counterexample: Any  # the first rows that differ, in the library's own form, or None
-    probed: Any = None  # the probes of single cells that the pipeline accepts, in that form
 
 
 def prove(
@@ -63,12 +62,7 @@ def prove(
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)
-    return Proof(
-        trial.report,
-        *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]),
-        None,
-        probes.build([{}, *accepted]),
-    )
+    return Proof(trial.report, *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]), None)
 
 
 def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:
