@@ -169,3 +169,10 @@ def test_an_edge_that_cannot_be_found_takes_only_exact_values(operator):
         exported(through(np.log), POSITIVE)
     for curve in (tensord.ops.Log, lambda x: np.log(x).round(3)):
         assert exported(through(curve), POSITIVE).run(POSITIVE)["y"].tolist() == through(curve)(POSITIVE)["y"].tolist()
+
+
+def test_a_steep_stretch_that_the_sample_misses_is_refused(tmp_path):
+    rows = np.array([[-2.0], [-1], [0], [1], [2], [11], [12], [13], [14]])
+    fitted = make_pipeline(FunctionTransformer(np.tanh), QuantileTransformer(n_quantiles=9)).fit(rows)
+    with pytest.raises(tensord.ExportError, match="magnify"):
+        tensord.export(fitted, rows[:4], tmp_path / "p.json")

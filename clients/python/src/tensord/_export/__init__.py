@@ -74,7 +74,7 @@ def export(
         steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
         raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)
     if graph.refuses_doubt:
-        check_drift(draft, sample)
+        check_drift(draft, sample, proof.between_edges)
     files = draft.files(example=proof.example, checks=proof.checks)
     loaded(files)  # which runs the checks
     save(path, files)

@@ -6,19 +6,24 @@ import numpy as np
 
 from tensord._export.draft import Draft, loaded
 from tensord._proof.compare import RELATIVE_BOUNDS, SMALLEST_SCALE
-from tensord._proof.target import Target
+from tensord._proof.target import Answers, Target
 from tensord.errors import ExportError
 from tensord.ragged import Ragged
 
 _OVERESTIMATE = 16  # a drift adds up the worst case of every step
 
 
-def check_drift(draft: Draft, sample: Any) -> None:
-    """The sample's last bits may happen to agree, so this goes by how far they could be off."""
+def check_drift(draft: Draft, *tables: Any) -> None:
+    """The last bits of these rows may happen to agree, so this goes by how far they could be off."""
     files = draft.drift_files()
     if files is None:
         return
-    answers = Target.in_process(loaded(files)).answers(sample)
+    target = Target.in_process(loaded(files))
+    for table in tables:
+        _check_answers(draft, target.answers(table))
+
+
+def _check_answers(draft: Draft, answers: Answers) -> None:
     if not answers.accepted:
         return
     cells = {name: x.values if isinstance(x, Ragged) else x for name, x in answers.outputs.items()}

@@ -10,7 +10,7 @@ from tensord._engine import Pipeline, load
 from tensord._proof.checks import checks_and_example
 from tensord._proof.compare import MismatchError, check_dtype, pairs_of
 from tensord._proof.forms import form_of
-from tensord._proof.probes import ColumnHints, Hints, Probes, UserKeys, accepts_gaps, without_redefined
+from tensord._proof.probes import ColumnHints, Hints, Probes, UserKeys, accepts_gaps, between, without_redefined
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
 from tensord._proof.target import Target
@@ -26,6 +26,7 @@ class Proof:
     checks: list[dict[str, Any]]
     example: dict[str, Any] | None
     counterexample: Any  # the first rows that differ, in the library's own form, or None
+    between_edges: Any = None  # rows in that form, from each stretch between the probed values of a column
 
 
 def prove(
@@ -62,7 +63,12 @@ def prove(
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, [], None, trial.counterexample)
-    return Proof(trial.report, *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]), None)
+    return Proof(
+        trial.report,
+        *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]),
+        None,
+        probes.build([{}, *between(accepted)]),
+    )
 
 
 def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:

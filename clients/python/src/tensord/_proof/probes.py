@@ -1,10 +1,13 @@
 """Rows made to find where a pipeline and its library part ways. The same sample always gives the same rows."""
 
+import itertools
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from tensord._proof.forms import Form, Label, Matrix, Row, form_of, is_gap, spread
 from tensord._proof.subject import Subject
@@ -187,3 +190,18 @@ def without_redefined(changes: Sequence[Row], form: Form, user_keys: UserKeys) -
 def accepts_gaps(subject: Subject, sample: Any, hints: Hints) -> set[Label]:
     """The columns in which the library accepts a gap."""
     return Probes(subject.transform, form_of(sample), hints).labels_that_take_gaps()
+
+
+def between(changes: Sequence[Row]) -> list[Row]:
+    """Halfway from each float that is probed alone to its column's next, unless the two lie at one edge."""
+    values: dict[Label, set[float]] = {}
+    for change in changes:
+        for label, cell in change.items():
+            if len(change) == 1 and isinstance(cell, (float, np.floating)) and math.isfinite(cell):
+                values.setdefault(label, set()).add(float(cell))
+    return [
+        {label: low / 2 + high / 2}
+        for label, cells in values.items()
+        for low, high in itertools.pairwise(sorted(cells))
+        if not math.isclose(low, high, rel_tol=1e-4, abs_tol=1e-4)
+    ]
