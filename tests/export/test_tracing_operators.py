@@ -113,6 +113,8 @@ TEXT_DTYPES = [object, "string[python]", "string[pyarrow]", pd.ArrowDtype(pa.str
     ],
 )
 def test_parts_of_text(function, dtype):
+    if pd.Series(["ab"], dtype=dtype).str[::-1][0] != "ba":
+        pytest.skip("this pandas cannot reverse such text, so the proof refuses the export")
     check_rows(lambda d: function(d.s.str).fillna("gap"), pd.DataFrame({"s": pd.Series(TEXTS, dtype=dtype)}))
 
 
