@@ -153,7 +153,7 @@ HIDDEN_EDGES = {
     "ArgMax": lambda x: tensord.ops.ArgMax(x, axis=1),
     "ArgMin": lambda x: tensord.ops.ArgMin(x, axis=1),
     "TopK": lambda x: tensord.ops.TopK(x, 1)[1],
-    "SequenceArgSort": tensord.ops.SequenceArgSort,
+    "SequenceArgSort": lambda x: tensord.ops.SequenceArgSort(x),
     "SequencePool": lambda x: tensord.ops.SequencePool(x, mode="argmax"),
     "Geohash": lambda x: tensord.ops.Geohash(x[:, 0], x[:, 1]),
     "AsString": tensord.ops.AsString,
