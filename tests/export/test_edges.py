@@ -156,7 +156,7 @@ HIDDEN_EDGES = {
     "SequenceArgSort": lambda x: tensord.ops.SequenceArgSort(x),
     "SequencePool": lambda x: tensord.ops.SequencePool(x, mode="argmax"),
     "Geohash": lambda x: tensord.ops.Geohash(x[:, 0], x[:, 1]),
-    "AsString": tensord.ops.AsString,
+    "AsString": lambda x: tensord.ops.AsString(x),
 }
 
 
