@@ -15,8 +15,10 @@ from bench.service import tensord, workloads
 from bench.service.client import Request, cost, post
 from bench.service.process import Server
 from bench.service.workloads import SMALL_CONNECTIONS
-from bench.settings import BenchError, Settings
+from bench.settings import ROOT, BenchError, Settings
 
+RELEASED_PIPELINES = ROOT / "tests/released/0.2.0/pipelines"
+"""The other build may lack an operator that a newer sample uses."""
 NOISE = 1.1
 REPEATS = 50
 """Steps in an operator's case, so that the operator outweighs the request that carries it."""
@@ -71,7 +73,7 @@ def _tile(tensor: Any) -> Any:
 
 def run(settings: Settings, other_build: Path) -> Iterator[Result]:
     # Cores of a shared machine differ in speed, and a process tends to stay on one.
-    serve = partial(tensord.serve, cpus=[max(os.sched_getaffinity(0))])
+    serve = partial(tensord.serve, cpus=[max(os.sched_getaffinity(0))], pipelines=RELEASED_PIPELINES)
     with serve(settings) as ours, serve(replace(settings, build_dir=other_build)) as theirs:
         for name, make_request, connections in [*REQUESTS, *operator_cases(theirs)]:
             if settings.only not in name:
