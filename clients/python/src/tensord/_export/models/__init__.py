@@ -1,0 +1,1 @@
+"""What the converters of models share. Each library's converters are a folder of `_export/predictors`."""

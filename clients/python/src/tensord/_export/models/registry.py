@@ -1,0 +1,85 @@
+"""Finds a model's converter, and gives each of its results the shape and dtype that the library's has."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tensord._export.inputs import Records
+from tensord._export.registry import library_answer, refuse_option
+from tensord._graph import Table, Value, op
+from tensord.errors import ExportError
+
+Methods = Mapping[str, Callable[[], Value]]
+"""A model's methods by name. Each makes its steps when it is called, so that one may refuse and another export."""
+ModelConverter = TypeVar("ModelConverter", bound=Callable[..., Methods])
+
+LIBRARIES = ("sklearn", "lightgbm", "xgboost", "catboost")
+MODELS: dict[type, tuple[Callable[..., Methods], frozenset[str] | None]] = {}
+
+
+def predicts(*classes: type, options: str | None = None) -> Callable[[ModelConverter], ModelConverter]:
+    """Registers `converter(fitted, x)` for exactly these classes.
+
+    `options` are the parameters that it has been written for; None if it reads only what the fit has stored.
+    """
+
+    def register(converter: ModelConverter) -> ModelConverter:
+        for kind in classes:
+            if kind in MODELS:
+                raise ValueError(f"{kind.__name__} has two converters")
+            MODELS[kind] = converter, None if options is None else frozenset(options.split())
+        return converter
+
+    return register
+
+
+@cache
+def _register_library(library: str) -> None:
+    folder = importlib.import_module(f"tensord._export.predictors.{library}")
+    for module in pkgutil.iter_modules(folder.__path__):
+        importlib.import_module(f"{folder.__name__}.{module.name}")
+
+
+def _converter_of(fitted: Any) -> Callable[..., Methods]:
+    for library in {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}.intersection(LIBRARIES):
+        _register_library(library)
+    if type(fitted) not in MODELS:
+        if parent := next((kind for kind in type(fitted).__mro__ if kind in MODELS), None):
+            raise ExportError(f"it is a subclass of {parent.__name__}, and may predict in another way")
+        raise ExportError("tensord cannot export this model")
+    converter, options = MODELS[type(fitted)]
+    if options is not None:
+        for option, value in fitted.get_params(deep=False).items():
+            if option not in options:
+                raise refuse_option(option, value, "tensord does not know this option")
+    return converter
+
+
+def _conform(value: Value, answer: Any) -> Value:
+    answer = np.asarray(answer)
+    if value.shape != answer.shape[1:]:
+        if np.prod(value.shape) != np.prod(answer.shape[1:]):
+            raise ExportError(f"the library gives rows of shape {answer.shape[1:]}, but tensord has {value.shape}")
+        value = op("Reshape", value, shape=[-1, *answer.shape[1:]])
+    return value.cast(answer.dtype) if answer.dtype.kind in "biuf" else value
+
+
+def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: str = "") -> dict[str, Value]:
+    """What `fitted.METHOD(x)` gives, for each of the methods. `step` is the user's name for the model."""
+    kind, graph = type(fitted).__name__, x.graph
+    try:
+        converter = _converter_of(fitted)
+        answers = {method: library_answer(getattr(fitted, method), x.example) for method in methods}
+        outer, graph.maker = graph.maker, kind
+        converted = converter(fitted, x)
+        if lacking := [method for method in answers if method not in converted]:
+            raise ExportError(f"tensord cannot export its {lacking[0]}")
+        results = {method: _conform(converted[method](), answer) for method, answer in answers.items()}
+        graph.maker = outer
+    except ExportError as error:
+        raise error.within(kind if not step or step == kind.lower() else f"{step} ({kind})") from error.__cause__
+    return results
