@@ -32,6 +32,7 @@ SUBJECTS = {
     "sequence": "Sequences",
     "text": "Text",
     "time": "Time",
+    "model": "Models",
 }
 # Passages that many descriptors share. Each is printed once, in the index, and the entries link to it.
 SHARED = {

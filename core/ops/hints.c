@@ -62,6 +62,7 @@ static const struct {
     {"nlargest nsmallest argpartition", "TopK"},
     {"digitize searchsorted cut", "Bucketize"},
     {"map isin stringlookup indexget", "Lookup"},
+    {"treeensembleclassifier treeensembleregressor randomforest decisiontree", "TreeEnsemble"},
     {"getdummies", "OneHot"},
     {"hash indexhash", "HashBucket"},
     {"std var median quantile percentile first last count", "SequencePool with a mode"},

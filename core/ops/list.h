@@ -167,6 +167,10 @@
     X(time_part) \
     X(format_time)
 
+/* core/ops/model */
+#define TD_MODEL_OPERATORS(X) \
+    X(tree_ensemble)
+
 #define TD_OPERATORS(X) \
     TD_SHAPE_OPERATORS(X) \
     TD_MATH_OPERATORS(X) \
@@ -175,5 +179,6 @@
     TD_CATEGORICAL_OPERATORS(X) \
     TD_SEQUENCE_OPERATORS(X) \
     TD_TEXT_OPERATORS(X) \
-    TD_TIME_OPERATORS(X)
+    TD_TIME_OPERATORS(X) \
+    TD_MODEL_OPERATORS(X)
 // clang-format on

@@ -24,6 +24,7 @@ static const struct {
     {"sequence", (const td_op *const[]){TD_SEQUENCE_OPERATORS(LIST) NULL}},
     {"text", (const td_op *const[]){TD_TEXT_OPERATORS(LIST) NULL}},
     {"time", (const td_op *const[]){TD_TIME_OPERATORS(LIST) NULL}},
+    {"model", (const td_op *const[]){TD_MODEL_OPERATORS(LIST) NULL}},
 };
 
 const char *td_op_subject(const td_op *op) {

@@ -4,7 +4,7 @@
 #include "core/pipeline/pipeline.h"
 #include "tests/support/testing.h"
 
-enum { TRIAL_MAX_INPUTS = 8, TRIAL_MAX_OPS = 7 };
+enum { TRIAL_MAX_INPUTS = 11, TRIAL_MAX_OPS = 7 };
 
 /* Copies its input, offsets and text included, into memory that the run owns and will release. */
 extern const td_op trial_copy;
