@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,24 @@ from tensord._trace.cells import LIST_GAPS, NOT_A_TIME
 from tensord._trace.integers import keep_digits
 from tensord.errors import ExportError, TensordError
 
-Converted = Table | Value | Mapping[str, Value]
+
+@dataclass
+class Predicted:
+    """A model's outputs, and its features if they are an output too."""
+
+    values: Mapping[str, Value]
+    features: Table | None
+    classes: list[Any] | None
+
+
+Converted = Table | Value | Mapping[str, Value] | Predicted
 MOST_FEATURE_NAMES = 100_000  # each description of the pipeline carries them
 GAP_DEFAULTS = {"string": GAP, "float16": "NaN", "float32": "NaN", "float64": "NaN"}
 
 
 def _outputs(result: Converted, dense: bool) -> dict[str, Value]:
+    if isinstance(result, Predicted):
+        return {**({} if result.features is None else _outputs(result.features, dense)), **result.values}
     if isinstance(result, Mapping):
         return {str(name): value for name, value in result.items()}
     if isinstance(result, Value):
@@ -33,7 +46,7 @@ def _outputs(result: Converted, dense: bool) -> dict[str, Value]:
     return {"features": result.column(0) if result.is_vector else result.matrix()}
 
 
-def _feature_count(result: Converted) -> int:
+def _feature_count(result: Table | Value | Mapping[str, Value]) -> int:
     if isinstance(result, Table):
         return result.width
     values = result.values() if isinstance(result, Mapping) else [result]
@@ -56,7 +69,11 @@ class Draft:
             raise ExportError("the result has no outputs")
         keep_digits(outputs.values())
         self._plan = Plan(outputs)
-        self.metadata: dict[str, Any] = {"n_features": _feature_count(result)}
+        self.metadata: dict[str, Any] = {}
+        if (features := result.features if isinstance(result, Predicted) else result) is not None:
+            self.metadata["n_features"] = _feature_count(features)
+        if isinstance(result, Predicted) and result.classes:
+            self.metadata["classes"] = result.classes
         if approximate := _approximate(self._plan.outputs):
             self.metadata["approximate"] = approximate
         loose = {name: self._plan.outputs[name] for name in approximate}
@@ -67,7 +84,7 @@ class Draft:
         self.metadata.setdefault(key, {})[self._plan.names[declared]] = value
 
     def name_features(self, names: Sequence[Any] | None) -> None:
-        if names is not None and len(names) == self.metadata["n_features"] <= MOST_FEATURE_NAMES:
+        if names is not None and len(names) == self.metadata.get("n_features", -1) <= MOST_FEATURE_NAMES:
             self.metadata["feature_names"] = list(map(str, names))
 
     @property

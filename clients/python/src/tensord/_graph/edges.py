@@ -44,6 +44,8 @@ def has_hidden_edges(step: Step, used: list[Value]) -> bool:
     """Whether the last bit of a float could change one of these outputs, at a place that `edges_of` cannot tell."""
     if step.op == "SequenceDistinct":  # its lengths depend on which floats are equal
         return True
+    if step.is_seamless:
+        return False
     is_count = step.op == "SequencePool" and step.args.get("mode") == "count"
     if step.op in _WITH_KNOWN_EDGES or step.op in _WITHOUT_EDGES or is_count:
         return False

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from tensord._arrays.exact import is_from
 from tensord._client.client import Client
 from tensord._engine import Pipeline, load
 from tensord._proof.checks import checks_and_example
 from tensord._proof.compare import MismatchError, check_dtype, pairs_of
 from tensord._proof.forms import form_of
+from tensord._proof.models import METHODS, classes_of, split_model
 from tensord._proof.probes import ColumnHints, Hints, Probes, UserKeys, accepts_gaps, between, without_redefined
-from tensord._proof.report import Report
+from tensord._proof.report import Report, shortened
 from tensord._proof.subject import Subject, as_sample, subject_of
 from tensord._proof.target import Target
 from tensord._proof.trial import Trial
@@ -83,6 +85,16 @@ def agrees(result: Any, data: Any, pipeline: Pipeline) -> bool:
     return all(pair.agrees() for pair in pairs)
 
 
+def _outputs_asked(fitted: Any, target: Target) -> list[str] | None:
+    """The `outputs` of the export that wrote this pipeline. A function's are its own affair, whatever their names."""
+    methods = [name for name in target.output_names if name in METHODS]
+    if not methods or (split_model(fitted)[1] is None and not is_from(fitted, "keras", "Layer")):
+        return None
+    if is_from(fitted, "keras", "Layer"):
+        return methods if target.output_names == ["predict"] else None
+    return ["features"] * (len(methods) < len(target.output_names)) + methods
+
+
 def verify(fitted: Any, data: Any, pipeline: str | os.PathLike[str] | Pipeline | tuple[Client, str]) -> Report:
     """Compares a pipeline with the library on `data`. The pipeline is a path, a Pipeline, or a client and a name.
 
@@ -90,15 +102,19 @@ def verify(fitted: Any, data: Any, pipeline: str | os.PathLike[str] | Pipeline |
     that is not `ok`.
     """
     try:
-        subject, data = subject_of(fitted, data), as_sample(data)
+        given, data = data, as_sample(data)
         if len(form_of(data).sample) == 0:
             return Report(problems=["the data has no rows"])
         if isinstance(pipeline, tuple):
             target = Target.served(*pipeline)
         else:
             target = Target.in_process(pipeline if isinstance(pipeline, Pipeline) else load(pipeline))
+        subject = subject_of(fitted, given, _outputs_asked(fitted, target))
         trial = Trial(subject, target)
         trial.try_rows(data)
+        classes, stored = classes_of(subject.predictor), target.metadata.get("classes")
+        if subject.methods and stored is not None and classes != stored:
+            trial.report.problems.append(shortened(f"the pipeline's classes are {stored}, not {classes}", 400))
     except (TensordError, ExportError) as error:
         return Report(problems=[str(error)])
     return trial.report

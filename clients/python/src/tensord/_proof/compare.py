@@ -104,12 +104,15 @@ def pairs_of(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list
 
 def _pairs(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[Pair]:
     approximate = metadata.get("approximate", {})
-    if _is_sparse(result) and set(outputs) == {"indices", "values"}:
-        return [_sparse_pair(outputs, result, metadata.get("n_features"), approximate.get("values", False))]
     named = {str(key): value for key, value in result.items()} if isinstance(result, Mapping) else {"features": result}
-    if set(named) != set(outputs):
+    pairs, others = [], dict(outputs)
+    if _is_sparse(named.get("features")) and {"indices", "values"} <= set(outputs):
+        width = metadata.get("n_features")
+        pairs.append(_sparse_pair(outputs, named.pop("features"), width, approximate.get("values", False)))
+        del others["indices"], others["values"]
+    if set(named) != set(others):
         raise MismatchError(f"the pipeline gives {', '.join(outputs)}, but the library {', '.join(named)}")
-    return [_pair(name, got, named[name], approximate.get(name, False)) for name, got in outputs.items()]
+    return pairs + [_pair(name, got, named[name], approximate.get(name, False)) for name, got in others.items()]
 
 
 def row_of(result: Any, row: int) -> Any:

@@ -4,41 +4,60 @@ import copy
 import importlib
 import sys
 import warnings
-from collections.abc import Container, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from tensord._arrays.exact import is_from
+from tensord._proof.models import METHODS, call_model, methods_of, split_model
 from tensord.errors import ExportError
+
+OUTPUTS = ("features", *METHODS)
 
 
 @dataclass
 class Subject:
-    fitted: Any  # without a last step that predicts
+    fitted: Any  # without a last step that predicts; None for a bare model
     predictor: Any = None
     notes: list[str] = field(default_factory=list)
+    outputs: tuple[str, ...] = ("features",)
+    predictor_name: str = ""
+
+    @property
+    def methods(self) -> list[str]:
+        return [name for name in self.outputs if name != "features"]
 
     def transform(self, data: Any) -> Any:
-        """The library's result. It gets a copy, since it may write into its input."""
-        with warnings.catch_warnings(), np.errstate(all="ignore"), _without_workers():
-            warnings.simplefilter("ignore")
-            if _is_keras(self.fitted):
-                return _call_keras(self.fitted, data)
-            return _coded(getattr(self.fitted, "transform", self.fitted)(_copy_of(data)), self.categories)
+        """The library's result: the features, or with a model's outputs a dict of them all."""
+        with quietly():
+            features = self.model_input(data)
+            if self.predictor is None and self.methods:  # Keras
+                return features if isinstance(features, Mapping) else {"predict": features}
+            results = {method: call_model(self.predictor, method, _copy_of(features)) for method in self.methods}
+            if "features" in self.outputs:
+                results["features"] = _coded(features, self.categories)
+            return results if self.methods else results["features"]
+
+    def model_input(self, data: Any) -> Any:
+        """What the steps before the model give. They get a copy, since they may write into their input."""
+        if _is_keras(self.fitted):
+            return _call_keras(self.fitted, data)
+        with quietly():
+            return data if self.fitted is None else getattr(self.fitted, "transform", self.fitted)(_copy_of(data))
 
     @property
     def categories(self) -> Any:
         """Those that a last LightGBM step gives to the categorical columns, in order; or None."""
-        return getattr(getattr(self.predictor, "booster_", None), "pandas_categorical", None)
+        return getattr(getattr(self.predictor, "booster_", self.predictor), "pandas_categorical", None)
 
     @property
     def runs_a_function(self) -> bool:
         """If so, pandas may give integers for one batch and floats for another, which has a gap."""
         if not hasattr(self.fitted, "get_params"):
-            return not _is_keras(self.fitted)
+            return self.fitted is not None and not _is_keras(self.fitted)
         parts = [self.fitted, *self.fitted.get_params().values()]
         return any(is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func for part in parts)
 
@@ -65,25 +84,42 @@ def _taking_pandas(fitted: Any) -> Any:
     return fitted
 
 
-def subject_of(fitted: Any, data: Any = None) -> Subject:
+def subject_of(fitted: Any, data: Any = None, outputs: Sequence[str] | None = None) -> Subject:
     """`data` is what the user gave for it to transform."""
+    steps, model, name = split_model(fitted)
     if is_from(data, "polars", "DataFrame"):
-        fitted = _taking_pandas(fitted)
-    if is_from(fitted, "sklearn.pipeline", "Pipeline") and len(fitted.steps) > 1:
-        name, last = fitted.steps[-1]
-        if is_from(last, "sklearn.pipeline", "Pipeline"):
-            inner = subject_of(last)
-            if inner.predictor is not None:
-                shorter = copy.copy(fitted)
-                shorter.steps = [*fitted.steps[:-1], (name, inner.fitted)]
-                return Subject(shorter, inner.predictor, inner.notes)
-        if hasattr(last, "predict"):
-            return Subject(
-                fitted[:-1], last, [f"The last step, {name} ({type(last).__name__}), predicts: it is left out."]
-            )
-    if not hasattr(fitted, "transform") and not callable(fitted):
-        raise ExportError(f"{type(fitted).__name__} is neither a transformer, a Keras layer nor a function")
-    return Subject(fitted)
+        steps = _taking_pandas(steps)
+    if model is None and not hasattr(steps, "transform") and not callable(steps):
+        raise ExportError(f"{type(steps).__name__} is neither a transformer, a model, a Keras layer nor a function")
+    subject = Subject(steps, model, predictor_name=name)
+    if outputs is not None:
+        subject.outputs = _checked_outputs(subject, outputs)
+    elif steps is None:
+        methods = methods_of(model)
+        subject.outputs = tuple([method for method in methods if method.startswith("predict")] or methods)
+    elif model is not None:
+        subject.notes.append(
+            f"The last step, {name} ({type(model).__name__}), predicts: it is left out. "
+            f'outputs=["{methods_of(model)[0]}"] exports it too.'
+        )
+    return subject
+
+
+def _checked_outputs(subject: Subject, outputs: Sequence[str]) -> tuple[str, ...]:
+    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    offered = ["features"] * (subject.fitted is not None) + methods_of(subject.predictor)
+    if _is_keras(subject.fitted):
+        offered = ["predict"] if "predict" in names else ["features"]
+    kind = type(subject.fitted if subject.predictor is None else subject.predictor).__name__
+    for name in names:
+        if name not in OUTPUTS:
+            raise ExportError(f"outputs has {name!r}, but an output is one of {', '.join(OUTPUTS)}")
+        if name not in offered:
+            lack = "has no steps before it" if name == "features" else "has no such method"
+            raise ExportError(f"outputs has {name!r}, but this {kind} {lack}; it gives {', '.join(offered)}")
+    if not names:
+        raise ExportError(f"outputs is empty; this {kind} gives {', '.join(offered)}")
+    return tuple(dict.fromkeys(names))
 
 
 GAPS_ARE_NONE = "tensord_gaps_are_none"  # in a frame's attrs, for the columns in which the sample shows no gap
@@ -133,6 +169,13 @@ def _coded(result: Any, categories: Any = None) -> Any:
     return result
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    with warnings.catch_warnings(), np.errstate(all="ignore"), _without_workers():
+        warnings.simplefilter("ignore")
+        yield
+
+
 def _without_workers() -> Any:
     """With `n_jobs`, each of the proof's many small calls would wait for other processes."""
     joblib = sys.modules.get("joblib")
@@ -142,7 +185,7 @@ def _without_workers() -> Any:
 def _copy_of(data: Any) -> Any:
     if isinstance(data, list):
         return [copy.copy(row) for row in data]
-    return data.copy(order="K") if isinstance(data, np.ndarray) else data.copy()
+    return data.copy(order="K") if isinstance(data, np.ndarray) else copy.deepcopy(data)
 
 
 def _is_keras(fitted: Any) -> bool:

@@ -33,6 +33,7 @@ class Answers:
 class Target:
     def __init__(self, about: PipelineDescription, run: Callable[..., dict[str, Any]], batch_rows: int) -> None:
         self.inputs = {declared["name"]: declared for declared in about["inputs"]}
+        self.output_names = [declared["name"] for declared in about["outputs"]]
         metadata = about.get("metadata")
         self.metadata: Mapping[str, Any] = metadata if isinstance(metadata, dict) else {}
         self.is_ragged = any(declared["ragged"] for declared in self.inputs.values())

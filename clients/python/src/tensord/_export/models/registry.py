@@ -3,14 +3,15 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from tensord._export.inputs import Records
-from tensord._export.registry import library_answer, refuse_option
+from tensord._export.registry import convert, library_answer, refuse_option
 from tensord._graph import Table, Value, op
+from tensord._proof.models import call_model, split_model
 from tensord.errors import ExportError
 
 Methods = Mapping[str, Callable[[], Value]]
@@ -70,10 +71,14 @@ def _conform(value: Value, answer: Any) -> Value:
 
 def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: str = "") -> dict[str, Value]:
     """What `fitted.METHOD(x)` gives, for each of the methods. `step` is the user's name for the model."""
+    steps, model, name = split_model(fitted, step)
+    if model is not None and model is not fitted:
+        importlib.import_module("tensord._export.sklearn")
+        return predictions(model, x if steps is None else convert(steps, x, step), methods, name)
     kind, graph = type(fitted).__name__, x.graph
     try:
         converter = _converter_of(fitted)
-        answers = {method: library_answer(getattr(fitted, method), x.example) for method in methods}
+        answers = {method: library_answer(partial(call_model, fitted, method), x.example) for method in methods}
         outer, graph.maker = graph.maker, kind
         converted = converter(fitted, x)
         if lacking := [method for method in answers if method not in converted]:

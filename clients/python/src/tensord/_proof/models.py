@@ -1,0 +1,58 @@
+"""A fitted model as something to call, whichever library it is from."""
+
+import copy
+import importlib
+from typing import Any
+
+import numpy as np
+
+from tensord._arrays.exact import is_from
+from tensord.errors import ExportError
+
+METHODS = ("predict", "predict_proba", "decision_function", "score_samples")
+
+
+def call_model(model: Any, method: str, data: Any) -> Any:
+    if is_from(model, "xgboost", "Booster"):
+        data = importlib.import_module("xgboost").DMatrix(data, enable_categorical=True)
+    return getattr(model, method)(data)
+
+
+def methods_of(model: Any) -> list[str]:
+    return [method for method in METHODS if hasattr(model, method)]
+
+
+def classes_of(model: Any) -> list[Any] | None:
+    """In the order of the columns of its scores. A model with several targets has a list for each."""
+    classes = getattr(model, "classes_", None)
+    return [_plain(label) for label in classes] or None if isinstance(classes, (list, np.ndarray)) else None
+
+
+def _plain(label: Any) -> Any:
+    if isinstance(label, (list, np.ndarray)):
+        return [_plain(each) for each in label]
+    return label.item() if isinstance(label, np.generic) else label
+
+
+def best_of(fitted: Any) -> Any:
+    """A search counts as the estimator that it chose."""
+    while is_from(fitted, "sklearn.model_selection._search", "BaseSearchCV"):
+        if not hasattr(fitted, "best_estimator_"):
+            raise ExportError(f"{type(fitted).__name__} has no best_estimator_: fit it, with refit=True")
+        fitted = fitted.best_estimator_
+    return fitted
+
+
+def split_model(fitted: Any, name: str = "") -> tuple[Any, Any, str]:
+    """The steps before the model, the model, and its name in a Pipeline. Either of the first two may be None."""
+    fitted = best_of(fitted)
+    if not is_from(fitted, "sklearn.pipeline", "Pipeline"):
+        is_model = methods_of(fitted) and (hasattr(fitted, "predict") or not hasattr(fitted, "transform"))
+        return (None, fitted, name) if is_model and not is_from(fitted, "keras", "Layer") else (fitted, None, "")
+    *before, (last_name, last) = fitted.steps
+    inner, model, name = split_model(last, last_name)
+    if model is None and inner is last:
+        return fitted, None, ""
+    shorter = copy.copy(fitted)
+    shorter.steps = before if inner is None else [*before, (last_name, inner)]
+    return shorter if shorter.steps else None, model, name
