@@ -51,8 +51,7 @@ static td_status fail_unknown(const td_inputs *inputs, const td_place *place) {
 static td_status pass_over(td_inputs *inputs, const td_place *place, int64_t *position) {
     *position = TD_EXTRA_INPUT;
     inputs->has_extra_columns = true;
-    bool is_ignored = inputs->stored->ignores_extra_fields || inputs->options.ignores_extra_fields;
-    return place->key.bytes && is_ignored ? TD_OK : fail_unknown(inputs, place);
+    return place->key.bytes && td_inputs_ignore_extra(inputs) ? TD_OK : fail_unknown(inputs, place);
 }
 
 td_status td_inputs_find(td_inputs *inputs, const td_place *place, int64_t *position) {

@@ -73,6 +73,10 @@ td_status td_inputs_take_column(td_inputs *inputs, td_column *column, td_value *
 
 enum { TD_EXTRA_INPUT = -1, TD_SIMILAR_INPUT = -2, TD_WORK_PER_NAME = 32 };
 
+static inline bool td_inputs_ignore_extra(const td_inputs *inputs) {
+    return inputs->stored->ignores_extra_fields || inputs->options.ignores_extra_fields;
+}
+
 /* The position of the declared input that a place names or counts to. TD_EXTRA_INPUT is to be passed over.
  * TD_SIMILAR_INPUT is a name that only td_inputs_find_similar can settle, once all exact names are known. */
 td_status td_inputs_find(td_inputs *inputs, const td_place *place, int64_t *position);

@@ -48,8 +48,7 @@ static td_status plan_columns(csv_table *table) {
         plan->direct = direct_column(records, plan->node, has_json_cells);
         if (plan->direct) plan->dtype = plan->direct->input->type.dtype;
         /* Only a column with no name gets this far unread. The first may be pandas' index. */
-        plan->must_be_empty = !plan->node && i > 0 && !records->stored->ignores_extra_fields &&
-                              !records->inputs->options.ignores_extra_fields;
+        plan->must_be_empty = !plan->node && i > 0 && !td_inputs_ignore_extra(records->inputs);
     }
     table->plans = plans;
     table->column_count = header->count;
