@@ -19,8 +19,12 @@ def mark_by_batch(value: Value) -> None:
     _BY_BATCH.add(value)
 
 
+def is_by_batch(x: Cells) -> bool:
+    return x.is_category and x.value in _BY_BATCH
+
+
 def check_fixed(x: Cells) -> None:
-    if x.is_category and x.value in _BY_BATCH:
+    if is_by_batch(x):
         raise ExportError(
             'the codes of astype("category") depend on the batch. Use astype(pandas.CategoricalDtype([...])), or '
             "export a Pipeline that ends in the LightGBM model, which knows the categories"

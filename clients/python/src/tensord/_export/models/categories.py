@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._graph import Table, Value
+from tensord._graph import Table, Value, op
 from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, for_each, is_gap, looked_up
 from tensord._trace.memory import replaced
@@ -20,23 +21,34 @@ def category_columns(x: Table) -> dict[int, Any]:
     return {i: dtype for i, dtype in enumerate(dtypes_of(x.example)) if hasattr(dtype, "categories")}
 
 
+def cells_of(x: Table, position: int) -> Cells:
+    return Cells(
+        x.column(position), dtypes_of(x.example)[position] if hasattr(x.example, "shape") else np.dtype(object)
+    )
+
+
 def model_codes(x: Table, position: int, known: Sequence[Any] | None) -> Value:
     """float64 [B]: each cell's place among `known`, or else among its dtype's categories. NaN if it has none.
 
     The column need not be categorical.
     """
-    cells = Cells(
-        x.column(position), dtypes_of(x.example)[position] if hasattr(x.example, "shape") else np.dtype(object)
-    )
+    cells = cells_of(x, position)
     if known is None:
         return codes(cells, np.nan)
-    if not len(known):
+    return coded(cells, {category: float(code) for code, category in enumerate(known)})
+
+
+def coded(cells: Cells, table: Mapping[Any, float]) -> Value:
+    """float64 [B]: each cell's entry in the table, or NaN."""
+    if not table:
         return for_each(is_gap(cells), np.float64(np.nan))
     if is_from(getattr(cells.dtype, "categories", None), "pandas", "IntervalIndex"):  # it holds its own codes
-        places = {interval: float(i) for i, interval in enumerate(known)}
-        results = [places.get(interval, np.nan) for interval in cells.dtype.categories]
-        return looked_up(cells, range(len(results)), results, np.nan)
-    return looked_up(cells, list(known), [float(i) for i in range(len(known))], np.nan)
+        table = {code: table.get(interval, np.nan) for code, interval in enumerate(cells.dtype.categories)}
+    is_small = all(isinstance(key, Integral) and abs(int(key)) < 2**53 for key in table)
+    if cells.is_category and "int" in cells.value.dtype and is_small:  # an input that is read as floats can have gaps
+        ids = op("Lookup", cells.value.cast("float64"), np.array(list(table), np.float64), oov_position="last")
+        return op("Gather", np.array([*table.values(), np.nan]), ids)
+    return looked_up(cells, list(table), list(table.values()), np.nan)
 
 
 def as_numbers(x: Table, columns: Mapping[int, Value]) -> Table:

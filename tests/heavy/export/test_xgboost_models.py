@@ -1,0 +1,234 @@
+"""XGBoost's models give the library's predictions, and the bits of its margins."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from tensord import TensordError
+from xgboost import DMatrix, XGBClassifier, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
+
+from tests.support.boosting import ROWS, assert_bits, assert_predicts, classes, frame, hostile, numbers, run, variant
+from tests.support.export import case_name
+
+SMALL = {"n_jobs": 1, "n_estimators": 4, "max_depth": 3}
+LINEAR = {"n_jobs": 1, "n_estimators": 4, "booster": "gblinear"}
+DART = {"booster": "dart", "rate_drop": 0.5}
+VECTORS = {"multi_strategy": "multi_output_tree"}
+
+
+def thresholds(booster):
+    lists = re.findall(r'"split_conditions":\[(.*?)\]', booster.save_raw("json").decode())
+    return np.array(",".join(lists).split(","), np.float32)
+
+
+def check(model, x, exact=False):
+    rows = hostile(x, thresholds(model.get_booster())) if x.dtype.kind == "f" else x
+    assert_predicts(model, x, rows, exact)
+    assert_bits(variant(model, x, rows, "raw"), model.predict(rows, output_margin=True))
+    finite = rows[~(np.abs(rows.astype(float)) > 3.4e38).any(axis=1)]
+    assert_bits(variant(model, x, finite, "apply"), model.apply(finite))
+
+
+def check_booster(booster, x, exact=False):
+    rows = hostile(x, thresholds(booster), more=[])
+    assert_predicts(booster, x, rows, exact, given=DMatrix)
+    assert_bits(variant(booster, x, rows, "raw"), booster.predict(DMatrix(rows), output_margin=True))
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        DART,
+        {"num_parallel_tree": 3, "subsample": 0.7},
+        {"missing": 0.0},
+        {"missing": -2},
+        {"missing": np.inf},
+        {"tree_method": "exact", "gamma": 5, "max_depth": 6},
+        {"tree_method": "approx", "grow_policy": "lossguide"},
+        {"gamma": 1e9},
+    ],
+    ids=case_name,
+)
+def test_splits(options, gaps):
+    x, y = numbers(gaps=gaps)
+    check(XGBRegressor(**SMALL | options).fit(x, y), x, exact=True)
+
+
+def test_no_trees():
+    x, y = numbers()
+    assert_predicts(XGBRegressor(n_estimators=0, base_score=0.3).fit(x, y), x, x, exact=True)
+
+
+@pytest.mark.parametrize("most", [1, 10])
+def test_codes_declared_categorical(most):
+    x, y = numbers(gaps=True)
+    model = XGBRegressor(**SMALL, feature_types=list("qqqc"), enable_categorical=True, max_cat_to_onehot=most)
+    check(model.fit(x, y), x, exact=True)
+
+
+@pytest.mark.parametrize("base", [None, 0.3])
+@pytest.mark.parametrize(
+    "objective",
+    [
+        "reg:squaredlogerror",
+        "reg:pseudohubererror",
+        "reg:absoluteerror",
+        "reg:logistic",
+        "binary:logitraw",
+        "count:poisson",
+        "reg:gamma",
+        "reg:tweedie",
+        "survival:cox",
+    ],
+)
+def test_objectives(objective, base):
+    x, y = numbers()
+    check(XGBRegressor(**SMALL, objective=objective, base_score=base).fit(x, y / y.max()), x)
+
+
+@pytest.mark.parametrize("alphas", [0.3, [0.1, 0.5, 0.9]], ids=case_name)
+def test_quantiles(alphas):
+    x, y = numbers()
+    check(XGBRegressor(**SMALL, objective="reg:quantileerror", quantile_alpha=np.array(alphas)).fit(x, y), x, True)
+
+
+@pytest.mark.parametrize("options", [{}, DART, VECTORS, VECTORS | {"objective": "count:poisson"}], ids=case_name)
+def test_several_targets(options):
+    x, y = numbers(gaps=True)
+    check(XGBRegressor(**SMALL, **options).fit(x, np.c_[y, 1 / y, y * y]), x)
+
+
+@pytest.mark.parametrize(
+    ("count", "options"),
+    [
+        (2, {}),
+        (2, {"objective": "binary:logitraw"}),
+        (2, {"objective": "binary:hinge"}),
+        (2, {"objective": "multi:softprob", "num_class": 2}),
+        (2, {"objective": "multi:softmax", "num_class": 2}),
+        (2, DART | {"base_score": 0.2}),
+        (3, {}),
+        (3, DART),
+        (3, VECTORS),
+        (3, {"num_parallel_tree": 2}),
+        (3, {"objective": "multi:softmax"}),
+    ],
+    ids=case_name,
+)
+def test_classifiers(count, options):
+    x, y = numbers(gaps=True)
+    check(XGBClassifier(**SMALL, **options).fit(x, np.minimum(classes(y, count + 1), count - 1)), x)
+
+
+@pytest.mark.parametrize("options", [{}, VECTORS], ids=case_name)
+def test_several_labels(options):
+    x, y = numbers()
+    check(XGBClassifier(**SMALL, **options).fit(x, np.c_[y > 2, y > 3, x[:, 0] > 0]), x)
+
+
+@pytest.mark.parametrize("kind", [XGBRFClassifier, XGBRFRegressor])
+def test_forests(kind):
+    x, y = numbers()
+    check(kind(**SMALL).fit(x, classes(y, 3)), x)
+
+
+@pytest.mark.parametrize("objective", ["rank:ndcg", "rank:map", "rank:pairwise"])
+def test_a_ranker_does_not_read_its_queries(objective):
+    x, y = numbers()
+    table = pd.DataFrame({"a": x[:, 0], "qid": np.arange(ROWS) // 30, "b": x[:, 1]})
+    assert_predicts(XGBRanker(**SMALL, objective=objective).fit(table, classes(y, 2)), table, table, exact=True)
+
+
+@pytest.mark.parametrize("kind", [XGBRegressor, XGBClassifier])
+def test_a_custom_objective(kind):
+    x, y = numbers()
+    model = kind(**SMALL, objective=lambda true, scores: (scores - true, np.ones(len(true))))
+    check(model.fit(x, classes(y, 2)), x)
+
+
+@pytest.mark.parametrize("missing", [np.nan, 1.0])
+@pytest.mark.parametrize(("kind", "count"), [(XGBRegressor, 9), (XGBClassifier, 2), (XGBClassifier, 3)])
+def test_linear(kind, count, missing):
+    x, y = numbers(gaps=True)
+    model = kind(**LINEAR, missing=missing).fit(x, classes(y, count))
+    pipeline = assert_predicts(model, x, x, exact=kind is XGBRegressor)
+    rows = hostile(x, more=[])
+    assert_bits(variant(model, x, rows, "raw"), model.predict(rows, output_margin=True))
+    with pytest.raises(TensordError, match="too large for float32"):
+        run(pipeline, np.full((1, 4), 1e300))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int64", "bool"])
+def test_dtypes(dtype):
+    x, y = numbers(dtype)
+    check(XGBRegressor(**SMALL).fit(x, y), x, exact=True)
+
+
+def test_nullable_columns():
+    x, y = numbers(gaps=True)
+    table = pd.DataFrame(x, columns=list("abcd")).astype({"a": "Float32", "b": "Float64", "c": "Int64"})
+    table["d"] = table.d.astype("Int8") % 3 == 0
+    assert_predicts(XGBRegressor(**SMALL).fit(table, y), table, table, exact=True)
+
+
+@pytest.mark.parametrize("options", [{}, {"missing": 0.0}, {"max_cat_to_onehot": 10}, DART], ids=case_name)
+def test_categories_are_recoded(options):
+    table, y = frame()
+    model = XGBRegressor(**SMALL, **options, enable_categorical=True).fit(table, y)
+    other = table.assign(kind=pd.Categorical(table.kind.astype(object).replace("elm", "oak")))
+    other["level"] = table.level.cat.reorder_categories([0, 10, 20, -10, -20])
+    assert_predicts(model, other, other, exact=True)
+    pipeline = assert_predicts(model, table, table, exact=True)
+    unseen = run(pipeline, table.assign(kind="new"))["predict"]
+    assert_bits(unseen, model.predict(table.assign(kind=table.kind.where(table.a > 99))))
+
+
+def test_categories_beyond_ascii():
+    table, y = frame(["é", "è", "à", "ü", "b", "Москва", "Минск"])
+    assert_predicts(XGBRegressor(**SMALL, enable_categorical=True).fit(table, y), table, table, exact=True)
+
+
+def test_categories_of_a_traced_function():
+    table, y = frame()
+    texts = table.astype({"kind": object, "level": int})
+    encode = FunctionTransformer(lambda x: x.astype({"kind": "category", "level": "category"}))
+    model = make_pipeline(encode, XGBRegressor(**SMALL, enable_categorical=True)).fit(texts, y)
+    pipeline = assert_predicts(model, texts, texts, exact=True)
+    with pytest.raises(TensordError, match="not one of the model's"):
+        run(pipeline, texts.assign(level=77))
+
+
+@pytest.mark.parametrize("options", [SMALL, SMALL | DART, SMALL | {"missing": 1.0}, LINEAR], ids=case_name)
+def test_an_absent_entry_is_missing(options):
+    x, y = numbers()
+    model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), XGBRegressor(**options)).fit(x[:, 2:], y)
+    assert_predicts(model, x[:, 2:], np.r_[x[:, 2:], x[:, 2:] + 3], exact=True)
+
+
+def test_only_the_class_stops_at_the_best_iteration():
+    x, y = numbers()
+    noise = np.random.default_rng(0).normal(size=ROWS)
+    model = XGBRegressor(**SMALL | {"n_estimators": 99}, early_stopping_rounds=3, num_parallel_tree=2)
+    booster = model.fit(x, y + 3 * noise, eval_set=[(x, y - noise)], verbose=False).get_booster()
+    assert (model.predict(x) != booster.predict(DMatrix(x))).any()
+    check(model, x, exact=True)
+    check_booster(booster, x, exact=True)
+    got = variant(booster, x, x, "predict", iteration_range=(1, 3), missing=0.0)
+    assert_bits(got, booster.predict(DMatrix(x, missing=0.0), iteration_range=(1, 3)))
+
+
+@pytest.mark.parametrize(
+    "params",
+    [DART, {"objective": "multi:softmax", "num_class": 3}, {"objective": "survival:aft", "base_score": 1.7}],
+    ids=case_name,
+)
+def test_boosters(params):
+    x, y = numbers(gaps=True)
+    data = DMatrix(x, classes(y, 3), label_lower_bound=y, label_upper_bound=y + 1)
+    check_booster(xgboost.train({"nthread": 1, "max_depth": 3} | params, data, 4), x)
