@@ -92,6 +92,7 @@ td_status td_values_infer(td_value *const *values, size_t count, td_dtype_set al
     static const td_dtype fallbacks[] = {TD_FLOAT64, TD_INT64, TD_STRING, TD_BOOL};
     for (size_t i = 0; i < sizeof fallbacks / sizeof *fallbacks && !td_dtype_in(*dtype, allowed); i++)
         if (td_dtype_in(fallbacks[i], allowed)) *dtype = fallbacks[i];
+    for (int other = 0; other < TD_DTYPE_COUNT && !td_dtype_in(*dtype, allowed); other++) *dtype = (td_dtype)other;
     return TD_OK;
 }
 
