@@ -111,6 +111,7 @@
     X(hash_bucket) \
     X(hashed_cross) \
     X(feature_hash) \
+    X(catboost_counters) \
     X(bucketize) \
     X(lookup) \
     X(multi_hot) \
