@@ -68,6 +68,13 @@ def crossings(classify: Callable[[Array], Array], dtype: Any, reach: float = np.
         classes = np.concatenate([classes[kept], classify(_numbers(added.ravel(), dtype))])[order]
 
 
+def least_where(holds: Callable[[Array], Array]) -> float:
+    """The least float64 for which a condition holds, where it holds for all greater ones. Infinite if there is none."""
+    with np.errstate(all="ignore"):
+        found = crossings(holds, "float64")
+    return float(found[0][found[1]].min(initial=np.inf)) if found else np.inf
+
+
 def sides(numbers: Array, edges: Array) -> Array:
     """2i below edge i and above the one before it, 2i + 1 on it, and -1 for NaN. The edges rise."""
     found = np.searchsorted(edges, numbers, "left") + np.searchsorted(edges, numbers, "right")

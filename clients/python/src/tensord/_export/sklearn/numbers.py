@@ -14,7 +14,7 @@ from tensord._graph.value import Step
 from tensord.errors import ExportError
 
 FLOATS = ("float64", "float32", "float16")
-_FEWEST_PAIRED = 8  # NumPy's sum adds fewer terms from left to right
+FEWEST_PAIRED = 8  # NumPy's sum adds fewer terms from left to right
 INFINITE = "a number is infinite"
 NOT_FINITE = "a number is missing or infinite"
 
@@ -77,7 +77,7 @@ def in_place(operator: str, value: Value, operand: Any) -> Value:
 
 def row_sums(matrix: Value, *, by_einsum: bool = False) -> Value:
     """`[B,1]`. NumPy's order of addition depends on the array's layout and the processor, except in short rows."""
-    if matrix.shape[0] < _FEWEST_PAIRED and matrix.dtype != "float16" and not by_einsum:
+    if matrix.shape[0] < FEWEST_PAIRED and matrix.dtype != "float16" and not by_einsum:
         return op("ReduceSum", matrix, axes=[1])
     # Left to right in a narrow float, a long sum would stray further from the true one than NumPy's does.
     wide = matrix.cast("float64")
