@@ -3,39 +3,55 @@
 import contextlib
 import copy
 import sys
+import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from tensord._graph import Table
 from tensord._trace import numpy_calls
-from tensord._trace.array import SparseMatrix
+from tensord._trace.fitted_calls import Call, Followed, following, holder_swaps, rebound
+from tensord._trace.outputs import as_table
 from tensord._trace.patches import swapped
 from tensord._trace.stand_in import StandIn, sharing_memory, stand_in
-from tensord._trace.watch import watching
+from tensord._trace.watch import unwatched, watching
 from tensord.errors import ExportError
 
+_ONE_TRACE = threading.RLock()  # two threads would otherwise put back each other's patches
 
-@contextlib.contextmanager
-def _tracing(function: Any) -> Iterator[None]:
-    user_globals = getattr(getattr(function, "func", function), "__globals__", {})
-    with contextlib.ExitStack() as stack:
-        swaps = {np: numpy_calls.SWAPS}
+
+class _Patches(contextlib.ExitStack):
+    """All that is changed in the libraries while a function is traced."""
+
+    def __init__(self, function: Any, followed: Followed) -> None:
+        super().__init__()
+        self._function, self._followed = getattr(function, "func", function), followed
+
+    def apply(self) -> None:
+        swaps = {np: numpy_calls.SWAPS, **holder_swaps(self._followed)}
         if pandas := sys.modules.get("pandas"):
             from tensord._trace import pandas_calls
 
             swaps[pandas] = pandas_calls.SWAPS
-        stack.enter_context(swapped(swaps, user_globals))
-        if pandas:  # only now, since `swapped` keeps other threads' traces out
-            stack.enter_context(pandas_calls.filling_empty_frames())
-            stack.enter_context(pandas_calls.vectorizing())
-        stack.enter_context(warnings.catch_warnings())
+        self.enter_context(swapped(swaps, getattr(self._function, "__globals__", {})))
+        self.enter_context(following(self._followed.methods, self._convert, self._function))
+        if pandas:
+            self.enter_context(pandas_calls.filling_empty_frames())
+            self.enter_context(pandas_calls.vectorizing())
+        self.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # the examples' values do not matter
-        stack.enter_context(np.errstate(all="ignore"))
-        yield
+        self.enter_context(np.errstate(all="ignore"))
+
+    def _convert(self, call: Call) -> Table:
+        """Without the patches: a module that is imported meanwhile would keep them, and a converter may trace too."""
+        self.close()
+        try:
+            with unwatched():
+                return self._followed.convert(call)
+        finally:
+            self.apply()
 
 
 def _checked(result: Any) -> StandIn:
@@ -47,21 +63,12 @@ def _checked(result: Any) -> StandIn:
     return result
 
 
-def _as_table(result: StandIn) -> Table:
-    example = result.example
-    return replace(
-        result.table,
-        names=list(example.columns) if hasattr(example, "columns") else None,
-        is_sparse=isinstance(result, SparseMatrix),
-        is_vector=result.ndim == 1,
-        example=example,
-    )
-
-
-def trace(function: Callable[[Any], Any], x: Table) -> Table | dict[str, Table]:
+def trace(function: Callable[[Any], Any], x: Table, followed: Followed) -> Table | dict[str, Table]:
     """What the function makes of `x`. Categorical columns hold their labels, until they become outputs."""
-    with _tracing(function), sharing_memory(), watching():
-        result = function(stand_in(copy.deepcopy(x.example), x))
-        if isinstance(result, Mapping):
-            return {name: _as_table(_checked(column)) for name, column in result.items()}
-        return _as_table(_checked(result))
+    with _ONE_TRACE, _Patches(function, followed) as patches:
+        patches.apply()
+        with sharing_memory(), watching():
+            result = rebound(function)(stand_in(copy.deepcopy(x.example), x))
+            if isinstance(result, Mapping):
+                return {name: as_table(_checked(column)) for name, column in result.items()}
+            return as_table(_checked(result))

@@ -60,7 +60,7 @@ class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
         return self if self.ndim == 1 else Transposed(self)
 
     def __getattr__(self, name: str) -> Any:
-        if name in (*columnwise.REDUCTIONS, "clip", "dot"):
+        if name in (*columnwise.REDUCTIONS, "argmax", "argmin", "clip", "dot"):
             return functools.partial(getattr(np, name), self)
         return super().__getattr__(name)
 

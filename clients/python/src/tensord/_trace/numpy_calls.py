@@ -9,7 +9,8 @@ import numpy as np
 from tensord._graph import Table, Value, op
 from tensord._trace import columnwise
 from tensord._trace.array import Transposed, as_array, reshaped
-from tensord._trace.cells import Cells, for_each, is_float, promoted, typed
+from tensord._trace.cells import Cells, constants, for_each, is_float, promoted, typed
+from tensord._trace.fitted_calls import is_predicted
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import (
     NUMPY_CALLS,
@@ -181,6 +182,30 @@ for _name in (*columnwise.REDUCTIONS, "nansum", "nanmean", "nanmin", "nanmax"):
     _traces(getattr(np, _name))(_reduction)
 
 
+for _name, _operator in ("argmax", "ArgMax"), ("argmin", "ArgMin"):
+
+    def _position(out: Any, a: StandIn, axis: Any = None, operator: str = _operator) -> Value:
+        if a.ndim != 2 or axis not in (1, -1):
+            raise across_rows(f"{operator.lower()} without axis=1")
+        if hasattr(a.example, "iloc") or np.asarray(a.example).dtype.kind not in "iuf":
+            raise unknown(f"{operator.lower()} of anything but an array of numbers")
+        scores = a.table.matrix(a.example.dtype.name)
+        best = op(operator, scores, axis=1, keepdims=False)
+        return (
+            best.seamless() if is_predicted(scores) else best
+        )  # like a label, it may differ within the bound of a tie
+
+    _traces(getattr(np, _name))(_position)
+
+
+def _take(out: Any, a: Any, indices: StandIn) -> Table:
+    if isinstance(a, Opaque) or np.ndim(a) != 1 or any("int" not in dtype for dtype in indices.table.dtypes):
+        raise unknown("numpy.take of anything but a constant list, at integers")
+    items = np.asarray(a)
+    items = constants(items.tolist()) if items.dtype.kind in "OU" else items
+    return Table.of(op("Gather", items, indices.tensor()))
+
+
 def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     """`numpy.array` and `numpy.asarray`. Of a list of columns, it has a row for each."""
     if not isinstance(given, StandIn):
@@ -207,5 +232,6 @@ SWAPS: dict[str, Any] = {
     "array": functools.partial(array, copy=True),
     "asarray": array,
     "asanyarray": array,
+    "take": traced(np.take, _take, "numpy.take"),
     "c_": _SideBySide(),
 }

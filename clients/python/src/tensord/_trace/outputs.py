@@ -7,11 +7,24 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table, Value
+from tensord._trace.array import SparseMatrix
 from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, without_gaps
 from tensord._trace.integers import as_floats, exactly
 from tensord._trace.memory import replaced
-from tensord._trace.stand_in import dtypes_of
+from tensord._trace.stand_in import StandIn, dtypes_of
+
+
+def as_table(x: StandIn) -> Table:
+    """The columns in the form that the library has them in, for what takes them next."""
+    example = x.example
+    return replace(
+        x.table,
+        names=list(example.columns) if hasattr(example, "columns") else None,
+        is_sparse=isinstance(x, SparseMatrix),
+        is_vector=x.ndim == 1,
+        example=example,
+    )
 
 
 def _with_columns(table: Table, columns: dict[int, Value]) -> Table:

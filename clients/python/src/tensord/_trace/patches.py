@@ -1,14 +1,11 @@
 """Swaps the functions and classes of NumPy and pandas that have no way to be overridden, while a function is traced."""
 
 import contextlib
-import threading
 from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
 from tensord._trace.stand_in import OneValue, holds_stand_in
-
-_ONE_TRACE = threading.RLock()  # two threads would otherwise put back each other's swaps
 
 
 class _Swap:
@@ -53,7 +50,7 @@ class _Swap:
 @contextlib.contextmanager
 def swapped(swaps: Mapping[ModuleType, Mapping[str, Any]], user_globals: dict[str, Any]) -> Iterator[None]:
     """Swaps names in their modules, and in the user's, where `from pandas import cut` may have put them."""
-    with _ONE_TRACE, contextlib.ExitStack() as undo:
+    with contextlib.ExitStack() as undo:
         for module, names in swaps.items():
             for name, traced in names.items():
                 original = getattr(module, name)

@@ -16,6 +16,9 @@ _LIBRARIES = sys.stdlib_module_names | {
     "pandas",
     "scipy",
     "sklearn",
+    "lightgbm",
+    "xgboost",
+    "catboost",
     "pyarrow",
     "dateutil",
     "pytz",
@@ -131,8 +134,9 @@ def at_line(reason: str, frame: FrameType, line: int) -> ExportError:
 
 def located(error: Exception, trail: TracebackType | None) -> ExportError:
     """The error, with the innermost line of the user's own code that led to it."""
-    reason = error.reason if isinstance(error, ExportError) else f"tracing raised {type(error).__name__}: {error}"
+    if not isinstance(error, ExportError):
+        error = ExportError(f"tracing raised {type(error).__name__}: {error}")
     for frame, line in reversed(list(traceback.walk_tb(trail))):
         if is_users(frame):
-            return at_line(reason, frame, line)
-    return ExportError(reason)
+            return ExportError(at_line(error.reason, frame, line).reason, error.steps)
+    return ExportError(error.reason, error.steps)

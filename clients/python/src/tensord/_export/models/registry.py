@@ -1,6 +1,7 @@
 """Finds a model's converter, and gives each of its results the shape and dtype that the library's has."""
 
 import importlib
+import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
@@ -23,7 +24,7 @@ MODELS: dict[type, tuple[Callable[..., Methods], frozenset[str] | None]] = {}
 
 
 def predicts(*classes: type, options: str | None = None) -> Callable[[ModelConverter], ModelConverter]:
-    """Registers `converter(fitted, x)` for exactly these classes.
+    """Registers `converter(fitted, x)` for exactly these classes. Its further parameters are `predict`'s keywords.
 
     `options` are the parameters that it has been written for; None if it reads only what the fit has stored.
     """
@@ -69,18 +70,18 @@ def _conform(value: Value, answer: Any) -> Value:
     return value.cast(answer.dtype) if answer.dtype.kind in "biuf" else value
 
 
-def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: str = "") -> dict[str, Value]:
-    """What `fitted.METHOD(x)` gives, for each of the methods. `step` is the user's name for the model."""
-    steps, model, name = split_model(fitted, step)
-    if model is not None and model is not fitted:
-        importlib.import_module("tensord._export.sklearn")
-        return predictions(model, x if steps is None else convert(steps, x, step), methods, name)
+def _converted(
+    fitted: Any, x: Table | Records, answer_of: Mapping[str, Callable[[], Any]], step: str, keywords: Mapping[str, Any]
+) -> dict[str, Value]:
     kind, graph = type(fitted).__name__, x.graph
     try:
         converter = _converter_of(fitted)
-        answers = {method: library_answer(partial(call_model, fitted, method), x.example) for method in methods}
+        for option, value in keywords.items():
+            if option not in list(inspect.signature(converter).parameters)[2:]:
+                raise refuse_option(option, value, "make the call without it")
+        answers = {method: answer() for method, answer in answer_of.items()}
         outer, graph.maker = graph.maker, kind
-        converted = converter(fitted, x)
+        converted = converter(fitted, x, **keywords)
         if lacking := [method for method in answers if method not in converted]:
             raise ExportError(f"tensord cannot export its {lacking[0]}")
         results = {method: _conform(converted[method](), answer) for method, answer in answers.items()}
@@ -88,3 +89,18 @@ def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: s
     except ExportError as error:
         raise error.within(kind if not step or step == kind.lower() else f"{step} ({kind})") from error.__cause__
     return results
+
+
+def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: str = "") -> dict[str, Value]:
+    """What `fitted.METHOD(x)` gives, for each of the methods. `step` is the user's name for the model."""
+    steps, model, name = split_model(fitted, step)
+    if model is not None and model is not fitted:
+        importlib.import_module("tensord._export.sklearn")
+        return predictions(model, x if steps is None else convert(steps, x, step), methods, name)
+    answer_of = {method: partial(library_answer, partial(call_model, fitted, method), x.example) for method in methods}
+    return _converted(fitted, x, answer_of, step, {})
+
+
+def prediction(fitted: Any, x: Table, method: str, answer: Callable[[], Any], keywords: Mapping[str, Any]) -> Value:
+    """One of the converter's `Methods`, for a call of which `answer` gives the library's result on the example."""
+    return _converted(fitted, x, {method: answer}, "", keywords)[method]

@@ -29,6 +29,7 @@ def native(fitted: Booster, x: Table | Records, iteration_range: Iterations = _A
     return {
         **scores.methods(in_place=False),
         "inplace_predict": scores.methods(in_place=True)["predict"],
+        "inplace_raw": scores.methods(in_place=True)["raw"],
     }
 
 
