@@ -1,103 +1,14 @@
-#include "core/base/sizes.h"
-#include "core/kernels/isa.h"
 #include "core/op/broadcast.h"
 #include "core/op/track.h"
 #include "core/op/vector_rows.h"
+#include "core/ops/reduce/matrix_sums.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum { X0, X1 };
 
-enum {
-    ROWS = 4,            /* whose sums are held in registers together */
-    VECTOR_BYTES = 32,   /* of the widest instruction set */
-    PANEL_COLUMNS = 128, /* a panel of x1 stays in the cache while every row of x0 meets it */
-    PANEL_DEPTH = 256,
-    MATRIX_COST = 32, /* nanoseconds to find a pair of matrices */
-};
-
-/* `left` is [rows, depth], `right` is [depth, columns] and `out` is [rows, columns]. */
-typedef struct {
-    const void *left, *right;
-    void *out;
-    size_t rows, depth, columns;
-} product;
-
-/* Adds the terms `depth` to the sums of up to ROWS rows; from 0, if those are the first terms. */
-typedef void multiply(const product *p, td_tile rows, td_tile depth, td_tile columns);
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-/* The columns are independent sums, so a vector of them keeps each in order. Which NaN an operation passes on depends
- * on the order that the compiler gave its operands, so every NaN is stored as the same one. `Lanes` is a vector of
- * elements, or one element, and `height` is a constant. */
-#define DEFINE_STRIP(function, Element, Lanes)                                                                         \
-    TD_INLINE size_t function(const product *p, size_t row, size_t height, td_tile depth, td_tile columns) {           \
-        enum { WIDTH = sizeof(Lanes) / sizeof(Element) }; /* NOLINT(bugprone-sizeof-expression) */                     \
-        const Element *left = (const Element *)p->left + row * p->depth, *right = p->right;                            \
-        size_t column = columns.first;                                                                                 \
-        for (; column + WIDTH <= columns.end; column += WIDTH) {                                                       \
-            Element *out = (Element *)p->out + row * p->columns + column;                                              \
-            Lanes sums[ROWS] = {0}, terms;                                                                             \
-            for (size_t i = 0; i < height && depth.first > 0; i++)                                                     \
-                memcpy(&sums[i], out + i * p->columns, sizeof terms);                                                  \
-            for (size_t k = depth.first; k < depth.end; k++) {                                                         \
-                memcpy(&terms, right + k * p->columns + column, sizeof terms);                                         \
-                for (size_t i = 0; i < height; i++) sums[i] += left[i * p->depth + k] * terms;                         \
-            }                                                                                                          \
-            for (size_t i = 0; i < height; i++, out += p->columns) {                                                   \
-                memcpy(out, &sums[i], sizeof terms);                                                                   \
-                for (size_t j = 0; j < WIDTH; j++) out[j] = isnan(out[j]) ? NAN : out[j];                              \
-            }                                                                                                          \
-        }                                                                                                              \
-        return column;                                                                                                 \
-    }
-
-/* Each strip takes the columns that fill its vectors, and leaves the rest to a narrower one. */
-#define DEFINE_MULTIPLY(name)                                                                                          \
-    typedef td_stored_##name wide_##name __attribute__((vector_size(VECTOR_BYTES)));                                   \
-    typedef td_stored_##name narrow_##name __attribute__((vector_size(VECTOR_BYTES / 2)));                             \
-    DEFINE_STRIP(wide_strip_##name, td_stored_##name, wide_##name)                                                     \
-    DEFINE_STRIP(narrow_strip_##name, td_stored_##name, narrow_##name)                                                 \
-    DEFINE_STRIP(single_strip_##name, td_stored_##name, td_stored_##name)                                              \
-    TD_INLINE void strips_##name(const product *p, size_t row, size_t height, td_tile depth, td_tile columns) {        \
-        columns.first = wide_strip_##name(p, row, height, depth, columns);                                             \
-        columns.first = narrow_strip_##name(p, row, height, depth, columns);                                           \
-        single_strip_##name(p, row, height, depth, columns);                                                           \
-    }                                                                                                                  \
-    TD_FOR_EACH_ISA(DEFINE_MULTIPLY_FOR_ISA, multiply_##name, name)
-
-#define DEFINE_MULTIPLY_FOR_ISA(function, isa, name)                                                                   \
-    TD_TARGET(isa) static void function(const product *p, td_tile rows, td_tile depth, td_tile columns) {              \
-        if (rows.end - rows.first == ROWS)                                                                             \
-            strips_##name(p, rows.first, ROWS, depth, columns);                                                        \
-        else                                                                                                           \
-            for (size_t row = rows.first; row < rows.end; row++) strips_##name(p, row, 1, depth, columns);             \
-    }
-// NOLINTEND(bugprone-macro-parentheses)
-
-DEFINE_MULTIPLY(float32)
-DEFINE_MULTIPLY(float64)
-static multiply *const multiplications[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
-    [TD_FLOAT32] = TD_BY_ISA(multiply_float32), [TD_FLOAT64] = TD_BY_ISA(multiply_float64)};
-
-static td_tile span(size_t first, size_t most, size_t count) {
-    return (td_tile){first, td_min_size(first + most, count)};
-}
-
-static td_status multiply_matrices(td_call *call, const product *p) {
-    multiply *add_terms = multiplications[call->out->dtype][td_isa_selected()];
-    for (size_t column = 0; column < p->columns; column += PANEL_COLUMNS)
-        for (size_t k = 0; k < p->depth; k += PANEL_DEPTH) {
-            td_tile columns = span(column, PANEL_COLUMNS, p->columns), depth = span(k, PANEL_DEPTH, p->depth);
-            for (size_t row = 0; row < p->rows; row += ROWS) {
-                add_terms(p, span(row, ROWS, p->rows), depth, columns);
-                TD_TRY(td_call_progress(call, MATRIX_COST + ROWS * (columns.end - column) * (depth.end - k)));
-            }
-        }
-    return TD_OK;
-}
+enum { MATRIX_COST = 32 }; /* nanoseconds to find a pair of matrices */
 
 /* The axes before the matrices'. */
 static td_tensor stack_of(const td_tensor *x) {
@@ -160,9 +71,9 @@ static size_t matrix_for(const td_tensor *operand, const td_tensor *results, siz
 static td_status multiply_stacks(td_call *call, const td_tensor *results) {
     const td_tensor *left = call->in[X0], *right = call->in[X1];
     td_tensor lefts = stack_of(left), rights = stack_of(right);
-    product p = {.rows = left->rank > 1 ? (size_t)left->shape[left->rank - 2] : 1,
-                 .depth = (size_t)left->shape[left->rank - 1],
-                 .columns = right->rank > 1 ? (size_t)right->shape[right->rank - 1] : 1};
+    td_matrices p = {.rows = left->rank > 1 ? (size_t)left->shape[left->rank - 2] : 1,
+                     .depth = (size_t)left->shape[left->rank - 1],
+                     .columns = right->rank > 1 ? (size_t)right->shape[right->rank - 1] : 1};
     size_t matrices = td_tensor_count(results), size = td_dtype_size(left->dtype);
     if (td_tensor_count(&rights) == 1) { /* then x0 is one tall matrix */
         p.rows *= matrices;
@@ -174,7 +85,7 @@ static td_status multiply_stacks(td_call *call, const td_tensor *results) {
         p.left = (const char *)left->data + matrix_for(&lefts, results, i) * p.rows * p.depth * size;
         p.right = (const char *)right->data + matrix_for(&rights, results, i) * p.depth * p.columns * size;
         p.out = (char *)call->out->data + i * p.rows * p.columns * size;
-        TD_TRY(multiply_matrices(call, &p));
+        TD_TRY(td_call_matrix_sums(call, &p, TD_TERM_PRODUCT));
     }
     return TD_OK;
 }
