@@ -100,10 +100,12 @@
     X(cum_sum) \
     X(mat_mul) \
     X(sparse_mat_mul) \
+    X(distances) \
     X(top_k) \
     X(softmax) \
     X(log_softmax) \
     X(sequence_softmax) \
+    X(pairwise_coupling) \
     X(normalize)
 
 /* core/ops/categorical */
