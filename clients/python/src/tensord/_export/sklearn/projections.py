@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.decomposition import PCA, IncrementalPCA, TruncatedSVD
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from tensord._export.models.products import product
 from tensord._export.registry import converts
-from tensord._export.sklearn.numbers import finite, finite_rows, float_dtype, in_place, validated_dtype
-from tensord._graph import Table, Value, op
+from tensord._export.sklearn.numbers import in_place
+from tensord._export.sklearn.operands import WIDE_FLOATS, promoted, validated, validated_matrix
+from tensord._graph import Table, Value
 
 SOLVER_OPTIONS = "n_components n_oversamples power_iteration_normalizer random_state tol"
 
@@ -19,7 +19,7 @@ SOLVER_OPTIONS = "n_components n_oversamples power_iteration_normalizer random_s
 @converts(IncrementalPCA, options="batch_size copy n_components whiten")
 def pca(fitted: PCA | IncrementalPCA, x: Table) -> Value:
     axes = fitted.components_.T
-    projected = _product(x, float_dtype(x, ("float64", "float32")), axes)
+    projected = product(validated(x, WIDE_FLOATS), axes)
     centered = in_place("Sub", projected, (fitted.mean_.reshape(1, -1) @ axes)[0])
     if not fitted.whiten:
         return centered
@@ -29,20 +29,15 @@ def pca(fitted: PCA | IncrementalPCA, x: Table) -> Value:
 
 @converts(TruncatedSVD, options=f"{SOLVER_OPTIONS} algorithm n_iter")
 def truncated_svd(fitted: TruncatedSVD, x: Table) -> Value:
-    axes = fitted.components_.T
-    return _product(x, np.result_type(validated_dtype(x, "numeric"), axes.dtype).name, axes)
+    return product(validated(x), fitted.components_.T)
 
 
-def _product(x: Table, dtype: str, axes: NDArray[Any]) -> Value:
-    """`x @ axes`, with `x` validated as `dtype`."""
-    result = np.result_type(dtype, axes.dtype).name
-    if x.is_sparse:
-        rows = finite_rows(x, dtype, allow_nan=False)
-        # SciPy adds in this order too, but may fuse each product with its sum.
-        return op("SparseMatMul", rows.indices, rows.values.cast(result), axes.astype(result)).approximate()
-    # In float32, our rounding errors would add to those of BLAS.
-    matrix = finite(x.matrix(dtype), allow_nan=False).cast("float64")
-    if x.width == 1:  # there is no sum, so this is exact
-        return op("Mul", matrix, axes[0].astype(np.float64)).cast(result)
-    has_one_term = op("ReduceSum", matrix.cast("bool").cast("int64"), axes=[1], keepdims=False) <= 1
-    return op("MatMul", matrix, axes.astype(np.float64)).approximate(has_one_term).cast(result)
+@converts(
+    LinearDiscriminantAnalysis,
+    options="covariance_estimator n_components priors shrinkage solver store_covariance tol",
+)
+def discriminant_axes(fitted: LinearDiscriminantAnalysis, x: Table) -> Value:
+    axes = fitted.scalings_[:, : fitted._max_components]
+    if fitted.solver == "eigen":
+        return product(validated(x), axes)
+    return product(promoted("Sub", validated_matrix(x), fitted.xbar_), axes)
