@@ -142,7 +142,18 @@ def extraction_seeds():
         yield "url_decode", text.encode()
 
 
+def tree_seeds():
+    rng = np.random.default_rng(0)
+    for trees, splits, shapes, form in (1, 1, 5, 0), (7, 60, 5, 0), (5, 40, 14, 3), (4, 90, 9, 5), (1, 300, 5, 0):
+        nodes = np.zeros((trees + 2 * splits, 6), np.uint8)
+        for byte, low, high in (0, 1, 5), (1, 1, 200), (2, 0, 8), (5, 1, 80):
+            nodes[:splits, byte] = rng.integers(low, high, splits) * (2 if byte == 5 else 1)
+        nodes[splits:, 3] = rng.integers(16, size=trees + splits)
+        yield "trees", bytes([trees, shapes, 0 if shapes == 5 else 5, form]) + nodes.tobytes()
+
+
 def seeds():
+    yield from tree_seeds()
     yield from extraction_seeds()
     yield from time_seeds()
     yield from pattern_seeds()

@@ -1,5 +1,6 @@
-#include "core/ops/model/tree_tables.h"
+#include "core/ops/model/tree_predict.h"
 #include "core/ops/sequence/items.h"
+#include "core/tensor/move.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +9,6 @@ enum { X = TD_TREE_X, INDICES = TD_TREE_INDICES };
 enum { ABSENT };
 enum { ZERO, GAP };
 enum { SCORES, LEAVES };
-enum { STEP_NS = 4, TREE_NS = 30 };
 
 static td_status check_form(td_call *call) {
     const td_tensor *x = call->in[X];
@@ -34,18 +34,11 @@ static td_status tree_ensemble_infer(td_call *call) {
     call->out[SCORES] = (td_tensor){.dtype = base->dtype, .rank = 2, .shape = {rows, length_of(base)}};
     call->out[LEAVES] = (td_tensor){.dtype = TD_INT32, .rank = 2, .shape = {rows, length_of(call->in[TD_TREE_ROOTS])}};
     if (!td_tree_tables_are_known(call)) return TD_OK;
-    TD_NEW(td_tree_tables, tables, 1, call->arena, call->err);
-    call->prepared = tables;
-    return td_tree_tables_read(call, tables);
+    const td_ensemble *ensemble;
+    TD_TRY(td_ensemble_make(call, &ensemble));
+    call->prepared = ensemble;
+    return TD_OK;
 }
-
-/* Dense rows, or sequences of values with those of their columns. */
-typedef struct {
-    td_tensor x, indices;
-    bool is_sparse;
-    size_t count;
-    double absent;
-} rows;
 
 static td_status check_indices(td_call *call, const td_tensor *indices) {
     const int64_t *columns = indices->data;
@@ -60,79 +53,23 @@ static td_status check_indices(td_call *call, const td_tensor *indices) {
     return TD_OK;
 }
 
-static td_status read_rows(td_call *call, size_t width, rows *given) {
-    TD_TRY(check_form(call));
-    *given = (rows){.x = *call->in[X],
-                    .is_sparse = call->in[INDICES],
-                    .count = (size_t)td_row_count(call->in[X]),
-                    .absent = call->args[ABSENT].integer == GAP ? NAN : 0};
-    if (given->is_sparse) {
-        TD_TRY(td_call_flat_sequences(call, X, &given->x));
-        TD_TRY(td_call_flat_sequences(call, INDICES, &given->indices));
-        TD_TRY(td_check_same_lengths(call, INDICES, &given->indices, &given->x));
-        given->count = (size_t)given->x.batch;
-        return check_indices(call, &given->indices);
-    }
-    if (given->count == 0 || (size_t)given->x.shape[1] >= width) return TD_OK;
-    return td_fail_input(call, X, TD_ERR_SHAPE, "x has %" PRId64 " columns, but the trees read column %zu",
-                         given->x.shape[1], width - 1);
+static td_status read_sparse_rows(td_call *call, td_tree_rows *rows, size_t *count) {
+    td_tensor x, indices;
+    TD_TRY(td_call_flat_sequences(call, X, &x));
+    TD_TRY(td_call_flat_sequences(call, INDICES, &indices));
+    TD_TRY(td_check_same_lengths(call, INDICES, &indices, &x));
+    *rows = (td_tree_rows){td_float_rows_of(&x), x.offsets, indices.data, call->args[ABSENT].integer == GAP ? NAN : 0};
+    *count = (size_t)x.batch;
+    return check_indices(call, &indices);
 }
 
-static double feature_of(const rows *given, size_t row, int32_t feature) {
-    if (!given->is_sparse) return td_float_at(&given->x, row * (size_t)given->x.shape[1] + (size_t)feature);
-    const int64_t *columns = given->indices.data;
-    for (int64_t low = given->x.offsets[row], high = given->x.offsets[row + 1]; low < high;) {
-        int64_t middle = (low + high) / 2;
-        if (columns[middle] == feature) return td_float_at(&given->x, (size_t)middle);
-        if (columns[middle] < feature)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return given->absent;
-}
-
-static bool is_member(const td_tree_tables *tables, int32_t node, int32_t code) {
-    for (size_t low = 0, high = tables->category_count; low < high;) {
-        size_t middle = (low + high) / 2;
-        const int32_t *pair = tables->categories[middle];
-        if (pair[0] == node && pair[1] == code) return true;
-        if (pair[0] < node || (pair[0] == node && pair[1] < code))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return false;
-}
-
-static bool goes_left(const td_tree_tables *tables, int32_t node, double x) {
-    unsigned flags = tables->flags[node];
-    if (isnan(x) || (flags & TD_ZERO_IS_GAP && fabs(x) <= TD_TREE_ZERO)) return flags & TD_GAP_GOES_LEFT;
-    if (flags & TD_IS_CATEGORICAL) return x > -1 && x < 0x1p31 && is_member(tables, node, (int32_t)x);
-    return x <= tables->thresholds[node];
-}
-
-static td_status predict_row(td_call *call, const td_tree_tables *tables, const rows *given, size_t row) {
-    td_tensor *scores = &call->out[SCORES];
-    memcpy((char *)scores->data + row * td_row_bytes(scores), tables->base->data, td_row_bytes(scores));
-    for (size_t tree = 0; tree < tables->tree_count; tree++) {
-        int32_t node = tables->roots[tree];
-        size_t steps = 0;
-        for (; tables->features[node] >= 0; steps++)
-            node = tables->children[node][!goes_left(tables, node, feature_of(given, row, tables->features[node]))];
-        size_t sum = row * tables->score_count + (size_t)tables->targets[tree];
-        size_t term = (size_t)tables->children[node][0] * tables->leaf_width;
-        for (size_t k = 0; k < tables->leaf_width; k++) {
-            if (scores->dtype == TD_FLOAT32)
-                ((float *)scores->data)[sum + k] += ((const float *)tables->values->data)[term + k];
-            else
-                ((double *)scores->data)[sum + k] += ((const double *)tables->values->data)[term + k];
-        }
-        if (call->output_count > LEAVES)
-            ((int32_t *)call->out[LEAVES].data)[row * tables->tree_count + tree] = tables->children[node][1];
-        TD_TRY(td_call_progress(call, steps * STEP_NS + tables->leaf_width));
-    }
-    return td_call_progress(call, tables->score_count);
+static td_status read_dense_rows(td_call *call, size_t width, td_tree_rows *rows, size_t *count) {
+    const td_tensor *x = call->in[X];
+    *rows = (td_tree_rows){td_float_rows_of(x)};
+    *count = (size_t)x->shape[0];
+    if (*count == 0 || rows->x.columns >= width) return TD_OK;
+    return td_fail_input(call, X, TD_ERR_SHAPE, "x has %zu columns, but the trees read column %zu", rows->x.columns,
+                         width - 1);
 }
 
 static td_status alloc_output(td_call *call, size_t output, size_t row_count, size_t columns) {
@@ -142,16 +79,25 @@ static td_status alloc_output(td_call *call, size_t output, size_t row_count, si
 }
 
 static td_status tree_ensemble_run(td_call *call) {
-    td_tree_tables sent;
-    const td_tree_tables *tables = call->prepared ? call->prepared : &sent;
-    if (!call->prepared) TD_TRY(td_tree_tables_read(call, &sent));
-    rows given;
-    TD_TRY(read_rows(call, tables->width, &given));
-    TD_TRY(td_call_charge(call, given.count, tables->tree_count * (TREE_NS + tables->leaf_width)));
-    TD_TRY(alloc_output(call, SCORES, given.count, tables->score_count));
-    if (call->output_count > LEAVES) TD_TRY(alloc_output(call, LEAVES, given.count, tables->tree_count));
-    for (size_t row = 0; row < given.count; row++) TD_TRY(predict_row(call, tables, &given, row));
-    return TD_OK;
+    const td_ensemble *ensemble = call->prepared;
+    if (!ensemble) TD_TRY(td_ensemble_make(call, &ensemble));
+    const td_tree_tables *tables = &ensemble->tables;
+    td_tree_rows rows;
+    size_t count;
+    TD_TRY(check_form(call));
+    TD_TRY(call->in[INDICES] ? read_sparse_rows(call, &rows, &count)
+                             : read_dense_rows(call, tables->width, &rows, &count));
+    TD_TRY(td_ensemble_charge(call, ensemble, count));
+
+    td_tensor *scores = &call->out[SCORES];
+    bool wants_leaves = call->output_count > LEAVES;
+    TD_TRY(alloc_output(call, SCORES, count, tables->score_count));
+    if (wants_leaves) TD_TRY(alloc_output(call, LEAVES, count, tables->tree_count));
+    td_sequences all = {.offsets = (const int64_t[]){0, (int64_t)count}, .batch = 1, .row_bytes = td_row_bytes(scores)};
+    TD_TRY(td_move_repeated(scores->data, tables->base->data, &all, call->arena, call->err));
+    td_tree_results results = {count, td_float_rows_of(scores), wants_leaves ? call->out[LEAVES].data : NULL,
+                               tables->tree_count};
+    return td_ensemble_predict(call, ensemble, &rows, results);
 }
 
 static td_status tree_ensemble_check_rows(td_track *track) {
@@ -191,7 +137,7 @@ const td_op td_op_tree_ensemble = {
             {"thresholds", "`[N]`. They may be infinite.", TD_ONLY(TD_FLOAT64), LIST_TABLE, TD_RANK(1)},
             {"children", "`[N,2]`: the left and the right node; or in a leaf, its row of `values` and its number.",
              TD_INTEGERS, TD_IN_TABLE, TD_RANK(2)},
-            {"flags", "`[N]`.", TD_ONLY(TD_UINT8), LIST_TABLE, TD_RANK(1)},
+            {"flags", "`[N]`.", TD_INTEGERS, LIST_TABLE, TD_RANK(1)},
             {"values", "`[L,K]`: what the leaves add.", SINGLE_OR_DOUBLE, TD_IN_TABLE | TD_IN_SHARED, TD_RANK(2)},
             {"base", "`[C]`: the scores before any tree.", SINGLE_OR_DOUBLE, LIST_TABLE | TD_IN_SHARED, TD_RANK(1)},
             {"categories", "`[M,2]`, sorted: a node, and a code that goes left there.", TD_INTEGERS,

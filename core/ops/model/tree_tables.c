@@ -117,9 +117,9 @@ static td_status check_node(td_call *call, td_tree_tables *tables, search *found
                                tables->values->shape[0]);
     }
     if (feature < 0) return td_fail_element(call, TD_TREE_FEATURES, node, "is neither a column nor -1, for a leaf");
-    if (tables->flags[node] & ~ALL_FLAGS)
+    if (td_integer_at(tables->flags, node) & ~ALL_FLAGS)
         return td_fail_element(call, TD_TREE_FLAGS, node, "is not a sum of the flags 1, 2 and 4");
-    if (isnan(tables->thresholds[node]) && !(tables->flags[node] & TD_IS_CATEGORICAL))
+    if (isnan(tables->thresholds[node]) && !(td_flags_of(tables, node) & TD_IS_CATEGORICAL))
         return td_fail_element(call, TD_TREE_THRESHOLDS, node, "cannot be a threshold");
     tables->width = td_max_size(tables->width, (size_t)feature + 1);
     for (size_t side = 0; side < 2; side++)
@@ -128,9 +128,10 @@ static td_status check_node(td_call *call, td_tree_tables *tables, search *found
 }
 
 static td_status check_trees(td_call *call, td_tree_tables *tables) {
+    TD_NEW(int32_t, nodes, tables->node_count, call->arena, call->err);
+    TD_NEW(uint32_t, starts, tables->tree_count + 1, call->arena, call->err);
     td_arena mark = *call->arena;
     TD_NEW(bool, is_reached, tables->node_count, call->arena, call->err);
-    TD_NEW(int32_t, nodes, tables->node_count, call->arena, call->err);
     search found = {is_reached, nodes, 0};
     for (size_t tree = 0, checked = 0; tree < tables->tree_count; tree++) {
         if (!is_below(tables->targets[tree], tables->score_count - tables->leaf_width + 1))
@@ -141,7 +142,12 @@ static td_status check_trees(td_call *call, td_tree_tables *tables) {
             TD_TRY(check_node(call, tables, &found, (size_t)nodes[checked]));
             TD_TRY(td_call_progress(call, CHECK_NS));
         }
+        starts[tree + 1] = (uint32_t)found.count;
+        tables->largest_tree = td_max_size(tables->largest_tree, found.count - starts[tree]);
     }
+    tables->order = nodes;
+    tables->starts = starts;
+    tables->reached_count = found.count;
     td_arena_free_since(call->arena, &mark);
     return TD_OK;
 }
@@ -155,7 +161,7 @@ td_status td_tree_tables_read(td_call *call, td_tree_tables *tables) {
                                .leaf_width = (size_t)in[TD_TREE_VALUES]->shape[1],
                                .score_count = (size_t)in[TD_TREE_BASE]->shape[0],
                                .thresholds = in[TD_TREE_THRESHOLDS]->data,
-                               .flags = in[TD_TREE_FLAGS]->data,
+                               .flags = in[TD_TREE_FLAGS],
                                .values = in[TD_TREE_VALUES],
                                .base = in[TD_TREE_BASE]};
     TD_TRY(td_call_charge(call, tables->tree_count + tables->node_count + tables->category_count, CHECK_NS));

@@ -1,6 +1,7 @@
 /* The inputs of TreeEnsemble that describe its trees, and their checks. */
 #pragma once
 
+#include "core/kernels/tree_split.h"
 #include "core/op/op.h"
 
 /* The operator's inputs. Those from TD_TREE_ROOTS on are the tables. */
@@ -18,11 +19,6 @@ enum {
     TD_TREE_INDICES,
 };
 
-enum { TD_GAP_GOES_LEFT = 1, TD_ZERO_IS_GAP = 2, TD_IS_CATEGORICAL = 4 };
-
-/* Under TD_ZERO_IS_GAP, a value of at most this size is a gap. It is LightGBM's kZeroThreshold. */
-#define TD_TREE_ZERO ((double)1e-35F)
-
 /* Tables that have passed every check: each node that a root leads to is reached in one way only, and all of its
  * indices are in range. Other nodes are never read. */
 typedef struct {
@@ -33,9 +29,17 @@ typedef struct {
     const int32_t (*children)[2];
     const int32_t (*categories)[2]; /* sorted */
     const double *thresholds;
-    const uint8_t *flags;
-    const td_tensor *values, *base;
+    const td_tensor *flags, *values, *base;
+
+    /* The nodes that are reached: tree by tree, and in each breadth first. */
+    const int32_t *order;
+    const uint32_t *starts; /* of each tree in `order`, and then its end */
+    size_t reached_count, largest_tree;
 } td_tree_tables;
+
+static inline unsigned td_flags_of(const td_tree_tables *tables, size_t node) {
+    return (unsigned)td_integer_at(tables->flags, node);
+}
 
 /* Whether all the tables are there, and not only their types. */
 bool td_tree_tables_are_known(const td_call *call);
