@@ -13,6 +13,9 @@ static const struct {
     const char *op, *body;
 } templates[] = {
     {"Expand", "{\"inputs\":{\"x\":[[1],[2]],\"shape\":[2,#]}}"},
+    {"TreeEnsemble", "{\"inputs\":{\"x\":{\"dtype\":\"float32\",\"shape\":[#,2],\"data\":[<0.5,7>]},\"roots\":[0],"
+                     "\"targets\":[0],\"features\":[1,-1,-1],\"thresholds\":[1.5,0,0],\"flags\":[0,0,0],"
+                     "\"children\":[[1,2],[0,0],[1,1]],\"values\":[[-1.0],[0.25]],\"base\":[0.5]}}"},
     {"GivenTensorFill", "{\"args\":{\"shape\":[#],\"values\":[<1.5>]}}"},
     {"GivenTensorIntFill", "{\"args\":{\"shape\":[#],\"values\":[<7>]}}"},
     {"GivenTensorInt16Fill", "{\"args\":{\"shape\":[#],\"values\":[<7>]}}"},
