@@ -3,29 +3,27 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from contextvars import copy_context
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from tensord._arrays.exact import is_from
+from tensord._engine import Pipeline
+from tensord._export.converting import comes_from, converted, step_at_fault
 from tensord._export.draft import Converted, Draft, Predicted, loaded
-from tensord._export.functions import traced
-from tensord._export.inputs import Records, first_rows, inputs_of
-from tensord._export.magnifying import check_drift
-from tensord._export.models.registry import predictions
+from tensord._export.magnifying import check_drift, with_leeway
+from tensord._export.models.alone import prove_alone
 from tensord._export.reading import csv_library
-from tensord._export.registry import INSPECTOR, convert
 from tensord._export.saving import save
-from tensord._graph import Graph, Input, Table, Value
-from tensord._proof import agrees, prove
+from tensord._graph import Graph, Input, Table
+from tensord._proof import Proof, prove
 from tensord._proof.files import problems_with_files
-from tensord._proof.models import classes_of
 from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
-from tensord._trace.outputs import as_outputs, with_codes
 from tensord.errors import ExportError
+
+_DIFFERS = "tensord's result differs from the library's, so nothing is written"
 
 
 def export(
@@ -53,77 +51,89 @@ def export(
             "a function is traced as pandas code, and polars treats nulls and arithmetic in other ways. "
             "If the function is meant for pandas, give sample.to_pandas()"
         )
-    given, sample = sample, as_sample(sample)
-    graph = Graph(refuses_doubt=subject.predictor is not None or _comes_from(subject.fitted, "sklearn"))
-    result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
-
-    features = result.features if isinstance(result, Predicted) else result
-    if dense and isinstance(features, Table) and features.is_sparse and _misses_absent_entries(subject.predictor):
-        raise ExportError(
-            "XGBoost was fitted on sparse features, where an absent entry is missing to it, and not 0: "
-            "leave out dense=True, or fit it on dense features"
-        )
-    draft = Draft(path.stem, result, dense)
-    draft.name_features(_feature_names(subject.fitted, features))
-    gaps = accepts_gaps(subject, sample, draft.hints)
-    draft.allow_gaps(gaps)
-    draft.read_as(sample, csv_library(given))
-    user_keys = _checked_keys(inputs or {}, graph)
-    draft.add_keys(user_keys)
-
-    pipeline = loaded(draft.files())
-    proof = prove(subject, sample, pipeline, draft.hints, user_keys, draft.snaps())
-    if proof.report.ok:
-        proof.report.problems += problems_with_files(subject, given, pipeline, draft.hints)
+    whole = _Candidate.of(subject, sample, path.stem, dense, inputs or {})
+    probes = _prove_features(subject, sample, inputs or {}) if subject.predictor is not None and subject.methods else 0
+    pipeline, proof = whole.proved()
+    if subject.predictor is not None and subject.methods:
+        alone = prove_alone(subject, proof.accepted_rows)
+        if not alone.ok:
+            model = type(subject.predictor).__name__
+            raise ExportError(f"on the library's own features, {_DIFFERS}\n{alone}", (model,))
+        proof.report.probes += probes + alone.probes
+    proof.report.problems += problems_with_files(subject, sample, pipeline, whole.draft.hints)
     if not proof.report.ok:
-        steps = () if proof.counterexample is None else _step_at_fault(subject, sample, proof.counterexample, gaps)
-        raise ExportError(f"tensord's result differs from the library's, so nothing is written\n{proof.report}", steps)
-    if graph.refuses_doubt and not subject.methods:
-        check_drift(draft, sample, proof.between_edges)
-    files = draft.files(example=proof.example, checks=proof.checks)
+        raise ExportError(f"{_DIFFERS}\n{proof.report}")
+    checks, example = proof.checks_and_example()
+    files = whole.draft.files(example=example, checks=checks)
     loaded(files)  # which runs the checks
     save(path, files)
     return proof.report
 
 
-def _comes_from(fitted: Any, package: str) -> bool:
-    return any(kind.__module__.partition(".")[0] == package for kind in type(fitted).__mro__)
+@dataclass
+class _Candidate:
+    """A pipeline that is yet to be proved."""
+
+    subject: Subject
+    sample: Any
+    graph: Graph
+    draft: Draft
+    gaps: set[Any]
+    user_keys: dict[str, Mapping[str, Any]]
+
+    @staticmethod
+    def of(
+        subject: Subject, given: Any, name: str, dense: bool, inputs: Mapping[str, Mapping[str, Any]]
+    ) -> "_Candidate":
+        sample = as_sample(given)
+        graph, result = converted(subject, sample)
+        features = result.features if isinstance(result, Predicted) else result
+        if dense and isinstance(features, Table) and features.is_sparse and _misses_absent_entries(subject.predictor):
+            raise ExportError(
+                "XGBoost was fitted on sparse features, where an absent entry is missing to it, and not 0: "
+                "leave out dense=True, or fit it on dense features"
+            )
+        draft = Draft(name, result, dense)
+        draft.name_features(_feature_names(subject.fitted, features))
+        gaps = accepts_gaps(subject, sample, draft.hints)
+        draft.allow_gaps(gaps)
+        draft.read_as(sample, csv_library(given))
+        user_keys = _checked_keys(inputs, graph)
+        draft.add_keys(user_keys)
+        return _Candidate(subject, sample, graph, draft, gaps, user_keys)
+
+    def proved(self) -> tuple[Pipeline, Proof]:
+        """Raises ExportError if it differs from the library."""
+        subject, sample, draft = self.subject, self.sample, self.draft
+        has_model = self.graph.has_model or comes_from(subject.fitted, "keras")
+        drifts = with_leeway(draft, sample) if has_model else None
+        pipeline = loaded(draft.files())
+        proof = prove(subject, sample, pipeline, draft.hints, self.user_keys, draft.snaps(), drifts)
+        if not proof.report.ok:
+            rows = proof.counterexample
+            steps = () if rows is None else step_at_fault(subject, sample, rows, self.gaps)
+            model = (type(subject.predictor).__name__,) if subject.predictor is not None and subject.methods else ()
+            raise ExportError(f"{_DIFFERS}\n{proof.report}", steps or model)
+        if self.graph.refuses_doubt and not has_model:
+            check_drift(draft, sample, proof.between_edges)
+        return pipeline, proof
+
+
+def _prove_features(subject: Subject, given: Any, inputs: Mapping[str, Mapping[str, Any]]) -> int:
+    """A model hides most errors in its features, and then makes a large one of the next. Returns the probes' count."""
+    if subject.fitted is None:
+        return 0
+    try:
+        features = _Candidate.of(replace(subject, outputs=("features",)), given, "features", False, inputs)
+    except ExportError:  # the steps have been converted, so it is only that no one tensor holds their columns
+        return 0
+    return features.proved()[1].report.probes
 
 
 def _misses_absent_entries(predictor: Any) -> bool:
     """Whether it is, or holds, an XGBoost model to which 0 is a value."""
     parts = [predictor, *predictor.get_params().values()] if hasattr(predictor, "get_params") else []
     return any(is_from(part, "xgboost", "XGBModel") and part.missing != 0 for part in parts)
-
-
-def _convert(subject: Subject, x: Table | Records) -> Converted:
-    fitted = subject.fitted
-    if _comes_from(fitted, "keras"):
-        from tensord._export.keras import convert_keras
-
-        if isinstance(x, Records):
-            raise ExportError("give Keras' sample as a DataFrame, not as a list of dicts")
-        result = convert_keras(fitted, x)
-        return _as_prediction(result) if subject.methods else result
-    if _comes_from(fitted, "sklearn"):
-        import tensord._export.sklearn  # noqa: F401
-
-        x = convert(fitted, x)
-        if not subject.methods:
-            return with_codes(x, subject.categories)
-    if subject.methods:
-        values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
-        features = with_codes(x, subject.categories) if "features" in subject.outputs and isinstance(x, Table) else None
-        return Predicted(values, features, classes_of(subject.predictor))
-    if callable(fitted):
-        return as_outputs(traced(fitted, x))
-    raise ExportError(f"{type(fitted).__name__} is no scikit-learn transformer, Keras layer or function")
-
-
-def _as_prediction(result: Table | Value | Mapping[str, Value]) -> Predicted:
-    if isinstance(result, Mapping):
-        raise ExportError(f"this model names its own outputs, {', '.join(result)}: leave out outputs=")
-    return Predicted({"predict": result.matrix() if isinstance(result, Table) else result}, None, None)
 
 
 def _feature_names(fitted: Any, result: Converted | None) -> Any:
@@ -139,24 +149,3 @@ def _checked_keys(keys_by_column: Mapping[str, Mapping[str, Any]], graph: Graph)
         if str(label) not in labels:
             raise ExportError(f"inputs names {label!r}, but the sample's columns are {', '.join(labels)}")
     return {str(label): keys for label, keys in keys_by_column.items()}
-
-
-def _check_step(rows: Any, gaps: set[Any], table: Table) -> None:
-    if not table.width or "string" in table.dtypes:
-        return
-    draft = Draft("step", table, dense=False)
-    draft.allow_gaps(gaps)
-    if not agrees(table.example, rows, loaded(draft.files())):
-        raise ExportError("it differs")
-
-
-def _step_at_fault(subject: Subject, sample: Any, rows: Any, gaps: set[Any]) -> tuple[str, ...]:
-    """Converts again with the rows that differ, comparing after each step. Empty if that shows nothing."""
-    context = copy_context()
-    context.run(INSPECTOR.set, partial(_check_step, rows, gaps))
-    try:
-        context.run(_convert, subject, inputs_of(Graph(), sample, rows))
-    except ExportError as error:
-        # Where the library raises and the pipeline did not, this stops at the step that raises.
-        return error.steps
-    return ()

@@ -12,6 +12,7 @@ from tensord._export.reading import csv_keys, with_user_keys
 from tensord._graph import GAP, Input, Sparse, Table, Value
 from tensord._graph.value import approximate_steps
 from tensord._graph.writer import Plan, document_text
+from tensord._proof.compare import RELATIVE_BOUNDS
 from tensord._proof.forms import Records, form_of, has_gaps
 from tensord._proof.probes import ColumnHints
 from tensord._trace.cells import LIST_GAPS, NOT_A_TIME
@@ -79,6 +80,9 @@ class Draft:
         loose = {name: self._plan.outputs[name] for name in approximate}
         if narrower := {name: x.precision for name, x in loose.items() if x.precision != x.dtype == "float64"}:
             self.metadata["precision"] = narrower
+        labels = loose.get("predict") if isinstance(result, Predicted) else None
+        if labels is not None and ("classes" in self.metadata or not labels.dtype.startswith("float")):
+            self.metadata["ties"] = RELATIVE_BOUNDS.get(labels.precision, 0)
 
     def _note(self, key: str, declared: Input, value: Any) -> None:
         self.metadata.setdefault(key, {})[self._plan.names[declared]] = value

@@ -1,5 +1,6 @@
-"""Refuses a pipeline whose later steps magnify an approximate step's last bits past the bound."""
+"""What becomes of last bits that later steps magnify: features are refused, and a model's scores get some leeway."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,42 @@ from tensord.errors import ExportError
 from tensord.ragged import Ragged
 
 _OVERESTIMATE = 16  # a drift adds up the worst case of every step
+# As a share of an output's scale, by its precision. A model that needs more has lost too many digits.
+_MOST_LEEWAY = {"float64": 1e-9, "float32": 1e-4}
 
 
-def check_drift(draft: Draft, *tables: Any) -> None:
+def with_leeway(draft: Draft, sample: Any) -> Target | None:
+    """Widens the bound of scores that are small sums of large terms, by what the order of adding can change.
+
+    Returns the pipeline that says how much that is in any row, if there is one.
+    """
+    try:
+        files = draft.drift_files()
+    except ExportError:  # a step has no rule for its drift, so the plain bound must hold
+        return None
+    if files is None:
+        return None
+    drifts = Target.in_process(loaded(files))
+    answers = drifts.answers(sample)
+    for name in draft.metadata["approximate"] if answers.accepted else ():
+        cells, drift = answers.outputs.get(name), answers.outputs.get(f"{name}_drift")
+        if not isinstance(cells, np.ndarray) or not isinstance(drift, np.ndarray):
+            continue
+        precision = draft.metadata.get("precision", {}).get(name, cells.dtype.name)
+        scale = float(np.nan_to_num(np.abs(cells), posinf=0).max(initial=SMALLEST_SCALE))
+        leeway = min(float(drift.max(initial=0)), _MOST_LEEWAY.get(precision, 0) * scale)
+        if leeway > RELATIVE_BOUNDS.get(precision, 0) * scale:
+            draft.metadata.setdefault("leeway", {})[name] = float(f"{leeway:.1e}")
+    return drifts
+
+
+def check_drift(draft: Draft, sample: Any, between_edges: Callable[[], Any]) -> None:
     """The last bits of these rows may happen to agree, so this goes by how far they could be off."""
     files = draft.drift_files()
     if files is None:
         return
     target = Target.in_process(loaded(files))
-    for table in tables:
+    for table in sample, between_edges():
         _check_answers(draft, target.answers(table))
 
 

@@ -58,7 +58,11 @@ def _exported_constants(path: Path) -> set[str]:
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return set()
     names = {str(constant.get("file")) for constant in constants if isinstance(constant, dict)}
-    return {name for name in names if re.fullmatch(rf"{re.escape(path.stem)}\.\w+\.[0-9a-f]{{8}}\.(txt|npy)", name)}
+    return {
+        name
+        for name in names
+        if re.fullmatch(rf"{re.escape(path.stem)}\.\w+\.[0-9a-f]{{8}}\.(txt|npy|safetensors)", name)
+    }
 
 
 def _remove_unless_named(folder: Path, names: set[str]) -> None:

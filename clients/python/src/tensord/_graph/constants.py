@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import math
 from typing import Any
 
@@ -11,6 +12,7 @@ from tensord._arrays.exact import Array
 from tensord._graph.nodes import dtype_name
 
 MOST_INLINE = 128  # elements
+_TENSOR = "table"
 
 
 def _json_numbers(data: Any, is_float32: bool) -> Any:
@@ -48,14 +50,25 @@ def _npy(array: Array) -> bytes:
     return file.getvalue()
 
 
-def write_constant(array: Array, stem: str, files: dict[str, bytes]) -> dict[str, Any]:
-    """Returns the constant's entry. A file is named by its content, so a new export never changes an old one's."""
+def _safetensors(array: Array) -> bytes:
+    dtype = f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+    entry = {"dtype": dtype, "shape": array.shape, "data_offsets": [0, array.nbytes]}
+    header = json.dumps({_TENSOR: entry}).encode()
+    header += b" " * (-len(header) % 8)
+    return len(header).to_bytes(8, "little") + header + array.astype(array.dtype.newbyteorder("<")).tobytes()
+
+
+def write_constant(array: Array, stem: str, files: dict[str, bytes], is_table: bool = False) -> dict[str, Any]:
+    """Returns the constant's entry. A file is named by its content, so a new export never changes an old one's.
+
+    `is_table` says that it is one of the tables of some trees.
+    """
     if array.size <= MOST_INLINE:
         return json_tensor(array)
-    is_text = array.dtype == object
-    content = _lines(array) if is_text else _npy(array)
+    suffix = "txt" if array.dtype == object else "safetensors" if is_table else "npy"
+    content = {"txt": _lines, "safetensors": _safetensors, "npy": _npy}[suffix](array)
     if content is None:
         return json_tensor(array)
-    name = f"{stem}.{hashlib.sha256(content).hexdigest()[:8]}.{'txt' if is_text else 'npy'}"
+    name = f"{stem}.{hashlib.sha256(content).hexdigest()[:8]}.{suffix}"
     files[name] = content
-    return {"file": name}
+    return {"file": name, "tensor": _TENSOR} if suffix == "safetensors" else {"file": name}

@@ -21,6 +21,7 @@ _MOVES = (
 _WHOLE = ("Floor", "Ceil", "Round", "Sign")  # exact, once their edges are settled
 _SUMS = ("MatMul", "SparseMatMul", "ReduceSum")
 _JUMPING = ("Interp", "SplineBasis", "Mod")
+CAUTION = 2  # a drift counts one float for a function's last bits, and some are off by two
 _SCRAMBLE = 12345.0
 _NEVER_ROUNDING = ("Abs", "Neg", "Min", "Max", "Clip", "ReduceMax", "ReduceMin")
 
@@ -62,6 +63,8 @@ class Drift:
         rounding = abs(result) * np.finfo(result.dtype).eps
         if not drifts:
             return _number(rounding)
+        if step.op == "Cast" and np.dtype(result.dtype).itemsize < np.dtype(values["x"].dtype).itemsize:
+            return _narrowed(values["x"], drifts["x"], result)
         if step.op == "Cast":
             passed = drifts["x"].cast(result.dtype)
         else:
@@ -88,6 +91,12 @@ def _zero_where(condition: Value, x: Value) -> Value:
 def _number(x: Value) -> Value:
     """A gap or an infinity does not drift."""
     return _zero_where(~(x < np.inf), x)
+
+
+def _narrowed(x: Value, drift: Value, result: Value) -> Value:
+    """Rounding to a narrower float swallows a drift, unless the value lies that near to halfway between two."""
+    lowest, highest = ((x + drift * nudge).cast(result.dtype) for nudge in (-CAUTION, CAUTION))
+    return _number(op("Max", highest - result, result - lowest))
 
 
 def _moved(step: Step, given: dict[str, Any], drifts: dict[str, Value]) -> Value:

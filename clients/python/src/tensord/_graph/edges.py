@@ -13,6 +13,7 @@ import numpy as np
 from tensord._arrays.exact import Array
 from tensord._graph.chains import width_of
 from tensord._graph.nodes import Constant
+from tensord._graph.splits import Splits
 from tensord._graph.value import Step, Value
 
 COMPARISONS = ("Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual")
@@ -44,7 +45,7 @@ def has_hidden_edges(step: Step, used: list[Value]) -> bool:
     """Whether the last bit of a float could change one of these outputs, at a place that `edges_of` cannot tell."""
     if step.op == "SequenceDistinct":  # its lengths depend on which floats are equal
         return True
-    if step.is_seamless:
+    if step.is_seamless or Splits.of(step):
         return False
     is_count = step.op == "SequencePool" and step.args.get("mode") == "count"
     if step.op in _WITH_KNOWN_EDGES or step.op in _WITHOUT_EDGES or is_count:
@@ -66,6 +67,9 @@ def edges_of(step: Step) -> Edges | None:
         return Edges(port, inner, [_rising(row, x.dtype) for row in rows])
     if len(x.shape) > 1:
         return None
+    if splits := Splits.of(step):
+        columns = splits.edges_by_column(width_of(x))
+        return Edges(port, x, [_rising(points, x.dtype) if len(points) else points for points in columns])
 
     def everywhere(points: Any, **more: Any) -> Edges:
         return Edges(port, x, [_rising(points, x.dtype)] * width_of(x), **more)

@@ -16,6 +16,7 @@ from tensord.errors import TensordError
 _MULTIPLES = np.array([-2, -1, 0, 1, 2, 3, 10])  # of evenly spaced edges
 _MOST_SOLVED = 64  # columns; each takes milliseconds
 _MOST_JOINT = 8  # columns that meet an edge together, and solutions for them
+_MOST_SPLIT_COLUMNS, _MOST_THRESHOLDS = 256, 16  # a model's own probes, on its features, meet the others
 _REACH = 2.0**62
 _PERIODIC = {"Sin", "Cos", "Tan", "Mod"}
 _PERIODIC_REACH = 400.0
@@ -25,11 +26,16 @@ def offer_edges(outputs: Iterable[Value]) -> None:
     """Solves for the input behind each edge. Of several inputs, it solves for the first while the others are 1."""
     chains, unsolved = Chains(), _MOST_SOLVED
     wanted: dict[Column, list[Array]] = {}
-    for edges in filter(None, map(edges_of, needed_steps(outputs))):
-        for position, points in enumerate(edges.points):
-            if len(points):
+    thresholds: dict[Column, list[Array]] = {}
+    for step in needed_steps(outputs):
+        edges, kept = edges_of(step), thresholds if step.op == "TreeEnsemble" else wanted
+        for position, points in enumerate(edges.points) if edges else ():
+            if edges and len(points):
                 points = points[0] + edges.spacing * _MULTIPLES if edges.spacing else points
-                wanted.setdefault((edges.operand, position), []).append(points)
+                kept.setdefault((edges.operand, position), []).append(points)
+    for column in list(thresholds)[:_MOST_SPLIT_COLUMNS]:
+        points = np.unique(np.concatenate(thresholds[column]))
+        wanted.setdefault(column, []).append(points[:: len(points) // _MOST_THRESHOLDS + 1])
     for column, parts in wanted.items():
         start, *others = leaves = chains.leaves(column)
         sources = [found for found in map(_source_of, leaves) if found]

@@ -3,6 +3,7 @@
 Where a column is a function of one exact column, its edges are pulled back to that one through the library's own
 function, and the side is then the library's for every input, on any processor. Any other column has no known side
 where an edge lies within its drift. Such a row is refused or, in a plain function, snapped to the edge.
+Trees refuse it only if it reaches that split.
 """
 
 from __future__ import annotations
@@ -17,9 +18,10 @@ import numpy as np
 from tensord._arrays.exact import Array
 from tensord._graph.chains import Chains, Column, may_differ, width_of
 from tensord._graph.crossings import crossings, sides
-from tensord._graph.drift import Drift
+from tensord._graph.drift import CAUTION, Drift
 from tensord._graph.edges import COMPARISONS, Edges, edges_of, has_hidden_edges
 from tensord._graph.nodes import Constant
+from tensord._graph.splits import Splits
 from tensord._graph.table import Table
 from tensord._graph.value import Step, Value, approximate_steps, needed_steps, op, ops, own_ops, require
 from tensord.errors import ExportError, TensordError
@@ -27,11 +29,12 @@ from tensord.errors import ExportError, TensordError
 # As shares of an edge's size, by a value's precision: how near it is snapped, and how near its side is looked up.
 _SNAPPED = {"float64": 1e-13, "float32": 5e-7, "float16": 1e-3}
 _LOOKED_UP = {"float64": 1e-7, "float32": 1e-3, "float16": 1e-1}
-_CAUTION = 2  # a drift counts one float for a function's last bits, and some are off by two
 _PERIOD_SHARE = {"float64": 1e-12, "float32": 1e-5, "float16": 1e-1}  # the most drift that a repeated curve takes
 _MULTIPLES = 1100  # of evenly spaced edges, on each side of 0: enough for the logarithm of any float
+_MOST_THRESHOLDS = 20_000  # of a column, to pull back
 _PERIODIC = ("Sin", "Cos", "Tan")
 _PERIODIC_REACH = 32.0
+_ROUND_IT = "Round it before that step, as with FunctionTransformer(np.round, kw_args={'decimals': 3}), and fit again"
 
 
 def settled(outputs: Mapping[str, Value]) -> tuple[dict[str, Value], list[Value], Drift]:
@@ -70,6 +73,11 @@ class _Settler:
         step.outputs[0].graph.maker = step.maker
         given = {port: x.data if isinstance(x, Constant) else self.remade(x) for port, x in step.inputs.items()}
         inexact = [x for x in given.values() if isinstance(x, Value) and x.may_differ.any()]
+        if inexact and (splits := Splits.of(step)):
+            for old, new in zip(step.outputs, self._trees(step, splits, given), strict=True):
+                new.name, new.stem, new.may_differ, new.precision = old.name, old.stem, np.array(False), "float64"
+                self._remade[old] = new
+            return
         is_exact = False
         if inexact and (edges := edges_of(step)):
             aligned, is_exact = self._aligned(edges)
@@ -92,6 +100,42 @@ class _Settler:
                 new.may_differ = np.array(False)
             self._remade[old] = new
 
+    def _trees(self, step: Step, splits: Splits, given: dict[str, Any]) -> tuple[Value, ...]:
+        """A leaf is a box. So if the least and the greatest features within the drift reach it, the library's do."""
+
+        def outputs_for(features: Value) -> tuple[Value, ...]:
+            return ops(step.op, len(step.outputs), **(given | {"x": features}), **step.args)
+
+        x, is_doubtful = given["x"], np.array(True)
+        drift = self.drift.of(x)
+        if drift is not None and (edges := edges_of(step)):
+            x, is_doubtful = self._aligned_with_splits(edges, splits)
+        if drift is None or not is_doubtful.any():
+            return outputs_for(op("Identity", x) if x is splits.x else x)  # new values, since these become exact
+        nudge = drift * (CAUTION * is_doubtful)
+        message = (
+            f"a value from {approximate_steps(x)} is within rounding of a split of {x.graph.maker or step.op}, where "
+            f"the library's own side varies. {_ROUND_IT}"
+        )
+        ends = zip(outputs_for(x - nudge), outputs_for(x + nudge), strict=True)
+        return tuple(require(lowest, lowest.equals(highest), message) for lowest, highest in ends)
+
+    def _aligned_with_splits(self, edges: Edges, splits: Splits) -> tuple[Value, Array]:
+        """The features, with thresholds pulled back where they can be; and the columns that may still be off."""
+        x = self.remade(edges.operand)
+        is_doubtful = np.isin(np.arange(width_of(x)), splits.features) & x.may_differ
+        has_codes = np.isin(np.arange(width_of(x)), splits.features[splits.is_categorical])
+        columns, changed = Table.of(x), {}
+        for position in np.flatnonzero(is_doubtful & ~has_codes).tolist():
+            points, column = edges.points[position], (edges.operand, position)
+            if not len(points):
+                is_doubtful[position] = False
+            elif len(points) <= _MOST_THRESHOLDS and len(self._chains.chain(column)) > 1:
+                pulled, is_whole = self._pulled_back(column, columns.column(position), points, 0)
+                if pulled is not None and is_whole:
+                    changed[position], is_doubtful[position] = pulled, False
+        return _with_columns(x, changed), is_doubtful
+
     def _aligned(self, edges: Edges) -> tuple[Value, bool]:
         """The operand on the library's sides; and whether that makes the step's result exact."""
         x = self.remade(edges.operand)
@@ -113,10 +157,7 @@ class _Settler:
             else:
                 changed[position] = self._snapped_to_edges(cells, points, edges.spacing)
             is_exact &= is_whole
-        if not changed or not x.shape:
-            return changed.get(0, x), is_exact
-        parts = [Table.of(changed[i]) if i in changed else columns.select([i]) for i in range(width_of(x))]
-        return Table.join(parts).matrix(), is_exact
+        return _with_columns(x, changed), is_exact
 
     def _pulled_back(self, column: Column, cells: Value, points: Array, spacing: float) -> tuple[Value | None, bool]:
         """None if the column has no single exact source. The bool says that every edge is covered, at every input."""
@@ -151,7 +192,7 @@ class _Settler:
         drift = self.drift.of(cells)
         if drift is None:
             return cells
-        is_doubtful = (drift > 0) & (abs(cells - _nearest(cells, points, spacing)) <= drift * _CAUTION)
+        is_doubtful = (drift > 0) & (abs(cells - _nearest(cells, points, spacing)) <= drift * CAUTION)
         return _refusing(cells, is_doubtful)
 
     def _clear_of_repeats(self, x: Value, step: Step) -> Value:
@@ -166,7 +207,7 @@ class _Settler:
         is_doubtful = drift > period * _PERIOD_SHARE[x.precision]
         for knot in knots.T if degree == 0 else ():
             turns = (x - knot) / period
-            is_doubtful |= abs(turns - op("Round", turns)) * period < drift * (2 * _CAUTION)
+            is_doubtful |= abs(turns - op("Round", turns)) * period < drift * (2 * CAUTION)
         return _refusing(x, is_doubtful & ((x < low) | (x > high)))
 
     def _snapped_to_edges(self, cells: Value, points: Array, spacing: float) -> Value:
@@ -220,11 +261,19 @@ class _Zones:
         return np.where(is_free, -infinity, lows), np.where(is_free, infinity, highs)
 
 
+def _with_columns(x: Value, changed: Mapping[int, Value]) -> Value:
+    if not changed or not x.shape:
+        return changed.get(0, x)
+    columns = Table.of(x)
+    return Table.join(
+        Table.of(changed[i]) if i in changed else columns.select([i]) for i in range(width_of(x))
+    ).matrix()
+
+
 def _refusing(cells: Value, is_doubtful: Value) -> Value:
     message = (
         f"a value from {approximate_steps(cells)} is within rounding of an edge of {cells.graph.maker}, where the "
-        "library's own side varies. Round it before that step, as with "
-        "FunctionTransformer(np.round, kw_args={'decimals': 3}), and fit again"
+        f"library's own side varies. {_ROUND_IT}"
     )
     return require(cells, ~is_doubtful, message)
 

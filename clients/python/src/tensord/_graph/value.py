@@ -53,6 +53,8 @@ class Graph:
     """The library makes features of any field, so a record with one that no input reads must be refused."""
     refuses_doubt: bool = False
     """A row in which a mixture of columns may be on either side of an edge is refused, and not snapped to the edge."""
+    has_model: bool = False
+    """Its scores may be small sums of large terms, which the library adds in another order."""
     maker: str = ""
     """That of the steps that are made now."""
 

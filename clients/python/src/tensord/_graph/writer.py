@@ -112,7 +112,7 @@ class Plan:
                 args[port] = x.data
             else:
                 word = OPERAND_WORDS.get(step.op, "operand") if re.fullmatch(r"x\d*", port) else port
-                inputs[port] = self._write_constant(x, f"{step.outputs[0].stem}_{word}", constants, pipeline, files)
+                inputs[port] = self._write_constant(x, step, word, constants, pipeline, files)
         ports = port_names(about, len(inputs))
         in_order = list(inputs) == ports[: len(inputs)]
         outputs = [
@@ -122,13 +122,14 @@ class Plan:
         return {key: member for key, member in written.items() if member} | {"outputs": outputs}
 
     def _write_constant(
-        self, x: Constant, hint: str, constants: dict[str, Any], pipeline: str, files: dict[str, bytes]
+        self, x: Constant, step: Step, word: str, constants: dict[str, Any], pipeline: str, files: dict[str, bytes]
     ) -> str:
         if x.key not in self.names:
-            self.names[x.key] = self._fresh(hint.lower())
+            self.names[x.key] = self._fresh(f"{step.outputs[0].stem}_{word}".lower())
         name = self.names[x.key]
         if name not in constants:
-            constants[name] = x.data if x.is_bare else write_constant(x.data, f"{pipeline}.{name}", files)
+            stem, is_table = f"{pipeline}.{name}", step.op == "TreeEnsemble"
+            constants[name] = x.data if x.is_bare else write_constant(x.data, stem, files, is_table)
         return name
 
     @property

@@ -1,6 +1,7 @@
 """Shows that a pipeline gives what its library gives. It knows nothing of how the pipeline was made."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -25,10 +26,10 @@ __all__ = ["ColumnHints", "Proof", "accepts_gaps", "agrees", "prove", "subject_o
 @dataclass
 class Proof:
     report: Report
-    checks: list[dict[str, Any]]
-    example: dict[str, Any] | None
     counterexample: Any  # the first rows that differ, in the library's own form, or None
-    between_edges: Any = None  # rows in that form, from each stretch between the probed values of a column
+    accepted_rows: Any = None  # of the sample
+    checks_and_example: Callable[[], tuple[list[dict[str, Any]], dict[str, Any] | None]] = lambda: ([], None)
+    between_edges: Callable[[], Any] = list  # rows from each stretch between the probed values of a column
 
 
 def prove(
@@ -38,16 +39,17 @@ def prove(
     hints: Hints,
     user_keys: UserKeys | None = None,
     snaps: Pipeline | None = None,
+    drifts: Target | None = None,
 ) -> Proof:
     """Compares the two on the sample and on probes. A difference raises nothing: the report has it.
 
     `snaps` gives bools that are true in the rows where a mixture of columns lies within its rounding of an edge. The
     library's own side varies there with the processor and the batch, so a probe that lands there shows nothing.
     """
-    trial = Trial(subject, Target.in_process(pipeline), Target.in_process(snaps) if snaps else None)
+    trial = Trial(subject, Target.in_process(pipeline), Target.in_process(snaps) if snaps else None, drifts)
     trial.try_rows(sample)
     if not trial.report.ok:
-        return Proof(trial.report, [], None, trial.counterexample)
+        return Proof(trial.report, trial.counterexample)
 
     probes = Probes(trial.run_both, form_of(trial.accepted_rows, trial.target.is_ragged), hints)
     fair = partial(without_redefined, form=probes.form, user_keys=user_keys or {})
@@ -64,12 +66,13 @@ def prove(
     )
     trial.try_unknown_key(probes)
     if not trial.report.ok:
-        return Proof(trial.report, [], None, trial.counterexample)
+        return Proof(trial.report, trial.counterexample)
     return Proof(
         trial.report,
-        *checks_and_example(trial, probes, hints, [mixed, gaps, accepted]),
         None,
-        probes.build([{}, *between(accepted)]),
+        trial.accepted_rows,
+        partial(checks_and_example, trial, probes, hints, [mixed, gaps, accepted]),
+        lambda: probes.build([{}, *between(accepted)]),
     )
 
 

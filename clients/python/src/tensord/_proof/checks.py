@@ -35,7 +35,7 @@ def checks_and_example(
     checks: list[Json] = []
     example = None
     size = 0
-    for change in _not_in_sample(probes, candidates):
+    for change in _not_in_sample(probes, trial.steady(probes, candidates)):
         data = probes.build([change])
         request = {"inputs": _inputs(trial.target, probes, change, data)}
         if any(check["request"] == request for check in checks):
@@ -138,7 +138,7 @@ def _checks_of(trial: Trial, change: Row, data: Any, request: Json) -> list[Json
         check = checks.setdefault(pair.relative_bound, {"request": request, "outputs": {}})
         check["outputs"] |= _answers(pair, outputs)
         if pair.relative_bound:
-            absolute = pair.relative_bound * max(trial.scales[pair.name], float(pair.row_scales()[0]))
+            absolute = pair.relative_bound * max(trial.scales[pair.name], float(pair.row_scales()[0])) + pair.leeway
             check |= {"rtol": pair.relative_bound, "atol": max(check.get("atol", 0), _rounded_up(absolute))}
     return list(checks.values())
 

@@ -1,14 +1,16 @@
 """Compares a pipeline's outputs with the library's result, cell by cell."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import is_gap, take
+from tensord._proof.subject import Predictions
 from tensord._proof.target import Outputs
 from tensord.ragged import Ragged
 
@@ -34,6 +36,8 @@ class Pair:
     places: Array | None = None  # row * width + feature of each cell; None if all are there, in order
     is_sparse: bool = False
     precision: str | None = None  # the float that approximate features passed through, if it is narrower than theirs
+    leeway: float = 0  # what an approximate value may be off by, beyond the bound
+    tied_rows: Callable[[], Array] | None = None  # for labels: where the pipeline's ties with the library's
 
     def rows_and_features(self, cells: Array) -> tuple[Array, Array]:
         return np.divmod(cells if self.places is None else self.places[cells], max(self.width, 1))
@@ -72,6 +76,8 @@ class Pair:
 
     def within_bound(self, cells: Array, scale: float | None = None) -> Array:
         """`scale` is the sample's, and a probe's own row may raise it. Without it, these rows are the sample."""
+        if self.tied_rows and len(cells):
+            return np.asarray(self.tied_rows()[self.rows_and_features(cells)[0]])
         if not self.relative_bound or not len(cells):
             return np.zeros(len(cells), bool)
         rows, features = self.rows_and_features(cells)
@@ -79,7 +85,7 @@ class Pair:
         scales = own.max() if scale is None else np.maximum(own[rows], scale)
         allowed = self.relative_bound * np.abs(_floats(self.expected[cells])) + self.relative_bound * scales
         distances = self.distances(cells)
-        within: Array = self._may_differ(features) & np.isfinite(distances) & (distances <= allowed)
+        within: Array = self._may_differ(features) & np.isfinite(distances) & (distances <= allowed + self.leeway)
         return within
 
     def agrees(self, scale: float | None = None) -> bool:
@@ -99,6 +105,9 @@ def pairs_of(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list
     pairs = _pairs(outputs, result, metadata)
     for pair in pairs:
         pair.precision = metadata.get("precision", {}).get(pair.name)
+        pair.leeway = metadata.get("leeway", {}).get(pair.name, 0)
+        if pair.name == "predict" and "ties" in metadata and isinstance(result, Predictions):
+            pair.tied_rows = cache(partial(result.tied_rows, metadata["ties"], pair.got))
     return pairs
 
 

@@ -39,6 +39,19 @@ def spread(items: Sequence[Any], count: int) -> list[Any]:
     return [items[i] for i in np.linspace(0, len(items) - 1, count).round().astype(int).tolist()]
 
 
+class SparseRows:
+    """A CSR matrix of features, as rows that can be counted and taken."""
+
+    def __init__(self, matrix: Any) -> None:
+        self.matrix = matrix
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0])
+
+    def __getitem__(self, rows: Array) -> "SparseRows":
+        return SparseRows(self.matrix[rows])
+
+
 def take(data: Any, positions: Sequence[int]) -> Any:
     if isinstance(data, list):
         return [data[i] for i in positions]

@@ -11,11 +11,25 @@ from typing import Any
 
 import numpy as np
 
-from tensord._arrays.exact import is_from
+from tensord._arrays.exact import Array, is_from
+from tensord._proof.forms import SparseRows
 from tensord._proof.models import METHODS, call_model, methods_of, split_model
+from tensord._proof.ties import tied_rows
 from tensord.errors import ExportError
 
 OUTPUTS = ("features", *METHODS)
+
+
+class Predictions(dict[str, Any]):
+    """A model's results by output."""
+
+    def __init__(self, model: Any, features: Any, methods: Sequence[str]) -> None:
+        super().__init__({method: call_model(model, method, _copy_of(features)) for method in methods})
+        self._model, self._features = model, features
+
+    def tied_rows(self, bound: float, labels: Array | None = None) -> Array:
+        with quietly():
+            return tied_rows(self._model, _copy_of(self._features), bound, labels)
 
 
 @dataclass
@@ -36,13 +50,17 @@ class Subject:
             features = self.model_input(data)
             if self.predictor is None and self.methods:  # Keras
                 return features if isinstance(features, Mapping) else {"predict": features}
-            results = {method: call_model(self.predictor, method, _copy_of(features)) for method in self.methods}
+            if not self.methods:
+                return _coded(features, self.categories)
+            results = Predictions(self.predictor, features, self.methods)
             if "features" in self.outputs:
-                results["features"] = _coded(features, self.categories)
-            return results if self.methods else results["features"]
+                results["features"] = _coded(_copy_of(features), self.categories)
+            return results
 
     def model_input(self, data: Any) -> Any:
         """What the steps before the model give. They get a copy, since they may write into their input."""
+        if isinstance(data, SparseRows):
+            return data.matrix
         if _is_keras(self.fitted):
             return _call_keras(self.fitted, data)
         with quietly():

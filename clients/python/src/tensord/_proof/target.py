@@ -11,7 +11,7 @@ from tensord._arrays.exact import Array, is_from
 from tensord._client.client import Client
 from tensord._descriptions import PipelineDescription
 from tensord._engine import Pipeline
-from tensord._proof.forms import take
+from tensord._proof.forms import SparseRows, take
 from tensord._values.places import pointer_keys
 from tensord._values.request import Outputs
 from tensord.errors import TensordError
@@ -86,6 +86,10 @@ class Target:
         return Answers(accepted, outputs, refused)
 
     def _inputs_from(self, data: Any) -> Any:
+        if isinstance(data, SparseRows):
+            matrix, lengths = data.matrix, np.diff(data.matrix.indptr)
+            rows = {"indices": Ragged(matrix.indices.astype(np.int64), lengths), "values": Ragged(matrix.data, lengths)}
+            return {name: rows[name] for name in self.inputs}
         is_frame = is_from(data, "pandas", "DataFrame")
         if not is_frame and not (isinstance(data, list) and isinstance(data[0], Mapping)):
             return dict.fromkeys(self.inputs, data)

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array
-from tensord._proof.compare import MismatchError, Pair, check_dtype, pairs_of, row_of
+from tensord._proof.compare import RELATIVE_BOUNDS, MismatchError, Pair, check_dtype, pairs_of, row_of
 from tensord._proof.forms import Label, Records, Row, is_gap, spread, take
 from tensord._proof.probes import Probes
 from tensord._proof.report import Difference, Report, counted, shortened
-from tensord._proof.subject import Subject
+from tensord._proof.subject import Predictions, Subject
 from tensord._proof.target import Outputs, Target
 from tensord._proof.values import UNSEEN
 from tensord.errors import TensordError
@@ -24,11 +24,16 @@ _ROWS_ALONE = 4
 _REFUSED_PROBES_ASKED = 8  # these can only give a note, and each costs a call of the library
 _REFUSED_PROBES_SECONDS = 1.0  # for all those calls together: one takes seconds with a million categories
 _COUNTEREXAMPLE_ROWS = 8
+_CLEAR_OF_TIES = 100  # times the bound
 
 
 class Trial:
-    def __init__(self, subject: Subject, target: Target, snaps: Target | None = None) -> None:
-        self.subject, self.target, self._snaps = subject, target, snaps
+    """`drifts` gives as NAME_drift how far the order of adding can move each cell of output NAME."""
+
+    def __init__(
+        self, subject: Subject, target: Target, snaps: Target | None = None, drifts: Target | None = None
+    ) -> None:
+        self.subject, self.target, self._snaps, self._drifts = subject, target, snaps, drifts
         self.report = Report(notes=list(subject.notes))
         self.counterexample: Any = None
         self.accepted_rows: Any = None  # the user's data, without the rows that both sides refuse
@@ -103,6 +108,48 @@ class Trial:
             for pair in pairs:
                 self._record(pair, data, where, None)
         return accepted
+
+    def try_made_rows(self, data: Any, description: str) -> None:
+        """Probes that are no changes to one base row."""
+        if not self.report.ok:
+            return
+        answers = self.target.answers(data)
+        if answers.accepted:
+            data = take(data, answers.accepted) if answers.refused else data
+            self.report.probes += len(data)
+            for pair in self._compared(data, answers.outputs, lambda _: description, company=[])[1]:
+                self._record(pair, data, lambda _: description, None)
+
+    def library_accepts_some(self, data: Any) -> bool:
+        return self._library_error(take(data, spread(range(len(data)), _ROWS_ALONE))) is None
+
+    def steady(self, probes: Probes, changes: Sequence[Row]) -> list[Row]:
+        """The probes whose answers another processor gives too: no label near a tie, no score that drifts far."""
+        if "ties" not in self.target.metadata and not self._drifts:
+            return list(changes)
+        changes = [change for change in changes if repr(change) in self._probe_results]
+        if not changes:
+            return []
+        data = probes.build(changes)
+        is_steady = np.ones(len(changes), bool)
+        if "ties" in self.target.metadata and isinstance(result := self.subject.transform(data), Predictions):
+            is_steady &= ~result.tied_rows(_CLEAR_OF_TIES * self.target.metadata["ties"])
+        for name, (drift, allowed) in self._drifts_in(data).items():
+            is_steady &= (drift <= allowed + self.target.metadata.get("leeway", {}).get(name, 0)).all(axis=1)
+        return [change for change, is_kept in zip(changes, is_steady, strict=True) if is_kept]
+
+    def _drifts_in(self, data: Any) -> dict[str, tuple[Array, Array]]:
+        """By output, each cell's drift and its plain bound, as [B,K]."""
+        answers = self._drifts.answers(data) if self._drifts else None
+        if answers is None or answers.refused:
+            return {}
+        found = {}
+        for name, cells in answers.outputs.items():
+            if isinstance(drift := answers.outputs.get(f"{name}_drift"), np.ndarray) and isinstance(cells, np.ndarray):
+                bound = RELATIVE_BOUNDS.get(self.target.metadata.get("precision", {}).get(name, cells.dtype.name), 0)
+                allowed = bound * (np.nan_to_num(np.abs(cells), posinf=0) + self.scales[name])
+                found[name] = drift.reshape(len(data), -1), allowed.reshape(len(data), -1)
+        return found
 
     def try_widening_gap(self, probes: Probes, change: Row) -> bool:
         """A gap that turns its column into floats. Returns whether both sides accept it, and agree.
@@ -227,6 +274,10 @@ class Trial:
             cells = cells[~(_true_rows(self._snaps.run(data))[rows] & np.isin(features, pair.approximate_features()))]
         if not len(cells):
             return
+        if data_rows is None and self._drifts and not pair.agrees(self.scales[pair.name]):
+            cells = self._beyond_drift(pair, cells, data)
+            if not len(cells):
+                return
         if data_rows is None and self.subject.runs_a_function:
             cells = self._also_differing_alone(pair, cells, data)
             if not len(cells):
@@ -250,6 +301,13 @@ class Trial:
                 expected=pair.expected.item(cells[first]),
             )
             self._add(self._feature_name(pair, int(features[first])), found)
+
+    def _beyond_drift(self, pair: Pair, cells: Array, data: Any) -> Array:
+        """A probe far from the data has far larger terms in its sums, and so fewer good digits."""
+        drift, allowed = self._drifts_in(data).get(pair.name, (None, None))
+        if drift is None or allowed is None:
+            return cells
+        return np.asarray(cells[pair.distances(cells) > (drift + allowed).ravel()[cells]])
 
     def _also_differing_alone(self, pair: Pair, cells: Any, data: Any) -> Any:
         """One probe's gap makes floats of the others' integers in pandas, so a probe's own result decides."""
@@ -321,8 +379,9 @@ def _bound_text(pairs: Sequence[Pair], scales: dict[str, float]) -> str:
     bounds = [
         f"{counted(pair.width if pair.approximate is True else np.size(pair.approximate), 'approximate feature')} of "
         f"output {pair.name} may be off by {pair.relative_bound:g} of the value, "
-        f"plus {pair.relative_bound * scales[pair.name]:.2g}"
+        f"plus {pair.relative_bound * scales[pair.name] + pair.leeway:.2g}"
         for pair in pairs
-        if pair.relative_bound
+        if pair.relative_bound and not pair.tied_rows
     ]
+    bounds += [f"a label of {pair.name} may be another whose score ties with it" for pair in pairs if pair.tied_rows]
     return f"{'; '.join(bounds)}. All others must be equal." if bounds else ""

@@ -80,6 +80,7 @@ def _converted(
             if option not in list(inspect.signature(converter).parameters)[2:]:
                 raise refuse_option(option, value, "make the call without it")
         answers = {method: answer() for method, answer in answer_of.items()}
+        graph.has_model = True
         outer, graph.maker = graph.maker, kind
         converted = converter(fitted, x, **keywords)
         if lacking := [method for method in answers if method not in converted]:

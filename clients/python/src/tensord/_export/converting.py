@@ -1,0 +1,78 @@
+"""From what is exported to its graph's results; and the search for the step at which the two part ways."""
+
+from collections.abc import Mapping
+from contextvars import copy_context
+from functools import partial
+from typing import Any
+
+from tensord._export.draft import Converted, Draft, Predicted, loaded
+from tensord._export.functions import traced
+from tensord._export.inputs import Records, first_rows, inputs_of
+from tensord._export.models.registry import predictions
+from tensord._export.registry import INSPECTOR, convert
+from tensord._graph import Graph, Table, Value
+from tensord._proof import agrees
+from tensord._proof.models import classes_of
+from tensord._proof.subject import Subject
+from tensord._trace.outputs import as_outputs, with_codes
+from tensord.errors import ExportError
+
+
+def comes_from(fitted: Any, package: str) -> bool:
+    return any(kind.__module__.partition(".")[0] == package for kind in type(fitted).__mro__)
+
+
+def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
+    graph = Graph(refuses_doubt=subject.predictor is not None or comes_from(subject.fitted, "sklearn"))
+    return graph, copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+
+
+def _convert(subject: Subject, x: Table | Records) -> Converted:
+    fitted = subject.fitted
+    if comes_from(fitted, "keras"):
+        from tensord._export.keras import convert_keras
+
+        if isinstance(x, Records):
+            raise ExportError("give Keras' sample as a DataFrame, not as a list of dicts")
+        result = convert_keras(fitted, x)
+        return _as_prediction(result) if subject.methods else result
+    if comes_from(fitted, "sklearn"):
+        import tensord._export.sklearn  # noqa: F401
+
+        x = convert(fitted, x)
+        if not subject.methods:
+            return with_codes(x, subject.categories)
+    if subject.methods:
+        values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
+        features = with_codes(x, subject.categories) if "features" in subject.outputs and isinstance(x, Table) else None
+        return Predicted(values, features, classes_of(subject.predictor))
+    if callable(fitted):
+        return as_outputs(traced(fitted, x))
+    raise ExportError(f"{type(fitted).__name__} is no scikit-learn transformer, Keras layer or function")
+
+
+def _as_prediction(result: Table | Value | Mapping[str, Value]) -> Predicted:
+    if isinstance(result, Mapping):
+        raise ExportError(f"this model names its own outputs, {', '.join(result)}: leave out outputs=")
+    return Predicted({"predict": result.matrix() if isinstance(result, Table) else result}, None, None)
+
+
+def _check_step(rows: Any, gaps: set[Any], table: Table) -> None:
+    if not table.width or "string" in table.dtypes:
+        return
+    draft = Draft("step", table, dense=False)
+    draft.allow_gaps(gaps)
+    if not agrees(table.example, rows, loaded(draft.files())):
+        raise ExportError("it differs")
+
+
+def step_at_fault(subject: Subject, sample: Any, rows: Any, gaps: set[Any]) -> tuple[str, ...]:
+    """Converts again with the rows that differ, comparing after each step. Empty if that shows nothing."""
+    context = copy_context()
+    context.run(INSPECTOR.set, partial(_check_step, rows, gaps))
+    try:
+        context.run(_convert, subject, inputs_of(Graph(), sample, rows))
+    except ExportError as error:
+        # Where the library raises and the pipeline did not, this stops at the step that raises.
+        return error.steps
+    return ()

@@ -1,0 +1,121 @@
+"""Proves a model by itself, on the library's own features. There a probe can be put exactly on a threshold."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tensord._arrays.exact import Array, is_from
+from tensord._export.draft import Draft, Predicted, loaded
+from tensord._export.inputs import first_rows, inputs_of
+from tensord._export.magnifying import with_leeway
+from tensord._export.models.reaching import Reach
+from tensord._export.models.registry import predictions
+from tensord._graph import Graph, Input, Sparse, Table, Value, ops
+from tensord._graph.chains import Chains
+from tensord._graph.nodes import Constant, dtype_name
+from tensord._graph.splits import Splits
+from tensord._graph.value import Step, needed_steps
+from tensord._proof.forms import SparseRows, spread, take
+from tensord._proof.models import classes_of, methods_of
+from tensord._proof.report import Report
+from tensord._proof.subject import Subject, as_sample
+from tensord._proof.target import Target
+from tensord._proof.trial import Trial
+from tensord.errors import ExportError
+
+_ROWS = 2000
+# What the probes of one kind may cost. These count work and not seconds, so that every machine tries the same rows.
+_MOST_NODES = 20_000
+_MOST_WALKS = 2_000_000  # of a row down a tree
+_MOST_CELLS = 2_000_000
+
+
+def prove_alone(subject: Subject, sample: Any) -> Report:
+    """`sample` has only rows that the library accepts."""
+    features = _as_rows(subject.model_input(take(sample, spread(range(len(sample)), _ROWS))))
+    x = _inputs(features)
+    values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
+    trees = [(step, splits) for step in needed_steps(values.values()) if (splits := Splits.of(step))]
+    scoring = [method for method in methods_of(subject.predictor) if method != "predict"]
+    if trees and scoring and list(values) == ["predict"]:  # a label hides most wrong leaves
+        with suppress(ExportError):
+            values |= predictions(subject.predictor, x, scoring[:1], subject.predictor_name)
+
+    draft = _draft(Predicted(values, None, classes_of(subject.predictor)))
+    drifts = with_leeway(draft, features)
+    alone = replace(subject, fitted=None, outputs=tuple(values), notes=[])
+    trial = Trial(alone, Target.in_process(loaded(draft.files())), drifts=drifts)
+    trial.try_rows(features)
+    if trees and trial.report.ok and x.width and not x.is_vector:
+        for reach in _reaches(trees, x, trial.accepted_rows):
+            trial.try_made_rows(reach.at_thresholds(), "a probe beside a threshold")
+            for rows in filter(trial.library_accepts_some, reach.with_gaps()):
+                trial.try_made_rows(rows, "a probe with a gap at a split")
+    return trial.report
+
+
+def _as_rows(features: Any) -> Any:
+    if hasattr(features, "tocsr"):
+        matrix = features.tocsr(copy=True)
+        matrix.sum_duplicates()
+        return SparseRows(matrix)
+    features = as_sample(features)
+    if isinstance(features, list):
+        return np.array(features, None if np.array(features).dtype.kind in "biuf" else object)
+    return features
+
+
+def _inputs(features: Any) -> Table:
+    graph = Graph(refuses_doubt=True)
+    if not isinstance(features, SparseRows):
+        table = inputs_of(graph, features, first_rows(features))
+        if not isinstance(table, Table):
+            raise ExportError("the model is given a list of dicts")
+        return table
+    matrix = features.matrix
+    indices = Value.of_input(graph, Input("indices", "int64", ragged=True))
+    values = Value.of_input(graph, Input("values", dtype_name(matrix.dtype), ragged=True))
+    return replace(Table.of(Sparse(indices, values, matrix.shape[1])), example=first_rows(matrix))
+
+
+def _draft(result: Predicted) -> Draft:
+    draft = Draft("model", result, dense=False)
+    draft.allow_gaps(set(draft.hints))
+    return draft
+
+
+def _reaches(trees: list[tuple[Step, Splits]], x: Table, features: Any) -> list[Reach]:
+    ends = {f"ends{i}": _last_nodes(step, splits) for i, (step, splits) in enumerate(trees)}
+    walks = sum(value.shape[0] for value in ends.values())
+    features = take(features, spread(range(len(features)), max(_MOST_WALKS // walks, 1)))
+    leaves = Target.in_process(loaded(_draft(Predicted(ends, None, None)).files())).run(features)
+    width = features.matrix.nnz // len(features) + 1 if isinstance(features, SparseRows) else x.width
+    most = max(min(_MOST_NODES, _MOST_WALKS // walks, _MOST_CELLS // width) // len(trees), 1)
+    labels = list(features.columns) if is_from(features, "pandas", "DataFrame") else range(x.width)
+    positions, chains = {} if x.is_sparse else {label: i for i, label in enumerate(labels)}, Chains()
+    reaches = [
+        Reach(splits, _columns(splits, x.width, positions, chains), features, np.asarray(leaves[name]), most)
+        for name, (_, splits) in zip(ends, trees, strict=True)
+    ]
+    return [reach for reach in reaches if len(reach.nodes)]
+
+
+def _last_nodes(step: Step, splits: Splits) -> Value:
+    """[B,T]: the node at which each tree ends."""
+    children = splits.children.copy()
+    children[splits.features < 0, 1] = np.flatnonzero(splits.features < 0)
+    given = {port: x.data if isinstance(x, Constant) else x for port, x in step.inputs.items()}
+    return ops(step.op, 2, **(given | {"children": children}), **step.args)[1]
+
+
+def _columns(splits: Splits, width: int, positions: dict[Any, int], chains: Chains) -> Array:
+    """For each node, the column of the features that it reads, or -1. A converter may have moved the columns."""
+    read, by_node = np.unique(splits.features, return_inverse=True)
+    columns = np.where(read < width, read, -1)
+    for i in np.flatnonzero(read >= 0) if positions and not splits.x.ragged else ():
+        value, position = chains.chain((splits.x, int(read[i])))[0]
+        if isinstance(value.origin, Input):
+            columns[i] = positions[value.origin.sources[position].label]
+    return np.asarray(columns[by_node])
