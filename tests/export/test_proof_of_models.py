@@ -165,11 +165,12 @@ def test_approximate_sparse_features_feed_trees():
     assert_alike(got["predict"], model.predict(TEXTS), exact=True)
 
 
-def test_a_mixture_within_rounding_of_a_split_that_it_reaches_is_refused():
+def test_a_mixture_is_refused_only_where_its_rounding_to_float32_is_in_doubt_at_a_split():
     model = make_pipeline(PCA(1), DecisionTreeRegressor(max_depth=1)).fit(X, Y)
-    near = np.float32(model[1].tree_.threshold[0]) + np.arange(-2, 3) * np.spacing(np.float32(model[1].tree_.threshold[0]))
-    halfway = np.sort(near[1:] / 2 + near[:-1] / 2)[:, None]
-    [turn] = np.flatnonzero(np.diff(model[1].predict(np.sort(near)[:, None])))
-    got = exported(model, X, outputs=["predict"]).run({"x": model[0].inverse_transform(halfway)}, errors="skip")
-    assert [problem["record"] for problem in got["rejected"]] == [turn]
-    assert "within rounding of a split" in got["rejected"][0]["error"]
+    threshold = np.float32(model[1].tree_.threshold[0])
+    floats = np.float64(threshold) + np.arange(-2, 3)[:, None] * np.float64(np.spacing(threshold))
+    [turn] = np.flatnonzero(np.diff(model[1].predict(floats)))
+    pipeline, rows = exported(model, X, outputs=["predict"]), model[0].inverse_transform(floats)
+    assert_alike(pipeline.run({"x": rows})["predict"], model.predict(rows), exact=True)
+    with pytest.raises(tensord.TensordError, match="within rounding of a split"):
+        pipeline.run({"x": rows[turn : turn + 2].mean(axis=0, keepdims=True)})
