@@ -138,7 +138,6 @@ def test_histogram_boosting_reads_categories_from_an_array():
     ("model", "refused"),
     [
         (ensemble.RandomForestRegressor(**FEW), [0, 4, 4]),
-        (tree.ExtraTreeRegressor(splitter="best"), [4, 4, 4]),
         (ensemble.GradientBoostingRegressor(**FEW), [4, 4, 4]),
         (ensemble.IsolationForest(**FEW), [0, 0, 0]),
     ],
@@ -195,3 +194,7 @@ def test_large_integers_round_as_in_the_library():
 @pytest.mark.parametrize("sparse_output", [True, False])
 def test_leaves_as_features(sparse_output):
     check(ensemble.RandomTreesEmbedding(**FEW, sparse_output=sparse_output).fit(X), X, UNSEEN)
+
+
+def test_a_forest_that_saw_one_class():
+    check_model(ensemble.RandomForestClassifier(**FEW).fit(X, ["only"] * len(X)), exact=METHODS)

@@ -19,7 +19,7 @@ from tensord.errors import ExportError
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
 
 CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str]]] = {}
-RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion")
+RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion", "FrozenEstimator")
 
 INSPECTOR: ContextVar[Callable[[Table], None] | None] = ContextVar("inspector", default=None)
 """Sees each step's result, whose `example` is the library's answer. Set while looking for the step at fault."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.compose import ColumnTransformer
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import _safe_indexing, check_array
@@ -39,6 +40,11 @@ def pipeline(fitted: Any, x: Table | Records) -> Table:
     for name, transformer in fitted.steps:
         x = _step(name, transformer, x)
     return _as_table(x)
+
+
+@converts(FrozenEstimator, options="estimator")
+def frozen(fitted: Any, x: Table | Records) -> Table:
+    return convert(fitted.estimator, x)
 
 
 def _weighted(table: Table, weight: Any) -> Table:
