@@ -6,15 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import tensord
-from catboost import CatBoost, CatBoostClassifier, CatBoostRanker, CatBoostRegressor
+from catboost import CatBoost, CatBoostClassifier, CatBoostRanker, CatBoostRegressor, sum_models, to_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from tensord._export.draft import Draft, loaded
-from tensord._export.inputs import inputs_of
-from tensord._export.predictors.catboost.boosting import classifier
-from tensord._graph import Graph
 
 from tests.support.formats import run_op
 
@@ -240,22 +236,30 @@ def test_counters_that_differ_only_in_their_target(tmp_path):
     check(CatBoostRegressor(**QUIET, loss_function="MultiRMSE"), np.c_[SIGNAL, TRAIN.code % 2], tmp_path, list(TRAIN))
 
 
-def other_method(model, method, rows):
-    """One that `outputs` cannot name, on all the rows."""
-    value = classifier(model, inputs_of(Graph(), rows, rows[:8]))[method]()
-    return loaded(Draft("model", {"result": value}, dense=False).files()).run(rows)["result"]
+def test_sum_of_models(tmp_path):
+    options = {**QUIET, "cat_features": CATEGORIES, "loss_function": "MultiClassOneVsAll"}
+    parts = [CatBoostClassifier(**options).fit(TRAIN[:rows], THREE[:rows]) for rows in (300, 600)]
+    assert_exports(to_classifier(sum_models(parts, [0.3, 0.7])), TRAIN, people(1), tmp_path)
 
 
 @pytest.mark.parametrize("policy", POLICIES)
 @pytest.mark.parametrize(("loss", "target"), [("Logloss", TWO), ("MultiClass", THREE), ("MultiClassOneVsAll", THREE)])
-def test_raw_scores_leaves_and_logarithms(policy, loss, target):
+def test_raw_scores_leaves_and_logarithms(policy, loss, target, tmp_path):
     model = CatBoostClassifier(
         **QUIET, grow_policy=policy, loss_function=loss, max_leaves=9 if policy == "Lossguide" else None
     )
     model.fit(TRAIN, target, cat_features=CATEGORIES)
     rows = hostile_rows(model, list(TRAIN))
-    np.testing.assert_array_equal(other_method(model, "raw", rows), model.predict(rows, "RawFormulaVal"))
-    np.testing.assert_array_equal(other_method(model, "apply", rows), model.calc_leaf_indexes(rows))
-    np.testing.assert_allclose(
-        other_method(model, "predict_log_proba", rows), model.predict_log_proba(rows), rtol=1e-12
-    )
+
+    def methods(frame):
+        return {
+            "raw": model.predict(frame, prediction_type="RawFormulaVal"),
+            "leaves": model.calc_leaf_indexes(frame),
+            "logarithms": model.predict_log_proba(frame),
+        }
+
+    tensord.export(methods, TRAIN[:12], tmp_path / "model.json")
+    got, want = tensord.load(tmp_path / "model.json").run(rows), methods(rows)
+    np.testing.assert_array_equal(got["raw"], want["raw"])
+    np.testing.assert_array_equal(got["leaves"], want["leaves"])
+    np.testing.assert_allclose(got["logarithms"], want["logarithms"], rtol=1e-12)

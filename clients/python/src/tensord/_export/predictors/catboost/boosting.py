@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from typing import Any
 
@@ -46,7 +47,7 @@ def regressor(fitted: CatBoostRegressor, x: Table | Records) -> Methods:
 def classifier(fitted: CatBoostClassifier, x: Table | Records) -> Methods:
     model = read_model(fitted)
     raw, shared = _scores(model, x)
-    loss = model["model_info"].get("params", {}).get("loss_function", {}).get("type")
+    loss = _loss_name(model["model_info"])
     if not raw.shape:
         return {
             **shared,
@@ -80,7 +81,7 @@ def _scores(model: Entry, x: Table | Records) -> tuple[Value, Methods]:
     if np.any(bias or 0):
         raw = raw + np.array(bias)
     raw = as_vector(raw) if width == 1 else _with_absent_classes(raw, model["model_info"])
-    return raw, {"raw": lambda: raw, "apply": lambda: leaves, "calc_leaf_indexes": lambda: leaves}
+    return raw, {"raw": lambda: raw, "apply": lambda: leaves}
 
 
 def _with_absent_classes(raw: Value, info: Entry) -> Value:
@@ -92,6 +93,13 @@ def _with_absent_classes(raw: Value, info: Entry) -> Value:
     columns = np.full(count, -1)
     columns[np.array(classes["class_to_label"], np.int64)] = np.arange(raw.shape[0])
     return op("Where", columns >= 0, op("Gather", raw, np.maximum(columns, 0), axis=1), np.array(-np.inf))
+
+
+def _loss_name(info: Entry) -> str:
+    """A sum of models has a loss of its own, and no parameters."""
+    is_own = "loss_function" in info
+    loss = json.loads(info["loss_function"]) if is_own else info.get("params", {}).get("loss_function", {})
+    return str(loss.get("type", ""))
 
 
 def _binary_classes(fitted: CatBoostClassifier) -> Any:
