@@ -132,7 +132,7 @@ def test_wrong_features_are_caught_where_the_model_hides_them(tmp_path):
     model = make_pipeline(StandardScaler(), Ridge()).fit(X, Y)
     model[-1].coef_[0] = 0
     right = model[0].transform
-    model[0].transform = lambda rows: right(rows) + [1e-3, 0, 0, 0]
+    model[0].transform = lambda rows: right(rows) + np.array([1e-3, 0, 0, 0])
     with pytest.raises(tensord.ExportError, match=r"(?s)StandardScaler.*differs"):
         tensord.export(model, X, tmp_path / "p.json", outputs=["predict"])
 
