@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from tensord import TensordError
 from xgboost import DMatrix, XGBClassifier, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
 
 from tests.support.boosting import ROWS, assert_bits, assert_predicts, classes, frame, hostile, numbers, run, variant
-from tests.support.export import case_name
+from tests.support.export import case_name, exported
 
 SMALL = {"n_jobs": 1, "n_estimators": 4, "max_depth": 3}
 LINEAR = {"n_jobs": 1, "n_estimators": 4, "booster": "gblinear"}
@@ -209,6 +210,18 @@ def test_an_absent_entry_is_missing(options):
     x, y = numbers()
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), XGBRegressor(**options)).fit(x[:, 2:], y)
     assert_predicts(model, x[:, 2:], np.r_[x[:, 2:], x[:, 2:] + 3], exact=True)
+
+
+def test_a_zero_in_a_dict_is_not_missing():
+    x, y = numbers()
+    records = [{"n": int(n), "on": bool(a > 0), "kind": str(kind)} for a, _, n, kind in x]
+    records = [
+        {key: cell for key, cell in record.items() if i % 5 or key == "kind"} for i, record in enumerate(records)
+    ]
+    model = make_pipeline(DictVectorizer(), XGBRegressor(**SMALL)).fit(records, y)
+    zero, absent = model.predict([{"n": 0, "on": False}, {}])
+    assert zero != absent
+    assert_bits(exported(model, records, outputs=["predict"]).run(records)["predict"], model.predict(records))
 
 
 def test_only_the_class_stops_at_the_best_iteration():

@@ -88,7 +88,7 @@ class _Candidate:
         sample = as_sample(given)
         graph, result = converted(subject, sample)
         features = result.features if isinstance(result, Predicted) else result
-        if dense and isinstance(features, Table) and features.is_sparse and _misses_absent_entries(subject.predictor):
+        if dense and isinstance(features, Table) and features.is_sparse and graph.stores_zeros:
             raise ExportError(
                 "XGBoost was fitted on sparse features, where an absent entry is missing to it, and not 0: "
                 "leave out dense=True, or fit it on dense features"
@@ -128,12 +128,6 @@ def _prove_features(subject: Subject, given: Any, inputs: Mapping[str, Mapping[s
     except ExportError:  # the steps have been converted, so it is only that no one tensor holds their columns
         return 0
     return features.proved()[1].report.probes
-
-
-def _misses_absent_entries(predictor: Any) -> bool:
-    """Whether it is, or holds, an XGBoost model to which 0 is a value."""
-    parts = [predictor, *predictor.get_params().values()] if hasattr(predictor, "get_params") else []
-    return any(is_from(part, "xgboost", "XGBModel") and part.missing != 0 for part in parts)
 
 
 def _feature_names(fitted: Any, result: Converted | None) -> Any:

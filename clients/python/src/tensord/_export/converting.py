@@ -5,6 +5,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
+from tensord._arrays.exact import is_from
 from tensord._export.draft import Converted, Draft, Predicted, loaded
 from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
@@ -24,7 +25,15 @@ def comes_from(fitted: Any, package: str) -> bool:
 
 def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
     graph = Graph(refuses_doubt=subject.predictor is not None or comes_from(subject.fitted, "sklearn"))
+    graph.stores_zeros = _misses_absent_entries(subject.predictor)
     return graph, copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+
+
+def _misses_absent_entries(predictor: Any) -> bool:
+    """Whether it is, or holds, an XGBoost model to which 0 is a value."""
+    parts = [predictor, *predictor.get_params().values()] if hasattr(predictor, "get_params") else []
+    is_booster = is_from(predictor, "xgboost", "Booster")
+    return is_booster or any(is_from(part, "xgboost", "XGBModel") and part.missing != 0 for part in parts)
 
 
 def _convert(subject: Subject, x: Table | Records) -> Converted:

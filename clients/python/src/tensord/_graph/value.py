@@ -55,6 +55,8 @@ class Graph:
     """A row in which a mixture of columns may be on either side of an edge is refused, and not snapped to the edge."""
     has_model: bool = False
     """Its scores may be small sums of large terms, which the library adds in another order."""
+    stores_zeros: bool = False
+    """The model tells a 0 that a sparse row stores from an entry that it lacks."""
     maker: str = ""
     """That of the steps that are made now."""
 

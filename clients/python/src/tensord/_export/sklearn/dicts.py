@@ -16,6 +16,7 @@ from tensord._graph import GAP, Sparse, Table, Value, op, ops
 from tensord.errors import ExportError
 
 TEXT_KINDS = ("string", "list")
+_ABSENT = -7.391846205731e299  # stands for an absent number where 0 cannot; arbitrary, and far beyond float32
 
 
 @converts(DictVectorizer, options="dtype separator sort sparse")
@@ -27,8 +28,12 @@ def dict_vectorizer(fitted: DictVectorizer, x: Records | Table) -> Sparse:
     # An entry at the feature id `width` stands for no feature.
     feature_ids, weights = [], []
     if number_feature_ids:
-        values = _numbers(records, {key: kinds.get(key, "float") for key in number_feature_ids}, dtype)
-        feature_ids.append(op("Where", values.equals(0), width, np.array(list(number_feature_ids.values()))))
+        if records.graph.stores_zeros and fitted.sparse:
+            values, is_absent = _given_numbers(records, number_feature_ids, dtype)
+        else:
+            values = _numbers(records, {key: kinds.get(key, "float") for key in number_feature_ids}, dtype)
+            is_absent = values.equals(0)
+        feature_ids.append(op("Where", is_absent, width, np.array(list(number_feature_ids.values()))))
         weights.append(values)
     ids_of_texts = []
     for key, feature_id_of in text_feature_ids.items():
@@ -180,6 +185,16 @@ def _numbers(records: Records, kinds: Mapping[str, str], dtype: str) -> Value:
         shared = "float64" if dtype not in ("int64", "uint64") else dtype
         columns = [column.cast(shared) for column in columns]
     return op("Stack", *columns, axis=1).cast(dtype)
+
+
+def _given_numbers(records: Records, keys: Iterable[str], dtype: str) -> tuple[Value, Value]:
+    """The same, and where a key is absent."""
+    columns = [records.field(key, "float64", default=_ABSENT, default_for_null=False) for key in keys]
+    for column in columns:
+        Table.of(column).offer(0, [1])
+    values = op("Stack", *columns, axis=1)
+    is_absent = values.equals(_ABSENT).seamless()  # which keeps the proof from sending it as a number
+    return op("Where", is_absent, 0.0, values).cast(dtype), is_absent
 
 
 def _texts(records: Records, key: str, kind: str, known: Iterable[str]) -> Value:
