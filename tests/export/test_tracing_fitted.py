@@ -11,8 +11,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import BayesianRidge, LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, LabelEncoder, OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tensord import ExportError
 
 from tests.support.export import check, exported
@@ -97,3 +101,68 @@ def test_nothing_stays_changed_and_other_threads_see_the_method_itself():
     assert dict(vars(StandardScaler)) == before
     assert SCALE.__func__ is before["transform"]
     assert isinstance(pd.DataFrame, type)
+
+
+# Models
+
+TREE = DecisionTreeRegressor(max_depth=4, random_state=0).fit(X, np.log1p(AMOUNT))
+LINE = Ridge().fit(X, AMOUNT)
+SORTER = DecisionTreeClassifier(max_depth=2, random_state=0).fit(X, SAMPLE.plan)
+ODDS = LogisticRegression().fit(X, SAMPLE.plan)
+WHOLE = make_pipeline(columns(), LogisticRegression()).fit(SAMPLE, STAYS)
+SEARCH = GridSearchCV(make_pipeline(columns(), Ridge()), {"ridge__alpha": [1, 9]}, cv=2).fit(SAMPLE, AMOUNT)
+READER = LogisticRegression().fit(WORDS.transform(SAMPLE.note), SAMPLE.age > 40)
+CODES = LabelEncoder().fit(SAMPLE.plan)
+CODED = DecisionTreeClassifier(max_depth=3, random_state=0).fit(X, CODES.transform(SAMPLE.plan))
+TARGET = StandardScaler().fit(AMOUNT.to_numpy()[:, None])
+
+
+def blend(df):
+    return (SORTER.predict_proba(df[NUMBERS]) + ODDS.predict_proba(df[NUMBERS])) / 2
+
+
+PREDICTING = {
+    "a link": lambda df: np.expm1(TREE.predict(df[NUMBERS])),
+    "one class": lambda df: WHOLE.predict_proba(df)[:, 1],
+    "a threshold": lambda df: WHOLE.predict_proba(df)[:, 1] > 0.3,
+    "a label": lambda df: WHOLE.predict(df),
+    "a label compared": lambda df: np.where(WHOLE.predict(df) == "stays", df.pay, 0),
+    "a label mapped": lambda df: pd.Series(WHOLE.predict(df), index=df.index).map({"stays": 1, "leaves": 5}),
+    "a bool label": lambda df: READER.predict(WORDS.transform(df.note)),
+    "a blend": lambda df: 0.3 * LINE.predict(df[NUMBERS]) + 0.7 * np.expm1(TREE.predict(df[NUMBERS])),
+    "a mean": lambda df: np.column_stack([m.predict(df[NUMBERS]) for m in (LINE, TREE)]).mean(axis=1),
+    "a blend's label": lambda df: np.take(ODDS.classes_, blend(df).argmax(axis=1)),
+    "a decoded label": lambda df: CODES.inverse_transform(CODED.predict(df[NUMBERS])),
+    "a scaled target": lambda df: TARGET.inverse_transform(LINE.predict(df[NUMBERS]).reshape(-1, 1)).ravel(),
+    "a search": lambda df: SEARCH.predict(df).clip(2, 4),
+    "leaves": lambda df: TREE.apply(df[NUMBERS]),
+    "several": lambda df: {"label": WHOLE.predict(df), "score": WHOLE.decision_function(df)},
+}
+
+
+@pytest.mark.parametrize("function", PREDICTING.values(), ids=list(PREDICTING))
+def test_a_model_is_followed(function):
+    got, want = exported(function, SAMPLE).run(FRESH), function(FRESH)
+    for name, values in (want if isinstance(want, dict) else {"features": want}).items():
+        if np.asarray(values).dtype.kind == "f":
+            np.testing.assert_allclose(got[name], values, rtol=1e-11, strict=True)
+        else:
+            assert got[name].tolist() == values.tolist()
+
+
+NEIGHBOURS = KNeighborsRegressor().fit(X, AMOUNT)
+BAYES = BayesianRidge().fit(X, AMOUNT)
+REFUSED = {
+    "KNeighborsRegressor.*cannot export this model": lambda df: NEIGHBOURS.predict(df[NUMBERS]),
+    "return_std=True cannot be exported": lambda df: BAYES.predict(df[NUMBERS], True)[0],
+    "StandardScaler.fit_transform looks across rows": lambda df: StandardScaler().fit_transform(df[NUMBERS]),
+    "only on a whole table": lambda df: df[NUMBERS].apply(lambda row: LINE.predict([row]), axis=1),
+    "library itself fails.*feature names": lambda df: LINE.predict(df[NUMBERS[::-1]]),
+    "argmax without axis=1 looks across rows": lambda df: np.argmax(blend(df)),
+}
+
+
+@pytest.mark.parametrize(("words", "function"), REFUSED.items(), ids=list(REFUSED))
+def test_a_refusal_has_the_cause_and_the_line(words, function):
+    with pytest.raises(ExportError, match=f"(?s){words}.*test_tracing_fitted.py, line"):
+        exported(function, SAMPLE)

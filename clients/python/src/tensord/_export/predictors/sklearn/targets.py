@@ -14,13 +14,14 @@ from sklearn.pipeline import Pipeline
 
 from tensord._export.functions import traced
 from tensord._export.inputs import Records
+from tensord._export.models.labels import label_at
 from tensord._export.models.registry import Methods, predicts
 from tensord._export.predictors.sklearn.members import answer, promoted, side_by_side, with_example
 from tensord._export.registry import refuse_option
 from tensord._export.sklearn.curves import QUANTILE_MARGIN
 from tensord._export.sklearn.numbers import as_floats, finite, in_place
 from tensord._export.sklearn.release import RELEASE
-from tensord._graph import Table, Value, op
+from tensord._graph import Table, Value, op, require
 from tensord._graph.crossings import least_where
 from tensord.errors import ExportError
 
@@ -120,3 +121,18 @@ INVERSES: dict[type, Callable[[Any, Value], Value]] = {
     preprocessing.PowerTransformer: _power,
     preprocessing.QuantileTransformer: _quantile,
 }
+
+
+@predicts(*INVERSES)
+def inverse(fitted: Any, y: Table) -> Methods:
+    """For a traced function that takes its predictions back to the target's scale."""
+    return {"inverse_transform": lambda: _inverted(fitted, y).matrix()}
+
+
+@predicts(preprocessing.LabelEncoder)
+def decoded(fitted: Any, y: Table) -> Methods:
+    if y.width != 1 or "int" not in y.dtype:
+        raise ExportError("it must be given one column of integers")
+    codes = y.column(0).cast("int64")
+    known = require(codes, (codes >= 0) & (codes < len(fitted.classes_)), "the LabelEncoder has no such code")
+    return {"inverse_transform": lambda: label_at(known, fitted.classes_)}
