@@ -1,7 +1,7 @@
 """Each way to give a pipeline its values.
 
-To add one, write a function under @interface. It takes a Bench and a Case, and returns the rows of x, or raises
-TensordError. It raises CannotSay if its format has no way to hold the case's values.
+To add one, write a function under @interface. It takes a Bench and a Case, and returns the rows of the output, or
+raises TensordError. It raises CannotSay if its format has no way to hold the case's values.
 """
 
 import csv
@@ -38,6 +38,7 @@ class Bench(NamedTuple):
     client: Client
     pipelines: dict
     scratch: Path
+    output: str = "x"
 
 
 class CannotSay(Exception):
@@ -134,15 +135,15 @@ def first_rows(case, rows):
 
 
 def run(form, bench, case):
-    return first_rows(case, bench.pipelines[case.pipeline].run(form(case))["x"].tolist())
+    return first_rows(case, bench.pipelines[case.pipeline].run(form(case))[bench.output].tolist())
 
 
 def client(form, bench, case):
-    return first_rows(case, bench.client.pipeline(case.pipeline, form(case))["x"].tolist())
+    return first_rows(case, bench.client.pipeline(case.pipeline, form(case))[bench.output].tolist())
 
 
 def transform(form, bench, case):
-    return first_rows(case, bench.pipelines[case.pipeline].transform(form(case))["x"].to_pylist())
+    return first_rows(case, bench.pipelines[case.pipeline].transform(form(case))[bench.output].to_pylist())
 
 
 for form_name, (make, lacking) in FORMS.items():
@@ -161,7 +162,7 @@ def body_of(reply):
 
 
 def posted(bench, case, body, content_type="application/json"):
-    output = body_of(bench.server.post(f"/v1/pipelines/{case.pipeline}", body, content_type))["outputs"]["x"]
+    output = body_of(bench.server.post(f"/v1/pipelines/{case.pipeline}", body, content_type))["outputs"][bench.output]
     return np.array(output["data"], np.float32).tolist() if output["dtype"] == "float32" else output["data"]
 
 
@@ -196,7 +197,7 @@ def inferred(bench, case, inputs, tail=b""):
     text = json_text({"inputs": inputs}).encode()
     headers = {"Inference-Header-Content-Length": str(len(text))}
     reply = bench.server.request("POST", f"/v2/models/{case.pipeline}/infer", text + tail, headers)
-    values, *lengths = body_of(reply)["outputs"]
+    values, *lengths = (x for x in body_of(reply)["outputs"] if x["name"].partition(".")[0] == bench.output)
     rows = np.array(values["data"], np.float32 if values["datatype"] == "FP32" else object).reshape(values["shape"])
     return [row.tolist() for row in np.split(rows, np.cumsum(lengths[0]["data"])[:-1])] if lengths else rows.tolist()
 
@@ -235,7 +236,7 @@ def backfilled(extension, write, bench, case):
         raise TensordError(str(error), "invalid_argument") from error
     for bad in map(json.loads, rejects.read_text().splitlines()):
         raise TensordError(bad["error"], bad["code"], record=bad["row"])
-    return pq.read_table(target)["x"].to_pylist()
+    return pq.read_table(target)[bench.output].to_pylist()
 
 
 interface("back-fill, CSV", TYPES, NAN_VALUE, RECORDS, OWN_TEXT)(
@@ -278,4 +279,6 @@ def c_library(bench, case):
         raise TensordError(
             error.message.decode(), error.code.decode(), record=None if error.record < 0 else error.record
         )
-    return pa.RecordBatch._import_from_c(ctypes.addressof(result), ctypes.addressof(result_schema))["x"].to_pylist()
+    return pa.RecordBatch._import_from_c(ctypes.addressof(result), ctypes.addressof(result_schema))[
+        bench.output
+    ].to_pylist()

@@ -10,6 +10,7 @@ import tensord.spark
 from pyspark.errors import PythonException
 from pyspark.sql import SparkSession
 
+from tests.support import predictions
 from tests.support.pipelines import SHIPPED, write_pipeline
 from tests.support.program import PACKAGE_FOLDER
 from tests.support.server import Server
@@ -88,3 +89,12 @@ def test_a_bad_value_fails_the_job_with_the_engine_s_words(spark, tmp_path):
 def test_a_kept_column_that_is_absent_fails_before_any_job(spark):
     with pytest.raises((tensord.TensordError, ValueError, KeyError), match="label"):
         tensord.spark.transform(spark.range(1).toDF("age"), tensord.load(SHIPPED / "profile.json"), keep=["label"])
+
+
+@pytest.mark.parametrize("kind", predictions.LABELS)
+def test_a_model_gives_the_librarys_predictions(spark, tmp_path, kind):
+    fitted = predictions.export_classifier(kind, tmp_path)
+    frame = spark.createDataFrame(zip(*predictions.COLUMNS.values(), strict=True), "age int, plan string")
+    rows = tensord.spark.transform(frame, tensord.load(tmp_path / f"{kind}.json")).collect()
+    for output in predictions.OUTPUTS:
+        predictions.assert_predicted(fitted, output, [row[output] for row in rows])
