@@ -1,4 +1,4 @@
-// Tables with a row for each record: of the records themselves, and of their features.
+// Tables with a row for each record: of the records themselves, and of their features and predictions.
 
 const TABLE_WINDOW = {rows: 100, columns: 200, characters: 60};
 
@@ -37,25 +37,39 @@ function revealMarks(container) {
   if (place.right > box.right) scroller.scrollLeft += place.left - box.left - box.width / 3;
 }
 
-// An export names its features in the metadata. They are the columns of `features`, or the `indices` of sparse rows.
-// Where the server hides those names, the features are numbered.
-function featureColumns(outputs, metadata) {
-  const names = Array.isArray(metadata?.feature_names) ? metadata.feature_names.map(plainText) : [];
-  const {indices, values} = outputs;
-  if ((names.length || metadata?.n_features) && indices && values && Object.keys(outputs).length === 2) {
-    const listed = (row) => new Map([indices.data[row]].flat().map((index, i) => [Number(index.text), values.data[row][i]]));
-    const rows = indices.data.map((_, row) => listed(row)), used = [...new Set(rows.flatMap((row) => [...row.keys()]))];
-    return used.sort((a, b) => a - b).map((index) => ({
-      label: names[index] ?? `features[${index}]`,
-      cell: (row) => rows[row].has(index) ? oneLine(rows[row].get(index)) : "0",
-    }));
-  }
-  return Object.entries(outputs).flatMap(([name, {shape, data}]) => {
-    const [, width, ...deeper] = sizesOf(shape), isNamed = name === "features" && width === names.length;
-    if (!(width > 0) || deeper.length) return [{label: name, cell: (row) => oneLine(data[row])}];
-    return Array.from({length: width}, (_, i) => ({
-      label: isNamed ? names[i] : `${name}[${i}]`,
-      cell: (row) => oneLine(data[row][i]),
-    }));
-  });
+const namesIn = (list) => Array.isArray(list) ? list.map(plainText) : [];
+
+// The features that any of the rows has.
+function sparseColumns(indices, values, names) {
+  const listed = (row) => new Map([indices.data[row]].flat().map((index, i) => [Number(index.text), values.data[row][i]]));
+  const rows = indices.data.map((_, row) => listed(row)), used = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  return used.sort((a, b) => a - b).map((index) => ({
+    label: names[index] ?? `features[${index}]`,
+    cell: (row) => rows[row].has(index) ? oneLine(rows[row].get(index)) : "0",
+  }));
+}
+
+// The classes that an output's columns stand for. There are none where they are pairs of classes, or several targets.
+function classesOf(name, metadata) {
+  const isByClass = name === "predict_proba" || (name === "decision_function" && metadata?.decision_function_shape !== "ovo");
+  return isByClass && !metadata?.classes?.some?.(Array.isArray) ? namesIn(metadata?.classes) : [];
+}
+
+function denseColumns(name, {shape, data}, metadata) {
+  const [, width, ...deeper] = sizesOf(shape), features = namesIn(metadata?.feature_names);
+  const classes = classesOf(name, metadata);
+  const labelOf = (i) => name === "features" && width === features.length ? features[i] : `${name}[${width === classes.length ? classes[i] : i}]`;
+  if (width > 0 && !deeper.length) return Array.from({length: width}, (_, i) => ({label: labelOf(i), cell: (row) => oneLine(data[row][i])}));
+  const isForSecondClass = width === undefined && classes.length === 2; // of two classes, only the second has a score
+  return [{label: isForSecondClass ? `${name}[${classes[1]}]` : name, cell: (row) => oneLine(data[row])}];
+}
+
+// An export names its features and classes in the metadata. The features are the columns of `features`, or the `indices`
+// of sparse rows, and are numbered where the server hides their names. They come last, since they may be thousands.
+function outputColumns(outputs, metadata) {
+  const {indices, values, ...others} = outputs, names = namesIn(metadata?.feature_names);
+  const isSparse = (names.length || metadata?.n_features) && indices && values;
+  const dense = Object.entries(isSparse ? others : outputs).sort(([a], [b]) => (a === "features") - (b === "features"));
+  const columns = dense.flatMap(([name, tensor]) => denseColumns(name, tensor, metadata));
+  return isSparse ? columns.concat(sparseColumns(indices, values, names)) : columns;
 }

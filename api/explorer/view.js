@@ -49,7 +49,7 @@ function showInputs(onChoose) {
 
 function showOutputs(onChoose) {
   const outputs = state.reply?.outputs ?? {}, tensors = Object.entries(outputs);
-  const columns = state.model.row_wise && tensors.length ? featureColumns(outputs, state.model.metadata) : null;
+  const columns = state.model.row_wise && tensors.length ? outputColumns(outputs, state.model.metadata) : null;
   page.filter.hidden = !(columns?.length > WINDOW.columns);
   if (!columns) return page.outputs.replaceChildren(...tensors.map(([name, tensor]) => drawTensor(name, describe(tensor), tensor.data)));
   const wanted = page.filter.hidden ? "" : page.filter.value.trim().toLowerCase();

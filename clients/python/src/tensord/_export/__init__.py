@@ -95,6 +95,11 @@ class _Candidate:
             )
         draft = Draft(name, result, dense)
         draft.name_features(_feature_names(subject.fitted, features))
+        if (
+            "decision_function" in subject.methods
+            and getattr(subject.predictor, "decision_function_shape", "") == "ovo"
+        ):
+            draft.metadata["decision_function_shape"] = "ovo"  # a column for each pair of classes
         gaps = accepts_gaps(subject, sample, draft.hints)
         draft.allow_gaps(gaps)
         draft.read_as(sample, csv_library(given))
