@@ -1,1 +1,1 @@
-"""Exported scikit-learn preprocessing, against scikit-learn itself and against ONNX Runtime."""
+"""Exported scikit-learn pipelines, against scikit-learn itself and against ONNX Runtime."""

@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 import tensord
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from bench.exports import data
-from bench.exports.fitted import save_adult
+from bench.exports.fitted import save_features, save_model
 from bench.kernels.arrays import Array
 from bench.peers.onnx_session import one_thread_session
 from bench.report import Figure, Result, microseconds
@@ -29,14 +31,13 @@ from bench.timing import keep_freed_memory, seconds_per_call
 
 ONNX, SKLEARN = "ONNX Runtime", "scikit-learn"
 TENFOLD = "tensord on ten times the rows"
-# ONNX Runtime multiplies by the scale's reciprocal, and so differs in the last bits.
-TOLERANCES = {ONNX: 1e-6, SKLEARN: 0}
+# ONNX Runtime computes in float32. scikit-learn's exponential differs in the last bits.
+TOLERANCES = {ONNX: 1e-6, SKLEARN: 1e-14}
 MESSAGES = 2000
 
 
 def check_answer(case: str, peer: str, theirs: Array, ours: Array) -> None:
-    alike = (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
-    if not (alike and np.allclose(ours, theirs, TOLERANCES[peer], TOLERANCES[peer])):
+    if ours.shape != theirs.shape or not np.allclose(ours, theirs, TOLERANCES[peer], TOLERANCES[peer]):
         raise BenchError(f"{case}: the answers of {peer} and tensord differ")
 
 
@@ -55,17 +56,17 @@ def time_calls(calls: Mapping[str, Callable[[], object]], settings: Settings) ->
 
 
 def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, settings: Settings) -> Result:
-    table = data.adult(settings.data)
-    save_adult(table, folder, imputes=True)
+    table, labels = data.adult(settings.data)
+    save_model(table, labels, folder)
     records = table.head(rows).to_dict("records")
     request, larger = (Request.of_json("/v1/pipelines/adult", {"records": records * copies}) for copies in (1, 10))
     save_request(settings, case, request)
     with ExitStack() as stack:
         servers = {"tensord": stack.enter_context(serve(settings, pipelines=folder / "pipelines"))}
-        ours = answer(servers["tensord"], request)["features"]
+        ours = answer(servers["tensord"], request)["predict_proba"]
         for peer, file in (ONNX, "adult.onnx"), (SKLEARN, "adult.pickle"):
             servers[peer] = stack.enter_context(serve_fastapi({"ADULT_FILE": str(folder / file)}, "adult_app"))
-            check_answer(case, peer, answer(servers[peer], request)["features"], ours)
+            check_answer(case, peer, answer(servers[peer], request)["predict_proba"], ours)
         for server in servers.values():
             series(server, request)
         connections = SMALL_CONNECTIONS if rows == 1 else 1
@@ -79,8 +80,8 @@ def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, 
 
 
 def in_process(rows: int, case: str, folder: Path, settings: Settings) -> Result:
-    table = data.adult(settings.data)
-    save_adult(table, folder, imputes=False)
+    table, _ = data.adult(settings.data)
+    save_features(table, folder)
     path = folder / "pipelines/adult.json"
     session = one_thread_session((folder / "adult.onnx").read_bytes())
     columns = [np.array(table[name][:rows], np.float32 if name in data.NUMBERS else object)[:, None] for name in table]
@@ -96,23 +97,22 @@ def in_process(rows: int, case: str, folder: Path, settings: Settings) -> Result
 
 
 def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
-    messages = data.messages(settings.data)
-    fitted, batch = TfidfVectorizer().fit(messages), messages[:MESSAGES]
-    tensord.export(fitted, batch, folder / "messages.json")
+    messages, labels = data.messages(settings.data)
+    fitted, batch = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(messages, labels), messages[:MESSAGES]
+    tensord.export(fitted, batch, folder / "messages.json", outputs=["predict_proba"])
     pipeline = tensord.load(folder / "messages.json")
-    if not tensord.verify(fitted, batch, pipeline).exact:
-        raise BenchError(f"{case}: the answers of {SKLEARN} and tensord differ")
-    calls = {"tensord": partial(pipeline.run, {"x": batch}), SKLEARN: partial(fitted.transform, batch)}
+    check_answer(case, SKLEARN, fitted.predict_proba(batch), np.asarray(pipeline.run({"x": batch})["predict_proba"]))
+    calls = {"tensord": partial(pipeline.run, {"x": batch}), SKLEARN: partial(fitted.predict_proba, batch)}
     calls[TENFOLD] = partial(pipeline.run, {"x": batch * 10})
-    return result(case, time_calls(calls, settings), {SKLEARN: 5})
+    return result(case, time_calls(calls, settings), {SKLEARN: 8})
 
 
 CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
-    "Adult over HTTP, 1 record": partial(over_http, 1, {ONNX: 5, SKLEARN: 100}),
-    "Adult over HTTP, 512 records": partial(over_http, 512, {ONNX: 3, SKLEARN: 15}),
+    "Adult to probabilities over HTTP, 1 record": partial(over_http, 1, {ONNX: 6, SKLEARN: 250}),
+    "Adult to probabilities over HTTP, 512 records": partial(over_http, 512, {ONNX: 5, SKLEARN: 20}),
     "Scaler and one-hot in process, 1 row": partial(in_process, 1),
     "Scaler and one-hot in process, 512 rows": partial(in_process, 512),
-    f"TF-IDF in process, {MESSAGES:,} messages": tf_idf,
+    f"TF-IDF and a linear model, {MESSAGES:,} messages": tf_idf,
 }
 
 
