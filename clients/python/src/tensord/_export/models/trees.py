@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -50,9 +51,9 @@ def tree_ensemble(
         for node, codes in sorted(tree.categories.items())
         for code in sorted(codes)
     ]
-    scores, leaves = ops(
+    step = partial(
+        ops,
         "TreeEnsemble",
-        2,
         x=x.values if isinstance(x, Sparse) else x,
         indices=x.indices if isinstance(x, Sparse) else None,
         roots=starts[:-1].astype(np.int32),
@@ -66,4 +67,5 @@ def tree_ensemble(
         base=base,
         absent="gap" if absent_is_gap else None,
     )
-    return scores, leaves
+    # Two steps, of which a file keeps those that it uses: the leaf numbers cost more than the scores.
+    return step(1)[0], step(2)[1]
