@@ -11,6 +11,7 @@ from bench.settings import Settings
 SECTIONS = {
     "fastapi": "bench.service.against_fastapi",
     "exports": "bench.exports.section",
+    "models": "bench.models.section",
     "http": "bench.service.small_requests",
     "servers": "bench.service.against_servers",
     "rows": "bench.service.rows",

@@ -17,7 +17,7 @@ TD_INLINE bool td_is_gap(double x, bool zero_is_gap) {
 
 /* The category that x stands for if that is below `count`, which is at most 2^31; or else `count`. */
 TD_INLINE uint32_t td_code_below(double x, uint32_t count) {
-    return (uint32_t)(int64_t)((x > -1) & (x < count) ? x : count);
+    return (uint32_t)(int64_t)(((x > -1) & (x < count)) ? x : count);
 }
 
 /* A matrix of float32 or float64. */

@@ -73,9 +73,9 @@ static td_status fill_sparse_planes(const job *j, size_t first, size_t count, in
     for (size_t row = 0; row < count; row++)
         for (int64_t i = rows->offsets[first + row]; i < rows->offsets[first + row + 1]; i++) {
             size_t feature = td_feature_of_column(layout, rows->columns[i]);
-            if (feature < layout->feature_count)
-                loops->place_value(trees, feature, td_widened(rows->x, (size_t)i), planes + row);
-            TD_TRY(td_call_progress(j->call, VALUE_NS));
+            bool is_read = feature < layout->feature_count;
+            if (is_read) loops->place_value(trees, feature, td_widened(rows->x, (size_t)i), planes + row);
+            TD_TRY(td_call_progress(j->call, VALUE_NS + (is_read ? trees->features[feature].plane_count : 0)));
         }
     return TD_OK;
 }

@@ -1,0 +1,1 @@
+"""Exported models, against the runtimes that people serve them with."""
