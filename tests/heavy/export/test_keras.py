@@ -211,7 +211,11 @@ def texts(**options):
         (lambda: layers.CategoryEncoding(9, name="pooled"), IDS[:, 0], "pooled.*output_mode"),
         (lambda: layers.Rescaling(2, dtype="float16", name="half"), IDS, "half.*dtype"),
         (lambda: Doubled(2, name="mine"), NUMBERS, "mine.*Doubled"),
-        (lambda: keras.Sequential([layers.Dense(2, name="head")], name="net"), NUMBERS, "net > head.*Dense"),
+        (
+            lambda: keras.Sequential([layers.UnitNormalization(name="head")], name="net"),
+            NUMBERS,
+            "net > head.*UnitNorm",
+        ),
     ],
 )
 def test_refusal_names_the_layer_and_the_option(tmp_path, make, data, message):

@@ -1,10 +1,21 @@
-"""Keras preprocessing layers, FeatureSpace, and models of them. Importing this package imports Keras."""
+"""Keras layers, FeatureSpace, and models of them. Importing this package imports Keras."""
 
 from typing import Any
 
 import keras
 
-from tensord._export.keras import encoding, feature_space, hashing, lookups, models, numeric, shapes, text
+from tensord._export.keras import (
+    activations,
+    encoding,
+    feature_space,
+    hashing,
+    lookups,
+    models,
+    networks,
+    numeric,
+    shapes,
+    text,
+)
 from tensord._export.keras.registry import convert_layer
 from tensord._export.keras.tensor import Tensor
 from tensord._graph import Table, Value
@@ -12,7 +23,19 @@ from tensord._proof.subject import keras_columns
 from tensord.errors import ExportError
 
 # Importing the modules registers their converters.
-__all__ = ["convert_keras", "encoding", "feature_space", "hashing", "lookups", "models", "numeric", "shapes", "text"]
+__all__ = [
+    "activations",
+    "convert_keras",
+    "encoding",
+    "feature_space",
+    "hashing",
+    "lookups",
+    "models",
+    "networks",
+    "numeric",
+    "shapes",
+    "text",
+]
 
 
 def convert_keras(fitted: Any, x: Table) -> Value | Table | dict[str, Value]:

@@ -21,6 +21,7 @@ class Tensor:
     is_column: bool = False
     source: Table | None = None  # the input columns, while these are still their values
     sparse: Sparse | None = None  # the same numbers, where Keras has a sparse tensor
+    mask: Value | None = None  # bools without the last axis, false where an Embedding met padding
 
     @property
     def value(self) -> Value:
