@@ -5,6 +5,7 @@
 #include "core/kernels/isa.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     ROWS = 4,            /* whose sums are held in registers together */
@@ -24,27 +25,40 @@ typedef void add_block(const td_matrices *m, td_tile rows, td_tile depth, td_til
 #define ABSOLUTE_DIFFERENCE(Lanes, a, b) ((Lanes)((__typeof__((b) < (b)))((a) - (b)) & INT64_MAX))
 
 /* The columns are independent sums, so a vector of them keeps each in order. Which NaN an operation passes on depends
- * on the order that the compiler gave its operands, so every NaN is stored as the same one. `height` and `vectors` are
- * constants. It takes the columns that fill its vectors, and returns the first of the rest. */
-#define DEFINE_STRIPS(function, Element, bytes, TERM)                                                                  \
-    TD_INLINE size_t function(const td_matrices *m, size_t row, size_t height, size_t vectors, td_tile depth,          \
-                              td_tile columns) {                                                                       \
-        typedef Element Lanes __attribute__((vector_size(bytes), aligned(sizeof(Element)), may_alias));                \
-        enum { WIDTH = (bytes) / sizeof(Element) };                                                                    \
+ * on the order that the compiler gave its operands, so every NaN is stored as the same one. A strip is `vectors` of
+ * `width` columns; those and `height` are constants. It takes whole strips, and returns the first column left over. */
+#define DEFINE_STRIPS(function, isa, Element, bytes, TERM)                                                             \
+    typedef Element function##_lanes __attribute__((vector_size(bytes), aligned(sizeof(Element)), may_alias));         \
+    TD_TARGET(isa) TD_INLINE void function##_load(function##_lanes *lanes, const Element *from, size_t width) {        \
+        if (width == (bytes) / sizeof(Element))                                                                        \
+            *lanes = *(const function##_lanes *)from;                                                                  \
+        else                                                                                                           \
+            for (size_t j = 0; j < width; j++) (*lanes)[j] = from[j];                                                  \
+    }                                                                                                                  \
+    TD_TARGET(isa)                                                                                                     \
+    TD_INLINE size_t function(const td_matrices *m, size_t row, size_t height, size_t vectors, size_t width,           \
+                              td_tile depth, td_tile columns) {                                                        \
+        typedef function##_lanes Lanes;                                                                                \
         const Element *left = (const Element *)m->left + row * m->depth;                                               \
         size_t column = columns.first, stride = m->columns;                                                            \
-        for (; column + vectors * WIDTH <= columns.end; column += vectors * WIDTH) {                                   \
+        for (; column + vectors * width <= columns.end; column += vectors * width) {                                   \
             Element *out = (Element *)m->out + row * stride + column;                                                  \
             Lanes sums[ROWS][MOST_VECTORS];                                                                            \
-            FOR_EACH_SUM sums[i][v] = depth.first > 0 ? ((Lanes *)(out + i * stride))[v] : (Lanes){0};                 \
-            for (size_t k = depth.first; k < depth.end; k++) {                                                         \
-                const Lanes *right = (const Lanes *)((const Element *)m->right + k * stride + column);                 \
-                FOR_EACH_SUM sums[i][v] += TERM(Lanes, left[i * m->depth + k], right[v]);                              \
-            }                                                                                                          \
             FOR_EACH_SUM {                                                                                             \
-                typedef __typeof__(sums[i][v] < sums[i][v]) Bits;                                                      \
+                Lanes start = {0};                                                                                     \
+                if (depth.first > 0) function##_load(&start, out + i * stride + v * width, width);                     \
+                sums[i][v] = start;                                                                                    \
+            }                                                                                                          \
+            for (size_t k = depth.first; k < depth.end; k++) FOR_EACH_SUM {                                            \
+                    Lanes right = {0};                                                                                 \
+                    function##_load(&right, (const Element *)m->right + k * stride + column + v * width, width);       \
+                    sums[i][v] += TERM(Lanes, left[i * m->depth + k], right);                                          \
+                }                                                                                                      \
+            FOR_EACH_SUM {                                                                                             \
+                typedef __typeof__(sums[i][v] <= INFINITY) Bits;                                                       \
                 Bits is_number = sums[i][v] <= INFINITY, nans = (Bits)((Lanes){0} + NAN);                              \
-                ((Lanes *)(out + i * stride))[v] = (Lanes)(((Bits)sums[i][v] & is_number) | (nans & ~is_number));      \
+                Lanes result = (Lanes)(((Bits)sums[i][v] & is_number) | (nans & ~is_number));                          \
+                memcpy(out + i * stride + v * width, &result, width * sizeof(Element));                                \
             }                                                                                                          \
         }                                                                                                              \
         return column;                                                                                                 \
@@ -55,20 +69,19 @@ typedef void add_block(const td_matrices *m, td_tile rows, td_tile depth, td_til
 
 /* Only AVX-512 has the registers for MOST_VECTORS of every row. */
 #define DEFINE_BLOCK(function, isa, Element, TERM)                                                                     \
+    DEFINE_STRIPS(function##_wide, isa, Element, TD_VECTOR_BYTES(isa), TERM)                                           \
+    DEFINE_STRIPS(function##_narrow, isa, Element, 16, TERM)                                                           \
     TD_TARGET(isa)                                                                                                     \
-    DEFINE_STRIPS(function##_widest, Element, TD_VECTOR_BYTES(isa), TERM)                                              \
-    TD_TARGET(isa) DEFINE_STRIPS(function##_half, Element, TD_VECTOR_BYTES(isa) / 2, TERM) TD_TARGET(isa)              \
-        DEFINE_STRIPS(function##_narrow, Element, 16, TERM) TD_TARGET(isa)                                             \
-            DEFINE_STRIPS(function##_single, Element, sizeof(Element), TERM) TD_TARGET(isa)                            \
-                TD_INLINE void function##_rows(const td_matrices *m, size_t row, size_t height, td_tile depth,         \
-                                               td_tile columns) {                                                      \
+    TD_INLINE void function##_rows(const td_matrices *m, size_t row, size_t height, td_tile depth, td_tile columns) {  \
+        enum { WIDE = TD_VECTOR_BYTES(isa) / sizeof(Element), NARROW = 16 / sizeof(Element) };                         \
         if (height == 1 || TD_ISA_##isa == TD_ISA_AVX512)                                                              \
-            columns.first = function##_widest(m, row, height, MOST_VECTORS, depth, columns);                           \
-        columns.first = function##_widest(m, row, height, 2, depth, columns);                                          \
-        columns.first = function##_widest(m, row, height, 1, depth, columns);                                          \
-        if (TD_ISA_##isa == TD_ISA_AVX512) columns.first = function##_half(m, row, height, 1, depth, columns);         \
-        if (TD_ISA_##isa != TD_ISA_PORTABLE) columns.first = function##_narrow(m, row, height, 1, depth, columns);     \
-        function##_single(m, row, height, 1, depth, columns);                                                          \
+            columns.first = function##_wide(m, row, height, MOST_VECTORS, WIDE, depth, columns);                       \
+        columns.first = function##_wide(m, row, height, 2, WIDE, depth, columns);                                      \
+        columns.first = function##_wide(m, row, height, 1, WIDE, depth, columns);                                      \
+        if (WIDE > 2 * NARROW) columns.first = function##_narrow(m, row, height, 2, NARROW, depth, columns);           \
+        if (WIDE > NARROW) columns.first = function##_narrow(m, row, height, 1, NARROW, depth, columns);               \
+        if (NARROW > 2) columns.first = function##_narrow(m, row, height, 2, 1, depth, columns);                       \
+        function##_narrow(m, row, height, 1, 1, depth, columns);                                                       \
     }                                                                                                                  \
     TD_TARGET(isa) static void function(const td_matrices *m, td_tile rows, td_tile depth, td_tile columns) {          \
         if (rows.end - rows.first == ROWS)                                                                             \
