@@ -206,6 +206,18 @@ def test_a_kernel_far_from_the_origin_keeps_its_digits():
     compare(fit(svm.SVC(gamma=1), X + 1e6, TWO), X + 1e6, HOSTILE + 1e6)
 
 
+def test_a_linear_kernel_whose_terms_cancel():
+    fitted = fit(svm.SVC(kernel="linear"), X + 30, TWO)
+    got = exported(fitted, X + 30, outputs=["decision_function"]).run({"x": HOSTILE})["decision_function"]
+    np.testing.assert_allclose(got, fitted.decision_function(HOSTILE), 1e-9, 1e-9)
+
+
+def test_random_features_refuse_only_rows_that_are_very_far():
+    pipeline = check(fit(RBFSampler(n_components=9), X, None), X, X * 20, exact=False)
+    with pytest.raises(tensord.TensordError, match="hundreds of kernel widths"):
+        pipeline.run({"x": X * 1e4})
+
+
 def test_a_precomputed_kernel():
     compare(fit(svm.SVC(kernel="precomputed"), X[:20] @ X[:20].T, TWO[:20]), X @ X[:20].T, HOSTILE @ X[:20].T)
 
@@ -247,7 +259,6 @@ def test_refusals(model, y, message):
         LinearDiscriminantAnalysis(solver="eigen"),
         Nystroem(n_components=12),
         Nystroem("poly", degree=2, n_components=8),
-        RBFSampler(n_components=9),
     ],
     ids=kind,
 )

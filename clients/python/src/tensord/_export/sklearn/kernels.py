@@ -15,10 +15,12 @@ from tensord._export.models.products import product
 from tensord._export.registry import converts, refuse_option
 from tensord._export.sklearn.numbers import in_place
 from tensord._export.sklearn.operands import WIDE_FLOATS, dense_array, squared_norms, validated
-from tensord._graph import Sparse, Table, Value, op
+from tensord._graph import Sparse, Table, Value, op, require
 from tensord.errors import ExportError
 
 _MOST_CELLS = 2**26  # of sparse points, once they are dense
+_WIDEST_ANGLE = 1024  # beyond it, an angle's last bits move its cosine by more than the bound
+_TOO_FAR = "the row is hundreds of kernel widths from the origin, where RBFSampler's own digits vary: scale it first"
 
 
 def dense_points(points: Any) -> Array:
@@ -104,4 +106,6 @@ def nystroem(fitted: Nystroem, x: Table) -> Value:
 @converts(RBFSampler, options="gamma n_components random_state")
 def random_fourier_features(fitted: RBFSampler, x: Table) -> Value:
     angles = in_place("Add", product(validated(x), fitted.random_weights_), fitted.random_offset_)
+    if angles.dtype == "float64":
+        angles = require(angles, (abs(angles) < _WIDEST_ANGLE).seamless(), _TOO_FAR)
     return op("Cos", angles) * float((2 / fitted.n_components) ** 0.5)

@@ -19,6 +19,18 @@ from tensord._export.sklearn.operands import dense_array, validated, validated_m
 from tensord._graph import Sparse, Table, Value, op
 
 _LEAST_PROBABILITY = 1e-7  # that libsvm lets a class have against another
+_MOST_MERGED = 1e4  # a sum of terms' sizes whose rounding stays near the bound
+
+
+def _can_be_merged(vectors: Any, weights: Array) -> bool:
+    """Whether a linear kernel's vectors may become one weight for each feature.
+
+    Where libsvm's own terms cancel, they must stay, or the proof would not know how many digits it loses.
+    """
+    if hasattr(vectors, "toarray"):
+        return True
+    sizes = np.abs(vectors)
+    return bool((sizes @ (sizes.T @ np.abs(weights))).max() < _MOST_MERGED)
 
 
 def _decisions(fitted: Any, x: Table, weights: Array) -> Value:
@@ -27,7 +39,7 @@ def _decisions(fitted: Any, x: Table, weights: Array) -> Value:
     terms: Value | Sparse
     if fitted.kernel == "precomputed":
         terms = op("Gather", validated_matrix(x, np.float64), fitted.support_, axis=1)
-    elif fitted.kernel == "linear" or not len(weights):
+    elif not len(weights) or (fitted.kernel == "linear" and _can_be_merged(vectors, weights)):
         terms, weights = validated(x, np.float64), np.asarray(vectors.T @ weights).reshape(x.width, -1)
     else:
         settings = {"gamma": fitted._gamma, "coef0": fitted.coef0, "degree": fitted.degree}
