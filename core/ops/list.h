@@ -71,6 +71,7 @@
 #define TD_LOGIC_OPERATORS(X) \
     X(is_nan) \
     X(is_inf) \
+    X(is_finite) \
     X(equal) \
     X(less) \
     X(less_or_equal) \

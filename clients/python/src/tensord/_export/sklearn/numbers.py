@@ -42,7 +42,7 @@ def finite(value: Value, *, allow_nan: bool) -> Value:
         return value
     if allow_nan:
         return value if _is_never_infinite(value) else require(value, ~op("IsInf", value), INFINITE)
-    return require(value, abs(value) <= np.finfo(value.dtype).max, NOT_FINITE)
+    return require(value, op("IsFinite", value), NOT_FINITE)
 
 
 def _is_never_infinite(operand: Value | Constant) -> bool:
