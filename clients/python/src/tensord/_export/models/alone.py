@@ -8,7 +8,7 @@ import numpy as np
 
 from tensord._arrays.exact import Array, is_from
 from tensord._export.draft import Draft, Predicted, loaded
-from tensord._export.inputs import first_rows, inputs_of
+from tensord._export.inputs import Records, first_rows, inputs_of
 from tensord._export.magnifying import with_leeway
 from tensord._export.models.reaching import Reach
 from tensord._export.models.registry import predictions
@@ -36,6 +36,8 @@ def prove_alone(subject: Subject, sample: Any) -> Report:
     """`sample` has only rows that the library accepts."""
     features = _as_rows(subject.model_input(take(sample, spread(range(len(sample)), _ROWS))))
     x = _inputs(features)
+    if isinstance(x, Records):  # only a wrapper of pipelines reads these, and the proof of the whole has tried it
+        return Report()
     values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
     trees = [(step, splits) for step in needed_steps(values.values()) if (splits := Splits.of(step))]
     scoring = [method for method in methods_of(subject.predictor) if method != "predict"]
@@ -67,13 +69,10 @@ def _as_rows(features: Any) -> Any:
     return features
 
 
-def _inputs(features: Any) -> Table:
+def _inputs(features: Any) -> Table | Records:
     graph = Graph(refuses_doubt=True)
     if not isinstance(features, SparseRows):
-        table = inputs_of(graph, features, first_rows(features))
-        if not isinstance(table, Table):
-            raise ExportError("the model is given a list of dicts")
-        return table
+        return inputs_of(graph, features, first_rows(features))
     matrix = features.matrix
     indices = Value.of_input(graph, Input("indices", "int64", ragged=True))
     values = Value.of_input(graph, Input("values", dtype_name(matrix.dtype), ragged=True))

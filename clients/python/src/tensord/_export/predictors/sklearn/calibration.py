@@ -15,9 +15,10 @@ from tensord._export.inputs import Records
 from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.links import as_vector, sigmoid, softmax, two_columns
 from tensord._export.models.registry import Methods, predicts
-from tensord._export.predictors.sklearn.members import answer, delegated, positive_score, promoted, side_by_side, spread
+from tensord._export.predictors.sklearn.members import answer, delegated, positive_score, side_by_side, spread
 from tensord._export.registry import refuse_option
 from tensord._export.sklearn.numbers import finite, row_sums
+from tensord._export.sklearn.operands import promoted
 from tensord._graph import Table, Value, op
 
 LEAST_PROBABILITY = 1e-12  # is added to each before its logarithm
@@ -39,7 +40,7 @@ def _fold(fold: Any, x: Table | Records) -> Value:
     scores = positive_score(model, x, method) if len(model.classes_) == 2 else answer(model, x, method)
     if fold.method == "temperature":
         beta = fold.calibrators[0].beta_
-        return softmax(promoted(_logits(scores, method), beta) * beta).cast("float64")
+        return softmax(promoted("Mul", _logits(scores, method), beta)).cast("float64")
     if fold.method not in ("sigmoid", "isotonic"):
         raise refuse_option("method", fold.method, "tensord does not know it")
 
@@ -54,7 +55,7 @@ def _fold(fold: Any, x: Table | Records) -> Value:
 
 
 def _logistic(curve: Any, scores: Value) -> Value:
-    return sigmoid(-(promoted(scores, curve.a_) * curve.a_ + curve.b_))
+    return sigmoid(-(promoted("Mul", scores, curve.a_) + curve.b_))
 
 
 def _isotonic(curve: Any, scores: Value) -> Value:
@@ -96,6 +97,6 @@ def _thresholded(fitted: Any, x: Table | Records, threshold: Any, positive: Any)
             scores = op("Gather", scores, place, axis=1)
         else:
             scores = as_vector(scores if place else -scores)
-        return label_if(promoted(scores, threshold) >= threshold, classes[[1 - place, place]])
+        return label_if(promoted("GreaterOrEqual", scores, threshold), classes[[1 - place, place]])
 
     return {**delegated(model, x), "predict": labels}

@@ -25,7 +25,6 @@ from tensord._export.predictors.sklearn.members import (
     array_columns,
     as_array,
     delegated,
-    promoted,
     side_by_side,
     spread,
     with_example,
@@ -33,6 +32,7 @@ from tensord._export.predictors.sklearn.members import (
 from tensord._export.predictors.sklearn.trees import TREES, takes_gaps, tree_input, tree_of
 from tensord._export.registry import refuse_option
 from tensord._export.sklearn.numbers import FEWEST_PAIRED
+from tensord._export.sklearn.operands import promoted
 from tensord._graph import Table, Value, op, ops
 from tensord.errors import ExportError
 
@@ -55,7 +55,7 @@ def _average(fitted: Any, x: Table | Records, method: str) -> Value:
     if fitted.weights is None:
         return reduce(add, terms) / len(terms)
     weights = np.asarray(fitted._weights_not_none)
-    terms = [promoted(term, weights) * weight for term, weight in zip(terms, weights, strict=True)]
+    terms = [promoted("Mul", term, weight) for term, weight in zip(terms, weights, strict=True)]
     return reduce(add, terms) / float(weights.sum(dtype=terms[0].dtype))
 
 
@@ -128,7 +128,7 @@ def _bags(fitted: Any, x: Table) -> list[tuple[Any, Table]]:
 
 def _bag_mean(fitted: Any, x: Table, method: str) -> Value:
     total = reduce(add, [answer(member, given, method) for member, given in _bags(fitted, x)])
-    return promoted(total, 1.0) / len(fitted.estimators_)
+    return promoted("Div", total, float(len(fitted.estimators_)))
 
 
 @predicts(ensemble.BaggingRegressor)

@@ -62,11 +62,6 @@ def array_columns(x: Table, positions: Any) -> Table:
     return replace(x.select(positions), example=x.example[:, np.asarray(positions)])
 
 
-def promoted(value: Value, *operands: Any) -> Value:
-    """In the dtype in which NumPy would combine it with these."""
-    return value.cast(np.result_type(np.zeros(1, value.dtype), *operands))
-
-
 def alike(values: Sequence[Value]) -> list[Value]:
     """In the dtype of one array of them all."""
     dtype = Table.join(Table.of(value) for value in values).dtype

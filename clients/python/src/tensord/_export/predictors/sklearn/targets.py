@@ -16,10 +16,11 @@ from tensord._export.functions import traced
 from tensord._export.inputs import Records
 from tensord._export.models.labels import label_at
 from tensord._export.models.registry import Methods, predicts
-from tensord._export.predictors.sklearn.members import answer, promoted, side_by_side, with_example
+from tensord._export.predictors.sklearn.members import answer, side_by_side, with_example
 from tensord._export.registry import refuse_option
 from tensord._export.sklearn.curves import QUANTILE_MARGIN
 from tensord._export.sklearn.numbers import as_floats, finite, in_place
+from tensord._export.sklearn.operands import promoted
 from tensord._export.sklearn.release import RELEASE
 from tensord._graph import Table, Value, op, require
 from tensord._graph.crossings import least_where
@@ -92,7 +93,7 @@ def _yeo_johnson(y: Value, power: Any) -> Value:
     def half(size: Value, power: Any) -> Value:
         if abs(power) < np.spacing(1.0):
             return op("Exp", size) - 1
-        base = promoted(size, power) * power + 1
+        base = promoted("Mul", size, power) + 1
         return (op("Pow", base, base.operand(1 / power)) - 1).cast(y.dtype)
 
     return op("Where", (y >= 0).seamless(), half(y, power), -half(-y, 2 - power))
