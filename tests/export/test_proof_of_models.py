@@ -147,6 +147,7 @@ FOREST, HISTOGRAM = RandomForestRegressor(3, random_state=0), HistGradientBoosti
         (PowerTransformer(), HISTOGRAM),
         (PowerTransformer(), FOREST),
         (PCA(3), FOREST),
+        (make_pipeline(PCA(3), FunctionTransformer(np.round, kw_args={"decimals": 3})), HISTOGRAM),
         (Normalizer(), FOREST),
     ],
 )
@@ -157,6 +158,13 @@ def test_approximate_features_fall_on_the_library_s_side_of_each_split(first, la
     assert report.exact
     assert not report.approximate
     assert_alike(tensord.load(tmp_path / "p.json").run({"x": X})["predict"], model.predict(X), exact=True)
+
+
+def test_a_curve_in_float32_feeds_trees():
+    rows = X.round(2).astype(np.float32)
+    model = make_pipeline(PowerTransformer(), HISTOGRAM).fit(rows, Y)
+    got = exported(model, rows[:200], outputs=["predict"]).run({"x": rows})
+    assert_alike(got["predict"], model.predict(rows), exact=True)
 
 
 def test_approximate_sparse_features_feed_trees():

@@ -52,13 +52,12 @@ def export(
             "If the function is meant for pandas, give sample.to_pandas()"
         )
     whole = _Candidate.of(subject, sample, path.stem, dense, inputs or {})
-    probes = _prove_features(subject, sample, inputs or {}) if subject.predictor is not None and subject.methods else 0
+    probes = _prove_features(subject, sample, inputs or {}) if subject.model_name else 0
     pipeline, proof = whole.proved()
-    if subject.predictor is not None and subject.methods:
+    if subject.model_name:
         alone = prove_alone(subject, proof.accepted_rows)
         if not alone.ok:
-            model = type(subject.predictor).__name__
-            raise ExportError(f"on the library's own features, {_DIFFERS}\n{alone}", (model,))
+            raise ExportError(f"on the library's own features, {_DIFFERS}\n{alone}", (subject.model_name,))
         proof.report.probes += probes + alone.probes
     proof.report.problems += problems_with_files(subject, sample, pipeline, whole.draft.hints)
     if not proof.report.ok:
@@ -107,17 +106,17 @@ class _Candidate:
         draft.add_keys(user_keys)
         return _Candidate(subject, sample, graph, draft, gaps, user_keys)
 
-    def proved(self) -> tuple[Pipeline, Proof]:
-        """Raises ExportError if it differs from the library."""
+    def proved(self, feeds_model: bool = False) -> tuple[Pipeline, Proof]:
+        """Raises ExportError if it differs from the library. Features that no caller sees get a model's leeway."""
         subject, sample, draft = self.subject, self.sample, self.draft
         has_model = self.graph.has_model or comes_from(subject.fitted, "keras")
-        drifts = with_leeway(draft, sample) if has_model else None
+        drifts = with_leeway(draft, sample) if has_model or feeds_model else None
         pipeline = loaded(draft.files())
         proof = prove(subject, sample, pipeline, draft.hints, self.user_keys, draft.snaps(), drifts)
         if not proof.report.ok:
             rows = proof.counterexample
             steps = () if rows is None else step_at_fault(subject, sample, rows, self.gaps)
-            model = (type(subject.predictor).__name__,) if subject.predictor is not None and subject.methods else ()
+            model = (subject.model_name,) if subject.model_name else ()
             raise ExportError(f"{_DIFFERS}\n{proof.report}", steps or model)
         if self.graph.refuses_doubt and not has_model:
             check_drift(draft, sample, proof.between_edges)
@@ -132,7 +131,7 @@ def _prove_features(subject: Subject, given: Any, inputs: Mapping[str, Mapping[s
         features = _Candidate.of(replace(subject, outputs=("features",)), given, "features", False, inputs)
     except ExportError:  # the steps have been converted, so it is only that no one tensor holds their columns
         return 0
-    return features.proved()[1].report.probes
+    return features.proved(feeds_model=True)[1].report.probes
 
 
 def _feature_names(fitted: Any, result: Converted | None) -> Any:

@@ -44,6 +44,11 @@ class Subject:
     def methods(self) -> list[str]:
         return [name for name in self.outputs if name != "features"]
 
+    @property
+    def model_name(self) -> str:
+        """The class of the model, if some output is that model's."""
+        return type(self.predictor).__name__ if self.predictor is not None and self.methods else ""
+
     def transform(self, data: Any) -> Any:
         """The library's result: the features, or with a model's outputs a dict of them all."""
         with quietly():
