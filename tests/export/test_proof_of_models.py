@@ -17,6 +17,7 @@ from tensord._export.models import registry, trees
 from tensord._graph import op
 
 from tests.support.export import assert_alike, exported
+from tests.support.releases import BEFORE_SKLEARN_1_8
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.lognormal(size=(400, 4))
@@ -160,6 +161,7 @@ def test_approximate_features_fall_on_the_library_s_side_of_each_split(first, la
     assert_alike(tensord.load(tmp_path / "p.json").run({"x": X})["predict"], model.predict(X), exact=True)
 
 
+@pytest.mark.skipif(BEFORE_SKLEARN_1_8, reason="its own Yeo-Johnson curve wavers in float32")
 def test_a_curve_in_float32_feeds_trees():
     rows = X.round(2).astype(np.float32)
     model = make_pipeline(PowerTransformer(), HISTOGRAM).fit(rows, Y)

@@ -10,9 +10,9 @@ import numpy as np
 from tensord._engine import Pipeline, load_files
 from tensord._export.reading import csv_keys, with_user_keys
 from tensord._graph import GAP, Input, Sparse, Table, Value
-from tensord._graph.value import approximate_steps
+from tensord._graph.value import approximate_steps, needed_steps
 from tensord._graph.writer import Plan, document_text
-from tensord._proof.compare import RELATIVE_BOUNDS
+from tensord._proof.compare import RELATIVE_BOUNDS, SCORES
 from tensord._proof.forms import Records, form_of, has_gaps
 from tensord._proof.probes import ColumnHints
 from tensord._trace.cells import LIST_GAPS, NOT_A_TIME
@@ -62,6 +62,15 @@ def _approximate(outputs: Mapping[str, Value]) -> dict[str, Any]:
     }
 
 
+def _scores_behind(labels: Value) -> Value | None:
+    """The last approximate floats that are turned into something else on the way to the labels."""
+    for step in reversed(needed_steps([labels])):
+        floats = [x for x in step.inputs.values() if isinstance(x, Value) and x.dtype.startswith("float")]
+        if floats and floats[0].may_differ.any() and not step.outputs[0].dtype.startswith("float"):
+            return floats[0]
+    return None
+
+
 class Draft:
     def __init__(self, name: str, result: Converted, dense: bool) -> None:
         self.name = name
@@ -78,11 +87,15 @@ class Draft:
         if approximate := _approximate(self._plan.outputs):
             self.metadata["approximate"] = approximate
         loose = {name: self._plan.outputs[name] for name in approximate}
-        if narrower := {name: x.precision for name, x in loose.items() if x.precision != x.dtype == "float64"}:
-            self.metadata["precision"] = narrower
         labels = loose.get("predict") if isinstance(result, Predicted) else None
         if labels is not None and ("classes" in self.metadata or not labels.dtype.startswith("float")):
             self.metadata["ties"] = RELATIVE_BOUNDS.get(labels.precision, 0)
+            if (scores := _scores_behind(labels)) is not None:
+                loose[SCORES] = scores
+        self.loose = loose
+        """The approximate outputs, and the scores that choose approximate labels."""
+        if narrower := {name: x.precision for name, x in loose.items() if x.precision != x.dtype == "float64"}:
+            self.metadata["precision"] = narrower
 
     def _note(self, key: str, declared: Input, value: Any) -> None:
         self.metadata.setdefault(key, {})[self._plan.names[declared]] = value
@@ -147,8 +160,7 @@ class Draft:
     def drift_files(self) -> dict[str, bytes] | None:
         """A pipeline of the approximate outputs, and of each one's NAME_drift. None if there is no such output."""
         outputs: dict[str, Value] = {}
-        for name in self.metadata.get("approximate", ()):
-            value = self._plan.outputs[name]
+        for name, value in self.loose.items():
             if (drift := self._plan.drift.of(value)) is not None:
                 outputs |= {name: value, f"{name}_drift": drift}
         if not outputs:

@@ -29,7 +29,7 @@ def with_leeway(draft: Draft, sample: Any) -> Target | None:
         return None
     drifts = Target.in_process(loaded(files))
     answers = drifts.answers(sample)
-    for name in draft.metadata["approximate"] if answers.accepted else ():
+    for name in draft.loose if answers.accepted else ():
         cells, drift = answers.outputs.get(name), answers.outputs.get(f"{name}_drift")
         if not isinstance(cells, np.ndarray) or not isinstance(drift, np.ndarray):
             continue

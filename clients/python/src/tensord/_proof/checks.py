@@ -138,7 +138,8 @@ def _checks_of(trial: Trial, change: Row, data: Any, request: Json) -> list[Json
         check = checks.setdefault(pair.relative_bound, {"request": request, "outputs": {}})
         check["outputs"] |= _answers(pair, outputs)
         if pair.relative_bound:
-            absolute = pair.relative_bound * max(trial.scales[pair.name], float(pair.row_scales()[0])) + pair.leeway
+            absolute = pair.relative_bound * max(trial.scales[pair.name], float(pair.row_scales()[0]))
+            absolute += 0 if pair.tied_rows else pair.leeway
             check |= {"rtol": pair.relative_bound, "atol": max(check.get("atol", 0), _rounded_up(absolute))}
     return list(checks.values())
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from tensord.ragged import Ragged
 # An approximate value may be off by this share of its own size, plus this share of the output's scale.
 RELATIVE_BOUNDS = {"float32": 1e-6, "float64": 1e-12}
 SMALLEST_SCALE = 0.01
+SCORES = "scores_of_labels"  # they have a precision, a leeway and a drift as an output does
 
 
 class MismatchError(Exception):
@@ -37,7 +38,7 @@ class Pair:
     is_sparse: bool = False
     precision: str | None = None  # the float that approximate features passed through, if it is narrower than theirs
     leeway: float = 0  # what an approximate value may be off by, beyond the bound
-    tied_rows: Callable[[], Array] | None = None  # for labels: where the pipeline's ties with the library's
+    tied_rows: Callable[[Any], Array] | None = None  # for labels: where the two tie, given the scores' leeway
 
     def rows_and_features(self, cells: Array) -> tuple[Array, Array]:
         return np.divmod(cells if self.places is None else self.places[cells], max(self.width, 1))
@@ -77,7 +78,7 @@ class Pair:
     def within_bound(self, cells: Array, scale: float | None = None) -> Array:
         """`scale` is the sample's, and a probe's own row may raise it. Without it, these rows are the sample."""
         if self.tied_rows and len(cells):
-            return np.asarray(self.tied_rows()[self.rows_and_features(cells)[0]])
+            return np.asarray(self.tied_rows(self.leeway)[self.rows_and_features(cells)[0]])
         if not self.relative_bound or not len(cells):
             return np.zeros(len(cells), bool)
         rows, features = self.rows_and_features(cells)
@@ -107,7 +108,8 @@ def pairs_of(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list
         pair.precision = metadata.get("precision", {}).get(pair.name)
         pair.leeway = metadata.get("leeway", {}).get(pair.name, 0)
         if pair.name == "predict" and "ties" in metadata and isinstance(result, Predictions):
-            pair.tied_rows = cache(partial(result.tied_rows, metadata["ties"], pair.got))
+            pair.tied_rows = partial(result.tied_rows, metadata["ties"], labels=pair.got)
+            pair.leeway = metadata.get("leeway", {}).get(SCORES, 0)
     return pairs
 
 

@@ -27,9 +27,9 @@ class Predictions(dict[str, Any]):
         super().__init__({method: call_model(model, method, _copy_of(features)) for method in methods})
         self._model, self._features = model, features
 
-    def tied_rows(self, bound: float, labels: Array | None = None) -> Array:
+    def tied_rows(self, bound: float, leeway: Array | float, labels: Array | None = None) -> Array:
         with quietly():
-            return tied_rows(self._model, _copy_of(self._features), bound, labels)
+            return tied_rows(self._model, _copy_of(self._features), bound, leeway, labels)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array
-from tensord._proof.compare import RELATIVE_BOUNDS, MismatchError, Pair, check_dtype, pairs_of, row_of
+from tensord._proof.compare import RELATIVE_BOUNDS, SCORES, MismatchError, Pair, check_dtype, pairs_of, row_of
 from tensord._proof.forms import Label, Records, Row, is_gap, spread, take
 from tensord._proof.probes import Probes
 from tensord._proof.report import Difference, Report, counted, shortened
@@ -131,11 +131,11 @@ class Trial:
         if not changes:
             return []
         data = probes.build(changes)
-        is_steady = np.ones(len(changes), bool)
+        is_steady, leeways = np.ones(len(changes), bool), self.target.metadata.get("leeway", {})
         if "ties" in self.target.metadata and isinstance(result := self.subject.transform(data), Predictions):
-            is_steady &= ~result.tied_rows(_CLEAR_OF_TIES * self.target.metadata["ties"])
+            is_steady &= ~result.tied_rows(_CLEAR_OF_TIES * self.target.metadata["ties"], leeways.get(SCORES, 0))
         for name, (drift, allowed) in self._drifts_in(data).items():
-            is_steady &= (drift <= allowed + self.target.metadata.get("leeway", {}).get(name, 0)).all(axis=1)
+            is_steady &= (drift <= allowed + leeways.get(name, 0)).all(axis=1)
         return [change for change, is_kept in zip(changes, is_steady, strict=True) if is_kept]
 
     def _drifts_in(self, data: Any) -> dict[str, tuple[Array, Array]]:
@@ -147,7 +147,7 @@ class Trial:
         for name, cells in answers.outputs.items():
             if isinstance(drift := answers.outputs.get(f"{name}_drift"), np.ndarray) and isinstance(cells, np.ndarray):
                 bound = RELATIVE_BOUNDS.get(self.target.metadata.get("precision", {}).get(name, cells.dtype.name), 0)
-                allowed = bound * (np.nan_to_num(np.abs(cells), posinf=0) + self.scales[name])
+                allowed = bound * (np.nan_to_num(np.abs(cells), posinf=0) + self.scales.get(name, 1))
                 found[name] = drift.reshape(len(data), -1), allowed.reshape(len(data), -1)
         return found
 
@@ -304,9 +304,11 @@ class Trial:
 
     def _beyond_drift(self, pair: Pair, cells: Array, data: Any) -> Array:
         """A probe far from the data has far larger terms in its sums, and so fewer good digits."""
-        drift, allowed = self._drifts_in(data).get(pair.name, (None, None))
+        drift, allowed = self._drifts_in(data).get(SCORES if pair.tied_rows else pair.name, (None, None))
         if drift is None or allowed is None:
             return cells
+        if pair.tied_rows:
+            return np.asarray(cells[~pair.tied_rows(drift.max(axis=1))[pair.rows_and_features(cells)[0]]])
         return np.asarray(cells[pair.distances(cells) > (drift + allowed).ravel()[cells]])
 
     def _also_differing_alone(self, pair: Pair, cells: Any, data: Any) -> Any:
