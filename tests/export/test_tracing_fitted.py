@@ -10,6 +10,7 @@ import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import RFE
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import BayesianRidge, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
@@ -58,7 +59,9 @@ HOLDER = types.SimpleNamespace(steps={"scale": SCALER})
 COLUMNS = columns().fit(SAMPLE)
 FRAMED = StandardScaler().set_output(transform="pandas").fit(X)
 WITH_OWN_STEP = make_pipeline(Doubler(), StandardScaler()).fit(X)
+CHOOSER = RFE(Ridge(), n_features_to_select=1).fit(X, AMOUNT)
 TRANSFORMING = {
+    "one that also predicts": lambda df: CHOOSER.transform(df[NUMBERS]),
     "a global": lambda df: SCALER.transform(df[NUMBERS]) * 2,
     "an attribute": lambda df: HOLDER.steps["scale"].transform(X=df[NUMBERS] + 1)[:, 1],
     "a global method": lambda df: SCALE(df[NUMBERS]),

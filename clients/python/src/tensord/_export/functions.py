@@ -48,7 +48,7 @@ def _library_methods() -> list[tuple[type, str]]:
 
 def _converted(call: Call) -> Table:
     method, keywords = meaning(call)
-    if method == "transform" and not hasattr(call.fitted, "predict"):
+    if method == "transform":
         for option, value in keywords.items():
             raise refuse_option(option, value, "call transform without it")
         importlib.import_module("tensord._export.sklearn")  # which registers the converters
