@@ -36,9 +36,9 @@ def _activated(sums: Value, activation: str) -> Value:
 
 def _last_sums(fitted: Any, x: Table) -> Value:
     """The output layer, before its activation."""
-    sums = in_place("Add", product(validated(x), fitted.coefs_[0]), fitted.intercepts_[0])
+    sums = in_place("Add", product(validated(x), fitted.coefs_[0], widens=False), fitted.intercepts_[0])
     for weights, biases in zip(fitted.coefs_[1:], fitted.intercepts_[1:], strict=True):
-        sums = in_place("Add", product(_activated(sums, fitted.activation), weights), biases)
+        sums = in_place("Add", product(_activated(sums, fitted.activation), weights, widens=False), biases)
     return sums
 
 
