@@ -133,7 +133,8 @@ static td_status fill_absent_keys(const job *j, size_t rows, int64_t *keys) {
 static td_status walk_block(const job *j, const int64_t *keys, size_t most_walkers, td_tree_results results) {
     const td_walk_trees *trees = &j->ensemble->walk.trees;
     td_walkers walkers;
-    for (size_t tree = 0, abreast = most_walkers / results.rows; tree < results.tree_count; tree += abreast) {
+    size_t abreast = results.rows > 1 ? most_walkers / results.rows : most_walkers;
+    for (size_t tree = 0; tree < results.tree_count; tree += abreast) {
         td_walkers_start(&walkers, trees, tree, td_min_size(abreast, results.tree_count - tree), results.rows);
         while (walkers.live_count > 0) {
             TD_TRY(td_call_progress(j->call, walkers.live_count * TD_STEPS_IN_ROUND));

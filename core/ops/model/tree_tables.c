@@ -75,6 +75,7 @@ static bool is_below(int32_t index, size_t count) {
 }
 
 static td_status check_categories(td_call *call, const td_tree_tables *tables) {
+    if (!tables->categories) return TD_OK;
     TD_FOR_TILES(tile, tables->category_count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
             const int32_t *pair = tables->categories[i], *before = tables->categories[i > 0 ? i - 1 : 0];
