@@ -110,6 +110,8 @@ def _taking_pandas(fitted: Any) -> Any:
 def subject_of(fitted: Any, data: Any = None, outputs: Sequence[str] | None = None) -> Subject:
     """`data` is what the user gave for it to transform."""
     steps, model, name = split_model(fitted)
+    if steps is None and _counts_as_transformer(model, outputs):
+        steps, model = model, None
     if is_from(data, "polars", "DataFrame"):
         steps = _taking_pandas(steps)
     if model is None and not hasattr(steps, "transform") and not callable(steps):
@@ -126,6 +128,13 @@ def subject_of(fitted: Any, data: Any = None, outputs: Sequence[str] | None = No
             f'outputs=["{methods_of(model)[0]}"] exports it too.'
         )
     return subject
+
+
+def _counts_as_transformer(model: Any, outputs: Sequence[str] | None) -> bool:
+    """Of a bare model that also transforms. A selector such as RFE predicts only as a convenience."""
+    if outputs is None:
+        return hasattr(model, "get_support")
+    return hasattr(model, "transform") and list(outputs) == ["features"]
 
 
 def _checked_outputs(subject: Subject, outputs: Sequence[str]) -> tuple[str, ...]:
