@@ -239,6 +239,8 @@ def series_of(cells: list[Any], dtype: Any) -> Any:
     if not isinstance(dtype, np.dtype):
         if dtype.kind in "iu":  # a probe may be a fraction, which is truncated as for NumPy's integers
             cells = [cell if is_gap(cell) else int(cell) for cell in cells]
+        if hasattr(dtype, "categories"):  # it can hold nothing else
+            cells = [cell if is_gap(cell) or cell in dtype.categories else None for cell in cells]
         return pandas.Series([None if is_gap(cell) else cell for cell in cells], dtype=dtype)
     array = np.array(cells, dtype) if dtype.kind in "mM" else _narrowed(objects(cells), dtype)
     return pandas.Series(array, dtype=array.dtype)
