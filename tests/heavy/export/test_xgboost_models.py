@@ -4,12 +4,14 @@ import re
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+import tensord
 import xgboost
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
-from tensord import TensordError
+from tensord import ExportError, TensordError
 from xgboost import DMatrix, XGBClassifier, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
 
 from tests.support.boosting import ROWS, assert_bits, assert_predicts, classes, frame, hostile, numbers, run, variant
@@ -193,6 +195,37 @@ def test_categories_are_recoded(options):
 def test_categories_beyond_ascii():
     table, y = frame(["é", "è", "à", "ü", "b", "Москва", "Минск"])
     assert_predicts(XGBRegressor(**SMALL, enable_categorical=True).fit(table, y), table, table, exact=True)
+
+
+def test_a_sample_must_have_every_category_beyond_ascii():
+    table, y = frame(["Bern", "Genève", "Zug", "Zürich", "東京", "Åre", "Łódź"])
+    model = XGBRegressor(**SMALL, enable_categorical=True).fit(table, y)
+    few = table[table.kind == "Bern"].astype({"kind": pd.CategoricalDtype(["Bern"])})
+    with pytest.raises(ExportError, match="'kind' lacks 6 of the model's 7 categories"):
+        exported(model, few)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_sample_may_lack_categories():
+    table, y = frame()
+    model = XGBRegressor(**SMALL, enable_categorical=True).fit(table, y)
+    few = table.dropna().head(2)
+    assert_predicts(model, few.assign(kind=few.kind.cat.remove_unused_categories()), table, exact=True)
+
+
+@pytest.mark.parametrize("is_enum", [False, True])
+@pytest.mark.parametrize(
+    "names", [["oak", "elm", "ash", "fir"], ["Zürich", "Bern", "東京", "Genève"]], ids=["ascii", "utf8"]
+)
+def test_categories_of_polars(names, is_enum, tmp_path):
+    codes = np.arange(100) % 5
+    dtype = pl.Enum(names) if is_enum else pl.Categorical
+    table = pl.DataFrame({"kind": pl.Series([[*names, None][code] for code in codes], dtype=dtype), "a": codes % 2})
+    model = XGBRegressor(**SMALL, enable_categorical=True).fit(table, codes)
+    path = tmp_path / "model.json"
+    tensord.export(model, table.head(2), path)
+    assert_bits(tensord.load(path).run(table)["predict"], model.predict(table))
+    assert tensord.verify(model, table, path).ok
 
 
 def test_categories_of_a_traced_function():

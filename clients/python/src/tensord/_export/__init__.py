@@ -84,7 +84,7 @@ class _Candidate:
     def of(
         subject: Subject, given: Any, name: str, dense: bool, inputs: Mapping[str, Mapping[str, Any]]
     ) -> "_Candidate":
-        sample = as_sample(given)
+        sample = as_sample(given, subject)
         graph, result = converted(subject, sample)
         features = result.features if isinstance(result, Predicted) else result
         if dense and isinstance(features, Table) and features.is_sparse and graph.stores_zeros:

@@ -11,7 +11,7 @@ import numpy as np
 from tensord._arrays.exact import is_from
 from tensord._graph import Graph, Input, Source, Table, Value, op
 from tensord._graph.nodes import dtype_name
-from tensord._proof.subject import GAPS_ARE_NONE
+from tensord._proof.models import is_from_polars
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
@@ -103,7 +103,7 @@ def _column(graph: Graph, label: str, key: Hashable, column: Any) -> Table:
     holds_objects = getattr(column, "dtype", object) == object  # noqa: E721
     gap: Any = math.nan
     if holds_objects:
-        gap = None if GAPS_ARE_NONE in getattr(column, "attrs", ()) else _gap_among(column)
+        gap = None if is_from_polars(column) else _gap_among(column)
     declared.sources = [Source(declared, key, gap)]
     return Table.of(Value.of_input(graph, declared))
 

@@ -114,7 +114,7 @@ def verify(fitted: Any, data: Any, pipeline: str | os.PathLike[str] | Pipeline |
             target = Target.in_process(pipeline if isinstance(pipeline, Pipeline) else load(pipeline))
         subject = subject_of(fitted, given, _outputs_asked(fitted, target))
         trial = Trial(subject, target)
-        trial.try_rows(data)
+        trial.try_rows(as_sample(given, subject) if is_from(given, "polars", "DataFrame") else data)
         classes, stored = classes_of(subject.predictor), target.metadata.get("classes")
         if subject.methods and stored is not None and classes != stored:
             trial.report.problems.append(shortened(f"the pipeline's classes are {stored}, not {classes}", 400))

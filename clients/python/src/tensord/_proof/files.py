@@ -68,10 +68,10 @@ def problems_with_files(subject: Subject, given: Foreign, pipeline: Pipeline, hi
     if headings is None:
         return []
     some = take(given, spread(range(len(given)), _ROWS))
-    form = Frame(as_sample(some))
+    form = Frame(as_sample(some, subject))
     columns = [form.cells(label).tolist() for label in hints]
     some = take(some, [row for row, cells in enumerate(zip(*columns, strict=True)) if all(map(_survives, cells))])
-    rows = as_sample(some).reset_index(drop=True)
+    rows = as_sample(some, subject).reset_index(drop=True)
     if is_polars:
         writers = _polars_writers(some.select(list(hints)).rename(headings))
     else:

@@ -10,9 +10,30 @@ from tensord._arrays.exact import is_from
 from tensord.errors import ExportError
 
 METHODS = ("predict", "predict_proba", "decision_function", "score_samples")
+FROM_POLARS = "tensord_from_polars"  # in the attrs of a pandas frame that stands for a polars one
+
+
+def is_from_polars(data: Any) -> bool:
+    return FROM_POLARS in getattr(data, "attrs", ())
+
+
+def for_xgboost(data: Any) -> Any:
+    """XGBoost reads polars as Arrow, where it spells categories beyond ASCII otherwise than in pandas."""
+    if is_from_polars(data) and any(dtype.name == "category" for dtype in data.dtypes):
+        return importlib.import_module("pyarrow").Table.from_pandas(data, preserve_index=False, nthreads=1)
+    return data
+
+
+def reads_categories(model: Any) -> bool:
+    """Whether it hands its input to XGBoost as it is, which takes no text but that of a categorical column."""
+    parts = [model, *model.get_params().values()] if hasattr(model, "get_params") else [model]
+    has_steps = any(is_from(part, "sklearn.pipeline", "Pipeline") for part in parts)
+    return not has_steps and any(is_from(part, "xgboost", "Booster", "XGBModel") for part in parts)
 
 
 def call_model(model: Any, method: str, data: Any) -> Any:
+    if is_from(model, "xgboost", "Booster", "XGBModel"):
+        data = for_xgboost(data)
     if is_from(model, "xgboost", "Booster"):
         data = importlib.import_module("xgboost").DMatrix(data, enable_categorical=True)
     return getattr(model, method)(data)

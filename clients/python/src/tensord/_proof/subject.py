@@ -13,7 +13,7 @@ import numpy as np
 
 from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import SparseRows
-from tensord._proof.models import METHODS, call_model, methods_of, split_model
+from tensord._proof.models import FROM_POLARS, METHODS, call_model, methods_of, reads_categories, split_model
 from tensord._proof.ties import tied_rows
 from tensord.errors import ExportError
 
@@ -154,23 +154,21 @@ def _checked_outputs(subject: Subject, outputs: Sequence[str]) -> tuple[str, ...
     return tuple(dict.fromkeys(names))
 
 
-GAPS_ARE_NONE = "tensord_gaps_are_none"  # in a frame's attrs, for the columns in which the sample shows no gap
-
-
-def _from_polars(sample: Any) -> Any:
+def _from_polars(sample: Any, keeps_categories: bool) -> Any:
     """A polars frame as pandas, with None for a null text: scikit-learn reads that there, and to_pandas gives NaN."""
     frame = sample.to_pandas()
+    texts = ["String"] if keeps_categories else ["String", "Categorical", "Enum"]
     for column in sample.iter_columns():
-        if is_from(column.dtype, "polars", "String", "Categorical", "Enum"):
+        if is_from(column.dtype, "polars", *texts):
             frame[column.name] = frame[column.name].astype(object).where(frame[column.name].notna(), None)
-    frame.attrs[GAPS_ARE_NONE] = True
+    frame.attrs[FROM_POLARS] = True
     return frame
 
 
-def as_sample(data: Any) -> Any:
+def as_sample(data: Any, subject: Subject | None = None) -> Any:
     """The data as a pandas DataFrame or Series, an array or a list, if it is another library's form of one."""
     if is_from(data, "polars", "DataFrame"):
-        return _from_polars(data)
+        return _from_polars(data, bool(subject and subject.fitted is None and reads_categories(subject.predictor)))
     if is_from(data, "polars", "Series") or is_from(data, "pyarrow", "Table", "RecordBatch"):
         return data.to_pandas()
     if isinstance(data, Mapping):

@@ -11,6 +11,7 @@ from xgboost import Booster, DMatrix
 from tensord._export.models.categories import as_numbers, category_columns, cells_of, coded, model_codes
 from tensord._export.predictors.xgboost.document import Document
 from tensord._graph import Sparse, Table, Value, op, require
+from tensord._proof.models import for_xgboost, is_from_polars
 from tensord._trace.categories import is_by_batch
 from tensord._trace.cells import is_gap
 from tensord.errors import ExportError
@@ -43,7 +44,7 @@ def _codes(booster: Booster, document: Document, x: Table, missing: float) -> di
     columns = {}
     for position, dtype in dtypes.items():
         cells = cells_of(x, position)
-        known = _names(stored[position]) if stored else None
+        known = _names(stored[position], is_from_polars(x.example)) if stored else None
         if is_by_batch(cells):
             if known is None or (missing >= 0 and missing in range(len(known))):
                 raise ExportError(
@@ -53,6 +54,8 @@ def _codes(booster: Booster, document: Document, x: Table, missing: float) -> di
             codes = model_codes(x, position, known)
             columns[position] = require(codes, is_gap(cells) | (codes >= 0), "a category is not one of the model's")
         else:
+            if stored and known is None:
+                _check_complete(x.example.columns[position], dtype, len(stored[position]["offsets"]) - 1)
             own = enumerate(zip(dtype.categories, recoded.get(position, range(len(dtype.categories))), strict=True))
             table = {name: float(code) for code, name in enumerate(known or ())}
             table |= {name: np.nan if place == missing else float(code) for place, (name, code) in own}
@@ -60,14 +63,25 @@ def _codes(booster: Booster, document: Document, x: Table, missing: float) -> di
     return columns
 
 
-def _names(stored: Mapping[str, Any]) -> list[Any] | None:
-    """None unless they are integers or ASCII: XGBoost cuts other text apart in the wrong places."""
+def _check_complete(label: Any, dtype: Any, count: int) -> None:
+    """Where the model's names cannot be read, a category that the dtype lacks would pass for a gap."""
+    if (lacking := count - len(dtype.categories)) > 0:
+        raise ExportError(
+            f"column {label!r} lacks {lacking} of the model's {count} categories, and XGBoost "
+            "does not keep names beyond ASCII whole. Give the sample's column the dtype that it had in the fit"
+        )
+
+
+def _names(stored: Mapping[str, Any], is_arrow: bool) -> list[Any] | None:
+    """None if they cannot be told: for pandas, XGBoost cuts text beyond ASCII apart in the wrong places."""
     values = stored["values"]
     if "offsets" not in stored:
         return list(values)
-    if not all(0 <= byte < 128 for byte in values):
+    text = bytes(byte % 256 for byte in values)
+    try:
+        return [text[start:end].decode("utf-8" if is_arrow else "ascii") for start, end in pairwise(stored["offsets"])]
+    except UnicodeDecodeError:
         return None
-    return [bytes(values[start:end]).decode() for start, end in pairwise(stored["offsets"])]
 
 
 def _recoded(booster: Booster, frame: Any, dtypes: Mapping[int, Any]) -> dict[int, list[float]]:
@@ -80,5 +94,6 @@ def _recoded(booster: Booster, frame: Any, dtypes: Mapping[int, Any]) -> dict[in
             every.isetitem(position, type(frame.iloc[:, position].array).from_codes(codes, dtype=dtypes[position]))
         else:
             every.isetitem(position, np.zeros(count, np.float32))
+    every = for_xgboost(every)
     matrix = DMatrix(every, feature_types=booster.get_categories(), enable_categorical=True, nthread=1).get_data()
     return {i: matrix[: len(dtype.categories), i].toarray().ravel().tolist() for i, dtype in dtypes.items()}
