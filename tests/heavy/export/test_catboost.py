@@ -263,3 +263,10 @@ def test_raw_scores_leaves_and_logarithms(policy, loss, target, tmp_path):
     np.testing.assert_array_equal(got["raw"], want["raw"])
     np.testing.assert_array_equal(got["leaves"], want["leaves"])
     np.testing.assert_allclose(got["logarithms"], want["logarithms"], rtol=1e-12)
+
+
+def test_a_sample_with_few_categories(tmp_path):
+    train = TRAIN[["size", "town"]].astype({"town": "category"})
+    model = CatBoostRegressor(**QUIET, cat_features=["town"]).fit(train, SIGNAL)
+    few = train.head(2).assign(town=lambda frame: frame.town.cat.remove_unused_categories())
+    assert_exports(model, few, train, tmp_path)

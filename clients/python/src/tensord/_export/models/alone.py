@@ -1,5 +1,6 @@
 """Proves a model by itself, on the library's own features. There a probe can be put exactly on a threshold."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -45,7 +46,7 @@ def prove_alone(subject: Subject, sample: Any) -> Report:
         with suppress(ExportError):
             values |= predictions(subject.predictor, x, scoring[:1], subject.predictor_name)
 
-    draft = _draft(Predicted(values, None, classes_of(subject.predictor)))
+    draft = _draft(Predicted(values, None, classes_of(subject.predictor)), _gapless_categories(subject, features))
     drifts = with_leeway(draft, features)
     alone = replace(subject, fitted=None, outputs=tuple(values), notes=[])
     trial = Trial(alone, Target.in_process(loaded(draft.files())), drifts=drifts)
@@ -79,9 +80,24 @@ def _inputs(features: Any) -> Table | Records:
     return replace(Table.of(Sparse(indices, values, matrix.shape[1])), example=first_rows(matrix))
 
 
-def _draft(result: Predicted) -> Draft:
+def _gapless_categories(subject: Subject, features: Any) -> list[Any]:
+    """The categorical columns in which the library refuses a gap. A probe makes one of any code that they lack."""
+    if not is_from(features, "pandas", "DataFrame"):
+        return []
+    labels = []
+    for label in [label for label, dtype in features.dtypes.items() if dtype.name == "category"]:
+        row = features.head(1).copy()
+        row[label] = row[label].mask([True])
+        try:
+            replace(subject, fitted=None).transform(row)
+        except Exception:
+            labels.append(label)
+    return labels
+
+
+def _draft(result: Predicted, gapless: Iterable[Any] = ()) -> Draft:
     draft = Draft("model", result, dense=False)
-    draft.allow_gaps(set(draft.hints))
+    draft.allow_gaps(set(draft.hints) - set(gapless))
     return draft
 
 
