@@ -1,0 +1,1 @@
+"""Steps on plain Values that the pandas, per-value and polars front ends share."""
