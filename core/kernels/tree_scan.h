@@ -5,6 +5,7 @@
  *
  * A tree's leaves are numbered from the left, and each row has a byte that starts at 0. The splits come in pre-order. A
  * row whose byte is the split's first leaf is at that split, and if it goes right it jumps over the left side's leaves.
+ * A symmetric tree has one test for a whole level, so it keeps only its leftmost splits, and every row is at each.
  */
 #pragma once
 
@@ -42,6 +43,7 @@ typedef struct {
 typedef struct {
     uint32_t first_split, split_count;
     uint32_t first_leaf, target;
+    bool is_symmetric;
 } td_scan_tree;
 
 typedef struct {

@@ -132,7 +132,7 @@ TD_INLINE bytes spread(uint32_t repeated) {
 }
 
 TD_INLINE void find_leaves(const td_scan_split *split, size_t count, const int8_t *planes, uint8_t *leaves,
-                           bool has_codes) {
+                           bool has_codes, bool is_symmetric) {
     leaf_bytes at[VECTORS] = {0};
     for (const td_scan_split *end = split + count; split < end; split++) {
         const bytes *plane = (const bytes *)(planes + split->plane_start);
@@ -140,7 +140,8 @@ TD_INLINE void find_leaves(const td_scan_split *split, size_t count, const int8_
         bytes first_leaf = spread(split->first_leaf), jump = spread(split->jump);
         for (size_t i = 0; i < VECTORS; i++) {
             bytes if_here = ((plane[i] & mask) > threshold) & jump;
-            at[i] += (leaf_bytes)(((bytes)at[i] == first_leaf) & if_here);
+            if (!is_symmetric) if_here &= (bytes)at[i] == first_leaf;
+            at[i] += (leaf_bytes)if_here;
         }
     }
     for (size_t i = 0; i < VECTORS; i++) ((leaf_bytes *)leaves)[i] = at[i];
@@ -155,7 +156,10 @@ TD_INLINE void find_leaves(const td_scan_split *split, size_t count, const int8_
         size_t width = trees->values.columns, stride = results.scores.columns;                                         \
         if (stride == 1 && count == TD_SCAN_TREES) {                                                                   \
             const type *terms[TD_SCAN_TREES];                                                                          \
-            for (size_t i = 0; i < TD_SCAN_TREES; i++) terms[i] = values + tree[i].first_leaf;                         \
+            for (size_t i = 0; i < TD_SCAN_TREES; i++) {                                                               \
+                terms[i] = values + tree[i].first_leaf;                                                                \
+                __asm__("" : "+r"(terms[i])); /* or else first_leaf is added again for each row */                     \
+            }                                                                                                          \
             for (size_t row = 0; row < results.rows; row++) {                                                          \
                 type sum = scores[row];                                                                                \
                 for (size_t i = 0; i < TD_SCAN_TREES; i++) sum += terms[i][leaves[i][row]];                            \
@@ -179,10 +183,13 @@ static void add_trees(const td_scan_trees *trees, size_t first, size_t count, co
     _Alignas(VECTOR_BYTES) uint8_t leaves[TD_SCAN_TREES][ROWS];
     const td_scan_tree *tree = trees->trees + first;
     for (size_t i = 0; i < count; i++) {
-        if (trees->has_codes)
-            find_leaves(trees->splits + tree[i].first_split, tree[i].split_count, planes, leaves[i], true);
+        const td_scan_split *splits = trees->splits + tree[i].first_split;
+        if (tree[i].is_symmetric)
+            find_leaves(splits, tree[i].split_count, planes, leaves[i], false, true);
+        else if (trees->has_codes)
+            find_leaves(splits, tree[i].split_count, planes, leaves[i], true, false);
         else
-            find_leaves(trees->splits + tree[i].first_split, tree[i].split_count, planes, leaves[i], false);
+            find_leaves(splits, tree[i].split_count, planes, leaves[i], false, false);
     }
     (results.scores.is_double ? add_double : add_float)(trees, tree, count, leaves, results);
     if (!results.leaves) return;

@@ -22,7 +22,7 @@ typedef struct {
     td_scan_split *splits;
     char *values;
     int32_t *numbers;
-    size_t plane_count, leaves_filled;
+    size_t plane_count;
     double *free_thresholds;
     int8_t *free_codes;
 
@@ -66,13 +66,54 @@ static td_status count_codes(packer *p) {
     return TD_OK;
 }
 
-/* Packs all that does not depend on the planes. */
-static td_status pack_tree(packer *p, size_t tree, size_t first_split) {
+/* In a tree whose levels are full, and whose nodes are counted breadth first. */
+static bool starts_level(size_t node) {
+    return (node & (node + 1)) == 0;
+}
+
+/* Whether every level is full, and has one test of a number. */
+static bool is_symmetric(const td_tree_tables *tables, const int32_t *order, size_t split_count) {
+    for (size_t i = 0; i < split_count; i++) {
+        int32_t node = order[i], peer = starts_level(i) ? node : order[i - 1];
+        unsigned flags = td_flags_of(tables, node);
+        if (tables->features[node] < 0 || flags & TD_IS_CATEGORICAL || flags != td_flags_of(tables, peer) ||
+            tables->features[node] != tables->features[peer] || tables->thresholds[node] != tables->thresholds[peer])
+            return false;
+    }
+    return starts_level(split_count);
+}
+
+static bool keeps_split(const td_scan_tree *tree, size_t node) {
+    return !tree->is_symmetric || starts_level(node);
+}
+
+/* Gives each tree its place in the pack, and counts the splits that are kept: in all, and for each feature. */
+static td_status place_trees(packer *p) {
     const td_tree_tables *tables = p->tables;
-    size_t start = tables->starts[tree], count = tables->starts[tree + 1] - start;
+    for (size_t number = 0; number < tables->tree_count; number++) {
+        size_t start = tables->starts[number], count = tables->starts[number + 1] - start;
+        td_scan_tree *tree = &p->trees[number];
+        *tree = (td_scan_tree){.first_split = (uint32_t)p->split_count,
+                               .first_leaf = (uint32_t)(start + number) / 2,
+                               .target = (uint32_t)tables->targets[number],
+                               .is_symmetric = is_symmetric(tables, tables->order + start, count / 2)};
+        for (size_t i = 0; i < count; i++) {
+            if (tables->features[tables->order[start + i]] < 0 || !keeps_split(tree, i)) continue;
+            tree->split_count++;
+            p->offsets[p->layout->features[start + i] + 1]++;
+        }
+        p->split_count += tree->split_count;
+        TD_TRY(td_call_progress(p->call, count * PACK_NS));
+    }
+    return TD_OK;
+}
+
+/* Packs all that does not depend on the planes. */
+static td_status pack_tree(packer *p, size_t number) {
+    const td_tree_tables *tables = p->tables;
+    size_t start = tables->starts[number], count = tables->starts[number + 1] - start;
     const int32_t *order = tables->order + start;
-    p->trees[tree] = (td_scan_tree){(uint32_t)first_split, (uint32_t)count / 2, (uint32_t)p->leaves_filled,
-                                    (uint32_t)tables->targets[tree]};
+    const td_scan_tree *tree = &p->trees[number];
 
     /* The order is breadth first, so children come in pairs, in the order of their parents. */
     struct {
@@ -89,7 +130,7 @@ static td_status pack_tree(packer *p, size_t tree, size_t first_split) {
 
     size_t row_bytes = td_row_bytes(tables->values);
     for (size_t i = 0; i < count; i++) {
-        size_t left = nodes[i].left, leaf = p->leaves_filled + nodes[i].first_leaf;
+        size_t left = nodes[i].left, leaf = (size_t)tree->first_leaf + nodes[i].first_leaf;
         if (left == 0) {
             const int32_t *row_and_number = tables->children[order[i]];
             memcpy(p->values + leaf * row_bytes, (const char *)tables->values->data + row_and_number[0] * row_bytes,
@@ -101,15 +142,16 @@ static td_status pack_tree(packer *p, size_t tree, size_t first_split) {
         nodes[left].split = nodes[i].split + 1;
         nodes[left + 1].first_leaf = nodes[i].first_leaf + nodes[left].leaves;
         nodes[left + 1].split = nodes[i].split + nodes[left].leaves;
+        if (!keeps_split(tree, i)) continue;
 
-        size_t split = first_split + nodes[i].split, at = (size_t)p->ends[p->layout->features[start + i]]++;
+        size_t split = (size_t)tree->first_split + nodes[i].split,
+               at = (size_t)p->ends[p->layout->features[start + i]]++;
         p->splits[split] =
             (td_scan_split){.first_leaf = four_times(nodes[i].first_leaf), .jump = four_times(nodes[left].leaves)};
         p->grouped[at].node = (uint32_t)order[i];
         p->grouped[at].split = (uint32_t)split;
         p->thresholds[at] = td_flags_of(tables, order[i]) & TD_IS_CATEGORICAL ? NAN : tables->thresholds[order[i]];
     }
-    p->leaves_filled += (count + 1) / 2;
     return td_call_progress(p->call, count * (PACK_NS + row_bytes));
 }
 
@@ -200,19 +242,14 @@ static td_status pack_feature(packer *p, td_sorter *sorter, size_t number) {
 
 static td_status group_splits(packer *p) {
     size_t feature_count = p->layout->feature_count;
-    ALLOCATE(offsets, feature_count + 1);
     ALLOCATE(ends, feature_count);
     ALLOCATE(thresholds, p->split_count);
     ALLOCATE(grouped, p->split_count);
-    TD_FOR_TILES(tile, p->tables->reached_count, p->call) {
-        for (size_t i = tile.first; i < tile.end; i++)
-            if (p->tables->features[p->tables->order[i]] >= 0) p->offsets[p->layout->features[i] + 1]++;
-    }
     for (size_t feature = 0; feature < feature_count; feature++) {
         p->ends[feature] = p->offsets[feature];
         p->offsets[feature + 1] += p->offsets[feature];
     }
-    for (size_t tree = 0; tree < p->tables->tree_count; tree++) TD_TRY(pack_tree(p, tree, p->leaves_filled - tree));
+    for (size_t tree = 0; tree < p->tables->tree_count; tree++) TD_TRY(pack_tree(p, tree));
     return TD_OK;
 }
 
@@ -220,7 +257,6 @@ static td_status fill(packer *p) {
     /* A feature starts a plane for each way to treat gaps: four for numbers, and two for codes. */
     size_t feature_count = p->layout->feature_count;
     ALLOCATE(planes, td_min_size(p->split_count, 6 * feature_count + p->split_count / SPLITS_IN_PLANE + 1));
-    ALLOCATE(trees, p->tables->tree_count);
     ALLOCATE(splits, p->split_count);
     ALLOCATE(values, p->leaf_count * td_row_bytes(p->tables->values));
     ALLOCATE(numbers, p->leaf_count);
@@ -245,14 +281,16 @@ static td_status fill(packer *p) {
 
 td_status td_scan_pack_make(td_call *call, const td_tree_layout *layout, td_scan_pack *pack) {
     const td_tree_tables *tables = layout->tables;
-    size_t split_count = (tables->reached_count - tables->tree_count) / 2;
-    packer *p = &(packer){call, layout, tables, split_count, split_count + tables->tree_count};
+    packer *p = &(packer){call, layout, tables, .leaf_count = (tables->reached_count + tables->tree_count) / 2};
     *pack = (td_scan_pack){0};
     if (!has_small_trees(tables) || !has_modest_leaves(p)) return TD_OK;
     TD_TRY(td_call_charge(call, tables->reached_count, PACK_NS));
     ALLOCATE(features, layout->feature_count);
+    ALLOCATE(trees, tables->tree_count);
+    ALLOCATE(offsets, layout->feature_count + 1);
+    TD_TRY(place_trees(p));
     TD_TRY(count_codes(p));
-    if (p->code_bytes > SPARE_BYTES + split_count * CODE_BYTES_FOR_SPLIT) return TD_OK;
+    if (p->code_bytes > SPARE_BYTES + p->split_count * CODE_BYTES_FOR_SPLIT) return TD_OK;
     TD_TRY(fill(p));
 
     td_float_rows values = td_float_rows_of(tables->values);
@@ -260,7 +298,7 @@ td_status td_scan_pack_make(td_call *call, const td_tree_layout *layout, td_scan
     *pack = (td_scan_pack){
         .exists = true,
         .trees = {p->features, p->planes, p->trees, p->splits, values, p->numbers, p->plane_count, p->code_bytes > 0},
-        .block_ns = split_count * SPLIT_NS + p->plane_count * PLANE_NS,
+        .block_ns = p->split_count * SPLIT_NS + p->plane_count * PLANE_NS,
         .row_ns = layout->feature_count * FEATURE_NS + tables->tree_count * tables->leaf_width / 2};
     return TD_OK;
 }

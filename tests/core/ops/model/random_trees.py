@@ -7,19 +7,21 @@ EDGES = [np.nan, 0.0, -0.0, ZERO, -ZERO, 2 * ZERO, 5e-324, np.inf, -np.inf, -0.5
 
 
 def random_tables(
-    rng, leaves, columns=6, flags=(0, 1), codes=9, width=1, scores=1, dtype="float64", distinct=40, chain=False
+    rng, leaves, columns=6, flags=(0, 1), codes=9, width=1, scores=1, dtype="float64", distinct=40, shape="any"
 ):
     """`leaves` has a count for each tree. The nodes are shuffled, so that nothing can rely on their order."""
-    roots, children = [], []
+    roots, children, levels = [], [], {}
     for count in leaves:
         roots.append(len(children))
         open_nodes = [len(children)]
+        levels[len(children)] = (len(children), 0)
         children.append(None)
         for _ in range(count - 1):
-            node = open_nodes.pop(
-                -rng.integers(1, min(2, len(open_nodes)) + 1) if chain else rng.integers(len(open_nodes))
-            )
+            choices = {"any": open_nodes, "chain": open_nodes[-2:], "symmetric": open_nodes[:1]}[shape]
+            node = choices[rng.integers(len(choices))]
+            open_nodes.remove(node)
             children[node] = [len(children), len(children) + 1]
+            levels |= dict.fromkeys(children[node], (levels[node][0], levels[node][1] + 1))
             open_nodes += children[node]
             children += [None, None]
     size, rows = len(children), sum(leaves)
@@ -29,7 +31,10 @@ def random_tables(
     for node, pair in enumerate(children):
         if pair:
             pairs[place[node]], is_leaf[place[node]] = place[pair], False
-    chosen = rng.choice(flags, size).astype("uint8")
+    model, firsts = np.arange(size), {}  # the node whose test each one copies
+    if shape == "symmetric":
+        model[place] = [firsts.setdefault(levels[node], place[node]) for node in range(size)]
+    chosen = rng.choice(flags, size).astype("uint8")[model]
     members = [
         (node, code)
         for node in np.flatnonzero(~is_leaf & (chosen & 4 > 0))
@@ -38,8 +43,8 @@ def random_tables(
     return {
         "roots": place[roots].astype("int32"),
         "targets": rng.integers(scores - width + 1, size=len(leaves), dtype="int32"),
-        "features": np.where(is_leaf, -1, rng.integers(columns, size=size)).astype("int32"),
-        "thresholds": rng.choice([*rng.normal(size=distinct), 0.0, -0.0, 0.5, np.inf, -np.inf], size),
+        "features": np.where(is_leaf, -1, rng.integers(columns, size=size)[model]).astype("int32"),
+        "thresholds": rng.choice([*rng.normal(size=distinct), 0.0, -0.0, 0.5, np.inf, -np.inf], size)[model],
         "children": pairs.astype("int32"),
         "flags": chosen,
         "categories": np.array(members, "int32").reshape(-1, 2),

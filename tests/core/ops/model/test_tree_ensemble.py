@@ -28,7 +28,11 @@ ENSEMBLES = {
     "wide leaves": {"leaves": [17] * 11, "width": 3, "scores": 5},
     "over 255 thresholds in a column": {"leaves": [60] * 70, "distinct": 5000, "columns": 2},
     "256 leaves": {"leaves": [256, 255, 129, *[8] * 40], "flags": (0, 1, 4)},
-    "256 leaves in a chain": {"leaves": [256] * 3, "chain": True},
+    "256 leaves in a chain": {"leaves": [256] * 3, "shape": "chain"},
+    "symmetric": {"leaves": [64] * 9 + [1, 2, 4, 256], "shape": "symmetric", "flags": (0, 1, 2, 3)},
+    "symmetric with wide leaves": {"leaves": [16] * 7, "shape": "symmetric", "width": 3, "scores": 4},
+    "symmetric but for codes": {"leaves": [2, 4, 8] * 9, "shape": "symmetric", "flags": (0, 1, 4)},
+    "symmetric but for the last level": {"leaves": [3, 6, 7, 9, 16, 31] * 2, "shape": "symmetric"},
     "257 leaves": {"leaves": [257, 3]},
     "deep": {"leaves": [1500, 900], "width": 2, "scores": 2, "flags": EVERY_FLAG},
     "stumps": {"leaves": [2] * 600},
@@ -65,8 +69,19 @@ def test_dense_rows(isa_servers, rng, name, dtype):
         assert_predicts(isa_servers, tables | {"x": x[:rows]}, (scores[:rows], leaves[:rows]))
 
 
+@pytest.mark.parametrize("table", ["features", "thresholds", "flags"])
+def test_trees_that_one_split_keeps_from_being_symmetric(isa_servers, rng, table):
+    tables = random_tables(rng, [8] * 14, shape="symmetric")
+    for tree, root in enumerate(tables["roots"]):
+        pair = tables["children"][root]
+        node = [root, *pair, *tables["children"][pair].ravel()][tree % 7]
+        tables[table][node] = tables[table][node] == 0
+    x = probing_rows(rng, tables, 512)
+    assert_predicts(isa_servers, tables | {"x": x}, walk(tables, x))
+
+
 @pytest.mark.parametrize(("absent", "dtype"), [("zero", "float64"), ("gap", "float32")])
-@pytest.mark.parametrize("name", ["boosted", "few codes", "many codes", "deep", "no splits"])
+@pytest.mark.parametrize("name", ["boosted", "few codes", "many codes", "deep", "symmetric", "no splits"])
 def test_sparse_rows_of_any_width(isa_servers, rng, name, absent, dtype):
     tables, spread = random_tables(rng, **ENSEMBLES[name]), 300_000_000
     x = probing_rows(rng, tables, 700, columns=8, dtype=dtype)
