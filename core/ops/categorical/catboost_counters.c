@@ -1,8 +1,11 @@
+#include "core/base/sizes.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
 
 enum { X, COMBINATIONS, SIZES, KEYS, VALUES };
-enum { BLOCK_ROWS = 64, KEY_NS = 12, COLUMN_NS = 1 };
+enum { KEY_NS = 12, COLUMN_NS = 1 };
+enum { BLOCK_ROWS = 512, FEWEST_TO_GROUP = 16, GROUPS_FOR_ROW = 4, MOST_GROUPS = BLOCK_ROWS * GROUPS_FOR_ROW };
+enum { GUESS_BITS = 12 };
 
 static const uint64_t multiplier = 0x4906BA494954CB65;
 /* Keeps the keys of different combinations apart in their one index. */
@@ -71,45 +74,138 @@ static td_status catboost_counters_infer(td_call *call) {
     return check_sizes(call, &call->out->shape[1]);
 }
 
-static void make_keys(const td_call *call, const combination *part, size_t first_row, size_t rows, uint64_t *keys) {
-    size_t stride = (size_t)call->in[X]->shape[1], length = (size_t)call->in[COMBINATIONS]->shape[1];
-    const int64_t *x = (const int64_t *)call->in[X]->data + first_row * stride;
-    for (size_t row = 0; row < rows; row++) keys[row] = 0;
-    for (size_t i = 0; i < length && part->columns[i] >= 0; i++) {
-        const int64_t *cells = x + part->columns[i];
-        for (size_t row = 0; row < rows; row++)
-            keys[row] = multiplier * (keys[row] + multiplier * (uint64_t)(int64_t)(int32_t)cells[row * stride]);
-    }
-    for (size_t row = 0; row < rows; row++) keys[row] += part->number * key_spacing;
-}
+/* Some rows of x. A column has few distinct cells as a rule, so they get small codes. A combination's codes are the
+ * digits of a row's group, and one row of each group is looked up for all. */
+typedef struct {
+    const int64_t *x;
+    size_t rows, columns;
+    uint16_t *codes, *code_counts; /* column by column */
+    /* By a hash of a cell, the code that it may have. A wrong guess costs only a needless code. */
+    uint16_t guesses[1 << GUESS_BITS];
+} block;
 
-static void copy_values(const td_call *call, const combination *part, size_t first_row, size_t rows,
-                        const int64_t *positions) {
-    size_t stride = (size_t)call->out->shape[1];
-    const float *values = (const float *)call->in[VALUES]->data + part->first_value;
-    float *out = (float *)call->out->data + first_row * stride + part->first_output;
-    size_t own[BLOCK_ROWS];
+typedef struct {
+    size_t count;
+    uint16_t of_row[BLOCK_ROWS];
+    uint16_t examples[BLOCK_ROWS + 1]; /* a row of each group that has any */
+} groups;
+
+/* Gives different codes to different cells, and returns a bound on them. */
+static size_t encode_column(block *b, size_t column) {
+    const int64_t *cells = b->x + column;
+    size_t rows = b->rows, stride = b->columns, count = 0;
+    uint16_t *restrict codes = b->codes + column * rows;
+    uint32_t bits = 0, seen[BLOCK_ROWS];
     for (size_t row = 0; row < rows; row++) {
-        /* A miss, or another combination's key, wraps past the count. */
-        size_t position = (size_t)positions[row] - part->first_key;
-        own[row] = (position < part->key_count ? position : part->key_count) * part->width;
+        bits |= (uint32_t)cells[row * stride];
+        codes[row] = (uint16_t)cells[row * stride];
     }
-    for (size_t i = 0; i < part->width; i++)
-        for (size_t row = 0; row < rows; row++) out[row * stride + i] = values[own[row] + i];
+    if (bits <= 1) return bits + 1;
+    for (size_t row = 0; row < rows; row++) {
+        uint32_t cell = (uint32_t)cells[row * stride];
+        uint16_t *guess = &b->guesses[cell * key_spacing >> (64 - GUESS_BITS)];
+        if (*guess >= count || seen[*guess] != cell) {
+            *guess = (uint16_t)count;
+            seen[count++] = cell;
+        }
+        codes[row] = *guess;
+    }
+    return count;
 }
 
-static td_status look_up_block(td_call *call, size_t first_row, size_t rows) {
+/* Inlined, two columns' loops are fused, and then not vectorised. */
+__attribute__((noinline)) static void append_digits(uint16_t *restrict numbers, const uint16_t *digits, uint16_t base,
+                                                    size_t rows) {
+    for (size_t row = 0; row < rows; row++) numbers[row] = (uint16_t)(numbers[row] * base + digits[row]);
+}
+
+static void group_rows(const block *b, const int32_t *columns, size_t length, groups *restrict found) {
+    size_t rows = b->rows, possible = 1, most = rows * GROUPS_FOR_ROW;
+    for (size_t i = 0; i < length && possible <= most; i++) possible *= b->code_counts[columns[i]];
+    if (possible > most || rows < FEWEST_TO_GROUP) {
+        for (size_t row = 0; row < rows; row++) found->of_row[row] = found->examples[row] = (uint16_t)row;
+        found->count = rows;
+        return;
+    }
+    memset(found->of_row, 0, rows * sizeof *found->of_row);
+    for (size_t i = 0; i < length; i++)
+        append_digits(found->of_row, b->codes + (size_t)columns[i] * rows, b->code_counts[columns[i]], rows);
+    uint16_t last_rows[MOST_GROUPS];
+    memset(last_rows, UINT8_MAX, possible * sizeof *last_rows);
+    _Pragma("GCC unroll 4") for (size_t row = 0; row < rows; row++) last_rows[found->of_row[row]] = (uint16_t)row;
+    size_t count = 0;
+    for (size_t group = 0; group < possible; group++) {
+        found->examples[count] = last_rows[group];
+        count += last_rows[group] != UINT16_MAX;
+    }
+    found->count = count;
+}
+
+static uint64_t key_of(const int64_t *row, const combination *part, size_t length) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++)
+        hash = multiplier * (hash + multiplier * (uint64_t)(int64_t)(int32_t)row[part->columns[i]]);
+    return hash + part->number * key_spacing;
+}
+
+TD_INLINE void copy_rows(float *restrict out, size_t stride, size_t rows, const uint16_t *group_of_row,
+                         const float *const *by_group, size_t width) {
+    _Pragma("GCC unroll 4") for (size_t row = 0; row < rows; row++)
+        memcpy(out + row * stride, by_group[group_of_row[row]], width * sizeof *out);
+}
+
+static void look_up(const td_call *call, const block *b, const combination *part, float *out) {
+    size_t length = 0;
+    while (length < (size_t)call->in[COMBINATIONS]->shape[1] && part->columns[length] >= 0) length++;
+    groups g;
+    group_rows(b, part->columns, length, &g);
+
     uint64_t keys[BLOCK_ROWS];
     int64_t positions[BLOCK_ROWS];
-    const td_tensor wanted = {.dtype = TD_INT64, .rank = 1, .shape = {(int64_t)rows}, .data = keys};
+    for (size_t i = 0; i < g.count; i++) keys[i] = key_of(b->x + g.examples[i] * b->columns, part, length);
+    const td_tensor wanted = {.dtype = TD_INT64, .rank = 1, .shape = {(int64_t)g.count}, .data = keys};
+    td_index_find_all(call->index, &wanted, positions);
+    const float *values = (const float *)call->in[VALUES]->data + part->first_value, *by_group[MOST_GROUPS];
+    for (size_t i = 0; i < g.count; i++) {
+        /* A miss, or another combination's key, wraps past the count. */
+        size_t position = (size_t)positions[i] - part->first_key;
+        by_group[g.of_row[g.examples[i]]] = values + td_min_size(position, part->key_count) * part->width;
+    }
+
+    size_t stride = (size_t)call->out->shape[1];
+    switch (part->width) { /* a copy of a known size is no call */
+    case 1: copy_rows(out, stride, b->rows, g.of_row, by_group, 1); break;
+    case 2: copy_rows(out, stride, b->rows, g.of_row, by_group, 2); break;
+    case 3: copy_rows(out, stride, b->rows, g.of_row, by_group, 3); break;
+    case 4: copy_rows(out, stride, b->rows, g.of_row, by_group, 4); break;
+    default: copy_rows(out, stride, b->rows, g.of_row, by_group, part->width);
+    }
+}
+
+static td_status look_up_block(td_call *call, block *b, float *out) {
+    for (size_t column = 0; column < b->columns && b->rows >= FEWEST_TO_GROUP; column++) {
+        b->code_counts[column] = (uint16_t)encode_column(b, column);
+        TD_TRY(td_call_progress(call, b->rows * COLUMN_NS));
+    }
     size_t length = (size_t)call->in[COMBINATIONS]->shape[1];
     combination part = {0};
     for (int64_t left = call->in[COMBINATIONS]->shape[0]; left > 0; left--) {
         part = combination_after(call, part);
-        make_keys(call, &part, first_row, rows, keys);
-        td_index_find_all(call->index, &wanted, positions);
-        copy_values(call, &part, first_row, rows, positions);
-        TD_TRY(td_call_progress(call, rows * (KEY_NS + (length + part.width) * COLUMN_NS)));
+        look_up(call, b, &part, out + part.first_output);
+        TD_TRY(td_call_progress(call, b->rows * (KEY_NS + (length + part.width) * COLUMN_NS)));
+    }
+    return TD_OK;
+}
+
+static td_status look_up_rows(td_call *call, size_t rows) {
+    size_t columns = (size_t)call->in[X]->shape[1];
+    TD_NEW(uint16_t, codes, td_min_size(rows, BLOCK_ROWS) * columns, call->arena, call->err);
+    TD_NEW(uint16_t, code_counts, columns, call->arena, call->err);
+    block b = {.columns = columns, .codes = codes, .code_counts = code_counts};
+    for (size_t first = 0; first < rows; first += BLOCK_ROWS) {
+        b.x = (const int64_t *)call->in[X]->data + first * columns;
+        b.rows = td_min_size(rows - first, BLOCK_ROWS);
+        TD_TRY(look_up_block(call, &b, (float *)call->out->data + first * (size_t)call->out->shape[1]));
     }
     return TD_OK;
 }
@@ -124,9 +220,7 @@ static td_status catboost_counters_run(td_call *call) {
     TD_TRY(td_call_charge(call, td_size_mul(rows, td_tensor_count(combinations)), COLUMN_NS));
     *call->out = (td_tensor){.dtype = TD_FLOAT32, .rank = 2, .shape = {(int64_t)rows, width}};
     TD_TRY(td_call_alloc(call, call->out));
-    for (size_t first = 0; first < rows && width > 0; first += BLOCK_ROWS)
-        TD_TRY(look_up_block(call, first, rows - first < BLOCK_ROWS ? rows - first : BLOCK_ROWS));
-    return TD_OK;
+    return rows > 0 && width > 0 ? look_up_rows(call, rows) : TD_OK;
 }
 
 static td_status catboost_counters_check_rows(td_track *track) {

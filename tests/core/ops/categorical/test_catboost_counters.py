@@ -6,8 +6,8 @@ import pytest
 from tests.support.formats import run_op
 from tests.support.tensors import assert_same
 
-COMBINATIONS = [[2], [0, 1], [1, 0, 2], [2]]
-WIDTHS = [1, 3, 2, 1]
+COMBINATIONS = [[2], [0, 1], [1, 0, 2], [2], [], [0, 2, 1, 0]]
+WIDTHS = [1, 3, 2, 1, 4, 5]
 
 
 def key_of(row, number):
@@ -18,17 +18,22 @@ def key_of(row, number):
     return (total + number * 0x9E3779B97F4A7C15) % 2**64
 
 
-@pytest.fixture
-def case(rng):
-    x = rng.choice([0, 1, 2**31 - 1, 2**31, 2**32 - 1, -5], (150, 3))
+FEW = [0, 1, 2**16, 2**31 - 1, 2**31, 2**32 - 1, -1, -5]
+CELLS = {"few": [FEW] * 3, "tests": [[0, 1, 2**32], FEW, [0]], "many": [2**32, [0, 1], 300]}
+
+
+@pytest.fixture(params=[(cells, rows) for cells in CELLS for rows in (3, 600, 1030)], ids=str)
+def case(rng, request):
+    cells, rows = request.param
+    x = np.stack([rng.choice(choices, rows) for choices in CELLS[cells]], axis=1)
     tables, answers = [], []
     for number, width in enumerate(WIDTHS):
-        table = {key: rng.random(width) for key in [*(key_of(row, number) for row in x[:5].tolist()), None]}
+        table = {key: rng.random(width) for key in [*(key_of(row, number) for row in x[::3].tolist()), None]}
         answers.append([table.get(key_of(row, number), table[None]) for row in x.tolist()])
         tables.append(table)
     inputs = {
         "x": x,
-        "combinations": np.array([[*columns, -1, -1][:3] for columns in COMBINATIONS], np.int32),
+        "combinations": np.array([columns + [-1] * (4 - len(columns)) for columns in COMBINATIONS], np.int32),
         "sizes": np.array([(len(table) - 1, len(table[None])) for table in tables], np.int32),
         "keys": np.array([key for table in tables for key in table if key is not None], np.uint64).view(np.int64),
         "values": np.concatenate([row for table in tables for row in table.values()], dtype=np.float32),
