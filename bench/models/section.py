@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bench.models import trees
+from bench.models import symmetric_trees, trees
 from bench.report import Result
 from bench.settings import Settings
 from bench.timing import keep_freed_memory
@@ -11,3 +11,4 @@ from bench.timing import keep_freed_memory
 def run(settings: Settings) -> Iterator[Result]:
     keep_freed_memory()
     yield from trees.run(settings)
+    yield from symmetric_trees.run(settings)
