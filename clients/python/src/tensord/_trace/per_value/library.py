@@ -1,0 +1,1 @@
+"""Imports the modules that fill the tables of `calls`."""
