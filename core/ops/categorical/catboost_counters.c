@@ -119,10 +119,10 @@ __attribute__((noinline)) static void append_digits(uint16_t *restrict numbers, 
     for (size_t row = 0; row < rows; row++) numbers[row] = (uint16_t)(numbers[row] * base + digits[row]);
 }
 
-static void group_rows(const block *b, const int32_t *columns, size_t length, groups *restrict found) {
-    size_t rows = b->rows, possible = 1, most = rows * GROUPS_FOR_ROW;
+TD_INLINE void group_rows(const block *b, size_t rows, const int32_t *columns, size_t length, groups *restrict found) {
+    size_t possible = 1, most = rows < FEWEST_TO_GROUP ? 0 : rows * GROUPS_FOR_ROW;
     for (size_t i = 0; i < length && possible <= most; i++) possible *= b->code_counts[columns[i]];
-    if (possible > most || rows < FEWEST_TO_GROUP) {
+    if (possible > most) {
         for (size_t row = 0; row < rows; row++) found->of_row[row] = found->examples[row] = (uint16_t)row;
         found->count = rows;
         return;
@@ -154,11 +154,11 @@ TD_INLINE void copy_rows(float *restrict out, size_t stride, size_t rows, const 
         memcpy(out + row * stride, by_group[group_of_row[row]], width * sizeof *out);
 }
 
-static void look_up(const td_call *call, const block *b, const combination *part, float *out) {
+TD_INLINE void look_up(const td_call *call, const block *b, size_t rows, const combination *part, float *out) {
     size_t length = 0;
     while (length < (size_t)call->in[COMBINATIONS]->shape[1] && part->columns[length] >= 0) length++;
     groups g;
-    group_rows(b, part->columns, length, &g);
+    group_rows(b, rows, part->columns, length, &g);
 
     uint64_t keys[BLOCK_ROWS];
     int64_t positions[BLOCK_ROWS];
@@ -174,11 +174,11 @@ static void look_up(const td_call *call, const block *b, const combination *part
 
     size_t stride = (size_t)call->out->shape[1];
     switch (part->width) { /* a copy of a known size is no call */
-    case 1: copy_rows(out, stride, b->rows, g.of_row, by_group, 1); break;
-    case 2: copy_rows(out, stride, b->rows, g.of_row, by_group, 2); break;
-    case 3: copy_rows(out, stride, b->rows, g.of_row, by_group, 3); break;
-    case 4: copy_rows(out, stride, b->rows, g.of_row, by_group, 4); break;
-    default: copy_rows(out, stride, b->rows, g.of_row, by_group, part->width);
+    case 1: copy_rows(out, stride, rows, g.of_row, by_group, 1); break;
+    case 2: copy_rows(out, stride, rows, g.of_row, by_group, 2); break;
+    case 3: copy_rows(out, stride, rows, g.of_row, by_group, 3); break;
+    case 4: copy_rows(out, stride, rows, g.of_row, by_group, 4); break;
+    default: copy_rows(out, stride, rows, g.of_row, by_group, part->width);
     }
 }
 
@@ -191,7 +191,10 @@ static td_status look_up_block(td_call *call, block *b, float *out) {
     combination part = {0};
     for (int64_t left = call->in[COMBINATIONS]->shape[0]; left > 0; left--) {
         part = combination_after(call, part);
-        look_up(call, b, &part, out + part.first_output);
+        if (b->rows == 1) /* compiled apart, with no loops over rows */
+            look_up(call, b, 1, &part, out + part.first_output);
+        else
+            look_up(call, b, b->rows, &part, out + part.first_output);
         TD_TRY(td_call_progress(call, b->rows * (KEY_NS + (length + part.width) * COLUMN_NS)));
     }
     return TD_OK;

@@ -22,7 +22,7 @@ FEW = [0, 1, 2**16, 2**31 - 1, 2**31, 2**32 - 1, -1, -5]
 CELLS = {"few": [FEW] * 3, "tests": [[0, 1, 2**32], FEW, [0]], "many": [2**32, [0, 1], 300]}
 
 
-@pytest.fixture(params=[(cells, rows) for cells in CELLS for rows in (3, 600, 1030)], ids=str)
+@pytest.fixture(params=[(cells, rows) for cells in CELLS for rows in (1, 3, 600, 1030)], ids=str)
 def case(rng, request):
     cells, rows = request.param
     x = np.stack([rng.choice(choices, rows) for choices in CELLS[cells]], axis=1)
