@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tensord._arrays.exact import Array, is_from
+from tensord._lowering.time import PER_SECOND
 from tensord._proof.files import words_kept_as_text
-from tensord._trace.times import PER_SECOND
 from tensord.errors import ExportError
 
 Keys = dict[str, Any]

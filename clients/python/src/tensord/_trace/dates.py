@@ -1,6 +1,5 @@
 """`Series.dt` and `pandas.to_datetime`."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -8,18 +7,11 @@ import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
+from tensord._lowering.time import PER_SECOND, Instants, duration_field, floor_divided
 from tensord._trace import time_texts, times
-from tensord._trace.cells import is_gap, looked_up, settled, with_gaps
+from tensord._trace.cells import Cells, is_gap, looked_up, settled, with_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
-from tensord._trace.times import DAY, PER_SECOND
-
-_PARTS = {
-    **{name: name for name in ("year", "quarter", "month", "day", "hour", "minute", "second")},
-    **dict.fromkeys(("weekday", "dayofweek", "day_of_week"), "weekday"),
-    **dict.fromkeys(("dayofyear", "day_of_year"), "day_of_year"),
-}
-_MONTH_LENGTHS = np.array([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 
 class Dates(Opaque):
@@ -28,35 +20,15 @@ class Dates(Opaque):
         self._cells = series.cells()
         self._unit = times.unit_of(self._cells.dtype)
 
-    def _part(self, name: str) -> Value:
-        return times.part(self._cells.value, name, self._unit, times.zone_name(self.example.tz))
-
-    def _is_leap_year(self) -> Value:
-        year = self._part("year")
-        return (year % 4).equals(0) & (~(year % 100).equals(0) | (year % 400).equals(0))
-
-    def _days_in_month(self) -> Value:
-        month = self._part("month")
-        return op("Gather", _MONTH_LENGTHS, month) + (month.equals(2) & self._is_leap_year()).cast("int64")
+    @property
+    def _instants(self) -> Instants:
+        return times.instants(self._cells)
 
     def _field(self, name: str) -> Value | None:
         """What NaT gives is left open."""
-        counts, second = self._cells.value, PER_SECOND[self._unit]
-        if name in _PARTS:
-            return self._part(_PARTS[name])
-        if name == "days":
-            return times.floor_divided(counts, DAY * second)
-        if name == "seconds":
-            return times.floor_divided(counts % (DAY * second), second)
-        if name == "is_leap_year":
-            return self._is_leap_year()
-        if name in ("days_in_month", "daysinmonth"):
-            return self._days_in_month()
-        if edge := re.fullmatch("is_(month|quarter|year)_(start|end)", name):
-            months, is_start = {"month": 1, "quarter": 3, "year": 12}[edge[1]], edge[2] == "start"
-            is_day = self._part("day").equals(1 if is_start else self._days_in_month())
-            return is_day if months == 1 else is_day & (self._part("month") % months).equals(int(is_start))
-        return None
+        if self._cells.dtype.kind == "m":
+            return duration_field(self._cells.value, self._unit, name)
+        return self._instants.field(name)
 
     def __getattr__(self, name: str) -> Any:
         if name in ("tz", "unit"):
@@ -73,14 +45,12 @@ class Dates(Opaque):
         if _divides_whole_counts():
             return with_gaps(counts.cast("float64") / second, is_gap(self._cells))
         fraction = (counts % second).cast("float64") / second
-        return with_gaps(times.floor_divided(counts, second).cast("float64") + fraction, is_gap(self._cells))
+        return with_gaps(floor_divided(counts, second).cast("float64") + fraction, is_gap(self._cells))
 
     @method
     def isocalendar(self, out: Any) -> Table:
-        week, month = self._part("iso_week"), self._part("month")
-        is_next, is_last = week.equals(1) & month.equals(12), (week > 51) & month.equals(1)
-        year = self._part("year") + is_next.cast("int64") - is_last.cast("int64")
-        fields = year, week, self._part("weekday") + 1
+        at = self._instants
+        fields = at.iso_year(), at.part("iso_week"), at.part("weekday") + 1
         return Table.join([Table.of(with_gaps(field, is_gap(self._cells))) for field in fields])
 
     @method
@@ -95,13 +65,9 @@ class Dates(Opaque):
 
     @method
     def strftime(self, out: Any, date_format: str) -> Value:
-        if "%s" in re.findall("(?s)%.", date_format):
-            raise unknown("dt.strftime with %s, which depends on the machine's zone,")
-        if self.example.tz is None:  # which prints no offset and no name
-            date_format = re.sub("(%%)|%[zZ]", lambda match: match[1] or "", date_format)
-        gaps, zone = is_gap(self._cells), times.zone_name(self.example.tz)
-        counts = op("Where", gaps, 0, self._cells.value)
-        return with_gaps(op("FormatTime", counts, format=date_format, timezone=zone, unit=self._unit), gaps)
+        gaps = is_gap(self._cells)
+        at = times.instants(Cells(op("Where", gaps, 0, self._cells.value), self._cells.dtype))
+        return with_gaps(at.formatted(date_format, is_naive=self.example.tz is None), gaps)
 
     @method
     def tz_convert(self, out: Any, tz: Any) -> Value:
@@ -110,7 +76,7 @@ class Dates(Opaque):
     @method
     def tz_localize(self, out: Any, tz: Any) -> Value:
         if tz is None:
-            return times.keeping_gaps(times.wall_clock(self._cells), self._cells)
+            return times.keeping_gaps(self._instants.wall_clock(), self._cells)
         return times.localized(self._cells.value, out.dtype)
 
     @method
@@ -119,7 +85,7 @@ class Dates(Opaque):
 
     @method
     def floor(self, out: Any, freq: str) -> Value:
-        wall = times.wall_clock(self._cells)
+        wall = self._instants.wall_clock()
         step = max(to_offset(freq).nanos * PER_SECOND[self._unit] // PER_SECOND["ns"], 1)
         return times.localized(times.keeping_gaps(wall - wall % step, self._cells), out.dtype)
 

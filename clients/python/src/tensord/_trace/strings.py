@@ -8,22 +8,14 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, characters, op, ops, require
-from tensord._graph.patterns import (
-    MOST_GROUPS,
-    WHITE_SPACE,
-    Method,
-    before_line_end,
-    can_match_empty,
-    to_re2,
-    to_re2_test,
-    to_rewrite,
-)
+from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty
+from tensord._lowering import regex as patterns
+from tensord._lowering import text
 from tensord._trace.cells import LIST_GAPS, Cells, is_gap, is_missing, item, with_gaps, without_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method
 from tensord._trace.text_engines import arrow_call, by_either, is_arrow
 
-_ANYTHING = "(?s:.*)"
 _ANY_BYTES = r"\C*"  # a search in RE2 tries every byte, and \B can hold inside a character
 _LOOKS_BACK = re.compile(r"(?<!\[)\^|\\\[\^|\\[AbB]")
 # Arrow changes case a character at a time. With these replaced first, Python's rules give its result.
@@ -47,19 +39,6 @@ def _source(pattern: Any, case: bool | None, flags: int, regex: bool) -> tuple[s
     return pattern if regex else re.escape(pattern), flags | (re.IGNORECASE if case is not None and not case else 0)
 
 
-def _pattern(pattern: Any, case: bool | None = True, flags: int = 0, regex: bool = True) -> str:
-    return to_re2(*_source(pattern, case, flags, regex))
-
-
-def _test(how: Method, pattern: Any, case: bool, flags: int, regex: bool = True) -> str:
-    return to_re2_test(*_source(pattern, case, flags, regex), how)
-
-
-def _any_of(texts: str | tuple[str, ...]) -> str:
-    choices = (texts,) if isinstance(texts, str) else texts
-    return "(?:" + "|".join(_pattern(text, regex=False) for text in choices) + ")" if choices else _pattern(r"[^\s\S]")
-
-
 @functools.cache
 def _class_that_passes(test: str, dtype: Any, before: str = "") -> str:
     """The characters that pass a test such as isdigit, after the text `before`. Arrow's tables are not Python's."""
@@ -78,7 +57,7 @@ def _character_test(name: str, cased: str = "") -> Any:
         one = _class_that_passes(name, dtype)
         if not cased:
             return self._gaps_as(self._full_match(f"{one}+"))
-        has_one = self._full_match(_ANYTHING + one + _ANYTHING)
+        has_one = self._full_match(patterns.ANYTHING + one + patterns.ANYTHING)
         return self._gaps_as(has_one & self._full_match(_class_that_passes(name, dtype, cased) + "*"))
 
     return method(test, name)
@@ -103,14 +82,13 @@ class Strings(Opaque):
         return with_gaps(result, is_gap(Cells(self._held)))
 
     def _full_match(self, pattern: str) -> Value:
-        return op("RegexFullMatch", self._text, pattern=pattern)
+        return patterns.matches(self._text, pattern)
 
     def _found(self, how: Method, pattern: Any, case: bool, flags: int, use: Any, regex: bool = True) -> Value:
         def python() -> Value:
             if not regex and not case:  # pandas compares the upper cases
-                upper = op("StringCase", self._text, mode="upper")
-                return op("RegexFullMatch", upper, pattern=_test(how, pattern.upper(), True, 0, regex))
-            return self._full_match(_test(how, pattern, case, flags if regex else 0, regex))
+                return text.contains(text.upper(self._text), pattern.upper())
+            return patterns.is_found(self._text, *_source(pattern, case, flags if regex else 0, regex), how)
 
         def arrow(given: str) -> Value:
             return self._full_match(f"{_ANY_BYTES}(?:{given}){_ANY_BYTES}")
@@ -125,26 +103,14 @@ class Strings(Opaque):
         return op("Where", is_gap(Cells(self._held)), np.bool_(not is_missing(na) and na), found)
 
     def _cased(self, mode: str) -> Value:
-        text = self._text
+        held = self._text
         if is_arrow(self._dtype):
             if disputed := _cased_otherwise_by_arrow(mode):
                 message = f"the text has a character whose {mode} case in pandas' Arrow strings is not Unicode's"
-                text = require(text, op("RegexFullMatch", text, pattern=f"[^{disputed}]*"), message)
+                held = require(held, patterns.matches(held, f"[^{disputed}]*"), message)
             for old, new in _ARROW_CASES[mode].items():
-                text = op("RegexReplace", text, pattern=old, rewrite=new)
-        return self._keeping_gaps(op("StringCase", text, mode=mode))
-
-    def _stripped(self, template: str, removed: str | None) -> Value:
-        if removed == "":
-            return self._text
-        one = WHITE_SPACE if removed is None else _pattern(f"[{re.escape(removed)}]")
-        return self._removed(template.format(f"{one}+"))
-
-    def _removed(self, pattern: str) -> Value:
-        return self._keeping_gaps(op("RegexReplace", self._text, pattern=pattern, rewrite=""))
-
-    def _characters(self) -> Value:
-        return op("RegexFindAll", self._text, pattern="(?s:.)")
+                held = patterns.rewritten(held, old, new)
+        return self._keeping_gaps(text.lower(held) if mode == "lower" else text.upper(held))
 
     @method
     def lower(self, out: Any) -> Value:
@@ -156,23 +122,23 @@ class Strings(Opaque):
 
     @method
     def strip(self, out: Any, to_strip: str | None = None) -> Value:
-        return self._stripped("^{0}|{0}$", to_strip)
+        return self._keeping_gaps(text.stripped(self._text, to_strip))
 
     @method
     def lstrip(self, out: Any, to_strip: str | None = None) -> Value:
-        return self._stripped("^{0}", to_strip)
+        return self._keeping_gaps(text.stripped(self._text, to_strip, "left"))
 
     @method
     def rstrip(self, out: Any, to_strip: str | None = None) -> Value:
-        return self._stripped("{0}$", to_strip)
+        return self._keeping_gaps(text.stripped(self._text, to_strip, "right"))
 
     @method
     def removeprefix(self, out: Any, prefix: str) -> Value:
-        return self._removed(f"^{_any_of(prefix)}")
+        return self._keeping_gaps(text.without_prefix(self._text, prefix))
 
     @method
     def removesuffix(self, out: Any, suffix: str) -> Value:
-        return self._removed(f"{_any_of(suffix)}$")
+        return self._keeping_gaps(text.without_suffix(self._text, suffix))
 
     @method
     def len(self, out: Any) -> Value:
@@ -199,11 +165,11 @@ class Strings(Opaque):
 
     @method
     def startswith(self, out: Any, pat: Any, na: Any = None) -> Value:
-        return self._gaps_as(self._full_match(_any_of(pat) + _ANYTHING), na)
+        return self._gaps_as(text.starts_with(self._text, pat), na)
 
     @method
     def endswith(self, out: Any, pat: Any, na: Any = None) -> Value:
-        return self._gaps_as(self._full_match(_ANYTHING + _any_of(pat)), na)
+        return self._gaps_as(text.ends_with(self._text, pat), na)
 
     isalnum = _character_test("isalnum")
     isalpha = _character_test("isalpha")
@@ -219,9 +185,7 @@ class Strings(Opaque):
         source, all_flags = _source(pat, True, flags, regex=True)
 
         def python() -> Value:
-            body = before_line_end(source, all_flags, captures=False)
-            pattern = rf"{body}\n?$" if body else to_re2(source, all_flags, captures=False)
-            return op("SequenceLength", op("RegexFindAll", self._text, pattern=pattern))
+            return patterns.count(self._text, source, all_flags)
 
         def arrow(pattern: str) -> Value:
             return op("SequenceLength", op("RegexFindAll", self._text, pattern=pattern, consume=True))
@@ -238,22 +202,15 @@ class Strings(Opaque):
             raise unknown("str.replace with a function, or with an n other than 1")
         source, all_flags = _source(pat, case, flags, regex)
 
-        def replaced(pattern: str, rewrite: str, **args: Any) -> Value:
-            return op("RegexReplace", self._text, pattern=pattern, rewrite=rewrite, replace_global=n < 0, **args)
-
         def python() -> Value:
-            rewrite = to_rewrite(source, all_flags, repl if regex or all_flags else repl.replace("\\", "\\\\"))
-            body, line_feed = before_line_end(source, all_flags), re.compile(source, all_flags).groups + 1
-            if body and line_feed <= MOST_GROUPS and r"\0" not in rewrite:
-                return replaced(rf"{body}(\n?)$", rf"{rewrite}\{line_feed}")
-            every_empty = n < 0 and can_match_empty(source, all_flags)
-            return replaced(to_re2(source, all_flags), rewrite, every_empty=every_empty or None)
+            template = repl if regex or all_flags else repl.replace("\\", "\\\\")
+            return patterns.substituted(self._text, source, all_flags, template, once=n == 1)
 
         def arrow(pattern: str) -> Value:
             # Arrow cuts the first match out, and then matches it again without its neighbours.
             if n == 1 and (re.search(r"\\[bB]", pattern) or ("|" in pattern and re.search(r"[$^]|\\[Az]", pattern))):
                 raise unknown(r"str.replace of Arrow's strings with n=1, and \b or an anchor among branches,")
-            return replaced(pattern, repl)
+            return patterns.rewritten(self._text, pattern, repl, once=n == 1)
 
         call = arrow_call(self._dtype, lambda x: x.replace(pat, repl, n, case, flags, regex))
         is_open = call is not None and not call.is_certain
@@ -265,10 +222,8 @@ class Strings(Opaque):
         call = arrow_call(self._dtype, lambda x: x.extract(pat, flags, expand))
 
         def python(group: int) -> Value:
-            body = before_line_end(pat, flags)
-            pattern = rf"{body}\n?$" if body else to_re2(pat, flags)
-            text, found = ops("RegexExtract", 2, self._text, pattern=pattern, group=group)
-            return with_gaps(text, ~found)
+            found, took_part = patterns.group(self._text, pat, flags, group)
+            return with_gaps(found, ~took_part)
 
         def arrow(group: int, pattern: str) -> Value:
             """A group that takes no part in the match is empty there."""
@@ -286,33 +241,27 @@ class Strings(Opaque):
         is_pattern = pat is not None and (regex or (regex is None and len(pat) > 1))
         if pat == "" or (is_pattern and set(pat or "") & set(r"\.^$*+?{}[]|()")):
             raise unknown("str.split at a pattern (for plain text, pass regex=False)")
-        if pat is not None:
-            return op("Tokenize", self._text, delimiter=pat)
-        if isinstance(self._dtype, pd.ArrowDtype):  # which keeps an empty word at either end
-            spaced = op("RegexReplace", self._text, pattern=f"{WHITE_SPACE}+", rewrite=" ")
-            return op("Tokenize", spaced, delimiter=" ")
-        return op("RegexFindAll", self._text, pattern=_pattern(r"\S+"))
+        if pat is None and isinstance(self._dtype, pd.ArrowDtype):  # which keeps an empty word at either end
+            return text.split(patterns.rewritten(self._text, f"{WHITE_SPACE}+", " "), " ")
+        return text.split(self._text, pat)
 
     @method
     def join(self, out: Any, sep: str) -> Value:
-        lists = self._held if self._held.ragged else self._characters()
-        return self._keeping_gaps(op("StringJoin", lists, separator=sep))
+        lists = self._held if self._held.ragged else text.characters(self._text)
+        return self._keeping_gaps(text.joined(lists, sep))
 
     @method
     def get(self, out: Any, i: int) -> Value:
         if self._held.ragged:
             return item(self._held, i)
-        character = op("Substring", self._text, start=i, end=i + 1 or None)
+        character = text.character(self._text, i)
         return with_gaps(character, character.equals("") | is_gap(Cells(self._held)))
 
     @method
     def slice(self, out: Any, start: int | None = None, stop: int | None = None, step: int | None = None) -> Value:
-        bounds = {name: bound for name, bound in (("start", start), ("end", stop), ("step", step)) if bound is not None}
         if self._held.ragged:
-            return op("SequenceSlice", without_gaps(self._held), **bounds)
-        if step in (None, 1):
-            return self._keeping_gaps(op("Substring", self._text, start=start, end=stop))
-        return self._keeping_gaps(op("StringJoin", op("SequenceSlice", self._characters(), **bounds)))
+            return op("SequenceSlice", without_gaps(self._held), start=start, end=stop, step=step)
+        return self._keeping_gaps(text.sliced(self._text, start, stop, step))
 
     def __getitem__(self, key: Any) -> Any:
         return self.slice(key.start, key.stop, key.step) if isinstance(key, slice) else self.get(key)

@@ -7,6 +7,8 @@ from pandas.tseries.api import guess_datetime_format
 
 from tensord._graph import Value, op, require
 from tensord._graph.patterns import MOST_GROUPS, WHITE_SPACE, to_re2
+from tensord._lowering.regex import matches, rewritten
+from tensord._lowering.time import PER_SECOND
 from tensord._trace import times
 from tensord._trace.cells import NOT_A_TIME, Cells, is_gap
 from tensord._trace.refusals import unknown
@@ -78,12 +80,8 @@ _ISO_REWRITES = [
 ]
 
 
-def _matches(text: Value, pattern: str) -> Value:
-    return op("RegexFullMatch", text, pattern=pattern)
-
-
 def _rewritten(text: Value, pattern: str, rewrite: str) -> Value:
-    return op("RegexReplace", text, pattern=pattern, rewrite=rewrite, replace_global=False)
+    return rewritten(text, pattern, rewrite, once=True)
 
 
 def _guessed_format(texts: Any, dayfirst: bool) -> str:
@@ -113,7 +111,7 @@ def _layout_pattern(layout: str, fields: dict[str, str], captured: str = "") -> 
 def _refusing_rare(counts: Value, text: Value, is_rare: Value) -> Value:
     """A time is never NaT here if pandas could have read it."""
     message = "pandas may read this time, but in a form that is not exported, such as 'now' or a year before 1"
-    return require(counts, ~(is_rare | _matches(text, "now|today")), message)
+    return require(counts, ~(is_rare | matches(text, "now|today")), message)
 
 
 def _coerced(text: Value, layout: str, unit: str) -> Value:
@@ -134,16 +132,16 @@ def _coerced(text: Value, layout: str, unit: str) -> Value:
         )
     if is_iso and "z" in letters:
         fields = _rewritten(fields, rf"([+-]\d\d){_BETWEEN}$", rf"\100{_BETWEEN}")
-    is_leap = _matches(fields, "(?s)6[01].*") if "S" in letters else None
+    is_leap = matches(fields, "(?s)6[01].*") if "S" in letters else None
     if is_leap is not None:
         fields = _rewritten(fields, "^6([01])", r"0\1")
     plain = "".join(f"%{letter}{_BETWEEN}" for letter in order)
     counts = op("ParseTime", fields, format=plain, unit=unit, invalid_value=int(NOT_A_TIME))
     is_unread = counts.equals(NOT_A_TIME)
     if is_leap is not None:  # pandas counts seconds 60 and 61 into the next minute
-        counts = counts + (is_leap & ~is_unread).cast("int64") * (60 * times.PER_SECOND[unit])
+        counts = counts + (is_leap & ~is_unread).cast("int64") * (60 * PER_SECOND[unit])
     signs = "|".join(sign for letter, sign in _RARE_SIGNS.items() if not letter or letter in letters)
-    is_rare = _matches(text, _layout_pattern(layout, _FIELDS | _RARE_FIELDS)) & _matches(text, f"(?s).*(?:{signs}).*")
+    is_rare = matches(text, _layout_pattern(layout, _FIELDS | _RARE_FIELDS)) & matches(text, f"(?s).*(?:{signs}).*")
     return _refusing_rare(counts, text, is_unread & is_rare)
 
 
@@ -151,12 +149,12 @@ def _coerced_iso(text: Value, unit: str, *, utc: bool) -> Value:
     full = text
     for pattern, rewrite in _ISO_REWRITES:
         full = _rewritten(full, pattern, rewrite)
-    is_full = _matches(full, _FULL_ISO)
+    is_full = matches(full, _FULL_ISO)
     if not utc:
-        has_offset = _matches(full, r".{10}[T ].*[Z+-].*")
+        has_offset = matches(full, r".{10}[T ].*[Z+-].*")
         full = require(full, ~(is_full & has_offset), "with an offset in the text, pandas needs utc=True")
     counts = op("ParseTime", op("Where", is_full, full, ""), unit=unit, invalid_value=int(NOT_A_TIME))
-    is_rare = (~is_full & _matches(text, _ANY_ISO)) | _matches(full, "0000-(?:0[1-9]|1[0-2]).*")
+    is_rare = (~is_full & matches(text, _ANY_ISO)) | matches(full, "0000-(?:0[1-9]|1[0-2]).*")
     return _refusing_rare(counts, text, is_rare)
 
 

@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op, require
+from tensord._lowering import time
+from tensord._lowering.time import PER_SECOND, Instants, floor_divided
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
 from tensord._trace.cells import NOT_A_TIME, Cells, any_gap, is_gap, is_missing, with_gaps
 from tensord._trace.impure import clock, means_now
 from tensord._trace.refusals import unknown
 from tensord._values.times import numpy_time
 from tensord.errors import ExportError
-
-PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-DAY = 86400
-_WEEK = 7 * DAY
 
 
 def unit_of(dtype: Any) -> str:
@@ -65,8 +63,8 @@ def _constant(value: Any, column: Any) -> Any:
 
 def count_of(constant: Any, column: Any) -> int:
     """A constant time, in the unit of a column of that dtype."""
-    time = _constant(constant, column)
-    return int(counts_in(Cells(time, time.dtype), unit_of(column)))
+    moment = _constant(constant, column)
+    return int(counts_in(Cells(moment, moment.dtype), unit_of(column)))
 
 
 def counts_in(x: Cells, unit: str) -> Any:
@@ -84,14 +82,10 @@ def in_unit(x: Cells, unit: str) -> Value:
     return x.value if unit == unit_of(x.dtype) else keeping_gaps(counts_in(x, unit), x)
 
 
-def floor_divided(counts: Value, divisor: int) -> Value:
-    return (counts - counts % divisor) / divisor
-
-
 def _as_times(*operands: Cells) -> list[Cells]:
     column = next(x.dtype for x in operands if x.is_time)
     times = [x.value if x.is_time else _constant(x.value, column) for x in operands]
-    return [x if x.is_time else Cells(time, time.dtype) for x, time in zip(operands, times, strict=True)]
+    return [x if x.is_time else Cells(one, one.dtype) for x, one in zip(operands, times, strict=True)]
 
 
 def apply_to_times(ufunc: np.ufunc, result: Any, *operands: Cells) -> Value:
@@ -118,40 +112,18 @@ def pick_times(result: Any, condition: Cells, chosen: Cells, other: Cells) -> Va
             return in_unit(x, unit_of(result))
         if is_missing(x.value):
             return np.int64(NOT_A_TIME)
-        time = _constant(x.value, result)
-        return counts_in(Cells(time, time.dtype), unit_of(result))
+        moment = _constant(x.value, result)
+        return counts_in(Cells(moment, moment.dtype), unit_of(result))
 
     return op("Where", condition.value, counts(chosen), counts(other))
 
 
-def part(counts: Value, name: str, unit: str, zone: str) -> Value:
-    return op("TimePart", counts, part=name, unit=unit, **({} if zone == "UTC" else {"timezone": zone}))
-
-
-def _offset(counts: Value, unit: str, zone: str) -> Value:
-    """How far the zone's clocks are ahead of UTC, from the second of the week that each shows."""
-    local = part(counts, "weekday", unit, zone)
-    for name, per_larger in (("hour", 24), ("minute", 60), ("second", 60)):
-        local = local * per_larger + part(counts, name, unit, zone)
-    utc = floor_divided(counts, PER_SECOND[unit]) + 3 * DAY  # 1970 began on a Thursday
-    return ((local - utc + DAY) % _WEEK - DAY) * PER_SECOND[unit]
-
-
-def wall_clock(instants: Cells) -> Value:
-    """The counts of what the zone's clocks show. What NaT becomes is left open."""
-    counts: Value = instants.value
-    zone = zone_name(getattr(instants.dtype, "tz", None))
-    return counts if zone == "UTC" else counts + _offset(counts, unit_of(instants.dtype), zone)
+def instants(x: Cells) -> Instants:
+    """What NaT gives is left open."""
+    return Instants(x.value, unit_of(x.dtype), zone_name(getattr(x.dtype, "tz", None)))
 
 
 def localized(wall: Value, dtype: Any) -> Value:
     """The instants at which the clocks of the dtype's zone show `wall`. Like pandas, it wants exactly one."""
-    unit, zone = unit_of(dtype), zone_name(getattr(dtype, "tz", None))
-    if zone == "UTC":
-        return wall
-    source, day = Cells(wall, dtype), DAY * PER_SECOND[unit]
-    before, after = (wall - _offset(wall + shift, unit, zone) for shift in (-day, day))
-    fits_before, fits_after = ((guess + _offset(guess, unit, zone)).equals(wall) for guess in (before, after))
-    is_single = (fits_before ^ fits_after) | before.equals(after) | is_gap(source)
-    instants = require(op("Where", fits_before, before, after), is_single, f"{zone} skips or repeats this local time")
-    return keeping_gaps(instants, source)
+    source, zone = Cells(wall, dtype), zone_name(getattr(dtype, "tz", None))
+    return wall if zone == "UTC" else keeping_gaps(time.localized(wall, unit_of(dtype), zone, is_gap(source)), source)
