@@ -186,7 +186,11 @@ def test_categories_are_recoded(options):
     model = XGBRegressor(**SMALL, **options, enable_categorical=True).fit(table, y)
     other = table.assign(kind=pd.Categorical(table.kind.astype(object).replace("elm", "oak")))
     other["level"] = table.level.cat.reorder_categories([0, 10, 20, -10, -20])
-    assert_predicts(model, other, other, exact=True)
+    if "missing" in options:
+        with pytest.raises(ExportError, match="the dtype of column 'kind' is not the fit's"):
+            exported(model, other)
+    else:
+        assert_predicts(model, other, other, exact=True)
     pipeline = assert_predicts(model, table, table, exact=True)
     unseen = run(pipeline, table.assign(kind="new"))["predict"]
     assert_bits(unseen, model.predict(table.assign(kind=table.kind.where(table.a > 99))))

@@ -56,6 +56,11 @@ def _codes(booster: Booster, document: Document, x: Table, missing: float) -> di
         else:
             if stored and known is None:
                 _check_complete(x.example.columns[position], dtype, len(stored[position]["offsets"]) - 1)
+            if known is not None and missing in range(len(known)) and list(dtype.categories) != known:
+                raise ExportError(
+                    f"with missing={missing:g}, XGBoost takes one category of each dtype for a gap, and the dtype of "
+                    f"column {x.example.columns[position]!r} is not the fit's. Give it the dtype that it had in the fit"
+                )
             own = enumerate(zip(dtype.categories, recoded.get(position, range(len(dtype.categories))), strict=True))
             table = {name: float(code) for code, name in enumerate(known or ())}
             table |= {name: np.nan if place == missing else float(code) for place, (name, code) in own}
