@@ -1,5 +1,6 @@
 """Proves a model by itself, on the library's own features. There a probe can be put exactly on a threshold."""
 
+import importlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -66,7 +67,11 @@ def _as_rows(features: Any) -> Any:
         return SparseRows(matrix)
     features = as_sample(features)
     if isinstance(features, list):
-        return np.array(features, None if np.array(features).dtype.kind in "biuf" else object)
+        features = np.array(features, None if np.array(features).dtype.kind in "biuf" else object)
+    if isinstance(features, np.ndarray) and features.dtype == object and features.ndim == 2:
+        kinds = {isinstance(cell, str) for cell in features.flat}
+        if len(kinds) > 1:  # no one tensor holds text and numbers
+            return importlib.import_module("pandas").DataFrame(features).infer_objects()
     return features
 
 
