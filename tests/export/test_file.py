@@ -88,11 +88,6 @@ def test_words_that_a_text_file_cannot_hold(tmp_path):
     np.testing.assert_array_equal(tensord.load(tmp_path / "p.json").run(sample)["features"], fitted.transform(sample))
 
 
-class Shifted(StandardScaler):
-    def transform(self, x, copy=None):
-        return super().transform(x) + 1
-
-
 def centred(x):
     return x - x.mean()
 
@@ -103,7 +98,6 @@ X = np.arange(12.0).reshape(6, 2)
 @pytest.mark.parametrize(
     ("step", "words"),
     [
-        (Shifted(), ["Shifted", "subclass of StandardScaler"]),
         (KNNImputer(), ["KNNImputer", "cannot export"]),
         (FunctionTransformer(centred), ["FunctionTransformer", "x - x.mean()", "test_file.py"]),
     ],

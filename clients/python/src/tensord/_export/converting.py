@@ -5,15 +5,18 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
+import tensord._export.own_classes  # noqa: F401
 from tensord._arrays.exact import is_from
 from tensord._export.draft import Converted, Draft, Predicted, loaded
 from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
 from tensord._export.models.registry import predictions
 from tensord._export.registry import INSPECTOR, convert
+from tensord._export.state import keep_uncalled
 from tensord._graph import Graph, Table, Value
 from tensord._proof import agrees
 from tensord._proof.models import classes_of
+from tensord._proof.parts import is_foreign
 from tensord._proof.subject import Subject
 from tensord._trace.outputs import as_outputs, with_codes
 from tensord.errors import ExportError
@@ -38,6 +41,7 @@ def _misses_absent_entries(predictor: Any) -> bool:
 
 def _convert(subject: Subject, x: Table | Records) -> Converted:
     fitted = subject.fitted
+    keep_uncalled(fitted, subject.predictor)
     if comes_from(fitted, "keras"):
         from tensord._export.keras import convert_keras
 
@@ -45,12 +49,10 @@ def _convert(subject: Subject, x: Table | Records) -> Converted:
             raise ExportError("give Keras' sample as a DataFrame, not as a list of dicts")
         result = convert_keras(fitted, x)
         return _as_prediction(result) if subject.methods else result
-    if comes_from(fitted, "sklearn"):
-        import tensord._export.sklearn  # noqa: F401
-
+    if hasattr(fitted, "transform"):
         x = convert(fitted, x)
         if not subject.methods:
-            return with_codes(x, subject.categories)
+            return as_outputs(x) if is_foreign(fitted) else with_codes(x, subject.categories)
     if subject.methods:
         values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
         features = with_codes(x, subject.categories) if "features" in subject.outputs and isinstance(x, Table) else None

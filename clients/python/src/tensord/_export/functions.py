@@ -1,21 +1,26 @@
-"""A plain function as a step, with the fitted objects that it calls."""
+"""A plain function or a method as a step, with the fitted objects that it calls."""
 
 import importlib
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from tensord._export.inputs import Records
 from tensord._export.keywords import meaning
-from tensord._export.models.registry import LIBRARIES, prediction
-from tensord._export.registry import convert, library_answer, refuse_option
+from tensord._export.models.registry import MODELS, prediction, register_models
+from tensord._export.registry import CONVERTERS, convert, library_answer, refuse_option, register_converters
+from tensord._export.subclasses import as_parent, known_class
 from tensord._graph import Table
+from tensord._proof.parts import LIBRARIES, is_foreign
 from tensord._trace import trace
 from tensord._trace.fitted_calls import Call, Followed
 from tensord.errors import ExportError
 
+Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+
+_FUNCTIONS: dict[Any, Callable[..., Any]] = {}
 _BASES = (("sklearn.base", "BaseEstimator"), ("lightgbm", "Booster"), ("xgboost", "Booster"), ("catboost", "CatBoost"))
 _HOLDERS = {"xgboost": "DMatrix", "catboost": "Pool"}
 _METHODS = (
@@ -46,19 +51,48 @@ def _library_methods() -> list[tuple[type, str]]:
     ]
 
 
+def _known_class(fitted: Any, method: str) -> type | None:
+    if method == "transform":
+        register_converters(fitted)
+        return known_class(fitted, CONVERTERS)
+    register_models(fitted)
+    return known_class(fitted, MODELS)
+
+
+def _is_converted(fitted: Any, method: str) -> bool:
+    """If not, the library's own code is traced."""
+    return method != "transform" or _known_class(fitted, method) is not None
+
+
 def _converted(call: Call) -> Table:
     method, keywords = meaning(call)
+    answer = cache(partial(library_answer, call.library, call.x.example))
+    parent = _known_class(call.fitted, method)
+    if parent is None and is_foreign(call.fitted):
+        raise ExportError(f"tensord cannot export the {method} that {type(call.fitted).__name__} inherits")
+    fitted = as_parent(call.fitted, parent, answer) if parent else call.fitted
     if method == "transform":
         for option, value in keywords.items():
             raise refuse_option(option, value, "call transform without it")
-        importlib.import_module("tensord._export.sklearn")  # which registers the converters
-        return convert(call.fitted, call.x)
-    answer = cache(partial(library_answer, call.library, call.x.example))
-    return replace(Table.of(prediction(call.fitted, call.x, method, answer, keywords)), example=answer())
+        table = convert(fitted, call.x)
+        return table if fitted is call.fitted else replace(table, example=answer())
+    return replace(Table.of(prediction(fitted, call.x, method, answer, keywords)), example=answer())
+
+
+def follows(*functions: Any) -> Callable[[Implementation], Implementation]:
+    """Registers the traced form of a library's functions. It takes the result on the examples, then the arguments."""
+
+    def register(implementation: Implementation) -> Implementation:
+        _FUNCTIONS.update(dict.fromkeys(functions, implementation))
+        return implementation
+
+    return register
 
 
 def traced(function: Callable[[Any], Any], x: Table | Records) -> Table | dict[str, Table]:
     if isinstance(x, Records):
         raise ExportError("a function cannot be traced on a list of dicts; give the sample as a DataFrame")
+    if sys.modules.get("sklearn"):
+        importlib.import_module("tensord._export.sklearn")  # which registers its functions
     holders = {module: holder for name, holder in _HOLDERS.items() if (module := sys.modules.get(name))}
-    return trace(function, x, Followed(_library_methods(), holders, _converted))
+    return trace(function, x, Followed(_library_methods(), holders, _converted, _is_converted, _FUNCTIONS))

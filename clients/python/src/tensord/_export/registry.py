@@ -1,6 +1,7 @@
 """Finds a scikit-learn transformer's converter, and gives its result the form that the library's has."""
 
 import copy
+import importlib
 import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -14,25 +15,30 @@ from tensord._arrays.exact import is_from
 from tensord._export.inputs import Records
 from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
+from tensord._proof.parts import is_foreign, library_of
 from tensord.errors import ExportError
 
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
 
-CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str]]] = {}
+CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str] | None]] = {}
+_CONVERTED_LIBRARIES = ("sklearn",)
 RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion", "FrozenEstimator")
 
 INSPECTOR: ContextVar[Callable[[Table], None] | None] = ContextVar("inspector", default=None)
 """Sees each step's result, whose `example` is the library's answer. Set while looking for the step at fault."""
 
 
-def converts(*classes: type, options: str) -> Callable[[Converter], Converter]:
-    """Registers a converter for exactly these classes. `options` are the parameters that it has been written for."""
+def converts(*classes: type, options: str | None) -> Callable[[Converter], Converter]:
+    """Registers a converter for exactly these classes; that for `object` takes those of users and other libraries.
+
+    `options` are the parameters that it has been written for; None if it runs the class's own code.
+    """
 
     def register(converter: Converter) -> Converter:
         for kind in classes:
             if kind in CONVERTERS:
                 raise ValueError(f"{kind.__name__} has two converters")
-            CONVERTERS[kind] = converter, frozenset(options.split())
+            CONVERTERS[kind] = converter, None if options is None else frozenset(options.split())
         return converter
 
     return register
@@ -43,16 +49,21 @@ def refuse_option(option: str, value: Any, reason: str) -> ExportError:
     return ExportError(f"{option}={shown} cannot be exported: {reason}")
 
 
+def register_converters(fitted: Any) -> None:
+    """Those of the libraries that it comes from."""
+    for library in {library_of(kind) for kind in type(fitted).__mro__}.intersection(_CONVERTED_LIBRARIES):
+        importlib.import_module(f"tensord._export.{library}")
+
+
 def _converter_of(fitted: Any) -> Callable[..., Table | Value | Sparse]:
-    if type(fitted) not in CONVERTERS:
-        parent = next((kind for kind in type(fitted).__mro__ if kind in CONVERTERS), None)
-        if parent:
-            raise ExportError(f"it is a subclass of {parent.__name__}, and may transform in another way")
-        raise ExportError("tensord cannot export this class; a FunctionTransformer of plain NumPy code may do instead")
-    converter, options = CONVERTERS[type(fitted)]
-    for option, value in fitted.get_params(deep=False).items():
-        if option not in options:
-            raise refuse_option(option, value, "tensord does not know this option")
+    register_converters(fitted)
+    if type(fitted) not in CONVERTERS and not is_foreign(fitted):
+        raise ExportError("tensord cannot export this class; a class or a function of plain NumPy code may do instead")
+    converter, options = CONVERTERS.get(type(fitted)) or CONVERTERS[object]
+    if options is not None:
+        for option, value in fitted.get_params(deep=False).items():
+            if option not in options:
+                raise refuse_option(option, value, "tensord does not know this option")
     return converter
 
 
@@ -97,7 +108,7 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
     kind = type(fitted).__name__
     try:
         converter = _converter_of(fitted)
-        if isinstance(x, Records) and kind not in RECORD_READERS:
+        if isinstance(x, Records) and not any(base.__name__ in RECORD_READERS for base in type(fitted).__mro__):
             raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
         answer = library_answer(fitted.transform, x.example)
         graph = x.graph
@@ -105,8 +116,8 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
         result = converter(fitted, x)
         graph.maker = outer
         table = _conform(result if isinstance(result, Table) else Table.of(result), answer)
-        if inspect := INSPECTOR.get():
-            inspect(table)
+        if inspector := INSPECTOR.get():
+            inspector(table)
     except ExportError as error:
         is_plain = not step or step == kind.lower()
         raise error.within(kind if is_plain else f"{step} ({kind})") from error.__cause__

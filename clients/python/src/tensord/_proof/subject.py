@@ -14,6 +14,7 @@ import numpy as np
 from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import SparseRows
 from tensord._proof.models import FROM_POLARS, METHODS, call_model, methods_of, reads_categories, split_model
+from tensord._proof.parts import is_foreign, parts_of
 from tensord._proof.ties import tied_rows
 from tensord.errors import ExportError
 
@@ -79,10 +80,12 @@ class Subject:
     @property
     def runs_a_function(self) -> bool:
         """If so, pandas may give integers for one batch and floats for another, which has a gap."""
-        if not hasattr(self.fitted, "get_params"):
+        if not hasattr(self.fitted, "transform"):
             return self.fitted is not None and not _is_keras(self.fitted)
-        parts = [self.fitted, *self.fitted.get_params().values()]
-        return any(is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func for part in parts)
+        return any(
+            is_foreign(part) or (is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func)
+            for part in parts_of(self.fitted)
+        )
 
 
 def _encoders_in(fitted: Any) -> Iterator[Any]:

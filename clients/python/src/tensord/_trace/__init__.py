@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import inspect
 import sys
 import threading
 import warnings
@@ -35,8 +36,8 @@ class _Patches(contextlib.ExitStack):
             from tensord._trace import pandas_calls
 
             swaps[pandas] = pandas_calls.SWAPS
-        self.enter_context(swapped(swaps, getattr(self._function, "__globals__", {})))
-        self.enter_context(following(self._followed.methods, self._convert, self._function))
+        self.enter_context(swapped(swaps, getattr(inspect.unwrap(self._function), "__globals__", {})))
+        self.enter_context(following(self._followed, self._convert, self._function))
         if pandas:
             self.enter_context(pandas_calls.filling_empty_frames())
             self.enter_context(pandas_calls.vectorizing())

@@ -3,11 +3,12 @@
 import contextlib
 import functools
 import inspect
+import sys
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from types import MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from tensord._graph import Table, Value
@@ -40,6 +41,10 @@ class Followed:
     holders: Mapping[ModuleType, str]
     """Classes that hold a table on its way to a method, as xgboost.DMatrix does."""
     convert: Callable[[Call], Table]
+    is_converted: Callable[[Any, str], bool]
+    """Of an object and a method's name. If not, the method is traced like the user's own code."""
+    functions: Mapping[Any, Callable[..., Any]]
+    """The traced form of each, which takes its result on the examples and then its arguments."""
 
 
 _CONVERT: ContextVar[Callable[[Call], Table] | None] = ContextVar("convert", default=None)
@@ -99,8 +104,8 @@ def _call_of(bound: Any, name: str, args: Sequence[Any], kwargs: Mapping[str, An
 class _Method:
     """Takes a method's place in its class. Outside the trace, as in any other thread, it gives the method itself."""
 
-    def __init__(self, name: str, original: Any) -> None:
-        self._name, self._original = name, original
+    def __init__(self, name: str, original: Any, is_converted: Callable[[Any, str], bool]) -> None:
+        self._name, self._original, self._is_converted = name, original, is_converted
 
     def __get__(self, fitted: Any, owner: type | None = None) -> Any:
         bound, convert = self._original.__get__(fitted, owner), _CONVERT.get()
@@ -109,7 +114,11 @@ class _Method:
 
         @functools.wraps(bound.__func__)
         def call(_: Any, /, *args: Any, **kwargs: Any) -> Any:
-            if _CONVERT.get() is None or not holds_stand_in((args, kwargs)):
+            if (
+                _CONVERT.get() is None
+                or not holds_stand_in((args, kwargs))
+                or not self._is_converted(fitted, self._name)
+            ):
                 return bound(*args, **kwargs)
             result = convert(_call_of(bound, self._name, args, kwargs))
             if not self._name.endswith("transform"):
@@ -130,27 +139,57 @@ def rebound(function: Any) -> Any:
     return getattr(fitted, name) if is_followed else function
 
 
-def _rebind(function: Any, undo: contextlib.ExitStack) -> None:
-    """The methods that the function has under names of its own."""
-    user_globals = getattr(function, "__globals__", {})
-    for name, value in list(user_globals.items()):
-        if (again := rebound(value)) is not value:
-            undo.callback(user_globals.__setitem__, name, value)
-            user_globals[name] = again
+def _following(original: Any, implementation: Callable[..., Any]) -> Any:
+    @functools.wraps(original)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if _CONVERT.get() is None or not holds_stand_in((args, kwargs)):
+            return original(*args, **kwargs)
+        return implementation(original(*examples(args), **examples(kwargs)), *args, **kwargs)
+
+    return call
+
+
+def _swap_functions(functions: Mapping[Any, Any], undo: contextlib.ExitStack) -> None:
+    """In every module that has imported one under its own name."""
+    by_name = {original.__name__: (original, swap) for original, swap in functions.items()}
+    for module in list(sys.modules.values()) if functions else ():
+        namespace = vars(module) if type(module) is ModuleType else {}
+        for name in namespace.keys() & by_name.keys():
+            original, swap = by_name[name]
+            if namespace[name] is original:
+                undo.callback(namespace.__setitem__, name, original)
+                namespace[name] = swap
+
+
+def _rebind(function: Any, swaps: Mapping[Any, Any], undo: contextlib.ExitStack) -> None:
+    """The methods and functions that the function, or its object, has under names of its own."""
+
+    def again(value: Any) -> Any:
+        return swaps.get(value, value) if type(value) is FunctionType else rebound(value)
+
+    attributes = getattr(function.__self__, "__dict__", {}) if type(function) is MethodType else {}
+    function = inspect.unwrap(function)
+    for namespace in getattr(function, "__globals__", {}), attributes:
+        for name, value in list(namespace.items()):
+            if (new := again(value)) is not value:
+                undo.callback(namespace.__setitem__, name, value)
+                namespace[name] = new
     for cell in getattr(function, "__closure__", None) or ():
         with contextlib.suppress(ValueError):  # it is empty
-            if (again := rebound(value := cell.cell_contents)) is not value:
+            if (new := again(value := cell.cell_contents)) is not value:
                 undo.callback(setattr, cell, "cell_contents", value)
-                cell.cell_contents = again
+                cell.cell_contents = new
 
 
 @contextlib.contextmanager
-def following(methods: Sequence[tuple[type, str]], convert: Callable[[Call], Table], function: Any) -> Iterator[None]:
+def following(followed: Followed, convert: Callable[[Call], Table], function: Any) -> Iterator[None]:
     with contextlib.ExitStack() as undo:
         undo.callback(_CONVERT.reset, _CONVERT.set(convert))
-        for owner, name in methods:
+        for owner, name in followed.methods:
             original = vars(owner)[name]
             undo.callback(setattr, owner, name, original)
-            setattr(owner, name, _Method(name, original))
-        _rebind(function, undo)
+            setattr(owner, name, _Method(name, original, followed.is_converted))
+        swaps = {original: _following(original, traced) for original, traced in followed.functions.items()}
+        _swap_functions(swaps, undo)
+        _rebind(function, swaps, undo)
         yield

@@ -13,13 +13,13 @@ from tensord._export.inputs import Records
 from tensord._export.registry import convert, library_answer, refuse_option
 from tensord._graph import Table, Value, op
 from tensord._proof.models import call_model, split_model
+from tensord._proof.parts import LIBRARIES, is_foreign, library_of
 from tensord.errors import ExportError
 
 Methods = Mapping[str, Callable[[], Value]]
 """A model's methods by name. Each makes its steps when it is called, so that one may refuse and another export."""
 ModelConverter = TypeVar("ModelConverter", bound=Callable[..., Methods])
 
-LIBRARIES = ("sklearn", "lightgbm", "xgboost", "catboost")
 MODELS: dict[type, tuple[Callable[..., Methods], frozenset[str] | None]] = {}
 
 
@@ -46,14 +46,17 @@ def _register_library(library: str) -> None:
         importlib.import_module(f"{folder.__name__}.{module.name}")
 
 
-def _converter_of(fitted: Any) -> Callable[..., Methods]:
-    for library in {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}.intersection(LIBRARIES):
+def register_models(fitted: Any) -> None:
+    """Those of the libraries that it comes from."""
+    for library in {library_of(kind) for kind in type(fitted).__mro__}.intersection(LIBRARIES):
         _register_library(library)
-    if type(fitted) not in MODELS:
-        if parent := next((kind for kind in type(fitted).__mro__ if kind in MODELS), None):
-            raise ExportError(f"it is a subclass of {parent.__name__}, and may predict in another way")
+
+
+def _converter_of(fitted: Any) -> Callable[..., Methods]:
+    register_models(fitted)
+    if type(fitted) not in MODELS and not is_foreign(fitted):
         raise ExportError("tensord cannot export this model")
-    converter, options = MODELS[type(fitted)]
+    converter, options = MODELS.get(type(fitted)) or MODELS[object]
     if options is not None:
         for option, value in fitted.get_params(deep=False).items():
             if option not in options:
@@ -96,7 +99,6 @@ def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: s
     """What `fitted.METHOD(x)` gives, for each of the methods. `step` is the user's name for the model."""
     steps, model, name = split_model(fitted, step)
     if model is not None and model is not fitted:
-        importlib.import_module("tensord._export.sklearn")
         return predictions(model, x if steps is None else convert(steps, x, step), methods, name)
     answer_of = {method: partial(library_answer, partial(call_model, fitted, method), x.example) for method in methods}
     return _converted(fitted, x, answer_of, step, {})
