@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import sys
 import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -69,6 +70,7 @@ def _converter_of(fitted: Any) -> Callable[..., Table | Value | Sparse]:
 
 def library_answer(transform: Callable[[Any], Any], example: Any) -> Any:
     with warnings.catch_warnings():
+        warnings.resetwarnings()  # scikit-learn sets each filter again for each branch
         warnings.simplefilter("ignore")
         try:
             return transform(copy.deepcopy(example))  # with copy=False it would be written to
@@ -103,6 +105,10 @@ def _conform(table: Table, answer: Any) -> Table:
     return replace(table, names=names, is_sparse=hasattr(answer, "tocsr"), is_vector=is_vector, example=answer)
 
 
+def _ends_in_step(pipeline: Any) -> bool:
+    return any(hasattr(step, "transform") for _, step in pipeline.steps[-1:])
+
+
 def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
     """`step` is the user's name for the transformer, if it has one."""
     kind = type(fitted).__name__
@@ -110,12 +116,17 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
         converter = _converter_of(fitted)
         if isinstance(x, Records) and not any(base.__name__ in RECORD_READERS for base in type(fitted).__mro__):
             raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
-        answer = library_answer(fitted.transform, x.example)
+        # A Pipeline's answer is its last step's, which is at hand by then.
+        is_chain = type(fitted) is getattr(sys.modules.get("sklearn.pipeline"), "Pipeline", None) and _ends_in_step(
+            fitted
+        )
+        answer = None if is_chain else library_answer(fitted.transform, x.example)
         graph = x.graph
         outer, graph.maker = graph.maker, kind
         result = converter(fitted, x)
         graph.maker = outer
-        table = _conform(result if isinstance(result, Table) else Table.of(result), answer)
+        table = result if isinstance(result, Table) else Table.of(result)
+        table = table if is_chain else _conform(table, answer)
         if inspector := INSPECTOR.get():
             inspector(table)
     except ExportError as error:

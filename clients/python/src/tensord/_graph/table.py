@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -97,9 +98,14 @@ class Table:
         block = self.parts[0].block
         return (block.values if isinstance(block, Sparse) else block).graph
 
+    @cached_property
+    def _starts(self) -> Array:
+        """Of each part among the columns, and then the width."""
+        return np.cumsum([0, *[len(part.positions) for part in self.parts]])
+
     @property
     def width(self) -> int:
-        return sum(len(part.positions) for part in self.parts)
+        return int(self._starts[-1])
 
     @property
     def dtypes(self) -> list[str]:
@@ -115,21 +121,21 @@ class Table:
 
     def _locate(self, positions: Array) -> tuple[Array, Array]:
         """The part that each column is in, and its number there."""
-        starts = np.cumsum([0, *(len(part.positions) for part in self.parts)])
-        owners = np.searchsorted(starts, positions, side="right") - 1
-        return owners, positions - starts[owners]
+        owners = np.searchsorted(self._starts, positions, side="right") - 1
+        return owners, positions - self._starts[owners]
 
     def select(self, positions: Any) -> Table:
         """The result has no example."""
         positions = np.arange(self.width)[np.asarray(positions, np.int64)]
         owners, numbers = self._locate(positions)
-        runs = np.split(np.arange(len(positions)), np.flatnonzero(np.diff(owners)) + 1)
-        parts = []
-        for run in runs:
-            whole = self.parts[owners[run[0]] if len(run) else 0]
-            parts.append(_Part(whole.block, whole.positions[numbers[run]]))
-        sources = None if self.sources is None else [self.sources[i] for i in positions]
-        names = None if self.names is None else [self.names[i] for i in positions]
+        edges = [0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(positions)]
+        parts, owner_of, chosen = [], owners.tolist() or [0], positions.tolist()
+        for start, end in pairwise(edges):
+            part = self.parts[owner_of[start]]
+            is_same = end - start == 1 == len(part.positions)
+            parts.append(part if is_same else _Part(part.block, part.positions[numbers[start:end]]))
+        sources = None if self.sources is None else [self.sources[i] for i in chosen]
+        names = None if self.names is None else [self.names[i] for i in chosen]
         return Table(tuple(parts), sources, names, self.is_sparse)
 
     def cast(self, dtype: Any) -> Table:

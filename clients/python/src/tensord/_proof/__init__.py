@@ -51,11 +51,15 @@ def prove(
     if not trial.report.ok:
         return Proof(trial.report, trial.counterexample)
 
-    probes = Probes(trial.run_both, form_of(trial.accepted_rows, trial.target.is_ragged), hints)
+    probes = Probes(subject, form_of(trial.accepted_rows, trial.target.is_ragged), hints, trial.target.run)
+    probes.settle_base()
     fair = partial(without_redefined, form=probes.form, user_keys=user_keys or {})
     gaps = fair(probes.gaps(keeping_dtype=True))
-    accepted = trial.try_probes(probes, gaps + fair(probes.singles()))
-    mixed = trial.try_probes(probes, probes.mixtures(accepted) + fair(probes.sweeps()))
+    singles = gaps + fair(probes.singles())
+    accepted = trial.taken_by_pipeline(probes, singles)
+    several = probes.mixtures(accepted) + fair(probes.sweeps())
+    taken = trial.try_probes(probes, singles + several)
+    mixed = [{}, *taken[len(accepted) :]] if several else []
     gaps += [change for change in fair(probes.gaps(keeping_dtype=False)) if trial.try_widening_gap(probes, change)]
     trial.note_integers_without_gaps()
     trial.try_probes(

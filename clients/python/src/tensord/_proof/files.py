@@ -14,13 +14,15 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tensord._arrays.exact import Array, is_from
 from tensord._arrays.libraries import Foreign
 from tensord._descriptions import Declaration
 from tensord._engine import Pipeline
 from tensord._engine.native import native
 from tensord._proof.compare import MismatchError, pairs_of
-from tensord._proof.forms import Frame, has_gaps, is_gap, series_of, spread, take
+from tensord._proof.forms import Frame, has_gaps, is_gap, spread, take, with_columns
 from tensord._proof.probes import Hints
 from tensord._proof.subject import Subject, as_sample
 from tensord._proof.target import Target
@@ -85,7 +87,10 @@ def problems_with_files(subject: Subject, given: Foreign, pipeline: Pipeline, hi
             read_back = _in_place_of(rows, {label: file.read_back[headings[label]] for label in hints}, hints)
         except Exception:  # the library cannot write these columns so, or cannot read them again
             continue
-        if problem := _problem(subject, pipeline, target, file, read_back if lone is None else read_back[lone]):
+        is_sample = _is_same_but_for_digits(read_back, rows)
+        if problem := _problem(
+            subject, pipeline, target, file, read_back if lone is None else read_back[lone], is_sample
+        ):
             return [f"for the sample as {file.writer} writes it, {problem}"]
     return []
 
@@ -111,16 +116,38 @@ def _survives(cell: object) -> bool:
 
 
 def _in_place_of(rows: Foreign, columns: dict[Any, list[Any]], hints: Hints) -> Foreign:
-    frame, form = rows.copy(), Frame(rows)
+    form, replaced = Frame(rows), {}
     for label, hint in hints.items():
-        gap, dtype = form.gap(label, hint.gap), form.dtype(label)
-        cells = [gap if is_gap(cell) else cell for cell in columns[label]]
-        if len(cells) != len(frame):
+        gap, dtype, cells = form.gap(label, hint.gap), form.dtype(label), columns[label]
+        if len(cells) != len(rows):
             raise ValueError("rows were lost")
-        frame[label] = (
-            _times_of(columns[label], dtype) if dtype.kind in "mM" else series_of(form.like_own(label, cells), dtype)
-        )
-    return frame
+        if dtype.kind in "mM":
+            replaced[label] = _times_of(cells, dtype)
+        elif dtype.kind == "f" and set(map(type, cells)) == {float}:
+            replaced[label] = form.column_of(label, cells)
+        else:
+            replaced[label] = form.column_of(label, [gap if is_gap(cell) else cell for cell in cells])
+    return with_columns(rows, replaced)
+
+
+def _is_same_but_for_digits(read_back: Foreign, rows: Foreign) -> bool:
+    """to_json keeps ten decimals of a float."""
+    if list(read_back.dtypes) != list(rows.dtypes):
+        return False
+    floats = np.array([dtype == np.float64 for dtype in rows.dtypes])
+    ours, theirs = (frame.loc[:, floats].to_numpy(np.float64) for frame in (read_back, rows))
+    if not np.allclose(ours, theirs, rtol=1e-15, atol=1e-10, equal_nan=True) or np.any((ours == 0) != (theirs == 0)):
+        return False
+    # Their text tells None from NaN, and a list from an array.
+    others = zip(read_back.loc[:, ~floats].items(), rows.loc[:, ~floats].items(), strict=True)
+    return all(repr(one.tolist()) == repr(other.tolist()) for (_, one), (_, other) in others)
+
+
+def _are_identical(one: Outputs, other: Outputs) -> bool:
+    return all(
+        isinstance(x, np.ndarray) and isinstance(y, np.ndarray) and np.array_equal(x, y, equal_nan=x.dtype.kind == "f")
+        for x, y in ((one[name], other[name]) for name in other)
+    )
 
 
 def _times_of(cells: list[Any], dtype: Foreign) -> Foreign:
@@ -133,16 +160,21 @@ def _times_of(cells: list[Any], dtype: Foreign) -> Foreign:
 
 
 def _cells_by_name(frame: Foreign) -> dict[str, list[Any]]:
-    return {name: column.astype(object).tolist() for name, column in frame.items()}
+    return dict(zip(frame.columns, frame.astype(object).to_numpy().T.tolist(), strict=True))
 
 
 def _pandas_writers(frame: Foreign, target: Target, kept: dict[str, set[str]]) -> Iterator[Callable[[], File]]:
     pandas = importlib.import_module("pandas")
     texts = [_heading_of(declared) for declared in target.inputs.values() if declared["dtype"] == "string"]
 
+    words = _pandas_gap_words()
+
     def csv(gap: str) -> File:
         content = frame.to_csv(na_rep=gap, index=len(frame.columns) == 1 and all(frame.columns)).encode()
-        options = {"keep_default_na": False, "na_values": {name: _pandas_gap_words() - kept[name] for name in frame}}
+        options = {
+            "keep_default_na": False,
+            "na_values": words if not any(kept.values()) else {name: words - kept[name] for name in frame},
+        }
         back = pandas.read_csv(
             io.BytesIO(content), dtype=dict.fromkeys(texts, object), float_precision="round_trip", **options
         )
@@ -193,8 +225,13 @@ def _run(pipeline: Pipeline, file: File) -> tuple[Outputs, list[Rejection]]:
     return outputs, outputs.pop("rejected")
 
 
-def _problem(subject: Subject, pipeline: Pipeline, target: Target, file: File, read_back: Foreign) -> str | None:
-    """A row may be refused if it is as a frame too, which the rest of the proof holds against the library."""
+def _problem(
+    subject: Subject, pipeline: Pipeline, target: Target, file: File, read_back: Foreign, is_sample: bool
+) -> str | None:
+    """A row may be refused if it is as a frame too, which the rest of the proof holds against the library.
+
+    So too if what is read back `is_sample`: the file then need only give what that frame gives.
+    """
     try:
         outputs, rejected = _run(pipeline, file)
     except TensordError as error:
@@ -206,6 +243,9 @@ def _problem(subject: Subject, pipeline: Pipeline, target: Target, file: File, r
     accepted = sorted(set(range(len(read_back))) - {problem["record"] for problem in rejected})
     if not accepted:
         return None
+    with suppress(TensordError):
+        if is_sample and _are_identical(outputs, target.run(take(read_back, accepted))):
+            return None
     try:
         result = subject.transform(take(read_back, accepted))
     except Exception as error:

@@ -4,6 +4,7 @@ import importlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,7 @@ class Form(ABC):
 
     def like_own(self, label: Label, cells: list[Any]) -> list[Any]:
         """Lists become arrays in a column of arrays, since arithmetic treats the two differently."""
-        if not any(isinstance(cell, list) for cell in cells):
+        if self.dtype(label).kind in "biuf" or not any(isinstance(cell, list) for cell in cells):
             return cells
         if label not in self._array_dtypes:
             self._array_dtypes[label] = dtype_of_arrays(self.cells(label))
@@ -109,15 +110,35 @@ class Frame(Form):
     def cells(self, label: Label) -> Array:
         return _series_cells(self.sample[label])
 
+    @cached_property
+    def _dtypes(self) -> dict[Label, Any]:
+        return dict(self.sample.dtypes.items())
+
     def dtype(self, label: Label) -> Any:
-        return self.sample[label].dtype
+        return self._dtypes[label]
 
     def build(self, base: Row, changes: Sequence[Row]) -> Any:
-        frame = take(self.sample, [0] * len(changes)).reset_index(drop=True)
-        for label, cell in base.items():
-            cells = self.like_own(label, [change.get(label, cell) for change in changes])
-            frame[label] = series_of(cells, self.dtype(label))
-        return frame
+        cells = {label: [cell] * len(changes) for label, cell in base.items()}
+        for row, change in enumerate(changes):
+            for label in change.keys() & cells.keys():
+                cells[label][row] = change[label]
+        columns = {label: self.column_of(label, own) for label, own in cells.items()}
+        return with_columns(take(self.sample, [0] * len(changes)).reset_index(drop=True), columns)
+
+    def column_of(self, label: Label, cells: list[Any]) -> Any:
+        """A Series, or an array where pandas would keep that as it is."""
+        dtype = self.dtype(label)
+        if isinstance(dtype, np.dtype) and dtype.kind == "f":
+            return objects(cells).astype(dtype)
+        return series_of(self.like_own(label, cells), dtype)
+
+
+def with_columns(frame: Any, columns: Mapping[Label, Any]) -> Any:
+    """A copy of a frame whose index counts from 0, with these columns for its own. Assigning each is far slower."""
+    pandas = importlib.import_module("pandas")
+    by_place = {i: columns[label] if label in columns else frame.iloc[:, i] for i, label in enumerate(frame.columns)}
+    result = pandas.DataFrame(by_place, index=frame.index).set_axis(frame.columns, axis=1)
+    return frame._constructor(result).__finalize__(frame)
 
 
 class Vector(Form):

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tensord._arrays.exact import Array
 from tensord._proof.forms import Form, Label, Matrix, Row, form_of, is_gap, spread
 from tensord._proof.subject import Subject
 from tensord._proof.values import OFFERED_VALUES, Choices, choices_for, commonest
@@ -36,29 +37,34 @@ UserKeys = Mapping[str, Mapping[str, Any]]  # what the user added to the declara
 
 
 class Probes:
-    """A probe is a change to the base row, which is made up as far as `run` accepts that without raising."""
+    """A probe is a change to the base row, which is made up as far as the library and `run` accept that."""
 
-    def __init__(self, run: Callable[[Any], object], form: Form, hints: Hints) -> None:
+    def __init__(self, subject: Subject, form: Form, hints: Hints, run: Callable[[Any], object] | None = None) -> None:
         self.form = form
         self.labels = list(hints)
-        self._run = run
+        self._subject, self._run = subject, run
         self._offered_rows = [row for hint in hints.values() for row in hint.rows]
         self._gaps = {label: form.gap(label, hint.gap) for label, hint in hints.items()}
         self._choices: dict[Label, Choices] = {}
-        self.base: dict[Label, Any] = {}
+        self._present: dict[Label, list[Any]] = {}
         looked_at = spread(range(len(form.sample)), min(max(_CELLS // max(len(hints), 1), 16), 1000))
         for label, hint in hints.items():
             cells = form.cells(label)
-            present = [cell for cell in cells[looked_at] if not is_gap(cell)]
-            present = present or [cell for cell in cells if not is_gap(cell)]
+            present = _present(cells[looked_at]) or _present(cells)
             self._choices[label] = choices_for(present, form.dtype(label), hint.values)
-            self.base[label] = commonest(present) if present else cells[0]
-        typical = {label: choices.typical for label, choices in self._choices.items()}
-        if self._accepts(typical):  # the usual case, in one run
-            self.base = typical
+            self._present[label] = present
+        self.base = {label: choices.typical for label, choices in self._choices.items()}
+
+    def settle_base(self) -> None:
+        """Puts the sample's own cells in the base row where made-up ones are refused."""
+        typical = self.base
+        if self._accepts({}, asking_library=repr(typical) not in self._subject.accepted_bases):
+            self._subject.accepted_bases.add(repr(typical))
             return
+        first = {label: self.form.cells(label)[0] for label in self.labels}
+        self.base = {label: commonest(cells) if cells else first[label] for label, cells in self._present.items()}
         if not self._accepts({}):
-            self.base = {label: form.cells(label)[0] for label in hints}
+            self.base = first
         for label in self._accepted(self.labels, typical.__getitem__):
             self.base[label] = typical[label]
 
@@ -147,6 +153,11 @@ class Probes:
         labels = [
             label for label in self.labels if self.form.holds_gap(label) or self.form.dtype(label).kind not in "SU"
         ]
+        # The usual case, in one run. A gap among integers would make floats of the base row's too.
+        if all(map(self.form.holds_gap, labels)) and self._accepts({label: self._gaps[label] for label in labels}):
+            self._subject.accepted_bases.add(repr(self.base))
+            return set(labels)
+        self.settle_base()
         return set(self._accepted(labels, self._gaps.__getitem__))
 
     def _spread_labels(self, count: int) -> list[Label]:
@@ -161,13 +172,20 @@ class Probes:
         middle = len(labels) // 2
         return self._accepted(labels[:middle], cell_of) + self._accepted(labels[middle:], cell_of)
 
-    def _accepts(self, change: Row) -> bool:
+    def _accepts(self, change: Row, asking_library: bool = True) -> bool:
         rows = self.build([{}, change])  # alone, a gap would hide what kind of column it is in
         try:
-            self._run(rows)
+            if self._run:
+                self._run(rows)
+            if asking_library:
+                self._subject.transform(rows)
         except Exception:
             return False
         return True
+
+
+def _present(cells: Array) -> list[Any]:
+    return list(cells[cells == cells]) if cells.dtype.kind in "biuf" else [cell for cell in cells if not is_gap(cell)]
 
 
 def without_redefined(changes: Sequence[Row], form: Form, user_keys: UserKeys) -> list[Row]:
@@ -189,7 +207,7 @@ def without_redefined(changes: Sequence[Row], form: Form, user_keys: UserKeys) -
 
 def accepts_gaps(subject: Subject, sample: Any, hints: Hints) -> set[Label]:
     """The columns in which the library accepts a gap."""
-    return Probes(subject.transform, form_of(sample), hints).labels_that_take_gaps()
+    return Probes(subject, form_of(sample), hints).labels_that_take_gaps()
 
 
 def between(changes: Sequence[Row]) -> list[Row]:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ class Subject:
     notes: list[str] = field(default_factory=list)
     outputs: tuple[str, ...] = ("features",)
     predictor_name: str = ""
+    accepted_bases: set[str] = field(default_factory=set, init=False)
+    """The repr of each made-up row that the library is known to accept, so that it is asked once."""
 
     @property
     def methods(self) -> list[str]:
@@ -77,7 +80,7 @@ class Subject:
         """Those that a last LightGBM step gives to the categorical columns, in order; or None."""
         return getattr(getattr(self.predictor, "booster_", self.predictor), "pandas_categorical", None)
 
-    @property
+    @cached_property
     def runs_a_function(self) -> bool:
         """If so, pandas may give integers for one batch and floats for another, which has a gap."""
         if not hasattr(self.fitted, "transform"):
@@ -205,6 +208,7 @@ def _coded(result: Any, categories: Any = None) -> Any:
 @contextmanager
 def quietly() -> Iterator[None]:
     with warnings.catch_warnings(), np.errstate(all="ignore"), _without_workers():
+        warnings.resetwarnings()  # scikit-learn sets each filter again for each branch
         warnings.simplefilter("ignore")
         yield
 

@@ -21,6 +21,7 @@ from tensord.errors import TensordError
 
 _MOST_REFUSED_ROWS = 200
 _ROWS_ALONE = 4
+_WIDE = 256  # inputs
 _REFUSED_PROBES_ASKED = 8  # these can only give a note, and each costs a call of the library
 _REFUSED_PROBES_SECONDS = 1.0  # for all those calls together: one takes seconds with a million categories
 _COUNTEREXAMPLE_ROWS = 8
@@ -39,19 +40,14 @@ class Trial:
         self.accepted_rows: Any = None  # the user's data, without the rows that both sides refuse
         self.scales: dict[str, float] = {}  # of each output, on the sample
         self.cells_in_a_row = 0  # that the comparison of the sample held
-        self._probe_results: dict[str, tuple[Any, int]] = {}  # by a probe's repr: the library's batch, and its row
+        self._probe_results: dict[int, tuple[Row, Any, int]] = {}  # by `_key`: the probe, the library's batch, its row
         self._seconds_for_refused = _REFUSED_PROBES_SECONDS
         self._integers_without_gaps: list[Label] = []
 
     def known_result(self, change: Row) -> Any:
         """The library's result for a probe, as a batch of one row, or None if it has not been asked."""
-        known = self._probe_results.get(repr(change))
-        return None if known is None else row_of(*known)
-
-    def run_both(self, data: Any) -> None:
-        """Raises if either side refuses the data."""
-        self.target.run(data)
-        self.subject.transform(data)
+        known = self._probe_results.get(_key(change))
+        return None if known is None else row_of(*known[1:])
 
     def try_rows(self, data: Any) -> None:
         """The user's own rows. One that only one side refuses is a failure."""
@@ -87,6 +83,13 @@ class Trial:
         if self.report.ok:
             self._try_alone(data, rows)
 
+    def taken_by_pipeline(self, probes: Probes, changes: Sequence[Row]) -> list[Row]:
+        """Those that it accepts, after the base row. The library is not asked."""
+        if not changes:
+            return []
+        changes = [{}, *changes]
+        return [changes[row] for row in self.target.answers(probes.build(changes)).accepted]
+
     def try_probes(self, probes: Probes, changes: Sequence[Row]) -> list[Row]:
         """Returns those that the pipeline accepts. One that only the pipeline refuses is a note."""
         if not changes or not self.report.ok:
@@ -104,7 +107,7 @@ class Trial:
                 return f"the probe {described(accepted[i])}"
 
             result, pairs = self._compared(data, answers.outputs, where, company=[0])
-            self._probe_results |= {repr(change): (result, i) for i, change in enumerate(accepted) if pairs}
+            self._probe_results |= {_key(change): (change, result, i) for i, change in enumerate(accepted) if pairs}
             for pair in pairs:
                 self._record(pair, data, where, None)
         return accepted
@@ -127,7 +130,7 @@ class Trial:
         """The probes whose answers another processor gives too: no label near a tie, no score that drifts far."""
         if "ties" not in self.target.metadata and not self._drifts:
             return list(changes)
-        changes = [change for change in changes if repr(change) in self._probe_results]
+        changes = [change for change in changes if _key(change) in self._probe_results]
         if not changes:
             return []
         data = probes.build(changes)
@@ -216,14 +219,19 @@ class Trial:
             started = time.thread_time()
             if self._library_error(take(data, [0, row])) is None:
                 stricter.append(row)
-            self._seconds_for_refused -= time.thread_time() - started
+            spent = time.thread_time() - started
+            self._seconds_for_refused -= spent
+            if spent > self._seconds_for_refused / 2:
+                break
         if stricter:
             examples = "; ".join(described(changes[row]) for row in spread(stricter, 3))
             self._note_once(subject, f"such as {examples}")
 
     def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
         """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""
-        for i in spread(range(len(rows)), _ROWS_ALONE):
+        # Each of the library's own classes has been read for that, so among hundreds of them one row will do.
+        is_wide = len(self.target.inputs) > _WIDE and not self.subject.runs_a_function
+        for i in spread(range(len(rows)), 1 if is_wide else _ROWS_ALONE):
             alone = take(data, [i])
             try:
                 result = self.subject.transform(alone)
@@ -354,6 +362,11 @@ class Trial:
     def _note_once(self, subject: str, detail: str) -> None:
         if not any(note.startswith(subject) for note in self.report.notes):
             self.report.notes.append(f"{subject}: {detail}.")
+
+
+def _key(change: Row) -> int:
+    """A probe is one object throughout, but for the base row."""
+    return id(change) if change else 0
 
 
 def _true_rows(outputs: Outputs) -> Array:

@@ -86,8 +86,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         if isinstance(key, StandIn):
             self._assign_where(key, value)
             return
-        out = self.example.copy()
-        out[key] = examples(value)
+        order = self._columns_after(key, value)
         labels = list(key) if pd.api.types.is_list_like(key) else [key]
         if isinstance(value, StandIn):
             columns = value.table
@@ -96,10 +95,19 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             columns = columns.select([0] * len(labels))
         else:
             raise across_rows("a constant with a value for each row")
-        sources = {label: i for i, label in enumerate(self.columns)}
+        sources = {label: i for i, label in enumerate(self.columns.tolist())}
         sources |= {label: self.table.width + i for i, label in enumerate(labels)}
-        table = Table.join([self.table, columns]).select([sources[label] for label in out.columns])
+        table = Table.join([self.table, columns]).select([sources[label] for label in order])
         self.write(table, lambda example: example.__setitem__(key, examples(value)))
+
+    def _columns_after(self, key: Any, value: Any) -> list[Any]:
+        """Their labels, once `key` is assigned. One column needs no trial on a copy, which is slow in a wide frame."""
+        labels: list[Any] = self.columns.tolist()
+        if isinstance(key, (str, int)) and key in labels and isinstance(value, StandIn) and value.ndim == 1:
+            return labels
+        out = self.example.copy()
+        out[key] = examples(value)
+        return list(out.columns.tolist())
 
     def __delitem__(self, label: Any) -> None:
         self.drop(columns=label, inplace=True)
@@ -159,7 +167,7 @@ class _Indexer:
         if not isinstance(key, tuple) or not is_all_rows(key[0]) or holds_stand_in(key[1]):
             raise across_rows("picking rows (to change some, use where, or assign a whole column to loc[mask, name])")
         labels = self._frame.columns
-        numbers = pd.DataFrame([range(len(labels))], columns=labels)
+        numbers = pd.DataFrame(np.arange(len(labels))[None], columns=labels)
         return np.ravel(getattr(numbers, self._name)[key]).tolist()  # type: ignore[no-any-return]
 
     def __getitem__(self, key: Any) -> StandIn:

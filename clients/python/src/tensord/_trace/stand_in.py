@@ -151,7 +151,9 @@ class StandIn(Opaque):
         """Takes `table` as its columns. `change` makes the same write on the example, in place."""
         old = self.table
         change(self.example)
-        for other in [reference() for reference in _ALIVE.get([])]:
+        alive = _ALIVE.get([])
+        alive[:] = [reference for reference in alive if reference() is not None]
+        for other in [reference() for reference in alive]:
             if other is not None and other is not self:
                 vars(other)["table"] = after_write(other.table, other.example, old, table, self.example)
         vars(self)["table"] = table

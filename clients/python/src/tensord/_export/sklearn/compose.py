@@ -90,12 +90,12 @@ def _chosen(x: Table, positions: list[int], is_one: bool) -> Table:
 )
 def column_transformer(fitted: Any, x: Table) -> Table:
     branches = []
+    places = {label: place for place, label in enumerate(x.names or ())}
     for name, step, columns in fitted.transformers_:
         positions = list(fitted._transformer_to_input_indices[name])
         if _is_word(step, "drop") or not positions:
             continue
         if x.names is not None and hasattr(fitted, "feature_names_in_"):  # the sample's order may differ from the fit's
-            places = {label: place for place, label in enumerate(x.names)}
             positions = [places[label] for label in fitted.feature_names_in_[positions]]
         branches.append((name, step, _chosen(x, positions, np.isscalar(columns))))
     return _side_by_side(fitted, branches, x)

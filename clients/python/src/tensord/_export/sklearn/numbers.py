@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Sparse, Table, Value, op, require
 from tensord._graph.nodes import Constant
 from tensord._graph.value import Step
@@ -25,6 +26,9 @@ def validated_dtype(x: Table, wanted: Any = None) -> np.dtype[Any]:
         position = x.dtypes.index("string")
         label = position if x.names is None else x.names[position]
         raise ExportError(f"it needs numbers, but column {label!r} holds strings")
+    held = set(x.example.dtypes) if is_from(x.example, "pandas", "DataFrame") else {getattr(x.example, "dtype", None)}
+    if held == {np.dtype(np.float64)} and (wanted is None or (isinstance(wanted, list) and np.float64 in wanted)):
+        return np.dtype(np.float64)  # check_array is slow, and keeps these as they are
     array = check_array(x.example, dtype=wanted, accept_sparse=True, ensure_all_finite=False, ensure_2d=False)
     dtype: np.dtype[Any] = array.dtype
     # Lists and categories may have only integers in the example's few rows, and fractions or gaps in others.
