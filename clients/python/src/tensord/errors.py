@@ -50,15 +50,31 @@ def engine_error(message: bytes, code: str, at: bytes, status: int, *facts: int)
 
 
 class ExportError(Exception):
-    """Something cannot be exported, or proved equal. `steps` is the path to the step at fault, outermost first."""
+    """Something cannot be exported, or proved equal. `steps` is the path to the step at fault, outermost first.
 
-    def __init__(self, reason: str, steps: tuple[str, ...] = ()) -> None:
-        super().__init__(reason, steps)
-        self.reason, self.steps = reason, steps
+    Where several steps are blocked, `reason` and `steps` are the first one's, and `others` has the rest.
+    """
+
+    def __init__(self, reason: str, steps: tuple[str, ...] = (), others: "tuple[ExportError, ...]" = ()) -> None:
+        super().__init__(reason, steps, others)
+        self.reason, self.steps, self.others = reason, steps, others
+
+    @staticmethod
+    def of_all(errors: "list[ExportError]") -> "ExportError":
+        first, *others = [each for error in errors for each in (ExportError(error.reason, error.steps), *error.others)]
+        joined = ExportError(first.reason, first.steps, tuple(others))
+        joined.__cause__ = errors[0].__cause__
+        return joined
 
     def __str__(self) -> str:
-        return f"step {' > '.join(self.steps)}: {self.reason}" if self.steps else self.reason
+        if not self.others:
+            return f"step {' > '.join(self.steps)}: {self.reason}" if self.steps else self.reason
+        paths: dict[str, list[str]] = {}
+        for error in (self, *self.others):
+            paths.setdefault(error.reason, []).append(" > ".join(error.steps))
+        items = [f"- step{'s' * (len(alike) > 1)} {', '.join(alike)}: {reason}" for reason, alike in paths.items()]
+        return "\n".join([f"{len(self.others) + 1} steps cannot be exported:", *items])
 
     def within(self, step: str) -> "ExportError":
         """The same error, as seen from the step that holds the one at fault."""
-        return ExportError(self.reason, (step, *self.steps))
+        return ExportError(self.reason, (step, *self.steps), tuple(other.within(step) for other in self.others))

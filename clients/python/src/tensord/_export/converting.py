@@ -7,6 +7,7 @@ from typing import Any
 
 import tensord._export.own_classes  # noqa: F401
 from tensord._arrays.exact import is_from
+from tensord._export.blocked import Blocked
 from tensord._export.draft import Converted, Draft, Predicted, loaded
 from tensord._export.functions import traced
 from tensord._export.inputs import Records, first_rows, inputs_of
@@ -49,12 +50,17 @@ def _convert(subject: Subject, x: Table | Records) -> Converted:
             raise ExportError("give Keras' sample as a DataFrame, not as a list of dicts")
         result = convert_keras(fitted, x)
         return _as_prediction(result) if subject.methods else result
-    if hasattr(fitted, "transform"):
-        x = convert(fitted, x)
-        if not subject.methods:
-            return as_outputs(x) if is_foreign(fitted) else with_codes(x, subject.categories)
+    if hasattr(fitted, "transform") and not subject.methods:
+        table = convert(fitted, x)
+        return as_outputs(table) if is_foreign(fitted) else with_codes(table, subject.categories)
     if subject.methods:
-        values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
+        with Blocked() as blocked:
+            if hasattr(fitted, "transform"):
+                x = blocked.past(partial(convert, fitted, x), fitted, x)
+            values = blocked.attempt(
+                partial(predictions, subject.predictor, x, subject.methods, subject.predictor_name)
+            )
+        assert values is not None
         features = with_codes(x, subject.categories) if "features" in subject.outputs and isinstance(x, Table) else None
         return Predicted(values, features, classes_of(subject.predictor))
     if callable(fitted):

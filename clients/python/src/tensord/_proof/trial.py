@@ -44,6 +44,11 @@ class Trial:
         self._seconds_for_refused = _REFUSED_PROBES_SECONDS
         self._integers_without_gaps: list[Label] = []
 
+    @property
+    def _is_wide(self) -> bool:
+        """Hundreds of the library's own steps: a call takes a second, and each class is known to go row by row."""
+        return len(self.target.inputs) > _WIDE and not self.subject.runs_a_function
+
     def known_result(self, change: Row) -> Any:
         """The library's result for a probe, as a batch of one row, or None if it has not been asked."""
         known = self._probe_results.get(_key(change))
@@ -209,7 +214,7 @@ class Trial:
     def _note_stricter(self, data: Any, changes: Sequence[Row], refused: Mapping[int, str]) -> None:
         """Asks the library about a probe for each reason that the pipeline gave to refuse some."""
         subject = "The pipeline refuses some probes that the library accepts"
-        if any(note.startswith(subject) for note in self.report.notes):
+        if self._is_wide or any(note.startswith(subject) for note in self.report.notes):
             return
         first_by_reason = {why: row for row, why in sorted(refused.items(), reverse=True)}
         stricter = []
@@ -229,9 +234,7 @@ class Trial:
 
     def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
         """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""
-        # Each of the library's own classes has been read for that, so among hundreds of them one row will do.
-        is_wide = len(self.target.inputs) > _WIDE and not self.subject.runs_a_function
-        for i in spread(range(len(rows)), 1 if is_wide else _ROWS_ALONE):
+        for i in spread(range(len(rows)), 1 if self._is_wide else _ROWS_ALONE):
             alone = take(data, [i])
             try:
                 result = self.subject.transform(alone)

@@ -10,7 +10,7 @@ from tensord._trace import columnwise
 from tensord._trace.arithmetic import apply_ufunc
 from tensord._trace.cells import Cells
 from tensord._trace.memory import replaced
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import by_position, picks_rows, unknown
 from tensord._trace.stand_in import (
     Opaque,
     RowCount,
@@ -37,7 +37,7 @@ def reshaped(x: StandIn, out: Any, *shape: Any) -> Table:
     sizes = shape[0] if len(shape) == 1 and isinstance(shape[0], (tuple, list)) else shape
     has_free_rows = not sizes or isinstance(sizes[0], RowCount) or sizes[0] == -1
     if not has_free_rows or out.ndim not in (1, 2) or len(out) != len(x.example):
-        raise across_rows("a shape that does not keep one row for each record")
+        raise picks_rows("a shape that does not keep one row for each record")
     return x.table
 
 
@@ -70,7 +70,7 @@ class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
     def _positions(self, key: Any) -> list[int]:
         rows, *rest = key if isinstance(key, tuple) else (key,)
         if not is_all_rows(rows):
-            raise across_rows("picking rows")
+            raise picks_rows("picking rows")
         columns = np.arange(self.table.width).reshape(1, *self.example.shape[1:])[(rows, *rest)]
         if columns.ndim > 2:
             raise unknown("an index that gives three dimensions")
@@ -84,7 +84,7 @@ class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
         rows, *rest = key if isinstance(key, tuple) else (key,)
         is_masked = isinstance(rows, StandIn)
         if is_masked and (rows.example.dtype != bool or isinstance(value, Opaque)):
-            raise across_rows("assigning to picked rows (use numpy.where)")
+            raise by_position("assigning to picked rows")
         place = (slice(None), *rest) if is_masked else key
         old = self[place]
         new = elementwise(old.example, columnwise.picked, rows if is_masked else True, value, old, down_rows=is_masked)

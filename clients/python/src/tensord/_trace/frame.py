@@ -12,14 +12,14 @@ from tensord._trace import columnwise, scalar
 from tensord._trace.array import is_all_rows
 from tensord._trace.cells import constants, for_each
 from tensord._trace.memory import replaced
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import by_position, picks_rows, unknown
 from tensord._trace.series import Labelled
 from tensord._trace.stand_in import Opaque, StandIn, elementwise, examples, holds_stand_in, method, stand_in
 
 
 def _kept_columns(frame: "Frame", out: Any, *_: Any, **options: Any) -> Table:
     if "columns" not in options and options.get("axis") not in (1, "columns"):
-        raise across_rows("picking rows")
+        raise picks_rows("picking rows")
     return _by_label(frame, out)
 
 
@@ -79,7 +79,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
 
     def __getitem__(self, key: Any) -> Any:
         if holds_stand_in(key) or isinstance(key, slice):
-            raise across_rows("picking rows")
+            raise picks_rows("picking rows")
         return self.loc[:, key]
 
     def __setitem__(self, key: Any, value: Any) -> None:
@@ -94,7 +94,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             columns = Table.of(for_each(self.table.column(0), constants([value])[0]))
             columns = columns.select([0] * len(labels))
         else:
-            raise across_rows("a constant with a value for each row")
+            raise by_position("a constant with a value for each row")
         sources = {label: i for i, label in enumerate(self.columns.tolist())}
         sources |= {label: self.table.width + i for i, label in enumerate(labels)}
         table = Table.join([self.table, columns]).select([sources[label] for label in order])
@@ -165,7 +165,7 @@ class _Indexer:
 
     def _positions(self, key: Any) -> list[int]:
         if not isinstance(key, tuple) or not is_all_rows(key[0]) or holds_stand_in(key[1]):
-            raise across_rows("picking rows (to change some, use where, or assign a whole column to loc[mask, name])")
+            raise picks_rows("picking rows")
         labels = self._frame.columns
         numbers = pd.DataFrame(np.arange(len(labels))[None], columns=labels)
         return np.ravel(getattr(numbers, self._name)[key]).tolist()  # type: ignore[no-any-return]
@@ -178,7 +178,7 @@ class _Indexer:
         frame, (rows, columns) = self._frame, key
         is_masked = isinstance(rows, StandIn)
         if not is_masked and not is_all_rows(rows):
-            raise across_rows("assigning to picked rows")
+            raise by_position("assigning to picked rows")
         out, place = frame.example.copy(), (slice(None), columns)
         getattr(out, self._name)[examples(key)] = examples(value)
         is_new = len(out.columns) > len(frame.columns)

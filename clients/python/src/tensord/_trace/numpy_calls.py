@@ -11,7 +11,7 @@ from tensord._trace import columnwise
 from tensord._trace.array import Transposed, as_array, reshaped
 from tensord._trace.cells import Cells, constants, for_each, is_float, promoted, typed
 from tensord._trace.fitted_calls import is_predicted
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.stand_in import (
     NUMPY_CALLS,
     Method,
@@ -119,7 +119,7 @@ def _joined(out: Any, parts: Any, is_side_by_side: bool) -> Table:
     if not is_side_by_side or out.ndim != 2:
         raise across_rows("joining along any axis but that of the columns")
     if not all(isinstance(part, StandIn) for part in parts):
-        raise across_rows("a constant with a value for each row (use numpy.ones_like on a column)")
+        raise by_position("a constant with a value for each row (use numpy.ones_like on a column)")
     if out.dtype.kind in "SU" and any(dtype != "string" for part in parts for dtype in part.table.dtypes):
         raise unknown("joining numbers with text")
     if out.dtype.kind not in "biuf":
@@ -145,7 +145,7 @@ def _append(out: Any, arr: Any, values: Any, axis: Any = None) -> Table:
 @_traces(np.delete)
 def _delete(out: Any, arr: StandIn, obj: Any, axis: Any = None) -> Table:
     if arr.ndim != 2 or axis not in (1, -1):
-        raise across_rows("deleting rows")
+        raise picks_rows("deleting rows")
     return as_array(arr, np.asarray(arr.example)).select(np.delete(np.arange(arr.table.width), obj).tolist())
 
 

@@ -12,7 +12,7 @@ from tensord._trace import categories, columnwise, dates, scalar
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame
 from tensord._trace.integers import Whole, marked
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import across_rows, by_position, unknown
 from tensord._trace.series import RowLabels
 from tensord._trace.stand_in import Opaque, StandIn, holds_stand_in, stand_in, traced
 
@@ -21,7 +21,7 @@ _DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
 
 def _check_index(index: Any) -> None:
     if index is not None and not isinstance(index, RowLabels):
-        raise across_rows("an index other than that of the input")
+        raise by_position("an index other than that of the input")
 
 
 def _series(out: Any, data: StandIn, index: Any = None, dtype: Any = None, name: Any = None) -> Table:
@@ -117,7 +117,7 @@ def filling_empty_frames() -> Iterator[None]:
         if not isinstance(value, Opaque):
             return original(frame, key, value)  # type: ignore[no-any-return]
         if frame.shape != (0, 0):
-            raise across_rows("a DataFrame with rows of its own")
+            raise by_position("a DataFrame with rows of its own")
         vars(frame).clear()
         object.__setattr__(frame, "__class__", Frame)
         frame.__init__(_DATA_FRAME(), Table(()))

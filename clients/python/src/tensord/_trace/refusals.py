@@ -1,12 +1,14 @@
 """Why something cannot be traced, and where the user's code does it."""
 
+import contextlib
 import inspect
 import linecache
+import re
 import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from types import FrameType, TracebackType
-from typing import Any
+from typing import Any, NoReturn
 
 from tensord.errors import ExportError
 
@@ -25,80 +27,60 @@ _LIBRARIES = sys.stdlib_module_names | {
     "six",
     "joblib",
 }
-_ACROSS_ROWS = frozenset(
-    [
-        "all",
-        "any",
-        "argmax",
-        "argmin",
-        "argsort",
-        "average",
-        "bfill",
-        "corr",
-        "count",
-        "cov",
-        "cummax",
-        "cummin",
-        "cumprod",
-        "cumsum",
-        "describe",
-        "diff",
-        "drop_duplicates",
-        "dropna",
-        "duplicated",
-        "ewm",
-        "expanding",
-        "factorize",
-        "ffill",
-        "groupby",
-        "head",
-        "idxmax",
-        "idxmin",
-        "interpolate",
-        "max",
-        "mean",
-        "median",
-        "min",
-        "mode",
-        "nanmax",
-        "nanmean",
-        "nanmedian",
-        "nanmin",
-        "nanstd",
-        "nansum",
-        "nlargest",
-        "nsmallest",
-        "nunique",
-        "pct_change",
-        "percentile",
-        "prod",
-        "qcut",
-        "quantile",
-        "query",
-        "rank",
-        "resample",
-        "roll",
-        "rolling",
-        "sample",
-        "shift",
-        "size",
-        "sort",
-        "sort_index",
-        "sort_values",
-        "std",
-        "sum",
-        "tail",
-        "unique",
-        "value_counts",
-        "var",
-    ]
+_LEARN_IT = "Learn it first, as m = train[name].mean(), and use that constant, or a fitted transformer"
+_LEARN_A_TABLE = (
+    "Learn the table first, as t = train.groupby(key)[name].mean(), then use df[key].map(t) or a left merge"
 )
+_SEND_HISTORY = "Send the earlier values with each record: as columns, or as a list for tensord.ops"
+_NEAREST = {
+    "all any argmax argmin average corr cov describe idxmax idxmin kurt kurtosis max mean median min mode "
+    "nanmedian nanmin nanpercentile nanquantile nanstd nansum nanvar percentile prod ptp quantile sem skew std sum var "
+    "nanmax nanmean amax amin agg aggregate": _LEARN_IT,
+    "groupby pivot_table crosstab": _LEARN_A_TABLE,
+    "bincount count duplicated nunique size unique value_counts": (
+        "Learn the counts first, as t = train[name].value_counts(), then use df[name].map(t)"
+    ),
+    "factorize": "Learn the codes first, with an OrdinalEncoder or as a dict, then use transform or map",
+    "argsort rank": (
+        "Learn the order first, as s = numpy.sort(train[name]), then use numpy.searchsorted(s, df[name]); "
+        "or fit a QuantileTransformer"
+    ),
+    "cut qcut": "Learn the edges first, with retbins=True on the training data, then use pandas.cut at those edges",
+    "get_dummies": "Learn the columns first, then reindex(columns=...) to them; or fit a OneHotEncoder",
+    "cummax cummin cumprod cumsum diff ewm expanding gradient pct_change resample roll rolling shift": _SEND_HISTORY,
+    "bfill ffill interpolate": "Use fillna with a value that is learnt first, or with another column",
+    "drop_duplicates head nlargest nsmallest sample sort sort_index sort_values tail": (
+        "Do that to the training data beforehand, outside the function"
+    ),
+    "fit fit_predict fit_transform partial_fit score": (
+        "Fit it first, outside the function, and call only its transform or predict inside"
+    ),
+}
+_ACROSS_ROWS = {name: nearest for names, nearest in _NEAREST.items() for name in names.split()}
+_FILTERS = {"dropna": "Use fillna, or give isna() as an output", "query": "Give the condition as an output"}
+_TABLES = ("DataFrame", "Series", "ndarray", "numpy")  # what has rows, as a text or a time has not
 
 
-def across_rows(what: str) -> ExportError:
+def across_rows(what: str, call: str = "") -> ExportError:
+    """The advice is that for `call`, or else for the first call that `what` names."""
+    named = (_ACROSS_ROWS[word] for word in [call, *re.findall(r"\w+", what)] if word in _ACROSS_ROWS and word != "any")
+    nearest = next(named, "Learn what it needs first, from the training data, and use that as a constant")
+    return ExportError(f"{what} looks across rows, so a record's result would depend on its batch. {nearest}")
+
+
+def picks_rows(
+    what: str, nearest: str = "To change some rows, use numpy.where or loc[mask, name] = ..."
+) -> ExportError:
     return ExportError(
-        f"{what} looks across rows, so a record's result would depend on its batch. Compute what it needs from the "
-        "training data beforehand and use that as a constant, or use a fitted transformer"
+        f"{what} cannot be exported, since a pipeline gives one result for each record, in their order. "
+        f"{nearest}; leave rows out before the function, or after it"
+    )
+
+
+def by_position(what: str) -> ExportError:
+    return ExportError(
+        f"{what} goes by a row's place in the sample, which a new record does not have. "
+        "Use one constant for all rows, a column of the input, or map(dict) on a key"
     )
 
 
@@ -106,8 +88,35 @@ def unknown(what: str) -> ExportError:
     return ExportError(f"{what} cannot be traced. Write it with arithmetic, numpy.where, map(dict) or tensord.ops")
 
 
-def unknown_call(owner: str, name: str) -> ExportError:
-    return (across_rows if name in _ACROSS_ROWS else unknown)(f"{owner}.{name}")
+def unknown_call(
+    owner: str, name: str, function: Any = None, args: Sequence[Any] = (), kwargs: Mapping[str, Any] | None = None
+) -> ExportError:
+    """The arguments of `function`, where they are known, tell a call along each row from one down the columns."""
+    what = f"{owner}.{name}"
+    if owner not in _TABLES or (name not in _ACROSS_ROWS and name not in _FILTERS):
+        return unknown(what)
+    given = dict(kwargs or {})
+    with contextlib.suppress(TypeError, ValueError):
+        given |= inspect.signature(function).bind(*args, **given).arguments
+    is_along_row = isinstance(given.get("axis"), (int, str)) and given["axis"] in (1, "columns")
+    if name in _FILTERS:
+        if is_along_row:
+            return across_rows(f"{what} of columns")
+        return picks_rows(what, _FILTERS[name])
+    if is_along_row and name != "sample":
+        return ExportError(f"{what} along each row cannot be traced. Write it with the columns themselves, as a - b")
+    return across_rows(what, name)
+
+
+def refusing(owner: str, name: str, method: Any) -> Callable[..., NoReturn]:
+    """Stands for a method whose arguments decide why it is refused. Any other is refused at once."""
+    if not callable(method) or (name not in _ACROSS_ROWS and name not in _FILTERS):
+        raise unknown_call(owner, name)
+
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise unknown_call(owner, name, method, (None, *args), kwargs)
+
+    return refuse
 
 
 def check_arguments(name: str, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
@@ -138,5 +147,5 @@ def located(error: Exception, trail: TracebackType | None) -> ExportError:
         error = ExportError(f"tracing raised {type(error).__name__}: {error}")
     for frame, line in reversed(list(traceback.walk_tb(trail))):
         if is_users(frame):
-            return ExportError(at_line(error.reason, frame, line).reason, error.steps)
-    return ExportError(error.reason, error.steps)
+            return ExportError(at_line(error.reason, frame, line).reason, error.steps, error.others)
+    return ExportError(error.reason, error.steps, error.others)

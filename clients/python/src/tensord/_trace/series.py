@@ -24,7 +24,7 @@ from tensord._trace.cells import (
 )
 from tensord._trace.dates import Dates
 from tensord._trace.integers import is_mixed, mixed, whole_of
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.stand_in import (
     BINARY,
     ORDERINGS,
@@ -111,7 +111,7 @@ class Labelled(StandIn):
         options = {} if axis is None else {"axis": axis}
         down_rows = axis in (0, "index")
         if down_rows and not isinstance(other, StandIn) and np.ndim(other):
-            raise across_rows("a constant with a value for each row")
+            raise by_position("a constant with a value for each row")
         ufunc: Any = _NAMED_OPERATORS[name]
         return applied(ufunc, lambda a, b: getattr(a, name)(b, **options), self, other, down_rows=down_rows)
 
@@ -140,7 +140,7 @@ class Labelled(StandIn):
     @method
     def reset_index(self, out: Any, *, drop: bool) -> Table:
         if not drop:
-            raise across_rows("the index")
+            raise by_position("the index")
         return self.table
 
     @method
@@ -189,11 +189,11 @@ class Series(Labelled, stands_for=("Series",)):
         return self
 
     def __getitem__(self, key: Any) -> Any:
-        raise across_rows("picking rows")
+        raise picks_rows("picking rows")
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if not isinstance(key, StandIn) or key.example.dtype.kind != "b":
-            raise across_rows("assigning to picked rows")
+            raise by_position("assigning to picked rows")
         self._assign_where(key, value)
 
     @method

@@ -25,7 +25,7 @@ from tensord._trace.cells import Cells, any_gap, is_float, is_missing, with_gaps
 from tensord._trace.integers import is_mixed, upstream
 from tensord._trace.lists import by_item, check_goes_by_item
 from tensord._trace.memory import after_write
-from tensord._trace.refusals import across_rows, check_arguments, unknown, unknown_call
+from tensord._trace.refusals import across_rows, by_position, check_arguments, refusing, unknown, unknown_call
 from tensord._trace.times import apply_to_times, count_of
 from tensord.errors import ExportError
 
@@ -55,7 +55,9 @@ class Opaque:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "example" or not hasattr(type(self.example), name):
             raise AttributeError(f"{type(self.example).__name__!r} object has no attribute {name!r}")
-        raise unknown_call(type(self.example).__name__, name)
+        if isinstance(self, OneValue):  # a row is a Series too, but its items are one record's
+            raise unknown(f"{type(self.example).__name__}.{name} of one record")
+        return refusing(type(self.example).__name__, name, getattr(type(self.example), name))
 
     def __bool__(self) -> NoReturn:
         raise ExportError(
@@ -207,7 +209,7 @@ class StandIn(Opaque):
 
     def __array_function__(self, function: Any, _: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if function not in NUMPY_CALLS:
-            raise unknown_call("numpy", function.__name__)
+            raise unknown_call("numpy", function.__name__, function, args, kwargs)
         out = kwargs.pop("out", None)
         result = NUMPY_CALLS[function](*args, **kwargs)
         return result if out is None else into(out, result)
@@ -295,7 +297,7 @@ def _by_column(constant: Any, out: Any) -> Any:
         return constant.reindex(out.columns).to_numpy()
     array = np.asarray(constant)
     if array.ndim == out.ndim and len(array) != 1:
-        raise across_rows("a constant with a value for each row")
+        raise by_position("a constant with a value for each row")
     return np.broadcast_to(array.reshape(-1), len(dtypes_of(out)))
 
 

@@ -1,6 +1,5 @@
 """Proves a model by itself, on the library's own features. There a probe can be put exactly on a threshold."""
 
-import importlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,19 +9,20 @@ import numpy as np
 
 from tensord._arrays.exact import Array, is_from
 from tensord._export.draft import Draft, Predicted, loaded
-from tensord._export.inputs import Records, first_rows, inputs_of
+from tensord._export.features import as_inputs, as_rows
+from tensord._export.inputs import Records
 from tensord._export.magnifying import with_leeway
 from tensord._export.models.reaching import Reach
 from tensord._export.models.registry import predictions
-from tensord._graph import Graph, Input, Sparse, Table, Value, ops
+from tensord._graph import Input, Table, Value, ops
 from tensord._graph.chains import Chains
-from tensord._graph.nodes import Constant, dtype_name
+from tensord._graph.nodes import Constant
 from tensord._graph.splits import Splits
 from tensord._graph.value import Step, needed_steps
 from tensord._proof.forms import SparseRows, spread, take
 from tensord._proof.models import classes_of, methods_of
 from tensord._proof.report import Report
-from tensord._proof.subject import Subject, as_sample
+from tensord._proof.subject import Subject
 from tensord._proof.target import Target
 from tensord._proof.trial import Trial
 from tensord.errors import ExportError
@@ -36,8 +36,8 @@ _MOST_CELLS = 2_000_000
 
 def prove_alone(subject: Subject, sample: Any) -> Report:
     """`sample` has only rows that the library accepts."""
-    features = _as_rows(subject.model_input(take(sample, spread(range(len(sample)), _ROWS))))
-    x = _inputs(features)
+    features = as_rows(subject.model_input(take(sample, spread(range(len(sample)), _ROWS))))
+    x = as_inputs(features)
     if isinstance(x, Records):  # only a wrapper of pipelines reads these, and the proof of the whole has tried it
         return Report()
     values = predictions(subject.predictor, x, subject.methods, subject.predictor_name)
@@ -58,31 +58,6 @@ def prove_alone(subject: Subject, sample: Any) -> Report:
             for rows in filter(trial.library_accepts_some, reach.with_gaps()):
                 trial.try_made_rows(rows, "a probe with a gap at a split")
     return trial.report
-
-
-def _as_rows(features: Any) -> Any:
-    if hasattr(features, "tocsr"):
-        matrix = features.tocsr(copy=True)
-        matrix.sum_duplicates()
-        return SparseRows(matrix)
-    features = as_sample(features)
-    if isinstance(features, list):
-        features = np.array(features, None if np.array(features).dtype.kind in "biuf" else object)
-    if isinstance(features, np.ndarray) and features.dtype == object and features.ndim == 2:
-        kinds = {isinstance(cell, str) for cell in features.flat}
-        if len(kinds) > 1:  # no one tensor holds text and numbers
-            return importlib.import_module("pandas").DataFrame(features).infer_objects()
-    return features
-
-
-def _inputs(features: Any) -> Table | Records:
-    graph = Graph(refuses_doubt=True)
-    if not isinstance(features, SparseRows):
-        return inputs_of(graph, features, first_rows(features))
-    matrix = features.matrix
-    indices = Value.of_input(graph, Input("indices", "int64", ragged=True))
-    values = Value.of_input(graph, Input("values", dtype_name(matrix.dtype), ragged=True))
-    return replace(Table.of(Sparse(indices, values, matrix.shape[1])), example=first_rows(matrix))
 
 
 def _gapless_categories(subject: Subject, features: Any) -> list[Any]:

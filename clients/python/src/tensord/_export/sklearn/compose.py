@@ -12,6 +12,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import _safe_indexing, check_array
 
+from tensord._export.blocked import Blocked
 from tensord._export.functions import traced
 from tensord._export.inputs import Records
 from tensord._export.registry import convert, converts
@@ -37,8 +38,9 @@ def _step(name: str, transformer: Any, x: Table | Records) -> Table | Records:
 
 @converts(Pipeline, options="memory steps transform_input verbose")
 def pipeline(fitted: Any, x: Table | Records) -> Table:
-    for name, transformer in fitted.steps:
-        x = _step(name, transformer, x)
+    with Blocked() as blocked:
+        for name, transformer in fitted.steps:
+            x = blocked.past(partial(_step, name, transformer, x), transformer, x)
     return _as_table(x)
 
 
@@ -63,7 +65,11 @@ def _weighted(table: Table, weight: Any) -> Table:
 
 def _side_by_side(fitted: Any, branches: Iterable[tuple[str, Any, Table | Records]], x: Table | Records) -> Table:
     weights = fitted.transformer_weights or {}
-    tables = [_weighted(_as_table(_step(name, step, given)), weights.get(name)) for name, step, given in branches]
+    tables = []
+    with Blocked() as blocked:
+        for name, step, given in branches:
+            if (result := blocked.attempt(partial(_step, name, step, given))) is not None:
+                tables.append(_weighted(_as_table(result), weights.get(name)))
     return Table.join(tables) if tables else _as_table(x).select([])
 
 
