@@ -82,7 +82,6 @@ def importing_the_clock(d):
         (lambda d: d.apply(lambda row: 0 if row["text"] is None else 1, axis=1), "`is`"),
         (lambda d: d.x.apply(lambda v: math.isnan(v)), "actual values"),
         (lambda d: d.x * (d.shape[0] == 1), "number of rows"),
-        (lambda d: d.x * d.empty, "empty cannot be traced"),
         (lambda d: d.x * (d.index == 0), "comparing this"),
         (swallowing, "looks across rows"),
         (lambda d: d.text.apply(suppressing), "TypeError"),

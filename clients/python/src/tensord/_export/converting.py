@@ -19,6 +19,7 @@ from tensord._proof import agrees
 from tensord._proof.models import classes_of
 from tensord._proof.parts import is_foreign
 from tensord._proof.subject import Subject
+from tensord._trace.open_columns import check_fixed_by_fit, openness
 from tensord._trace.outputs import as_outputs, with_codes
 from tensord.errors import ExportError
 
@@ -28,9 +29,24 @@ def comes_from(fitted: Any, package: str) -> bool:
 
 
 def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
+    graph = _graph_for(subject)
+    try:
+        return graph, copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+    except ExportError:
+        if not openness(graph).may_need_sample or not is_from(sample, "pandas", "DataFrame", "Series"):
+            raise
+    graph = _graph_for(subject)
+    openness(graph).sample_is_batch, subject.company = True, sample
+    result = copy_context().run(_convert, subject, inputs_of(graph, sample, sample.reset_index(drop=True)))
+    if subject.predictor is None:
+        check_fixed_by_fit(graph)
+    return graph, result
+
+
+def _graph_for(subject: Subject) -> Graph:
     graph = Graph(refuses_doubt=subject.predictor is not None or comes_from(subject.fitted, "sklearn"))
     graph.stores_zeros = _misses_absent_entries(subject.predictor)
-    return graph, copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+    return graph
 
 
 def _misses_absent_entries(predictor: Any) -> bool:
@@ -85,6 +101,8 @@ def _check_step(rows: Any, gaps: set[Any], table: Table) -> None:
 
 def step_at_fault(subject: Subject, sample: Any, rows: Any, gaps: set[Any]) -> tuple[str, ...]:
     """Converts again with the rows that differ, comparing after each step. Empty if that shows nothing."""
+    if subject.company is not None:  # the rows by themselves would give other columns
+        return ()
     context = copy_context()
     context.run(INSPECTOR.set, partial(_check_step, rows, gaps))
     try:

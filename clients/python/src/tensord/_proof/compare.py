@@ -115,6 +115,8 @@ def pairs_of(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list
 
 def _pairs(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[Pair]:
     approximate = metadata.get("approximate", {})
+    if is_from(result, "pandas", "DataFrame") and len(outputs) > 1:  # text and numbers: an output for each column
+        result = dict(result.items())
     named = {str(key): value for key, value in result.items()} if isinstance(result, Mapping) else {"features": result}
     pairs, others = [], dict(outputs)
     if _is_sparse(named.get("features")) and {"indices", "values"} <= set(outputs):

@@ -41,6 +41,8 @@ class Subject:
     notes: list[str] = field(default_factory=list)
     outputs: tuple[str, ...] = ("features",)
     predictor_name: str = ""
+    company: Any = None
+    """Rows that go with every batch, for steps that need each category to be in it."""
     accepted_bases: set[str] = field(default_factory=set, init=False)
     """The repr of each made-up row that the library is known to accept, so that it is asked once."""
 
@@ -73,7 +75,13 @@ class Subject:
         if _is_keras(self.fitted):
             return _call_keras(self.fitted, data)
         with quietly():
-            return data if self.fitted is None else getattr(self.fitted, "transform", self.fitted)(_copy_of(data))
+            if self.fitted is None:
+                return data
+            transform = getattr(self.fitted, "transform", self.fitted)
+            if self.company is None:
+                return transform(_copy_of(data))
+            both = sys.modules["pandas"].concat([data, self.company], ignore_index=True)
+            return _first_rows(transform(both), len(data))
 
     @property
     def categories(self) -> Any:
@@ -89,6 +97,12 @@ class Subject:
             is_foreign(part) or (is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func)
             for part in parts_of(self.fitted)
         )
+
+
+def _first_rows(result: Any, count: int) -> Any:
+    if isinstance(result, Mapping):
+        return {name: _first_rows(part, count) for name, part in result.items()}
+    return result.tocsr()[:count] if hasattr(result, "tocsr") else getattr(result, "iloc", result)[:count]
 
 
 def _encoders_in(fitted: Any) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table
-from tensord._trace import numpy_calls
+from tensord._trace import lengths, numpy_calls, sparse_calls
 from tensord._trace.fitted_calls import Call, Followed, following, holder_swaps, rebound
 from tensord._trace.outputs import as_table
 from tensord._trace.patches import swapped
@@ -36,6 +36,9 @@ class _Patches(contextlib.ExitStack):
             from tensord._trace import pandas_calls
 
             swaps[pandas] = pandas_calls.SWAPS
+        if sparse := sys.modules.get("scipy.sparse"):
+            swaps[sparse] = sparse_calls.swaps(sparse)
+        self.enter_context(lengths.making_constants())
         self.enter_context(swapped(swaps, getattr(inspect.unwrap(self._function), "__globals__", {})))
         self.enter_context(following(self._followed, self._convert, self._function))
         if pandas:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
+from tensord._trace import special
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, kind_of, readable, settled, typed, with_gaps
 from tensord._trace.integers import Whole, both, mixed, plain, whole_of
 from tensord._trace.refusals import unknown
@@ -127,6 +128,7 @@ def _hypot(a: Any, b: Any) -> Value:
 
 _FORMULAS: dict[str, Callable[..., Value]] = {
     **{name: functools.partial(_step, operator) for name, operator in _OPERATORS.items()},
+    **special.FORMULAS,
     "radians": _radians,
     "deg2rad": _radians,
     "degrees": _degrees,

@@ -9,7 +9,9 @@ from tensord._graph import Sparse, Table, Value
 from tensord._trace import columnwise
 from tensord._trace.arithmetic import apply_ufunc
 from tensord._trace.cells import Cells
+from tensord._trace.lengths import ANY_LENGTH, Measurable
 from tensord._trace.memory import replaced
+from tensord._trace.open_columns import closed
 from tensord._trace.refusals import by_position, picks_rows, unknown
 from tensord._trace.stand_in import (
     Opaque,
@@ -28,6 +30,7 @@ def is_all_rows(key: Any) -> bool:
 
 def as_array(x: StandIn, out: Any) -> Table:
     """The columns in the one dtype of an array. One of objects keeps each column's own."""
+    x = closed(x)
     if isinstance(x.example, list) and x.table.width > 1:  # plain rows have no shape to tell their columns by
         x = stand_in(np.asarray(x.example), x.table)
     return x.table if out.dtype == object else columnwise.astype(x, out)
@@ -41,12 +44,12 @@ def reshaped(x: StandIn, out: Any, *shape: Any) -> Table:
     return x.table
 
 
-class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
+class Array(Measurable, stands_for=("ndarray", "list", "tuple", "Ragged")):
     astype = method(columnwise.astype)
     copy = method(columnwise.same_columns, "copy")
     tolist = method(columnwise.same_columns, "tolist")
     round = method(columnwise.round_to, "round")
-    reshape = method(reshaped, "reshape")
+    _reshape = method(reshaped, "reshape")
     ravel = method(reshaped, "ravel")
     flatten = method(reshaped, "flatten")
     squeeze = method(lambda x, out, axis=None: reshaped(x, out), "squeeze")
@@ -59,8 +62,15 @@ class Array(StandIn, stands_for=("ndarray", "list", "tuple", "Ragged")):
     def T(self) -> Any:
         return self if self.ndim == 1 else Transposed(self)
 
+    def reshape(self, *shape: Any) -> Any:
+        first, *rest = shape[0] if isinstance(shape[0], (tuple, list)) else shape
+        return self._reshape(RowCount(self) if type(first) is int and first == ANY_LENGTH else first, *rest)
+
+    def transpose(self) -> Any:
+        return self.T
+
     def __getattr__(self, name: str) -> Any:
-        if name in (*columnwise.REDUCTIONS, "argmax", "argmin", "clip", "dot"):
+        if name in (*columnwise.REDUCTIONS, "std", "var", "prod", "argmax", "argmin", "clip", "dot"):
             return functools.partial(getattr(np, name), self)
         return super().__getattr__(name)
 
@@ -104,13 +114,21 @@ class Transposed(Opaque):
     def __getitem__(self, column: int) -> Any:
         return self.T[:, column]
 
+    def transpose(self) -> Any:
+        return self.T
+
     def __iter__(self) -> Any:
         return (self[i] for i in range(len(self.example)))
+
+
+class RecordList(StandIn):
+    """`to_dict("records")`, which only a vectorizer takes."""
 
 
 class SparseMatrix(StandIn, stands_for=("spmatrix", "sparray")):
     toarray = method(columnwise.same_columns, "toarray")
     tocsr = method(columnwise.same_columns, "tocsr")
+    tocsc = method(columnwise.same_columns, "tocsc")
     copy = method(columnwise.same_columns, "copy")
 
     def todense(self) -> Any:

@@ -203,7 +203,7 @@ def round_to(x: StandIn, out: Any, decimals: int = 0) -> Table:
     return elementwise(out, lambda _, cells: rounded(cells, decimals), x)
 
 
-def _along_rows(operator: str, matrix: Value) -> Value:
+def along_rows(operator: str, matrix: Value) -> Value:
     result = op(operator, matrix, [1], keepdims=False)
     is_reordered = operator == "ReduceSum" and is_float(matrix) and matrix.shape[0] >= _PAIRWISE_FROM
     return result.approximate() if is_reordered else result
@@ -225,7 +225,7 @@ def reduced(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Val
         columns.append(integers if whole.rows is None else op("Where", whole.rows, integers, neutral))
         if whole.rows is not None and isinstance(dtype, np.dtype):
             rows = rows & whole.rows
-    return mixed(Whole(_along_rows(f"Reduce{name.capitalize()}", op("Stack", *columns, axis=1)), rows), rough)
+    return mixed(Whole(along_rows(f"Reduce{name.capitalize()}", op("Stack", *columns, axis=1)), rows), rough)
 
 
 def _reduced_as_held(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: bool) -> Value:
@@ -242,16 +242,16 @@ def _reduced_as_held(name: str, x: StandIn, out: Any, axis: Any, skips_gaps: boo
         neutral = {"min": np.inf, "max": -np.inf, "all": 1}.get(name, 0)
         matrix = op("Where", gaps, np.asarray(neutral, matrix.dtype), matrix)
     if name in ("any", "all"):
-        return _along_rows("ReduceMax" if name == "any" else "ReduceMin", matrix.cast("bool"))
+        return along_rows("ReduceMax" if name == "any" else "ReduceMin", matrix.cast("bool"))
     if name in ("min", "max"):
         if held.kind == "f":  # of 0.0 and -0.0, NumPy takes the last and the operator the first
             matrix = op("Gather", matrix, np.arange(x.table.width)[::-1].copy(), axis=1)
-        extreme = _along_rows(f"Reduce{name.capitalize()}", matrix)
-        return extreme if gaps is None else with_gaps(extreme, _along_rows("ReduceMin", gaps))
-    total = _along_rows("ReduceSum", matrix)
+        extreme = along_rows(f"Reduce{name.capitalize()}", matrix)
+        return extreme if gaps is None else with_gaps(extreme, along_rows("ReduceMin", gaps))
+    total = along_rows("ReduceSum", matrix)
     if name == "sum":
         return total
     if gaps is None:
         return total / x.table.width
-    present = _along_rows("ReduceSum", (~gaps).cast("int64"))
+    present = along_rows("ReduceSum", (~gaps).cast("int64"))
     return total / present.cast(total.dtype)

@@ -1,20 +1,24 @@
 """The stand-in for a pandas DataFrame."""
 
 import functools
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tensord._graph import Table
-from tensord._trace import columnwise, scalar
-from tensord._trace.array import is_all_rows
-from tensord._trace.cells import constants, for_each
+from tensord._graph import Table, Value
+from tensord._trace import columnwise, dummies, merging, row_statistics, scalar
+from tensord._trace.array import RecordList, is_all_rows
+from tensord._trace.expressions import evaluated
+from tensord._trace.lengths import repeated
 from tensord._trace.memory import replaced
-from tensord._trace.refusals import by_position, picks_rows, unknown
+from tensord._trace.open_columns import UNFIXED, closed, openness, placeholders
+from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.series import Labelled
 from tensord._trace.stand_in import Opaque, StandIn, elementwise, examples, holds_stand_in, method, stand_in
+from tensord.errors import ExportError
 
 
 def _kept_columns(frame: "Frame", out: Any, *_: Any, **options: Any) -> Table:
@@ -27,12 +31,32 @@ def _by_label(frame: "Frame", out: Any, *_: Any, **__: Any) -> Table:
     return frame.table.select([frame.columns.get_loc(label) for label in out.columns])
 
 
+def _renamed(
+    frame: "Frame", out: Any, mapper: Any = None, *, columns: Any = None, axis: Any = None, errors: Any = None
+) -> Table:
+    names = mapper if columns is None else columns
+    is_open = isinstance(names, Mapping) and not openness(frame.table.graph).sample_is_batch
+    if is_open and any(dummies.could_have(frame, label) for label in names):
+        raise ExportError(UNFIXED)
+    return frame.table
+
+
+def _records(frame: "Frame", orient: str = "dict") -> RecordList:
+    if orient != "records":
+        raise across_rows('to_dict, but for orient="records",')
+    if any(dtype.kind in "mM" for dtype in frame.dtypes):
+        raise unknown("to_dict of times")
+    x = closed(frame)
+    return RecordList(x.example.to_dict("records"), x.table)
+
+
 class Frame(Labelled, stands_for=("DataFrame",)):
     drop = method(_kept_columns, "drop")
-    reindex = method(_kept_columns, "reindex")
     select_dtypes = method(_by_label, "select_dtypes")
-    filter = method(lambda x, out, items=None, like=None, regex=None: _by_label(x, out), "filter")
-    rename = method(lambda x, out, mapper=None, *, columns=None, axis=None: x.table, "rename")
+    filter = method(lambda x, out, items=None, like=None, regex=None, axis=None: _by_label(x, out), "filter")
+    rename = method(_renamed, "rename")
+    set_axis = method(lambda x, out, labels, *, axis: x.table, "set_axis")
+    merge, join, to_dict = merging.merge, merging.join, _records
     add_prefix = method(lambda x, out, prefix: x.table, "add_prefix")
     add_suffix = method(lambda x, out, suffix: x.table, "add_suffix")
     squeeze = method(lambda x, out, axis=None: x.table, "squeeze")
@@ -50,7 +74,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return _Indexer(self, "iloc")
 
     def __getattr__(self, name: str) -> Any:
-        if name in columnwise.REDUCTIONS:
+        if name in columnwise.REDUCTIONS or name in row_statistics.STATISTICS:
             return functools.partial(self._reduce, name)
         if not name.startswith("_") and not hasattr(type(self.example), name) and name in self.columns:
             return self[name]
@@ -64,9 +88,77 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         else:
             raise unknown(f"setting DataFrame.{name}")
 
-    def _reduce(self, name: str, axis: Any = 0, skipna: bool = True) -> StandIn:
-        out = getattr(self.example, name)(axis=axis, skipna=skipna)
-        return stand_in(out, columnwise.reduced(name, self, out, axis, skipna))
+    def _reduce(self, name: str, axis: Any = 0, *, numeric_only: bool = False, **options: Any) -> StandIn:
+        x = self.select_dtypes(["number", "bool"]) if numeric_only else self
+        out = getattr(x.example, name)(axis=axis, **options)
+        skipna, fewest = options.pop("skipna", True), options.pop("min_count", 0)
+        if others := options.keys() - {"ddof", "dropna"}:
+            raise unknown(f"{name} with {others.pop()}")
+        result: Any = stand_in(out, row_statistics.of_rows(name, x, out, axis, skipna, **options))
+        return result.where(x.count(axis=1) >= fewest) if fewest else result  # type: ignore[no-any-return]
+
+    def keys(self) -> Any:
+        return self.columns
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self.columns or dummies.could_have(self, key) else default
+
+    def reindex(self, labels: Any = None, *, columns: Any = None, axis: Any = None, fill_value: Any = np.nan) -> Any:
+        if columns is None and axis not in (1, "columns"):
+            raise picks_rows("picking rows")
+        out = self.example.reindex(columns=labels if columns is None else columns, fill_value=fill_value)
+        tables = [self.table.select([])]
+        for i, label in enumerate(out.columns):
+            if label in self.columns:
+                tables.append(self.table.select([self.columns.get_loc(label)]))
+            elif (dummy := dummies.added(self, label, fill_value)) is not None:
+                out.isetitem(i, out.iloc[:, i].astype(dummy.dtype))
+                tables.append(Table.of(dummy))
+            else:
+                tables.append(Table.of(repeated(self.table, out.iloc[0, i])))
+        return Frame(out, Table.join(tables))
+
+    def align(self, other: Any, join: str = "outer", axis: Any = None, *, fill_value: Any = np.nan) -> tuple[Any, Any]:
+        return aligned(self, other, join, axis, fill_value)
+
+    def set_index(self, keys: Any, *, drop: bool = True, inplace: bool = False) -> Any:
+        labels = keys if isinstance(keys, list) else [keys]
+        if holds_stand_in(keys):
+            raise unknown("set_index with anything but the names of columns")
+        out = self.example.set_index(keys, drop=drop)
+        result = Frame(out, _by_label(self, out))
+        vars(result)["index_keys"] = [self[label].copy() for label in labels]
+        return self.become(result) if inplace else result
+
+    def eval(self, expr: str, *, inplace: bool = False, engine: Any = None) -> Any:
+        caller = sys._getframe(1)
+        result = evaluated(self, expr, {**caller.f_globals, **caller.f_locals})
+        return self.become(result) if inplace else result
+
+    def dot(self, other: Any) -> StandIn:
+        out = self.example.dot(examples(other))
+        weights = other.reindex(self.columns) if hasattr(other, "reindex") else other
+        return stand_in(out, np.dot(self.to_numpy(), np.asarray(weights)).table)
+
+    __matmul__ = dot
+
+    def combine_first(self, other: Any) -> Any:
+        if not isinstance(other, Frame) or not other.columns.equals(self.columns):
+            raise unknown("combine_first with anything but a frame of the same columns")
+        return self._each(lambda label, column: column.combine_first(other[label]))
+
+    def replace(self, to_replace: Any, value: Any = ..., *, inplace: bool = False) -> Any:
+        is_nested = isinstance(to_replace, Mapping) and any(isinstance(x, Mapping) for x in to_replace.values())
+        given = [] if value is ... else [value]
+        if not is_nested and not (isinstance(to_replace, Mapping) and given):
+            return super().replace(to_replace, *given, inplace=inplace)
+
+        def change(label: Any, column: Any) -> Any:
+            new = [value[label]] if isinstance(value, Mapping) and label in value else given
+            return column.replace(to_replace[label], *new) if label in to_replace else column
+
+        result = self._each(change)
+        return self.write(result.table, lambda x: x.replace(to_replace, *given, inplace=True)) if inplace else result
 
     def __iter__(self) -> Iterator[Any]:
         yield from self.columns
@@ -75,7 +167,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return label in self.columns
 
     def items(self) -> Iterator[tuple[Any, Any]]:
-        return ((label, self.iloc[:, i]) for i, label in enumerate(self.columns))
+        return ((label, stand_in(x, self.table.select([i]))) for i, (label, x) in enumerate(self.example.items()))
 
     def __getitem__(self, key: Any) -> Any:
         if holds_stand_in(key) or isinstance(key, slice):
@@ -90,9 +182,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         labels = list(key) if pd.api.types.is_list_like(key) else [key]
         if isinstance(value, StandIn):
             columns = value.table
-        elif np.ndim(value) == 0 and self.table.width:
-            columns = Table.of(for_each(self.table.column(0), constants([value])[0]))
-            columns = columns.select([0] * len(labels))
+        elif np.ndim(value) == 0 and self.table.parts:
+            columns = Table.join(Table.of(self._constant(label, value)) for label in labels)
         else:
             raise by_position("a constant with a value for each row")
         sources = {label: i for i, label in enumerate(self.columns.tolist())}
@@ -108,6 +199,13 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         out = self.example.copy()
         out[key] = examples(value)
         return list(out.columns.tolist())
+
+    def _constant(self, label: Any, value: Any) -> Value:
+        """Code gives 0 to a dummy only where the batch lacks it. If it does so everywhere, the proof shows that."""
+        may_fill = label not in self.columns and type(value) in (int, float, bool) and value == 0
+        if may_fill and (dummy := dummies.added(self, label, value)) is not None:
+            return dummy.cast(np.asarray(value).dtype)
+        return repeated(self.table, value)
 
     def __delitem__(self, label: Any) -> None:
         self.drop(columns=label, inplace=True)
@@ -129,24 +227,33 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return result
 
     def _each(self, change: Any) -> Any:
-        result = self.copy()
-        for label, column in self.items():
-            result[label] = change(label, column)
-        return result
+        columns = [change(label, column) for label, column in self.items()]
+        if not all(isinstance(column, StandIn) and column.ndim == 1 for column in columns):
+            raise across_rows("a function that does not give a column for each column")
+        out = self.example.copy()
+        for i, column in enumerate(columns):
+            out.isetitem(i, column.example)
+        return Frame(out, Table.join([self.table.select([]), *(column.table for column in columns)]))
 
-    def astype(self, dtype: Any) -> Any:
-        if isinstance(dtype, Mapping):
+    def astype(self, dtype: Any, *, copy: Any = None) -> Any:
+        if isinstance(dtype, (Mapping, pd.Series)):
             return self._each(lambda label, column: column.astype(dtype[label]) if label in dtype else column)
-        if isinstance(pd.api.types.pandas_dtype(dtype), pd.CategoricalDtype):
+        if isinstance(pd.api.types.pandas_dtype(dtype), pd.CategoricalDtype) or placeholders(self.table):
             return self._each(lambda _, column: column.astype(dtype))
         out = self.example.astype(dtype)
         return stand_in(out, columnwise.astype(self, out, dtype))
 
     def fillna(self, value: Any, *, inplace: bool = False) -> Any:
         if isinstance(value, Opaque) or not isinstance(value, (Mapping, pd.Series)):
-            return super().fillna(value, inplace=inplace)
+            if isinstance(value, Opaque) or not placeholders(self.table):
+                return super().fillna(value, inplace=inplace)
+            value = dict.fromkeys(self.columns, value)
         result = self._each(lambda label, column: column.fillna(value[label]) if label in value else column)
-        return self.write(result.table, lambda example: example.fillna(value, inplace=True)) if inplace else result
+        return (
+            self.write(result.table, lambda example: example.fillna(examples(value), inplace=True))
+            if inplace
+            else result
+        )
 
     def map(self, func: Any, na_action: Any = None) -> Any:
         return self._each(lambda _, column: column.map(func, na_action))
@@ -155,6 +262,15 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         if axis in (1, "columns") and not isinstance(func, np.ufunc):
             return scalar.by_row(self, lambda row: func(row, **kwargs))
         return self._each(lambda _, column: func(column, **kwargs))
+
+
+def aligned(left: Any, right: Any, join: str, axis: Any, fill_value: Any) -> tuple[Any, Any]:
+    """`align` of the records with a learnt frame, which keeps its columns."""
+    learnt = {"left": left, "right": right}.get(join)
+    if axis not in (1, "columns") or learnt is None or isinstance(learnt, Opaque):
+        raise across_rows("align, but for axis=1 with a join that keeps the training frame's columns,")
+    first, second = (x.reindex(columns=learnt.columns, fill_value=fill_value) for x in (left, right))
+    return first, second
 
 
 class _Indexer:
@@ -166,6 +282,8 @@ class _Indexer:
     def _positions(self, key: Any) -> list[int]:
         if not isinstance(key, tuple) or not is_all_rows(key[0]) or holds_stand_in(key[1]):
             raise picks_rows("picking rows")
+        if self._name == "iloc" and placeholders(self._frame.table):
+            raise ExportError(UNFIXED)
         labels = self._frame.columns
         numbers = pd.DataFrame(np.arange(len(labels))[None], columns=labels)
         return np.ravel(getattr(numbers, self._name)[key]).tolist()  # type: ignore[no-any-return]

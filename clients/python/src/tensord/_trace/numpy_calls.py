@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tensord._graph import Table, Value, op
-from tensord._trace import columnwise
+from tensord._trace import columnwise, row_statistics
 from tensord._trace.array import Transposed, as_array, reshaped
 from tensord._trace.cells import Cells, constants, for_each, is_float, promoted, typed
 from tensord._trace.fitted_calls import is_predicted
+from tensord._trace.open_columns import closed
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.stand_in import (
     NUMPY_CALLS,
@@ -182,6 +183,42 @@ for _name in (*columnwise.REDUCTIONS, "nansum", "nanmean", "nanmin", "nanmax"):
     _traces(getattr(np, _name))(_reduction)
 
 
+for _name in ("std", "var", "median", "prod", "nanstd", "nanvar", "nanmedian", "nanprod"):
+
+    def _statistic(
+        out: Any, a: StandIn, axis: Any = None, *, ddof: int = 0, keepdims: bool = False, name: str = _name
+    ) -> Value:
+        skips_gaps = name.startswith("nan") or (hasattr(a.example, "iloc") and name != "median")
+        options = {"ddof": ddof} if name.endswith(("std", "var")) else {}
+        return row_statistics.of_rows(name.removeprefix("nan"), a, out, axis, skips_gaps, **options)
+
+    _traces(getattr(np, _name))(_statistic)
+
+
+@_traces(np.count_nonzero)
+def _count_nonzero(out: Any, a: Any, axis: Any = None, *, keepdims: bool = False) -> Value:
+    return columnwise.reduced("sum", array(a) != 0, out, axis, skips_gaps=False)
+
+
+@_traces(np.ptp)
+def _range(out: Any, a: Any, axis: Any = None, *, keepdims: bool = False) -> Table:
+    return (array(a).max(axis=axis) - array(a).min(axis=axis)).table  # type: ignore[no-any-return]
+
+
+@_traces(np.average)
+def _average(out: Any, a: Any, axis: Any = None, weights: Any = None) -> Table:
+    if weights is None:
+        return array(a).mean(axis=axis).table  # type: ignore[no-any-return]
+    weights = np.asarray(weights, out.dtype)
+    return ((array(a) * weights).sum(axis=axis) / weights.sum()).table  # type: ignore[no-any-return]
+
+
+@_traces(np.isclose)
+def _isclose(out: Any, a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8) -> Table:
+    a, b = (array(x) if isinstance(x, StandIn) else x for x in (a, b))
+    return ((abs(a - b) <= atol + rtol * abs(b)) & np.isfinite(b) | (a == b)).table  # type: ignore[no-any-return]
+
+
 for _name, _operator in ("argmax", "ArgMax"), ("argmin", "ArgMin"):
 
     def _position(out: Any, a: StandIn, axis: Any = None, operator: str = _operator) -> Value:
@@ -210,6 +247,7 @@ def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     """`numpy.array` and `numpy.asarray`. Of a list of columns, it has a row for each."""
     if not isinstance(given, StandIn):
         return Transposed(array(np.column_stack(given), dtype))
+    given = closed(given)
     out = np.array(given.example, dtype) if copy else np.asarray(given.example, dtype)
     return stand_in(out, as_array(given, out))
 

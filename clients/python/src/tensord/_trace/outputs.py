@@ -12,11 +12,14 @@ from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, without_gaps
 from tensord._trace.integers import as_floats, exactly
 from tensord._trace.memory import replaced
+from tensord._trace.open_columns import closed
 from tensord._trace.stand_in import StandIn, dtypes_of
+from tensord.errors import ExportError
 
 
 def as_table(x: StandIn) -> Table:
     """The columns in the form that the library has them in, for what takes them next."""
+    x = closed(x)
     example = x.example
     return replace(
         x.table,
@@ -62,8 +65,24 @@ def _output(table: Table) -> Table:
     return _with_columns(table, {i: without_gaps(table.column(i)) for i in texts})
 
 
+def _mixes_text_and_numbers(table: Table) -> bool:
+    return "string" in table.dtypes and len(set(table.dtypes)) > 1
+
+
+def _by_column(table: Table) -> dict[str, Table]:
+    columns = {
+        str(label): replace(table.select([i]), is_vector=True, example=column)
+        for i, (label, column) in enumerate(table.example.items())
+    }
+    if len(columns) < table.width:
+        raise ExportError("two of the result's columns have one name, and each is to be an output")
+    return columns
+
+
 def as_outputs(result: Table | dict[str, Table]) -> Table | dict[str, Value]:
     """What `trace` gave, where nothing follows it."""
     if isinstance(result, Table):
+        if hasattr(result.example, "columns") and _mixes_text_and_numbers(with_codes(result)):
+            return as_outputs(_by_column(result))
         return _output(result)
     return {name: _output(x).column(0) if x.is_vector else _output(x).matrix() for name, x in result.items()}

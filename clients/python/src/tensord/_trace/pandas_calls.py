@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op
-from tensord._trace import categories, columnwise, dates, scalar
+from tensord._trace import categories, columnwise, dates, dummies, merging, scalar
+from tensord._trace.array import RecordList
 from tensord._trace.cells import is_gap
-from tensord._trace.frame import Frame
+from tensord._trace.frame import Frame, aligned
 from tensord._trace.integers import Whole, marked
+from tensord._trace.lengths import constant_columns, repeated
 from tensord._trace.refusals import across_rows, by_position, unknown
-from tensord._trace.series import RowLabels
-from tensord._trace.stand_in import Opaque, StandIn, holds_stand_in, stand_in, traced
+from tensord._trace.row_labels import RowLabels
+from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, stand_in, traced
 
 _DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
 
@@ -24,26 +26,48 @@ def _check_index(index: Any) -> None:
         raise by_position("an index other than that of the input")
 
 
-def _series(out: Any, data: StandIn, index: Any = None, dtype: Any = None, name: Any = None) -> Table:
+def _series(out: Any, data: Any = None, index: Any = None, dtype: Any = None, name: Any = None) -> Table:
     _check_index(index)
+    if not isinstance(data, StandIn):
+        if np.ndim(examples(data)):
+            raise by_position("a constant with a value for each row")
+        return constant_columns(index.owner.table, out)
     return data.table if dtype is None else stand_in(pd.Series(data.example), data.table).astype(dtype).table
 
 
-def _frame(out: Any, data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None) -> Table:
+def _frame(
+    out: Any, data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None
+) -> Table:
     _check_index(index)
-    if data is None:
-        return Table(())
+    if isinstance(data, RecordList):
+        data = Frame(_DATA_FRAME(data.example), data.table)
     if isinstance(data, StandIn):
         is_relabelled = columns is not None and isinstance(data, Frame)
-        table = data[list(columns)].table if is_relabelled else data.table  # type: ignore[index]
-    elif isinstance(data, dict) and all(isinstance(column, StandIn) for column in data.values()):
-        table = Table.join([data[label].table for label in out.columns])
+        table = data.reindex(columns=columns).table if is_relabelled else data.table
+    elif isinstance(data, dict) and all(isinstance(x, StandIn) or np.ndim(x) == 0 for x in data.values()):
+        like = next((x for x in data.values() if isinstance(x, StandIn)), None)
+        rows, given = index.owner.table if like is None else like.table, [data.get(label) for label in out.columns]
+        table = Table.join(
+            [rows.select([]), *(x.table if isinstance(x, StandIn) else Table.of(repeated(rows, x)) for x in given)]
+        )
+    elif index is not None and not holds_stand_in(data) and np.ndim(data) == 0:
+        return constant_columns(index.owner.table, out)
     else:
-        raise unknown("a DataFrame of anything but a table or a dict of columns (assign a constant afterwards)")
+        raise unknown("a DataFrame of anything but a table, a constant or a dict of columns and constants")
     return table if dtype is None else columnwise.astype(Frame(out, table), out, dtype)
 
 
-def _concat(out: Any, objs: Any, *, axis: Any = 0, keys: Any = None, ignore_index: bool = False) -> Table:
+def _concat(
+    out: Any,
+    objs: Any,
+    *,
+    axis: Any = 0,
+    keys: Any = None,
+    ignore_index: bool = False,
+    join: str = "outer",
+    sort: bool = False,
+    copy: Any = None,
+) -> Table:
     parts = list(objs.values() if isinstance(objs, dict) else objs)
     if axis not in (1, "columns") or not all(isinstance(part, StandIn) for part in parts):
         raise across_rows("pandas.concat of anything but columns with axis=1")
@@ -51,12 +75,27 @@ def _concat(out: Any, objs: Any, *, axis: Any = 0, keys: Any = None, ignore_inde
 
 
 def _cut(
-    out: Any, x: StandIn, bins: Any, right: bool = True, labels: Any = None, *, include_lowest: bool = False
+    out: Any,
+    x: StandIn,
+    bins: Any,
+    right: bool = True,
+    labels: Any = None,
+    *,
+    precision: int = 3,
+    include_lowest: bool = False,
+    duplicates: str = "raise",
+    ordered: bool = True,
 ) -> Value:
+    if isinstance(bins, pd.IntervalIndex):
+        if bins.closed not in ("left", "right") or (bins.left[1:] != bins.right[:-1]).any():
+            raise unknown("pandas.cut at intervals that do not follow on from each other")
+        bins, right, labels, include_lowest = [bins.left[0], *bins.right], bins.closed == "right", None, False
     if np.ndim(bins) == 0:
         raise across_rows("pandas.cut with a number of bins, rather than their edges,")
     if np.asarray(bins).dtype.kind not in "iuf":
         raise unknown("pandas.cut at edges that are not numbers")
+    if duplicates == "drop":
+        bins = np.unique(bins)
     x.offer(bins)
     return categories.cut(x.tensor(), np.asarray(bins), right, include_lowest, labels)
 
@@ -91,26 +130,12 @@ def _to_numeric(out: Any, arg: StandIn, errors: str = "raise") -> Value:
     return marked(op("ParseNumber", text, dtype="float64", **unread).approximate(), whole)
 
 
-def _get_dummies(
-    out: Any, data: Any, prefix: Any = None, *, columns: Any = None, drop_first: bool = False, dtype: Any = None
-) -> Table:
-    frame = data.to_frame() if data.ndim == 1 else data
-    if columns is None:
-        columns = frame.columns if data.ndim == 1 else frame.select_dtypes(["object", "string", "category"]).columns
-    blocks = [frame.drop(columns=columns).table]
-    for label in columns:
-        x = frame[label].cells()
-        if not x.is_category:
-            raise across_rows("pandas.get_dummies on a column without a CategoricalDtype")
-        feature_ids = np.arange(int(drop_first), len(x.dtype.categories))
-        is_on = op("Unsqueeze", categories.codes(x, -1), [1]).equals(feature_ids)
-        blocks.append(Table.of(is_on.cast(np.dtype(dtype or bool).name)))
-    return Table.join(blocks)
-
-
 @contextlib.contextmanager
 def filling_empty_frames() -> Iterator[None]:
-    """`features = pandas.DataFrame()` is real, and turns into a stand-in when it is given its first column."""
+    """`features = pandas.DataFrame()` is real, and turns into a stand-in when it is given its first column.
+
+    A real frame also aligns a stand-in with itself.
+    """
     original = _DATA_FRAME.__setitem__
 
     def set_item(frame: Any, key: Any, value: Any) -> None:
@@ -124,11 +149,18 @@ def filling_empty_frames() -> Iterator[None]:
         frame[key] = value
         return None
 
-    _DATA_FRAME.__setitem__ = set_item
+    def align(frame: Any, other: Any, join: str = "outer", axis: Any = None, **options: Any) -> Any:
+        if not isinstance(other, Opaque):
+            return super(_DATA_FRAME, frame).align(other, join, axis, **options)
+        return aligned(frame, other, join, axis, options.get("fill_value", np.nan))
+
+    _DATA_FRAME.__setitem__, _DATA_FRAME.align = set_item, align
     try:
         yield
     finally:
         _DATA_FRAME.__setitem__ = original
+        if "align" in vars(_DATA_FRAME):  # it is inherited, and a trace inside this one may have taken it away
+            del _DATA_FRAME.align
 
 
 @contextlib.contextmanager
@@ -151,7 +183,6 @@ _CALLS: dict[str, Any] = {
     "DataFrame": _frame,
     "concat": _concat,
     "cut": _cut,
-    "get_dummies": _get_dummies,
     "to_datetime": dates.to_datetime,
     "to_timedelta": dates.to_timedelta,
     "to_numeric": _to_numeric,
@@ -165,4 +196,4 @@ def _qcut(*_: Any, **__: Any) -> None:
 
 
 SWAPS: dict[str, Any] = {name: traced(getattr(pd, name), call, f"pandas.{name}") for name, call in _CALLS.items()}
-SWAPS |= {"Categorical": _categorical, "qcut": _qcut}
+SWAPS |= {"Categorical": _categorical, "qcut": _qcut, "get_dummies": dummies.get_dummies, "merge": merging.merge}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import categories, columnwise, scalar
+from tensord._trace import categories, columnwise, dummies, scalar
 from tensord._trace.array import as_array
 from tensord._trace.cells import (
     Cells,
@@ -17,6 +17,7 @@ from tensord._trace.cells import (
     fitting,
     gathered,
     is_gap,
+    is_missing,
     keeping_integers,
     looked_up,
     pick,
@@ -24,7 +25,10 @@ from tensord._trace.cells import (
 )
 from tensord._trace.dates import Dates
 from tensord._trace.integers import is_mixed, mixed, whole_of
+from tensord._trace.lengths import Measurable
+from tensord._trace.open_columns import closed
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
+from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import (
     BINARY,
     ORDERINGS,
@@ -43,10 +47,6 @@ from tensord.errors import ExportError
 
 _NAMED_OPERATORS = BINARY | ORDERINGS | {"div": np.divide, "divide": np.divide}
 _NAMED_OPERATORS |= {"subtract": np.subtract, "multiply": np.multiply}
-
-
-class RowLabels(Opaque):
-    """The index, which can only be given to a new Series or DataFrame."""
 
 
 def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
@@ -71,7 +71,7 @@ def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
     return keeping_integers(Cells(is_known), Cells(gathered([*news, news[0]], ids)), x)
 
 
-def _to_numpy(x: StandIn, out: Any, dtype: Any = None, copy: bool = False) -> Table | Value:
+def _to_numpy(x: StandIn, out: Any, dtype: Any = None, copy: bool = False, na_value: Any = None) -> Table | Value:
     whole = whole_of(*x.cells()) if x.ndim == 1 and dtype is None and out.dtype.kind in "iuf" else None
     return mixed(whole, x.tensor()) if whole and whole.rows is not None else as_array(x, out)
 
@@ -80,15 +80,26 @@ def _called(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], value:
     return function(value, *args, **kwargs)
 
 
-class Labelled(StandIn):
-    clip = method(columnwise.clip)
+def _clip(x: StandIn, out: Any, lower: Any = None, upper: Any = None, *, axis: Any = None) -> Table:
+    if x.ndim == 2 and axis in (0, "index") and any(np.ndim(examples(bound)) for bound in (lower, upper)):
+        raise unknown("clip of a frame with a bound for each row (clip each column)")
+    return columnwise.clip(x, out, lower, upper)
+
+
+class Labelled(Measurable):
+    clip = method(_clip, "clip")
     isin = method(columnwise.isin)
     isna = isnull = method(columnwise.isna)
     notna = notnull = method(columnwise.notna)
     round = __round__ = method(columnwise.round_to, "round")
     copy = method(lambda x, out, deep=True: x.table, "copy")
     infer_objects = method(columnwise.same_columns, "infer_objects")
-    to_numpy = method(_to_numpy, "to_numpy")
+    _as_array = method(_to_numpy, "to_numpy")
+    empty = False  # a record is there
+
+    def to_numpy(self, dtype: Any = None, copy: bool = False, na_value: Any = None) -> Any:
+        x: Any = closed(self if is_missing(na_value) else self.fillna(na_value))
+        return x._as_array(dtype, copy, **({} if na_value is None else {"na_value": na_value}))
 
     @property
     def values(self) -> Any:
@@ -96,22 +107,30 @@ class Labelled(StandIn):
 
     @property
     def index(self) -> RowLabels:
-        return RowLabels(self.example.index)
+        return RowLabels(self)
 
     @property
     def dtypes(self) -> Any:
         return self.example.dtypes
 
     def __getattr__(self, name: str) -> Any:
-        if name in _NAMED_OPERATORS:
+        if name in _NAMED_OPERATORS or (name.startswith("r") and name[1:] in _NAMED_OPERATORS):
             return functools.partial(self._operator, name)
         return super().__getattr__(name)
 
-    def _operator(self, name: str, other: Any, axis: Any = None) -> StandIn:
+    def _operator(self, name: str, other: Any, axis: Any = None, fill_value: Any = None) -> Any:
+        if fill_value is not None:
+            if not isinstance(other, Labelled):
+                raise unknown(f"{name} with fill_value and a constant (use fillna)")
+            result = self.fillna(fill_value)._operator(name, other.fillna(fill_value), axis)
+            return result.mask(self.isna() & other.isna())
         options = {} if axis is None else {"axis": axis}
         down_rows = axis in (0, "index")
         if down_rows and not isinstance(other, StandIn) and np.ndim(other):
             raise by_position("a constant with a value for each row")
+        if name not in _NAMED_OPERATORS:
+            reflected: Any = _NAMED_OPERATORS[name[1:]]
+            return applied(reflected, lambda a, b: getattr(b, name)(a, **options), other, self, down_rows=down_rows)
         ufunc: Any = _NAMED_OPERATORS[name]
         return applied(ufunc, lambda a, b: getattr(a, name)(b, **options), self, other, down_rows=down_rows)
 
@@ -121,15 +140,29 @@ class Labelled(StandIn):
     def pipe(self, function: Any, *args: Any, **kwargs: Any) -> Any:
         return function(self, *args, **kwargs)
 
-    def where(self, cond: Any, other: Any = np.nan) -> StandIn:
+    def transform(self, func: Any) -> Any:
+        if isinstance(func, np.ufunc):
+            return func(self)
+        if not callable(func):
+            raise unknown("transform with anything but a function")
+        return self.apply(func)
+
+    def where(self, cond: Any, other: Any = np.nan, *, inplace: bool = False, axis: Any = 0) -> Any:
+        if axis not in (0, "index", None) and isinstance(other, StandIn):
+            raise across_rows("where with a column laid along the rows")
         cond, other = (given(self) if callable(given) else given for given in (cond, other))
         if isinstance(other, StandIn):
             _check_not_widened(self.example.dtype, dtypes_of(other.example)[0])
-        out = self.example.where(examples(cond), examples(other))
-        return stand_in(out, elementwise(out, columnwise.kept, cond, self, other, down_rows=True, picks=True))
+        options = {"axis": axis} if np.ndim(examples(other)) == 1 and self.ndim == 2 else {}
+        out = self.example.where(examples(cond), examples(other), **options)
+        table = elementwise(out, columnwise.kept, cond, self, other, down_rows=True, picks=True)
+        if not inplace:
+            return stand_in(out, table)
+        self.write(table, lambda x: x.where(examples(cond), examples(other), inplace=True, **options))
+        return None
 
-    def mask(self, cond: Any, other: Any = np.nan) -> StandIn:
-        return self.where(~(cond(self) if callable(cond) else cond), other)
+    def mask(self, cond: Any, other: Any = np.nan, **options: Any) -> Any:
+        return self.where(~(cond(self) if callable(cond) else cond), other, **options)
 
     def _assign_where(self, mask: StandIn, value: Any) -> None:
         out = self.example.copy()
@@ -145,6 +178,8 @@ class Labelled(StandIn):
 
     @method
     def fillna(self, out: Any, value: Any) -> Table:
+        if (dummy := dummies.filled(self, value)) is not None:
+            return dummy.table
         return elementwise(out, columnwise.filled, self, value, picks=True)
 
     @method
@@ -154,14 +189,13 @@ class Labelled(StandIn):
         else:
             olds = to_replace if isinstance(to_replace, (list, tuple)) else [to_replace]
             pairs = dict(zip(olds, value if isinstance(value, (list, tuple)) else [value] * len(olds), strict=True))
-        if any(isinstance(new, Mapping) for new in pairs.values()):
-            raise unknown("replace with a dict for each column")
         self.offer(list(pairs))
         return elementwise(out, lambda _, x: replacing(x, pairs), self, picks=True)
 
 
 class Series(Labelled, stands_for=("Series",)):
     to_frame = method(lambda x, out, name=None: x.table, "to_frame")
+    squeeze = method(columnwise.same_columns, "squeeze")
     tolist = to_list = method(columnwise.same_columns, "tolist")
 
     @property
@@ -202,12 +236,25 @@ class Series(Labelled, stands_for=("Series",)):
 
     @method
     def astype(self, out: Any, dtype: Any, *, copy: Any = None) -> Table:
+        if (dummy := dummies.cast(self, dtype)) is not None:
+            return dummy.table
         asked = pd.api.types.pandas_dtype(dtype)
         if not isinstance(asked, pd.CategoricalDtype) or asked.categories is not None:
             return columnwise.astype(self, out, dtype)
         if not self.cells().is_category:
             categories.mark_by_batch(self.tensor())
         return self.table
+
+    def combine_first(self, other: Any) -> Any:
+        if not isinstance(other, Series):
+            raise across_rows("combine_first with rows of its own")
+        return self.fillna(other)
+
+    def case_when(self, caselist: Any) -> Any:
+        result = self
+        for condition, new in reversed(caselist):
+            result = result.mask(*(given(self) if callable(given) else given for given in (condition, new)))
+        return result
 
     def between(self, left: Any, right: Any, inclusive: Any = "both") -> Any:
         above = self.ge if inclusive in ("both", "left") else self.gt
@@ -247,6 +294,10 @@ class Series(Labelled, stands_for=("Series",)):
         return Strings(self)
 
 
+class Labels(Labelled, stands_for=("Index",)):
+    """What `index.map` gives."""
+
+
 class Categories(Opaque):
     def __init__(self, series: Series) -> None:
         super().__init__(series.example.cat)
@@ -265,6 +316,21 @@ class Categories(Opaque):
     @method
     def set_categories(self, out: Any, new_categories: Any, ordered: Any = None) -> Value:
         return categories.restricted(self._cells, out.dtype)
+
+    @method
+    def add_categories(self, out: Any, new_categories: Any) -> Value:
+        return self._cells.value  # type: ignore[no-any-return]
+
+    @method
+    def reorder_categories(self, out: Any, new_categories: Any, ordered: Any = None) -> Value:
+        categories.check_fixed(self._cells)
+        return categories.restricted(self._cells, out.dtype)
+
+    @method
+    def rename_categories(self, out: Any, new_categories: Any) -> Value:
+        categories.check_fixed(self._cells)
+        names = list(out.dtype.categories)
+        return looked_up(Cells(categories.codes(self._cells, -1)), range(len(names)), names)
 
 
 def _check_not_widened(own: np.dtype[Any], other: np.dtype[Any]) -> None:

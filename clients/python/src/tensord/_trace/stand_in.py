@@ -104,7 +104,11 @@ class OneValue(Opaque):
 
 
 class RowCount(Opaque):
-    """`shape[0]`, which only `reshape` takes."""
+    """`shape[0]`, which only `reshape` and the makers of constants take."""
+
+    def __init__(self, owner: StandIn) -> None:
+        super().__init__(owner.example.shape[0])
+        self.owner = owner
 
     def __index__(self) -> NoReturn:
         raise across_rows("the number of rows")
@@ -143,7 +147,7 @@ class StandIn(Opaque):
 
     @property
     def shape(self) -> tuple[Any, ...]:
-        return RowCount(self.example.shape[0]), *self.example.shape[1:]
+        return RowCount(self), *self.example.shape[1:]
 
     def become(self, other: StandIn) -> StandIn:
         vars(self).update(vars(other))

@@ -11,6 +11,7 @@ from tensord._graph import Table, Value, characters, op, ops, require
 from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty
 from tensord._lowering import regex as patterns
 from tensord._lowering import text
+from tensord._trace import dummies
 from tensord._trace.cells import LIST_GAPS, Cells, is_gap, is_missing, item, with_gaps, without_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method
@@ -262,6 +263,9 @@ class Strings(Opaque):
         if self._held.ragged:
             return op("SequenceSlice", without_gaps(self._held), start=start, end=stop, step=step)
         return self._keeping_gaps(text.sliced(self._text, start, stop, step))
+
+    def get_dummies(self, sep: str = "|", dtype: Any = None) -> StandIn:
+        return dummies.of_texts(self._series, sep, dtype)
 
     def __getitem__(self, key: Any) -> Any:
         return self.slice(key.start, key.stop, key.step) if isinstance(key, slice) else self.get(key)

@@ -21,6 +21,8 @@ _ABSENT = -7.391846205731e299  # stands for an absent number where 0 cannot; arb
 
 @converts(DictVectorizer, options="dtype separator sort sparse")
 def dict_vectorizer(fitted: DictVectorizer, x: Records | Table) -> Sparse:
+    if isinstance(x, Table) and isinstance(x.example, list) and isinstance(x.example[0], dict):
+        return _of_columns(fitted, x)
     records, dtype, width = _records(x), number_dtype(fitted.dtype), len(fitted.vocabulary_)
     kinds = _kinds(records)
     number_feature_ids, text_feature_ids = _features_by_key(fitted, records, kinds)
@@ -43,6 +45,38 @@ def dict_vectorizer(fitted: DictVectorizer, x: Records | Table) -> Sparse:
     if ids_of_texts:
         feature_ids.append(_joined(ids_of_texts))
         weights.append((feature_ids[-1] < width).cast(dtype))
+    return _summed(feature_ids, weights, dtype, width)
+
+
+def _of_columns(fitted: DictVectorizer, x: Table) -> Sparse:
+    """A frame's `to_dict("records")`. A gap in text is NaN there, which counts as a number under the column's name."""
+    dtype, width = number_dtype(fitted.dtype), len(fitted.vocabulary_)
+    feature_ids, weights = [], []
+    for position, key in enumerate(x.example[0]):
+        column, own = x.column(position), fitted.vocabulary_.get(key, width)
+        if column.ragged:
+            raise ExportError(f"the column {key!r} holds lists: give the sample itself as a list of dicts")
+        if column.dtype == "string":
+            prefix = f"{key}{fitted.separator}"
+            known = {
+                str(name)[len(prefix) :]: i for name, i in fitted.vocabulary_.items() if str(name).startswith(prefix)
+            }
+            x.offer(position, known)
+            entry = op("Lookup", column, np.array([*known, GAP], object), oov_position="last")
+            ids = op("Gather", np.array([*known.values(), own, width]), entry)
+            weight = op("Gather", np.array([1.0] * len(known) + [np.nan if own < width else 0, 0]), entry).cast(dtype)
+        elif own < width:
+            weight = column.cast(dtype)
+            ids = op("Where", weight.equals(0), np.int64(own if x.graph.stores_zeros and fitted.sparse else width), own)
+        else:
+            continue
+        feature_ids.append(ids)
+        weights.append(weight)
+    stacked = [[op("Stack", *columns, axis=1)] if columns else [] for columns in (feature_ids, weights)]
+    return _summed(stacked[0], stacked[1], dtype, width)
+
+
+def _summed(feature_ids: list[Value], weights: list[Value], dtype: str, width: int) -> Sparse:
     if not feature_ids:
         raise ExportError("it has no feature")
 
