@@ -105,8 +105,16 @@ def _conform(table: Table, answer: Any) -> Table:
     return replace(table, names=names, is_sparse=hasattr(answer, "tocsr"), is_vector=is_vector, example=answer)
 
 
-def _ends_in_step(pipeline: Any) -> bool:
-    return any(hasattr(step, "transform") for _, step in pipeline.steps[-1:])
+def _has_answers_of_parts(fitted: Any, x: Table | Records) -> bool:
+    """Whether its converter may give the example, from those of its steps, which then need not all run again."""
+    if is_from(fitted, "sklearn.pipeline", "Pipeline") and type(fitted) in CONVERTERS:
+        return any(hasattr(step, "transform") for _, step in fitted.steps[-1:])
+    if not is_from(fitted, "sklearn.compose", "ColumnTransformer") or type(fitted) not in CONVERTERS or INSPECTOR.get():
+        return False
+    configured = getattr(fitted, "_sklearn_output_config", {}).get("transform")
+    gives_array = (configured or sys.modules["sklearn"].get_config()["transform_output"]) == "default"
+    names = x.names if isinstance(x, Table) else None
+    return gives_array and bool(names) and names == list(getattr(fitted, "feature_names_in_", ()))
 
 
 def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
@@ -116,17 +124,17 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
         converter = _converter_of(fitted)
         if isinstance(x, Records) and not any(base.__name__ in RECORD_READERS for base in type(fitted).__mro__):
             raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
-        # A Pipeline's answer is its last step's, which is at hand by then.
-        is_chain = type(fitted) is getattr(sys.modules.get("sklearn.pipeline"), "Pipeline", None) and _ends_in_step(
-            fitted
-        )
-        answer = None if is_chain else library_answer(fitted.transform, x.example)
+        has_parts = _has_answers_of_parts(fitted, x)
+        answer = None if has_parts else library_answer(fitted.transform, x.example)
         graph = x.graph
         outer, graph.maker = graph.maker, kind
         result = converter(fitted, x)
         graph.maker = outer
         table = result if isinstance(result, Table) else Table.of(result)
-        table = table if is_chain else _conform(table, answer)
+        if has_parts and table.example is None:
+            table = _conform(table, library_answer(fitted.transform, x.example))
+        elif not (has_parts and hasattr(fitted, "steps")):  # a last step's result has its form already
+            table = _conform(table, table.example if has_parts else answer)
         if inspector := INSPECTOR.get():
             inspector(table)
     except ExportError as error:

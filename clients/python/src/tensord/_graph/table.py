@@ -138,6 +138,23 @@ class Table:
         names = None if self.names is None else [self.names[i] for i in chosen]
         return Table(tuple(parts), sources, names, self.is_sparse)
 
+    def with_column(self, position: int, column: Table) -> Table:
+        """With `column` in place of its own there, or after the last. The result has no names and no example."""
+        i = int(np.searchsorted(self._starts, position))
+        if (
+            not position
+            or self._starts[i] != position
+            or (position < self.width and self._starts[i + 1] > position + 1)
+        ):
+            order = [*range(position), self.width, *range(position + 1, self.width)]
+            return Table.join([self, column]).select(order)
+        sources = None
+        if self.sources or column.sources:
+            sources = list(self.sources or [None] * self.width)
+            sources[position : position + 1] = [column.source(0)]
+        parts = (*self.parts[:i], *column.parts, *self.parts[i + 1 :])
+        return Table(parts, sources, is_sparse=self.is_sparse or column.is_sparse)
+
     def cast(self, dtype: Any) -> Table:
         parts = [
             replace(part, block=part.block.cast(dtype)) if part.is_whole else _cast_chosen(part, dtype)

@@ -186,6 +186,10 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             columns = Table.join(Table.of(self._constant(label, value)) for label in labels)
         else:
             raise by_position("a constant with a value for each row")
+        if len(labels) == columns.width == order.count(labels[0]) == 1 and len(order) <= self.table.width + 1:
+            table = self.table.with_column(order.index(labels[0]), columns)
+            self.write(table, lambda example: example.__setitem__(key, examples(value)))
+            return
         sources = {label: i for i, label in enumerate(self.columns.tolist())}
         sources |= {label: self.table.width + i for i, label in enumerate(labels)}
         table = Table.join([self.table, columns]).select([sources[label] for label in order])
@@ -285,6 +289,8 @@ class _Indexer:
         if self._name == "iloc" and placeholders(self._frame.table):
             raise ExportError(UNFIXED)
         labels = self._frame.columns
+        if self._name == "loc" and isinstance(key[1], str) and isinstance(place := labels.get_loc(key[1]), int):
+            return [place]
         numbers = pd.DataFrame(np.arange(len(labels))[None], columns=labels)
         return np.ravel(getattr(numbers, self._name)[key]).tolist()  # type: ignore[no-any-return]
 

@@ -233,12 +233,17 @@ def dtypes_of(example: Any) -> list[Any]:
     return [getattr(example, "dtype", np.dtype(object))] * (shape[1] if len(shape) > 1 else 1)
 
 
+_PLAIN = frozenset([str, int, float])  # pandas passes long lists of these to the NumPy functions that are swapped
+
+
 def holds_stand_in(given: Any) -> bool:
     if isinstance(given, Opaque):
         return True
     if type(given) is dict:
         return any(map(holds_stand_in, given.values()))
-    return type(given) in (list, tuple) and any(map(holds_stand_in, given))
+    if type(given) not in (list, tuple):
+        return False
+    return not _PLAIN.issuperset(map(type, given)) and any(map(holds_stand_in, given))
 
 
 def examples(given: Any) -> Any:

@@ -96,11 +96,16 @@ def _is_importing(frame: FrameType | None) -> bool:
 class _Watcher:
     def __init__(self) -> None:
         self.refusal: ExportError | None = None
+        self._passed_over: dict[int, object] = {}  # the libraries' code, by id: nearly every call is of that
 
     def on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
+        if id(frame.f_code) in self._passed_over:
+            return None
         if self.refusal is None and impure.takes_shared_generator(frame):
             user = next((caller for caller, _ in traceback.walk_stack(frame) if is_users(caller)), frame)
             self.refusal = at_line(impure.chance().reason, user, user.f_lineno)
+        if not is_users(frame) and "random_state" not in frame.f_code.co_name:
+            self._passed_over[id(frame.f_code)] = frame.f_code
         return self._on_event if is_users(frame) and not _is_importing(frame) else None
 
     def _on_event(self, frame: FrameType, event: str, arg: Any) -> Any:

@@ -70,7 +70,12 @@ def _side_by_side(fitted: Any, branches: Iterable[tuple[str, Any, Table | Record
         for name, step, given in branches:
             if (result := blocked.attempt(partial(_step, name, step, given))) is not None:
                 tables.append(_weighted(_as_table(result), weights.get(name)))
-    return Table.join(tables) if tables else _as_table(x).select([])
+    if not tables:
+        return _as_table(x).select([])
+    examples = [table.example for table in tables]
+    are_floats = all(type(each) is np.ndarray and each.ndim == 2 and each.dtype == np.float64 for each in examples)
+    is_plain = are_floats and not weights and not getattr(fitted, "sparse_output_", False)
+    return replace(Table.join(tables), example=np.hstack(examples) if is_plain else None)
 
 
 @converts(FeatureUnion, options="n_jobs transformer_list transformer_weights verbose verbose_feature_names_out")
