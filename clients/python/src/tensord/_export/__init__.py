@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tensord._arrays.exact import is_from
 from tensord._engine import Pipeline
 from tensord._export.converting import comes_from, converted, step_at_fault
 from tensord._export.draft import Converted, Draft, Predicted, loaded
@@ -46,11 +45,6 @@ def export(
     if not re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9_.-]*\.json", path.name):
         raise ExportError(f"the file must be NAME.json, with letters, digits, _, - and . in NAME, not {path.name!r}")
     subject = subject_of(fitted, sample, outputs)
-    if is_from(sample, "polars", "DataFrame", "Series") and subject.runs_a_function:
-        raise ExportError(
-            "a function is traced as pandas code, and polars treats nulls and arithmetic in other ways. "
-            "If the function is meant for pandas, give sample.to_pandas()"
-        )
     whole = _Candidate.of(subject, sample, path.stem, dense, inputs or {})
     probes = _prove_features(subject, sample, inputs or {}) if subject.model_name else 0
     pipeline, proof = whole.proved()

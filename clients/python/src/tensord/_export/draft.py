@@ -114,7 +114,7 @@ class Draft:
         for declared, declaration in self._plan.inputs.items():
             sources = [source for source in declared.sources if source.label in labels]
             gap: object = (
-                int(NOT_A_TIME) if "unit" in declaration else GAP_DEFAULTS.get(declaration["dtype"], declared.gap)
+                int(NOT_A_TIME) if "unit" in declaration else declared.gap or GAP_DEFAULTS.get(declaration["dtype"])
             )
             if declared.ragged:
                 gap = LIST_GAPS.get(declared.dtype)

@@ -14,6 +14,7 @@ from tensord._export.registry import CONVERTERS, convert, library_answer, refuse
 from tensord._export.subclasses import as_parent, known_class
 from tensord._graph import Table
 from tensord._proof.parts import LIBRARIES, is_foreign
+from tensord._proof.polars_rows import stands_for_polars
 from tensord._trace import trace
 from tensord._trace.fitted_calls import Call, Followed
 from tensord.errors import ExportError
@@ -94,5 +95,7 @@ def traced(function: Callable[[Any], Any], x: Table | Records) -> Table | dict[s
         raise ExportError("a function cannot be traced on a list of dicts; give the sample as a DataFrame")
     if sys.modules.get("sklearn"):
         importlib.import_module("tensord._export.sklearn")  # which registers its functions
+    if stands_for_polars(x.example):
+        function = importlib.import_module("tensord._polars").OnPolars(function, x)
     holders = {module: holder for name, holder in _HOLDERS.items() if (module := sys.modules.get(name))}
     return trace(function, x, Followed(_library_methods(), holders, _converted, _is_converted, _FUNCTIONS))

@@ -1,5 +1,6 @@
 """The sample's columns as inputs of a graph."""
 
+import importlib
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ from tensord._arrays.exact import is_from
 from tensord._graph import Graph, Input, Source, Table, Value, op
 from tensord._graph.nodes import dtype_name
 from tensord._proof.models import is_from_polars
+from tensord._proof.polars_rows import as_example, stands_for_polars, to_polars
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
@@ -152,6 +154,10 @@ def inputs_of(graph: Graph, sample: Any, example: Any) -> Table | Records:
         raise ExportError(f"the sample must be a DataFrame, a Series, an array or a list, not {type(sample).__name__}")
     if len(sample) == 0 or 0 in getattr(sample, "shape", ()):
         raise ExportError("the sample is empty")
+    if stands_for_polars(example):
+        table = _frame(graph, sample) if sample.ndim == 2 else _column(graph, sample.name or "x", 0, sample)
+        table = importlib.import_module("tensord._polars").with_null_inputs(table, sample)
+        return replace(table, is_vector=sample.ndim == 1, example=as_example(to_polars(example)))
     if is_from(sample, "pandas", "DataFrame"):
         return replace(_frame(graph, sample), example=example)
     if all(isinstance(row, Mapping) for row in sample):

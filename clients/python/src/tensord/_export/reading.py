@@ -12,7 +12,9 @@ Keys = dict[str, Any]
 
 
 def csv_library(sample: object) -> str | None:
-    return next((name for name in ("pandas", "polars") if is_from(sample, name, "DataFrame", "Series")), None)
+    return next(
+        (name for name in ("pandas", "polars") if is_from(sample, name, "DataFrame", "LazyFrame", "Series")), None
+    )
 
 
 def csv_keys(library: str | None, cells: Array, known: Iterable[object]) -> Keys:

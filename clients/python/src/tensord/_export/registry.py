@@ -17,6 +17,7 @@ from tensord._export.inputs import Records
 from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
 from tensord._proof.parts import is_foreign, library_of
+from tensord._proof.polars_rows import as_example, is_polars, to_polars
 from tensord.errors import ExportError
 
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
@@ -73,7 +74,7 @@ def library_answer(transform: Callable[[Any], Any], example: Any) -> Any:
         warnings.resetwarnings()  # scikit-learn sets each filter again for each branch
         warnings.simplefilter("ignore")
         try:
-            return transform(copy.deepcopy(example))  # with copy=False it would be written to
+            return transform(copy.deepcopy(to_polars(example)))  # with copy=False it would be written to
         except Exception as cause:
             raise ExportError(f"the library itself fails on the sample: {type(cause).__name__}: {cause}") from cause
 
@@ -89,8 +90,8 @@ def _widened(table: Table, dtype: Any) -> Table:
 
 
 def _conform(table: Table, answer: Any) -> Table:
-    if is_from(answer, "polars", "DataFrame"):
-        answer = answer.to_pandas()
+    if is_polars(answer):
+        answer = as_example(answer)
     shape = answer.shape if hasattr(answer, "shape") else np.asarray(answer, object).shape
     is_vector = len(shape) == 1
     if not is_vector and shape[1:] != (table.width,):

@@ -40,8 +40,8 @@ class Input:
     problem: str | None = None
     """Why it cannot be an input. That matters only if it is used."""
     sources: list[Source] = field(default_factory=list)
-    gap: int | None = None
-    """The integer that its steps take for a gap, if they take one."""
+    gap: float | None = None
+    """The number other than NaN that its steps take for a gap, if they take one."""
 
 
 @dataclass(eq=False)

@@ -13,6 +13,7 @@ from tensord._proof.checks import checks_and_example
 from tensord._proof.compare import MismatchError, check_dtype, pairs_of
 from tensord._proof.forms import form_of
 from tensord._proof.models import METHODS, classes_of, split_model
+from tensord._proof.polars_rows import is_polars
 from tensord._proof.probes import ColumnHints, Hints, Probes, UserKeys, accepts_gaps, between, without_redefined
 from tensord._proof.report import Report, shortened
 from tensord._proof.subject import Subject, as_sample, subject_of
@@ -118,7 +119,7 @@ def verify(fitted: Any, data: Any, pipeline: str | os.PathLike[str] | Pipeline |
             target = Target.in_process(pipeline if isinstance(pipeline, Pipeline) else load(pipeline))
         subject = subject_of(fitted, given, _outputs_asked(fitted, target))
         trial = Trial(subject, target)
-        trial.try_rows(as_sample(given, subject) if is_from(given, "polars", "DataFrame") else data)
+        trial.try_rows(as_sample(given, subject) if is_polars(given) else data)
         classes, stored = classes_of(subject.predictor), target.metadata.get("classes")
         if subject.methods and stored is not None and classes != stored:
             trial.report.problems.append(shortened(f"the pipeline's classes are {stored}, not {classes}", 400))

@@ -73,6 +73,8 @@ def problems_with_files(subject: Subject, given: Foreign, pipeline: Pipeline, hi
     form = Frame(as_sample(some, subject))
     columns = [form.cells(label).tolist() for label in hints]
     some = take(some, [row for row, cells in enumerate(zip(*columns, strict=True)) if all(map(_survives, cells))])
+    if is_polars and subject.runs_a_function:  # JSON has no NaN, and below any gap would be read back as a null
+        some = some.fill_nan(None)
     rows = as_sample(some, subject).reset_index(drop=True)
     if is_polars:
         writers = _polars_writers(some.select(list(hints)).rename(headings))

@@ -259,7 +259,10 @@ def series_of(cells: list[Any], dtype: Any) -> Any:
         return pandas.Series(np.array(cells, f"M8[{dtype.unit}]")).dt.tz_localize("UTC").dt.tz_convert(dtype.tz)
     if not isinstance(dtype, np.dtype):
         if dtype.kind in "iu":  # a probe may be a fraction, which is truncated as for NumPy's integers
-            cells = [cell if is_gap(cell) else int(cell) for cell in cells]
+            limits = np.iinfo(dtype.numpy_dtype)
+            cells = [cell if is_gap(cell) else min(max(int(cell), limits.min), limits.max) for cell in cells]
+        if dtype.kind == "b":
+            cells = [cell if is_gap(cell) else bool(cell) for cell in cells]
         if hasattr(dtype, "categories"):  # it can hold nothing else
             cells = [cell if is_gap(cell) or cell in dtype.categories else None for cell in cells]
         return pandas.Series([None if is_gap(cell) else cell for cell in cells], dtype=dtype)

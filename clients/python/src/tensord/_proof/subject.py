@@ -16,6 +16,7 @@ from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import SparseRows
 from tensord._proof.models import FROM_POLARS, METHODS, call_model, methods_of, reads_categories, split_model
 from tensord._proof.parts import is_foreign, parts_of
+from tensord._proof.polars_rows import as_rows, collected, in_a_batch, is_polars, stands_for_polars
 from tensord._proof.ties import tied_rows
 from tensord.errors import ExportError
 
@@ -78,6 +79,8 @@ class Subject:
             if self.fitted is None:
                 return data
             transform = getattr(self.fitted, "transform", self.fitted)
+            if stands_for_polars(data):
+                return in_a_batch(transform, data)
             if self.company is None:
                 return transform(_copy_of(data))
             both = sys.modules["pandas"].concat([data, self.company], ignore_index=True)
@@ -132,7 +135,7 @@ def subject_of(fitted: Any, data: Any = None, outputs: Sequence[str] | None = No
     steps, model, name = split_model(fitted)
     if steps is None and _counts_as_transformer(model, outputs):
         steps, model = model, None
-    if is_from(data, "polars", "DataFrame"):
+    if is_polars(data) and not Subject(steps).runs_a_function:
         steps = _taking_pandas(steps)
     if model is None and not hasattr(steps, "transform") and not callable(steps):
         raise ExportError(f"{type(steps).__name__} is neither a transformer, a model, a Keras layer nor a function")
@@ -187,6 +190,9 @@ def _from_polars(sample: Any, keeps_categories: bool) -> Any:
 
 def as_sample(data: Any, subject: Subject | None = None) -> Any:
     """The data as a pandas DataFrame or Series, an array or a list, if it is another library's form of one."""
+    if is_polars(data) and subject and subject.runs_a_function:
+        return as_rows(data)
+    data = collected(data)
     if is_from(data, "polars", "DataFrame"):
         return _from_polars(data, bool(subject and subject.fitted is None and reads_categories(subject.predictor)))
     if is_from(data, "polars", "Series") or is_from(data, "pyarrow", "Table", "RecordBatch"):

@@ -63,6 +63,8 @@ def _reads_clock(function: Any, arguments: int | None) -> bool:
 
 def check_callable(function: Any, arguments: int | None, next_value: Any) -> None:
     """`arguments` is how many it is called with, if that is known, and `next_value` is the first of them."""
+    if type(function).__module__ == "polars.functions.col":  # which gives a column for any attribute
+        return
     if _reads_clock(function, arguments):
         raise clock()
     if means_now(next_value) and getattr(function, "__name__", None) in _TIME_READERS:

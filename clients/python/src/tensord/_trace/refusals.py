@@ -16,6 +16,7 @@ _LIBRARIES = sys.stdlib_module_names | {
     "tensord",
     "numpy",
     "pandas",
+    "polars",
     "scipy",
     "sklearn",
     "lightgbm",

@@ -1,0 +1,153 @@
+"""Walks an expression. Its serialised form names each node; polars itself gives the names, dtypes and constants."""
+
+import functools
+import inspect
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from tensord._graph import Value
+from tensord._polars.choices import branch_faults
+from tensord._polars.columns import Column, for_each, of_literal, unknown
+from tensord._polars.entries import Entry
+from tensord._polars.lowered import ENTRIES
+from tensord._trace.refusals import across_rows
+from tensord.errors import ExportError
+
+OLDEST, NEWEST = (1, 31), 2  # the oldest release, and the newest major one
+_NAMESPACES = ("Boolean", "ListExpr", "Pow", "StringExpr", "StructExpr", "TemporalExpr", "Trigonometry")
+_SELECTIONS = ("Column", "Selector", "Wildcard", "Columns", "DtypeColumn", "IndexColumn", "Nth")
+_RENAMINGS = ("Alias", "KeepName", "RenameAlias")
+_PREFIXES = {"StringExpr": "str.", "TemporalExpr": "dt.", "ListExpr": "list.", "StructExpr": "struct."}
+_ACROSS_ROWS = re.compile(
+    r"Agg\..*|Over|Window|Len|Filter|Sort|SortBy|Gather.*|Slice|Explode|Rolling.*|Shift.*|Cum.*|Diff|PctChange|Rank|"
+    r"Reverse|Unique.*|ValueCounts|QCut|Mode|DropN.*|Interpolate.*|Ewm.*|Arg.*|TopK.*|Random|Range|Rle.*|RLE.*|Skew|"
+    r"Kurtosis|Entropy|NullCount|Product|Peak.*|Hist|Correlation|SearchSorted|ApproxNUnique|StringExpr.ConcatVertical|"
+    r"Boolean\.(Any|All|IsUnique|IsDuplicated|Is(First|Last)Distinct)"
+)
+
+
+def check_version() -> None:
+    version = tuple(map(int, re.findall(r"\d+", pl.__version__)[:2]))
+    if version < OLDEST or version[0] > NEWEST:
+        oldest = ".".join(map(str, OLDEST))
+        raise ExportError(f"polars' expressions are read from version {oldest} to {NEWEST}.x, and not {pl.__version__}")
+
+
+def _variant(node: Any) -> tuple[str, Any]:
+    return (node, None) if isinstance(node, str) else next(iter(node.items()))
+
+
+def _node(expression: pl.Expr) -> tuple[str, dict[str, Any]]:
+    """The key in the table, and the options."""
+    try:
+        kind, body = _variant(json.loads(expression.meta.serialize(format="json")))
+    except (pl.exceptions.PolarsError, ImportError, TypeError, ValueError):
+        return "AnonymousFunction", {}
+    if kind == "BinaryExpr":
+        return body["op"], {}
+    if kind == "Cast":
+        return kind, {name: option for name, option in body.items() if name != "expr"}
+    if kind == "Agg":
+        return f"Agg.{_variant(body)[0]}", {}
+    if kind != "Function":
+        return kind, {}
+    key, options = _variant(body["function"])
+    if key in _NAMESPACES:
+        name, options = _variant(options)
+        key = f"{key}.{name}"
+    return key, options if isinstance(options, dict) else {} if options is None else {"option": options}
+
+
+@functools.cache
+def _order(key: str, count: int) -> list[int]:
+    """Where `meta.pop` has each operand."""
+    if key != "Ternary":
+        return list(reversed(range(count)))
+    popped = [x.meta.output_name() for x in pl.when("0").then("1").otherwise("2").meta.pop()]
+    return [popped.index(name) for name in "012"]
+
+
+def _operands(expression: pl.Expr, key: str) -> list[pl.Expr]:
+    popped = expression.meta.pop()
+    return [popped[i] for i in _order(key, len(popped))]
+
+
+def _shown(key: str) -> str:
+    space, _, name = key.rpartition(".")
+    return _PREFIXES.get(space, "") + re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def _refusal(key: str) -> ExportError:
+    if _ACROSS_ROWS.fullmatch(key):
+        return across_rows("over" if key == "Window" else _shown(key))
+    if key == "AnonymousFunction":
+        return unknown("call of a Python function, as in map_elements or map_batches,")
+    return unknown("list.eval, and what is built on it," if key == "Eval" else _shown(key))
+
+
+class Scope:
+    """The columns that expressions read."""
+
+    def __init__(self, example: pl.DataFrame, columns: Mapping[str, Column]) -> None:
+        self._empty, self._columns = example.clear(), columns
+
+    def lowered(self, expression: pl.Expr) -> list[Column]:
+        """A column for each of its results."""
+        key, options = _node(expression)
+        if key in _SELECTIONS or (key == "Exclude" and _node(expression.meta.pop()[0])[0] in (*_SELECTIONS, key)):
+            return [self._columns[name] for name in self._empty.select(expression).columns]
+        if key == "Literal":
+            return [of_literal(expression)]
+        if key in _RENAMINGS:
+            return self.lowered(expression.meta.pop()[0])
+        if key == "AnonymousFunction" or (_ACROSS_ROWS.fullmatch(key) and key != "Agg.Implode"):
+            raise _refusal(key)
+        operands = [self.lowered(operand) for operand in _operands(expression, key)]
+        if operands and all(len(x) == 1 and x[0].literal is not None for x in operands):
+            return [of_literal(expression)]
+        if key not in ENTRIES:
+            raise _refusal(key)
+        entry, dtypes = ENTRIES[key], self._dtypes(expression)
+        if entry.is_horizontal:
+            rows = [[x for columns in operands for x in columns]]
+        elif any(len(columns) not in (1, len(dtypes)) for columns in operands):
+            raise unknown("combination of selectors of different widths")
+        else:
+            rows = [[columns[i % len(columns)] for columns in operands] for i in range(len(dtypes))]
+        return [_applied(key, entry, dtype, row, options) for dtype, row in zip(dtypes, rows, strict=True)]
+
+    def _dtypes(self, expression: pl.Expr) -> list[Any]:
+        try:
+            return list(self._empty.select(expression).dtypes)
+        except pl.exceptions.DuplicateError:  # a later node names its results
+            return list(self._empty.select(expression.name.keep()).dtypes)
+
+
+def _anchor(columns: Sequence[Column]) -> Value | None:
+    return next((cells for x in columns for cells in (x.value, x.valid) if isinstance(cells, Value)), None)
+
+
+def with_rows(x: Column, beside: Sequence[Column]) -> Column:
+    """No constant any more, so that each entry can count on a Value in a column."""
+    if isinstance(x.value, (Value, dict)) or (x.value is None and x.literal is None):
+        return x
+    anchor = _anchor([x, *beside])
+    if anchor is None:
+        raise unknown("constant beside nothing but structs")
+    return replace(x, value=for_each(anchor, x.value), literal=None)
+
+
+def _applied(key: str, entry: Entry, dtype: Any, operands: Sequence[Column], options: Mapping[str, Any]) -> Column:
+    try:
+        inspect.signature(entry.lower).bind(dtype, *operands, **options)
+    except TypeError as cause:
+        raise unknown(f"{_shown(key)} with these options ({cause})") from None
+    result = entry.lower(dtype, *(replace(x, faults=()) for x in operands), **options)
+    inherited = branch_faults(*operands) if key == "Ternary" else [fault for x in operands for fault in x.faults]
+    faults = tuple(dict.fromkeys([*inherited, *result.faults]))
+    return with_rows(replace(result, dtype=dtype, faults=faults, literal=None), operands)
