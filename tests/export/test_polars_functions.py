@@ -53,7 +53,7 @@ FUNCTIONS = {
     "null is not NaN": lambda d: d.select(a=c("x").fill_null(1), b=c("x").fill_nan(2), big=c("x") > 100),
     "NaN that fills a null is none": lambda d: d.select(c("x").fill_null(NAN).is_null(), c("y").is_null()),
     "selectors": lambda d: d.select(cs.numeric()).with_columns((cs.float() * 2).name.suffix("_2")).drop("n"),
-    "several columns": lambda d: d.select(pl.when(c("x", "y") > 2).then(1).otherwise(c("n")).name.keep()),
+    "several columns": lambda d: d.select(pl.when(c("x", "y") > 2).then(1).otherwise(c("x", "y") + c("n")).name.keep()),
     "all but some": lambda d: d.select(pl.sum_horizontal(pl.all().exclude("city", "day", "tags", "y"))),
     "whole frames": lambda d: d[["x", "n"]].fill_nan(0).fill_null(-1).cast({"n": pl.Float64}).rename({"x": "z"}),
     "lazy": lambda d: d.lazy().with_columns(one=1).pipe(lambda q: q.select(c("y") / 49 + c("one"))).collect(),

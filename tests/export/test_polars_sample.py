@@ -29,11 +29,6 @@ def test_a_null_text_gives_what_the_library_gives(first, dtype, rows, tmp_path):
     np.testing.assert_array_equal(features, fitted.transform(frame))
 
 
-def test_a_function_is_refused_since_a_null_compares_as_null_there(tmp_path):
-    with pytest.raises(tensord.ExportError, match="traced as pandas code"):
-        tensord.export(lambda d: {"adult": d["age"] > 18}, pl.DataFrame({"age": [30.0, None]}), tmp_path / "a.json")
-
-
 def test_verify_reads_a_null_text_as_export_does(tmp_path):
     frame = pl.DataFrame({"city": ["Oslo", None, "Rome"]})
     fitted = OneHotEncoder(sparse_output=False).fit(frame)

@@ -26,7 +26,7 @@ def first_wrong_row(function, pipeline, rows, bound=0):
     rejected = {problem["record"] for problem in outputs["rejected"]}
     accepted = rows[[i for i in range(len(rows)) if i not in rejected]]
     try:
-        wanted = function(pl.concat([accepted, accepted], rechunk=True)).to_series().to_list()
+        wanted = function(pl.DataFrame(accepted.rows() * 2, rows.schema, orient="row")).to_series().to_list()
     except _REFUSALS as error:
         return f"polars refuses a row that the pipeline accepts: {error}"
     for i, (got, want) in enumerate(zip(outputs["features"].ravel().tolist(), wanted, strict=False)):

@@ -96,6 +96,8 @@ def traced(function: Callable[[Any], Any], x: Table | Records) -> Table | dict[s
     if sys.modules.get("sklearn"):
         importlib.import_module("tensord._export.sklearn")  # which registers its functions
     if stands_for_polars(x.example):
-        function = importlib.import_module("tensord._polars").OnPolars(function, x)
+        from tensord._polars import OnPolars
+
+        function = OnPolars(function, x)
     holders = {module: holder for name, holder in _HOLDERS.items() if (module := sys.modules.get(name))}
     return trace(function, x, Followed(_library_methods(), holders, _converted, _is_converted, _FUNCTIONS))

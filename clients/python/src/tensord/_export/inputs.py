@@ -1,6 +1,5 @@
 """The sample's columns as inputs of a graph."""
 
-import importlib
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -155,8 +154,10 @@ def inputs_of(graph: Graph, sample: Any, example: Any) -> Table | Records:
     if len(sample) == 0 or 0 in getattr(sample, "shape", ()):
         raise ExportError("the sample is empty")
     if stands_for_polars(example):
+        from tensord._polars import with_null_inputs
+
         table = _frame(graph, sample) if sample.ndim == 2 else _column(graph, sample.name or "x", 0, sample)
-        table = importlib.import_module("tensord._polars").with_null_inputs(table, sample)
+        table = with_null_inputs(table, sample)
         return replace(table, is_vector=sample.ndim == 1, example=as_example(to_polars(example)))
     if is_from(sample, "pandas", "DataFrame"):
         return replace(_frame(graph, sample), example=example)

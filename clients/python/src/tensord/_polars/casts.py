@@ -47,7 +47,7 @@ def _to_integers(value: Value, dtype: str) -> tuple[Cells, Cells]:
     limits = np.iinfo(dtype)
     if value.dtype.startswith("float"):
         wide = value.cast("float64")
-        above = wide >= float(limits.min) if dtype == "int64" else wide > float(limits.min - 1)
+        above: Cells = wide >= float(limits.min) if dtype == "int64" else wide > float(limits.min - 1)
         fits = above & (wide < float(limits.max + 1))
         return op("Where", fits, wide, 0.0).cast(dtype), fits
     if value.dtype == "bool":

@@ -11,11 +11,13 @@ from typing import Any
 import polars as pl
 
 from tensord._graph import Value
+from tensord._polars.callbacks import NUMPY_METHODS, callback_of
 from tensord._polars.choices import branch_faults
 from tensord._polars.columns import Column, for_each, of_literal, unknown
 from tensord._polars.entries import Entry
 from tensord._polars.lowered import ENTRIES
 from tensord._trace.refusals import across_rows
+from tensord._trace.watch import unwatched
 from tensord.errors import ExportError
 
 OLDEST, NEWEST = (1, 31), 2  # the oldest release, and the newest major one
@@ -44,10 +46,11 @@ def _variant(node: Any) -> tuple[str, Any]:
 
 def _node(expression: pl.Expr) -> tuple[str, dict[str, Any]]:
     """The key in the table, and the options."""
-    try:
-        kind, body = _variant(json.loads(expression.meta.serialize(format="json")))
-    except (pl.exceptions.PolarsError, ImportError, TypeError, ValueError):
-        return "AnonymousFunction", {}
+    with unwatched():  # a Python function in it is pickled
+        try:
+            kind, body = _variant(json.loads(expression.meta.serialize(format="json")))
+        except pl.exceptions.PolarsError as cause:
+            raise unknown(f"expression that it cannot serialise ({str(cause).splitlines()[0]})") from None
     if kind == "BinaryExpr":
         return body["op"], {}
     if kind == "Cast":
@@ -85,8 +88,6 @@ def _shown(key: str) -> str:
 def _refusal(key: str) -> ExportError:
     if _ACROSS_ROWS.fullmatch(key):
         return across_rows("over" if key == "Window" else _shown(key))
-    if key == "AnonymousFunction":
-        return unknown("call of a Python function, as in map_elements or map_batches,")
     return unknown("list.eval, and what is built on it," if key == "Eval" else _shown(key))
 
 
@@ -94,7 +95,7 @@ class Scope:
     """The columns that expressions read."""
 
     def __init__(self, example: pl.DataFrame, columns: Mapping[str, Column]) -> None:
-        self._empty, self._columns = example.clear(), columns
+        self._rows, self._empty, self._columns = example, example.clear(), columns
 
     def lowered(self, expression: pl.Expr) -> list[Column]:
         """A column for each of its results."""
@@ -105,7 +106,9 @@ class Scope:
             return [of_literal(expression)]
         if key in _RENAMINGS:
             return self.lowered(expression.meta.pop()[0])
-        if key == "AnonymousFunction" or (_ACROSS_ROWS.fullmatch(key) and key != "Agg.Implode"):
+        if key == "AnonymousFunction":
+            return self._called(expression)
+        if _ACROSS_ROWS.fullmatch(key) and key != "Agg.Implode":
             raise _refusal(key)
         operands = [self.lowered(operand) for operand in _operands(expression, key)]
         if operands and all(len(x) == 1 and x[0].literal is not None for x in operands):
@@ -120,6 +123,16 @@ class Scope:
         else:
             rows = [[columns[i % len(columns)] for columns in operands] for i in range(len(dtypes))]
         return [_applied(key, entry, dtype, row, options) for dtype, row in zip(dtypes, rows, strict=True)]
+
+    def _called(self, expression: pl.Expr) -> list[Column]:
+        operand, *others = expression.meta.pop()
+        callback = None if others else callback_of(self._rows, expression, operand)
+        if callback and callback.method == "__array_ufunc__" and callback.args[0].__name__ in NUMPY_METHODS:
+            dtypes = self._rows.select(expression).dtypes
+            columns = self.lowered(getattr(operand.cast(dtypes[0]), NUMPY_METHODS[callback.args[0].__name__])())
+            if [x.dtype for x in columns] == dtypes:
+                return columns
+        raise unknown("call of this Python function, as in map_batches,")
 
     def _dtypes(self, expression: pl.Expr) -> list[Any]:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +13,7 @@ import polars as pl
 
 from tensord._graph import Table
 from tensord._lowering.joins import matching_rows
+from tensord._polars.callbacks import NUMPY_METHODS
 from tensord._polars.casts import cast
 from tensord._polars.choices import key
 from tensord._polars.columns import Column, Fault, gathered, unknown
@@ -20,6 +22,8 @@ from tensord._polars.lists import fields
 from tensord._polars.tables import column_of, table_of
 from tensord._proof.polars_rows import as_example, to_polars
 from tensord._trace.fitted_calls import rebound
+from tensord._trace.integers import plain
+from tensord._trace.patches import swapped
 from tensord._trace.refusals import across_rows
 from tensord._trace.stand_in import Opaque, RowCount, StandIn, examples, stand_in
 from tensord.errors import ExportError
@@ -29,17 +33,12 @@ FRAME_METHODS = (
     *("max_horizontal", "mean_horizontal", "min_horizontal", "pipe", "rechunk", "rename", "select", "sum_horizontal"),
     *("to_numpy", "to_pandas", "to_series", "unnest", "with_columns"),
 )
-_ACROSS_ROWS = """bottom_k count describe drop_nans drop_nulls explode filter gather_every group_by group_by_dynamic head
-    height interpolate is_duplicated is_empty is_unique join_asof limit max mean median min n_unique null_count pivot
-    quantile remove reverse rolling sample shift slice sort std sum tail to_dummies top_k transpose unique unpivot
+_ACROSS_ROWS = """bottom_k count describe drop_nans drop_nulls explode filter gather_every group_by group_by_dynamic
+    head height interpolate is_duplicated is_empty is_unique join_asof limit max mean median min n_unique null_count
+    pivot quantile remove reverse rolling sample shift slice sort std sum tail to_dummies top_k transpose unique unpivot
     value_counts var with_row_index""".split()  # noqa: SIM905
 _ABOUT_COLUMNS = ("columns", "dtypes", "schema", "width", "collect_schema", "get_column_index", "name", "dtype")
 _OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
-_NUMPY_METHODS = {
-    **{name: name for name in ("log", "log1p", "log10", "exp", "sqrt", "sin", "cos", "tan", "tanh", "floor", "ceil")},
-    **{name: name for name in ("arcsin", "arccos", "arctan", "radians", "degrees", "sign")},
-    "absolute": "abs",
-}
 
 
 class _Traced(Opaque):
@@ -80,6 +79,8 @@ class _Traced(Opaque):
         array, table = self.example.to_numpy(**options), self.table()
         if any(dtype == pl.Date for dtype in getattr(self.example, "dtypes", None) or [self.example.dtype]):
             raise unknown("to_numpy of dates")
+        if array.dtype.kind == "f":  # its integers are rounded now
+            table = Table.join([Table.of(plain(table.column(i))) for i in range(table.width)])
         has_gaps = any(dtype.startswith("float") for dtype in table.dtypes)
         if array.dtype.kind == "f" or (array.dtype.kind in "biu" and not has_gaps):
             table = table.cast(array.dtype.name)
@@ -151,7 +152,7 @@ class Frame(_Traced):
     select_seq, with_columns_seq = select, with_columns
 
     def hstack(self, columns: Any) -> Frame:
-        added = [columns[name] for name in columns.columns] if type(columns) is Frame else columns
+        added = [Series(x, columns._column(x.name)) for x in columns._rows] if type(columns) is Frame else columns
         self._rows.hstack(examples(added))
         return self.with_columns(added)
 
@@ -204,7 +205,8 @@ class Frame(_Traced):
         if unread := sorted(set(options) - known):
             raise unknown(f"join with {unread[0]}")
         table = other.lazy().collect()
-        rows = self._rows.join(table, on, "left", **options | {"maintain_order": "left"})
+        options["maintain_order"] = "left"
+        rows = self._rows.join(table, on, "left", **options)
         ours, theirs = (list(_flat([options.get(side) if on is None else on])) for side in ("left_on", "right_on"))
         left = self.select([(pl.col(x) if isinstance(x, str) else x).alias(str(i)) for i, x in enumerate(ours)])
         pairs = zip(left._columns.values(), table.select(theirs).iter_columns(), strict=True)
@@ -228,8 +230,11 @@ class Frame(_Traced):
 
     rechunk = __copy__ = clone
 
+    def _column(self, name: str) -> Column:
+        return replace(self._columns[name], faults=self._faults)
+
     def get_column(self, name: str) -> Series:
-        return Series(self.example.get_column(name), replace(self._columns[name], faults=self._faults))
+        return Series(self.example.get_column(name), self._column(name))
 
     def to_series(self, index: int = 0) -> Series:
         return self.get_column(self._rows.columns[index])
@@ -306,9 +311,9 @@ class Series(_Traced):
         names = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv"}
         if how == "__call__" and not options and ufunc.__name__ in names:
             return self.through(getattr(operator, names[ufunc.__name__]), *inputs)
-        if how != "__call__" or options or ufunc.__name__ not in _NUMPY_METHODS:
+        if how != "__call__" or options or ufunc.__name__ not in NUMPY_METHODS:
             raise unknown(f"Series in numpy.{ufunc.__name__}")
-        return self.through(operator.methodcaller(_NUMPY_METHODS[ufunc.__name__]), self)
+        return self.through(operator.methodcaller(NUMPY_METHODS[ufunc.__name__]), self)
 
     def __getitem__(self, _: Any) -> Any:
         raise across_rows("choosing rows")
@@ -344,6 +349,22 @@ def polars_stand_in(x: Table) -> Frame | Series:
     return Frame(rows, {name: column_of(x.column(i), dtype) for i, (name, dtype) in enumerate(schema.items())})
 
 
+def _concat(items: Sequence[Any], *, how: str = "vertical", **_: Any) -> Frame:
+    if not how.startswith("horizontal"):
+        raise across_rows("pl.concat, unless it is horizontal,")
+    first, *others = (x.to_frame() if type(x) is Series else x for x in items)
+    if any(type(x) is not Frame for x in (first, *others)):
+        raise unknown("concat with a frame that is not computed from the same rows")
+    return functools.reduce(Frame.hstack, others, first)
+
+
+def _data_frame(data: Any) -> Frame:
+    columns = [x.alias(name) if type(x) is Series else x for name, x in data.items()] if type(data) is dict else data
+    if type(columns) is not list or any(type(x) is not Series for x in columns):
+        raise unknown("DataFrame of anything but a list or a dict of Series")
+    return _concat(columns, how="horizontal")
+
+
 def _result(given: Any) -> Any:
     return given.as_result() if issubclass(type(given), _Traced) else given
 
@@ -357,5 +378,7 @@ class OnPolars:
         self._function, self._x = function, x
 
     def __call__(self, _: StandIn) -> Any:
-        result = rebound(self._function)(polars_stand_in(self._x))
+        swaps = {"concat": _concat, "DataFrame": _data_frame}
+        with swapped({pl: swaps}, getattr(self.func, "__globals__", {})):
+            result = rebound(self._function)(polars_stand_in(self._x))
         return {name: _result(x) for name, x in result.items()} if isinstance(result, Mapping) else _result(result)

@@ -57,7 +57,7 @@ def _sum_or_difference(name: str, out: DType, a: Column, b: Column) -> Column:
         return stepped("StringConcat", out, a, b)
     if not out.is_temporal():
         return stepped(name, out, a, b)
-    unit = getattr(out, "time_unit", "us")
+    unit: Any = getattr(out, "time_unit", "us")
     in_unit = [
         cast(x, pl.Duration(unit) if x.dtype == pl.Duration else pl.Datetime(unit, getattr(x.dtype, "time_zone", None)))
         for x in (a, b)
@@ -133,7 +133,7 @@ def _power(out: DType, base: Column, exponent: Column) -> Column:
         is_bad = either(call("Less", powers, like(powers, 0)), call("Greater", powers, like(powers, 2**32 - 1)))
         power = call("Pow", base.value, choose(is_bad, like(powers, 0), powers))
         return Column(out, power, all_valid([base, exponent])).refusing(is_bad, "an integer's exponent is out of range")
-    number = None if exponent.literal is None else exponent.constant
+    number: Any = None if exponent.literal is None else exponent.constant
     if number == 0.5:
         return stepped("Sqrt", out, base)
     if number in range(1, 10):

@@ -1,4 +1,4 @@
-r"""polars' patterns, which are Rust's, in RE2's syntax. The two differ in their classes: Rust's \w, for one, is Unicode's."""
+r"""polars' patterns, which are Rust's, in RE2's syntax. Their classes differ: Rust's \w is Unicode's."""
 
 import functools
 import re

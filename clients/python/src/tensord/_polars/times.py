@@ -218,7 +218,7 @@ def _strptime(out: DType, x: Column, ambiguous: Column, *, option: list[Any]) ->
 
 
 def _iso_time(out: DType, x: Column) -> Column:
-    """Without a format, polars guesses a family of them from the batch's first text. This is ISO 8601's, without zones."""
+    """Without a format, polars guesses a family from the batch's first text. This is ISO 8601's, without zones."""
     clock = r"(?:[T ][0-2][0-9]:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]{1,6})?)?)?"
     counts, again = (op("ParseTime", x.value, unit=out.time_unit, invalid_value=filler) for filler in (0, 1))
     is_read = regex.matches(x.value, r"[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}" + clock) & counts.equals(again).seamless()

@@ -118,13 +118,24 @@ def _eager(data: Foreign) -> Foreign:
     return importlib.import_module("polars").DataFrame([_series(data[name], dtype) for name, dtype in schema.items()])
 
 
+def keeping_nan(data: Any) -> Any:
+    """For the engine, which takes every NaN in a pandas column for a null."""
+    if not stands_for_polars(data):
+        return data
+    columns = [data] if data.ndim == 1 else [cells for _, cells in data.items()]
+    has_nan = any(
+        cells.dtype.kind == "f" and np.isnan(cells.array.to_numpy(float, na_value=0)).any() for cells in columns
+    )
+    return _eager(data) if has_nan else data
+
+
 def in_a_batch(transform: Callable[[Any], Any], data: Foreign) -> Any:
     """The result for these rows, in pandas' form, as polars gives it in a large batch.
 
     Its quotient by a constant has another last bit where it meets a single row: alone, in a branch of `when`, or in a
     morsel of the streaming engine. So every row goes twice, to the engine that takes a frame whole.
     """
-    polars, rows = importlib.import_module("polars"), to_polars(data)
+    polars, twice = importlib.import_module("polars"), data.iloc[np.tile(np.arange(len(data)), 2)]
 
     def first_half(result: Any) -> Any:
         result = collected(result)
@@ -134,4 +145,4 @@ def in_a_batch(transform: Callable[[Any], Any], data: Foreign) -> Any:
         return as_example(half) if is_polars(half) else half
 
     with polars.Config(engine_affinity="in-memory"):
-        return first_half(transform(polars.concat([rows, rows], rechunk=True)))
+        return first_half(transform(to_polars(twice)))

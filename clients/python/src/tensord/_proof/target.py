@@ -12,6 +12,7 @@ from tensord._client.client import Client
 from tensord._descriptions import PipelineDescription
 from tensord._engine import Pipeline
 from tensord._proof.forms import SparseRows, take
+from tensord._proof.polars_rows import keeping_nan
 from tensord._values.places import pointer_keys
 from tensord._values.request import Outputs
 from tensord.errors import TensordError
@@ -92,13 +93,13 @@ class Target:
             return {name: rows[name] for name in self.inputs}
         is_frame = is_from(data, "pandas", "DataFrame")
         if not is_frame and not (isinstance(data, list) and isinstance(data[0], Mapping)):
-            return dict.fromkeys(self.inputs, data)
+            return dict.fromkeys(self.inputs, keeping_nan(data))
         if not self.metadata.get("columns"):
-            return data
+            return keeping_nan(data)
         # The user said where some inputs lie in their events, and the library's data does not have them there.
         columns = {name: self.column_of(name) for name in self.inputs}
         if is_frame:
-            by_text = {str(label): column for label, column in data.items()}
+            by_text = {str(label): keeping_nan(column) for label, column in data.items()}
             return {name: by_text[label] for name, label in columns.items() if label in by_text}
         records = [{str(key): cell for key, cell in record.items()} for record in data]
         return {name: [record.get(label) for record in records] for name, label in columns.items()}

@@ -69,6 +69,8 @@ def _rows_and_options(function: Any, args: Sequence[Any], kwargs: Mapping[str, A
         elif not named or not _is_default(value, parameter.default):
             named[name] = value
     rows = named.pop(next(iter(named)))
+    if hasattr(type(rows), "as_result"):  # it stands for one of polars' frames
+        rows = rows.as_result()
     if traced := [name for name, value in named.items() if holds_stand_in(value)]:
         raise ExportError(f"{function.__name__} cannot be traced with a value of {traced[0]} that differs by record")
     if not issubclass(type(rows), (StandIn, _Held)):
