@@ -129,20 +129,21 @@ def _in_place_of(rows: Foreign, columns: dict[Any, list[Any]], hints: Hints) -> 
             replaced[label] = form.column_of(label, cells)
         else:
             replaced[label] = form.column_of(label, [gap if is_gap(cell) else cell for cell in cells])
-    return with_columns(rows, replaced)
+    return with_columns(rows, range(len(rows)), replaced)
 
 
 def _is_same_but_for_digits(read_back: Foreign, rows: Foreign) -> bool:
     """to_json keeps ten decimals of a float."""
-    if list(read_back.dtypes) != list(rows.dtypes):
+    dtypes = rows.dtypes.tolist()
+    if read_back.dtypes.tolist() != dtypes:
         return False
-    floats = np.array([dtype == np.float64 for dtype in rows.dtypes])
-    ours, theirs = (frame.loc[:, floats].to_numpy(np.float64) for frame in (read_back, rows))
-    if not np.allclose(ours, theirs, rtol=1e-15, atol=1e-10, equal_nan=True) or np.any((ours == 0) != (theirs == 0)):
+    floats = np.array([dtype == np.float64 for dtype in dtypes])
+    ours, theirs = (frame.to_numpy(np.float64 if floats.all() else object) for frame in (read_back, rows))
+    x, y = ours[:, floats].astype(np.float64), theirs[:, floats].astype(np.float64)
+    if not np.allclose(x, y, rtol=1e-15, atol=1e-10, equal_nan=True) or np.any((x == 0) != (y == 0)):
         return False
     # Their text tells None from NaN, and a list from an array.
-    others = zip(read_back.loc[:, ~floats].items(), rows.loc[:, ~floats].items(), strict=True)
-    return all(repr(one.tolist()) == repr(other.tolist()) for (_, one), (_, other) in others)
+    return repr(ours[:, ~floats].tolist()) == repr(theirs[:, ~floats].tolist())
 
 
 def _are_identical(one: Outputs, other: Outputs) -> bool:

@@ -123,7 +123,7 @@ class Frame(Form):
             for label in change.keys() & cells.keys():
                 cells[label][row] = change[label]
         columns = {label: self.column_of(label, own) for label, own in cells.items()}
-        return with_columns(take(self.sample, [0] * len(changes)).reset_index(drop=True), columns)
+        return with_columns(self.sample, [0] * len(changes), columns)
 
     def column_of(self, label: Label, cells: list[Any]) -> Any:
         """A Series, or an array where pandas would keep that as it is."""
@@ -133,12 +133,16 @@ class Frame(Form):
         return series_of(self.like_own(label, cells), dtype)
 
 
-def with_columns(frame: Any, columns: Mapping[Label, Any]) -> Any:
-    """A copy of a frame whose index counts from 0, with these columns for its own. Assigning each is far slower."""
-    pandas = importlib.import_module("pandas")
-    by_place = {i: columns[label] if label in columns else frame.iloc[:, i] for i, label in enumerate(frame.columns)}
-    result = pandas.DataFrame(by_place, index=frame.index).set_axis(frame.columns, axis=1)
-    return frame._constructor(result).__finalize__(frame)
+def with_columns(frame: Any, rows: Sequence[int], columns: Mapping[Label, Any]) -> Any:
+    """Those rows of a frame, numbered anew, with these columns for its own. Assigning each is far slower."""
+    pandas, labels = importlib.import_module("pandas"), frame.columns.tolist()
+    kept = None if all(label in columns for label in labels) else take(frame, rows).reset_index(drop=True)
+    by_place = {
+        i: columns[label] if kept is None or label in columns else kept.iloc[:, i] for i, label in enumerate(labels)
+    }
+    result = pandas.DataFrame(by_place)
+    result.columns = frame.columns.copy()
+    return (result if type(frame) is pandas.DataFrame else frame._constructor(result)).__finalize__(frame)
 
 
 class Vector(Form):

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -191,7 +191,7 @@ _CALLS: dict[str, Any] = {
 }
 
 
-def _qcut(*_: Any, **__: Any) -> None:
+def _qcut(*_: Any, **__: Any) -> NoReturn:
     raise across_rows("pandas.qcut")
 
 
