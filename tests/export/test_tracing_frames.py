@@ -188,6 +188,37 @@ def methods(d):
     }
 
 
+def picked_rows(d):
+    gaps = d.a.isna()
+    d.loc[gaps, "a"] = d.loc[gaps, "city"].map({"Rome": 3.5})
+    d.loc[d.b > 0.3, "b"] += d.c[d.b > 0.3] * 2
+    d.loc[gaps, "letters"] = d[gaps].tags.str.len()
+    x = d[NUMBERS].to_numpy(copy=True)
+    is_big = x[:, 2] > 1
+    x[is_big, 0] = x[is_big, 1]
+    return np.c_[x, d.letters]
+
+
+def along_rows(d):
+    x = d[NUMBERS]
+    frames = x.cumsum(axis=1), x.diff(axis=1), x.bfill(axis=1), x.agg(["min", "sem"], axis=1), (x.T / d.c).T, x[x > 1]
+    arrays = np.sort(x.values), np.diff(x.values), np.cumsum(x.values, axis=1), np.insert(x.values, 1, 7, axis=1)
+    columns = x.quantile(0.25, axis=1), np.percentile(x, 90, axis=1), np.max([d.a, d.b], axis=0), x.T.mean()
+    return np.column_stack([*frames, *arrays, *columns, np.linalg.norm(x.values, 1, axis=1)])
+
+
+def more_methods(d):
+    order = pd.CategoricalDtype(["Rome", "Oslo"], ordered=True)
+    return {
+        "safe": np.divide(d.a.values, d.c.values, out=np.zeros(len(d)), where=d.c.values != 0),
+        "blank": d.replace(r"^\s*$", np.nan, regex=True).city.isna(),
+        "pattern": d.city.replace({"^O": "R", "R(.)": r"\1"}, regex=True).fillna(""),
+        "later": d.city.where(d.city.isin(order.categories)).astype(order) > "Rome",
+        "joined": d[["city", "tags"]].fillna("").agg("_".join, axis=1),
+        "polynomial": np.polyval([1, 2, 3], d.c),
+    }
+
+
 def labels(d):
     return np.select([d.a > 1, d.a < 0], ["high", "low"], "middle")
 
@@ -205,6 +236,7 @@ def sparse_beside_dense(d):
     "function",
     [
         *(two_keys, other_joins, reindexed, reindexed_then_filled, aligned, missing_columns_added, gaps_and_prefixes),
+        *(picked_rows, along_rows, more_methods),
         *(fixed_categories, statistics, special, constants, methods, labels, text_and_numbers, sparse_beside_dense),
     ],
 )
@@ -256,6 +288,9 @@ def test_categories_of_the_batch_go_into_an_encoder():
         (lambda d: spread(d)["city_Olso"], "city_Olso"),
         (lambda d: np.zeros(len(d)) + len(d), "looks across rows"),
         (lambda d: d[NUMBERS].std(), "looks across rows"),
+        (lambda d: d.a[d.a > 0] * 2, "picking rows"),
+        (lambda d: d.assign(k=d.a[d.a > 0]).k, "picking rows"),
+        (lambda d: d.a[d.a > 0] + d.b[d.b > 0], "picking rows"),
         (lambda d: d.index.map({0: 1}), "looks across rows"),
     ],
 )

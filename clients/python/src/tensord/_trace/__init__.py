@@ -16,6 +16,7 @@ from tensord._trace import lengths, numpy_calls, sparse_calls
 from tensord._trace.fitted_calls import Call, Followed, following, holder_swaps, rebound
 from tensord._trace.outputs import as_table
 from tensord._trace.patches import swapped
+from tensord._trace.picked_rows import Picked
 from tensord._trace.stand_in import StandIn, sharing_memory, stand_in
 from tensord._trace.watch import unwatched, watching
 from tensord.errors import ExportError
@@ -59,6 +60,8 @@ class _Patches(contextlib.ExitStack):
 
 
 def _checked(result: Any) -> StandIn:
+    if isinstance(result, Picked):
+        raise result.refusal
     if not isinstance(result, StandIn):
         raise ExportError(
             "the function must give an array, a Series, a DataFrame or a dict of them, computed from its argument; "

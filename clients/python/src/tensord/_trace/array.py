@@ -1,6 +1,7 @@
 """Stand-ins for NumPy's arrays, for lists, and for sparse matrices."""
 
 import functools
+import operator
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from tensord._trace.cells import Cells
 from tensord._trace.lengths import ANY_LENGTH, Measurable
 from tensord._trace.memory import replaced
 from tensord._trace.open_columns import closed
+from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import by_position, picks_rows, unknown
 from tensord._trace.stand_in import (
     Opaque,
@@ -86,22 +88,27 @@ class Array(Measurable, stands_for=("ndarray", "list", "tuple", "Ragged")):
             raise unknown("an index that gives three dimensions")
         return columns.reshape(-1).tolist()  # type: ignore[no-any-return]
 
-    def __getitem__(self, key: Any) -> StandIn:
+    def __getitem__(self, key: Any) -> Any:
+        rows, *rest = key if isinstance(key, tuple) else (key,)
+        if is_mask(rows):
+            return picked(self[(slice(None), *rest)], rows)
         columns = self.table.select(self._positions(key))
         return stand_in(self.example[key], columns)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         rows, *rest = key if isinstance(key, tuple) else (key,)
         is_masked = isinstance(rows, StandIn)
-        if is_masked and (rows.example.dtype != bool or isinstance(value, Opaque)):
+        if is_masked and (rows.example.dtype != bool or isinstance(value, StandIn)):
             raise by_position("assigning to picked rows")
+        value = assigned_under(rows, value)
+        given = value.example[rows.example] if is_masked and isinstance(value, StandIn) else examples(value)
         place = (slice(None), *rest) if is_masked else key
         old = self[place]
         new = elementwise(old.example, columnwise.picked, rows if is_masked else True, value, old, down_rows=is_masked)
         if self.dtype != object:
             new = columnwise.astype(stand_in(old.example, new), old.example)
         table = replaced(self.table, self._positions(place), new)
-        self.write(table, lambda example: example.__setitem__(examples(key), examples(value)))
+        self.write(table, lambda example: example.__setitem__(examples(key), given))
 
 
 class Transposed(Opaque):
@@ -112,6 +119,8 @@ class Transposed(Opaque):
         self.T = table
 
     def __getitem__(self, column: int) -> Any:
+        if hasattr(self.example, "iloc"):
+            raise picks_rows("picking rows")
         return self.T[:, column]
 
     def transpose(self) -> Any:
@@ -119,6 +128,31 @@ class Transposed(Opaque):
 
     def __iter__(self) -> Any:
         return (self[i] for i in range(len(self.example)))
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (*columnwise.REDUCTIONS, "std", "var", "prod", "median"):
+            return super().__getattr__(name)
+
+        def reduce(axis: Any = 0 if hasattr(self.example, "iloc") else None, **options: Any) -> Any:
+            return getattr(self.T, name)(axis=1 if axis == 0 else 0, **options)
+
+        return reduce
+
+    def combined(self, name: str, other: Any) -> "Transposed":
+        """A column goes along the records here, and so along each row of the transposed table."""
+        if isinstance(other, Transposed):
+            other = other.T
+        elif isinstance(other, StandIn) and other.ndim == 1:
+            if hasattr(self.example, "iloc"):
+                return Transposed(getattr(self.T, name)(other, axis=0))
+            other = np.asarray(other)[:, None]
+        elif isinstance(other, Opaque) or np.ndim(other):
+            raise unknown("arithmetic of a transposed table with anything but a column or a number")
+        return Transposed(getattr(operator, name)(self.T, other))
+
+
+for _name in ("add", "sub", "mul", "truediv"):
+    setattr(Transposed, f"__{_name}__", functools.partialmethod(Transposed.combined, _name))
 
 
 class RecordList(StandIn):

@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value
-from tensord._trace import columnwise, dummies, merging, row_statistics, scalar
-from tensord._trace.array import RecordList, is_all_rows
+from tensord._trace import along_columns, columnwise, dummies, merging, row_statistics, scalar
+from tensord._trace.array import RecordList, Transposed, is_all_rows
 from tensord._trace.expressions import evaluated
 from tensord._trace.lengths import repeated
 from tensord._trace.memory import replaced
 from tensord._trace.open_columns import UNFIXED, closed, openness, placeholders
-from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
+from tensord._trace.picked_rows import assigned_under, is_mask, picked
+from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown, unknown_call
 from tensord._trace.series import Labelled
 from tensord._trace.stand_in import Opaque, StandIn, elementwise, examples, holds_stand_in, method, stand_in
 from tensord.errors import ExportError
+
+_OF_ROWS = (np.sum, np.mean, np.min, np.max, np.std, np.var, np.median, np.prod)
 
 
 def _kept_columns(frame: "Frame", out: Any, *_: Any, **options: Any) -> Table:
@@ -52,6 +55,7 @@ def _records(frame: "Frame", orient: str = "dict") -> RecordList:
 
 class Frame(Labelled, stands_for=("DataFrame",)):
     drop = method(_kept_columns, "drop")
+    sort_index = method(_kept_columns, "sort_index")
     select_dtypes = method(_by_label, "select_dtypes")
     filter = method(lambda x, out, items=None, like=None, regex=None, axis=None: _by_label(x, out), "filter")
     rename = method(_renamed, "rename")
@@ -76,6 +80,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
     def __getattr__(self, name: str) -> Any:
         if name in columnwise.REDUCTIONS or name in row_statistics.STATISTICS:
             return functools.partial(self._reduce, name)
+        if name in along_columns.METHODS:
+            return functools.partial(self._along_columns, name)
         if not name.startswith("_") and not hasattr(type(self.example), name) and name in self.columns:
             return self[name]
         return super().__getattr__(name)
@@ -96,6 +102,47 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             raise unknown(f"{name} with {others.pop()}")
         result: Any = stand_in(out, row_statistics.of_rows(name, x, out, axis, skipna, **options))
         return result.where(x.count(axis=1) >= fewest) if fewest else result  # type: ignore[no-any-return]
+
+    def _along_columns(self, name: str, *, axis: Any = 0) -> Any:
+        if axis not in (1, "columns"):
+            raise unknown_call("DataFrame", name)
+        out, columns = getattr(self.example, name)(axis=1), along_columns.METHODS[name]([x for _, x in self.items()])
+        return Frame(out, Table.join(x.astype(dtype).table for x, dtype in zip(columns, out.dtypes, strict=True)))
+
+    def quantile(self, q: Any = 0.5, axis: Any = 0) -> StandIn:
+        out = self.example.quantile(q, axis)
+        return stand_in(out, row_statistics.of_rows("quantile", self, out, axis, True, q=q))
+
+    def agg(self, func: Any, axis: Any = 0) -> Any:
+        if axis not in (1, "columns"):
+            raise across_rows("agg without axis=1")
+        if isinstance(func, list):
+            names = self.example.agg(func, axis=1).columns
+            return pd.concat([self.agg(one, axis=1) for one in func], axis=1, keys=names)
+        if isinstance(separator := getattr(func, "__self__", None), str) and func.__name__ == "join":
+            return functools.reduce(lambda text, more: text + separator + more, (x for _, x in self.items()))
+        return getattr(self, func)(axis=1) if isinstance(func, str) else self.apply(func, axis=1)
+
+    aggregate = agg
+
+    @property
+    def T(self) -> Transposed:
+        return Transposed(self.copy())
+
+    def transpose(self) -> Transposed:
+        return self.T
+
+    def update(self, other: Any) -> None:
+        if not isinstance(other, StandIn):
+            raise by_position("update with rows of its own")
+        for label, column in (other.to_frame() if other.ndim == 1 else other).items():
+            if label in self.columns:
+                self[label] = column.fillna(self[label])
+
+    def round(self, decimals: Any = 0) -> Any:
+        if not isinstance(decimals, Mapping):
+            return super().round(decimals)
+        return self._each(lambda label, column: column.round(decimals[label]) if label in decimals else column)
 
     def keys(self) -> Any:
         return self.columns
@@ -147,18 +194,22 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             raise unknown("combine_first with anything but a frame of the same columns")
         return self._each(lambda label, column: column.combine_first(other[label]))
 
-    def replace(self, to_replace: Any, value: Any = ..., *, inplace: bool = False) -> Any:
+    def replace(self, to_replace: Any, value: Any = ..., *, inplace: bool = False, regex: bool = False) -> Any:
         is_nested = isinstance(to_replace, Mapping) and any(isinstance(x, Mapping) for x in to_replace.values())
         given = [] if value is ... else [value]
         if not is_nested and not (isinstance(to_replace, Mapping) and given):
-            return super().replace(to_replace, *given, inplace=inplace)
+            return super().replace(to_replace, *given, inplace=inplace, regex=regex)
 
         def change(label: Any, column: Any) -> Any:
             new = [value[label]] if isinstance(value, Mapping) and label in value else given
-            return column.replace(to_replace[label], *new) if label in to_replace else column
+            return column.replace(to_replace[label], *new, regex=regex) if label in to_replace else column
 
         result = self._each(change)
-        return self.write(result.table, lambda x: x.replace(to_replace, *given, inplace=True)) if inplace else result
+        return (
+            self.write(result.table, lambda x: x.replace(to_replace, *given, inplace=True, regex=regex))
+            if inplace
+            else result
+        )
 
     def __iter__(self) -> Iterator[Any]:
         yield from self.columns
@@ -170,6 +221,10 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return ((label, stand_in(x, self.table.select([i]))) for i, (label, x) in enumerate(self.example.items()))
 
     def __getitem__(self, key: Any) -> Any:
+        if is_mask(key):
+            return picked(self, key)
+        if isinstance(key, Frame):
+            return self.where(key)
         if holds_stand_in(key) or isinstance(key, slice):
             raise picks_rows("picking rows")
         return self.loc[:, key]
@@ -239,7 +294,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             out.isetitem(i, column.example)
         return Frame(out, Table.join([self.table.select([]), *(column.table for column in columns)]))
 
-    def astype(self, dtype: Any, *, copy: Any = None) -> Any:
+    def astype(self, dtype: Any, *, copy: Any = None, errors: str = "raise") -> Any:
         if isinstance(dtype, (Mapping, pd.Series)):
             return self._each(lambda label, column: column.astype(dtype[label]) if label in dtype else column)
         if isinstance(pd.api.types.pandas_dtype(dtype), pd.CategoricalDtype) or placeholders(self.table):
@@ -263,6 +318,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return self._each(lambda _, column: column.map(func, na_action))
 
     def apply(self, func: Any, axis: Any = 0, **kwargs: Any) -> Any:
+        if axis in (1, "columns") and not kwargs and func in _OF_ROWS:
+            return func(self, axis=1)
         if axis in (1, "columns") and not isinstance(func, np.ufunc):
             return scalar.by_row(self, lambda row: func(row, **kwargs))
         return self._each(lambda _, column: func(column, **kwargs))
@@ -294,17 +351,21 @@ class _Indexer:
         numbers = pd.DataFrame(np.arange(len(labels))[None], columns=labels)
         return np.ravel(getattr(numbers, self._name)[key]).tolist()  # type: ignore[no-any-return]
 
-    def __getitem__(self, key: Any) -> StandIn:
+    def __getitem__(self, key: Any) -> Any:
+        rows, labels = key if isinstance(key, tuple) else (key, slice(None))
+        if is_mask(rows):
+            return picked(self[:, labels], rows)
         columns = self._frame.table.select(self._positions(key))
         return stand_in(getattr(self._frame.example, self._name)[key], columns)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         frame, (rows, columns) = self._frame, key
-        is_masked = isinstance(rows, StandIn)
+        is_masked, was_picked, value = isinstance(rows, StandIn), value, assigned_under(rows, value)
+        given = examples(value) if value is was_picked else value.example[np.asarray(rows.example, bool)]
         if not is_masked and not is_all_rows(rows):
             raise by_position("assigning to picked rows")
         out, place = frame.example.copy(), (slice(None), columns)
-        getattr(out, self._name)[examples(key)] = examples(value)
+        getattr(out, self._name)[examples(key)] = given
         is_new = len(out.columns) > len(frame.columns)
         operands = rows if is_masked else True, value, None if is_new else self[place]
         if is_new and not is_masked:
@@ -313,4 +374,4 @@ class _Indexer:
         new = elementwise(getattr(out, self._name)[place], columnwise.assigned, *operands, down_rows=True, picks=True)
         del operands  # a view that is still held would make pandas copy
         table = Table.join([frame.table, new]) if is_new else replaced(frame.table, self._positions(place), new)
-        frame.write(table, lambda example: getattr(example, self._name).__setitem__(examples(key), examples(value)))
+        frame.write(table, lambda example: getattr(example, self._name).__setitem__(examples(key), given))

@@ -66,9 +66,10 @@ def _round(out: Any, a: StandIn, decimals: int = 0) -> Table:
 
 
 @_traces(np.isin)
-def _isin(out: Any, element: StandIn, test_elements: Any) -> Table:
+def _isin(out: Any, element: StandIn, test_elements: Any, *, invert: bool = False) -> Table:
     keys = [key for key in np.asarray(test_elements, object).flat if key == key]  # NaN matches nothing here
-    return columnwise.isin(element, out, keys)
+    found = columnwise.isin(element, out, keys)
+    return Table.of(~found.matrix()) if invert else found
 
 
 @_traces(np.nan_to_num)
@@ -169,7 +170,11 @@ def _dot(out: Any, a: Any, b: Any) -> Value:
 
 
 @_traces(np.linalg.norm)
-def _norm(out: Any, x: Any, *, axis: Any = None, keepdims: bool = False) -> Value:
+def _norm(out: Any, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Value:
+    if ord in (1, np.inf):
+        return columnwise.reduced("sum" if ord == 1 else "max", abs(array(x, out.dtype)), out, axis, skips_gaps=False)
+    if ord not in (None, 2):
+        raise unknown(f"numpy.linalg.norm with ord={ord}")
     squares = np.square(array(x, out.dtype))
     return ufunc_cells(np.sqrt, out.dtype, Cells(columnwise.reduced("sum", squares, out, axis, skips_gaps=False)))
 
@@ -193,6 +198,56 @@ for _name in ("std", "var", "median", "prod", "nanstd", "nanvar", "nanmedian", "
         return row_statistics.of_rows(name.removeprefix("nan"), a, out, axis, skips_gaps, **options)
 
     _traces(getattr(np, _name))(_statistic)
+
+
+for _name, _whole in ("quantile", 1), ("nanquantile", 1), ("percentile", 100), ("nanpercentile", 100):
+
+    def _quantile(out: Any, a: StandIn, q: Any, axis: Any = None, *, name: str = _name, whole: int = _whole) -> Value:
+        return row_statistics.of_rows("quantile", a, out, axis, name.startswith("nan"), q=np.divide(q, whole))
+
+    _traces(getattr(np, _name))(_quantile)
+
+
+def _matrix_of_rows(name: str, a: StandIn, out: Any, axis: Any) -> Value:
+    if a.ndim != 2 or axis not in (1, -1):
+        raise across_rows(f"numpy.{name} along any axis but 1")
+    if np.asarray(out).dtype.kind not in "iuf" or hasattr(out, "iloc"):
+        raise unknown(f"numpy.{name} of anything but an array of numbers")
+    return as_array(a, out).matrix()
+
+
+@_traces(np.sort)
+def _sort(out: Any, a: StandIn, axis: Any = -1) -> Value:
+    return row_statistics.in_order(_matrix_of_rows("sort", a, out, axis))
+
+
+@_traces(np.cumsum)
+def _cumsum(out: Any, a: StandIn, axis: Any = None) -> Value:
+    return op("CumSum", _matrix_of_rows("cumsum", a, out, axis), np.int64(1))
+
+
+@_traces(np.diff)
+def _diff(out: Any, a: StandIn, *, axis: Any = -1) -> Table:
+    _matrix_of_rows("diff", a, np.asarray(a.example), axis)
+    return (array(a)[:, 1:] - array(a)[:, :-1]).table  # type: ignore[no-any-return]
+
+
+@_traces(np.insert)
+def _insert(out: Any, arr: StandIn, obj: int, values: Any, axis: Any = None) -> Table:
+    if arr.ndim != 2 or axis not in (1, -1) or np.ndim(obj) or out.shape[1] != arr.table.width + 1:
+        raise unknown("numpy.insert of anything but one column")
+    own = array(arr, out.dtype).table
+    new = array(values) if isinstance(values, StandIn) else np.full_like(array(arr)[:, 0], values)
+    order = np.insert(np.arange(own.width), obj, own.width)
+    return Table.join([own, new.astype(out.dtype).table]).select(order)
+
+
+@_traces(np.polyval)
+def _polyval(out: Any, p: Any, x: StandIn) -> Table:
+    result: Any = np.zeros_like(array(x))
+    for coefficient in np.asarray(p):
+        result = result * array(x) + coefficient
+    return result.table  # type: ignore[no-any-return]
 
 
 @_traces(np.count_nonzero)
@@ -243,6 +298,19 @@ def _take(out: Any, a: Any, indices: StandIn) -> Table:
     return Table.of(op("Gather", items, indices.tensor()))
 
 
+def _of_columns(function: Any) -> Callable[..., Any]:
+    """NumPy does not look into a list, as that of `numpy.max([a, b], axis=0)`."""
+
+    def call(a: Any, axis: Any = None, **options: Any) -> Any:
+        if type(a) not in (list, tuple):
+            return function(a, axis, **options)
+        if axis != 0 or not all(isinstance(column, StandIn) and column.ndim == 1 for column in a):
+            raise across_rows(f"{function.__name__} of a list, but for one of columns with axis=0,")
+        return function(np.column_stack(a), axis=1, **options)
+
+    return call
+
+
 def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     """`numpy.array` and `numpy.asarray`. Of a list of columns, it has a row for each."""
     if not isinstance(given, StandIn):
@@ -252,6 +320,8 @@ def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     return stand_in(out, as_array(given, out))
 
 
+NUMPY_CALLS[np.isposinf] = lambda x: x == np.inf
+NUMPY_CALLS[np.isneginf] = lambda x: x == -np.inf
 NUMPY_CALLS[np.vstack] = lambda tup: array(list(tup))
 NUMPY_CALLS[np.transpose] = lambda a: a.T
 NUMPY_CALLS[np.shape] = lambda a: a.shape
@@ -265,11 +335,14 @@ class _SideBySide:
         return np.column_stack(parts if isinstance(parts, tuple) else [parts])
 
 
+_OF_COLUMNS = (*columnwise.REDUCTIONS, "std", "median", "nansum", "nanmean", "nanmin", "nanmax")
+
 # What NumPy gives a stand-in no chance to override.
 SWAPS: dict[str, Any] = {
     "array": functools.partial(array, copy=True),
     "asarray": array,
     "asanyarray": array,
     "take": traced(np.take, _take, "numpy.take"),
+    **{name: _of_columns(getattr(np, name)) for name in _OF_COLUMNS},
     "c_": _SideBySide(),
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any
 
+from tensord._trace.picked_rows import Picked
 from tensord._trace.stand_in import OneValue, holds_stand_in
 
 
@@ -17,6 +18,8 @@ class _Swap:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if args and isinstance(args[0], OneValue):
             return args[0].through(self._traced, args, kwargs)
+        if args and isinstance(args[0], Picked):
+            return args[0].call(self._traced, *args, **kwargs)
         return (self._traced if holds_stand_in((args, kwargs)) else self._original)(*args, **kwargs)
 
     def __getitem__(self, key: Any) -> Any:

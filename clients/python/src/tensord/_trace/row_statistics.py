@@ -23,7 +23,7 @@ def _floats(x: StandIn) -> Value:
     return x.table.matrix("float64")
 
 
-def _sorted(matrix: Value) -> Value:
+def in_order(matrix: Value) -> Value:
     """NaN comes last."""
     return op("TopK", matrix, np.int64(matrix.shape[0]), axis=1, largest=False)
 
@@ -54,9 +54,27 @@ def _deviation(x: StandIn, out: Any, skipna: bool, ddof: int = 1) -> Value:
 
 def _median(x: StandIn, out: Any, skipna: bool) -> Value:
     matrix = _floats(x).cast(np.dtype(out.dtype.type).name)
-    count, ordered = _count(~op("IsNaN", matrix)), _sorted(matrix)
+    count, ordered = _count(~op("IsNaN", matrix)), in_order(matrix)
     low, high = _at(ordered, op("Max", count - 1, 0) / 2), _at(ordered, count / 2)
     return _unless_gap(op("Where", (count % 2).equals(1), low, (low + high) / 2), matrix, skipna)
+
+
+def _quantile(x: StandIn, out: Any, skipna: bool, q: Any) -> Value:
+    if np.ndim(q):
+        raise unknown("several quantiles in one call")
+    matrix = _floats(x)
+    last, ordered = op("Max", _count(~op("IsNaN", matrix)) - 1, 0), in_order(matrix)
+    place = last.cast("float64") * q
+    below = op("Floor", place)
+    low, high = _at(ordered, below.cast("int64")), _at(ordered, op("Min", below.cast("int64") + 1, last))
+    share, step = place - below, high - low
+    result = op("Where", share < 0.5, low + step * share, high - step * (1 - share))
+    return _unless_gap(result, matrix, skipna).cast(np.dtype(out.dtype.type).name)
+
+
+def _standard_error(x: StandIn, out: Any, skipna: bool, ddof: int = 1) -> Value:
+    deviation = _deviation(x, out, skipna, ddof)
+    return deviation / op("Sqrt", _present(x, out, skipna).cast(deviation.dtype))
 
 
 def _product(x: StandIn, out: Any, skipna: bool) -> Value:
@@ -78,7 +96,7 @@ def _distinct(x: StandIn, out: Any, skipna: bool, dropna: bool = True) -> Value:
         count = op("SequenceLength", op("SequenceFilter", texts, op("SequenceDistinct", texts)))
         return count - along_rows("ReduceMax", gaps).cast("int64") if dropna else count
     is_whole = all(dtype == "int64" for dtype in x.table.dtypes) and all(d.kind == "i" for d in dtypes_of(x.example))
-    ordered = _sorted(x.table.matrix() if is_whole else _floats(x))
+    ordered = in_order(x.table.matrix() if is_whole else _floats(x))
     gaps, width = is_gap(Cells(ordered)), x.table.width
     count = _count(~gaps)
     if width > 1:
@@ -107,7 +125,9 @@ def _label_of_extreme(is_largest: bool) -> Callable[..., Value]:
 STATISTICS: dict[str, Callable[..., Value]] = {
     "var": _variance,
     "std": _deviation,
+    "sem": _standard_error,
     "median": _median,
+    "quantile": _quantile,
     "prod": _product,
     "product": _product,
     "count": _present,

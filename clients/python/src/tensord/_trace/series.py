@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op, require
+from tensord._graph.patterns import can_match_empty, to_re2, to_re2_test, to_rewrite
 from tensord._trace import categories, columnwise, dummies, scalar
 from tensord._trace.array import as_array
 from tensord._trace.cells import (
@@ -27,6 +28,7 @@ from tensord._trace.dates import Dates
 from tensord._trace.integers import is_mixed, mixed, whole_of
 from tensord._trace.lengths import Measurable
 from tensord._trace.open_columns import closed
+from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import (
@@ -69,6 +71,20 @@ def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
         return keeping_integers(Cells(is_known), Cells(None), x)
     news = [fitting(new, x) for new in news]
     return keeping_integers(Cells(is_known), Cells(gathered([*news, news[0]], ids)), x)
+
+
+def _replacing_patterns(x: Cells, pairs: Mapping[Any, Any]) -> Value:
+    """Each pattern is looked for in the text as it was, and replaced in what the earlier ones left."""
+    if not all(isinstance(old, str) for old in pairs):
+        raise unknown("replace with regex=True and anything but texts to look for")
+    result: Value = x.value
+    for old, new in pairs.items() if x.is_text else ():
+        is_found = op("RegexFullMatch", x.value, pattern=to_re2_test(old, 0, "search")) & ~is_gap(x)
+        if isinstance(new, str):
+            options = {"rewrite": to_rewrite(old, 0, new), "every_empty": can_match_empty(old, 0) or None}
+            new = op("RegexReplace", result, pattern=to_re2(old, 0), **options)
+        result = pick(Cells(is_found & ~is_gap(Cells(result))), Cells(new), Cells(result))
+    return result
 
 
 def _to_numpy(x: StandIn, out: Any, dtype: Any = None, copy: bool = False, na_value: Any = None) -> Table | Value:
@@ -134,6 +150,9 @@ class Labelled(Measurable):
         ufunc: Any = _NAMED_OPERATORS[name]
         return applied(ufunc, lambda a, b: getattr(a, name)(b, **options), self, other, down_rows=down_rows)
 
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other  # type: ignore[operator]
+
     def abs(self) -> Any:
         return np.abs(self)
 
@@ -183,12 +202,14 @@ class Labelled(Measurable):
         return elementwise(out, columnwise.filled, self, value, picks=True)
 
     @method
-    def replace(self, out: Any, to_replace: Any, value: Any = ...) -> Table:
+    def replace(self, out: Any, to_replace: Any, value: Any = ..., *, regex: bool = False) -> Table:
         if value is ...:
             pairs = dict(to_replace)
         else:
             olds = to_replace if isinstance(to_replace, (list, tuple)) else [to_replace]
             pairs = dict(zip(olds, value if isinstance(value, (list, tuple)) else [value] * len(olds), strict=True))
+        if regex:
+            return elementwise(out, lambda _, x: _replacing_patterns(x, pairs), self, picks=True)
         self.offer(list(pairs))
         return elementwise(out, lambda _, x: replacing(x, pairs), self, picks=True)
 
@@ -223,19 +244,22 @@ class Series(Labelled, stands_for=("Series",)):
         return self
 
     def __getitem__(self, key: Any) -> Any:
+        if is_mask(key):
+            return picked(self, key)
         raise picks_rows("picking rows")
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if not isinstance(key, StandIn) or key.example.dtype.kind != "b":
             raise by_position("assigning to picked rows")
-        self._assign_where(key, value)
+        self._assign_where(key, assigned_under(key, value))
 
     @method
     def rename(self, out: Any, index: Any) -> Table:
         return self.table
 
     @method
-    def astype(self, out: Any, dtype: Any, *, copy: Any = None) -> Table:
+    def astype(self, out: Any, dtype: Any, *, copy: Any = None, errors: str = "raise") -> Table:
+        """A value that cannot be converted is refused whatever `errors` says, since it would change its whole batch."""
         if (dummy := dummies.cast(self, dtype)) is not None:
             return dummy.table
         asked = pd.api.types.pandas_dtype(dtype)
@@ -255,6 +279,18 @@ class Series(Labelled, stands_for=("Series",)):
         for condition, new in reversed(caselist):
             result = result.mask(*(given(self) if callable(given) else given for given in (condition, new)))
         return result
+
+    def _compared(self, name: str, other: Any) -> Any:
+        """Categories have an order of their own."""
+        x = self.cells()
+        if not x.is_category or isinstance(other, Opaque):
+            return getattr(Labelled, name)(self, other)
+        out = getattr(self.example, name)(other)
+        answers = getattr(pd.Series(x.dtype.categories, dtype=x.dtype), name)(other).tolist()
+        return stand_in(out, op("Gather", np.array([*answers, False]), categories.codes(x, -1).cast("int64")))
+
+    __lt__, __le__ = functools.partialmethod(_compared, "__lt__"), functools.partialmethod(_compared, "__le__")
+    __gt__, __ge__ = functools.partialmethod(_compared, "__gt__"), functools.partialmethod(_compared, "__ge__")
 
     def between(self, left: Any, right: Any, inclusive: Any = "both") -> Any:
         above = self.ge if inclusive in ("both", "left") else self.gt

@@ -57,6 +57,11 @@ def _cube_root(x: Value) -> Value:
     return op("Pow", abs(wide), np.float64(1 / 3)) * op("Sign", wide)
 
 
+def _sinh(x: Value) -> Value:
+    wide = x.cast("float64")
+    return (op("Expm1", wide) - op("Expm1", -wide)) / 2
+
+
 FORMULAS: dict[str, Callable[..., Value]] = {
     "boxcox": _box_cox("Log"),
     "boxcox1p": _box_cox("Log1p"),
@@ -65,5 +70,8 @@ FORMULAS: dict[str, Callable[..., Value]] = {
     "logit": _logit,
     "erf": lambda x: op("Erf", x),
     "arcsinh": _arcsinh,
+    "sinh": _sinh,
+    "cosh": lambda x: (op("Exp", x.cast("float64")) + op("Exp", -x.cast("float64"))) / 2,
+    "arctanh": lambda x: (op("Log1p", x) - op("Log1p", -x)) / 2,
     "cbrt": _cube_root,
 }

@@ -205,6 +205,9 @@ class StandIn(Opaque):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> StandIn:
         if method == "__call__" and list(kwargs) == ["out"]:
             return into(kwargs["out"][0], ufunc(*inputs))
+        if method == "__call__" and kwargs.keys() == {"out", "where"}:
+            [out] = kwargs["out"]
+            return into(out, np.where(kwargs["where"], ufunc(*inputs), out))  # type: ignore[arg-type]
         if method != "__call__" or kwargs:
             raise unknown(f"{ufunc.__name__} with {', '.join(kwargs) or method}")
         if ufunc is np.matmul:

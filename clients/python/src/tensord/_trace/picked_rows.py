@@ -1,0 +1,92 @@
+"""`x[mask]`, on its way to `x.loc[mask] = ...`. All rows are computed, and the assignment keeps those of the mask."""
+
+import operator
+import traceback
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from tensord._graph import Value
+from tensord._trace.refusals import at_line, is_users, picks_rows
+from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY, Opaque, StandIn
+from tensord.errors import ExportError
+
+_TELL_THE_ROWS = ("empty", "index", "shape", "size", "loc", "iloc", "items", "reset_index")
+
+
+class Picked(Opaque):
+    __array_priority__ = __pandas_priority__ = 20_000
+
+    def __init__(self, whole: Any, mask: Value, refusal: ExportError) -> None:
+        self._whole, self._mask, self.refusal = whole, mask, refusal
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise self.refusal
+
+    example = property(_refuse)
+    __setitem__ = __len__ = __iter__ = __array__ = _refuse
+
+    def _unpicked(self, given: Any) -> Any:
+        if type(given) in (list, tuple):
+            return type(given)(map(self._unpicked, given))
+        return under(self._mask, given)
+
+    def _picked(self, result: Any) -> Any:
+        return Picked(result, self._mask, self.refusal) if isinstance(result, Opaque) else result
+
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        options = {name: self._unpicked(given) for name, given in kwargs.items()}
+        return self._picked(function(*self._unpicked(args), **options))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in _TELL_THE_ROWS or not hasattr(self._whole.example, name):
+            raise self.refusal
+        found = getattr(self._whole, name)
+        if isinstance(found, Opaque) or not callable(found):
+            return self._picked(found)
+        return lambda *args, **kwargs: self.call(found, *args, **kwargs)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.call(operator.getitem, self, key)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Any:
+        return self.call(getattr(ufunc, method), *inputs, **kwargs)
+
+    def __array_function__(self, function: Any, _: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        return self.call(function, *args, **kwargs)
+
+
+def _define_operator(name: str) -> None:
+    library = getattr(operator, f"__{name}__")
+    setattr(Picked, f"__{name}__", lambda self, *others: self.call(library, self, *others))
+    if name in BINARY:
+        setattr(Picked, f"__r{name}__", lambda self, other: self.call(library, other, self))
+
+
+for _name in BINARY | ORDERINGS | UNARY:
+    _define_operator(_name)
+
+
+def is_mask(key: Any) -> bool:
+    return isinstance(key, StandIn) and key.ndim == 1 and key.example.dtype.kind == "b"
+
+
+def picked(x: StandIn, mask: StandIn) -> Picked:
+    refusal = picks_rows("picking rows")
+    if caller := next((frame for frame, _ in traceback.walk_stack(None) if is_users(frame)), None):
+        refusal = at_line(refusal.reason, caller, caller.f_lineno)
+    return Picked(x.copy(), mask.tensor(), refusal)
+
+
+def under(mask: Value | None, given: Any) -> Any:
+    """All rows of `given`, if this mask picked from them."""
+    if not isinstance(given, Picked):
+        return given
+    if given._mask is not mask:
+        raise given.refusal
+    return given._whole
+
+
+def assigned_under(rows: Any, given: Any) -> Any:
+    return under(rows.tensor() if is_mask(rows) else None, given)
