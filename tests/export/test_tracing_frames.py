@@ -190,7 +190,7 @@ def methods(d):
 
 def picked_rows(d):
     gaps = d.a.isna()
-    d.loc[gaps, "a"] = d.loc[gaps, "city"].map({"Rome": 3.5})
+    d.loc[gaps, "a"] = d.loc[gaps, "n"].map({2: 3.5})
     d.loc[d.b > 0.3, "b"] += d.c[d.b > 0.3] * 2
     d.loc[gaps, "letters"] = d[gaps].tags.str.len()
     x = d[NUMBERS].to_numpy(copy=True)

@@ -133,7 +133,9 @@ class Transposed(Opaque):
         if name not in (*columnwise.REDUCTIONS, "std", "var", "prod", "median"):
             return super().__getattr__(name)
 
-        def reduce(axis: Any = 0 if hasattr(self.example, "iloc") else None, **options: Any) -> Any:
+        default = 0 if hasattr(self.example, "iloc") else None
+
+        def reduce(axis: Any = default, **options: Any) -> Any:
             return getattr(self.T, name)(axis=1 if axis == 0 else 0, **options)
 
         return reduce

@@ -151,7 +151,7 @@ class Labelled(Measurable):
         return applied(ufunc, lambda a, b: getattr(a, name)(b, **options), self, other, down_rows=down_rows)
 
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
-        return self // other, self % other  # type: ignore[operator]
+        return self // other, self % other
 
     def abs(self) -> Any:
         return np.abs(self)

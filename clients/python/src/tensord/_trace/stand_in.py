@@ -207,7 +207,7 @@ class StandIn(Opaque):
             return into(kwargs["out"][0], ufunc(*inputs))
         if method == "__call__" and kwargs.keys() == {"out", "where"}:
             [out] = kwargs["out"]
-            return into(out, np.where(kwargs["where"], ufunc(*inputs), out))  # type: ignore[arg-type]
+            return into(out, np.where(kwargs["where"], ufunc(*inputs), out))
         if method != "__call__" or kwargs:
             raise unknown(f"{ufunc.__name__} with {', '.join(kwargs) or method}")
         if ufunc is np.matmul:

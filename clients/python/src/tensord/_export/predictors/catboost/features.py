@@ -9,6 +9,7 @@ from tensord._arrays.exact import Array
 from tensord._export.predictors.catboost.counters import look_up
 from tensord._export.predictors.catboost.saved import Entry
 from tensord._graph import Sparse, Table, Value, op, require
+from tensord._trace.cells import without_gaps
 
 
 @dataclass
@@ -84,6 +85,8 @@ def _hashes(x: Table, position: int) -> Value:
         column = require(column, is_whole, f"column {label!r} is categorical, so it takes only whole numbers")
     if column.dtype == "bool" or column.dtype.startswith("float"):
         column = column.cast("int64")
+    if column.dtype == "string" and x.source(position) is None:  # an input takes no gap unless the library does
+        column = without_gaps(column)
     return op("HashBucket", column, num_buckets=2**32, hash="catboost")
 
 
