@@ -138,7 +138,7 @@ REFUSED = {
     "mean looks across rows": lambda d: d.select(c("x") - c("x").mean()),
     "over looks across rows": lambda d: d.select(c("x").sum().over("city")),
     "shift looks across rows": lambda d: d.select(c("x").shift()),
-    "DataFrame.filter looks across rows": lambda d: d.filter(c("x") > 1).select("x"),
+    "DataFrame.filter cannot be exported": lambda d: d.filter(c("x") > 1).select("x"),
     "DataFrame.sort looks across rows": lambda d: d.sort("x").select("x"),
     "strategy looks across rows": lambda d: d.select(c("x").fill_null(strategy="forward")),
     "may drop, add or move rows": lambda d: d.join(MEANS, on="city").select("x"),

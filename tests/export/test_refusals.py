@@ -31,6 +31,8 @@ def refusal(fitted, tmp_path, sample=ROWS, **options):
         (lambda d: d.a.rank(), "numpy.searchsorted"),
         (lambda d: d.a.shift(), "Send the earlier values"),
         (lambda d: d.a.rolling(2).mean(), "Send the earlier values"),
+        (lambda d: np.diff(d.a.to_numpy(), prepend=0), "Send the earlier values"),
+        (lambda d: pd.factorize(d.k)[0], "Learn the codes first"),
         (lambda d: d.a.ffill(), "Use fillna"),
         (lambda d: d.k.map(d.k.value_counts()), "Learn the counts first"),
         (lambda d: pd.qcut(d.a, 2, labels=False), "retbins=True"),
@@ -54,6 +56,7 @@ def test_what_looks_across_rows_is_told_the_nearest_thing_that_works(tmp_path, f
         (lambda d: d[NUMBERS].rank(axis=1), "along each row"),
         (lambda d: d[NUMBERS].shift(1, None, 1), "along each row"),
         (lambda d: np.argsort(d[NUMBERS].to_numpy(), axis=1), "along each row"),
+        (lambda d: np.diff(d[NUMBERS].to_numpy()), "along each row"),
         (lambda d: d.a + np.arange(4), "a row's place in the sample"),
     ],
 )

@@ -291,7 +291,7 @@ def test_categories_of_the_batch_go_into_an_encoder():
         (lambda d: d.a[d.a > 0] * 2, "picking rows"),
         (lambda d: d.assign(k=d.a[d.a > 0]).k, "picking rows"),
         (lambda d: d.a[d.a > 0] + d.b[d.b > 0], "picking rows"),
-        (lambda d: d.index.map({0: 1}), "looks across rows"),
+        (lambda d: d.index.map({0: 1}), "place in the sample"),
     ],
 )
 def test_what_depends_on_the_batch_is_refused(function, reason, tmp_path):

@@ -24,7 +24,7 @@ from tensord._proof.polars_rows import as_example, to_polars
 from tensord._trace.fitted_calls import rebound
 from tensord._trace.integers import plain
 from tensord._trace.patches import swapped
-from tensord._trace.refusals import across_rows
+from tensord._trace.refusals import across_rows, picks_rows
 from tensord._trace.stand_in import Opaque, RowCount, StandIn, examples, stand_in
 from tensord.errors import ExportError
 
@@ -33,10 +33,11 @@ FRAME_METHODS = (
     *("max_horizontal", "mean_horizontal", "min_horizontal", "pipe", "rechunk", "rename", "select", "sum_horizontal"),
     *("to_numpy", "to_pandas", "to_series", "unnest", "with_columns"),
 )
-_ACROSS_ROWS = """bottom_k count describe drop_nans drop_nulls explode filter gather_every group_by group_by_dynamic
+_ACROSS_ROWS = """bottom_k count describe gather_every group_by group_by_dynamic
     head height interpolate is_duplicated is_empty is_unique join_asof limit max mean median min n_unique null_count
-    pivot quantile remove reverse rolling sample shift slice sort std sum tail to_dummies top_k transpose unique unpivot
+    pivot quantile reverse rolling sample shift slice sort std sum tail to_dummies top_k transpose unique unpivot
     value_counts var with_row_index""".split()  # noqa: SIM905
+_FILTERS = ("drop_nans", "drop_nulls", "explode", "filter", "remove")
 _ABOUT_COLUMNS = ("columns", "dtypes", "schema", "width", "collect_schema", "get_column_index", "name", "dtype")
 _OPERATORS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
 
@@ -60,6 +61,10 @@ class _Traced(Opaque):
             raise unknown("call that takes a whole frame or Series, such as pl.DataFrame or pl.lit,")
         if name.startswith("_") or name == "example" or not hasattr(type(self.example), name):
             raise AttributeError(f"{type(self.example).__name__!r} object has no attribute {name!r}")
+        if name in _FILTERS:
+            raise picks_rows(
+                f"{type(self.example).__name__}.{name}", "Use fill_null, or give the condition as an output"
+            )
         raise (across_rows if name in _ACROSS_ROWS else unknown)(f"{type(self.example).__name__}.{name}")
 
     def __bool__(self) -> Any:
@@ -258,7 +263,7 @@ class Frame(_Traced):
         has_all_rows = type(which) is tuple and len(which) == 2 and type(which[0]) is slice and which[0] == slice(None)
         names = [] if isinstance(which, Opaque) else list(_flat([which]))
         if not has_all_rows and not (names and all(isinstance(name, str) for name in names)):
-            raise across_rows("choosing rows")
+            raise picks_rows("choosing rows", "To change some rows, use pl.when")
         chosen = self.example[which]
         return self.get_column(chosen.name) if isinstance(chosen, pl.Series) else self._after(chosen, self._columns)
 
@@ -316,7 +321,7 @@ class Series(_Traced):
         return self.through(operator.methodcaller(NUMPY_METHODS[ufunc.__name__]), self)
 
     def __getitem__(self, _: Any) -> Any:
-        raise across_rows("choosing rows")
+        raise picks_rows("choosing rows", "To change some rows, use pl.when")
 
 
 def _operator(name: str, is_reflected: bool = False) -> Callable[..., Series]:

@@ -10,7 +10,7 @@ from tensord._graph import GAP, Table, Value, op
 from tensord._lowering.joins import Key, cells_at, key_of, matching_rows
 from tensord._trace import categories
 from tensord._trace.cells import NOT_A_TIME, Cells, gathered, is_gap, is_missing, positions
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import across_rows, by_position, unknown
 from tensord._trace.stand_in import Opaque, StandIn, stand_in
 from tensord._trace.times import count_of
 from tensord.errors import ExportError
@@ -108,7 +108,7 @@ def merge(
         return stand_in(out, Table.join([left.table, right.table]))
     _check_left_join(how, left, right)
     if left_index:
-        raise across_rows("a join on the records' index (name a column with left_on)")
+        raise by_position("a join on the records' index (name a column with left_on)")
     left, right = (x.to_frame() if x.ndim == 1 else x for x in (left, right))
     if on is None and left_on is None:
         on = [label for label in left.columns if label in right.columns]

@@ -191,9 +191,14 @@ _CALLS: dict[str, Any] = {
 }
 
 
+def _factorize(*_: Any, **__: Any) -> NoReturn:
+    raise across_rows("pandas.factorize")
+
+
 def _qcut(*_: Any, **__: Any) -> NoReturn:
     raise across_rows("pandas.qcut")
 
 
 SWAPS: dict[str, Any] = {name: traced(getattr(pd, name), call, f"pandas.{name}") for name, call in _CALLS.items()}
+SWAPS["factorize"] = _factorize
 SWAPS |= {"Categorical": _categorical, "qcut": _qcut, "get_dummies": dummies.get_dummies, "merge": merging.merge}

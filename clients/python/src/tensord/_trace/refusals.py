@@ -36,9 +36,9 @@ _SEND_HISTORY = "Send the earlier values with each record: as columns, or as a l
 _NEAREST = {
     "all any argmax argmin average corr cov describe idxmax idxmin kurt kurtosis max mean median min mode "
     "nanmedian nanmin nanpercentile nanquantile nanstd nansum nanvar percentile prod ptp quantile sem skew std sum var "
-    "nanmax nanmean amax amin agg aggregate": _LEARN_IT,
-    "groupby pivot_table crosstab": _LEARN_A_TABLE,
-    "bincount count duplicated nunique size unique value_counts": (
+    "nanmax nanmean amax amin agg aggregate size": _LEARN_IT,
+    "crosstab group_by groupby over pivot_table": _LEARN_A_TABLE,
+    "bincount count duplicated n_unique nunique unique value_counts": (
         "Learn the counts first, as t = train[name].value_counts(), then use df[name].map(t)"
     ),
     "factorize": "Learn the codes first, with an OrdinalEncoder or as a dict, then use transform or map",
@@ -49,7 +49,9 @@ _NEAREST = {
     "cut qcut": "Learn the edges first, with retbins=True on the training data, then use pandas.cut at those edges",
     "get_dummies": "Learn the columns first, then reindex(columns=...) to them; or fit a OneHotEncoder",
     "cummax cummin cumprod cumsum diff ewm expanding gradient pct_change resample roll rolling shift": _SEND_HISTORY,
+    "cum_max cum_min cum_prod cum_sum ewm_mean rolling_mean rolling_sum": _SEND_HISTORY,
     "bfill ffill interpolate": "Use fillna with a value that is learnt first, or with another column",
+    "fill_null": "Give it a value that is learnt first, or another column",
     "drop_duplicates head nlargest nsmallest sample sort sort_index sort_values tail": (
         "Do that to the training data beforehand, outside the function"
     ),
@@ -64,7 +66,8 @@ _TABLES = ("DataFrame", "Series", "ndarray", "numpy")  # what has rows, as a tex
 
 def across_rows(what: str, call: str = "") -> ExportError:
     """The advice is that for `call`, or else for the first call that `what` names."""
-    named = (_ACROSS_ROWS[word] for word in [call, *re.findall(r"\w+", what)] if word in _ACROSS_ROWS and word != "any")
+    words = [call, *(word for word in re.findall(r"\w+", what.lower()) if word != "any")]
+    named = (_ACROSS_ROWS[word] for word in words if word in _ACROSS_ROWS)
     nearest = next(named, "Learn what it needs first, from the training data, and use that as a constant")
     return ExportError(f"{what} looks across rows, so a record's result would depend on its batch. {nearest}")
 
@@ -98,8 +101,11 @@ def unknown_call(
         return unknown(what)
     given = dict(kwargs or {})
     with contextlib.suppress(TypeError, ValueError):
-        given |= inspect.signature(function).bind(*args, **given).arguments
-    is_along_row = isinstance(given.get("axis"), (int, str)) and given["axis"] in (1, "columns")
+        bound = inspect.signature(function).bind(*args, **given)
+        bound.apply_defaults()
+        given |= bound.arguments
+    along_row = [1, "columns", *[-1] * (owner == "numpy" and bool(args) and getattr(args[0], "ndim", 1) == 2)]
+    is_along_row = isinstance(given.get("axis"), (int, str)) and given["axis"] in along_row
     if name in _FILTERS:
         if is_along_row:
             return across_rows(f"{what} of columns")

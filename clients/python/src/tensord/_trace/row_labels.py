@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from tensord._trace import merging
-from tensord._trace.refusals import across_rows, unknown
+from tensord._trace.refusals import by_position, unknown
 from tensord._trace.stand_in import Opaque, StandIn, stand_in
 
 
@@ -21,7 +21,7 @@ class RowLabels(Opaque):
     def keys(self) -> Sequence[StandIn]:
         keys: Sequence[StandIn] | None = vars(self.owner).get("index_keys")
         if not keys:
-            raise across_rows("the index, but for right after set_index,")
+            raise by_position("the index, but for right after set_index,")
         return keys
 
     def copy(self) -> "RowLabels":

@@ -271,7 +271,7 @@ class Series(Labelled, stands_for=("Series",)):
 
     def combine_first(self, other: Any) -> Any:
         if not isinstance(other, Series):
-            raise across_rows("combine_first with rows of its own")
+            raise by_position("combine_first with rows of its own")
         return self.fillna(other)
 
     def case_when(self, caselist: Any) -> Any:

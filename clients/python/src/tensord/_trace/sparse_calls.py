@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table
-from tensord._trace.refusals import across_rows
+from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import StandIn, traced
 
 
 def _hstack(out: Any, blocks: Any, format: Any = None, dtype: Any = None) -> Table:
     if not all(isinstance(block, StandIn) and block.ndim == 2 for block in blocks):
-        raise across_rows("scipy.sparse.hstack of anything but tables of the records")
+        raise unknown("scipy.sparse.hstack of anything but tables of the records")
     return Table.of(Table.join(block.table for block in blocks).rows(np.dtype(out.dtype).name))
 
 
 def _matrix(out: Any, arg1: Any, *, dtype: Any = None) -> Table:
     if not isinstance(arg1, StandIn) or arg1.ndim != 2:
-        raise across_rows("a sparse matrix of anything but a table of the records")
+        raise unknown("a sparse matrix of anything but a table of the records")
     return _hstack(out, [arg1])
 
 

@@ -11,7 +11,7 @@ from tensord._export.functions import follows
 from tensord._export.sklearn.numbers import finite
 from tensord._graph import Table
 from tensord._trace.outputs import as_table
-from tensord._trace.refusals import across_rows
+from tensord._trace.refusals import picks_rows
 from tensord._trace.stand_in import StandIn, holds_stand_in, stand_in
 from tensord.errors import ExportError
 
@@ -63,7 +63,7 @@ def _about_columns(out: Any, *_: Any, **__: Any) -> Any:
 @follows(_safe_indexing)
 def _chosen_columns(out: Any, X: StandIn, indices: Any, *, axis: int = 0) -> StandIn:
     if axis != 1 or holds_stand_in(indices):
-        raise across_rows("picking rows")
+        raise picks_rows("picking rows")
     return stand_in(out, X.table.select(_get_column_indices(X.example, indices)))
 
 
