@@ -88,6 +88,7 @@ def other_joins(d):
         "floats": d.merge(pd.DataFrame({"k": [0.0, np.nan, 1.5], "v": [1, 2, 3]}), "left", left_on="a", right_on="k").v,
         "times": d.merge(by_day, how="left", left_on="day", right_on="when").rate,
         "join": d.join(by_pair, on=["city", "n"]).seen.fillna(-1),
+        "known": d.merge(BY_CITY, how="left", on="city", indicator=True)["_merge"] == "both",
         "beside": d[["a"]].join(d.c * 2).c,
         "mapped": d.set_index(["city", "n"]).index.map(by_pair).fillna(0).values,
     }
@@ -98,7 +99,7 @@ def spread(d, **options):
 
 
 def reindexed(d):
-    return spread(d).astype(float).reindex(columns=DUMMIES, fill_value=0)
+    return spread(d).astype(float).replace(np.inf, 0).reindex(columns=DUMMIES, fill_value=0)
 
 
 def reindexed_then_filled(d):
@@ -160,6 +161,13 @@ def constants(d):
         raise ValueError("no rows")
     out = pd.DataFrame(index=d.index)
     out["one"] = 1
+    print(d.shape)
+    count = len(d)
+    out[["five", "ones"]] = 5, 1
+    out["ones"] += np.ones(count)
+    out["band"] = None
+    out.loc[d.a > 0, "band"] = "up"
+    out["band"] = out.band.fillna("down")
     out["zeros"] = np.zeros(len(d))
     out["sevens"] = np.full(d.shape[0], 7)
     out["score"] = pd.Series(0.5, index=d.index) + d.c
@@ -211,6 +219,7 @@ def more_methods(d):
     order = pd.CategoricalDtype(["Rome", "Oslo"], ordered=True)
     return {
         "safe": np.divide(d.a.values, d.c.values, out=np.zeros(len(d)), where=d.c.values != 0),
+        "dummy": pd.get_dummies(d.city).get("Lima", 0) * d.c,
         "blank": d.replace(r"^\s*$", np.nan, regex=True).city.isna(),
         "pattern": d.city.replace({"^O": "R", "R(.)": r"\1"}, regex=True).fillna(""),
         "later": d.city.where(d.city.isin(order.categories)).astype(order) > "Rome",

@@ -12,7 +12,7 @@ from tensord._graph import Table, Value
 from tensord._trace import along_columns, columnwise, dummies, merging, row_statistics, scalar
 from tensord._trace.array import RecordList, Transposed, is_all_rows
 from tensord._trace.expressions import evaluated
-from tensord._trace.lengths import repeated
+from tensord._trace.lengths import is_all_gaps, repeated
 from tensord._trace.memory import replaced
 from tensord._trace.open_columns import UNFIXED, closed, openness, placeholders
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
@@ -148,7 +148,9 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return self.columns
 
     def get(self, key: Any, default: Any = None) -> Any:
-        return self[key] if key in self.columns or dummies.could_have(self, key) else default
+        if dummies.could_have(self, key):
+            return self.reindex(columns=[key], fill_value=default)[key]
+        return self[key] if key in self.columns else default
 
     def reindex(self, labels: Any = None, *, columns: Any = None, axis: Any = None, fill_value: Any = np.nan) -> Any:
         if columns is None and axis not in (1, "columns"):
@@ -197,10 +199,13 @@ class Frame(Labelled, stands_for=("DataFrame",)):
     def replace(self, to_replace: Any, value: Any = ..., *, inplace: bool = False, regex: bool = False) -> Any:
         is_nested = isinstance(to_replace, Mapping) and any(isinstance(x, Mapping) for x in to_replace.values())
         given = [] if value is ... else [value]
-        if not is_nested and not (isinstance(to_replace, Mapping) and given):
+        by_column = is_nested or (isinstance(to_replace, Mapping) and bool(given))
+        if not by_column and not placeholders(self.table):
             return super().replace(to_replace, *given, inplace=inplace, regex=regex)
 
         def change(label: Any, column: Any) -> Any:
+            if not by_column:
+                return column.replace(to_replace, *given, regex=regex)
             new = [value[label]] if isinstance(value, Mapping) and label in value else given
             return column.replace(to_replace[label], *new, regex=regex) if label in to_replace else column
 
@@ -237,6 +242,10 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         labels = list(key) if pd.api.types.is_list_like(key) else [key]
         if isinstance(value, StandIn):
             columns = value.table
+        elif pd.api.types.is_list_like(key) and isinstance(value, (tuple, list)) and len(value) == len(labels):
+            columns = Table.join(
+                x.table if isinstance(x, StandIn) else Table.of(repeated(self.table, x)) for x in value
+            )
         elif np.ndim(value) == 0 and self.table.parts:
             columns = Table.join(Table.of(self._constant(label, value)) for label in labels)
         else:
@@ -367,7 +376,8 @@ class _Indexer:
         out, place = frame.example.copy(), (slice(None), columns)
         getattr(out, self._name)[examples(key)] = given
         is_new = len(out.columns) > len(frame.columns)
-        operands = rows if is_masked else True, value, None if is_new else self[place]
+        is_blank = is_new or (self[place].ndim == 1 and is_all_gaps(self[place].tensor()))  # so it may take text
+        operands = rows if is_masked else True, value, None if is_blank else self[place]
         if is_new and not is_masked:
             frame[columns] = value
             return

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table, Value, op
+from tensord._graph.nodes import Constant
+from tensord._graph.value import Step
 from tensord._trace.cells import constants, for_each
 from tensord._trace.open_columns import placeholders
 from tensord._trace.refusals import across_rows, unknown
@@ -30,6 +32,13 @@ def repeated(table: Table, constant: Any) -> Value:
     position = next((i for i in range(table.width) if i not in skipped), None)
     column = Table.of(table.graph.inputs[0]).column(0) if position is None else table.column(position)
     return for_each(op("SequenceLength", column) if column.ragged else column, constants([constant])[0])
+
+
+def is_all_gaps(column: Value) -> bool:
+    """Whether `repeated` made it of a gap."""
+    step = column.origin
+    sides = list(step.inputs.values())[1:] if isinstance(step, Step) and step.op == "Where" else []
+    return bool(sides) and all(isinstance(side, Constant) and np.all(side.data != side.data) for side in sides)
 
 
 def constant_columns(table: Table, example: Any) -> Table:
@@ -57,6 +66,12 @@ def _harmless_lines(source: str) -> set[int]:
     except SyntaxError:
         return set()
     harmless = {operand for node in nodes for operand in _harmless_operands(node)}
+    for function in (node for node in nodes if isinstance(node, ast.FunctionDef)):
+        inner = list(ast.walk(function))
+        read = {x.id for x in inner if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Load) and x not in harmless}
+        for node in inner:  # n = len(x), where n has only such uses
+            if isinstance(node, ast.Assign) and all(isinstance(x, ast.Name) and x.id not in read for x in node.targets):
+                harmless.add(node.value)
     calls = {node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "len"}
     return {call.lineno for call in calls & harmless} - {call.lineno for call in calls - harmless}
 

@@ -75,9 +75,13 @@ def _check_left_join(how: str, left: Any, right: Any) -> None:
         )
 
 
-def _looked_up(out: Any, left: Any, left_on: list[Any], theirs: list[Any], added: Any) -> StandIn:
+def _looked_up(
+    out: Any, left: Any, left_on: list[Any], theirs: list[Any], added: Any, indicator: Any = False
+) -> StandIn:
     rows = rows_in([key if isinstance(key, StandIn) else left[key] for key in left_on], theirs)
     tables = [left.table, *(Table.of(column_at(rows, column)) for _, column in added.items())]
+    if indicator:
+        tables.append(Table.of(op("Where", rows < len(added), "both", "left_only")))
     table = Table.join(tables)
     if table.width != out.shape[1]:
         raise unknown("a join that adds a column for its key")
@@ -101,9 +105,7 @@ def merge(
 ) -> StandIn:
     if sort or validate not in (None, "m:1", "many_to_one", "m:m", "many_to_many"):
         raise across_rows("a join that sorts, or that checks the records' keys to be unique,")
-    if indicator:
-        raise unknown("merge with indicator (test a column of the table with isna)")
-    if left_index and right_index and isinstance(left, StandIn) and isinstance(right, StandIn):
+    if left_index and right_index and isinstance(left, StandIn) and isinstance(right, StandIn) and not indicator:
         out = pd.merge(left.example, right.example, how, left_index=True, right_index=True, suffixes=suffixes)
         return stand_in(out, Table.join([left.table, right.table]))
     _check_left_join(how, left, right)
@@ -116,12 +118,12 @@ def merge(
     if any(isinstance(key, (Opaque, np.ndarray, pd.Series)) for key in (*ours, *names)):
         raise unknown("a join on anything but the names of columns")
     keys = {"right_index": True} if right_index else {"right_on": names}
-    out = left.example.merge(right, "left", left_on=ours, suffixes=suffixes, **keys)
+    out = left.example.merge(right, "left", left_on=ours, suffixes=suffixes, indicator=indicator, **keys)
     if right_index:
-        return _looked_up(out, left, ours, levels(right.index), right)
+        return _looked_up(out, left, ours, levels(right.index), right, indicator)
     theirs = [right[name] if name in right.columns else right.index.get_level_values(name) for name in names]
     shared = [name for name, own in zip(names, ours, strict=True) if name == own and name in right.columns]
-    return _looked_up(out, left, ours, theirs, right.drop(columns=shared))
+    return _looked_up(out, left, ours, theirs, right.drop(columns=shared), indicator)
 
 
 def join(left: Any, other: Any, on: Any = None, how: str = "left", lsuffix: str = "", rsuffix: str = "") -> StandIn:

@@ -17,6 +17,7 @@ from tensord._trace.lengths import constant_columns, repeated
 from tensord._trace.refusals import across_rows, by_position, unknown
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, stand_in, traced
+from tensord.errors import ExportError
 
 _DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
 
@@ -114,8 +115,10 @@ def _categorical(values: StandIn, categories: Any = None, ordered: bool = False)
     return stand_in(column.example.array, column.table)
 
 
-def _to_numeric(out: Any, arg: StandIn, errors: str = "raise") -> Value:
+def _to_numeric(out: Any, arg: StandIn, errors: str = "raise", downcast: Any = None) -> Value:
     """pandas' own parser rounds long numbers differently, by an ulp or so."""
+    if downcast:
+        raise ExportError("downcast chooses the dtype by the values in the batch: name the dtype with astype")
     x = arg.cells()
     if not x.is_text:
         return x.value  # type: ignore[no-any-return]

@@ -3,7 +3,7 @@
 import collections
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from tensord._trace.cells import (
 from tensord._trace.dates import Dates
 from tensord._trace.integers import is_mixed, mixed, whole_of
 from tensord._trace.lengths import Measurable
-from tensord._trace.open_columns import closed
+from tensord._trace.open_columns import closed, placeholders
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.row_labels import RowLabels
@@ -141,7 +141,7 @@ class Labelled(Measurable):
             result = self.fillna(fill_value)._operator(name, other.fillna(fill_value), axis)
             return result.mask(self.isna() & other.isna())
         options = {} if axis is None else {"axis": axis}
-        down_rows = axis in (0, "index")
+        down_rows = axis in (0, "index", "rows")
         if down_rows and not isinstance(other, StandIn) and np.ndim(other):
             raise by_position("a constant with a value for each row")
         if name not in _NAMED_OPERATORS:
@@ -152,6 +152,9 @@ class Labelled(Measurable):
 
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
         return self // other, self % other
+
+    def convert_dtypes(self, *_: Any, **__: Any) -> NoReturn:
+        raise ExportError("convert_dtypes chooses each dtype by the values in the batch: name the dtypes with astype")
 
     def abs(self) -> Any:
         return np.abs(self)
@@ -210,6 +213,8 @@ class Labelled(Measurable):
             pairs = dict(zip(olds, value if isinstance(value, (list, tuple)) else [value] * len(olds), strict=True))
         if regex:
             return elementwise(out, lambda _, x: _replacing_patterns(x, pairs), self, picks=True)
+        if self.ndim == 1 and placeholders(self.table) and not any(is_missing(old) or old in (0, 1) for old in pairs):
+            return self.table
         self.offer(list(pairs))
         return elementwise(out, lambda _, x: replacing(x, pairs), self, picks=True)
 

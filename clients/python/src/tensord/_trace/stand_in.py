@@ -114,7 +114,15 @@ class RowCount(Opaque):
         raise across_rows("the number of rows")
 
     def __eq__(self, other: object) -> Any:
-        return isinstance(other, RowCount) or self.__index__()
+        return isinstance(other, RowCount) or not self > other
+
+    def __gt__(self, other: object) -> Any:
+        return (type(other) is int and other == 0) or self.__index__()  # a batch is never empty
+
+    def __repr__(self, *_: Any) -> Any:
+        return "rows"  # so that a shape can be printed
+
+    __str__ = __format__ = __repr__
 
     __hash__ = __index__
 
