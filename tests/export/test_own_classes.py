@@ -12,9 +12,10 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
-from tensord import ExportError
+from tensord import ExportError, TensordError
 
 from tests.support.export import check, exported
 
@@ -143,6 +144,28 @@ def test_state_that_reaches_the_result_is_refused(kind, reason):
         exported(Pipeline([("own", kind().fit(SAMPLE))]), SAMPLE)
 
 
+class Strict(Plain):
+    def transform(self, x):
+        if x.isna().any().any() or (x.pay < 0).sum() > 0:
+            raise ValueError(f"bad rows in {list(x.columns)}")
+        if not np.all(x.age < 500):
+            raise ValueError("too old")
+        return x[["age"]]
+
+
+def test_a_check_of_the_batch_refuses_the_records_that_fail_it():
+    pipeline = exported(Strict().fit(SAMPLE), SAMPLE)
+    assert pipeline.run({"age": [30], "pay": [0.0]})["features"].tolist() == [[30]]
+    for age, pay in (30, np.nan), (30, -1.0), (500, 1.0):
+        with pytest.raises(TensordError, match="fails a check in transform"):
+            pipeline.run({"age": [age], "pay": [pay]})
+
+
+def test_a_branch_on_the_batch_is_refused():
+    with pytest.raises(ExportError, match="across rows"):
+        exported(lambda x: x * 2 if (x.pay > 1e9).any() else x, SAMPLE)
+
+
 def test_a_hook_that_the_library_calls_is_refused():
     class Stemming(CountVectorizer):
         def build_tokenizer(self):
@@ -158,7 +181,39 @@ class Cautious(LogisticRegression):
         return np.where(self.predict_proba(x)[:, 1] > 0.8, "stays", "leaves")
 
 
-@pytest.mark.parametrize("kind", [Cautious])
+class Averaging(BaseEstimator):
+    def fit(self, x, y):
+        self.models_ = [LogisticRegression().fit(x, y), DecisionTreeClassifier(max_depth=2, random_state=0).fit(x, y)]
+        self.classes_ = self.models_[0].classes_
+        return self
+
+    def predict_proba(self, x):
+        return np.mean([model.predict_proba(x) for model in self.models_], axis=0)
+
+    def predict(self, x):
+        return self.classes_[self.predict_proba(x).argmax(axis=1)]
+
+
+class Weighing(Averaging):
+    def predict_proba(self, x):
+        chances = np.array([model.predict_proba(x)[:, 1] for model in self.models_])
+        chance = np.average(chances, axis=0, weights=[3, 1])
+        return np.vstack([1 - chance, chance]).T
+
+
+class Stacking(Averaging):
+    def predict_proba(self, x):
+        return np.stack([model.predict_proba(x) for model in self.models_]).sum(axis=0) / 2
+
+
+class Contrary(Pipeline):
+    def predict_proba(self, x):
+        return 1 - super().predict_proba(x)
+
+
+@pytest.mark.parametrize(
+    "kind", [Cautious, Averaging, Weighing, Stacking, lambda: Contrary([("model", LogisticRegression())])]
+)
 def test_a_model_predicts_as_its_class_does(kind):
     model = make_pipeline(Clipped(), kind()).fit(SAMPLE, STAYS)
     results = exported(model, SAMPLE, outputs=["predict", "predict_proba"]).run(FRESH)

@@ -14,7 +14,7 @@ from sklearn.feature_selection import RFE
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import BayesianRidge, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neighbors import RadiusNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, LabelEncoder, OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -153,10 +153,10 @@ def test_a_model_is_followed(function):
             assert got[name].tolist() == values.tolist()
 
 
-NEIGHBOURS = KNeighborsRegressor().fit(X, AMOUNT)
+NEIGHBOURS = RadiusNeighborsRegressor().fit(X, AMOUNT)
 BAYES = BayesianRidge().fit(X, AMOUNT)
 REFUSED = {
-    "KNeighborsRegressor.*cannot export this model": lambda df: NEIGHBOURS.predict(df[NUMBERS]),
+    "RadiusNeighborsRegressor.*cannot export this model": lambda df: NEIGHBOURS.predict(df[NUMBERS]),
     "return_std=True cannot be exported": lambda df: BAYES.predict(df[NUMBERS], True)[0],
     "StandardScaler.fit_transform looks across rows": lambda df: StandardScaler().fit_transform(df[NUMBERS]),
     "only on a whole table": lambda df: df[NUMBERS].apply(lambda row: LINE.predict([row]), axis=1),

@@ -13,7 +13,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -218,8 +218,8 @@ def test_members_with_steps_of_their_own():
 
 
 def test_a_refusal_names_the_member():
-    fitted = ensemble.VotingClassifier([("a", TREE), ("near", KNeighborsClassifier())]).fit(X, TARGETS["two"])
-    with pytest.raises(tensord.ExportError, match=r"VotingClassifier.*near \(KNeighborsClassifier\)"):
+    fitted = ensemble.VotingClassifier([("a", TREE), ("near", RadiusNeighborsClassifier(1e9))]).fit(X, TARGETS["two"])
+    with pytest.raises(tensord.ExportError, match=r"VotingClassifier.*near \(RadiusNeighborsClassifier\)"):
         exported(fitted, X)
 
 

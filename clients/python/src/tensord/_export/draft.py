@@ -9,7 +9,7 @@ import numpy as np
 
 from tensord._engine import Pipeline, load_files
 from tensord._export.reading import csv_keys, with_user_keys
-from tensord._graph import GAP, Input, Sparse, Table, Value
+from tensord._graph import GAP, Input, Sparse, Table, Value, require
 from tensord._graph.value import approximate_steps, needed_steps
 from tensord._graph.writer import Plan, document_text
 from tensord._proof.compare import RELATIVE_BOUNDS, SCORES
@@ -47,6 +47,15 @@ def _outputs(result: Converted, dense: bool) -> dict[str, Value]:
     return {"features": result.column(0) if result.is_vector else result.matrix()}
 
 
+def _with_requirements(outputs: dict[str, Value]) -> dict[str, Value]:
+    checked = dict(outputs)
+    for name, value in outputs.items():
+        for condition, message in value.graph.requirements.items():
+            checked[name] = require(checked[name], condition, message)
+        checked[name].may_differ, checked[name].precision = value.may_differ, value.precision
+    return checked
+
+
 def _feature_count(result: Table | Value | Mapping[str, Value]) -> int:
     if isinstance(result, Table):
         return result.width
@@ -77,6 +86,7 @@ class Draft:
         outputs = _outputs(result, dense)
         if not outputs:
             raise ExportError("the result has no outputs")
+        outputs = _with_requirements(outputs)
         keep_digits(outputs.values())
         self._plan = Plan(outputs)
         self.metadata: dict[str, Any] = {}

@@ -10,7 +10,14 @@ from typing import Any, TypeVar
 from tensord._export.inputs import Records
 from tensord._export.keywords import meaning
 from tensord._export.models.registry import MODELS, prediction, register_models
-from tensord._export.registry import CONVERTERS, convert, library_answer, refuse_option, register_converters
+from tensord._export.registry import (
+    CONVERTED_LIBRARIES,
+    CONVERTERS,
+    convert,
+    library_answer,
+    refuse_option,
+    register_converters,
+)
 from tensord._export.subclasses import as_parent, known_class
 from tensord._graph import Table
 from tensord._proof.parts import LIBRARIES, is_foreign
@@ -46,7 +53,7 @@ def _library_methods() -> list[tuple[type, str]]:
     return [
         (owner, name)
         for owner in owners
-        if owner.__module__.partition(".")[0] in LIBRARIES and owner.__name__ not in _DELEGATES
+        if owner.__module__.partition(".")[0] in (*LIBRARIES, "category_encoders") and owner.__name__ not in _DELEGATES
         for name in _METHODS
         if name in vars(owner)
     ]
@@ -62,7 +69,7 @@ def _known_class(fitted: Any, method: str) -> type | None:
 
 def _is_converted(fitted: Any, method: str) -> bool:
     """If not, the library's own code is traced."""
-    return method != "transform" or _known_class(fitted, method) is not None
+    return method != "transform" or not is_foreign(fitted) or _known_class(fitted, method) is not None
 
 
 def _converted(call: Call) -> Table:
@@ -93,8 +100,8 @@ def follows(*functions: Any) -> Callable[[Implementation], Implementation]:
 def traced(function: Callable[[Any], Any], x: Table | Records) -> Table | dict[str, Table]:
     if isinstance(x, Records):
         raise ExportError("a function cannot be traced on a list of dicts; give the sample as a DataFrame")
-    if sys.modules.get("sklearn"):
-        importlib.import_module("tensord._export.sklearn")  # which registers its functions
+    for library in filter(sys.modules.get, CONVERTED_LIBRARIES):
+        importlib.import_module(f"tensord._export.{library}")  # which registers its functions
     if stands_for_polars(x.example):
         from tensord._polars import OnPolars
 

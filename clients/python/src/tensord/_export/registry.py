@@ -23,7 +23,7 @@ from tensord.errors import ExportError
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
 
 CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str] | None]] = {}
-_CONVERTED_LIBRARIES = ("sklearn",)
+CONVERTED_LIBRARIES = ("sklearn", "category_encoders", "feature_engine")
 RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion", "FrozenEstimator")
 
 INSPECTOR: ContextVar[Callable[[Table], None] | None] = ContextVar("inspector", default=None)
@@ -53,7 +53,7 @@ def refuse_option(option: str, value: Any, reason: str) -> ExportError:
 
 def register_converters(fitted: Any) -> None:
     """Those of the libraries that it comes from."""
-    for library in {library_of(kind) for kind in type(fitted).__mro__}.intersection(_CONVERTED_LIBRARIES):
+    for library in {library_of(kind) for kind in type(fitted).__mro__}.intersection(CONVERTED_LIBRARIES):
         importlib.import_module(f"tensord._export.{library}")
 
 

@@ -8,8 +8,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, NoReturn
 
+import numpy as np
+
 from tensord._proof.parts import is_fitted_object, is_foreign, parts_of
 from tensord._proof.subject import quietly
+from tensord._trace.stand_in import StandIn
 from tensord.errors import ExportError
 
 _UNCALLED: ContextVar[dict[int, Any]] = ContextVar("uncalled")
@@ -44,6 +47,16 @@ class _Changing:
 
 for _name in _READING.split():
     setattr(_Changing, f"__{_name}__", _Changing._refuse)
+
+
+class _Labels(np.ndarray[Any, Any]):
+    """For `self.classes_[ids]`: a plain array would ask the ids for their values."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.take(key) if isinstance(key, StandIn) else self.view(np.ndarray)[key]
+
+    def take(self, indices: Any, axis: Any = None) -> Any:  # type: ignore[override]
+        return np.take(self.view(np.ndarray), indices)
 
 
 def _copy_of(fitted: Any) -> Any:
@@ -87,6 +100,9 @@ def traceable_copy(fitted: Any, call: Callable[[Any, Any], Any], example: Any) -
             call(used, copy.deepcopy(example))
         states.append(_fingerprints(used))
     twin = _copy_of(uncalled)
+    for name, value in getattr(twin, "__dict__", {}).items():
+        if type(value) is np.ndarray and value.ndim == 1 and name.rstrip("_") in ("classes", "labels"):
+            vars(twin)[name] = value.view(_Labels)
     for name, state in states[1].items():
         if state != states[0].get(name):
             vars(twin)[name] = _Changing(name)

@@ -10,7 +10,14 @@ from tensord._proof.parts import LIBRARIES, library_of
 from tensord.errors import ExportError
 
 # The library asks these about the object, and they change no value.
-_DESCRIBING = ("__sklearn_tags__", "__sklearn_is_fitted__", "_more_tags", "get_feature_names_out", "get_params")
+_DESCRIBING = (
+    "__sklearn_tags__",
+    "__sklearn_is_fitted__",
+    "_more_tags",
+    "_get_estimator",
+    "get_feature_names_out",
+    "get_params",
+)
 
 
 def known_class(fitted: Any, known: Container[type]) -> type | None:

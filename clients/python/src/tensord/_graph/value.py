@@ -57,6 +57,8 @@ class Graph:
     """Its scores may be small sums of large terms, which the library adds in another order."""
     stores_zeros: bool = False
     """The model tells a 0 that a sparse row stores from an entry that it lacks."""
+    requirements: dict[Value, str] = field(default_factory=dict)
+    """What must be true of each record, whichever columns reach the outputs; with the message for one that fails."""
     maker: str = ""
     """That of the steps that are made now."""
 

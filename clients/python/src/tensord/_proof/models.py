@@ -1,12 +1,12 @@
 """A fitted model as something to call, whichever library it is from."""
 
-import copy
 import importlib
 from typing import Any
 
 import numpy as np
 
 from tensord._arrays.exact import is_from
+from tensord._proof.parts import library_of
 from tensord.errors import ExportError
 
 METHODS = ("predict", "predict_proba", "decision_function", "score_samples")
@@ -55,25 +55,40 @@ def _plain(label: Any) -> Any:
     return label.item() if isinstance(label, np.generic) else label
 
 
+def _only_delegates(fitted: Any, module: str, name: str) -> bool:
+    """Whether it is of that class, and has no way of its own to predict."""
+    own = [kind for kind in type(fitted).__mro__ if library_of(kind) not in ("sklearn", "imblearn")]
+    return is_from(fitted, module, name) and not any(method in vars(kind) for kind in own for method in METHODS)
+
+
 def best_of(fitted: Any) -> Any:
     """A search counts as the estimator that it chose."""
-    while is_from(fitted, "sklearn.model_selection._search", "BaseSearchCV"):
+    while _only_delegates(fitted, "sklearn.model_selection._search", "BaseSearchCV"):
         if not hasattr(fitted, "best_estimator_"):
             raise ExportError(f"{type(fitted).__name__} has no best_estimator_: fit it, with refit=True")
         fitted = fitted.best_estimator_
     return fitted
 
 
+def _pipeline_of(steps: list[tuple[str, Any]]) -> Any:
+    return importlib.import_module("sklearn.pipeline").Pipeline(steps) if steps else None
+
+
 def split_model(fitted: Any, name: str = "") -> tuple[Any, Any, str]:
     """The steps before the model, the model, and its name in a Pipeline. Either of the first two may be None."""
     fitted = best_of(fitted)
-    if not is_from(fitted, "sklearn.pipeline", "Pipeline"):
+    if not _only_delegates(fitted, "sklearn.pipeline", "Pipeline"):
         is_model = methods_of(fitted) and (hasattr(fitted, "predict") or not hasattr(fitted, "transform"))
         return (None, fitted, name) if is_model and not is_from(fitted, "keras", "Layer") else (fitted, None, "")
+    if library_of(type(fitted)) == "imblearn" or (
+        is_from(fitted, "imblearn.pipeline", "Pipeline") and methods_of(fitted)
+    ):
+        # Samplers work only in a fit.
+        fitted = _pipeline_of([(name, step) for name, step in fitted.steps if not hasattr(step, "fit_resample")])
+        if fitted is None:
+            raise ExportError("this Pipeline has only samplers, which do nothing to a record")
     *before, (last_name, last) = fitted.steps
     inner, model, name = split_model(last, last_name)
     if model is None and inner is last:
         return fitted, None, ""
-    shorter = copy.copy(fitted)
-    shorter.steps = before if inner is None else [*before, (last_name, inner)]
-    return shorter if shorter.steps else None, model, name
+    return _pipeline_of(before if inner is None else [*before, (last_name, inner)]), model, name

@@ -10,6 +10,7 @@ from tensord._graph import Sparse, Table, Value
 from tensord._trace import columnwise
 from tensord._trace.arithmetic import apply_ufunc
 from tensord._trace.cells import Cells
+from tensord._trace.layers import Layers
 from tensord._trace.lengths import ANY_LENGTH, Measurable
 from tensord._trace.memory import replaced
 from tensord._trace.open_columns import closed
@@ -111,11 +112,11 @@ class Array(Measurable, stands_for=("ndarray", "list", "tuple", "Ragged")):
         self.write(table, lambda example: example.__setitem__(examples(key), given))
 
 
-class Transposed(Opaque):
+class Transposed(Layers):
     """A table with a row for each column, which can be unpacked or turned back."""
 
     def __init__(self, table: Any) -> None:
-        super().__init__(table.example.T)
+        super().__init__(table.example.T, ())
         self.T = table
 
     def __getitem__(self, column: int) -> Any:

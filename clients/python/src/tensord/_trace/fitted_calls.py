@@ -16,6 +16,7 @@ from tensord._trace.integers import upstream
 from tensord._trace.outputs import as_table
 from tensord._trace.refusals import across_rows
 from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, stand_in
+from tensord._trace.watch import unwatched
 from tensord.errors import ExportError
 
 
@@ -137,7 +138,8 @@ def rebound(function: Any) -> Any:
     if type(function) is not MethodType:
         return function
     fitted, name = function.__self__, getattr(function, "__name__", "")
-    is_followed = isinstance(inspect.getattr_static(type(fitted), name, None), _Method)
+    now = inspect.getattr_static(type(fitted), name, None)
+    is_followed = isinstance(now, _Method) or getattr(now, "__wrapped__", None) is function.__func__
     return getattr(fitted, name) if is_followed else function
 
 
@@ -146,13 +148,20 @@ def _following(original: Any, implementation: Callable[..., Any]) -> Any:
     def call(*args: Any, **kwargs: Any) -> Any:
         if _CONVERT.get() is None or not holds_stand_in((args, kwargs)):
             return original(*args, **kwargs)
-        return implementation(original(*examples(args), **examples(kwargs)), *args, **kwargs)
+        with unwatched():
+            out = original(*examples(args), **examples(kwargs))
+        return implementation(out, *args, **kwargs)
 
     return call
 
 
 def _swap_functions(functions: Mapping[Any, Any], undo: contextlib.ExitStack) -> None:
-    """In every module that has imported one under its own name."""
+    """In every module that has imported one under its own name; and a method in its class."""
+    for original, swap in functions.items():
+        owner_name, _, name = original.__qualname__.rpartition(".")
+        if owner := getattr(sys.modules[original.__module__], owner_name, None):
+            undo.callback(setattr, owner, name, original)
+            setattr(owner, name, swap)
     by_name = {original.__name__: (original, swap) for original, swap in functions.items()}
     for module in list(sys.modules.values()) if functions else ():
         namespace = vars(module) if type(module) is ModuleType else {}

@@ -11,6 +11,7 @@ import pandas as pd
 from tensord._graph import Table, Value
 from tensord._trace import along_columns, columnwise, dummies, merging, row_statistics, scalar
 from tensord._trace.array import RecordList, Transposed, is_all_rows
+from tensord._trace.batch_checks import batch_check, is_batch_check
 from tensord._trace.expressions import evaluated
 from tensord._trace.lengths import is_all_gaps, repeated
 from tensord._trace.memory import replaced
@@ -94,14 +95,16 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         else:
             raise unknown(f"setting DataFrame.{name}")
 
-    def _reduce(self, name: str, axis: Any = 0, *, numeric_only: bool = False, **options: Any) -> StandIn:
+    def _reduce(self, name: str, axis: Any = 0, *, numeric_only: bool = False, **options: Any) -> Any:
         x = self.select_dtypes(["number", "bool"]) if numeric_only else self
         out = getattr(x.example, name)(axis=axis, **options)
+        if not options and is_batch_check(name, x, axis):
+            return batch_check(name, x, out)
         skipna, fewest = options.pop("skipna", True), options.pop("min_count", 0)
         if others := options.keys() - {"ddof", "dropna"}:
             raise unknown(f"{name} with {others.pop()}")
         result: Any = stand_in(out, row_statistics.of_rows(name, x, out, axis, skipna, **options))
-        return result.where(x.count(axis=1) >= fewest) if fewest else result  # type: ignore[no-any-return]
+        return result.where(x.count(axis=1) >= fewest) if fewest else result
 
     def _along_columns(self, name: str, *, axis: Any = 0) -> Any:
         if axis not in (1, "columns"):
@@ -235,6 +238,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         return self.loc[:, key]
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if type(key) is list and not key:
+            return
         if isinstance(key, StandIn):
             self._assign_where(key, value)
             return

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tensord._graph import Table, Value, op
-from tensord._trace import columnwise, row_statistics
+from tensord._trace import columnwise, layers, row_statistics
 from tensord._trace.array import Transposed, as_array, reshaped
+from tensord._trace.batch_checks import CHECKS, batch_check, is_batch_check
 from tensord._trace.cells import Cells, constants, for_each, is_float, promoted, typed
 from tensord._trace.fitted_calls import is_predicted
 from tensord._trace.open_columns import closed
@@ -298,31 +299,41 @@ def _take(out: Any, a: Any, indices: StandIn) -> Table:
     return Table.of(op("Gather", items, indices.tensor()))
 
 
-def _of_columns(function: Any) -> Callable[..., Any]:
-    """NumPy does not look into a list, as that of `numpy.max([a, b], axis=0)`."""
-
-    def call(a: Any, axis: Any = None, **options: Any) -> Any:
-        if type(a) not in (list, tuple):
-            return function(a, axis, **options)
-        if axis != 0 or not all(isinstance(column, StandIn) and column.ndim == 1 for column in a):
-            raise across_rows(f"{function.__name__} of a list, but for one of columns with axis=0,")
-        return function(np.column_stack(a), axis=1, **options)
-
-    return call
-
-
 def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
     """`numpy.array` and `numpy.asarray`. Of a list of columns, it has a row for each."""
+    if isinstance(given, layers.Layers) and dtype is None:
+        return given
     if not isinstance(given, StandIn):
+        if all(isinstance(member, StandIn) and member.ndim == 2 for member in given):
+            return layers.layers([array(member, dtype) for member in given])
         return Transposed(array(np.column_stack(given), dtype))
     given = closed(given)
     out = np.array(given.example, dtype) if copy else np.asarray(given.example, dtype)
     return stand_in(out, as_array(given, out))
 
 
+def _stack(side_by_side: Method, arrays: Any, axis: int = 0) -> Any:
+    return array(list(arrays)) if axis == 0 else side_by_side(arrays, axis)
+
+
+def _rows_of(tup: Any) -> Any:
+    if any(np.ndim(member) != 1 for member in tup):
+        raise across_rows("numpy.vstack of tables")
+    return array(list(tup))
+
+
+def _checking(name: str, along_rows: Method, a: Any, axis: Any = None, **options: Any) -> Any:
+    if not options and is_batch_check(name, a, axis):
+        return batch_check(name, a, getattr(np, name)(a.example, axis))
+    return along_rows(a, axis, **options)
+
+
+for _name in CHECKS:
+    NUMPY_CALLS[getattr(np, _name)] = functools.partial(_checking, _name, NUMPY_CALLS[getattr(np, _name)])
+NUMPY_CALLS[np.stack] = functools.partial(_stack, NUMPY_CALLS[np.stack])
+NUMPY_CALLS[np.vstack] = _rows_of
 NUMPY_CALLS[np.isposinf] = lambda x: x == np.inf
 NUMPY_CALLS[np.isneginf] = lambda x: x == -np.inf
-NUMPY_CALLS[np.vstack] = lambda tup: array(list(tup))
 NUMPY_CALLS[np.transpose] = lambda a: a.T
 NUMPY_CALLS[np.shape] = lambda a: a.shape
 NUMPY_CALLS[np.ndim] = lambda a: a.ndim
@@ -335,7 +346,7 @@ class _SideBySide:
         return np.column_stack(parts if isinstance(parts, tuple) else [parts])
 
 
-_OF_COLUMNS = (*columnwise.REDUCTIONS, "std", "median", "nansum", "nanmean", "nanmin", "nanmax")
+_OF_COLUMNS = ("average", *columnwise.REDUCTIONS, "std", "median", "nansum", "nanmean", "nanmin", "nanmax")
 
 # What NumPy gives a stand-in no chance to override.
 SWAPS: dict[str, Any] = {
@@ -343,6 +354,6 @@ SWAPS: dict[str, Any] = {
     "asarray": array,
     "asanyarray": array,
     "take": traced(np.take, _take, "numpy.take"),
-    **{name: _of_columns(getattr(np, name)) for name in _OF_COLUMNS},
+    **{name: layers.taking_lists(name) for name in _OF_COLUMNS},
     "c_": _SideBySide(),
 }

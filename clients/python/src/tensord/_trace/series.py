@@ -12,6 +12,7 @@ from tensord._graph import Table, Value, op, require
 from tensord._graph.patterns import can_match_empty, to_re2, to_re2_test, to_rewrite
 from tensord._trace import categories, columnwise, dummies, scalar
 from tensord._trace.array import as_array
+from tensord._trace.batch_checks import batch_check, is_batch_check
 from tensord._trace.cells import (
     Cells,
     constants,
@@ -132,6 +133,8 @@ class Labelled(Measurable):
     def __getattr__(self, name: str) -> Any:
         if name in _NAMED_OPERATORS or (name.startswith("r") and name[1:] in _NAMED_OPERATORS):
             return functools.partial(self._operator, name)
+        if is_batch_check(name, self, 0):
+            return lambda: batch_check(name, self, getattr(self.example, name)())
         return super().__getattr__(name)
 
     def _operator(self, name: str, other: Any, axis: Any = None, fill_value: Any = None) -> Any:

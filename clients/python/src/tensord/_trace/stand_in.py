@@ -311,6 +311,8 @@ def _conformed(value: Value, dtype: Any) -> Value:
 
 def _by_column(constant: Any, out: Any) -> Any:
     """A scalar, or an array with an item for each column of `out`."""
+    if type(constant) is dict and hasattr(out, "columns"):
+        return np.array([constant.get(label, np.nan) for label in out.columns])
     if np.ndim(constant) == 0:
         return constant[()] if isinstance(constant, np.ndarray) else constant
     if is_from(constant, "pandas", "Series") and hasattr(out, "columns"):

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 from scipy.special import boxcox, ndtri
 from scipy.stats import yeojohnson
 from sklearn.preprocessing import PowerTransformer, QuantileTransformer
 
+from tensord._export.functions import follows
 from tensord._export.registry import converts
 from tensord._export.sklearn.numbers import as_floats, finite
 from tensord._graph import Sparse, Table, Value, op, require
+from tensord._trace.refusals import across_rows
+from tensord._trace.stand_in import Opaque, StandIn, stand_in
 from tensord.errors import ExportError
 
 QUANTILE_MARGIN = 1e-7  # keeps a normal output finite
@@ -100,6 +104,23 @@ def power_transformer(fitted: PowerTransformer, x: Table) -> Value:
     if not fitted.standardize:
         return result
     return op("Standardize", finite(result, allow_nan=True), fitted._scaler.mean_, fitted._scaler.scale_)
+
+
+@follows(yeojohnson)
+def _traced_yeo_johnson(out: Any, x: StandIn, lmbda: Any = None) -> StandIn:
+    if lmbda is None or isinstance(lmbda, Opaque):
+        raise across_rows("scipy.stats.yeojohnson without a constant lmbda")
+    x.offer([0.0, 1.0])
+    values = x.table.matrix(out.dtype.name)
+    curve = _yeo_johnson(values, np.full(x.table.width, lmbda, np.result_type(out.dtype, lmbda))).cast(out.dtype.name)
+    return stand_in(out, curve.following(values, lambda _, cells: np.asarray(yeojohnson(cells, lmbda))))
+
+
+@follows(stats.boxcox)
+def _traced_box_cox(out: Any, x: StandIn, lmbda: Any = None) -> Any:
+    if lmbda is None:
+        raise across_rows("scipy.stats.boxcox without lmbda")
+    return boxcox(np.asarray(x), lmbda)
 
 
 def _library_curve(fitted: PowerTransformer, position: int, cells: NDArray[Any]) -> NDArray[Any]:

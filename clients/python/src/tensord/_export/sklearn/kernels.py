@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import BisectingKMeans, KMeans, MiniBatchKMeans
+from sklearn.decomposition import KernelPCA
 from sklearn.kernel_approximation import Nystroem, RBFSampler
 from sklearn.preprocessing import normalize
 
@@ -15,6 +17,7 @@ from tensord._export.models.products import product
 from tensord._export.registry import converts, refuse_option
 from tensord._export.sklearn.numbers import in_place
 from tensord._export.sklearn.operands import WIDE_FLOATS, dense_array, squared_norms, validated
+from tensord._export.sklearn.scalers import kernel_centerer
 from tensord._graph import Sparse, Table, Value, op, require
 from tensord.errors import ExportError
 
@@ -109,3 +112,19 @@ def random_fourier_features(fitted: RBFSampler, x: Table) -> Value:
     if angles.dtype == "float64":
         angles = require(angles, (abs(angles) < _WIDEST_ANGLE).seamless(), _TOO_FAR)
     return op("Cos", angles) * float((2 / fitted.n_components) ** 0.5)
+
+
+@converts(
+    KernelPCA,
+    options="alpha coef0 copy_X degree eigen_solver fit_inverse_transform gamma iterated_power kernel kernel_params "
+    "max_iter n_components n_jobs random_state remove_zero_eig tol",
+)
+def kernel_pca(fitted: KernelPCA, x: Table) -> Value:
+    features, points = validated(x), fitted.X_fit_
+    settings = {"gamma": fitted.gamma_, "degree": fitted.degree, "coef0": fitted.coef0}
+    values = kernel_values(features, points, fitted.kernel, settings).cast(pairwise_dtype(features, points))
+    roots = np.sqrt(fitted.eigenvalues_)
+    axes = np.divide(fitted.eigenvectors_, roots, out=np.zeros_like(fitted.eigenvectors_), where=roots != 0)
+    return product(
+        kernel_centerer(fitted._centerer, replace(Table.of(values), example=np.zeros((1, 1), values.dtype))), axes
+    )
