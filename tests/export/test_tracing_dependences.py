@@ -1,10 +1,7 @@
 """The tracer records what a function depends on, or refuses it. The reference is the library, a row at a time."""
 
-import contextlib
 import datetime
-import math
 import random
-import re
 import sys
 import time
 from time import time as seconds_now
@@ -55,12 +52,6 @@ def swallowing(d):
         return d.x
 
 
-def suppressing(v):
-    with contextlib.suppress(TypeError):
-        return len(re.findall("a", v))
-    return 0
-
-
 def importing_the_clock(d):
     from datetime import date as day
 
@@ -70,21 +61,10 @@ def importing_the_clock(d):
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda d: d.text.apply(lambda v: "saint" in str(v).lower()), "str, repr"),
-        (lambda d: d.text.apply(lambda v: f"{v}!"), "str, repr"),
-        (lambda d: d.x.apply(lambda v: "%s" % v), "str, repr"),  # noqa: UP031
-        (lambda d: d.text.apply(lambda v: v in {"Monaco", "Vaduz"}), "a set or a dict"),
-        (lambda d: d.text.map({"Monaco": 2}.get), "a set or a dict"),
-        (lambda d: d.text.apply(lambda v: isinstance(v, str)), "type of a record's value"),
-        (lambda d: d.text.apply(lambda v: type(v) is str), r"type\(\)"),
-        (lambda d: d.text.apply(lambda v: v is None), "`is`"),
         (lambda d: d.x.apply(lambda v: 0 if v is np.nan else v), "`is`"),
-        (lambda d: d.apply(lambda row: 0 if row["text"] is None else 1, axis=1), "`is`"),
-        (lambda d: d.x.apply(lambda v: math.isnan(v)), "actual values"),
         (lambda d: d.x * (d.shape[0] == 1), "number of rows"),
         (lambda d: d.x * (d.index == 0), "comparing this"),
         (swallowing, "looks across rows"),
-        (lambda d: d.text.apply(suppressing), "TypeError"),
         (lambda d: (pd.Timestamp.now() - d.now).dt.days, "Send the time"),
         (lambda d: d.now.dt.year - CLOCK().year, "Send the time"),
         (lambda d: d.now < datetime.datetime.now(), "Send the time"),
@@ -95,8 +75,6 @@ def importing_the_clock(d):
         (lambda d: d.x - time.localtime().tm_year, "Send the time"),
         (lambda d: d.now < np.array("now", "datetime64[s]"), "Send the time"),
         (lambda d: d.x * pd.Series([1, 1]).sample(1).iloc[0], "random numbers"),
-        (lambda d: d.text.apply(lambda v: hasattr(v, "lower")), "hasattr"),
-        (lambda d: d.x.apply(pd.api.types.is_float), "is_float"),
         (importing_the_clock, "Send the time"),
         (lambda d: d.x * (random.random() < 0.999), "random numbers"),
         (lambda d: d.x * (np.random.rand() < 0.999), "random numbers"),

@@ -72,7 +72,16 @@ def _checked(result: Any) -> StandIn:
 
 def trace(function: Callable[[Any], Any], x: Table, followed: Followed) -> Table | dict[str, Table]:
     """What the function makes of `x`. Categorical columns hold their labels, until they become outputs."""
-    with _ONE_TRACE, _Patches(function, followed) as patches:
+    with _ONE_TRACE:
+        if "pandas" not in sys.modules:
+            return _trace_once(function, x, followed)
+        from tensord._trace.per_value.over_columns import with_comprehensions
+
+        return with_comprehensions(lambda: _trace_once(function, x, followed))
+
+
+def _trace_once(function: Callable[[Any], Any], x: Table, followed: Followed) -> Table | dict[str, Table]:
+    with _Patches(function, followed) as patches:
         patches.apply()
         with sharing_memory(), watching():
             result = rebound(function)(stand_in(copy.deepcopy(x.example), x))

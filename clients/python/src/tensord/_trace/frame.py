@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value
-from tensord._trace import along_columns, columnwise, dummies, merging, row_statistics, scalar
+from tensord._trace import along_columns, columnwise, dummies, merging, row_statistics
 from tensord._trace.array import RecordList, Transposed, is_all_rows
 from tensord._trace.batch_checks import batch_check, is_batch_check
 from tensord._trace.expressions import evaluated
 from tensord._trace.lengths import is_all_gaps, repeated
 from tensord._trace.memory import replaced
 from tensord._trace.open_columns import UNFIXED, closed, openness, placeholders
+from tensord._trace.per_value import applying
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown, unknown_call
 from tensord._trace.series import Labelled
@@ -335,7 +336,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         if axis in (1, "columns") and not kwargs and func in _OF_ROWS:
             return func(self, axis=1)
         if axis in (1, "columns") and not isinstance(func, np.ufunc):
-            return scalar.by_row(self, lambda row: func(row, **kwargs))
+            return applying.by_row(self, func, **kwargs)
         return self._each(lambda _, column: func(column, **kwargs))
 
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op
-from tensord._trace import categories, columnwise, dates, dummies, merging, scalar
+from tensord._trace import categories, columnwise, dates, dummies, merging
 from tensord._trace.array import RecordList
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame, aligned
 from tensord._trace.integers import Whole, marked
 from tensord._trace.lengths import constant_columns, repeated
+from tensord._trace.per_value import applying
 from tensord._trace.refusals import across_rows, by_position, unknown
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, stand_in, traced
@@ -172,7 +173,7 @@ def vectorizing() -> Iterator[None]:
     original = np.vectorize.__call__
 
     def call(vectorize: np.vectorize, /, *args: Any, **kwargs: Any) -> Any:
-        return (scalar.vectorized if holds_stand_in((args, kwargs)) else original)(vectorize, *args, **kwargs)
+        return (applying.vectorized if holds_stand_in((args, kwargs)) else original)(vectorize, *args, **kwargs)
 
     np.vectorize.__call__ = call  # type: ignore[method-assign]
     try:

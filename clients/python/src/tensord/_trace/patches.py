@@ -17,7 +17,7 @@ class _Swap:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if args and isinstance(args[0], OneValue):
-            return args[0].through(self._traced, args, kwargs)
+            return args[0].through(self._original, args, kwargs)
         if args and isinstance(args[0], Picked):
             return args[0].call(self._traced, *args, **kwargs)
         return (self._traced if holds_stand_in((args, kwargs)) else self._original)(*args, **kwargs)

@@ -138,8 +138,12 @@ def package_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", "")).partition(".")[0]
 
 
+def is_library(module_globals: Mapping[str, Any]) -> bool:
+    return str(module_globals.get("__name__", "")).partition(".")[0] in _LIBRARIES
+
+
 def is_users(frame: FrameType) -> bool:
-    return package_of(frame) not in _LIBRARIES
+    return not is_library(frame.f_globals)
 
 
 def at_line(reason: str, frame: FrameType, line: int) -> ExportError:

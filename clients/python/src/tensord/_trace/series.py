@@ -10,7 +10,7 @@ import pandas as pd
 
 from tensord._graph import Table, Value, op, require
 from tensord._graph.patterns import can_match_empty, to_re2, to_re2_test, to_rewrite
-from tensord._trace import categories, columnwise, dummies, scalar
+from tensord._trace import categories, columnwise, dummies
 from tensord._trace.array import as_array
 from tensord._trace.batch_checks import batch_check, is_batch_check
 from tensord._trace.cells import (
@@ -29,6 +29,7 @@ from tensord._trace.dates import Dates
 from tensord._trace.integers import is_mixed, mixed, whole_of
 from tensord._trace.lengths import Measurable
 from tensord._trace.open_columns import closed, placeholders
+from tensord._trace.per_value import applying
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.row_labels import RowLabels
@@ -45,7 +46,6 @@ from tensord._trace.stand_in import (
     stand_in,
 )
 from tensord._trace.strings import Strings
-from tensord._trace.watch import check_not_a_type_test
 from tensord.errors import ExportError
 
 _NAMED_OPERATORS = BINARY | ORDERINGS | {"div": np.divide, "divide": np.divide}
@@ -91,10 +91,6 @@ def _replacing_patterns(x: Cells, pairs: Mapping[Any, Any]) -> Value:
 def _to_numpy(x: StandIn, out: Any, dtype: Any = None, copy: bool = False, na_value: Any = None) -> Table | Value:
     whole = whole_of(*x.cells()) if x.ndim == 1 and dtype is None and out.dtype.kind in "iuf" else None
     return mixed(whole, x.tensor()) if whole and whole.rows is not None else as_array(x, out)
-
-
-def _called(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], value: Any) -> Any:
-    return function(value, *args, **kwargs)
 
 
 def _clip(x: StandIn, out: Any, lower: Any = None, upper: Any = None, *, axis: Any = None) -> Table:
@@ -308,14 +304,15 @@ class Series(Labelled, stands_for=("Series",)):
     def apply(self, func: Any, args: tuple[Any, ...] = (), **kwargs: Any) -> Any:
         if isinstance(func, np.ufunc):  # pandas gives it the whole column
             return func(self, *args, **kwargs)
-        check_not_a_type_test(func)
-        return self.map(functools.partial(_called, func, args, kwargs) if args or kwargs else func)
+        return (
+            applying.mapped(self, func, extra=(args, kwargs)) if callable(func) and func is not len else self.map(func)
+        )
 
     def map(self, arg: Any, na_action: Any = None) -> Any:
         if arg is len:
             return self.str.len()
         if callable(arg):
-            return scalar.mapped(self, arg, skips_gaps=bool(na_action))
+            return applying.mapped(self, arg, skips_gaps=bool(na_action))
         if isinstance(arg, Opaque):
             raise across_rows("map with a column")
         default = None

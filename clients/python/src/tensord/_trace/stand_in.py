@@ -44,6 +44,10 @@ def sharing_memory() -> Iterator[None]:
         _ALIVE.reset(token)
 
 
+class RowLoopError(ExportError):
+    """Python has asked a stand-in for its rows."""
+
+
 class Opaque:
     """Stands for something of the library's that can be passed on, and refuses all else."""
 
@@ -69,7 +73,7 @@ class Opaque:
         raise across_rows("len()")
 
     def __iter__(self) -> Iterator[Any]:
-        raise ExportError("a loop over the rows cannot be traced: work on whole columns, as with .str or numpy.where")
+        raise RowLoopError("a loop over the rows cannot be traced: use apply, a list comprehension or whole columns")
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise unknown("a call that needs the column's actual values")
@@ -98,8 +102,8 @@ class OneValue(Opaque):
 
     __array_priority__ = __pandas_priority__ = 10_000
 
-    def through(self, function: Method, args: Any, kwargs: Any, is_numpy: bool = False) -> Any:
-        """What a function that works on whole columns gives for one value."""
+    def through(self, function: Method, args: Any, kwargs: Any) -> Any:
+        """What the function gives for one value."""
         raise NotImplementedError
 
 

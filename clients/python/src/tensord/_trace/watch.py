@@ -16,15 +16,15 @@ from tensord._trace.refusals import at_line, is_users, located, package_of
 from tensord._trace.stand_in import Opaque
 from tensord.errors import ExportError
 
-_ON_ONE_VALUE = ContextVar("on_one_value", default=False)
+_ON_ONE_VALUE = ContextVar("on_one_value", default="")
 # What a table raises whatever its rows hold, as for a column that it does not have.
 _ABOUT_NO_ROW = (KeyError, AttributeError, ImportError)
 
 
 @contextlib.contextmanager
-def on_one_value() -> Iterator[None]:
-    """While a function of one value runs, whose type and identity differ by record."""
-    token = _ON_ONE_VALUE.set(True)
+def on_one_value(why: str) -> Iterator[None]:
+    """While Python itself runs a function of one value, whose type and identity differ by record. "" ends that."""
+    token = _ON_ONE_VALUE.set(why)
     try:
         yield
     finally:
@@ -35,7 +35,7 @@ def _may_be_traced(value: Any) -> bool:
     return value is UNKNOWN or issubclass(type(value), Opaque)
 
 
-def check_not_a_type_test(function: Any) -> None:
+def _check_not_a_type_test(function: Any) -> None:
     """Refuses the compiled functions that would answer for the stand-in of a value, without asking it."""
     is_from_pandas = getattr(function, "__module__", None) in ("pandas._libs.lib", "pandas.api.types")
     if is_from_pandas or any(function is known for known in (type, id, hasattr, operator.is_, operator.is_not)):
@@ -52,7 +52,7 @@ def _check_use(function: Any, after: list[Mention], frame: FrameType) -> None:
     if function is type and (arguments != 1 or _may_be_traced(first)):
         raise ExportError("type() of a traced value cannot be followed. For a table or a column, use isinstance")
     if _ON_ONE_VALUE.get() and function is not type and _may_be_traced(first):
-        check_not_a_type_test(function)
+        _check_not_a_type_test(function)
     second = after[1].value(frame) if len(after) > 1 else UNKNOWN
     if function is getattr and type(second) is str and isinstance(first, (type, ModuleType)):
         impure.check_callable(getattr(first, second, None), None, None)
@@ -116,6 +116,8 @@ class _Watcher:
                 self.refusal = at_line(error.reason, frame, frame.f_lineno)
         elif self.refusal is None and event == "exception" and _depends_on_rows(arg[1], arg[2]):
             self.refusal = located(arg[1], arg[2])
+        if self.refusal and (why := _ON_ONE_VALUE.get()) and why not in self.refusal.reason:
+            self.refusal = ExportError(f"{self.refusal.reason}\n{why}", self.refusal.steps)
         return self._on_event
 
 

@@ -11,9 +11,9 @@ is then a constant or a Scalar: the caller takes the cases of an Either one by o
 method's owner may be a constant, as in `" ".join(words)`. Items of a tuple, list or dict may still be Either.
 
 An entry gives a constant, a Scalar, `either(...)`, or a tuple or list of these. It gives NotImplemented for arguments
-that are not its own, and the next entry is tried. If none is left, or no signature fits, the export is refused with the
-user's line; unless Python raises TypeError or AttributeError for such types, as for `len(None)`, which is then passed to
-`flow.raises`. An entry that knows a better reason raises ExportError.
+that are not its own, and the next entry is tried. If none is left, or no signature fits, the export is refused with
+the user's line; unless Python raises TypeError or AttributeError for such types, as for `len(None)`, which then goes
+to `flow.raises`. An entry that knows a better reason raises ExportError.
 
 Syntax is looked up as functions: `operator.add`, `operator.lt`, `operator.getitem` (a slice may hold Scalars),
 `operator.contains(container, x)`, `bool` for truth, and `format(x, spec)`, `str` and `repr` for the parts of an

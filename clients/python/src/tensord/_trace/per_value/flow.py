@@ -24,7 +24,7 @@ class Catcher:
     """A `try` that is open. `take` is told of the rows that raise one of its kinds."""
 
     kinds: tuple[type[BaseException], ...]
-    take: Callable[[Rows, type[BaseException], str], None]
+    take: Callable[[Rows, type[BaseException], str], object]
 
 
 @dataclass
@@ -34,10 +34,12 @@ class Flow:
     alive: Rows = True
     catchers: list[Catcher] = field(default_factory=list)
     refused: list[tuple[Rows, str]] = field(default_factory=list)
-    raised: int = 0
-    """How often rows have left for a catcher, or for good."""
-    variables: Any = None
-    """The interpreter's frame, for a catcher to read."""
+    exits: int = 0
+    """How many sets of rows have left by `return`, `break`, `continue` or an exception, and are yet to come back."""
+    owned: dict[int, tuple[Any, Rows]] = field(default_factory=dict)
+    """The lists, dicts and iterators that the function has made, by id, each with the rows that it was made for."""
+    depth: int = 0
+    """Of calls."""
 
 
 _FLOW: ContextVar[Flow] = ContextVar("flow")
@@ -56,12 +58,6 @@ def flowing(flow: Flow) -> Iterator[Flow]:
         _FLOW.reset(token)
 
 
-def _leave(flow: Flow, where: Rows) -> None:
-    flow.alive, flow.raised = both(flow.alive, others(where)), flow.raised + 1
-    if flow.alive is False:
-        raise DeadEndError
-
-
 def refuses(where: Rows, message: str) -> None:
     """Python has a result in these rows, and the pipeline cannot give it. No `except` takes them."""
     flow = current()
@@ -69,7 +65,7 @@ def refuses(where: Rows, message: str) -> None:
     if rows is not False:
         flow.refused.append((rows, message))
         if rows is flow.alive:
-            _leave(flow, True)
+            raise DeadEndError
 
 
 def raises(where: Rows, kind: type[BaseException], message: str) -> None:
@@ -83,4 +79,6 @@ def raises(where: Rows, kind: type[BaseException], message: str) -> None:
         refuses(where, message)
     elif (rows := both(flow.alive, where)) is not False:
         catcher.take(rows, kind, message)
-        _leave(flow, where)
+        if rows is flow.alive:
+            raise DeadEndError
+        flow.alive = both(flow.alive, others(where))

@@ -1,6 +1,5 @@
-"""Python's arithmetic on int, float and bool. Where Python raises, or an int outgrows int64, the record is refused."""
+"""Python's arithmetic on int, float and bool. A record whose int outgrows int64 is refused."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from tensord._graph import Value, op
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
 from tensord._trace.cells import Cells, is_float, typed
+from tensord._trace.per_value import flow
+from tensord._trace.per_value.rows import Rows, both, others
 from tensord._trace.refusals import unknown
 
-Require = Callable[[Value, Value, str], Value]
 EXACT_FLOATS = 2**53
 _TOO_LARGE = "an integer is too large for 64 bits"
 _DIVISIONS = ("divide", "floor_divide", "remainder")
@@ -33,11 +33,24 @@ def _is_finite(x: Any) -> Any:
     return abs(x) < np.inf
 
 
-def _power(base: Any, exponent: Any, require: Require) -> Value:
+def _rows(x: Any) -> Rows:
+    return x if isinstance(x, Value) else bool(x)
+
+
+def _is_zero(x: Any) -> Rows:
+    return x.equals(0) if isinstance(x, Value) else bool(x == 0)
+
+
+def _power(base: Any, exponent: Any) -> Value:
     base, exponent = _floats(base), _floats(exponent)
     result = op("Pow", base, exponent)
-    is_fine = _is_finite(result) | ~_is_finite(base) | ~_is_finite(exponent)
-    return require(result, is_fine, "a power overflows, divides by zero or is not real")
+    are_finite = both(_rows(_is_finite(base)), _rows(_is_finite(exponent)))
+    is_pole = both(_is_zero(base), both(_rows(exponent < 0), are_finite))
+    flow.raises(is_pole, ZeroDivisionError, "a power divides by zero")
+    is_whole = exponent.equals(op("Floor", exponent)) if isinstance(exponent, Value) else exponent % 1 == 0
+    flow.refuses(both(others(_rows(is_whole)), both(_rows(base < 0), are_finite)), "a power is not real")
+    flow.raises(both(are_finite, ~_is_finite(result)), OverflowError, "a power overflows")
+    return result
 
 
 def _compared(ufunc: np.ufunc, a: Any, b: Any) -> Value:
@@ -54,8 +67,8 @@ def _compared(ufunc: np.ufunc, a: Any, b: Any) -> Value:
     return op("Where", is_beyond, ufunc(real is a, real is b), op("Where", is_tie, exact, rough))
 
 
-def computed(ufunc: np.ufunc, operands: list[Any], require: Require) -> Value:
-    """The operands are Python's numbers, or Values of int64, float64 or bool."""
+def computed(ufunc: np.ufunc, operands: list[Any]) -> Value:
+    """Of Python's numbers, or Values of int64, float64 or bool. An int's power is not negative."""
     name = ufunc.__name__
     if name.startswith("bitwise") and all(_kind(x) == "b" for x in operands):
         return _apply(ufunc, *operands)
@@ -68,31 +81,45 @@ def computed(ufunc: np.ufunc, operands: list[Any], require: Require) -> Value:
     if name == "invert":
         return -1 - operands[0]  # type: ignore[no-any-return]
     if name == "power" and (not are_integers or (not isinstance(operands[1], Value) and operands[1] < 0)):
-        return _power(operands[0], operands[1], require)
+        return _power(operands[0], operands[1])
+    if name.endswith("_shift"):
+        flow.raises(_rows(operands[1] < 0), ValueError, "negative shift count")
+    if name in _DIVISIONS:
+        flow.raises(_is_zero(operands[1]), ZeroDivisionError, "division by zero")
+    if are_integers and name in (*_DIVISIONS, "power") and isinstance(last := operands[1], Value):
+        operands[1] = op("Where", last < 0 if name == "power" else last.equals(0), 1, last)
     result = _apply(ufunc, *operands)
-    if name.endswith("_shift") and isinstance(operands[1], Value):
-        result = require(result, operands[1] >= 0, "negative shift count")
+    if are_integers:
+        _check_digits(ufunc, operands, result)
+    return result
+
+
+def _check_digits(ufunc: np.ufunc, operands: list[Any], result: Value) -> None:
+    """Python's integers have no limit."""
+    name = ufunc.__name__
     if name == "left_shift":
-        return require(result, _apply(np.right_shift, result, operands[1]).equals(operands[0]), _TOO_LARGE)
-    if name in _DIVISIONS and isinstance(operands[1], Value):
-        result = require(result, ~operands[1].equals(0), "division by zero")
-    if (
-        not are_integers
-        or name in ("remainder", "floor_divide", "positive", "right_shift")
-        or name.startswith("bitwise")
-    ):
-        return result
-    if name == "divide":
+        flow.refuses(~_apply(np.right_shift, result, operands[1]).equals(operands[0]), _TOO_LARGE)
+    elif name == "divide":
         for x in operands:
-            if isinstance(x, Value):
-                is_exact = (x <= EXACT_FLOATS) & (x >= -EXACT_FLOATS)
-                result = require(result, is_exact, "an integer is too long to be divided as Python does: use floats")
-            elif abs(x) > EXACT_FLOATS:
-                raise unknown("/ with an integer past 2**53")
-        return result
-    rough = _apply(ufunc, *map(_floats, operands))
-    # A result that wrapped is at least 2**64 away.
-    return require(result, abs(rough - result.cast("float64")) < 2.0**62, _TOO_LARGE)
+            is_long = (x > EXACT_FLOATS) | (x < -EXACT_FLOATS)
+            flow.refuses(_rows(is_long), "an integer is too long to be divided as Python does: use floats")
+    elif name == "floor_divide":
+        if isinstance(operands[1], Value) or operands[1] == -1:
+            flow.refuses(both(_rows(operands[1] < 0), result.equals(-(2**63))), _TOO_LARGE)
+    elif name in ("add", "subtract", "multiply", "power", "negative", "absolute"):
+        rough = _apply(ufunc, *map(_floats, operands))
+        # A result that wrapped is at least 2**64 away.
+        flow.refuses(~(abs(rough - result.cast("float64")) < 2.0**62), _TOO_LARGE)
+
+
+def truncated(x: Value) -> Value:
+    """`int` of floats."""
+    flow.raises(op("IsNaN", x), ValueError, "a value is missing where the function needs an integer")
+    flow.raises(op("IsInf", x), OverflowError, "a value is infinite where the function needs an integer")
+    x = x.cast("float64")
+    fits = (x < 2.0**63) & (x >= -(2.0**63))
+    flow.refuses(~fits, _TOO_LARGE)
+    return op("Where", fits, x, 0.0).cast("int64")
 
 
 def _halves(x: Any) -> tuple[Any, Any]:
@@ -113,7 +140,7 @@ def _to_decimals(x: Value, scale: float) -> Value:
     return op("Where", abs(product) < float(EXACT_FLOATS), whole / scale, x)
 
 
-def _to_multiple(x: Value, step: int, require: Require) -> Value:
+def _to_multiple(x: Value, step: int) -> Value:
     limit = EXACT_FLOATS if is_float(x) else 2**63 - 1 - step
     fits = (x < limit) & (x > -limit)
     size = abs(x)
@@ -122,18 +149,19 @@ def _to_multiple(x: Value, step: int, require: Require) -> Value:
     result = (size - rest + is_up.cast(x.dtype) * step) * op("Sign", x)
     if is_float(x):
         result, fits = op("Where", _is_finite(x), result, x), fits | ~_is_finite(x)
-    return require(result, fits, "a number is too large to be rounded as Python does")
+    flow.refuses(~fits, "a number is too large to be rounded as Python does")
+    return result
 
 
-def rounded(x: Value, digits: int | None, require: Require) -> Value:
+def rounded(x: Value, digits: int | None) -> Value:
     """`round`, which goes by the float's exact value: 2.675 is a little less than that, and gives 2.67."""
     x = x.cast("int64") if x.dtype == "bool" else x
     if digits is not None and not -15 <= digits <= _MOST_DIGITS:
         raise unknown(f"round to {digits} digits")
     if digits is not None and digits < 0:
-        return _to_multiple(x, 10**-digits, require)
+        return _to_multiple(x, 10**-digits)
     if not is_float(x):
         return x
     if digits is None:
-        return op("Round", x).cast("int64")
+        return truncated(op("Round", x))
     return _to_decimals(x, 10.0**digits) if digits else op("Round", x)

@@ -12,15 +12,11 @@ def _negated(a: Value) -> Any:
     return next(iter(a.origin.inputs.values())) if isinstance(a.origin, Step) and a.origin.op == "Not" else None
 
 
-def _are_opposite(a: Value, b: Value) -> bool:
-    return _negated(a) is b or _negated(b) is a
-
-
-def _factors(a: Value) -> list[Value]:
+def _factors(a: Value) -> set[Value]:
     """Sets that hold all of `a`, as far as its steps show."""
-    found, waiting = [], [a]
+    found, waiting = set(), [a]
     while waiting:
-        found.append(value := waiting.pop())
+        found.add(value := waiting.pop())
         if isinstance(value.origin, Step) and value.origin.op == "And":
             waiting += [x for x in value.origin.inputs.values() if isinstance(x, Value) and x not in found]
     return found
@@ -30,10 +26,10 @@ def within(known: Rows, a: Rows) -> Rows:
     """`a` for one who looks only at the rows `known`: True or False where the steps show that."""
     if not isinstance(known, Value) or not isinstance(a, Value):
         return a
-    factors = _factors(known)
+    factors, own = _factors(known), _factors(a)
     if a in factors:
         return True
-    return False if any(_are_opposite(x, y) for x in factors for y in _factors(a)) else a
+    return False if factors & set(map(_negated, own)) or own & set(map(_negated, factors)) else a
 
 
 def others(a: Rows) -> Rows:
@@ -57,7 +53,7 @@ def union(a: Rows, b: Rows) -> Rows:
         return True if a else b
     if not isinstance(b, Value):
         return True if b else a
-    return a if a is b else True if _are_opposite(a, b) else a | b
+    return a if a is b else True if _negated(a) is b or _negated(b) is a else a | b
 
 
 def select(rows: Rows, a: Rows, b: Rows) -> Rows:

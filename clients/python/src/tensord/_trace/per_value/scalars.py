@@ -1,23 +1,32 @@
 """One record's value. It is a constant, a Scalar of one Python type, or Either of several."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from tensord._graph import Value, op
 from tensord._trace.per_value import flow
-from tensord._trace.per_value.rows import Rows, select
-from tensord._trace.stand_in import OneValue
+from tensord._trace.per_value.rows import Rows, select, within
+from tensord._trace.refusals import unknown
+from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY, Opaque
 
 KINDS: dict[str, type] = {"bool": bool, "int64": int, "float64": float, "string": str}
 """Python's type for each dtype that holds one."""
 
 
-class Traced(OneValue):
-    """Differs by record."""
+class Traced(Opaque):
+    """Differs by record. Only the interpreter computes with it."""
 
     example = None
+
+
+def _out_of_sight(*_: Any) -> NoReturn:
+    raise unknown("a record's value in code that the interpreter does not read")
+
+
+for _name in (*BINARY, *(f"r{name}" for name in BINARY), *ORDERINGS, *UNARY, "getitem", "round"):
+    setattr(Traced, f"__{_name}__", _out_of_sight)
 
 
 class Scalar(Traced):
@@ -71,21 +80,21 @@ def spread(constant: Any) -> Value:
     return op("Where", anchor.equals(anchor), cell, cell)
 
 
-def _is_plain(x: Any) -> bool:
+def is_plain(x: Any) -> bool:
     """Whether a Value can hold this constant."""
     if type(x) is int:
         return -(2**63) <= x < 2**63
     return type(x) in (bool, float, str) or (isinstance(x, np.generic) and x.dtype.kind in "biufU")
 
 
-def _sort(x: Any) -> tuple[Any, ...] | None:
+def sort_of(x: Any) -> tuple[Any, ...] | None:
     """Equal for values that one Scalar, or one tuple of them, can hold."""
     if isinstance(x, Scalar):
-        is_list = x.value.ragged and not flow.current().anchor.ragged
-        return None if is_list else (x.kind, x.value.dtype, x.detail)
+        is_ragged = x.value.ragged and not flow.current().anchor.ragged
+        return None if is_ragged else (x.kind, x.value.dtype, x.detail)
     if type(x) is tuple:
         return tuple, len(x)
-    if not _is_plain(x):
+    if not is_plain(x):
         return None
     return (str, "string", None) if isinstance(x, str) else (type(x), np.asarray(x).dtype.name, None)
 
@@ -93,7 +102,7 @@ def _sort(x: Any) -> tuple[Any, ...] | None:
 def _merged(rows: Value, a: Any, b: Any) -> Any:
     if type(a) is tuple:
         return tuple(either(rows, x, y) for x, y in zip(a, b, strict=True))
-    kind, dtype, detail = _sort(a) or ()
+    kind, dtype, detail = sort_of(a) or ()
     if kind is bool:
         return of(select(rows, held(a), held(b)))
     if not isinstance(a, Scalar) and not isinstance(b, Scalar) and repr(a) == repr(b):
@@ -106,6 +115,29 @@ def cases_of(x: Any) -> list[tuple[Rows, Any]]:
     return x.cases if isinstance(x, Either) else [(True, x)]
 
 
+def narrowed(x: Any) -> Any:
+    """Without the cases that no row of this branch can have, as a gap after `if pandas.isna(x): return`."""
+    if not isinstance(x, Either):
+        return x
+    cases = [(within(flow.current().alive, rows), case) for rows, case in x.cases]
+    cases = [case for case in cases if case[0] is True] or [case for case in cases if case[0] is not False]
+    return cases[0][1] if len(cases) == 1 else x if len(cases) in (0, len(x.cases)) else Either(cases)
+
+
+def is_traced(x: Any) -> bool:
+    """Whether it, or an item of it, differs by record."""
+    if type(x) is slice:
+        return is_traced((x.start, x.stop, x.step))
+    if type(x) in (tuple, list, dict):
+        return any(map(is_traced, x.values() if type(x) is dict else x))
+    return isinstance(x, Opaque)
+
+
+def is_list(x: Any) -> bool:
+    """Whether it is a Scalar whose number of items differs by record."""
+    return isinstance(x, Scalar) and x.kind in (list, tuple, set)
+
+
 def either(rows: Rows, a: Any, b: Any) -> Any:
     """`a` in these rows and `b` in the others, whatever their types: `either(is_found, match, None)`."""
     if not isinstance(rows, Value):
@@ -114,8 +146,8 @@ def either(rows: Rows, a: Any, b: Any) -> Any:
         return a
     unmatched, cases = list(cases_of(b)), []
     for own, x in cases_of(a):
-        sort = _sort(x)
-        at = next((i for i, (_, y) in enumerate(unmatched) if x is y or (sort and sort == _sort(y))), None)
+        sort = sort_of(x)
+        at = next((i for i, (_, y) in enumerate(unmatched) if x is y or (sort and sort == sort_of(y))), None)
         other, y = (False, x) if at is None else unmatched.pop(at)
         cases.append((own, other, x if x is y else _merged(rows, x, y)))
     cases += [(False, other, y) for other, y in unmatched]

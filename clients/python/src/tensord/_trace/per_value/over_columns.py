@@ -1,0 +1,131 @@
+"""List comprehensions over columns, in a function that Python itself runs.
+
+A column refuses to be iterated. The functions that were running are then given the code of `hooks`, whose
+comprehensions call this module, and the trace starts again.
+"""
+
+import contextlib
+import gc
+import traceback
+from collections.abc import Callable
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple, TypeVar
+
+from tensord._trace.per_value import columns, hooks, sources
+from tensord._trace.per_value.applying import evaluated
+from tensord._trace.per_value.dispatch import call
+from tensord._trace.per_value.expressions import Names
+from tensord._trace.per_value.records import Row, Unread, row_of
+from tensord._trace.per_value.scalars import Traced
+from tensord._trace.per_value.statements import Statements
+from tensord._trace.refusals import across_rows, is_users, unknown
+from tensord._trace.stand_in import RowLoopError, StandIn, stand_in
+from tensord.errors import ExportError
+
+_Result = TypeVar("_Result")
+
+
+class _Rows(NamedTuple):
+    item: Callable[[], Any]
+    """One record's."""
+    like: StandIn
+
+
+def _first(cells: Any) -> Any:
+    return next(iter(cells))
+
+
+def _rows(x: Any) -> _Rows | None:
+    if not isinstance(x, StandIn) or hasattr(x.example, "columns"):
+        return x if type(x) is _Rows else None
+    if x.ndim != 1:
+        raise unknown("a loop over the rows of an array (use zip of its columns)")
+    if hasattr(x.example, "iloc"):
+        return _Rows(lambda: columns.value_of(x, _first), x)
+    series = stand_in(columns.SERIES(x.example), x.table)
+    if type(x.example) is list:
+        return _Rows(lambda: columns.value_of(series, _first), series)
+    if series.cells().is_time:
+        raise unknown("a loop over an array of times (loop over the Series)")
+    return _Rows(lambda: columns.value_of(series, lambda cells: cells.array[0]), series)
+
+
+def zipped(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    found = [rows for rows in map(_rows, args) if rows] if function is zip else []
+    if not found:
+        return function(*args, **kwargs)
+    if len(found) < len(args):
+        raise across_rows("zip of a column with a constant")
+    return _Rows(lambda: tuple(rows.item() for rows in found), found[0].like)
+
+
+def rows_of(frame: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    """`iterrows` or `itertuples`. The index is there, and cannot be used."""
+    if not isinstance(frame, StandIn):
+        return getattr(frame, name)(*args, **kwargs)
+    if name == "iterrows":
+        return _Rows(lambda: (Traced(None), row_of(frame)), frame)
+
+    def item(index: bool = True, name: str | None = "Pandas") -> Row:
+        cells = {label: Unread(lambda label=label: frame[label], _first) for label in frame.columns}  # type: ignore[misc,index]
+        return Row({"Index": Traced(None), **cells} if index else dict(cells), kind=tuple)
+
+    return _Rows(lambda: item(*args, **kwargs), frame)
+
+
+def listed(key: tuple[str, int], own_way: FunctionType, items: Any) -> Any:
+    if (rows := _rows(items)) is None:
+        return own_way(items)
+    node = hooks.COMPREHENSIONS[key]
+    if len(node.generators) > 1 or node.generators[0].ifs:
+        raise across_rows("a comprehension over a column that drops or adds items")
+
+    def compute() -> Any:
+        results: list[Any] = []
+        Statements(Names((), own_way)).turn(node.generators, node.elt, rows.item(), results.append)
+        return results[0]
+
+    return evaluated(compute, rows.like).tolist()
+
+
+def mapped(to_list: Any, map_function: Any, function: Any, /, *args: Any) -> Any:
+    """`list(map(function, *args))`."""
+    if to_list is not list or map_function is not map or not any(map(_rows, args)):
+        return to_list(map_function(function, *args))
+    rows = zipped(zip, *args)
+    return evaluated(lambda: call(function, *rows.item()), rows.like).tolist()
+
+
+def _hook(code: CodeType, names: dict[str, Any], undo: contextlib.ExitStack) -> None:
+    node = sources.definition_of(code, names, hooks.with_hooks)
+    if node is not None:
+        hooked = sources.compiled(hooks.with_hooks(node), code).replace(co_name=code.co_name)
+        for function in gc.get_referrers(code):
+            if isinstance(function, FunctionType) and function.__code__ is code:
+                undo.callback(setattr, function, "__code__", code)
+                function.__code__ = hooked
+
+
+def with_comprehensions(trace: Callable[[], _Result]) -> _Result:
+    """Tries again as long as a loop over rows leads to a function that has no hooks yet."""
+    tried: set[tuple[str, int]] = set()
+    with contextlib.ExitStack() as undo:
+        while True:
+            try:
+                return trace()
+            except ExportError as error:
+                cause: BaseException | None = error
+                while cause and not isinstance(cause, RowLoopError):
+                    cause = cause.__cause__
+                frames = [
+                    frame for frame, _ in traceback.walk_tb(cause.__traceback__ if cause else None) if is_users(frame)
+                ]
+                places = {(frame.f_code.co_filename, frame.f_code.co_firstlineno): frame for frame in frames}
+                if not places.keys() - tried:
+                    if frames and not sources.text_of(code := frames[-1].f_code, names := frames[-1].f_globals):
+                        raise ExportError(f"{error.reason}\n{sources.why_not(code, names)}", error.steps) from None
+                    raise
+                for frame in frames:
+                    if (frame.f_code.co_filename, frame.f_code.co_firstlineno) not in tried:
+                        _hook(frame.f_code, frame.f_globals, undo)
+                tried |= places.keys()

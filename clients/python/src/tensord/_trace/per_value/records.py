@@ -1,0 +1,220 @@
+"""Several values under labels: the row that `apply(axis=1)` hands over, and a Series that a function makes."""
+
+import functools
+import operator
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tensord._trace.cells import is_missing
+from tensord._trace.per_value import columns, flow
+from tensord._trace.per_value.branching import UNBOUND, by_case
+from tensord._trace.per_value.calls import attribute, function, method
+from tensord._trace.per_value.dispatch import call, cannot
+from tensord._trace.per_value.items import for_items
+from tensord._trace.per_value.scalars import Traced, cases_of, either, is_traced, kind_of, narrowed
+from tensord._trace.refusals import across_rows
+from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY
+from tensord.errors import ExportError
+
+_NUMBERS = (int, float, np.int64, np.float64)
+
+
+class Unread:
+    """A cell that is still its column's. Most of a row is never read, and a column that is not read is no input."""
+
+    def __init__(self, column: Callable[[], Any], hand: columns.Hand) -> None:
+        self.column, self._hand, self._flow = column, hand, flow.current()
+
+    def read(self) -> Any:
+        column = self.column()
+        with flow.flowing(self._flow):
+            value = columns.value_of(column, self._hand)
+            if not column.tensor().ragged:
+                self._flow.anchor = column.tensor()  # so that a constant needs no other input
+        return value
+
+
+class Row(Traced):
+    def __init__(self, cells: dict[Hashable, Any], dtype: Any = None, kind: type = columns.SERIES) -> None:
+        """With a `dtype`, its cells are NumPy's scalars. Without, they are any objects."""
+        self.cells, self.dtype, self.kind = cells, dtype, kind
+
+    def read(self, label: Hashable) -> Any:
+        def one_case(cell: Any) -> Any:
+            flow.raises(cell is UNBOUND, KeyError, f"the row has no {label!r}")
+            return cell.read() if isinstance(cell, Unread) else cell
+
+        return narrowed(for_items(by_case(one_case, self.cells.get(label, UNBOUND))))
+
+    def write(self, key: Any, value: Any) -> None:
+        if is_traced(key) or not isinstance(key, str) or self.kind is tuple or flow.current().anchor.ragged:
+            raise cannot("assigning to anything but one name of a row")
+        if self.dtype is not None:
+            if self.dtype != np.float64 or not all(is_missing(x) or kind_of(x) in _NUMBERS for _, x in cases_of(value)):
+                raise cannot(f"assigning this to a row of {self.dtype} (give a new Series)")
+            value = by_case(lambda x: np.float64(np.nan) if is_missing(x) else call(np.float64, x), value)
+        self.cells[key] = either(flow.current().alive, value, self.cells.get(key, UNBOUND))
+
+    def values(self) -> tuple[Any, ...]:
+        return tuple(map(self.read, self.cells))
+
+    def elementwise(self, compute: Any, operands: tuple[Any, ...]) -> "Row":
+        rows = [x for x in operands if isinstance(x, Row)]
+        if any(x.dtype is None or list(x.cells) != list(self.cells) for x in rows) or any(
+            not isinstance(x, Traced) and np.ndim(x) for x in operands
+        ):
+            raise cannot("arithmetic on a whole row that has more than numbers, or with other labels,")
+        cells = {
+            label: call(compute, *(x.read(label) if isinstance(x, Row) else x for x in operands))
+            for label in self.cells
+        }
+        return made(cells)
+
+
+def row_of(frame: Any) -> Row:
+    """NumPy's scalars if the columns share a dtype, and else Python's values."""
+    if not frame.columns.is_unique:
+        raise cannot("a row with two columns of one name")
+    seen: list[Any] = []
+    frame.example.iloc[:1].apply(lambda row: seen.append(row.dtype), axis=1)
+    dtype = seen[0]
+    is_numeric = dtype.kind in "biuf" and not hasattr(dtype, "categories")
+
+    def column(label: Hashable) -> Any:
+        return frame[label].astype(dtype) if is_numeric and frame.dtypes[label] != dtype else frame[label]
+
+    hand = (lambda x: x.array[0]) if is_numeric else (lambda x: x.astype(object).iloc[0])
+    cells = {label: Unread(functools.partial(column, label), hand) for label in frame.columns}
+    return Row(cells, dtype if is_numeric and isinstance(dtype, np.dtype) else None)
+
+
+def made(cells: dict[Hashable, Any]) -> Row:
+    """`pandas.Series(cells)`, in which numbers take one dtype."""
+    labels = list(cells)
+
+    def kinds_of(x: Any) -> set[str]:
+        kinds = (kind_of(case) for _, case in cases_of(x) if case is not None)
+        return {np.dtype(kind).kind if issubclass(kind, (int, float, np.number, np.bool_)) else "O" for kind in kinds}
+
+    kinds = set().union(*map(kinds_of, cells.values()))
+    if kinds == {"b"} and not any(x is None for cell in cells.values() for _, x in cases_of(cell)):
+        return Row({label: call(np.bool_, x) for label, x in cells.items()}, np.dtype(bool))
+    if not kinds <= {"i", "f"}:
+        return Row(cells)
+
+    def as_floats(x: Any) -> Any:
+        return by_case(lambda case: np.float64(np.nan) if case is None else call(np.float64, case), x)
+
+    if any(kinds_of(x) <= {"f"} for x in cells.values()):
+        return Row({label: as_floats(cells[label]) for label in labels}, np.dtype(np.float64))
+    return Row(cells)
+
+
+@function(columns.SERIES)
+def _series(data: Any, index: Any = None) -> Any:
+    if type(data) is dict and index is None:
+        return made(dict(data))
+    if type(data) not in (list, tuple) or is_traced(index):
+        return NotImplemented
+    labels = range(len(data)) if index is None else index
+    return made(dict(zip(labels, data, strict=True))) if len(set(labels)) == len(data) else NotImplemented
+
+
+def _is_position(row: Row, key: Any) -> bool:
+    return type(key) in (int, slice) and (row.kind is tuple or type(key) is slice or key not in row.cells)
+
+
+@function(operator.getitem)
+def _item(row: Any, key: Any) -> Any:
+    if not isinstance(row, Row):
+        return NotImplemented
+    if is_traced(key):
+        raise cannot("a row's label that differs by record")
+    if row.kind is tuple:
+        return call(operator.getitem, row.values(), key) if type(key) is slice else row.read(list(row.cells)[key])
+    if _is_position(row, key):
+        raise cannot("a position in a row (use its label, or .iloc)")
+    if isinstance(key, (list, pd.Index)):
+        return Row({label: row.read(label) for label in key}, row.dtype)
+    return row.read(key)
+
+
+@function(getattr)
+def _column(row: Any, name: Any) -> Any:
+    if not isinstance(row, Row):
+        return NotImplemented
+    if (row.kind is not tuple and name == "name") or (name == "Index" and row.kind is tuple):
+        hint = " (for the column, write row['name'])" if name in row.cells else ""
+        raise across_rows(f"a row's label in the index{hint}")
+    if row.kind is not tuple and hasattr(columns.SERIES, name):
+        raise ExportError(f".{name} of a row cannot be traced. For a column of that name, write row[{name!r}]")
+    flow.raises(name not in row.cells, AttributeError, f"the row has no {name!r}")
+    return row.read(name)
+
+
+def _if_series(compute: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(compute)
+    def entry(row: Any, /, *args: Any, **kwargs: Any) -> Any:
+        is_own = isinstance(row, Row) and row.kind is not tuple
+        is_own = is_own and not any(x is UNBOUND for cell in row.cells.values() for _, x in cases_of(cell))
+        return compute(row, *args, **kwargs) if is_own else NotImplemented
+
+    return entry
+
+
+attribute(Row, "loc", "at")(_if_series(lambda row: row))
+attribute(Row, "iloc", "iat")(_if_series(lambda row: Row(row.cells, row.dtype, tuple)))
+attribute(Row, "index")(_if_series(lambda row: pd.Index(list(row.cells))))
+method(Row, "keys")(_if_series(lambda row: pd.Index(list(row.cells))))
+method(Row, "copy")(_if_series(lambda row: Row(dict(row.cells), row.dtype)))
+method(Row, "get")(_if_series(lambda row, key, default=None: _item(row, key) if key in row.cells else default))
+function(operator.contains)(_if_series(lambda row, label: label in row.cells))
+function(len)(_if_series(lambda row: len(row.cells)))
+
+
+def items_of(row: Row) -> tuple[Any, ...]:
+    """A loop over a Series gives Python's numbers."""
+    if row.dtype is None:
+        return row.values()
+    return tuple(call({"b": bool, "f": float}.get(row.dtype.kind, int), x) for x in row.values())
+
+
+function(list)(lambda row: list(items_of(row)) if isinstance(row, Row) else NotImplemented)
+function(tuple)(lambda row: items_of(row) if isinstance(row, Row) else NotImplemented)
+method(Row, "tolist", "to_list")(_if_series(lambda row: list(items_of(row))))
+method(Row, "items")(_if_series(lambda row: tuple(zip(row.cells, items_of(row), strict=True))))
+
+
+def _is_na(test: Any, row: Row) -> Row:
+    return Row({label: call(np.bool_, call(test, row.read(label))) for label in row.cells}, np.dtype(bool))
+
+
+method(Row, "isna", "isnull")(_if_series(functools.partial(_is_na, pd.isna)))
+method(Row, "notna", "notnull")(_if_series(functools.partial(_is_na, pd.notna)))
+
+
+def _reduced(name: str, row: Row) -> Any:
+    """As the table of such rows does along axis 1."""
+    if row.dtype is None or flow.current().anchor.ragged:
+        raise cannot(f"{name} of a row that has more than numbers (call it on the columns, with axis=1)")
+    table = pd.DataFrame({label: columns.column_of(row.read(label), [1]) for label in row.cells})
+    return columns.value_of(getattr(table, name)(axis=1), lambda x: x.array[0])
+
+
+for _name in ("sum", "mean", "min", "max", "any", "all"):
+    method(Row, _name)(_if_series(functools.partial(_reduced, _name)))
+
+
+def _operate(compute: Any, *operands: Any) -> Any:
+    row = next((x for x in operands if isinstance(x, Row) and x.kind is not tuple), None)
+    if row is not None and compute in (operator.floordiv, operator.mod) and row.dtype != np.float64:
+        return NotImplemented  # pandas gives floats for a division by zero
+    return NotImplemented if row is None else row.elementwise(compute, operands)
+
+
+for _name in BINARY | ORDERINGS | UNARY:
+    _operator = getattr(operator, f"__{_name}__")
+    function(_operator)(functools.partial(_operate, _operator))
