@@ -56,7 +56,7 @@ def test_what_looks_across_rows_is_told_the_nearest_thing_that_works(tmp_path, f
         (lambda d: d[NUMBERS].rank(axis=1), "along each row"),
         (lambda d: d[NUMBERS].shift(1, None, 1), "along each row"),
         (lambda d: np.argsort(d[NUMBERS].to_numpy(), axis=1), "along each row"),
-        (lambda d: np.diff(d[NUMBERS].to_numpy()), "along each row"),
+        (lambda d: np.roll(d[NUMBERS].to_numpy(), 1, axis=1), "along each row"),
         (lambda d: d.a + np.arange(4), "a row's place in the sample"),
     ],
 )

@@ -263,6 +263,17 @@ def test_a_fitted_step_fixes_the_dummies_and_another_category_is_refused(drop_fi
         pipeline.run(TAME.assign(city="Lima"))
 
 
+def in_two_steps(**options):
+    fix = FunctionTransformer(lambda d: d.reindex(columns=DUMMIES, fill_value=0))
+    return make_pipeline(FunctionTransformer(spread, kw_args=options), fix, StandardScaler()).fit(TAME)
+
+
+def test_the_next_step_reindexes_the_dummies(tmp_path):
+    compare(in_two_steps())
+    with pytest.raises(tensord.ExportError, match="only zeros"):
+        tensord.export(in_two_steps(drop_first=True), TAME, tmp_path / "p.json")
+
+
 def test_dummies_that_are_read_by_name():
     compare(
         lambda d: spread(d, drop_first=True)["city_Rome"] * d.c + spread(d).n_5,
@@ -294,6 +305,7 @@ def test_categories_of_the_batch_go_into_an_encoder():
         (lambda d: spread(d).reindex(columns=DUMMIES, fill_value=-1), "0 in some batches and -1 in others"),
         (lambda d: spread(d).reindex(columns=DUMMIES), "Fix them first"),
         (lambda d: spread(d).rename(columns=str.lower).reindex(columns=DUMMIES, fill_value=0), "cannot be renamed"),
+        (lambda d: spread(d, drop_first=True).drop(columns="n_5").reindex(columns=DUMMIES, fill_value=0), "batch"),
         (lambda d: spread(d)["city_Olso"], "city_Olso"),
         (lambda d: np.zeros(len(d)) + len(d), "looks across rows"),
         (lambda d: d[NUMBERS].std(), "looks across rows"),

@@ -19,7 +19,7 @@ from tensord._proof import agrees
 from tensord._proof.models import classes_of
 from tensord._proof.parts import is_foreign
 from tensord._proof.subject import Subject
-from tensord._trace.open_columns import check_fixed_by_fit, openness
+from tensord._trace.open_columns import check_fixed_by_fit, openness, placeholders
 from tensord._trace.outputs import as_outputs, with_codes
 from tensord.errors import ExportError
 
@@ -31,7 +31,10 @@ def comes_from(fitted: Any, package: str) -> bool:
 def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
     graph = _graph_for(subject)
     try:
-        return graph, copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+        result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
+        if isinstance(result, Table) and placeholders(result):
+            raise ExportError(openness(graph).refusal)
+        return graph, result
     except ExportError:
         if not openness(graph).may_need_sample or not is_from(sample, "pandas", "DataFrame", "Series"):
             raise

@@ -18,6 +18,7 @@ from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
 from tensord._proof.parts import is_foreign, library_of
 from tensord._proof.polars_rows import as_example, is_polars, to_polars
+from tensord._trace.open_columns import placeholders
 from tensord.errors import ExportError
 
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
@@ -90,6 +91,8 @@ def _widened(table: Table, dtype: Any) -> Table:
 
 
 def _conform(table: Table, answer: Any) -> Table:
+    if table.example is not None and placeholders(table):  # the answer has the dummies of its few rows
+        return table
     if is_polars(answer):
         answer = as_example(answer)
     shape = answer.shape if hasattr(answer, "shape") else np.asarray(answer, object).shape

@@ -5,6 +5,7 @@ The pipeline goes first, since its runs are far cheaper: the library then takes 
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -237,12 +238,14 @@ class Trial:
         for i in spread(range(len(rows)), 1 if self._is_wide else _ROWS_ALONE):
             alone = take(data, [i])
             try:
-                result = self.subject.transform(alone)
+                result = replace(self.subject, company=None).transform(alone)
             except Exception:  # a lone gap, for one, does not show what kind of column it is in
                 continue
             try:
                 pairs = pairs_of(self.target.run(alone), result, self.target.metadata)
             except MismatchError:
+                if self.subject.company is not None:  # too few dummies, which the model that follows turns down
+                    continue
                 pairs = []
             if not pairs or not all(pair.agrees(self.scales[pair.name]) for pair in pairs):
                 self._fail(f"the result for row {rows[i]} depends on the other rows of its batch", alone)

@@ -13,7 +13,7 @@ from tensord._trace.batch_checks import CHECKS, batch_check, is_batch_check
 from tensord._trace.cells import Cells, constants, for_each, is_float, promoted, typed
 from tensord._trace.fitted_calls import is_predicted
 from tensord._trace.open_columns import closed
-from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
+from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown, unknown_call
 from tensord._trace.stand_in import (
     NUMPY_CALLS,
     Method,
@@ -211,7 +211,7 @@ for _name, _whole in ("quantile", 1), ("nanquantile", 1), ("percentile", 100), (
 
 def _matrix_of_rows(name: str, a: StandIn, out: Any, axis: Any) -> Value:
     if a.ndim != 2 or axis not in (1, -1):
-        raise across_rows(f"numpy.{name} along any axis but 1")
+        raise unknown_call("numpy", name)
     if np.asarray(out).dtype.kind not in "iuf" or hasattr(out, "iloc"):
         raise unknown(f"numpy.{name} of anything but an array of numbers")
     return as_array(a, out).matrix()
@@ -228,8 +228,10 @@ def _cumsum(out: Any, a: StandIn, axis: Any = None) -> Value:
 
 
 @_traces(np.diff)
-def _diff(out: Any, a: StandIn, *, axis: Any = -1) -> Table:
+def _diff(out: Any, a: StandIn, *, axis: Any = -1, **ends: Any) -> Table:
     _matrix_of_rows("diff", a, np.asarray(a.example), axis)
+    if ends:
+        raise unknown(f"numpy.diff with {next(iter(ends))}")
     return (array(a)[:, 1:] - array(a)[:, :-1]).table  # type: ignore[no-any-return]
 
 

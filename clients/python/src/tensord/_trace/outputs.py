@@ -12,14 +12,15 @@ from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, without_gaps
 from tensord._trace.integers import as_floats, exactly
 from tensord._trace.memory import replaced
-from tensord._trace.open_columns import closed
+from tensord._trace.open_columns import closed, openness, placeholders
 from tensord._trace.stand_in import StandIn, dtypes_of
 from tensord.errors import ExportError
 
 
 def as_table(x: StandIn) -> Table:
     """The columns in the form that the library has them in, for what takes them next."""
-    x = closed(x)
+    if x.table.parts and openness(x.table.graph).sample_is_batch:  # or else a later step may yet fix the dummies
+        x = closed(x)
     example = x.example
     return replace(
         x.table,
@@ -59,6 +60,8 @@ def _exact_columns(table: Table) -> dict[int, Value]:
 
 
 def _output(table: Table) -> Table:
+    if placeholders(table):
+        raise ExportError(openness(table.graph).refusal)
     table = with_codes(table)
     table = _with_columns(table, _exact_columns(table))
     texts = [i for i, dtype in enumerate(table.dtypes) if dtype == "string" and hasattr(table.example, "iloc")]
