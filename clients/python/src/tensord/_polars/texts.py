@@ -54,8 +54,10 @@ def _padding(missing: Value, width: int, filler: str) -> Value:
 
 
 def _zero_filled(x: Value, width: int) -> Value:
+    """What it takes for a sign, and what it counts, depend on the version."""
+    unit = "chars" if pl.Series(["é"]).str.zfill(2)[0] == "0é" else "bytes"
     signs = "-+" if pl.Series(["+"]).str.zfill(2)[0] == "+0" else "-"
-    zeros = _padding(width - op("StringLength", x, unit="bytes"), width, "0")
+    zeros = _padding(width - op("StringLength", x, unit=unit), width, "0")
     sign = op("RegexExtract", x, pattern=f"^[{signs}]")
     return op("StringConcat", op("StringConcat", sign, zeros), regex.rewritten(x, f"^[{signs}]"))
 
