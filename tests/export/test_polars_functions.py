@@ -64,6 +64,9 @@ FUNCTIONS = {
     ),
     "dates": lambda d: d.select(c("day").dt.weekday(), age=(pl.date(2025, 1, 1) - c("day")).dt.total_days()),
     "lists": lambda d: d.select(c("tags").list.len(), has=c("tags").list.contains("a")),
+    "integers beside floats and bools": lambda d: d.select("x", "n", big=c("y").is_null()),
+    "a date from fields": lambda d: d.select(pl.date(c("n") + 2000, 2, 28).dt.weekday()),
+    "Python on each value": lambda d: d.select(c("n").map_elements(lambda v: v // 2, return_dtype=pl.Int64)),
     "then NumPy": lambda d: np.abs(d.select("x", "n").to_numpy()) + 1,
     "then pandas": lambda d: d.select("x", "y").to_pandas().fillna(0),
     "a fitted scaler": lambda d: SCALER.transform(d.select("x", c("y") + 1)),
@@ -79,6 +82,15 @@ def test_a_function_gives_what_polars_gives(name, tmp_path):
     want = want.cast(pl.Float64).to_numpy() if isinstance(want, pl.DataFrame) else np.asarray(want)
     got = exported(function, tmp_path).run(OTHERS)["features"]
     np.testing.assert_allclose(got.astype(float), want, rtol=1e-13)
+
+
+@pytest.mark.skipif(not hasattr(pl.Expr, "bin_intervals"), reason="this polars has only cut")
+@pytest.mark.parametrize("options", [{"labels": False}, {"labels": ["a", "b", "c"], "right_closed": True}])
+def test_bins_at_given_breaks(options, tmp_path):
+    def function(d):
+        return d.select(c("x").bin_intervals([-2.5, 4.0], **options).to_physical())
+
+    np.testing.assert_array_equal(exported(function, tmp_path).run(OTHERS)["features"], function(OTHERS).to_numpy())
 
 
 def test_null_in_a_record_is_null(tmp_path):
@@ -176,7 +188,7 @@ def test_each_listed_name_is_one_of_polars():
     for space, listed in names.items():
         known = owners.get(space) or (getattr(c("x"), space),)
         lacking = {name for name in listed if name.isidentifier() and not any(hasattr(x, name) for x in known)}
-        assert lacking <= {"days_in_month"}  # which polars 1.31 does not have
+        assert lacking <= {"days_in_month", "bin_intervals"}  # which polars 1.31 does not have
     assert "weekday" in names["dt"]
 
 

@@ -46,7 +46,8 @@ COLUMNS = {
 # What each kind of expression is made from. A capital in braces is another expression: the first forms have none.
 LEAVES = {"F": "xyh", "I": "iju", "B": "b", "S": "sn", "T": "t"}
 FORMS = {
-    "F": """({F} + {F}); ({F} - {I}); ({F} * {F}); ({F} / {F}); ({I} / {I}); ({F} / 49); ({I} / 10); (3 / {F})
+    "F": """pl.col("i").map_elements(lambda v: v / 4, return_dtype=pl.Float64)
+        ({F} + {F}); ({F} - {I}); ({F} * {F}); ({F} / {F}); ({I} / {I}); ({F} / 49); ({I} / 10); (3 / {F})
         ({F} * 0.1); ({F} // 3); ({F} % 2.5); ({F} // {F}); ({F} % {F}); ({F} ** 2); ({F} ** 3)
         {F}.abs().sqrt(); (-{F}); {F}.sign(); {F}.floor(); {F}.ceil(); {F}.round(); {F}.round(2)
         {F}.round(1, mode="half_away_from_zero"); {F}.clip(0, 5); {F}.clip(upper_bound={F}); {F}.fill_null(0)
@@ -56,7 +57,9 @@ FORMS = {
         pl.mean_horizontal({F}, {F}); {F}.cast(pl.Float32); {I}.cast(pl.Float64)
         {S}.cast(pl.Float64, strict=False); {S}.replace_strict(dict(a=1.5, b=None), default=0.0)
         {F}.replace(2.0, None); {F}.radians(); pl.col("mean")""",
-    "I": """({I} + {I}); ({I} - 3); ({I} * {I}); ({I} * 100); ({I} // {I}); ({I} % {I}); ({I} // 2); ({I} % 3)
+    "I": """{S}.str.split(",").list.n_unique(); {S}.map_elements(lambda v: len(v) // 2, return_dtype=pl.Int64)
+        {S}.str.split(" ").list.eval(pl.element().str.len_chars()).list.max()
+        ({I} + {I}); ({I} - 3); ({I} * {I}); ({I} * 100); ({I} // {I}); ({I} % {I}); ({I} // 2); ({I} % 3)
         ({I} ** 2); {I}.abs(); {I}.clip(1, 4); {I}.fill_null(7); {I}.fill_null(strategy="zero")
         {B}.cast(pl.Int8); ({I} & 6); {F}.cast(pl.Int32, strict=False); {F}.cast(pl.Int64, strict=False)
         {I}.cast(pl.UInt8, strict=False); pl.col("y").cast(pl.Int8); pl.col("n").cast(pl.Int64)
@@ -94,7 +97,8 @@ FORMS = {
         {S}.str.splitn(",", 2).struct.field("field_1"); pl.when({B}).then(pl.lit("yes")).otherwise({S})
         {F}.cut([1, 2.5]).cast(pl.String); pl.col("e").cast(pl.String)
         {I}.cut([2], labels=["low", "high"], left_closed=True).cast(pl.String); {T}.dt.strftime("%Y/%m/%d %a")""",
-    "T": """{T}.dt.date(); {T}.dt.truncate("1d"); {T}.dt.truncate("1w"); {T}.dt.truncate("1mo")
+    "T": """pl.date(pl.col("j").cast(pl.Int32) + 2000, pl.col("u"), 28); pl.datetime(2024, 2, {I}, pl.col("j"))
+        {T}.dt.date(); {T}.dt.truncate("1d"); {T}.dt.truncate("1w"); {T}.dt.truncate("1mo")
         {T}.dt.month_start(); ({T} + datetime.timedelta(hours=36)); {T}.dt.offset_by("-3d")
         {T}.cast(pl.Datetime("ms")); pl.col("w").str.to_date("%Y-%m-%d")
         pl.col("w").str.to_datetime("%Y-%m-%d", strict=False); pl.from_epoch(pl.col("u").cast(pl.Int64))

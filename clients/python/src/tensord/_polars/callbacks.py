@@ -3,9 +3,17 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+import pandas as pd
 import polars as pl
+
+from tensord._graph import op
+from tensord._polars.columns import Column, DType, both, is_text, storage, unknown
+from tensord._polars.tables import column_of, table_of
+from tensord._trace.integers import whole_of
+from tensord._trace.stand_in import stand_in
 
 NUMPY_METHODS = {
     **{name: name for name in ("log", "log1p", "log10", "exp", "sqrt", "sin", "cos", "tan", "tanh", "floor", "ceil")},
@@ -48,3 +56,28 @@ def callback_of(rows: pl.DataFrame, expression: pl.Expr, operand: pl.Expr) -> Ca
     """That of the expression's own node, if it has one of the two kinds."""
     calls = _callbacks(rows, expression)
     return calls[-1] if len(calls) > len(_callbacks(rows, operand)) else None
+
+
+def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Column:
+    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a record with NaN is refused."""
+    is_plain = all(is_text(dtype) or dtype.is_numeric() or dtype == pl.Boolean for dtype in (x.dtype, out))
+    if not is_plain or not callback.options.get("skip_nulls", True) or x.dtype == pl.Float32:
+        raise unknown(f"map_elements from {x.dtype} to {out}, or with skip_nulls=False,")
+    example = pd.Series(cells.drop_nulls().to_list(), dtype=object if is_text(x.dtype) else None)
+    wide = x if is_text(x.dtype) else Column(x.dtype, x.filled(1))  # a gap would make floats of integers
+    if x.dtype.is_integer() and x.dtype != pl.UInt64:
+        wide = Column(pl.Int64(), wide.value.cast("int64"))
+    function = callback.args[0] if callback.args else callback.options["function"]
+    series = stand_in(example, table_of([wide], cells.head(0).to_frame(), ()))
+    value = series.map(function, na_action="ignore").table.column(0)
+    if (value.dtype == "string") != is_text(out):
+        raise unknown(f"map_elements whose function gives another type than {out}")
+    result, whole = column_of(value, out), whole_of(value)
+    if whole and out.is_integer():
+        result = replace(result, value=whole.integers.cast(storage(out)))
+    result = replace(result, valid=both(x.valid, result.valid), faults=x.faults)
+    if out.is_integer() and not whole and value.dtype.startswith("float"):
+        result = result.refusing(abs(value) >= 2.0**53, "map_elements gives an integer that is too long")
+    for floats in [y.value for y in (x, result) if y.dtype.is_float()]:
+        result = result.refusing(both(x.valid, op("IsNaN", floats)), "map_elements takes NaN, or gives NaN or None")
+    return result

@@ -18,6 +18,7 @@ from tensord._polars.columns import (
     Column,
     DType,
     Fault,
+    across_rows,
     all_valid,
     blank,
     both,
@@ -31,12 +32,12 @@ from tensord._polars.columns import (
     is_text,
     like,
     negated,
+    of_literal,
     supertype,
     unknown,
 )
 from tensord._polars.entries import traces
 from tensord._polars.numbers import stepped
-from tensord._trace.refusals import across_rows
 
 
 def _comparable(a: Column, b: Column) -> tuple[Column, Column]:
@@ -133,6 +134,20 @@ def _is_between(out: DType, x: Column, low: Column, high: Column, *, closed: str
     above = _compared(_TESTS["GtEq" if closed in ("Both", "Left") else "Gt"][1], out, x, low)
     below = _compared(_TESTS["LtEq" if closed in ("Both", "Right") else "Lt"][1], out, x, high)
     return replace(_and(out, above, below), faults=above.faults + below.faults)
+
+
+@traces("Bin", "bin_intervals")
+def _bin(out: DType, x: Column, *, method: Any, labels: list[str] | None, include_intervals: bool) -> Column:
+    intervals = method.get("Intervals", {})
+    if "Breaks" not in intervals.get("spec", ()):
+        raise across_rows("binning without given breaks")
+    if include_intervals or not x.dtype.is_numeric():
+        raise unknown("bin_intervals with include_intervals, or of other things than numbers,")
+    breaks = pl.read_ipc_stream(bytes(intervals["spec"]["Breaks"])).to_series()
+    test = _TESTS["Gt" if intervals["right_closed"] else "GtEq"][1]
+    passed = [_compared(test, pl.Boolean(), x, of_literal(pl.lit(edge))).value.cast("int64") for edge in breaks]
+    bins = functools.reduce(Value.__add__, passed)
+    return Column(out, bins.cast("uint32") if labels is None else gathered(pl.Series(labels), bins).value, x.valid)
 
 
 def _is_finite(x: Column) -> Cells:

@@ -35,6 +35,13 @@ def unknown(what: str) -> ExportError:
     return ExportError(f"polars' {what} cannot be traced. Write it with other expressions, or after to_pandas()")
 
 
+def across_rows(what: str) -> ExportError:
+    return ExportError(
+        f"{what} looks across rows, so a record's result would depend on its batch. Compute what it needs from the "
+        'training data beforehand, and use that as a constant or in join(table, how="left")'
+    )
+
+
 def storage(dtype: DType) -> str:
     """The engine's dtype for it. A category is held as its text, and a time as the count of its unit."""
     if dtype == pl.List:

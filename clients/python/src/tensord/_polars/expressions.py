@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import io
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -11,12 +12,12 @@ from typing import Any
 import polars as pl
 
 from tensord._graph import Value
-from tensord._polars.callbacks import NUMPY_METHODS, callback_of
+from tensord._polars.callbacks import NUMPY_METHODS, callback_of, mapped
 from tensord._polars.choices import branch_faults
-from tensord._polars.columns import Column, for_each, of_literal, unknown
+from tensord._polars.columns import ALL, Column, across_rows, for_each, of_literal, unknown
 from tensord._polars.entries import Entry
+from tensord._polars.lists import fields
 from tensord._polars.lowered import ENTRIES
-from tensord._trace.refusals import across_rows
 from tensord._trace.watch import unwatched
 from tensord.errors import ExportError
 
@@ -76,8 +77,25 @@ def _order(key: str, count: int) -> list[int]:
 
 
 def _operands(expression: pl.Expr, key: str) -> list[pl.Expr]:
-    popped = expression.meta.pop()
+    if key in _RENAMINGS and not _pops_names():
+        return [expression.meta.undo_aliases()]
+    try:
+        popped = expression.meta.pop()
+    except pl.exceptions.InvalidOperationError:  # the oldest versions cannot pop what has a selector in it
+        return _deserialised_operands(expression)
     return [popped[i] for i in _order(key, len(popped))]
+
+
+@functools.cache
+def _pops_names() -> bool:
+    return bool(pl.col("x").alias("y").meta.pop())
+
+
+def _deserialised_operands(expression: pl.Expr) -> list[pl.Expr]:
+    kind, body = _variant(json.loads(expression.meta.serialize(format="json")))
+    ports = ("left", "right", "predicate", "truthy", "falsy", "expr")
+    nodes = body[:1] if kind == "Exclude" else body.get("input") or [body[port] for port in ports if port in body]
+    return [pl.Expr.deserialize(io.StringIO(json.dumps(node)), format="json") for node in nodes]
 
 
 def _shown(key: str) -> str:
@@ -88,7 +106,7 @@ def _shown(key: str) -> str:
 def _refusal(key: str) -> ExportError:
     if _ACROSS_ROWS.fullmatch(key):
         return across_rows("over" if key == "Window" else _shown(key))
-    return unknown("list.eval, and what is built on it," if key == "Eval" else _shown(key))
+    return unknown(_shown(key))
 
 
 class Scope:
@@ -100,14 +118,19 @@ class Scope:
     def lowered(self, expression: pl.Expr) -> list[Column]:
         """A column for each of its results."""
         key, options = _node(expression)
-        if key in _SELECTIONS or (key == "Exclude" and _node(expression.meta.pop()[0])[0] in (*_SELECTIONS, key)):
+        if key in _SELECTIONS or (key == "Exclude" and _node(_operands(expression, key)[0])[0] in (*_SELECTIONS, key)):
             return [self._columns[name] for name in self._empty.select(expression).columns]
         if key == "Literal":
             return [of_literal(expression)]
         if key in _RENAMINGS:
-            return self.lowered(expression.meta.pop()[0])
+            return self.lowered(_operands(expression, key)[0])
         if key == "AnonymousFunction":
             return self._called(expression)
+        if key == "Eval":
+            return self._by_item(expression)
+        if key in ("StructExpr.SelectFields", "StructExpr.MultipleFields", "StructExpr.FieldByIndex"):
+            [struct], names = self.lowered(_operands(expression, key)[0]), self._empty.select(expression).columns
+            return [replace(fields(struct)[name], faults=struct.faults) for name in names]
         if _ACROSS_ROWS.fullmatch(key) and key != "Agg.Implode":
             raise _refusal(key)
         operands = [self.lowered(operand) for operand in _operands(expression, key)]
@@ -132,13 +155,49 @@ class Scope:
             columns = self.lowered(getattr(operand.cast(dtypes[0]), NUMPY_METHODS[callback.args[0].__name__])())
             if [x.dtype for x in columns] == dtypes:
                 return columns
+        if callback and callback.method == "map_elements":
+            rows, dtypes = self._rows.select(operand), self._rows.select(expression).dtypes
+            each = zip(self.lowered(operand), rows.iter_columns(), dtypes, strict=True)
+            return [mapped(callback, x, cells, dtype) for x, cells, dtype in each]
         raise unknown("call of this Python function, as in map_batches,")
+
+    def _by_item(self, expression: pl.Expr) -> list[Column]:
+        operands = _operands(expression, "Eval")
+        if len(operands) != 2:
+            raise unknown("list.eval in this version")
+        [lists], [dtype] = self.lowered(operands[0]), self._dtypes(expression)
+        key = _node(operands[1])[0]
+        if key == "Agg.NUnique" and _node(operands[1].meta.pop()[0])[0] == "Element":
+            return [replace(ENTRIES["ListExpr.NUnique"].lower(dtype, lists), faults=lists.faults)]
+        [items] = _Items(self._empty.select(operands[0]), lists).lowered(operands[1])
+        if items.valid is not ALL and (isinstance(items.valid, Value) or not items.valid):
+            raise unknown("list.eval that may give a null item")
+        if items.faults or dtype != pl.List or not getattr(items.value, "ragged", False):
+            raise unknown("list.eval of this expression")
+        return [Column(dtype, items.value, lists.valid, lists.faults)]
 
     def _dtypes(self, expression: pl.Expr) -> list[Any]:
         try:
             return list(self._empty.select(expression).dtypes)
         except pl.exceptions.DuplicateError:  # a later node names its results
             return list(self._empty.select(expression.name.keep()).dtypes)
+
+
+class _Items(Scope):
+    """Within `list.eval`, whose one column is the items of all the lists."""
+
+    def __init__(self, example: pl.DataFrame, lists: Column) -> None:
+        super().__init__(example, {})
+        self._items = Column(lists.dtype.inner, lists.value)
+
+    def lowered(self, expression: pl.Expr) -> list[Column]:
+        key = _node(expression)[0]
+        if _ACROSS_ROWS.fullmatch(key) or key in ("AnonymousFunction", "Eval", *_SELECTIONS):
+            raise unknown(f"{_shown(key)} within a list")
+        return [self._items] if key == "Element" else super().lowered(expression)
+
+    def _dtypes(self, expression: pl.Expr) -> list[Any]:
+        return list(self._empty.select(pl.first().list.eval(expression).list.first()).dtypes)
 
 
 def _anchor(columns: Sequence[Column]) -> Value | None:

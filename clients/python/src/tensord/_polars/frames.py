@@ -16,7 +16,7 @@ from tensord._lowering.joins import matching_rows
 from tensord._polars.callbacks import NUMPY_METHODS
 from tensord._polars.casts import cast
 from tensord._polars.choices import key
-from tensord._polars.columns import Column, Fault, gathered, unknown
+from tensord._polars.columns import Column, Fault, across_rows, gathered, unknown
 from tensord._polars.expressions import Scope, check_version, with_rows
 from tensord._polars.lists import fields
 from tensord._polars.tables import column_of, table_of
@@ -24,7 +24,7 @@ from tensord._proof.polars_rows import as_example, to_polars
 from tensord._trace.fitted_calls import rebound
 from tensord._trace.integers import plain
 from tensord._trace.patches import swapped
-from tensord._trace.refusals import across_rows, picks_rows
+from tensord._trace.refusals import picks_rows
 from tensord._trace.stand_in import Opaque, RowCount, StandIn, examples, stand_in
 from tensord.errors import ExportError
 
@@ -58,7 +58,7 @@ class _Traced(Opaque):
         if name in _ABOUT_COLUMNS:
             return getattr(self.example, name)
         if name in ("_df", "_ldf", "_s"):
-            raise unknown("call that takes a whole frame or Series, such as pl.DataFrame or pl.lit,")
+            raise ExportError('this call needs the actual rows. In an expression, write pl.col("x") and not df["x"]')
         if name.startswith("_") or name == "example" or not hasattr(type(self.example), name):
             raise AttributeError(f"{type(self.example).__name__!r} object has no attribute {name!r}")
         if name in _FILTERS:

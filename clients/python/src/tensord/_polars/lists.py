@@ -8,7 +8,7 @@ import polars as pl
 
 from tensord._graph import Value, op
 from tensord._lowering import text
-from tensord._polars.columns import ALL, Column, DType, both, storage, unknown
+from tensord._polars.columns import ALL, Column, DType, both, of_literal, storage, unknown
 from tensord._polars.entries import traces
 
 
@@ -41,6 +41,11 @@ def _join(out: DType, x: Column, separator: Column, *, option: bool) -> Column:
     return Column(out, text.joined(x.value, separator.constant), x.valid)
 
 
+@traces("ListExpr.NUnique", "list.n_unique")
+def _n_unique(out: DType, x: Column) -> Column:
+    return Column(out, op("SequencePool", op("SequenceDistinct", x.value).cast(storage(out)), mode="sum"), x.valid)
+
+
 def _pooled(mode: str, out: DType, x: Column) -> Column:
     if not out.is_numeric():
         raise unknown(f"list.{mode} of {x.dtype}")
@@ -59,6 +64,12 @@ def fields(x: Column) -> dict[str, Column]:
     if x.dtype != pl.Struct or not isinstance(x.value, dict):
         raise unknown("struct that is not made by the function")
     return {name: replace(field, valid=both(x.valid, field.valid)) for name, field in x.value.items()}
+
+
+@traces("ListExpr.ToStruct", "list.to_struct")
+def _to_struct(out: DType, x: Column, *, option: list[str]) -> Column:
+    items = {name: _get(x.dtype.inner, x, of_literal(pl.lit(i)), option=True) for i, name in enumerate(option)}
+    return Column(out, items, x.valid)
 
 
 @traces("AsStruct", "pl.struct", is_horizontal=True)

@@ -5,7 +5,20 @@ from tensord._polars.entries import ENTRIES
 
 __all__ = ["ENTRIES", "entry_names"]
 
-_STRUCTURE = ("alias", "exclude", "pipe", "name.keep", "name.prefix", "name.suffix", "pl.all", "pl.col", "pl.lit")
+_STRUCTURE = (
+    "alias",
+    "exclude",
+    "pipe",
+    "map_elements",
+    "list.eval",
+    "struct.unnest",
+    "name.keep",
+    "name.prefix",
+    "name.suffix",
+    "pl.all",
+    "pl.col",
+    "pl.lit",
+)
 
 
 def entry_names() -> set[str]:

@@ -172,6 +172,21 @@ def _duration(out: DType, *parts: Column, option: str) -> Column:
     return Column(out, total, all_valid(parts))
 
 
+@traces("TemporalExpr.DatetimeFunction", "pl.date pl.datetime")
+def _from_fields(out: DType, *parts: Column, time_unit: str, time_zone: Any) -> Column:
+    if time_zone or time_unit != "Microseconds" or not all(x.dtype.is_integer() for x in parts[:7]):
+        raise unknown("datetime with a zone, a unit, or fields that are not integers")
+    valid = all_valid(parts[:7])
+    anchor = next(x.value for x in parts if isinstance(x.value, Value))
+    year, month, day, *clock = fields = [for_each(anchor, converted(x.value, "int64")) for x in parts[:7]]
+    years = year - (month < 3).cast("int64")  # these begin in March, so that a leap day comes last
+    days = years * 365 + years / 4 - years / 100 + years / 400 + ((month + 9) % 12 * 153 + 2) / 5 + day - 719469
+    counts = (((days * 24 + clock[0]) * 60 + clock[1]) * 60 + clock[2]) * 10**6 + clock[3]
+    read = [Instants(counts, "us").part(name) for name in ("year", "month", "day", "hour", "minute", "second")]
+    is_real = both(year > 0, *(got.equals(given) for got, given in zip(read, fields, strict=False)))
+    return Column(out, counts, valid).refusing(both(valid, ~is_real), "the fields are not those of a date or a time")
+
+
 def _spelt_out(layout: str) -> str:
     return re.sub("%.", lambda match: _SHORTHANDS.get(match[0], match[0]), layout)
 

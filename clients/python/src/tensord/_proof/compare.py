@@ -159,6 +159,10 @@ def _floats(cells: Array) -> Array:
 
 def _dense(result: Any) -> Array:
     array = np.asarray(result.toarray() if _is_sparse(result) else result)
+    if array.dtype == object and is_from(result, "pandas", "DataFrame"):
+        dtypes = list(result.dtypes)
+        if dtypes and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
+            return array.astype(np.result_type(*dtypes))  # only its bools made objects of it
     if array.dtype.kind in "mM":  # a pipeline has times as counts of their unit
         return array.astype(np.int64)
     return array.astype(object) if array.dtype.kind in "UT" else array

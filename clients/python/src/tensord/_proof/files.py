@@ -207,7 +207,9 @@ def _polars_writers(frame: Foreign) -> Iterator[Callable[[], File]]:
 
     def written(format: str) -> File:
         # polars 1 cannot read JSON into categories.
-        texts = {name: polars.String for name, dtype in frame.schema.items() if dtype == polars.Categorical}
+        texts = {
+            name: polars.String for name, dtype in frame.schema.items() if dtype in (polars.Categorical, polars.Enum)
+        }
         schema = {**frame.schema, **texts} if format == "json" else frame.schema
         file = io.BytesIO()
         getattr(frame, f"write_{format}")(file)

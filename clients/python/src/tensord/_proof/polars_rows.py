@@ -145,4 +145,7 @@ def in_a_batch(transform: Callable[[Any], Any], data: Foreign) -> Any:
         return as_example(half) if is_polars(half) else half
 
     with polars.Config(engine_affinity="in-memory"):
-        return first_half(transform(to_polars(twice)))
+        try:
+            return first_half(transform(to_polars(twice)))
+        except polars.exceptions.PanicException as panic:  # which is no Exception
+            raise ValueError(f"polars panics: {panic}") from panic
