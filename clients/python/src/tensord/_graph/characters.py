@@ -33,6 +33,14 @@ def matched_by(runs: re.Pattern[Any]) -> Characters:
 
 
 @functools.cache
+def passing(test: str) -> Characters:
+    """The characters that pass a method of `str`, such as isdigit. Callers share the array."""
+    members = np.fromiter(map(getattr(str, test), _every_character()), np.bool_, CODE_POINTS)
+    members[SURROGATES] = False
+    return members
+
+
+@functools.cache
 def word_characters() -> Characters:
     return matched_by(re.compile(r"\w+"))
 

@@ -79,9 +79,9 @@ def to_re2_test(pattern: str, flags: int = 0, method: Method = "search") -> str:
     return {"search": f"(?s:.*){body}(?s:.*)", "match": f"{body}(?s:.*)", "fullmatch": body}[method]
 
 
-def whole_word_test(pattern: str) -> str | None:
+def whole_word_test(pattern: str, flags: int = 0) -> str | None:
     r"""For \bX\b, where X takes only word characters: X. The pattern's matches are the runs of WORD that X matches."""
-    translation = _Translation(pattern, 0)
+    translation = _Translation(pattern, flags)
     nodes, boundary = list(translation.tree), (_parser.AT, _parser.AT_BOUNDARY)
     if translation.flags & re.ASCII or len(nodes) < 3 or nodes[0] != boundary or nodes[-1] != boundary:
         return None

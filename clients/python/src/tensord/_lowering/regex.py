@@ -1,19 +1,25 @@
 """Python's `re` on text. A pattern is in Python's syntax, unless its name is `re2`."""
 
 import re
+from typing import Any
 
 from tensord._graph import Value, op, ops
 from tensord._graph.patterns import (
     MOST_GROUPS,
+    WORD,
     Method,
     before_line_end,
     can_match_empty,
     to_re2,
     to_re2_test,
     to_rewrite,
+    whole_word_test,
 )
+from tensord.errors import ExportError
 
 ANYTHING = "(?s:.*)"
+MARK = "\ufffe"
+"""Stands between the pieces of a text for a moment. Unicode reserves it for such inner uses."""
 
 
 def literal(text: str) -> str:
@@ -29,31 +35,90 @@ def rewritten(text: Value, re2: str, rewrite: str = "", *, once: bool = False) -
     return op("RegexReplace", text, pattern=re2, rewrite=rewrite, replace_global=False if once else None)
 
 
+def has(text: Value, re2: str) -> Value:
+    return ops("RegexExtract", 2, text, pattern=re2)[1]
+
+
+def first(text: Value, re2: str) -> Value:
+    """The first match, or its first group if it has any. Empty if there is none."""
+    return op("RegexExtract", text, pattern=re2)
+
+
+def to_lists(operator: str, text: Value, **args: Any) -> Value:
+    if text.ragged:
+        raise ExportError("this would make a list for each item of a list: call it on the whole text instead")
+    return op(operator, text, **args)
+
+
+def every(text: Value, re2: str) -> Value:
+    return to_lists("RegexFindAll", text, pattern=re2)
+
+
 def is_found(text: Value, pattern: str, flags: int = 0, how: Method = "search") -> Value:
     return matches(text, to_re2_test(pattern, flags, how))
 
 
-def _with_line_end(pattern: str, flags: int, *, captures: bool = True) -> str:
-    """It has the same groups and as many matches, but a match may take a last line feed too."""
-    body = before_line_end(pattern, flags, captures=captures)
-    return rf"{body}\n?$" if body else to_re2(pattern, flags, captures=captures)
+def _whole_word(pattern: str, flags: int) -> str | None:
+    r"""RE2's \b knows only ASCII. Where \bX\b needs it, the text is cut into words, and X is tried on each."""
+    try:
+        to_re2(pattern, flags)
+    except ExportError:
+        return whole_word_test(pattern, flags)
+    return None
+
+
+def _words_that_match(text: Value, re2: str) -> Value:
+    words = every(text, f"{WORD}+")
+    return op("SequenceFilter", words, matches(words, re2))
 
 
 def count(text: Value, pattern: str, flags: int = 0) -> Value:
-    return op("SequenceLength", op("RegexFindAll", text, pattern=_with_line_end(pattern, flags, captures=False)))
+    if word := _whole_word(pattern, flags):
+        return op("SequenceLength", _words_that_match(text, word))
+    body = before_line_end(pattern, flags, captures=False)
+    return op("SequenceLength", every(text, rf"{body}\n?$" if body else to_re2(pattern, flags, captures=False)))
 
 
-def group(text: Value, pattern: str, flags: int, number: int) -> tuple[Value, Value]:
-    """A group of the first match, from 1; and whether it took part in one."""
-    found, took_part = ops("RegexExtract", 2, text, pattern=_with_line_end(pattern, flags), group=number)
+def found_all(text: Value, pattern: str, flags: int = 0) -> Value:
+    groups = re.compile(pattern, flags).groups
+    if groups > 1:
+        raise ExportError("findall with several groups gives tuples, and cannot be traced: write others as (?:...)")
+    if word := _whole_word(pattern, flags):
+        return first(_words_that_match(text, word), f"^(?:{word})$")
+    body = before_line_end(pattern, flags)
+    return every(text, to_re2(pattern, flags) if not body else rf"{body}\n?$" if groups else rf"({body})\n?$")
+
+
+def group(text: Value, pattern: str, flags: int, number: int, how: Method = "search") -> tuple[Value, Value]:
+    """A group of the first match, and whether it took part in one."""
+    start = "" if how == "search" else "^"
+    if body := before_line_end(pattern, flags):
+        re2, number = (f"({body})", 1) if number == 0 else (body, number)
+        end = "$" if how == "fullmatch" else r"\n?$"
+    elif how != "fullmatch" and (word := _whole_word(pattern, flags)):
+        re2, number = f"({word})", number + 1
+        start, end = start or f"(?:^|[^{WORD[1:]})", f"(?:$|[^{WORD[1:]})"
+    else:
+        re2, end = to_re2(pattern, flags), "$" if how == "fullmatch" else ""
+    found, took_part = ops("RegexExtract", 2, text, pattern=start + re2 + end, group=number)
     return found, took_part
 
 
 def substituted(text: Value, pattern: str, flags: int, template: str, *, once: bool = False) -> Value:
     rewrite = to_rewrite(pattern, flags, template)
+    if not once and not text.ragged and (word := _whole_word(pattern, flags)):
+        runs = every(text, f"{WORD}+|[^{WORD[1:]}+")
+        return op("StringJoin", rewritten(runs, f"^(?:{word})$", rewrite, once=True))
     body, line_feed = before_line_end(pattern, flags), re.compile(pattern, flags).groups + 1
     if body and line_feed <= MOST_GROUPS and r"\0" not in rewrite:
         return rewritten(text, rf"{body}(\n?)$", rf"{rewrite}\{line_feed}", once=once)
     if not once and can_match_empty(pattern, flags):
         return op("RegexReplace", text, pattern=to_re2(pattern, flags), rewrite=rewrite, every_empty=True)
     return rewritten(text, to_re2(pattern, flags), rewrite, once=once)
+
+
+def marked(text: Value, pattern: str, flags: int, *, once: bool = False) -> tuple[Value, Value]:
+    """For `re.split`: the text with MARK for each match, and the rows that cannot be split so, since they have one."""
+    if re.compile(pattern, flags).groups:
+        raise ExportError("split at a pattern with groups cannot be traced: write them as (?:...)")
+    return substituted(text, pattern, flags, MARK, once=once), has(text, f"[{MARK}]")

@@ -1,13 +1,23 @@
 """Python's `str` methods. Those that neither make a list nor take one also work on each item of lists."""
 
+import functools
 import re
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
 
 from tensord._graph import Value, op
+from tensord._graph.characters import as_class, no_characters
 from tensord._graph.patterns import WHITE_SPACE, to_re2
-from tensord._lowering.regex import ANYTHING, literal, matches, rewritten
+from tensord._lowering.regex import ANYTHING, every, first, literal, matches, rewritten, substituted, to_lists
+from tensord.errors import ExportError
 
 Side = Literal["left", "right", "both"]
+Bound = Value | int | None
+_NOT_SPACE = f"[^{WHITE_SPACE[1:]}"
+_WIDEST = 1000
+_MOST_PASSES = 4  # over the text, before a table of characters is quicker
 
 
 def _any_of(texts: str | tuple[str, ...]) -> str:
@@ -54,8 +64,20 @@ def contains(text: Value, part: str) -> Value:
     return matches(text, ANYTHING + literal(part) + ANYTHING)
 
 
+def concatenated(*parts: Value | str) -> Value:
+    """At least one is a Value."""
+    merged: list[Any] = []
+    for part in parts:
+        if isinstance(part, str) and merged and isinstance(merged[-1], str):
+            merged[-1] += part
+        elif isinstance(part, Value) or part:
+            merged.append(part)
+    result: Value = functools.reduce(lambda a, b: op("StringConcat", a, b), merged)
+    return result
+
+
 def characters(text: Value) -> Value:
-    return op("RegexFindAll", text, pattern="(?s:.)")
+    return every(text, "(?s:.)")
 
 
 def character(text: Value, position: int) -> Value:
@@ -63,17 +85,164 @@ def character(text: Value, position: int) -> Value:
     return op("Substring", text, start=position, end=position + 1 or None)
 
 
-def sliced(text: Value, start: int | None = None, stop: int | None = None, step: int | None = None) -> Value:
-    if step in (None, 1):
+def sliced(text: Value, start: Bound = None, stop: Bound = None, step: int | None = None) -> Value:
+    if step in (None, 1) and not isinstance(start, Value) and not isinstance(stop, Value):
         return op("Substring", text, start=start, end=stop)
     return joined(op("SequenceSlice", characters(text), start=start, end=stop, step=step))
 
 
-def split(text: Value, separator: str | None = None) -> Value:
-    if separator is None:
-        return op("RegexFindAll", text, pattern=to_re2(r"\S+"))
-    return op("Tokenize", text, delimiter=separator)
-
-
 def joined(lists: Value, separator: str | None = None) -> Value:
     return op("StringJoin", lists, separator=separator)
+
+
+def _one_if(text: Value, rows: Value) -> Value:
+    """A list of the text in these rows, and an empty one in the others."""
+    return op("SequenceUnpad", op("Unsqueeze", text, [1]), rows.cast("int64"))
+
+
+def split(text: Value, separator: str | None = None, most: int = -1) -> Value:
+    """`most` is `maxsplit`."""
+    pieces = every(text, f"{_NOT_SPACE}+") if separator is None else to_lists("Tokenize", text, delimiter=separator)
+    if most < 0:
+        return pieces
+    if separator is None:
+        rest = rewritten(text, f"^{WHITE_SPACE}*(?:{_NOT_SPACE}+{WHITE_SPACE}+){{{most}}}", once=True)
+    else:
+        rest = joined(op("SequenceSlice", pieces, start=most), separator)
+    return op("SequenceConcat", op("SequenceSlice", pieces, end=most), _one_if(rest, op("SequenceLength", pieces) > most))
+
+
+def split_from_right(text: Value, separator: str | None = None, most: int = -1) -> Value:
+    if separator and any(separator.startswith(separator[i:]) for i in range(1, len(separator))):
+        raise ExportError(f"rsplit at {separator!r}, which can overlap itself, cannot be traced: use rpartition")
+    pieces = split(text, separator)
+    if most < 0:
+        return pieces
+    if separator is None:
+        rest = rewritten(text, f"(?:{WHITE_SPACE}+{_NOT_SPACE}+){{{most}}}{WHITE_SPACE}*$", once=True)
+    else:
+        rest = joined(op("SequenceSlice", pieces, end=-most or None), separator)
+    last = op("SequenceSlice", pieces, start=-most) if most else op("SequenceSlice", pieces, end=0)
+    return op("SequenceConcat", _one_if(rest, op("SequenceLength", pieces) > most), last)
+
+
+def lines(text: Value) -> Value:
+    ends = "\\n\\x0b\\x0c\\r\\x1c-\\x1e\\x85\u2028\u2029"
+    return rewritten(every(text, rf"[^{ends}]*(?:\r\n|[{ends}])|[^{ends}]+"), f"[{ends}]+")
+
+
+def partitioned(text: Value, separator: str) -> tuple[Value, Value, Value]:
+    middle, is_there = literal(separator), contains(text, separator)
+    after = op("Where", is_there, rewritten(text, f"^(?s:.*?){middle}", once=True), "")
+    return rewritten(text, middle + ANYTHING, once=True), op("Where", is_there, separator, ""), after
+
+
+def partitioned_from_right(text: Value, separator: str) -> tuple[Value, Value, Value]:
+    start = f"^({ANYTHING}){literal(separator)}"
+    return first(text, start), op("Where", contains(text, separator), separator, ""), rewritten(text, start, once=True)
+
+
+def position(text: Value, part: str) -> Value:
+    """`find`."""
+    return op("Where", contains(text, part), length(partitioned(text, part)[0]), -1)
+
+
+def last_position(text: Value, part: str) -> Value:
+    return op("Where", contains(text, part), length(partitioned_from_right(text, part)[0]), -1)
+
+
+def count(text: Value, part: str) -> Value:
+    if not part:
+        return length(text) + 1
+    if text.ragged:
+        return (length(text) - length(replaced(text, part, ""))) / len(part)
+    return op("SequenceLength", split(text, part)) - 1
+
+
+def replaced(text: Value, old: str, new: str, most: int = -1) -> Value:
+    if most < 0 or most == 1:
+        return substituted(text, re.escape(old), 0, new.replace("\\", "\\\\"), once=most == 1)
+    if not old:
+        raise ExportError("replace of an empty text, with a count, cannot be traced")
+    return joined(split(text, old, most), new)
+
+
+def mapped(text: Value, table: Mapping[str, str], others: Value) -> Value:
+    """What the table has for each text, or else the cell of `others`."""
+    ids = op("Lookup", text, np.array(list(table), object), oov_position="last")
+    return op("Where", ids < len(table), op("Gather", np.array([*table.values(), ""], object), ids), others)
+
+
+def translated(text: Value, table: Mapping[str, str]) -> Value:
+    """Each key is one character."""
+    table = {old: new for old, new in table.items() if old != new}
+    news = list(dict.fromkeys(table.values()))
+    if len(news) > _MOST_PASSES or set("".join(news)) & set(table):
+        each = characters(text)
+        return joined(mapped(each, table, each))
+    for new in news:
+        members = no_characters()
+        members[[ord(old) for old in table if table[old] == new]] = True
+        text = rewritten(text, as_class(members) + "+" * (not new), new.replace("\\", "\\\\"))
+    return text
+
+
+def _fill(filler: str, counts: Value, width: int) -> Value:
+    if width > _WIDEST:
+        raise ExportError(f"padding to more than {_WIDEST} characters cannot be traced")
+    return op("Gather", np.array([filler * n for n in range(max(width, 0) + 1)], object), op("Max", counts, 0))
+
+
+def padded(text: Value, width: int, side: Side, filler: str = " ", *, odd_goes_left: bool = False) -> Value:
+    """`side` is where the filler goes."""
+    lacking = op("Max", width - length(text), 0)
+    if side != "both":
+        fill = _fill(filler, lacking, width)
+        return concatenated(fill, text) if side == "left" else concatenated(text, fill)
+    left = (lacking + int(odd_goes_left)) / 2
+    return concatenated(_fill(filler, left, width), text, _fill(filler, lacking - left, width))
+
+
+def centred(text: Value, width: int, filler: str = " ") -> Value:
+    return padded(text, width, "both", filler, odd_goes_left=width % 2 == 1)
+
+
+def zero_filled(text: Value, width: int, filler: str = "0", signs: str = "[+-]") -> Value:
+    zeros = _fill(filler, width - length(text), width)
+    return concatenated(first(text, f"^{signs}"), zeros, rewritten(text, f"^{signs}", once=True))
+
+
+def _sorts_before(text: Value, limit: str) -> Value:
+    pattern = to_re2(r"[^\s\S]")
+    for one in reversed(limit):
+        smaller = no_characters()
+        smaller[: ord(one)] = True
+        pattern = f"(?:|{as_class(smaller)}{ANYTHING}|{literal(one)}{pattern})"
+    return matches(text, pattern)
+
+
+def is_less(a: Value | str, b: Value | str) -> Value:
+    """By code points, whose order is that of UTF-8's bytes."""
+    if isinstance(b, str):
+        assert isinstance(a, Value)
+        return _sorts_before(a, b)
+    if isinstance(a, str):
+        return ~(_sorts_before(b, a) | b.equals(a))
+    if a.ragged or b.ragged:
+        raise ExportError("the order of two texts that both differ by item cannot be traced")
+    order = op("SequenceArgSort", op("Stack", b, a, axis=1))  # which keeps equal ones as they are
+    return op("SequencePool", order, mode="first").equals(1)
+
+
+def contains_other(text: Value, part: Value) -> Value:
+    """For a part that differs by record. The work is the product of the two lengths."""
+    size = length(part)
+    places = op("Max", length(text) - size + 1, 0)
+    each, own = characters(text), characters(part)
+    # A cell for each place and each character of the part.
+    pairs = op("SequenceRange", places * size)
+    sizes = op("SequenceExpandAs", size, pairs)
+    place, offset = pairs / sizes, pairs % sizes
+    differs = ~op("SequenceGather", each, place + offset).equals(op("SequenceGather", own, offset))
+    misses = op("SequenceGroupPool", differs.cast("int64"), place, mode="max")
+    return op("SequencePool", misses, mode="min", empty_value=1).equals(0) | size.equals(0)

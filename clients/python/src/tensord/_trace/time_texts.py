@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 from pandas.tseries.api import guess_datetime_format
 
 from tensord._graph import Value, op, require
@@ -114,14 +115,17 @@ def _refusing_rare(counts: Value, text: Value, is_rare: Value) -> Value:
     return require(counts, ~(is_rare | matches(text, "now|today")), message)
 
 
-def _coerced(text: Value, layout: str, unit: str) -> Value:
-    """A pattern divides the text into fields as pandas does, and ParseTime reads those."""
+def _by_fields(text: Value, layout: str, unit: str, known: dict[str, str]) -> tuple[Value, Value | None, Value]:
+    """A pattern divides the text into fields as strptime does, and ParseTime reads those.
+
+    Gives the counts or NaT; where the second was 60 or 61, and is read as 0 or 1; and where an unread form is rare.
+    """
     op("ParseTime", text, format=layout)  # to refuse a directive that it lacks
     letters = [letter for letter in re.findall("(?s)%(.)", layout) if letter not in "%Aa"]
     if not 0 < len(letters) <= MOST_GROUPS:
-        raise unknown(f'pandas.to_datetime with errors="coerce" and the format {layout!r}')
-    is_iso = layout != "%Y%m" and any(known.startswith(layout) for known in _ISO_LAYOUTS)
-    pattern = _layout_pattern(layout, _ISO_FIELDS if is_iso else _FIELDS, "".join(letters))
+        raise unknown(f"reading a time that may be invalid, with the format {layout!r},")
+    is_iso = known is _ISO_FIELDS
+    pattern = _layout_pattern(layout, known, "".join(letters))
     # strptime takes the first way to match, and fails if text is left. That text ends up after the last field.
     order = sorted(letters, key=lambda letter: letter != "S")
     rewrite = "".join(f"\\{letters.index(letter) + 1}{_BETWEEN}" for letter in order)
@@ -137,12 +141,23 @@ def _coerced(text: Value, layout: str, unit: str) -> Value:
         fields = _rewritten(fields, "^6([01])", r"0\1")
     plain = "".join(f"%{letter}{_BETWEEN}" for letter in order)
     counts = op("ParseTime", fields, format=plain, unit=unit, invalid_value=int(NOT_A_TIME))
-    is_unread = counts.equals(NOT_A_TIME)
-    if is_leap is not None:  # pandas counts seconds 60 and 61 into the next minute
-        counts = counts + (is_leap & ~is_unread).cast("int64") * (60 * PER_SECOND[unit])
     signs = "|".join(sign for letter, sign in _RARE_SIGNS.items() if not letter or letter in letters)
     is_rare = matches(text, _layout_pattern(layout, _FIELDS | _RARE_FIELDS)) & matches(text, f"(?s).*(?:{signs}).*")
-    return _refusing_rare(counts, text, is_unread & is_rare)
+    return counts, is_leap, counts.equals(NOT_A_TIME) & is_rare
+
+
+def _coerced(text: Value, layout: str, unit: str) -> Value:
+    is_iso = layout != "%Y%m" and any(known.startswith(layout) for known in _ISO_LAYOUTS)
+    counts, is_leap, is_rare = _by_fields(text, layout, unit, _ISO_FIELDS if is_iso else _FIELDS)
+    if is_leap is not None:  # pandas counts seconds 60 and 61 into the next minute
+        counts = counts + (is_leap & ~counts.equals(NOT_A_TIME)).cast("int64") * (60 * PER_SECOND[unit])
+    return _refusing_rare(counts, text, is_rare)
+
+
+def as_python_reads(text: Value, layout: str) -> tuple[Value, Value]:
+    """`datetime.strptime`: microseconds, or NaT where it raises; and the rows of which that is not known."""
+    counts, is_leap, is_rare = _by_fields(text, layout, "us", _FIELDS | {"f": r"\d{1,6}"})
+    return counts if is_leap is None else op("Where", is_leap, np.int64(NOT_A_TIME), counts), is_rare
 
 
 def _coerced_iso(text: Value, unit: str, *, utc: bool) -> Value:

@@ -1,0 +1,108 @@
+"""`re` on one record's text. A match is the text that was searched, with the search as its detail."""
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tensord._graph.patterns import Method
+from tensord._lowering import regex, text
+from tensord._trace.per_value import flow
+from tensord._trace.per_value.calls import function, method
+from tensord._trace.per_value.operands import constant, is_text
+from tensord._trace.per_value.scalars import Scalar, either, of
+from tensord.errors import ExportError
+
+
+class _Search(NamedTuple):
+    pattern: re.Pattern[str]
+    how: Method
+
+
+def _searching(how: Method) -> Callable[..., Any]:
+    def search(pattern: re.Pattern[str], string: Scalar) -> Any:
+        is_found = regex.is_found(string.value, pattern.pattern, pattern.flags, how)
+        return either(is_found, Scalar(re.Match, string.value, _Search(pattern, how)), None)
+
+    return search
+
+
+def _findall(pattern: re.Pattern[str], string: Scalar) -> Any:
+    return of(regex.found_all(string.value, pattern.pattern, pattern.flags))
+
+
+def _split(pattern: re.Pattern[str], string: Scalar, maxsplit: int = 0) -> Any:
+    if maxsplit not in (0, 1):
+        raise ExportError("re.split with a maxsplit above 1 cannot be traced")
+    marked, has_mark = regex.marked(string.value, pattern.pattern, pattern.flags, once=maxsplit == 1)
+    flow.refuses(has_mark, "a text has the character U+FFFE")
+    return of(text.split(marked, regex.MARK))
+
+
+def _sub(pattern: re.Pattern[str], string: Scalar, repl: Any, count: int = 0) -> Any:
+    if not isinstance(repl, str) or count not in (0, 1):
+        raise ExportError("re.sub with a function, or with a count above 1, cannot be traced")
+    return of(regex.substituted(string.value, pattern.pattern, pattern.flags, repl, once=count == 1))
+
+
+def _called(call: Callable[..., Any], pattern: Any, flags: Any, string: Any, *args: Any) -> Any:
+    if not isinstance(string, Scalar) or not is_text(string) or not constant((pattern, flags, args)):
+        return NotImplemented
+    return call(re.compile(pattern, flags), string, *args)
+
+
+def _define(name: str, call: Callable[..., Any]) -> None:
+    function(getattr(re, name))(lambda pattern, string, flags=0: _called(call, pattern, flags, string))
+    method(re.Pattern, name)(lambda pattern, string: _called(call, pattern, 0, string))
+
+
+_define("search", _searching("search"))
+_define("match", _searching("match"))
+_define("fullmatch", _searching("fullmatch"))
+_define("findall", _findall)
+function(re.split)(lambda pattern, string, maxsplit=0, flags=0: _called(_split, pattern, flags, string, maxsplit))
+method(re.Pattern, "split")(lambda pattern, string, maxsplit=0: _called(_split, pattern, 0, string, maxsplit))
+function(re.sub)(lambda pattern, repl, string, count=0, flags=0: _called(_sub, pattern, flags, string, repl, count))
+method(re.Pattern, "sub")(lambda pattern, repl, string, count=0: _called(_sub, pattern, 0, string, repl, count))
+
+
+def _is_match(x: Any) -> bool:
+    return isinstance(x, Scalar) and x.kind is re.Match
+
+
+def _one_group(match: Scalar, key: Any, default: Any = None) -> Any:
+    pattern, how = match.detail
+    number = pattern.groupindex.get(key, key)
+    if number not in range(pattern.groups + 1):
+        flow.raises(True, IndexError, "the pattern has no such group")
+    found, took_part = regex.group(match.value, pattern.pattern, pattern.flags, number, how)
+    return either(took_part, of(found), default) if number else of(found)
+
+
+@function(bool)
+def _truth(x: Any) -> Any:
+    return True if _is_match(x) else NotImplemented
+
+
+@method(re.Match, "group")
+def _group(match: Any, *keys: Any) -> Any:
+    if not _is_match(match) or not constant(keys):
+        return NotImplemented
+    return tuple(_one_group(match, key) for key in keys) if len(keys) > 1 else _one_group(match, keys[0] if keys else 0)
+
+
+function(operator.getitem)(_group)
+
+
+@method(re.Match, "groups")
+def _groups(match: Any, default: Any = None) -> Any:
+    if not _is_match(match):
+        return NotImplemented
+    return tuple(_one_group(match, number + 1, default) for number in range(match.detail.pattern.groups))
+
+
+@method(re.Match, "groupdict")
+def _named_groups(match: Any, default: Any = None) -> Any:
+    if not _is_match(match):
+        return NotImplemented
+    return {name: _one_group(match, name, default) for name in match.detail.pattern.groupindex}
