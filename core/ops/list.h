@@ -153,6 +153,7 @@
     X(unicode_normalize) \
     X(string_length) \
     X(string_concat) \
+    X(string_find) \
     X(string_join) \
     X(ngrams) \
     X(char_ngrams) \
