@@ -60,8 +60,13 @@ def ends_with(text: Value, suffixes: str | tuple[str, ...]) -> Value:
     return matches(text, ANYTHING + _any_of(suffixes))
 
 
-def contains(text: Value, part: str) -> Value:
-    return matches(text, ANYTHING + literal(part) + ANYTHING)
+def position(text: Value | str, part: Value | str) -> Value:
+    """`find`."""
+    return op("StringFind", text, part)
+
+
+def contains(text: Value | str, part: Value | str) -> Value:
+    return position(text, part) >= 0
 
 
 def concatenated(*parts: Value | str) -> Value:
@@ -95,7 +100,7 @@ def joined(lists: Value, separator: str | None = None) -> Value:
     return op("StringJoin", lists, separator=separator)
 
 
-def _one_if(text: Value, rows: Value) -> Value:
+def one_if(text: Value, rows: Value) -> Value:
     """A list of the text in these rows, and an empty one in the others."""
     return op("SequenceUnpad", op("Unsqueeze", text, [1]), rows.cast("int64"))
 
@@ -109,7 +114,7 @@ def split(text: Value, separator: str | None = None, most: int = -1) -> Value:
         rest = rewritten(text, f"^{WHITE_SPACE}*(?:{_NOT_SPACE}+{WHITE_SPACE}+){{{most}}}", once=True)
     else:
         rest = joined(op("SequenceSlice", pieces, start=most), separator)
-    return op("SequenceConcat", op("SequenceSlice", pieces, end=most), _one_if(rest, op("SequenceLength", pieces) > most))
+    return op("SequenceConcat", op("SequenceSlice", pieces, end=most), one_if(rest, op("SequenceLength", pieces) > most))
 
 
 def split_from_right(text: Value, separator: str | None = None, most: int = -1) -> Value:
@@ -123,7 +128,7 @@ def split_from_right(text: Value, separator: str | None = None, most: int = -1) 
     else:
         rest = joined(op("SequenceSlice", pieces, end=-most or None), separator)
     last = op("SequenceSlice", pieces, start=-most) if most else op("SequenceSlice", pieces, end=0)
-    return op("SequenceConcat", _one_if(rest, op("SequenceLength", pieces) > most), last)
+    return op("SequenceConcat", one_if(rest, op("SequenceLength", pieces) > most), last)
 
 
 def lines(text: Value) -> Value:
@@ -140,11 +145,6 @@ def partitioned(text: Value, separator: str) -> tuple[Value, Value, Value]:
 def partitioned_from_right(text: Value, separator: str) -> tuple[Value, Value, Value]:
     start = f"^({ANYTHING}){literal(separator)}"
     return first(text, start), op("Where", contains(text, separator), separator, ""), rewritten(text, start, once=True)
-
-
-def position(text: Value, part: str) -> Value:
-    """`find`."""
-    return op("Where", contains(text, part), length(partitioned(text, part)[0]), -1)
 
 
 def last_position(text: Value, part: str) -> Value:
@@ -173,9 +173,19 @@ def mapped(text: Value, table: Mapping[str, str], others: Value) -> Value:
     return op("Where", ids < len(table), op("Gather", np.array([*table.values(), ""], object), ids), others)
 
 
-def translated(text: Value, table: Mapping[str, str]) -> Value:
-    """Each key is one character."""
-    table = {old: new for old, new in table.items() if old != new}
+def normalized(text: Value, form: str) -> Value:
+    return op("UnicodeNormalize", text, form=form)
+
+
+def only_ascii(text: Value) -> Value:
+    return rewritten(text, r"[^\x00-\x7f]+")
+
+
+def translated(text: Value, table: dict[Any, Any]) -> Value:
+    if type(table) is not dict:
+        raise ExportError("translate with anything but a plain dict cannot be traced: make it with str.maketrans")
+    olds = (chr(code) for code in table if isinstance(code, int))
+    table = {old: old.translate(table) for old in olds if old.translate(table) != old}
     news = list(dict.fromkeys(table.values()))
     if len(news) > _MOST_PASSES or set("".join(news)) & set(table):
         each = characters(text)
@@ -232,17 +242,3 @@ def is_less(a: Value | str, b: Value | str) -> Value:
         raise ExportError("the order of two texts that both differ by item cannot be traced")
     order = op("SequenceArgSort", op("Stack", b, a, axis=1))  # which keeps equal ones as they are
     return op("SequencePool", order, mode="first").equals(1)
-
-
-def contains_other(text: Value, part: Value) -> Value:
-    """For a part that differs by record. The work is the product of the two lengths."""
-    size = length(part)
-    places = op("Max", length(text) - size + 1, 0)
-    each, own = characters(text), characters(part)
-    # A cell for each place and each character of the part.
-    pairs = op("SequenceRange", places * size)
-    sizes = op("SequenceExpandAs", size, pairs)
-    place, offset = pairs / sizes, pairs % sizes
-    differs = ~op("SequenceGather", each, place + offset).equals(op("SequenceGather", own, offset))
-    misses = op("SequenceGroupPool", differs.cast("int64"), place, mode="max")
-    return op("SequencePool", misses, mode="min", empty_value=1).equals(0) | size.equals(0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tensord._graph import Value, op, require
+from tensord._lowering import text
 from tensord.errors import ExportError
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
@@ -72,6 +73,9 @@ class Instants:
         if is_naive:
             layout = re.sub("(%%)|%[zZ]", lambda match: match[1] or "", layout)
         return op("FormatTime", self.counts, format=layout, timezone=self.zone, unit=self.unit)
+
+    def iso_date(self) -> Value:
+        return text.zero_filled(self.formatted("%Y-%m-%d"), len("2000-01-01"))
 
     def offset(self) -> Value:
         """How far the zone's clocks are ahead of UTC, from the second of the week that each shows."""

@@ -65,7 +65,7 @@ class Probes:
         self.base = {label: commonest(cells) if cells else first[label] for label, cells in self._present.items()}
         if not self._accepts({}):
             self.base = first
-        for label in self._accepted(self.labels, typical.__getitem__):
+        for label in self._accepted(self.labels, typical.__getitem__, alone=True):
             self.base[label] = typical[label]
 
     def build(self, changes: Sequence[Row]) -> Any:
@@ -163,17 +163,18 @@ class Probes:
     def _spread_labels(self, count: int) -> list[Label]:
         return spread(self.labels, min(count, max(_CELLS // 10 // max(len(self.labels), 1), 4)))
 
-    def _accepted(self, labels: list[Label], cell_of: Callable[[Label], Any]) -> list[Label]:
+    def _accepted(self, labels: list[Label], cell_of: Callable[[Label], Any], alone: bool = False) -> list[Label]:
         """The columns in which that cell is accepted. A wide array's columns stand or fall together."""
-        if not labels or self._accepts({label: cell_of(label) for label in labels}):
+        if not labels or self._accepts({label: cell_of(label) for label in labels}, alone=alone):
             return labels
         if len(labels) == 1 or (isinstance(self.form, Matrix) and len(labels) > _PROBED_COLUMNS):
             return []
         middle = len(labels) // 2
-        return self._accepted(labels[:middle], cell_of) + self._accepted(labels[middle:], cell_of)
+        return self._accepted(labels[:middle], cell_of, alone) + self._accepted(labels[middle:], cell_of, alone)
 
-    def _accepts(self, change: Row, asking_library: bool = True) -> bool:
-        rows = self.build([{}, change])  # alone, a gap would hide what kind of column it is in
+    def _accepts(self, change: Row, asking_library: bool = True, alone: bool = False) -> bool:
+        """Alone, a gap would hide what kind of column it is in. A base row must need no other beside it."""
+        rows = self.build([change if alone else {}, change])
         try:
             if self._run:
                 self._run(rows)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tensord._graph import GAP, Input, Value, op, require
+from tensord._trace.calendar_cells import held_key
 from tensord._trace.integers import Whole, marked, mixed, of_input, whole_of
 from tensord.errors import ExportError
 
@@ -224,7 +225,7 @@ def positions(x: Cells, keys: Sequence[Any]) -> tuple[Value, list[int]]:
     """Each cell's place among the keys that it could equal, or their count; and which keys those are."""
     if x.is_time or x.value.ragged:
         raise ExportError("times and lists cannot be looked up: take a field first, such as .dt.day or .str[0]")
-    gap = GAP if x.is_text else np.nan
+    gap, keys = GAP if x.is_text else np.nan, list(map(held_key, keys))
     places = {gap if is_missing(key) else key: i for i, key in enumerate(keys) if _can_match(x, key)}
     if not places:
         raise ExportError(f"none of the keys is {'text' if x.is_text else 'a number'}, as the column is")

@@ -8,6 +8,7 @@ import numpy as np
 from tensord._graph import Table, Value, op, require
 from tensord._trace import categories
 from tensord._trace.arithmetic import apply_ufunc, rounded
+from tensord._trace.calendar_cells import SPANS
 from tensord._trace.cells import (
     Cells,
     filled_integers,
@@ -66,8 +67,12 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
             return in_unit(x, unit_of(dtype))
         if x.is_time and dtype == np.int64:
             return value
+        if x.dtype.kind == "M" and wants_text and dtype.kind == "O":
+            raise unknown("astype(str) of times, whose layout depends on the batch (dt.strftime has one layout),")
         raise unknown(f"astype from {x.dtype} to {dtype}, rather than pandas.to_datetime or a .dt field,")
     if dtype.kind not in "biuf":
+        if wants_text and value in SPANS:
+            return SPANS[value].written
         if not wants_text or value.dtype == "string":
             return value
         return _as_text(dtype, x)

@@ -1,5 +1,6 @@
 """`Series.dt` and `pandas.to_datetime`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,17 +8,47 @@ import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
-from tensord._lowering.time import PER_SECOND, Instants, duration_field, floor_divided
-from tensord._trace import time_texts, times
+from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, floor_divided
+from tensord._trace import calendar_cells, time_texts, times
+from tensord._lowering import text
+from tensord._trace.calendar_cells import SPANS, Span
 from tensord._trace.cells import Cells, is_gap, looked_up, settled, with_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
+
+
+_DAYS_INTO_QUARTER = np.array([0, 0, 31, 59, 0, 30, 61, 0, 31, 62, 0, 31, 61])  # before each month
+
+
+def _days_into_quarter(day: Instants) -> Value:
+    month = day.part("month")
+    leap_day = (month.equals(3) & day.is_leap_year()).cast("int64")
+    return op("Gather", _DAYS_INTO_QUARTER, month) + leap_day + day.part("day") - 1
+
+
+def _week(start: Instants) -> Value:
+    return text.concatenated(start.formatted("%Y-%m-%d/"), Instants(start.counts + 6 * DAY, "s").formatted("%Y-%m-%d"))
+
+
+# For each frequency: how many of its period's days lie before a day, and the text of the period with that start.
+_PERIODS: dict[str, tuple[Callable[[Instants], Value], Callable[[Instants], Value]]] = {
+    "D": (lambda day: day.counts * 0, lambda start: start.formatted("%Y-%m-%d")),
+    "W-SUN": (lambda day: day.part("weekday"), _week),
+    "M": (lambda day: day.part("day") - 1, lambda start: start.formatted("%Y-%m")),
+    "Q-DEC": (
+        _days_into_quarter,
+        lambda start: text.concatenated(start.formatted("%YQ"), op("AsString", start.part("quarter"))),
+    ),
+    "Y-DEC": (lambda day: day.part("day_of_year") - 1, lambda start: start.formatted("%Y")),
+}
 
 
 class Dates(Opaque):
     def __init__(self, series: StandIn) -> None:
         super().__init__(series.example.dt)
         self._cells = series.cells()
+        if not self._cells.is_time:
+            raise unknown(".dt of periods, rather than of the times that they were made from,")
         self._unit = times.unit_of(self._cells.dtype)
 
     @property
@@ -69,6 +100,30 @@ class Dates(Opaque):
         at = times.instants(Cells(op("Where", gaps, 0, self._cells.value), self._cells.dtype))
         return with_gaps(at.formatted(date_format, is_naive=self.example.tz is None), gaps)
 
+    def _spans(self, start: Value, written: Value, frequency: str = "") -> Value:
+        gaps = is_gap(self._cells)
+        held = with_gaps(calendar_cells.held(written, frequency), gaps)
+        SPANS[held] = Span(with_gaps(written, gaps), times.keeping_gaps(start, self._cells))
+        return held
+
+    def _midnights(self) -> Instants:
+        days = floor_divided(self._instants.wall_clock(), DAY * PER_SECOND[self._unit])
+        return Instants(op("Where", is_gap(self._cells), 0, days * DAY), "s")
+
+    @property
+    def date(self) -> StandIn:
+        day = self._midnights()
+        return stand_in(self.example.date, self._spans(day.counts, day.iso_date()))
+
+    @method
+    def to_period(self, out: Any, freq: str) -> Value:
+        day, frequency = self._midnights(), out.array.freqstr
+        if frequency not in _PERIODS:
+            raise unknown(f"dt.to_period({freq!r}), rather than D, W, M, Q or Y,")
+        days_before, written = _PERIODS[frequency]
+        start = Instants(day.counts - days_before(day) * DAY, "s")
+        return self._spans(start.counts, written(start), frequency)
+
     @method
     def tz_convert(self, out: Any, tz: Any) -> Value:
         return self._cells.value  # type: ignore[no-any-return]
@@ -83,11 +138,26 @@ class Dates(Opaque):
     def as_unit(self, out: Any, unit: str) -> Value:
         return times.in_unit(self._cells, unit)
 
-    @method
-    def floor(self, out: Any, freq: str) -> Value:
+    def _to_step(self, out: Any, freq: str, goes_up: Callable[[Value, Value, int], Value] | None = None) -> Value:
+        """`goes_up` takes the count of whole steps, what is left over, and the step."""
         wall = self._instants.wall_clock()
         step = max(to_offset(freq).nanos * PER_SECOND[self._unit] // PER_SECOND["ns"], 1)
-        return times.localized(times.keeping_gaps(wall - wall % step, self._cells), out.dtype)
+        counts = wall - wall % step
+        if goes_up:
+            counts = counts + goes_up(counts / step, wall % step, step).cast("int64") * step
+        return times.localized(times.keeping_gaps(counts, self._cells), out.dtype)
+
+    @method
+    def floor(self, out: Any, freq: str) -> Value:
+        return self._to_step(out, freq)
+
+    @method
+    def ceil(self, out: Any, freq: str) -> Value:
+        return self._to_step(out, freq, lambda _, rest, __: rest > 0)
+
+    @method
+    def round(self, out: Any, freq: str) -> Value:
+        return self._to_step(out, freq, lambda whole, rest, step: rest * 2 + whole % 2 > step)
 
     @method
     def normalize(self, out: Any) -> Value:
@@ -112,6 +182,8 @@ def to_datetime(
     x = arg.cells()
     if x.is_time:
         return x.value  # type: ignore[no-any-return]
+    if x.value in SPANS:
+        return times.in_unit(Cells(SPANS[x.value].start, np.dtype("M8[s]")), times.unit_of(out.dtype))
     if x.is_text:
         return time_texts.parsed(arg, out.dtype, format, utc=utc, dayfirst=dayfirst, coerces=errors == "coerce")
     if format is not None:

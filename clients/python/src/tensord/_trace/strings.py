@@ -2,19 +2,21 @@
 
 import functools
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tensord._graph import Table, Value, characters, op, ops, require
+from tensord._graph import GAP, Table, Value, characters, op, ops, require
 from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty
 from tensord._lowering import regex as patterns
-from tensord._lowering import text
+from tensord._lowering import letters, text
+from tensord._trace import arrow_cases, pieces
 from tensord._trace import dummies
-from tensord._trace.cells import LIST_GAPS, Cells, is_gap, is_missing, item, with_gaps, without_gaps
-from tensord._trace.refusals import unknown
-from tensord._trace.stand_in import Opaque, StandIn, method
+from tensord._trace.cells import LIST_GAPS, Cells, any_gap, is_gap, is_missing, item, with_gaps, without_gaps
+from tensord._trace.refusals import across_rows, check_arguments, unknown
+from tensord._trace.stand_in import Opaque, StandIn, examples, method, stand_in
 from tensord._trace.text_engines import arrow_call, by_either, is_arrow
 
 _ANY_BYTES = r"\C*"  # a search in RE2 tries every byte, and \B can hold inside a character
@@ -62,6 +64,49 @@ def _character_test(name: str, cased: str = "") -> Any:
         return self._gaps_as(has_one & self._full_match(_class_that_passes(name, dtype, cased) + "*"))
 
     return method(test, name)
+
+
+def _as_in_python(name: str, lowering: Callable[..., Value]) -> Any:
+    """A method of `str` on each text. Some versions of Arrow count bytes, or centre otherwise, so pandas is asked."""
+
+    def call(self: "Strings", out: Any, *args: Any, **kwargs: Any) -> Value:
+        check_arguments(f"str.{name}", lowering, (None, *args), kwargs)
+        texts = ["", "-1", "\xe9" + "".join(x for x in (*args, *kwargs.values()) if isinstance(x, str))]
+        dtypes = (self._dtype if is_arrow(self._dtype) else object, object)
+        theirs, pythons = (getattr(pd.Series(texts, dtype=x).str, name)(*args, **kwargs).tolist() for x in dtypes)
+        if theirs != pythons:
+            raise unknown(f"str.{name} of this version's Arrow strings, without astype(object) before it,")
+        return self._keeping_gaps(lowering(self._text, *args, **kwargs))
+
+    return method(call, name)
+
+
+def _other_case(name: str, lowering: Callable[[Value], Value]) -> Any:
+    def call(self: "Strings", out: Any) -> Value:
+        return self._keeping_gaps(arrow_cases.turned(name, self._text) if is_arrow(self._dtype) else lowering(self._text))
+
+    return method(call, name)
+
+
+def _padded(x: Value, width: int, side: text.Side = "left", fillchar: str = " ") -> Value:
+    return text.centred(x, width, fillchar) if side == "both" else text.padded(x, width, side, fillchar)
+
+
+class _Bytes(Opaque):
+    """A column of ASCII bytes, and its `.str`: they can only be decoded again."""
+
+    def __init__(self, example: Any, texts: Value) -> None:
+        super().__init__(example)
+        self._texts = texts
+
+    def decode(self, encoding: str, errors: str = "strict") -> StandIn:
+        if encoding.lower() not in ("ascii", "utf-8", "utf8"):
+            raise unknown(f"str.decode from {encoding}")
+        return stand_in(self.example.str.decode(encoding, errors), self._texts)
+
+    @property
+    def str(self) -> "_Bytes":
+        return self
 
 
 class Strings(Opaque):
@@ -172,6 +217,19 @@ class Strings(Opaque):
     def endswith(self, out: Any, pat: Any, na: Any = None) -> Value:
         return self._gaps_as(text.ends_with(self._text, pat), na)
 
+    title = _other_case("title", letters.titled)
+    capitalize = _other_case("capitalize", letters.capitalized)
+    swapcase = _other_case("swapcase", letters.swapped)
+    casefold = _as_in_python("casefold", letters.folded)
+    zfill = _as_in_python("zfill", lambda x, width: text.zero_filled(x, width))
+    pad = _as_in_python("pad", _padded)
+    ljust = _as_in_python("ljust", lambda x, width, fillchar=" ": _padded(x, width, "right", fillchar))
+    rjust = _as_in_python("rjust", lambda x, width, fillchar=" ": _padded(x, width, "left", fillchar))
+    center = _as_in_python("center", lambda x, width, fillchar=" ": _padded(x, width, "both", fillchar))
+    find = _as_in_python("find", lambda x, sub: text.position(x, sub))
+    rfind = _as_in_python("rfind", lambda x, sub: text.last_position(x, sub))
+    translate = _as_in_python("translate", text.translated)
+    normalize = _as_in_python("normalize", text.normalized)
     isalnum = _character_test("isalnum")
     isalpha = _character_test("isalpha")
     isdecimal = _character_test("isdecimal")
@@ -237,14 +295,65 @@ class Strings(Opaque):
         ]
         return Table.join([Table.of(self._keeping_gaps(column)) for column in columns])
 
+    def encode(self, encoding: str, errors: str = "strict") -> _Bytes:
+        if (encoding.lower(), errors) != ("ascii", "ignore"):
+            raise unknown('str.encode, other than encode("ascii", "ignore"),')
+        return _Bytes(self.example.encode(encoding, errors), self._keeping_gaps(text.only_ascii(self._text)))
+
+    def _lists_keeping_gaps(self, lists: Value) -> Value:
+        gaps = is_gap(Cells(self._text))
+        kept = op("SequenceSlice", lists, end=op("Where", gaps, 0, op("SequenceLength", lists)))
+        return op("SequenceConcat", kept, text.one_if(self._text, gaps))
+
     @method
-    def split(self, out: Any, pat: str | None = None, *, regex: bool | None = None) -> Value:
-        is_pattern = pat is not None and (regex or (regex is None and len(pat) > 1))
-        if pat == "" or (is_pattern and set(pat or "") & set(r"\.^$*+?{}[]|()")):
-            raise unknown("str.split at a pattern (for plain text, pass regex=False)")
-        if pat is None and isinstance(self._dtype, pd.ArrowDtype):  # which keeps an empty word at either end
+    def findall(self, out: Any, pat: Any, flags: int = 0) -> Value:
+        return self._lists_keeping_gaps(patterns.found_all(self._text, *_source(pat, True, flags, regex=True)))
+
+    def _split(self, pat: Any, most: int, regex: bool | None) -> Value:
+        is_arrows = isinstance(self._dtype, pd.ArrowDtype)
+        is_pattern = isinstance(pat, re.Pattern) or (pat is not None and (regex or (regex is None and len(pat) != 1)))
+        if is_pattern and (not isinstance(pat, str) or not pat or set(pat) & set(r"\.^$*+?{}[]|()")):
+            if is_arrows or most > 1:
+                raise unknown("str.split at a pattern, with an ArrowDtype or an n above 1,")
+            marked, has_mark = patterns.marked(self._text, *_source(pat, True, 0, regex=True), once=most == 1)
+            marked = require(marked, ~has_mark, "a text has the character U+FFFE")
+            return text.split(self._keeping_gaps(marked), patterns.MARK)
+        if pat is None and is_arrows:  # which keeps an empty word at either end
+            if most > 0:
+                raise unknown("str.split of an ArrowDtype at white space, with n,")
             return text.split(patterns.rewritten(self._text, f"{WHITE_SPACE}+", " "), " ")
-        return text.split(self._text, pat)
+        return text.split(self._text, pat, most)
+
+    def split(self, pat: Any = None, *, n: Any = -1, expand: bool = False, regex: bool | None = None) -> StandIn:
+        out, most = self.example.split(pat, n=n, expand=expand, regex=regex), n or -1
+        lists = self._split(pat, most, regex)
+        return pieces.expanded(out, lists, most) if expand else stand_in(out, lists)
+
+    def rsplit(self, pat: str | None = None, *, n: Any = -1, expand: bool = False) -> StandIn:
+        if pat is None and isinstance(self._dtype, pd.ArrowDtype):
+            raise unknown("str.rsplit of an ArrowDtype at white space")
+        out, most = self.example.rsplit(pat, n=n, expand=expand), n or -1
+        lists = text.split_from_right(self._text, pat, most)
+        return pieces.expanded(out, lists, most) if expand else stand_in(out, lists)
+
+    @method
+    def partition(self, out: Any, sep: str = " ") -> Table:
+        return Table.join(Table.of(self._keeping_gaps(part)) for part in text.partitioned(self._text, sep))
+
+    @method
+    def rpartition(self, out: Any, sep: str = " ") -> Table:
+        return Table.join(Table.of(self._keeping_gaps(part)) for part in text.partitioned_from_right(self._text, sep))
+
+    def cat(self, others: Any = None, sep: str | None = None, na_rep: str | None = None) -> StandIn:
+        given = others if type(others) in (list, tuple) else [others]
+        if not all(isinstance(x, StandIn) for x in given):
+            raise across_rows("str.cat with anything but columns of the same rows")
+        out = self.example.cat(examples(others), sep, na_rep)
+        columns = [self._text, *(x.table.column(i) for x in given for i in range(x.table.width))]
+        if na_rep is not None:
+            columns = [op("Where", x.equals(GAP), na_rep, x) for x in columns]
+        whole = text.concatenated(*[part for x in columns for part in (sep or "", x)][1:])
+        return stand_in(out, whole if na_rep is not None else with_gaps(whole, any_gap(*map(Cells, columns))))
 
     @method
     def join(self, out: Any, sep: str) -> Value:

@@ -87,11 +87,15 @@ def _beyond_years(counts: Value, unit: str, margin: int = 0) -> Value:
     return (seconds < _FIRST_SECOND + margin) | (seconds > _LAST_SECOND - margin)
 
 
-def _formatted(x: Scalar, layout: str) -> Value:
-    at, is_naive = _instants(x), getattr(x.detail, "tz", None) is None
+def _printable(x: Scalar) -> Instants:
+    at = _instants(x)
     is_beyond = _beyond_years(at.counts, at.unit, 0 if at.zone == "UTC" else DAY)
     flow.refuses(is_beyond, _OUT_OF_RANGE)
-    return Instants(op("Where", is_beyond, 0, at.counts), at.unit, at.zone).formatted(layout, is_naive=is_naive)
+    return Instants(op("Where", is_beyond, 0, at.counts), at.unit, at.zone)
+
+
+def _formatted(x: Scalar, layout: str) -> Value:
+    return _printable(x).formatted(layout, is_naive=getattr(x.detail, "tz", None) is None)
 
 
 def _midnight(x: Scalar) -> Value:
@@ -145,7 +149,7 @@ def _timestamp(x: Scalar) -> Any:
 
 def _as_text(x: Scalar, between: str = " ") -> Any:
     at = _instants(x)
-    day = text.concatenated(text.zero_filled(_formatted(x, "%Y"), 4), _formatted(x, "-%m-%d"))
+    day = _printable(x).iso_date()
     if x.kind is datetime.date:
         return of(day)
     fraction = op("Where", (at.counts % PER_SECOND[at.unit]).equals(0), "", _formatted(x, ".%f"))

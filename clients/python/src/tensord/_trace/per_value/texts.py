@@ -2,20 +2,16 @@
 
 import operator
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from tensord._graph import Value, op
+from tensord._graph import Value
 from tensord._lowering import letters, numerals, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.operands import bounds_of, cells, constant, is_integer, is_text, out_of_range
 from tensord._trace.per_value.scalars import Scalar, held, of
 from tensord.errors import ExportError
-
-_LONGEST_HAYSTACK = 128  # of a constant, all of whose parts become a table
 
 # Each takes the text's Value, and then the method's own arguments, which must be constants.
 _METHODS: dict[str, Callable[..., Any]] = {
@@ -38,16 +34,14 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "partition": text.partitioned,
     "rpartition": text.partitioned_from_right,
     "replace": lambda x, old, new, count=-1: text.replaced(x, old, new, count),
-    "find": text.position,
     "rfind": text.last_position,
-    "index": lambda x, part: _where_found(text.position(x, part)),
     "rindex": lambda x, part: _where_found(text.last_position(x, part)),
     "count": text.count,
     "zfill": lambda x, width: text.zero_filled(x, width),
     "ljust": lambda x, width, filler=" ": text.padded(x, width, "right", filler),
     "rjust": lambda x, width, filler=" ": text.padded(x, width, "left", filler),
     "center": text.centred,
-    "translate": lambda x, table: text.translated(x, _characters_of(table)),
+    "translate": text.translated,
     **{test: lambda x, test=test: letters.passes(x, test) for test in letters.TESTS},
 }
 
@@ -55,12 +49,6 @@ _METHODS: dict[str, Callable[..., Any]] = {
 def _where_found(position: Value) -> Value:
     flow.raises(position < 0, ValueError, "a text lacks what index() looks for")
     return position
-
-
-def _characters_of(table: Mapping[Any, Any]) -> dict[str, str]:
-    if type(table) is not dict:
-        raise ExportError("translate with anything but a plain dict cannot be traced: make it with str.maketrans")
-    return {chr(code): chr(code).translate(table) for code in table if isinstance(code, int)}
 
 
 def _define(name: str, lowering: Callable[..., Any]) -> None:
@@ -82,6 +70,16 @@ def _define(name: str, lowering: Callable[..., Any]) -> None:
 
 for _name, _lowering in _METHODS.items():
     _define(_name, _lowering)
+
+
+@method(str, "find")
+def _find(x: Any, part: Any) -> Any:
+    return of(text.position(held(x), held(part))) if is_text(part) else NotImplemented
+
+
+@method(str, "index")
+def _index(x: Any, part: Any) -> Any:
+    return of(_where_found(text.position(held(x), held(part)))) if is_text(part) else NotImplemented
 
 
 @method(str, "startswith")
@@ -117,16 +115,7 @@ def _repeated(x: Any, times: Any) -> Any:
 
 @function(operator.contains)
 def _contains(whole: Any, part: Any) -> Any:
-    if not is_text(whole) or not is_text(part):
-        return NotImplemented
-    if not isinstance(part, Scalar):
-        return of(text.contains(whole.value, part))
-    if isinstance(whole, Scalar):
-        return of(text.contains_other(whole.value, part.value))
-    if len(whole) > _LONGEST_HAYSTACK:
-        return of(text.contains_other(cells(whole), part.value))
-    parts = sorted({whole[start:end] for end in range(len(whole) + 1) for start in range(end + 1)})
-    return of(op("Lookup", part.value, np.array(parts, object), oov_position="last") < len(parts))
+    return of(text.contains(held(whole), held(part))) if is_text(whole) and is_text(part) else NotImplemented
 
 
 @function(operator.getitem)
@@ -178,7 +167,7 @@ def _as_float(x: Any) -> Any:
 
 @function(unicodedata.normalize)
 def _normalized(form: Any, x: Any) -> Any:
-    return of(op("UnicodeNormalize", x.value, form=form)) if constant(form) and is_text(x) else NotImplemented
+    return of(text.normalized(x.value, form)) if constant(form) and is_text(x) else NotImplemented
 
 
 @method(str, "encode")
@@ -186,7 +175,7 @@ def _ascii_bytes(x: Any, encoding: Any = "utf-8", errors: Any = "strict") -> Any
     """Only the way of dropping accents, `.encode("ascii", "ignore").decode()`."""
     if not constant((encoding, errors)) or (encoding.lower(), errors) != ("ascii", "ignore"):
         return NotImplemented
-    return Scalar(bytes, op("RegexReplace", x.value, pattern=r"[^\x00-\x7f]+", rewrite=""))
+    return Scalar(bytes, text.only_ascii(x.value))
 
 
 @method(bytes, "decode")

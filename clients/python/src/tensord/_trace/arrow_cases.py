@@ -1,0 +1,39 @@
+"""`title`, `capitalize` and `swapcase` of Arrow's strings, which go by tables of their own, a character at a time."""
+
+import functools
+
+
+import pandas as pd
+
+from tensord._graph import Value, characters, op
+from tensord._lowering import regex, text
+
+_LETTERS = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]  # no later one has a case
+
+
+def _results(name: str, before: str = "", after: str = "") -> list[str]:
+    texts = pd.Series([before + one + after for one in _LETTERS], dtype="string[pyarrow]")
+    return list(getattr(texts.str, name)().to_numpy(object))
+
+
+@functools.cache
+def _table(name: str, before: str = "") -> dict[str, str]:
+    """What changes, after that text."""
+    pairs = zip(_LETTERS, (result[len(before) :] for result in _results(name, before)), strict=True)
+    return {old: new for old, new in pairs if old != new}
+
+
+@functools.cache
+def _cased() -> str:
+    members = characters.no_characters()
+    members[[ord(one) for one, title in zip(_LETTERS, _results("title", after="a"), strict=True) if title[-1] == "a"]] = True
+    return characters.as_class(members)
+
+
+def turned(name: str, texts: Value) -> Value:
+    each = text.characters(texts)
+    opening = text.mapped(each, _table(name), each)
+    if name == "swapcase":
+        return text.joined(opening)
+    continues = regex.matches(each, _cased()) if name == "title" else each.equals(each)
+    return text.joined(op("Where", op("SequenceShift", continues), text.mapped(each, _table(name, "a"), each), opening))

@@ -1,0 +1,31 @@
+"""Columns of dates and of periods. Each cell is held as its text behind a mark, so that it equals no real text."""
+
+import datetime
+import weakref
+from typing import Any, NamedTuple
+
+from tensord._arrays.exact import is_from
+from tensord._graph import Value
+from tensord._lowering import text
+from tensord._lowering.regex import MARK
+
+
+class Span(NamedTuple):
+    written: Value
+    """What `str` gives, or a gap."""
+    start: Value
+    """Its first second, or NaT."""
+
+
+SPANS: weakref.WeakKeyDictionary[Value, Span] = weakref.WeakKeyDictionary()
+
+
+def held(written: Value, frequency: str = "") -> Value:
+    return text.concatenated(MARK + frequency, written)
+
+
+def held_key(key: Any) -> Any:
+    """A constant as such a column would hold it."""
+    if is_from(key, "pandas", "Period"):
+        return f"{MARK}{key.freqstr}{key}"
+    return f"{MARK}{key}" if type(key) is datetime.date else key
