@@ -44,7 +44,8 @@ static td_status string_find_run(td_call *call) {
     int64_t *results = call->out->data;
     size_t count = td_tensor_count(call->out);
     for (size_t i = 0; i < count; i++) {
-        TD_TRY(td_call_charge(call, texts[i].size + 1, 2));
+        TD_TRY(td_call_charge(call, texts[i].size, 1));
+        TD_TRY(td_call_progress(call, texts[i].size + 1));
         results[i] = position_of(parts[i], texts[i]);
     }
     return TD_OK;

@@ -1,4 +1,4 @@
-"""StringConcat, StringJoin, NGrams and AsString against NumPy, Python and scikit-learn."""
+"""StringConcat, StringFind, StringJoin, NGrams and AsString against NumPy, Python and scikit-learn."""
 
 import numpy as np
 import pytest
@@ -62,3 +62,12 @@ def test_results_that_outgrow_memory_are_refused(server):
     send(server, "NGrams", [[words]], {"min_n": 50_000}).refused(413)
     send(server, "StringJoin", [[words]], {"separator": long}).refused(413)
     send(server, "StringConcat", [words, long], {}).refused(413)
+
+
+def test_find_counts_characters_and_broadcasts(server, rng):
+    texts, parts = ["", "a", "café noir", "日本語 noir", "aab"], ["", "a", "noir", "é n", "ab", "aabb"]
+    got = run_op(server, "StringFind", {"x0": np.array(texts)[:, None], "x1": np.array(parts)})
+    assert_same(got, np.array([[text.find(part) for part in parts] for text in texts]))
+    x = random_split(rng, np.array(random_words(rng, 50)))
+    got = run_op(server, "StringFind", {"x0": x, "x1": np.array("a")})
+    assert_same(got, Ragged(np.char.find(x.rows, "a"), x.lengths))

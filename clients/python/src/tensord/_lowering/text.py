@@ -114,7 +114,9 @@ def split(text: Value, separator: str | None = None, most: int = -1) -> Value:
         rest = rewritten(text, f"^{WHITE_SPACE}*(?:{_NOT_SPACE}+{WHITE_SPACE}+){{{most}}}", once=True)
     else:
         rest = joined(op("SequenceSlice", pieces, start=most), separator)
-    return op("SequenceConcat", op("SequenceSlice", pieces, end=most), one_if(rest, op("SequenceLength", pieces) > most))
+    return op(
+        "SequenceConcat", op("SequenceSlice", pieces, end=most), one_if(rest, op("SequenceLength", pieces) > most)
+    )
 
 
 def split_from_right(text: Value, separator: str | None = None, most: int = -1) -> Value:
@@ -233,6 +235,8 @@ def _sorts_before(text: Value, limit: str) -> Value:
 
 def is_less(a: Value | str, b: Value | str) -> Value:
     """By code points, whose order is that of UTF-8's bytes."""
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) or any(isinstance(x, Value) and x.shape for x in (a, b)):
+        raise ExportError("the order of texts can be traced only for one column at a time")
     if isinstance(b, str):
         assert isinstance(a, Value)
         return _sorts_before(a, b)

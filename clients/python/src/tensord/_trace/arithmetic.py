@@ -8,6 +8,8 @@ import numpy as np
 
 from tensord._graph import Value, op
 from tensord._trace import special
+from tensord._lowering import text
+from tensord._trace.calendar_cells import held_key
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, kind_of, readable, settled, typed, with_gaps
 from tensord._trace.integers import Whole, both, mixed, plain, whole_of
 from tensord._trace.refusals import unknown
@@ -153,9 +155,16 @@ _FORMULAS: dict[str, Callable[..., Value]] = {
 
 
 def _on_text(name: str, a: Cells, b: Cells | None = None) -> Value:
-    if b is None or name not in ("add", "equal", "not_equal") or not (a.is_text and b.is_text):
+    if b is not None:
+        a, b = (x._replace(value=held_key(x.value, other.dtype)) for x, other in ((a, b), (b, a)))
+    if b is None or name not in ("add", *COMPARISONS) or not (a.is_text and b.is_text):
         raise unknown(f"{name} on text")
     gaps = any_gap(a, b)
+    if name.startswith(("less", "greater")):
+        if a.is_category or b.is_category:
+            raise unknown("the order of categories, rather than of their .cat.codes,")
+        is_less = text.is_less(*((a.value, b.value) if name in ("less", "greater_equal") else (b.value, a.value)))
+        return (~is_less if name.endswith("equal") else is_less) & ~gaps
     if name == "add":
         return with_gaps(op("StringConcat", a.value, b.value), gaps)
     same = op("Equal", a.value, b.value)

@@ -2,7 +2,6 @@
 
 import functools
 
-
 import pandas as pd
 
 from tensord._graph import Value, characters, op
@@ -26,7 +25,9 @@ def _table(name: str, before: str = "") -> dict[str, str]:
 @functools.cache
 def _cased() -> str:
     members = characters.no_characters()
-    members[[ord(one) for one, title in zip(_LETTERS, _results("title", after="a"), strict=True) if title[-1] == "a"]] = True
+    members[
+        [ord(one) for one, title in zip(_LETTERS, _results("title", after="a"), strict=True) if title[-1] == "a"]
+    ] = True
     return characters.as_class(members)
 
 

@@ -225,7 +225,7 @@ def positions(x: Cells, keys: Sequence[Any]) -> tuple[Value, list[int]]:
     """Each cell's place among the keys that it could equal, or their count; and which keys those are."""
     if x.is_time or x.value.ragged:
         raise ExportError("times and lists cannot be looked up: take a field first, such as .dt.day or .str[0]")
-    gap, keys = GAP if x.is_text else np.nan, list(map(held_key, keys))
+    gap, keys = GAP if x.is_text else np.nan, [held_key(key, x.dtype) for key in keys]
     places = {gap if is_missing(key) else key: i for i, key in enumerate(keys) if _can_match(x, key)}
     if not places:
         raise ExportError(f"none of the keys is {'text' if x.is_text else 'a number'}, as the column is")

@@ -8,14 +8,13 @@ import pandas as pd
 from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
+from tensord._lowering import text
 from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, floor_divided
 from tensord._trace import calendar_cells, time_texts, times
-from tensord._lowering import text
 from tensord._trace.calendar_cells import SPANS, Span
 from tensord._trace.cells import Cells, is_gap, looked_up, settled, with_gaps
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
-
 
 _DAYS_INTO_QUARTER = np.array([0, 0, 31, 59, 0, 30, 61, 0, 31, 62, 0, 31, 61])  # before each month
 

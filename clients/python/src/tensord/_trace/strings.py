@@ -10,10 +10,9 @@ import pandas as pd
 
 from tensord._graph import GAP, Table, Value, characters, op, ops, require
 from tensord._graph.patterns import WHITE_SPACE, Method, can_match_empty
-from tensord._lowering import regex as patterns
 from tensord._lowering import letters, text
-from tensord._trace import arrow_cases, pieces
-from tensord._trace import dummies
+from tensord._lowering import regex as patterns
+from tensord._trace import arrow_cases, dummies, pieces
 from tensord._trace.cells import LIST_GAPS, Cells, any_gap, is_gap, is_missing, item, with_gaps, without_gaps
 from tensord._trace.refusals import across_rows, check_arguments, unknown
 from tensord._trace.stand_in import Opaque, StandIn, examples, method, stand_in
@@ -83,7 +82,9 @@ def _as_in_python(name: str, lowering: Callable[..., Value]) -> Any:
 
 def _other_case(name: str, lowering: Callable[[Value], Value]) -> Any:
     def call(self: "Strings", out: Any) -> Value:
-        return self._keeping_gaps(arrow_cases.turned(name, self._text) if is_arrow(self._dtype) else lowering(self._text))
+        return self._keeping_gaps(
+            arrow_cases.turned(name, self._text) if is_arrow(self._dtype) else lowering(self._text)
+        )
 
     return method(call, name)
 

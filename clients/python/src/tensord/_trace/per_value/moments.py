@@ -325,9 +325,9 @@ for _compare in (operator.eq, operator.ne, operator.lt, operator.le, operator.gt
 
 def _define_on_duration(known: Any) -> None:
     function(known)(
-        lambda x: Scalar(x.kind, known(x.value), x.detail)
-        if issubclass(kind_of(x), datetime.timedelta)
-        else NotImplemented
+        lambda x: (
+            Scalar(x.kind, known(x.value), x.detail) if issubclass(kind_of(x), datetime.timedelta) else NotImplemented
+        )
     )
 
 

@@ -24,7 +24,7 @@ def _is_sequence(x: Any) -> bool:
 
 
 def _is_set(x: Any) -> bool:
-    return isinstance(x, Scalar) and x.kind in (set, frozenset)
+    return isinstance(x, Scalar) and x.kind is set
 
 
 def _items(x: Any, *, in_order: bool = False) -> Value | None:
@@ -36,14 +36,8 @@ def _items(x: Any, *, in_order: bool = False) -> Value | None:
     return x.value if _is_sequence(x) or _is_set(x) else None
 
 
-def _of_row(value: Value) -> Value:
-    """A value for each row, also where a comprehension needs one for each item."""
-    anchor = flow.current().anchor
-    return op("SequenceExpandAs", value, anchor) if anchor.ragged else value
-
-
 def _result(value: Value, kind: type | None = None) -> Scalar:
-    return Scalar(kind or KINDS.get(value.dtype) or np.dtype(value.dtype).type, _of_row(value))
+    return Scalar(kind or KINDS.get(value.dtype) or np.dtype(value.dtype).type, value)
 
 
 def _length(items: Value) -> Value:
@@ -58,15 +52,8 @@ def _count(marks: Value) -> Value:
     return _pooled(marks.cast("int64"), "sum")
 
 
-def _by_row(x: Any) -> Any:
-    """An operand that goes with a whole list."""
-    if isinstance(x, Value) and x.ragged:
-        raise ExportError("inside a comprehension, a record's list can only be indexed or searched by a constant")
-    return x
-
-
 def _at(items: Value, position: Value) -> Value:
-    return _pooled(op("SequenceSlice", items, start=_by_row(position)), "first")
+    return _pooled(op("SequenceSlice", items, start=position), "first")
 
 
 def _equal(items: Value, wanted: Any) -> Value:
@@ -76,7 +63,7 @@ def _equal(items: Value, wanted: Any) -> Value:
         return items.equals(items) & np.False_
     if items.dtype != "string" and (items.dtype, kind_of(wanted)) not in (("int64", int), ("bool", bool)):
         raise ExportError("a record's list can be searched only for a text among texts, or an integer among integers")
-    return items.equals(op("SequenceExpandAs", _by_row(wanted.value), items) if isinstance(wanted, Scalar) else wanted)
+    return items.equals(op("SequenceExpandAs", wanted.value, items) if isinstance(wanted, Scalar) else wanted)
 
 
 def _distinct(items: Value) -> Value:
@@ -113,13 +100,13 @@ def _indexed(x: Any, key: Any) -> Any:
     if not _is_sequence(x):
         return NotImplemented
     if isinstance(key, slice):
-        start, end, step = map(_by_row, bounds_of(key))
+        start, end, step = bounds_of(key)
         return Scalar(x.kind, op("SequenceSlice", x.value, start=start, end=end, step=step))
     if not is_integer(key):
         return NotImplemented
     if isinstance(key, Scalar):
         return _result(_at(x.value, out_of_range(key, _length(x.value), _TOO_SHORT)))
-    flow.raises(_of_row(_length(x.value) < int(key + 1 if key >= 0 else -key)), IndexError, _TOO_SHORT)
+    flow.raises(_length(x.value) < int(key + 1 if key >= 0 else -key), IndexError, _TOO_SHORT)
     if key in (0, -1):
         return _result(_pooled(x.value, "last" if key else "first"))
     return _result(_pooled(op("SequenceSlice", x.value, start=int(key)), "first"))
@@ -140,7 +127,7 @@ def _position(x: Any, wanted: Any) -> Any:
     if not _is_sequence(x):
         return NotImplemented
     marks = _equal(x.value, wanted)
-    flow.raises(_of_row(_count(marks).equals(0)), ValueError, "a list lacks what index() looks for")
+    flow.raises(_count(marks).equals(0), ValueError, "a list lacks what index() looks for")
     return _result(_pooled(marks.cast("int64"), "argmax"))
 
 
@@ -162,17 +149,17 @@ def _joined(separator: Any, x: Any) -> Any:
     if items is None or not constant(separator):
         return NotImplemented
     if items.dtype != "string":
-        flow.raises(_of_row(_length(items) > 0), TypeError, "join is given numbers")
+        flow.raises(_length(items) > 0, TypeError, "join is given numbers")
         return ""
     return _result(text.joined(items, separator))
 
 
 def _define_collection(kind: type) -> None:
-    is_set = kind in (set, frozenset)
+    is_set = kind is set
     _on_items(kind, in_order=not is_set)(lambda items: Scalar(kind, _distinct(items) if is_set else items))
 
 
-for _kind in (list, tuple, set, frozenset):
+for _kind in (list, tuple, set):
     _define_collection(_kind)
 _on_items(reversed, in_order=True)(lambda items: Scalar(list, op("SequenceSlice", items, step=-1)))
 
@@ -188,7 +175,7 @@ def _keys(items: Value, key: Any) -> Value:
 @_on_items(sorted)
 def _sorted(items: Value, *, key: Any = None, reverse: bool = False) -> Any:
     if items.dtype.startswith("float"):
-        flow.refuses(_of_row(_count(op("IsNaN", items)) > 0), "a list with NaN has no order")
+        flow.refuses(_count(op("IsNaN", items)) > 0, "a list with NaN has no order")
     order = op("SequenceArgSort", _keys(items, key), descending=bool(reverse))
     return Scalar(list, op("SequenceGather", items, order))
 
@@ -207,7 +194,7 @@ def _extreme(items: Value, mode: str, key: Any) -> Value:
 def _define_extreme(known: Any) -> None:
     @_on_items(known)
     def extreme(items: Value, *, key: Any = None, default: Any = _NO_DEFAULT) -> Any:
-        result, is_empty = _result(_extreme(items, known.__name__, key)), _of_row(_length(items).equals(0))
+        result, is_empty = _result(_extreme(items, known.__name__, key)), _length(items).equals(0)
         if default is not _NO_DEFAULT:
             return either(is_empty, default, result)
         flow.raises(is_empty, ValueError, f"{known.__name__}() is given an empty list")
@@ -231,11 +218,11 @@ def _sum(items: Value) -> Any:
     total = _pooled(_numbers(items), "sum")
     if items.dtype == "int64":
         has_wrapped = abs(_pooled(items.cast("float64"), "sum") - total.cast("float64")) > 2.0**62
-        flow.refuses(_of_row(has_wrapped), "an integer is too large for 64 bits")
+        flow.refuses(has_wrapped, "an integer is too large for 64 bits")
         return _result(total)
     # Python starts from 0, which takes the sign off a zero. From 3.12 it makes up for its roundings.
     total = total + 0.0 if sys.version_info < (3, 12) else (total + 0.0).approximate()
-    return either(_of_row(_length(items) > 0), _result(total), 0)
+    return either(_length(items) > 0, _result(total), 0)
 
 
 def _truths(items: Value) -> Value:
@@ -254,7 +241,7 @@ def _define_statistic(known: Any, mode: str, **args: Any) -> None:
         result = _pooled(_numbers(x.value).cast("float64"), mode, empty_value="NaN", **args)
         if mode == "mean" and x.value.dtype != "float64":  # whose sum is exact in any order
             size = _pooled(abs(x.value.cast("float64")), "sum")
-            flow.refuses(_of_row(size >= 2.0**53), "the sum of a list is too long for a float")
+            flow.refuses(size >= 2.0**53, "the sum of a list is too long for a float")
             return _result(result, np.float64)
         return _result(result.approximate(), np.float64)
 
@@ -270,7 +257,7 @@ def _define_numpy_extreme(known: Any, mode: str) -> None:
     def extreme(x: Any) -> Any:
         if not _is_sequence(x) or x.value.dtype not in ("int64", "float64"):
             return NotImplemented
-        flow.raises(_of_row(_length(x.value).equals(0)), ValueError, f"numpy.{mode} is given an empty list")
+        flow.raises(_length(x.value).equals(0), ValueError, f"numpy.{mode} is given an empty list")
         return _result(_pooled(x.value, mode), np.dtype(x.value.dtype).type)
 
 
@@ -285,7 +272,7 @@ def _numpy_sum(x: Any) -> Any:
     total = _pooled(_numbers(x.value), "sum")
     if total.dtype == "float64":
         return _result(total.approximate(), np.float64)
-    return either(_of_row(_length(x.value) > 0), _result(total, np.int64), np.float64(0))
+    return either(_length(x.value) > 0, _result(total, np.int64), np.float64(0))
 
 
 def _among(items: Value, others: Any) -> Value | None:
@@ -314,7 +301,7 @@ def _part(x: Any, others: Any, *, is_shared: bool) -> Any:
 
 def _intersection(a: Any, b: Any) -> Any:
     if constant(a) and (items := _items(b)) is not None:
-        a, b = Scalar(type(a), _distinct(items)), a
+        a, b = Scalar(set, _distinct(items)), a
     return _part(a, b, is_shared=True)
 
 
