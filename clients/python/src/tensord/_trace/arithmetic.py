@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
-from tensord._trace import special
 from tensord._lowering import text
+from tensord._trace import special
 from tensord._trace.calendar_cells import held_key
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, kind_of, readable, settled, typed, with_gaps
 from tensord._trace.integers import Whole, both, mixed, plain, whole_of

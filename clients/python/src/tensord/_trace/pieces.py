@@ -11,7 +11,7 @@ _TOO_MANY = "a text has more pieces than those of the sample's first rows: pass 
 
 
 @functools.cache
-def _indexable(frame: type[Any]) -> Any:
+def _indexable(frame: Any) -> Any:
     """A frame from which one piece can be taken, however many there are."""
 
     def getitem(self: Any, key: Any) -> Any:
@@ -31,6 +31,7 @@ def expanded(example: Any, lists: Value, most: int) -> StandIn:
     if most <= 0:
         columns[-1] = require(columns[-1], op("SequenceLength", lists) <= len(columns), _TOO_MANY)
     table = Table.join(map(Table.of, columns))
-    frame: StandIn = _indexable(type(stand_in(example, table)))(example, table)
+    kind: Any = type(stand_in(example, table))
+    frame: StandIn = _indexable(kind)(example, table)
     vars(frame)["_pieces"] = lists, table, example.columns
     return frame

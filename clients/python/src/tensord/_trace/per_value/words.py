@@ -321,8 +321,7 @@ def _define_on_sets(name: str, symbol: Any, entry: Callable[[Any, Any], Any]) ->
     for kind in (set, frozenset):
         method(kind, name)(entry)
     if symbol:
-        are_sets = lambda *operands: all(kind_of(x) in (set, frozenset) for x in operands)  # noqa: E731
-        function(symbol)(lambda a, b: entry(a, b) if are_sets(a, b) else NotImplemented)
+        function(symbol)(lambda a, b: entry(a, b) if {kind_of(a), kind_of(b)} <= {set, frozenset} else NotImplemented)
 
 
 _define_on_sets("intersection", operator.and_, _intersection)
