@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from bench.exports import data, wide
+from bench.exports import data, per_value, wide
 from bench.exports.fitted import save_features, save_model
 from bench.kernels.arrays import Array
 from bench.peers.onnx_session import one_thread_session
@@ -113,6 +113,7 @@ CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
     "Scaler and one-hot in process, 1 row": partial(in_process, 1),
     "Scaler and one-hot in process, 512 rows": partial(in_process, 512),
     f"TF-IDF and a linear model, {MESSAGES:,} messages": tf_idf,
+    **per_value.CASES,
     **wide.CASES,
 }
 

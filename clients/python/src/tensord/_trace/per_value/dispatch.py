@@ -103,6 +103,8 @@ def sample_of(x: Any) -> Any:
     """A constant of the same type. LookupError if none is known."""
     if type(x) in (tuple, list):
         return type(x)(map(sample_of, x))
+    if type(x) is slice:
+        return slice(*sample_of((x.start, x.stop, x.step)))
     if isinstance(x, Scalar):
         return x.kind(1) if issubclass(x.kind, (int, float, np.number, np.bool_)) else _SAMPLES[x.kind]
     if is_traced(x) or isinstance(x, Iterator):

@@ -331,7 +331,7 @@ def _define_on_duration(known: Any) -> None:
     )
 
 
-_define_on_duration(abs)
+_define_on_duration(operator.abs)
 _define_on_duration(operator.neg)
 
 _MICROSECONDS = {
