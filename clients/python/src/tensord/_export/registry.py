@@ -24,7 +24,7 @@ from tensord.errors import ExportError
 Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
 
 CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str] | None]] = {}
-CONVERTED_LIBRARIES = ("sklearn", "category_encoders", "feature_engine")
+CONVERTED_LIBRARIES = ("sklearn", "category_encoders", "feature_engine", "skrub")
 RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion", "FrozenEstimator")
 
 INSPECTOR: ContextVar[Callable[[Table], None] | None] = ContextVar("inspector", default=None)

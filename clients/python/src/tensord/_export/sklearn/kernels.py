@@ -41,6 +41,12 @@ def squared_distances(features: Value | Sparse, points: Array) -> Value:
     features = features.cast("float64")
     if isinstance(features, Value):
         return op("Distances", features, points.T)
+    return expanded_distances(features, points)
+
+
+def expanded_distances(features: Value | Sparse, points: Array) -> Value:
+    """The same by scikit-learn's own formula. Far from the origin its terms cancel, and the proof must see that."""
+    features = features.cast("float64")
     distances = product(features, -2 * points.T) + squared_norms(features) + np.square(points).sum(axis=1)
     return op("Max", distances, np.float64(0))
 

@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from tensord._export.functions import follows
 from tensord._export.registry import refuse_option
-from tensord._export.sklearn.kernels import dense_points, kernel_values, manhattan_distances, squared_distances
+from tensord._export.sklearn.kernels import dense_points, expanded_distances, kernel_values, manhattan_distances
 from tensord._export.sklearn.operands import WIDE_FLOATS, validated
 from tensord._graph import Sparse, Value, op
 from tensord._trace.outputs import as_table
@@ -31,7 +31,11 @@ def _result(out: Any, values: Value) -> StandIn:
 
 @follows(pairwise.pairwise_kernels)
 def _kernel(out: Any, X: Any, Y: Any = None, metric: Any = "linear", **settings: Any) -> StandIn:
-    return _result(out, kernel_values(*_operands(X, Y), metric, settings))
+    features, points = _operands(X, Y)
+    if metric != "rbf":
+        return _result(out, kernel_values(features, points, metric, settings))
+    gamma = 1 / points.shape[1] if settings.get("gamma") is None else settings["gamma"]
+    return _result(out, op("Exp", expanded_distances(features, dense_points(points)) * -gamma))
 
 
 def _named_kernel(metric: str, names: list[str], out: Any, X: Any, Y: Any = None, *args: Any, **kwargs: Any) -> StandIn:
@@ -60,7 +64,7 @@ def _distances(
         return _result(out, op("Clip", 1 - kernel_values(features, points, "cosine", {}), 0.0, 2.0))
     if metric not in ("euclidean", "l2"):
         return _result(out, manhattan_distances(features, dense_points(points)))
-    squares = squared_distances(features, dense_points(points))
+    squares = expanded_distances(features, dense_points(points))
     return _result(out, squares if squared else op("Sqrt", squares))
 
 
