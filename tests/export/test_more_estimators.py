@@ -11,6 +11,7 @@ from sklearn.metrics import pairwise
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, NeighborhoodComponentsAnalysis
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeRegressor
 from tensord import TensordError
 
 from tests.support.export import check, exported
@@ -102,3 +103,12 @@ def test_a_tie_among_neighbours_is_refused_only_where_it_decides():
     assert pipeline.run({"x": [1.0]})["predict"].tolist() == [5.0]
     with pytest.raises(TensordError, match="tie"):
         pipeline.run({"x": [3.0]})
+
+
+def test_a_kernel_of_coordinates_before_trees():
+    """Far from the origin the library's own formula loses digits."""
+    places, fresh = (rows[["a", "b"]] / 20 + [40.7, -74.0] for rows in (SAMPLE, FRESH))
+    near = preprocessing.FunctionTransformer(lambda x: rbf_kernel(x, places.to_numpy()[:3], gamma=500.0))
+    model = make_pipeline(near, DecisionTreeRegressor(max_depth=3, random_state=0)).fit(places, SAMPLE.c)
+    got = exported(model, places, outputs=["predict"]).run(fresh)["predict"]
+    np.testing.assert_array_equal(got, model.predict(fresh))

@@ -161,6 +161,12 @@ def test_a_check_of_the_batch_refuses_the_records_that_fail_it():
             pipeline.run({"age": [age], "pay": [pay]})
 
 
+def test_a_check_holds_for_sparse_features_too():
+    pipeline = check(make_pipeline(Strict(), OneHotEncoder()).fit(SAMPLE), SAMPLE)
+    with pytest.raises(TensordError, match="fails a check"):
+        pipeline.run(SAMPLE.assign(pay=-1.0))
+
+
 def test_a_branch_on_the_batch_is_refused():
     with pytest.raises(ExportError, match="across rows"):
         exported(lambda x: x * 2 if (x.pay > 1e9).any() else x, SAMPLE)

@@ -113,7 +113,7 @@ class _Candidate:
             model = (subject.model_name,) if subject.model_name else ()
             raise ExportError(f"{_DIFFERS}\n{proof.report}", steps or model)
         if self.graph.refuses_doubt and not has_model:
-            check_drift(draft, sample, proof.between_edges)
+            check_drift(draft, sample, proof.between_edges, feeds_model)
         return pipeline, proof
 
 

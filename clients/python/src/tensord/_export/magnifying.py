@@ -1,6 +1,6 @@
 """What becomes of last bits that later steps magnify: features are refused, and a model's scores get some leeway."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -41,17 +41,17 @@ def with_leeway(draft: Draft, sample: Any) -> Target | None:
     return drifts
 
 
-def check_drift(draft: Draft, sample: Any, between_edges: Callable[[], Any]) -> None:
+def check_drift(draft: Draft, sample: Any, between_edges: Callable[[], Any], has_leeway: bool) -> None:
     """The last bits of these rows may happen to agree, so this goes by how far they could be off."""
     files = draft.drift_files()
     if files is None:
         return
     target = Target.in_process(loaded(files))
     for table in sample, between_edges():
-        _check_answers(draft, target.answers(table))
+        _check_answers(draft, target.answers(table), RELATIVE_BOUNDS | _MOST_LEEWAY if has_leeway else RELATIVE_BOUNDS)
 
 
-def _check_answers(draft: Draft, answers: Answers) -> None:
+def _check_answers(draft: Draft, answers: Answers, bounds: Mapping[str, float]) -> None:
     if not answers.accepted:
         return
     cells = {name: x.values if isinstance(x, Ragged) else x for name, x in answers.outputs.items()}
@@ -59,7 +59,7 @@ def _check_answers(draft: Draft, answers: Answers) -> None:
         if f"{name}_drift" not in cells:
             continue
         sizes, drifts = np.nan_to_num(np.abs(cells[name]), posinf=0), cells[f"{name}_drift"]
-        bound = RELATIVE_BOUNDS.get(draft.metadata.get("precision", {}).get(name, sizes.dtype.name), np.inf)
+        bound = bounds.get(draft.metadata.get("precision", {}).get(name, sizes.dtype.name), np.inf)
         loose = sizes if approximate is True else sizes[:, approximate]
         if np.any(drifts > _OVERESTIMATE * bound * (sizes + loose.max(initial=SMALLEST_SCALE))):
             raise ExportError(
