@@ -49,6 +49,18 @@ def exported(fitted, folder, sample=SAMPLE, **options):
     return tensord.load(folder / "p.json")
 
 
+def _halved(n):
+    if n in (0, 1):
+        return -1
+    return n // 2
+
+
+def _band(y):
+    if y > 2:
+        return 1.0
+    return 0.5
+
+
 FUNCTIONS = {
     "null is not NaN": lambda d: d.select(a=c("x").fill_null(1), b=c("x").fill_nan(2), big=c("x") > 100),
     "NaN that fills a null is none": lambda d: d.select(c("x").fill_null(NAN).is_null(), c("y").is_null()),
@@ -66,10 +78,13 @@ FUNCTIONS = {
     "lists": lambda d: d.select(c("tags").list.len(), has=c("tags").list.contains("a")),
     "integers beside floats and bools": lambda d: d.select("x", "n", big=c("y").is_null()),
     "a date from fields": lambda d: d.select(pl.date(c("n") + 2000, 2, 28).dt.weekday()),
-    "Python on each value": lambda d: d.select(c("n").map_elements(lambda v: v // 2, return_dtype=pl.Int64)),
+    "Python on each value": lambda d: d.select(
+        c("n").map_elements(_halved, return_dtype=pl.Int64), c("y").map_elements(_band, return_dtype=pl.Float64)
+    ),
     "then NumPy": lambda d: np.abs(d.select("x", "n").to_numpy()) + 1,
     "then pandas": lambda d: d.select("x", "y").to_pandas().fillna(0),
     "a fitted scaler": lambda d: SCALER.transform(d.select("x", c("y") + 1)),
+    "a divisor that is minus zero": lambda d: d.select(a=1 / (-c("y")).sign(), b=1 / (-c("y")).clip(0, 1)),
     "NumPy on an expression": lambda d: d.select(np.log1p(c("y")), np.sqrt(c("n").abs())),
     "frames side by side": lambda d: pl.concat([d.select("x"), pl.DataFrame({"m": d["n"] * 2})], how="horizontal"),
 }

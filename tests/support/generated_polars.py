@@ -1,5 +1,6 @@
 """Exports a generated polars function on tame rows, and compares it with polars on hostile ones."""
 
+import linecache
 import math
 import tempfile
 import warnings
@@ -39,7 +40,9 @@ def _valid_case(seed):
     """The first function from this seed that polars itself takes."""
     for attempt in range(100):
         source = source_of(seed * 100 + attempt)
-        function = eval(source, NAMES)
+        name = f"<polars function {seed}.{attempt}>"
+        linecache.cache[name] = len(source), None, [source], name  # as a notebook does, for map_elements
+        function = eval(compile(source, name, "eval"), NAMES)
         try:
             function(tame_rows(source))
         except _REFUSALS:

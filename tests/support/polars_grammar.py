@@ -82,7 +82,8 @@ FORMS = {
         {S}.str.starts_with("a"); {S}.str.ends_with("c"); (pl.col("e") >= "M"); {S}.str.contains_any(["b", "2"])
         {S}.str.split(" ").list.contains("c"); {F}.cast(pl.Boolean); ({T} > datetime.date(2021, 1, 3))
         {T}.dt.is_leap_year()""",
-    "S": """{S}.str.to_lowercase(); {S}.str.to_uppercase(); {S}.str.strip_chars(); {S}.str.strip_chars_start("a1")
+    "S": """{I}.map_elements(lambda v: "odd" if v % 2 else "even", return_dtype=pl.String)
+        {S}.str.to_lowercase(); {S}.str.to_uppercase(); {S}.str.strip_chars(); {S}.str.strip_chars_start("a1")
         {S}.str.strip_prefix("a"); {S}.str.strip_suffix("c"); {S}.str.slice(1, 2); {S}.str.slice(-3, 2)
         {S}.str.slice(-2); {S}.str.head(2); {S}.str.head(-1); {S}.str.tail(2); {S}.str.tail(-1)
         {S}.str.zfill(4); {S}.str.pad_start(3, "_"); {S}.str.replace("a", "$$")

@@ -59,7 +59,7 @@ def callback_of(rows: pl.DataFrame, expression: pl.Expr, operand: pl.Expr) -> Ca
 
 
 def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Column:
-    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a record with NaN is refused."""
+    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a float result that is either is refused."""
     is_plain = all(is_text(dtype) or dtype.is_numeric() or dtype == pl.Boolean for dtype in (x.dtype, out))
     if not is_plain or not callback.options.get("skip_nulls", True) or x.dtype == pl.Float32:
         raise unknown(f"map_elements from {x.dtype} to {out}, or with skip_nulls=False,")
@@ -69,7 +69,7 @@ def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Colum
         wide = Column(pl.Int64(), wide.value.cast("int64"))
     function = callback.args[0] if callback.args else callback.options["function"]
     series = stand_in(example, table_of([wide], cells.head(0).to_frame(), ()))
-    value = series.map(function, na_action="ignore").table.column(0)
+    value = series.map(function, na_action="ignore" if is_text(x.dtype) else None).table.column(0)
     if (value.dtype == "string") != is_text(out):
         raise unknown(f"map_elements whose function gives another type than {out}")
     result, whole = column_of(value, out), whole_of(value)
@@ -78,6 +78,6 @@ def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Colum
     result = replace(result, valid=both(x.valid, result.valid), faults=x.faults)
     if out.is_integer() and not whole and value.dtype.startswith("float"):
         result = result.refusing(abs(value) >= 2.0**53, "map_elements gives an integer that is too long")
-    for floats in [y.value for y in (x, result) if y.dtype.is_float()]:
-        result = result.refusing(both(x.valid, op("IsNaN", floats)), "map_elements takes NaN, or gives NaN or None")
+    if out.is_float():
+        result = result.refusing(both(x.valid, op("IsNaN", result.value)), "map_elements gives NaN or None")
     return result

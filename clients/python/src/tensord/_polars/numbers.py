@@ -36,7 +36,6 @@ _ONE_STEP = {
     "Pow.Sqrt": ("sqrt", "Sqrt"),
     "Atan2": ("pl.arctan2", "Atan2"),
     "Abs": ("abs", "Abs"),
-    "Sign": ("sign", "Sign"),
     "Negate": ("neg", "Neg"),
 }
 
@@ -164,9 +163,17 @@ traces("Floor", "floor")(functools.partial(_whole, "Floor"))
 traces("Ceil", "ceil")(functools.partial(_whole, "Ceil"))
 
 
+def _sign(x: Value) -> Value:
+    """Zero keeps its sign, which a division by it shows."""
+    return op("Where", x.equals(0), x, op("Sign", x))
+
+
+traces("Sign", "sign")(lambda out, x: Column(out, _sign(x.value), x.valid))
+
+
 def _half_away(x: Value) -> Value:
     whole = op("Floor", abs(x))
-    return (whole + (abs(x) - whole >= 0.5).cast(x.dtype)) * op("Sign", x)
+    return (whole + (abs(x) - whole >= 0.5).cast(x.dtype)) * _sign(x)
 
 
 @traces("Round", "round")
@@ -187,7 +194,8 @@ def _clip(out: DType, x: Column, *bounds: Column, has_min: bool, has_max: bool) 
     sides = ["min"] * has_min + ["max"] * has_max
     limits = {side: cast(bound, out, strict=True) for side, bound in zip(sides, bounds, strict=True)}
     value = x.value
-    if all(bound.literal is not None and bound.valid for bound in limits.values()):
+    are_constant = all(bound.literal is not None and bound.valid for bound in limits.values())
+    if are_constant and not (out.is_float() and any(bound.value == 0 for bound in limits.values())):  # -0.0 stays
         value = op("Clip", value, **{side: value.operand(bound.value) for side, bound in limits.items()})
     else:
         for side, bound in reversed(limits.items()):
