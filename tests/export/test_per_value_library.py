@@ -58,6 +58,9 @@ ON_TEXTS = {
     "item": lambda s: s.split(",")[1].split(".")[0].strip() + s.split()[-2],
     "stop words": lambda s: " ".join(w.capitalize() for w in s.split() if w.lower() not in STOP and w.count("a") < 4),
     "characters": lambda s: sum(c.isupper() for c in s) * 100 + len([c for c in s if c in string.punctuation]),
+    "sifted": lambda s: (
+        "".join(c for c in s if c.isalnum() or c in " '") + "".join(c * 2 for c in s if not c.isalpha())
+    ),
     "statistics": statistics,
     "mean": lambda s: np.mean([len(w) for w in s.split()]),
     "any": lambda s: f"{any(w.isdigit() for w in s.split())} {all(c.isalpha() for c in s)} {'a' in s.split()}",

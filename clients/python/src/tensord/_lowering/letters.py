@@ -7,6 +7,7 @@ import numpy as np
 
 from tensord._graph import Value, op
 from tensord._graph.characters import as_class, passing
+from tensord._lowering import sieves
 from tensord._lowering.regex import has, matches, rewritten
 from tensord._lowering.text import character, characters, concatenated, joined, lower, mapped, sliced, upper
 
@@ -37,6 +38,8 @@ def _is_title(text: Value) -> Value:
 
 def passes(text: Value, test: str) -> Value:
     """One of TESTS."""
+    if sieves.text_of(text) is not None:
+        return sieves.note_test(matches(text, class_of(test)), text, passing(test))
     if test == "istitle":
         return _is_title(text)
     if test in ("islower", "isupper"):

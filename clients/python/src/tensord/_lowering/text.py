@@ -10,12 +10,14 @@ import numpy as np
 from tensord._graph import Value, op
 from tensord._graph.characters import as_class, no_characters
 from tensord._graph.patterns import WHITE_SPACE, to_re2
+from tensord._lowering import sieves
 from tensord._lowering.regex import ANYTHING, every, first, literal, matches, rewritten, substituted, to_lists
 from tensord.errors import ExportError
 
 Side = Literal["left", "right", "both"]
 Bound = Value | int | None
 _NOT_SPACE = f"[^{WHITE_SPACE[1:]}"
+_RARE_SPACE = WHITE_SPACE.replace(r"\t-\r\x1c-\x20", r"\x1c-\x1f")  # what Tokenize does not split at
 _WIDEST = 1000
 _MOST_PASSES = 4  # over the text, before a table of characters is quicker
 
@@ -66,7 +68,12 @@ def position(text: Value | str, part: Value | str) -> Value:
 
 
 def contains(text: Value | str, part: Value | str) -> Value:
-    return position(text, part) >= 0
+    result = position(text, part) >= 0
+    if isinstance(text, str) and isinstance(part, Value) and sieves.text_of(part) is not None:
+        members = no_characters()
+        members[list(map(ord, text))] = True
+        sieves.note_test(result, part, members)
+    return result
 
 
 def concatenated(*parts: Value | str) -> Value:
@@ -82,7 +89,7 @@ def concatenated(*parts: Value | str) -> Value:
 
 
 def characters(text: Value) -> Value:
-    return every(text, "(?s:.)")
+    return sieves.note_characters(every(text, r"[\x00-\x{10ffff}]"), text)
 
 
 def character(text: Value, position: int) -> Value:
@@ -97,6 +104,9 @@ def sliced(text: Value, start: Bound = None, stop: Bound = None, step: int | Non
 
 
 def joined(lists: Value, separator: str | None = None) -> Value:
+    sifted = None if separator else sieves.of_filter(lists)
+    if sifted and sieves.text_of(sifted[0]) is sifted[1].text:
+        return sifted[1].kept()
     return op("StringJoin", lists, separator=separator)
 
 
@@ -107,7 +117,7 @@ def one_if(text: Value, rows: Value) -> Value:
 
 def split(text: Value, separator: str | None = None, most: int = -1) -> Value:
     """`most` is `maxsplit`."""
-    pieces = every(text, f"{_NOT_SPACE}+") if separator is None else to_lists("Tokenize", text, delimiter=separator)
+    pieces = to_lists("Tokenize", text if separator else rewritten(text, _RARE_SPACE, " "), delimiter=separator)
     if most < 0:
         return pieces
     if separator is None:

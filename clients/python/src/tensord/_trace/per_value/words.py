@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
-from tensord._lowering import text
+from tensord._lowering import sieves, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.operands import bounds_of, constant, is_integer, is_real, is_text, out_of_range
@@ -41,7 +41,8 @@ def _result(value: Value, kind: type | None = None) -> Scalar:
 
 
 def _length(items: Value) -> Value:
-    return op("SequenceLength", items)
+    sifted = sieves.of_filter(items)
+    return sifted[1].size() if sifted else op("SequenceLength", items)
 
 
 def _pooled(items: Value, mode: str, **args: Any) -> Value:
@@ -49,7 +50,8 @@ def _pooled(items: Value, mode: str, **args: Any) -> Value:
 
 
 def _count(marks: Value) -> Value:
-    return _pooled(marks.cast("int64"), "sum")
+    sieve = sieves.of_marks(marks)
+    return sieve.size() if sieve else _pooled(marks.cast("int64"), "sum")
 
 
 def _at(items: Value, position: Value) -> Value:
