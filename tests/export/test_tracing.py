@@ -270,7 +270,7 @@ def test_operators_run_on_real_values_and_on_stand_ins():
         (lambda d: math.log(d.b), "actual values"),
         (lambda d: np.sinc(d.a), "numpy.sinc cannot be traced"),
         (lambda d: d.a.fillna(0, limit=1), "limit"),
-        (lambda d: d.text.str.title(), "title cannot be traced"),
+        (lambda d: d.text.str.wrap(3), "wrap cannot be traced"),
     ],
 )
 def test_what_cannot_be_traced_is_refused_with_its_line(function, reason, tmp_path):
