@@ -59,7 +59,7 @@ def callback_of(rows: pl.DataFrame, expression: pl.Expr, operand: pl.Expr) -> Ca
 
 
 def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Column:
-    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a float result that is either is refused."""
+    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a float that is either is refused."""
     is_plain = all(is_text(dtype) or dtype.is_numeric() or dtype == pl.Boolean for dtype in (x.dtype, out))
     if not is_plain or not callback.options.get("skip_nulls", True) or x.dtype == pl.Float32:
         raise unknown(f"map_elements from {x.dtype} to {out}, or with skip_nulls=False,")
