@@ -1,17 +1,26 @@
 """`title`, `capitalize` and `swapcase` of Arrow's strings, which go by tables of their own, a character at a time."""
 
 import functools
+from typing import Any
 
 import pandas as pd
 
 from tensord._graph import Value, characters, op
 from tensord._lowering import regex, text
+from tensord._trace.text_engines import is_arrow
 
 _LETTERS = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]  # no later one has a case
 
 
+def is_used(name: str, dtype: Any) -> bool:
+    """Older versions of pandas leave some of these to Python, which makes two letters of this one."""
+    return is_arrow(dtype) and len(getattr(pd.Series(["\xdf"], dtype=dtype).str, name)()[0]) == 1
+
+
 def _results(name: str, before: str = "", after: str = "") -> list[str]:
-    texts = pd.Series([before + one + after for one in _LETTERS], dtype="string[pyarrow]")
+    import pyarrow
+
+    texts = pd.Series([before + one + after for one in _LETTERS], dtype=pd.ArrowDtype(pyarrow.string()))
     return list(getattr(texts.str, name)().to_numpy(object))
 
 

@@ -72,7 +72,8 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
         raise unknown(f"astype from {x.dtype} to {dtype}, rather than pandas.to_datetime or a .dt field,")
     if dtype.kind not in "biuf":
         if wants_text and value in SPANS:
-            return SPANS[value].written
+            written = SPANS[value].written
+            return written if hasattr(dtype, "na_value") else op("Where", is_gap(x), "NaT", written)
         if not wants_text or value.dtype == "string":
             return value
         return _as_text(dtype, x)

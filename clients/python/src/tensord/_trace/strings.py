@@ -83,7 +83,7 @@ def _as_in_python(name: str, lowering: Callable[..., Value]) -> Any:
 def _other_case(name: str, lowering: Callable[[Value], Value]) -> Any:
     def call(self: "Strings", out: Any) -> Value:
         return self._keeping_gaps(
-            arrow_cases.turned(name, self._text) if is_arrow(self._dtype) else lowering(self._text)
+            arrow_cases.turned(name, self._text) if arrow_cases.is_used(name, self._dtype) else lowering(self._text)
         )
 
     return method(call, name)
