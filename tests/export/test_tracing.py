@@ -266,7 +266,7 @@ def test_operators_run_on_real_values_and_on_stand_ins():
         (lambda d: pd.get_dummies(d.size_), "looks across rows"),
         (lambda d: d.size_.astype("category").cat.codes, "depend on the batch"),
         (lambda d: d.a if d.b > 0 else d.b, "numpy.where"),
-        (lambda d: [len(text) for text in d.text], "a loop over the rows"),
+        (lambda d: sorted(d.text), "a loop over the rows"),
         (lambda d: math.log(d.b), "actual values"),
         (lambda d: np.sinc(d.a), "numpy.sinc cannot be traced"),
         (lambda d: d.a.fillna(0, limit=1), "limit"),
