@@ -12,7 +12,7 @@ VERDICTS = ("right", "wrong", "crashed", "refused")
 
 def main():
     parser = argparse.ArgumentParser(prog="scripts/generated-exports")
-    parser.add_argument("kind", choices=["functions", "polars", "pipelines"])
+    parser.add_argument("kind", choices=["functions", "values", "polars", "pipelines"])
     parser.add_argument("count", type=int)
     parser.add_argument("--seed", type=int, default=0, help="that of the first case; each later one has the next")
     options = parser.parse_args()

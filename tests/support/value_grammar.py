@@ -19,7 +19,7 @@ NAMES = {
     "COUNTS": collections.defaultdict(int, {"a b": 3, "L": 9}),
 }
 # The variables that an expression may read, by kind: N number, T text, W time.
-COLUMNS = {"N": "a a b b n n m s f k q p".split(), "T": "t t c".split(), "W": ["w"]}
+COLUMNS = {"N": ["a", "a", "b", "b", "n", "n", "m", "s", "f", "k", "q", "p"], "T": ["t", "t", "c"], "W": ["w"]}
 # A capital in braces is another expression: B is a condition and L a list of texts. The others are constants.
 RULES = {
     "N": """({N} + {N}); ({N} - {x}); ({N} * {x}); ({x} / {N}); ({N} // {j}); ({N} % {j}); ({j} % {N}); ({N} // {N});
@@ -102,7 +102,7 @@ class _Filler(dict):
             rules = [x for x in rules if set(re.findall(r"\{([A-Z])\}", x)) <= set(self.variables)] or rules
         if "W" not in self.variables:
             rules = [rule for rule in rules if "{W}" not in rule]
-        if self.depth < -3 or kind == "W" and kind not in self.variables:
+        if self.depth < -3 or (kind == "W" and kind not in self.variables):
             return {"N": "3", "T": "'a b'", "B": "True", "L": "['a']"}[kind]
         deeper = _Filler(self.chance, self.variables, self.result, self.depth - self.chance.randint(1, 2))
         return self.chance.choice(rules).format_map(deeper)

@@ -226,6 +226,11 @@ class Frame(Labelled, stands_for=("DataFrame",)):
     def __contains__(self, label: Any) -> bool:
         return label in self.columns
 
+    def iterrows(self, *_: Any, **__: Any) -> Iterator[Any]:
+        return Opaque.__iter__(self)
+
+    itertuples = iterrows
+
     def items(self) -> Iterator[tuple[Any, Any]]:
         return ((label, stand_in(x, self.table.select([i]))) for i, (label, x) in enumerate(self.example.items()))
 

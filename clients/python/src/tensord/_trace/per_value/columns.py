@@ -152,7 +152,7 @@ def _numbers(cases: list[tuple[Rows, Any]], present: list[Any]) -> tuple[Value, 
         return _picked(cases, dtype.name, None), dtype
     if np.dtype(np.uint64) in dtypes:
         raise unknown("a result that is uint64 in some rows only")
-    if "f" not in kinds and not has_gaps:
+    if (kinds == {"b"} or kinds <= {"i", "u"}) and not has_gaps:
         dtype = np.dtype(bool if kinds == {"b"} else np.int64)
         return _picked(cases, dtype.name, None), dtype
     floats = _picked(cases, "float64", np.nan)

@@ -1,13 +1,16 @@
-"""Rewrites a function so that its list comprehensions ask `over_columns` first, since a column cannot be iterated."""
+"""Rewrites a function so that its loops that make lists ask `over_columns` first, since a column cannot be iterated."""
 
 import ast
 import copy
 from typing import Any
 
+from tensord._trace.per_value.expressions import names_set_in
 from tensord._trace.per_value.sources import Definition
 
 _MODULE = "__import__('sys').modules['tensord._trace.per_value.over_columns']"
 ROWS = "<rows>"
+AS_WRITTEN: dict[tuple[str, int], Any] = {}
+"""Each loop and comprehension, under the key that its hook is called with."""
 
 
 def _filled(template: str, place: ast.AST, **parts: ast.expr) -> ast.expr:
@@ -49,18 +52,84 @@ def _rows(node: Any) -> ast.expr:
     return node  # type: ignore[no-any-return]
 
 
+def appended_to(node: ast.AST) -> str | None:
+    """The name in a statement `name.append(x)`."""
+    call: Any = node.value if isinstance(node, ast.Expr) else None
+    is_append = isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "append" and len(call.args) == 1
+    return getattr(call.func.value, "id", None) if is_append else None
+
+
+def _mentions(nodes: list[ast.stmt]) -> list[str]:
+    return [x.id for node in nodes for x in ast.walk(node) if isinstance(x, ast.Name)]
+
+
+def _is_new_list(name: str, before: list[ast.stmt]) -> bool:
+    """Whether the last of these statements to mention it is `name = []`, so that the list has no other name."""
+    last: Any = next((node for node in reversed(before) if name in _mentions([node])), None)
+    if not isinstance(last, ast.Assign) or len(last.targets) > 1:
+        return False
+    return all(ast.unparse(x) in ("[]", "list()") for x in getattr(last.value, "elts", None) or [last.value]) and (
+        isinstance(last.targets[0], ast.Tuple) or not getattr(last.value, "elts", None)
+    )
+
+
+def _lists_filled(loop: ast.For, before: list[ast.stmt]) -> list[str]:
+    """The new lists that a loop appends to and does nothing else with, unless it may end early."""
+    inside = [x for node in loop.body for x in ast.walk(node)]
+    appends, mentions = [name for name in map(appended_to, inside) if name], _mentions([loop])
+    if loop.orelse or any(isinstance(x, (ast.Return, ast.Yield, ast.YieldFrom, ast.Await)) for x in inside):
+        return []
+    are_own = all(appends.count(name) == mentions.count(name) and _is_new_list(name, before) for name in appends)
+    return list(dict.fromkeys(appends)) if are_own else []
+
+
+def _key(node: ast.expr | ast.stmt) -> tuple[str, int]:
+    key = ast.dump(node), node.lineno
+    AS_WRITTEN.setdefault(key, copy.deepcopy(node))
+    return key
+
+
+def _hooked_loop(loop: ast.For, lists: list[str], key: tuple[str, int]) -> list[ast.stmt]:
+    """The lambda gives the interpreter the variables. Those that the loop sets have no one value after it."""
+    own = sorted(names_set_in([loop.target, *loop.body]))
+    read = ", ".join(sorted(set(_mentions(AS_WRITTEN[key].body)) - {*own, *lists, "super"}))
+    hook = f"{_MODULE}.appended({key!r}, lambda: [{read}], rows, {lists!r}, {len(own)})"
+    made: Any = ast.parse(f"rows = 0\nif {_MODULE}.are_rows(rows): [{', '.join(lists + own)}] = {hook}\nelse: pass")
+    for node in ast.walk(made):
+        ast.copy_location(node, loop)
+    start, choice = made.body
+    rows = [start.targets[0], choice.test.args[0], choice.body[0].value.args[2]]
+    start.value, loop.iter = _rows(loop.iter), copy.copy(rows[1])
+    for name in (*rows, loop.iter):
+        name.id = ROWS
+    choice.orelse = [loop]
+    return [start, choice]
+
+
 class _Rewriter(ast.NodeTransformer):
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        blocks = [x for x in (getattr(node, name, None) for name in ("body", "orelse")) if isinstance(x, list)]
+        loops = {
+            loop: (lists, _key(loop))
+            for block in blocks
+            for i, loop in enumerate(block)
+            if isinstance(loop, ast.For) and (lists := _lists_filled(loop, block[:i]))
+        }
+        super().generic_visit(node)
+        for block in blocks:
+            block[:] = [new for x in block for new in (_hooked_loop(x, *loops[x]) if x in loops else [x])]
+        return node
+
     def _hooked(self, node: ast.ListComp | ast.GeneratorExp) -> ast.expr:
         """The lambda is Python's own way, and gives the interpreter the variables."""
-        source = ast.dump(node)
-        COMPREHENSIONS.setdefault((source, node.lineno), copy.deepcopy(node))
+        key = _key(node)
         self.generic_visit(node)
         first = node.generators[0]
         rows, first.iter = _rows(first.iter), ast.copy_location(ast.Name(ROWS, ast.Load()), node)
         listed = ast.copy_location(ast.ListComp(node.elt, node.generators), node)
         own_way: Any = _filled("lambda rows: LISTED", node, LISTED=listed)
         own_way.args.args[0].arg = ROWS
-        return _filled(f"{_MODULE}.listed({(source, node.lineno)!r}, OWN, ROWS)", node, OWN=own_way, ROWS=rows)
+        return _filled(f"{_MODULE}.listed({key!r}, OWN, ROWS)", node, OWN=own_way, ROWS=rows)
 
     def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
         return self._hooked(node) if _is_simple(node) else self.generic_visit(node)
@@ -74,10 +143,6 @@ class _Rewriter(ast.NodeTransformer):
             hook = _filled(f"{_MODULE}.mapped", node)
             return ast.copy_location(ast.Call(hook, [node.func, inner.func, *inner.args], []), node)
         return node
-
-
-COMPREHENSIONS: dict[tuple[str, int], ast.ListComp | ast.GeneratorExp] = {}
-"""Each as it was written, under the key that its hook is called with."""
 
 
 def with_hooks(node: Definition) -> Definition:

@@ -1,9 +1,10 @@
-"""List comprehensions over columns, in a function that Python itself runs.
+"""Comprehensions and loops that make lists of columns, in a function that Python itself runs.
 
 A column refuses to be iterated. The functions that were running are then given the code of `hooks`, whose
-comprehensions call this module, and the trace starts again.
+loops call this module, and the trace starts again.
 """
 
+import ast
 import contextlib
 import gc
 import traceback
@@ -11,12 +12,13 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
-from tensord._trace.per_value import columns, hooks, sources
+from tensord._trace.per_value import columns, flow, hooks, sources
 from tensord._trace.per_value.applying import evaluated
+from tensord._trace.per_value.branching import UNBOUND, by_case
 from tensord._trace.per_value.dispatch import call
-from tensord._trace.per_value.expressions import Names
+from tensord._trace.per_value.expressions import Names, names_set_in
 from tensord._trace.per_value.records import Row, Unread, row_of
-from tensord._trace.per_value.scalars import Traced
+from tensord._trace.per_value.scalars import Traced, narrowed
 from tensord._trace.per_value.statements import Statements
 from tensord._trace.refusals import across_rows, is_users, unknown
 from tensord._trace.stand_in import RowLoopError, StandIn, stand_in
@@ -76,7 +78,7 @@ def rows_of(frame: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
 def listed(key: tuple[str, int], own_way: FunctionType, items: Any) -> Any:
     if (rows := _rows(items)) is None:
         return own_way(items)
-    node = hooks.COMPREHENSIONS[key]
+    node = hooks.AS_WRITTEN[key]
     if len(node.generators) > 1 or node.generators[0].ifs:
         raise across_rows("a comprehension over a column that drops or adds items")
 
@@ -86,6 +88,56 @@ def listed(key: tuple[str, int], own_way: FunctionType, items: Any) -> Any:
         return results[0]
 
     return evaluated(compute, rows.like).tolist()
+
+
+def are_rows(items: Any) -> bool:
+    return _rows(items) is not None
+
+
+class _Appending(Statements):
+    """One turn of a loop. Each list's name holds the one item that the turn appends to it."""
+
+    lists: list[str]
+
+    def _on_expr(self, node: ast.Expr) -> None:
+        if (name := hooks.appended_to(node)) not in self.lists:
+            super()._on_expr(node)
+        elif narrowed(self.names.variables.get(name, UNBOUND)) is not UNBOUND:
+            raise across_rows("a loop that appends twice for one row")
+        else:
+            self.names.variables[name] = self.visit(node.value.args[0])  # type: ignore[attr-defined]
+
+    def _on_break(self, node: ast.Break) -> None:
+        if len(self._loops) == 1:
+            raise across_rows("`break` in a loop over rows")
+        super()._on_break(node)
+
+    def items(self, loop: ast.For, item: Any) -> tuple[Any, ...]:
+        def present(x: Any) -> Any:
+            flow.refuses(x is UNBOUND, "the function's loop appends nothing for this row")
+            return x
+
+        def once(turn: Callable[[], None]) -> None:
+            self.assign(loop.target, item)
+            turn()
+
+        self._loops = []
+        self._loop(loop, once)
+        return tuple(by_case(present, self.names.variables.get(name, UNBOUND)) for name in self.lists)
+
+
+def appended(key: tuple[str, int], variables: FunctionType, items: Any, lists: list[str], others: int) -> list[Any]:
+    """The lists that a loop fills, then something of no use for each other variable that it sets."""
+    loop, rows = hooks.AS_WRITTEN[key], _rows(items)
+    assert rows
+
+    def compute() -> Any:
+        reader = _Appending(Names({*lists, *names_set_in([loop.target, *loop.body])}, variables))
+        reader.lists = lists
+        return reader.items(loop, rows.item())
+
+    table = evaluated(compute, rows.like, (tuple,))
+    return [*(table[label].tolist() for label in table.columns), *[Traced(None)] * others]
 
 
 def mapped(to_list: Any, map_function: Any, function: Any, /, *args: Any) -> Any:
@@ -100,7 +152,8 @@ def _hook(code: CodeType, names: dict[str, Any], undo: contextlib.ExitStack) -> 
     node = sources.definition_of(code, names, hooks.with_hooks)
     if node is not None:
         hooked = sources.compiled(hooks.with_hooks(node), code).replace(co_name=code.co_name)
-        for function in gc.get_referrers(code):
+        named = names.get(code.co_name)
+        for function in [named] if getattr(named, "__code__", None) is code else gc.get_referrers(code):
             if isinstance(function, FunctionType) and function.__code__ is code:
                 undo.callback(setattr, function, "__code__", code)
                 function.__code__ = hooked
