@@ -117,7 +117,7 @@ def cells(result):
         lambda d: d.t.map({"S": 2, "": 3}.get),
         lambda d: d.t.map(lambda v: COUNTS[v] + LEARNT.get(v, 0) + (v in LEARNT)),
         lambda d: d.x.map(lambda v: (v in range(-4, 5)) + 2 * (v in range(10**6)) + 4 * (v not in [7, 2.5])),
-        lambda d: d.apply(lambda r: PAIRS.get((r.t, r["n"]), -1) + GROUPS.get((r.t, r.n), 0), axis=1),
+        lambda d: d.apply(lambda r: PAIRS.get((r.t, r["n"]), -1) + GROUPS.get((r.t or "", r.n), 0), axis=1),
         lambda d: d.apply(lambda r: NESTED.get(r.t, {}).get(r.n, 0), axis=1),
         lambda d: d.apply(lambda r: max(r.x, 3, r.n % 9) + sum(e for e in (1, 2) if r.x > e), axis=1),
         lambda d: d.x.map(lambda v: any(1 / (v - e) > 0 for e in (-5, 0)) + next((e for e in (2, 8) if v < e), 0)),
@@ -132,6 +132,7 @@ def cells(result):
         ),
         lambda d: pd.Series([r.n % 3 if r.t == "S" else 0 for r in d.itertuples()]),
         lambda d: pd.Series([band(r["x"]) for _, r in d.iterrows()]) + np.array(list(map(band, d.x))),
+        lambda d: np.vectorize(lambda n, t: n % 7 if t == "S" else 0)(d.n, d.t),
         appending,
     ],
 )

@@ -180,7 +180,7 @@ def vectorized(vectorize: np.vectorize, *args: Any, **kwargs: Any) -> Any:
     result = evaluated(compute, next(iter(series.values())), (tuple,))
     found = [result] if result.ndim == 1 else [result[label] for label in result.columns]
     if not vectorize.otypes and any(
-        x.example.dtype.itemsize < 8 and x.example.dtype.kind != "b" for x in series.values()
+        x.example.dtype.kind in "iuf" and x.example.dtype.itemsize < 8 for x in series.values()
     ):
         with unwatched():  # the first call, which decides the dtype, is given NumPy's scalars
             real = vectorize(*examples(args), **examples(kwargs))
