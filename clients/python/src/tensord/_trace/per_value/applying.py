@@ -15,7 +15,7 @@ from tensord._trace.per_value.columns import GUESS, SERIES, Guess
 from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.flow import DeadEndError, Flow
 from tensord._trace.per_value.records import Row, Unread, row_of
-from tensord._trace.per_value.scalars import Either, cases_of, first_of, kind_of, narrowed
+from tensord._trace.per_value.scalars import Either, cases_of, first_of, is_traced, kind_of, narrowed
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import StandIn, examples, stand_in
 from tensord._trace.watch import unwatched
@@ -91,6 +91,38 @@ def _differ(a: StandIn, b: StandIn) -> Value:
     return ~(are_equal | (is_gap(x) & is_gap(y)))
 
 
+def _example_cells(compute: Callable[[], Any], anchor: Value, spreads: Any, row: int) -> dict[Hashable, Any]:
+    """What the function gives for one row of the examples, by label. Nothing, if it raises."""
+    token = columns.EXAMPLE_ROW.set(row)
+    try:
+        with flow.flowing(Flow(anchor)):
+            result = narrowed(compute())
+            parts = (None if spreads is None else _labelled(result, spreads)) or {_ALONE: result}
+            return {label: x.read() if isinstance(x, Unread) else narrowed(x) for label, x in parts.items()}
+    except (DeadEndError, ExportError):
+        return {}
+    finally:
+        columns.EXAMPLE_ROW.reset(token)
+
+
+def _true_examples(found: Columns, compute: Callable[[], Any], like: StandIn, spreads: Any) -> dict[Hashable, Any]:
+    """Later calls run on these cells, and may fail or take another path on made-up ones. The dtypes stay."""
+    anchor = _anchor(like)
+    with unwatched():
+        rows = [_example_cells(compute, anchor, spreads, row) for row in range(len(like.example))]
+
+    def example(label: Hashable, blank: Any) -> Any:
+        holds_gaps = not isinstance(blank.dtype, np.dtype) or blank.dtype.kind not in "biu"
+        cells = blank.tolist()
+        for i, row in enumerate(rows):
+            cell = row.get(label, UNBOUND)
+            if cell is not UNBOUND and not is_traced(cell) and (holds_gaps or not is_missing(cell)):
+                cells[i] = cell[()] if type(cell) is np.ndarray else np.nan if is_missing(cell) else cell
+        return SERIES(cells, blank.index, object).astype(blank.dtype)
+
+    return {label: example(label, column.example) for label, column in found.items()}
+
+
 def evaluated(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ...] | None = None) -> Any:
     """The Series of what `compute` gives. Given `spreads`, a Series or one of these types gives a DataFrame."""
     guess = Guess(np.nan)
@@ -103,10 +135,10 @@ def evaluated(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ..
                 state.refused.append((_differ(a, b), "a value is missing, and the function tells None from NaN"))
     with flow.flowing(state):
         values = [columns.refusing(column.tensor(), state.refused) for column in found.values()]
+    true = _true_examples(found, compute, like, spreads)
     if _ALONE in found:
-        return stand_in(found[_ALONE].example, values[0])
-    example = _DATA_FRAME({label: column.example for label, column in found.items()})
-    return stand_in(example, Table.join(map(Table.of, values)))
+        return stand_in(true[_ALONE], values[0])
+    return stand_in(_DATA_FRAME(true), Table.join(map(Table.of, values)))
 
 
 def _by_map(series: Any) -> Any:
@@ -122,9 +154,9 @@ def mapped(series: Any, function: Any, skips_gaps: bool = False, extra: Argument
     def compute() -> Any:
         result = functools.partial(call, function, columns.value_of(series, _by_map), *args, **kwargs)
         if skips_gaps:
-            return branch(is_gap(x), lambda: getattr(x.dtype, "na_value", np.nan), result)
+            return branch(columns.gaps_of(series), lambda: getattr(x.dtype, "na_value", np.nan), result)
         if x.is_category:  # whether pandas calls the function for a gap differs by its version
-            return branch(is_gap(x), lambda: flow.refuses(True, "a category is missing"), result)
+            return branch(columns.gaps_of(series), lambda: flow.refuses(True, "a category is missing"), result)
         return result()
 
     result = evaluated(compute, series, () if extra and not x.is_category else None)

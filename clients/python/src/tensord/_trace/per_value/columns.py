@@ -48,6 +48,8 @@ class Guess:
 
 
 GUESS: ContextVar[Guess] = ContextVar("guess")
+EXAMPLE_ROW: ContextVar[int | None] = ContextVar("example_row", default=None)
+"""While it is set, a function is handed that row of the examples, not a value that stands for every record's."""
 
 
 def _handed(hand: Hand, cell: Any, dtype: Any) -> Any:
@@ -80,7 +82,15 @@ def _whole_number(x: Cells, kind: type, gap: Any, may_be_fraction: bool) -> Any:
     return either(whole.rows, _number(whole.integers, kind), rest)
 
 
+def gaps_of(column: StandIn) -> Rows:
+    row = EXAMPLE_ROW.get()
+    return is_gap(column.cells()) if row is None else is_missing(column.example.iloc[row])
+
+
 def value_of(column: StandIn, hand: Hand) -> Any:
+    if (row := EXAMPLE_ROW.get()) is not None:
+        cell = column.example.iloc[row : row + 1]
+        return hand(cell.astype(object) if hasattr(cell.dtype, "categories") else cell)
     x = column.cells()
     dtype = x.dtype.categories.dtype if x.is_category else x.dtype
     if x.value.shape:
@@ -121,7 +131,7 @@ def value_of(column: StandIn, hand: Hand) -> Any:
 
 
 def _ones(dtype: Any, like: Any) -> Any:
-    """The examples' cells do not matter, but their dtype does."""
+    """An example of the right dtype, for cells that are not known yet."""
     index = like.index if hasattr(like, "iloc") else pd.RangeIndex(len(like))
     if dtype is str or dtype is list:
         return SERIES([["1"] if dtype is list else "1"] * len(index), index)
