@@ -93,10 +93,6 @@ def test_transformer_refuses_what_the_library_does(count):
 @pytest.mark.parametrize(
     "options",
     [
-        {"analyzer": str.split},
-        {"tokenizer": str.split, "token_pattern": None},
-        {"preprocessor": str.upper},
-        {"strip_accents": str.upper},
         {"token_pattern": r"\w+(?=,)"},
         {"ngram_range": (0, 2)},
         {"dtype": np.complex128},

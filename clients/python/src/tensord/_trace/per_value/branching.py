@@ -12,6 +12,8 @@ from tensord._trace.per_value.scalars import Either, first_of, narrowed
 
 UNBOUND = object()
 """A variable in the rows that have not set it."""
+CARRIED = object()
+"""A variable that holds what some turn of a loop over a record's list left in it, which is not known."""
 
 
 @dataclass

@@ -9,13 +9,13 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from tensord._trace.per_value import effects, flow
-from tensord._trace.per_value.branching import UNBOUND, Scope, branch, by_case
+from tensord._trace.per_value.branching import CARRIED, UNBOUND, Scope, branch, by_case
 from tensord._trace.per_value.dispatch import attribute, call, cannot, in_python, truth
 from tensord._trace.per_value.items import Body, Generator, collected, each, for_items
 from tensord._trace.per_value.records import Row, items_of
 from tensord._trace.per_value.reductions import source_of
 from tensord._trace.per_value.rows import Rows, others
-from tensord._trace.per_value.scalars import Either, Scalar, either, is_traced, kind_of, narrowed, of
+from tensord._trace.per_value.scalars import Either, Scalar, cases_of, either, is_traced, kind_of, narrowed, of
 from tensord.errors import ExportError
 
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -114,6 +114,11 @@ class Expressions:
             return value
 
         value = narrowed(for_items(self.names.find(node.id)))
+        if any(x is CARRIED for _, x in cases_of(value)):
+            raise ExportError(
+                f"{node.id} is carried from one turn of a loop over a record's words or characters, which cannot be "
+                "traced. Such a loop may append to a new list, add to an int or a str, and set what it does not read"
+            )
         if isinstance(value, Either) and any(x is UNBOUND for _, x in value.cases):
             return by_case(bound, value)
         return bound(value)

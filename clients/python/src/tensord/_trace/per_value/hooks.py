@@ -59,13 +59,13 @@ def appended_to(node: ast.AST) -> str | None:
     return getattr(call.func.value, "id", None) if is_append else None
 
 
-def _mentions(nodes: list[ast.stmt]) -> list[str]:
+def mentions(nodes: list[ast.stmt]) -> list[str]:
     return [x.id for node in nodes for x in ast.walk(node) if isinstance(x, ast.Name)]
 
 
-def _is_new_list(name: str, before: list[ast.stmt]) -> bool:
+def is_new_list(name: str, before: list[ast.stmt]) -> bool:
     """Whether the last of these statements to mention it is `name = []`, so that the list has no other name."""
-    last: Any = next((node for node in reversed(before) if name in _mentions([node])), None)
+    last: Any = next((node for node in reversed(before) if name in mentions([node])), None)
     if not isinstance(last, ast.Assign) or len(last.targets) > 1:
         return False
     return all(ast.unparse(x) in ("[]", "list()") for x in getattr(last.value, "elts", None) or [last.value]) and (
@@ -76,10 +76,10 @@ def _is_new_list(name: str, before: list[ast.stmt]) -> bool:
 def _lists_filled(loop: ast.For, before: list[ast.stmt]) -> list[str]:
     """The new lists that a loop appends to and does nothing else with, unless it may end early."""
     inside = [x for node in loop.body for x in ast.walk(node)]
-    appends, mentions = [name for name in map(appended_to, inside) if name], _mentions([loop])
+    appends, named = [name for name in map(appended_to, inside) if name], mentions([loop])
     if loop.orelse or any(isinstance(x, (ast.Return, ast.Yield, ast.YieldFrom, ast.Await)) for x in inside):
         return []
-    are_own = all(appends.count(name) == mentions.count(name) and _is_new_list(name, before) for name in appends)
+    are_own = all(appends.count(name) == named.count(name) and is_new_list(name, before) for name in appends)
     return list(dict.fromkeys(appends)) if are_own else []
 
 
@@ -92,7 +92,7 @@ def _key(node: ast.expr | ast.stmt) -> tuple[str, int]:
 def _hooked_loop(loop: ast.For, lists: list[str], key: tuple[str, int]) -> list[ast.stmt]:
     """The lambda gives the interpreter the variables. Those that the loop sets have no one value after it."""
     own = sorted(names_set_in([loop.target, *loop.body]))
-    read = ", ".join(sorted(set(_mentions(AS_WRITTEN[key].body)) - {*own, *lists, "super"}))
+    read = ", ".join(sorted(set(mentions(AS_WRITTEN[key].body)) - {*own, *lists, "super"}))
     hook = f"{_MODULE}.appended({key!r}, lambda: [{read}], rows, {lists!r}, {len(own)})"
     made: Any = ast.parse(f"rows = 0\nif {_MODULE}.are_rows(rows): [{', '.join(lists + own)}] = {hook}\nelse: pass")
     for node in ast.walk(made):

@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from tensord._trace.per_value import effects, flow
-from tensord._trace.per_value.branching import UNBOUND, Junction, branch
-from tensord._trace.per_value.dispatch import call, cannot, in_python
+from tensord._trace.per_value import effects, flow, folds, hooks
+from tensord._trace.per_value.branching import CARRIED, UNBOUND, Junction, branch, by_case
+from tensord._trace.per_value.dispatch import call, cannot, in_python, truth
 from tensord._trace.per_value.expressions import OPERATORS, Expressions, Names, iterable, names_set_in, set_item
 from tensord._trace.per_value.flow import Catcher
 from tensord._trace.per_value.items import each
+from tensord._trace.per_value.reductions import source_of
 from tensord._trace.per_value.rows import others
-from tensord._trace.per_value.scalars import Traced, cases_of, is_list, is_traced
+from tensord._trace.per_value.scalars import Scalar, Traced, cases_of, is_list, is_traced, narrowed
 from tensord._trace.per_value.sources import Definition
 from tensord.errors import ExportError
 
@@ -63,6 +64,8 @@ class Statements(Expressions):
     _end: Junction
     _loops: list[tuple[Junction, Junction]]
     """Where `break` and `continue` lead."""
+    _before: list[ast.stmt]
+    """The statements of its block that come before the one being read."""
 
     def run(self, node: Definition) -> Any:
         if isinstance(node, ast.Lambda):
@@ -73,7 +76,8 @@ class Statements(Expressions):
         return self._end.close()
 
     def _block(self, nodes: list[ast.stmt]) -> None:
-        for node in nodes:
+        for i, node in enumerate(nodes):
+            self._before = nodes[:i]
             self.visit(node)
 
     def _on_lambda(self, node: Definition) -> Function:
@@ -169,12 +173,49 @@ class Statements(Expressions):
         after.close()
 
     def _on_for(self, node: ast.For) -> None:
+        before = self._before
+
+        def one_case(items: Any) -> None:
+            if isinstance(items, Scalar) and items.kind in (str, list, tuple):
+                self._folded(node, source_of(items), before)
+            else:
+                self._unrolled(node, items)
+
+        by_case(one_case, self.visit(node.iter), scope=self.names)
+
+    def _folded(self, node: ast.For, items: Scalar, before: list[ast.stmt]) -> None:
+        sums, lists = folds.gatherers(node, before, self.names.variables)
+        old = {
+            name: self.names.variables.get(name, UNBOUND) for name in names_set_in([node.target, *node.body]) | lists
+        }
+        self.names.variables.update(dict.fromkeys(old, CARRIED))
+        start = dict.fromkeys([*old, folds.RESULT], CARRIED) | sums | {folds.STOPS: False, folds.RETURNS: False}
+
+        def turn(item: Any) -> dict[str, Any]:
+            reader = _Turn(Names(start, self.names))
+            reader.names.variables, reader.lists = dict(start), lists
+            return reader.variables_after(node, item)
+
+        turns = folds.Turns(items, turn, any(isinstance(x, (ast.Break, ast.Return)) for x in ast.walk(node)))
+        for name in sorted(old):
+            gather = turns.added if name in sums else turns.appended if name in lists else turns.last
+            self.names.variables[name] = gather(name, narrowed(old[name]))
+
+        def leave() -> None:
+            if (result := turns.last(folds.RESULT, None)) is CARRIED:
+                raise cannot("returning anything but a text, a number or None from a loop over a record's list")
+            self._end.leave(result)
+
+        branch(truth(turns.last(folds.RETURNS, False)), leave, lambda: None, self.names)
+        branch(turns.has_stopped, lambda: None, lambda: self._block(node.orelse), self.names)
+
+    def _unrolled(self, node: ast.For, items: Any) -> None:
         def drive(turn: Callable[[], None]) -> None:
             def body(item: Any) -> None:
                 self.assign(node.target, item)
                 turn()
 
-            each(iterable(self.visit(node.iter)), body, self.names)
+            each(iterable(items), body, self.names)
 
         self._loop(node, drive)
 
@@ -266,3 +307,33 @@ class Statements(Expressions):
             elif maker is not np.errstate or any(self.visit(x.value) not in ("ignore", "warn") for x in made.keywords):
                 raise cannot("`with`, but for contextlib.suppress and numpy.errstate that ignores,")
         self._catching(node.body, [], [(kinds, lambda: None)] if kinds else [])
+
+
+class _Turn(Statements):
+    """One turn of a loop over a record's list. Each list's name holds the one item that the turn appends to it."""
+
+    lists: set[str]
+
+    def variables_after(self, loop: ast.For, item: Any) -> dict[str, Any]:
+        self._loops = []
+        self.assign(loop.target, item)
+        self._loop(ast.For(loop.target, loop.iter, loop.body, []), lambda turn: turn())
+        return self.names.variables
+
+    def _on_expr(self, node: ast.Expr) -> None:
+        if (name := hooks.appended_to(node)) not in self.lists:
+            super()._on_expr(node)
+        elif narrowed(self.names.variables[name]) is not CARRIED:
+            raise cannot("a loop that appends twice to a list for one word or character")
+        else:
+            self.names.variables[name] = self.visit(node.value.args[0])  # type: ignore[attr-defined]
+
+    def _on_break(self, node: ast.Break) -> None:
+        if len(self._loops) == 1:
+            self.names.variables[folds.STOPS] = True
+        super()._on_break(node)
+
+    def _on_return(self, node: ast.Return) -> None:
+        result = node.value and self.visit(node.value)
+        self.names.variables.update({folds.STOPS: True, folds.RETURNS: True, folds.RESULT: result})
+        self._loops[0][0].leave()

@@ -1,0 +1,196 @@
+"""Loops over words, addresses, and the functions that a vectorizer is given, against Python on hostile rows."""
+
+import re
+import string
+from urllib.parse import urlparse, urlsplit
+
+import numpy as np
+import pandas as pd
+import pytest
+import tensord
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from tests.support.export import check, exported
+from tests.support.row_by_row import TAME_TEXTS, TEXTS, check_rows
+
+STOP = frozenset({"the", "a", "c"})
+
+
+def check_texts(function, texts=TEXTS, **options):
+    check_rows(lambda d: d.x.apply(function), pd.DataFrame({"x": TAME_TEXTS}), pd.DataFrame({"x": texts}), **options)
+
+
+def appends(s):
+    kept = []
+    for word in s.split():
+        word = word.lower()
+        if word in STOP:
+            continue
+        if word.isdigit():
+            kept.append("#")
+        else:
+            kept.append(word[:3])
+    return " ".join(kept)
+
+
+def counts(s):
+    digits, rest = len(s), ">"
+    for ch in s:
+        if ch.isnumeric():
+            digits = digits + 2
+            digits -= ch == "2"
+        elif ch not in string.punctuation:
+            rest += ch
+            rest = rest + "." + s[0]
+    return f"{digits}{rest}"
+
+
+def breaks(s):
+    seen, found = 0, None
+    for word in s.split():
+        seen += 1
+        if word.islower():
+            found = word
+            break
+    else:
+        seen = -seen
+    return f"{seen} {found}"
+
+
+def returns(s):
+    for word in s.split():
+        for start in ("a", "M"):
+            if word.startswith(start):
+                return word + start
+        if len(word) == 2:
+            return "pair"
+    return "none"
+
+
+def reads_the_last(s):
+    for word in s.split(" "):
+        initial = word[0]
+    return initial + word
+
+
+@pytest.mark.parametrize("function", [appends, counts, breaks, returns, reads_the_last])
+def test_loops_over_words_and_characters(function):
+    check_texts(function)
+
+
+def compares_neighbours(s):
+    previous, repeats = "", 0
+    for ch in s:
+        repeats += ch == previous
+        previous = ch
+    return repeats
+
+
+def reads_its_count(s):
+    total = 0
+    for _ in s:
+        if total < 3:
+            total += 1
+    return total
+
+
+def has_two_names(s):
+    kept = []
+    other = kept
+    for word in s.split():
+        kept.append(word)
+    return len(other)
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [(compares_neighbours, "previous is carried"), (reads_its_count, "total is carried"), (has_two_names, "a list")],
+)
+def test_turns_that_depend_on_each_other_are_refused(function, reason):
+    with pytest.raises(tensord.ExportError, match=reason):
+        exported(lambda d: d.x.apply(function), pd.DataFrame({"x": TAME_TEXTS}))
+
+
+@pytest.mark.parametrize("parse", [urlparse, urlsplit])
+def test_addresses(parse):
+    def parts(s):
+        try:
+            url = parse(s)
+        except ValueError:
+            return "bad"
+        return f"{url.scheme}|{url.netloc}|{url.path}|{url[3]}|{url.query}|{url.fragment}|{url.hostname}"
+
+    pieces = [
+        "http:",
+        "HTTP://",
+        "//",
+        "/",
+        "a.B",
+        ":",
+        ";",
+        "?",
+        "#",
+        "@",
+        "%Z",
+        " ",
+        "\n",
+        "é",
+        "\u2100",
+        "[",
+        "1",
+        "x:",
+    ]
+    random = np.random.default_rng(0)
+    check_texts(
+        parts, ["".join(random.choice(pieces, 7)) for _ in range(100)] + ["", "http://u:p@A%Z:1/a;b/c;d;e?f#g?"]
+    )
+
+
+def tokens(message):
+    kept = "".join([ch for ch in message if ch not in string.punctuation])
+    return [w.lower() for w in kept.split() if w.lower() not in STOP]
+
+
+def same(x):
+    return x
+
+
+def check_documents(vectorizer, documents):
+    check(vectorizer.fit(documents), documents[:3], documents)
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        CountVectorizer(analyzer=tokens, stop_words=["d"], ngram_range=(1, 2)),
+        CountVectorizer(analyzer=lambda s: set(s.split())),
+        CountVectorizer(analyzer=lambda s: [s[:1], s[-1:]] if len(s) > 1 else []),
+        CountVectorizer(analyzer=lambda s: (w[:2] for w in s.split())),
+        TfidfVectorizer(tokenizer=lambda s: s.split(","), token_pattern=None, ngram_range=(1, 3), stop_words=["b"]),
+        HashingVectorizer(tokenizer=str.split, token_pattern=None, n_features=16, strip_accents=str.upper),
+        CountVectorizer(preprocessor=lambda s: re.sub(r"\d+", "NUM", s), strip_accents="ascii"),
+        CountVectorizer(preprocessor=str.upper, analyzer="char_wb", ngram_range=(2, 2)),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The parameter")
+def test_vectorizers_with_functions(vectorizer):
+    check_documents(vectorizer, TEXTS)
+
+
+@pytest.mark.parametrize(
+    "options", [{"analyzer": same}, {"tokenizer": same, "preprocessor": same, "ngram_range": (1, 2)}]
+)
+def test_vectorizers_on_lists(options):
+    check_documents(
+        TfidfVectorizer(token_pattern=None, **options), pd.Series([text.split() for text in TEXTS], name="x")
+    )
+
+
+def test_a_vectorizers_function_is_given_no_gap():
+    second = FunctionTransformer(lambda d: d.x.str.split().str[1])
+    tame = pd.DataFrame({"x": TAME_TEXTS})
+    pipeline = exported(make_pipeline(second, CountVectorizer(analyzer=tokens)).fit(tame), tame)
+    with pytest.raises(tensord.TensordError):
+        pipeline.run({"x": ["one"]})
