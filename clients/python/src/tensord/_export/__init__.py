@@ -93,6 +93,8 @@ class _Candidate:
             and getattr(subject.predictor, "decision_function_shape", "") == "ovo"
         ):
             draft.metadata["decision_function_shape"] = "ovo"  # a column for each pair of classes
+        if graph.varies_with_batch:
+            draft.metadata["varies_with_batch"] = True
         gaps = accepts_gaps(subject, sample, draft.hints)
         draft.allow_gaps(gaps)
         draft.read_as(sample, csv_library(given))

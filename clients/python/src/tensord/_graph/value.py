@@ -55,6 +55,8 @@ class Graph:
     """A row in which a mixture of columns may be on either side of an edge is refused, and not snapped to the edge."""
     has_model: bool = False
     """Its scores may be small sums of large terms, which the library adds in another order."""
+    varies_with_batch: bool = False
+    """The library may give a record another result in a batch. The graph gives its result alone."""
     stores_zeros: bool = False
     """The model tells a 0 that a sparse row stores from an entry that it lacks."""
     requirements: dict[Value, str] = field(default_factory=dict)

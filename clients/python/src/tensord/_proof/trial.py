@@ -6,7 +6,7 @@ The pipeline goes first, since its runs are far cheaper: the library then takes 
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _WIDE = 256  # inputs
 _REFUSED_PROBES_ASKED = 8  # these can only give a note, and each costs a call of the library
 _REFUSED_PROBES_SECONDS = 1.0  # for all those calls together: one takes seconds with a million categories
 _COUNTEREXAMPLE_ROWS = 8
+_MOST_SPLITS = 200  # of batches of probes on which a function raises
 _CLEAR_OF_TIES = 100  # times the bound
 
 
@@ -43,6 +44,7 @@ class Trial:
         self.cells_in_a_row = 0  # that the comparison of the sample held
         self._probe_results: dict[int, tuple[Row, Any, int]] = {}  # by `_key`: the probe, the library's batch, its row
         self._seconds_for_refused = _REFUSED_PROBES_SECONDS
+        self._splits_left = _MOST_SPLITS
         self._integers_without_gaps: list[Label] = []
 
     @property
@@ -73,13 +75,13 @@ class Trial:
 
         rows = answers.accepted
         data = self.accepted_rows = take(data, rows) if answers.refused else data
-        _, pairs = self._compared(data, answers.outputs, lambda i: f"row {rows[i]}", company=[])
+        pairs = self._compared(data, answers.outputs, lambda i: f"row {rows[i]}")
+        self.scales |= {pair.name: float(pair.row_scales().max()) for pair in pairs}
         for pair in pairs:
             try:
                 check_dtype(pair, self.subject.runs_a_function)
             except MismatchError as mismatch:
                 self._fail(str(mismatch), take(data, [0]))
-            self.scales[pair.name] = float(pair.row_scales().max())
             self._record(pair, data, lambda i: f"row {rows[i]}", rows)
         self.cells_in_a_row = sum(len(pair.got) for pair in pairs) // len(rows)
         self.report.approximate = [
@@ -107,16 +109,35 @@ class Trial:
         self._note_stricter(data, changes, answers.refused)
         accepted = [changes[row] for row in answers.accepted]
         if accepted:
-            data = take(data, answers.accepted)
-
-            def where(i: int) -> str:
-                return f"the probe {described(accepted[i])}"
-
-            result, pairs = self._compared(data, answers.outputs, where, company=[0])
-            self._probe_results |= {_key(change): (change, result, i) for i, change in enumerate(accepted) if pairs}
-            for pair in pairs:
-                self._record(pair, data, where, None)
+            self._try_together(accepted, take(data, answers.accepted), answers.outputs)
         return accepted
+
+    def _try_together(self, changes: Sequence[Row], data: Any, outputs: Outputs) -> None:
+        """Probes that the pipeline accepts. The first goes with every part of them, to show the columns' kinds.
+
+        A function may raise for two probes together and for neither alone, as when both give a dummy one name.
+        """
+
+        def where(i: int) -> str:
+            return f"the probe {described(changes[i])}"
+
+        try:
+            result = self.subject.transform(data)
+        except Exception as error:
+            if not self.subject.runs_a_function or len(changes) == 1 or not self._splits_left:
+                self._blame_a_row(data, error, where, company=[0][: len(changes) - 1])
+                return
+            self._splits_left -= 1
+            middle = len(changes) // 2 + 1
+            parts = [[*range(middle)], [0, *range(middle, len(changes))]] if len(changes) > 2 else [[1]]
+            for rows in parts:
+                if self.report.ok:
+                    self._try_together([changes[i] for i in rows], take(data, rows), self.target.run(take(data, rows)))
+            return
+        pairs = self._paired(data, outputs, result)
+        self._probe_results |= {_key(change): (change, result, i) for i, change in enumerate(changes) if pairs}
+        for pair in pairs:
+            self._record(pair, data, where, None)
 
     def try_made_rows(self, data: Any, description: str) -> None:
         """Probes that are no changes to one base row."""
@@ -126,7 +147,7 @@ class Trial:
         if answers.accepted:
             data = take(data, answers.accepted) if answers.refused else data
             self.report.probes += len(data)
-            for pair in self._compared(data, answers.outputs, lambda _: description, company=[])[1]:
+            for pair in self._compared(data, answers.outputs, lambda _: description):
                 self._record(pair, data, lambda _: description, None)
 
     def library_accepts_some(self, data: Any) -> bool:
@@ -235,36 +256,44 @@ class Trial:
 
     def _try_alone(self, data: Any, rows: Sequence[int]) -> None:
         """The pipeline matches the library's batch, so a row that differs alone depends on its batch."""
-        for i in spread(range(len(rows)), 1 if self._is_wide else _ROWS_ALONE):
-            alone = take(data, [i])
-            try:
-                result = replace(self.subject, company=None).transform(alone)
-            except Exception:  # a lone gap, for one, does not show what kind of column it is in
-                continue
-            try:
-                pairs = pairs_of(self.target.run(alone), result, self.target.metadata)
-            except MismatchError:
-                if self.subject.company is not None:  # too few dummies, which the model that follows turns down
-                    continue
-                pairs = []
-            if not pairs or not all(pair.agrees(self.scales[pair.name]) for pair in pairs):
-                self._fail(f"the result for row {rows[i]} depends on the other rows of its batch", alone)
+        tried = spread(range(len(rows)), 1 if self._is_wide else _ROWS_ALONE)
+        verdicts = {i: self._verdict_apart(take(data, [i])) for i in tried}
+        agreeing = [i for i in tried if verdicts[i] == "agrees"]
+        for i, verdict in verdicts.items():
+            if verdict == "misshapen" and self.subject.company is not None:
+                continue  # too few dummies, which the model that follows turns down
+            if verdict == "misshapen" and agreeing and self._verdict_apart(take(data, [i, agreeing[0]])) == "agrees":
+                continue  # a lone None is of no kind, so `select_dtypes` drops its column
+            if verdict in ("misshapen", "differs"):
+                self._fail(f"the result for row {rows[i]} depends on the other rows of its batch", take(data, [i]))
                 return
 
-    def _compared(
-        self, data: Any, outputs: Any, where: Callable[[int], str], company: list[int]
-    ) -> tuple[Any, list[Pair]]:
-        """The library's result for rows that the pipeline accepted, and both sides' values; none, after a failure."""
+    def _verdict_apart(self, data: Any) -> Literal["agrees", "differs", "misshapen", "raises"]:
+        try:
+            result = replace(self.subject, company=None).transform(data)
+        except Exception:  # a lone gap, for one, does not show what kind of column it is in
+            return "raises"
+        try:
+            pairs = pairs_of(self.target.run(data), result, self.target.metadata)
+        except MismatchError:
+            return "misshapen"
+        return "agrees" if pairs and all(pair.agrees(self.scales[pair.name]) for pair in pairs) else "differs"
+
+    def _compared(self, data: Any, outputs: Outputs, where: Callable[[int], str]) -> list[Pair]:
+        """Both sides' values for rows that the pipeline accepted; none, after a failure."""
         try:
             result = self.subject.transform(data)
         except Exception as error:
-            self._blame_a_row(data, error, where, company)
-            return None, []
+            self._blame_a_row(data, error, where, company=[])
+            return []
+        return self._paired(data, outputs, result)
+
+    def _paired(self, data: Any, outputs: Outputs, result: Any) -> list[Pair]:
         try:
-            return result, pairs_of(outputs, result, self.target.metadata)
+            return pairs_of(outputs, result, self.target.metadata)
         except MismatchError as mismatch:
             self._fail(str(mismatch), take(data, range(min(len(data), _COUNTEREXAMPLE_ROWS))))
-            return None, []
+            return []
 
     def _blame_a_row(self, data: Any, error: Exception, where: Callable[[int], str], company: list[int]) -> None:
         """Halves the batch on which the library raised. The rows of `company` go with each half."""
@@ -292,7 +321,7 @@ class Trial:
             cells = self._beyond_drift(pair, cells, data)
             if not len(cells):
                 return
-        if data_rows is None and self.subject.runs_a_function:
+        if (data_rows is None and self.subject.runs_a_function) or self.target.metadata.get("varies_with_batch"):
             cells = self._also_differing_alone(pair, cells, data)
             if not len(cells):
                 return
@@ -326,7 +355,10 @@ class Trial:
         return np.asarray(cells[pair.distances(cells) > (drift + allowed).ravel()[cells]])
 
     def _also_differing_alone(self, pair: Pair, cells: Any, data: Any) -> Any:
-        """One probe's gap makes floats of the others' integers in pandas, so a probe's own result decides."""
+        """One probe's gap makes floats of the others' integers in pandas, so a probe's own result decides.
+
+        So does any row's, where the library's own step is known to vary with the batch.
+        """
         rows, _ = pair.rows_and_features(cells)
         for row in np.unique(rows[~pair.within_bound(cells, self.scales[pair.name])]).tolist():
             alone = take(data, [row])

@@ -1,6 +1,5 @@
 """`get_dummies`, `str.get_dummies`, and the calls that fix their columns. See open_columns."""
 
-import functools
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -190,7 +189,9 @@ def added(frame: Any, label: Any, fill: Any) -> Value | None:
             "get_dummies with drop_first=True drops the first category of each batch, so a record that comes alone "
             "would get only zeros. Leave drop_first out here: the training columns lack that category anyway",
         )
-    is_on = functools.reduce(Value.__or__, [value for _, value, _ in found])
+    is_on, *others = [value for _, value, _ in found]
+    for other in others:
+        is_on = require(is_on | other, ~(is_on & other), "get_dummies would give two columns one name")
     if pd.isna(fill):
         return placeholder(graph, "float64", unfilled=is_on.cast("float64"))
     if fill != 0:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from tensord._graph import Table, Value, op
+from tensord._graph import Table, Value, op, require
 from tensord._trace import categories, columnwise, dates, dummies, merging
 from tensord._trace.array import RecordList
 from tensord._trace.cells import is_gap
@@ -126,8 +126,12 @@ def _to_numeric(out: Any, arg: StandIn, errors: str = "raise", downcast: Any = N
     if errors not in ("raise", "coerce"):
         raise unknown(f"pandas.to_numeric with errors={errors!r}")
     text = op("Where", is_gap(x), "", x.value)
-    if errors == "coerce":  # pandas takes white space around digits, but not around "inf"
-        text = op("Where", op("RegexFullMatch", text, pattern=r"(?is)[\t-\r ].*inf.*|.*inf.*[\t-\r ]"), "", text)
+    # pandas takes white space around digits, but not alone or around "inf"; nor does it read "nan".
+    is_unread = op("RegexFullMatch", text, pattern=r"(?is)[\t-\r ]+|[\t-\r ].*inf.*|.*inf.*[\t-\r ]|.*nan.*")
+    if errors == "coerce":
+        text = op("Where", is_unread, "", text)
+    else:
+        text = require(text, ~is_unread, "to_numeric cannot read this text")
     unread = {"invalid_value" if errors == "coerce" else "default_value": "NaN"}
     is_integer = op("RegexFullMatch", text, pattern=r"\s*[-+]?0*1?[0-9]{1,19}\s*")
     whole = Whole(op("ParseNumber", op("Where", is_integer, text, "0"), dtype="int64"), is_integer)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from tensord._graph import Table, Value, op, require
+from tensord._graph import Table, Value, op
 from tensord._graph.patterns import can_match_empty, to_re2, to_re2_test, to_rewrite
 from tensord._trace import categories, columnwise, dummies
 from tensord._trace.array import as_array
@@ -33,6 +33,7 @@ from tensord._trace.per_value import applying
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
 from tensord._trace.row_labels import RowLabels
+from tensord._trace.spelt_numbers import with_spelt_numbers
 from tensord._trace.stand_in import (
     BINARY,
     ORDERINGS,
@@ -52,7 +53,7 @@ _NAMED_OPERATORS = BINARY | ORDERINGS | {"div": np.divide, "divide": np.divide}
 _NAMED_OPERATORS |= {"subtract": np.subtract, "multiply": np.multiply}
 
 
-def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
+def replacing(x: Cells, pairs: Mapping[Any, Any], example: Any) -> Value:
     pairs = {old: new for old, new in pairs.items() if pd.isna(old) or isinstance(old, str) == x.is_text}
     if not pairs:
         return x.value  # type: ignore[no-any-return]
@@ -62,8 +63,8 @@ def replacing(x: Cells, pairs: Mapping[Any, Any]) -> Value:
     if x.is_text and all(map(pd.isna, news)):
         return pick(Cells(is_known), Cells(None), x)
     if x.is_text and table.dtype != object:
-        numbers = op("Gather", constants([*news, None]), ids)
-        return require(numbers, is_known | is_gap(x), "replace gives no number for this text")
+        left = (cell for cell in np.asarray(example, object).flat if isinstance(cell, str) and cell not in pairs)
+        return with_spelt_numbers(x, op("Gather", constants([*news, None]), ids), is_known, left)
     if x.is_text or table.dtype == object:
         return pick(Cells(is_known), Cells(op("Gather", table, ids)), x)
     if x.dtype.kind == "f" and not is_mixed(x.value):
@@ -215,7 +216,7 @@ class Labelled(Measurable):
         if self.ndim == 1 and placeholders(self.table) and not any(is_missing(old) or old in (0, 1) for old in pairs):
             return self.table
         self.offer(list(pairs))
-        return elementwise(out, lambda _, x: replacing(x, pairs), self, picks=True)
+        return elementwise(out, lambda _, x: replacing(x, pairs, self.example), self, picks=True)
 
 
 class Series(Labelled, stands_for=("Series",)):

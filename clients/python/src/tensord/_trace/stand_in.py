@@ -26,6 +26,7 @@ from tensord._trace.integers import is_mixed, upstream
 from tensord._trace.lists import by_item, check_goes_by_item
 from tensord._trace.memory import after_write
 from tensord._trace.refusals import across_rows, by_position, check_arguments, refusing, unknown, unknown_call
+from tensord._trace.spelt_numbers import spellings
 from tensord._trace.times import apply_to_times, count_of
 from tensord.errors import ExportError
 
@@ -204,7 +205,9 @@ class StandIn(Opaque):
             else:
                 derived.append(i)
         blocks = [part.block for part in self.table.select(derived).parts] if derived else []
-        for value in upstream(block for block in blocks if isinstance(block, Value)):
+        values = upstream(block for block in blocks if isinstance(block, Value))
+        plain += spellings(values, plain)
+        for value in values:
             if isinstance(value.origin, Input) and "unit" not in value.origin.keys:
                 for source in value.origin.sources:
                     source.offered.extend(x for x in plain if isinstance(x, str) == (value.dtype == "string"))

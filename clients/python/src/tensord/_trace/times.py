@@ -101,6 +101,10 @@ def apply_to_times(ufunc: np.ufunc, result: Any, *operands: Cells) -> Value:
         return value | gaps if name == "not_equal" else value & ~gaps
     if name in ("divide", "floor_divide"):
         return with_gaps(value, gaps)
+    if name in ("add", "subtract"):
+        first, second = (x.value for x in counts)
+        has_fallen = value < first if name == "add" else value > first
+        value = require(value, has_fallen.equals(second < 0) | gaps, f"a time is out of range for the unit {unit}")
     if name in ("add", "subtract", "negative", "absolute", "minimum", "maximum", "remainder"):
         return keeping_gaps(value, *times)
     raise unknown(f"{name} on times")

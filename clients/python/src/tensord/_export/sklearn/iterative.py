@@ -1,5 +1,6 @@
 """IterativeImputer, whose rounds of models are laid out one after another."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.utils._missing import is_scalar_nan
 from tensord._export.models.registry import predictions
 from tensord._export.registry import convert, converts, refuse_option
 from tensord._export.sklearn.numbers import FLOATS, as_floats
-from tensord._graph import Table, op
+from tensord._graph import Table, Value, op
 
 
 @converts(
@@ -30,6 +31,7 @@ def iterative_imputer(fitted: Any, x: Table) -> Table:
     is_empty = np.isnan(fitted.initial_imputer_.statistics_) | getattr(fitted, "_is_empty_feature", False)
     kept = np.arange(x.width) if fitted.keep_empty_features else np.flatnonzero(~is_empty)
     columns = [start.column(i) for i in range(start.width)]
+    firsts = list(columns)
     for i, others, model in fitted.imputation_sequence_:
         if is_empty[kept[i]]:
             continue
@@ -40,5 +42,12 @@ def iterative_imputer(fitted: Any, x: Table) -> Table:
             guess = op("Clip", guess.cast("float64"), np.float64(low), np.float64(high))
         own = given.column(int(kept[i]))
         columns[i] = op("Where", op("IsNaN", own), guess.cast(own.dtype), own)
+    if len(kept) and not is_empty[kept].any():  # the library counts a kept empty feature as a value
+        # A record with no value at all gets what the library gives it alone: the first guesses.
+        x.graph.varies_with_batch = True
+        is_blank = functools.reduce(Value.__and__, [op("IsNaN", given.column(int(position))) for position in kept])
+        columns = [
+            x if x is first else op("Where", is_blank, first, x) for first, x in zip(firsts, columns, strict=True)
+        ]
     marks = [Table.of(op("IsNaN", given.matrix())).select(fitted.indicator_.features_)] if fitted.add_indicator else []
     return Table.join([*map(Table.of, columns), *marks])
