@@ -99,7 +99,7 @@ def follows(*functions: Any) -> Callable[[Implementation], Implementation]:
 
 def traced(function: Callable[[Any], Any], x: Table | Records) -> Table | dict[str, Table]:
     if isinstance(x, Records):
-        raise ExportError("a function cannot be traced on a list of dicts; give the sample as a DataFrame")
+        x = x.as_table()
     for library in filter(sys.modules.get, CONVERTED_LIBRARIES):
         importlib.import_module(f"tensord._export.{library}")  # which registers its functions
     if stands_for_polars(x.example):

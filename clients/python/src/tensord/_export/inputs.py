@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._graph import Graph, Input, Source, Table, Value, op
+from tensord._graph import GAP, Graph, Input, Source, Table, Value, op
 from tensord._graph.nodes import dtype_name
 from tensord._proof.models import is_from_polars
 from tensord._proof.polars_rows import as_example, stands_for_polars, to_polars
+from tensord._trace import absent
+from tensord._trace.cells import LIST_GAPS
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
@@ -32,9 +34,39 @@ class Records:
             declared.sources = [Source(declared, key)]
             self._fields[key] = Value.of_input(self.graph, declared)
         value = self._fields[key]
-        if (value.dtype, value.ragged) != (dtype, ragged):
-            raise ExportError(f"the field {key!r} is read as two different types")
+        if (value.dtype, value.ragged) != (dtype, ragged) or getattr(value.origin, "keys", keys) != keys:
+            raise ExportError(f"the field {key!r} is read in two different ways")
         return value
+
+    def as_table(self) -> Table:
+        """A column for each key of the sample, for a function. Every example has a value for each."""
+        keys = dict.fromkeys(key for record in self.sample for key in record)
+        if not keys or not all(isinstance(key, str) for key in keys):
+            raise ExportError("the keys of the sample's dicts must be strings, as the fields of a record are")
+        columns, typical = zip(*map(self._column, keys), strict=True)
+        example = [dict(zip(keys, typical, strict=True)) for _ in self.example]
+        return replace(Table.join(map(Table.of, columns)), example=example)
+
+    def _column(self, key: str) -> tuple[Value, Any]:
+        """With a cell of the type that the key holds."""
+        cells = [record[key] for record in self.sample if key in record]
+        present = [cell for cell in cells if not _is_gap(cell)]
+        found, has_gaps = _input_of_cells(key, cells), len(present) < len(cells)
+        floats = (cell for cell in present if isinstance(cell, (float, np.floating)))
+        typical = next(floats, present[0] if present else "")
+        dtype = "float64" if found.dtype == "bool" and not found.ragged else found.dtype
+        if found.ragged or (dtype == "string" and has_gaps):  # a default takes the place of a null, so none is left
+            gap = {"default": LIST_GAPS.get(dtype) if found.ragged else GAP, "optional": len(cells) < len(self.sample)}
+            if (has_gaps or gap["optional"]) and gap["default"] is None:
+                found.problem = f"the key {key!r} holds lists of {dtype}, and some records have none"
+            value = self.field(key, dtype, ragged=found.ragged, **(gap if has_gaps or gap["optional"] else {}))
+            value = absent.unclear(value) if gap["optional"] else value
+        else:
+            value = absent.marked(self.field(key, dtype, default=absent.MARKS[dtype], default_for_null=False))
+        assert isinstance(value.origin, Input)
+        [source], value.origin.problem = value.origin.sources, found.problem
+        source.gap, source.gap_is_fixed = _gap_among(cells), has_gaps
+        return value, str(typical) if isinstance(typical, str) else typical
 
 
 def _is_gap(cell: Any) -> bool:

@@ -18,6 +18,7 @@ from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
 from tensord._proof.parts import is_foreign, library_of
 from tensord._proof.polars_rows import as_example, is_polars, to_polars
+from tensord._trace.array import is_of_dicts
 from tensord._trace.open_columns import placeholders
 from tensord.errors import ExportError
 
@@ -25,7 +26,14 @@ Converter = TypeVar("Converter", bound=Callable[..., Table | Value | Sparse])
 
 CONVERTERS: dict[type, tuple[Callable[..., Table | Value | Sparse], frozenset[str] | None]] = {}
 CONVERTED_LIBRARIES = ("sklearn", "category_encoders", "feature_engine", "skrub")
-RECORD_READERS = ("DictVectorizer", "FeatureHasher", "Pipeline", "FeatureUnion", "FrozenEstimator")
+RECORD_READERS = (
+    "DictVectorizer",
+    "FeatureHasher",
+    "Pipeline",
+    "FeatureUnion",
+    "FrozenEstimator",
+    "FunctionTransformer",
+)
 
 INSPECTOR: ContextVar[Callable[[Table], None] | None] = ContextVar("inspector", default=None)
 """Sees each step's result, whose `example` is the library's answer. Set while looking for the step at fault."""
@@ -93,6 +101,8 @@ def _widened(table: Table, dtype: Any) -> Table:
 def _conform(table: Table, answer: Any) -> Table:
     if table.example is not None and placeholders(table):  # the answer has the dummies of its few rows
         return table
+    if is_of_dicts(table.example):  # the answer's dicts may lack keys
+        return table
     if is_polars(answer):
         answer = as_example(answer)
     shape = answer.shape if hasattr(answer, "shape") else np.asarray(answer, object).shape
@@ -126,7 +136,8 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
     kind = type(fitted).__name__
     try:
         converter = _converter_of(fitted)
-        if isinstance(x, Records) and not any(base.__name__ in RECORD_READERS for base in type(fitted).__mro__):
+        is_reader = is_foreign(fitted) or any(base.__name__ in RECORD_READERS for base in type(fitted).__mro__)
+        if isinstance(x, Records) and not is_reader:
             raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
         has_parts = _has_answers_of_parts(fitted, x)
         answer = None if has_parts else library_answer(fitted.transform, x.example)

@@ -207,7 +207,8 @@ class Records(Form):
         return ABSENT
 
     def build(self, base: Row, changes: Sequence[Row]) -> Any:
-        return [{key: cell for key, cell in {**base, **change}.items() if cell is not ABSENT} for change in changes]
+        rows = ({**self.sample[0], **base, **change} for change in changes)
+        return [{key: cell for key, cell in row.items() if cell is not ABSENT} for row in rows]
 
 
 def form_of(sample: Any, is_ragged: bool = False) -> Form:

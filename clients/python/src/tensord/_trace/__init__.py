@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import inspect
 import sys
 import threading
 import warnings
@@ -13,6 +12,7 @@ import numpy as np
 
 from tensord._graph import Table
 from tensord._trace import lengths, numpy_calls, sparse_calls
+from tensord._trace.array import RecordList, is_of_dicts
 from tensord._trace.fitted_calls import Call, Followed, following, holder_swaps, rebound
 from tensord._trace.outputs import as_table
 from tensord._trace.patches import swapped
@@ -40,7 +40,7 @@ class _Patches(contextlib.ExitStack):
         if sparse := sys.modules.get("scipy.sparse"):
             swaps[sparse] = sparse_calls.swaps(sparse)
         self.enter_context(lengths.making_constants())
-        self.enter_context(swapped(swaps, getattr(inspect.unwrap(self._function), "__globals__", {})))
+        self.enter_context(swapped(swaps, self._function))
         self.enter_context(following(self._followed, self._convert, self._function))
         if pandas:
             self.enter_context(pandas_calls.filling_empty_frames())
@@ -84,7 +84,8 @@ def _trace_once(function: Callable[[Any], Any], x: Table, followed: Followed) ->
     with _Patches(function, followed) as patches:
         patches.apply()
         with sharing_memory(), watching():
-            result = rebound(function)(stand_in(copy.deepcopy(x.example), x))
+            make = RecordList if is_of_dicts(x.example) else stand_in
+            result = rebound(function)(make(copy.deepcopy(x.example), x))
             if isinstance(result, Mapping):
                 return {name: as_table(_checked(column)) for name, column in result.items()}
             return as_table(_checked(result))

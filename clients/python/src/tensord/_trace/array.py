@@ -2,6 +2,7 @@
 
 import functools
 import operator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -159,7 +160,17 @@ for _name in ("add", "sub", "mul", "truediv"):
 
 
 class RecordList(StandIn):
-    """`to_dict("records")`, which only a vectorizer takes."""
+    """A list of dicts, with a column for each key. Each dict of its example has every key."""
+
+    def __init__(self, example: Any, table: Table) -> None:
+        super().__init__(example, replace(table, is_vector=False))
+
+    def __getitem__(self, key: Any) -> Any:
+        raise picks_rows("picking rows")
+
+
+def is_of_dicts(example: Any) -> bool:
+    return type(example) is list and bool(example) and type(example[0]) is dict
 
 
 class SparseMatrix(StandIn, stands_for=("spmatrix", "sparray")):

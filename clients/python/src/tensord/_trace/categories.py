@@ -31,26 +31,26 @@ def check_fixed(x: Cells) -> None:
         )
 
 
-def _holds_codes(dtype: Any) -> bool:
+def holds_codes(dtype: Any) -> bool:
     return is_from(getattr(dtype, "categories", None), "pandas", "IntervalIndex")
 
 
 def restricted(x: Cells, dtype: Any) -> Value:
     """The column with a gap for each value that is not one of the dtype's categories."""
-    if _holds_codes(dtype):
+    if holds_codes(dtype):
         return x.value  # type: ignore[no-any-return]
     return with_gaps(x.value, ~is_in(x, list(dtype.categories)))
 
 
 def labels(x: Cells) -> Value:
-    if not _holds_codes(x.dtype):
+    if not holds_codes(x.dtype):
         return x.value  # type: ignore[no-any-return]
     return looked_up(x, range(len(x.dtype.categories)), [str(interval) for interval in x.dtype.categories])
 
 
 def codes(x: Cells, missing: float, categories: Sequence[Any] | None = None) -> Value:
     """Each cell's place among the column's own categories, or among those given."""
-    if _holds_codes(x.dtype):
+    if holds_codes(x.dtype):
         return op("Where", is_gap(x), np.float64(missing), x.value)
     if categories is None:
         check_fixed(x)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table, Value
-from tensord._trace.array import SparseMatrix
+from tensord._trace.array import RecordList, SparseMatrix, is_of_dicts
 from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, without_gaps
 from tensord._trace.integers import as_floats, exactly
@@ -26,7 +26,7 @@ def as_table(x: StandIn) -> Table:
         x.table,
         names=list(example.columns) if hasattr(example, "columns") else None,
         is_sparse=isinstance(x, SparseMatrix),
-        is_vector=x.ndim == 1,
+        is_vector=x.ndim == 1 and not isinstance(x, RecordList),
         example=example,
     )
 
@@ -60,6 +60,8 @@ def _exact_columns(table: Table) -> dict[int, Value]:
 
 
 def _output(table: Table) -> Table:
+    if is_of_dicts(table.example):
+        raise ExportError("a list of dicts cannot be an output: give a DataFrame of it, or a dict of columns")
     if placeholders(table):
         raise ExportError(openness(table.graph).refusal)
     table = with_codes(table)

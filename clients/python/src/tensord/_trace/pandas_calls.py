@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import categories, columnwise, dates, dummies, merging
+from tensord._trace import absent, categories, columnwise, dates, dummies, merging
 from tensord._trace.array import RecordList
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame, aligned
@@ -42,7 +42,8 @@ def _frame(
 ) -> Table:
     _check_index(index)
     if isinstance(data, RecordList):
-        data = Frame(_DATA_FRAME(data.example), data.table)
+        fields = (absent.as_gaps(data.table.column(i)) for i in range(data.table.width))
+        data = Frame(_DATA_FRAME(data.example), Table.join(map(Table.of, fields)))
     if isinstance(data, StandIn):
         is_relabelled = columns is not None and isinstance(data, Frame)
         table = data.reindex(columns=columns).table if is_relabelled else data.table
@@ -199,6 +200,13 @@ _CALLS: dict[str, Any] = {
 }
 
 
+def _json_normalize(data: Any) -> Any:
+    """No input holds a dict, so there is nothing to flatten."""
+    if not isinstance(data, RecordList) or any(isinstance(cell, dict) for cell in data.example[0].values()):
+        raise unknown("pandas.json_normalize of anything but a list of dicts that hold no dicts")
+    return pd.DataFrame(data)
+
+
 def _factorize(*_: Any, **__: Any) -> NoReturn:
     raise across_rows("pandas.factorize")
 
@@ -208,5 +216,6 @@ def _qcut(*_: Any, **__: Any) -> NoReturn:
 
 
 SWAPS: dict[str, Any] = {name: traced(getattr(pd, name), call, f"pandas.{name}") for name, call in _CALLS.items()}
+SWAPS["json_normalize"] = _json_normalize
 SWAPS["factorize"] = _factorize
 SWAPS |= {"Categorical": _categorical, "qcut": _qcut, "get_dummies": dummies.get_dummies, "merge": merging.merge}

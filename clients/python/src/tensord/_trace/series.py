@@ -325,7 +325,13 @@ class Series(Labelled, stands_for=("Series",)):
             raise unknown("map with a dict that computes what it lacks")
         out = self.example.map(arg.copy() if isinstance(arg, dict) else arg, na_action=na_action)
         pairs = dict(arg.items())
-        self.offer(list(pairs))
+        if categories.holds_codes(self.dtype):
+            places = {interval: i for i, interval in enumerate(self.dtype.categories)}
+            if not all(isinstance(key, pd.Interval) for key in pairs):
+                raise unknown("map of intervals with keys that are not intervals")
+            pairs = {places[key]: new for key, new in pairs.items() if key in places}
+        else:
+            self.offer(list(pairs))
         result = looked_up(self.cells(), list(pairs), list(pairs.values()), default)
         if na_action:
             result = keeping_integers(Cells(is_gap(self.cells())), Cells(None), Cells(result))

@@ -126,11 +126,11 @@ def _validated(x: Table) -> Table:
     FunctionTransformer,
     options="accept_sparse check_inverse feature_names_out func inv_kw_args inverse_func kw_args validate",
 )
-def function_transformer(fitted: Any, x: Table) -> Table:
+def function_transformer(fitted: Any, x: Table | Records) -> Table:
     if fitted.validate:
-        x = _validated(x)
+        x = _validated(_as_table(x))
     if fitted.func is None:
-        return x
+        return _as_table(x)
     result = traced(partial(fitted.func, **fitted.kw_args) if fitted.kw_args else fitted.func, x)
     if not isinstance(result, Table):
         raise ExportError("its function must give an array or a DataFrame")

@@ -13,10 +13,11 @@ from tensord._export.inputs import Records
 from tensord._export.registry import converts, refuse_option
 from tensord._export.sklearn.hashing import hashed_rows, number_dtype
 from tensord._graph import GAP, Sparse, Table, Value, op, ops
+from tensord._trace import absent
 from tensord.errors import ExportError
 
 TEXT_KINDS = ("string", "list")
-_ABSENT = -7.391846205731e299  # stands for an absent number where 0 cannot; arbitrary, and far beyond float32
+_ABSENT = absent.MARKS["float64"]  # stands for an absent number where 0 cannot
 
 
 @converts(DictVectorizer, options="dtype separator sort sparse")
@@ -49,7 +50,8 @@ def dict_vectorizer(fitted: DictVectorizer, x: Records | Table) -> Sparse:
 
 
 def _of_columns(fitted: DictVectorizer, x: Table) -> Sparse:
-    """A frame's `to_dict("records")`. A gap in text is NaN there, which counts as a number under the column's name."""
+    """Dicts in a function. A gap in text is None or NaN there, which counts as a number under the column's name."""
+    _check_keys(fitted, x)
     dtype, width = number_dtype(fitted.dtype), len(fitted.vocabulary_)
     feature_ids, weights = [], []
     for position, key in enumerate(x.example[0]):
@@ -66,14 +68,29 @@ def _of_columns(fitted: DictVectorizer, x: Table) -> Sparse:
             ids = op("Gather", np.array([*known.values(), own, width]), entry)
             weight = op("Gather", np.array([1.0] * len(known) + [np.nan if own < width else 0, 0]), entry).cast(dtype)
         elif own < width:
-            weight = column.cast(dtype)
+            is_absent = absent.where_absent(column)
+            weight = (column if is_absent is None else op("Where", is_absent, 0, column)).cast(dtype)
             ids = op("Where", weight.equals(0), np.int64(own if x.graph.stores_zeros and fitted.sparse else width), own)
         else:
             continue
-        feature_ids.append(ids)
+        is_absent = absent.where_absent(column)
+        feature_ids.append(ids if is_absent is None else op("Where", is_absent, np.int64(width), ids))
         weights.append(weight)
     stacked = [[op("Stack", *columns, axis=1)] if columns else [] for columns in (feature_ids, weights)]
     return _summed(stacked[0], stacked[1], dtype, width)
+
+
+def _check_keys(fitted: DictVectorizer, x: Table) -> None:
+    """The caller's own records may have any key that the fit saw."""
+    columns = {key: x.column(position) for position, key in enumerate(x.example[0])}
+    if not any(map(absent.is_field, columns.values())):
+        return
+    prefixes = tuple(f"{key}{fitted.separator}" for key, column in columns.items() if column.dtype == "string")
+    for name in fitted.vocabulary_:
+        if name in columns and absent.is_unclear(columns[name]):
+            raise ExportError(f"the key {name!r} holds None, which a pipeline cannot tell from an absent key")
+        if name not in columns and not str(name).startswith(prefixes):
+            raise ExportError(f"no key of the sample gives the feature {name!r}: add a record that has it")
 
 
 def _summed(feature_ids: list[Value], weights: list[Value], dtype: str, width: int) -> Sparse:
@@ -193,13 +210,13 @@ def _features_by_key(
         if name in kinds or not owners:
             number_feature_ids[name] = feature_id
 
-    if absent := [key for key in number_feature_ids if key not in kinds]:
+    if lacking := [key for key in number_feature_ids if key not in kinds]:
         shown = set(fitted.transform(records.sample).nonzero()[1])
         for name, feature_id in fitted.vocabulary_.items():
             if fitted.separator in name and name not in kinds and feature_id not in shown:
                 raise ExportError(
                     f"the sample lacks keys that the fit saw, so it does not tell where the feature {name!r} "
-                    f"comes from: add a record that gives {absent[0]!r}"
+                    f"comes from: add a record that gives {lacking[0]!r}"
                 )
     return number_feature_ids, text_feature_ids
 

@@ -12,9 +12,10 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
+from tensord._trace.array import RecordList
 from tensord._trace.per_value import columns, flow, hooks, sources
-from tensord._trace.per_value.applying import evaluated
 from tensord._trace.per_value.branching import UNBOUND, by_case
+from tensord._trace.per_value.dicts import Record, lists_of
 from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.expressions import Names, names_set_in
 from tensord._trace.per_value.records import Row, Unread, row_of
@@ -40,6 +41,8 @@ def _first(cells: Any) -> Any:
 def _rows(x: Any) -> _Rows | None:
     if not isinstance(x, StandIn) or hasattr(x.example, "columns"):
         return x if type(x) is _Rows else None
+    if isinstance(x, RecordList):
+        return _Rows(lambda: Record(x), x)
     if x.ndim != 1:
         raise unknown("a loop over the rows of an array (use zip of its columns)")
     if hasattr(x.example, "iloc"):
@@ -85,9 +88,9 @@ def listed(key: tuple[str, int], own_way: FunctionType, items: Any) -> Any:
     def compute() -> Any:
         results: list[Any] = []
         Statements(Names((), own_way)).turn(node.generators, node.elt, rows.item(), results.append)
-        return results[0]
+        return (results[0],)
 
-    return evaluated(compute, rows.like).tolist()
+    return lists_of(compute, rows.like)[0]
 
 
 def are_rows(items: Any) -> bool:
@@ -136,8 +139,7 @@ def appended(key: tuple[str, int], variables: FunctionType, items: Any, lists: l
         reader.lists = lists
         return reader.items(loop, rows.item())
 
-    table = evaluated(compute, rows.like, (tuple,))
-    return [*(table[label].tolist() for label in table.columns), *[Traced(None)] * others]
+    return [*lists_of(compute, rows.like), *[Traced(None)] * others]
 
 
 def mapped(to_list: Any, map_function: Any, function: Any, /, *args: Any) -> Any:
@@ -145,7 +147,7 @@ def mapped(to_list: Any, map_function: Any, function: Any, /, *args: Any) -> Any
     if to_list is not list or map_function is not map or not any(map(_rows, args)):
         return to_list(map_function(function, *args))
     rows = zipped(zip, *args)
-    return evaluated(lambda: call(function, *rows.item()), rows.like).tolist()
+    return lists_of(lambda: (call(function, *rows.item()),), rows.like)[0]
 
 
 def _hook(code: CodeType, names: dict[str, Any], undo: contextlib.ExitStack) -> None:
