@@ -80,6 +80,21 @@ def test_loops_over_words_and_characters(function):
     check_texts(function)
 
 
+CLEANERS = {
+    "cases": lambda s: "|".join(w.title() + w.swapcase() + w.casefold() for w in s.split()) + string.capwords(s),
+    "blanked": lambda s: "|".join(re.sub(r"\d+", "\t", re.sub("[^a-z0-9é]", " ", s)).split()),
+    "contractions": lambda s: re.sub(r"\bo'neil\b|\ba\s", "<\\g<0>>", s) + re.sub(r"\b(a)-b\b", r"\1", s),
+    "sub by a function": lambda s: re.sub(r"(\w)(a|aa)?", lambda m: m[1].upper() + (m.group(2) or s[:1]), s),
+    "sub by a table": lambda s: re.sub(r"\b(the|a)\b", lambda m: {"the": "1", "a": "2"}[m.group(1)], s),
+    "sub at an anchor": lambda s: re.sub(r"^\w+|,", lambda m: m.group().lower() * 2, s),
+}
+
+
+@pytest.mark.parametrize("name", CLEANERS)
+def test_cleaners(name):
+    check_texts(CLEANERS[name], [*TEXTS, "éo'neil o'neilé _o'neil ²a é_é a a-b a-b٣ _é_ a-b"])
+
+
 def compares_neighbours(s):
     previous, repeats = "", 0
     for ch in s:

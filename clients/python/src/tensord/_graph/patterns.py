@@ -90,6 +90,28 @@ def whole_word_test(pattern: str, flags: int = 0) -> str | None:
     return inner.text if is_word and not translation.has_anchors else None
 
 
+def run_members(pattern: str, flags: int = 0) -> Characters | None:
+    """For a pattern that is one class, taken once or more: the class."""
+    translation = _Translation(pattern, flags, captures=False)
+    pieces = translation.pieces(translation.tree, translation.flags, True, True)
+    return pieces[0].members if len(pieces) == 1 and pieces[0].kind == "run" and pieces[0].least == 1 else None
+
+
+def with_ascii_boundaries(pattern: str, flags: int = 0) -> str | None:
+    r"""The pattern with RE2's own \b, if each match takes a character, and none takes _ or a letter beyond ASCII."""
+    translation = _Translation(pattern, flags)
+    translation.has_ascii_boundaries = True
+    whole = _joined(translation.sequence(translation.tree, translation.flags, opens=True, closes=True))
+    takes_them = whole.members[ord("_")] or (whole.members & word_characters())[0x80:].any()
+    return None if takes_them or whole.least == 0 or "(?a" in pattern or flags & re.ASCII else whole.text
+
+
+def has_anchors(pattern: str, flags: int = 0) -> bool:
+    translation = _Translation(pattern, flags)
+    translation.pieces(translation.tree, translation.flags, True, True)
+    return translation.has_anchors
+
+
 def can_match_empty(pattern: str, flags: int) -> bool:
     shortest, _ = _parser.parse(pattern, flags).getwidth()
     return bool(shortest == 0)
@@ -152,7 +174,7 @@ class _Translation:
 
     def __init__(self, pattern: str, flags: int, method: Method | None = None, *, captures: bool = True) -> None:
         self.pattern, self.method, self.captures = pattern, method, captures
-        self.has_anchors = self.has_branches = False
+        self.has_anchors = self.has_branches = self.has_ascii_boundaries = False
         if not isinstance(pattern, str):
             raise ExportError(f"the pattern {pattern!r} is not a str")
         try:
@@ -238,7 +260,7 @@ class _Translation:
         self.has_anchors = True
         nothing = characters.no_characters()
         if name == "AT_BOUNDARY":
-            return _Piece(r"\b", nothing, kind="other" if flags & re.ASCII else "boundary")
+            return _Piece(r"\b", nothing, kind="other" if flags & re.ASCII or self.has_ascii_boundaries else "boundary")
         if name in ("AT_BEGINNING", "AT_END") and flags & re.MULTILINE:
             return _Piece("(?m:^)" if name == "AT_BEGINNING" else "(?m:$)", nothing)
         if name in _LACKING:

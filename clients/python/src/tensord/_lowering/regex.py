@@ -1,25 +1,31 @@
 """Python's `re` on text. A pattern is in Python's syntax, unless its name is `re2`."""
 
 import re
+import weakref
 from typing import Any
 
 from tensord._graph import Value, op, ops
+from tensord._graph.characters import Characters
 from tensord._graph.patterns import (
     MOST_GROUPS,
     WORD,
     Method,
     before_line_end,
     can_match_empty,
+    run_members,
     to_re2,
     to_re2_test,
     to_rewrite,
     whole_word_test,
+    with_ascii_boundaries,
 )
 from tensord.errors import ExportError
 
 ANYTHING = "(?s:.*)"
 MARK = "\ufffe"
 """Stands between the pieces of a text for a moment. Unicode reserves it for such inner uses."""
+_WIDE_LETTERS = r"[^\x00-\x7f\PL]|[^\x00-\x7f\PN]"
+_BLANKED: weakref.WeakKeyDictionary[Value, tuple[weakref.ref[Value], Characters]] = weakref.WeakKeyDictionary()
 
 
 def literal(text: str) -> str:
@@ -104,17 +110,47 @@ def group(text: Value, pattern: str, flags: int, number: int, how: Method = "sea
     return found, took_part
 
 
+def whole_matches(text: Value, pattern: str, flags: int) -> Value:
+    if word := _whole_word(pattern, flags):
+        return _words_that_match(text, word)
+    return every(text, to_re2(pattern, flags, captures=False))
+
+
+def _is_translated(pattern: str, flags: int) -> bool:
+    try:
+        return bool(before_line_end(pattern, flags)) or to_re2(pattern, flags) is not None
+    except ExportError:
+        return False
+
+
+def _between_ascii_boundaries(text: Value, re2: str, rewrite: str, once: bool) -> Value:
+    r"""Other letters are put between _ meanwhile, which RE2's \b takes for a letter."""
+    wrapped = rewritten(text, f"(?:{_WIDE_LETTERS})+", r"_\0_")
+    return rewritten(rewritten(wrapped, re2, rewrite, once=once), f"_((?:{_WIDE_LETTERS})+)_", r"\1")
+
+
+def before_blanking(text: Value) -> tuple[Value, Characters] | None:
+    """If the text was made by writing white space over all characters of a class: from what, and the class."""
+    source = _BLANKED[text][0]() if text in _BLANKED else None
+    return None if source is None else (source, _BLANKED[text][1])
+
+
 def substituted(text: Value, pattern: str, flags: int, template: str, *, once: bool = False) -> Value:
     rewrite = to_rewrite(pattern, flags, template)
     if not once and not text.ragged and (word := _whole_word(pattern, flags)):
         runs = every(text, f"{WORD}+|[^{WORD[1:]}+")
         return op("StringJoin", rewritten(runs, f"^(?:{word})$", rewrite, once=True))
+    if rewrite.isascii() and not _is_translated(pattern, flags) and (re2 := with_ascii_boundaries(pattern, flags)):
+        return _between_ascii_boundaries(text, re2, rewrite, once)
     body, line_feed = before_line_end(pattern, flags), re.compile(pattern, flags).groups + 1
     if body and line_feed <= MOST_GROUPS and r"\0" not in rewrite:
         return rewritten(text, rf"{body}(\n?)$", rf"{rewrite}\{line_feed}", once=once)
     if not once and can_match_empty(pattern, flags):
         return op("RegexReplace", text, pattern=to_re2(pattern, flags), rewrite=rewrite, every_empty=True)
-    return rewritten(text, to_re2(pattern, flags), rewrite, once=once)
+    result = rewritten(text, to_re2(pattern, flags), rewrite, once=once)
+    if not once and rewrite.isspace() and (members := run_members(pattern, flags)) is not None:
+        _BLANKED[result] = weakref.ref(text), members
+    return result
 
 
 def marked(text: Value, pattern: str, flags: int, *, once: bool = False) -> tuple[Value, Value]:

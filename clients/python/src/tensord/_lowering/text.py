@@ -8,10 +8,20 @@ from typing import Any, Literal
 import numpy as np
 
 from tensord._graph import Value, op
-from tensord._graph.characters import as_class, no_characters
+from tensord._graph.characters import SURROGATES, as_class, no_characters, passing
 from tensord._graph.patterns import WHITE_SPACE, to_re2
 from tensord._lowering import sieves
-from tensord._lowering.regex import ANYTHING, every, first, literal, matches, rewritten, substituted, to_lists
+from tensord._lowering.regex import (
+    ANYTHING,
+    before_blanking,
+    every,
+    first,
+    literal,
+    matches,
+    rewritten,
+    substituted,
+    to_lists,
+)
 from tensord.errors import ExportError
 
 Side = Literal["left", "right", "both"]
@@ -115,9 +125,20 @@ def one_if(text: Value, rows: Value) -> Value:
     return op("SequenceUnpad", op("Unsqueeze", text, [1]), rows.cast("int64"))
 
 
+def _words(text: Value) -> Value:
+    """Characters that were only blanked out are split at, which spares writing the text again."""
+    if not before_blanking(text):
+        return to_lists("Tokenize", rewritten(text, _RARE_SPACE, " "))
+    members = ~passing("isspace")
+    members[SURROGATES] = False
+    while blanking := before_blanking(text):
+        text, members = blanking[0], members & ~blanking[1]
+    return every(text, as_class(members) + "+")
+
+
 def split(text: Value, separator: str | None = None, most: int = -1) -> Value:
     """`most` is `maxsplit`."""
-    pieces = to_lists("Tokenize", text if separator else rewritten(text, _RARE_SPACE, " "), delimiter=separator)
+    pieces = to_lists("Tokenize", text, delimiter=separator) if separator else _words(text)
     if most < 0:
         return pieces
     if separator is None:

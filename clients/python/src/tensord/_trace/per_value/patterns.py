@@ -5,13 +5,19 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tensord._graph.patterns import Method
+from tensord._graph import op
+from tensord._graph.patterns import Method, can_match_empty, has_anchors, whole_word_test
 from tensord._lowering import regex, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
+from tensord._trace.per_value.dispatch import call
+from tensord._trace.per_value.items import Generator, collected
 from tensord._trace.per_value.operands import constant, is_text
 from tensord._trace.per_value.scalars import Scalar, either, of
+from tensord._trace.per_value.texts import without_marks
 from tensord.errors import ExportError
+
+_ANYTHING = re.compile("(?s).*")
 
 
 class _Search(NamedTuple):
@@ -39,21 +45,40 @@ def _split(pattern: re.Pattern[str], string: Scalar, maxsplit: int = 0) -> Any:
     return of(text.split(marked, regex.MARK))
 
 
+def _sub_by(pattern: re.Pattern[str], string: Scalar, replacement: Callable[[Any], Any]) -> Any:
+    """Each match is matched again by itself, for its groups."""
+    source, flags = pattern.pattern, pattern.flags
+    needs_context = pattern.groups and has_anchors(source, flags) and not whole_word_test(source, flags)
+    if can_match_empty(source, flags) or needs_context:
+        raise ExportError("re.sub with a function cannot be traced if a match may be empty, or has groups and anchors")
+    whole = without_marks(string.value)
+    alone = _Search(pattern if pattern.groups else _ANYTHING, "match" if has_anchors(source, flags) else "fullmatch")
+    found = Scalar(list, regex.whole_matches(whole, source, flags))
+    news = collected(Generator(found, lambda x, body: body(call(replacement, Scalar(re.Match, x.value, alone))))).value
+    if news.dtype != "string":
+        raise ExportError("the function of re.sub must give a text")
+    between = text.split(regex.substituted(whole, source, flags, regex.MARK), regex.MARK)
+    pairs = text.concatenated(op("SequenceSlice", between, end=-1), news)
+    return of(text.concatenated(text.joined(pairs), op("SequencePool", between, mode="last")))
+
+
 def _sub(pattern: re.Pattern[str], string: Scalar, repl: Any, count: int = 0) -> Any:
+    if callable(repl) and count == 0:
+        return _sub_by(pattern, string, repl)
     if not isinstance(repl, str) or count not in (0, 1):
-        raise ExportError("re.sub with a function, or with a count above 1, cannot be traced")
+        raise ExportError("re.sub with a count above 1, or with a count and a function, cannot be traced")
     return of(regex.substituted(string.value, pattern.pattern, pattern.flags, repl, once=count == 1))
 
 
-def _called(call: Callable[..., Any], pattern: Any, flags: Any, string: Any, *args: Any) -> Any:
+def _called(entry: Callable[..., Any], pattern: Any, flags: Any, string: Any, *args: Any) -> Any:
     if not isinstance(string, Scalar) or not is_text(string) or not constant((pattern, flags, args)):
         return NotImplemented
-    return call(re.compile(pattern, flags), string, *args)
+    return entry(re.compile(pattern, flags), string, *args)
 
 
-def _define(name: str, call: Callable[..., Any]) -> None:
-    function(getattr(re, name))(lambda pattern, string, flags=0: _called(call, pattern, flags, string))
-    method(re.Pattern, name)(lambda pattern, string: _called(call, pattern, 0, string))
+def _define(name: str, entry: Callable[..., Any]) -> None:
+    function(getattr(re, name))(lambda pattern, string, flags=0: _called(entry, pattern, flags, string))
+    method(re.Pattern, name)(lambda pattern, string: _called(entry, pattern, 0, string))
 
 
 _define("search", _searching("search"))

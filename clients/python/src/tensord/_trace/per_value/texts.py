@@ -1,26 +1,46 @@
 """One record's `str`: its methods and its operators."""
 
 import operator
+import string
 import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from tensord._graph import Value
-from tensord._lowering import letters, numerals, text
+from tensord._graph import Value, op
+from tensord._lowering import letters, numerals, regex, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.operands import bounds_of, cells, constant, is_integer, is_text, out_of_range
 from tensord._trace.per_value.scalars import Scalar, held, of
 from tensord.errors import ExportError
 
+
+def without_marks(x: Value) -> Value:
+    """The text, fit to be joined and split again at MARK."""
+    flow.refuses(text.contains(x, regex.MARK), "a text has the character U+FFFE")
+    return text.replaced(x, regex.MARK, "")
+
+
+def _also_on_items(lowering: Callable[[Value], Value]) -> Callable[[Value], Value]:
+    """For a change of case that lists a text's characters. A list's items are joined meanwhile."""
+
+    def changed(x: Value) -> Value:
+        if not x.ragged:
+            return lowering(x)
+        pieces = text.split(lowering(text.joined(without_marks(x), regex.MARK)), regex.MARK)
+        return op("SequenceSlice", pieces, end=op("SequenceLength", x))
+
+    return changed
+
+
 # Each takes the text's Value, and then the method's own arguments, which must be constants.
 _METHODS: dict[str, Callable[..., Any]] = {
     "lower": text.lower,
     "upper": text.upper,
-    "title": letters.titled,
+    "title": _also_on_items(letters.titled),
     "capitalize": letters.capitalized,
-    "swapcase": letters.swapped,
-    "casefold": letters.folded,
+    "swapcase": _also_on_items(letters.swapped),
+    "casefold": _also_on_items(letters.folded),
     "strip": lambda x, chars=None, /: text.stripped(x, chars),
     "lstrip": lambda x, chars=None, /: text.stripped(x, chars, "left"),
     "rstrip": lambda x, chars=None, /: text.stripped(x, chars, "right"),
@@ -163,6 +183,13 @@ def _as_integer(x: Any) -> Any:
 @function(float)
 def _as_float(x: Any) -> Any:
     return _number(numerals.read_float(x.value), "float") if is_text(x) else NotImplemented
+
+
+@function(string.capwords)
+def _capitalized_words(x: Any, sep: Any = None) -> Any:
+    if not is_text(x) or not constant(sep) or sep == "":
+        return NotImplemented
+    return of(text.joined(letters.capitalized(text.split(x.value, sep)), sep or " "))
 
 
 @function(unicodedata.normalize)
