@@ -64,11 +64,10 @@ def test_coerce_gives_nat_exactly_where_pandas_does(layout):
     ("text", "options"),
     [
         ("2025-03-14", {"dayfirst": True}),
-        ("03/14/2025", {}),
-        ("14.03.2025", {"dayfirst": True}),
+        ("14/03/2025", {}),
+        ("03.14.2025", {"dayfirst": True}),
         ("25/03/14", {"yearfirst": True}),
-        ("2025-03-14", {"errors": "coerce"}),
-        ("2025-03-14", {"format": "mixed"}),
+        ("2025-03-14 01:02+01:00", {"errors": "coerce", "utc": True}),
     ],
 )
 def test_a_guess_that_another_batch_could_change_asks_for_the_format(text, options):

@@ -25,6 +25,14 @@ def floor_divided(counts: Value, divisor: int) -> Value:
     return (counts - counts % divisor) / divisor
 
 
+def first_day(months: Value) -> Value:
+    """The day since 1970 on which a month begins. Months count from January of the year 0."""
+    from_march = months - 2  # so that a leap day ends its year
+    years = floor_divided(from_march, 12)
+    leap_days = floor_divided(years, 4) - floor_divided(years, 100) + floor_divided(years, 400)
+    return years * 365 + leap_days + (from_march % 12 * 153 + 2) / 5 - 719468
+
+
 @dataclass(frozen=True)
 class Instants:
     counts: Value

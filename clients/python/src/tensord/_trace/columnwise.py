@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import categories
+from tensord._trace import categories, free_times
 from tensord._trace.arithmetic import apply_ufunc, rounded
 from tensord._trace.calendar_cells import SPANS
 from tensord._trace.cells import (
@@ -29,7 +29,7 @@ from tensord._trace.cells import (
 from tensord._trace.integers import Whole, both, is_mixed, mixed, plain, whole_of
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
-from tensord._trace.times import in_unit, pick_times, unit_of
+from tensord._trace.times import as_dates, in_unit, is_among, pick_times, unit_of
 
 REDUCTIONS = ("sum", "mean", "min", "max", "any", "all")
 _PAIRWISE_FROM = 8  # NumPy adds fewer floats than this from left to right
@@ -93,10 +93,26 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
     return plain(value.cast(name))
 
 
+def _between_text_and_times(x: StandIn, out: Any, asked: Any) -> Value | None:
+    """The sample shows the layout."""
+    cells = x.cells()
+    if cells.is_text and not cells.is_category and isinstance(out.dtype, np.dtype) and out.dtype.kind == "M":
+        if cells.value in SPANS:
+            return in_unit(Cells(SPANS[cells.value].start, np.dtype("M8[s]")), unit_of(out.dtype))
+        return free_times.column(cells.value, x.example, unit_of(out.dtype))
+    is_naive = isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "M"
+    if not is_naive or asked not in (str, "str", "string") or any(" " in text for text in out.dropna()):
+        return None
+    dates, gaps = as_dates(cells), is_gap(cells)
+    return with_gaps(dates, gaps) if hasattr(out.dtype, "na_value") else op("Where", gaps, "NaT", dates)
+
+
 def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Table:
     columns = list(zip(x.table.dtypes, dtypes_of(x.example), dtypes_of(out), strict=True))
     if all(old == new and new.kind in "biuf" and held == new.name for held, old, new in columns):
         return x.table
+    if x.ndim == 1 and hasattr(out, "iloc") and (converted := _between_text_and_times(x, out, dtype)) is not None:
+        return Table.of(converted)
     return elementwise(out, lambda new, cells: _cast(new, cells, dtype is str or new != np.dtype(object)), x)
 
 
@@ -160,6 +176,8 @@ def isin(x: StandIn, out: Any, values: Any) -> Table:
         raise unknown("isin with a dict")
     keys = list(values)
     x.offer(keys)
+    if x.ndim == 1 and x.cells().is_time:
+        return Table.of(is_among(x.cells(), keys))
     numbers = [int(key) if isinstance(key, (bool, np.bool_)) else key for key in keys]
     return elementwise(out, lambda _, cells: is_in(cells, numbers if cells.dtype.kind in "iu" else keys), x)
 

@@ -1,5 +1,6 @@
 """`Series.dt` and `pandas.to_datetime`."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,13 +10,22 @@ from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
 from tensord._lowering import text
-from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, floor_divided
-from tensord._trace import calendar_cells, time_texts, times
+from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, first_day, floor_divided
+from tensord._trace import calendar_cells, free_times, time_texts, times
 from tensord._trace.calendar_cells import SPANS, Span
-from tensord._trace.cells import Cells, is_gap, looked_up, settled, with_gaps
+from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, looked_up, settled, with_gaps
+from tensord._trace.lengths import repeated
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
 
+_FIELD_RANGES = {
+    "year": (1000, 9999),
+    "month": (1, 12),
+    "day": (1, 31),
+    "hour": (0, 24),
+    "minute": (0, 60),
+    "second": (0, 60),
+}
 _DAYS_INTO_QUARTER = np.array([0, 0, 31, 59, 0, 30, 61, 0, 31, 62, 0, 31, 61])  # before each month
 
 
@@ -63,6 +73,9 @@ class Dates(Opaque):
     def __getattr__(self, name: str) -> Any:
         if name in ("tz", "unit"):
             return getattr(self.example, name)
+        if name in ("hour", "minute", "second") and self._cells.value in free_times.CLOCKS:
+            clock = Cells(free_times.CLOCKS[self._cells.value], self._cells.dtype)
+            return stand_in(getattr(self.example, name), with_gaps(times.instants(clock).part(name), is_gap(clock)))
         field = self._field(name) if not name.startswith("_") and hasattr(type(self.example), name) else None
         if field is None:
             return super().__getattr__(name)
@@ -163,9 +176,39 @@ class Dates(Opaque):
         return self.floor("D").tensor()  # type: ignore[no-any-return]
 
 
+def _assembled(parts: Any, unit: str, coerces: bool) -> Value:
+    """From a frame or a dict of years, months, days and so on."""
+    given = {str(name).lower().removesuffix("s"): part for name, part in parts.items()}
+    if not given.keys() <= _FIELD_RANGES.keys():
+        raise unknown("pandas.to_datetime of fields other than year, month, day, hour, minute and second")
+    like = next(part for part in given.values() if isinstance(part, StandIn))
+    fields, gaps = {}, []
+    for name, part in given.items():
+        value = part.tensor() if isinstance(part, StandIn) else repeated(like.table, part)
+        if value.dtype == "string":
+            value = op("ParseNumber", value, dtype="int64")
+        value, (least, most) = value.cast("float64"), _FIELD_RANGES[name]
+        gaps.append(op("IsNaN", value))
+        value = op("Where", gaps[-1], float(least), value)
+        fits = (value >= least) & (value <= most) & op("Floor", value).equals(value)
+        fields[name] = require(value, fits, f"a date's {name} is not a whole number from {least} to {most}").cast(
+            "int64"
+        )
+    months = fields["year"] * 12 + fields["month"] - 1
+    days = first_day(months) + fields["day"] - 1
+    is_none = days >= first_day(months + 1)
+    if not coerces:
+        days = require(days, ~is_none, "there is no such date")
+    clock = (fields[name] * each for name, each in (("hour", 3600), ("minute", 60), ("second", 1)) if name in fields)
+    seconds = op("Where", functools.reduce(Value.__or__, gaps, is_none), np.int64(NOT_A_TIME), sum(clock, days * DAY))
+    is_gap_now = seconds.equals(NOT_A_TIME)
+    counts = times.counts_in(Cells(op("Where", is_gap_now, 0, seconds), np.dtype("M8[s]")), unit)
+    return op("Where", is_gap_now, np.int64(NOT_A_TIME), counts)
+
+
 def to_datetime(
     out: Any,
-    arg: StandIn,
+    arg: Any,
     errors: str = "raise",
     *,
     dayfirst: bool = False,
@@ -174,24 +217,36 @@ def to_datetime(
     format: str | None = None,
     unit: str | None = None,
 ) -> Value:
-    if not isinstance(out, pd.Series) or arg.ndim != 1:
-        raise unknown("pandas.to_datetime of anything but a Series")
     if errors not in ("raise", "coerce"):
         raise unknown(f"pandas.to_datetime with errors={errors!r}")
+    if isinstance(arg, (dict, pd.DataFrame)):
+        return _assembled(arg, times.unit_of(out.dtype), errors == "coerce")
+    if not isinstance(arg, StandIn) or arg.ndim != 1 or out.dtype.kind != "M":
+        raise unknown("pandas.to_datetime of anything but a column, or a table of fields,")
     x = arg.cells()
     if x.is_time:
         return x.value  # type: ignore[no-any-return]
+    if x.dtype.kind in "iu" and format is not None:
+        arg = stand_in(arg.example.astype(str), op("AsString", settled(x)))
+        x = arg.cells()
     if x.value in SPANS:
         return times.in_unit(Cells(SPANS[x.value].start, np.dtype("M8[s]")), times.unit_of(out.dtype))
     if x.is_text:
-        return time_texts.parsed(arg, out.dtype, format, utc=utc, dayfirst=dayfirst, coerces=errors == "coerce")
+        coerces = errors == "coerce"
+        return time_texts.parsed(
+            arg, out.dtype, format, utc=utc, dayfirst=dayfirst, yearfirst=yearfirst, coerces=coerces
+        )
     if format is not None:
-        raise unknown("pandas.to_datetime of numbers with a format")
+        raise unknown("pandas.to_datetime of floats with a format")
     return to_timedelta(out, arg, unit)
 
 
 def to_timedelta(out: Any, arg: StandIn, unit: str | None = None) -> Value:
     x = arg.cells()
+    if x.is_time:
+        return x.value  # type: ignore[no-any-return]
+    if x.is_text and out.dtype.kind == "m":
+        return free_times.durations(x.value, times.unit_of(out.dtype))
     if x.dtype.kind == "f":  # as integers are beside a gap
         present = op("Where", is_gap(x), np.asarray(0, x.value.dtype), x.value).cast("float64")
         is_whole = op("Floor", present).equals(present) & (abs(present) <= 2.0**53)

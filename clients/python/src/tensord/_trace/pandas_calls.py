@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import absent, categories, columnwise, dates, dummies, merging
+from tensord._trace import absent, categories, columnwise, dates, dummies, merging, time_index
 from tensord._trace.array import RecordList
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame, aligned
@@ -193,6 +193,7 @@ _CALLS: dict[str, Any] = {
     "concat": _concat,
     "cut": _cut,
     "to_datetime": dates.to_datetime,
+    "DatetimeIndex": time_index.of_column,
     "to_timedelta": dates.to_timedelta,
     "to_numeric": _to_numeric,
     **dict.fromkeys(("isna", "isnull"), lambda out, obj: columnwise.isna(obj, out)),

@@ -343,7 +343,9 @@ class Series(Labelled, stands_for=("Series",)):
 
 
 class Labels(Labelled, stands_for=("Index",)):
-    """What `index.map` gives."""
+    """What `index.map` and the fields of a DatetimeIndex give."""
+
+    astype = method(columnwise.astype)
 
 
 class Categories(Opaque):

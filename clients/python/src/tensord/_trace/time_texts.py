@@ -10,7 +10,7 @@ from tensord._graph import Value, op, require
 from tensord._graph.patterns import MOST_GROUPS, WHITE_SPACE, to_re2
 from tensord._lowering.regex import matches, rewritten
 from tensord._lowering.time import PER_SECOND
-from tensord._trace import times
+from tensord._trace import free_times, times
 from tensord._trace.cells import NOT_A_TIME, Cells, is_gap
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import StandIn
@@ -85,18 +85,36 @@ def _rewritten(text: Value, pattern: str, rewrite: str) -> Value:
     return rewritten(text, pattern, rewrite, once=True)
 
 
-def _guessed_format(texts: Any, dayfirst: bool) -> str:
-    """pandas reads a whole batch in the format of its first text. That is safe if no first text could swap fields."""
-    first = next((text for text in texts if isinstance(text, str) and text), "")
+def _guessed_format(texts: Any, dayfirst: bool) -> str | None:
+    """pandas reads a whole batch in the format of its first text, or each text by itself if it sees no format there.
+
+    A format is safe if pandas prefers its order of day and month: a text that fits it then means the same alone.
+    """
+    first = next((text for text in texts if isinstance(text, str) and re.search("[0-9]", text)), "")
     guess: str | None = guess_datetime_format(first, dayfirst=dayfirst)
-    if not guess or ("%m" in guess and "%d" in guess and (dayfirst or not re.match("%Y.?%m", guess))):
-        raise _guesses_anew(guess)
+    if guess and "%m" in guess and "%d" in guess:
+        is_day_first = guess.index("%d") < guess.index("%m")
+        if is_day_first != dayfirst or (dayfirst and guess.startswith("%Y")):
+            raise _guesses_anew(guess)
     return guess
 
 
 def _guesses_anew(guess: str | None) -> ExportError:
     example = f", such as format={guess!r}" if guess else ""
     return ExportError(f"pandas.to_datetime would guess the format anew for each batch: pass format={example}")
+
+
+def _in_guessed_format(text: Value, layout: str, unit: str, coerces: bool) -> Value:
+    """A text in another format is refused: alone it may be a time, and in a batch it is an error or NaT."""
+    fields = _FIELDS | {"Y": r"[1-9]\d{3}", "S": r"[0-5]\d|\d", "f": r"\d{1,6}"}
+    fits = matches(text, _layout_pattern(layout, fields))
+    counts = op("ParseTime", op("Where", fits, text, ""), format=layout, unit=unit, invalid_value=int(NOT_A_TIME))
+    is_known = ~counts.equals(NOT_A_TIME) | text.equals("")
+    if coerces:  # such as 30 February
+        is_past_month_end = matches(text, _layout_pattern(layout, fields | {"d": "29|3[01]", "m": "0[1-9]|1[0-2]"}))
+        is_known = is_known | free_times.is_no_time(text) | (is_past_month_end & matches(text, "[ -~]*"))
+    message = f"a time is invalid, or not in the sample's format, {layout}: pass format= to pandas.to_datetime"
+    return require(counts, is_known, message)
 
 
 def _layout_pattern(layout: str, fields: dict[str, str], captured: str = "") -> str:
@@ -173,21 +191,31 @@ def _coerced_iso(text: Value, unit: str, *, utc: bool) -> Value:
     return _refusing_rare(counts, text, is_rare)
 
 
-def parsed(x: StandIn, dtype: Any, layout: str | None, *, utc: bool, dayfirst: bool, coerces: bool) -> Value:
+def parsed(
+    x: StandIn, dtype: Any, layout: str | None, *, utc: bool, dayfirst: bool, yearfirst: bool, coerces: bool
+) -> Value:
     text, unit, zone = x.tensor(), times.unit_of(dtype), getattr(dtype, "tz", None)
     text = op("Where", is_gap(Cells(text)), "", text)
-    if layout == "mixed":
-        raise ExportError('pandas.to_datetime with format="mixed" guesses for each row: pass the format itself')
     if coerces and layout == "ISO8601" and (utc or zone is None):
         return _coerced_iso(text, unit, utc=utc)
-    if layout is None or (layout == "ISO8601" and not utc):
-        layout = _guessed_format(x.example, dayfirst and layout is None)
-        if coerces:  # the first row would decide which others are NaT
+    if layout in (None, "mixed") or (layout == "ISO8601" and not utc):
+        guess = None if layout == "mixed" else _guessed_format(x.example, dayfirst and layout is None)
+        if yearfirst and not (guess or "").startswith("%Y"):
+            raise _guesses_anew(guess)
+        if guess is None:
+            if layout == "ISO8601" or (zone is not None and not utc):
+                raise _guesses_anew(None)
+            return free_times.column(text, x.example, unit, dayfirst=dayfirst, coerces=coerces)
+        layout, has_zone = guess, "%z" in guess.lower()
+        if coerces and has_zone:  # the first row would decide which others are NaT
             raise _guesses_anew(layout)
+        if coerces or not (layout.startswith("%Y") or has_zone):
+            return _in_guessed_format(text, layout, unit, coerces)
         if utc and _ISO_8601.fullmatch(layout):
             layout = "ISO8601"
+    assert layout is not None
     if "%z" in layout and not utc:
-        if coerces or str(zone) != "UTC" or not x.example.dropna().str.endswith("Z").all():
+        if coerces or str(zone) != "UTC" or not all(t.endswith("Z") for t in x.example if isinstance(t, str)):
             raise ExportError("with offsets in the text, the zone depends on the batch: pass utc=True")
         layout = layout.replace("%z", "Z")
     if coerces:

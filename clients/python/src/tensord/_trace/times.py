@@ -88,11 +88,50 @@ def _as_times(*operands: Cells) -> list[Cells]:
     return [x if x.is_time else Cells(one, one.dtype) for x, one in zip(operands, times, strict=True)]
 
 
+def _moved(result: Any, x: Cells, offset: Any) -> Value:
+    from tensord._trace import offsets
+
+    if x.dtype.kind != "M" or zone_name(getattr(x.dtype, "tz", None)) != "UTC":
+        raise unknown("adding an offset to durations, or to times with a zone (use pandas.Timedelta),")
+    unit = unit_of(result)
+    return keeping_gaps(offsets.moved(op("Where", is_gap(x), 0, in_unit(x, unit)), unit, offset), x)
+
+
+def is_among(x: Cells, keys: list[Any]) -> Value:
+    """pandas is asked whether each key matches its own time: for text and dates, that differs by its version."""
+    import pandas as pd
+
+    if any(isinstance(key, str) and means_now(key) for key in keys):
+        raise clock()
+    convert = pd.Timedelta if x.dtype.kind == "m" else pd.Timestamp
+    own = [_constant(convert(key), x.dtype) for key in keys if not is_missing(key)]
+    counts = np.array([NOT_A_TIME, *(counts_in(Cells(one, one.dtype), unit_of(x.dtype)) for one in own)])
+    column = pd.Series(counts.view(f"{x.dtype.kind}8[{unit_of(x.dtype)}]"))
+    if zone := getattr(x.dtype, "tz", None):
+        column = column.dt.tz_localize("UTC").dt.tz_convert(zone)
+    found = np.unique(counts[column.isin(keys).to_numpy()])
+    if not len(found):
+        return ~x.value.equals(x.value)  # type: ignore[no-any-return]
+    return op("Lookup", x.value, found, oov_position="last") < len(found)
+
+
+def as_dates(x: Cells) -> Value:
+    """What `astype(str)` gives if all of the batch are at midnight. What NaT gives is left open."""
+    unit = unit_of(x.dtype)
+    counts = op("Where", is_gap(x), 0, x.value)
+    message = "astype(str) of times has another layout once one is not at midnight: use dt.strftime"
+    at = Instants(require(counts, (counts % (time.DAY * PER_SECOND[unit])).equals(0), message), unit)
+    return require(at.iso_date(), at.part("year") >= 1000, "a time is out of range")
+
+
 def apply_to_times(ufunc: np.ufunc, result: Any, *operands: Cells) -> Value:
     """`result` is the library's dtype for it."""
     name = ufunc.__name__
     if name == "isnat":
         return is_gap(operands[0])
+    if name in ("add", "subtract") and any(hasattr(x.value, "rollforward") for x in operands):
+        column, offset = sorted(operands, key=lambda x: not x.is_time)
+        return _moved(result, column, -offset.value if name == "subtract" else offset.value)
     times = _as_times(*operands)
     unit = max((unit_of(x.dtype) for x in times), key=PER_SECOND.__getitem__)
     counts = [Cells(counts_in(x, unit_of(result) if result.kind in "mM" else unit)) for x in times]

@@ -12,7 +12,7 @@ import pandas as pd
 from tensord._graph import Value, op
 from tensord._lowering import regex, text, time
 from tensord._lowering.time import DAY, PER_SECOND, Instants, floor_divided
-from tensord._trace import time_texts
+from tensord._trace import free_times, time_texts
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import attribute, function, method
 from tensord._trace.per_value.operands import cells, constant, is_integer, is_real, is_text
@@ -26,6 +26,7 @@ _LEAST = int(np.iinfo(np.int64).min)
 _FIRST_SECOND, _LAST_SECOND = -62135596800, 253402300799  # of the years 1 to 9999
 _OUT_OF_RANGE = "a time is out of range"
 _EXACT_FLOATS = 2**53
+_TEXT_UNIT = pd.to_datetime("2000-01-01 00:00:00.000001").unit
 
 
 class _Time(NamedTuple):
@@ -430,6 +431,41 @@ def _parsed(x: Any, layout: Any) -> Any:
     return _scalar(datetime.datetime, counts, "us")
 
 
-@function(pd.to_datetime, pd.Timestamp, datetime.datetime.fromisoformat)
+def _read(kind: type, counts: Value, unit: str) -> Scalar:
+    flow.refuses(counts.equals(_LEAST), free_times.UNREAD)
+    return _scalar(kind, counts, unit)
+
+
+@function(pd.to_datetime)
+def _to_datetime(x: Any, *, dayfirst: Any = False, format: Any = None) -> Any:
+    if kind_of(x) is pd.Timestamp:
+        return x
+    if not is_text(x) or not constant((dayfirst, format)) or re.search("%[zZ]|^ISO8601$|^mixed$", format or ""):
+        return NotImplemented
+    if format is None:
+        return _read(pd.Timestamp, free_times.instants(x.value, _TEXT_UNIT, dayfirst), _TEXT_UNIT)
+    counts = op("ParseTime", x.value, format=format, unit=_TEXT_UNIT, invalid_value=_LEAST)
+    if "%f" in format:
+        flow.refuses(regex.has(x.value, "[0-9]{7}"), "a time has more than microseconds")
+    return _read(pd.Timestamp, counts, _TEXT_UNIT)
+
+
+function(pd.Timestamp)(lambda x: _to_datetime(x))
+
+
+@function(datetime.datetime.fromisoformat)
+def _from_iso(x: Any) -> Any:
+    return _read(datetime.datetime, free_times.iso_instants(x.value, "us"), "us") if is_text(x) else NotImplemented
+
+
+@function(datetime.date.fromisoformat)
+def _date_from_iso(x: Any) -> Any:
+    if not is_text(x):
+        return NotImplemented
+    day = op("Where", op("StringLength", x.value).equals(len("2000-01-01")), x.value, "")
+    return _read(datetime.date, free_times.iso_instants(day, "s"), "s")
+
+
+@function(pd.to_datetime, pd.Timestamp)
 def _unparsed(x: Any, *_: Any, **__: Any) -> Any:
     raise ExportError("this reading of one record's time cannot be traced: use pandas.to_datetime on the whole column")
