@@ -98,7 +98,7 @@ X = np.arange(12.0).reshape(6, 2)
 @pytest.mark.parametrize(
     ("step", "words"),
     [
-        (KNNImputer(), ["KNNImputer", "cannot export"]),
+        (KNNImputer(weights="distance"), ["KNNImputer", "weights"]),
         (FunctionTransformer(centred), ["FunctionTransformer", "x - x.mean()", "test_file.py"]),
     ],
 )

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 from tensord._descriptions import OperatorPort
@@ -16,7 +16,6 @@ from tensord._graph.settling import settled
 from tensord._graph.value import Step, Value, needed_steps, op
 from tensord._ports import port_names
 from tensord._values.places import pointer_to
-from tensord.errors import ExportError
 
 LONGEST_NAME = 60
 # For what an operator gives, where its own name says little.
@@ -28,6 +27,20 @@ OPERAND_WORDS = {"Add": "offset", "Sub": "offset", "Mul": "factor", "Div": "divi
 def identifier(text: str) -> str:
     name = re.sub(r"[^A-Za-z0-9_]+", "_", text)
     return name if re.match(r"[A-Za-z]|_+[A-Za-z0-9]", name) else f"c{name}"
+
+
+def output_names(labels: Iterable[Hashable]) -> list[str]:
+    """A label that is a name stays. Each other is made one, with a number if that is taken."""
+    texts = list(map(str, labels))
+    taken, names = {text for text in texts if identifier(text) == text}, []
+    for text in texts:
+        name, number = identifier(text), 1
+        while name != text and name in taken:
+            number += 1
+            name = f"{identifier(text)}_{number}"
+        taken.add(name)
+        names.append(name)
+    return names
 
 
 def _copy(value: Value) -> Value:
@@ -51,8 +64,6 @@ class Plan:
             offer_edges(outputs.values())
         outputs, self._snaps, self.drift = settled(outputs) if settle else (outputs, [], Drift())
         for name, value in outputs.items():
-            if identifier(name) != name:
-                raise ExportError(f"an output cannot be called {name!r}: a name is letters, digits and _")
             while _is_input_or_its_cast(value) or value in self.outputs.values():
                 value = _copy(value)
             self.outputs[name] = value

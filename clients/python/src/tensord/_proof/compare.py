@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array, is_from
+from tensord._graph.writer import output_names
 from tensord._proof.forms import is_gap, take
 from tensord._proof.subject import Predictions
 from tensord._proof.target import Outputs
@@ -117,7 +118,8 @@ def _pairs(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[P
     approximate = metadata.get("approximate", {})
     if is_from(result, "pandas", "DataFrame") and len(outputs) > 1:  # text and numbers: an output for each column
         result = dict(result.items())
-    named = {str(key): value for key, value in result.items()} if isinstance(result, Mapping) else {"features": result}
+    labelled = result if isinstance(result, Mapping) else {"features": result}
+    named = dict(zip(output_names(labelled), labelled.values(), strict=True))
     pairs, others = [], dict(outputs)
     if _is_sparse(named.get("features")) and {"indices", "values"} <= set(outputs):
         width = metadata.get("n_features")

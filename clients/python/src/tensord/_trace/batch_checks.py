@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Value, op
+from tensord._trace.guards import is_at_guard
 from tensord._trace.refusals import across_rows
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of
 
@@ -83,6 +84,8 @@ class BatchCheck(Opaque):
 
     def __bool__(self) -> bool:  # type: ignore[override]
         frame, usual = sys._getframe(1), self._name == "all"
+        if not usual and not np.ndim(self.example) and is_at_guard(frame):
+            return True
         if np.ndim(self.example) or not _raises_if(frame, not usual):
             self._refuse()
         graph = self._is_odd.graph

@@ -18,7 +18,7 @@ from tensord._graph.value import Step
 from tensord._trace.cells import constants, for_each
 from tensord._trace.open_columns import placeholders
 from tensord._trace.refusals import across_rows, unknown
-from tensord._trace.stand_in import Opaque, RowCount, StandIn, stand_in
+from tensord._trace.stand_in import HookableError, Opaque, RowCount, StandIn, stand_in
 
 # Python makes a plain int of what `len` gives. No array can be this long, so a use that is not followed fails.
 ANY_LENGTH = 2**62 + 0x5EC0DE
@@ -79,7 +79,7 @@ def _harmless_lines(source: str) -> set[int]:
 def length_of(x: StandIn, caller: FrameType) -> int:
     source = "".join(linecache.getlines(caller.f_code.co_filename, caller.f_globals))
     if caller.f_lineno not in _harmless_lines(source):
-        raise across_rows("len()")
+        raise HookableError(across_rows("len()").reason)
     _MEASURED.get()[:] = [x]
     return ANY_LENGTH
 

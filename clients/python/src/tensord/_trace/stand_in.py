@@ -45,7 +45,11 @@ def sharing_memory() -> Iterator[None]:
         _ALIVE.reset(token)
 
 
-class RowLoopError(ExportError):
+class HookableError(ExportError):
+    """What was refused may be traced once the user's functions have the code of `per_value.hooks`."""
+
+
+class RowLoopError(HookableError):
     """Python has asked a stand-in for its rows."""
 
 
@@ -77,7 +81,7 @@ class Opaque:
         raise RowLoopError("a loop over the rows cannot be traced: use apply, a list comprehension or whole columns")
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
-        raise unknown("a call that needs the column's actual values")
+        raise HookableError(unknown("a call that needs the column's actual values").reason)
 
     __float__ = __int__ = __index__ = __complex__ = __reduce_ex__ = __array__
 

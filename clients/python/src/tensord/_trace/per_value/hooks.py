@@ -8,6 +8,7 @@ from tensord._trace.per_value.expressions import names_set_in
 from tensord._trace.per_value.sources import Definition
 
 _MODULE = "__import__('sys').modules['tensord._trace.per_value.over_columns']"
+_OPERANDS = f"{_MODULE}.real_operands"
 ROWS = "<rows>"
 AS_WRITTEN: dict[tuple[str, int], Any] = {}
 """Each loop and comprehension, under the key that its hook is called with."""
@@ -130,6 +131,22 @@ class _Rewriter(ast.NodeTransformer):
         own_way: Any = _filled("lambda rows: LISTED", node, LISTED=listed)
         own_way.args.args[0].arg = ROWS
         return _filled(f"{_MODULE}.listed({key!r}, OWN, ROWS)", node, OWN=own_way, ROWS=rows)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Load) and not isinstance(node.slice, (ast.Constant, ast.Slice, ast.Tuple)):
+            node.value = _filled(f"{_OPERANDS}.indexed(ARRAY)", node, ARRAY=node.value)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
+        self.generic_visit(node)
+        items, count = (node.left, node.right) if isinstance(node.left, ast.List) else (node.right, node.left)
+        is_one = isinstance(items, ast.List) and len(items.elts) == 1 and not isinstance(items.elts[0], ast.Starred)
+        if not (
+            isinstance(node.op, ast.Mult) and is_one and isinstance(count, ast.Call) and _is_call_of(count, "len", 1)
+        ):
+            return node
+        return _filled(f"{_OPERANDS}.for_each_row(ITEMS, len, X)", node, ITEMS=items, X=count.args[0])
 
     def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
         return self._hooked(node) if _is_simple(node) else self.generic_visit(node)

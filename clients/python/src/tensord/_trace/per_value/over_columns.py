@@ -13,7 +13,7 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from tensord._trace.array import RecordList
-from tensord._trace.per_value import columns, flow, hooks, sources
+from tensord._trace.per_value import columns, flow, hooks, real_operands, sources  # noqa: F401
 from tensord._trace.per_value.branching import UNBOUND, by_case
 from tensord._trace.per_value.dicts import Record, lists_of
 from tensord._trace.per_value.dispatch import call
@@ -22,7 +22,7 @@ from tensord._trace.per_value.records import Row, Unread, row_of
 from tensord._trace.per_value.scalars import Traced, narrowed
 from tensord._trace.per_value.statements import Statements
 from tensord._trace.refusals import across_rows, is_users, unknown
-from tensord._trace.stand_in import RowLoopError, StandIn, stand_in
+from tensord._trace.stand_in import HookableError, RowLoopError, StandIn, stand_in
 from tensord.errors import ExportError
 
 _Result = TypeVar("_Result")
@@ -170,14 +170,15 @@ def with_comprehensions(trace: Callable[[], _Result]) -> _Result:
                 return trace()
             except ExportError as error:
                 cause: BaseException | None = error
-                while cause and not isinstance(cause, RowLoopError):
+                while cause and not isinstance(cause, HookableError):
                     cause = cause.__cause__
                 frames = [
                     frame for frame, _ in traceback.walk_tb(cause.__traceback__ if cause else None) if is_users(frame)
                 ]
                 places = {(frame.f_code.co_filename, frame.f_code.co_firstlineno): frame for frame in frames}
                 if not places.keys() - tried:
-                    if frames and not sources.text_of(code := frames[-1].f_code, names := frames[-1].f_globals):
+                    is_loop = bool(frames) and isinstance(cause, RowLoopError)
+                    if is_loop and not sources.text_of(code := frames[-1].f_code, names := frames[-1].f_globals):
                         raise ExportError(f"{error.reason}\n{sources.why_not(code, names)}", error.steps) from None
                     raise
                 for frame in frames:
