@@ -10,6 +10,7 @@ from tensord._graph import Input, Table, op
 from tensord._trace import absent
 from tensord._trace.array import RecordList
 from tensord._trace.cells import is_float
+from tensord._trace.integers import is_mixed
 from tensord._trace.per_value import columns, effects, flow
 from tensord._trace.per_value.applying import evaluated
 from tensord._trace.per_value.branching import branch
@@ -27,6 +28,8 @@ class Record(Traced):
 
     def __init__(self, records: RecordList) -> None:
         self._table, self._first, self._flow = records.table, records.example[0], flow.current()
+        row = columns.EXAMPLE_ROW.get(None)
+        self._example = None if row is None else records.example[row]
         self._positions = {key: i for i, key in enumerate(self._first)}
         self._is_open = any(absent.is_field(self._table.column(i)) for i in self._positions.values())
 
@@ -37,6 +40,8 @@ class Record(Traced):
             if self._is_open:
                 raise ExportError(f"no record of the sample has the key {key!r}, so its type is unknown: add one")
             return True
+        if self._example is not None:
+            return False
         column = self._table.column(self._positions[key])
         if absent.is_unclear(column):
             raise ExportError(
@@ -51,9 +56,13 @@ class Record(Traced):
         return rows
 
     def _present(self, key: Hashable) -> Any:
+        if self._example is not None:
+            return self._example[key]
         column, kind = self._table.select([self._positions[key]]), type(self._first[key])
         value = column.column(0)
-        if value.ragged or not issubclass(kind, (int, float, np.number, np.bool_)):
+        if is_mixed(value):
+            raise cannot(f"reading the key {key!r}, which is an integer in only some of the dicts,")
+        if value.ragged or value.dtype == "string" or not issubclass(kind, (int, float, np.number, np.bool_)):
             example = columns.SERIES([self._first[key]], dtype=object if value.dtype == "string" else None)
             with flow.flowing(self._flow):
                 cell = columns.value_of(stand_in(example, column), lambda cells: next(iter(cells)))
@@ -120,7 +129,7 @@ def lists_of(compute: Callable[[], tuple[Any, ...]], like: StandIn) -> list[Any]
 
     def flat() -> tuple[Any, ...]:
         items = [(item, _by_key(item)) for item in compute()]
-        keys[:] = [None if cells is None else list(cells) for _, cells in items]
+        keys[:] = keys or [None if cells is None else list(cells) for _, cells in items]
         return tuple(cell for item, cells in items for cell in ([item] if cells is None else cells.values()))
 
     frame = evaluated(flat, like, (tuple,))
