@@ -73,6 +73,24 @@ def test_two_columns_may_give_a_dummy_one_name():
         features(pipeline, odd[1:])
 
 
+def test_a_negative_zero_has_a_dummy_of_its_own():
+    def dummies(d):
+        return pd.get_dummies(d.x, prefix="x", dtype=int).reindex(columns=["x_0.0", "x_2.0"], fill_value=0)
+
+    pipeline = check(dummies, pd.DataFrame({"x": [0.0, 2.0]}))
+    for zero in 0.0, -0.0:
+        row = pd.DataFrame({"x": [zero]})
+        assert features(pipeline, row).tolist() == dummies(row).to_numpy().tolist()
+
+
+def test_a_first_row_on_which_the_function_raises_is_refused_and_noted(tmp_path):
+    sample = pd.DataFrame({"x": [0.0, 2.0, 4.0]})
+    report = tensord.export(lambda d: d.x.apply(lambda v: 1 / v), sample, tmp_path / "p.json")
+    assert any("both refuse 1 row; row 0" in note for note in report.notes)
+    with pytest.raises(tensord.TensordError):
+        features(tensord.load(tmp_path / "p.json"), sample[:1])
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_time_that_overflows_is_refused(sign):
     def month(d):

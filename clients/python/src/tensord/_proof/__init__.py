@@ -48,7 +48,7 @@ def prove(
     library's own side varies there with the processor and the batch, so a probe that lands there shows nothing.
     """
     trial = Trial(subject, Target.in_process(pipeline), Target.in_process(snaps) if snaps else None, drifts)
-    trial.try_rows(sample)
+    trial.try_rows(sample, probes_follow=True)
     if not trial.report.ok:
         return Proof(trial.report, trial.counterexample)
 

@@ -57,7 +57,7 @@ class Trial:
         known = self._probe_results.get(_key(change))
         return None if known is None else row_of(*known[1:])
 
-    def try_rows(self, data: Any) -> None:
+    def try_rows(self, data: Any, probes_follow: bool = False) -> None:
         """The user's own rows. One that only one side refuses is a failure."""
         self.report.rows = len(data)
         answers = self.target.answers(data, _MOST_REFUSED_ROWS)
@@ -88,7 +88,8 @@ class Trial:
             self._feature_name(pair, feature) for pair in pairs for feature in pair.approximate_features().tolist()
         ]
         self.report.bound = _bound_text(pairs, self.scales)
-        if self.report.ok:
+        # The probes are a second batch, unlike this one, in which a step that looks across rows would show too.
+        if self.report.ok and not (probes_follow and self._is_wide):
             self._try_alone(data, rows)
 
     def taken_by_pipeline(self, probes: Probes, changes: Sequence[Row]) -> list[Row]:

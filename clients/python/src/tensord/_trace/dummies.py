@@ -87,6 +87,9 @@ def _of_column(column: Any, prefix: str | None, dummy_na: bool, drop_first: bool
         if (category := _category(x, level)) is None or (dummy_na and level == "nan"):
             return None
         column.offer([category])
+        if isinstance(level, str) and isinstance(category, float) and category == 0:  # -0.0 has a name of its own
+            has_sign: Value = (1 / x.value).equals(-np.inf if level.startswith("-") else np.inf)
+            return has_sign & is_in(x, [category])
         return is_in(x, [category])
 
     out = pd.get_dummies(cells, drop_first=drop_first, dtype=dtype)
