@@ -35,7 +35,20 @@ TEXTS = [
         "Jan-2018",
     ),
     *("January 7, 2018", "May 31, 1999", "Jan 7, 2018", "February 30, 2018", "7 March 2018 1:05PM", "may", "Monday"),
-    *("22:20", "0:05:09", "12:20 am", "24:00", "01:10 22 Mar", "01:10 31 Feb", "", "unknown", "n/a", "now", "-", np.nan),
+    *(
+        "22:20",
+        "0:05:09",
+        "12:20 am",
+        "24:00",
+        "01:10 22 Mar",
+        "01:10 31 Feb",
+        "",
+        "unknown",
+        "n/a",
+        "now",
+        "-",
+        np.nan,
+    ),
 ]
 
 
@@ -96,6 +109,16 @@ ON_TIMES = {
         repr(step): lambda d, step=step: seconds(d.t + pd.Timedelta("5h") - step) + seconds(d.t + step) * 3
         for step in STEPS
     },
+    "dates": lambda d: d.t.dt.date.apply(lambda x: x.day),
+    "own dates": lambda d: d.t.fillna(pd.Timestamp(DAYS[0])).apply(lambda x: x.date()).apply(lambda x: x.month),
+    "between dates": lambda d: (
+        pd.to_timedelta(d.t.fillna(pd.Timestamp(DAYS[0])).dt.date - datetime.date(2020, 1, 1)).dt.days
+    ),
+    "clip": lambda d: seconds(d.t.clip(pd.Timestamp("1970-01-01"), pd.Timestamp("2021-07-01"))),
+    "scaled": lambda d: ((d.t - pd.Timestamp("2000-01-01")) * 2 / 11).dt.microseconds,
+    "floored": lambda d: ((d.t - pd.Timestamp("2000-01-01")) // 11).dt.microseconds,
+    "steps": lambda d: seconds(d.t + d.t.dt.month.fillna(0).astype(int) * pd.Timedelta(days=7)),
+    "origin": lambda d: seconds(pd.to_datetime(d.t.dt.day, unit="D", origin="2017-11-30")),
     "isin": lambda d: d.t.isin(pd.to_datetime(DAYS[1:3])) + 2 * d.t.isin(DAYS[2:4]),
     "text": lambda d: d.t.astype(str).str.count("0|2"),
 }
@@ -104,7 +127,7 @@ ON_TIMES = {
 @pytest.mark.parametrize("name", ON_TIMES)
 def test_calendar_arithmetic(name):
     rows = pd.DataFrame({"t": pd.to_datetime([*DAYS, None])})
-    assert answered(ON_TIMES[name], rows[-2:], rows) == len(rows)
+    assert answered(ON_TIMES[name], rows[-3:], rows) == len(rows)
 
 
 def test_times_from_fields():

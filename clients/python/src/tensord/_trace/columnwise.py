@@ -29,7 +29,7 @@ from tensord._trace.cells import (
 from tensord._trace.integers import Whole, both, is_mixed, mixed, plain, whole_of
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
-from tensord._trace.times import as_dates, in_unit, is_among, pick_times, unit_of
+from tensord._trace.times import apply_to_times, as_dates, in_unit, is_among, pick_times, unit_of
 
 REDUCTIONS = ("sum", "mean", "min", "max", "any", "all")
 _PAIRWISE_FROM = 8  # NumPy adds fewer floats than this from left to right
@@ -190,9 +190,13 @@ def _clipped_integers(x: Cells, bounds: dict[str, Any]) -> Value:
     return result.value  # type: ignore[no-any-return]
 
 
-def _clipped(is_pandas: bool, _: Any, x: Cells, lower: Cells, upper: Cells) -> Value:
+def _clipped(is_pandas: bool, dtype: Any, x: Cells, lower: Cells, upper: Cells) -> Value:
     if x.is_time:
-        raise unknown("clip on times")
+        for bound, is_beyond in ((lower, np.less), (upper, np.greater)):
+            if not is_missing(bound.value):
+                beyond = Cells(apply_to_times(is_beyond, np.dtype(bool), x, bound))
+                x = Cells(pick_times(dtype, beyond, bound, x), dtype)
+        return x.value  # type: ignore[no-any-return]
     bounds = {name: bound.value for name, bound in (("min", lower), ("max", upper)) if not is_missing(bound.value)}
     if (whole := whole_of(x.value, x.dtype)) is not None:
         widest = np.iinfo(whole.integers.dtype)

@@ -14,6 +14,7 @@ from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, fi
 from tensord._trace import calendar_cells, free_times, time_texts, times
 from tensord._trace.calendar_cells import SPANS, Span
 from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, looked_up, settled, with_gaps
+from tensord._trace.impure import means_now
 from tensord._trace.lengths import repeated
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
@@ -216,6 +217,7 @@ def to_datetime(
     utc: bool = False,
     format: str | None = None,
     unit: str | None = None,
+    origin: Any = "unix",
 ) -> Value:
     if errors not in ("raise", "coerce"):
         raise unknown(f"pandas.to_datetime with errors={errors!r}")
@@ -238,7 +240,12 @@ def to_datetime(
         )
     if format is not None:
         raise unknown("pandas.to_datetime of floats with a format")
-    return to_timedelta(out, arg, unit)
+    since = Cells(to_timedelta(out, arg, unit), np.dtype(f"m8[{times.unit_of(out.dtype)}]"))
+    if origin == "unix":
+        return since.value  # type: ignore[no-any-return]
+    if origin == "julian" or isinstance(origin, (int, float)) or means_now(origin):
+        raise unknown(f"pandas.to_datetime with origin={origin!r}")
+    return times.apply_to_times(np.add, out.dtype, since, Cells(pd.to_datetime(0, unit=unit, origin=origin)))
 
 
 def to_timedelta(out: Any, arg: StandIn, unit: str | None = None) -> Value:

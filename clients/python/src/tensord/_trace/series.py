@@ -347,6 +347,13 @@ class Labels(Labelled, stands_for=("Index",)):
 
     astype = method(columnwise.astype)
 
+    def map(self, mapper: Any, na_action: Any = None) -> StandIn:
+        result = Series(self.example.to_series().reset_index(drop=True), self.table).map(mapper, na_action)
+        out = self.example.map(mapper, na_action)
+        if out.dtype.kind in "iu" and out.dtype != result.dtype:  # an Index keeps its narrow integers
+            result = result.astype(out.dtype)
+        return stand_in(out, result.table)
+
 
 class Categories(Opaque):
     def __init__(self, series: Series) -> None:

@@ -19,8 +19,9 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._graph import Input, Table, Value
+from tensord._graph import Input, Table, Value, require
 from tensord._trace.arithmetic import COMPARISONS, DIVISIONS, apply_ufunc, divided
+from tensord._trace.calendar_cells import SPANS
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, with_gaps
 from tensord._trace.integers import is_mixed, upstream
 from tensord._trace.lists import by_item, check_goes_by_item
@@ -387,7 +388,7 @@ def elementwise(
 
 
 def ufunc_cells(ufunc: np.ufunc, dtype: Any, *operands: Cells) -> Value:
-    if any(x.is_time for x in operands):
+    if dtype.kind == "m" or any(x.is_time for x in operands):
         return apply_to_times(ufunc, dtype, *operands)
     is_narrow = dtype.kind in "iu" and np.dtype(dtype.type).itemsize < 8
     result = apply_ufunc(ufunc, *operands, may_wrap=is_narrow)
@@ -420,10 +421,29 @@ def _applied_to_items(ufunc: np.ufunc, library: Method, operands: list[Any]) -> 
     return stand_in(library(*examples(operands)), result)
 
 
+def _is_dates(x: Any) -> bool:
+    if not isinstance(x, StandIn):
+        return type(x) is datetime.date
+    return is_from(x.example, "pandas", "Series") and x.example.dtype == object and x.tensor() in SPANS
+
+
+def _as_midnights(x: Any) -> Any:
+    """The differences of dates are held as pandas' durations, though it may have them as Python's."""
+    if not isinstance(x, StandIn):
+        return np.datetime64(x, "s")
+    start = require(
+        SPANS[x.tensor()].start, ~any_gap(x.cells()), "a date is missing, and pandas cannot subtract it alone"
+    )
+    return stand_in(x.example.astype("M8[s]"), start)
+
+
 def applied(ufunc: np.ufunc, library: Method, *operands: Any, down_rows: bool = False) -> StandIn:
     """The ufunc's result, of the kind that `library` gives for the same operands."""
     if any(map(_holds_lists, operands)):
         return _applied_to_items(ufunc, library, list(operands))
+    if ufunc is np.subtract and all(map(_is_dates, operands)):
+        library(*examples(operands))
+        operands = tuple(map(_as_midnights, operands))
     out = library(*examples(operands))
     if hasattr(out, "iloc") and ufunc in BINARY.values():  # pandas takes NumPy's numbers for Python's, which are weak
         operands = tuple(x.item() if isinstance(x, np.generic) and x.dtype.kind in "iuf" else x for x in operands)

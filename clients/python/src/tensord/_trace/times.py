@@ -9,7 +9,7 @@ from tensord._graph import Value, op, require
 from tensord._lowering import time
 from tensord._lowering.time import PER_SECOND, Instants, floor_divided
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
-from tensord._trace.cells import NOT_A_TIME, Cells, any_gap, is_gap, is_missing, with_gaps
+from tensord._trace.cells import NOT_A_TIME, Cells, any_gap, is_gap, is_missing, settled, with_gaps
 from tensord._trace.impure import clock, means_now
 from tensord._trace.refusals import unknown
 from tensord._values.times import numpy_time
@@ -97,6 +97,28 @@ def _moved(result: Any, x: Cells, offset: Any) -> Value:
     return keeping_gaps(offsets.moved(op("Where", is_gap(x), 0, in_unit(x, unit)), unit, offset), x)
 
 
+def _scaled(name: str, unit: str, a: Cells, b: Cells) -> Value:
+    """A duration times whole numbers, or divided by a constant one."""
+    if name == "multiply" and not a.is_time and not isinstance(a.value, (datetime.timedelta, np.timedelta64)):
+        a, b = b, a
+    if not a.is_time:
+        moment = _constant(a.value, np.dtype(f"m8[{unit}]"))
+        a = Cells(moment, moment.dtype)
+    if np.dtype(getattr(b.dtype, "type", type(b.value))).kind != "i" or (name != "multiply" and b.dtype is not None):
+        raise unknown(f"{name} of a duration and anything but integers (use .dt.total_seconds())")
+    counts: Any = counts_in(a, unit)
+    number: Any = settled(b).cast("int64") if b.dtype is not None else int(b.value)
+    counts = op("Where", is_gap(a), 0, counts) if isinstance(counts, Value) else int(counts)
+    if name == "multiply":
+        rough: list[Any] = [x.cast("float64") if isinstance(x, Value) else float(x) for x in (counts, number)]
+        scaled = require(counts * number, abs(rough[0] * rough[1]) < 2.0**62, "a duration is out of range")
+    elif number > 0:
+        scaled = counts / number  # NumPy rounds towards zero, for // too
+    else:
+        raise unknown("dividing a duration by a number that is not positive")
+    return keeping_gaps(scaled, a) if isinstance(a.value, Value) else scaled
+
+
 def is_among(x: Cells, keys: list[Any]) -> Value:
     """pandas is asked whether each key matches its own time: for text and dates, that differs by its version."""
     import pandas as pd
@@ -132,6 +154,8 @@ def apply_to_times(ufunc: np.ufunc, result: Any, *operands: Cells) -> Value:
     if name in ("add", "subtract") and any(hasattr(x.value, "rollforward") for x in operands):
         column, offset = sorted(operands, key=lambda x: not x.is_time)
         return _moved(result, column, -offset.value if name == "subtract" else offset.value)
+    if name in ("multiply", "divide", "floor_divide") and result.kind == "m":
+        return _scaled(name, unit_of(result), *operands)
     times = _as_times(*operands)
     unit = max((unit_of(x.dtype) for x in times), key=PER_SECOND.__getitem__)
     counts = [Cells(counts_in(x, unit_of(result) if result.kind in "mM" else unit)) for x in times]

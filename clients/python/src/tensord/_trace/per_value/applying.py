@@ -117,7 +117,13 @@ def _true_examples(found: Columns, compute: Callable[[], Any], like: StandIn, sp
         for i, row in enumerate(rows):
             cell = row.get(label, UNBOUND)
             if cell is not UNBOUND and not is_traced(cell) and (holds_gaps or not is_missing(cell)):
-                cells[i] = cell[()] if type(cell) is np.ndarray else np.nan if is_missing(cell) else cell
+                cells[i] = (
+                    cell[()]
+                    if type(cell) is np.ndarray
+                    else np.nan
+                    if is_missing(cell) and cell is not pd.NaT
+                    else cell
+                )
         return SERIES(cells, blank.index, object).astype(blank.dtype)
 
     return {label: example(label, column.example) for label, column in found.items()}

@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import GAP, Input, Value, op, require
-from tensord._trace import integers
-from tensord._trace.cells import LIST_GAPS, NOT_A_TIME, Cells, is_float, is_gap, is_missing
+from tensord._lowering.time import FIRST_SECOND, LAST_SECOND, Instants
+from tensord._trace import calendar_cells, integers
+from tensord._trace.calendar_cells import SPANS, Span
+from tensord._trace.cells import LIST_GAPS, NOT_A_TIME, Cells, is_float, is_gap, is_missing, with_gaps
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.items import as_value, ragged
 from tensord._trace.per_value.rows import Rows, others, union
@@ -100,6 +102,10 @@ def value_of(column: StandIn, hand: Hand) -> Any:
             raise unknown("a function of one value on a column of arrays")
         gap = _gap_of_objects(column) if column.table.source(0) else np.nan
         return either(is_gap(x), gap, Scalar(list, x.value))
+    if x.value in SPANS:
+        if dtype != np.dtype(object):
+            raise unknown("a function of one value on periods (use astype(str), or the times themselves)")
+        return either(is_gap(x), pd.NaT, Scalar(datetime.date, SPANS[x.value].start, np.dtype("M8[s]")))
     if x.is_text:
         return either(
             is_gap(x), _gap_of_objects(column) if dtype == np.dtype(object) else dtype.na_value, Scalar(str, x.value)
@@ -176,10 +182,21 @@ def _numbers(cases: list[tuple[Rows, Any]], present: list[Any]) -> tuple[Value, 
     return floats, ("Float64" if "f" in kinds else "Int64") if is_nullable else float
 
 
+def _dates(start: Value) -> Value:
+    gaps = start.equals(NOT_A_TIME)
+    # A row that is refused may hold any count, which must not fail first.
+    written = Instants(op("Clip", start, min=FIRST_SECOND, max=LAST_SECOND), "s").iso_date()
+    held = with_gaps(calendar_cells.held(written), gaps)
+    SPANS[held] = Span(with_gaps(written, gaps), start)
+    return held
+
+
 def _times(cases: list[tuple[Rows, Any]], present: list[Any]) -> tuple[Value, Any]:
     dtypes = {x.detail if isinstance(x, Scalar) else SERIES([x]).dtype for x in present}
+    if all(x is pd.NaT or (isinstance(x, Scalar) and x.kind is datetime.date) for _, x in cases):
+        return _dates(_picked(cases, "int64", NOT_A_TIME)), object
     if len(dtypes) > 1 or any(kind_of(x) is datetime.date for x in present):
-        raise unknown("a result that is a date, or times of different units or zones (give a Timestamp, or a field)")
+        raise unknown("a result that mixes dates with others, or times of different units or zones (give a Timestamp)")
     dtype = dtypes.pop()
     counts = [(rows, x if isinstance(x, Scalar) or is_missing(x) else SERIES([x]).array.asi8[0]) for rows, x in cases]
     return _picked(counts, "int64", NOT_A_TIME), dtype
@@ -240,6 +257,8 @@ def refusing(value: Value, refused: list[tuple[Rows, str]]) -> Value:
             x = require(x, as_value(others(rows)), message)
         return x
 
+    if value in SPANS:
+        return _dates(checked(SPANS[value].start))
     whole = integers.whole_of(value) if integers.is_mixed(value) and by_message else None
     return (
         integers.marked(checked(value), whole._replace(integers=checked(whole.integers))) if whole else checked(value)

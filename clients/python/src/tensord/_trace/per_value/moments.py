@@ -23,7 +23,6 @@ from tensord.errors import ExportError
 
 _PANDAS = (pd.Timestamp, pd.Timedelta)
 _LEAST = int(np.iinfo(np.int64).min)
-_FIRST_SECOND, _LAST_SECOND = -62135596800, 253402300799  # of the years 1 to 9999
 _OUT_OF_RANGE = "a time is out of range"
 _EXACT_FLOATS = 2**53
 _TEXT_UNIT = pd.to_datetime("2000-01-01 00:00:00.000001").unit
@@ -85,7 +84,7 @@ def _instants(x: Scalar) -> Instants:
 
 def _beyond_years(counts: Value, unit: str, margin: int = 0) -> Value:
     seconds = floor_divided(counts, PER_SECOND[unit])
-    return (seconds < _FIRST_SECOND + margin) | (seconds > _LAST_SECOND - margin)
+    return (seconds < time.FIRST_SECOND + margin) | (seconds > time.LAST_SECOND - margin)
 
 
 def _printable(x: Scalar) -> Instants:
@@ -207,6 +206,11 @@ for (_kind, _name), _entry in _METHODS.items():
 for _kind, _names in _FIELDS.items():
     for _name in _names.split():
         _define_field(_kind, _name)
+
+
+function(pd.Timestamp.toordinal)(
+    lambda x: _METHODS[datetime.date, "toordinal"](x) if kind_of(x) is pd.Timestamp else NotImplemented
+)
 
 
 @function(str, format)
