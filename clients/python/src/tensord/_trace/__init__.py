@@ -6,6 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -73,7 +74,8 @@ def _checked(result: Any) -> StandIn:
 def trace(function: Callable[[Any], Any], x: Table, followed: Followed) -> Table | dict[str, Table]:
     """What the function makes of `x`. Categorical columns hold their labels, until they become outputs."""
     with _ONE_TRACE:
-        if "pandas" not in sys.modules:
+        # Code on dicts may never import pandas, which the interpreter of its loops needs.
+        if "pandas" not in sys.modules and not (is_of_dicts(x.example) and find_spec("pandas")):
             return _trace_once(function, x, followed)
         from tensord._trace.per_value.over_columns import with_comprehensions
 
