@@ -111,7 +111,7 @@ def _scaled(name: str, unit: str, a: Cells, b: Cells) -> Value:
     counts = op("Where", is_gap(a), 0, counts) if isinstance(counts, Value) else int(counts)
     if name == "multiply":
         rough: list[Any] = [x.cast("float64") if isinstance(x, Value) else float(x) for x in (counts, number)]
-        scaled = require(counts * number, abs(rough[0] * rough[1]) < 2.0**62, "a duration is out of range")
+        scaled = require(counts * number, abs(rough[0] * rough[1]) < 9.2e18, "a duration is out of range")
     elif number > 0:
         scaled = counts / number  # NumPy rounds towards zero, for // too
     else:
