@@ -190,6 +190,32 @@ static td_status search_run(td_call *call, const td_pattern *pattern, td_string 
     return TD_OK;
 }
 
+/* No branch depends on a byte, since words end at random. */
+bool td_pattern_short_runs(const td_pattern *pattern, td_string text, td_string *runs, size_t *count) {
+    if (!pattern->is_run || text.size > TD_SHORT_RUN_TEXT || pattern->run.most < text.size) return false;
+    uint16_t edges[TD_SHORT_RUN_TEXT + 1];
+    size_t edge_count = 0;
+    uint8_t all_bits = 0;
+    bool was_inside = false;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.bytes[i];
+        bool is_inside = pattern->byte_kinds[byte] == INSIDE;
+        all_bits |= byte;
+        edges[edge_count] = (uint16_t)i;
+        edge_count += is_inside != was_inside;
+        was_inside = is_inside;
+    }
+    if (all_bits > INT8_MAX) return false;
+    edges[edge_count] = (uint16_t)text.size;
+    size_t found = 0;
+    for (size_t i = 0; i < edge_count; i += 2) {
+        runs[found] = td_span(text.bytes + edges[i], text.bytes + edges[i + 1]);
+        found += runs[found].size >= pattern->run.least;
+    }
+    *count = found;
+    return true;
+}
+
 td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string text, bool *matches) {
     if (pattern->is_run) {
         size_t at = 0, count;

@@ -54,6 +54,12 @@ td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string te
 td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string text, size_t from, td_string *spans,
                             size_t count);
 
+enum { TD_SHORT_RUN_TEXT = 512 };
+
+/* All matches at once, of a run in a short ASCII text; false for any other. `runs` has room for half of
+ * TD_SHORT_RUN_TEXT. The caller charges the work. */
+bool td_pattern_short_runs(const td_pattern *pattern, td_string text, td_string *runs, size_t *count);
+
 /* With TD_TO_EXTRACT. The first is for `infer`, and the second starts a `run`. */
 void td_pattern_choose_group(td_pattern *pattern, size_t group);
 td_status td_pattern_charge_group(td_call *call, const td_pattern *pattern);

@@ -33,7 +33,12 @@ static td_status consume_row(td_call *call, td_matches *matches, size_t row, td_
 
 static td_status find_in_row(td_call *call, td_matches *matches, size_t row, td_ragged_builder *found) {
     const td_pattern *pattern = call->prepared;
-    td_string text = ((const td_string *)call->in[0]->data)[row], spans[2];
+    td_string text = ((const td_string *)call->in[0]->data)[row], spans[2], runs[TD_SHORT_RUN_TEXT / 2];
+    size_t count;
+    if (td_pattern_short_runs(pattern, text, runs, &count)) {
+        TD_TRY(td_call_progress(call, text.size));
+        return td_ragged_append(found, runs, count);
+    }
     for (size_t at = 0; at <= text.size;) {
         TD_TRY(td_matches_next(matches, text, at, spans, 1 + pattern->groups));
         if (!spans[0].bytes) break;
