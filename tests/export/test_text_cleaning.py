@@ -1,5 +1,6 @@
 """Loops over words, addresses, and the functions that a vectorizer is given, against Python on hostile rows."""
 
+import html
 import re
 import string
 from urllib.parse import urlparse, urlsplit
@@ -93,6 +94,12 @@ CLEANERS = {
 @pytest.mark.parametrize("name", CLEANERS)
 def test_cleaners(name):
     check_texts(CLEANERS[name], [*TEXTS, "éo'neil o'neilé _o'neil ²a é_é a a-b a-b٣ _é_ a-b"])
+
+
+def test_character_references():
+    named = ["", "&amp;lt; &ampere; &notit; &notin; &notin &AMP &nope;", "& &; &é; &#; &#x; &#xg &lt&gt &nvlt; &#0;"]
+    codes = [1, 13, 39, 43, 128, 129, 160, 2047, 2048, 0xD800, 0xFDD0, 0xFFFF, 0x10000, 0x1F602, 0x110000, 2**32]
+    check_texts(html.unescape, named + [f"a&#{n};b&#00{n} &#x{n:x}; &#X{n:X}z" for n in codes])
 
 
 def compares_neighbours(s):

@@ -1,5 +1,6 @@
 """`re` on one record's text. A match is the text that was searched, with the search as its detail."""
 
+import html
 import operator
 import re
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tensord._graph import op
 from tensord._graph.patterns import Method, can_match_empty, has_anchors, whole_word_test
-from tensord._lowering import regex, text
+from tensord._lowering import entities, regex, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.dispatch import call
@@ -54,7 +55,7 @@ def _sub_by(pattern: re.Pattern[str], string: Scalar, replacement: Callable[[Any
     whole = without_marks(string.value)
     alone = _Search(pattern if pattern.groups else _ANYTHING, "match" if has_anchors(source, flags) else "fullmatch")
     found = Scalar(list, regex.whole_matches(whole, source, flags))
-    news = collected(Generator(found, lambda x, body: body(call(replacement, Scalar(re.Match, x.value, alone))))).value
+    news = collected(Generator(found, lambda x, body: body(replacement(Scalar(re.Match, x.value, alone))))).value
     if news.dtype != "string":
         raise ExportError("the function of re.sub must give a text")
     between = text.split(regex.substituted(whole, source, flags, regex.MARK), regex.MARK)
@@ -64,10 +65,18 @@ def _sub_by(pattern: re.Pattern[str], string: Scalar, replacement: Callable[[Any
 
 def _sub(pattern: re.Pattern[str], string: Scalar, repl: Any, count: int = 0) -> Any:
     if callable(repl) and count == 0:
-        return _sub_by(pattern, string, repl)
+        return _sub_by(pattern, string, lambda match: call(repl, match))
     if not isinstance(repl, str) or count not in (0, 1):
         raise ExportError("re.sub with a count above 1, or with a count and a function, cannot be traced")
     return of(regex.substituted(string.value, pattern.pattern, pattern.flags, repl, once=count == 1))
+
+
+@function(html.unescape)
+def _unescaped(x: Any) -> Any:
+    if not is_text(x):
+        return NotImplemented
+    flow.refuses(regex.has(x.value, "&#[0-9]{100}"), "a character reference has 100 digits or more")
+    return _sub_by(re.compile(entities.REFERENCE), x, lambda match: of(entities.meaning(match.value)))
 
 
 def _called(entry: Callable[..., Any], pattern: Any, flags: Any, string: Any, *args: Any) -> Any:
