@@ -14,7 +14,7 @@ packages_for() {
     case $1 in
     engine)
         echo cmake make gcc g++ libfast-float-dev libdragonbox-dev libfarmhash-dev libmurmurhash-dev \
-            libre2-dev libunistring-dev tzdata
+            libre2-dev libunistring-dev libflatbuffers-dev liblz4-dev libzstd-dev tzdata
         # After Debian 12, names such as US/Eastern are in a package of their own.
         grep -qs '^12' /etc/debian_version || echo tzdata-legacy
         ;;
@@ -40,7 +40,7 @@ copy_licences() {
     local folder=$1 package
     shift
     # These are compiled in, so no list of a program's libraries names them.
-    set -- "$@" libfast-float-dev libdragonbox-dev libfarmhash-dev
+    set -- "$@" libfast-float-dev libdragonbox-dev libfarmhash-dev libflatbuffers-dev
     for package; do
         install -D -m 644 "/usr/share/doc/$package/copyright" "$folder/$package/copyright"
     done

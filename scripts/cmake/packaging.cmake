@@ -10,7 +10,7 @@ install(DIRECTORY config/pipelines DESTINATION ${CMAKE_INSTALL_DATADIR}/tensord)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
 # These are compiled in, so no dependency brings their licences. Only Debian and Ubuntu keep them in this place.
-foreach(package libfast-float-dev libdragonbox-dev libfarmhash-dev)
+foreach(package libfast-float-dev libdragonbox-dev libfarmhash-dev libflatbuffers-dev)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences/${package} OPTIONAL)
 endforeach()
 

@@ -22,13 +22,13 @@ def test_the_changelog_has_the_installed_version(prefix):
 def test_the_package_depends_on_its_libraries(package):
     depends = output("dpkg-deb", "--field", package, "Depends")
     libraries = ["libmicrohttpd", "libjansson", "libuv1", "zlib1g", "libmurmurhash"]
-    for needed in [*libraries, "libre2", "libunistring", "tzdata"]:
+    for needed in [*libraries, "libre2", "libunistring", "liblz4", "libzstd", "tzdata"]:
         assert needed in depends
 
 
 def test_the_package_has_the_licences_of_what_is_compiled_in(package):
     contents = output("dpkg-deb", "--contents", package)
-    for library in "fast-float", "dragonbox", "farmhash":
+    for library in "fast-float", "dragonbox", "farmhash", "flatbuffers":
         assert f"/usr/share/doc/tensord/licences/lib{library}-dev/copyright" in contents
 
 
