@@ -23,14 +23,7 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
     TD_TRY(td_reply_format(request, incoming, &outgoing, job->err));
     td_layout layout;
     TD_TRY(td_read_query(job, request, &layout));
-    if (layout == TD_LAYOUT_RECORDS && outgoing->write != td_write_json_result)
-        return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
-                       "layout=records is JSON, but the reply would be %s; send Accept: " TD_JSON_TYPE,
-                       td_media_type(outgoing));
-    if (job->inputs.options.skips_bad_records && outgoing->write != td_write_json_result)
-        return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
-                       "errors=skip lists the bad records, which %s cannot; send Accept: " TD_JSON_TYPE,
-                       td_media_type(outgoing));
+    TD_TRY(td_check_reply_format(job, outgoing, layout));
     TD_TRY(td_read_body(job, request, incoming, body));
 
     TD_TRY(execute(exchange, job, result));
@@ -48,6 +41,8 @@ static td_status infer(td_exchange *exchange, td_job *job, td_result *result) {
     TD_TRY(td_read_query(job, &exchange->request, &layout));
     if (layout == TD_LAYOUT_RECORDS)
         return td_fail(job->err, TD_ERR_ARG, NULL, "/v2 replies with tensors; layout=records is for /v1/pipelines");
+    if (job->inputs.options.kept_count)
+        return td_fail(job->err, TD_ERR_ARG, NULL, "/v2 replies with tensors; keep is for /v1/pipelines");
     td_infer_options options = {0};
     TD_TRY(td_read_infer_body(job, body, exchange->request.headers[TD_HEADER_INFERENCE_LENGTH], &options));
     TD_TRY(execute(exchange, job, result));

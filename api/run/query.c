@@ -30,6 +30,14 @@ static td_status read_errors(td_job *job, td_string text) {
     return td_fail(job->err, TD_ERR_ARG, NULL, "errors must be raise or skip, not %s", td_quote(text).text);
 }
 
+/* An option that has its `usual` value, or the `other`. */
+static td_status read_choice(td_job *job, td_pair pair, const char *usual, const char *other, bool *is_other) {
+    *is_other = td_string_is(pair.value, other);
+    if (*is_other || td_string_is(pair.value, usual)) return TD_OK;
+    return td_fail(job->err, TD_ERR_ARG, NULL, "%.*s must be %s or %s, not %s", (int)pair.key.size, pair.key.bytes,
+                   usual, other, td_quote(pair.value).text);
+}
+
 td_status td_read_query(td_job *job, const td_request *request, td_layout *layout) {
     *layout = TD_LAYOUT_NESTED;
     bool has_layout = false;
@@ -43,6 +51,12 @@ td_status td_read_query(td_job *job, const td_request *request, td_layout *layou
             TD_TRY(read_layout(job, pair.value, layout));
         } else if (td_string_is(pair.key, "errors")) {
             TD_TRY(read_errors(job, pair.value));
+        } else if (job->inputs.stored && td_string_is(pair.key, "keep")) { /* an operator may have such an arg */
+            TD_TRY(td_job_keep(job, pair.value));
+        } else if (td_string_is(pair.key, "int64")) {
+            TD_TRY(read_choice(job, pair, "number", "string", &job->spelling.quotes_int64));
+        } else if (td_string_is(pair.key, "nan")) {
+            TD_TRY(read_choice(job, pair, "string", "null", &job->spelling.nulls_nonfinite));
         } else if (td_string_is(pair.key, "op") || td_string_is(pair.key, "args")) {
             TD_TRY(td_job_read_field_text(job, (td_field)td_name_index(pair.key, td_field_names), pair.value));
         } else {

@@ -1,4 +1,4 @@
-/* What a URL adds to a job: the operator or pipeline in its path; and from its query the layout, errors, op, args as
+/* What a URL adds to a job: the operator or pipeline in its path; and from its query the reply's options, op, args as
  * JSON, or single args. */
 #pragma once
 

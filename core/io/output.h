@@ -5,6 +5,12 @@
 
 #include "core/memory/buffer.h"
 
+/* How numbers are written as text, for callers whose JSON cannot hold them all. All zeros is the usual way. */
+typedef struct {
+    bool quotes_int64;    /* and uint64 */
+    bool nulls_nonfinite; /* NaN and the infinities */
+} td_spelling;
+
 typedef struct {
     td_arena *arena;
     td_error *err;
@@ -12,6 +18,7 @@ typedef struct {
     td_buffer segments; /* of td_string */
     size_t closed;      /* bytes in those */
     char *start, *at, *end;
+    td_spelling spelling; /* of tensors' elements */
 } td_output;
 
 static inline size_t td_output_size(const td_output *out) {

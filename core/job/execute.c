@@ -58,7 +58,12 @@ td_status td_job_foresee(td_job *job, size_t body_size) {
 }
 
 td_status td_job_execute(td_job *job, td_result *result) {
-    *result = (td_result){.id = job->id, .lists_rejections = job->inputs.options.skips_bad_records};
+    const td_read_options *options = &job->inputs.options;
+    *result = (td_result){
+        .id = job->id,
+        .lists_rejections = options->skips_bad_records,
+        .kept = {options->kept_names, options->kept_count, (const td_kept_field *)job->inputs.kept_fields.bytes},
+        .spelling = job->spelling};
     TD_TRY(td_join_ragged_values(&job->inputs.values, job->arena, job->err));
     if (!job->inputs.stored && !td_job_has_steps(job)) {
         TD_TRY(refuse_field(job, TD_FIELD_OUTPUTS, "a request that has no \"steps\""));

@@ -51,3 +51,31 @@ const td_format *td_format_of_file(const char *path, td_string content) {
         if (is_either(td_str(extension), td_formats[i].extensions)) return &td_formats[i];
     return td_json_format();
 }
+
+td_status td_check_reply_format(const td_job *job, const td_format *format, td_layout layout) {
+    const td_read_options *options = &job->inputs.options;
+    const char *type = td_media_type(format);
+    if (format->writes_records) {
+        if (job->inputs.stored && job->inputs.stored->row_wise) return TD_OK;
+        return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
+                       "a reply in %s has a row for each record, so it is only for a stored pipeline with "
+                       "\"row_wise\": true; send Accept: application/json",
+                       type);
+    }
+    if (format == td_json_format()) {
+        if (!options->kept_count || layout == TD_LAYOUT_RECORDS) return TD_OK;
+        return td_fail(job->err, TD_ERR_ARG, NULL,
+                       "keep needs a reply of records, but this one would be tensors; add layout=records, or send "
+                       "Accept: application/x-ndjson or text/csv");
+    }
+    if (layout == TD_LAYOUT_RECORDS)
+        return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
+                       "layout=records is JSON, but the reply would be %s; send Accept: application/json", type);
+    if (options->skips_bad_records)
+        return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
+                       "errors=skip lists the bad records, which %s cannot; send Accept: application/json", type);
+    if (!options->kept_count) return TD_OK;
+    return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
+                   "keep needs a reply of records, but %s holds tensors; send Accept: application/x-ndjson or text/csv",
+                   type);
+}

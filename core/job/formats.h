@@ -11,6 +11,10 @@ typedef struct {
     bool magic_is_certain; /* so it counts for more than a declared media type */
     td_body_reader *read;
     td_result_writer *write; /* NULL if it is only for bodies */
+    /* What it writes is a row for each record, whatever the layout. So it is only for a row-wise pipeline, and it must
+     * hold the result's kept fields and rejections. */
+    bool writes_records;
+    bool is_written_only_if_asked; /* so a body in it is answered in JSON */
 } td_format;
 
 /* The first is JSON, which is taken when nothing says otherwise. */
@@ -32,7 +36,10 @@ const td_format *td_format_proved_by(td_string body);
 /* By the content's first bytes, else by the path's extension, else JSON. */
 const td_format *td_format_of_file(const char *path, td_string content);
 
-/* A result has its body's format if that can be written, and else is JSON. */
+/* Refuses a reply that could not hold what the job asks for. Call it before the body is read. */
+td_status td_check_reply_format(const td_job *job, const td_format *format, td_layout layout);
+
+/* A result has its body's format if that is written unasked, and else is JSON. */
 static inline const td_format *td_usual_result_format(const td_format *of_body) {
-    return of_body->write ? of_body : td_json_format();
+    return of_body->write && !of_body->is_written_only_if_asked ? of_body : td_json_format();
 }

@@ -23,6 +23,31 @@ td_status td_job_skip_bad_records(td_job *job) {
     return TD_OK;
 }
 
+static td_status check_kept_name(const td_job *job, td_string name) {
+    if (!name.size || !td_is_utf8(name))
+        return td_fail(job->err, TD_ERR_ARG, NULL, "keep takes names with commas between them, such as keep=id,ts");
+    if (td_kept_position(&job->inputs.options, name) < 0) return TD_OK;
+    return td_fail(job->err, TD_ERR_ARG, NULL, "keep names %s twice", td_quote(name).text);
+}
+
+td_status td_job_keep(td_job *job, td_string names) {
+    enum { MOST_KEPT = 256 }; /* each field of each record is compared with them all */
+    if (!job->inputs.stored || !job->inputs.stored->row_wise)
+        return td_fail(job->err, TD_ERR_ARG, NULL, "keep is only for a stored pipeline with \"row_wise\": true");
+    td_read_options *options = &job->inputs.options;
+    size_t count = options->kept_count + 1;
+    for (size_t i = 0; i < names.size; i++) count += names.bytes[i] == ',';
+    if (count > MOST_KEPT)
+        return td_fail(job->err, TD_ERR_ARG, NULL, "keep names %zu fields, but the limit is %d", count, MOST_KEPT);
+    TD_NEW(td_string, kept, count, job->arena, job->err);
+    for (size_t i = 0; i < options->kept_count; i++) kept[i] = options->kept_names[i];
+    for (options->kept_names = kept; options->kept_count < count; options->kept_count++) {
+        kept[options->kept_count] = td_trim(td_split(&names, ','));
+        TD_TRY(check_kept_name(job, kept[options->kept_count]));
+    }
+    return TD_OK;
+}
+
 /* A job may name its operator in more than one place, but not two different ones. */
 static td_status set_op_name(td_job *job, td_string name) {
     if (job->op_name.bytes && td_op_position(name) != td_op_position(job->op_name))

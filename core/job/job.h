@@ -2,6 +2,7 @@
  * into a job, and one function runs it. */
 #pragma once
 
+#include "core/io/output.h"
 #include "core/rows/inputs.h"
 
 /* What a body says beside its tensors. */
@@ -25,6 +26,7 @@ typedef struct {
     td_inputs inputs;          /* with the stored pipeline, if the job is for one */
     td_string id;              /* as JSON; NULL bytes if there is none */
     const td_pipeline *prefix; /* of the stored pipeline, to run in place of the whole; or NULL */
+    td_spelling spelling;      /* of a text reply's numbers */
 
     size_t foreseen_bytes; /* of the body, if td_job_foresee found it large */
     unsigned fields;       /* a bit for each td_field that has been read */
@@ -43,6 +45,9 @@ static inline bool td_job_has_steps(const td_job *job) {
 
 /* Makes the job skip and list its bad records, if its pipeline is row-wise. Call it before the body is read. */
 td_status td_job_skip_bad_records(td_job *job);
+
+/* Makes the job hand on the fields in `names`, such as "id,ts", if its pipeline is row-wise. The same holds. */
+td_status td_job_keep(td_job *job, td_string names);
 
 /* Reads a field at the cursor. */
 td_status td_job_read_field(td_job *job, td_field field, td_json *json);

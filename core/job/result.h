@@ -15,7 +15,14 @@ typedef struct {
     uint64_t *misses;     /* for each step of a stored pipeline, the keys that were not in its vocabulary */
     bool lists_rejections;
     td_rejections rejections; /* the records that the outputs have no rows for */
+    td_kept_fields kept;      /* which a record-shaped reply has before the outputs */
+    td_spelling spelling;     /* the job's */
 } td_result;
+
+/* The rows of a record-shaped reply, in which a rejected record keeps its place. */
+static inline int64_t td_reply_record_count(const td_result *result) {
+    return result->record_count + (int64_t)result->rejections.count;
+}
 
 /* Each fails with TD_ERR_UNWRITABLE where its format would lose something. Only JSON has a layout. */
 typedef td_status td_result_writer(td_output *out, const td_result *result, td_layout layout);

@@ -2,18 +2,13 @@
 #pragma once
 
 #include "core/rows/column.h"
+#include "core/rows/kept.h"
 #include "core/rows/rejections.h"
 #include "core/stored/stored.h"
 
 typedef struct {
     td_string name, text; /* a null has NULL bytes */
 } td_common_field;
-
-/* A record's field, as it was sent. */
-typedef struct {
-    td_string text; /* NULL bytes if the record lacks it */
-    bool is_json;   /* it is JSON other than a string. Else it is plain text, with no quotes or escapes. */
-} td_kept_field;
 
 /* All zeros are the defaults. */
 typedef struct {
@@ -23,9 +18,10 @@ typedef struct {
     bool ignores_extra_fields; /* whatever the pipeline says */
     bool needs_utf8_outputs;   /* so a record is bad if one of its strings is not, in a row-wise pipeline */
 
-    /* For CSV, and for a piece of JSON Lines: */
-    const td_string *kept_names; /* of the fields to hand on, whether or not an input reads them */
+    const td_string *kept_names; /* of the fields to hand on, whether or not an input reads them; never unknown ones */
     size_t kept_count;
+
+    /* For CSV, and for a piece of JSON Lines: */
     const td_common_field *common_fields; /* see csv/common.h */
     size_t common_count;
 } td_read_options;
@@ -54,6 +50,13 @@ typedef struct {
     td_arena *arena;
     td_error *err;
 } td_inputs;
+
+/* The position of a name among the kept ones, or -1. */
+static inline int64_t td_kept_position(const td_read_options *options, td_string name) {
+    for (size_t i = 0; i < options->kept_count; i++)
+        if (td_string_equal(name, options->kept_names[i])) return (int64_t)i;
+    return -1;
+}
 
 /* Whether the input takes its default if nothing at all is given for it. */
 static inline bool td_inputs_may_lack(const td_inputs *inputs, const td_declaration *input) {

@@ -1,0 +1,21 @@
+/* The fields that a job hands on from its records to its reply. */
+#pragma once
+
+#include "core/base/text.h"
+
+/* A record's field, as it was sent. Its text is UTF-8. */
+typedef struct {
+    td_string text; /* NULL bytes if the record lacks it */
+    bool is_json;   /* it is JSON other than a string. Else it is plain text, with no quotes or escapes. */
+} td_kept_field;
+
+/* A reader of any format leaves them in td_inputs.kept_fields, from where the result takes them. */
+typedef struct {
+    const td_string *names; /* in the order asked for; all differ, and none is an output's */
+    size_t count;
+    const td_kept_field *fields; /* `count` for each record of the body, rejected ones too */
+} td_kept_fields;
+
+static inline td_kept_field td_kept_at(const td_kept_fields *kept, int64_t record, size_t position) {
+    return kept->fields[(size_t)record * kept->count + position];
+}
