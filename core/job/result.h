@@ -3,6 +3,7 @@
 
 #include "core/io/output.h"
 #include "core/pipeline/bind/value.h"
+#include "core/rows/kept.h"
 #include "core/rows/rejections.h"
 
 /* TD_LAYOUT_RECORDS is only for the result of a row-wise pipeline. */
