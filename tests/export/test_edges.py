@@ -1,10 +1,13 @@
 """An approximate value stays on the library's side of an edge, and the proof finds edges behind other steps."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
 import tensord
 from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
@@ -176,3 +179,29 @@ def test_a_steep_stretch_that_the_sample_misses_is_refused(tmp_path):
     fitted = make_pipeline(FunctionTransformer(np.tanh), QuantileTransformer(n_quantiles=9)).fit(rows)
     with pytest.raises(tensord.ExportError, match="magnify"):
         tensord.export(fitted, rows[:4], tmp_path / "p.json")
+
+
+@pytest.mark.parametrize(
+    "length",
+    [
+        lambda d: np.hypot(d.a, d.b),
+        lambda d: d.apply(lambda row: math.hypot(row.a, row.b), axis=1),
+    ],
+)
+def test_a_formula_that_ends_in_a_choice_crosses_no_split(rng, length):
+    rows = pd.DataFrame({"a": rng.random(150), "b": rng.random(150)})
+    fitted = make_pipeline(
+        FunctionTransformer(lambda d: length(d).to_frame("length")),
+        HistGradientBoostingRegressor(max_iter=2, min_samples_leaf=1, max_leaf_nodes=150),
+    ).fit(rows, rng.random(150))
+    pipeline = exported(fitted, rows[:5], outputs=["predict"])
+    nodes = fitted[-1]._predictors[0][0].nodes
+    radii = nodes["num_threshold"][nodes["is_leaf"] == 0]
+    angles = rng.random(len(radii))
+    on_splits = pd.DataFrame({"a": radii * np.cos(angles), "b": radii * np.sin(angles)})
+    for i, want in enumerate(fitted.predict(on_splits)):
+        try:
+            assert pipeline.run(on_splits[i : i + 1])["predict"] == want
+        except tensord.TensordError as error:
+            assert "within rounding of a split" in str(error)  # noqa: PT017
+    np.testing.assert_array_equal(pipeline.run(rows)["predict"], fitted.predict(rows))

@@ -115,10 +115,12 @@ def _link_of(column: Column) -> _Link | None:
         return _Link([(value.curve.source, position)], partial(value.curve.function, position))
     if not isinstance(step, Step) or len(value.shape) > 1 or value.dtype == "string":
         return None
+    if value.is_rounded_otherwise and not step.is_approximate:
+        return None
     if copied := _copied(step, position):
         return _Link([copied])
     is_by_cell = is_elementwise(step.op) or step.op in _READ_TABLES or _reads_table(step)
-    if not is_by_cell or (value.is_rounded_otherwise and not step.is_approximate):
+    if not is_by_cell:
         return None
     values = {port: x for port, x in step.inputs.items() if isinstance(x, Value)}
     if any(x.ragged != value.ragged or len(x.shape) != len(value.shape) for x in values.values()):

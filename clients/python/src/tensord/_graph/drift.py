@@ -56,28 +56,29 @@ class Drift:
         drifts = {port: drift for port, x in values.items() if (drift := self._known.get(x)) is not None}
         if step.op in _WHOLE or not (drifts or result.is_rounded_otherwise):
             return None
-        if step.op in _MOVES:
-            return _moved(step, given, drifts)
         if step.op in _SUMS:
             return _summed(step, given, drifts, result)
-        rounding = abs(result) * np.finfo(result.dtype).eps
         if not drifts:
-            return _number(rounding)
-        if step.op == "Cast" and np.dtype(result.dtype).itemsize < np.dtype(values["x"].dtype).itemsize:
-            return _narrowed(values["x"], drifts["x"], result)
-        if step.op == "Cast":
-            passed = drifts["x"].cast(result.dtype)
+            return _rounding(step, given, result)
+        rounds = False
+        if step.op in _MOVES:
+            passed = _moved(step, given, drifts)
+        elif step.op == "Cast" and np.dtype(result.dtype).itemsize < np.dtype(values["x"].dtype).itemsize:
+            passed = _narrowed(values["x"], drifts["x"], result)
+        elif step.op == "Cast":
+            passed, rounds = drifts["x"].cast(result.dtype), True
         else:
             passed = reduce(add, [_passed(step, given, port, drift, result) for port, drift in drifts.items()])
-        if step.op in _NEVER_ROUNDING:
+            rounds = step.op not in _NEVER_ROUNDING
+        if result.is_rounded_otherwise:  # a formula's last step bears that mark, even one that only picks a cell
+            return passed + _rounding(step, given, result)
+        if not rounds:
             return passed
-        if not result.is_rounded_otherwise:
-            is_alike = passed.equals(0)
-            if len(drifts) == 1 and step.op in ("Add", "Sub", "Standardize"):  # a sum can swallow a nudge, or not
-                [drift] = drifts.values()
-                is_alike = drift.equals(0) if drift.shape == result.shape else is_alike
-            rounding = _zero_where(is_alike, rounding)
-        return passed + _number(rounding)
+        is_alike = passed.equals(0)
+        if len(drifts) == 1 and step.op in ("Add", "Sub", "Standardize"):  # a sum can swallow a nudge, or not
+            [drift] = drifts.values()
+            is_alike = drift.equals(0) if drift.shape == result.shape else is_alike
+        return passed + _zero_where(is_alike, _rounding(step, given, result))
 
 
 def _is_float(x: Any) -> bool:
@@ -91,6 +92,14 @@ def _zero_where(condition: Value, x: Value) -> Value:
 def _number(x: Value) -> Value:
     """A gap or an infinity does not drift."""
     return _zero_where(~(x < np.inf), x)
+
+
+def _rounding(step: Step, given: dict[str, Any], result: Value) -> Value:
+    """One float at the result's size or, where a list is added in another order, at that of its terms."""
+    if step.op == "SequencePool" and result.is_rounded_otherwise:
+        sizes = {port: abs(x) for port, x in given.items() if _is_float(x)}
+        result = op(step.op, **(given | sizes), **step.args)
+    return _number(abs(result) * np.finfo(result.dtype).eps)
 
 
 def _narrowed(x: Value, drift: Value, result: Value) -> Value:
