@@ -48,6 +48,8 @@ ON_TEXTS = {
     "replace": lambda s: s.replace("a", "\\1") + s.replace("a", "", 2) + s.replace("", "-") + s.translate(PUNCTUATION),
     "padding": lambda s: s.zfill(4) + s.center(4, "*") + s.center(5) + f"{s:>3}{s:é^6.2}" + "%-3s|%3s" % (s, s),  # noqa: UP031
     "order": lambda s: f"{s < 'a-'} {s >= 'é'} {'aaa' < s} {s <= s[::-1]}",  # noqa: SIM300
+    "code points": lambda s: f"{ord(s[:1])} {sum(ord(c) for c in s)} {''.join(chr(ord(c) + 1) for c in s)}",
+    "all code points": lambda s: " ".join(str(ord(c)) for c in s + "\0\ue000"),
     "accents": lambda s: unicodedata.normalize("NFKD", s).encode("ascii", "ignore").decode(),
     "sub": lambda s: re.sub(r"(\w)\s+", r"\1_", s) + re.sub(r"\b(?:the|a)\b", "#", s, flags=re.I) + re.sub("a$", "", s),
     "search": groups,
@@ -156,6 +158,12 @@ def parsed(s):
 def test_strptime():
     texts = ["1/2/2021 3:4:5", "29/02/2023 00:00:00", "01/01/0001  00:00:00", "31/12/2016 23:59:60", "", "1/2/21 3:4:5"]
     check_values(parsed, texts[:1] * 2, [*texts, "01/02/2021 03:04:05 "], object)
+
+
+def test_chr():
+    check_values(
+        lambda n: chr(n) + ".", [65, 97], [-1, 0, 37, 43, 127, 128, 0x7FF, 0x800, 0xE000, 0x10FFFF, 0x110000, 2**40]
+    )
 
 
 def test_times_from_numbers():

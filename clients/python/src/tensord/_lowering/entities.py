@@ -8,20 +8,11 @@ import numpy as np
 
 from tensord._graph import Value, op
 from tensord._graph.characters import SURROGATES
-from tensord._lowering import text
+from tensord._lowering import code_points, text
 from tensord._lowering.regex import first, rewritten
 
 REFERENCE = r"&(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|[^\t\n\f <&#;]{1,32};?)"
 _MOST_DIGITS, _REPLACEMENT = 8, 0xFFFD
-
-
-def _character(code: Value) -> Value:
-    """`chr`, through the escapes of its UTF-8."""
-    escapes = np.array([f"%{byte:02X}" for byte in range(256)], object)
-    tails = sum((code >= limit).cast("int64") for limit in (0x80, 0x800, 0x10000))
-    lead = op("Gather", np.array([0, 0xC0, 0xE0, 0xF0]), tails) + code / op("Gather", 64 ** np.arange(4), tails)
-    rest = [op("Where", tails > i, op("Gather", escapes, code / 64**i % 64 + 0x80), "") for i in (2, 1, 0)]
-    return op("UrlDecode", text.concatenated(op("Gather", escapes, lead), *rest))
 
 
 def _by_number(reference: Value) -> Value:
@@ -38,7 +29,7 @@ def _by_number(reference: Value) -> Value:
     special = [*range(0xA0), *range(0xFDD0, 0xFDF0), *ends_of_planes]
     ids = op("Lookup", code, np.array(special), oov_position="last")
     meanings = np.array([*(html.unescape(f"&#{n};") for n in special), ""], object)
-    return op("Where", ids < len(special), op("Gather", meanings, ids), _character(code))
+    return op("Where", ids < len(special), op("Gather", meanings, ids), code_points.character(code))
 
 
 def _by_name(reference: Value) -> Value:

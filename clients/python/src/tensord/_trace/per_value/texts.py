@@ -2,12 +2,14 @@
 
 import operator
 import string
+import sys
 import unicodedata
 from collections.abc import Callable
 from typing import Any
 
-from tensord._graph import Value, op
-from tensord._lowering import letters, numerals, regex, text
+from tensord._graph import GAP, Value, op
+from tensord._graph.characters import SURROGATES
+from tensord._lowering import code_points, letters, numerals, regex, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.operands import bounds_of, cells, constant, is_integer, is_text, out_of_range
@@ -119,6 +121,30 @@ def _ends_with_other(x: Any, suffix: Any) -> Any:
 @function(len)
 def _length(x: Any) -> Any:
     return of(text.length(x.value)) if is_text(x) else NotImplemented
+
+
+@function(ord)
+def _code_point(x: Any) -> Any:
+    if not is_text(x):
+        return NotImplemented
+    flow.raises(~text.length(x.value).equals(1), TypeError, "ord() is given a text that is not one character")
+    code = code_points.number(x.value)
+    flow.refuses(code > code_points.LAST_NUMBERED, f"ord() is given a character past U+{code_points.LAST_NUMBERED:X}")
+    return of(code)
+
+
+@function(chr)
+def _character(x: Any) -> Any:
+    if not is_integer(x):
+        return NotImplemented
+    code = x.value.cast("int64")
+    flow.refuses((code < -(2**31)) | (code >= 2**31), "chr() is given a number past 32 bits")  # its error varies
+    is_outside = (code < 0) | (code > sys.maxunicode)
+    flow.raises(is_outside, ValueError, "chr() is given a number that no character has")
+    is_surrogate = (code >= SURROGATES.start) & (code < SURROGATES.stop)
+    flow.refuses(is_surrogate, "chr() is given a surrogate, which UTF-8 cannot hold")
+    flow.refuses(code.equals(ord(GAP)), "chr() gives U+FFFF, which stands for a gap")
+    return of(code_points.character(op("Where", is_outside | is_surrogate, 0, code)))
 
 
 @function(operator.add)
