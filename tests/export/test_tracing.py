@@ -230,9 +230,20 @@ def test_functions_work_between_transformers():
 
 @pytest.mark.filterwarnings("ignore:Constructing a Categorical")
 def test_fixed_categories_become_their_codes():
-    pipeline = exported(lambda d: d[["size_", "b"]].astype({"size_": SIZES}), FRAME)
+    pipeline = exported(FunctionTransformer(lambda d: d[["size_", "b"]].astype({"size_": SIZES})).fit(FRAME), FRAME)
     codes = FRAME.size_.map({"S": 0, "M": 1, "L": 2})
     np.testing.assert_array_equal(features(pipeline, FRAME), np.c_[codes, FRAME.b])
+
+
+def test_categories_are_their_labels_where_each_column_is_an_output():
+    def banded(d):
+        edges = [-np.inf, 3, np.inf]
+        return d[["b"]].assign(
+            band=pd.cut(d.b, edges, labels=["low", "high"]), points=pd.cut(d.b, edges, labels=[5, 2])
+        )
+
+    got, want = features(exported(banded, FRAME), FRAME), banded(FRAME)
+    assert {name: cells.tolist() for name, cells in got.items()} == want.to_dict("list")
 
 
 def test_operators_run_on_real_values_and_on_stand_ins():

@@ -63,7 +63,8 @@ class Subject:
             if self.predictor is None and self.methods:  # Keras
                 return features if isinstance(features, Mapping) else {"predict": features}
             if not self.methods:
-                return _coded(features, self.categories)
+                is_traced = not hasattr(self.fitted, "transform") or is_foreign(self.fitted)
+                return _coded(_with_labels(features) if is_traced else features, self.categories)
             results = Predictions(self.predictor, features, self.methods)
             if "features" in self.outputs:
                 results["features"] = _coded(_copy_of(features), self.categories)
@@ -209,6 +210,22 @@ def _as_column(cells: Any) -> Any:
     if not isinstance(cells, np.ndarray) or cells.ndim < 2:
         return cells
     return cells[:, 0] if cells.shape[1:] == (1,) else cells.tolist()
+
+
+def _with_labels(result: Any) -> Any:
+    """A frame with text and anything else gives an output for each column, and there a category is its label."""
+    if not is_from(result, "pandas", "DataFrame"):
+        return result
+    categories = {i: dtype.categories for i, dtype in enumerate(result.dtypes) if dtype.name == "category"}
+    if not categories:
+        return result
+    columns = [categories.get(i, column) for i, (_, column) in enumerate(result.items())]
+    are_texts = [cells.dtype.kind in "OU" and any(isinstance(cell, str) for cell in cells) for cells in columns]
+    if any(are_texts) and not (all(are_texts) and len(categories) == len(columns)):
+        for i, own in categories.items():
+            if not is_from(own, "pandas", "IntervalIndex"):
+                result.isetitem(i, result.iloc[:, i].astype(object))
+    return result
 
 
 def _coded(result: Any, categories: Any = None) -> Any:

@@ -1,4 +1,4 @@
-"""Columns as a pipeline gives them out: categories are their codes, and no text is GAP."""
+"""Columns as a pipeline gives them out: categories are codes unless each column is an output, and no text is GAP."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from tensord._graph import Table, Value
 from tensord._trace.array import RecordList, SparseMatrix, is_of_dicts
-from tensord._trace.categories import codes
+from tensord._trace.categories import codes, holds_codes
 from tensord._trace.cells import Cells, without_gaps
 from tensord._trace.integers import as_floats, exactly
 from tensord._trace.memory import replaced
@@ -71,12 +71,18 @@ def _output(table: Table) -> Table:
 
 
 def _mixes_text_and_numbers(table: Table) -> bool:
-    return "string" in table.dtypes and len(set(table.dtypes)) > 1
+    """Or text and categories. A frame of nothing but categories of text is one of codes."""
+    are_categories = {hasattr(dtype, "categories") for dtype in dtypes_of(table.example)}
+    return "string" in table.dtypes and (len(set(table.dtypes)) > 1 or len(are_categories) > 1)
+
+
+def _as_labels(column: Any) -> Any:
+    return column.astype(object) if hasattr(column.dtype, "categories") and not holds_codes(column.dtype) else column
 
 
 def _by_column(table: Table) -> dict[str, Table]:
     columns = {
-        str(label): replace(table.select([i]), is_vector=True, example=column)
+        str(label): replace(table.select([i]), is_vector=True, example=_as_labels(column))
         for i, (label, column) in enumerate(table.example.items())
     }
     if len(columns) < table.width:
@@ -87,7 +93,7 @@ def _by_column(table: Table) -> dict[str, Table]:
 def as_outputs(result: Table | dict[str, Table]) -> Table | dict[str, Value]:
     """What `trace` gave, where nothing follows it."""
     if isinstance(result, Table):
-        if hasattr(result.example, "columns") and _mixes_text_and_numbers(with_codes(result)):
+        if hasattr(result.example, "columns") and _mixes_text_and_numbers(result):
             return as_outputs(_by_column(result))
         return _output(result)
     return {name: _output(x).column(0) if x.is_vector else _output(x).matrix() for name, x in result.items()}
