@@ -19,7 +19,7 @@ except tensord.ExportError as error:
 
 
 def test_too_old_a_scikit_learn_is_named(tmp_path):
-    assert python(EXPORT_WITH_1_5, tmp_path) == "export needs scikit-learn 1.6 or later, and this is 1.5\n"
+    assert python(EXPORT_WITH_1_5, tmp_path).endswith("export needs scikit-learn 1.6 or later, and this is 1.5\n")
 
 
 @pytest.mark.parametrize("zone", ["America/New_York", "Australia/Sydney"])

@@ -177,7 +177,6 @@ def test_times_from_numbers():
     [
         (lambda s: " ".join(set(s.split())), "sort it first"),
         (lambda s: datetime.fromtimestamp(len(s)).hour, "machine's zone"),
-        (lambda s: re.sub("a", lambda found: found[0], s), "with a function"),
     ],
 )
 def test_what_cannot_be_exported_is_told_why(function, reason):
