@@ -12,7 +12,7 @@ pytest.register_assert_rewrite("tests.support")
 from tests.support.program import PACKAGE_FOLDER, sanitizer_variables  # noqa: E402
 from tests.support.server import Server  # noqa: E402
 
-HEAVY = Path(__file__).parent / "heavy"
+ONLY_WITH_ALL = Path(__file__).parent / "heavy", Path(__file__).parent / "export" / "sweeps"
 
 sys.path.insert(0, str(PACKAGE_FOLDER))
 
@@ -32,12 +32,12 @@ def _children_are_leak_checked():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run tests/heavy")
+    parser.addoption("--all", action="store_true", help="also run tests/heavy and tests/export/sweeps")
 
 
 def pytest_ignore_collect(collection_path, config):
     """Not asked about a path on the command line. None leaves the choice to pytest."""
-    if collection_path == HEAVY and not config.getoption("--all"):
+    if collection_path in ONLY_WITH_ALL and not config.getoption("--all"):
         return True
     return None
 
