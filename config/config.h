@@ -27,7 +27,7 @@ typedef struct {
     char *isa;
     char *pipelines;
     char *auth_token_file;
-    bool access_log, reveal_constants;
+    bool watch, access_log, reveal_constants;
     uint64_t inline_bytes, max_body_bytes, max_request_memory, max_memory;
     uint64_t max_queue, max_connections;
     uint64_t idle_timeout_ms, request_timeout_ms, drain_ms;

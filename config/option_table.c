@@ -14,6 +14,7 @@ const td_option td_options[] = {
      .min = "0", .max = "65535"},
     {"config", "FILE", TD_OPTION_PATH, AT(config_file), "JSON file of options.", .lowest_source = TD_FROM_ENVIRONMENT},
     {"pipelines", "DIR", TD_OPTION_PATH, AT(config.pipelines), "Folder of stored pipelines; SIGHUP reloads it."},
+    {"watch", NULL, TD_OPTION_SWITCH, AT(config.watch), "Reload when the files of --pipelines change."},
     {"pipeline", "NAME", TD_OPTION_TEXT, AT(config.pipeline), "For run: the stored pipeline that takes the request.",
      .lowest_source = TD_FROM_FLAG},
     {"auth_token_file", "FILE", TD_OPTION_PATH, AT(config.auth_token_file), "Bearer tokens, one a line."},

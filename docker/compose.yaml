@@ -9,6 +9,7 @@ x-replica: &replica
   <<: *confined
   build: ..
   volumes: ["../config/pipelines:/etc/tensord/pipelines:ro"]
+  environment: {TENSORD_WATCH: "true"}
   # tensord sizes its threads and --max-memory from these.
   cpus: 2
   mem_limit: 2g

@@ -21,15 +21,23 @@ void td_service_release(td_service *service) {
     td_memory_trim(&service->memory);
 }
 
-td_status td_service_swap_pipelines(td_service *service, const char *folder, td_error *err) {
-    td_catalog *fresh;
+td_status td_service_load_catalog(const td_service *service, const char *folder, td_catalog **fresh, td_error *err) {
     td_audience audience = service->reveals_constants ? TD_FOR_OWNER : TD_FOR_CALLERS;
-    TD_TRY(td_catalog_make(&fresh, folder, service->memory.names, audience, service->catalog, err));
+    return td_catalog_make(fresh, folder, service->memory.names, audience, service->catalog, err);
+}
+
+void td_service_swap_catalog(td_service *service, td_catalog *fresh) {
     pthread_mutex_lock(&service->lock);
     td_catalog *old = service->catalog;
     service->catalog = fresh;
     pthread_mutex_unlock(&service->lock);
     td_catalog_release(old);
+}
+
+td_status td_service_swap_pipelines(td_service *service, const char *folder, td_error *err) {
+    td_catalog *fresh;
+    TD_TRY(td_service_load_catalog(service, folder, &fresh, err));
+    td_service_swap_catalog(service, fresh);
     return TD_OK;
 }
 

@@ -26,6 +26,9 @@ void td_service_release(td_service *service);
 
 /* Loads a folder and swaps it in; on failure the old set stays. One thread at a time. */
 td_status td_service_swap_pipelines(td_service *service, const char *folder, td_error *err);
+/* Its two halves, for a caller that may drop what was loaded. The swap takes over the caller's hold. */
+td_status td_service_load_catalog(const td_service *service, const char *folder, td_catalog **fresh, td_error *err);
+void td_service_swap_catalog(td_service *service, td_catalog *fresh);
 /* The current one, for td_catalog_release. */
 td_catalog *td_service_hold_catalog(td_service *service);
 

@@ -37,3 +37,9 @@ bool td_has_extension(td_string path, const char *extension) {
     size_t size = strlen(extension);
     return path.size > size && td_equal_ignoring_case((td_string){path.bytes + path.size - size, size}, extension);
 }
+
+bool td_is_inside_folder(const char *path, const char *folder) {
+    size_t size = strlen(folder);
+    bool is_root = size == 1;
+    return strncmp(path, folder, size) == 0 && (path[size] == '/' || is_root);
+}

@@ -86,9 +86,16 @@ static td_status decode(td_string content, const loaded_tensor *wanted, td_tenso
     }
 }
 
+static const char *const extensions[FORMAT_COUNT] = {".npy", ".safetensors", ".txt"};
+
+bool td_is_constant_file(td_string name) {
+    for (size_t format = 0; format < FORMAT_COUNT; format++)
+        if (td_has_extension(name, extensions[format])) return true;
+    return false;
+}
+
 static td_status load_file(const file_object *object, const td_folder *folder, td_buffer *files, td_value *constant,
                            td_arena *arena, td_error *err) {
-    static const char *const extensions[FORMAT_COUNT] = {".npy", ".safetensors", ".txt"};
     td_string path = object->names[FILE_NAME], content;
     loaded_tensor wanted = {.tensor_name = object->names[TENSOR_NAME]};
     while (wanted.format < FORMAT_COUNT && !td_has_extension(path, extensions[wanted.format])) wanted.format++;

@@ -8,3 +8,6 @@
  * request, a file is refused. */
 td_status td_constant_read(td_json *json, const td_place *place, const td_folder *folder, td_buffer *files,
                            td_value *constant);
+
+/* Whether a file of this name could hold a constant. */
+bool td_is_constant_file(td_string name);

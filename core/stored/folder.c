@@ -7,12 +7,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static bool is_inside(const char *path, const char *folder) {
-    size_t size = strlen(folder);
-    bool is_root = size == 1;
-    return strncmp(path, folder, size) == 0 && (path[size] == '/' || is_root);
-}
-
 static const td_named_file *find(const td_named_file *files, size_t count, td_string name) {
     for (size_t i = 0; i < count; i++)
         if (td_string_equal(files[i].name, name)) return &files[i];
@@ -34,7 +28,7 @@ static td_status locate_on_disk(const char *folder, td_string name, char *real, 
         return td_fail(err, TD_ERR_ARG, NULL, "%s must be a relative path inside the pipeline folder",
                        td_quote(name).text);
     if (!realpath(path, real)) return td_fail_to_read(path, err);
-    if (!is_inside(real, folder))
+    if (!td_is_inside_folder(real, folder))
         return td_fail(err, TD_ERR_ARG, NULL, TD_PLAIN " leads outside the pipeline folder", td_quote(name).text);
     struct stat about;
     if (stat(real, &about) == 0 && !S_ISREG(about.st_mode))

@@ -33,6 +33,9 @@ spec:
       containers:
         - name: tensord
           image: tensord:0.2.0
+          # For a ConfigMap that is changed in place. The image has no shell to send SIGHUP from.
+          env:
+            - {name: TENSORD_WATCH, value: "true"}
           ports:
             - {name: http, containerPort: 8080}
           # tensord sizes its threads and --max-memory from the limits.

@@ -5,8 +5,8 @@ resources:
   - deployment.yaml
   - disruption-budget.yaml
   - service.yaml
-# The ConfigMap's name ends in a hash of its files. A change therefore starts a rollout, and no pod's files change
-# while it runs.
+# The ConfigMap's name ends in a hash of its files. A change therefore starts a rollout. To have the running pods
+# reload instead, add `disableNameSuffixHash: true` to generatorOptions.
 configMapGenerator:
   - name: tensord-pipelines
     # The pod sees these in one folder, so a constant's file sits beside its pipeline.

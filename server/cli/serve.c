@@ -30,6 +30,7 @@ typedef struct {
     uv_loop_t uv;
     td_listener listener;
     td_reloader reloader;
+    td_watch *watch;
     int signals;
     uv_poll_t signal_poll;
     uv_timer_t trim, stop;
@@ -109,7 +110,7 @@ static td_status start_threads(process *self, td_error *err) {
     for (td_loops *loops = &self->loops; loops->count < server->config->loops; loops->count++)
         TD_TRY(td_loop_start(&loops->items[loops->count], server, err));
     TD_TRY(td_listener_fit_descriptors(&self->listener, err));
-    return td_reloader_start(&self->reloader, server, err);
+    return td_reloader_start(&self->reloader, server, self->watch, err);
 }
 
 static void watch_signals(process *self) {
@@ -149,7 +150,7 @@ static td_status run(process *self, td_error *err) {
     return TD_OK;
 }
 
-td_status td_serve(const td_config *config, td_service *service, td_error *err) {
+static td_status serve(const td_config *config, td_service *service, td_watch *watch, td_error *err) {
     TD_TRY(td_check_daemon_version(MHD_get_version(), err));
     (void)signal(SIGPIPE, SIG_IGN);
     sigset_t signals;
@@ -163,7 +164,7 @@ td_status td_serve(const td_config *config, td_service *service, td_error *err) 
     block_signal(&signals, SIGTERM);
     block_signal(&signals, SIGINT);
 
-    process self = {.server = {.config = config, .service = service}};
+    process self = {.server = {.config = config, .service = service}, .watch = watch};
     self.signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (self.signals < 0) return td_fail(err, TD_ERR_INTERNAL, NULL, "cannot start: %s", uv_strerror(-errno));
     self.loops.items = calloc(config->loops, sizeof(td_loop));
@@ -176,5 +177,15 @@ td_status td_serve(const td_config *config, td_service *service, td_error *err) 
     for (size_t i = 0; i < self.loops.count; i++) td_loop_join(&self.loops.items[i]);
     free(self.loops.items);
     td_outlet_flush(&standard_output);
+    return status;
+}
+
+td_status td_serve(const td_config *config, td_service *service, td_error *err) {
+    if (!config->watch) return serve(config, service, NULL, err);
+    if (!config->pipelines) return td_fail(err, TD_ERR_ARG, NULL, "--watch needs --pipelines DIR, the folder to watch");
+    td_watch watch;
+    TD_TRY(td_watch_start(&watch, config->pipelines, err));
+    td_status status = serve(config, service, &watch, err);
+    td_watch_stop(&watch);
     return status;
 }

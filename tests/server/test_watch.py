@@ -1,0 +1,118 @@
+"""--watch, under load. The word "a" has the id of its line, so each reply shows which vocabulary gave it."""
+
+import contextlib
+import itertools
+import json
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+import tensord
+from sklearn.preprocessing import OrdinalEncoder
+
+from tests.support.pipelines import data, write_lookup
+from tests.support.program import BINARY, PATIENCE, environment
+from tests.support.server import Server, wait_until
+
+pytestmark = pytest.mark.threaded
+LONGER_THAN_THE_REST = 1.6  # seconds; by then, files that looked finished have been loaded
+
+
+@pytest.fixture
+def watch():
+    with contextlib.ExitStack() as stack:
+        yield lambda folder: stack.enter_context(Server("--pipelines", folder, "--watch"))
+
+
+def id_of_a(server):
+    reply = server.post("/v1/pipelines/p", {"inputs": {"word": ["a"]}})
+    assert reply.status == 200
+    [output] = data(reply).values()
+    return np.ravel(output).item()
+
+
+def reloads(server):
+    lines = [json.loads(line) for line in server.log_so_far().splitlines(keepends=True) if line.endswith("\n")]
+    return [line for line in lines if line["message"].startswith("reload")]
+
+
+@contextlib.contextmanager
+def load_that_sees(server, old, new):
+    """No request fails, and each client gets the old id, then the new one, and no other."""
+    done = threading.Event()
+
+    def client():
+        ids = []
+        while not done.wait(0.002):
+            ids.append(id_of_a(server))
+        return [value for value, _ in itertools.groupby([*ids, id_of_a(server)])]
+
+    with ThreadPoolExecutor(2) as pool:
+        clients = [pool.submit(client) for _ in range(2)]
+        try:
+            yield
+            wait_until(lambda: id_of_a(server) == new, "the change is served")
+        finally:
+            done.set()
+    assert [client.result() for client in clients] == [[old, new]] * 2
+
+
+def test_an_export(watch, tmp_path):
+    def export(words):
+        table = pd.DataFrame({"word": words})
+        encoder = OrdinalEncoder().fit(table)
+        tensord.export(encoder, table, tmp_path / "p.json")
+        return encoder.transform(pd.DataFrame({"word": ["a"]})).item()
+
+    old = export(["a", "b"])
+    server = watch(tmp_path)
+    with load_that_sees(server, old, 2):
+        assert export(["A", "B", "a"]) == 2
+
+
+def test_a_copy_that_stalls_is_loaded_only_when_whole(watch, tmp_path):
+    server = watch(write_lookup(tmp_path))
+    with load_that_sees(server, 1, 3), open(tmp_path / "words.txt", "wb", buffering=0) as copy:
+        copy.write(b"x\n")
+        time.sleep(LONGER_THAN_THE_REST)
+        copy.write(b"y\n")
+        time.sleep(0.3)
+        copy.write(b"a\n")
+
+
+def test_a_config_maps_swap_of_links(watch, tmp_path):
+    def publish(generation, vocabulary):
+        write_lookup(tmp_path / generation, vocabulary)
+        (tmp_path / "..data_tmp").symlink_to(generation)
+        (tmp_path / "..data_tmp").rename(tmp_path / "..data")
+
+    publish("..2026_01", b"a\nb\n")
+    for name in "p.json", "words.txt":
+        (tmp_path / name).symlink_to(f"..data/{name}")
+    server = watch(tmp_path)
+    with load_that_sees(server, 1, 2):
+        publish("..2026_02", b"b\na\n")
+
+
+def test_a_broken_file_keeps_the_old_set_until_it_is_mended(watch, tmp_path):
+    server = watch(write_lookup(tmp_path))
+    with load_that_sees(server, 1, 2):
+        (tmp_path / "q.json").write_text("{")
+        write_lookup(tmp_path, b"b\na\n")
+        wait_until(lambda: reloads(server), "the reload has failed")
+        assert "q.json" in reloads(server)[0]["message"]
+        assert id_of_a(server) == 1
+        (tmp_path / "q.json").write_bytes((tmp_path / "p.json").read_bytes())
+    wait_until(lambda: len(reloads(server)) > 1, "the reload is logged")
+    assert [line["level"] for line in reloads(server)] == ["error", "info"]
+    assert server.get("/v1/pipelines/q").status == 200
+    assert server.reload()["level"] == "info"
+
+
+def test_it_needs_a_folder():
+    done = subprocess.run([BINARY, "--port", "0", "--watch"], env=environment(), capture_output=True, timeout=PATIENCE)
+    assert (done.returncode, b"--watch needs --pipelines" in done.stderr) == (1, True)
