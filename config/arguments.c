@@ -45,6 +45,8 @@ static td_status check_command(const td_config *config, td_error *err) {
     if (operand_names[config->command] && !config->operand)
         return td_fail(err, TD_ERR_ARG, NULL, "tensord %s needs %s", command_names[config->command],
                        operand_names[config->command]);
+    if ((config->accept || config->query) && config->command != TD_COMMAND_RUN)
+        return td_fail(err, TD_ERR_ARG, NULL, "--%s is only for tensord run", config->accept ? "accept" : "query");
     if (config->pipeline && config->command != TD_COMMAND_RUN)
         return td_fail(err, TD_ERR_ARG, NULL, "--pipeline is only for tensord run; did you mean \"--pipelines\"?");
     return TD_OK;

@@ -5,6 +5,8 @@
 void td_config_release(td_config *config) {
     free(config->operand);
     free(config->pipeline);
+    free(config->accept);
+    free(config->query);
     free(config->host);
     free(config->isa);
     free(config->pipelines);

@@ -18,8 +18,8 @@ typedef enum {
 /* Strings are owned by the struct, and NULL when unset. */
 typedef struct {
     td_command command;
-    char *operand;  /* run's FILE or check's DIR */
-    char *pipeline; /* run's --pipeline */
+    char *operand;                   /* run's FILE or check's DIR */
+    char *pipeline, *accept, *query; /* run's options */
 
     char *host;
     uint64_t port;

@@ -10,6 +10,7 @@ static const char usage[] = "Tensor operations and feature pipelines over HTTP.\
                             "  tensord run [--pipelines DIR] [--pipeline NAME] FILE\n"
                             "      Run one request body (- is standard input) with no server, and print the reply.\n"
                             "      A FILE named .csv, .tsv, .jsonl or .ndjson holds records for the pipeline.\n"
+                            "      --accept and --query shape the reply, as Accept and a URL's query do.\n"
                             "  tensord check DIR\n"
                             "      Validate a folder of pipelines.\n"
                             "  tensord health [options]\n"

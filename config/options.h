@@ -6,7 +6,7 @@
 #define TD_MAX_WORKERS 1024 /* libuv's limit */
 #define TD_MAX_LOOPS 16
 
-enum { TD_OPTION_COUNT = 23 };
+enum { TD_OPTION_COUNT = 25 };
 
 /* In rising precedence. */
 typedef enum { TD_FROM_DEFAULT, TD_FROM_FILE, TD_FROM_ENVIRONMENT, TD_FROM_FLAG } td_source;

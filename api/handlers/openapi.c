@@ -27,6 +27,13 @@ static json_t *parameter(const char *name) {
     return td_openapi_reference("parameters", name);
 }
 
+/* For an operation that may reply with tensors as text. */
+static void add_spelling_parameters(json_t **post) {
+    if (!json_object_get(*post, "parameters")) td_document_set(post, "parameters", json_array());
+    json_array_append_new(json_object_get(*post, "parameters"), parameter("int64"));
+    json_array_append_new(json_object_get(*post, "parameters"), parameter("nan"));
+}
+
 /* An operator and a pipeline each have a path of their own, in place of the route's {name}. */
 static json_t *describing(const char *post_id, const char *name, const char *tag) {
     return operation(td_phrase_of("describe_%s", post_id).text, json_sprintf("Describes %s.", name), tag, "Object");
@@ -36,6 +43,7 @@ static void add_op(json_t **paths, const td_op *op) {
     json_t *post = operation(op->name, json_string(op->summary), "Operators", "Result");
     td_document_set(&post, "description", json_sprintf("%s\n\nEquals: %s", op->details, op->reference));
     td_document_set(&post, "parameters", json_pack("[o]", parameter("layout")));
+    add_spelling_parameters(&post);
     set_body(&post, td_op_body_schema(op), json_loads(op->example, 0, NULL));
     td_document_set(paths, td_phrase_of("/v1/ops/%s", op->name).text,
                     json_pack("{s:o,s:o}", "post", post, "get", describing(op->name, op->name, "Operators")));
@@ -51,6 +59,8 @@ static void write_pipeline(td_output *out, const td_stored *stored) {
                     stored->row_wise
                         ? json_pack("[ooo]", parameter("row_layout"), parameter("errors"), parameter("version"))
                         : json_pack("[oo]", parameter("layout"), parameter("version")));
+    if (stored->row_wise) json_array_append_new(json_object_get(post, "parameters"), parameter("keep"));
+    add_spelling_parameters(&post);
     td_document_set(&post, "x-row_wise", json_boolean(stored->row_wise));
     td_output_text(out, td_phrase_of("\"/v1/pipelines/%s\":{\"post\":{", stored->name).text);
     td_document_write_members(out, post);
@@ -81,6 +91,7 @@ static void add_route(json_t **paths, const td_route *route) {
     }
     if (route->handle == td_handle_infer)
         json_array_append_new(json_object_get(item, "parameters"), parameter("errors"));
+    if (route->handle == td_handle_infer || route->handle == td_handle_run) add_spelling_parameters(&item);
     if (route->is_open) td_document_set(&item, "security", json_array());
     td_document_set(paths, route->path, json_pack("{s:o}", posts ? "post" : "get", item));
 }

@@ -20,16 +20,17 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
     TD_TRY(td_inflate_body(exchange, &body, job->err));
     TD_TRY(td_job_foresee(job, body.size));
     const td_format *incoming = td_request_format(request, body), *outgoing;
-    TD_TRY(td_reply_format(request, incoming, &outgoing, job->err));
+    TD_TRY(td_reply_format(job, request, incoming, &outgoing));
     td_layout layout;
     TD_TRY(td_read_query(job, request, &layout));
     TD_TRY(td_check_reply_format(job, outgoing, layout));
+    job->inputs.options.needs_utf8_outputs = job->inputs.options.skips_bad_records; /* no such reply holds bytes */
     TD_TRY(td_read_body(job, request, incoming, body));
 
     TD_TRY(execute(exchange, job, result));
     td_output out = td_exchange_output(exchange, job->err);
     TD_TRY(outgoing->write(&out, result, layout));
-    return td_reply_output(&exchange->reply, td_media_type(outgoing), &out);
+    return td_reply_output(&exchange->reply, td_content_type(outgoing), &out);
 }
 
 /* The protocol has one format, whatever Content-Type and Accept say. */

@@ -83,6 +83,7 @@ td_status td_reply_inference(td_exchange *exchange, const td_result *result, con
     TD_NEW(td_string, bytes, outputs.count, arena, err);
 
     td_output out = td_exchange_output(exchange, err);
+    out.spelling = result->spelling;
     td_output_text(&out, "{\"model_name\":");
     td_json_write_string(&out, exchange->name);
     td_output_text(&out, ",\"model_version\":\"1\",");

@@ -43,7 +43,8 @@ static bool is_named(td_string accept, const td_format *format) {
 static const td_format *wildcard_format(td_string accept, const td_format *usual) {
     if (!is_named(accept, usual)) return usual;
     for (size_t i = 0; i < td_format_count; i++)
-        if (td_formats[i].write && !is_named(accept, &td_formats[i])) return &td_formats[i];
+        if (td_formats[i].write && !td_formats[i].writes_records && !is_named(accept, &td_formats[i]))
+            return &td_formats[i];
     return NULL;
 }
 
@@ -60,25 +61,33 @@ static td_phrase reply_types(void) {
 }
 
 /* The range of the highest quality wins. Among equals the first does, but a name beats a wildcard. */
-td_status td_reply_format(const td_request *request, const td_format *of_request, const td_format **reply,
-                          td_error *err) {
-    td_string accept = td_trim(request->headers[TD_HEADER_ACCEPT]);
-    const td_format *usual = td_usual_result_format(of_request);
-    const td_format *unnamed = wildcard_format(accept, usual);
-    *reply = accept.size ? NULL : usual;
+static const td_format *best_format(td_string accept, const td_format *usual, bool may_be_records) {
+    const td_format *unnamed = wildcard_format(accept, usual), *chosen = NULL;
     double best = 0;
     bool best_is_wildcard = false;
-    for (td_string rest = accept; rest.size;) {
-        td_string range = td_trim(td_split(&rest, ','));
+    while (accept.size) {
+        td_string range = td_trim(td_split(&accept, ','));
         bool wildcard = td_starts_with(range, "*/*") || td_starts_with(range, "application/*");
         const td_format *format = wildcard ? unnamed : format_named(range);
+        if (!format || !format->write || (format->writes_records && !may_be_records)) continue;
         double quality = quality_of(range);
-        if (!format || !format->write || !(quality > best || (quality == best && best_is_wildcard))) continue;
-        *reply = format;
+        if (!(quality > best || (quality == best && best_is_wildcard))) continue;
+        chosen = format;
         best = quality;
         best_is_wildcard = wildcard;
     }
+    return chosen;
+}
+
+td_status td_reply_format(const td_job *job, const td_request *request, const td_format *of_request,
+                          const td_format **reply) {
+    td_string accept = td_trim(request->headers[TD_HEADER_ACCEPT]);
+    const td_format *usual = td_usual_result_format(of_request);
+    bool has_records = job->inputs.stored && job->inputs.stored->row_wise;
+    if (usual->writes_records && !has_records) usual = td_json_format();
+    *reply = accept.size ? best_format(accept, usual, has_records) : usual;
+    if (!*reply) *reply = best_format(accept, usual, true); /* which td_check_reply_format refuses, with the reason */
     if (*reply) return TD_OK;
-    return td_fail(err, TD_ERR_UNWRITABLE, NULL, "Accept is %s, but replies are %s", td_quote(accept).text,
+    return td_fail(job->err, TD_ERR_UNWRITABLE, NULL, "Accept is %s, but replies are %s", td_quote(accept).text,
                    reply_types().text);
 }

@@ -59,3 +59,12 @@ td_status td_output_finish(td_output *out) {
     close_piece(out);
     return out->status;
 }
+
+td_status td_output_as_text(td_output *out, td_string *text) {
+    TD_TRY(td_output_finish(out));
+    char *bytes = td_arena_alloc_text(out->arena, td_output_size(out), out->err);
+    if (!bytes) return td_failure(out->err);
+    td_output_join(out, bytes);
+    *text = (td_string){bytes, td_output_size(out)};
+    return TD_OK;
+}

@@ -49,6 +49,8 @@ void td_output_integers(td_output *out, const int64_t *values, size_t count);
 void td_output_refer(td_output *out, const void *bytes, size_t size);
 
 td_status td_output_finish(td_output *out);
+/* Finishes it, and gives all its bytes in one piece of the arena. */
+td_status td_output_as_text(td_output *out, td_string *text);
 
 /* Copies a finished output to `to`, which has room for td_output_size. */
 static inline void td_output_join(const td_output *out, char *to) {

@@ -1,6 +1,7 @@
 #include "core/job/execute.h"
 
 #include "core/io/flat.h"
+#include "core/job/kept_columns.h"
 #include "core/job/row_wise.h"
 #include "core/ops/registry.h"
 #include "core/rows/match.h"
@@ -32,7 +33,10 @@ static td_status execute_stored_pipeline(td_job *job, td_result *result) {
     TD_NEW(td_tensor, inputs, pipeline->variable_count, job->arena, job->err);
     TD_NEW(uint64_t, misses, pipeline->step_count, job->arena, job->err);
     result->misses = misses;
+    if (result->kept.count) TD_TRY(td_keep_tensors(job));
     TD_TRY(td_inputs_match(&job->inputs, inputs));
+    if (result->kept.count) TD_TRY(td_spread_kept_columns(&job->inputs));
+    result->kept.fields = (const td_kept_field *)job->inputs.kept_fields.bytes;
     result->record_count = job->inputs.record_count;
     if (job->prefix) {
         result->record_count = pipeline->variable_count && inputs[0].rank ? td_row_count(inputs) : 0;
@@ -59,11 +63,10 @@ td_status td_job_foresee(td_job *job, size_t body_size) {
 
 td_status td_job_execute(td_job *job, td_result *result) {
     const td_read_options *options = &job->inputs.options;
-    *result = (td_result){
-        .id = job->id,
-        .lists_rejections = options->skips_bad_records,
-        .kept = {options->kept_names, options->kept_count, (const td_kept_field *)job->inputs.kept_fields.bytes},
-        .spelling = job->spelling};
+    *result = (td_result){.id = job->id,
+                          .lists_rejections = options->skips_bad_records,
+                          .kept = {options->kept_names, options->kept_count},
+                          .spelling = job->spelling};
     TD_TRY(td_join_ragged_values(&job->inputs.values, job->arena, job->err));
     if (!job->inputs.stored && !td_job_has_steps(job)) {
         TD_TRY(refuse_field(job, TD_FIELD_OUTPUTS, "a request that has no \"steps\""));

@@ -20,8 +20,17 @@ const td_format td_formats[] = {
      .write = td_write_npy_result},
     {.media_types = {"application/x-ndjson", "application/jsonl"},
      .extensions = {".jsonl", ".ndjson"},
-     .read = td_read_json_lines_body},
-    {.media_types = {"text/csv"}, .extensions = {".csv"}, .read = td_read_csv_body},
+     .read = td_read_json_lines_body,
+     .write = td_write_json_lines_result,
+     .writes_records = true,
+     .is_written_only_if_asked = true},
+    {.media_types = {"text/csv"},
+     .extensions = {".csv"},
+     .read = td_read_csv_body,
+     .write = td_write_csv_result,
+     .writes_records = true,
+     .is_written_only_if_asked = true,
+     .type_with_charset = "text/csv; charset=utf-8"},
     {.media_types = {"text/tab-separated-values"}, .extensions = {".tsv"}, .read = td_read_tsv_body},
 };
 
@@ -52,7 +61,23 @@ const td_format *td_format_of_file(const char *path, td_string content) {
     return td_json_format();
 }
 
+static td_status check_kept_names(const td_job *job) {
+    const td_read_options *options = &job->inputs.options;
+    if (!options->kept_count) return TD_OK;
+    if (options->skips_bad_records && td_kept_position(options, td_str("error")) >= 0)
+        return td_fail(job->err, TD_ERR_ARG, NULL,
+                       "keep names \"error\", which with errors=skip holds a bad record's error");
+    td_values outputs = job->inputs.stored->pipeline.outputs;
+    for (size_t i = 0; i < outputs.count; i++)
+        if (td_kept_position(options, outputs.items[i].name) >= 0)
+            return td_fail(job->err, TD_ERR_ARG, NULL,
+                           "keep names %s, which is also an output's name; leave it out of keep",
+                           td_quote(outputs.items[i].name).text);
+    return TD_OK;
+}
+
 td_status td_check_reply_format(const td_job *job, const td_format *format, td_layout layout) {
+    TD_TRY(check_kept_names(job));
     const td_read_options *options = &job->inputs.options;
     const char *type = td_media_type(format);
     if (format->writes_records) {

@@ -15,6 +15,7 @@ typedef struct {
      * hold the result's kept fields and rejections. */
     bool writes_records;
     bool is_written_only_if_asked; /* so a body in it is answered in JSON */
+    const char *type_with_charset; /* where a client would otherwise not take the text for UTF-8 */
 } td_format;
 
 /* The first is JSON, which is taken when nothing says otherwise. */
@@ -27,6 +28,10 @@ static inline const td_format *td_json_format(void) {
 
 static inline const char *td_media_type(const td_format *format) {
     return format->media_types[0];
+}
+
+static inline const char *td_content_type(const td_format *format) {
+    return format->type_with_charset ? format->type_with_charset : td_media_type(format);
 }
 
 /* `type` has no parameters, and any letter case. NULL if no format has it. */

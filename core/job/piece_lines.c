@@ -2,38 +2,12 @@
 
 #include "core/rows/csv/common.h"
 #include "core/rows/csv/cursor.h"
+#include "core/rows/json/kept.h"
 #include "core/rows/json/record.h"
-
-typedef struct {
-    const td_read_options *options;
-    td_kept_field *fields;
-} kept_search;
-
-static td_status keep_value(td_json *json, const td_place *place, td_kept_field *kept) {
-    td_kept_field field = {.is_json = td_json_peek(json) != '"'};
-    TD_TRY(field.is_json ? td_json_skip(json, &field.text) : td_json_string(json, place, &field.text));
-    if (!td_is_utf8(field.text))
-        return td_fail(json->err, TD_ERR_MALFORMED, place, "%s is not UTF-8", td_place_text(place).text);
-    *kept = field;
-    return TD_OK;
-}
-
-static td_status visit_member(td_json *json, const td_place *place, void *context) {
-    const kept_search *search = context;
-    for (size_t i = 0; i < search->options->kept_count; i++)
-        if (td_string_equal(place->key, search->options->kept_names[i]))
-            return keep_value(json, place, &search->fields[i]);
-    return td_json_skip(json, NULL);
-}
 
 static td_status read_line(td_records *records, td_json json) {
     const td_place place = td_records_place(records);
-    kept_search search = {&records->inputs->options};
-    if (search.options->kept_count) {
-        TD_TRY(td_start_kept_fields(records, &search.fields));
-        td_json again = json;
-        TD_TRY(td_json_object(&again, &place, visit_member, &search));
-    }
+    if (records->inputs->options.kept_count) TD_TRY(td_keep_json_record(records, json, &place));
     TD_TRY(td_read_json_record(records, &json, &place));
     TD_TRY(td_json_finish(&json));
     TD_TRY(td_read_common_fields(records, &place));

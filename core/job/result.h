@@ -28,6 +28,8 @@ static inline int64_t td_reply_record_count(const td_result *result) {
 /* Each fails with TD_ERR_UNWRITABLE where its format would lose something. Only JSON has a layout. */
 typedef td_status td_result_writer(td_output *out, const td_result *result, td_layout layout);
 td_result_writer td_write_json_result, td_write_npy_result, td_write_safetensors_result;
+/* Only for the result of a row-wise pipeline. */
+td_result_writer td_write_json_lines_result, td_write_csv_result;
 
 /* `"id":...,` if the job had one. */
 void td_write_result_id(td_output *out, const td_result *result);

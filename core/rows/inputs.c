@@ -51,7 +51,9 @@ static td_status fail_unknown(const td_inputs *inputs, const td_place *place) {
 static td_status pass_over(td_inputs *inputs, const td_place *place, int64_t *position) {
     *position = TD_EXTRA_INPUT;
     inputs->has_extra_columns = true;
-    return place->key.bytes && td_inputs_ignore_extra(inputs) ? TD_OK : fail_unknown(inputs, place);
+    if (!place->key.bytes) return fail_unknown(inputs, place);
+    bool is_kept = td_kept_position(&inputs->options, place->key) >= 0;
+    return is_kept || td_inputs_ignore_extra(inputs) ? TD_OK : fail_unknown(inputs, place);
 }
 
 td_status td_inputs_find(td_inputs *inputs, const td_place *place, int64_t *position) {

@@ -44,6 +44,7 @@ typedef struct {
     td_string text;          /* whose lines hold the records; else NULL bytes */
     td_buffer record_starts; /* in `text`: a const char * for each record, rejected ones too, and then spare room */
     td_buffer kept_fields;   /* of td_kept_field: options.kept_count for each of those records */
+    td_string *kept_columns; /* for each kept name, the JSON list that a body gives beside its records; or NULL */
     size_t counted_bytes;    /* see td_line_at */
     int64_t counted_lines;
 

@@ -4,7 +4,7 @@
 
 td_status td_check_extra_field(const td_inputs *inputs, const td_path_node *parent, const td_place *place) {
     if (parent->ignores_extra_fields || inputs->options.ignores_extra_fields) return TD_OK;
-    if (!parent->depth && td_kept_position(&inputs->options, place->key) >= 0) return TD_OK;
+    if (!parent->depth && td_kept_position(&inputs->options, td_trim(place->key)) >= 0) return TD_OK;
     const td_stored *stored = inputs->stored;
     td_error_set(inputs->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
                  stored->name, parent->depth ? "that reads " : "", td_quote(place->key).text);

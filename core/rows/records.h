@@ -47,6 +47,12 @@ td_status td_records_start(td_records *records, td_inputs *inputs, const td_plac
 /* `start` is where the record begins in inputs->text, if there is such a text. */
 td_status td_records_begin_record(td_records *records, const char *start);
 
+/* NULL if there is none of that name. */
+const td_common_field *td_find_common_field(const td_read_options *options, td_string name);
+
+/* Adds the current record's kept fields. Each starts as the common field of its name, or else as absent. */
+td_status td_start_kept_fields(td_records *records, td_kept_field **fields);
+
 static inline td_place td_records_place_of(const td_records *records, int64_t row) {
     return (td_place){records->list, .index = records->inputs->options.first_record + row,
                       .implied = records->is_event};

@@ -2,6 +2,8 @@
 
 #include "api/handlers/models.h"
 #include "api/http/problem.h"
+#include "api/run/negotiation.h"
+#include "api/run/query.h"
 #include "core/io/file.h"
 #include "core/job/execute.h"
 #include "core/job/formats.h"
@@ -9,12 +11,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static td_status run_body(td_job *job, const char *path, td_string body, td_output *out) {
-    const td_format *format = td_format_of_file(path, body);
+/* The flags, as a request would have them. */
+static td_status read_flags(const td_job *job, const td_config *config, td_request *request) {
+    *request = (td_request){0};
+    if (config->accept) request->headers[TD_HEADER_ACCEPT] = td_str(config->accept);
+    td_buffer pairs = {0};
+    for (td_string rest = td_str(config->query ? config->query : ""); rest.size; request->query_count++) {
+        td_pair pair = {.value = td_split(&rest, '&')};
+        pair.key = td_split(&pair.value, '=');
+        TD_TRY(td_buffer_append(&pairs, &pair, sizeof pair, job->arena, job->err));
+    }
+    request->query = (td_pair *)pairs.bytes;
+    return TD_OK;
+}
+
+static td_status run_body(td_job *job, const td_config *config, td_string body, td_output *out) {
+    const td_format *format = td_format_of_file(config->operand, body), *outgoing;
+    td_request request;
+    TD_TRY(read_flags(job, config, &request));
+    TD_TRY(td_reply_format(job, &request, format, &outgoing));
+    td_layout layout;
+    TD_TRY(td_read_query(job, &request, &layout));
+    TD_TRY(td_check_reply_format(job, outgoing, layout));
+    job->inputs.options.needs_utf8_outputs = job->inputs.options.skips_bad_records;
     td_result result;
     TD_TRY(format->read(job, body));
     TD_TRY(td_job_execute(job, &result));
-    TD_TRY(td_usual_result_format(format)->write(out, &result, TD_LAYOUT_NESTED));
+    TD_TRY(outgoing->write(out, &result, layout));
     return td_output_finish(out);
 }
 
@@ -22,7 +45,7 @@ static td_status answer(const td_pipeline_set *set, const td_config *config, td_
     const td_stored *stored = NULL;
     if (config->pipeline) TD_TRY(td_require_pipeline(set, td_str(config->pipeline), &stored, out->err));
     td_job job = td_job_start(stored, out->arena, out->err);
-    td_status status = run_body(&job, config->operand, body, out);
+    td_status status = run_body(&job, config, body, out);
     return td_job_explain(&job, status);
 }
 

@@ -51,7 +51,8 @@ static const struct CMUnitTest cases[] = {
     ACCEPT("Java's default", "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2", TD_JSON_TYPE),
     ACCEPT("a wildcard does not undo a refusal", "application/json;q=0, */*", SAFETENSORS),
     ACCEPT("refused", "application/json;q=0", NULL),
-    ACCEPT("unknown", "text/csv", NULL),
+    ACCEPT("unknown", "text/html", NULL),
+    ACCEPT("records, where there are none", "text/csv, application/x-ndjson, */*;q=0.1", TD_JSON_TYPE),
     ACCEPT("only for requests", "multipart/form-data", NULL),
     cmocka_unit_test(ignored_metadata_counts_as_work),
 };

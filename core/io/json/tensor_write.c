@@ -1,5 +1,6 @@
 #include "core/io/json/tensor_write.h"
 
+#include "core/json/cursor.h"
 #include "core/json/plain.h"
 #include "core/numbers/write.h"
 
@@ -41,7 +42,25 @@ bool td_json_write_string(td_output *out, td_string text) {
     return true;
 }
 
-typedef struct {
+void td_json_write_strictly(td_output *out, td_string json) {
+    for (const char *at = json.bytes, *end = at + json.size, *next; at < end; at = next) {
+        td_string rest = td_span(at, end);
+        const char *word = *at == 'N'                   ? "NaN"
+                           : *at == 'I'                 ? "Infinity"
+                           : td_starts_with(rest, "-I") ? "-Infinity"
+                                                        : NULL;
+        if (word) {
+            next = at + strlen(word);
+            td_output_text(out, out->spelling.nulls_nonfinite ? "null" : td_phrase_of("\"%s\"", word).text);
+            continue;
+        }
+        next = *at == '"' ? td_json_closing_quote(at + 1, end) + 1 : at + 1;
+        while (td_is_digit(*at) && next < end && td_is_digit(*next)) next++;
+        if (!td_json_is_space(*at)) td_output_copy(out, at, (size_t)(next - at));
+    }
+}
+
+typedef struct td_row_writer {
     td_output *out;
     const td_tensor *tensor;
     td_string name;
@@ -54,14 +73,26 @@ typedef struct {
     td_tile spelled;        /* the elements that `texts` holds */
     td_string last_row;     /* the text of the innermost list before this one, if it is in one piece */
     size_t last_length;
+    bool quotes;      /* its numbers */
+    const char *null; /* what it writes for a number that is not finite; NULL for the usual strings */
+    int64_t next_row;
+    size_t cells; /* in a row that is written as cells; else 0 */
 } writer;
 
-enum { ITEM_ROOM = TD_NUMBER_ROOM + TD_LONGEST_SEPARATOR };
+enum { ITEM_ROOM = TD_NUMBER_ROOM + 2 /* quotes */ + TD_LONGEST_SEPARATOR };
+
+static char *write_respelled_number(const writer *w, char *at, size_t i) {
+    if (w->quotes) *at++ = '"';
+    char *end = td_write_number(at, w->tensor->dtype, w->tensor->data, i);
+    if (w->quotes) *end++ = '"';
+    return w->null && *at == '"' ? stpcpy(at, w->null) : end;
+}
 
 static void write_few_numbers(const writer *w, size_t i, size_t end) {
     td_output *out = w->out;
     for (; i < end && td_output_room(out, ITEM_ROOM); i++) {
-        out->at = td_write_number(out->at, w->tensor->dtype, w->tensor->data, i);
+        out->at = w->quotes || w->null ? write_respelled_number(w, out->at, i)
+                                       : td_write_number(out->at, w->tensor->dtype, w->tensor->data, i);
         memcpy(out->at, w->separator.bytes, sizeof w->separator.bytes);
         out->at += w->separator.size;
     }
@@ -176,7 +207,14 @@ static writer writer_of(td_output *out, const td_tensor *tensor, bool flat, td_s
     memset(w.separator.bytes, ']', w.wraps);
     w.separator.bytes[w.wraps] = ',';
     w.separator.size = 2 * w.wraps + 1;
+    w.quotes = out->spelling.quotes_int64 && (tensor->dtype == TD_INT64 || tensor->dtype == TD_UINT64);
+    if (out->spelling.nulls_nonfinite && td_dtype_in(tensor->dtype, TD_ANY_FLOAT)) w.null = "null";
     return w;
+}
+
+/* A batch has only the usual spelling. */
+static bool suits_batches(const writer *w, size_t fewest) {
+    return w->tensor->dtype != TD_STRING && !w->quotes && !w->null && td_tensor_count(w->tensor) >= fewest;
 }
 
 static td_status charge_text(td_output *out, uint64_t least) {
@@ -189,7 +227,7 @@ td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat,
     enum { FEWEST_IN_BATCH = 8 };
     td_number_texts texts;
     writer w = writer_of(out, tensor, flat, name);
-    if (td_tensor_count(tensor) >= FEWEST_IN_BATCH) w.texts = &texts;
+    if (suits_batches(&w, FEWEST_IN_BATCH)) w.texts = &texts;
     TD_TRY(charge_text(out, least_text(tensor, flat)));
     if (flat)
         TD_TRY(write_row(&w, td_tensor_count(tensor)));
@@ -226,44 +264,58 @@ td_status td_json_write_tensor(td_output *out, const td_tensor *tensor, bool fla
     return TD_OK;
 }
 
-/* "name":value, for the record after the one that was written last. */
-static td_status write_field(writer *w, int64_t record) {
-    td_output *out = w->out;
+static td_status start_rows(writer *w, td_output *out, const td_value *value, td_row_form form) {
+    const td_tensor *tensor = &value->tensor;
+    *w = writer_of(out, tensor, form == TD_ROWS_AS_CELLS, value->name);
+    if (form == TD_ROWS_AS_CELLS) {
+        w->cells = td_extent(tensor, 1, tensor->rank);
+        if (w->null) w->null = "";
+    }
+    if (!suits_batches(w, TD_WRITE_BATCH)) return TD_OK;
+    w->texts = td_arena_alloc(out->arena, 1, sizeof *w->texts, out->err);
+    return w->texts ? TD_OK : td_failure(out->err);
+}
+
+td_status td_row_writer_start(td_row_writer **rows, td_output *out, const td_value *value, td_row_form form) {
+    TD_NEW(writer, w, 1, out->arena, out->err);
+    *rows = w;
+    TD_TRY(start_rows(w, out, value, form));
+    return charge_text(out, least_text(&value->tensor, form == TD_ROWS_AS_CELLS));
+}
+
+static inline td_status write_json_row(writer *w) {
     const td_tensor *tensor = w->tensor;
-    if (!td_output_room(out, w->name.size + ITEM_ROOM)) return out->status;
-    *out->at = '"';
-    out->at = mempcpy(mempcpy(out->at + 1, w->name.bytes, w->name.size), "\":", 2);
-    if (tensor->ragged) return write_list(w, td_sequence_length(tensor, record), 1);
+    if (tensor->ragged) return write_list(w, td_sequence_length(tensor, w->next_row++), 1);
     if (w->walked_rank > 1) return write_list(w, tensor->shape[1], 2);
     return write_elements(w, 1);
 }
 
-td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count, td_json_interleaver others) {
-    TD_NEW(writer, writers, columns.count, out->arena, out->err);
-    uint64_t least = 0, frame_size = strlen("{}"); /* of a record without its values */
-    for (size_t i = 0; i < columns.count; i++) {
-        const td_value *column = &columns.items[i];
-        writers[i] = writer_of(out, &column->tensor, false, column->name);
-        if (column->tensor.dtype != TD_STRING && td_tensor_count(&column->tensor) >= TD_WRITE_BATCH) {
-            writers[i].texts = td_arena_alloc(out->arena, 1, sizeof *writers[i].texts, out->err);
-            if (!writers[i].texts) return td_failure(out->err);
-        }
-        least = td_size_add(least, least_text(&column->tensor, false));
-        frame_size += column->name.size + strlen("\"\":");
-    }
-    TD_TRY(charge_text(out, td_size_add(least, td_size_mul(frame_size, (uint64_t)record_count))));
+td_status td_write_next_row(td_row_writer *rows) {
+    return rows->cells ? write_elements(rows, rows->cells) : write_json_row(rows);
+}
 
-    td_output_text(out, "[");
-    for (int64_t record = 0; record < record_count; record++) {
-        others.write_before(others.context, out, record);
-        td_output_text(out, "{");
-        for (size_t i = 0; i < columns.count; i++) TD_TRY(write_field(&writers[i], record));
-        TD_TRY(note_progress(out, frame_size + columns.count * ITEM_NS));
-        if (columns.count) out->at--; /* the last comma */
-        td_output_text(out, "},");
+td_status td_member_writers_start(td_row_writer **members, td_output *out, td_values values) {
+    TD_NEW(writer, writers, values.count, out->arena, out->err);
+    *members = writers;
+    uint64_t least = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        const td_value *value = &values.items[i];
+        TD_TRY(start_rows(&writers[i], out, value, TD_ROWS_AS_JSON));
+        uint64_t keys = td_size_mul(value->name.size + strlen("\"\":"), (uint64_t)td_row_count(&value->tensor));
+        least = td_size_add(least, td_size_add(keys, least_text(&value->tensor, false)));
     }
-    others.write_before(others.context, out, record_count);
-    if (out->status == TD_OK && out->at[-1] == ',') out->at--;
-    td_output_text(out, "]");
-    return out->status;
+    return charge_text(out, least);
+}
+
+td_status td_write_next_members(td_row_writer *members, size_t count) {
+    uint64_t work = 0;
+    for (writer *w = members; w < members + count; w++) {
+        td_output *out = w->out;
+        if (!td_output_room(out, w->name.size + ITEM_ROOM)) return out->status;
+        *out->at = '"';
+        out->at = mempcpy(mempcpy(out->at + 1, w->name.bytes, w->name.size), "\":", 2);
+        TD_TRY(write_json_row(w));
+        work += w->name.size + ITEM_NS;
+    }
+    return count ? note_progress(members->out, work) : TD_OK;
 }

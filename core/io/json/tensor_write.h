@@ -12,11 +12,18 @@ td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat,
 /* The same inside {"dtype","shape","data"}, with "lengths" if it is flat and ragged. */
 td_status td_json_write_tensor(td_output *out, const td_tensor *tensor, bool flat, td_string name);
 
-/* Writes what belongs in a list of records before a row, or after the last. It ends each item with a comma. */
-typedef struct {
-    void (*write_before)(void *context, td_output *out, int64_t row);
-    void *context;
-} td_json_interleaver;
+/* Copies sound JSON onto one line, and spells a bare NaN or infinity as the output does. */
+void td_json_write_strictly(td_output *out, td_string json);
 
-/* A list with an object for each record. Each column has `record_count` rows, and a name that needs no escapes. */
-td_status td_json_write_records(td_output *out, td_values columns, int64_t record_count, td_json_interleaver others);
+/* Writes a tensor's rows one at a time, each with a comma after it. */
+typedef struct td_row_writer td_row_writer;
+
+/* As cells, a row is its numbers with no brackets, and a null is empty. That is only for dense numbers. */
+typedef enum { TD_ROWS_AS_JSON, TD_ROWS_AS_CELLS } td_row_form;
+
+td_status td_row_writer_start(td_row_writer **rows, td_output *out, const td_value *value, td_row_form form);
+td_status td_write_next_row(td_row_writer *rows);
+
+/* The same for several tensors, as an object's members. Their names need no escapes. */
+td_status td_member_writers_start(td_row_writer **members, td_output *out, td_values values);
+td_status td_write_next_members(td_row_writer *members, size_t count);

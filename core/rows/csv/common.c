@@ -27,23 +27,3 @@ td_status td_read_common_fields(td_records *records, const td_place *record) {
     TD_TRY(read_fields(records, record, true));
     return read_fields(records, record, false);
 }
-
-const td_common_field *td_find_common_field(const td_read_options *options, td_string name) {
-    for (size_t i = 0; i < options->common_count; i++)
-        if (td_string_equal(options->common_fields[i].name, name)) return &options->common_fields[i];
-    return NULL;
-}
-
-td_status td_start_kept_fields(td_records *records, td_kept_field **fields) {
-    td_inputs *inputs = records->inputs;
-    const td_read_options *options = &inputs->options;
-    *fields = td_buffer_grow(&inputs->kept_fields, options->kept_count * sizeof **fields, records->arena, records->err);
-    if (!*fields) return td_failure(records->err);
-    for (size_t i = 0; i < options->kept_count; i++) {
-        const td_common_field *common = td_find_common_field(options, options->kept_names[i]);
-        (*fields)[i] = (td_kept_field){0};
-        if (common)
-            (*fields)[i] = common->text.bytes ? (td_kept_field){common->text} : (td_kept_field){td_str("null"), true};
-    }
-    return TD_OK;
-}

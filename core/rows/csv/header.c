@@ -1,7 +1,6 @@
 #include "core/rows/csv/header.h"
 
 #include "core/base/names.h"
-#include "core/rows/csv/common.h"
 #include "core/rows/csv/pandas_names.h"
 
 enum { HEADER_WITHIN_LINES = 20 };
@@ -119,7 +118,7 @@ static td_status match_columns(const td_records *records, const td_csv_header *h
 /* A table that has lost its line ends must not pass for a header with no records. */
 static td_status check_lone_line(const td_records *records, const td_csv_header *header) {
     for (size_t i = 0; i < header->count; i++)
-        if (!header->columns[i].node)
+        if (!header->columns[i].node && td_kept_position(&records->inputs->options, header->columns[i].name) < 0)
             return td_fail(records->err, TD_ERR_MALFORMED, NULL, "no input reads column %s, and no record follows",
                            td_quote(header->columns[i].name).text);
     return TD_OK;

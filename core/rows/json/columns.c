@@ -2,6 +2,7 @@
 
 #include "core/io/flat.h"
 #include "core/rows/json/cell.h"
+#include "core/rows/json/kept.h"
 #include "core/rows/json/record.h"
 #include "core/rows/whole.h"
 
@@ -79,6 +80,10 @@ static td_status fail_records(td_error *err, const char *found) {
 /* `may_be_split` if NAME.lengths or NAME.offsets may come, so that the items of a list need not be rows. */
 static td_status read_input(td_inputs *inputs, td_json *json, const td_place *key, int64_t position,
                             bool may_be_split) {
+    bool is_kept = key->key.bytes && td_kept_position(&inputs->options, key->key) >= 0;
+    if (is_kept && td_json_peek(json) == '{' && position == TD_EXTRA_INPUT)
+        return td_json_append_value(json, key, &inputs->values); /* a typed tensor, which is kept as one */
+    if (is_kept && td_json_peek(json) != '{') TD_TRY(td_keep_json_column(inputs, *json, key));
     if (position == TD_EXTRA_INPUT) return td_json_skip(json, NULL);
     td_value *value = td_inputs_add(inputs, key->key);
     if (!value) return td_failure(json->err);

@@ -1,7 +1,9 @@
 #include "core/rows/json/forms.h"
 
+#include "core/base/names.h"
 #include "core/rows/json/cell.h"
 #include "core/rows/json/columns.h"
+#include "core/rows/json/kept.h"
 #include "core/rows/json/record.h"
 
 #include <inttypes.h>
@@ -23,7 +25,8 @@ static td_status require_input(const td_records *records, td_json first) {
 static td_status read_record(td_records *records, td_json *json, const td_place *place) {
     bool is_row = td_json_peek(json) == '[';
     td_json own = {json->at, json->at, json->end, json->arena, json->err, .escapes_bytes = json->escapes_bytes};
-    td_status status = td_read_json_record(records, &own, place);
+    td_status status = records->inputs->options.kept_count ? td_keep_json_record(records, own, place) : TD_OK;
+    if (status == TD_OK) status = td_read_json_record(records, &own, place);
     json->at = own.at;
     if (is_row && status == TD_ERR_ARG)
         return td_error_append(json->err, "; rows as lists need their names: "
@@ -148,6 +151,7 @@ typedef struct {
     unsigned seen;
     td_json data; /* if it comes before the columns */
     int64_t cells;
+    td_kept_field *kept; /* of the current row */
 } split_frame;
 
 enum { COLUMNS, DATA };
@@ -166,8 +170,30 @@ static td_status visit_column(td_json *json, const td_place *place, void *contex
     return td_buffer_append(&frame->columns, &column, sizeof column, json->arena, json->err);
 }
 
+static td_status check_kept_columns(const split_frame *frame) {
+    const td_read_options *options = &frame->records.inputs->options;
+    const td_path_member *columns = (const td_path_member *)frame->columns.bytes;
+    for (size_t i = 0; i < options->kept_count; i++) {
+        td_hint hint = {.typed = options->kept_names[i]};
+        int64_t found = 0;
+        TD_TRY(td_work_charge(&frame->records.arena->work, (uint64_t)column_count(frame) * TD_WORK_PER_NAME,
+                              frame->records.err));
+        for (int64_t column = 0; column < column_count(frame); column++)
+            found += td_string_equal(columns[column].name, hint.typed);
+        if (found == 1) continue;
+        if (found)
+            return td_fail(frame->records.err, TD_ERR_ARG, &columns_place, "there are two columns %s to keep",
+                           td_quote(hint.typed).text);
+        for (int64_t column = 0; column < column_count(frame); column++) td_hint_offer(&hint, columns[column].name);
+        return td_fail(frame->records.err, TD_ERR_ARG, &columns_place, "there is no column %s to keep%s",
+                       td_quote(hint.typed).text, td_hint_text(&hint).text);
+    }
+    return TD_OK;
+}
+
 static td_status read_columns(td_json *json, split_frame *frame) {
     TD_TRY(td_json_array(json, &columns_place, visit_column, frame));
+    TD_TRY(check_kept_columns(frame));
     const td_inputs *inputs = frame->records.inputs;
     return td_match_columns(inputs, inputs->stored->paths.root, &columns_place, (td_path_member *)frame->columns.bytes,
                             (size_t)column_count(frame), NULL);
@@ -182,7 +208,23 @@ static td_status visit_cell(td_json *json, const td_place *place, void *context)
     return td_is_refusal(status) ? td_error_prefix(json->err, "column %s: ", td_quote(column->name).text) : status;
 }
 
+static td_status visit_kept_cell(td_json *json, const td_place *place, void *context) {
+    const split_frame *frame = context;
+    const td_path_member *columns = (const td_path_member *)frame->columns.bytes;
+    if (place->index < column_count(frame)) {
+        int64_t position = td_kept_position(&frame->records.inputs->options, columns[place->index].name);
+        if (position >= 0) TD_TRY(td_keep_json_value(*json, place, &frame->kept[position]));
+    }
+    return td_json_skip(json, NULL);
+}
+
+static td_status keep_cells(td_json json, const td_place *place, split_frame *frame) {
+    TD_TRY(td_start_kept_fields(&frame->records, &frame->kept));
+    return td_json_array(&json, place, visit_kept_cell, frame);
+}
+
 static td_status read_row(td_json *json, const td_place *place, split_frame *frame) {
+    if (frame->records.inputs->options.kept_count) TD_TRY(keep_cells(*json, place, frame));
     frame->cells = 0;
     TD_TRY(td_json_array(json, place, visit_cell, frame));
     if (frame->cells == column_count(frame)) return td_records_end_record(&frame->records);

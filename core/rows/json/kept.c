@@ -1,0 +1,43 @@
+#include "core/rows/json/kept.h"
+
+static td_status keep_value(td_json *json, const td_place *place, td_kept_field *kept) {
+    td_kept_field field = {.is_json = td_json_peek(json) != '"'};
+    TD_TRY(field.is_json ? td_json_skip(json, &field.text) : td_json_string(json, place, &field.text));
+    if (!td_is_utf8(field.text))
+        return td_fail(json->err, TD_ERR_MALFORMED, place, "%s is not UTF-8", td_place_text(place).text);
+    *kept = field;
+    return TD_OK;
+}
+
+td_status td_keep_json_value(td_json json, const td_place *place, td_kept_field *kept) {
+    return keep_value(&json, place, kept);
+}
+
+typedef struct {
+    const td_read_options *options;
+    td_kept_field *fields;
+} kept_search;
+
+static td_status visit_member(td_json *json, const td_place *place, void *context) {
+    const kept_search *search = context;
+    int64_t position = td_kept_position(search->options, place->key);
+    return position < 0 ? td_json_skip(json, NULL) : keep_value(json, place, &search->fields[position]);
+}
+
+td_status td_keep_json_record(td_records *records, td_json json, const td_place *place) {
+    kept_search search = {&records->inputs->options};
+    TD_TRY(td_start_kept_fields(records, &search.fields));
+    return td_json_object(&json, place, visit_member, &search);
+}
+
+td_status td_keep_json_column(td_inputs *inputs, td_json json, const td_place *place) {
+    int64_t position = td_kept_position(&inputs->options, place->key);
+    if (position < 0) return TD_OK;
+    if (!inputs->kept_columns) {
+        TD_NEW(td_string, columns, inputs->options.kept_count, inputs->arena, inputs->err);
+        inputs->kept_columns = columns;
+    }
+    if (td_json_peek(&json) != '[')
+        return td_json_fail_type(&json, place, "a list, with a value to keep for each record");
+    return td_json_skip(&json, &inputs->kept_columns[position]);
+}
