@@ -124,6 +124,7 @@ void td_write_pipeline_request(td_output *out, const td_stored *stored) {
     td_write_pipeline_example(out, stored);
     td_output_text(out, "},\"text/csv\":{\"schema\":{\"$ref\":\"#/components/schemas/DelimitedText\"}},"
                         "\"text/tab-separated-values\":{\"schema\":{\"$ref\":\"#/components/schemas/DelimitedText\"}},"
+                        "\"application/vnd.apache.arrow.stream\":{},\"application/vnd.apache.arrow.file\":{},"
                         "\"application/x-ndjson\":{\"schema\":{\"$ref\":\"#/components/schemas/JsonLines\"}},"
                         "\"application/jsonl\":{\"schema\":{\"$ref\":\"#/components/schemas/JsonLines\"}}}}");
 }

@@ -23,7 +23,9 @@ static inline const char *td_foreign_format(td_string file) {
     bool is_workbook = is_zip && (memmem(file.bytes, head, ".xml", 4) || memmem(file.bytes, head, "_rels/", 6));
     if (is_workbook || td_starts_with(file, "\xD0\xCF\x11\xE0")) return "; this is an Excel file: save it as CSV";
     if (is_zip) return "; this is a ZIP or .npz file: send .npy or safetensors";
-    if (td_starts_with(file, "PAR1\x15")) return "; this is a Parquet file: send its rows as CSV or as JSON records";
-    if (td_starts_with(file, "ARROW1")) return "; this is an Arrow file: send its rows as CSV or as JSON records";
+    if (td_starts_with(file, "PAR1\x15"))
+        return "; this is a Parquet file: back-fill it with python -m tensord backfill, or send its rows as Arrow";
+    if (td_starts_with(file, "FEA1") && memchr(file.bytes, 0, head))
+        return "; this is a Feather file of version 1: write version 2, which is Arrow";
     return NULL;
 }

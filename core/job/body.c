@@ -1,11 +1,17 @@
 #include "core/job/body.h"
 
+#include "core/base/magic.h"
 #include "core/base/names.h"
 #include "core/io/binary/npy.h"
 #include "core/io/binary/safetensors.h"
 #include "core/io/flat.h"
+#include "core/rows/ipc/read.h"
 
 enum { WORK_PER_METADATA_KEY = 1 << 10 };
+
+td_status td_read_arrow_body(td_job *job, td_string body) {
+    return td_read_ipc(&job->inputs, body);
+}
 
 td_status td_read_npy_input(td_job *job, td_string name, td_string file) {
     td_value *input = td_inputs_add(&job->inputs, name);
@@ -73,6 +79,8 @@ static td_status visit_metadata(td_json *json, const td_place *place, void *cont
 }
 
 td_status td_read_safetensors_body(td_job *job, td_string body) {
+    if (!td_looks_like_safetensors(body) && td_foreign_format(body))
+        return td_fail(job->err, TD_ERR_MALFORMED, NULL, "the body is not safetensors%s", td_foreign_format(body));
     metadata m = {job};
     TD_TRY(td_safetensors_read(body, &td_place_inputs, &job->inputs.values, visit_metadata, &m, job->arena, job->err));
     /* Where something else says what to run, "steps" is the file's own, such as a count of training steps. */

@@ -3,6 +3,7 @@
 #include "core/base/magic.h"
 #include "core/job/csv_body.h"
 #include "core/job/json_body.h"
+#include "core/rows/ipc/read.h"
 
 const td_format td_formats[] = {
     {.media_types = {"application/json"},
@@ -32,6 +33,16 @@ const td_format td_formats[] = {
      .is_written_only_if_asked = true,
      .type_with_charset = "text/csv; charset=utf-8"},
     {.media_types = {"text/tab-separated-values"}, .extensions = {".tsv"}, .read = td_read_tsv_body},
+    {.media_types = {"application/vnd.apache.arrow.stream"},
+     .extensions = {".arrows"},
+     .has_magic = td_is_arrow_stream,
+     .magic_is_certain = true,
+     .read = td_read_arrow_body},
+    {.media_types = {"application/vnd.apache.arrow.file"},
+     .extensions = {".arrow", ".feather"},
+     .has_magic = td_is_arrow_file,
+     .magic_is_certain = true,
+     .read = td_read_arrow_body},
 };
 
 const size_t td_format_count = sizeof td_formats / sizeof *td_formats;

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import safetensors.numpy
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,6 +48,40 @@ def csv_seeds():
     for table in tables:
         for text in table, table.replace(",", ";").replace("\n", "\r\n"), table.replace(",", "\t"):
             yield "csv", text.encode()
+
+
+def arrow_columns():
+    texts, pairs, numbers = ["é", None, "longer than a view holds"], [[1, 2], None, [3, 4]], [1, None, 300]
+    for kind in pa.string(), pa.large_binary(), pa.string_view():
+        yield "s", pa.array(texts, kind)
+    for kind in pa.list_(pa.int8()), pa.large_list_view(pa.float32()), pa.list_(pa.int64(), 2):
+        yield "pair", pa.array(pairs, kind)
+    for kind in pa.uint16(), pa.decimal128(9, 2), pa.timestamp("ms", "UTC"), pa.date32(), pa.duration("s"):
+        yield "i", pa.array(numbers, kind)
+    yield "b", pa.array([True, None, False])
+    yield "f", pa.nulls(3)
+    yield "s", pa.array([bytes(16), None, b"a" * 16], pa.uuid())
+    yield "tags", pa.array([texts[::2], None, []], pa.large_list(pa.string_view()))
+    yield "user", pa.array([{"age": 1}, None, {"age": None}])
+    yield "events", pa.array([[{"id": 1}], [], None])
+    yield "any", pa.FixedShapeTensorArray.from_numpy_ndarray(np.arange(12).reshape(3, 2, 2))
+    yield "other", pa.UnionArray.from_sparse(pa.array([0, 0, 0], pa.int8()), [pa.array(numbers)])
+
+
+def arrow_seeds():
+    for name, column in arrow_columns():
+        plain = [pa.record_batch({name: part, "key": part}) for part in (column, column[1:])]
+        forms = [(plain, pa.ipc.new_stream, codec) for codec in (None, "lz4", "zstd")]
+        forms.append((plain, pa.ipc.new_file, None))
+        if not isinstance(column, pa.ExtensionArray):
+            growing = [pa.DictionaryArray.from_arrays([end - 1, None], column[:end]) for end in (1, 2, 3, 1)]
+            forms.append(([pa.record_batch({name: part, "key": part}) for part in growing], pa.ipc.new_stream, None))
+        for batches, new, codec in forms:
+            sink, options = io.BytesIO(), pa.ipc.IpcWriteOptions(compression=codec, emit_dictionary_deltas=True)
+            with new(sink, batches[0].schema, options=options) as writer:
+                for batch in batches:
+                    writer.write(batch)
+            yield "arrow", sink.getvalue()
 
 
 def protocol_seeds(op, args, arrays):
@@ -159,6 +194,7 @@ def seeds():
     yield from pattern_seeds()
     yield from record_seeds()
     yield from csv_seeds()
+    yield from arrow_seeds()
     for op, text in EXAMPLES:
         yield from operator_seeds(op, text)
     for path in (ROOT / "config/pipelines").glob("*.json"):

@@ -25,6 +25,7 @@ from tensord import Client, TensordError
 from tensord._backfill.run import backfill
 from tensord._backfill.source import BackfillError
 
+from tests.support.arrow_bodies import FILE, STREAM, written
 from tests.support.program import BINARY
 from tests.support.server import Server
 from tests.values.cases import BARE, FIELDS, NAN_VALUE, OWN_TEXT, RECORDS, TABLE, TYPES, ZONED_ITEMS
@@ -162,7 +163,8 @@ def body_of(reply):
 
 
 def posted(bench, case, body, content_type="application/json"):
-    output = body_of(bench.server.post(f"/v1/pipelines/{case.pipeline}", body, content_type))["outputs"][bench.output]
+    reply = bench.server.post(f"/v1/pipelines/{case.pipeline}", body, content_type, "application/json")
+    output = body_of(reply)["outputs"][bench.output]
     return np.array(output["data"], np.float32).tolist() if output["dtype"] == "float32" else output["data"]
 
 
@@ -175,6 +177,12 @@ interface("JSON Lines", TABLE, OWN_TEXT)(
 )
 interface("CSV", TYPES, NAN_VALUE, RECORDS, OWN_TEXT)(
     lambda bench, case: posted(bench, case, csv_text(case), "text/csv")
+)
+interface("Arrow stream, a row in each batch", RECORDS)(
+    lambda bench, case: posted(bench, case, written(arrow_table(case).to_batches(1)), STREAM)
+)
+interface("Arrow file", RECORDS)(
+    lambda bench, case: posted(bench, case, written([arrow_table(case)], pa.ipc.new_file, compression="lz4"), FILE)
 )
 
 DATATYPES = {"bool": "BOOL", "int64": "INT64", "uint64": "UINT64", "double": "FP64", "string": "BYTES"}

@@ -37,8 +37,8 @@ static bool view_views(const td_cells *cells, td_tile tile, td_string *restrict 
     for (size_t i = tile.first; i < tile.end; i++) {
         const char *view = views + td_cell_position(cells, i) * FIELDS * sizeof(int32_t);
         int64_t size = td_arrow_offset_at(view, sizeof(int32_t), SIZE);
-        strings[i] = (td_string){view + PREFIX * sizeof(int32_t), (size_t)size};
-        if ((uint64_t)size <= LONGEST_INLINE || td_cell_is_null(cells, i)) continue;
+        strings[i] = (td_string){view + PREFIX * sizeof(int32_t), td_cell_is_null(cells, i) ? 0 : (size_t)size};
+        if (strings[i].size <= LONGEST_INLINE) continue;
         int64_t buffer = td_arrow_offset_at(view, sizeof(int32_t), BUFFER);
         int64_t start = td_arrow_offset_at(view, sizeof(int32_t), START);
         if (size < 0 || start < 0 || buffer < 0 || buffer >= buffer_count || !buffers[2 + buffer]) return false;
