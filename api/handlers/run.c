@@ -2,6 +2,7 @@
 #include "api/handlers/handlers.h"
 #include "api/http/inflate.h"
 #include "api/oip/infer.h"
+#include "api/run/mistakes.h"
 #include "api/run/negotiation.h"
 #include "api/run/query.h"
 #include "core/job/execute.h"
@@ -45,7 +46,8 @@ static td_status infer(td_exchange *exchange, td_job *job, td_result *result) {
     if (job->inputs.options.kept_count)
         return td_fail(job->err, TD_ERR_ARG, NULL, "/v2 replies with tensors; keep is for /v1/pipelines");
     td_infer_options options = {0};
-    TD_TRY(td_read_infer_body(job, body, exchange->request.headers[TD_HEADER_INFERENCE_LENGTH], &options));
+    td_status status = td_read_infer_body(job, body, exchange->request.headers[TD_HEADER_INFERENCE_LENGTH], &options);
+    TD_TRY(td_explain_file_name(job, body, (td_string){0}, status));
     TD_TRY(execute(exchange, job, result));
     return td_reply_inference(exchange, result, &options, job->err);
 }

@@ -1,6 +1,7 @@
 #include "api/run/multipart.h"
 
 #include "api/http/request.h"
+#include "api/run/mistakes.h"
 #include "core/base/magic.h"
 #include "core/base/names.h"
 #include "core/job/body.h"
@@ -16,10 +17,10 @@ static td_string take_until(td_string *rest, td_string mark) {
     return td_span(start, found);
 }
 
-static td_string part_name(td_string headers) {
+static td_string disposition(td_string headers, const char *parameter) {
     while (headers.bytes) {
         td_string value = td_split(&headers, '\n'), key = td_trim(td_split(&value, ':'));
-        if (td_equal_ignoring_case(key, "Content-Disposition")) return td_header_parameter(value, "name");
+        if (td_equal_ignoring_case(key, "Content-Disposition")) return td_header_parameter(value, parameter);
     }
     return (td_string){0};
 }
@@ -84,7 +85,7 @@ static bool is_input(const td_job *job, td_string name, int field, td_string con
 }
 
 static td_status read_part(td_job *job, td_string part) {
-    td_string headers = take_until(&part, td_str("\r\n\r\n")), name = part_name(headers);
+    td_string headers = take_until(&part, td_str("\r\n\r\n")), name = disposition(headers, "name");
     if (!name.bytes)
         return td_fail(job->err, TD_ERR_MALFORMED, NULL, "a multipart part has no Content-Disposition with a name");
     if (names_charset(name, part)) return TD_OK;
@@ -92,6 +93,8 @@ static td_status read_part(td_job *job, td_string part) {
     int field = td_name_index(name, td_field_names);
     if (is_input(job, name, field, part)) {
         td_status status = read_input(job, name, part);
+        status = td_explain_body_in_part(job, part, name, disposition(headers, "filename"), status);
+        status = td_explain_file_name(job, part, name, status);
         return td_is_refusal(status) ? td_error_prefix(job->err, "part %s: ", td_quote(name).text) : status;
     }
     TD_TRY(td_json_key(&(td_place){.key = name}, td_field_names, &job->fields, &field, job->err));

@@ -1,5 +1,6 @@
 #include "api/run/negotiation.h"
 
+#include "api/run/mistakes.h"
 #include "api/run/multipart.h"
 #include "core/numbers/single.h"
 
@@ -23,7 +24,7 @@ const td_format *td_request_format(const td_request *request, td_string body) {
 }
 
 td_status td_read_body(td_job *job, const td_request *request, const td_format *format, td_string body) {
-    if (format->read) return format->read(job, body);
+    if (format->read) return td_explain_file_name(job, body, (td_string){0}, format->read(job, body));
     return td_read_multipart_body(job, body, request->headers[TD_HEADER_CONTENT_TYPE]);
 }
 

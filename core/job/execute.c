@@ -6,6 +6,24 @@
 #include "core/ops/registry.h"
 #include "core/rows/match.h"
 
+/* {"inputs":[[1,2],[3,4]]} is two inputs, but its sender may have meant one matrix. That is likely where the items are
+ * bare and alike, and more than the operator needs. */
+static td_status explain_list_of_inputs(const td_op *op, td_values inputs, td_status status, td_error *err) {
+    if (!td_is_refusal(status) || td_op_is_variadic(op)) return status;
+    for (size_t i = 0; i < inputs.count; i++) {
+        const td_value *value = &inputs.items[i];
+        if (value->name.bytes || !value->bare || value->tensor.rank != inputs.items->tensor.rank) return status;
+    }
+    td_phrase named = {""};
+    size_t needed = 0;
+    for (const td_input_spec *input = op->inputs; input->name; input++)
+        if (!(input->flags & TD_IN_OPTIONAL))
+            named = td_phrase_of("%s%s\"%s\":...", named.text, needed++ ? "," : "", input->name);
+    if (!needed || inputs.count <= needed) return status;
+    return td_error_append(err, "; \"inputs\" was read as a list of %zu inputs, not as one tensor: use \"inputs\":{%s}",
+                           inputs.count, named.text);
+}
+
 static td_status execute_op(td_job *job, td_result *result) {
     td_place op_place = td_place_key(NULL, "op");
     if (!job->op_name.bytes) {
@@ -14,8 +32,10 @@ static td_status execute_op(td_job *job, td_result *result) {
         return td_error_advise(job->err, TD_LIST_OPERATORS);
     }
     if (job->op < 0) TD_TRY(td_op_find(job->op_name, &op_place, &job->op, job->err));
-    return td_run_op(td_ops[job->op], td_values_in(&job->inputs.values), td_values_in(&job->args), &result->outputs,
-                     job->arena, job->err);
+    const td_op *op = td_ops[job->op];
+    td_values inputs = td_values_in(&job->inputs.values);
+    td_status status = td_run_op(op, inputs, td_values_in(&job->args), &result->outputs, job->arena, job->err);
+    return explain_list_of_inputs(op, inputs, status, job->err);
 }
 
 static td_status execute_inline_pipeline(td_job *job, td_result *result) {

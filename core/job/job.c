@@ -136,8 +136,7 @@ static bool looks_like_csv(td_string text) {
     return false;
 }
 
-/* Adds to a syntax error what the text looks like, if that is another form of records. */
-static void suggest_rows_format(td_string text, td_error *err) {
+void td_suggest_rows_format(td_string text, td_error *err) {
     enum { LOOKED_AT = 64 << 10 };
     if (err->advice || td_foreign_format(text) || td_wide_encoding(text)) return;
     if (text.size > LOOKED_AT) text.size = LOOKED_AT;
@@ -153,7 +152,8 @@ static void suggest_rows_format(td_string text, td_error *err) {
 
 td_status td_job_explain(const td_job *job, td_status status) {
     status = td_json_explain(job->json, status, job->arena, job->err);
-    if (status == TD_ERR_MALFORMED && job->inputs.stored && job->json.bytes) suggest_rows_format(job->json, job->err);
+    if (status == TD_ERR_MALFORMED && job->inputs.stored && job->json.bytes)
+        td_suggest_rows_format(job->json, job->err);
     /* The scan of a column's shape knows only its row. */
     td_error *err = job->err;
     bool is_record = job->inputs.stored && job->inputs.stored->row_wise && err->row >= 0 && err->step < 0;

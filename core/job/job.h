@@ -60,3 +60,5 @@ td_status td_job_add_text_arg(td_job *job, const td_place *place, td_string text
 td_status td_job_open_json(td_job *job, td_string text, td_json *json);
 /* The status to report for a job that failed at any stage. */
 td_status td_job_explain(const td_job *job, td_status status);
+/* Adds to a syntax error what the text looks like, if that is another form of records. */
+void td_suggest_rows_format(td_string text, td_error *err);

@@ -138,3 +138,9 @@ td_phrase td_op_hint(td_string typed, const td_op *const *ops, size_t count) {
             return usual[i].advice ? td_phrase_of("; try %s", usual[i].advice) : (td_phrase){""};
     return spelling_hint((td_string){name, size}, ops, count);
 }
+
+const char *td_op_hint_for_strings(const td_op *op, size_t input) {
+    if (input == 0 && strcmp(op->name, "SequenceCount") == 0)
+        return "; to count strings, give them to SequenceGroupPool as x and as keys, with mode count";
+    return "; Lookup and HashBucket turn strings into ids, and ParseNumber into numbers";
+}

@@ -5,6 +5,8 @@
  * - Any other input, and a member that may not have the leader's dtype, is inferred alone. */
 #include "core/pipeline/bind/typing.h"
 
+#include "core/ops/hints.h"
+
 typedef struct {
     const td_op *op;
     const td_match *match;
@@ -112,11 +114,19 @@ static td_status read_group(const typing *t) {
     return has_members ? read_group_of_bare(t) : TD_OK;
 }
 
+static td_status fail_strings(const typing *t, size_t input) {
+    td_dtype_set allowed = td_op_input(t->op, input)->dtypes;
+    return td_fail(t->err, TD_ERR_DTYPE, t->match->places[input], "%s is string, but %s needs %s" TD_PLAIN,
+                   td_op_input_name(t->op, input).text, t->op->name, td_dtype_set_text(allowed).text,
+                   allowed & TD_NUMBERS ? td_op_hint_for_strings(t->op, input) : "");
+}
+
 /* Of a typed input. A bare one is only ever read in a dtype that is allowed. */
 static td_status check_dtype(const typing *t, size_t input) {
     const td_value *value = t->match->inputs[input];
     td_dtype_set allowed = td_op_input(t->op, input)->dtypes;
     if (value->bare || td_dtype_in(value->tensor.dtype, allowed)) return TD_OK;
+    if (value->tensor.dtype == TD_STRING) return fail_strings(t, input);
     bool cast_helps = value->tensor.dtype == TD_BFLOAT16 && td_dtype_in(TD_FLOAT32, allowed);
     return td_fail(t->err, TD_ERR_DTYPE, t->match->places[input], "%s is %s, but %s needs %s%s",
                    td_op_input_name(t->op, input).text, td_dtype_name(value->tensor.dtype), t->op->name,
@@ -131,15 +141,33 @@ static td_status check_raggedness(const typing *t, size_t input) {
                    td_op_input_name(t->op, input).text, t->op->name);
 }
 
+static bool could_be_declared(const typing *t, td_value *value, td_dtype dtype) {
+    td_reading *reading;
+    return !td_is_refusal(td_value_read(value, dtype, TD_READ_DECLARED, &reading, t->arena, &(td_error){0}));
+}
+
+/* The reader says to declare strings as integers. That mends quoted digits, but no declaration mends words. */
+static td_status explain_words(const typing *t, td_status status) {
+    if (status != TD_ERR_DTYPE) return status;
+    for (size_t i = 0; i < t->match->input_count; i++) {
+        td_value *value = t->match->inputs[i];
+        if (!value || !value->bare || value->bare->has != TD_HAS_STRING || t->readings[i]) continue;
+        if (td_dtype_in(TD_STRING, td_op_input(t->op, i)->dtypes)) continue;
+        if (!could_be_declared(t, value, TD_INT64) && !could_be_declared(t, value, TD_UINT64))
+            return fail_strings(t, i);
+    }
+    return status;
+}
+
 td_status td_type_inputs(const td_op *op, const td_match *match, td_reading **readings, td_arena *arena,
                          td_error *err) {
     typing t = {op, match, readings, arena, err};
     for (size_t i = 0; i < match->input_count; i++)
         if (match->inputs[i]) TD_TRY(check_dtype(&t, i));
-    TD_TRY(read_group(&t));
+    TD_TRY(explain_words(&t, read_group(&t)));
     for (size_t i = 0; i < match->input_count; i++) {
         if (!match->inputs[i]) continue;
-        if (!readings[i]) TD_TRY(read_alone(&t, i));
+        if (!readings[i]) TD_TRY(explain_words(&t, read_alone(&t, i)));
         TD_TRY(check_raggedness(&t, i));
     }
     return TD_OK;
