@@ -21,11 +21,11 @@ async function fetchSteps(model, text) {
   try {
     if (model.kind === "stored") {
       const {steps} = await call(`${model.path}/steps`);
-      return {inputs: names(model.inputs), steps, outputs: names(model.outputs)};
+      return {inputs: names(model.inputs), steps, outputs: model.outputs.map(({name, value}) => value ?? name)};
     }
     const {inputs, steps, outputs} = readJson(text).value;
-    const isSound = steps.every((step) => Array.isArray(step.outputs)) && Array.isArray(outputs);
-    return isSound ? {inputs: Object.keys(inputs ?? {}), steps, outputs} : null;
+    const isSound = steps.every((step) => Array.isArray(step.outputs)) && outputs instanceof Object;
+    return isSound ? {inputs: Object.keys(inputs ?? {}), steps, outputs: Object.values(outputs)} : null;
   } catch {
     return null; // the run says why
   }

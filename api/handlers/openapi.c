@@ -61,6 +61,7 @@ static void write_pipeline(td_output *out, const td_stored *stored) {
                         : json_pack("[oo]", parameter("layout"), parameter("version")));
     if (stored->row_wise) json_array_append_new(json_object_get(post, "parameters"), parameter("keep"));
     add_spelling_parameters(&post);
+    json_array_append_new(json_object_get(post, "parameters"), parameter("outputs"));
     td_document_set(&post, "x-row_wise", json_boolean(stored->row_wise));
     td_output_text(out, td_phrase_of("\"/v1/pipelines/%s\":{\"post\":{", stored->name).text);
     td_document_write_members(out, post);

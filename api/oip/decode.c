@@ -5,6 +5,7 @@
 #include "core/io/binary/npy.h"
 #include "core/io/flat.h"
 #include "core/job/mixed_body.h"
+#include "core/job/selection.h"
 
 #include <inttypes.h>
 
@@ -297,6 +298,21 @@ static td_status visit_request_member(td_json *json, const td_place *place, void
     }
 }
 
+/* A name that is no output's is left for the reply to refuse, with a hint from all of them. */
+static td_status run_only_requested(td_job *job, const td_infer_options *options) {
+    const td_requested_output *requested = (const td_requested_output *)options->requested.bytes;
+    if (!job->inputs.stored || !options->requested.size) return TD_OK;
+    const td_index *known = &job->inputs.stored->pipeline.labels;
+    td_buffer labels = {0};
+    for (size_t i = 0; i < options->requested.size / sizeof *requested; i++) {
+        td_string label = requested[i].name;
+        if (td_index_find(known, label) < 0) label = td_without_ragged_suffix(label);
+        if (td_index_find(known, label) < 0) return TD_OK;
+        TD_TRY(td_buffer_append(&labels, &label, sizeof label, job->arena, job->err));
+    }
+    return td_job_select_outputs(job, &labels);
+}
+
 td_status td_read_infer_body(td_job *job, td_string body, td_string json_size, td_infer_options *options) {
     const char *header = td_header_names[TD_HEADER_INFERENCE_LENGTH];
     uint64_t size = body.size;
@@ -309,6 +325,7 @@ td_status td_read_infer_body(td_job *job, td_string body, td_string json_size, t
     TD_TRY(td_job_open_json(job, (td_string){body.bytes, size}, &json));
     TD_TRY(td_json_object(&json, NULL, visit_request_member, &request));
     TD_TRY(td_json_finish(&json));
+    TD_TRY(run_only_requested(job, options));
     td_string last = request.decoder.last_binary_input;
     if (!request.decoder.binary.size)
         return request.rest.bytes ? td_read_mixed_body(job, request.rest, request.is_table) : TD_OK;

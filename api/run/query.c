@@ -1,6 +1,7 @@
 #include "api/run/query.h"
 
 #include "core/base/names.h"
+#include "core/job/selection.h"
 
 td_job td_job_of_path(td_exchange *exchange, td_error *err) {
     td_job job = td_job_start(exchange->stored, &exchange->arena, err);
@@ -40,7 +41,8 @@ static td_status read_choice(td_job *job, td_pair pair, const char *usual, const
 
 td_status td_read_query(td_job *job, const td_request *request, td_layout *layout) {
     *layout = TD_LAYOUT_NESTED;
-    bool has_layout = false;
+    bool has_layout = false, selects = false;
+    td_buffer outputs = {0};
     for (size_t i = 0; i < request->query_count; i++) {
         td_pair pair = request->query[i];
         if (!pair.value.bytes) pair.value = td_str("");
@@ -53,6 +55,9 @@ td_status td_read_query(td_job *job, const td_request *request, td_layout *layou
             TD_TRY(read_errors(job, pair.value));
         } else if (job->inputs.stored && td_string_is(pair.key, "keep")) { /* an operator may have such an arg */
             TD_TRY(td_job_keep(job, pair.value));
+        } else if (td_string_is(pair.key, "outputs")) {
+            selects = true;
+            TD_TRY(td_list_outputs(job, pair.value, &outputs));
         } else if (td_string_is(pair.key, "int64")) {
             TD_TRY(read_choice(job, pair, "number", "string", &job->spelling.quotes_int64));
         } else if (td_string_is(pair.key, "nan")) {
@@ -63,5 +68,5 @@ td_status td_read_query(td_job *job, const td_request *request, td_layout *layou
             TD_TRY(td_job_add_text_arg(job, &(td_place){&td_place_args, pair.key, 0}, pair.value));
         }
     }
-    return TD_OK;
+    return selects ? td_job_select_outputs(job, &outputs) : TD_OK;
 }

@@ -148,6 +148,8 @@ void td_write_pipeline_members(td_output *out, const td_stored *stored) {
         const td_value *output = &stored->pipeline.outputs.items[i];
         if (i) td_output_text(out, ",");
         start_type(out, output->name, &output->tensor);
+        td_string value = stored->pipeline.values.items[output->slot].name;
+        if (!td_string_equal(value, output->name)) td_write_text_member(out, "value", value);
         td_output_text(out, "}");
     }
     td_output_text(out, "],\"example\":");

@@ -5,6 +5,7 @@
 #include "core/io/file.h"
 #include "core/io/json/tensor_write.h"
 #include "core/load/load.h"
+#include "core/pipeline/narrowing.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -72,6 +73,19 @@ td_status td_loaded_from_files(const td_named_file *files, size_t count, td_load
     if (count == 0) return td_fail(err, TD_ERR_ARG, NULL, "no file was given: the first is the pipeline, NAME.json");
     if (load(&(td_folder){.files = files, .file_count = count}, files[0].name, out, err) == TD_OK) return TD_OK;
     return td_error_within(err, "%s", td_excerpt(files[0].name).text);
+}
+
+td_status td_loaded_narrow(const td_loaded *whole, const td_string *labels, size_t count, td_loaded **out,
+                           td_error *err) {
+    td_loaded *loaded = *out = malloc(sizeof *loaded);
+    if (!loaded) return td_fail(err, TD_ERR_BUSY, NULL, "the system has no memory for a pipeline");
+    *loaded = (td_loaded){td_process_pipeline_arena(), whole->stored};
+    if (td_pipeline_narrow(&loaded->stored.pipeline, labels, count, &loaded->arena, err) == TD_OK &&
+        describe(loaded, err) == TD_OK)
+        return TD_OK;
+    td_loaded_release(loaded);
+    *out = NULL;
+    return td_failure(err);
 }
 
 const td_stored *td_loaded_stored(const td_loaded *loaded) {

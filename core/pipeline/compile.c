@@ -130,6 +130,23 @@ static td_status compile_steps(compiler *c) {
     return TD_OK;
 }
 
+static td_status check_label(const td_value *output, td_error *err) {
+    td_string label = output->name;
+    if (label.size <= TD_LONGEST_LABEL && td_is_utf8(label) && !memchr(label.bytes, '\0', label.size)) return TD_OK;
+    return td_fail(err, TD_ERR_ARG, &output->place, "the label %s must be UTF-8 of at most %d bytes, with no NUL",
+                   td_quote(label).text, TD_LONGEST_LABEL);
+}
+
+/* The formats that have only dense tensors give a ragged output as NAME and NAME.lengths. */
+static td_status check_not_lengths(const td_value *output, const td_index *labels, td_error *err) {
+    const size_t suffix = strlen(".lengths");
+    if (output->name.size < suffix) return TD_OK;
+    td_string owner = {output->name.bytes, output->name.size - suffix};
+    if (memcmp(owner.bytes + owner.size, ".lengths", suffix) != 0 || td_index_find(labels, owner) < 0) return TD_OK;
+    return td_fail(err, TD_ERR_ARG, &output->place, "the label %s would pass for the lengths of %s; change one of them",
+                   td_quote(output->name).text, td_quote(owner).text);
+}
+
 static td_status compile_outputs(compiler *c) {
     td_references names = c->source->outputs;
     if (!names.count)
@@ -140,11 +157,16 @@ static td_status compile_outputs(compiler *c) {
         td_value *value;
         TD_TRY(resolve(c, &names.items[i], &value));
         outputs[i] = (td_value){.name = value->name, .place = names.items[i].place, .slot = value->slot};
+        if (outputs[i].place.key.bytes) {
+            outputs[i].name = outputs[i].place.key;
+            TD_TRY(check_label(&outputs[i], c->err));
+        }
         TD_TRY(td_value_settle(value, TD_ANY, &outputs[i].tensor, c->arena, c->err));
     }
     c->pipeline->outputs = (td_values){outputs, names.count};
-    td_index distinct;
-    return td_values_index(c->pipeline->outputs, &distinct, c->arena, c->err);
+    TD_TRY(td_values_index(c->pipeline->outputs, &c->pipeline->labels, c->arena, c->err));
+    for (size_t i = 0; i < names.count; i++) TD_TRY(check_not_lengths(&outputs[i], &c->pipeline->labels, c->err));
+    return TD_OK;
 }
 
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err) {

@@ -5,11 +5,11 @@
 #include "core/pipeline/records.h"
 #include "core/pipeline/secrecy.h"
 
-enum { TD_MAX_STEPS = 10000 };
+enum { TD_MAX_STEPS = 10000, TD_LONGEST_LABEL = 1024 };
 
 typedef struct {
     td_string name; /* NULL bytes if omitted */
-    td_place place; /* its key, if any, is the operator's name for the input */
+    td_place place; /* its key, if any, is the operator's name for the input, or the pipeline's label for the output */
 } td_reference;
 
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
     const td_step_source *sources; /* of the steps */
     td_values values;              /* by slot. A folded one lasts only if a step that is not folded reads it */
     td_index names;                /* of the values */
+    td_index labels;               /* of the outputs */
     td_plan plan;
     td_open_proof open_proof; /* of a row-wise pipeline */
     td_secrecy secrecy;       /* nothing is hidden, unless whoever loads the pipeline sets this */

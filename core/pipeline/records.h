@@ -8,11 +8,14 @@
 typedef struct {
     const bool *reaches_output; /* for each step: no other can change a result. NULL if nothing is left open */
     size_t most_inputs;         /* of any step */
+    const td_spread *spreads;   /* by slot, as far as the types show */
 } td_open_proof;
 
 /* At load. The first `variable_count` slots have a row for each record. */
 td_status td_prove_row_wise(td_open_proof *open, td_steps steps, size_t variable_count, size_t slot_count,
                             td_values outputs, td_arena *arena, td_error *err);
+
+bool td_has_row_for_each_record(td_spread spread);
 
 /* The state of a proof, at load or in a run. */
 typedef struct {

@@ -47,6 +47,7 @@ typedef struct {
     td_string *kept_columns; /* for each kept name, the JSON list that a body gives beside its records; or NULL */
     size_t counted_bytes;    /* see td_line_at */
     int64_t counted_lines;
+    const int64_t *record_lines; /* NULL until td_count_record_lines */
 
     td_arena *arena;
     td_error *err;

@@ -81,7 +81,8 @@ td_status td_json_read_steps(td_json *json, td_pipeline_source *source) {
 
 td_status td_json_read_outputs(td_json *json, td_pipeline_source *source) {
     td_buffer outputs = {0};
-    TD_TRY(td_json_array(json, &outputs_place, append_name, &outputs));
+    TD_TRY(td_json_peek(json) == '{' ? td_json_object(json, &outputs_place, append_name, &outputs)
+                                     : td_json_array(json, &outputs_place, append_name, &outputs));
     source->outputs = references_in(&outputs);
     return TD_OK;
 }

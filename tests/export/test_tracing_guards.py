@@ -43,11 +43,11 @@ def test_a_guard_that_changes_other_rows_is_refused(function):
         exported(function, TAME)
 
 
-def test_labels_become_names_and_are_kept():
+def test_outputs_keep_their_labels():
     pipeline = exported(lambda df: {"Sci-Fi": df.a + 1, "Sci_Fi": df.b + 2, "1 it's": df.b * 2}, TAME)
-    assert pipeline.description["metadata"]["output_labels"] == {"Sci_Fi_2": "Sci-Fi", "c1_it_s": "1 it's"}
     outputs = pipeline.run(HOSTILE)
-    np.testing.assert_array_equal(outputs["Sci_Fi_2"], HOSTILE.a + 1)
+    assert list(outputs) == ["Sci-Fi", "Sci_Fi", "1 it's"]
+    np.testing.assert_array_equal(outputs["Sci-Fi"], HOSTILE.a + 1)
     np.testing.assert_array_equal(outputs["Sci_Fi"], HOSTILE.b + 2)
 
 

@@ -52,6 +52,26 @@ static PyObject *load_files(PyObject *Py_UNUSED(module), PyObject *pairs) {
     return capsule;
 }
 
+static PyObject *narrow_to(const td_loaded *whole, PyObject *tuple, td_string *labels, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, (Py_ssize_t)i), "O&", td_python_convert_bytes, &labels[i])) return NULL;
+    td_loaded *loaded;
+    td_error err = {0};
+    return td_loaded_narrow(whole, labels, count, &loaded, &err) == TD_OK ? wrap_loaded(loaded) : td_python_raise(&err);
+}
+
+static PyObject *narrow(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *pipeline, *tuple;
+    if (!PyArg_ParseTuple(args, "OO!", &pipeline, &PyTuple_Type, &tuple)) return NULL;
+    const td_loaded *whole = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
+    if (!whole) return NULL;
+    size_t count = (size_t)PyTuple_Size(tuple);
+    td_string *labels = PyMem_Calloc(count, sizeof *labels);
+    PyObject *capsule = labels ? narrow_to(whole, tuple, labels, count) : PyErr_NoMemory();
+    PyMem_Free(labels);
+    return capsule;
+}
+
 static PyObject *bytes_of(td_string text) {
     return PyBytes_FromStringAndSize(text.bytes, (Py_ssize_t)text.size);
 }
@@ -223,6 +243,7 @@ static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
 static PyMethodDef functions[] = {
     {"load", load, METH_VARARGS},
     {"load_files", load_files, METH_VARARGS},
+    {"narrow", narrow, METH_VARARGS},
     {"files_of", files_of, METH_O},
     {"describe", describe, METH_O},
     {"operators", operators, METH_NOARGS},

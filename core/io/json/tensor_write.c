@@ -63,8 +63,8 @@ void td_json_write_strictly(td_output *out, td_string json) {
 typedef struct td_row_writer {
     td_output *out;
     const td_tensor *tensor;
-    td_string name;
-    size_t next; /* element */
+    td_string name, key; /* the key is "name": in JSON, for records */
+    size_t next;         /* element */
     /* Last axes of size 1 are not walked, but written between the elements: [[1],[2]] has "],[" there. */
     int walked_rank;
     size_t wraps;
@@ -294,6 +294,24 @@ td_status td_write_next_row(td_row_writer *rows) {
     return rows->cells ? write_elements(rows, rows->cells) : write_json_row(rows);
 }
 
+/* Escapes the name once for all the records. */
+static td_status spell_key(writer *w) {
+    enum { LONGEST_ESCAPE = 6 };
+    char *key = td_arena_alloc(w->out->arena, w->name.size + 1, LONGEST_ESCAPE, w->out->err), *at = key;
+    if (!key) return td_failure(w->out->err);
+    *at++ = '"';
+    for (size_t i = 0; i < w->name.size; i++) {
+        unsigned char c = (unsigned char)w->name.bytes[i];
+        if (c == '"' || c == '\\') *at++ = '\\';
+        if (c < ' ')
+            at += snprintf(at, LONGEST_ESCAPE + 1, "\\u%04x", c);
+        else
+            *at++ = (char)c;
+    }
+    w->key = td_span(key, mempcpy(at, "\":", 2));
+    return TD_OK;
+}
+
 td_status td_member_writers_start(td_row_writer **members, td_output *out, td_values values) {
     TD_NEW(writer, writers, values.count, out->arena, out->err);
     *members = writers;
@@ -301,7 +319,8 @@ td_status td_member_writers_start(td_row_writer **members, td_output *out, td_va
     for (size_t i = 0; i < values.count; i++) {
         const td_value *value = &values.items[i];
         TD_TRY(start_rows(&writers[i], out, value, TD_ROWS_AS_JSON));
-        uint64_t keys = td_size_mul(value->name.size + strlen("\"\":"), (uint64_t)td_row_count(&value->tensor));
+        TD_TRY(spell_key(&writers[i]));
+        uint64_t keys = td_size_mul(writers[i].key.size, (uint64_t)td_row_count(&value->tensor));
         least = td_size_add(least, td_size_add(keys, least_text(&value->tensor, false)));
     }
     return charge_text(out, least);
@@ -311,11 +330,10 @@ td_status td_write_next_members(td_row_writer *members, size_t count) {
     uint64_t work = 0;
     for (writer *w = members; w < members + count; w++) {
         td_output *out = w->out;
-        if (!td_output_room(out, w->name.size + ITEM_ROOM)) return out->status;
-        *out->at = '"';
-        out->at = mempcpy(mempcpy(out->at + 1, w->name.bytes, w->name.size), "\":", 2);
+        if (!td_output_room(out, w->key.size + ITEM_ROOM)) return out->status;
+        out->at = mempcpy(out->at, w->key.bytes, w->key.size);
         TD_TRY(write_json_row(w));
-        work += w->name.size + ITEM_NS;
+        work += w->key.size + ITEM_NS;
     }
     return count ? note_progress(members->out, work) : TD_OK;
 }

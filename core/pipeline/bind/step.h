@@ -17,6 +17,7 @@ typedef struct td_step {
 typedef struct {
     const td_step *items;
     size_t count;
+    const bool *left_out; /* of a plan; NULL if none is */
 } td_steps;
 
 td_status td_step_bind(td_step *step, const td_op *op, const td_given *given, td_arena *arena, td_error *err);

@@ -29,7 +29,8 @@ td_status td_plan_make(td_plan *plan, td_steps steps, size_t slot_count, td_valu
     for (size_t slot = 0; slot < slot_count; slot++) last_use[slot] = SIZE_MAX;
     for (size_t i = 0; i < steps.count; i++) {
         const td_step *step = &steps.items[i];
-        if (!step->folded) actions[plan->action_count++] = td_action_of(step, i);
+        if (!step->folded && !(steps.left_out && steps.left_out[i]))
+            actions[plan->action_count++] = td_action_of(step, i);
     }
     for (td_pass pass = 0; pass < TD_PASS_COUNT; pass++)
         if (switches & TD_PASS(pass)) TD_TRY(passes[pass](plan, arena, err));

@@ -10,6 +10,9 @@ def load(path: bytes, /) -> Loaded: ...
 def load_files(*files: tuple[bytes, bytes]) -> Loaded:
     """Each is a name and its content. The first is the pipeline's own."""
 
+def narrow(pipeline: object, labels: tuple[bytes, ...], /) -> Loaded:
+    """The same pipeline with only these outputs. It borrows from `pipeline`, which must outlive it."""
+
 def files_of(pipeline: Loaded, /) -> list[tuple[bytes, bytes]]: ...
 def describe(pipeline: Loaded, /) -> bytes:
     """JSON, as GET /v1/pipelines/NAME, with "warnings"."""

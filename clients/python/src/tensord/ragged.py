@@ -110,5 +110,5 @@ def join_ragged(flat: Mapping[str, Array]) -> dict[str, Array | Ragged]:
     return {
         name: Ragged(array, flat[f"{name}.lengths"]) if f"{name}.lengths" in flat else array
         for name, array in flat.items()
-        if not name.endswith(".lengths")
+        if not (name.endswith(".lengths") and name.removesuffix(".lengths") in flat)
     }

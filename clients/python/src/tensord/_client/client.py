@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterable
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from tensord._client import wire
 from tensord._client.transport import Transport
@@ -12,7 +13,17 @@ from tensord._descriptions import OperatorDescription, PipelineDescription
 from tensord._ports import port_names
 from tensord._values.operands import operands
 from tensord._values.places import Places
-from tensord._values.request import Errors, Inputs, Outputs, Request, encode, rereadable, skips, with_rejected
+from tensord._values.request import (
+    Errors,
+    Inputs,
+    Outputs,
+    Request,
+    encode,
+    labels_in,
+    rereadable,
+    skips,
+    with_rejected,
+)
 from tensord.errors import Rejection, TensordError
 
 VERSION = "X-Tensord-Pipeline"
@@ -67,35 +78,47 @@ class Client:
         return outputs["output"] if len(outputs) == 1 else outputs
 
     def pipeline(
-        self, name: str, inputs: Inputs, *, version: str | None = None, errors: Errors = "raise"
+        self,
+        name: str,
+        inputs: Inputs,
+        *,
+        outputs: Iterable[str] | None = None,
+        version: str | None = None,
+        errors: Errors = "raise",
     ) -> dict[str, Any]:
         """Takes and gives what `Pipeline.run` does.
 
         With `version`, a server that has another one raises TensordError with the code "version_mismatch".
         """
         given = rereadable(inputs)
+        labels = None if outputs is None else labels_in(outputs)
         for _ in range(VERSION_ATTEMPTS - 1):
             try:
-                return self._run_pipeline(name, given, version, skips(errors))
+                return self._run_pipeline(name, given, version, labels, skips(errors))
             except TensordError as error:
                 if error.code != "version_mismatch":
                     raise
                 self._pipelines.pop(name, None)
-        return self._run_pipeline(name, given, version, skips(errors))
+        return self._run_pipeline(name, given, version, labels, skips(errors))
 
     def _describe(self, name: str) -> tuple[PipelineDescription, Places]:
         about = self._transport.send(f"/v1/pipelines/{quote(name, safe='')}").json()
         self._pipelines[name] = known = about, Places(about)
         return known
 
-    def _run_pipeline(self, name: str, inputs: object, version: str | None, skips_bad: bool) -> dict[str, Any]:
+    def _run_pipeline(
+        self, name: str, inputs: object, version: str | None, labels: tuple[str, ...] | None, skips_bad: bool
+    ) -> dict[str, Any]:
         # Which values travel depends on one version's declarations, so the call is pinned to it.
         about, places = self._pipelines.get(name) or self._describe(name)
         if version not in (None, about["version"]):
             message = f"version {version} of {name} is asked for, but the server has {about['version']}"
             raise TensordError(message, "version_mismatch", status=412)
         request = encode(inputs, places, skips_bad)
-        query = "?errors=skip" if skips_bad else ""
+        options = [("errors", "skip")] if skips_bad else []
+        if labels is not None:
+            options += [("outputs", label) for label in labels or [""]]
+        query = f"?{urlencode(options, quote_via=quote)}" if options else ""
         try:
             outputs, rejected = self._infer(name, query, wire.encode(request, {}, {}), about["version"])
         except TensordError as error:

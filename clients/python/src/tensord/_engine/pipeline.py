@@ -16,10 +16,21 @@ from tensord._engine import arrow
 from tensord._engine.native import native
 from tensord._engine.open_sizes import has_open_size
 from tensord._values.places import Places
-from tensord._values.request import Errors, Inputs, Stream, as_columns, encode, rereadable, skips, with_rejected
+from tensord._values.request import (
+    Errors,
+    Inputs,
+    Stream,
+    as_columns,
+    encode,
+    labels_in,
+    rereadable,
+    skips,
+    with_rejected,
+)
 from tensord.errors import Rejection, TensordError
 
 BATCH_ROWS = 4096  # few enough for a step's outputs to be in the cache when the next step reads them
+MOST_NARROWED = 64  # choices of outputs whose plans are kept
 
 
 def load(path: str | os.PathLike[str]) -> Pipeline:
@@ -42,8 +53,10 @@ def _refusal(message: str) -> TensordError:
 class Pipeline:
     """What `load` gives. Threads may share it, it survives a fork, and it pickles with its constants."""
 
-    def __init__(self, loaded: object) -> None:
+    def __init__(self, loaded: object, borrows_from: object = None) -> None:
         self._loaded = loaded
+        self._borrows_from = borrows_from
+        self._narrowed: dict[tuple[str, ...], Pipeline] = {}
         text = native().describe(loaded)
         self.description: PipelineDescription = json.loads(text)
         self._about: PipelineDescription = json.loads(text)  # callers may change the other
@@ -57,20 +70,34 @@ class Pipeline:
     def __repr__(self) -> str:
         return f"<tensord.Pipeline {self.name} {self.version}>"
 
-    def run(self, inputs: Inputs, *, errors: Errors = "raise") -> dict[str, Any]:
+    def _only(self, outputs: Iterable[str]) -> Pipeline:
+        labels = labels_in(outputs)
+        if (narrowed := self._narrowed.get(labels)) is None:
+            if len(self._narrowed) >= MOST_NARROWED:
+                self._narrowed.clear()
+            loaded = native().narrow(self._loaded, tuple(label.encode(errors="surrogatepass") for label in labels))
+            narrowed = self._narrowed[labels] = Pipeline(loaded, self._loaded)
+        return narrowed
+
+    def run(self, inputs: Inputs, *, outputs: Iterable[str] | None = None, errors: Errors = "raise") -> dict[str, Any]:
         """Takes a dict of columns by input name, a list of records, or a table, whose columns go by `from`.
 
         Gives an array or a Ragged for each output. With `errors="skip"`, "rejected" lists the records that they lack.
+        With `outputs`, it gives only those, and runs only the steps that they need.
         """
+        if outputs is not None:
+            return self._only(outputs).run(inputs, errors=errors)
         rejected: list[Rejection] | None = [] if skips(errors) else None
         # None leaves the rest to the general way: a column that is not plain, and the wording of any refusal.
-        outputs = native().run_plain(self._loaded, inputs) if type(inputs) is dict else None
-        if outputs is None:
-            outputs = self._run_any(rereadable(inputs), rejected)
-        return outputs if rejected is None else with_rejected(outputs, rejected)
+        result = native().run_plain(self._loaded, inputs) if type(inputs) is dict else None
+        if result is None:
+            result = self._run_any(rereadable(inputs), rejected)
+        return result if rejected is None else with_rejected(result, rejected)
 
-    def transform(self, table: Stream, keep: Iterable[str] = ()) -> Foreign:
+    def transform(self, table: Stream, keep: Iterable[str] = (), *, outputs: Iterable[str] | None = None) -> Foreign:
         """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`."""
+        if outputs is not None:
+            return self._only(outputs).transform(table, keep)
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
         if (library := table_library(table)) and not isinstance(library, Arrow):
             return self._transform_frame(library, table, keep)

@@ -11,7 +11,7 @@ from tensord._engine import Pipeline, load_files
 from tensord._export.reading import csv_keys, with_user_keys
 from tensord._graph import GAP, Input, Sparse, Table, Value, require
 from tensord._graph.value import approximate_steps, needed_steps
-from tensord._graph.writer import Plan, document_text, output_names
+from tensord._graph.writer import Plan, document_text
 from tensord._proof.compare import RELATIVE_BOUNDS, SCORES
 from tensord._proof.forms import Records, form_of, has_gaps
 from tensord._proof.probes import ColumnHints
@@ -38,7 +38,10 @@ def _outputs(result: Converted, dense: bool) -> dict[str, Value]:
     if isinstance(result, Predicted):
         return {**({} if result.features is None else _outputs(result.features, dense)), **result.values}
     if isinstance(result, Mapping):
-        return dict(zip(output_names(result), result.values(), strict=True))
+        labelled = {str(label): value for label, value in result.items()}
+        if len(labelled) < len(result):
+            raise ExportError("two of the result's labels are the same as text, as 1 and '1' are; rename one of them")
+        return labelled
     if isinstance(result, Value):
         return {"features": result}
     if result.is_sparse and not dense:
@@ -92,9 +95,6 @@ class Draft:
         self.metadata: dict[str, Any] = {}
         if (features := result.features if isinstance(result, Predicted) else result) is not None:
             self.metadata["n_features"] = _feature_count(features)
-        labelled = zip(output_names(result), map(str, result), strict=True) if isinstance(result, Mapping) else ()
-        if renamed := {name: label for name, label in labelled if name != label}:
-            self.metadata["output_labels"] = renamed
         if isinstance(result, Predicted) and result.classes:
             self.metadata["classes"] = result.classes
         if approximate := _approximate(self._plan.outputs):

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 from tensord._descriptions import OperatorPort
@@ -27,20 +27,6 @@ OPERAND_WORDS = {"Add": "offset", "Sub": "offset", "Mul": "factor", "Div": "divi
 def identifier(text: str) -> str:
     name = re.sub(r"[^A-Za-z0-9_]+", "_", text)
     return name if re.match(r"[A-Za-z]|_+[A-Za-z0-9]", name) else f"c{name}"
-
-
-def output_names(labels: Iterable[Hashable]) -> list[str]:
-    """A label that is a name stays. Each other is made one, with a number if that is taken."""
-    texts = list(map(str, labels))
-    taken, names = {text for text in texts if identifier(text) == text}, []
-    for text in texts:
-        name, number = identifier(text), 1
-        while name != text and name in taken:
-            number += 1
-            name = f"{identifier(text)}_{number}"
-        taken.add(name)
-        names.append(name)
-    return names
 
 
 def _copy(value: Value) -> Value:
@@ -68,8 +54,10 @@ class Plan:
                 value = _copy(value)
             self.outputs[name] = value
         self.steps = needed_steps(self.outputs.values())
-        self.names: dict[Hashable, str] = {value: name for name, value in self.outputs.items()}
-        self._taken = set(self.outputs)
+        self._taken = {label for label in self.outputs if identifier(label) == label}
+        self.names: dict[Hashable, str] = {
+            value: label if identifier(label) == label else self._fresh(label) for label, value in self.outputs.items()
+        }
         self.inputs: dict[Input, dict[str, Any]] = {}
         """Each one's declaration, which the caller may add to."""
         self._declare_inputs()
@@ -155,7 +143,9 @@ class Plan:
         steps = [self._write_step(step, constants, pipeline, files) for step in self.steps]
         inputs = {self.names[declared]: declaration for declared, declaration in self.inputs.items()}
         extra = {} if self.steps[0].outputs[0].graph.needs_every_field else {"extra_fields": "ignore"}
-        return {**extra, "inputs": inputs, "constants": constants, "steps": steps, "outputs": list(self.outputs)}, files
+        labelled = {label: self.names[value] for label, value in self.outputs.items()}
+        outputs = list(labelled) if list(labelled) == list(labelled.values()) else labelled
+        return {**extra, "inputs": inputs, "constants": constants, "steps": steps, "outputs": outputs}, files
 
 
 def _names(ports: list[OperatorPort]) -> list[str]:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array, is_from
-from tensord._graph.writer import output_names
 from tensord._proof.forms import is_gap, take
 from tensord._proof.subject import Predictions
 from tensord._proof.target import Outputs
@@ -119,7 +118,7 @@ def _pairs(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[P
     if is_from(result, "pandas", "DataFrame") and len(outputs) > 1:  # text and numbers: an output for each column
         result = dict(result.items())
     labelled = result if isinstance(result, Mapping) else {"features": result}
-    named = dict(zip(output_names(labelled), labelled.values(), strict=True))
+    named = {str(label): value for label, value in labelled.items()}
     pairs, others = [], dict(outputs)
     if _is_sparse(named.get("features")) and {"indices", "values"} <= set(outputs):
         width = metadata.get("n_features")

@@ -46,6 +46,10 @@ def skips(errors: Errors) -> bool:
     return errors == "skip"
 
 
+def labels_in(outputs: Iterable[str]) -> tuple[str, ...]:
+    return (outputs,) if isinstance(outputs, str) else tuple(map(str, outputs))
+
+
 def with_rejected(outputs: Outputs, rejected: list[Rejection]) -> dict[str, Any]:
     if "rejected" in outputs:
         raise ValueError('errors="skip" lists the bad records as rejected, which is also the name of an output')
