@@ -258,3 +258,13 @@ def test_source_that_has_changed_is_not_believed(tmp_path):
     linecache.cache["<edited>"] = 0, None, source.replace("1e9", "2e9").splitlines(keepends=True), "<edited>"
     with pytest.raises(tensord.ExportError, match="not what Python compiled"):
         tensord.export(lambda d: d.x.apply(one), SAMPLE, tmp_path / "p.json")
+
+
+def test_an_integer_that_a_branch_took_for_present_takes_no_gap():
+    def function(d):
+        return d.apply(lambda r: 0.5 if r.t[::-1] == "ba" and pd.isna(r.n) else r.n + 3.0, axis=1)
+
+    pipeline = exported(function, pd.DataFrame({"t": ["a", "b"], "n": [1, 2]}))
+    assert pipeline.run([{"t": "ab", "n": 4}])["features"].tolist() == [7.0]
+    with pytest.raises(tensord.TensordError, match="missing"):
+        pipeline.run([{"t": "ab", "n": None}])

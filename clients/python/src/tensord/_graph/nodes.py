@@ -42,6 +42,8 @@ class Input:
     sources: list[Source] = field(default_factory=list)
     gap: float | None = None
     """The number other than NaN that its steps take for a gap, if they take one."""
+    stays_integer: bool = False
+    """Branches were left out because it has no gap or fraction, so it must not be declared a float."""
 
 
 @dataclass(eq=False)

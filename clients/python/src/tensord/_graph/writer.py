@@ -87,7 +87,8 @@ class Plan:
             name = label if label in own_names else self._fresh(f"{label}_in" if label in self.outputs else label)
             self.names[value] = self.names[declared] = name
             # The library computes with floats here, so the input can be one, and then it can have gaps.
-            as_float = "int" in value.dtype and "unit" not in declared.keys and _float_that_all_cast_to(users[value])
+            may_be_float = "int" in value.dtype and "unit" not in declared.keys and not declared.stays_integer
+            as_float = may_be_float and _float_that_all_cast_to(users[value])
             if as_float:
                 spare_casts.update(users[value])
                 self.names.update({step.outputs[0]: name for step in users[value]})

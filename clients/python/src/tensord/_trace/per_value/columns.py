@@ -77,6 +77,8 @@ def _whole_number(x: Cells, kind: type, gap: Any, may_be_fraction: bool) -> Any:
         gaps = op("IsNaN", x.value)
         return either(gaps, gap, _number(op("Where", gaps, 0.0, x.value).cast(np.dtype(x.dtype.type).name), kind))
     if whole.rows is None:
+        if isinstance(whole.integers.origin, Input):
+            whole.integers.origin.stays_integer = True
         return _number(whole.integers, kind)
     rest = gap
     if may_be_fraction and not isinstance(x.value.origin, Input):
