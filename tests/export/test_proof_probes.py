@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import OrdinalEncoder
 from tensord._proof import ColumnHints, prove, subject_of
 
-from tests.support.export import exported
+from tests.support.export import check, exported
 
 WINTER = ["2015-01-05 10:00:00", "2015-02-07 23:30:00"]
 ROWS = [["a", "x"], ["b", "y"]]
@@ -68,3 +68,25 @@ def test_a_key_that_only_the_library_reads_is_refused(tmp_path):
     assert not tensord.export(DictVectorizer().fit(records), records, tmp_path / "p.json").notes
     with pytest.raises(tensord.TensordError, match="colour"):
         exported(FeatureHasher(64), records).run([{"size": 1.5, "colour": "red"}])
+
+
+def test_a_function_that_pandas_runs_only_on_a_batch_with_a_gap():
+    weights = pd.Series({"a": 1.5, "b": 2.5})
+
+    def filled(d):
+        lacks = d.weight.isna()
+        d.loc[lacks, "weight"] = d.loc[lacks, "item"].map(weights)
+        return {"weight": d.weight, "has_note": d.note.notna()}
+
+    rows = pd.DataFrame({"item": list("abab"), "weight": [3.0, np.nan, 3.0, 4.0], "note": ["x", "x", None, "y"]})
+    check(filled, rows)
+
+
+def test_a_gap_that_is_accepted_only_beside_some_values():
+    def size(d):
+        return d.apply(lambda row: len(row.note) if row.kind != "none" else 0, axis=1)
+
+    rows = pd.DataFrame({"kind": ["a", "a", "none"], "note": ["x", "yz", None]})
+    pipeline = check(size, rows)
+    with pytest.raises(tensord.TensordError):
+        pipeline.run([{"kind": "a", "note": None}])

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tensord._arrays.exact import Array
-from tensord._proof.forms import Form, Label, Matrix, Row, form_of, is_gap, spread
+from tensord._arrays.exact import Array, is_from
+from tensord._proof.forms import Form, Label, Matrix, Row, form_of, has_gaps, is_gap, spread, take
+from tensord._proof.polars_rows import stands_for_polars
 from tensord._proof.subject import Subject
 from tensord._proof.values import OFFERED_VALUES, Choices, choices_for, commonest
 
@@ -21,6 +22,7 @@ _SINGLE_OFFERS = 360
 _CELLS = 200_000
 _FEATURE_CELLS = 2_000_000
 _MIXTURES = 48
+_ROWS_WITH_A_GAP = 4
 
 
 @dataclass
@@ -63,10 +65,24 @@ class Probes:
             return
         first = {label: self.form.cells(label)[0] for label in self.labels}
         self.base = {label: commonest(cells) if cells else first[label] for label, cells in self._present.items()}
-        if not self._accepts({}):
+        if not self._accepts({}) and not self._accepts_in_company():
             self.base = first
         for label in self._accepted(self.labels, typical.__getitem__, alone=True):
             self.base[label] = typical[label]
+
+    def finds_company(self) -> bool:
+        """Whether the base row, so far accepted only beside other rows, turns out to need them."""
+        return not self._accepts({}) and self._accepts_in_company()
+
+    def _accepts_in_company(self) -> bool:
+        """pandas may fail where a mask picks no row of the batch. Then the sample goes with every batch from now on."""
+        subject, sample = self._subject, self.form.sample
+        if subject.company is not None or not is_from(sample, "pandas", "DataFrame") or stands_for_polars(sample):
+            return False
+        subject.company = sample
+        if not self._accepts({}):
+            subject.company = None
+        return subject.company is not None
 
     def build(self, changes: Sequence[Row]) -> Any:
         return self.form.build(self.base, changes)
@@ -158,7 +174,15 @@ class Probes:
             self._subject.accepted_bases.add(repr(self.base))
             return set(labels)
         self.settle_base()
-        return set(self._accepted(labels, self._gaps.__getitem__))
+        accepted = set(self._accepted(labels, self._gaps.__getitem__))
+        others = spread([label for label in labels if label not in accepted], _PROBED_COLUMNS)
+        return accepted | set(filter(self._has_accepted_gap, others))
+
+    def _has_accepted_gap(self, label: Label) -> bool:
+        """In the sample: whether a gap is accepted may depend on the row's other cells."""
+        cells = self.form.cells(label)
+        rows = [i for i, cell in enumerate(cells) if is_gap(cell)] if has_gaps(cells) else []
+        return any(self._accepts_rows(take(self.form.sample, [i])) for i in spread(rows, _ROWS_WITH_A_GAP))
 
     def _spread_labels(self, count: int) -> list[Label]:
         return spread(self.labels, min(count, max(_CELLS // 10 // max(len(self.labels), 1), 4)))
@@ -174,7 +198,9 @@ class Probes:
 
     def _accepts(self, change: Row, asking_library: bool = True, alone: bool = False) -> bool:
         """Alone, a gap would hide what kind of column it is in. A base row must need no other beside it."""
-        rows = self.build([change if alone else {}, change])
+        return self._accepts_rows(self.build([change if alone else {}, change]), asking_library)
+
+    def _accepts_rows(self, rows: Any, asking_library: bool = True) -> bool:
         try:
             if self._run:
                 self._run(rows)

@@ -110,10 +110,10 @@ class Trial:
         self._note_stricter(data, changes, answers.refused)
         accepted = [changes[row] for row in answers.accepted]
         if accepted:
-            self._try_together(accepted, take(data, answers.accepted), answers.outputs)
+            self._try_together(probes, accepted, take(data, answers.accepted), answers.outputs)
         return accepted
 
-    def _try_together(self, changes: Sequence[Row], data: Any, outputs: Outputs) -> None:
+    def _try_together(self, probes: Probes, changes: Sequence[Row], data: Any, outputs: Outputs) -> None:
         """Probes that the pipeline accepts. The first goes with every part of them, to show the columns' kinds.
 
         A function may raise for two probes together and for neither alone, as when both give a dummy one name.
@@ -125,6 +125,9 @@ class Trial:
         try:
             result = self.subject.transform(data)
         except Exception as error:
+            if self.subject.runs_a_function and probes.finds_company():
+                self._try_together(probes, changes, data, outputs)
+                return
             if not self.subject.runs_a_function or len(changes) == 1 or not self._splits_left:
                 self._blame_a_row(data, error, where, company=[0][: len(changes) - 1])
                 return
@@ -133,7 +136,9 @@ class Trial:
             parts = [[*range(middle)], [0, *range(middle, len(changes))]] if len(changes) > 2 else [[1]]
             for rows in parts:
                 if self.report.ok:
-                    self._try_together([changes[i] for i in rows], take(data, rows), self.target.run(take(data, rows)))
+                    self._try_together(
+                        probes, [changes[i] for i in rows], take(data, rows), self.target.run(take(data, rows))
+                    )
             return
         pairs = self._paired(data, outputs, result)
         self._probe_results |= {_key(change): (change, result, i) for i, change in enumerate(changes) if pairs}
