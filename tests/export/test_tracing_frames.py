@@ -11,7 +11,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from tests.support.export import exported, features
+from tests.support.export import check, exported, features
 
 TAME = pd.DataFrame(
     {
@@ -318,3 +318,13 @@ def test_categories_of_the_batch_go_into_an_encoder():
 def test_what_depends_on_the_batch_is_refused(function, reason, tmp_path):
     with pytest.raises(tensord.ExportError, match=reason):
         tensord.export(function, TAME, tmp_path / "p.json")
+
+
+def test_skew_and_kurtosis_of_each_row(rng):
+    def shapes(d):
+        return {"skew": d.skew(axis=1), "kurt": d.kurt(axis=1), "strict": d.kurtosis(axis=1, skipna=False)}
+
+    rows = pd.DataFrame(rng.normal(size=(200, 6)), columns=list("abcdef")).mask(rng.random((200, 6)) < 0.3)
+    pipeline = check(shapes, rows[:10], rows, exact=False)
+    with pytest.raises(tensord.TensordError, match="too alike"):
+        pipeline.run(rows[:1].fillna(0) * 1e-15 + 1)

@@ -12,6 +12,9 @@ from tensord._trace.columnwise import along_rows
 from tensord._trace.refusals import across_rows, unknown
 from tensord._trace.stand_in import StandIn, dtypes_of
 
+# Beyond these, rounding decides a row's higher moments, and pandas' releases differ in what they take for 0.
+_CLEAR_SHARE, _CLEAR_WIDTH, _LARGEST_CLEAR = 1e-2, 1e-3, 1e70
+
 
 def _count(flags: Value) -> Value:
     return along_rows("ReduceSum", flags.cast("int64"))
@@ -50,6 +53,37 @@ def _variance(x: StandIn, out: Any, skipna: bool, ddof: int = 1) -> Value:
 
 def _deviation(x: StandIn, out: Any, skipna: bool, ddof: int = 1) -> Value:
     return op("Sqrt", _variance(x, out, skipna, ddof))
+
+
+def _shape_of_spread(power: int) -> Callable[..., Value]:
+    """The unbiased skew (3) or excess kurtosis (4). Each release of pandas adds the moments in its own way."""
+
+    def statistic(x: StandIn, out: Any, skipna: bool) -> Value:
+        if out.dtype != np.float64:
+            raise unknown("skew or kurt of anything but float64 (use astype(float))")
+        matrix = _floats(x)
+        gaps = op("IsNaN", matrix)
+        n = _count(~gaps).cast("float64")
+
+        def total(terms: Value) -> Value:
+            return along_rows("ReduceSum", op("Where", gaps, 0.0, terms)).approximate()
+
+        apart = matrix - op("Unsqueeze", total(matrix) / n, [1])
+        squares = apart * apart
+        second = total(squares)
+        if power == 3:
+            result = n * op("Sqrt", n - 1) / (n - 2) * (total(squares * apart) / (second * op("Sqrt", second)))
+        else:
+            ratio = n * (n + 1) * total(squares * squares) / (second * second)
+            result = (ratio - 3 * (n - 1)) * (n - 1) / ((n - 2) * (n - 3))
+        least = along_rows("ReduceMin", op("Where", gaps, np.float64(np.inf), matrix))
+        greatest = along_rows("ReduceMax", op("Where", gaps, np.float64(-np.inf), matrix))
+        size, width = op("Max", abs(least), abs(greatest)), greatest - least
+        is_clear = (width > op("Max", size * _CLEAR_SHARE, _CLEAR_WIDTH)) & (size < _LARGEST_CLEAR)
+        result = require(result, is_clear | (n < power), "a row's values are too alike or too large for a skew or kurt")
+        return _unless_gap(with_gaps(result, n < power), matrix, skipna)
+
+    return statistic
 
 
 def _median(x: StandIn, out: Any, skipna: bool) -> Value:
@@ -126,6 +160,9 @@ STATISTICS: dict[str, Callable[..., Value]] = {
     "var": _variance,
     "std": _deviation,
     "sem": _standard_error,
+    "skew": _shape_of_spread(3),
+    "kurt": _shape_of_spread(4),
+    "kurtosis": _shape_of_spread(4),
     "median": _median,
     "quantile": _quantile,
     "prod": _product,
