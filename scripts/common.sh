@@ -23,6 +23,9 @@ packages_for() {
     test) echo libcmocka-dev ninja-build curl dpkg-dev file pkgconf python3 python3-dev python3-venv ;;
     heavy-test)
         echo haproxy prometheus ccache git
+        # These are large, and often installed under another name.
+        command -v node >/dev/null || echo nodejs
+        command -v javac >/dev/null || echo default-jdk-headless
         # Ubuntu has Chromium only as a snap, which is yours to install.
         ! grep -qsx ID=debian /etc/os-release || echo chromium chromium-driver
         ;;

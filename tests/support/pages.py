@@ -1,5 +1,5 @@
 """Runs a page's ```console and ```python blocks in order, in one scratch folder. ```sh blocks are not run, and a
-Python block that starts with a file's name is saved as that file."""
+block of Python, JavaScript or Java that starts with a file's name is saved as that file."""
 
 import contextlib
 import os
@@ -18,10 +18,10 @@ from tests.support.program import BINARY, PACKAGE_FOLDER, PATIENCE, ROOT, enviro
 from tests.support.server import Server
 from tests.support.transcript import Shell
 
-BLOCK = re.compile(r"^( *)```(console|python)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^( *)```(console|python|js|java)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # What only the heavy tests install.
-HEAVY_NEED = re.compile(r"^ *(import|from) (pyspark|tritonclient)\b| haproxy -f ", re.MULTILINE)
-FILE_NAME = re.compile(r"# (\w+\.py)\n")
+HEAVY_NEED = re.compile(r"^ *(import|from) (pyspark|tritonclient)\b| haproxy -f |^\$ (node|java) ", re.MULTILINE)
+FILE_NAME = re.compile(r"(?:#|//) (\w+\.(?:py|mjs|java))\n")
 PORT = re.compile(r"\b808[0-2]\b")
 
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text())]

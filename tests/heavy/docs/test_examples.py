@@ -1,4 +1,4 @@
-"""The examples of the pages that import a large package."""
+"""The examples of the pages that need a large package, a balancer, Node or Java."""
 
 import pytest
 
