@@ -45,14 +45,13 @@ def load_that_sees(server, old, new):
     """No request fails, and each client gets the old id, then the new one, and no other."""
     done = threading.Event()
 
-    def client():
-        ids = []
+    def client(ids):
         while not done.wait(0.002):
             ids.append(id_of_a(server))
         return [value for value, _ in itertools.groupby([*ids, id_of_a(server)])]
 
     with ThreadPoolExecutor(2) as pool:
-        clients = [pool.submit(client) for _ in range(2)]
+        clients = [pool.submit(client, [id_of_a(server)]) for _ in range(2)]
         try:
             yield
             wait_until(lambda: id_of_a(server) == new, "the change is served")
@@ -102,15 +101,33 @@ def test_a_broken_file_keeps_the_old_set_until_it_is_mended(watch, tmp_path):
     server = watch(write_lookup(tmp_path))
     with load_that_sees(server, 1, 2):
         (tmp_path / "q.json").write_text("{")
-        write_lookup(tmp_path, b"b\na\n")
         wait_until(lambda: reloads(server), "the reload has failed")
+        (tmp_path / "words.txt").write_text("b\na\n")
+        wait_until(lambda: len(reloads(server)) > 1, "the good change is refused with the broken file")
         assert "q.json" in reloads(server)[0]["message"]
         assert id_of_a(server) == 1
         (tmp_path / "q.json").write_bytes((tmp_path / "p.json").read_bytes())
-    wait_until(lambda: len(reloads(server)) > 1, "the reload is logged")
-    assert [line["level"] for line in reloads(server)] == ["error", "info"]
+    wait_until(lambda: len(reloads(server)) > 2, "the reload is logged")
+    assert [line["level"] for line in reloads(server)] == ["error", "error", "info"]
     assert server.get("/v1/pipelines/q").status == 200
     assert server.reload()["level"] == "info"
+
+
+def test_a_subfolder_is_watched_but_not_the_servers_own_log(tmp_path):
+    write_lookup(tmp_path / "sub")
+    (tmp_path / "p.json").write_text((tmp_path / "sub/p.json").read_text().replace("words.txt", "sub/words.txt"))
+    (tmp_path / "sub/loop").symlink_to(tmp_path)
+    log = tmp_path / "log.txt"
+    with log.open("wb") as output:
+        command = [BINARY, "--port", "0", "--pipelines", tmp_path, "--watch"]
+        server = subprocess.Popen(command, env=environment(), stdout=output, stderr=output)
+    try:
+        wait_until(lambda: "listening" in log.read_text(), "it has started")
+        (tmp_path / "sub/words.txt").write_text("b\na\n")
+        wait_until(lambda: '"reloaded"' in log.read_text(), "it has reloaded")
+    finally:
+        server.terminate()
+    assert server.wait(PATIENCE) == 0
 
 
 def test_it_needs_a_folder():
