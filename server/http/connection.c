@@ -30,7 +30,7 @@ void td_connection_open_exchange(td_connection *connection) {
     connection->body = (td_buffer){0};
     connection->upload = (td_upload){0};
     connection->head_size = connection->received = 0;
-    connection->method.text[0] = connection->path.text[0] = '\0';
+    connection->method.text[0] = connection->path.text[0] = connection->traceparent[0] = '\0';
     make_request_id(loop, connection->request_id);
 }
 
@@ -57,8 +57,9 @@ void td_connection_resume(td_connection *connection) {
 static void log_access(const td_connection *connection, const td_outcome *outcome) {
     const td_exchange *exchange = &connection->exchange;
     td_log_fields("info", "request",
-                  json_pack("{s:s,s:s,s:s,s:s,s:i,s:s*,s:I,s:I,s:f,s:f}", "request_id", connection->request_id,
-                            "method", connection->method.text, "path", connection->path.text, "name",
+                  json_pack("{s:s,s:s*,s:s,s:s,s:s,s:i,s:s*,s:I,s:I,s:f,s:f}", "request_id", connection->request_id,
+                            "traceparent", connection->traceparent[0] ? connection->traceparent : NULL, "method",
+                            connection->method.text, "path", connection->path.text, "name",
                             td_metrics_name_of(exchange), "status", (int)outcome->status, "code",
                             td_problem_of(exchange->reply.failure).code, "request_bytes", (json_int_t)outcome->received,
                             "reply_bytes", (json_int_t)outcome->sent, "seconds", (double)outcome->duration_ns / 1e9,

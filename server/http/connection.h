@@ -17,7 +17,7 @@ typedef enum {
     TD_CLOSING,
 } td_phase;
 
-enum { TD_LONGEST_REQUEST_ID = 128 };
+enum { TD_LONGEST_REQUEST_ID = 128, TD_TRACEPARENT_SIZE = 55 };
 
 /* A large body's turn; see upload.h. */
 typedef struct {
@@ -49,7 +49,8 @@ typedef struct {
     bool may_send_interim; /* a 1xx reply: HTTP/1.0 has none, and one is enough */
     bool chunked, can_discard;
     char request_id[TD_LONGEST_REQUEST_ID + 1];
-    td_phrase method, path; /* copies, for the access log */
+    char traceparent[TD_TRACEPARENT_SIZE + 1]; /* for the access log; may be empty */
+    td_phrase method, path;                    /* copies, for the access log */
 } td_connection;
 
 static inline td_connection *td_connection_of(td_task *task) {

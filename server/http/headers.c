@@ -3,7 +3,7 @@
 typedef struct {
     td_connection *connection;
     td_string length, coding;
-    bool expects_continue;
+    bool expects_continue, has_traceparent;
     const char *read_up_to; /* in the daemon's copy of the head */
     size_t visited;
     td_buffer lists[TD_HEADER_COUNT];
@@ -18,6 +18,29 @@ static void adopt_request_id(td_connection *connection, td_string id) {
         if ((signed char)id.bytes[i] < ' ' || id.bytes[i] == 0x7F) return;
     memcpy(connection->request_id, id.bytes, id.size);
     connection->request_id[id.size] = '\0';
+}
+
+/* W3C Trace Context: a version, a trace's id, a span's id and flags. A version after 00 may add fields. */
+static bool is_traceparent(td_string text) {
+    static const char form[] = "xx-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-xxxxxxxxxxxxxxxx-xx";
+    enum { TRACE = 3, TRACE_DIGITS = 32, SPAN = 36, SPAN_DIGITS = 16 };
+    if (text.size < TD_TRACEPARENT_SIZE || td_starts_with(text, "ff")) return false;
+    if (text.size > TD_TRACEPARENT_SIZE && (td_starts_with(text, "00") || text.bytes[TD_TRACEPARENT_SIZE] != '-'))
+        return false;
+    for (size_t i = 0; i < TD_TRACEPARENT_SIZE; i++) {
+        char c = text.bytes[i];
+        bool is_digit = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
+        if (form[i] == '-' ? c != '-' : !is_digit) return false;
+    }
+    return strspn(text.bytes + TRACE, "0") < TRACE_DIGITS && strspn(text.bytes + SPAN, "0") < SPAN_DIGITS;
+}
+
+/* Of two, neither can be believed. */
+static void adopt_traceparent(header_reader *reader, td_string text) {
+    size_t size = !reader->has_traceparent && is_traceparent(text) ? TD_TRACEPARENT_SIZE : 0;
+    memcpy(reader->connection->traceparent, text.bytes, size);
+    reader->connection->traceparent[size] = '\0';
+    reader->has_traceparent = true;
 }
 
 static td_status set_once(td_string *stored, td_string name, td_string value, td_error *err) {
@@ -90,6 +113,7 @@ static td_status read_header(header_reader *reader, td_string name, td_string va
         return set_framing(&reader->coding, name, value, reader->err);
     if (td_equal_ignoring_case(name, "Expect")) reader->expects_continue = true;
     if (td_equal_ignoring_case(name, "X-Request-Id")) adopt_request_id(reader->connection, td_trim(value));
+    if (td_equal_ignoring_case(name, "traceparent")) adopt_traceparent(reader, td_trim(value));
     for (td_header header = 0; header < TD_HEADER_COUNT; header++)
         if (td_equal_ignoring_case(name, td_header_names[header]))
             return keep_header(reader, header, name, td_trim(value));
