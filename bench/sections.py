@@ -15,6 +15,7 @@ SECTIONS = {
     "http": "bench.service.small_requests",
     "servers": "bench.service.against_servers",
     "rows": "bench.service.rows",
+    "counters": "bench.service.counters",
     "numbers": "bench.numbers.section",
     "kernels": "bench.kernels.section",
     "features": "bench.features.section",

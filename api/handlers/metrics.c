@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 enum {
-    LONGEST_LINE = 320,
+    LONGEST_LINE = 352,
     LONGEST_ENTRY = 64 * LONGEST_LINE, /* what one call of a section's `write` may add */
     PIECE = 48 << 10,
 };
@@ -20,7 +20,7 @@ typedef struct {
     td_service *service;
     td_catalog *catalog;
     size_t memory_in_use; /* before this reply took any */
-    /* The next entry: an item is a series or a pipeline, and a detail a status, a step or an input. */
+    /* The next entry: an item is a series or a pipeline, and a detail a status, a counter or an input. */
     size_t section, item, detail;
     size_t size;
     char text[PIECE];
@@ -155,20 +155,40 @@ static bool write_version(scrape *s, const char *name) {
     return false;
 }
 
-static bool write_misses(scrape *s, const char *name) {
+static bool write_records(scrape *s, const char *name) {
     const td_stored *stored = &s->catalog->set.items[s->item];
-    size_t step = s->detail, count = stored->pipeline.step_count;
-    if (step < count && td_op_has_index(stored->pipeline.steps[step].call.op))
-        line(s, "tensord_%s{pipeline=\"%s\",step=\"%zu\"} %" PRIu64, name, stored->name, step,
-             (uint64_t)stored->misses[step]);
-    return step + 1 < count;
+    line(s, "tensord_%s{pipeline=\"%s\"} %" PRIu64, name, stored->name, (uint64_t)*stored->records);
+    return false;
 }
 
-/* A name too long for a line is cut, and kept apart from others by the input's position. */
-static td_phrase input_label(td_string name, size_t position) {
+/* With a comma before it. A name too long for a line is cut, and kept apart from others by the input's position. */
+static td_phrase input_label(const td_stored *stored, size_t position) {
     enum { LONGEST = 100 };
-    if (name.size <= LONGEST) return td_phrase_of("%s", name.bytes);
-    return td_phrase_of("%.*s...%zu", LONGEST, name.bytes, position);
+    td_string name = stored->inputs[position].name;
+    if (name.size <= LONGEST) return td_phrase_of(",input=\"%s\"", name.bytes);
+    return td_phrase_of(",input=\"%.*s...%zu\"", LONGEST, name.bytes, position);
+}
+
+static bool write_misses(scrape *s, const char *name) {
+    const td_stored *stored = &s->catalog->set.items[s->item];
+    const td_miss_counters *counters = &stored->pipeline.miss_counters;
+    if (s->detail >= counters->count) return false;
+    td_miss_counter counter = counters->items[s->detail];
+    td_phrase input = counter.input < 0 ? (td_phrase){0} : input_label(stored, (size_t)counter.input);
+    line(s, "tensord_%s{pipeline=\"%s\",step=\"%zu\"%s} %" PRIu64, name, stored->name, counter.step, input.text,
+         (uint64_t)stored->misses[s->detail]);
+    return true;
+}
+
+static void write_input_count(scrape *s, const char *name, const td_stored *stored, uint64_t count) {
+    line(s, "tensord_%s{pipeline=\"%s\"%s} %" PRIu64, name, stored->name, input_label(stored, s->detail).text, count);
+}
+
+static bool write_out_of_range(scrape *s, const char *name) {
+    const td_stored *stored = &s->catalog->set.items[s->item];
+    if (s->detail >= stored->input_count) return false;
+    if (stored->inputs[s->detail].range.bounds) write_input_count(s, name, stored, stored->out_of_range[s->detail]);
+    return true;
 }
 
 static bool write_defaults(scrape *s, const char *name) {
@@ -176,9 +196,8 @@ static bool write_defaults(scrape *s, const char *name) {
     if (s->detail >= stored->input_count) return false;
     const td_declaration *input = &stored->inputs[s->detail];
     if (input->fallback.given || input->item_fallback.given)
-        line(s, "tensord_%s{pipeline=\"%s\",input=\"%s\"} %" PRIu64, name, stored->name,
-             input_label(input->name, s->detail).text, (uint64_t)stored->defaults_used[s->detail]);
-    return s->detail + 1 < stored->input_count;
+        write_input_count(s, name, stored, stored->defaults_used[s->detail]);
+    return true;
 }
 
 /* The families that grow with the pipelines. */
@@ -193,6 +212,10 @@ static const struct section {
     {"request_bytes_total", "counter", "Bytes of request bodies, as they arrived.", write_received},
     {"reply_bytes_total", "counter", "Bytes of reply bodies.", write_sent},
     {"pipeline_info", "gauge", "The version of each stored pipeline.", write_version, true},
+    {"records_total", "counter", "Records that a stored pipeline has served, since it was loaded.", write_records,
+     true},
+    {"out_of_range_total", "counter", "Values outside an input's range, since it was loaded.", write_out_of_range,
+     true},
     {"out_of_vocabulary_total", "counter", "Keys that a stored step did not find, since it was loaded.", write_misses,
      true},
     {"defaults_total", "counter", "Missing values that took an input's default, since it was loaded.", write_defaults,

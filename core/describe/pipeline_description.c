@@ -43,12 +43,13 @@ void td_write_reading_keys(td_output *out, const td_declaration *input, const ch
     if (input->null_is_not_absent) td_output_text(out, td_phrase_of(",\"%sdefault_for_null\":false", prefix).text);
 }
 
-static void write_input(td_output *out, const td_declaration *input) {
+static void write_input(td_output *out, const td_declaration *input, bool hides_constants) {
     start_type(out, input->name, &input->type);
     td_write_text_member(out, "description", input->description);
     td_write_flag_member(out, "optional", input->presence == TD_OPTIONAL);
     if (input->presence == TD_OPTIONAL_IN_RECORDS) td_write_flag_member(out, "optional_in_records", true);
     write_as_in_file(out, "default", input->fallback.written);
+    if (!hides_constants) write_as_in_file(out, "range", input->range.written);
     td_write_reading_keys(out, input, "");
     td_output_text(out, "}");
 }
@@ -141,7 +142,7 @@ void td_write_pipeline_members(td_output *out, const td_stored *stored) {
     td_output_text(out, ",\"inputs\":[");
     for (size_t i = 0; i < stored->input_count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {
         if (i) td_output_text(out, ",");
-        write_input(out, &stored->inputs[i]);
+        write_input(out, &stored->inputs[i], td_hides_constants(&stored->pipeline.secrecy));
     }
     td_output_text(out, "],\"outputs\":[");
     for (size_t i = 0; i < stored->pipeline.outputs.count && td_document_charge(out, TD_WORK_PER_ENTRY); i++) {

@@ -5,6 +5,7 @@
 #include "core/job/row_wise.h"
 #include "core/ops/registry.h"
 #include "core/rows/match.h"
+#include "core/stored/range.h"
 
 /* {"inputs":[[1,2],[3,4]]} is two inputs, but its sender may have meant one matrix. That is likely where the items are
  * bare and alike, and more than the operator needs. */
@@ -51,8 +52,9 @@ static td_status execute_inline_pipeline(td_job *job, td_result *result) {
 static td_status execute_stored_pipeline(td_job *job, td_result *result) {
     const td_pipeline *pipeline = &job->inputs.stored->pipeline;
     TD_NEW(td_tensor, inputs, pipeline->variable_count, job->arena, job->err);
-    TD_NEW(uint64_t, misses, pipeline->step_count, job->arena, job->err);
+    TD_NEW(uint64_t, misses, pipeline->miss_counters.count, job->arena, job->err);
     result->misses = misses;
+    result->inputs = inputs;
     if (result->kept.count) TD_TRY(td_keep_tensors(job));
     TD_TRY(td_inputs_match(&job->inputs, inputs));
     if (result->kept.count) TD_TRY(td_spread_kept_columns(&job->inputs));
@@ -106,14 +108,29 @@ td_status td_job_execute(td_job *job, td_result *result) {
     return execute_stored_pipeline(job, result);
 }
 
+/* A pipeline whose inputs have no rows takes one record a request. */
+static int64_t count_records(const td_stored *stored, const td_result *result) {
+    if (stored->row_wise) return result->record_count;
+    for (size_t i = 0; i < stored->input_count; i++)
+        if (td_declares_rows(&stored->inputs[i]) && result->inputs[i].rank) return td_row_count(&result->inputs[i]);
+    return 1;
+}
+
+static void add(atomic_uint_least64_t *counter, uint64_t amount) {
+    if (amount) atomic_fetch_add_explicit(counter, amount, memory_order_relaxed);
+}
+
 void td_job_count(const td_job *job, const td_result *result) {
     const td_stored *stored = job->inputs.stored;
-    if (stored && job->foreseen_bytes)
+    if (!stored) return;
+    if (job->foreseen_bytes)
         atomic_store_explicit(stored->work_per_byte, job->arena->work.charged / job->foreseen_bytes + 1,
                               memory_order_relaxed);
-    for (size_t i = 0; stored && i < stored->pipeline.step_count; i++)
-        if (result->misses[i]) atomic_fetch_add(&stored->misses[i], result->misses[i]);
-    const uint64_t *defaults_used = job->inputs.defaults_used;
-    for (size_t i = 0; stored && defaults_used && i < stored->input_count; i++)
-        if (defaults_used[i]) atomic_fetch_add(&stored->defaults_used[i], defaults_used[i]);
+    add(stored->records, (uint64_t)count_records(stored, result));
+    for (size_t i = 0; i < stored->pipeline.miss_counters.count; i++) add(&stored->misses[i], result->misses[i]);
+    for (size_t i = 0; i < stored->input_count; i++) {
+        const td_range *range = &stored->inputs[i].range;
+        if (range->bounds) add(&stored->out_of_range[i], td_count_out_of_range(range, &result->inputs[i]));
+        if (job->inputs.defaults_used) add(&stored->defaults_used[i], job->inputs.defaults_used[i]);
+    }
 }

@@ -11,9 +11,10 @@ typedef enum { TD_LAYOUT_NESTED, TD_LAYOUT_FLAT, TD_LAYOUT_RECORDS } td_layout;
 
 typedef struct {
     td_values outputs;
-    int64_t record_count; /* of a row-wise pipeline; for a prefix of any, the rows of its first input */
-    td_string id;         /* the job's, as JSON */
-    uint64_t *misses;     /* for each step of a stored pipeline, the keys that were not in its vocabulary */
+    int64_t record_count;    /* of a row-wise pipeline; for a prefix of any, the rows of its first input */
+    td_string id;            /* the job's, as JSON */
+    uint64_t *misses;        /* for each of a stored pipeline's miss_counters */
+    const td_tensor *inputs; /* that a stored pipeline ran on, without the rejected records */
     bool lists_rejections;
     td_rejections rejections; /* the records that the outputs have no rows for */
     td_kept_fields kept;      /* which a record-shaped reply has before the outputs */

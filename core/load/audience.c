@@ -3,11 +3,15 @@
 #include "core/load/load.h"
 #include "core/ops/registry.h"
 
+static bool is_in_range(const char *at) {
+    return td_starts_with(td_str(at), "/inputs/") && strstr(at + strlen("/inputs/"), "/range");
+}
+
 static bool lies_among_values(const td_error *err) {
     td_string at = td_str(err->at);
     bool is_in_check = err->source[0] != '\0';
     return is_in_check || td_starts_with(at, "/constants") || td_starts_with(at, "/example") ||
-           strstr(err->at, "/args");
+           strstr(err->at, "/args") || is_in_range(err->at);
 }
 
 /* Whether it is about the file's keys, names, declarations or types, and so has no value to quote. */

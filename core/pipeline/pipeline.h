@@ -1,6 +1,7 @@
 /* Steps over named values. Compiling checks all that needs no request; the result is read-only, so threads share it. */
 #pragma once
 
+#include "core/pipeline/misses.h"
 #include "core/pipeline/passes/plan.h"
 #include "core/pipeline/records.h"
 #include "core/pipeline/secrecy.h"
@@ -48,14 +49,15 @@ typedef struct {
     td_index names;                /* of the values */
     td_index labels;               /* of the outputs */
     td_plan plan;
-    td_open_proof open_proof; /* of a row-wise pipeline */
-    td_secrecy secrecy;       /* nothing is hidden, unless whoever loads the pipeline sets this */
+    td_open_proof open_proof;       /* of a row-wise pipeline */
+    td_secrecy secrecy;             /* nothing is hidden, unless whoever loads the pipeline sets this */
+    td_miss_counters miss_counters; /* none, unless whoever loads the pipeline makes them */
 } td_pipeline;
 
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err);
 
 /* Follows the plan. If the pipeline is row-wise, all the variables have as many rows.
- * `misses`, unless NULL, gets each step's count of keys that were not in its vocabulary. */
+ * `misses`, unless NULL, gets a count for each of `miss_counters`. */
 td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variables, td_values *outputs, uint64_t *misses,
                           td_arena *arena, td_error *err);
 

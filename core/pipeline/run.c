@@ -60,7 +60,9 @@ static td_status follow_plan(const td_runner *runner, const td_pipeline *pipelin
             td_conceal_step_error(&pipeline->secrecy, action->step, runner->tensors, runner->err);
             return td_error_in_step(runner->err, action->number, action->step->call.op->name);
         }
-        if (misses) misses[action->number] = missed;
+        if (misses && pipeline->miss_counters.count)
+            td_count_misses(&pipeline->miss_counters.steps[action->number], action->step, runner->tensors, missed,
+                            misses);
         release_dead_slots(runner, plan, i);
     }
     return prover ? td_prover_finish(prover, plan->outputs) : TD_OK;

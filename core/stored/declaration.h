@@ -42,6 +42,13 @@ typedef struct {
     size_t text_count;
 } td_missing;
 
+/* See range.h. */
+typedef struct {
+    td_string written;
+    const void *bounds; /* two elements of the input's dtype; NULL if it has no range */
+    td_tensor exempt;   /* a vector of the distinct values outside them that are a default or stand for a gap */
+} td_range;
+
 /* Where an input may be absent, and so take its default. A null takes the default in any case. */
 typedef enum { TD_REQUIRED, TD_OPTIONAL_IN_RECORDS, TD_OPTIONAL } td_presence;
 
@@ -61,6 +68,7 @@ typedef struct {
     td_default item_fallback; /* "item_default", whose tensor is a scalar */
     td_path path;
     td_missing missing;
+    td_range range;
     td_presence presence;
     td_time_unit unit;        /* of the counts that steps get */
     td_time_unit number_unit; /* of the numbers that callers send */

@@ -5,6 +5,7 @@
 #include "core/stored/gap_words.h"
 #include "core/stored/missing.h"
 #include "core/stored/paths.h"
+#include "core/stored/range.h"
 
 enum {
     DTYPE,
@@ -22,7 +23,8 @@ enum {
     BARE_NUMBERS,
     CSV,
     CSV_KEEPS,
-    DEFAULT_FOR_NULL
+    DEFAULT_FOR_NULL,
+    RANGE
 };
 
 typedef struct {
@@ -75,7 +77,7 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     static const char *const keys[] = {
         "dtype",        "shape",        "ragged",    "default",          "description", "from",
         "missing",      "item_default", "unit",      "optional",         "steps_unit",  "time",
-        "bare_numbers", "csv",          "csv_keeps", "default_for_null", NULL};
+        "bare_numbers", "csv",          "csv_keeps", "default_for_null", "range",       NULL};
     static const char *const dialects[] = {"", "pandas", "polars", NULL};
     declaration_object *object = context;
     td_declaration *declaration = object->declaration;
@@ -98,6 +100,9 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     case MISSING:
         if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "a list of values");
         return td_json_skip(json, &declaration->missing.written);
+    case RANGE:
+        if (td_json_peek(json) != '[') return td_json_fail_type(json, place, "[low,high]");
+        return td_json_skip(json, &declaration->range.written);
     case ITEM_DEFAULT:
         if (strchr("[{", td_json_peek(json))) return td_json_fail_type(json, place, "a single value");
         return td_json_skip(json, &declaration->item_fallback.written);
@@ -178,6 +183,7 @@ td_status td_declaration_read(td_json *json, const td_place *place, td_declarati
     if (td_json_has_key(object.seen, MISSING)) TD_TRY(td_missing_read(declaration, &missing, json->arena, json->err));
     if (td_json_has_key(object.seen, ITEM_DEFAULT))
         TD_TRY(td_item_default_read(declaration, &item_default, json->arena, json->err));
-    if (!td_json_has_key(object.seen, DEFAULT)) return TD_OK;
-    return td_default_read(declaration, &(td_place){place, td_str("default"), 0}, json->arena, json->err);
+    td_place fallback = td_place_key(place, "default"), range = td_place_key(place, "range");
+    if (td_json_has_key(object.seen, DEFAULT)) TD_TRY(td_default_read(declaration, &fallback, json->arena, json->err));
+    return td_json_has_key(object.seen, RANGE) ? td_range_read(declaration, &range, json->arena, json->err) : TD_OK;
 }

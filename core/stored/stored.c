@@ -87,6 +87,23 @@ static size_t fold_memory_of(const td_stored *stored) {
     return memory;
 }
 
+static td_status make_counters(td_stored *stored, td_arena *arena, td_error *err) {
+    td_pipeline *pipeline = &stored->pipeline;
+    TD_TRY(td_miss_counters_make(&pipeline->miss_counters, (td_steps){pipeline->steps, pipeline->step_count},
+                                 pipeline->variable_count, pipeline->slot_count, arena, err));
+    TD_NEW(atomic_uint_least64_t, misses, pipeline->miss_counters.count, arena, err);
+    stored->misses = misses;
+    TD_NEW(atomic_uint_least64_t, defaults_used, stored->input_count, arena, err);
+    stored->defaults_used = defaults_used;
+    TD_NEW(atomic_uint_least64_t, out_of_range, stored->input_count, arena, err);
+    stored->out_of_range = out_of_range;
+    TD_NEW(atomic_uint_least64_t, records, 1, arena, err);
+    stored->records = records;
+    TD_NEW(atomic_uint_least64_t, work_per_byte, 1, arena, err);
+    stored->work_per_byte = work_per_byte;
+    return TD_OK;
+}
+
 static td_status compile(loader *l, td_arena *arena, td_error *err) {
     td_stored *stored = l->stored;
     stored->inputs = (const td_declaration *)l->declarations.bytes;
@@ -101,13 +118,8 @@ static td_status compile(loader *l, td_arena *arena, td_error *err) {
     TD_TRY(td_values_index(l->source.variables, &stored->input_names, arena, err));
     TD_TRY(
         td_paths_build(&stored->paths, stored->inputs, stored->input_count, stored->ignores_extra_fields, arena, err));
-    TD_NEW(atomic_uint_least64_t, misses, l->source.step_count, arena, err);
-    stored->misses = misses;
-    TD_NEW(atomic_uint_least64_t, work_per_byte, 1, arena, err);
-    stored->work_per_byte = work_per_byte;
-    TD_NEW(atomic_uint_least64_t, defaults_used, stored->input_count, arena, err);
-    stored->defaults_used = defaults_used;
-    return td_pipeline_compile(&stored->pipeline, &l->source, arena, err);
+    TD_TRY(td_pipeline_compile(&stored->pipeline, &l->source, arena, err));
+    return make_counters(stored, arena, err);
 }
 
 /* Each file's fingerprint is chained to the digest of those before it. Clients pin the result, so it never changes. */

@@ -22,8 +22,10 @@ typedef struct {
     td_pipeline pipeline;
     td_warnings warnings;
     td_folder files;                      /* its own file and then its constants', from which it can be loaded again */
-    atomic_uint_least64_t *misses;        /* for each step, keys that were not in its vocabulary */
+    atomic_uint_least64_t *misses;        /* for each of the pipeline's miss_counters */
     atomic_uint_least64_t *defaults_used; /* for each input */
+    atomic_uint_least64_t *out_of_range;  /* for each input */
+    atomic_uint_least64_t *records;
     atomic_uint_least64_t *work_per_byte; /* of a body, in the last large job: see td_job_foresee */
 } td_stored;
 

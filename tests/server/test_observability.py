@@ -22,7 +22,8 @@ def test_metrics_count_what_happened(start_server, tmp_path):
         'requests_total{kind="other",name="",status="404"}': 2,
         'requests_total{kind="inline_pipeline",name="",status="200"}': 1,
         'requests_total{kind="pipeline",name="p",status="200"}': 2,
-        'out_of_vocabulary_total{pipeline="p",step="0"}': 2200,
+        'out_of_vocabulary_total{pipeline="p",step="0",input="word"}': 2200,
+        'records_total{pipeline="p"}': 4400,
         'refusals_total{code="not_found"}': 2,
         'reloads_total{result="success"}': 1,
         "memory_in_use_bytes": 0,
@@ -48,6 +49,27 @@ def test_the_access_log_has_no_values(start_server):
     assert (first["request_id"], first["name"], first["status"]) == (reply.headers["X-Request-Id"], "Add", 422)
     assert second["path"] == '/a\n"?'
     assert "private" not in server.log
+
+
+def test_the_access_log_has_a_well_formed_traceparent(start_server):
+    good = "00-0123456789abcdef0123456789abcdef-00000000000000a1-01"
+    later = "01" + good[2:]
+    bad = [good.upper(), good[:-1], good + "-00", later + "0", "ff" + good[2:], good.replace("-", "_"), good[:-1] + '"']
+    bad += [good.replace("a1", "00"), f"00-{'0' * 32}{good[35:]}", f"{good},{good}", ""]
+    cases = [([good], good), ([], None), ([f" {good} "], good), ([later + "-more"], later), ([good, later], None)]
+    cases += [([text], None) for text in bad]
+    server = start_server("--access-log", "--loops", "1")
+    with server.connection() as connection:
+        for texts, _ in cases:
+            connection.putrequest("GET", "/v1/ops/Add")
+            for text in texts:
+                connection.putheader("TraceParent", text)
+            connection.endheaders()
+            with connection.getresponse() as reply:
+                assert (reply.status, bool(reply.read())) == (200, True)
+    server.stop()
+    lines = [line for line in map(json.loads, server.log.splitlines()) if line.get("path") == "/v1/ops/Add"]
+    assert [line.get("traceparent") for line in lines] == [logged for _, logged in cases]
 
 
 def test_the_health_command():

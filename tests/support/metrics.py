@@ -1,6 +1,7 @@
 """Filling and reading /metrics."""
 
 import json
+import re
 
 from tests.support.pipelines import step
 
@@ -8,6 +9,14 @@ from tests.support.pipelines import step
 def scrape(server):
     text = server.get("/metrics").ok().body.decode()
     return text, {line.rsplit(" ", 1)[0]: float(line.rsplit(" ", 1)[1]) for line in text.splitlines() if line[0] != "#"}
+
+
+def counts_by_input(server, metric, pipeline):
+    """A series with no `input` is under None. No input may have two."""
+    pattern = rf'^tensord_{metric}{{pipeline="{pipeline}"(?:,step="\d+")?(?:,input="([^"]*)")?}} (\d+)$'
+    found = re.findall(pattern, scrape(server)[0], re.MULTILINE)
+    assert len(dict(found)) == len(found), found
+    return {name or None: int(count) for name, count in found}
 
 
 def send_varied_requests(server):

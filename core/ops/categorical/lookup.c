@@ -1,3 +1,5 @@
+#include "core/ops/categorical/lookup.h"
+
 #include "core/op/sentinel.h"
 #include "core/op/tiles.h"
 #include "core/ops/categorical/keys.h"
@@ -117,6 +119,39 @@ static td_status lookup_run(td_call *call) {
         TD_TRY(positions_to_ids(call, tile));
     }
     return TD_OK;
+}
+
+static uint64_t count_ids(const int64_t *ids, size_t count, size_t stride, int64_t first, int64_t span) {
+    uint64_t found = 0;
+    for (size_t i = 0; i < count; i++) found += (uint64_t)ids[i * stride] - (uint64_t)first < (uint64_t)span;
+    return found;
+}
+
+/* For a default_value that is also a known key's id, or the mask's, so that an id does not show a miss. */
+static uint64_t count_unknown_keys(const td_call *call, const td_tensor *x, const int64_t *ids, size_t first,
+                                   size_t stride) {
+    const td_arg *mask = &call->args[MASK_VALUE];
+    uint64_t found = 0;
+    for (size_t i = first, count = td_tensor_count(x); i < count; i += stride) {
+        if (ids[i] != call->args[DEFAULT_VALUE].integer) continue;
+        td_tensor key = {.dtype = x->dtype, .data = (char *)x->data + i * td_dtype_size(x->dtype)};
+        int64_t position;
+        td_index_find_all(call->index, &key, &position);
+        found += position < 0 && !(mask->given && td_element_is(x, i, &mask->tensor));
+    }
+    return found;
+}
+
+void td_lookup_count_by_column(const td_call *call, const td_tensor *x, const int64_t *ids,
+                               const size_t *counter_of_column, size_t width, uint64_t *counts) {
+    id_layout layout = lay_out_ids(call);
+    int64_t num_oov = call->args[NUM_OOV].integer;
+    int64_t first = num_oov ? layout.first_oov : call->args[DEFAULT_VALUE].integer;
+    bool is_shared = !num_oov && first >= 0 && first < layout.first_known + call->in[VOCABULARY]->shape[0];
+    size_t inner = td_extent(x, 2, x->rank), row = width * inner, rows = td_tensor_count(x) / row;
+    for (size_t i = 0; i < row; i++)
+        counts[counter_of_column[i / inner]] += is_shared ? count_unknown_keys(call, x, ids, i, row)
+                                                          : count_ids(ids + i, rows, row, first, num_oov ? num_oov : 1);
 }
 
 static td_status lookup_review(td_review *review) {

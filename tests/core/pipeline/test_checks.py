@@ -94,7 +94,7 @@ def test_the_server_runs_checks_but_never_shows_or_counts_them(start_server, tmp
         assert "secret" not in json.dumps(server.get(path).ok().json())
     metrics = server.get("/metrics").body.decode()
     assert 'tensord_defaults_total{pipeline="p",input="line"} 0\n' in metrics
-    assert 'tensord_out_of_vocabulary_total{pipeline="p",step="2"} 0\n' in metrics
+    assert 'tensord_out_of_vocabulary_total{pipeline="p",step="2",input="line"} 0\n' in metrics
     assert 'kind="pipeline"' not in metrics
 
     write_pipeline(tmp_path, **PIPELINE, checks=[expecting(request, y=[1, 5])])

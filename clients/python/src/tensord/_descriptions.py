@@ -17,6 +17,7 @@ class Declaration(Port, _Place, total=False):
     shape: list[int]
     optional: bool
     optional_in_records: bool
+    range: list[float]  # a server hides it
     unit: str
     steps_unit: str
     time: Literal["naive", "zoned", "duration"]
