@@ -178,6 +178,8 @@ void td_write_pipeline_response(td_output *out, const td_stored *stored) {
         write_outputs(out, stored->pipeline.outputs, output_in_record);
         td_output_text(out, "}}}]}");
     }
-    if (stored->row_wise) td_output_text(out, "},\"application/x-ndjson\":{},\"text/csv\":{");
+    if (stored->row_wise)
+        td_output_text(out, "},\"application/vnd.apache.arrow.stream\":{},\"application/vnd.apache.arrow.file\":{},"
+                            "\"application/x-ndjson\":{},\"text/csv\":{");
     td_output_text(out, "},\"application/x-safetensors\":{},\"application/x-npy\":{}}}");
 }

@@ -30,7 +30,7 @@ static td_status run(td_exchange *exchange, td_job *job, td_result *result) {
 
     TD_TRY(execute(exchange, job, result));
     td_output out = td_exchange_output(exchange, job->err);
-    TD_TRY(outgoing->write(&out, result, layout));
+    TD_TRY(td_write_result(outgoing, &out, result, layout));
     return td_reply_output(&exchange->reply, td_content_type(outgoing), &out);
 }
 

@@ -3,7 +3,7 @@
 
 #include "api/http/exchange.h"
 #include "core/job/job.h"
-#include "core/job/result.h"
+#include "core/reply/result.h"
 
 typedef struct {
     td_string name;

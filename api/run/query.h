@@ -4,7 +4,7 @@
 
 #include "api/http/exchange.h"
 #include "core/job/job.h"
-#include "core/job/result.h"
+#include "core/reply/result.h"
 
 /* A job for the operator or pipeline that the exchange has found, if any. */
 td_job td_job_of_path(td_exchange *exchange, td_error *err);

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import tensord
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -22,7 +23,7 @@ from bench.report import Figure, Result, microseconds
 from bench.rounds import Samples, Spread, interleave, ratios
 from bench.service.against_fastapi import serve_fastapi
 from bench.service.answers import answer
-from bench.service.client import Request, cost, series
+from bench.service.client import ARROW, Request, cost, post, series
 from bench.service.saved_requests import save_request
 from bench.service.tensord import serve
 from bench.service.workloads import SMALL_CONNECTIONS
@@ -79,6 +80,23 @@ def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, 
     return result(case, {name: [sample.cpu for sample in samples] for name, samples in costs.items()}, targets)
 
 
+def as_arrow(rows: int, case: str, folder: Path, settings: Settings) -> Result:
+    table, labels = data.adult(settings.data)
+    save_model(table, labels, folder)
+    batch, sink = pa.Table.from_pandas(table.head(rows), preserve_index=False), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, batch.schema) as writer:
+        writer.write_table(batch)
+    arrow = Request("/v1/pipelines/adult", ARROW, sink.getvalue().to_pybytes())
+    text = Request.of_json(arrow.path, {"records": batch.to_pylist()})
+    with serve(settings, pipelines=folder / "pipelines") as server:
+        ours = pa.ipc.open_stream(post(server, arrow)).read_all()["predict_proba"].to_pylist()
+        if not np.array_equal(ours, answer(server, text)["predict_proba"]):
+            raise BenchError(f"{case}: the answers in Arrow and in JSON differ")
+        contenders = {"tensord": partial(series, server, arrow), "JSON": partial(series, server, text)}
+        costs = interleave(contenders, settings.rounds)
+    return result(case, {name: [sample.cpu for sample in samples] for name, samples in costs.items()}, {"JSON": 2})
+
+
 def in_process(rows: int, case: str, folder: Path, settings: Settings) -> Result:
     table, _ = data.adult(settings.data)
     save_features(table, folder)
@@ -110,6 +128,7 @@ def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
 CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
     "Adult to probabilities over HTTP, 1 record": partial(over_http, 1, {ONNX: 6, SKLEARN: 250}),
     "Adult to probabilities over HTTP, 512 records": partial(over_http, 512, {ONNX: 5, SKLEARN: 20}),
+    "Adult to probabilities over HTTP, 512 records as Arrow": partial(as_arrow, 512),
     "Scaler and one-hot in process, 1 row": partial(in_process, 1),
     "Scaler and one-hot in process, 512 rows": partial(in_process, 512),
     f"TF-IDF and a linear model, {MESSAGES:,} messages": tf_idf,

@@ -18,6 +18,7 @@ REPLY_SECONDS = 60
 LOAD_SECONDS = 1
 SERIES_SECONDS = 0.25
 JSON, SAFETENSORS = "application/json", "application/x-safetensors"
+ARROW = "application/vnd.apache.arrow.stream"
 
 WRK_SCRIPT = """
 wrk.method = "POST"

@@ -1,6 +1,6 @@
 #include "core/embed/keep.h"
 
-#include "core/job/arrow_result.h"
+#include "core/reply/arrow_result.h"
 
 #include <stdlib.h>
 
@@ -82,7 +82,7 @@ static td_status keep_for_arrow(td_arena *arena, const void *data, size_t size, 
 td_status td_run_to_arrow(td_run *run, struct ArrowSchema *schema, struct ArrowArray *array) {
     const td_stored *stored = run->job.inputs.stored;
     td_layout layout = stored && stored->row_wise ? TD_LAYOUT_RECORDS : TD_LAYOUT_NESTED;
-    td_arrow_writer writer = {&run->arena, &run->err, keep_for_arrow};
+    td_arrow_writer writer = {&run->arena, &run->err, keep_for_arrow, run->job.inputs.options.first_record};
     return td_write_arrow(writer, &run->result, layout, (td_arrow_node){schema, array});
 }
 

@@ -59,6 +59,7 @@ static td_status execute_stored_pipeline(td_job *job, td_result *result) {
     TD_TRY(td_inputs_match(&job->inputs, inputs));
     if (result->kept.count) TD_TRY(td_spread_kept_columns(&job->inputs));
     result->kept.fields = (const td_kept_field *)job->inputs.kept_fields.bytes;
+    result->kept.batches = job->inputs.kept_batches;
     result->record_count = job->inputs.record_count;
     if (job->prefix) {
         result->record_count = pipeline->variable_count && inputs[0].rank ? td_row_count(inputs) : 0;

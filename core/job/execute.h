@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/job/job.h"
-#include "core/job/result.h"
+#include "core/reply/result.h"
 
 /* Call it before a body is read. A pipeline's jobs cost much the same for each byte, so this defers one that is likely
  * to outgrow its allowance, which would otherwise run partly twice. */

@@ -3,6 +3,8 @@
 #include "core/base/magic.h"
 #include "core/job/csv_body.h"
 #include "core/job/json_body.h"
+#include "core/reply/arrow_reply.h"
+#include "core/rows/arrow/kept.h"
 #include "core/rows/ipc/read.h"
 
 const td_format td_formats[] = {
@@ -37,12 +39,18 @@ const td_format td_formats[] = {
      .extensions = {".arrows"},
      .has_magic = td_is_arrow_stream,
      .magic_is_certain = true,
-     .read = td_read_arrow_body},
+     .read = td_read_arrow_body,
+     .write = td_write_arrow_stream_result,
+     .writes_records = true,
+     .writes_kept_batches = true},
     {.media_types = {"application/vnd.apache.arrow.file"},
      .extensions = {".arrow", ".feather"},
      .has_magic = td_is_arrow_file,
      .magic_is_certain = true,
-     .read = td_read_arrow_body},
+     .read = td_read_arrow_body,
+     .write = td_write_arrow_file_result,
+     .writes_records = true,
+     .writes_kept_batches = true},
 };
 
 const size_t td_format_count = sizeof td_formats / sizeof *td_formats;
@@ -114,4 +122,11 @@ td_status td_check_reply_format(const td_job *job, const td_format *format, td_l
     return td_fail(job->err, TD_ERR_UNWRITABLE, NULL,
                    "keep needs a reply of records, but %s holds tensors; send Accept: application/x-ndjson or text/csv",
                    type);
+}
+
+td_status td_write_result(const td_format *format, td_output *out, const td_result *result, td_layout layout) {
+    if (!result->kept.batches.size || format->writes_kept_batches) return format->write(out, result, layout);
+    td_result spelled = *result;
+    TD_TRY(td_spell_kept_batches(&spelled.kept, result->spelling, out->arena, out->err));
+    return format->write(out, &spelled, layout);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/job/body.h"
-#include "core/job/result.h"
+#include "core/reply/result.h"
 
 typedef struct {
     const char *media_types[2]; /* its own, and perhaps another that means the same */
@@ -14,6 +14,7 @@ typedef struct {
     /* What it writes is a row for each record, whatever the layout. So it is only for a row-wise pipeline, and it must
      * hold the result's kept fields and rejections. */
     bool writes_records;
+    bool writes_kept_batches;      /* as they came; any other takes their cells as text */
     bool is_written_only_if_asked; /* so a body in it is answered in JSON */
     const char *type_with_charset; /* where a client would otherwise not take the text for UTF-8 */
 } td_format;
@@ -43,6 +44,8 @@ const td_format *td_format_of_file(const char *path, td_string content);
 
 /* Refuses a reply that could not hold what the job asks for. Call it before the body is read. */
 td_status td_check_reply_format(const td_job *job, const td_format *format, td_layout layout);
+
+td_status td_write_result(const td_format *format, td_output *out, const td_result *result, td_layout layout);
 
 /* A result has its body's format if that is written unasked, and else is JSON. */
 static inline const td_format *td_usual_result_format(const td_format *of_body) {

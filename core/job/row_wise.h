@@ -1,7 +1,7 @@
 /* Runs a pipeline whose records do not depend on each other. */
 #pragma once
 
-#include "core/job/result.h"
+#include "core/reply/result.h"
 #include "core/rows/inputs.h"
 
 /* Runs the stored pipeline on the tensors that td_inputs_match gave. If a step refuses a value, the error is that of

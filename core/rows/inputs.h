@@ -38,6 +38,7 @@ typedef struct {
     uint64_t *defaults_used; /* for each declared input; NULL until one is used */
 
     td_error *earliest_fault; /* if set, it gives way to the refusal of any earlier record */
+    td_buffer kept_batches;   /* of td_arrow_node: options.kept_count for each Arrow batch */
     td_buffer rejections;     /* of td_rejection */
     td_buffer *omitted;       /* for each declared input, as in td_column; NULL until one has omitted a row */
 

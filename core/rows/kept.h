@@ -1,7 +1,7 @@
 /* The fields that a job hands on from its records to its reply. */
 #pragma once
 
-#include "core/base/text.h"
+#include "core/memory/buffer.h"
 
 /* A record's field, as it was sent. Its text is UTF-8. */
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     const td_string *names; /* in the order asked for; all differ, and none is an output's */
     size_t count;
     const td_kept_field *fields; /* `count` for each record of the body, rejected ones too */
+    td_buffer batches;           /* in place of `fields`, from a body in Arrow: see arrow/kept.h */
 } td_kept_fields;
 
 static inline td_kept_field td_kept_at(const td_kept_fields *kept, int64_t record, size_t position) {

@@ -37,7 +37,7 @@ static td_status run_body(td_job *job, const td_config *config, td_string body, 
     td_result result;
     TD_TRY(format->read(job, body));
     TD_TRY(td_job_execute(job, &result));
-    TD_TRY(outgoing->write(out, &result, layout));
+    TD_TRY(td_write_result(outgoing, out, &result, layout));
     return td_output_finish(out);
 }
 

@@ -131,6 +131,7 @@ static td_status read_and_execute(td_run *run, const given_inputs *given, run_op
     td_job *job = &run->job;
     job->inputs.options.first_record = options.first_record;
     job->inputs.options.ignores_extra_fields = options.transforms;
+    job->inputs.options.needs_utf8_outputs = options.transforms && options.rejected != Py_None;
     if (options.rejected != Py_None) TD_TRY(td_job_skip_bad_records(job));
     if (given->arrays) TD_TRY(td_read_mixed_body(job, given->json, given->is_table));
     if (given->csv.bytes) TD_TRY(td_read_csv_table(&job->inputs, given->csv, ','));

@@ -14,7 +14,7 @@ typedef struct {
     const char *format;
     td_string name;
     int64_t length;
-    size_t buffer_count; /* at most 3. The first is for validity, and stays NULL: no output has nulls */
+    size_t buffer_count; /* at most 3. The first is for validity, and may stay NULL */
     size_t child_count;
 } td_arrow_node_spec;
 

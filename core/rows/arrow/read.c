@@ -1,6 +1,7 @@
 #include "core/rows/arrow/read.h"
 
 #include "core/rows/arrow/field.h"
+#include "core/rows/arrow/kept.h"
 #include "core/rows/records.h"
 
 /* Follows the pipeline's paths down a batch, once for all its records. */
@@ -169,6 +170,7 @@ static td_status check_batch(const td_inputs *inputs, const struct ArrowSchema *
 
 td_status td_read_arrow_batch(td_records *records, const struct ArrowSchema *schema, const struct ArrowArray *batch) {
     TD_TRY(check_batch(records->inputs, schema, batch));
+    TD_TRY(td_keep_arrow_columns(records->inputs, schema, batch));
     size_t node_count = records->stored->paths.node_count;
     TD_NEW(bool, flags, 2 * node_count, records->arena, records->err);
     walk w = {records, schema, batch, flags, flags + node_count};

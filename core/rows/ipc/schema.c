@@ -149,25 +149,20 @@ static char *put_sized(char *at, td_string text) {
     return mempcpy(mempcpy(at, &size, sizeof size), text.bytes, text.size);
 }
 
-/* Only an extension type's metadata change what the values mean. */
-static td_status read_extension(walk *w, td_flat_vector pairs, td_ipc_field *field) {
-    enum { NAME, PARAMETERS, KEYS };
-    static const char *const keys[KEYS] = {"ARROW:extension:name", "ARROW:extension:metadata"};
-    td_string values[KEYS] = {td_str(""), td_str("")};
+/* They name an extension type, and a kept column takes them along. */
+static td_status read_metadata(walk *w, td_flat_vector pairs, td_ipc_field *field) {
+    if (!pairs.count) return TD_OK;
     TD_TRY(td_ipc_charge(w->reader, pairs.count * BYTES_PER_PAIR));
-    for (size_t i = 0; i < pairs.count; i++) {
-        td_flat_table pair = td_flat_table_at(pairs, i);
-        for (int key = 0; key < KEYS; key++)
-            if (td_string_is(td_flat_string(pair, TD_IPC_PAIR_KEY), keys[key]))
-                values[key] = td_flat_string(pair, TD_IPC_PAIR_VALUE);
-    }
-    if (!values[NAME].size) return TD_OK;
-    int32_t count = KEYS;
+    int32_t count = (int32_t)pairs.count;
     size_t size = sizeof count;
-    for (int key = 0; key < KEYS; key++) size += 2 * sizeof count + strlen(keys[key]) + values[key].size;
+    for (size_t i = 0; i < pairs.count; i++)
+        for (int slot = TD_IPC_PAIR_KEY; slot <= TD_IPC_PAIR_VALUE; slot++)
+            size += sizeof count + td_flat_string(td_flat_table_at(pairs, i), slot).size;
     TD_NEW(char, metadata, size, w->reader->arena, w->reader->err);
     char *at = mempcpy(metadata, &count, sizeof count);
-    for (int key = 0; key < KEYS; key++) at = put_sized(put_sized(at, td_str(keys[key])), values[key]);
+    for (size_t i = 0; i < pairs.count; i++)
+        for (int slot = TD_IPC_PAIR_KEY; slot <= TD_IPC_PAIR_VALUE; slot++)
+            at = put_sized(at, td_flat_string(td_flat_table_at(pairs, i), slot));
     field->schema.metadata = metadata;
     return TD_OK;
 }
@@ -180,6 +175,8 @@ static td_status read_type(walk *w, td_flat_table table, td_ipc_field *field, in
     set_type(field, &types[tag]);
     if (!field->schema.format)
         TD_TRY(read_parameters(w, (td_ipc_type)tag, td_flat_child(table, TD_IPC_FIELD_TYPE), field));
+    if (tag == TD_IPC_MAP && td_flat_integer(td_flat_child(table, TD_IPC_FIELD_TYPE), 0, 1, 0))
+        field->schema.flags |= ARROW_FLAG_MAP_KEYS_SORTED;
     td_flat_vector children = td_flat_tables(table, TD_IPC_FIELD_CHILDREN);
     bool has_its_children = types[tag].children == ANY_CHILDREN || children.count == (size_t)types[tag].children;
     if (!field->schema.format || !has_its_children) return td_ipc_fail(w->reader, field, "the type is impossible");
@@ -198,6 +195,8 @@ static td_status read_encoding(walk *w, td_flat_table encoding, td_ipc_field *fi
     field->dictionary = values;
     field->schema.dictionary = &values->schema;
     field->array.dictionary = &values->array;
+    if (td_flat_integer(encoding, TD_IPC_ENCODING_IS_ORDERED, 1, 0))
+        field->schema.flags |= ARROW_FLAG_DICTIONARY_ORDERED;
     field->dictionary_id = td_flat_integer(encoding, TD_IPC_ENCODING_ID, 8, 0);
     field->next_encoded = w->root->next_encoded;
     w->root->next_encoded = field;
@@ -211,10 +210,12 @@ static td_status read_field(walk *w, td_flat_table table, const td_ipc_field *pa
         return td_ipc_fail(w->reader, parent, "a field's name is not UTF-8, or has a NUL");
     field->schema.name = name.bytes;
     field->place = (td_place){parent == w->root ? NULL : &parent->place, name};
-    TD_TRY(read_extension(w, td_flat_tables(table, TD_IPC_FIELD_METADATA), field));
+    TD_TRY(read_metadata(w, td_flat_tables(table, TD_IPC_FIELD_METADATA), field));
     td_flat_table encoding = td_flat_child(table, TD_IPC_FIELD_DICTIONARY);
     if (encoding.at) TD_TRY(read_encoding(w, encoding, field));
-    return read_type(w, table, field->dictionary ? field->dictionary : field, depth);
+    TD_TRY(read_type(w, table, field->dictionary ? field->dictionary : field, depth));
+    if (!td_flat_integer(table, TD_IPC_FIELD_NULLABLE, 1, 0)) field->schema.flags &= ~ARROW_FLAG_NULLABLE;
+    return TD_OK;
 }
 
 static td_status read_children(walk *w, td_flat_vector tables, td_ipc_field *parent, int depth) {

@@ -1,6 +1,6 @@
 /* The layouts of the Arrow writer, on results that are made by hand. */
 #include "core/embed/keep.h"
-#include "core/job/arrow_result.h"
+#include "core/reply/arrow_result.h"
 #include "tests/support/testing.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #include "core/io/flat.h"
 #include "core/job/body.h"
 #include "core/job/json_body.h"
-#include "core/job/result.h"
+#include "core/reply/result.h"
 #include "tests/support/random.h"
 
 #include "tests/support/testing.h"

@@ -98,3 +98,11 @@ def test_a_model_gives_the_librarys_predictions(spark, tmp_path, kind):
     rows = tensord.spark.transform(frame, tensord.load(tmp_path / f"{kind}.json")).collect()
     for output in predictions.OUTPUTS:
         predictions.assert_predicted(fitted, output, [row[output] for row in rows])
+
+
+def test_bad_rows_keep_their_places(spark, tmp_path):
+    cells = [[999], [999], [1], [999], [2]]  # the first batch has no good row
+    frame = spark.createDataFrame(list(enumerate(cells)), "id long, x array<long>")
+    rows = tensord.spark.transform(frame, echo(tmp_path, x={"dtype": "int8"}), keep=["id"], errors="skip").collect()
+    assert [(row.id, row.x) for row in rows] == list(enumerate([None, None, [1], None, [2]]))
+    assert [row.error is not None and "int8" in row.error for row in rows] == [True, True, False, True, False]

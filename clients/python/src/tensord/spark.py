@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tensord._engine.pipeline import Pipeline
+from tensord._engine.pipeline import BATCH_ROWS, Pipeline
+from tensord._values.request import Errors, skips
 from tensord.errors import TensordError
 
 if TYPE_CHECKING:
@@ -40,32 +41,38 @@ def _arrow_schema(frame: DataFrame) -> pa.Schema:
     return frame.sparkSession.range(0).select(*nulls).limit(0).toArrow().schema
 
 
-def _output_schema(frame: DataFrame, pipeline: Pipeline, keep: list[str]) -> pa.Schema:
+def _output_schema(frame: DataFrame, pipeline: Pipeline, keep: list[str], errors: Errors) -> pa.Schema:
     """Spark's arrays have no fixed size. Where that leaves an input's shape open, a row shows the outputs' ranks."""
     try:
-        return pipeline.output_schema(_arrow_schema(frame), keep)
+        return pipeline.output_schema(_arrow_schema(frame), keep, errors=errors)
     except TensordError:
-        return pipeline.transform(frame.limit(1).toArrow(), keep).schema
+        sample = frame.limit(BATCH_ROWS if skips(errors) else 1)  # the first rows may be bad
+        return pipeline.transform(sample.toArrow(), keep, errors=errors).schema
 
 
 def _transform_partition(
     pipeline: Pipeline,
     names: list[str],
     keep: list[str],
+    errors: Errors,
     output_types: list[pa.DataType],
     batches: Iterable[pa.RecordBatch],
 ) -> Iterator[pa.RecordBatch]:
     import pyarrow as pa
 
     for batch in batches:
-        result = pipeline.transform_batch(batch.rename_columns(names), keep)
+        result = pipeline.transform_batch(batch.rename_columns(names), keep, errors=errors)
         kept, outputs = result.columns[: len(keep)], result.columns[len(keep) :]
-        cast = [column.cast(arrow_type) for column, arrow_type in zip(outputs, output_types, strict=True)]
+        cast = [
+            # A batch of only bad rows does not show the outputs' shapes.
+            pa.nulls(len(column), arrow_type) if column.null_count == len(column) else column.cast(arrow_type)
+            for column, arrow_type in zip(outputs, output_types, strict=True)
+        ]
         yield pa.record_batch([*kept, *cast], names=result.schema.names)
 
 
-def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) -> DataFrame:
-    """The kept columns, then the outputs. The pipeline travels to the workers, which need tensord and pyarrow."""
+def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = (), *, errors: Errors = "raise") -> DataFrame:
+    """As `Pipeline.transform`. The pipeline travels to the workers, which need tensord and pyarrow."""
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructField, StructType
 
@@ -75,7 +82,7 @@ def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) ->
     # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
     narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
 
-    outputs = list(_output_schema(narrow, pipeline, keep))[len(keep) :]
+    outputs = list(_output_schema(narrow, pipeline, keep, errors))[len(keep) :]
     output_types = [_type_for_spark(output.type) for output in outputs]
     fields = [narrow.schema[name] for name in keep]
     fields += [
@@ -83,4 +90,6 @@ def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = ()) ->
         for output, arrow_type in zip(outputs, output_types, strict=True)
     ]
     numbered = narrow.toDF(*(f"column_{number}" for number in range(len(names))))
-    return numbered.mapInArrow(partial(_transform_partition, pipeline, names, keep, output_types), StructType(fields))
+    return numbered.mapInArrow(
+        partial(_transform_partition, pipeline, names, keep, errors, output_types), StructType(fields)
+    )

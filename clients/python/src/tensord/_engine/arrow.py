@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from tensord._arrays.libraries import Foreign, pyarrow
+from tensord.errors import Rejection
 
 
 class Capsules:
@@ -37,3 +38,20 @@ def slices(batches: Iterable[Foreign], rows: int) -> Iterator[Foreign]:
     for batch in batches:
         for start in range(0, batch.num_rows, rows):
             yield batch.slice(start, rows)
+
+
+def with_nulls_retyped(batch: Foreign, schema: Foreign) -> Foreign:
+    """Takes a batch that differs from `schema` only in columns that are all null."""
+    if batch.schema == schema:
+        return batch
+    pa = pyarrow()
+    pairs = zip(batch.columns, schema.types, strict=True)
+    return pa.record_batch([c if c.type == kind else pa.nulls(len(c), kind) for c, kind in pairs], schema=schema)
+
+
+def with_messages(batch: Foreign, rejected: list[Rejection], first_record: int) -> Foreign:
+    """Rewords the last column, for rows whose cells the engine saw only stand-ins of."""
+    messages: list[str | None] = [None] * batch.num_rows
+    for problem in rejected:
+        messages[problem["record"] - first_record] = problem["error"]
+    return batch.set_column(batch.num_columns - 1, "error", pyarrow().array(messages, pyarrow().string()))

@@ -94,44 +94,52 @@ class Pipeline:
             result = self._run_any(rereadable(inputs), rejected)
         return result if rejected is None else with_rejected(result, rejected)
 
-    def transform(self, table: Stream, keep: Iterable[str] = (), *, outputs: Iterable[str] | None = None) -> Foreign:
-        """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`."""
+    def transform(
+        self, table: Stream, keep: Iterable[str] = (), *, outputs: Iterable[str] | None = None, errors: Errors = "raise"
+    ) -> Foreign:
+        """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`.
+
+        With `errors="skip"`, a bad row has null outputs, and its message in a last column, "error".
+        """
         if outputs is not None:
-            return self._only(outputs).transform(table, keep)
+            return self._only(outputs).transform(table, keep, errors=errors)
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
         if (library := table_library(table)) and not isinstance(library, Arrow):
-            return self._transform_frame(library, table, keep)
+            return self._transform_frame(library, table, keep, errors)
         if not hasattr(table, "__arrow_c_stream__"):
             raise TypeError(f"transform takes a DataFrame or an Arrow stream, not {type(table).__name__}")
         with pyarrow().RecordBatchReader.from_stream(table) as reader:
-            self._check_transform(reader.schema.names, keep)
+            self._check_transform(reader.schema.names, keep, errors)
             batches = arrow.slices(reader, BATCH_ROWS)
-            done = _in_batches(batches, lambda batch, first: self.transform_batch(batch, keep, first_record=first))
-            return (
-                done
-                if done is not None
-                else self.transform_batch(arrow.empty_batch(reader.schema), keep).schema.empty_table()
-            )
 
-    def transform_batch(self, batch: Foreign, keep: Sequence[str] = (), *, first_record: int = 0) -> Foreign:
+            def transform_part(batch: Foreign, first: int) -> Foreign:
+                return self.transform_batch(batch, keep, errors=errors, first_record=first)
+
+            done = _in_batches(batches, transform_part, errors)
+            return transform_part(arrow.empty_batch(reader.schema), 0).schema.empty_table() if done is None else done
+
+    def transform_batch(
+        self, batch: Foreign, keep: Sequence[str] = (), *, errors: Errors = "raise", first_record: int = 0
+    ) -> Foreign:
         """`transform` for one pyarrow RecordBatch, in one run. Errors number its rows from `first_record`."""
-        self._check_transform(batch.schema.names if keep else [], keep)
-        capsules = native().run_arrow(self._loaded, *batch.__arrow_c_array__(), True, first_record, None)
+        self._check_transform(batch.schema.names if keep else [], keep, errors)
+        rejected: list[Rejection] | None = [] if skips(errors) else None
+        capsules = native().run_arrow(self._loaded, *batch.__arrow_c_array__(), True, first_record, rejected)
         outputs = pyarrow().record_batch(arrow.Capsules(capsules))
         for position, name in enumerate(keep):
             outputs = outputs.add_column(position, batch.schema.field(name), batch.column(name))
         return outputs
 
-    def output_schema(self, input_schema: Foreign, keep: Sequence[str] = ()) -> Foreign:
+    def output_schema(self, input_schema: Foreign, keep: Sequence[str] = (), *, errors: Errors = "raise") -> Foreign:
         """The pyarrow Schema that `transform` gives for a table with this one. Refuses if only the rows would tell."""
         if not native().has_fixed_outputs(self._loaded):
             for declared in self._about["inputs"]:
                 if has_open_size(declared, pyarrow().struct(input_schema)):
                     reason = f"the outputs' types depend on the length of the lists for input {declared['name']}"
                     raise _refusal(f"{reason}; declare its shape, make it ragged, or give lists of a fixed size")
-        return self.transform_batch(arrow.empty_batch(input_schema), keep).schema
+        return self.transform_batch(arrow.empty_batch(input_schema), keep, errors=errors).schema
 
-    def _check_transform(self, columns: list[str], keep: Sequence[str]) -> None:
+    def _check_transform(self, columns: list[str], keep: Sequence[str], errors: Errors) -> None:
         if not self._about["row_wise"]:
             raise _refusal(f'pipeline {self.name} needs "row_wise": true, since transform works in batches')
         for name in keep:
@@ -142,21 +150,25 @@ class Pipeline:
                 raise _refusal(f"keep names {name} twice")
             if any(output["name"] == name for output in self._about["outputs"]):
                 raise _refusal(f"the kept column {name} has the name of an output; rename one of them")
+        if skips(errors) and "error" in keep:
+            raise _refusal('errors="skip" adds a column error, which is also the name of a kept column; rename that')
 
-    def _transform_frame(self, library: Library, frame: Foreign, keep: list[str]) -> Foreign:
+    def _transform_frame(self, library: Library, frame: Foreign, keep: list[str], errors: Errors) -> Foreign:
         def transform_part(part: Foreign, first: int) -> Foreign:
-            return pyarrow().record_batch(arrow.Capsules(self._run_encoded(part, True, first, None)))
+            rejected: list[Rejection] | None = [] if skips(errors) else None
+            batch = pyarrow().record_batch(arrow.Capsules(self._run_encoded(part, True, first, rejected)))
+            return arrow.with_messages(batch, rejected, first) if rejected else batch
 
         columns = library.columns(frame, keep.__contains__) if keep else []
-        self._check_transform([name for name, _ in columns], keep)
+        self._check_transform([name for name, _ in columns], keep, errors)
         if len(frame) <= BATCH_ROWS and not library.suits_arrow(frame):
             outputs = pyarrow().Table.from_batches([transform_part(frame, 0)])
         elif (table := library.to_arrow(frame, self._places.may_be_read)) is not None:
-            outputs = self.transform(table)
+            outputs = self.transform(table, errors=errors)
         else:
             rows: Foreign = getattr(frame, "iloc", frame)
             starts = range(0, max(len(frame), 1), BATCH_ROWS)
-            outputs = _in_batches((rows[start : start + BATCH_ROWS] for start in starts), transform_part)
+            outputs = _in_batches((rows[start : start + BATCH_ROWS] for start in starts), transform_part, errors)
         for position, name in enumerate(keep):
             outputs = outputs.add_column(position, name, library.arrow_column(dict(columns)[name]))
         return outputs
@@ -184,15 +196,21 @@ class Pipeline:
         return outputs
 
 
-def _in_batches(parts: Iterable[Foreign], transform: Callable[[Foreign, int], Foreign]) -> Foreign:
+def _in_batches(parts: Iterable[Foreign], transform: Callable[[Foreign, int], Foreign], errors: Errors) -> Foreign:
     """A Table of each part's batch, or None if there are no parts. `transform` also gets the part's first row."""
     batches: list[Foreign] = []
     rows = 0
+    schema = None  # a batch of only bad rows does not show the outputs' shapes
     for part in parts:
         batch = transform(part, rows)
-        if batches and batch.schema != batches[0].schema:
+        is_all_bad = skips(errors) and batch.column("error").null_count == 0
+        if schema is None and not is_all_bad:
+            schema = batch.schema
+        if not is_all_bad and batch.schema != schema:
             message = f"the outputs change their shapes at row {rows}; declare the inputs' shapes, or make them ragged"
             raise TensordError(message, "shape_mismatch", status=422)
         batches.append(batch)
         rows += batch.num_rows
+    if skips(errors) and schema is not None:
+        batches = [arrow.with_nulls_retyped(batch, schema) for batch in batches]
     return pyarrow().Table.from_batches(batches) if batches else None

@@ -1,4 +1,4 @@
-#include "core/job/result.h"
+#include "core/reply/result.h"
 
 #include "core/describe/failure.h"
 #include "core/io/binary/npy.h"

@@ -1,4 +1,6 @@
-#include "core/job/arrow_result.h"
+#include "core/reply/arrow_result.h"
+
+#include "core/reply/placed_rows.h"
 
 #include <inttypes.h>
 
@@ -13,15 +15,11 @@ typedef struct {
     td_arrow_writer writer;
     bool row_wise;
     const td_value *output;
-    td_arrow_node node; /* the next to be filled */
-    td_string name;     /* of that node */
-    int64_t length;     /* of that node */
+    td_arrow_node node;      /* the next to be filled */
+    td_string name;          /* of that node */
+    int64_t length;          /* of that node */
+    td_arrow_validity valid; /* of that node: only the outermost has nulls */
 } column;
-
-static td_status open_node(const column *c, const char *format, size_t buffer_count, size_t child_count) {
-    td_arrow_node_spec spec = {format, c->name, c->length, buffer_count, child_count};
-    return td_arrow_node_open(c->node, &spec, c->writer.err);
-}
 
 static td_status set_buffer(const column *c, size_t index, const void *data, size_t size) {
     td_arrow_buffer buffer = {.data = data};
@@ -30,10 +28,18 @@ static td_status set_buffer(const column *c, size_t index, const void *data, siz
     return TD_OK;
 }
 
+static td_status open_node(const column *c, const char *format, size_t buffer_count, size_t child_count) {
+    td_arrow_node_spec spec = {format, c->name, c->length, buffer_count, child_count};
+    TD_TRY(td_arrow_node_open(c->node, &spec, c->writer.err));
+    c->node.array->null_count = c->valid.null_count;
+    return c->valid.null_count ? set_buffer(c, 0, c->valid.bits, ((size_t)c->length + 7) / 8) : TD_OK;
+}
+
 static void descend(column *c, int64_t length) {
     c->node = td_arrow_node_child(c->node, 0);
     c->name = td_str("item");
     c->length = length;
+    c->valid = (td_arrow_validity){0};
 }
 
 static td_status check_fits_offsets(const column *c, uint64_t count, const char *unit) {
@@ -89,7 +95,7 @@ static td_status write_widened_bfloats(const column *c) {
 static td_status refuse_text(const column *c, size_t element) {
     const td_tensor *tensor = &c->output->tensor;
     td_error *err = c->writer.err;
-    int64_t row = td_row_of(tensor, element);
+    int64_t row = td_row_of(tensor, element) + (c->row_wise ? c->writer.first_record : 0);
     td_error_set(err, TD_ERR_UNWRITABLE, NULL,
                  "%s %" PRId64 ": output %s has %s, which is not UTF-8 and so cannot be an Arrow string",
                  c->row_wise ? "record" : "row", row, td_quote(c->output->name).text,
@@ -137,15 +143,55 @@ static td_status write_column(column *c) {
     return write_elements(c);
 }
 
-static td_status write_batch(td_arrow_writer writer, const td_result *result, bool row_wise, td_arrow_node batch) {
-    int64_t length = row_wise ? result->record_count : 1;
-    td_values outputs = result->outputs;
-    TD_TRY(td_arrow_node_open(batch, &(td_arrow_node_spec){"+s", td_str(""), length, 1, outputs.count}, writer.err));
-    for (size_t i = 0; i < outputs.count; i++) {
-        const td_value *output = &outputs.items[i];
-        TD_TRY(write_column(&(column){writer, row_wise, output, td_arrow_node_child(batch, i), output->name, length}));
-    }
+/* A bit for each place: that of a bad record is `bad`, and the others are the opposite. */
+static td_status mark_gaps(td_arrow_writer writer, td_placing placing, bool bad, td_arrow_validity *valid) {
+    size_t size = ((size_t)placing.count + 7) / 8, gaps = placing.rejections.count;
+    uint8_t *bits = td_arena_alloc(writer.arena, size, 1, writer.err);
+    if (!bits) return td_failure(writer.err);
+    memset(bits, bad ? 0 : UINT8_MAX, size);
+    for (size_t i = 0; i < gaps; i++) bits[td_gap_at(placing, i) / 8] ^= (uint8_t)(1 << td_gap_at(placing, i) % 8);
+    *valid = (td_arrow_validity){bits, bad ? placing.count - (int64_t)gaps : (int64_t)gaps};
     return TD_OK;
+}
+
+static td_status write_errors(td_arrow_writer writer, td_placing placing, td_arrow_node node) {
+    td_string *messages = td_arena_alloc(writer.arena, (size_t)placing.count, sizeof *messages, writer.err);
+    if (!messages) return td_failure(writer.err);
+    for (int64_t place = 0; place < placing.count; place++) messages[place] = td_str("");
+    for (size_t i = 0; i < placing.rejections.count; i++)
+        messages[td_gap_at(placing, i)] = placing.rejections.items[i].message;
+    td_value errors = {.name = td_str("error")};
+    errors.tensor = (td_tensor){.dtype = TD_STRING, .rank = 1, .shape = {placing.count}, .data = messages};
+    column c = {writer, true, &errors, node, errors.name, placing.count};
+    TD_TRY(mark_gaps(writer, placing, true, &c.valid));
+    return write_column(&c);
+}
+
+td_status td_write_arrow_column(td_arrow_writer writer, const td_value *values, td_arrow_validity valid,
+                                td_arrow_node node) {
+    return write_column(&(column){writer, true, values, node, values->name, td_row_count(&values->tensor), valid});
+}
+
+static td_status write_batch(td_arrow_writer writer, const td_result *result, bool row_wise, td_arrow_node batch) {
+    const td_values outputs = result->outputs;
+    const td_rejections rejections = result->rejections;
+    const int64_t length = row_wise ? td_reply_record_count(result) : 1;
+    const td_placing placing = {rejections, writer.first_record, length};
+    td_arrow_node_spec spec = {"+s", td_str(""), length, 1, outputs.count + result->lists_rejections};
+    TD_TRY(td_arrow_node_open(batch, &spec, writer.err));
+
+    td_arrow_validity good = {0};
+    if (rejections.count) TD_TRY(mark_gaps(writer, placing, false, &good));
+    for (size_t i = 0; i < outputs.count; i++) {
+        td_value output = outputs.items[i];
+        if (result->lists_rejections && td_string_is(output.name, "error"))
+            return td_fail(writer.err, TD_ERR_UNWRITABLE, NULL,
+                           "the output \"error\" has the name of the column for bad records' messages; rename it");
+        TD_TRY(td_spread_rows(&output.tensor, placing, writer.arena, writer.err));
+        td_arrow_node node = td_arrow_node_child(batch, i);
+        TD_TRY(write_column(&(column){writer, row_wise, &output, node, output.name, length, good}));
+    }
+    return result->lists_rejections ? write_errors(writer, placing, td_arrow_node_child(batch, outputs.count)) : TD_OK;
 }
 
 td_status td_write_arrow(td_arrow_writer writer, const td_result *result, td_layout layout, td_arrow_node batch) {
