@@ -23,7 +23,7 @@ static td_status take(loading *l, td_flat_vector *list, void *item, size_t size)
 }
 
 static td_status take_stored(loading *l, td_string *buffer) {
-    td_ipc_span span;
+    td_ipc_span span = {0};
     TD_TRY(take(l, &l->spans, &span, sizeof span));
     if (span.size == 0) span.offset = 0;
     if (td_size_add((uint64_t)span.offset, (uint64_t)span.size) > l->body.size)
@@ -36,7 +36,7 @@ static td_status take_stored(loading *l, td_string *buffer) {
 static td_status charge_buffers(loading l) {
     uint64_t total = 0;
     while (l.spans.count) {
-        td_string buffer;
+        td_string buffer = {0};
         TD_TRY(take_stored(&l, &buffer));
         uint64_t inflated = l.codec == NO_CODEC ? 0 : td_ipc_inflated_size(buffer);
         total = td_size_add(total, inflated > buffer.size ? inflated : buffer.size);
@@ -51,7 +51,7 @@ static td_status take_buffer(loading *l, const td_ipc_field *field, td_string *b
 
 /* The interface wants one more buffer after these, with their sizes. */
 static td_status take_viewed_buffers(loading *l, td_ipc_field *field) {
-    uint64_t count;
+    uint64_t count = 0;
     TD_TRY(take(l, &l->view_counts, &count, sizeof count));
     if (count > l->spans.count) return td_ipc_fail(l->reader, field, "the strings' buffers are missing");
     TD_NEW(const void *, buffers, count + 3, l->reader->arena, l->reader->err);
@@ -59,7 +59,7 @@ static td_status take_viewed_buffers(loading *l, td_ipc_field *field) {
     buffers[0] = field->buffers[0];
     buffers[1] = field->buffers[1];
     for (size_t i = 0; i < count; i++) {
-        td_string buffer;
+        td_string buffer = {0};
         TD_TRY(take_buffer(l, field, &buffer));
         buffers[2 + i] = buffer.bytes;
         sizes[i] = (int64_t)buffer.size;
@@ -83,7 +83,7 @@ static td_status check_length(loading *l, const td_ipc_field *field, int64_t len
 }
 
 static td_status load(loading *l, td_ipc_field *field) {
-    td_ipc_node node;
+    td_ipc_node node = {0};
     TD_TRY(take(l, &l->nodes, &node, sizeof node));
     TD_TRY(td_work_charge(&l->reader->arena->work, WORK_PER_ARRAY, l->reader->err));
     TD_TRY(check_length(l, field, node.length));
@@ -93,7 +93,7 @@ static td_status load(loading *l, td_ipc_field *field) {
     field->array.null_count = node.null_count;
     size_t sizes[3] = {0};
     for (size_t i = 0; i < own_buffer_count(field); i++) {
-        td_string buffer;
+        td_string buffer = {0};
         TD_TRY(take_buffer(l, field, &buffer));
         field->buffers[i] = buffer.bytes;
         sizes[i] = buffer.size;
