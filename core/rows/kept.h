@@ -17,6 +17,15 @@ typedef struct {
     td_buffer batches;           /* in place of `fields`, from a body in Arrow: see arrow/kept.h */
 } td_kept_fields;
 
+/* If a kept name is `key`, or goes on below it as "user.id" does below "user", leaves what follows in *name. */
+static inline bool td_kept_name_pass(td_string *name, td_string key) {
+    if (!key.size || name->size < key.size || memcmp(name->bytes, key.bytes, key.size) != 0) return false;
+    bool goes_on = name->size > key.size;
+    if (goes_on && (name->bytes[key.size] != '.' || name->size == key.size + 1)) return false;
+    *name = td_span(name->bytes + key.size + goes_on, name->bytes + name->size);
+    return true;
+}
+
 static inline td_kept_field td_kept_at(const td_kept_fields *kept, int64_t record, size_t position) {
     return kept->fields[(size_t)record * kept->count + position];
 }

@@ -2,9 +2,26 @@
 
 #include "core/base/names.h"
 
+/* Follows a kept name down to a member that lies `depth` levels below the record's own. True also if it ends above. */
+static bool follow_kept_name(td_string *name, const td_place *place, int depth) {
+    const td_place *holder = place->parent;
+    bool is_in_record = depth == 0 || !holder || (holder->parent && holder->parent->holds_rows);
+    if (!is_in_record && !follow_kept_name(name, holder, depth - 1)) return false;
+    return !name->size || (place->key.bytes && td_kept_name_pass(name, td_trim(place->key)));
+}
+
+/* Whether the member is a kept field, holds one, or lies in one. */
+static bool is_kept(const td_read_options *options, const td_path_node *parent, const td_place *place) {
+    for (size_t i = 0; i < options->kept_count; i++) {
+        td_string name = options->kept_names[i];
+        if (follow_kept_name(&name, place, parent->depth)) return true;
+    }
+    return false;
+}
+
 td_status td_check_extra_field(const td_inputs *inputs, const td_path_node *parent, const td_place *place) {
     if (parent->ignores_extra_fields || inputs->options.ignores_extra_fields) return TD_OK;
-    if (!parent->depth && td_kept_position(&inputs->options, td_trim(place->key)) >= 0) return TD_OK;
+    if (is_kept(&inputs->options, parent, place)) return TD_OK;
     const td_stored *stored = inputs->stored;
     td_error_set(inputs->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
                  stored->name, parent->depth ? "that reads " : "", td_quote(place->key).text);

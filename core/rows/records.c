@@ -108,6 +108,7 @@ const td_common_field *td_find_common_field(const td_read_options *options, td_s
 td_status td_start_kept_fields(td_records *records, td_kept_field **fields) {
     td_inputs *inputs = records->inputs;
     const td_read_options *options = &inputs->options;
+    inputs->kept_fields.size = (size_t)records->count * options->kept_count * sizeof **fields;
     *fields = td_buffer_grow(&inputs->kept_fields, options->kept_count * sizeof **fields, records->arena, records->err);
     if (!*fields) return td_failure(records->err);
     for (size_t i = 0; i < options->kept_count; i++) {

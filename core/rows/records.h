@@ -50,7 +50,7 @@ td_status td_records_begin_record(td_records *records, const char *start);
 /* NULL if there is none of that name. */
 const td_common_field *td_find_common_field(const td_read_options *options, td_string name);
 
-/* Adds the current record's kept fields. Each starts as the common field of its name, or else as absent. */
+/* Starts the current record's kept fields afresh, each as the common field of its name, or else as absent. */
 td_status td_start_kept_fields(td_records *records, td_kept_field **fields);
 
 static inline td_place td_records_place_of(const td_records *records, int64_t row) {

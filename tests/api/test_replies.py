@@ -41,6 +41,7 @@ def folder(tmp_path_factory):
     write_echo(folder, "shapes", SHAPES, row_wise=True)
     write_echo(folder, "text", {"text": {"dtype": "string", "shape": [-1]}}, row_wise=True)
     write_echo(folder, "real", {"x": {"dtype": "float64", "shape": [-1]}}, row_wise=True)
+    write_echo(folder, "nested", {"age": column | {"from": "/user/age"}}, row_wise=True)
     write_echo(folder, "whole", {"n": column})
     return folder
 
@@ -129,6 +130,24 @@ def test_a_bad_record_keeps_its_place_and_its_fields(served, accept):
         assert [str(row.get("share", "")) for row in rows] == ["", "3", "", "", "2", ""]
         assert [bool(row.get("error")) for row in rows] == [n not in (4, 6) for n in values]
         assert all(list(row)[-1] == "error" for row in rows if accept == CSV or "share" not in row)
+
+
+def test_a_line_that_is_cut_short_keeps_nothing_of_the_next(served):
+    lines = '{"ts":1,"id":\n{"n":4,"id":2}\n'
+    rows = map(dict, records_of(send(served, "share?errors=skip&keep=id,ts", lines, JSON_LINES, JSON_LINES)))
+    assert [(row["id"], row["ts"], "error" in row) for row in rows] == [(None, 1, True), (2, None, False)]
+
+
+def test_a_kept_field_may_lie_inside_another(served):
+    user = {"age": 3, "id": "u1"}
+    records = [{"user": user, "meta": {"at": {"ms": 5}}}, {"user": {"age": 4}, "meta": None}]
+    for body, content_type in forms(records):
+        assert records_of(send(served, "nested?keep=user.id,meta.at.ms", body, JSON_LINES, content_type)) == [
+            [("user.id", "u1"), ("meta.at.ms", 5), ("age", 3)],
+            [("user.id", None), ("meta.at.ms", None), ("age", 4)],
+        ]
+    assert records_of(send(served, "nested?keep=user", {"user": user}, JSON_LINES)) == [[("user", user), ("age", 3)]]
+    send(served, "nested?keep=id", {"user": user}, JSON_LINES).refused(422, mentions="user.id")
 
 
 def test_csv_has_its_header_whatever_the_records(served):

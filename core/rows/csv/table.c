@@ -48,8 +48,8 @@ static td_status plan_columns(csv_table *table) {
         plan->direct = direct_column(records, plan->node, has_json_cells);
         if (plan->direct) plan->dtype = plan->direct->input->type.dtype;
         /* An unread column is kept, or has no name. The first may be pandas' index. */
-        plan->must_be_empty = !plan->node && i > 0 && !td_inputs_ignore_extra(records->inputs) &&
-                              td_kept_position(&records->inputs->options, plan->name) < 0;
+        plan->must_be_empty =
+            !plan->node && i > 0 && !td_inputs_ignore_extra(records->inputs) && !td_trim(plan->name).size;
     }
     table->plans = plans;
     table->column_count = header->count;

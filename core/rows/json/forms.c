@@ -118,6 +118,10 @@ static td_status reject_line(td_records *records, td_json *json, const char *sta
         /* A record that was cut short shows its fault only on the next line, which is not to blame. */
         if (records->inputs->options.skips_bad_records) {
             own = (td_json){line_start, start, json->at, json->arena, json->err, own.lines_before};
+            if (records->inputs->options.kept_count) { /* it may have taken some from the next line */
+                td_status kept = td_keep_json_record(records, own, &place);
+                if (!td_is_refusal(kept)) TD_TRY(kept);
+            }
             status = td_pass_refused_json(&own, start, &place, status);
         }
     }

@@ -14,18 +14,30 @@ td_status td_keep_json_value(td_json json, const td_place *place, td_kept_field 
 }
 
 typedef struct {
-    const td_read_options *options;
+    const td_string *names; /* from the object that is searched */
     td_kept_field *fields;
+    size_t count;
 } kept_search;
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
     const kept_search *search = context;
-    int64_t position = td_kept_position(search->options, place->key);
-    return position < 0 ? td_json_skip(json, NULL) : keep_value(json, place, &search->fields[position]);
+    td_json value = *json;
+    TD_TRY(td_json_skip(json, NULL)); /* which also bounds the depth */
+    for (size_t i = 0; i < search->count; i++) {
+        td_string below = search->names[i];
+        if (!td_kept_name_pass(&below, place->key)) continue;
+        td_json own = value;
+        if (!below.size)
+            TD_TRY(keep_value(&own, place, &search->fields[i]));
+        else if (td_json_peek(&own) == '{')
+            TD_TRY(td_json_object(&own, place, visit_member, &(kept_search){&below, &search->fields[i], 1}));
+    }
+    return TD_OK;
 }
 
 td_status td_keep_json_record(td_records *records, td_json json, const td_place *place) {
-    kept_search search = {&records->inputs->options};
+    const td_read_options *options = &records->inputs->options;
+    kept_search search = {options->kept_names, .count = options->kept_count};
     TD_TRY(td_start_kept_fields(records, &search.fields));
     return td_json_object(&json, place, visit_member, &search);
 }
