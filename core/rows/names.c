@@ -52,6 +52,7 @@ td_status td_match_columns(const td_inputs *inputs, const td_path_node *parent, 
         if (columns[i].node) given[columns[i].node->number] = true;
     for (size_t i = 0; i < count; i++) {
         if (columns[i].node || td_trim(columns[i].name).size == 0) continue;
+        if (in_struct && !parent->depth && td_starts_with(columns[i].name, "__index_level_")) continue; /* pandas' */
         td_place column = {place, columns[i].name, .implied = !in_struct};
         TD_TRY(td_match_field(inputs, parent, &column, td_is_flagged, given, &columns[i].node));
     }

@@ -32,16 +32,14 @@ static td_status take_stored(loading *l, td_string *buffer) {
     return TD_OK;
 }
 
-/* All at once, so that a batch that is too large is refused before any of it is inflated. */
-static td_status charge_buffers(loading l) {
-    uint64_t total = 0;
+static td_status add_buffer_sizes(loading l, uint64_t *total) {
     while (l.spans.count) {
         td_string buffer = {0};
         TD_TRY(take_stored(&l, &buffer));
         uint64_t inflated = l.codec == NO_CODEC ? 0 : td_ipc_inflated_size(buffer);
-        total = td_size_add(total, inflated > buffer.size ? inflated : buffer.size);
+        *total = td_size_add(*total, inflated > buffer.size ? inflated : buffer.size);
     }
-    return td_ipc_charge(l.reader, total);
+    return TD_OK;
 }
 
 static td_status take_buffer(loading *l, const td_ipc_field *field, td_string *buffer) {
@@ -104,23 +102,37 @@ static td_status load(loading *l, td_ipc_field *field) {
     return td_ipc_verify(l->reader, field, sizes);
 }
 
-td_status td_ipc_read_batch(td_ipc_reader *reader, td_flat_table batch, td_string body, td_ipc_field *columns,
-                            size_t count, int64_t *rows) {
+static td_status start_loading(loading *l, td_ipc_reader *reader, td_flat_table batch, td_string body, int64_t *rows) {
     enum { CODEC, METHOD };
     td_flat_table compression = td_flat_child(batch, TD_IPC_BATCH_COMPRESSION);
     uint8_t codec = (uint8_t)td_flat_integer(compression, CODEC, 1, TD_IPC_LZ4);
+    *l = (loading){reader,
+                   td_flat_structs(batch, TD_IPC_BATCH_NODES, sizeof(td_ipc_node)),
+                   td_flat_structs(batch, TD_IPC_BATCH_BUFFERS, sizeof(td_ipc_span)),
+                   td_flat_structs(batch, TD_IPC_BATCH_VIEW_COUNTS, sizeof(int64_t)),
+                   body,
+                   compression.at ? codec : NO_CODEC};
+    *rows = td_flat_integer(batch, TD_IPC_BATCH_ROWS, 8, 0);
     if (codec > TD_IPC_ZSTD || td_flat_integer(compression, METHOD, 1, 0))
         return td_ipc_fail(reader, NULL, "a batch's compression is neither LZ4 nor zstd");
-    loading l = {reader,
-                 td_flat_structs(batch, TD_IPC_BATCH_NODES, sizeof(td_ipc_node)),
-                 td_flat_structs(batch, TD_IPC_BATCH_BUFFERS, sizeof(td_ipc_span)),
-                 td_flat_structs(batch, TD_IPC_BATCH_VIEW_COUNTS, sizeof(int64_t)),
-                 body,
-                 compression.at ? codec : NO_CODEC};
-    *rows = td_flat_integer(batch, TD_IPC_BATCH_ROWS, 8, 0);
     if (!batch.at || batch.buffer->is_damaged) return td_ipc_fail(reader, NULL, "a batch's header cannot be read");
-    TD_TRY(check_length(&l, NULL, *rows));
-    TD_TRY(charge_buffers(l));
+    return check_length(l, NULL, *rows);
+}
+
+td_status td_ipc_measure_batch(td_ipc_reader *reader, td_flat_table batch, td_string body, uint64_t *total) {
+    loading l;
+    int64_t rows;
+    TD_TRY(start_loading(&l, reader, batch, body, &rows));
+    return add_buffer_sizes(l, total);
+}
+
+td_status td_ipc_read_batch(td_ipc_reader *reader, td_flat_table batch, td_string body, td_ipc_field *columns,
+                            size_t count, int64_t *rows) {
+    loading l;
+    uint64_t size = 0;
+    TD_TRY(start_loading(&l, reader, batch, body, rows));
+    TD_TRY(add_buffer_sizes(l, &size));
+    TD_TRY(td_ipc_charge(reader, size));
     for (size_t i = 0; i < count; i++) {
         TD_TRY(load(&l, &columns[i]));
         if (columns[i].array.length != *rows) return td_ipc_fail(reader, &columns[i], "the length is not the batch's");

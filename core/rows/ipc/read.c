@@ -20,6 +20,8 @@ typedef struct {
     td_ipc_field *root;
     size_t schema_size;
     td_records records;
+    bool only_measures;
+    uint64_t measured;
 } reading;
 
 typedef struct {
@@ -88,6 +90,7 @@ static td_status take_message(reading *r, size_t *at, message *m) {
 }
 
 static td_status read_schema(reading *r, td_flat_table schema) {
+    if (r->only_measures) return TD_OK;
     r->schema_size = schema.buffer->size;
     return td_ipc_read_schema(&r->reader, schema, r->root);
 }
@@ -101,8 +104,14 @@ static td_status add_rows(reading *r) {
 
 static td_status read_message(reading *r, size_t start, const message *m) {
     td_ipc_field *root = r->root;
-    if (m->kind == TD_IPC_DICTIONARY_BATCH) return td_ipc_read_dictionary(&r->reader, m->header, m->body, root);
-    if (m->kind != TD_IPC_RECORD_BATCH) return fail_message(r, start, "is neither a batch nor a dictionary");
+    bool is_dictionary = m->kind == TD_IPC_DICTIONARY_BATCH;
+    if (!is_dictionary && m->kind != TD_IPC_RECORD_BATCH)
+        return fail_message(r, start, "is neither a batch nor a dictionary");
+    if (r->only_measures) {
+        td_flat_table batch = is_dictionary ? td_flat_child(m->header, TD_IPC_DICTIONARY_DATA) : m->header;
+        return td_ipc_measure_batch(&r->reader, batch, m->body, &r->measured);
+    }
+    if (is_dictionary) return td_ipc_read_dictionary(&r->reader, m->header, m->body, root);
     TD_TRY(td_ipc_read_batch(&r->reader, m->header, m->body, root->children, (size_t)root->array.n_children,
                              &root->array.length));
     return root->array.length ? add_rows(r) : TD_OK;
@@ -159,6 +168,13 @@ static td_status read_file(reading *r) {
     return read_blocks(r, batches, TD_IPC_RECORD_BATCH);
 }
 
+/* A pass over the headers alone, so that a body that is cut or too large is refused before any of it is inflated. */
+static td_status check_size(const td_inputs *inputs, td_string body, bool is_file) {
+    reading r = {{inputs->arena, inputs->err}, body, .only_measures = true};
+    TD_TRY(is_file ? read_file(&r) : read_stream(&r));
+    return r.measured > inputs->arena->limit ? td_arena_foresee(inputs->arena, r.measured, inputs->err) : TD_OK;
+}
+
 static td_status fail_format(td_string body, td_error *err) {
     const char *hint = td_foreign_format(body);
     if (hint) return td_fail(err, TD_ERR_MALFORMED, NULL, "the body is not Arrow%s", hint);
@@ -176,6 +192,7 @@ td_status td_read_ipc(td_inputs *inputs, td_string body) {
     if (!inputs->stored)
         return td_fail(inputs->err, TD_ERR_MALFORMED, NULL,
                        "the body is Arrow, which only a stored pipeline reads; send JSON, safetensors or .npy");
+    TD_TRY(check_size(inputs, body, is_file));
     TD_NEW(td_ipc_field, root, 1, inputs->arena, inputs->err);
     reading r = {{inputs->arena, inputs->err}, body, root};
     TD_TRY(td_records_start(&r.records, inputs, &td_place_records));

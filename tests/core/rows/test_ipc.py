@@ -229,6 +229,22 @@ def test_what_inflates_is_refused_before_it_does(server):
         post(server, "lists", body).refused(413, mentions="memory")
 
 
+@pytest.mark.parametrize("new", [pa.ipc.new_stream, pa.ipc.new_file])
+def test_batches_that_inflate_too_far_together_are_refused_before_the_first(server, new):
+    """None of them can be inflated to the size that it declares, so reading one would be a 400."""
+    body = written([pa.record_batch({"v": [0] * 999})] * 20, new, compression="zstd")
+    body = body.replace(struct.pack("<q", 7992), struct.pack("<q", 10**8))
+    post(server, "text", body).refused(413, mentions="memory")
+
+
+def test_the_index_of_a_filtered_frame_is_no_unknown_column(server):
+    frame = pa.table({"v": ["a", "b", "c", "d"]}).to_pandas().iloc[[3, 0, 1]]
+    body = saved(frame.to_feather)
+    assert "__index_level_0__" in pa.ipc.open_file(body).schema.names
+    assert data(post(server, "text", body)) == {"v": ["d", "a", "b"]}
+    post(server, "text", saved(frame.assign(other=1).to_feather)).refused(422, mentions="other")
+
+
 @pytest.mark.parametrize("writer", ["pyarrow", "pyarrow, LZ4", "polars"])
 def test_any_changed_byte_gets_an_answer(server, writer):
     rng, body, statuses = random.Random(0), WRITERS[writer](sample(5)), set()
