@@ -80,17 +80,21 @@ def over_http(rows: int, targets: Mapping[str, float], case: str, folder: Path, 
     return result(case, {name: [sample.cpu for sample in samples] for name, samples in costs.items()}, targets)
 
 
-def as_arrow(rows: int, case: str, folder: Path, settings: Settings) -> Result:
+def as_arrow(rows: int, output: str, case: str, folder: Path, settings: Settings) -> Result:
     table, labels = data.adult(settings.data)
-    save_model(table, labels, folder)
+    if output == "features":
+        save_features(table, folder)
+    else:
+        save_model(table, labels, folder)
     batch, sink = pa.Table.from_pandas(table.head(rows), preserve_index=False), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, batch.schema) as writer:
         writer.write_table(batch)
     arrow = Request("/v1/pipelines/adult", ARROW, sink.getvalue().to_pybytes())
     text = Request.of_json(arrow.path, {"records": batch.to_pylist()})
     with serve(settings, pipelines=folder / "pipelines") as server:
-        ours = pa.ipc.open_stream(post(server, arrow)).read_all()["predict_proba"].to_pylist()
-        if not np.array_equal(ours, answer(server, text)["predict_proba"]):
+        ours = pa.ipc.open_stream(post(server, arrow)).read_all()[output].to_pylist()
+        in_json = answer(server, text)[output]
+        if not np.array_equal(np.array(ours, in_json.dtype), in_json):
             raise BenchError(f"{case}: the answers in Arrow and in JSON differ")
         contenders = {"tensord": partial(series, server, arrow), "JSON": partial(series, server, text)}
         costs = interleave(contenders, settings.rounds)
@@ -128,7 +132,8 @@ def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
 CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
     "Adult to probabilities over HTTP, 1 record": partial(over_http, 1, {ONNX: 6, SKLEARN: 250}),
     "Adult to probabilities over HTTP, 512 records": partial(over_http, 512, {ONNX: 5, SKLEARN: 20}),
-    "Adult to probabilities over HTTP, 512 records as Arrow": partial(as_arrow, 512),
+    "Adult to probabilities over HTTP, 512 records as Arrow": partial(as_arrow, 512, "predict_proba"),
+    "Scaler and one-hot over HTTP, 512 records as Arrow": partial(as_arrow, 512, "features"),
     "Scaler and one-hot in process, 1 row": partial(in_process, 1),
     "Scaler and one-hot in process, 512 rows": partial(in_process, 512),
     f"TF-IDF and a linear model, {MESSAGES:,} messages": tf_idf,
