@@ -95,13 +95,21 @@ static PyObject *kept_buffers(td_python_call *call, const td_records *records, s
                          bytes_of(text.bytes, text.size));
 }
 
+/* A back-fill sets its bad rows aside, so they have no places among the outputs. This forgets them, and so comes last.
+ */
+static PyObject *good_rows_of(td_python_call *call) {
+    call->run.result.rejections = (td_rejections){0};
+    call->run.result.lists_rejections = false;
+    return td_python_arrow(call);
+}
+
 PyObject *td_python_outcome(td_python_call *call, const td_records *records, char separator) {
     PyObject *kept = PyList_New(0);
     for (size_t i = 0; kept && i < records->inputs->options.kept_count; i++)
         append(&kept, kept_buffers(call, records, i));
     PyObject *rejects = kept ? rejects_of(&call->run, separator) : NULL;
     PyObject *defaults = rejects ? defaults_of(&call->run) : NULL;
-    PyObject *outputs = defaults ? td_python_arrow(call) : NULL;
+    PyObject *outputs = defaults ? good_rows_of(call) : NULL;
     PyObject *found = outputs ? PyList_New(0) : NULL;
     append_found(&found, records, records->stored->paths.root);
     return Py_BuildValue("(NNNNNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)), kept,
