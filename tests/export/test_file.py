@@ -47,8 +47,10 @@ def test_inputs_are_named_and_typed_as_the_library_uses_them(tmp_path):
     assert file["inputs"] == {
         "user_age": {"dtype": "float64", "shape": [-1], "from": "/user.age", "default": "NaN"}
         | reading
-        | {"optional": False},
-        "capital_gain": {"dtype": "float64", "shape": [-1], "from": "/capital-gain", "default": "NaN"} | reading,
+        | {"optional": False, "range": [25, 58]},
+        "capital_gain": {"dtype": "float64", "shape": [-1], "from": "/capital-gain", "default": "NaN"}
+        | reading
+        | {"range": [0, 1210]},
         "features_in": {"dtype": "string", "shape": [-1], "from": "/features", "default": "\uffff"} | reading,
     }
     assert file["metadata"]["feature_names"] == fitted[:-1].get_feature_names_out().tolist()

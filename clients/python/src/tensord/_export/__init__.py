@@ -12,6 +12,7 @@ from tensord._export.converting import comes_from, converted, step_at_fault
 from tensord._export.draft import Converted, Draft, Predicted, loaded
 from tensord._export.magnifying import check_drift, with_leeway
 from tensord._export.models.alone import prove_alone
+from tensord._export.ranges import add_ranges
 from tensord._export.reading import csv_library
 from tensord._export.saving import save
 from tensord._graph import Graph, Input, Table
@@ -57,6 +58,7 @@ def export(
     if not proof.report.ok:
         raise ExportError(f"{_DIFFERS}\n{proof.report}")
     checks, example = proof.checks_and_example()
+    add_ranges(whole.draft, whole.sample, whole.user_keys)
     files = whole.draft.files(example=example, checks=checks)
     loaded(files)  # which runs the checks
     save(path, files)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensord._engine import Pipeline, load_files
-from tensord._export.reading import csv_keys, with_user_keys
+from tensord._export.reading import Keys, csv_keys, with_user_keys
 from tensord._graph import GAP, Input, Sparse, Table, Value, require
 from tensord._graph.value import approximate_steps, needed_steps
 from tensord._graph.writer import Plan, document_text
@@ -156,6 +156,17 @@ class Draft:
             self._plan.inputs[declared] = with_user_keys(declared.label, declaration, keys)
             if "from" in keys:
                 self._note("columns", declared, declared.label)
+
+    @property
+    def declarations(self) -> dict[str, tuple[str, Keys]]:
+        """By the input's name, with its column's label."""
+        return {self._plan.names[declared]: (declared.label, keys) for declared, keys in self._plan.inputs.items()}
+
+    def reader_files(self, inputs: Mapping[str, Keys]) -> dict[str, bytes]:
+        """A pipeline whose outputs are these inputs, as it reads them."""
+        document = {"format": 1, "row_wise": True, "extra_fields": "ignore", "inputs": inputs, "steps": []}
+        metadata = {"columns": self.metadata.get("columns", {})}
+        return {f"{self.name}.json": document_text(document | {"outputs": list(inputs), "metadata": metadata})}
 
     def files(self, **more: Any) -> dict[str, bytes]:
         """`more` are further keys of the file. Its own comes first."""

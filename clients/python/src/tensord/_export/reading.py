@@ -25,18 +25,26 @@ def csv_keys(library: str | None, cells: Array, known: Iterable[object]) -> Keys
     return {"csv": library, "csv_keeps": sorted(kept)} if kept else {"csv": library}
 
 
+def _in_unit(counts: object, unit: str, given_unit: str) -> object:
+    if isinstance(counts, (list, tuple)):
+        return [_in_unit(count, unit, given_unit) for count in counts]
+    return counts * PER_SECOND[unit] // PER_SECOND[given_unit] if isinstance(counts, int) else counts
+
+
 def with_user_keys(label: str, own: Keys, given: Mapping[str, Any]) -> Keys:
     keys = {**own, **given}
     if "default" in given and "optional" not in given:
         keys.pop("optional", None)
     if keys.get("optional") and "default" not in keys:
         raise ExportError(f'{label!r} cannot have gaps, so to be optional it needs a "default" in inputs=')
+    if keys.get("range") is None:
+        keys.pop("range", None)
     if keys.get("csv") != "pandas":
         keys.pop("csv_keeps", None)
     if "time" in own and "unit" in given:
         keys["bare_numbers"] = given.get("bare_numbers", True)
         if given["unit"] != own["unit"]:  # the steps were traced in the sample's
             keys["steps_unit"] = own["unit"]
-            if isinstance(given.get("default"), int) and given["unit"] in PER_SECOND:
-                keys["default"] = given["default"] * PER_SECOND[own["unit"]] // PER_SECOND[given["unit"]]
+            for key in keys.keys() & given.keys() & {"default", "range"} if given["unit"] in PER_SECOND else ():
+                keys[key] = _in_unit(given[key], own["unit"], given["unit"])
     return keys
