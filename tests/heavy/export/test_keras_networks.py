@@ -63,6 +63,13 @@ def test_layers(kind, options):
     check(network(NUMBERS, kind(**options)), NUMBERS)
 
 
+@pytest.mark.parametrize("score", [np.nan, np.inf])
+def test_a_softmax_that_depends_on_the_processor_is_refused(score):
+    pipeline = exported(network(NUMBERS, layers.Softmax()), NUMBERS)
+    with pytest.raises(tensord.TensordError, match="before the softmax is missing or infinite"):
+        features(pipeline, np.float32([[1, 2, score, 4]]))
+
+
 @pytest.mark.parametrize(("units", "link"), [(1, None), (1, "sigmoid"), (5, "softmax")])
 def test_a_network_on_numbers(units, link):
     hidden = layers.Dense(64, "relu"), layers.BatchNormalization(), layers.Dropout(0.5)

@@ -11,7 +11,7 @@ from keras import activations, layers
 from tensord._export.keras.registry import convert_layer, converts, float_dtype, weights_of
 from tensord._export.keras.tensor import Tensor
 from tensord._export.registry import refuse_option
-from tensord._graph import Value, op
+from tensord._graph import Value, op, require
 from tensord.errors import ExportError
 
 _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
@@ -24,6 +24,12 @@ def _positive_part(x: Value) -> Value:
 
 def _negative_part(x: Value) -> Value:
     return op("Min", x, x.operand(0))
+
+
+def _softmax(x: Value, **args: int) -> Value:
+    """Refuses a row that has no shares: TensorFlow gives it NaN on some processors, and zeros on others."""
+    shares = op("Softmax", x, **args)
+    return require(shares, ~op("IsNaN", shares), "a score before the softmax is missing or infinite")
 
 
 def _relu6(x: Value) -> Value:
@@ -60,7 +66,7 @@ _FUNCTIONS: dict[Any, Callable[[Value], Value]] = {
     activations.softplus: _softplus,
     activations.softsign: lambda x: (x / (abs(x) + 1)).approximate(),
     activations.exponential: lambda x: op("Exp", x),
-    activations.softmax: lambda x: op("Softmax", x),
+    activations.softmax: _softmax,
     activations.log_softmax: lambda x: op("LogSoftmax", x),
 }
 
@@ -121,4 +127,4 @@ def softmax(layer: Any, x: Tensor) -> Tensor:
         raise ExportError("it is given a mask; the activation 'softmax', which ignores one, can be exported")
     if not isinstance(layer.axis, int):
         raise refuse_option("axis", layer.axis, "only a single axis can")
-    return Tensor(op("Softmax", _floats(layer, x), axis=layer.axis))
+    return Tensor(_softmax(_floats(layer, x), axis=layer.axis))
