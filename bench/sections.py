@@ -16,6 +16,7 @@ SECTIONS = {
     "servers": "bench.service.against_servers",
     "rows": "bench.service.rows",
     "counters": "bench.service.counters",
+    "bad-records": "bench.service.bad_records",
     "numbers": "bench.numbers.section",
     "kernels": "bench.kernels.section",
     "features": "bench.features.section",

@@ -202,17 +202,41 @@ td_status td_error_within(td_error *err, const char *source_format, ...) {
     return err->code;
 }
 
+/* A batch may have a message for each record, so these are put together without printf. */
+typedef struct {
+    char *start, *at, *last;
+} joiner;
+
+static void join(joiner *to, const char *text) {
+    size_t size = strlen(text), room = (size_t)(to->last - to->at);
+    to->at = mempcpy(to->at, text, size < room ? size : room);
+    *to->at = '\0';
+    if (size > room) td_utf8_repair(to->start); /* the cut may fall inside a character */
+}
+
+static void join_number(joiner *to, const char *before, uint64_t number, const char *after) {
+    char digits[sizeof "18446744073709551615"], *first = digits + sizeof digits - 1;
+    *first = '\0';
+    do *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    join(to, before);
+    join(to, first);
+    join(to, after);
+}
+
 td_message td_error_message(const td_error *err) {
-    td_message message = {""};
-    char *text = message.text;
-    const size_t room = sizeof message.text;
-    append(text, room, "%s", err->source);
-    if (err->line >= 0 && !td_is_syntax_error(err)) append(text, room, "line %" PRId64 ": ", err->line);
-    if (err->record >= 0 && !err->reason_names_row) append(text, room, "record %" PRId64 ": ", err->record);
-    if (err->step >= 0 && err->op) append(text, room, "step %" PRId64 " (%s): ", err->step, err->op);
-    if (err->step >= 0 && !err->op) append(text, room, "step %" PRId64 ": ", err->step);
-    if (err->row >= 0 && err->record < 0 && !err->reason_names_row) append(text, room, "row %" PRId64 ": ", err->row);
-    append(text, room, "%s", err->reason);
+    td_message message;
+    joiner to = {message.text, message.text, message.text + sizeof message.text - 1};
+    join(&to, err->source);
+    if (err->line >= 0 && !td_is_syntax_error(err)) join_number(&to, "line ", (uint64_t)err->line, ": ");
+    if (err->record >= 0 && !err->reason_names_row) join_number(&to, "record ", (uint64_t)err->record, ": ");
+    if (err->step >= 0) join_number(&to, "step ", (uint64_t)err->step, err->op ? " (" : ": ");
+    if (err->step >= 0 && err->op) {
+        join(&to, err->op);
+        join(&to, "): ");
+    }
+    if (err->row >= 0 && err->record < 0 && !err->reason_names_row) join_number(&to, "row ", (uint64_t)err->row, ": ");
+    join(&to, err->reason);
     return message;
 }
 
@@ -250,7 +274,12 @@ td_phrase td_excerpt(td_string text) {
 }
 
 td_phrase td_quote(td_string text) {
-    return td_phrase_of("\"%s\"", td_excerpt(text).text);
+    td_phrase phrase;
+    joiner to = {phrase.text, phrase.text, phrase.text + sizeof phrase.text - 1};
+    join(&to, "\"");
+    join(&to, td_excerpt(text).text);
+    join(&to, "\"");
+    return phrase;
 }
 
 /* An item of a list of rows that has no name. */
@@ -262,7 +291,7 @@ static bool is_unnumbered_row(const td_place *place) {
 td_phrase td_place_text(const td_place *place) {
     if (!place) return td_phrase_of("the top level");
     if (is_unnumbered_row(place)) return td_phrase_of("the row");
-    if (is_unnumbered_row(place->parent) && place->key.bytes) return td_excerpt(place->key);
+    if ((!place->parent || is_unnumbered_row(place->parent)) && place->key.bytes) return td_excerpt(place->key);
     td_phrase parent = place->parent ? td_place_text(place->parent) : (td_phrase){""};
     if (!place->key.bytes) return td_phrase_of("%s[%" PRId64 "]", parent.text, place->index);
     return td_phrase_of("%s%s%s", parent.text, place->parent ? "." : "", td_excerpt(place->key).text);

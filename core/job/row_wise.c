@@ -1,5 +1,6 @@
 #include "core/job/row_wise.h"
 
+#include "core/pipeline/sifting.h"
 #include "core/rows/skipping.h"
 #include "core/tensor/ragged.h"
 
@@ -10,6 +11,11 @@ typedef struct {
     td_tensor *tensors;
     int64_t *rows; /* that the tensors' records had in the body; NULL if the same */
     bool *failed;  /* for each of those records */
+
+    /* While the run sifts them: */
+    int64_t body_records;
+    td_arena *lasting;
+    td_buffer sifted; /* of td_rejection */
 } batch;
 
 static td_status check_utf8(const td_value *output, td_error *err) {
@@ -24,11 +30,15 @@ static td_status check_utf8(const td_value *output, td_error *err) {
     return TD_OK;
 }
 
+static td_status check_text(const td_inputs *inputs, td_values outputs) {
+    for (size_t i = 0; inputs->options.needs_utf8_outputs && i < outputs.count; i++)
+        TD_TRY(check_utf8(&outputs.items[i], inputs->err));
+    return TD_OK;
+}
+
 static td_status run(td_inputs *inputs, const td_tensor *tensors, td_values *outputs, uint64_t *misses) {
     TD_TRY(td_pipeline_run(&inputs->stored->pipeline, tensors, outputs, misses, inputs->arena, inputs->err));
-    for (size_t i = 0; inputs->options.needs_utf8_outputs && i < outputs->count; i++)
-        TD_TRY(check_utf8(&outputs->items[i], inputs->err));
-    return TD_OK;
+    return check_text(inputs, *outputs);
 }
 
 static td_status run_rows(const batch *b, int64_t first, int64_t end) {
@@ -58,6 +68,19 @@ static td_status reject_row(void *context, int64_t row, td_status status) {
     return td_reject_row(b->inputs, b->rows ? b->rows[row] : row, status);
 }
 
+static td_status drop_failed(batch *b) {
+    td_inputs *inputs = b->inputs;
+    for (size_t i = 0; i < inputs->stored->input_count; i++)
+        TD_TRY(td_drop_rows(&b->tensors[i], b->failed, inputs->arena, inputs->err));
+    TD_NEW(int64_t, rows, (size_t)inputs->record_count, inputs->arena, inputs->err);
+    int64_t kept = 0;
+    for (int64_t row = 0; row < inputs->record_count; row++)
+        if (!b->failed[row]) rows[kept++] = b->rows ? b->rows[row] : row;
+    b->rows = rows;
+    inputs->record_count = kept;
+    return TD_OK;
+}
+
 /* Follows the refusal of the whole batch. That error stands if no record fails alone. */
 static td_status drop_failing_records(batch *b) {
     td_inputs *inputs = b->inputs;
@@ -72,10 +95,7 @@ static td_status drop_failing_records(batch *b) {
         return whole.code;
     }
     TD_TRY(status);
-    for (size_t i = 0; i < inputs->stored->input_count; i++)
-        TD_TRY(td_drop_rows(&b->tensors[i], failed, inputs->arena, inputs->err));
-    for (int64_t row = 0; row < count; row++) inputs->record_count -= failed[row];
-    return TD_OK;
+    return drop_failed(b);
 }
 
 static td_status check_output_rows(td_values outputs, int64_t record_count, td_error *err) {
@@ -90,17 +110,75 @@ static td_status check_output_rows(td_values outputs, int64_t record_count, td_e
     return TD_OK;
 }
 
-td_status td_run_row_wise(td_inputs *inputs, td_tensor *tensors, td_result *result) {
-    batch b = {inputs, tensors};
-    TD_TRY(td_drop_rejected(inputs, tensors, &b.rows));
+/* Serves any pipeline, but runs all its steps on each stretch of good records, and then on all of them again. */
+static td_status run_and_search(batch *b, td_result *result) {
+    td_inputs *inputs = b->inputs;
     const td_arena before = *inputs->arena;
-    td_status status = run(inputs, tensors, &result->outputs, result->misses);
-    if (td_is_refusal(status) && inputs->record_count > 0) {
-        td_arena_free_since(inputs->arena, &before);
-        TD_TRY(drop_failing_records(&b));
-        status = run(inputs, tensors, &result->outputs, result->misses);
+    td_status status = run(inputs, b->tensors, &result->outputs, result->misses);
+    if (!td_is_refusal(status) || inputs->record_count == 0) return status;
+    td_arena_free_since(inputs->arena, &before);
+    TD_TRY(drop_failing_records(b));
+    return run(inputs, b->tensors, &result->outputs, result->misses);
+}
+
+static td_status reject_sifted_row(void *context, int64_t row) {
+    batch *b = context;
+    td_inputs *inputs = b->inputs;
+    TD_TRY(td_count_record_lines(inputs, b->body_records, b->lasting));
+    td_blame_row(inputs, b->rows ? b->rows[row] : row, td_failure(inputs->err));
+    TD_TRY(td_rejections_add(&b->sifted, b->lasting, inputs->err));
+    return td_work_charge(&inputs->arena->work, TD_WORK_PER_REFUSAL, inputs->err);
+}
+
+static td_status sift(batch *b, td_result *result) {
+    td_inputs *inputs = b->inputs;
+    td_sifter sifter = {inputs->record_count, b->failed, reject_sifted_row, b, b->lasting};
+    TD_TRY(td_pipeline_sift(&inputs->stored->pipeline, b->tensors, &sifter, &result->outputs, result->misses,
+                            inputs->arena, inputs->err));
+    TD_TRY(check_output_rows(result->outputs, inputs->record_count, inputs->err));
+    for (size_t i = 0; i < result->outputs.count; i++)
+        TD_TRY(td_drop_rows(&result->outputs.items[i].tensor, b->failed, inputs->arena, inputs->err));
+    return check_text(inputs, result->outputs);
+}
+
+static void release_arena(void *arena) {
+    td_arena_release(arena);
+}
+
+static td_status run_past_bad_records(batch *b, td_result *result) {
+    td_inputs *inputs = b->inputs;
+    td_arena *arena = inputs->arena;
+    TD_NEW(bool, failed, (size_t)inputs->record_count, arena, inputs->err);
+    TD_NEW(td_arena, lasting, 1, arena, inputs->err);
+    *lasting = td_arena_make(arena->memory, arena->limit);
+    TD_TRY(td_arena_adopt(arena, lasting, release_arena, 0, inputs->err));
+    b->failed = failed;
+    b->lasting = lasting;
+
+    const td_arena before = *arena;
+    td_status status = sift(b, result);
+    /* A bad record stays in the values that its step did not read, and may pass a limit through them. */
+    bool may_mend = td_is_refusal(status) || (status == TD_ERR_TOO_LARGE && b->sifted.size);
+    if (status != TD_OK && !may_mend) return status;
+    if (may_mend) td_arena_free_since(arena, &before);
+    if (b->sifted.size)
+        TD_TRY(td_buffer_append(&inputs->rejections, b->sifted.bytes, b->sifted.size, arena, inputs->err));
+    if (status == TD_OK) {
+        for (size_t i = 0; i < inputs->stored->input_count; i++) /* what is out of range is yet to be counted */
+            if (inputs->stored->inputs[i].range.bounds)
+                TD_TRY(td_drop_rows(&b->tensors[i], failed, arena, inputs->err));
+        inputs->record_count -= (int64_t)(b->sifted.size / sizeof(td_rejection));
+        return TD_OK;
     }
-    TD_TRY(status);
+    TD_TRY(drop_failed(b));
+    return run_and_search(b, result);
+}
+
+td_status td_run_row_wise(td_inputs *inputs, td_tensor *tensors, td_result *result) {
+    batch b = {inputs, tensors, .body_records = inputs->record_count};
+    TD_TRY(td_drop_rejected(inputs, tensors, &b.rows));
+    bool sifts = inputs->options.skips_bad_records && inputs->record_count > 0;
+    TD_TRY(sifts ? run_past_bad_records(&b, result) : run_and_search(&b, result));
     result->record_count = inputs->record_count;
     result->rejections = td_rejections_sort(&inputs->rejections);
     return check_output_rows(result->outputs, result->record_count, inputs->err);

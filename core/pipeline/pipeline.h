@@ -61,6 +61,11 @@ td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *s
 td_status td_pipeline_run(const td_pipeline *pipeline, const td_tensor *variables, td_values *outputs, uint64_t *misses,
                           td_arena *arena, td_error *err);
 
+/* The same for a row-wise pipeline, past its bad records: see sifting.h. Its refusals are not fit to be shown. */
+struct td_sifter;
+td_status td_pipeline_sift(const td_pipeline *pipeline, const td_tensor *variables, struct td_sifter *sifter,
+                           td_values *outputs, uint64_t *misses, td_arena *arena, td_error *err);
+
 /* Runs one operator as a pipeline's step is run, but with no step in its messages. Inputs go by name, or by position
  * if they have none. The outputs are all of the operator's, under its names for them. */
 td_status td_run_op(const td_op *op, td_values inputs, td_values args, td_values *outputs, td_arena *arena,

@@ -14,7 +14,7 @@ typedef struct {
     int64_t record_count;    /* of a row-wise pipeline; for a prefix of any, the rows of its first input */
     td_string id;            /* the job's, as JSON */
     uint64_t *misses;        /* for each of a stored pipeline's miss_counters */
-    const td_tensor *inputs; /* that a stored pipeline ran on, without the rejected records */
+    const td_tensor *inputs; /* that a stored pipeline ran on; those with a range lack the rejected records */
     bool lists_rejections;
     td_rejections rejections; /* the records that the outputs have no rows for */
     td_kept_fields kept;      /* which a record-shaped reply has before the outputs */

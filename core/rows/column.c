@@ -220,6 +220,10 @@ void td_column_roll_back(td_column *column, const td_column_mark *mark) {
     else
         column->elements.size = mark->filled;
     column->rows = mark->rows;
+    const int64_t *omitted = (const int64_t *)column->omitted.bytes;
+    size_t kept = column->omitted.size / sizeof *omitted;
+    while (kept && omitted[kept - 1] >= mark->rows) kept--;
+    column->omitted.size = kept * sizeof *omitted;
     column->items = 0;
     column->offsets.size = mark->offsets_size;
     column->defaults_used = mark->defaults_used;

@@ -76,7 +76,7 @@ typedef struct {
 } td_column_mark;
 
 void td_column_set_mark(const td_column *column, td_column_mark *mark);
-/* Takes back all that was added since, and what it showed of the rows' shape. No row may have been omitted since. */
+/* Takes back all that was added since, and what it showed of the rows' shape. */
 void td_column_roll_back(td_column *column, const td_column_mark *mark);
 td_status td_column_omit_row(td_column *column);
 

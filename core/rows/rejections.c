@@ -11,14 +11,13 @@ static td_status copy_text(const char *text, td_string *copy, td_arena *arena, t
 }
 
 td_status td_rejections_add(td_buffer *found, td_arena *arena, td_error *err) {
-    enum { WORK_PER_REFUSAL = 1000 }; /* of wording it */
     td_rejection rejection = {err->record, err->line, err->step, err->code, .serial = found->size / sizeof rejection};
     TD_TRY(copy_text(td_error_message(err).text, &rejection.message, arena, err));
     td_error unplaced = *err;
     unplaced.line = unplaced.record = unplaced.row = -1;
     TD_TRY(copy_text(td_error_message(&unplaced).text, &rejection.reason, arena, err));
     TD_TRY(copy_text(err->at, &rejection.at, arena, err));
-    TD_TRY(td_work_charge(&arena->work, WORK_PER_REFUSAL, err));
+    TD_TRY(td_work_charge(&arena->work, TD_WORK_PER_REFUSAL, err));
     return td_buffer_append(found, &rejection, sizeof rejection, arena, err);
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     size_t count;
 } td_rejections;
 
+enum { TD_WORK_PER_REFUSAL = 1000 }; /* of wording it */
+
 /* Appends the refusal in `err`, which has its record, to a buffer of td_rejection. */
 td_status td_rejections_add(td_buffer *found, td_arena *arena, td_error *err);
 /* Puts them in the order of their records, and keeps the first that was found for each. */

@@ -1,7 +1,5 @@
 #include "core/rows/skipping.h"
 
-#include "core/tensor/move.h"
-
 int64_t td_count_line_ends(const char *begin, const char *end) {
     int64_t count = 0;
     for (const char *at = begin; (at = memchr(at, '\n', (size_t)(end - at))); at++) count++;
@@ -17,13 +15,23 @@ int64_t td_line_at(td_inputs *inputs, const char *at) {
     return (inputs->options.first_line ? inputs->options.first_line : 1) + inputs->counted_lines;
 }
 
+td_status td_count_record_lines(td_inputs *inputs, int64_t count, td_arena *arena) {
+    if (!inputs->text.bytes || inputs->record_lines) return TD_OK;
+    TD_NEW(int64_t, lines, (size_t)count, arena, inputs->err);
+    for (int64_t row = 0; row < count; row++)
+        lines[row] = td_line_at(inputs, ((const char **)inputs->record_starts.bytes)[row]);
+    inputs->record_lines = lines;
+    return TD_OK;
+}
+
 td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status) {
     if (!td_is_refusal(status)) return status;
     td_error *err = inputs->err;
     err->record = inputs->options.first_record + row;
     if (err->row != err->record) err->reason_names_row = false;
     if (inputs->text.bytes && !td_is_syntax_error(err))
-        err->line = td_line_at(inputs, ((const char **)inputs->record_starts.bytes)[row]);
+        err->line = inputs->record_lines ? inputs->record_lines[row]
+                                         : td_line_at(inputs, ((const char **)inputs->record_starts.bytes)[row]);
     return status;
 }
 
@@ -33,40 +41,6 @@ td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status) {
     td_error *earliest = inputs->earliest_fault;
     if (earliest && inputs->err->record < earliest->record) *earliest = *inputs->err;
     return td_rejections_add(&inputs->rejections, inputs->arena, inputs->err);
-}
-
-static int64_t start_of(const td_tensor *tensor, int64_t row) {
-    return tensor->ragged ? tensor->offsets[row] : row;
-}
-
-td_status td_drop_rows(td_tensor *tensor, const bool *dropped, td_arena *arena, td_error *err) {
-    const td_tensor all = *tensor;
-    const int64_t count = td_row_count(&all);
-    if (!memchr(dropped, true, (size_t)count)) return TD_OK;
-    TD_NEW(int64_t, offsets, all.ragged ? (size_t)count + 1 : 0, arena, err);
-    int64_t kept = 0;
-    tensor->shape[0] = 0;
-    for (int64_t row = 0; row < count; row++) {
-        if (dropped[row]) continue;
-        tensor->shape[0] += start_of(&all, row + 1) - start_of(&all, row);
-        if (all.ragged) offsets[++kept] = tensor->shape[0];
-    }
-    if (all.ragged) {
-        tensor->offsets = offsets;
-        tensor->batch = kept;
-    }
-
-    TD_TRY(td_tensor_alloc(tensor, arena, err));
-    char *to = tensor->data;
-    const size_t row_bytes = td_row_bytes(&all);
-    for (int64_t first = 0, end; first < count; first = end + 1) {
-        for (end = first; end < count && !dropped[end];) end++;
-        size_t skipped = (size_t)start_of(&all, first) * row_bytes;
-        size_t size = (size_t)start_of(&all, end) * row_bytes - skipped;
-        TD_TRY(td_move_bytes(to, (const char *)all.data + skipped, size, arena, err));
-        to += size;
-    }
-    return TD_OK;
 }
 
 /* The flags of `rejected` for the rows that an input has: all but those that it has omitted already. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/rows/inputs.h"
+#include "core/tensor/flagged_rows.h"
 
 /* Makes the refusal in inputs->err that of a row, with its record's number and line. Any other status passes. */
 td_status td_blame_row(td_inputs *inputs, int64_t row, td_status status);
@@ -13,9 +14,8 @@ td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status);
 int64_t td_count_line_ends(const char *begin, const char *end);
 /* The line, from 1, of a place in inputs->text. Its time is linear in the distance from the last place asked for. */
 int64_t td_line_at(td_inputs *inputs, const char *at);
-
-/* Leaves out the rows, or sequences, whose flag is set. Gives a copy, unless none is. */
-td_status td_drop_rows(td_tensor *tensor, const bool *dropped, td_arena *arena, td_error *err);
+/* Finds the lines of all `count` records at once, for a caller that will blame them in no order. */
+td_status td_count_record_lines(td_inputs *inputs, int64_t count, td_arena *arena);
 
 /* Takes the rejected records out of each declared input's tensor, and out of inputs->record_count. `rows` gets the row
  * that each remaining record had, or NULL if all remain. */

@@ -191,19 +191,28 @@ static td_status read_no_rows(const nesting *n) {
     return td_arrow_shape_empty_column(n->column, &row);
 }
 
+static size_t records_of(const td_arrow_field *field) {
+    return field->starred.offsets ? field->starred.count : field->cells.count;
+}
+
+td_status td_arrow_add_field(const td_arrow_field *field, td_column *column) {
+    nesting n = {.records = records_of(field), .place = field->cells.place, .column = column};
+    TD_TRY(unnest(&n, field));
+    if (n.records) return read_rows(&n);
+    return field->cells.layout.kind == TD_ARROW_NULL ? TD_OK : read_no_rows(&n);
+}
+
 td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input) {
-    size_t records = field->starred.offsets ? field->starred.count : field->cells.count;
+    size_t records = records_of(field);
     const uint8_t *lacking = field->absent ? memchr(field->absent, 1, records) : NULL;
     if (lacking && !memchr(field->absent, 0, records)) return TD_OK;
     td_column *column;
     TD_TRY(td_records_column(into, input, &column));
-    nesting n = {.records = records, .place = field->cells.place, .column = column};
     if (lacking && !td_record_may_lack(column->input)) {
-        td_error_set(column->err, TD_ERR_ARG, n.place, "it has no field %s, and %s", td_place_text(n.place).text,
+        const td_place *place = field->cells.place;
+        td_error_set(column->err, TD_ERR_ARG, place, "it has no field %s, and %s", td_place_text(place).text,
                      td_absence_text(column->input).text);
         return td_error_in_row(column->err, lacking - field->absent);
     }
-    TD_TRY(unnest(&n, field));
-    if (records) return read_rows(&n);
-    return field->cells.layout.kind == TD_ARROW_NULL ? TD_OK : read_no_rows(&n);
+    return td_arrow_add_field(field, column);
 }

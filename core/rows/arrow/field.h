@@ -20,6 +20,8 @@ typedef struct {
 
 /* Adds a row for each record to a declared input's column, but leaves it behind if every record lacks the field. */
 td_status td_arrow_read_field(const td_arrow_field *field, td_records *into, size_t input);
+/* The same for a field that no record lacks, wherever the column stands. */
+td_status td_arrow_add_field(const td_arrow_field *field, td_column *column);
 
 /* For a batch with no rows, whose outputs then have the types that they would have with rows of this shape. */
 td_status td_arrow_shape_empty_column(td_column *column, const td_row_shape *row);

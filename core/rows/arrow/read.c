@@ -2,6 +2,7 @@
 
 #include "core/rows/arrow/field.h"
 #include "core/rows/arrow/kept.h"
+#include "core/rows/arrow/sifted_field.h"
 #include "core/rows/records.h"
 
 /* Follows the pipeline's paths down a batch, once for all its records. */
@@ -9,8 +10,9 @@ typedef struct {
     td_records *records;
     const struct ArrowSchema *schema;
     const struct ArrowArray *batch;
-    bool *reached; /* for each node */
-    bool *named;   /* for each node: the schema has it, under its exact name */
+    bool *reached;     /* for each node */
+    bool *named;       /* for each node: the schema has it, under its exact name */
+    bool *is_rejected; /* for each record, while fields reject their own bad ones; else NULL */
 } walk;
 
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field);
@@ -108,7 +110,9 @@ static td_status check_kind(const td_path_node *node, const td_arrow_field *fiel
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field) {
     w->reached[node->number] = true;
     w->records->nodes[node->number].seen_in = w->records->scope;
-    for (size_t i = 0; i < node->reader_count; i++) TD_TRY(td_arrow_read_field(field, w->records, node->inputs[i]));
+    for (size_t i = 0; i < node->reader_count; i++)
+        TD_TRY(w->is_rejected ? td_arrow_sift_field(field, w->records, node->inputs[i], w->is_rejected)
+                              : td_arrow_read_field(field, w->records, node->inputs[i]));
     if (node->reader_count == node->input_count) return TD_OK;
     TD_TRY(check_kind(node, field));
     bool is_struct = field->cells.layout.kind == TD_ARROW_STRUCT;
@@ -159,6 +163,35 @@ static td_status reject_row(void *context, int64_t row, td_status status) {
     return records->err->row >= 0 ? td_records_reject(records, status) : status;
 }
 
+/* Since the mark. A column that the batch has left behind will take them as it catches up. */
+static bool takes_defaults(const td_records *records) {
+    for (size_t i = 0; i < records->stored->input_count; i++) {
+        const td_column *column = &records->columns[i];
+        if (column->defaults_used > records->marks[i].defaults_used || column->rows <= records->count) return true;
+    }
+    return false;
+}
+
+/* Reads the batch with each field rejecting its own bad records, or else leaves all as it was. With no good record to
+ * agree with, the bad ones would fix the shapes for the next batch; and their defaults must not be counted. */
+static td_status sift_fields(walk w, bool *is_read) {
+    td_records *records = w.records;
+    const size_t count = (size_t)w.batch->length, rejected_before = records->inputs->rejections.size;
+    TD_NEW(bool, is_rejected, count, records->arena, records->err);
+    w.is_rejected = is_rejected;
+    TD_TRY(td_records_mark(records));
+    td_status status = read_rows(&w, 0, w.batch->length);
+    bool may_miscount = memchr(is_rejected, true, count) && takes_defaults(records);
+    *is_read = status == TD_OK && memchr(is_rejected, false, count) && !may_miscount;
+    if (*is_read) {
+        records->count += w.batch->length;
+        return TD_OK;
+    }
+    td_records_roll_back(records);
+    records->inputs->rejections.size = rejected_before;
+    return td_is_refusal(status) ? TD_OK : status;
+}
+
 static td_status check_batch(const td_inputs *inputs, const struct ArrowSchema *schema,
                              const struct ArrowArray *batch) {
     if (!schema || !batch || !schema->release || !batch->release)
@@ -175,6 +208,9 @@ td_status td_read_arrow_batch(td_records *records, const struct ArrowSchema *sch
     TD_NEW(bool, flags, 2 * node_count, records->arena, records->err);
     walk w = {records, schema, batch, flags, flags + node_count};
     records->inputs->is_table = true;
+    bool is_read = false;
+    if (records->inputs->options.skips_bad_records && batch->length > 0) TD_TRY(sift_fields(w, &is_read));
+    if (is_read) return TD_OK;
     int64_t suspect = -1;
     td_status status = try_rows(&w, 0, batch->length, &suspect);
     /* Columns are read one after another, so a later one may have a fault in an earlier record. */
