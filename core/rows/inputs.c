@@ -44,6 +44,9 @@ static td_status fail_unknown(const td_inputs *inputs, const td_place *place) {
                        stored->input_count);
     td_hint hint = {.typed = place->key};
     for (size_t i = 0; i < stored->input_count; i++) td_hint_offer(&hint, stored->inputs[i].name);
+    for (size_t i = 0; i < inputs->options.kept_count; i++)
+        if (td_index_find(&stored->input_names, inputs->options.kept_names[i]) < 0)
+            td_hint_offer(&hint, inputs->options.kept_names[i]);
     return td_fail(inputs->err, TD_ERR_ARG, place, "%s: pipeline %s has no input %s%s", td_place_text(place).text,
                    stored->name, td_quote(place->key).text, td_hint_text(&hint).text);
 }

@@ -31,6 +31,8 @@ td_status td_check_extra_field(const td_inputs *inputs, const td_path_node *pare
                                td_excerpt(stored->inputs[named].path.written).text);
     td_hint hint = {.typed = place->key};
     for (size_t i = 0; i < parent->member_count; i++) td_hint_offer(&hint, parent->members[i].name);
+    for (size_t i = 0; !parent->depth && i < inputs->options.kept_count; i++)
+        if (!td_path_find(parent, inputs->options.kept_names[i])) td_hint_offer(&hint, inputs->options.kept_names[i]);
     return td_error_append(inputs->err, "%s", td_hint_text(&hint).text);
 }
 

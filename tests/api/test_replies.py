@@ -42,6 +42,7 @@ def folder(tmp_path_factory):
     write_echo(folder, "text", {"text": {"dtype": "string", "shape": [-1]}}, row_wise=True)
     write_echo(folder, "real", {"x": {"dtype": "float64", "shape": [-1]}}, row_wise=True)
     write_echo(folder, "nested", {"age": column | {"from": "/user/age"}}, row_wise=True)
+    write_echo(folder, "lenient", {"n": column}, row_wise=True, extra_fields="ignore")
     write_echo(folder, "whole", {"n": column})
     return folder
 
@@ -136,6 +137,32 @@ def test_a_line_that_is_cut_short_keeps_nothing_of_the_next(served):
     lines = '{"ts":1,"id":\n{"n":4,"id":2}\n'
     rows = map(dict, records_of(send(served, "share?errors=skip&keep=id,ts", lines, JSON_LINES, JSON_LINES)))
     assert [(row["id"], row["ts"], "error" in row) for row in rows] == [(None, 1, True), (2, None, False)]
+
+
+def test_a_kept_key_is_not_lost_to_its_letter_case(served):
+    records = [{"ID": 1, "n": 4}, {"Id": 0, "id": 2, "n": 4}, {"id": 3, "ID": 0, "n": 4}, {"IDs": 0, "n": 4}]
+    assert records_of(send(served, "lenient?keep=id", records, JSON_LINES)) == [
+        [("id", key), ("n", 4)] for key in (1, 2, 3, None)
+    ]
+    both = send(served, "lenient?keep=id,ID", records[:1], JSON_LINES)
+    assert records_of(both) == [[("id", None), ("ID", 1), ("n", 4)]]
+
+
+def test_a_kept_key_may_have_outer_spaces(served):
+    records = [{" id": 1, "n": 4}, {"id ": 0, "id": 2, "n": 4}, {"id": 3, " id": 0, "n": 4}]
+    assert records_of(send(served, "share?keep=id", records, JSON_LINES)) == [
+        [("id", key), ("share", 3)] for key in (1, 2, 3)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [("ID,n\n1,4\n", CSV), ([{"ID": 1, "n": 4}], JSON), ({"inputs": {"ID": [1], "n": [4]}}, JSON)],
+)
+def test_a_kept_field_that_is_spelled_otherwise_is_told_both_names(served, body, content_type):
+    reply = send(served, "share?keep=id", body, CSV, content_type)
+    assert reply.status == 422
+    assert '"ID"; did you mean "id"?' in reply.json()["error"]
 
 
 def test_a_kept_field_may_lie_inside_another(served):
