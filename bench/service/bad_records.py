@@ -33,12 +33,15 @@ def step(op: str, inputs: list[str], output: str, **args: object) -> dict[str, A
     return {"op": op, "inputs": inputs, "args": args, "outputs": [output]}
 
 
+INPUTS: dict[str, dict[str, Any]] = (
+    {name: {"dtype": "float32", "shape": [-1]} for name in NUMBERS}
+    | {name: {"dtype": "string", "shape": [-1]} for name in [*CATEGORIES, "code"]}
+    | {"children": {"dtype": "int32", "shape": [-1]}}
+)
 PIPELINE = {
     "format": 1,
     "row_wise": True,
-    "inputs": {name: {"dtype": "float32", "shape": [-1]} for name in NUMBERS}
-    | {name: {"dtype": "string", "shape": [-1]} for name in [*CATEGORIES, "code"]}
-    | {"children": {"dtype": "int32", "shape": [-1]}},
+    "inputs": INPUTS,
     "constants": {"known": WORDS, "zero": 0},
     "steps": [
         step("Stack", NUMBERS, "numbers", axis=1),
@@ -50,6 +53,22 @@ PIPELINE = {
     ],
     "outputs": ["checked", "ids", "parsed", "children"],
 }
+# As exports are: numbers have defaults, and steps write their marks straight into the matrix of features.
+EXPORT = {
+    "format": 1,
+    "row_wise": True,
+    "inputs": INPUTS | {name: INPUTS[name] | {"default": 0} for name in NUMBERS},
+    "constants": {"known": WORDS, "depth": len(WORDS), "switch": {"dtype": "float32", "data": [0, 1]}},
+    "steps": [
+        step("Stack", NUMBERS, "numbers", axis=1),
+        *(step("Lookup", [name, "known"], f"{name}_id", num_oov=0) for name in CATEGORIES),
+        *(step("OneHot", [f"{name}_id", "depth", "switch"], f"{name}_hot") for name in CATEGORIES),
+        step("Stack", ["children"], "counts", axis=1),
+        step("MultiHot", ["counts"], "children_hot", depth=4),
+        step("Concat", ["numbers", *(f"{name}_hot" for name in [*CATEGORIES, "children"])], "features", axis=1),
+    ],
+    "outputs": ["features", "code"],
+}
 Faults = list[dict[str, Any]]
 # A bad record has one of the faults. None is a missing field.
 FAULTS: dict[str, Faults] = {
@@ -60,11 +79,18 @@ FAULTS: dict[str, Faults] = {
     "text that ParseNumber refuses": [{"code": "x1"}],
     "a value that Assert refuses": [{"age": -1}],
 }
+EXPORT_FAULTS: dict[str, Faults] = {
+    "a fraction, in an export that takes defaults": [{"children": 1.5}],
+    "an unknown word, in an export's one-hots": [{name: "unheard-of"} for name in CATEGORIES],
+    "an id that MultiHot refuses, in an export": [{"children": -1}],
+}
 
 
-def records_with(faults: Faults, count: int, share: float) -> Records:
+def records_with(faults: Faults, count: int, share: float, has_gaps: bool) -> Records:
     rng = random.Random(1)
     records = [record | {"code": str(i), "children": i % 4} for i, record in enumerate(table_records(count))]
+    for record in rng.sample(records, count // 10 if has_gaps else 0):
+        record[rng.choice(NUMBERS)] = None
     for record in rng.sample(records, round(count * share)):
         record |= rng.choice(faults)
     return records
@@ -83,8 +109,8 @@ def as_arrow(table: pa.Table) -> bytes:
     return sink.getvalue()
 
 
-def requests_of(records: Records, has_types: bool) -> dict[str, Request]:
-    path = "/v1/pipelines/strict?errors=skip"
+def requests_of(pipeline: str, records: Records, has_types: bool) -> dict[str, Request]:
+    path = f"/v1/pipelines/{pipeline}?errors=skip"
     present = [{name: value for name, value in record.items() if value is not None} for record in records]
     requests = {"JSON": Request.of_json(path, present), "CSV": Request(path, "text/csv", as_csv(records))}
     if has_types:
@@ -115,17 +141,20 @@ def backfill_seconds(pipeline: Path, source: Path) -> float:
 
 
 def measure(server: Server, folder: Path, settings: Settings) -> Iterator[Result]:
-    for cause, faults in FAULTS.items():
+    for cause, faults in (FAULTS | EXPORT_FAULTS).items():
         if settings.only not in cause:
             continue
         has_types = cause != "text for a number"  # which no typed column can hold
+        is_export = cause in EXPORT_FAULTS
+        pipeline = folder / ("export.json" if is_export else "strict.json")
         timers = {}
         for state, share in ("clean", 0), ("bad", 0.1):
-            for form, request in requests_of(records_with(faults, BATCH, share), has_types).items():
+            batch = records_with(faults, BATCH, share, is_export)
+            for form, request in requests_of(pipeline.stem, batch, has_types).items():
                 timers[f"{form} {state}"] = partial(server_seconds, server, request)
-            files = write_files(records_with(faults, FILE_RECORDS, share), has_types, folder / state)
+            files = write_files(records_with(faults, FILE_RECORDS, share, is_export), has_types, folder / state)
             for form, source in files.items():
-                timers[f"back-fill of {form} {state}"] = partial(backfill_seconds, folder / "strict.json", source)
+                timers[f"back-fill of {form} {state}"] = partial(backfill_seconds, pipeline, source)
         samples = interleave(timers, settings.rounds)
         ways = [name.removesuffix(" bad") for name in timers if name.endswith(" bad")]
         figures = [
@@ -138,5 +167,6 @@ def measure(server: Server, folder: Path, settings: Settings) -> Iterator[Result
 def run(settings: Settings) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "strict.json").write_text(json.dumps(PIPELINE))
+        Path(folder, "export.json").write_text(json.dumps(EXPORT))
         with tensord.serve(settings, pipelines=Path(folder)) as server:
             yield from measure(server, Path(folder), settings)

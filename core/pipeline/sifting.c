@@ -1,5 +1,6 @@
 #include "core/pipeline/sifting.h"
 
+#include "core/ops/categorical/lookup.h"
 #include "core/tensor/flagged_rows.h"
 #include "core/tensor/ragged.h"
 
@@ -83,6 +84,13 @@ static bool is_about_one_record(const sifted_step *s, const td_error *err) {
     return true;
 }
 
+static td_status reject_record(const sifted_step *s, int64_t row) {
+    td_conceal_step_error(s->sifter->secrecy, s->action->step, s->runner->tensors, s->runner->err);
+    td_error_in_step(s->runner->err, s->action->number, s->action->step->call.op->name);
+    s->sifter->is_bad[row] = true;
+    return s->sifter->reject(s->sifter->context, row);
+}
+
 /* Follows the refusal of the records [first, end), and gives TD_OK if it has found one that is bad. */
 static td_status reject_suspect(const sifted_step *s, int64_t first, int64_t end, int64_t *row) {
     td_error *err = s->runner->err;
@@ -94,10 +102,7 @@ static td_status reject_suspect(const sifted_step *s, int64_t first, int64_t end
         td_status alone = attempt(s, *row, *row + 1);
         if (!td_is_refusal(alone)) return alone == TD_OK ? refusal : alone;
     }
-    td_conceal_step_error(s->sifter->secrecy, s->action->step, s->runner->tensors, err);
-    td_error_in_step(err, s->action->number, s->action->step->call.op->name);
-    s->sifter->is_bad[*row] = true;
-    return s->sifter->reject(s->sifter->context, *row);
+    return reject_record(s, *row);
 }
 
 /* Follows the refusal of all the records. It supposes that those before a bad one are good, which the step's next run
@@ -172,24 +177,74 @@ static td_status run_step(const sifted_step *s, uint64_t *misses) {
     return status;
 }
 
+/* A marker that has refused may have left marks in its join. The one that opens the join makes a new one. */
+static void wipe_marks(const sifted_step *s) {
+    const td_action *marker = s->action;
+    if (!marker->join_slot || marker->join.opens) return;
+    const td_tensor *matrix = &s->runner->tensors[marker->join_slot];
+    const size_t size = td_dtype_size(marker->dtype), width = (size_t)marker->step->call.out->shape[1];
+    for (int64_t row = 0; matrix->data && row < matrix->shape[0]; row++)
+        memset((char *)matrix->data + (size_t)(row * marker->join.width + marker->join.first_column) * size, 0,
+               width * size);
+}
+
 /* Follows the step's refusal, and leaves the stand-in in its inputs. */
 static td_status run_past_bad_records(sifted_step *s, uint64_t *misses) {
     td_status status = td_failure(s->runner->err);
     TD_TRY(note_inputs(s));
-    /* A marker may have left some of its marks in the join. */
-    if (s->action->join_slot || !sees_whole_records(s)) return status;
+    /* The inputs of a join's Concat lie inside its output, and cannot be taken apart. */
+    if (s->action->join.is_marked || !sees_whole_records(s)) return status;
     TD_TRY(sweep(s));
     int64_t stand_in = find_stand_in(s);
     if (stand_in < 0) return status;
     TD_TRY(put_stand_in(s, stand_in));
+    wipe_marks(s);
     return run_step(s, misses);
+}
+
+static bool looks_up_records_strictly(const sifted_step *s) {
+    const td_step *step = s->action->step;
+    return td_is_strict_lookup(&step->call) && !step->needs_twin_check && has_records(s, 0) && slot_of(s, 0)->rank &&
+           td_row_count(slot_of(s, 0)) == s->sifter->records;
+}
+
+/* The commonest refusal needs no search: one pass shows every unknown key, and the id 0 stands in for each. */
+static td_status run_past_unknown_keys(const sifted_step *s) {
+    td_step relaxed = *s->action->step;
+    td_arg args[TD_LOOKUP_ARGS];
+    td_lookup_relax(&relaxed.call, args);
+    td_action action = *s->action;
+    action.step = &relaxed;
+    uint64_t unknown;
+    TD_TRY(td_runner_step(s->runner, &action, &unknown));
+
+    const td_tensor *keys = slot_of(s, 0), *in[] = {keys, relaxed.call.in[1]};
+    td_call call = relaxed.call;
+    call.in = in;
+    call.err = s->runner->err;
+    int64_t *ids = s->runner->tensors[relaxed.first_slot].data;
+    for (size_t i = 0; unknown; i++, unknown--) {
+        while (ids[i] >= 0) i++;
+        ids[i] = 0;
+        int64_t row = td_row_of(keys, i);
+        if (s->sifter->is_bad[row]) continue;
+        td_lookup_refuse_key(&call, i);
+        TD_TRY(reject_record(s, row));
+    }
+    return TD_OK;
+}
+
+static td_status run_any_step(sifted_step *s, uint64_t *misses) {
+    *misses = 0;
+    if (looks_up_records_strictly(s)) return run_past_unknown_keys(s);
+    td_status status = run_step(s, misses);
+    return td_is_refusal(status) ? run_past_bad_records(s, misses) : status;
 }
 
 td_status td_sift_step(td_sifter *sifter, const td_runner *runner, const td_action *action, td_prover *prover,
                        uint64_t *misses) {
     sifted_step s = {sifter, runner, action};
-    td_status status = run_step(&s, misses);
-    if (td_is_refusal(status)) status = run_past_bad_records(&s, misses);
+    td_status status = run_any_step(&s, misses);
     if (status == TD_OK && prover) status = td_prover_step(prover, action->step, runner->tensors);
     if (status == TD_OK && *misses) status = pin_inputs(s);
     if (s.inputs) restore_inputs(&s);

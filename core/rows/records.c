@@ -172,13 +172,18 @@ static td_status fill_defaults(td_records *records) {
     return TD_OK;
 }
 
+td_status td_records_omit(td_records *records) {
+    TD_TRY(fill_defaults(records));
+    for (size_t i = 0; i < records->stored->input_count; i++)
+        if (records->columns[i].rows == records->count) TD_TRY(td_column_omit_row(&records->columns[i]));
+    return TD_OK;
+}
+
 td_status td_records_reject(td_records *records, td_status status) {
     if (!records->inputs->options.skips_bad_records || records->stuck) return blame_first(records, status);
     TD_TRY(td_reject_row(records->inputs, records->count, status));
     td_records_roll_back(records);
-    TD_TRY(fill_defaults(records));
-    for (size_t i = 0; i < records->stored->input_count; i++)
-        if (records->columns[i].rows == records->count) TD_TRY(td_column_omit_row(&records->columns[i]));
+    TD_TRY(td_records_omit(records));
     return td_records_end_record(records);
 }
 

@@ -79,6 +79,8 @@ td_status td_records_miss(td_records *records, const td_path_node *node);
 td_status td_records_end_record(td_records *records);
 /* Ends a record whose reading failed. TD_OK if it is skipped; else `status`, which if a refusal gets its record. */
 td_status td_records_reject(td_records *records, td_status status);
+/* Has each column that lacks the current record, a rejected one, pass over it and take no default. */
+td_status td_records_omit(td_records *records);
 
 /* For a reader that takes many records at once, and may have to take them back. */
 td_status td_records_mark(td_records *records);

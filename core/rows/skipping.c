@@ -68,8 +68,9 @@ td_status td_drop_rejected(td_inputs *inputs, td_tensor *tensors, int64_t **rows
 
     for (size_t i = 0; i < inputs->stored->input_count; i++) {
         TD_TRY(td_work_charge(&inputs->arena->work, (uint64_t)count, inputs->err));
-        flag_own_rows(own, rejected, count, inputs->omitted ? &inputs->omitted[i] : &(td_buffer){0});
-        TD_TRY(td_drop_rows(&tensors[i], own, inputs->arena, inputs->err));
+        bool has_omitted = inputs->omitted && inputs->omitted[i].size;
+        if (has_omitted) flag_own_rows(own, rejected, count, &inputs->omitted[i]);
+        TD_TRY(td_drop_rows(&tensors[i], has_omitted ? own : rejected, inputs->arena, inputs->err));
     }
     inputs->record_count = 0;
     for (int64_t row = 0; row < count; row++)

@@ -1,3 +1,4 @@
+#define TD_WITH_AVX512
 #include "core/stored/range.h"
 
 #include "core/kernels/isa.h"

@@ -90,6 +90,12 @@ td_phrase td_element_text(const td_tensor *tensor, size_t i) {
 int64_t td_row_of(const td_tensor *tensor, size_t i) {
     int64_t row = (int64_t)(i / td_extent(tensor, 1, tensor->rank)), sequence = 0;
     if (!tensor->ragged) return row;
-    while (tensor->offsets[sequence + 1] <= row) sequence++;
+    for (int64_t end = tensor->batch; end - sequence > 1;) {
+        int64_t middle = sequence + (end - sequence) / 2;
+        if (tensor->offsets[middle] <= row)
+            sequence = middle;
+        else
+            end = middle;
+    }
     return sequence;
 }

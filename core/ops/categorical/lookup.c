@@ -73,6 +73,22 @@ static uint64_t ids_with_one_unknown(int64_t *ids, td_tile tile, int64_t first_k
     return misses;
 }
 
+td_status td_lookup_refuse_key(td_call *call, size_t i) {
+    return td_fail_element(call, X, i, "is not in the vocabulary, and num_oov is 0 with no default_value");
+}
+
+bool td_is_strict_lookup(const td_call *call) {
+    return call->op == &td_op_lookup && call->index && !call->args[NUM_OOV].integer && !call->args[DEFAULT_VALUE].given;
+}
+
+void td_lookup_relax(td_call *call, td_arg room[TD_LOOKUP_ARGS]) {
+    _Static_assert(DEFAULT_VALUE + 1 == TD_LOOKUP_ARGS, "every argument is copied");
+    memcpy(room, call->args, TD_LOOKUP_ARGS * sizeof *room);
+    room[DEFAULT_VALUE].given = true;
+    room[DEFAULT_VALUE].integer = -1;
+    call->args = room;
+}
+
 /* Turns one tile of the output from positions in the vocabulary, or -1, into ids. */
 static td_status positions_to_ids(td_call *call, td_tile tile) {
     const td_tensor x = *call->in[X];
@@ -100,7 +116,7 @@ static td_status positions_to_ids(td_call *call, td_tile tile) {
             ids[i] = args[DEFAULT_VALUE].integer;
             misses++;
         } else {
-            return td_fail_element(call, X, i, "is not in the vocabulary, and num_oov is 0 with no default_value");
+            return td_lookup_refuse_key(call, i);
         }
     }
     call->misses += misses;

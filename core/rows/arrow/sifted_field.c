@@ -71,3 +71,46 @@ td_status td_arrow_sift_field(const td_arrow_field *field, td_records *into, siz
     TD_TRY(reject_blamed(&s, 0, status));
     return read_good_rows(&s);
 }
+
+/* Narrows the cells to those of rejected records that the column holds. The batch starts at its row `first`. */
+static td_status pick_rejected(td_cells *cells, const bool *is_rejected, const td_column *column, int64_t first) {
+    const td_cells all = *cells;
+    TD_NEW(int64_t, picks, all.count, all.arena, all.err);
+    TD_NEW(uint8_t, nulls, all.count, all.arena, all.err);
+    const int64_t *omitted = (const int64_t *)column->omitted.bytes;
+    size_t left = column->omitted.size / sizeof *omitted, start = all.count;
+    for (const bool *flag = is_rejected + all.count;
+         (flag = memrchr(is_rejected, true, (size_t)(flag - is_rejected)));) {
+        const int64_t row = flag - is_rejected;
+        if (left && omitted[left - 1] == first + row) {
+            left--;
+            continue;
+        }
+        picks[--start] = all.picks ? all.picks[row] : row;
+        nulls[start] = td_cell_is_null(&all, (size_t)row);
+    }
+    cells->count -= start;
+    cells->picks = picks + start;
+    cells->nulls = memchr(nulls + start, 1, cells->count) ? nulls + start : NULL;
+    return TD_OK;
+}
+
+td_status td_arrow_uncount_defaults(const td_arrow_field *field, td_records *into, size_t input,
+                                    const bool *is_rejected, bool *is_done) {
+    td_column *column = &into->columns[input];
+    if (column->defaults_used == into->marks[input].defaults_used) return TD_OK;
+    if (field->starred.offsets || field->absent) {
+        *is_done = false;
+        return TD_OK;
+    }
+    td_arrow_field rejected = *field;
+    TD_TRY(pick_rejected(&rejected.cells, is_rejected, column, into->count));
+    if (!rejected.cells.count) return TD_OK;
+    td_column apart;
+    td_column_start(&apart, column->input, into->arena, into->err);
+    apart.row = column->row;
+    apart.rank_is_fixed = column->rank_is_fixed;
+    TD_TRY(td_arrow_add_field(&rejected, &apart));
+    column->defaults_used -= apart.defaults_used;
+    return TD_OK;
+}

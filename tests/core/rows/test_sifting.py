@@ -25,8 +25,15 @@ INPUTS = {
     "word": TEXT,
     "tags": {"dtype": "string", "ragged": True},
 }
+GAPS = {
+    "n": INTEGER | {"default": -1},
+    "k": INTEGER,
+    "word": TEXT | {"default": "?"},
+    "tags": INPUTS["tags"] | {"default": []},
+    "unsent": INTEGER | {"default": 7},
+}
 CONSTANTS = {"known": ["a", "b", "c"], "few": ["a"], "zero": 0, "dozen": 12, "table": [10, 20, 30, 40]}
-CONSTANTS |= {"four": 4, "switch": [0.0, 1.0]}
+CONSTANTS |= {"four": 4, "digits": ["1", "2"], "switch": [0.0, 1.0]}
 COUNTED = step("Lookup", "word few", "counted")
 POSITIVE = step("GreaterOrEqual", "n zero", "positive")
 PIPELINES = {
@@ -65,6 +72,17 @@ PIPELINES = {
         ],
         ["features"],
     ),
+    "bags": (
+        [
+            step("ParseNumber", "tags", "ids", dtype="int64"),
+            step("MultiHot", "ids", "opening", depth=3, mode="count"),
+            step("Stack", "k n", "pair", axis=1),
+            step("MultiHot", "pair", "following", depth=4, mode="count"),
+            step("Concat", "following opening", "features", axis=1),
+            step("Lookup", "tags digits", "tag_ids", num_oov=0, mask_value="0"),
+        ],
+        ["features", "tag_ids"],
+    ),
     "transposed": (
         [
             step("Stack", "text text", "across", axis=0),
@@ -88,6 +106,8 @@ FAULTS = [
     {"text": "0"},
     {"word": "z"},
     {"tags": ["1", "y"]},
+    {"tags": ["1", "-1"]},
+    {"tags": ["7", "2", "8"]},
 ]
 
 
@@ -97,6 +117,7 @@ def server(tmp_path_factory, request):
     for name, (steps, outputs) in PIPELINES.items():
         write_pipeline(folder, name, row_wise=True, inputs=INPUTS, constants=CONSTANTS, steps=steps, outputs=outputs)
     write_echo(folder, "open", {"v": {"dtype": "int64"}, "n": INTEGER}, row_wise=True)
+    write_echo(folder, "gaps", GAPS, row_wise=True)
     with Server("--pipelines", folder, *request.param) as running:
         yield running
 
@@ -164,3 +185,20 @@ def test_a_bad_arrow_record_does_not_fix_the_shape_of_the_others(server, size):
     reply = call(server, "open?errors=skip", written(table.to_batches(size)), STREAM)
     assert data(reply) == {"v": [[3], [4]], "n": [1, 2]}
     assert [entry["record"] for entry in reply.json()["rejected"]] == [0]
+
+
+def test_only_good_arrow_records_count_their_defaults(server):
+    rand = random.Random(1)
+    choices = {"n": [1, None, None, 0.5], "k": [1, 2, 3, None], "word": ["a", "b", None], "tags": [["x"], [], None]}
+    records = [{name: rand.choice(values) for name, values in choices.items()} for _ in range(200)]
+    types = [pa.float64(), pa.int64(), pa.dictionary(pa.int32(), pa.string()), pa.list_(pa.string())]
+    table = pa.Table.from_pylist(records, pa.schema(zip(choices, types, strict=True)))
+    reply = call(server, "gaps?errors=skip", written(table.to_batches(70)), STREAM)
+
+    good = [record for record in records if record["n"] != 0.5 and record["k"] is not None]
+    answers, counts = data(reply), scrape(server)[1]
+    for name in "n", "word", "unsent":
+        assert answers[name] == [record.get(name) or GAPS[name]["default"] for record in good]
+    for name in choices.keys() - {"k"}:
+        [count] = [n for key, n in counts.items() if "defaults_total" in key and '"gaps"' in key and f'"{name}"' in key]
+        assert count == sum(record.get(name) is None for record in good)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from json.encoder import encode_basestring
+from typing import Any
 
 import pyarrow as pa
 
@@ -16,10 +17,18 @@ def _plain(cell: pa.Array) -> object:
         return cell.to_string(skip_new_lines=True)
 
 
+def _cells(column: pa.Array) -> list[Any]:
+    """By way of NumPy where that gives the same values, since it makes no Arrow scalar for each."""
+    is_number = pa.types.is_integer(column.type) or column.type in (pa.float32(), pa.float64())
+    is_plain = column.type in (pa.string(), pa.large_string()) or (is_number and not column.null_count)
+    cells: list[Any] = column.to_numpy(zero_copy_only=False).tolist() if is_plain else column.to_pylist()
+    return cells
+
+
 def _texts(column: pa.Array, positions: pa.Array | None) -> Iterable[str]:
     try:
-        cells = (column if positions is None else column.take(positions)).to_pylist()
-    except (ValueError, OverflowError, NotImplementedError):
+        cells = _cells(column if positions is None else column.take(positions))
+    except (ValueError, OverflowError, pa.ArrowException):
         rows: Sequence[int] = range(len(column)) if positions is None else positions.to_pylist()
         cells = [_plain(column[row : row + 1]) for row in rows]
     kinds = set(map(type, cells))
