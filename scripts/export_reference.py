@@ -110,7 +110,8 @@ def tables() -> tuple[Rows, Rows]:
 def per_value() -> Rows:
     from tensord._trace.per_value import calls
 
-    importlib.import_module("tensord._trace.per_value.library")
+    for module in "library", "dicts":  # each adds to the tables as it is imported
+        importlib.import_module(f"tensord._trace.per_value.{module}")
     members = [
         (kind.__name__, name) for (kind, name), entries in {**calls.METHODS, **calls.ATTRIBUTES}.items() if entries
     ]
