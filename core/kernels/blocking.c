@@ -9,7 +9,10 @@ enum {
     CONFLICTING_PITCH = 1024,
     /* So many stretches at once are more than the hardware prefetches, or a cache set holds. */
     MANY_STRETCHES = 16,
+    LONGEST_LINED_ELEMENT = 256,
+    LINED_ROWS = 16,
     BEYOND_L1_BYTES = 128 << 10,
+    BEYOND_L2_BYTES = 512 << 10,
     /* Streaming pays sooner where lines conflict, or where a strip of single bytes has 64 stretches open at once. Such
      * lines are evicted before a prefetch can help. */
     EARLY_STREAMING_BYTES = 3 << 20,
@@ -21,6 +24,19 @@ static bool hides_store_misses(void) {
 #ifdef __x86_64__
     return __builtin_cpu_is("amd");
 #else
+    return false;
+#endif
+}
+
+/* Measured on Zen 5: in its last cache, elements of a few lines move quickest from a few stretches at a time. */
+static bool should_copy_lines(const td_matrix *matrix) {
+#ifdef __x86_64__
+    size_t element = matrix->element_bytes;
+    return element % TD_CACHE_LINE == 0 && element <= LONGEST_LINED_ELEMENT &&
+           matrix->tensor_bytes >= BEYOND_L2_BYTES && !td_is_worth_streaming(matrix->tensor_bytes) &&
+           hides_store_misses() && __builtin_cpu_supports("avx512f");
+#else
+    (void)matrix;
     return false;
 #endif
 }
@@ -62,17 +78,26 @@ static bool should_gather(const td_matrix *matrix, size_t rows, size_t columns) 
     return conflicts(matrix->src_pitch) || td_is_worth_streaming(matrix->tensor_bytes);
 }
 
+/* Zen reads from its second cache quickly enough, and a prefetch only takes the place of a load. */
+static bool should_prefetch_src(const td_matrix *matrix) {
+    return matrix->tensor_bytes >= BEYOND_L2_BYTES || !hides_store_misses();
+}
+
 static bool should_prefetch_dst(const td_matrix *matrix, size_t rows) {
     return rows < matrix->rows && matrix->tensor_bytes >= BEYOND_L1_BYTES && !hides_store_misses();
 }
 
 td_transpose_block td_choose_block(const td_matrix *matrix) {
-    size_t rows = choose_rows(matrix);
+    bool by_lines = should_copy_lines(matrix);
+    size_t rows = by_lines ? td_min_size(LINED_ROWS, matrix->rows) : choose_rows(matrix);
     size_t columns = round_down_to_tiles(td_max_size(TD_BLOCK_BYTES / (rows * matrix->element_bytes), 1));
     columns = td_min_size(td_min_size(columns, TD_MAX_BLOCK_COLUMNS), matrix->columns);
+    bool gather = should_gather(matrix, rows, columns);
     return (td_transpose_block){.stretches = {.rows = rows, .columns = columns},
                                 .element_bytes = matrix->element_bytes,
-                                .gather = should_gather(matrix, rows, columns),
-                                .stream = should_stream(matrix, rows),
+                                .by_lines = by_lines,
+                                .gather = gather,
+                                .stream = !by_lines && should_stream(matrix, rows),
+                                .prefetch_src = !gather && should_prefetch_src(matrix),
                                 .prefetch_dst = should_prefetch_dst(matrix, rows)};
 }

@@ -7,6 +7,7 @@
 
 enum {
     TD_CACHE_LINE = 64,
+    TD_SRC_PREFETCH_BYTES = 2 * TD_CACHE_LINE, /* how far ahead in a source stretch */
     TD_MAX_CHANNELS = 8,
     TD_MAX_BLOCK_ROWS = 256,
     TD_MAX_BLOCK_COLUMNS = 512,
@@ -28,10 +29,43 @@ typedef struct {
     td_stretches stretches;
     size_t element_bytes;
     size_t lookahead;  /* bytes after each source stretch that the next block will read */
+    bool by_lines;     /* the elements are whole cache lines, and the flags below do not apply */
     bool gather;       /* copy the source stretches together first */
     bool stream;       /* write around the cache; the caller ends with finish_streaming */
+    bool prefetch_src; /* fetch the sources of a later strip while one is read */
     bool prefetch_dst; /* fetch each strip's destination while the one before is written */
 } td_transpose_block;
+
+/* What to fetch while transposing, a few lines at each step. */
+typedef struct {
+    size_t src_bytes;   /* how far ahead in each source stretch; 0 for none */
+    size_t dst_columns; /* how many of the destination stretches that follow in the table */
+} td_prefetching;
+
+/* A block whose stretches are evenly spaced on each side, and so need no tables. */
+typedef struct {
+    uint8_t *dst;
+    const uint8_t *src;
+    size_t dst_pitch, src_pitch; /* bytes */
+    size_t rows, columns;
+    bool prefetch_src;
+} td_spaced_block;
+
+typedef struct {
+    /* These two need a tile's width, a vector's worth of rows, and a lane's worth of columns. */
+    void (*transpose_listed)(const td_stretches *stretches, td_prefetching ahead, size_t width);
+    void (*transpose_spaced)(const td_spaced_block *block, size_t width);
+    /* For elements of whole cache lines. */
+    void (*transpose_lines)(const td_stretches *stretches, size_t element_bytes);
+} td_tile_loops;
+
+extern const td_tile_loops *const td_tile_loops_by_isa[TD_ISA_COUNT];
+
+/* AVX2's serve where the destination stretches are too short for a vector of AVX-512. */
+static inline const td_tile_loops *td_tile_loops_for(size_t stretch_bytes) {
+    td_isa isa = td_isa_selected();
+    return td_tile_loops_by_isa[isa == TD_ISA_AVX512 && stretch_bytes < TD_VECTOR_BYTES(AVX512) ? TD_ISA_AVX2 : isa];
+}
 
 typedef struct {
     size_t count, bytes;

@@ -67,14 +67,46 @@ static inline bool stops_after(progress *p, size_t bytes) {
     return p->stopped;
 }
 
-static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
+/* Whether the block's matrices have one axis on each side, and can go straight from the source to their place. */
+static bool suits_spaced_tiles(const td_permutation *plan, const td_transpose_block *block) {
+    size_t element = plan->element_bytes;
+    return plan->rows.count == 1 && plan->columns.count == 1 && td_is_tile_width(element) && !block->gather &&
+           !block->stream && !block->prefetch_dst && plan->rows.size * element >= TD_VECTOR_BYTES(AVX2) &&
+           plan->columns.size * element >= TD_VECTOR_BYTES(PORTABLE);
+}
+
+/* The last block of a side steps back over its neighbour, if it would be smaller than a tile. */
+static void transpose_by_spaced_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan,
+                                       const td_transpose_block *largest, progress *p) {
+    size_t rows = plan->rows.size, columns = plan->columns.size, element = plan->element_bytes;
+    const td_tile_loops *loops = td_tile_loops_for(rows * element);
+    const td_stretches most = largest->stretches;
+    size_t in_line = (size_t)TD_CACHE_LINE >> __builtin_ctzll(element);
+    size_t last_row = rows - td_min_size(rows, in_line);
+    size_t last_column = columns - in_line * TD_VECTOR_BYTES(PORTABLE) / TD_CACHE_LINE;
+    td_spaced_block block = {.dst_pitch = plan->columns.axes[0].dst_stride,
+                             .src_pitch = plan->rows.axes[0].src_stride,
+                             .prefetch_src = largest->prefetch_src && columns > in_line};
+    cursor matrix = {&plan->batch};
+    for (size_t i = 0; i < plan->batch.size; i++, advance(&matrix, 1))
+        for (size_t next_row = 0; next_row < rows; next_row += most.rows)
+            for (size_t next_column = 0; next_column < columns; next_column += most.columns) {
+                size_t row = td_min_size(next_row, last_row), column = td_min_size(next_column, last_column);
+                block.rows = td_min_size(most.rows, rows - row);
+                block.columns = td_min_size(most.columns, columns - column);
+                block.src = src + matrix.src + row * block.src_pitch + column * element;
+                block.dst = dst + matrix.dst + column * block.dst_pitch + row * element;
+                loops->transpose_spaced(&block, element);
+                if (stops_after(p, block.rows * block.columns * element)) return;
+            }
+}
+
+static void transpose_by_listed_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan,
+                                       td_transpose_block block, progress *p) {
     const td_move_loops *loops = td_move_loops_selected();
     size_t rows = plan->rows.size;
     size_t columns = plan->columns.size;
     size_t element = plan->element_bytes;
-    td_transpose_block block = td_choose_block(&(td_matrix){
-        rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
-        .dst_pitch = plan->columns.axes[0].dst_stride, .tensor_bytes = plan->batch.size * rows * columns * element});
     const uint8_t *src_stretches[TD_MAX_BLOCK_ROWS];
     uint8_t *dst_stretches[TD_MAX_BLOCK_COLUMNS];
     block.stretches.src = src_stretches;
@@ -103,6 +135,17 @@ static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permu
         }
     }
     if (block.stream) loops->finish_streaming();
+}
+
+static void transpose_by_blocks(uint8_t *dst, const uint8_t *src, const td_permutation *plan, progress *p) {
+    size_t rows = plan->rows.size, columns = plan->columns.size, element = plan->element_bytes;
+    td_transpose_block block = td_choose_block(&(td_matrix){
+        rows, columns, element, .src_pitch = plan->rows.axes[0].src_stride,
+        .dst_pitch = plan->columns.axes[0].dst_stride, .tensor_bytes = plan->batch.size * rows * columns * element});
+    if (suits_spaced_tiles(plan, &block))
+        transpose_by_spaced_blocks(dst, src, plan, &block, p);
+    else
+        transpose_by_listed_blocks(dst, src, plan, block, p);
 }
 
 static td_pixels describe_pixels(size_t channels, td_axis pixel, size_t width, td_axis image) {

@@ -2,7 +2,7 @@
  * either in place or through a second scratch from which whole lines are written. */
 #pragma once
 
-#include "core/kernels/loops/tiles.h"
+#include "core/kernels/loops/stretches.h"
 
 enum {
     MAX_STRIP_COLUMNS = TD_CACHE_LINE,
@@ -71,7 +71,7 @@ static void transpose_strip_via_scratch(const td_stretches *strip, size_t elemen
         for (size_t i = 0; i < strip->columns; i++)
             prefetch_shared_lines(strip->dst[i] + strip->dst_shift, stretch_bytes);
     }
-    transpose_stretches(&padded, (prefetching){0}, element_bytes);
+    transpose_stretches(&padded, (td_prefetching){0}, element_bytes);
     for (size_t i = 0; i < strip->columns; i++) {
         uint8_t *dst = strip->dst[i] + strip->dst_shift;
         if (stream) {
@@ -83,11 +83,11 @@ static void transpose_strip_via_scratch(const td_stretches *strip, size_t elemen
     }
 }
 
-TD_INLINE prefetching prefetching_after(const td_transpose_block *block, size_t first, size_t columns) {
-    const size_t distance = (size_t)2 * TD_CACHE_LINE;
+TD_INLINE td_prefetching prefetching_after(const td_transpose_block *block, size_t first, size_t columns) {
+    const size_t distance = TD_SRC_PREFETCH_BYTES;
     size_t left = block->stretches.columns - first;
-    prefetching ahead = {0};
-    if (!block->gather && left * block->element_bytes + block->lookahead > distance) ahead.src_bytes = distance;
+    td_prefetching ahead = {0};
+    if (block->prefetch_src && left * block->element_bytes + block->lookahead > distance) ahead.src_bytes = distance;
     if (block->prefetch_dst && left > columns) ahead.dst_columns = td_min_size(columns, left - columns);
     return ahead;
 }
@@ -146,10 +146,12 @@ static void transpose_block(const td_transpose_block *block) {
     size_t element = block->element_bytes;
     bool too_narrow = block->stretches.columns < fewest_columns(element);
     bool smaller_than_tile = too_narrow || block->stretches.rows < fewest_rows(element);
-    if (block->gather || smaller_than_tile)
+    if (block->by_lines)
+        td_tile_loops_for(element)->transpose_lines(&block->stretches, element);
+    else if (block->gather || smaller_than_tile)
         transpose_relisted(block, block->gather || too_narrow, smaller_than_tile);
     else if (block->stretches.columns * element <= TD_CACHE_LINE && !block->stream)
-        transpose_stretches(&block->stretches, (prefetching){0}, element);
+        transpose_stretches(&block->stretches, (td_prefetching){0}, element);
     else
         transpose_strips(block, &block->stretches, false);
 }

@@ -3,6 +3,21 @@
 
 #include "core/kernels/loops/vector.h"
 
+/* The inverse of riffle, which transposes a matrix of 2^k columns. */
+TD_INLINE void unriffle(vector *deck, size_t count, size_t width, int times) {
+    TD_UNROLL
+    for (int round = 0; round < times; round++) {
+        vector next[MAX_SHUFFLED];
+        TD_UNROLL
+        for (size_t i = 0; i < count / 2; i++) {
+            next[i] = even_elements(deck[2 * i], deck[2 * i + 1], width);
+            next[i + count / 2] = odd_elements(deck[2 * i], deck[2 * i + 1], width);
+        }
+        TD_UNROLL
+        for (size_t i = 0; i < count; i++) deck[i] = next[i];
+    }
+}
+
 /* A riffle needs an even number of vectors, so an odd number of channels takes two from each plane. */
 TD_INLINE size_t vectors_per_plane(size_t channels) {
     return 1 + channels % 2;

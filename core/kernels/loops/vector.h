@@ -1,4 +1,4 @@
-/* A vector of one or two 16-byte lanes. Shuffles stay inside a lane, where each is a single instruction. */
+/* A vector of one, two or four 16-byte lanes. Shuffles stay inside a lane, where each is a single instruction. */
 #pragma once
 
 #include "core/base/inline.h"
@@ -12,7 +12,7 @@
 #ifdef __clang__
 #define TD_UNROLL _Pragma("clang loop unroll(full)")
 #else
-#define TD_UNROLL _Pragma("GCC unroll 16")
+#define TD_UNROLL _Pragma("GCC unroll 64")
 #endif
 #else
 #define TD_UNROLL
@@ -20,7 +20,9 @@
 
 enum { LANE_BYTES = 16 };
 
-#ifdef __AVX2__
+#if defined(TD_COMPILING_AVX512)
+#include "core/kernels/loops/vector_avx512.h"
+#elif defined(__AVX2__)
 #include "core/kernels/loops/vector_avx2.h"
 #else
 #include "core/kernels/loops/vector_portable.h"
@@ -48,21 +50,6 @@ TD_INLINE void riffle(vector *deck, size_t count, size_t width, int times) {
         for (size_t i = 0; i < count / 2; i++) {
             next[2 * i] = zip_low(deck[i], deck[i + count / 2], width);
             next[2 * i + 1] = zip_high(deck[i], deck[i + count / 2], width);
-        }
-        TD_UNROLL
-        for (size_t i = 0; i < count; i++) deck[i] = next[i];
-    }
-}
-
-/* The inverse, which transposes a matrix of 2^k columns. */
-TD_INLINE void unriffle(vector *deck, size_t count, size_t width, int times) {
-    TD_UNROLL
-    for (int round = 0; round < times; round++) {
-        vector next[MAX_SHUFFLED];
-        TD_UNROLL
-        for (size_t i = 0; i < count / 2; i++) {
-            next[i] = even_elements(deck[2 * i], deck[2 * i + 1], width);
-            next[i + count / 2] = odd_elements(deck[2 * i], deck[2 * i + 1], width);
         }
         TD_UNROLL
         for (size_t i = 0; i < count; i++) deck[i] = next[i];

@@ -50,6 +50,11 @@ TD_INLINE vector load_lanes(const uint8_t *first, const uint8_t *last) {
     return _mm256_inserti128_si256(_mm256_castsi128_si256(load_lane(first)), load_lane(last), 1);
 }
 
+/* Lane i comes from byte `at` of stretches[i * step]. */
+TD_INLINE vector gather_lanes(const uint8_t *const *stretches, size_t step, size_t at) {
+    return load_lanes(stretches[0] + at, stretches[step] + at);
+}
+
 /* The first lanes of `a` and `b` go side by side at dst, and their second lanes `lane_stride` bytes on. */
 TD_INLINE void store_lane_pair(uint8_t *dst, size_t lane_stride, vector a, vector b) {
     _mm256_storeu_si256((__m256i *)dst, _mm256_inserti128_si256(a, _mm256_castsi256_si128(b), 1));
@@ -79,6 +84,6 @@ TD_INLINE void stream_vector(uint8_t *dst, vector value) {
     _mm256_stream_si256((__m256i *)dst, value);
 }
 
-static void finish_streaming(void) {
+static inline void finish_streaming(void) {
     _mm_sfence();
 }

@@ -60,6 +60,11 @@ TD_INLINE vector load_lanes(const uint8_t *first, const uint8_t *last) {
     return value;
 }
 
+TD_INLINE vector gather_lanes(const uint8_t *const *stretches, size_t step, size_t at) {
+    (void)step;
+    return load_lanes(stretches[0] + at, NULL);
+}
+
 TD_INLINE void store_lane_pair(uint8_t *dst, size_t lane_stride, vector a, vector b) {
     (void)lane_stride;
     memcpy(dst, &a, sizeof a);
@@ -94,4 +99,4 @@ TD_INLINE void stream_vector(uint8_t *dst, vector value) {
     memcpy(dst, &value, sizeof value);
 }
 
-static void finish_streaming(void) {}
+static inline void finish_streaming(void) {}

@@ -112,6 +112,21 @@ static void outputs_large_enough_to_stream(void **state) {
     check_at((transpose){8, 3, {351, 203, 16}, {1, 0, 2}}, 0);
 }
 
+static void elements_of_whole_lines_beyond_the_second_cache(void **state) {
+    (void)state;
+    check((transpose){4, 3, {17, 530, 16}, {1, 0, 2}});
+    check((transpose){8, 4, {3, 5, 301, 24}, {0, 2, 1, 3}});
+    check((transpose){8, 4, {7, 9, 35, 32}, {2, 1, 0, 3}});
+}
+
+static void last_blocks_smaller_than_a_tile(void **state) {
+    (void)state;
+    check((transpose){1, 2, {513, 257}, {1, 0}});
+    check((transpose){2, 2, {515, 131}, {1, 0}});
+    check((transpose){4, 3, {2, 257, 129}, {0, 2, 1}});
+    check((transpose){8, 2, {129, 129}, {1, 0}});
+}
+
 static void random_shapes_of_every_rank(void **state) {
     (void)state;
     static const size_t largest_extents[] = {1, 3, 6, 20, 150};
@@ -180,6 +195,8 @@ int main(void) {
         cmocka_unit_test(batches_of_tiny_matrices),
         cmocka_unit_test(several_blocks_with_odd_and_conflicting_pitches),
         cmocka_unit_test(outputs_large_enough_to_stream),
+        cmocka_unit_test(elements_of_whole_lines_beyond_the_second_cache),
+        cmocka_unit_test(last_blocks_smaller_than_a_tile),
         cmocka_unit_test(random_shapes_of_every_rank),
         cmocka_unit_test(small_pieces_give_the_same),
         cmocka_unit_test(every_path_stops_when_told),
