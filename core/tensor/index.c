@@ -46,7 +46,7 @@ static int64_t position_in(const uint64_t *bucket) {
     return (int64_t)(uint32_t)*bucket - 1;
 }
 
-/* A probe often goes on to the next bucket, and memcmp loads 32 bytes of even a short text: either may cross a line. */
+/* A probe often goes on to the next bucket, which may be in the next line. */
 TD_INLINE void prefetch_32(const void *at) {
     __builtin_prefetch(at);
     __builtin_prefetch((const void *)((uintptr_t)at + 31)); // NOLINT(performance-no-int-to-ptr): may be past the end
@@ -173,11 +173,17 @@ static size_t match_tags(const td_index *index, lookup *batch, size_t count, int
     return matches;
 }
 
-/* In a large index a string misses the cache at its bucket, its entry and the entry's text, so each has a pass. */
-static void prefetch_entries(const td_index *index, const int64_t *positions, const uint8_t *matched, size_t matches) {
+/* In a large index a string misses the cache at its bucket, its entry and the entry's text, so each has a pass.
+ * It must be inlined: GCC finds no effect in a function that only prefetches, and drops the call. */
+TD_INLINE void prefetch_entries(const td_index *index, const int64_t *positions, const uint8_t *matched,
+                                size_t matches) {
     const td_string *entries = strings_of(&index->keys);
     for (size_t i = 0; i < matches; i++) __builtin_prefetch(&entries[positions[matched[i]]]);
-    for (size_t i = 0; i < matches; i++) prefetch_32(entries[positions[matched[i]]].bytes);
+    for (size_t i = 0; i < matches; i++) {
+        td_string entry = entries[positions[matched[i]]];
+        __builtin_prefetch(entry.bytes);
+        __builtin_prefetch(entry.bytes + entry.size - (entry.size > 0));
+    }
 }
 
 static void find_strings(const td_index *shared, const td_tensor *keys, int64_t *positions) {
