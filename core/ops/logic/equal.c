@@ -3,7 +3,23 @@
 
 TD_DEFINE_COMPARISONS(equal, ==)
 TD_DEFINE_LOOPS(equal, COMPARISON, BOOLS, TD_GIVES(a == b))
-TD_DEFINE_LOOP(equal_string, TD_FORM_COMPARISON(string), TD_GIVES(td_string_equal(a, b)))
+
+/* Categories are short, and whether two agree is as good as random. So these take no call, and no branch on a byte. */
+TD_INLINE bool same_text(td_string a, td_string b) {
+    if (a.size != b.size) return false;
+    if (a.size < 4 || a.size > 16) return td_string_equal(a, b);
+    const size_t last = a.size - 4, second = last < 4 ? last : 4, places[] = {0, second, last - second, last};
+    uint32_t differences = 0;
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t in_a, in_b;
+        memcpy(&in_a, a.bytes + places[i], 4);
+        memcpy(&in_b, b.bytes + places[i], 4);
+        differences |= in_a ^ in_b;
+    }
+    return !differences;
+}
+
+TD_DEFINE_LOOP(equal_string, TD_FORM_COMPARISON(string), TD_GIVES(same_text(a, b)))
 
 /* Broadcasting reads each string many times; a comparison reads no more than either side has. */
 static td_status charge_for_text(td_call *call) {

@@ -18,6 +18,12 @@ def test_equal_and_where(server, rng, dtype):
         assert_same(run(server, "Where", condition=condition, x0=a, x1=b), np.where(condition, a, b))
 
 
+def test_equal_sees_each_byte_of_a_short_string(server):
+    differing = [("a" * size, "a" * i + "b" + "a" * (size - i - 1)) for size in range(20) for i in range(size)]
+    left, right = np.array(differing + [(word, word) for _, word in differing]).T
+    assert_same(run(server, "Equal", x0=left, x1=right), left == right)
+
+
 def test_comparing_long_strings_counts_as_work(server):
     body = {"inputs": {"x0": [["a" * 2000]] * 1500, "x1": ["a" * 2000] * 1500}}
     server.post("/v1/ops/Equal", body).refused(413)
