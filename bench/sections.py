@@ -22,6 +22,7 @@ SECTIONS = {
     "features": "bench.features.section",
     "operators": "bench.operators.section",
     "transform": "bench.transform.section",
+    "back-fill": "bench.backfill.section",
     "cores": "bench.service.cores",
     "scaling": "bench.service.scaling",
     "memory": "bench.service.peak_memory",

@@ -1,0 +1,1 @@
+"""Files through the back-fill, in this process."""
