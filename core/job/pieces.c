@@ -3,6 +3,7 @@
 #include "core/job/piece_lines.h"
 #include "core/rows/csv/cut.h"
 #include "core/rows/csv/table.h"
+#include "core/rows/csv/usual_rows.h"
 
 static bool is_json_lines(const td_pieces *pieces) {
     return pieces->header.separator == TD_JSON_LINES;
@@ -62,8 +63,12 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
     const bool is_json = is_json_lines(pieces), is_lone = pieces->header.count == 1;
     td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, pieces->header.separator,
                   pieces->header.keeps_spaces};
-    *cut = (td_cut){0};
-    for (int64_t records = 0; csv.at < csv.end && cut->records < most_records;) {
+    td_csv usual = csv;
+    if (text.size > TD_LONGEST_RECORD) usual.end = text.bytes + TD_LONGEST_RECORD;
+    int64_t records = td_csv_pass_usual_rows(&usual, most_records, !is_json);
+    csv.at = usual.at;
+    *cut = (td_cut){(size_t)(csv.at - text.bytes), records};
+    while (csv.at < csv.end && cut->records < most_records) {
         const char *start = csv.at;
         if (is_json)
             csv.at = td_csv_find_cell_end(start, csv.end, '\n');

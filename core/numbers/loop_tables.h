@@ -3,7 +3,7 @@
 
 #include "core/kernels/isa.h"
 #include "core/numbers/batch.h"
-#include "core/numbers/scales.h"
+#include "core/numbers/scattered.h"
 
 #define TD_LOAD(name, values, i) td_load_##name(((const td_stored_##name *)(values))[i])
 
@@ -25,6 +25,7 @@ typedef void td_batch_writer(td_number_texts *texts, const void *values, size_t 
 typedef struct {
     td_batch_reader *read[TD_DTYPE_COUNT];
     const char *(*skim)(const char *at, const char *end, td_skimmed *seen);
+    void (*convert)(const td_found_float *found, size_t count, td_dtype dtype, void *values);
 } td_number_readers;
 
 typedef struct {

@@ -33,3 +33,7 @@ size_t td_read_numbers(td_list_cursor *cursor, td_dtype dtype, void *values, siz
     } while (count >= TD_READ_BATCH);
     return total;
 }
+
+void td_convert_floats(const td_found_float *found, size_t count, td_dtype dtype, void *values) {
+    td_number_readers_by_isa[td_isa_selected()]->convert(found, count, dtype, values);
+}

@@ -86,7 +86,7 @@ void td_records_roll_back(td_records *records) {
     records->missing_nodes.size = 0;
 }
 
-td_status td_records_begin_record(td_records *records, const char *start) {
+td_status td_records_note_start(td_records *records, const char *start) {
     enum { STARTS_AT_ONCE = 32 };
     td_inputs *inputs = records->inputs;
     if (inputs->text.bytes) {
@@ -96,7 +96,12 @@ td_status td_records_begin_record(td_records *records, const char *start) {
             return td_failure(records->err);
         ((const char **)starts->bytes)[records->count] = start;
     }
-    return inputs->options.skips_bad_records ? td_records_mark(records) : TD_OK;
+    return TD_OK;
+}
+
+td_status td_records_begin_record(td_records *records, const char *start) {
+    TD_TRY(td_records_note_start(records, start));
+    return records->inputs->options.skips_bad_records ? td_records_mark(records) : TD_OK;
 }
 
 const td_common_field *td_find_common_field(const td_read_options *options, td_string name) {

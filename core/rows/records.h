@@ -46,6 +46,8 @@ td_status td_records_start(td_records *records, td_inputs *inputs, const td_plac
 
 /* `start` is where the record begins in inputs->text, if there is such a text. */
 td_status td_records_begin_record(td_records *records, const char *start);
+/* The same without td_records_mark, which the reader must call before it rejects the record. */
+td_status td_records_note_start(td_records *records, const char *start);
 
 /* NULL if there is none of that name. */
 const td_common_field *td_find_common_field(const td_read_options *options, td_string name);

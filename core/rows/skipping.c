@@ -1,8 +1,20 @@
 #include "core/rows/skipping.h"
 
-int64_t td_count_line_ends(const char *begin, const char *end) {
+/* In stretches whose count fits a byte, which the compiler turns into vectors. */
+static int64_t count_line_feeds(const char *at, const char *end) {
+    enum { STRETCH = 128 };
     int64_t count = 0;
-    for (const char *at = begin; (at = memchr(at, '\n', (size_t)(end - at))); at++) count++;
+    for (; end - at >= STRETCH; at += STRETCH) {
+        uint8_t found = 0;
+        for (int i = 0; i < STRETCH; i++) found += at[i] == '\n';
+        count += found;
+    }
+    for (; at < end; at++) count += *at == '\n';
+    return count;
+}
+
+int64_t td_count_line_ends(const char *begin, const char *end) {
+    int64_t count = count_line_feeds(begin, end);
     for (const char *at = begin; (at = memchr(at, '\r', (size_t)(end - at))); at++)
         count += !(end - at > 1 && at[1] == '\n') && !(end - at > 2 && at[1] == '\r' && at[2] == '\n');
     return count;

@@ -36,6 +36,16 @@ static int convert_text(PyObject *object, td_string *text) {
     return text->bytes != NULL;
 }
 
+/* A pyarrow.Buffer. The limited API of Python 3.10 has no buffer protocol. */
+static int convert_block(PyObject *buffer, td_string *block) {
+    Py_ssize_t size = PyObject_Size(buffer);
+    PyObject *address = size < 0 ? NULL : PyObject_GetAttrString(buffer, "address");
+    if (!address) return false;
+    *block = size ? (td_string){PyLong_AsVoidPtr(address), (size_t)size} : td_str("");
+    Py_DecRef(address);
+    return block->bytes != NULL;
+}
+
 static int convert_loaded(PyObject *capsule, const td_loaded **loaded) {
     return (*loaded = PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE)) != NULL;
 }
@@ -99,7 +109,7 @@ PyObject *td_python_cut_text(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_ssize_t start;
     long long line, most_records;
     int is_last;
-    if (!PyArg_ParseTuple(args, "O&O&nLLp", convert_reader, &reader, convert_text, &text, &start, &line, &most_records,
+    if (!PyArg_ParseTuple(args, "O&O&nLLp", convert_reader, &reader, convert_block, &text, &start, &line, &most_records,
                           &is_last))
         return NULL;
     if ((size_t)start > text.size) return PyErr_Format(PyExc_ValueError, "the start is outside the text");
@@ -126,7 +136,7 @@ static PyObject *finish(td_python_call *call, td_status status, const td_records
 
 static bool parse_piece(PyObject *args, const text_reader **reader, td_piece *piece) {
     long long record, line;
-    if (!PyArg_ParseTuple(args, "O&O&LL", convert_reader, reader, convert_text, &piece->text, &record, &line))
+    if (!PyArg_ParseTuple(args, "O&O&LL", convert_reader, reader, convert_block, &piece->text, &record, &line))
         return false;
     piece->first_record = record;
     piece->first_line = line;

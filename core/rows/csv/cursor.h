@@ -2,7 +2,7 @@
  * types. */
 #pragma once
 
-#include "core/base/inline.h"
+#include "core/base/byte_mask.h"
 #include "core/memory/arena.h"
 
 enum { TD_CSV_MOST_COLUMNS = 16384, TD_CSV_LARGEST_CELL = 1 << 20 };
@@ -37,15 +37,10 @@ static inline bool td_csv_is_line_end(char c) {
 
 /* The first separator or line end, else `end`. */
 TD_INLINE const char *td_csv_find_cell_end(const char *at, const char *end, char separator) {
-    const uint64_t ones = 0x0101010101010101ULL;
-    for (; end - at >= 8; at += 8) {
-        uint64_t word;
-        memcpy(&word, at, 8);
-        /* An ASCII byte equal to c is 0 after ^ c, and so borrows. That can flag a later byte, but no earlier one. */
-        uint64_t stops =
-            ((word ^ ones * (uint8_t)separator) - ones) | ((word ^ ones * '\n') - ones) | ((word ^ ones * '\r') - ones);
-        stops &= ~word & ones * 0x80;
-        if (stops) return at + __builtin_ctzll(stops) / 8;
+    for (; end - at >= 16; at += 16) {
+        td_bytes16 c = td_load_bytes16(at);
+        uint64_t stops = td_byte_mask((td_bytes16)((c == (uint8_t)separator) | (c == '\n') | (c == '\r')));
+        if (stops) return at + __builtin_ctzll(stops);
     }
     while (at < end && *at != separator && !td_csv_is_line_end(*at)) at++;
     return at;

@@ -5,10 +5,14 @@ static bool opens_cell(const td_csv *row, const char *quote) {
     return quote == row->at || quote[-1] == row->separator;
 }
 
-static const char *pass_quoted(const char *content, const char *end) {
-    for (const char *quote; (quote = memchr(content, '"', (size_t)(end - content))); content = quote + 2)
-        if (quote + 1 == end || quote[1] != '"') return quote + 1;
-    return end;
+/* Most cells are too short to be worth a call of memchr. */
+static const char *pass_quoted(const char *at, const char *end) {
+    while ((at = td_csv_find_cell_end(at, end, '"')) < end) {
+        if (*at++ != '"') continue;
+        if (at == end || *at != '"') break;
+        at++;
+    }
+    return at;
 }
 
 void td_csv_pass_row(td_csv *csv) {

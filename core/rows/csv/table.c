@@ -1,21 +1,11 @@
 #include "core/rows/csv/table.h"
 
-#include "core/io/json/quick_element.h"
 #include "core/rows/csv/cell.h"
 #include "core/rows/csv/common.h"
 #include "core/rows/csv/cut.h"
-#include "core/stored/gap_words.h"
+#include "core/rows/csv/usual_cell.h"
 
-enum { WORK_PER_BYTE = 4, WORK_PER_CELL = 16, LONGEST_QUICK_NUMBER = 64 };
-
-/* How the cells of one column are read. */
-typedef struct {
-    const td_path_node *node; /* NULL if they are passed over */
-    td_string name;
-    td_column *direct; /* if they are the single values of one input alone; else NULL */
-    td_dtype dtype;    /* of that input */
-    bool must_be_empty;
-} column_plan;
+enum { WORK_PER_BYTE = 4, WORK_PER_CELL = 16 };
 
 typedef struct {
     td_records *records;
@@ -23,9 +13,15 @@ typedef struct {
     bool has_bad_bytes; /* somewhere, so each row is checked for UTF-8 */
     td_csv csv;
     const char *quick_end; /* after the last LF, which stops the quick readers */
-    column_plan *plans;
+    td_csv_plan *plans;
     size_t column_count;
+    td_due_floats due_float32, due_float64;
 } csv_table;
+
+static void settle_floats(csv_table *table) {
+    td_settle_floats(&table->due_float32);
+    td_settle_floats(&table->due_float64);
+}
 
 /* A direct column gets a row from every record, and from no other cell, so it is never left behind. */
 static td_column *direct_column(td_records *records, const td_path_node *node, bool has_json_cells) {
@@ -34,19 +30,29 @@ static td_column *direct_column(td_records *records, const td_path_node *node, b
     return column->row.rank == 0 ? column : NULL;
 }
 
+static void plan_direct_column(csv_table *table, td_csv_plan *plan) {
+    plan->dtype = plan->direct->input->type.dtype;
+    plan->width = td_dtype_size(plan->dtype);
+    plan->screens_values = td_screens_values(plan->direct->input);
+    if (plan->screens_values || (plan->dtype != TD_FLOAT32 && plan->dtype != TD_FLOAT64)) return;
+    plan->due = plan->dtype == TD_FLOAT32 ? &table->due_float32 : &table->due_float64;
+    plan->due->dtype = plan->dtype;
+}
+
 static td_status plan_columns(csv_table *table) {
     const td_csv_header *header = table->header;
     td_records *records = table->records;
     bool has_json_cells = false; /* with inputs inside them */
     for (const td_path_member *column = header->columns; column < header->columns + header->count; column++)
         has_json_cells |= column->node && column->node->input_count > column->node->reader_count;
-    TD_NEW(column_plan, plans, header->count, records->arena, records->err);
+    TD_NEW(td_csv_plan, plans, header->count, records->arena, records->err);
     for (size_t i = 0; i < header->count; i++) {
-        column_plan *plan = &plans[i];
+        td_csv_plan *plan = &plans[i];
         plan->node = header->columns[i].node;
         plan->name = header->columns[i].name;
         plan->direct = direct_column(records, plan->node, has_json_cells);
-        if (plan->direct) plan->dtype = plan->direct->input->type.dtype;
+        plan->is_last = i + 1 == header->count;
+        if (plan->direct) plan_direct_column(table, plan);
         /* An unread column is kept, or has no name. The first may be pandas' index. */
         plan->must_be_empty =
             !plan->node && i > 0 && !td_inputs_ignore_extra(records->inputs) && !td_trim(plan->name).size;
@@ -56,24 +62,7 @@ static td_status plan_columns(csv_table *table) {
     return TD_OK;
 }
 
-/* Reads a number or a text in its usual form, unless it is missing. Returns where the cell ends; or NULL. */
-TD_INLINE const char *read_quickly(const csv_table *table, const column_plan *plan, const char *at, void *element) {
-    const char separator = table->csv.separator, *stop;
-    if (plan->dtype == TD_STRING) {
-        if (*at == '"' || *at == ' ') return NULL;
-        stop = td_csv_find_cell_end(at, table->quick_end, separator);
-        if (stop == at || stop - at > TD_CSV_LARGEST_CELL) return NULL;
-        if (td_is_gap_word(plan->direct->input->csv_gap_words, td_span(at, stop))) return NULL;
-        *(td_string *)element = td_span(at, stop);
-    } else {
-        stop = td_quick_element(at, table->quick_end, plan->dtype, element, 0);
-        if (!stop || (*stop != separator && !td_csv_is_line_end(*stop)) || stop - at > LONGEST_QUICK_NUMBER)
-            return NULL;
-    }
-    return td_needs_full_rules(plan->direct->input, element) ? NULL : stop;
-}
-
-static td_status read_any_cell(csv_table *table, const column_plan *plan, const td_place *record) {
+static td_status read_any_cell(csv_table *table, const td_csv_plan *plan, const td_place *record) {
     td_records *records = table->records;
     td_place place = {record, plan->name};
     const char *start = table->csv.at;
@@ -89,21 +78,26 @@ static td_status read_any_cell(csv_table *table, const column_plan *plan, const 
     return td_read_csv_cell(records, plan->node, cell.text, table->csv.at == start, &place);
 }
 
-TD_INLINE td_status read_cell(csv_table *table, const column_plan *plan, const td_place *record) {
-    td_column *column = plan->direct;
-    const char *at = table->csv.at;
-    /* With no declared shape, the first row fixes the rank. */
-    if (column && at < table->quick_end && column->rank_is_fixed && column->row.rank == 0) {
-        void *element = td_column_add(column, 1);
-        if (!element) return td_failure(column->err);
-        const char *stop = read_quickly(table, plan, at, element);
-        if (stop) {
-            table->csv.at = stop;
-            return td_column_end_scalar(column, record);
-        }
-        td_column_remove(column, 1);
+/* Reads the cells from `plan` on while they are usual, each with its separator. Returns the plan of the first other. */
+static const td_csv_plan *read_usual_cells(csv_table *table, const td_csv_plan *plan) {
+    const td_csv_plan *last = table->plans + table->column_count - 1;
+    const char *at = table->csv.at, *end = table->quick_end, separator = table->csv.separator;
+    if (at >= end) return plan;
+    for (; plan <= last; plan++) {
+        const char *stop = td_csv_read_usual_cell(plan, at, end, separator);
+        if (!stop) break;
+        at = stop + !plan->is_last;
     }
-    return read_any_cell(table, plan, record);
+    table->csv.at = at;
+    return plan;
+}
+
+/* Marks the columns as they were before the row, whose cells before `next` are read. */
+static td_status mark_row_start(const csv_table *table, const td_csv_plan *next) {
+    for (const td_csv_plan *plan = table->plans; plan < next; plan++) td_csv_count_cell(plan, -1);
+    TD_TRY(td_records_mark(table->records));
+    for (const td_csv_plan *plan = table->plans; plan < next; plan++) td_csv_count_cell(plan, 1);
+    return TD_OK;
 }
 
 /* Refuses the row at the cursor if its quotes or its number of cells are wrong. */
@@ -151,6 +145,7 @@ static td_status fail_row(csv_table *table, const char *start, const td_place *r
         if (!skips) return td_error_in_line(err, (size_t)td_line_at(records->inputs, start));
         err->code = TD_ERR_VALUE; /* a limit that only this row passes */
     }
+    settle_floats(table);
     return td_records_reject(records, td_failure(err));
 }
 
@@ -184,7 +179,7 @@ static td_status check_row_encoding(const csv_table *table) {
 static td_status end_row(const csv_table *table, const td_place *record) {
     td_records *records = table->records;
     if (records->inputs->options.common_count) {
-        for (const column_plan *plan = table->plans; plan < table->plans + table->column_count; plan++)
+        for (const td_csv_plan *plan = table->plans; plan < table->plans + table->column_count; plan++)
             if (plan->node) records->nodes[plan->node->number].seen_in = records->scope;
         TD_TRY(td_read_common_fields(records, record));
     }
@@ -195,14 +190,21 @@ static td_status read_row(csv_table *table) {
     td_records *records = table->records;
     const td_place record = td_records_place(records);
     const char *start = table->csv.at;
-    TD_TRY(td_records_begin_record(records, start));
-    if (records->inputs->options.kept_count) TD_TRY(keep_cells(table));
+    const td_read_options *options = &records->inputs->options;
+    TD_TRY(td_records_note_start(records, start));
+    if (options->kept_count) TD_TRY(keep_cells(table));
+    const td_csv_plan *plan = table->plans, *end = plan + table->column_count;
+    if (!table->has_bad_bytes) plan = read_usual_cells(table, plan);
+    if (plan == end && !options->common_count) return td_records_end_record(records);
+
+    /* Only now can the row be refused, so most rows need no marks. */
+    if (options->skips_bad_records) TD_TRY(mark_row_start(table, plan));
     if (table->has_bad_bytes && check_row_encoding(table) != TD_OK)
         return fail_row(table, start, &record, td_failure(records->err));
-    for (const column_plan *plan = table->plans, *last = plan + table->column_count - 1; plan <= last; plan++) {
-        td_status status = read_cell(table, plan, &record);
+    for (; plan < end; plan = read_usual_cells(table, plan + 1)) {
+        td_status status = read_any_cell(table, plan, &record);
         if (status != TD_OK) return fail_row(table, start, &record, status);
-        if (td_csv_pass_separator(&table->csv) != (plan < last)) return fail_row(table, start, &record, TD_ERR_SHAPE);
+        if (td_csv_pass_separator(&table->csv) == plan->is_last) return fail_row(table, start, &record, TD_ERR_SHAPE);
     }
     td_status status = end_row(table, &record);
     return status == TD_OK ? TD_OK : fail_row(table, start, &record, status);
@@ -242,6 +244,7 @@ static td_status read_rows(csv_table *table) {
         uint64_t work = (uint64_t)(csv->at - start) + table->column_count * WORK_PER_CELL;
         TD_TRY(td_work_progress(&table->records->arena->work, work, table->records->err));
     }
+    settle_floats(table);
     return TD_OK;
 }
 

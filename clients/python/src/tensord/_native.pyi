@@ -1,5 +1,7 @@
 from typing import Any
 
+import pyarrow as pa
+
 from tensord._arrays.libraries import Array
 from tensord.errors import Rejection
 
@@ -60,14 +62,14 @@ def open_text(
     """No separator means JSON Lines. Also gives the byte and the line at which the records start."""
 
 def cut_text(
-    reader: Reader, text: bytes, start: int, line: int, most_records: int, is_last: bool, /
+    reader: Reader, text: pa.Buffer, start: int, line: int, most_records: int, is_last: bool, /
 ) -> tuple[int, int, int] | None:
     """Where the whole records from `start` end, their number, and their lines; None if there are none."""
 
-def survey(reader: Reader, piece: bytes, first_record: int, first_line: int, /) -> list[list[str]]:
+def survey(reader: Reader, piece: pa.Buffer, first_record: int, first_line: int, /) -> list[list[str]]:
     """For each kept field, the kinds of its values."""
 
-def backfill_text(reader: Reader, piece: bytes, first_record: int, first_line: int, /) -> _Done: ...
+def backfill_text(reader: Reader, piece: pa.Buffer, first_record: int, first_line: int, /) -> _Done: ...
 def backfill_batch(pipeline: Loaded, schema: object, batch: object, first_record: int, /) -> _Done: ...
 def has_fixed_outputs(pipeline: object, /) -> bool:
     """Whether the declarations alone give each output's sizes, but for its rows and their lengths."""

@@ -27,7 +27,7 @@ def outcomes(source: Source) -> Generator[Outcome, None, None]:
                 continue
             outcome = running.popleft().result()
             if good := outcome.good_rows:
-                batch_rows = max(1, min(MOST_ROWS, batch_bytes * len(good) // max(1, good.nbytes)))
+                batch_rows = max(1, min(MOST_ROWS, batch_bytes * len(good) // max(1, outcome.size)))
             yield outcome
         while running:
             yield running.popleft().result()

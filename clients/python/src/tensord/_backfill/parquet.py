@@ -100,6 +100,7 @@ class ParquetSource:
         done = native().backfill_batch(self._pipeline._loaded, *rows.__arrow_c_array__(), first_row)
         capsules, bad, defaults, has_input, *_ = done
         good = pa.record_batch(Capsules(capsules))
+        size = good.get_total_buffer_size()
         is_good, rejects = np.ones(len(rows), bool), bad
         if bad:
             numbers, codes, errors, _ = zip(*bad, strict=True)
@@ -109,5 +110,6 @@ class ParquetSource:
         for position, field in enumerate(self._kept):
             kept = rows[field.name] if field.name in rows.schema.names else pa.nulls(len(rows), field.type)
             kept = kept if kept.type == field.type else kept.cast(field.type)
+            size += kept.nbytes  # it may be a small slice of its buffers
             good = good.add_column(position, field, kept.filter(is_good) if rejects else kept)
-        return Outcome(good, rejects, defaults, has_input)
+        return Outcome(good, size, rejects, defaults, has_input)

@@ -77,9 +77,10 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
                     row, _, error, _ = first
                     advice = "rows count from 0; --rejects FILE sets bad ones aside"
                     raise BackfillError(f"row {row}: {error} ({advice})")
-                rejects.write(pa.record_batch([*zip(*outcome.rejects, strict=True)], schema=REJECTS))
+                bad_rows = pa.record_batch([*zip(*outcome.rejects, strict=True)], schema=REJECTS)
+                rejects.write(bad_rows, bad_rows.get_total_buffer_size())
             if outcome.good_rows:
-                output.write(outcome.good_rows)
+                output.write(outcome.good_rows, outcome.size)
             counts.written += len(outcome.good_rows)
             counts.rejected += len(outcome.rejects)
             counts.defaults.update({name: count for name, count in zip(inputs, outcome.defaults, strict=True) if count})
@@ -99,9 +100,9 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
                 f'no line of IN has the field {field_name}; to give every row its default, declare it "optional": true'
             )
     if not counts.written:
-        output.write(outcome.good_rows)
+        output.write(outcome.good_rows, outcome.size)
     if rejects and not counts.rejected:
-        rejects.write(pa.RecordBatch.from_pylist([], REJECTS))
+        rejects.write(pa.RecordBatch.from_pylist([], REJECTS), 0)
     return counts
 
 

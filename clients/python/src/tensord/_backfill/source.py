@@ -23,6 +23,7 @@ Reject = tuple[int, str, str, str]  # the row, the error's code and message, and
 
 class Outcome(NamedTuple):
     good_rows: pa.RecordBatch  # the kept columns, then the outputs
+    size: int  # their bytes; `nbytes` takes microseconds for each column
     rejects: list[Reject]
     defaults: list[int]  # how often each input took its own
     has_input: bool

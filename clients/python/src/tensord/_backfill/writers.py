@@ -92,18 +92,22 @@ class TableWriter:
         self._waiting: list[pa.RecordBatch] = []
         self._waiting_bytes = 0
 
-    def write(self, batch: pa.RecordBatch) -> None:
-        self._schema = self._schema or batch.schema.with_metadata(self._metadata)
-        for first, field in zip(self._schema, batch.schema, strict=True):
+    def _check_types(self, schema: pa.Schema) -> None:
+        for first, field in zip(self._schema, schema, strict=True):
             if field.type != first.type:
                 raise BackfillError(
                     f"output {field.name} is {first.type} for some rows and {field.type} for others; "
                     "declare the shapes of the pipeline's inputs"
                 )
+
+    def write(self, batch: pa.RecordBatch, size: int) -> None:
+        self._schema = self._schema or batch.schema.with_metadata(self._metadata)
+        if not batch.schema.equals(self._schema):
+            self._check_types(batch.schema)
         if self._waiting_bytes >= ROW_GROUP_BYTES or len(self._waiting) >= MOST_WAITING_BATCHES:
             self._flush()
         self._waiting.append(batch)
-        self._waiting_bytes += batch.nbytes
+        self._waiting_bytes += size
 
     def _flush(self) -> Encoder:
         table = pa.Table.from_batches(self._waiting, self._schema)
