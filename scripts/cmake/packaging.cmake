@@ -7,7 +7,7 @@ install(TARGETS tensord)
 install(FILES ${PROJECT_BINARY_DIR}/tensord.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES config/tensord.example.json DESTINATION ${CMAKE_INSTALL_DATADIR}/tensord)
 install(DIRECTORY config/pipelines DESTINATION ${CMAKE_INSTALL_DATADIR}/tensord)
-install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
 # These are compiled in, so no dependency brings their licences. Only Debian and Ubuntu keep them in this place.
 foreach(package libfast-float-dev libdragonbox-dev libfarmhash-dev libflatbuffers-dev)

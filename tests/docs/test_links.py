@@ -7,7 +7,7 @@ import pytest
 from tests.support.program import ROOT
 
 MANUAL = sorted(ROOT.glob("docs/*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL, *sorted(ROOT.glob("docs/operators/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL, *sorted(ROOT.glob("docs/operators/*.md"))]
 
 
 def prose(page):
@@ -29,6 +29,11 @@ def is_sound(page, link):
 def test_links(page):
     links = re.findall(r"\]\((?!https?:)([^)]+)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
     assert [link for link in links if not is_sound(page, link)] == []
+
+
+def test_the_readme_counts_the_operators():
+    entries = re.findall(r"\bX\(\w+\)", (ROOT / "core/ops/list.h").read_text().partition("\\\n")[2])
+    assert f" {len(entries)} [operators]" in (ROOT / "README.md").read_text()
 
 
 def test_the_readme_leads_to_every_page():
