@@ -1,6 +1,7 @@
 #include "core/load/compare.h"
 
 #include "core/io/json/tensor_read.h"
+#include "core/memory/buffer.h"
 #include "core/tensor/ragged.h"
 
 #include <inttypes.h>
@@ -53,20 +54,59 @@ static td_status compare_shapes(const td_tensor *got, const td_value *expected, 
                    td_quote(expected->name).text, td_shape_text(got).text, td_shape_text(wanted).text);
 }
 
-td_status td_compare_output(const td_tensor *output, td_value *expected, td_tolerance tolerance, td_arena *arena,
-                            td_error *err) {
+static bool is_jump(double from, double to) {
+    return !(fabs(from - to) <= 0.01 * (1 + fabs(from)));
+}
+
+static bool is_explained(const td_tensor *got, const td_tensor *other, const td_tensor *wanted, size_t i,
+                         td_tolerance tolerance, bool *crossed_edge) {
+    bool is_match = elements_match(other, wanted, i, tolerance), jumps = true;
+    if (td_dtype_in(got->dtype, TD_ANY_FLOAT)) {
+        double value = td_float_at(got, i), moved = td_float_at(other, i);
+        td_tolerance wider = {true, tolerance.relative, tolerance.absolute + fabs(moved - value)};
+        jumps = is_jump(value, moved);
+        if (!jumps && moved != value) is_match |= floats_match(value, td_float_at(wanted, i), wider);
+    }
+    *crossed_edge |= is_match && jumps;
+    return is_match;
+}
+
+/* The alternatives that have the shape that is expected. */
+static td_status find_comparable(const td_alternatives *alternatives, const td_value *expected, td_buffer *found,
+                                 td_arena *arena, td_error *err) {
+    for (const td_tensor *other = alternatives->items; other < alternatives->items + alternatives->count; other++)
+        if (compare_shapes(other, expected, err) == TD_OK)
+            TD_TRY(td_buffer_append(found, other, sizeof *other, arena, err));
+    return TD_OK;
+}
+
+td_status td_compare_output(const td_tensor *output, td_alternatives *alternatives, td_value *expected,
+                            td_tolerance tolerance, td_arena *arena, td_error *err) {
     const td_tensor *wanted = &expected->tensor;
     if (expected->bare) TD_TRY(td_value_declare(expected, output->dtype, arena, err));
     if (wanted->dtype != output->dtype)
         return td_fail(err, TD_ERR_DTYPE, &expected->place, "output " TD_PLAIN " is %s, but the check expects %s",
                        td_quote(expected->name).text, td_dtype_name(output->dtype), td_dtype_name(wanted->dtype));
     TD_TRY(fill_in_shape(output, expected, arena, err));
-    TD_TRY(compare_shapes(output, expected, err));
-    for (size_t i = 0, count = td_tensor_count(output); i < count; i++)
-        if (!elements_match(output, wanted, i, tolerance))
+
+    td_buffer comparable = {0};
+    if (alternatives->count) TD_TRY(find_comparable(alternatives, expected, &comparable, arena, err));
+    const td_tensor *others = (const td_tensor *)comparable.bytes;
+    size_t other_count = comparable.size / sizeof *others;
+    if (compare_shapes(output, expected, err) != TD_OK) {
+        if (!other_count) return td_failure(err);
+        output = others;
+        alternatives->crossed_edge = true;
+    }
+    for (size_t i = 0, count = td_tensor_count(output); i < count; i++) {
+        bool is_match = elements_match(output, wanted, i, tolerance);
+        for (size_t j = 0; j < other_count && !is_match; j++)
+            is_match = is_explained(output, &others[j], wanted, i, tolerance, &alternatives->crossed_edge);
+        if (!is_match)
             return td_fail(err, TD_ERR_VALUE, &expected->place,
                            "output " TD_PLAIN TD_PLAIN " is %s, but the check expects %s",
                            td_quote(expected->name).text, position_text(output, i).text,
                            td_element_text(output, i).text, td_element_text(wanted, i).text);
+    }
     return TD_OK;
 }

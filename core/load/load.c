@@ -4,19 +4,34 @@
 #include "core/job/execute.h"
 #include "core/job/json_body.h"
 #include "core/load/compare.h"
+#include "core/load/nudging.h"
+#include "core/load/unsettled.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 enum { CHECK_MEMORY = 256 << 20, SECONDS_FOR_ALL_CHECKS = 10 };
 enum { REQUEST, OUTPUTS, RTOL, ATOL };
 
 typedef struct {
+    int64_t number;
     unsigned seen;
     td_string request;
     td_buffer expected; /* of td_value */
     td_tolerance tolerance;
+    td_result *nudged_results; /* NULL until an output differs */
+    size_t nudged_count;
 } check;
+
+/* What the checks of a file share. */
+typedef struct {
+    const td_stored *stored;
+    td_unsettled unsettled;
+    td_nudged nudged; /* compiled when a check first needs it */
+    td_arena nudged_arena;
+    int64_t check_on_edge; /* the first that passes only with a value on the other side of an edge, or -1 */
+} checker;
 
 static td_status read_tolerance(td_json *json, const td_place *place, double *tolerance) {
     if (td_json_peek(json) != '-' && !td_is_digit(td_json_peek(json)))
@@ -63,26 +78,72 @@ static td_status fail_unknown_output(td_values outputs, const td_value *expected
                    td_hint_text(&hint).text);
 }
 
-static td_status run_check(const td_stored *stored, td_json *json, const td_place *place) {
-    check c = {0};
+/* A nudged request that is refused, as for a value that has left its domain, shows nothing. */
+static td_status answer_nudged(checker *file, check *c, td_arena *arena, td_error *err) {
+    td_nudged *nudged = &file->nudged;
+    if (!nudged->stored.name) TD_TRY(td_nudged_compile(nudged, file->stored, &file->nudged_arena, err));
+    TD_NEW(td_result, results, TD_NUDGE_COUNT, arena, err);
+    c->nudged_results = results;
+    for (nudged->nudge = 0; nudged->nudge < TD_NUDGE_COUNT; nudged->nudge++) {
+        td_result result = {0};
+        td_status status = answer(&nudged->stored, c->request, &result, arena, err);
+        if (status == TD_DEFERRED) return status;
+        if (status == TD_OK) results[c->nudged_count++] = result;
+    }
+    return TD_OK;
+}
+
+static bool is_difference(td_status status) {
+    return status == TD_ERR_VALUE || status == TD_ERR_SHAPE;
+}
+
+static td_status check_output(checker *file, check *c, const td_result *result, size_t position, td_value *expected,
+                              td_json *json) {
+    const td_pipeline *pipeline = &file->stored->pipeline;
+    const td_tensor *output = &result->outputs.items[position].tensor;
+    td_tensor others[TD_NUDGE_COUNT];
+    td_alternatives alternatives = {others, 0};
+    td_status status = td_compare_output(output, &alternatives, expected, c->tolerance, json->arena, json->err);
+    if (!is_difference(status) || expected->bare || !td_has_approximate_step(pipeline)) return status;
+    const td_value *source = &pipeline->outputs.items[position];
+    if (file->unsettled.is_past_edge && td_is_type(&source->tensor) && file->unsettled.is_past_edge[source->slot])
+        return TD_OK; /* the file is warned of */
+
+    if (!c->nudged_results) TD_TRY(answer_nudged(file, c, json->arena, json->err));
+    for (size_t i = 0; i < c->nudged_count; i++)
+        others[alternatives.count++] = c->nudged_results[i].outputs.items[position].tensor;
+    TD_TRY(td_compare_output(output, &alternatives, expected, c->tolerance, json->arena, json->err));
+    if (alternatives.crossed_edge && file->check_on_edge < 0) file->check_on_edge = c->number;
+    return TD_OK;
+}
+
+/* As by a Lookup that no longer finds a logarithm among its keys. */
+static bool is_refused_past_edge(const checker *file, int64_t step) {
+    const bool *is_past_edge = file->unsettled.is_past_edge;
+    return is_past_edge && step >= 0 && is_past_edge[file->stored->pipeline.steps[step].first_slot];
+}
+
+static td_status run_check(checker *file, td_json *json, const td_place *place) {
+    check c = {.number = place->index};
     TD_TRY(read_check(json, place, &c));
     td_result result = {0};
-    TD_TRY(answer(stored, c.request, &result, json->arena, json->err));
+    td_status status = answer(file->stored, c.request, &result, json->arena, json->err);
+    if (status != TD_OK) return status == TD_ERR_VALUE && is_refused_past_edge(file, json->err->step) ? TD_OK : status;
     td_index names;
     TD_TRY(td_values_index(result.outputs, &names, json->arena, json->err));
     td_values expected = td_values_in(&c.expected);
     for (td_value *value = expected.items; value < expected.items + expected.count; value++) {
         int64_t position = td_index_find(&names, value->name);
         if (position < 0) return fail_unknown_output(result.outputs, value, json->err);
-        TD_TRY(td_compare_output(&result.outputs.items[position].tensor, value, c.tolerance, json->arena, json->err));
+        TD_TRY(check_output(file, &c, &result, (size_t)position, value, json));
     }
     return TD_OK;
 }
 
 /* Each check starts with an empty arena, but goes on with the work of those before it. */
-static td_status visit_check(td_json *json, const td_place *place, void *stored) {
+static td_status visit_check(td_json *json, const td_place *place, void *file) {
     td_arena *arena = json->arena;
-    td_status status = run_check(stored, json, place);
+    td_status status = run_check(file, json, place);
     td_work work = arena->work;
     td_arena_release(arena);
     *arena = td_arena_make(arena->memory, CHECK_MEMORY);
@@ -95,21 +156,48 @@ static td_status visit_check(td_json *json, const td_place *place, void *stored)
     return td_error_within(json->err, "check %" PRId64, place->index);
 }
 
-static td_status run_checks(const td_stored *stored, td_error *err) {
+static td_status run_checks(checker *file, size_t memory_of_file, td_error *err) {
     static const td_place checks_place = {.key = {"checks", 6}};
     td_memory memory;
     td_memory_init(&memory, SIZE_MAX / 2, 0);
     memory.names.request_memory = "a check's memory";
     td_arena arena = td_arena_make(&memory, CHECK_MEMORY);
     td_work_allow(&arena.work, SECONDS_FOR_ALL_CHECKS * UINT64_C(1000000000));
-    td_json json = td_json_open(stored->checks, &arena, err);
-    td_status status = td_json_array(&json, &checks_place, visit_check, (void *)stored);
+    file->nudged_arena = td_arena_make(&memory, memory_of_file);
+    td_json json = td_json_open(file->stored->checks, &arena, err);
+    td_status status = td_json_array(&json, &checks_place, visit_check, file);
+    td_arena_release(&file->nudged_arena);
     td_arena_release(&arena);
     return status;
+}
+
+static td_status warn_of_edges(td_stored *stored, const checker *file, td_arena *arena, td_error *err) {
+    const td_step *steps = stored->pipeline.steps;
+    const td_unsettled *unsettled = &file->unsettled;
+    char text[320];
+    if (unsettled->is_past_edge)
+        (void)snprintf(
+            text, sizeof text,
+            "step %zu (%s) may have an edge on the very value of step %zu (%s), whose last bits have changed "
+            "since this file was exported, so a record can fall on the other side; export it again",
+            unsettled->edge, steps[unsettled->edge].call.op->name, unsettled->function,
+            steps[unsettled->function].call.op->name);
+    else if (file->check_on_edge >= 0)
+        (void)snprintf(text, sizeof text,
+                       "check %" PRId64
+                       " gets its answer only with other last bits in an approximate step, whose value "
+                       "lies on an edge; move the edge off that value, or compare the step's input",
+                       file->check_on_edge);
+    else
+        return TD_OK;
+    return td_warnings_add(&stored->warnings, text, arena, err);
 }
 
 td_status td_load_pipeline(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                            td_error *err) {
     TD_TRY(td_stored_compile(stored, folder, file_name, arena, err));
-    return stored->checks.bytes ? run_checks(stored, err) : TD_OK;
+    checker file = {.stored = stored, .check_on_edge = -1};
+    TD_TRY(td_unsettled_find(&file.unsettled, stored, arena, err));
+    if (stored->checks.bytes) TD_TRY(run_checks(&file, arena->limit, err));
+    return warn_of_edges(stored, &file, arena, err);
 }

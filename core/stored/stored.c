@@ -150,14 +150,14 @@ static bool has_checks(const td_stored *stored) {
     return stored->checks.bytes && memchr(stored->checks.bytes, '{', stored->checks.size);
 }
 
-td_status td_stored_compile(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
-                            td_error *err) {
+static td_status compile_file(td_stored *stored, const td_folder *folder, td_string file_name,
+                              const td_op *const *own_ops, td_arena *arena, td_error *err) {
     *stored = (td_stored){0};
-    loader l = {.stored = stored, .folder = *folder};
+    loader l = {.stored = stored, .folder = *folder, .source.own_ops = own_ops};
     td_file_cache own = {0};
     if (!folder->loaded) l.folder.loaded = &own;
     td_string text;
-    TD_TRY(read_own_file(&l, td_str(file_name), &text, arena, err));
+    TD_TRY(read_own_file(&l, file_name, &text, arena, err));
     TD_TRY(td_json_check(text, arena, err));
     td_json json = td_json_open(text, arena, err);
     TD_TRY(check_format(json));
@@ -167,4 +167,14 @@ td_status td_stored_compile(td_stored *stored, const td_folder *folder, const ch
     set_version(stored);
     TD_TRY(compile(&l, arena, err));
     return td_warnings_find(&stored->warnings, &stored->pipeline, &l.source, has_checks(stored), arena, err);
+}
+
+td_status td_stored_compile(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
+                            td_error *err) {
+    return compile_file(stored, folder, td_str(file_name), NULL, arena, err);
+}
+
+td_status td_stored_compile_again(td_stored *copy, const td_stored *stored, const td_op *const *own_ops,
+                                  td_arena *arena, td_error *err) {
+    return compile_file(copy, &stored->files, stored->files.files[0].name, own_ops, arena, err);
 }

@@ -33,3 +33,6 @@ typedef struct {
  * Its checks are not run: see td_load_pipeline. */
 td_status td_stored_compile(td_stored *stored, const td_folder *folder, const char *file_name, td_arena *arena,
                             td_error *err);
+/* The same from the files that `stored` keeps, with operators that take the place of the registry's. */
+td_status td_stored_compile_again(td_stored *copy, const td_stored *stored, const td_op *const *own_ops,
+                                  td_arena *arena, td_error *err);

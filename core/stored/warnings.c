@@ -55,3 +55,17 @@ td_status td_warnings_find(td_warnings *warnings, const td_pipeline *pipeline, c
                               (const char *const *)review->concealed_warnings.bytes};
     return TD_OK;
 }
+
+td_status td_warnings_add(td_warnings *warnings, const char *text, td_arena *arena, td_error *err) {
+    size_t size = strlen(text) + 1, count = warnings->count;
+    TD_NEW(char, lasting, size, arena, err);
+    TD_NEW(const char *, items, count + 1, arena, err);
+    TD_NEW(const char *, concealed, count + 1, arena, err);
+    for (size_t i = 0; i < count; i++) {
+        items[i] = warnings->items[i];
+        concealed[i] = warnings->concealed[i];
+    }
+    items[count] = concealed[count] = memcpy(lasting, text, size);
+    *warnings = (td_warnings){items, count + 1, concealed};
+    return TD_OK;
+}

@@ -15,7 +15,10 @@ from tests.support.program import tensord as command
 ANSWERS = sorted(Path(__file__).parent.glob("*/answers/*.json"))
 BOUND = 1e-12  # of an export that is not exact: see docs/export.md
 
-pytestmark = pytest.mark.parametrize("path", ANSWERS, ids=lambda path: f"{path.parents[1].name}-{path.stem}")
+pytestmark = [
+    pytest.mark.parametrize("path", ANSWERS, ids=lambda path: f"{path.parents[1].name}-{path.stem}"),
+    pytest.mark.filterwarnings("ignore:.*export it again"),  # see test_edges.py
+]
 
 
 def assert_answers(outputs, answer):

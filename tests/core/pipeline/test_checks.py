@@ -102,3 +102,63 @@ def test_the_server_runs_checks_but_never_shows_or_counts_them(start_server, tmp
     assert (line["level"], "row 1 is (hidden), but the check" in line["message"]) == ("error", True)
     assert data(server.post("/v1/pipelines/p", request))["y"] == [1, 2]
     assert tensord("--port", "0", "--pipelines", tmp_path).returncode == 1
+
+
+def check_of(folder, dtype, steps, x, y):
+    inputs = {"x": {"dtype": dtype, "shape": [-1]}}
+    checks = [expecting({"inputs": {"x": np.asarray(x).tolist()}}, y=y)]
+    return tensord("check", write_pipeline(folder, inputs=inputs, steps=steps, outputs=["y"], checks=checks))
+
+
+def moved(values, ulps):
+    """Up and down in turn."""
+    return values + np.spacing(values) * np.resize([ulps, -ulps], len(values)).astype(values.dtype)
+
+
+@pytest.mark.parametrize(("dtype", "near", "far"), [("float16", 1, 3), ("float32", 4, 64), ("float64", 4, 512)])
+def test_an_approximate_output_may_have_other_last_bits(tmp_path, dtype, near, far):
+    x = np.array([3, 5, 11, 40], dtype)
+    logs, steps = np.log(x.astype("float64")).astype(dtype), [step("Log", "x", "y")]
+    done = check_of(tmp_path, dtype, steps, x, moved(logs, near).tolist())
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "but the check expects" in check_of(tmp_path, dtype, steps, x, moved(logs, far).tolist()).stderr
+
+
+def test_a_difference_may_be_off_by_the_last_bits_of_its_terms(tmp_path):
+    x = np.array([1e9, 2e9, 3e9, 4e9])
+    steps = [step("Log", "x", "a"), step("Log1p", "x", "b"), step("Sub", "b a", "y")]
+    done = check_of(tmp_path, "float64", steps, x, (moved(np.log1p(x), 2) - moved(np.log(x), -2)).tolist())
+    assert (done.returncode, done.stderr) == (0, "")
+    assert check_of(tmp_path, "float64", steps, x, (1.1 / x).tolist()).returncode == 1
+
+
+def test_a_folded_step_may_have_other_last_bits(tmp_path):
+    steps = [
+        step("GivenTensorDoubleFill", "", "one", values=[1], shape=[1]),
+        step("Exp", "one", "e"),
+        step("Mul", "x e", "y"),
+    ]
+    done = check_of(tmp_path, "float64", steps, [1, 2], moved(np.array([np.e, 2 * np.e]), 2).tolist())
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_an_exact_output_beside_an_approximate_one_is_held_to_its_bits(tmp_path):
+    steps = [step("Log", "x", "unused"), step("Div", "x", "y", x1=3)]
+    assert "but the check expects" in check_of(tmp_path, "float64", steps, [1], [np.nextafter(1 / 3, 1)]).stderr
+
+
+def test_a_check_on_an_edge_loads_on_either_side(tmp_path):
+    steps = [step("Log", "x", "log"), step("Bucketize", "log", "y", boundaries=[float(np.log(7))])]
+    done = [check_of(tmp_path, "float64", steps, [2, 7], [0, side]) for side in (0, 1)]
+    assert [one.returncode for one in done] == [0, 0]
+    assert sorted("check 0 gets its answer only with other last bits" in one.stderr for one in done) == [False, True]
+    assert "row 0 is 0, but the check expects 1" in check_of(tmp_path, "float64", steps, [2, 7], [1, 1]).stderr
+
+
+def test_the_length_of_a_row_may_depend_on_an_edge(tmp_path):
+    steps = [
+        step("Log", "x", "log"),
+        step("Bucketize", "log", "count", boundaries=[float(np.log(7))]),
+        step("SequenceRange", "count", "y"),
+    ]
+    assert [check_of(tmp_path, "float64", steps, [7, 9], [row, [0]]).returncode for row in ([], [0], [1])] == [0, 0, 1]

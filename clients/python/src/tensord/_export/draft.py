@@ -99,6 +99,7 @@ class Draft:
             self.metadata["classes"] = result.classes
         if approximate := _approximate(self._plan.outputs):
             self.metadata["approximate"] = approximate
+            self.metadata["settled"] = True  # else the engine warns of each edge that such a value meets
         loose = {name: self._plan.outputs[name] for name in approximate}
         labels = loose.get("predict") if isinstance(result, Predicted) else None
         if labels is not None and ("classes" in self.metadata or not labels.dtype.startswith("float")):
