@@ -9,6 +9,7 @@
 enum { X, INDICES };
 enum { AXIS };
 enum { PICK_NS = 2 }; /* for each entry, beyond copying it */
+enum { CACHED_TABLE_BYTES = 1 << 20, PICKS_AHEAD = 48 };
 
 /* Sets *axis, unless the rank of x is unknown. */
 static td_status resolve_axis(td_call *call, int *axis) {
@@ -40,36 +41,70 @@ static td_status gather_infer(td_call *call) {
     return TD_OK;
 }
 
-/* Adding `negatives` moves the valid range [-negatives, extent) to start at 0, so one unsigned comparison tests both
- * ends. A uint64 has no negatives: one that looks negative is huge. */
+/* What an index is read against. */
+typedef struct {
+    uint64_t extent;
+    uint64_t negatives; /* added to a negative index: the extent, or 0 for a uint64, which only looks negative */
+} index_range;
+
+static index_range range_of(const td_call *call, int axis) {
+    uint64_t extent = (uint64_t)call->in[X]->shape[axis];
+    return (index_range){extent, call->in[INDICES]->dtype == TD_UINT64 ? 0 : extent};
+}
+
+/* Not below the extent if the index is out of range at either end. Negative ids come at random, so it has no branch. */
+TD_INLINE uint64_t entry_at(int64_t index, index_range range) {
+    return (uint64_t)index + ((uint64_t)(index >> 63) & range.negatives);
+}
+
 static td_status check_indices(td_call *call, const int64_t *indices, size_t count, int axis) {
-    int64_t extent = call->in[X]->shape[axis];
-    uint64_t negatives = call->in[INDICES]->dtype == TD_UINT64 ? 0 : (uint64_t)extent;
-    uint64_t valid = negatives + (uint64_t)extent;
+    index_range range = range_of(call, axis);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++)
-            if ((uint64_t)indices[i] + negatives >= valid)
-                return td_fail_element(call, INDICES, i, "is out of range: axis %d of x has extent %" PRId64, axis,
-                                       extent);
+            if (entry_at(indices[i], range) >= range.extent)
+                return td_fail_element(call, INDICES, i, "is out of range: axis %d of x has extent %" PRIu64, axis,
+                                       range.extent);
     }
     return TD_OK;
 }
 
-/* `src` is `tables` tables, each of `extent` entries of `size` bytes. The same entries are picked from each. */
-TD_INLINE void pick(char *restrict dst, const char *restrict src, size_t tables, int64_t extent, const int64_t *indices,
-                    size_t count, size_t size) {
-    for (size_t table = 0; table < tables; table++, src += (size_t)extent * size)
-        for (size_t i = 0; i < count; i++, dst += size) {
-            int64_t entry = indices[i] + (indices[i] < 0 ? extent : 0);
-            td_copy_item(dst, src + (size_t)entry * size, size);
+/* `src` is `tables` tables, each of `extent` entries of `size` bytes. The same entries are picked from each. False at
+ * an index that is out of range. */
+TD_INLINE bool pick(char *restrict dst, const char *restrict src, size_t tables, index_range range,
+                    const int64_t *indices, size_t count, size_t size) {
+    bool fetches = size > 16 && size <= 128 && range.extent * size > CACHED_TABLE_BYTES && count > PICKS_AHEAD;
+    size_t fetching = fetches ? count - PICKS_AHEAD : 0;
+    for (size_t table = 0; table < tables; table++, src += range.extent * size) {
+        for (size_t i = 0; i < fetching; i++, dst += size) {
+            uint64_t entry = entry_at(indices[i], range), later = entry_at(indices[i + PICKS_AHEAD], range);
+            if (entry >= range.extent || later >= range.extent) return false;
+            __builtin_prefetch(src + later * size);
+            __builtin_prefetch(src + later * size + size - 1);
+            td_copy_item(dst, src + entry * size, size);
         }
+#pragma GCC unroll 4
+        for (size_t i = fetching; i < count; i++, dst += size) {
+            uint64_t entry = entry_at(indices[i], range);
+            if (entry >= range.extent) return false;
+            td_copy_item(dst, src + entry * size, size);
+        }
+    }
+    return true;
+}
+
+/* With the usual sizes of an entry as constants. */
+static bool pick_by_size(char *dst, const char *src, size_t tables, index_range range, const int64_t *indices,
+                         size_t count, size_t size) {
+    if (size == 32) return pick(dst, src, tables, range, indices, count, 32);
+    if (size == 64) return pick(dst, src, tables, range, indices, count, 64);
+    TD_WITH_SIZE(size, return pick, dst, src, tables, range, indices, count)
 }
 
 /* Each round picks a tile of entries, or a piece if that is less: from several tables if the indices are few, or else
  * from part of one. */
 static td_status pick_all(td_call *call, int axis, const int64_t *indices, size_t count) {
     const td_tensor *x = call->in[X];
-    int64_t extent = x->shape[axis];
+    index_range range = range_of(call, axis);
     size_t entry_bytes = td_extent(x, axis + 1, x->rank) * td_dtype_size(x->dtype);
     size_t most = td_items_in_piece(entry_bytes) < TD_TILE ? td_items_in_piece(entry_bytes) : TD_TILE;
     size_t tables = td_extent(x, 0, axis), tables_at_once = count < most ? most / count : 1;
@@ -77,14 +112,15 @@ static td_status pick_all(td_call *call, int axis, const int64_t *indices, size_
     char *dst = call->out->data;
     for (size_t table = 0; table < tables; table += tables_at_once) {
         size_t tables_now = tables - table < tables_at_once ? tables - table : tables_at_once;
-        const char *src = (const char *)x->data + table * (size_t)extent * entry_bytes;
+        const char *src = (const char *)x->data + table * range.extent * entry_bytes;
         for (size_t first = 0; first < count; first += most) {
             size_t picks = count - first < most ? count - first : most;
             if (entry_bytes > td_piece_bytes) {
-                size_t entry = (size_t)(indices[first] + (indices[first] < 0 ? extent : 0));
+                uint64_t entry = entry_at(indices[first], range);
+                if (entry >= range.extent) return check_indices(call, indices, count, axis);
                 TD_TRY(td_move_bytes(dst, src + entry * entry_bytes, entry_bytes, call->arena, call->err));
-            } else {
-                TD_WITH_SIZE(entry_bytes, pick, dst, src, tables_now, extent, indices + first, picks)
+            } else if (!pick_by_size(dst, src, tables_now, range, indices + first, picks, entry_bytes)) {
+                return check_indices(call, indices, count, axis);
             }
             dst += tables_now * picks * entry_bytes;
             TD_TRY(td_call_progress(call, tables_now * picks * (PICK_NS + entry_bytes)));
@@ -100,14 +136,13 @@ static td_status gather_run(td_call *call) {
     TD_TRY(resolve_axis(call, &axis));
     TD_TRY(td_call_convert(call, INDICES, TD_INT64, &indices));
     size_t count = td_tensor_count(&indices);
-    TD_TRY(check_indices(call, indices.data, count, axis));
 
     *out = (td_tensor){.dtype = x->dtype, .ragged = indices.ragged, .batch = indices.batch, .offsets = indices.offsets};
     for (int i = 0; i < axis; i++) out->shape[out->rank++] = x->shape[i];
     for (int i = 0; i < indices.rank; i++) out->shape[out->rank++] = indices.shape[i];
     for (int i = axis + 1; i < x->rank; i++) out->shape[out->rank++] = x->shape[i];
     TD_TRY(td_call_alloc(call, out));
-    if (td_tensor_count(out) == 0) return TD_OK;
+    if (td_tensor_count(out) == 0) return check_indices(call, indices.data, count, axis);
     return pick_all(call, axis, indices.data, count);
 }
 

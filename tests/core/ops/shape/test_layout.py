@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from safetensors.numpy import save
 
-from tests.support.formats import run_op
+from tests.support.formats import SAFETENSORS, run_op
 from tests.support.tensors import DTYPES, INTEGERS, Ragged, assert_same, random_shape, random_tensor
 
 
@@ -43,6 +44,17 @@ def test_gather(server, rng, dtype):
         indices = rng.integers(-extent, max(extent, 1), shape).astype(rng.choice(INTEGERS[:4]))
         want = np.asarray(np.take(x, indices, axis))
         assert_same(run_op(server, "Gather", {"x": x, "indices": indices}, {"axis": axis}), want)
+
+
+@pytest.mark.parametrize("row", [1, 5, 8, 16])
+def test_gather_from_a_table_beyond_the_cache(server, rng, row):
+    x = rng.standard_normal((300_000 // row, row), np.float32)
+    indices = rng.integers(-len(x), len(x), 4200)
+    assert_same(run_op(server, "Gather", {"x": x, "indices": indices}), x[indices])
+    for at, index in (0, len(x)), (100, -len(x) - 1), (4199, -(2**63)):
+        wrong = np.where(np.arange(len(indices)) == at, index, indices)
+        reply = server.post("/v1/ops/Gather", save({"x": x, "indices": wrong}), SAFETENSORS)
+        reply.refused(422, mentions=[f"row {at}", "out of range"])
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
