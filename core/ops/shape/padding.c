@@ -5,7 +5,7 @@
 #include "core/base/sizes.h"
 #include "core/tensor/move.h"
 
-enum { LINE_COST = 8, SHORT_BYTES = 4096, FEW = 8 };
+enum { LINE_COST = 8, SHORT_BYTES = 4096, FEW = 8, LINES_BETWEEN_POLLS = 64 };
 
 typedef struct {
     td_call *call;
@@ -75,11 +75,45 @@ TD_INLINE td_status write_margins(const padder *p, char *line, int axis) {
     return repeat(p, line, bytes, first - before * size, end + after * size, 2 * (a.kept - 1) * size);
 }
 
+/* Margins of a few small entries, each a copy of the kept entry `step` bytes further in than the one before: 0 for
+ * edge, and an entry for reflect. They are read from the source, since a load of what was just stored has to wait. */
+typedef struct {
+    size_t before, kept, after; /* entries */
+    size_t step, source_line_bytes;
+} narrow_margins;
+
+TD_INLINE void write_narrow_lines(char *dst, const char *src, size_t count, narrow_margins m, size_t size) {
+    for (size_t line = 0; line < count; line++, src += m.source_line_bytes) {
+        for (size_t i = m.before; i > 0; i--, dst += size) td_copy_item(dst, src + i * m.step, size);
+        td_copy_item(dst, src, m.kept * size);
+        dst += m.kept * size;
+        for (size_t i = 1; i <= m.after; i++, dst += size)
+            td_copy_item(dst, src + (m.kept - 1) * size - i * m.step, size);
+    }
+}
+
+static bool has_narrow_margins(const padder *p, narrow_margins m, size_t line_bytes) {
+    size_t widest = td_max_size(m.before, m.after);
+    return widest <= FEW && line_bytes <= SHORT_BYTES &&
+           (p->mode == TD_PAD_EDGE || (p->mode == TD_PAD_REFLECT && widest < m.kept));
+}
+
 /* Writes `count` lines of the last padded axis, which follow each other in both tensors. */
 static td_status write_last_lines(const padder *p, char *dst, const char *src, size_t count) {
     td_pad_axis a = p->axes[p->last];
     size_t size = p->result_bytes[p->last], line_bytes = (size_t)p->call->out->shape[p->last] * size;
     size_t source_line_bytes = p->last > 0 ? p->source_bytes[p->last - 1] : 0;
+    narrow_margins narrow = {a.before, a.kept, (size_t)p->call->out->shape[p->last] - a.before - a.kept,
+                             p->mode == TD_PAD_REFLECT ? size : 0, source_line_bytes};
+    if (has_narrow_margins(p, narrow, line_bytes)) {
+        for (size_t done = 0, now; done < count; done += now) {
+            now = td_min_size(count - done, LINES_BETWEEN_POLLS);
+            const char *first = src + done * source_line_bytes + a.skipped * size;
+            TD_WITH_SIZE(size, write_narrow_lines, dst + done * line_bytes, first, now, narrow)
+            TD_TRY(td_call_progress(p->call, now * (LINE_COST + line_bytes)));
+        }
+        return TD_OK;
+    }
     for (size_t i = 0; i < count; i++) {
         char *line = dst + i * line_bytes;
         TD_TRY(copy(p, line + a.before * size, src + i * source_line_bytes + a.skipped * size, a.kept * size));

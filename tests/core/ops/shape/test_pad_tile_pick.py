@@ -38,6 +38,14 @@ def test_wide_pads_of_some_axes(server, rng, mode):
         assert_same(got, np.pad(x, [(1, 0), (3001, 4000), (0, 0)], mode))
 
 
+@pytest.mark.parametrize("mode", MODES)
+def test_narrow_pads_of_many_rows(server, rng, mode):
+    x = random_tensor(rng, "int32", (150, 9))
+    for before, after in (8, 8), (0, 3), (9, 1):
+        got = run(server, "Pad", {"mode": mode}, x=x, pads=np.array([0, before, 0, after]))
+        assert_same(got, np.pad(x, [(0, 0), (before, after)], mode))
+
+
 @pytest.mark.parametrize("dtype", WIDTHS)
 def test_tile(server, rng, dtype):
     for shape in [random_shape(rng, rank) for rank in [0, 1, 2, 3] * 5] + [(2, 1, 2, 1, 2, 1, 1, 2)] * 3:
