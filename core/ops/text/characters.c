@@ -41,33 +41,42 @@ static bool count_second_bytes(td_string text, size_t *count) {
 }
 
 #ifdef __x86_64__
-enum { WIDE_BLOCK = sizeof(__m256i), WIDE_BLOCKS = 4 };
+enum { WIDE_BLOCK = sizeof(__m256i), WIDE_BLOCKS = 4, WORD = sizeof(uint32_t) };
 
-/* The same for a text of one to WIDE_BLOCKS blocks, with no branch on its size: blocks past the end overlap the last.
- */
+/* The same for a text of a word to WIDE_BLOCKS blocks, with no branch on its size. AVX2 masks loads by whole words, so
+ * the last bytes come from a word that ends with the text. Zeros follow them, where no second byte can then be due. */
 TD_TARGET(AVX2) static bool count_second_bytes_avx2(td_string text, size_t *count) {
-    __m256i blocks[WIDE_BLOCKS], any = _mm256_setzero_si256();
-    for (size_t i = 0; i < WIDE_BLOCKS; i++) {
-        blocks[i] =
-            _mm256_loadu_si256((const void *)(text.bytes + td_min_size(i * WIDE_BLOCK, text.size - WIDE_BLOCK)));
-        any = _mm256_or_si256(any, blocks[i]);
+    typedef uint8_t bytes32 __attribute__((vector_size(WIDE_BLOCK)));
+    typedef int32_t words8 __attribute__((vector_size(WIDE_BLOCK)));
+    uint32_t last_word;
+    memcpy(&last_word, text.bytes + text.size - WORD, WORD);
+    int32_t last_bytes = (int32_t)((uint64_t)last_word >> 8 * (WORD - text.size % WORD));
+    int32_t whole_words = (int32_t)(text.size / WORD);
+    words8 positions = {0, 1, 2, 3, 4, 5, 6, 7};
+    words8 blocks[WIDE_BLOCKS], any = {0};
+    for (size_t i = 0; i < WIDE_BLOCKS; i++, positions += WIDE_BLOCK / WORD) {
+        const void *block = text.bytes + td_min_size(i * WIDE_BLOCK, text.size);
+        blocks[i] = (words8)_mm256_maskload_epi32(block, (__m256i)(positions < whole_words));
+        blocks[i] |= (positions == whole_words) & last_bytes;
+        any |= blocks[i];
     }
     *count = 0;
-    if (!_mm256_movemask_epi8(any)) return true;
+    if (!_mm256_movemask_epi8((__m256i)any)) return true;
     uint64_t due = 0, wrong = 0;
+    bytes32 others = {0}; /* the top bit of any byte that is not ASCII, a first or a second */
+    size_t total = 0;
     for (size_t i = 0; i < WIDE_BLOCKS; i++) {
-        size_t overlap = td_min_size(i * WIDE_BLOCK, text.size) - td_min_size(i * WIDE_BLOCK, text.size - WIDE_BLOCK);
-        typedef uint8_t bytes32 __attribute__((vector_size(WIDE_BLOCK)));
         bytes32 bytes = (bytes32)blocks[i];
-        uint64_t firsts = (uint32_t)_mm256_movemask_epi8((__m256i)(bytes - 0xC2 <= 0xDF - 0xC2));
-        uint64_t seconds = (uint32_t)_mm256_movemask_epi8((__m256i)((bytes & 0xC0) == 0x80));
-        wrong |= (uint32_t)_mm256_movemask_epi8(blocks[i]) ^ (firsts | seconds);
-        due |= firsts >> overlap << 1;
-        wrong |= (uint32_t)(due ^ seconds >> overlap);
+        bytes32 is_first = (bytes32)(bytes - 0xC2 <= 0xDF - 0xC2), is_second = (bytes32)((bytes & 0xC0) == 0x80);
+        uint64_t seconds = (uint32_t)_mm256_movemask_epi8((__m256i)is_second);
+        others |= bytes & ~(is_first | is_second);
+        due |= (uint64_t)(uint32_t)_mm256_movemask_epi8((__m256i)is_first) << 1;
+        wrong |= (uint32_t)(due ^ seconds);
         due >>= WIDE_BLOCK;
-        *count += (size_t)__builtin_popcountll(seconds >> overlap);
+        total += (size_t)__builtin_popcountll(seconds);
     }
-    return !(wrong | due);
+    *count = total;
+    return !(wrong | due | (uint32_t)_mm256_movemask_epi8((__m256i)others));
 }
 #endif
 
@@ -75,7 +84,7 @@ td_status td_count_characters(td_call *call, size_t i, size_t *count) {
     td_string rest = ((const td_string *)call->in[0]->data)[i];
 #ifdef __x86_64__
     size_t seconds;
-    if (rest.size >= WIDE_BLOCK && rest.size <= (size_t)WIDE_BLOCKS * WIDE_BLOCK && td_isa_selected() >= TD_ISA_AVX2 &&
+    if (rest.size >= WORD && rest.size <= (size_t)WIDE_BLOCKS * WIDE_BLOCK && td_isa_selected() >= TD_ISA_AVX2 &&
         count_second_bytes_avx2(rest, &seconds)) {
         *count = rest.size - seconds;
         return seconds ? td_call_charge(call, rest.size, DECODE_NS) : TD_OK;

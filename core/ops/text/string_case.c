@@ -1,3 +1,5 @@
+#include "core/base/byte_mask.h"
+#include "core/base/sizes.h"
 #include "core/ops/text/characters.h"
 
 #include <pthread.h>
@@ -8,7 +10,7 @@
 
 enum { MODE, ASCII };
 enum { LOWER, UPPER };
-enum { BLOCK = 16 };
+enum { BLOCK = 16, WINDOW = 64 };
 enum { PIECE = 1024, MOST_GROWTH = 3, MAP_NS = 15 }; /* of the bytes that go to libunistring */
 
 TD_INLINE void flip_letters(char *restrict out, const char *restrict in, size_t size, char first_letter) {
@@ -121,22 +123,40 @@ static void ask_two_byte_cases(void) {
         }
 }
 
+/* A bit for each of the WINDOW bytes at `from` that starts a character beyond ASCII. Blocks past the end of the text
+ * overlap its last, so no branch depends on where it ends. */
+static uint64_t find_first_bytes(td_string text, size_t from) {
+    uint64_t found = 0;
+    if (text.size < BLOCK) {
+        for (size_t i = 0; i < text.size; i++) found |= (uint64_t)((uint8_t)text.bytes[i] >= 0xC0) << i;
+        return found;
+    }
+    for (size_t i = 0; i < WINDOW; i += BLOCK) {
+        size_t at = td_min_size(from + i, text.size - BLOCK);
+        found |= td_byte_mask((td_bytes16)(td_load_bytes16(text.bytes + at) >= 0xC0)) >> (from + i - at) << i;
+    }
+    return found;
+}
+
+/* Maps the character that starts at byte `at`, and is not ASCII. False if its size may change. */
+static bool map_character(char *out, td_string text, size_t at, bool upper) {
+    const uint8_t *bytes = (const uint8_t *)text.bytes + at;
+    if (bytes[0] >= 0xE0) {
+        ucs4_t character;
+        u8_mbtouc_unsafe(&character, bytes, text.size - at);
+        return !uc_is_property_cased(character);
+    }
+    const uint8_t *mapped = two_byte_cases[upper ? UPPER : LOWER][(bytes[0] & 0x1F) << 6 | (bytes[1] & 0x3F)];
+    memcpy(out + at, mapped, 2);
+    return mapped[0] != 0;
+}
+
 /* Maps UTF-8 text whose characters all keep their size. False, with `out` partly written, for any other. */
 static bool map_in_place(char *out, td_string text, bool upper) {
     map_ascii(out, text, upper);
-    const char *end = text.bytes + text.size;
-    for (const char *at = text.bytes; (at = td_skip_ascii(at, end)) < end;) {
-        ucs4_t character;
-        int size = u8_mbtouc_unsafe(&character, (const uint8_t *)at, (size_t)(end - at));
-        if (size == 2) {
-            const uint8_t *mapped = two_byte_cases[upper ? UPPER : LOWER][character];
-            if (!mapped[0]) return false;
-            memcpy(out + (at - text.bytes), mapped, 2);
-        } else if (uc_is_property_cased(character)) {
-            return false;
-        }
-        at += size;
-    }
+    for (size_t from = 0; from < text.size; from += WINDOW)
+        for (uint64_t firsts = find_first_bytes(text, from); firsts; firsts &= firsts - 1)
+            if (!map_character(out, text, from + (size_t)__builtin_ctzll(firsts), upper)) return false;
     return true;
 }
 

@@ -64,6 +64,12 @@ def test_an_endless_run_of_marks_is_refused(server):
     server.post("/v1/run", body).refused(422, mentions=["row 1", "combining marks"])
 
 
+@pytest.mark.parametrize("mode", ["lower", "upper"])
+def test_case_of_a_letter_at_every_place(server, mode):
+    texts = ["a" * at + letter + "Z" * after for at in range(135) for letter in "éЖ日ẞ" for after in (0, 1, 17, 70)]
+    assert differences(texts, strings(server, "StringCase", texts, mode=mode), getattr(str, mode)) == []
+
+
 def test_length(server, rng):
     x = random_split(rng, np.array(random_words(rng, 200, "aaaaaaé日𐐀", 20)))
     for unit, want in ("chars", np.char.str_len(x.rows)), ("bytes", np.char.str_len(np.char.encode(x.rows))):
@@ -93,7 +99,7 @@ def test_text_that_is_not_utf8_is_refused(server, op, bad):
     "piece", [b"\xc2\x80", b"\xdf\xbf", b"\xc3", b"\xa9", b"\xc1\xbf", b"\xc3\xc3\xa9", b"\xe2\x82\xac"]
 )
 def test_characters_are_checked_at_every_place_of_a_block(server, piece):
-    for before in [*range(12, 34), 62, 63, 95, 109, 126, 127]:
+    for before in [*range(5), *range(12, 34), 62, 63, 95, 109, 126, 127]:
         for after in b"", b"b", "é".encode() * 9:
             text = b"a" * before + piece + after
             reply = server.post("/v1/ops/StringLength?unit=chars", to_npy(np.array([text])), NPY, "application/json")
