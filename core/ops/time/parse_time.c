@@ -10,6 +10,12 @@ enum { FORMAT_COST = 60 }; /* beyond that of ISO 8601 */
 /* Where each piece of 2024-03-10T07:15:09 ends. */
 enum { DATE_END = 10, MINUTE_END = 16, SECOND_END = 19 };
 
+/* What the args say, read once. */
+typedef struct {
+    const td_time_format *format; /* NULL for ISO 8601 */
+    const td_zone *zone;          /* NULL for UTC */
+} time_reader;
+
 /* The value of the two digits after a separator, or -1. */
 static inline int field_after(const char *at, char separator) {
     return *at == separator ? td_two_digits(at + 1) : -1;
@@ -47,7 +53,8 @@ static inline bool count_units(int64_t seconds, int32_t nanoseconds, int64_t uni
     return !__builtin_add_overflow(whole, nanoseconds * units_in_second / td_units_in_second(TD_UNIT_NS), count);
 }
 
-static td_status refuse(td_call *call, size_t i, td_time_outcome why, const td_string *format) {
+static td_status refuse(td_call *call, size_t i, td_time_outcome why) {
+    const td_string *format = call->args[FORMAT].given ? call->args[FORMAT].tensor.data : NULL;
     if (why == TD_TIME_IMPOSSIBLE) return td_fail_element(call, X, i, "is a date or time that does not exist");
     if (why == TD_TIME_OUT_OF_RANGE)
         return td_fail_element(call, X, i, "is out of range for the unit ns, which spans 1677 to 2262; use us");
@@ -58,10 +65,11 @@ static td_status refuse(td_call *call, size_t i, td_time_outcome why, const td_s
 
 static td_status parse_tile(td_call *call, td_tile tile) {
     const td_string *texts = call->in[X]->data;
-    const td_string *format = call->args[FORMAT].given ? call->args[FORMAT].tensor.data : NULL;
+    const time_reader *reader = call->prepared;
+    const td_time_format *format = reader->format;
     const td_arg *invalid = &call->args[INVALID_VALUE];
     const td_arg *fallback = call->args[DEFAULT_VALUE].given ? &call->args[DEFAULT_VALUE] : invalid;
-    const td_zone *zone = call->prepared;
+    const td_zone *zone = reader->zone;
     int64_t units_in_second = td_units_in_second(td_unit_of(&call->args[UNIT]));
     int64_t *out = call->out->data;
     for (size_t i = tile.first; i < tile.end; i++) {
@@ -71,13 +79,13 @@ static td_status parse_tile(td_call *call, td_tile tile) {
             continue;
         }
         td_written_time time = {0};
-        td_time_outcome outcome = format ? td_read_formatted_time(texts[i], *format, &time) : read_iso(texts[i], &time);
+        td_time_outcome outcome = format ? td_read_formatted_time(texts[i], format, &time) : read_iso(texts[i], &time);
         if (outcome == TD_TIME_READ) {
             int32_t offset = zone && !time.has_offset ? td_zone_local_offset(zone, time.seconds) : time.offset;
             if (count_units(time.seconds - offset, time.nanoseconds, units_in_second, &out[i])) continue;
             outcome = TD_TIME_OUT_OF_RANGE;
         }
-        if (!invalid->given) return refuse(call, i, outcome, format);
+        if (!invalid->given) return refuse(call, i, outcome);
         out[i] = *(const int64_t *)invalid->tensor.data;
     }
     return TD_OK;
@@ -85,17 +93,17 @@ static td_status parse_tile(td_call *call, td_tile tile) {
 
 static td_status parse_time_infer(td_call *call) {
     call->out->dtype = TD_INT64;
-    if (call->args[FORMAT].given) TD_TRY(td_check_time_format(call, FORMAT));
-    const td_zone *zone;
-    TD_TRY(td_call_zone(call, TIMEZONE, &zone));
-    call->prepared = zone;
-    return TD_OK;
+    TD_NEW(time_reader, reader, 1, call->arena, call->err);
+    call->prepared = reader;
+    if (call->args[FORMAT].given) TD_TRY(td_read_time_format(call, FORMAT, &reader->format));
+    return td_call_zone(call, TIMEZONE, &reader->zone);
 }
 
 static td_status parse_time_run(td_call *call) {
     const td_tensor *x = call->in[X];
-    if (call->args[FORMAT].given) TD_TRY(td_call_charge(call, td_tensor_count(x), FORMAT_COST));
-    if (call->prepared) TD_TRY(td_call_charge(call, td_tensor_count(x), TD_ZONE_OFFSET_COST));
+    const time_reader *reader = call->prepared;
+    if (reader->format) TD_TRY(td_call_charge(call, td_tensor_count(x), FORMAT_COST));
+    if (reader->zone) TD_TRY(td_call_charge(call, td_tensor_count(x), TD_ZONE_OFFSET_COST));
     TD_TRY(td_call_alloc_like(call, x));
     TD_FOR_TILES_OF(tile, x, call) {
         TD_TRY(parse_tile(call, tile));

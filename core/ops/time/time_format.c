@@ -55,6 +55,22 @@ static const directive directives[UCHAR_MAX + 1] = {
     ['Z'] = {OFFSET, .words = names_of_utc},
 };
 
+/* A number or a plain byte, in text whose numbers have all their digits. */
+typedef struct {
+    uint8_t at;
+    char byte; /* itself, or the letter of the number's directive */
+} fixed_piece;
+
+enum { LONGEST_FIXED_TEXT = 48 };
+
+/* A format of only numbers and plain bytes usually meets text of one size, with each piece in a known place. */
+struct td_time_format {
+    td_string text;
+    size_t fixed_size; /* SIZE_MAX for any other format */
+    size_t number_count, plain_count;
+    fixed_piece numbers[FIELD_COUNT], plain[LONGEST_FIXED_TEXT];
+};
+
 static td_status refuse_directive(td_call *call, size_t arg, td_string written) {
     const char *hint = "the directives are %Y %y %m %B %b %d %j %A %a %H %I %p %M %S %f %z %Z and %%";
     if (td_string_is(written, "%F")) hint = "write %Y-%m-%d";
@@ -65,7 +81,7 @@ static td_status refuse_directive(td_call *call, size_t arg, td_string written) 
                        hint);
 }
 
-td_status td_check_time_format(td_call *call, size_t arg) {
+static td_status check_format(td_call *call, size_t arg) {
     td_string format = *(const td_string *)call->args[arg].tensor.data;
     if (format.size > LONGEST_FORMAT)
         return td_fail_arg(call, arg, TD_ERR_ARG, "format has %zu bytes, but may have at most %d", format.size,
@@ -97,6 +113,58 @@ td_status td_check_time_format(td_call *call, size_t arg) {
     if (letters[HALF_OF_DAY] && letters[HOUR] != 'I')
         return td_fail_arg(call, arg, TD_ERR_ARG, "format has %%p, so it must give the hour by %%I");
     return TD_OK;
+}
+
+/* Lists the pieces of a checked format. Returns the size of their text, or SIZE_MAX. */
+static size_t place_pieces(td_time_format *format) {
+    size_t size = 0;
+    for (const char *at = format->text.bytes, *end = at + format->text.size; at < end; at++) {
+        if (size >= LONGEST_FIXED_TEXT) return SIZE_MAX;
+        if (*at != '%' || *++at == '%') {
+            format->plain[format->plain_count++] = (fixed_piece){(uint8_t)size++, *at};
+            continue;
+        }
+        int digits = directives[(unsigned char)*at].most_digits;
+        if (digits == 0 || digits % 2 != 0) return SIZE_MAX;
+        format->numbers[format->number_count++] = (fixed_piece){(uint8_t)size, *at};
+        size += (size_t)digits;
+    }
+    return size;
+}
+
+td_status td_read_time_format(td_call *call, size_t arg, const td_time_format **format) {
+    TD_TRY(check_format(call, arg));
+    TD_NEW(td_time_format, made, 1, call->arena, call->err);
+    made->text = *(const td_string *)call->args[arg].tensor.data;
+    made->fixed_size = place_pieces(made);
+    *format = made;
+    return TD_OK;
+}
+
+/* What a directive's number gives its field. */
+static int field_value(char letter, int number) {
+    if (letter == 'y') return number + (number < 69 ? 2000 : 1900);
+    return letter == 'I' ? number % 12 : number;
+}
+
+/* Sets the fields as read_fields would. False if the text strays from the fixed places, though it may still match;
+ * read_fields then sets again any field that this has set. */
+static bool read_fixed_fields(td_string text, const td_time_format *format, int *fields) {
+    if (text.size != format->fixed_size) return false;
+    for (size_t i = 0; i < format->plain_count; i++)
+        if (text.bytes[format->plain[i].at] != format->plain[i].byte) return false;
+    for (size_t i = 0; i < format->number_count; i++) {
+        fixed_piece piece = format->numbers[i];
+        const directive *wanted = &directives[(unsigned char)piece.byte];
+        int number = td_two_digits(text.bytes + piece.at);
+        if (wanted->most_digits == 4) {
+            int last_two = td_two_digits(text.bytes + piece.at + 2);
+            number = last_two < 0 ? -1 : number * 100 + last_two;
+        }
+        if (number < wanted->least || number > wanted->most) return false;
+        fields[wanted->field] = field_value(piece.byte, number);
+    }
+    return true;
 }
 
 /* These return the end of what they have read, or NULL if it is not there. */
@@ -134,8 +202,7 @@ static const char *read_directive(const char *at, const char *end, char letter, 
     if (wanted->words) return read_word(at, end, wanted, value);
     if (letter == 'd' && end - at >= 2 && *at == ' ') return read_number(at + 1, at + 2, wanted, value);
     at = read_number(at, end, wanted, value);
-    if (letter == 'y') *value += *value < 69 ? 2000 : 1900;
-    if (letter == 'I') *value %= 12;
+    *value = field_value(letter, *value);
     return at;
 }
 
@@ -163,10 +230,12 @@ static const char *read_fields(const char *at, const char *end, td_string format
     return at;
 }
 
-td_time_outcome td_read_formatted_time(td_string text, td_string format, td_written_time *time) {
+td_time_outcome td_read_formatted_time(td_string text, const td_time_format *format, td_written_time *time) {
     int fields[FIELD_COUNT] = {[YEAR] = 1900, [MONTH] = 1, [DAY] = 1, [HALF_OF_DAY] = AM};
     const char *end = text.bytes + text.size;
-    if (text.size > LONGEST_TEXT || read_fields(text.bytes, end, format, fields, time) != end) return TD_TIME_MALFORMED;
+    if (text.size > LONGEST_TEXT) return TD_TIME_MALFORMED;
+    if (!read_fixed_fields(text, format, fields) && read_fields(text.bytes, end, format->text, fields, time) != end)
+        return TD_TIME_MALFORMED;
     td_date date = {fields[YEAR], fields[MONTH], fields[DAY]};
     if (fields[DAY_OF_YEAR]) {
         date = td_date_of_day(td_day_of_date(date) + fields[DAY_OF_YEAR] - 1);

@@ -4,7 +4,9 @@
 #include "core/op/op.h"
 #include "core/ops/time/written_time.h"
 
-/* Refuses a text arg that td_read_formatted_time cannot follow. */
-td_status td_check_time_format(td_call *call, size_t arg);
-/* `format` has been checked, and `time` is zeroed. Takes time in proportion to the text, up to a small limit. */
-td_time_outcome td_read_formatted_time(td_string text, td_string format, td_written_time *time);
+typedef struct td_time_format td_time_format;
+
+/* For `infer`: reads a text arg, or refuses one that td_read_formatted_time cannot follow. */
+td_status td_read_time_format(td_call *call, size_t arg, const td_time_format **format);
+/* `time` is zeroed. Takes time in proportion to the text, up to a small limit. */
+td_time_outcome td_read_formatted_time(td_string text, const td_time_format *format, td_written_time *time);

@@ -96,6 +96,21 @@ def test_a_format_equals_strptime(server, rng, pattern):
             reply.refused(422, mentions="row 0")
 
 
+@pytest.mark.parametrize(
+    "pattern", ["%d/%m/%Y %H:%M:%S", "%y%%%m.%d  %Ih", "%Y-%m-%d" + "." * 37 + "%H", "%Y" + "." * 60]
+)
+def test_text_of_a_fixed_size_with_any_byte_changed(server, pattern):
+    def expected(text):
+        try:
+            return strptime(text, pattern)
+        except ValueError:
+            return -1
+
+    plain = datetime(2024, 12, 21, 12, 41, 51).strftime(pattern)
+    texts = [plain[:at] + byte + plain[at + 1 :] for at in range(len(plain)) for byte in "0139/: Hx"]
+    assert parse(server, texts, format=pattern, unit="us", invalid_value=-1) == list(map(expected, texts))
+
+
 def test_text_that_does_not_fit_a_format(server):
     for pattern, text in ("%d/%m/%Y", "30/02/2024"), ("%Y-%j", "2023-366"), ("%d %b", "29 Feb"), ("%S", "60"):
         ask(server, [text], format=pattern).refused(422, mentions=[text, "does not exist"])
