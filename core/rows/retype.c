@@ -162,8 +162,9 @@ td_status td_retype_scalars(td_tensor *tensor, td_scalar_reader *read, const voi
 static td_status change_dtype(td_tensor *tensor, const td_place *place, td_gaps *gaps) {
     const td_declaration *input = gaps->input;
     bool takes_numbers = td_dtype_in(input->type.dtype, TD_INTEGERS | TD_ANY_FLOAT);
-    /* A bool's byte is its number, unless "missing" may list its word. */
-    if (tensor->dtype == TD_BOOL && takes_numbers && !input->missing.text_count) tensor->dtype = TD_UINT8;
+    /* A bool's byte is its number, unless "missing" may list its word, or the number would stand for a time. */
+    bool takes_bits = takes_numbers && !input->missing.text_count && !td_screens_numbers(input);
+    if (tensor->dtype == TD_BOOL && takes_bits) tensor->dtype = TD_UINT8;
     if (tensor->dtype == input->type.dtype) return TD_OK;
     if (td_dtype_in(tensor->dtype, takes_numbers ? TD_INTEGERS | TD_ANY_FLOAT : TD_INTEGERS))
         return retype_numbers(tensor, place, gaps);

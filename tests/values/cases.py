@@ -72,6 +72,7 @@ OWN_TEXT = "the engine's own text for a time"
 CASES = {
     # Values
     "floats are rounded": case("float", [0.1, -2.5], np.float32([0.1, -2.5]).tolist()),
+    "a bool is no count of a unit": case("millis", [None, True], Refused("invalid_value", 1)),
     "a list of one item is that item": case("int", [[1], [2]], [1, 2]),
     "a tie is rounded to even": case("float", [TIE], [float(np.float32(TIE))]),
     "infinities": case("float", [INF, -INF], [INF, -INF]),
