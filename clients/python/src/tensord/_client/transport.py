@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 from collections.abc import Mapping
@@ -44,17 +45,19 @@ class Transport:
         self._url, self._token, self._timeout, self._retries = url.rstrip("/"), token, timeout, retries
         self._headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
         # A child leaves inherited pools untouched: a thread of its parent may have held their locks at the fork.
-        self._pools: dict[tuple[int, int], urllib3.PoolManager] = {}
+        self._pools: dict[tuple[int, int], urllib3.HTTPConnectionPool] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Transport, (self._url, self._token, self._timeout, self._retries)
 
     def close(self) -> None:
-        self._pool().clear()
+        """A pool closes its connections once the last call that uses it has ended."""
+        self._pools.pop(_this_process(), None)
 
-    def _pool(self) -> urllib3.PoolManager:
+    def _pool(self) -> urllib3.HTTPConnectionPool:
+        """The one host's own: a PoolManager would parse the URL, and look this up, for each request."""
         process = _this_process()
-        if process not in self._pools:
+        if (pool := self._pools.get(process)) is None:
             retry = _Retry(
                 self._retries,
                 redirect=False,
@@ -64,9 +67,13 @@ class Transport:
                 backoff_jitter=0.1,
                 raise_on_status=False,
             )
-            # If threads race here, all of them get the first one's pool.
-            self._pools.setdefault(process, urllib3.PoolManager(maxsize=32, timeout=self._timeout, retries=retry))
-        return self._pools[process]
+            pool = urllib3.PoolManager(maxsize=32, timeout=self._timeout, retries=retry).connection_from_url(self._url)
+            pool = self._pools.setdefault(process, pool)  # if threads race here, all of them get the first one's
+        return pool
+
+    @functools.cached_property
+    def _path_prefix(self) -> str:
+        return urllib3.util.parse_url(self._url).path or ""
 
     def send(
         self, path: str, body: bytes | None = None, headers: Mapping[str, str] | None = None
@@ -74,7 +81,10 @@ class Transport:
         """A GET, or with a body a POST. Anything but a 200 raises TensordError."""
         method = "GET" if body is None else "POST"
         try:
-            reply = self._pool().request(method, self._url + path, body, headers={**self._headers, **(headers or {})})
+            headers = {**self._headers, **(headers or {})}
+            reply = self._pool().urlopen(
+                method, self._path_prefix + path, body, headers, redirect=False, assert_same_host=False
+            )
         except urllib3.exceptions.HTTPError as cause:
             raise TensordError(f"no reply from {self._url}: {cause}", "unreachable") from cause
         if reply.status == 200:
