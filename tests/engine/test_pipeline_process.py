@@ -134,3 +134,8 @@ def test_without_the_engine_load_says_how_to_get_it(tmp_path):
             print(error)
     """
     assert "pip install ." in python(code, tmp_path, environment({"PYTHONPATH": str(ROOT / "clients/python/src")}))
+
+
+def test_a_pipeline_made_from_a_path_points_to_load():
+    with pytest.raises(TypeError, match=r"use tensord\.load\(path\)"):
+        tensord.Pipeline("features.json")

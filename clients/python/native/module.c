@@ -1,8 +1,11 @@
 /* tensord._native. Only tensord._engine calls it, and _native.pyi describes each function. */
 #include "clients/python/native/backfill.h"
+#include "clients/python/native/gather.h"
 #include "clients/python/native/inputs.h"
+#include "clients/python/native/json_text.h"
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
+#include "clients/python/native/wire_strings.h"
 #include "core/describe/op_list.h"
 #include "core/job/mixed_body.h"
 #include "core/rows/arrow/read.h"
@@ -253,6 +256,12 @@ static PyMethodDef functions[] = {
     {"run_csv", run_csv, METH_VARARGS},
     {"run_plain", run_plain, METH_VARARGS},
     {"run_arrow", run_arrow, METH_VARARGS},
+    {"gather_items", td_python_gather_items, METH_O},
+    {"gather_fields", td_python_gather_fields, METH_VARARGS},
+    {"json_text", (PyCFunction)(void (*)(void))td_python_json_text, METH_FASTCALL},
+    {"pack_strings", td_python_pack_strings, METH_O},
+    {"unpack_strings", td_python_unpack_strings, METH_VARARGS},
+    {"only_batch", td_python_only_batch, METH_O},
     {"open_text", td_python_open_text, METH_VARARGS},
     {"cut_text", td_python_cut_text, METH_VARARGS},
     {"survey", td_python_survey, METH_VARARGS},

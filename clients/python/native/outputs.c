@@ -1,6 +1,7 @@
 #include "clients/python/native/outputs.h"
 
 #include "clients/python/native/numpy.h"
+#include "clients/python/native/text.h"
 #include "core/embed/keep.h"
 #include "core/tensor/ragged.h"
 
@@ -33,17 +34,10 @@ static PyObject *lent_array(td_python_call *call, const td_tensor *tensor, PyObj
     return call_in_module("tensord._engine.native", "lent_array", arguments);
 }
 
-static PyObject *str_or_bytes(td_string text) {
-    PyObject *decoded = PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.size, NULL);
-    if (decoded || !PyErr_ExceptionMatches(PyExc_UnicodeDecodeError)) return decoded;
-    PyErr_Clear();
-    return PyBytes_FromStringAndSize(text.bytes, (Py_ssize_t)text.size);
-}
-
 static bool fill_strings(PyObject **items, const td_tensor *tensor) {
     const td_string *strings = tensor->data;
     for (size_t i = 0, count = td_tensor_count(tensor); i < count; i++) {
-        PyObject *item = str_or_bytes(strings[i]);
+        PyObject *item = td_python_str_or_bytes(strings[i]);
         if (!item) return false;
         Py_DecRef(items[i]);
         items[i] = item;
@@ -133,9 +127,13 @@ static PyObject *new_capsule(size_t size, const char *name, PyCapsule_Destructor
     return capsule;
 }
 
+static PyObject *new_capsules(void) {
+    return Py_BuildValue("(NN)", new_capsule(sizeof(struct ArrowSchema), TD_SCHEMA_CAPSULE, release_schema),
+                         new_capsule(sizeof(struct ArrowArray), TD_ARRAY_CAPSULE, release_array));
+}
+
 PyObject *td_python_arrow(td_python_call *call) {
-    PyObject *pair = Py_BuildValue("(NN)", new_capsule(sizeof(struct ArrowSchema), TD_SCHEMA_CAPSULE, release_schema),
-                                   new_capsule(sizeof(struct ArrowArray), TD_ARRAY_CAPSULE, release_array));
+    PyObject *pair = new_capsules();
     if (!pair) return NULL;
     struct ArrowSchema *schema = PyCapsule_GetPointer(PyTuple_GetItem(pair, 0), TD_SCHEMA_CAPSULE);
     struct ArrowArray *array = PyCapsule_GetPointer(PyTuple_GetItem(pair, 1), TD_ARRAY_CAPSULE);
@@ -145,4 +143,33 @@ PyObject *td_python_arrow(td_python_call *call) {
     if (status == TD_OK) return pair;
     Py_DecRef(pair);
     return td_python_fail(call, status);
+}
+
+/* https://arrow.apache.org/docs/format/CStreamInterface.html */
+typedef struct arrow_stream {
+    int (*get_schema)(struct arrow_stream *, struct ArrowSchema *);
+    int (*get_next)(struct arrow_stream *, struct ArrowArray *);
+    const char *(*get_last_error)(struct arrow_stream *);
+    void (*release)(struct arrow_stream *);
+    void *private_data;
+} arrow_stream;
+
+static bool take_only_batch(arrow_stream *stream, struct ArrowSchema *schema, struct ArrowArray *batch) {
+    if (!stream->release || stream->get_schema(stream, schema) != 0) return false;
+    struct ArrowArray second = {0};
+    if (stream->get_next(stream, batch) != 0 || !batch->release || stream->get_next(stream, &second) != 0) return false;
+    if (!second.release) return true;
+    second.release(&second);
+    return false;
+}
+
+PyObject *td_python_only_batch(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    arrow_stream *stream = PyCapsule_GetPointer(capsule, "arrow_array_stream");
+    PyObject *pair = stream ? new_capsules() : NULL;
+    if (!pair) return NULL;
+    struct ArrowSchema *schema = PyCapsule_GetPointer(PyTuple_GetItem(pair, 0), TD_SCHEMA_CAPSULE);
+    struct ArrowArray *batch = PyCapsule_GetPointer(PyTuple_GetItem(pair, 1), TD_ARRAY_CAPSULE);
+    if (take_only_batch(stream, schema, batch)) return pair;
+    Py_DecRef(pair);
+    return Py_NewRef(Py_None);
 }

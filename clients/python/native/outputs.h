@@ -11,3 +11,6 @@ PyObject *td_python_arrow(td_python_call *call);
 
 #define TD_SCHEMA_CAPSULE "arrow_schema"
 #define TD_ARRAY_CAPSULE "arrow_array"
+
+/* The same pair of capsules, from a stream. _native.pyi describes it. */
+PyObject *td_python_only_batch(PyObject *module, PyObject *capsule);

@@ -85,3 +85,10 @@ td_status td_python_encode_unicode(td_job *job, const char *items, size_t item_s
     }
     return TD_OK;
 }
+
+PyObject *td_python_str_or_bytes(td_string text) {
+    PyObject *decoded = PyUnicode_DecodeUTF8(text.bytes, (Py_ssize_t)text.size, NULL);
+    if (decoded || !PyErr_ExceptionMatches(PyExc_UnicodeDecodeError)) return decoded;
+    PyErr_Clear();
+    return PyBytes_FromStringAndSize(text.bytes, (Py_ssize_t)text.size);
+}

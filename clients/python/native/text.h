@@ -14,3 +14,6 @@ td_status td_python_borrow_list(td_job *job, PyObject *list, td_tensor *tensor);
 
 /* NumPy's dtype U: each item is `item_size` bytes of UTF-32, padded with zeros. */
 td_status td_python_encode_unicode(td_job *job, const char *items, size_t item_size, td_tensor *tensor);
+
+/* The other way: a str if the text is UTF-8, and else bytes. NULL after raising an exception. */
+PyObject *td_python_str_or_bytes(td_string text);

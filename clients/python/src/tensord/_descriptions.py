@@ -15,6 +15,7 @@ class Port(TypedDict):
 
 class Declaration(Port, _Place, total=False):
     shape: list[int]
+    default: Any
     optional: bool
     optional_in_records: bool
     range: list[float]  # a server hides it

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
@@ -47,6 +48,28 @@ def run_arrow(
     pipeline: Loaded, schema: object, batch: object, transforms: bool, first_record: int, rejected: list[Rejection] | None, /
 ) -> Any:
     """The same for Arrow's capsules."""
+
+def only_batch(stream: object, /) -> tuple[object, object] | None:
+    """Arrow's capsules, from that of a stream, which is spent. None unless it gives exactly one batch."""
+
+def json_text(value: object, is_wanted: Callable[[str], bool], text_of_other: Callable[[object], str], /) -> str:
+    """A member that is not wanted becomes null. It leaves all but the commonest values to `text_of_other`."""
+
+def pack_strings(items: tuple[str | bytes, ...], /) -> bytes: ...
+def unpack_strings(packed: bytes, count: int, /) -> list[str | bytes]: ...
+
+_Gathered = tuple[Array, Array | None] | None
+
+def gather_items(items: list[Any], /) -> _Gathered:
+    """Values and their nulls. None unless the items, None aside, are all bool, all int64, all float or all Unicode."""
+
+def gather_fields(
+    records: list[Any], labels: tuple[Any, ...], wanted: tuple[bool, ...], /
+) -> list[tuple[_Gathered, bool]] | None:
+    """The same for each wanted field, and whether some record lacks it, which shows as a null.
+
+    None if a record is no dict, or has another field.
+    """
 
 class Reader:
     """Stands for a capsule that knows a text's header. core/job/pieces.h describes its use."""

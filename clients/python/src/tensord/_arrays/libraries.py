@@ -7,8 +7,8 @@ in a chunked dictionary another row's value.
 import functools
 import importlib
 import sys
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from tensord._arrays.zoned import in_zone, is_zoned
 Array = NDArray[Any]
 Foreign = Any  # an object of pandas, polars or pyarrow, none of which the package needs
 Wanted = Callable[[str], bool]
+_PLAIN_DTYPES = frozenset(map(np.dtype, "?bhiqBHIQefd"))
 
 
 def pyarrow() -> Foreign:
@@ -69,9 +70,21 @@ class Library:
         """A table's columns, and those levels of its index whose names are wanted."""
         raise NotImplementedError
 
+    def columns_or_cells(self, table: Foreign, wanted: Wanted) -> tuple[list[str], list[Foreign]]:
+        """The names of `columns`, and each column; one that is not wanted may be None.
+
+        Numbers that are quicker to read together come as plain tuples of their cells: vectors that need no conversion.
+        """
+        columns = self.columns(table, wanted)
+        return [name for name, _ in columns], [column for _, column in columns]
+
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
         """A pyarrow Table, in which a column that is not wanted may be nulls. None if Arrow would change a value."""
         raise NotImplementedError
+
+    def is_plain_stream(self, table: Foreign) -> bool:
+        """Whether the table's own Arrow stream is cheap to get, and changes no value."""
+        return False
 
     def suits_arrow(self, table: Foreign) -> bool:
         """Whether the table is read sooner through Arrow than through NumPy."""
@@ -129,6 +142,17 @@ class Arrow(Library):
 
 
 class Polars(Library):
+    MOST_STREAMED_ROWS = 4096  # a stream joins the chunks of every column, read or not
+    PLAIN_TYPES = frozenset(
+        {"Boolean", "String", "Categorical", "Enum", "Date", "Datetime", "Duration", "Float32", "Float64"}
+        | {f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
+    )
+
+    def is_plain_stream(self, table: Foreign) -> bool:
+        if not 0 < len(table) <= self.MOST_STREAMED_ROWS:
+            return False
+        return all(kind.__name__ in self.PLAIN_TYPES for kind in set(map(type, table.dtypes)))
+
     def cells(self, column: Foreign) -> Cells:
         kind = column.dtype.base_type().__name__
         if kind in ("Extension", "Struct") and "Extension(" in str(column.dtype):
@@ -144,7 +168,10 @@ class Polars(Library):
             return Cells(objects(column.to_list()))
         if not column.null_count():
             return Cells(column.to_numpy())
-        return Cells(column.fill_null(strategy="zero").to_numpy(), column.is_null().to_numpy())
+        if not kind.startswith("Float"):
+            return Cells(column.fill_null(strategy="zero").to_numpy(), column.is_null().to_numpy())
+        nans = np.isnan(values := column.to_numpy())
+        return Cells(values, nans if np.count_nonzero(nans) == column.null_count() else column.is_null().to_numpy())
 
     def columns(self, table: Foreign, wanted: Wanted) -> list[tuple[str, Foreign]]:
         return list(zip(table.columns, table.get_columns(), strict=True))
@@ -171,6 +198,8 @@ class Pandas(Library):
     """Here NaN is a null."""
 
     FEW_ROWS = 32  # up to here, making Arrow's arrays costs more than reading the cells
+    MANY_COLUMNS = 12  # from here on, those of one dtype are read together
+    MOST_BLOCK_ROWS = 4096  # past these, a copy of the block costs more than a call for each column
 
     def cells(self, column: Foreign) -> Cells:
         if type(column) is np.ndarray and column.dtype.kind != "O":
@@ -186,7 +215,10 @@ class Pandas(Library):
         elif isinstance(dtype, pd.CategoricalDtype) and len(dtype.categories):
             return Cells(self.cells(dtype.categories).values[array.codes], array.codes < 0)
         elif dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
-            values, nulls = column.to_numpy(dtype.numpy_dtype, na_value=0), np.asarray(column.isna())
+            stored: Foreign = getattr(array, "_data", None)  # the public way copies them
+            is_plain = type(stored) is np.ndarray and stored.dtype == dtype.numpy_dtype
+            values = stored if is_plain else column.to_numpy(dtype.numpy_dtype, na_value=0)
+            nulls = np.asarray(column.isna())
         else:
             values, nulls = np.asarray(column, None if dtype.kind in "biuf" else object), None
         if values.dtype.kind not in "fO" or values.ndim != 1:
@@ -199,10 +231,45 @@ class Pandas(Library):
         # The public way makes a Series of each column, which takes longer than a run.
         arrays = getattr(table, "_iter_column_arrays", lambda: (column for _, column in table.items()))()
         columns = list(zip(labels, arrays, strict=True))
-        for level, name in enumerate(table.index.names):
-            if name is not None and str(name) not in labels and wanted(str(name)):
-                columns.append((str(name), table.index.get_level_values(level)))
-        return columns
+        return columns + self._levels(table, labels, wanted)
+
+    def _levels(self, table: Foreign, labels: list[str], wanted: Wanted) -> list[tuple[str, Foreign]]:
+        named = [(level, str(name)) for level, name in enumerate(table.index.names) if name is not None]
+        return [
+            (name, table.index.get_level_values(level)) for level, name in named if name not in labels and wanted(name)
+        ]
+
+    def columns_or_cells(self, table: Foreign, wanted: Wanted) -> tuple[list[str], list[Foreign]]:
+        # A block is pandas' own array of columns that share a dtype. No public call gives one without a copy.
+        blocks = getattr(getattr(table, "_mgr", None), "blocks", ())
+        if not blocks or len(table.columns) < self.MANY_COLUMNS or not 0 < len(table) <= self.MOST_BLOCK_ROWS:
+            return super().columns_or_cells(table, wanted)
+        names = list(map(str, table.columns.tolist()))
+        are_wanted = list(map(wanted, names))
+        columns: list[Foreign] = [None] * len(names)
+        plain: dict[np.dtype[Any], tuple[list[Array], list[int]]] = {}
+        for block in blocks:
+            values, positions = block.values, block.mgr_locs.as_array.tolist()
+            flags = list(map(are_wanted.__getitem__, positions))
+            if type(values) is not np.ndarray or values.dtype not in _PLAIN_DTYPES:
+                for position in compress(positions, flags):
+                    columns[position] = table._get_column_array(position)
+            elif any(flags):
+                parts, places = plain.setdefault(values.dtype, ([], []))
+                parts.append(values if all(flags) else values[flags])
+                places += compress(positions, flags)
+        for parts, places in plain.values():
+            values = np.ascontiguousarray(parts[0] if len(parts) == 1 else np.concatenate(parts))
+            for position, cells in zip(places, self._block_cells(values), strict=True):
+                columns[position] = cells
+        levels = self._levels(table, names, wanted)
+        return names + [name for name, _ in levels], columns + [level for _, level in levels]
+
+    def _block_cells(self, block: Array) -> Iterable[tuple[Array, Array | None]]:
+        if block.dtype.kind != "f" or not (nans := np.isnan(block)).any():
+            return zip(block, repeat(None))
+        nulls = [nans[column] if has_nan else None for column, has_nan in enumerate(np.any(nans, axis=1).tolist())]
+        return zip(block, nulls, strict=True)
 
     def _is_encoded(self, dtype: Foreign) -> bool:
         """Whether it is Arrow's own, or categories of text, so that NumPy would need an object for each cell."""

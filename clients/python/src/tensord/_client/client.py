@@ -13,6 +13,7 @@ from tensord._descriptions import OperatorDescription, PipelineDescription
 from tensord._ports import port_names
 from tensord._values.operands import operands
 from tensord._values.places import Places
+from tensord._values.records import as_table
 from tensord._values.request import (
     Errors,
     Inputs,
@@ -28,6 +29,10 @@ from tensord.errors import Rejection, TensordError
 
 VERSION = "X-Tensord-Pipeline"
 VERSION_ATTEMPTS = 4  # during a rolling deploy, each call may reach another replica
+
+
+def _query(options: list[tuple[str, str]]) -> str:
+    return f"?{urlencode(options, quote_via=quote)}" if options else ""
 
 
 class Client:
@@ -114,11 +119,16 @@ class Client:
         if version not in (None, about["version"]):
             message = f"version {version} of {name} is asked for, but the server has {about['version']}"
             raise TensordError(message, "version_mismatch", status=412)
+        options = [] if labels is None else [("outputs", label) for label in labels or [""]]
+        # A caller who skips bad records expects some, and the server would count each refused table as a failure.
+        if not skips_bad and (table := as_table(inputs, places)):
+            try:
+                return self._infer(name, _query(options), wire.encode(table, {}, {}), about["version"])[0]
+            except TensordError as error:
+                if error.status not in (400, 413, 422):  # these are worded below, for the records as they were given
+                    raise
         request = encode(inputs, places, skips_bad)
-        options = [("errors", "skip")] if skips_bad else []
-        if labels is not None:
-            options += [("outputs", label) for label in labels or [""]]
-        query = f"?{urlencode(options, quote_via=quote)}" if options else ""
+        query = _query([("errors", "skip"), *options] if skips_bad else options)
         try:
             outputs, rejected = self._infer(name, query, wire.encode(request, {}, {}), about["version"])
         except TensordError as error:

@@ -3,13 +3,16 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from tensord._arrays.exact import Array
+from tensord._arrays.libraries import objects
 from tensord._arrays.zoned import is_zoned
 from tensord._descriptions import OperatorDescription
 from tensord._values.bfloat16 import from_bits, is_bfloat16
+from tensord._values.loops import native_loops
 from tensord._values.operands import plain
 from tensord._values.places import pointer_to
 from tensord._values.request import Outputs, Request
@@ -33,29 +36,38 @@ def parameters(args: Mapping[str, object], operator: OperatorDescription) -> dic
     return {key: [value] if key in lists and isinstance(value, str) else value for key, value in args.items()}
 
 
-def _pack(array: Array) -> tuple[str, bytes]:
+def _pack_strings(items: list[Any]) -> bytes:
+    if loops := native_loops():
+        return bytes(loops.pack_strings(tuple(items)))
+    texts = [item.encode() if isinstance(item, str) else item for item in items]
+    return b"".join([len(text).to_bytes(4, "little") + text for text in texts])
+
+
+def _pack(array: Array) -> tuple[str, Array]:
+    """The datatype, and an array whose memory is the bytes to send."""
+    if datatype := _DATATYPE_OF.get(array.dtype):
+        return datatype, array
     if array.dtype == object:
-        texts = [item.encode() if isinstance(item, str) else item for item in array.ravel().tolist()]
-        return "BYTES", b"".join([len(text).to_bytes(4, "little") + text for text in texts])
+        return "BYTES", np.frombuffer(_pack_strings(array.ravel().tolist()), np.uint8)
     if is_bfloat16(array):
-        return "BF16", array.view(np.uint16).astype("<u2", copy=False).tobytes()
-    datatype = "INT64" if array.dtype.kind in "mM" else _DATATYPE_OF.get(array.dtype) or DATATYPES[array.dtype.name]
-    return datatype, array.astype(DTYPES[datatype], copy=False).tobytes()
+        return "BF16", array.view(np.uint16).astype("<u2", copy=False)
+    datatype = "INT64" if array.dtype.kind in "mM" else DATATYPES[array.dtype.name]
+    return datatype, array.astype(DTYPES[datatype], copy=False)
 
 
 def encode(request: Request, bare: Mapping[str, object], args: Mapping[str, object]) -> tuple[bytes, int]:
     """The body and the size of its JSON."""
     entries: list[object] = []
-    tails = []
+    tails: list[Any] = []
     for name, array, nulls in request.arrays:
         datatype, raw = _pack(array)
-        tails.append(raw)
-        facts: dict[str, object] = {"binary_data_size": len(raw)}
+        tails.append(np.ascontiguousarray(raw))
+        facts: dict[str, object] = {"binary_data_size": raw.nbytes}
         if array.dtype.kind in "mM":
             facts["times"] = array.dtype.str[1:] + "Z" * is_zoned(array)
         if nulls is not None:
             facts["nulls"] = True
-            tails.append(nulls.tobytes())
+            tails.append(np.ascontiguousarray(nulls))
         entries.append({"name": name, "datatype": datatype, "shape": array.shape, "parameters": facts})
     entries += [{"name": name, "datatype": "BARE", "data": value} for name, value in bare.items()]
     text = json.dumps({"inputs": entries, "parameters": {**args, "binary_data_output": True}}, default=plain).encode()
@@ -66,6 +78,8 @@ def encode(request: Request, bare: Mapping[str, object], args: Mapping[str, obje
 
 
 def _unpack_strings(raw: memoryview, count: int) -> Array:
+    if loops := native_loops():
+        return objects(loops.unpack_strings(bytes(raw), count))
     strings, at = np.empty(count, object), 0
     for i in range(count):
         start = at + 4

@@ -16,11 +16,11 @@ from tensord._engine import arrow
 from tensord._engine.native import native
 from tensord._engine.open_sizes import has_open_size
 from tensord._values.places import Places
+from tensord._values.records import as_table
 from tensord._values.request import (
     Errors,
     Inputs,
     Stream,
-    as_columns,
     encode,
     labels_in,
     rereadable,
@@ -54,6 +54,8 @@ class Pipeline:
     """What `load` gives. Threads may share it, it survives a fork, and it pickles with its constants."""
 
     def __init__(self, loaded: object, borrows_from: object = None) -> None:
+        if type(loaded).__name__ != "PyCapsule":
+            raise TypeError("a Pipeline is not made directly; use tensord.load(path)")
         self._loaded = loaded
         self._borrows_from = borrows_from
         self._narrowed: dict[tuple[str, ...], Pipeline] = {}
@@ -175,13 +177,15 @@ class Pipeline:
 
     def _run_any(self, inputs: Foreign, rejected: list[Rejection] | None) -> Any:
         library = table_library(inputs)
+        if library and library.is_plain_stream(inputs) and (pair := native().only_batch(inputs.__arrow_c_stream__())):
+            return native().run_arrow(self._loaded, *pair, False, 0, rejected)
         if library and library.suits_arrow(inputs) and importlib.util.find_spec("pyarrow"):
             table = library.to_arrow(inputs, self._places.may_be_read)
             if table is not None and (batch := arrow.as_one_batch(table)) is not None:
                 return native().run_arrow(self._loaded, *batch.__arrow_c_array__(), False, 0, rejected)
-        if rejected is None and isinstance(inputs, list) and (columns := as_columns(inputs, self._places)):
+        if (rejected is None or self._about["row_wise"]) and (columns := as_table(inputs, self._places)):
             with contextlib.suppress(TensordError):  # a refusal is worded below, for the records as they were given
-                return native().run(self._loaded, columns.arrays, b"", True)
+                return native().run(self._loaded, columns.arrays, columns.json, True)
         return self._run_encoded(inputs, False, 0, rejected)
 
     def _run_encoded(self, inputs: Foreign, transforms: bool, first: int, rejected: list[Rejection] | None) -> Any:

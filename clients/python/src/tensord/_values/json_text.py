@@ -1,5 +1,6 @@
 """Python's values as JSON that says exactly what they are."""
 
+import datetime
 import json
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -13,6 +14,7 @@ import numpy as np
 from tensord._arrays.exact import is_from, plain_nulls
 from tensord._arrays.libraries import Wanted, cells_of
 from tensord._values.bfloat16 import is_bfloat16
+from tensord._values.loops import native_loops
 from tensord._values.times import TIME_TYPES, iso_8601, time_rows
 from tensord.ragged import Ragged
 
@@ -32,7 +34,7 @@ def _float_text(value: float) -> str:
 
 def _plain(value: object) -> object:
     """The same value in JSON's own types, at its top level. Raises ValueError if it has none."""
-    if isinstance(value, (np.datetime64, np.timedelta64)):
+    if isinstance(value, (np.datetime64, np.timedelta64)) or type(value) in (datetime.datetime, datetime.date):
         return iso_8601(value)
     if isinstance(value, np.floating) or (isinstance(value, np.generic) and is_bfloat16(value)):
         return float(value.astype(np.float64))
@@ -80,9 +82,10 @@ class JsonWriter:
 
     def rows(self, rows: Iterable[object]) -> list[str]:
         texts = []
+        loops, other = native_loops(), self.text
         for self._row, row in enumerate(rows):
             try:
-                texts.append(self.text(row))
+                texts.append(loops.json_text(row, self._wanted, other) if loops else other(row))
             except RecursionError:
                 texts.append(self._fault("a value is nested too deeply"))
         return texts

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tensord._arrays.libraries import Wanted
 from tensord._descriptions import Declaration, PipelineDescription
 
 _RAGGED_SUFFIXES = (".lengths", ".offsets")
@@ -32,6 +33,23 @@ class Travel(NamedTuple):
 
     is_wanted: bool
     may_be_array: bool
+    is_scalar: bool  # each input that could read it takes one value from a row
+
+
+def _is_scalar(declared: Declaration) -> bool:
+    is_vector = list(declared.get("shape") or ()) == [-1] and not declared.get("ragged")
+    return is_vector and not isinstance(declared.get("default"), (list, dict)) and "*" not in pointer_keys(declared)
+
+
+def _takes_absence_as_null(declared: Declaration) -> bool:
+    is_optional = declared.get("optional", False) or declared.get("optional_in_records", False)
+    return is_optional and _is_scalar(declared)
+
+
+def _is_among(folded_names: set[str], name: str) -> bool:
+    if _folded(name) in folded_names:
+        return True
+    return name.endswith(_RAGGED_SUFFIXES) and _folded(name.rpartition(".")[0]) in folded_names
 
 
 class Places:
@@ -42,20 +60,60 @@ class Places:
         self._unitless = {_folded(each["name"]) for each in about["inputs"] if not each.get("bare_numbers", True)}
         self._holders: set[str] = set()  # of columns that may have inputs inside their cells
         self._last_table: tuple[Sequence[str], list[Travel]] = (), []
-        for keys in map(pointer_keys, about["inputs"]):
+        self._readers: dict[tuple[str, ...], list[Declaration]] = {}
+        self._of_lists: set[str] = set()  # names under which a row may be more than one value
+        self._minding_null: set[str] = set()
+        self._of_text: set[str] = set()
+        for declared in about["inputs"]:
+            keys = pointer_keys(declared)
+            self._readers.setdefault(keys, []).append(declared)
             spans = [(start, end) for end in range(1, len(keys) + 1) for start in range(end)]
-            self._names |= {_folded(".".join(keys[start:end])) for start, end in spans}
+            names = {_folded(".".join(keys[start:end])) for start, end in spans}
+            self._names |= names
+            if not declared.get("default_for_null", True):
+                self._minding_null |= names
+            if declared["dtype"] == "string":
+                self._of_text |= {*names, _folded(declared["name"])}
+            if not _is_scalar(declared):
+                self._of_lists |= {*names, _folded(declared["name"])}
             self._holders |= {_folded(".".join(keys[:end])) for end in range(1, len(keys) - (keys[-1] == "*"))}
-
-    def may_be_read(self, name: str) -> bool:
-        """For a column, an input's name, or a key at any depth of a record."""
-        if _folded(name) in self._names:
-            return True
-        return name.endswith(_RAGGED_SUFFIXES) and _folded(name.rpartition(".")[0]) in self._names
+        self._parents = {keys[:end] for keys in self._readers for end in range(1, len(keys))}
+        self._optional_in_records = {
+            ".".join(pointer_keys(each)) for each in about["inputs"] if each.get("optional_in_records")
+        }
+        # For a column, an input's name, or a key at any depth of a record.
+        self.may_be_read: Wanted = functools.lru_cache(1 << 12)(functools.partial(_is_among, self._names))
 
     def takes_bare_numbers(self, name: str) -> bool:
         """If not, a list of integers must not pass for a typed tensor."""
         return not self._unitless or _folded(name) not in self._unitless
+
+    def takes_text(self, name: str) -> bool:
+        """If so, an integer must not pass for a float, since only the integer has digits that a string takes."""
+        return _folded(name) in self._of_text
+
+    def is_read(self, keys: tuple[str, ...]) -> bool:
+        return keys in self._readers
+
+    def only_holds_inputs(self, keys: tuple[str, ...]) -> bool:
+        """Whether inputs lie in members of the value there, and none reads it whole or as a list."""
+        return keys in self._parents and keys not in self._readers and not self._has_items(keys)
+
+    def _has_items(self, keys: tuple[str, ...]) -> bool:
+        return (*keys, "*") in self._parents or (*keys, "*") in self._readers
+
+    def may_be_absent(self, keys: tuple[str, ...]) -> bool:
+        """Whether a record without this field is like a table's row with a null: both take a default of one value."""
+        readers = self._readers.get(keys, [])
+        return bool(readers) and all(map(_takes_absence_as_null, readers))
+
+    def minds_null(self, name: str) -> bool:
+        """Whether a record's null may mean something else than a table's, which stands for a field that is absent."""
+        return _folded(name) in self._minding_null
+
+    def suit_a_table(self, names: Sequence[str]) -> bool:
+        """Records may leave out some inputs that a table must have."""
+        return self._optional_in_records.issubset(names)
 
     def travel_of(self, names: Sequence[str]) -> list[Travel]:
         """The engine chooses among names that are alike, and between user and user.age, so those go in one record."""
@@ -68,6 +126,7 @@ class Places:
         for name in names:
             is_nested = has_holder and ("." in name or _folded(name) in self._holders)
             in_record = is_nested or alike[_folded(name)] > 1 or name.endswith(_RAGGED_SUFFIXES)
-            travel.append(Travel(self.may_be_read(name), not in_record))
+            is_scalar = not in_record and _folded(name) not in self._of_lists
+            travel.append(Travel(self.may_be_read(name), not in_record, is_scalar))
         self._last_table = names, travel
         return travel

@@ -6,7 +6,6 @@ This only transports. What a dtype, a gap, a time or a name means is for the eng
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from operator import itemgetter
 from typing import Any, Literal, Protocol, TypeGuard
 
 import numpy as np
@@ -19,8 +18,6 @@ from tensord._values.tensors import Tensor, tensor_of, tensor_of_items
 from tensord._values.times import time_rows
 from tensord.errors import Rejection, TensordError
 from tensord.ragged import Ragged
-
-_MANY_RECORDS = 8  # from here on, arrays are quicker than JSON
 
 
 class Columns(Protocol):
@@ -109,24 +106,6 @@ def encode(inputs: Foreign, places: Places, by_record: bool = False) -> Request:
     return request
 
 
-def as_columns(records: list[Any], places: Places) -> Request | None:
-    """Many records as a table of typed arrays, if all have the same fields, and each field has one type of scalar."""
-    if len(records) < _MANY_RECORDS or set(map(type, records)) != {dict} or len(set(map(len, records))) != 1:
-        return None
-    request = Request(is_table=True)
-    names = list(map(str, records[0]))
-    for label, name, (is_wanted, may_be_array) in zip(records[0], names, places.travel_of(names), strict=True):
-        try:
-            items = list(map(itemgetter(label), records))
-        except KeyError:
-            return None
-        tensor = tensor_of_items(items) if is_wanted else Tensor(np.empty((len(records), 0)))
-        if not tensor or (tensor.has_lists and is_wanted) or not may_be_array:
-            return None
-        request.add(name, tensor)
-    return request
-
-
 def _list_text(items: Iterable[str]) -> str:
     return f"[{','.join(items)}]"
 
@@ -150,6 +129,12 @@ def _is_untyped(column: object) -> TypeGuard[Iterable[object]]:
     return isinstance(column, (list, tuple)) or (isinstance(column, np.ndarray) and column.dtype == object)
 
 
+def _would_misstate(tensor: Tensor, name: str, places: Places) -> bool:
+    """Whether the dtype that was found for untyped values would change what they mean."""
+    kind = tensor.values.dtype.kind
+    return places.takes_text(name) if kind == "f" else kind == "i" and not places.takes_bare_numbers(name)
+
+
 def _add_columns(request: Request, columns: Columns, places: Places, writer: JsonWriter, by_record: bool) -> str:
     members = []
     for label, column in columns.items():
@@ -166,7 +151,7 @@ def _add_columns(request: Request, columns: Columns, places: Places, writer: Jso
             cells = Cells(exact_array(rows)) if table_library(rows) else cells_of(rows)
             tensor = tensor_of(cells)
             rows = list(_rows(cells)) if cells.values.ndim and not tensor else rows
-        if tensor and not places.takes_bare_numbers(name) and tensor.values.dtype.kind == "i" and _is_untyped(column):
+        if tensor and _is_untyped(column) and _would_misstate(tensor, name, places):
             tensor, rows = None, list(column)
         if tensor and not (by_record and tensor.has_lists and isinstance(rows, (list, tuple))):
             request.add(name, tensor)
@@ -181,15 +166,36 @@ def _add_table(
     request: Request, library: Library, table: Foreign, places: Places, writer: JsonWriter, by_record: bool
 ) -> str:
     """The columns that are not typed arrays travel as records."""
-    columns = library.columns(table, places.may_be_read)
-    travel = places.travel_of([name for name, _ in columns])
+    names, columns = library.columns_or_cells(table, places.may_be_read)
     fields: list[Iterable[str]] = []
-    for (name, column), (is_wanted, may_be_array) in zip(columns, travel, strict=True):
-        cells = library.cells(column) if is_wanted else Cells(np.empty((len(table), 0)))
-        if may_be_array and (tensor := tensor_of(cells)) and not (by_record and tensor.has_lists and is_wanted):
+    for name, column, (is_wanted, may_be_array, is_scalar) in zip(names, columns, places.travel_of(names), strict=True):
+        if type(column) is tuple and is_wanted and is_scalar and name.isascii():  # most of a wide frame
+            request.arrays.append((name, column[0], column[1]))
+            continue
+        if not is_wanted:
+            cells = Cells(np.empty((len(table), 0)))
+        else:
+            cells = Cells(*column) if type(column) is tuple else library.cells(column)
+        tensor = tensor_of(cells, is_scalar) if may_be_array else None
+        if tensor and tensor.values.dtype.kind == "f" and cells.values.dtype == object and places.takes_text(name):
+            tensor = None
+        if tensor and not (by_record and tensor.has_lists and is_wanted):
             request.add(name, tensor)
         else:
             texts = writer.rows(_rows(cells)) if is_wanted else repeat("null", len(table))
-            fields.append(map(writer.key(name)[0].__add__, texts))
-    rows = zip(*fields, strict=True) if columns else repeat((), len(table))
-    return '{"records":' + _list_text(f"{{{','.join(row)}}}" for row in rows) + "}" if fields or not columns else ""
+            fields.append(members_of(name, texts, writer, places))
+    return records_text(fields, len(table)) if fields or not columns else ""
+
+
+def members_of(name: str, texts: Iterable[str], writer: JsonWriter, places: Places) -> Iterable[str]:
+    """A table's column as each record's member. A table's null stands for an absent field, and so may be no member."""
+    key = writer.key(name)[0]
+    if places.minds_null(name) and places.may_be_absent((name,)):
+        return ("" if text == "null" else key + text for text in texts)
+    return map(key.__add__, texts)
+
+
+def records_text(fields: Sequence[Iterable[str]], count: int) -> str:
+    """A body of records. Each field is what `members_of` gives."""
+    rows = zip(*fields, strict=True) if fields else repeat((), count)
+    return '{"records":' + _list_text(f"{{{','.join(filter(None, row))}}}" for row in rows) + "}"

@@ -9,16 +9,10 @@ import numpy as np
 from tensord._arrays.libraries import Array, Cells, objects
 from tensord._arrays.zoned import in_zone, is_zoned
 from tensord._values.bfloat16 import is_bfloat16
+from tensord._values.loops import native_loops
 
-# For plain values of one type: their dtype, and what lies beneath a null.
-_SCALARS: dict[type, tuple[type, object]] = {
-    bool: (np.bool_, False),
-    int: (np.int64, 0),
-    float: (np.float64, 0.0),
-    np.float64: (np.float64, 0.0),
-    np.float32: (np.float32, 0.0),
-    np.int64: (np.int64, 0),
-}
+_SCALARS: dict[type, type] = {bool: np.bool_, int: np.int64, float: np.float64}
+_SCALARS |= {kind: kind for kind in (np.bool_, np.int32, np.int64, np.float32, np.float64)}
 _DEEPEST = 8  # a list may hold itself
 _LIST_TYPES = frozenset({list, tuple, np.ndarray})
 _TEXT_TYPES = frozenset({str, bytes, np.str_, np.bytes_})
@@ -36,12 +30,16 @@ class Tensor(NamedTuple):
         return self.lengths is not None or self.values.ndim > 1
 
 
-def tensor_of(cells: Cells) -> Tensor | None:
-    """None unless the values are all numbers, all times or all text, in rows of one kind."""
+def tensor_of(cells: Cells, is_scalar: bool = False) -> Tensor | None:
+    """None unless the values are all numbers, all times or all text, in rows of one kind.
+
+    With `is_scalar`, a row is known to be read as one value, so a null does not stand for a list.
+    """
     values, nulls = cells
     kind = values.dtype.kind
     if kind in "OSUT":
-        tensor = tensor_of_items(cells.with_none().ravel().tolist()) if values.size else Tensor(objects([]))
+        items = cells.with_none().ravel().tolist()
+        tensor = tensor_of_items(items, is_scalar=is_scalar and values.ndim == 1) if items else Tensor(objects([]))
         if tensor is None or (values.ndim == 1 and values.size):
             return tensor
         if tensor.values.ndim != 1 or tensor.lengths is not None:
@@ -53,12 +51,29 @@ def tensor_of(cells: Cells) -> Tensor | None:
         values = values.astype(np.float64 if values.itemsize > 8 else values.dtype.newbyteorder("="))
     if nulls is None or not (null_count := np.count_nonzero(nulls)):
         return Tensor(np.asarray(values, order="C"))
-    if null_count == values.size:  # they may stand for lists
+    if null_count == values.size and not (is_scalar and values.ndim == 1):  # they may stand for lists
         return None
     return Tensor(np.asarray(values, order="C"), np.ascontiguousarray(nulls))
 
 
-def tensor_of_items(items: Sequence[Any], depth: int = 0) -> Tensor | None:
+def tensor_of_items(items: Sequence[Any], depth: int = 0, is_scalar: bool = False) -> Tensor | None:
+    loops = native_loops()
+    gathered = loops.gather_items(items) if loops and type(items) is list else None
+    tensor = Tensor(*gathered) if gathered else _gather(items, depth)
+    if is_scalar and tensor is None and len(items) and all(item is None for item in items):
+        return Tensor(np.zeros(len(items)), np.ones(len(items), bool))
+    return tensor if tensor is None or is_scalar or not may_be_lists(tensor) else None
+
+
+def may_be_lists(tensor: Tensor) -> bool:
+    """Whether it has only gaps: NaN, like None, may stand for a missing list."""
+    values, nulls, _ = tensor
+    if values.dtype.kind != "f" or tensor.has_lists or (nulls is None and values[0] == values[0]):
+        return False
+    return bool(np.all(np.isnan(values) if nulls is None else np.isnan(values) | nulls))
+
+
+def _gather(items: Sequence[Any], depth: int) -> Tensor | None:
     kinds = set(map(type, items))
     if not kinds:
         return None
@@ -69,26 +84,20 @@ def tensor_of_items(items: Sequence[Any], depth: int = 0) -> Tensor | None:
     if kinds and kinds <= _TEXT_TYPES:
         texts = items if nulls is None else [item or "" for item in items]
         return Tensor(objects(texts), nulls) if _is_unicode(texts, kinds) else None
-    if kinds == {int, float} and nulls is None:
-        return _mixed_numbers(items)
-    if len(kinds) != 1 or not kinds <= _SCALARS.keys():
+    is_mixed = kinds == {int, float}
+    if not is_mixed and (len(kinds) != 1 or not kinds <= _SCALARS.keys()):
         return None
-    dtype, zero = _SCALARS[kinds.pop()]
+    numbers = items if nulls is None else [0 if item is None else item for item in items]
     try:
-        values: Array = np.array(items if nulls is None else [zero if item is None else item for item in items], dtype)
+        values: Array = np.fromiter(numbers, np.float64 if is_mixed else _SCALARS[kinds.pop()], len(numbers))
     except OverflowError:
         return None
-    # NaN, like None, may stand for a missing list.
-    may_be_lists = (nulls is not None or items[0] != items[0]) and all(item is None or item != item for item in items)
-    return None if may_be_lists else Tensor(values, nulls)
+    return None if is_mixed and not _may_all_be_floats(values) else Tensor(values, nulls)
 
 
-def _mixed_numbers(items: Sequence[Any]) -> Tensor | None:
+def _may_all_be_floats(values: Array) -> bool:
     """Beside a fraction, which no string takes, an integer means what its float does, if that is exact."""
-    values = np.array(items)
-    if values.dtype != np.float64 or not np.all(np.abs(values) < 2**53) or np.all(values == np.floor(values)):
-        return None
-    return Tensor(values)
+    return not np.any(np.abs(values) >= 2**53) and bool(np.any(values > np.floor(values)))
 
 
 def _is_unicode(texts: Sequence[Any], kinds: set[type]) -> bool:

@@ -31,6 +31,10 @@ def time_rows(times: Array) -> list[object]:
 
 def iso_8601(given: object) -> str | None:
     """How a time travels in JSON. None for NaT."""
+    if type(given) is datetime.datetime and given.tzinfo is None:
+        return given.isoformat(timespec="microseconds")
+    if type(given) is datetime.date:
+        return given.isoformat()
     time = numpy_time(given)
     if np.isnat(time):
         return None
