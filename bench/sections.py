@@ -23,6 +23,7 @@ SECTIONS = {
     "operators": "bench.operators.section",
     "transform": "bench.transform.section",
     "back-fill": "bench.backfill.section",
+    "frames": "bench.frames.section",
     "cores": "bench.service.cores",
     "scaling": "bench.service.scaling",
     "memory": "bench.service.peak_memory",

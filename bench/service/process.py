@@ -31,8 +31,11 @@ class Server:
 
     def cpu_seconds(self) -> float:
         """User and system time of the process and its live descendants."""
-        # This is clock_getcpuclockid, which Python lacks. /proc counts only hundredths of a second.
-        return sum(time.clock_gettime(~pid << 3 | 2) for pid in _family(self.pid))
+        return sum(map(_cpu_seconds, _family(self.pid)))
+
+    def own_cpu_seconds(self) -> float:
+        """Without descendants, the search for which would be charged to a client that is timed too."""
+        return _cpu_seconds(self.pid)
 
     def resident_bytes(self) -> int:
         return self._status_bytes("VmRSS:")
@@ -42,6 +45,11 @@ class Server:
 
     def _status_bytes(self, label: str) -> int:
         return int(Path(f"/proc/{self.pid}/status").read_text().partition(label)[2].split()[0]) * 1024
+
+
+def _cpu_seconds(pid: int) -> float:
+    # This is clock_getcpuclockid, which Python lacks. /proc counts only hundredths of a second.
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def _family(pid: int) -> list[int]:

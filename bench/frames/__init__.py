@@ -1,0 +1,1 @@
+"""Records and frames, against scikit-learn."""
