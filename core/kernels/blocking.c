@@ -9,7 +9,8 @@ enum {
     CONFLICTING_PITCH = 1024,
     /* So many stretches at once are more than the hardware prefetches, or a cache set holds. */
     MANY_STRETCHES = 16,
-    LONGEST_LINED_ELEMENT = 256,
+    LONGEST_LINED_ELEMENT = 128,
+    LONGEST_PREFETCHED_ELEMENT = 256,
     LINED_ROWS = 16,
     BEYOND_L1_BYTES = 128 << 10,
     BEYOND_L2_BYTES = 512 << 10,
@@ -28,17 +29,21 @@ static bool hides_store_misses(void) {
 #endif
 }
 
-/* Measured on Zen 5: in its last cache, elements of a few lines move quickest from a few stretches at a time. */
-static bool should_copy_lines(const td_matrix *matrix) {
+/* Zen 5, which has AVX-512, copies them best from a few stretches at a time, fetched ahead. Zen 3 loses by that. */
+static bool should_prefetch_lines(void) {
 #ifdef __x86_64__
-    size_t element = matrix->element_bytes;
-    return element % TD_CACHE_LINE == 0 && element <= LONGEST_LINED_ELEMENT &&
-           matrix->tensor_bytes >= BEYOND_L2_BYTES && !td_is_worth_streaming(matrix->tensor_bytes) &&
-           hides_store_misses() && __builtin_cpu_supports("avx512f");
+    return __builtin_cpu_supports("avx512f");
 #else
-    (void)matrix;
     return false;
 #endif
+}
+
+/* In Zen's last cache, elements of a few lines move quickest by a loop that does nothing else. */
+static bool should_copy_lines(const td_matrix *matrix) {
+    size_t element = matrix->element_bytes;
+    size_t longest = should_prefetch_lines() ? LONGEST_PREFETCHED_ELEMENT : LONGEST_LINED_ELEMENT;
+    return element % TD_CACHE_LINE == 0 && element <= longest && matrix->tensor_bytes >= BEYOND_L2_BYTES &&
+           !td_is_worth_streaming(matrix->tensor_bytes) && hides_store_misses();
 }
 
 static bool conflicts(size_t pitch) {
@@ -88,8 +93,8 @@ static bool should_prefetch_dst(const td_matrix *matrix, size_t rows) {
 }
 
 td_transpose_block td_choose_block(const td_matrix *matrix) {
-    bool by_lines = should_copy_lines(matrix);
-    size_t rows = by_lines ? td_min_size(LINED_ROWS, matrix->rows) : choose_rows(matrix);
+    bool by_lines = should_copy_lines(matrix), prefetch_lines = by_lines && should_prefetch_lines();
+    size_t rows = prefetch_lines ? td_min_size(LINED_ROWS, matrix->rows) : choose_rows(matrix);
     size_t columns = round_down_to_tiles(td_max_size(TD_BLOCK_BYTES / (rows * matrix->element_bytes), 1));
     columns = td_min_size(td_min_size(columns, TD_MAX_BLOCK_COLUMNS), matrix->columns);
     bool gather = should_gather(matrix, rows, columns);
@@ -99,5 +104,5 @@ td_transpose_block td_choose_block(const td_matrix *matrix) {
                                 .gather = gather,
                                 .stream = !by_lines && should_stream(matrix, rows),
                                 .prefetch_src = !gather && should_prefetch_src(matrix),
-                                .prefetch_dst = should_prefetch_dst(matrix, rows)};
+                                .prefetch_dst = prefetch_lines || should_prefetch_dst(matrix, rows)};
 }

@@ -29,7 +29,7 @@ typedef struct {
     td_stretches stretches;
     size_t element_bytes;
     size_t lookahead;  /* bytes after each source stretch that the next block will read */
-    bool by_lines;     /* the elements are whole cache lines, and the flags below do not apply */
+    bool by_lines;     /* the elements are whole cache lines, and of the flags below only prefetch_dst applies */
     bool gather;       /* copy the source stretches together first */
     bool stream;       /* write around the cache; the caller ends with finish_streaming */
     bool prefetch_src; /* fetch the sources of a later strip while one is read */
@@ -55,8 +55,8 @@ typedef struct {
     /* These two need a tile's width, a vector's worth of rows, and a lane's worth of columns. */
     void (*transpose_listed)(const td_stretches *stretches, td_prefetching ahead, size_t width);
     void (*transpose_spaced)(const td_spaced_block *block, size_t width);
-    /* For elements of whole cache lines. */
-    void (*transpose_lines)(const td_stretches *stretches, size_t element_bytes);
+    /* For elements of whole cache lines. Those of more than two are always prefetched. */
+    void (*transpose_lines)(const td_stretches *stretches, size_t element_bytes, bool prefetch);
 } td_tile_loops;
 
 extern const td_tile_loops *const td_tile_loops_by_isa[TD_ISA_COUNT];

@@ -147,7 +147,7 @@ static void transpose_block(const td_transpose_block *block) {
     bool too_narrow = block->stretches.columns < fewest_columns(element);
     bool smaller_than_tile = too_narrow || block->stretches.rows < fewest_rows(element);
     if (block->by_lines)
-        td_tile_loops_for(element)->transpose_lines(&block->stretches, element);
+        td_tile_loops_for(element)->transpose_lines(&block->stretches, element, block->prefetch_dst);
     else if (block->gather || smaller_than_tile)
         transpose_relisted(block, block->gather || too_narrow, smaller_than_tile);
     else if (block->stretches.columns * element <= TD_CACHE_LINE && !block->stream)

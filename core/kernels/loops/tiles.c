@@ -86,23 +86,34 @@ static void transpose_spaced(const td_spaced_block *block, size_t width) {
     }
 }
 
-/* While one column is copied, both sides of the next are fetched. */
-static void transpose_lines(const td_stretches *table, size_t bytes) {
-    const td_stretches stretches = *table;
+/* With `prefetch`, both sides of the next column are fetched while one is copied. */
+TD_INLINE void copy_lines(td_stretches stretches, size_t bytes, bool prefetch) {
     for (size_t column = 0; column < stretches.columns; column++) {
         uint8_t *dst = stretches.dst[column] + stretches.dst_shift;
         const uint8_t *next_dst = stretches.dst[td_min_size(column + 1, stretches.columns - 1)] + stretches.dst_shift;
         for (size_t row = 0; row < stretches.rows; row++, dst += bytes, next_dst += bytes) {
             const uint8_t *src = stretches.src[row] + stretches.src_shift + column * bytes;
             for (size_t at = 0; at < bytes; at += TD_CACHE_LINE) {
-                __builtin_prefetch(src + bytes + at);
-                __builtin_prefetch(next_dst + at);
+                if (prefetch) {
+                    __builtin_prefetch(src + bytes + at);
+                    __builtin_prefetch(next_dst + at);
+                }
                 TD_UNROLL
                 for (size_t i = 0; i < TD_CACHE_LINE; i += VECTOR_BYTES)
                     store_vector(dst + at + i, load_vector(src + at + i));
             }
         }
     }
+}
+
+static void transpose_lines(const td_stretches *stretches, size_t bytes, bool prefetch) {
+    const size_t two_lines = (size_t)2 * TD_CACHE_LINE;
+    if (!prefetch && bytes == TD_CACHE_LINE)
+        copy_lines(*stretches, TD_CACHE_LINE, false);
+    else if (!prefetch && bytes == two_lines)
+        copy_lines(*stretches, two_lines, false);
+    else
+        copy_lines(*stretches, bytes, true);
 }
 
 TD_DEFINE_VARIANT(td_tile_loops, td_tile_loops_by_isa) = {transpose_listed, transpose_spaced, transpose_lines};

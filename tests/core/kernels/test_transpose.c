@@ -115,6 +115,7 @@ static void outputs_large_enough_to_stream(void **state) {
 static void elements_of_whole_lines_beyond_the_second_cache(void **state) {
     (void)state;
     check((transpose){4, 3, {17, 530, 16}, {1, 0, 2}});
+    check((transpose){4, 3, {259, 19, 32}, {1, 0, 2}});
     check((transpose){8, 4, {3, 5, 301, 24}, {0, 2, 1, 3}});
     check((transpose){8, 4, {7, 9, 35, 32}, {2, 1, 0, 3}});
 }
