@@ -18,7 +18,7 @@ TD_INLINE void copy_plane(char *restrict dst, const char *restrict src, loop col
 /* Loops are innermost first. Returns the end of what it wrote. */
 static char *copy_loops(char *dst, const char *src, const loop *loops, int depth, size_t size) {
     if (depth <= 2) {
-        TD_WITH_SIZE(size, copy_plane, dst, src, loops[0], loops[1])
+        TD_WITH_ROW_SIZE(size, copy_plane, dst, src, loops[0], loops[1])
         return dst + (size_t)(loops[0].extent * loops[1].extent) * size;
     }
     loop outer = loops[depth - 1];

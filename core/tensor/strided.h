@@ -42,3 +42,11 @@ TD_INLINE void td_copy_item(char *restrict dst, const char *restrict src, size_t
     case 16: function(__VA_ARGS__, 16); break;                                                                         \
     default: function(__VA_ARGS__, size);                                                                              \
     }
+
+/* The same, with rows of half a cache line and of a whole one as constants too. */
+#define TD_WITH_ROW_SIZE(size, function, ...)                                                                          \
+    switch (size) {                                                                                                    \
+    case 32: function(__VA_ARGS__, 32); break;                                                                         \
+    case 64: function(__VA_ARGS__, 64); break;                                                                         \
+    default: TD_WITH_SIZE(size, function, __VA_ARGS__)                                                                 \
+    }

@@ -92,12 +92,9 @@ TD_INLINE bool pick(char *restrict dst, const char *restrict src, size_t tables,
     return true;
 }
 
-/* With the usual sizes of an entry as constants. */
 static bool pick_by_size(char *dst, const char *src, size_t tables, index_range range, const int64_t *indices,
                          size_t count, size_t size) {
-    if (size == 32) return pick(dst, src, tables, range, indices, count, 32);
-    if (size == 64) return pick(dst, src, tables, range, indices, count, 64);
-    TD_WITH_SIZE(size, return pick, dst, src, tables, range, indices, count)
+    TD_WITH_ROW_SIZE(size, return pick, dst, src, tables, range, indices, count)
 }
 
 /* Each round picks a tile of entries, or a piece if that is less: from several tables if the indices are few, or else

@@ -53,6 +53,12 @@ def test_tile(server, rng, dtype):
         assert_same(run(server, "Tile", x=x, repeats=repeats), np.tile(x, repeats))
 
 
+@pytest.mark.parametrize("row", [8, 16])
+def test_tile_of_rows_of_a_cache_line_and_of_half(server, rng, row):
+    x = random_tensor(rng, "int32", (5, row))
+    assert_same(run(server, "Tile", x=x, repeats=np.array([2, 3])), np.tile(x, [2, 3]))
+
+
 @pytest.mark.parametrize("dtype", WIDTHS)
 def test_gather_elements(server, rng, dtype):
     for shape in (5000,), (6, 7), (3, 4, 5), (2, 3, 1, 4):
