@@ -26,6 +26,8 @@ endforeach()
 
 add_executable(every_float32 core/numbers/every_float32.c)
 target_link_libraries(every_float32 PRIVATE td_core)
+add_executable(every_float32_function core/kernels/every_float32_function.c)
+target_link_libraries(every_float32_function PRIVATE td_kernels)
 
 # pytest builds these. The target only gives clang-tidy their flags.
 file(GLOB released_programs CONFIGURE_DEPENDS released/*/program.c)

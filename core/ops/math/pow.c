@@ -16,11 +16,9 @@ static inline uint64_t whole_power(uint64_t base, uint64_t exponent) {
     return power;
 }
 
-#define TD_FORM_FLOAT_EXPONENT(T) T, T, float64, absent
 #define TD_FORM_SIGNED_EXPONENT(T) T, T, int64, absent
 #define TD_FORM_UNSIGNED_EXPONENT(T) T, T, uint64, absent
 
-TD_DEFINE_SERIAL_LOOPS(to_float, FLOAT_EXPONENT, FLOATS, TD_GIVES(pow(a, b)))
 TD_DEFINE_SERIAL_LOOPS(to_signed, SIGNED_EXPONENT, UNSIGNED, TD_GIVES_UNLESS(whole_power(a, b), b < 0))
 TD_DEFINE_SERIAL_LOOPS(to_unsigned, UNSIGNED_EXPONENT, UNSIGNED, TD_GIVES(whole_power(a, b)))
 
@@ -47,11 +45,10 @@ static td_status raise_integers(td_call *call) {
 
 /* `powers` is allocated, in a float dtype. */
 static td_status raise_floats(td_call *call, const td_tensor *powers) {
-    static td_loop *const loops[TD_DTYPE_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE, to_float)};
     td_tensor bases, exponents;
     TD_TRY(td_call_convert(call, X0, powers->dtype, &bases));
     TD_TRY(td_call_convert(call, X1, TD_FLOAT64, &exponents));
-    td_map map = {loops[powers->dtype]};
+    td_map map = {td_selected_functions()->pow[powers->dtype]};
     return td_broadcast_fill(call, map, powers, (const td_tensor *[TD_MAX_OPERANDS]){&bases, &exponents});
 }
 
@@ -94,13 +91,13 @@ const td_op td_op_pow = {
                "float power is computed in float64 and truncated, and is an error if that does not fit. A negative "
                "float to a power that is not whole gives NaN. " TD_BROADCAST_DETAILS,
     .reference = "For integers, ONNX `Pow` and `numpy.power`, bit for bit. For floats the same" TD_WITHIN_ULPS(1)
-        TD_AS_GLIBC " NumPy takes a scalar exponent of 2, 0.5 or -1 as Mul, Sqrt or Div would.",
+        TD_ON_EVERY_PROCESSOR " An exponent of 2, 0.5 or -1 rounds as Mul, Sqrt or Div does.",
     .example = "{\"inputs\":{\"x0\":[1.5,2,9],\"x1\":[2,-1,0.5]}}",
     .inputs = (const td_input_spec[]){{"x0", "The bases.", TD_NUMBERS, OPERAND},
                                       {"x1", "The exponents, which may have another dtype.", TD_NUMBERS, OPERAND},
                                       {0}},
     .outputs = (const td_output_spec[]){{"output", "The broadcast shape, in the dtype of `x0`."}, {0}},
-    .cost = 25,
+    .cost = 15,
     .approximate = true,
     .rows = {TD_ROWS_CHECKED, td_track_broadcast},
     .infer = td_broadcast_infer,

@@ -1,7 +1,5 @@
 """The transcendental functions against long double, which is wider than every dtype."""
 
-import math
-
 import numpy as np
 import pytest
 import scipy.special
@@ -11,24 +9,25 @@ from tests.support.tensors import FLOATS, assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-# Each operator's reference, its limit in ulps, and the function through which Python calls glibc's, if it claims that.
+# Each operator's reference, and its limit in ulps.
 FUNCTIONS = {
-    "Exp": (np.exp, 1, math.exp),
-    "Expm1": (np.expm1, 1, math.expm1),
-    "Log1p": (np.log1p, 1, math.log1p),
-    "Log2": (np.log2, 1, math.log2),
-    "Log10": (np.log10, 3, math.log10),
-    "Sin": (np.sin, 1, math.sin),
-    "Cos": (np.cos, 1, math.cos),
-    "Tan": (np.tan, 1, math.tan),
-    "Asin": (np.arcsin, 1, math.asin),
-    "Acos": (np.arccos, 1, math.acos),
-    "Atan": (np.arctan, 1, math.atan),
-    "Tanh": (np.tanh, 3, None),
-    "Sigmoid": (scipy.special.expit, 3, None),
-    "Erf": (lambda x: scipy.special.erf(x.astype("float64")), 4, math.erf),  # SciPy's has no long double, and errs too
-    "Atan2": (np.arctan2, 1, math.atan2),
-    "Pow": (np.power, 1, math.pow),
+    "Exp": (np.exp, 1),
+    "Expm1": (np.expm1, 0.6),
+    "Log": (np.log, 0.6),
+    "Log1p": (np.log1p, 0.6),
+    "Log2": (np.log2, 0.6),
+    "Log10": (np.log10, 0.6),
+    "Sin": (np.sin, 0.6),
+    "Cos": (np.cos, 0.6),
+    "Tan": (np.tan, 0.6),
+    "Asin": (np.arcsin, 0.6),
+    "Acos": (np.arccos, 0.6),
+    "Atan": (np.arctan, 0.6),
+    "Tanh": (np.tanh, 0.6),
+    "Sigmoid": (scipy.special.expit, 3),
+    "Erf": (lambda x: scipy.special.erf(x.astype("float64")), 4),  # SciPy's has no long double, and errs too
+    "Atan2": (np.arctan2, 0.6),
+    "Pow": (np.power, 1),
 }
 
 
@@ -47,7 +46,7 @@ def assert_within(got, truth, ulps):
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("op", FUNCTIONS)
 def test_within_the_stated_ulps_under_every_isa(isa_servers, rng, op, dtype):
-    reference, ulps, _ = FUNCTIONS[op]
+    reference, ulps = FUNCTIONS[op]
     x = np.concatenate([awkward_values(rng, dtype), rng.uniform(-750, 750, 2000).astype(dtype)])
     x[np.isnan(x)] = np.nan  # pow(1, NaN) is 1 only for a quiet one
     inputs = named(op, x, rng.permutation(x))
@@ -57,15 +56,20 @@ def test_within_the_stated_ulps_under_every_isa(isa_servers, rng, op, dtype):
     assert_within(first, reference(*(operand.astype(np.longdouble) for operand in inputs.values())), ulps)
 
 
-@pytest.mark.parametrize("op", [op for op, (_, _, glibc) in FUNCTIONS.items() if glibc])
-def test_float64_is_glibcs(server, rng, op):
-    inputs = named(op, rng.random(2000), rng.normal(0, 3, 2000))
-    assert_same(run(server, op, **inputs), np.vectorize(FUNCTIONS[op][2])(*inputs.values()))
-
-
-def test_sigmoid_equals_scipy_in_float64(server, rng):
+def test_sigmoid_rounds_at_each_step_as_scipy_does(server, rng):
     x = np.concatenate([rng.normal(0, 5, 2000), rng.uniform(-709, 709, 2000)])
-    assert_same(run(server, "Sigmoid", x=x), scipy.special.expit(x))
+    assert_same(run(server, "Sigmoid", x=x), 1 / (1 + run(server, "Exp", x=-x)))
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("op", ["Atan2", "Pow"])
+def test_every_pair_of_special_operands(server, op, dtype):
+    info = np.finfo(dtype)
+    sizes = [0, info.smallest_subnormal, info.tiny, 0.5, 1, 1.5, 2, 3, 2.0**info.nmant + 1, info.max, np.inf]
+    values = np.array([*sizes, *np.negative(sizes), np.nan], dtype)
+    x0, x1 = (grid.ravel() for grid in np.meshgrid(values, values))
+    reference, ulps = FUNCTIONS[op]
+    assert_within(run(server, op, x0=x0, x1=x1), reference(x0.astype(np.longdouble), x1.astype(np.longdouble)), ulps)
 
 
 def test_ndtri_in_the_tails_and_near_a_half(server, rng):
