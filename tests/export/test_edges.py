@@ -58,6 +58,14 @@ def test_edges_behind_a_curve(rng, curve, edge):
     check(fitted, ages[:5], with_neighbours(ages), exact=edge != "quantiles")
 
 
+@pytest.mark.skipif(BEFORE_SKLEARN_1_8, reason="the proof refuses these quantiles of this scikit-learn's coarser curve")
+def test_a_quantile_that_rounding_put_hundreds_of_floats_above_its_twin():
+    ages = np.random.default_rng(0).gamma(7, 5.5, (991, 2)).round()
+    fitted = make_pipeline(PowerTransformer(), QuantileTransformer(n_quantiles=100)).fit(ages)
+    just_above = np.unique(ages)[:, None] * (1 + np.arange(64) * 2.0**-52)
+    check(fitted, ages[:5], np.repeat(just_above.reshape(-1, 1), 2, axis=1), exact=False)
+
+
 def test_many_float32_columns(rng):
     ages = rng.gamma(7, 5.5, (300, 17)).round().astype(np.float32)
     fitted = make_pipeline(FunctionTransformer(np.log1p), KBinsDiscretizer(4, encode="ordinal")).fit(ages)

@@ -14,7 +14,7 @@ _NEIGHBOURS = np.arange(-4, 5)  # a library's function may waver in its last bit
 _MOST_CROSSINGS = 1 << 17
 
 
-def _ranks(numbers: Array) -> Array:
+def ranks_of(numbers: Array) -> Array:
     """int64, in the numbers' order, and one apart for neighbouring floats."""
     if numbers.dtype.kind != "f":
         return numbers.astype(np.int64)
@@ -22,7 +22,7 @@ def _ranks(numbers: Array) -> Array:
     return np.where(numbers < 0, -sizes, sizes)
 
 
-def _numbers(ranks: Array, dtype: np.dtype[Any]) -> Array:
+def numbers_of(ranks: Array, dtype: np.dtype[Any]) -> Array:
     if dtype.kind != "f":
         return ranks.astype(dtype)
     sizes = np.abs(ranks).astype(f"i{dtype.itemsize}").view(dtype)
@@ -32,8 +32,8 @@ def _numbers(ranks: Array, dtype: np.dtype[Any]) -> Array:
 def _grid(dtype: np.dtype[Any], reach: float) -> Array:
     """Ranks. Zero is among them, so that no difference of two neighbours overflows."""
     greatest = np.finfo(dtype).max if dtype.kind == "f" else min(np.iinfo(dtype).max, 2**63 - 1)
-    top = int(_ranks(np.array([greatest if reach > greatest else reach], dtype))[0])
-    usual = _ranks(_USUAL[min(reach, float(greatest)) >= _USUAL].astype(dtype))
+    top = int(ranks_of(np.array([greatest if reach > greatest else reach], dtype))[0])
+    usual = ranks_of(_USUAL[min(reach, float(greatest)) >= _USUAL].astype(dtype))
     sizes = np.concatenate([np.arange(_GRID) * (top // _GRID), [top], usual])
     return np.unique(sizes if dtype.kind == "u" else np.concatenate([-sizes, sizes]))
 
@@ -47,7 +47,7 @@ def crossings(classify: Callable[[Array], Array], dtype: Any, reach: float = np.
     dtype = np.dtype(dtype)
     ranks = _grid(dtype, reach)
     least, greatest = ranks[0], ranks[-1]
-    classes = classify(_numbers(ranks, dtype))
+    classes = classify(numbers_of(ranks, dtype))
     has_looked_around = False
     while True:
         changes = np.flatnonzero(classes[1:] != classes[:-1])
@@ -62,10 +62,10 @@ def crossings(classify: Callable[[Array], Array], dtype: Any, reach: float = np.
             added, has_looked_around = np.clip(lows[:, None] + _NEIGHBOURS, least, greatest), True
         else:
             firsts = np.concatenate([[0], changes + 1])
-            return _numbers(ranks[firsts], dtype), classes[firsts]
+            return numbers_of(ranks[firsts], dtype), classes[firsts]
         kept = np.concatenate([[0], changes, changes + 1])
         ranks, order = np.unique(np.concatenate([ranks[kept], added.ravel()]), return_index=True)
-        classes = np.concatenate([classes[kept], classify(_numbers(added.ravel(), dtype))])[order]
+        classes = np.concatenate([classes[kept], classify(numbers_of(added.ravel(), dtype))])[order]
 
 
 def least_where(holds: Callable[[Array], Array]) -> float:

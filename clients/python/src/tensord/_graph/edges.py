@@ -12,6 +12,7 @@ import numpy as np
 
 from tensord._arrays.exact import Array
 from tensord._graph.chains import width_of
+from tensord._graph.crossings import numbers_of, ranks_of
 from tensord._graph.nodes import Constant
 from tensord._graph.splits import Splits
 from tensord._graph.value import Step, Value
@@ -36,6 +37,7 @@ _WITHOUT_EDGES = (
 _STEEP = 1e-7  # two points of a curve that are nearer than this share of their size are as good as a jump
 _STEEP_IN_FLOAT32 = 1e-2
 _SHORT_RISE = 32  # floats
+_FLOATS_ON_RISES = 1 << 14  # of one float64 curve, where a quantile's rounding can put it thousands above its twin
 
 
 @dataclass
@@ -118,11 +120,17 @@ def _rising(points: Any, dtype: str) -> Array:
 def _jumps(points: Array, x: Value) -> Array:
     share = _STEEP if x.precision == "float64" else _STEEP_IN_FLOAT32
     is_steep = np.diff(points) <= share * np.maximum(np.abs(points[1:]), np.median(np.abs(points)))
-    jumps = [points[1:][is_steep], points[:-1][is_steep]]
-    # On a rise of a few floats, each of them is a step.
-    lows, highs = jumps[1].astype(x.precision), jumps[0].astype(x.precision)
-    is_short = highs - lows <= _SHORT_RISE * np.abs(np.spacing(highs))
-    for _ in range(_SHORT_RISE):
-        lows = np.nextafter(lows, highs)
-        jumps.append(lows[is_short])
-    return np.concatenate(jumps)
+    lows, highs = points[:-1][is_steep], points[1:][is_steep]
+    return np.concatenate([lows, highs, *_floats_on_short_rises(lows.astype(x.precision), highs.astype(x.precision))])
+
+
+def _floats_on_short_rises(lows: Array, highs: Array) -> list[Array]:
+    """On a rise of few floats, each of them is a step."""
+    rises = zip(ranks_of(lows).tolist(), ranks_of(highs).tolist(), strict=True)
+    floats, room = [], _FLOATS_ON_RISES if lows.dtype == np.float64 else 0
+    for length, low in sorted((high - low, low) for low, high in rises if high > low):
+        room -= length
+        if length > _SHORT_RISE and room < 0:
+            break
+        floats.append(numbers_of(low + np.arange(1, length + 1), lows.dtype))
+    return floats
