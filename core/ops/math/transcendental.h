@@ -26,4 +26,3 @@
 #define TD_WITHIN_ULPS(ulps) ", but not bit for bit: results are within " #ulps " ulp of the true value."
 #define TD_NEARLY_ROUNDED TD_WITHIN_ULPS(0.6) TD_ON_EVERY_PROCESSOR
 #define TD_ON_EVERY_PROCESSOR " Every processor gives the same bits."
-#define TD_AS_GLIBC " In float64 they are glibc's, as NumPy's are on a processor without AVX-512."
