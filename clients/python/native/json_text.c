@@ -15,7 +15,7 @@ typedef struct {
 } writer;
 
 static bool reserve(writer *w, size_t more) {
-    if (more <= w->room - w->size) return true;
+    if (w->text && more <= w->room - w->size) return true;
     size_t room = 2 * (w->size + more) + FIRST_ROOM;
     char *text = more < PY_SSIZE_T_MAX / 4 - w->size ? PyMem_Realloc(w->text, room) : NULL;
     if (!text) {
@@ -28,7 +28,7 @@ static bool reserve(writer *w, size_t more) {
 }
 
 static bool append(writer *w, const char *bytes, size_t size) {
-    if (!reserve(w, size + 1)) return false;
+    if (!reserve(w, size)) return false;
     memcpy(w->text + w->size, bytes, size);
     w->size += size;
     return true;
