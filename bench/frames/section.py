@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import tensord
-from sklearn.compose import make_column_transformer
+from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder, StandardScaler
@@ -46,6 +46,18 @@ def orders(rows: int) -> pd.DataFrame:
     )
 
 
+def orders_as(dtypes: dict[str, Any], rows: int) -> pd.DataFrame:
+    return orders(rows).astype(dtypes)
+
+
+def noted_floats(rows: int) -> pd.DataFrame:
+    return floats(500, 0.05, rows).assign(note="checked")
+
+
+def numbers_only() -> Fitted:
+    return make_column_transformer((imputing_scaler(), make_column_selector(dtype_include="number")))
+
+
 def imputing_scaler() -> Fitted:
     return make_pipeline(SimpleImputer(), StandardScaler())
 
@@ -71,7 +83,11 @@ CASES = {
     "Records of 20 floats": Case(StandardScaler, partial(floats, 20, 0), {1: 3, 512: 3, 100_000: 3}, as_records=True),
     "Records with strings and a bool": Case(order_encoder, orders, {512: 3}, as_records=True),
     "Frame of 500 columns with gaps": Case(imputing_scaler, WIDE, {1: 3, 512: 3}),
+    "Frame of 500 columns and one of text": Case(numbers_only, noted_floats, {512: 3}),
     "Frame with strings and a bool": Case(order_encoder, orders, {1: 4, 512: 4, 100_000: 4}),
+    "Frame with a nullable column": Case(order_encoder, partial(orders_as, {"weight": "Float64"}), {100_000: 4}),
+    "Frame with a column of objects": Case(order_encoder, partial(orders_as, {"channel": object}), {100_000: 4}),
+    "Client and server, records": Case(order_encoder, orders, {1: 3, 512: 3}, as_records=True, is_served=True),
     "Client and server, frame of 500 columns with gaps": Case(imputing_scaler, WIDE, {512: 0.25}, is_served=True),
 }
 

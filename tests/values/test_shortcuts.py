@@ -158,6 +158,19 @@ def test_a_null_among_odd_cells_of_a_frame_takes_the_default(folder):
     assert load(folder / "own_null.json").run(pd.DataFrame({"x": [1, "2", None]}))["x"].tolist() == [1, 2, 9]
 
 
+@pytest.mark.parametrize("name", ["bool", "float", "text", "listing", "millis"])
+@pytest.mark.parametrize("cells", [[True, None, np.False_, NAN, pd.NA], [True, 2], ["7", "1"], ["7", NAN, None, pd.NA]])
+def test_a_column_of_objects_means_the_same_beside_one_of_arrow_s(folder, name, cells):
+    pipeline, frame = load(folder / f"{name}.json"), pd.DataFrame({"x": cells * 100}, dtype=object)
+    beside = frame.assign(note=pd.array(["a"] * len(frame), "string[pyarrow]"))
+
+    def meaning(given):
+        got = pipeline.run(given, errors="skip")  # each reader has its own words for the place, before the cause
+        return got["x"].tolist(), [bad | {"error": bad["error"].partition("x: ")[2]} for bad in got["rejected"]]
+
+    assert meaning(beside) == meaning(frame)
+
+
 @pytest.mark.parametrize("cells", [[1, 2.5], [1, None, 2.5]])
 @pytest.mark.parametrize("form", [dict, lambda columns: pd.DataFrame(columns, dtype=object)], ids=["dict", "pandas"])
 def test_an_integer_beside_a_fraction_is_still_text(folder, cells, form):

@@ -7,6 +7,7 @@ in a chunked dictionary another row's value.
 import functools
 import importlib
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, pairwise, repeat
 from typing import Any, NamedTuple
@@ -223,6 +224,8 @@ class Pandas(Library):
             values, nulls = np.asarray(column, None if dtype.kind in "biuf" else object), None
         if values.dtype.kind not in "fO" or values.ndim != 1:
             return Cells(values, nulls)
+        if values.dtype == object and pd.api.types.infer_dtype(values, skipna=False) == "string":  # quicker than isna
+            return Cells(values, nulls)
         nans = np.isnan(values) if values.dtype.kind == "f" else pd.isna(values)
         return Cells(values, nans if nulls is None else nans | nulls)
 
@@ -285,9 +288,14 @@ class Pandas(Library):
         if is_zoned(values):
             zoned = pyarrow().timestamp(np.datetime_data(values.dtype)[0], "UTC")
             return pyarrow().array(values, zoned, mask=nulls, from_pandas=True)
-        # For objects, pyarrow would guess a type and convert them to it.
-        is_text = values.dtype == object
-        return pyarrow().array(values, pyarrow().large_binary() if is_text else None, mask=nulls, from_pandas=True)
+        if values.dtype == object:  # `nulls` has each gap, so pyarrow need not look for them again
+            return pyarrow().array(values, self._type_of_objects(values), mask=nulls)
+        return pyarrow().array(values, mask=nulls, from_pandas=True)
+
+    def _type_of_objects(self, values: Array) -> Foreign:
+        """Left to itself, pyarrow would guess a type and convert them to it. A gap makes pandas' bools objects."""
+        are_bools = sys.modules["pandas"].api.types.infer_dtype(values, skipna=True) == "boolean"
+        return pyarrow().bool_() if are_bools else pyarrow().large_binary()
 
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
         pa, named = pyarrow(), self.columns(table, wanted)
@@ -298,7 +306,12 @@ class Pandas(Library):
             return None
 
     def suits_arrow(self, table: Foreign) -> bool:
-        return len(table) > self.FEW_ROWS and any(map(self._is_encoded, set(table.dtypes.tolist())))
+        if len(table) <= self.FEW_ROWS:
+            return False
+        # Arrow costs an array for every column, and NumPy an object for each cell of an encoded one.
+        counts = Counter(table.dtypes.tolist())
+        encoded = sum(count for dtype, count in counts.items() if self._is_encoded(dtype))
+        return encoded * len(table) > self.FEW_ROWS * counts.total()
 
     def arrow_column(self, column: Foreign) -> Foreign:
         return pyarrow().array(column, from_pandas=True)
