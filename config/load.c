@@ -1,7 +1,7 @@
 #include "config/load.h"
 
-#include "config/machine.h"
 #include "config/sources.h"
+#include "core/memory/machine.h"
 
 #include <stdlib.h>
 

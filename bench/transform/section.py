@@ -5,7 +5,6 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,7 +19,7 @@ from bench.report import Figure, Result
 from bench.rounds import Samples, Spread, interleave, ratios
 from bench.settings import BenchError, Settings
 from bench.timing import seconds_per_call
-from bench.transform import peers, pipelines, tables
+from bench.transform import chains, peers, pipelines, tables
 
 if TYPE_CHECKING:
     import polars as pl
@@ -69,11 +68,8 @@ def check_answers(name: str, ours: pa.Table, theirs: pa.Table) -> None:
 
 
 def two_threads_over_one(pipeline: tensord.Pipeline, table: pa.Table, rounds: int) -> Samples:
-    """Both transform the table twice, so that a sample is long enough for the scheduler."""
-
     def wall_seconds(threads: int) -> float:
-        with ThreadPoolExecutor(threads) as pool:
-            return seconds_per_call(lambda: list(pool.map(pipeline.transform, [table, table])), time.perf_counter)
+        return seconds_per_call(partial(pipeline.transform, table, threads=threads), time.perf_counter)
 
     seconds = interleave({"one": partial(wall_seconds, 1), "two": partial(wall_seconds, 2)}, rounds)
     return ratios(seconds["one"], seconds["two"])
@@ -82,7 +78,7 @@ def two_threads_over_one(pipeline: tensord.Pipeline, table: pa.Table, rounds: in
 def measure(name: str, case: Case, rounds: int) -> Result:
     table, pipeline = case.table(), load(case.pipeline())
     query = case.recipe(peers.frame_of(table))
-    calls: dict[str, Callable[[], object]] = {"tensord": partial(pipeline.transform, table)}
+    calls: dict[str, Callable[[], object]] = {"tensord": partial(pipeline.transform, table, threads=1)}
     for engine in POLARS_ENGINES:
         check_answers(name, pipeline.transform(table), query.collect(engine=engine).to_arrow())
         calls[engine] = partial(query.collect, engine=engine)
@@ -108,3 +104,4 @@ def run(settings: Settings) -> Iterator[Result]:
     for name, case in CASES.items():
         if settings.only in name:
             yield measure(name, case, settings.rounds)
+    yield from chains.run(settings)

@@ -1,6 +1,7 @@
 #include "core/memory/arena.h"
 
 #include "core/memory/poison.h"
+#include "core/memory/spares.h"
 
 #include <inttypes.h>
 
@@ -62,15 +63,21 @@ static void refund_memory(td_arena *arena, size_t bytes) {
     td_memory_refund(arena->memory, bytes);
 }
 
-static td_block *add_block(td_arena *arena, size_t capacity, size_t filled, td_error *err) {
+static td_block *buy_block(td_arena *arena, size_t capacity, size_t filled, td_error *err) {
     size_t paid = sizeof(td_block) + filled;
     if (charge_memory(arena, paid, err) != TD_OK) return NULL;
     td_block *block = td_memory_take(arena->memory, capacity, paid);
     if (!block) {
         refund_memory(arena, paid);
         td_error_set(err, TD_ERR_BUSY, NULL, "the system has no memory for %zu more bytes; try again", capacity);
-        return NULL;
     }
+    return block;
+}
+
+static td_block *add_block(td_arena *arena, size_t capacity, size_t filled, td_error *err) {
+    td_block *block = filled == capacity ? td_spares_take(&arena->used, capacity) : NULL;
+    if (!block) block = buy_block(arena, capacity, filled, err);
+    if (!block) return NULL;
     block->older = arena->newest;
     block->newer = NULL;
     block->serial = arena->serial++;
@@ -91,7 +98,7 @@ void td_arena_detach(td_arena *arena, td_block *block) {
 
 void td_arena_drop(td_arena *arena, td_block *block) {
     td_arena_detach(arena, block);
-    td_memory_give(arena->memory, block);
+    if (!td_spares_add(&arena->used, block)) td_memory_give(arena->memory, block);
 }
 
 td_block *td_arena_reserve(td_arena *arena, size_t capacity, td_error *err) {

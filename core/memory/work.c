@@ -5,10 +5,14 @@
 /* Machines differ and threads are preempted, so a job that declared its work honestly may take this much longer. */
 enum { CLOCK_SLACK = 4 };
 
-uint64_t td_now_ns(void) {
+static uint64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t td_now_ns(void) {
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 td_work td_work_make(const char *deadline_name) {
@@ -42,11 +46,11 @@ td_status td_work_foresee(const td_work *work, uint64_t units, td_error *err) {
 static bool is_stopped(td_stopper *stopper) {
     enum { NS_BETWEEN_CHECKS = 50 * 1000 * 1000 };
     if (stopper->stopped) return true;
-    uint64_t now = td_now_ns();
+    uint64_t now = read_clock(CLOCK_MONOTONIC_COARSE); /* a few milliseconds off, and several times quicker */
     if (!stopper->asked_ns) stopper->asked_ns = now;
     if (now - stopper->asked_ns < NS_BETWEEN_CHECKS) return false;
     stopper->stopped = stopper->check(stopper->context);
-    stopper->asked_ns = td_now_ns(); /* the check may have waited for a lock */
+    stopper->asked_ns = read_clock(CLOCK_MONOTONIC_COARSE); /* the check may have waited for a lock */
     return stopper->stopped;
 }
 

@@ -208,7 +208,38 @@ static td_status fold_inputs(td_call *call, td_map map) {
     return TD_OK;
 }
 
+/* Whether the first input is dense, and the others all have its shape or are all scalars. */
+static bool are_alike(const td_call *call, bool scalars) {
+    const td_tensor *first = call->in[0];
+    for (size_t i = 1; i < call->input_count; i++) {
+        const td_tensor *x = call->in[i];
+        if (!x || x->ragged || x->rank != (scalars ? 0 : first->rank)) return false;
+        for (int axis = 0; axis < x->rank; axis++)
+            if (x->shape[axis] != first->shape[axis]) return false;
+    }
+    return !first->ragged;
+}
+
+/* A step on a block of rows is so short that setting up a walk would show. Here one call of the loop does it all. */
+static td_status run_at_once(td_call *call, td_map map, size_t count, bool scalars) {
+    TD_TRY(td_call_alloc_like(call, call->in[0]));
+    const void *spans[TD_MAX_OPERANDS];
+    for (size_t i = 0; i < TD_MAX_OPERANDS; i++) spans[i] = call->in[i < call->input_count ? i : 0]->data;
+    if (map.extra_cost > 0) TD_TRY(td_call_charge(call, count, map.extra_cost));
+    size_t done = map.loop(call->out->data, spans[0], spans[1], spans[2], count, scalars);
+    if (done == count) return TD_OK;
+    size_t elements[TD_MAX_OPERANDS] = {done};
+    for (size_t i = 1; i < call->input_count && !scalars; i++) elements[i] = done;
+    return map.explain(call, elements);
+}
+
 td_status td_broadcast_run(td_call *call, td_map map) {
+    size_t count = td_tensor_count(call->in[0]);
+    bool scalars = call->input_count > 1 && call->in[1] && call->in[1]->rank == 0;
+    bool is_one_pass = !td_op_is_variadic(call->op) || call->input_count == 2;
+    if (is_one_pass && count > 0 && count <= TD_TILE && are_alike(call, scalars))
+        return run_at_once(call, map, count, scalars);
+
     if (call->input_count == 1) {
         TD_TRY(td_call_alloc_like(call, call->in[0]));
     } else {

@@ -35,5 +35,10 @@ td_status td_scope_hold(const td_scope *scope, const td_tensor *output, td_holdi
 /* Releases all that the step made and no output holds. */
 void td_scope_close(const td_scope *scope);
 
+/* Leaves the holding's text in the arena for good, for strings that have been copied out of its tensor. */
+static inline void td_holding_keep_text(td_holding *holding) {
+    holding->text_count = 0;
+}
+
 /* Empties the holding, and drops the blocks that it was the last to hold. */
 void td_holding_release(td_holding *holding, td_arena *arena);

@@ -76,13 +76,15 @@ static td_status survey_steps(td_open_proof *open, td_steps steps, size_t slot_c
     return TD_OK;
 }
 
-/* A step that reaches no output may mix records, but it helps the search for bad ones to know if it does not. */
-static void follow_without_proof(td_prover prover, const td_step *step) {
+/* A step that reaches no output may mix records, but it helps the search for bad ones to know if it does not.
+ * Says whether it surely does not. */
+static bool follow_without_proof(td_prover prover, const td_step *step) {
     prover.err = &(td_error){0};
     prover.needs_run = false;
-    if (td_prover_step(&prover, step, NULL) == TD_OK && !prover.needs_run) return;
+    if (td_prover_step(&prover, step, NULL) == TD_OK && !prover.needs_run) return true;
     for (size_t i = 0; i < step->call.output_count; i++)
         prover.spreads[step->first_slot + i] = (td_spread){TD_UNDECIDED};
+    return false;
 }
 
 td_status td_prove_row_wise(td_open_proof *open, td_steps steps, size_t variable_count, size_t slot_count,
@@ -90,9 +92,10 @@ td_status td_prove_row_wise(td_open_proof *open, td_steps steps, size_t variable
     td_prover prover;
     TD_TRY(survey_steps(open, steps, slot_count, outputs, arena, err));
     TD_TRY(td_prover_start(&prover, open, variable_count, slot_count, TD_UNKNOWN_SIZE, arena, err));
+    open->covers_all_steps = true;
     for (size_t i = 0; i < steps.count; i++)
         if (!open->reaches_output[i])
-            follow_without_proof(prover, &steps.items[i]);
+            open->covers_all_steps &= follow_without_proof(prover, &steps.items[i]);
         else if (td_prover_step(&prover, &steps.items[i], NULL) != TD_OK)
             return td_error_in_step(err, i, steps.items[i].call.op->name);
     open->spreads = prover.spreads;

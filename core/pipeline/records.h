@@ -9,6 +9,7 @@ typedef struct {
     const bool *reaches_output; /* for each step: no other can change a result. NULL if nothing is left open */
     size_t most_inputs;         /* of any step */
     const td_spread *spreads;   /* by slot, as far as the types show */
+    bool covers_all_steps;      /* even those that reach no output keep the records apart, so a batch can be cut */
 } td_open_proof;
 
 /* At load. The first `variable_count` slots have a row for each record. */

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t first_block; /* the serial from which blocks are the runner's to drop */
     td_arena *arena;
     td_error *err;
+    bool is_in_blocks; /* its variables are only some of the batch's rows */
 } td_runner;
 
 /* Fills the step's slots. Afterwards, all that is left of the step is what they point to. */

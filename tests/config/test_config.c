@@ -1,4 +1,4 @@
-#include "config/machine.h"
+#include "core/memory/machine.h"
 #include "tests/config/load.h"
 
 static void the_defaults_are_the_documented_ones(void **state) {

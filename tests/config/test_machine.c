@@ -1,4 +1,4 @@
-#include "config/machine.h"
+#include "core/memory/machine.h"
 #include "tests/config/fixture.h"
 
 #include <sched.h>

@@ -107,7 +107,8 @@ td_status trial_compile(trial_pipeline *trial, td_references outputs, td_pipelin
                                  .steps = trial->steps,
                                  .step_count = trial->step_count,
                                  .outputs = outputs,
-                                 .own_ops = trial->ops};
+                                 .own_ops = trial->ops,
+                                 .row_wise = trial->row_wise};
     return td_pipeline_compile(pipeline, &source, trial->arena, err);
 }
 

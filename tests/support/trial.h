@@ -4,7 +4,7 @@
 #include "core/pipeline/pipeline.h"
 #include "tests/support/testing.h"
 
-enum { TRIAL_MAX_INPUTS = 11, TRIAL_MAX_OPS = 7 };
+enum { TRIAL_MAX_INPUTS = 11, TRIAL_MAX_OPS = 11 };
 
 /* Copies its input, offsets and text included, into memory that the run owns and will release. */
 extern const td_op trial_copy;
@@ -22,6 +22,7 @@ typedef struct {
     td_step_source *steps;
     size_t step_count, value_count;
     const td_op *ops[TRIAL_MAX_OPS + 1]; /* that the steps use; ends with NULL */
+    bool row_wise;
 } trial_pipeline;
 
 trial_pipeline trial_start(td_arena *arena, size_t most_steps);

@@ -2,12 +2,21 @@
 
 #include "api/service/status.h"
 
+/* Whether this is a pool's thread whose results nobody waits for. If so, an exception is set. */
+static bool is_abandoned(void) {
+    PyObject *threads = PyImport_ImportModule("tensord._engine.threads");
+    PyObject *none = threads ? PyObject_CallMethod(threads, "raise_if_abandoned", NULL) : NULL;
+    Py_DecRef(threads);
+    Py_DecRef(none);
+    return !none;
+}
+
 static bool is_interrupted(void *context) {
     td_python_call *call = context;
     /* With the GIL held we are reading Python's objects, which a handler could change. */
     if (call->thread && !call->interrupted) {
         td_python_take_gil(call);
-        call->interrupted = PyErr_CheckSignals() != 0;
+        call->interrupted = PyErr_CheckSignals() != 0 || is_abandoned();
         td_python_release_gil(call);
     }
     return call->interrupted;

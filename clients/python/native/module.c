@@ -8,6 +8,7 @@
 #include "clients/python/native/wire_strings.h"
 #include "core/describe/op_list.h"
 #include "core/job/mixed_body.h"
+#include "core/memory/machine.h"
 #include "core/rows/arrow/read.h"
 #include "core/rows/csv/table.h"
 
@@ -185,6 +186,10 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *args) {
     return PyErr_Occurred() ? NULL : run_given(loaded, &given, options);
 }
 
+static PyObject *usable_cores(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
+    return PyLong_FromUnsignedLongLong(td_usable_resources().cpus);
+}
+
 static PyObject *has_fixed_outputs(PyObject *Py_UNUSED(module), PyObject *pipeline) {
     const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
     if (!loaded) return NULL;
@@ -252,6 +257,7 @@ static PyMethodDef functions[] = {
     {"describe", describe, METH_O},
     {"operators", operators, METH_NOARGS},
     {"run", run, METH_VARARGS},
+    {"usable_cores", usable_cores, METH_NOARGS},
     {"has_fixed_outputs", has_fixed_outputs, METH_O},
     {"run_csv", run_csv, METH_VARARGS},
     {"run_plain", run_plain, METH_VARARGS},

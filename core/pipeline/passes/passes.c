@@ -1,3 +1,4 @@
+#include "core/pipeline/passes/footprint.h"
 #include "core/pipeline/passes/fusion.h"
 #include "core/pipeline/passes/plan.h"
 
@@ -19,6 +20,7 @@ static td_status (*const passes[TD_PASS_COUNT])(td_plan *plan, td_arena *arena, 
     [TD_PASS_CASTS] = td_fuse_casts,
     [TD_PASS_JOINS] = td_fuse_joins,
     [TD_PASS_LIFETIMES] = find_lifetimes,
+    [TD_PASS_BLOCKS] = td_find_footprint,
 };
 
 td_status td_plan_make(td_plan *plan, td_steps steps, size_t slot_count, td_values outputs, unsigned switches,

@@ -94,6 +94,9 @@ def survey(reader: Reader, piece: pa.Buffer, first_record: int, first_line: int,
 
 def backfill_text(reader: Reader, piece: pa.Buffer, first_record: int, first_line: int, /) -> _Done: ...
 def backfill_batch(pipeline: Loaded, schema: object, batch: object, first_record: int, /) -> _Done: ...
+def usable_cores() -> int:
+    """Those that the process may run on, or fewer if its container has a quota."""
+
 def has_fixed_outputs(pipeline: object, /) -> bool:
     """Whether the declarations alone give each output's sizes, but for its rows and their lengths."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tensord._engine.pipeline import BATCH_ROWS, Pipeline
+from tensord._engine.pipeline import FEWEST_ROWS, Pipeline
 from tensord._values.request import Errors, skips
 from tensord.errors import TensordError
 
@@ -46,8 +46,8 @@ def _output_schema(frame: DataFrame, pipeline: Pipeline, keep: list[str], errors
     try:
         return pipeline.output_schema(_arrow_schema(frame), keep, errors=errors)
     except TensordError:
-        sample = frame.limit(BATCH_ROWS if skips(errors) else 1)  # the first rows may be bad
-        return pipeline.transform(sample.toArrow(), keep, errors=errors).schema
+        sample = frame.limit(FEWEST_ROWS if skips(errors) else 1)  # the first rows may be bad
+        return pipeline.transform(sample.toArrow(), keep, errors=errors, threads=1).schema
 
 
 def _transform_partition(

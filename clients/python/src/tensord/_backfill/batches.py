@@ -1,11 +1,11 @@
 """Runs a source's rows on all cores, in order."""
 
-import os
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from tensord._backfill.source import MOST_ROWS, Outcome, Source
+from tensord._engine.native import native
 
 FIRST_ROWS = 16  # of a batch, until the size of a row's outputs is known
 BATCH_BYTES = 4 << 20
@@ -13,7 +13,7 @@ BYTES_IN_FLIGHT = 64 << 20  # of outputs, however many cores there are
 
 
 def outcomes(source: Source) -> Generator[Outcome, None, None]:
-    cores = len(os.sched_getaffinity(0))
+    cores = native().usable_cores()
     most_running = 2 * cores
     batch_bytes = min(BATCH_BYTES, BYTES_IN_FLIGHT // most_running)
     running: deque[Future[Outcome]] = deque()

@@ -1,6 +1,6 @@
 """Tables as Arrow's batches. Only a call that has a table, or gives one, imports pyarrow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tensord._arrays.libraries import Foreign, pyarrow
 from tensord.errors import Rejection
@@ -34,8 +34,9 @@ def empty_batch(schema: Foreign) -> Foreign:
     return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
 
 
-def slices(batches: Iterable[Foreign], rows: int) -> Iterator[Foreign]:
+def slices(batches: Iterable[Foreign], rows_for: Callable[[Foreign], int]) -> Iterator[Foreign]:
     for batch in batches:
+        rows = rows_for(batch)
         for start in range(0, batch.num_rows, rows):
             yield batch.slice(start, rows)
 

@@ -7,7 +7,9 @@ import importlib.util
 import json
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 from tensord._arrays.libraries import Arrow, Foreign, Library, pyarrow, table_library
@@ -15,6 +17,7 @@ from tensord._descriptions import PipelineDescription
 from tensord._engine import arrow
 from tensord._engine.native import native
 from tensord._engine.open_sizes import has_open_size
+from tensord._engine.threads import in_order
 from tensord._values.places import Places
 from tensord._values.records import as_table
 from tensord._values.request import (
@@ -29,7 +32,9 @@ from tensord._values.request import (
 )
 from tensord.errors import Rejection, TensordError
 
-BATCH_ROWS = 4096  # few enough for a step's outputs to be in the cache when the next step reads them
+# A batch of `transform` is one thread's task. Its size never depends on the threads, so neither does any error.
+BATCH_BYTES = 1 << 20  # of the table, so that the columns that are read from it stay in the cache
+FEWEST_ROWS, BATCH_ROWS = 4096, 32768  # the bounds on that
 MOST_NARROWED = 64  # choices of outputs whose plans are kept
 
 
@@ -97,27 +102,36 @@ class Pipeline:
         return result if rejected is None else with_rejected(result, rejected)
 
     def transform(
-        self, table: Stream, keep: Iterable[str] = (), *, outputs: Iterable[str] | None = None, errors: Errors = "raise"
+        self,
+        table: Stream,
+        keep: Iterable[str] = (),
+        *,
+        outputs: Iterable[str] | None = None,
+        errors: Errors = "raise",
+        threads: int | None = None,
     ) -> Foreign:
         """A pyarrow Table of the kept columns and then the outputs, from anything with `__arrow_c_stream__`.
 
         With `errors="skip"`, a bad row has null outputs, and its message in a last column, "error".
+        It uses all the cores that the process may, unless `threads` gives a number.
         """
+        if threads is not None and (isinstance(threads, bool) or not isinstance(threads, Integral) or threads < 1):
+            raise ValueError(f"threads must be a whole number from 1, or None for all cores, but is {threads!r}")
         if outputs is not None:
-            return self._only(outputs).transform(table, keep, errors=errors)
+            return self._only(outputs).transform(table, keep, errors=errors, threads=threads)
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
         if (library := table_library(table)) and not isinstance(library, Arrow):
-            return self._transform_frame(library, table, keep, errors)
+            return self._transform_frame(library, table, keep, errors, threads)
         if not hasattr(table, "__arrow_c_stream__"):
             raise TypeError(f"transform takes a DataFrame or an Arrow stream, not {type(table).__name__}")
         with pyarrow().RecordBatchReader.from_stream(table) as reader:
             self._check_transform(reader.schema.names, keep, errors)
-            batches = arrow.slices(reader, BATCH_ROWS)
+            batches = arrow.slices(reader, _rows_in_batch)
 
             def transform_part(batch: Foreign, first: int) -> Foreign:
                 return self.transform_batch(batch, keep, errors=errors, first_record=first)
 
-            done = _in_batches(batches, transform_part, errors)
+            done = _in_batches(batches, transform_part, errors, threads)
             return transform_part(arrow.empty_batch(reader.schema), 0).schema.empty_table() if done is None else done
 
     def transform_batch(
@@ -155,7 +169,9 @@ class Pipeline:
         if skips(errors) and "error" in keep:
             raise _refusal('errors="skip" adds a column error, which is also the name of a kept column; rename that')
 
-    def _transform_frame(self, library: Library, frame: Foreign, keep: list[str], errors: Errors) -> Foreign:
+    def _transform_frame(
+        self, library: Library, frame: Foreign, keep: list[str], errors: Errors, threads: int | None
+    ) -> Foreign:
         def transform_part(part: Foreign, first: int) -> Foreign:
             rejected: list[Rejection] | None = [] if skips(errors) else None
             batch = pyarrow().record_batch(arrow.Capsules(self._run_encoded(part, True, first, rejected)))
@@ -163,14 +179,15 @@ class Pipeline:
 
         columns = library.columns(frame, keep.__contains__) if keep else []
         self._check_transform([name for name, _ in columns], keep, errors)
-        if len(frame) <= BATCH_ROWS and not library.suits_arrow(frame):
+        if len(frame) <= FEWEST_ROWS and not library.suits_arrow(frame):
             outputs = pyarrow().Table.from_batches([transform_part(frame, 0)])
         elif (table := library.to_arrow(frame, self._places.may_be_read)) is not None:
-            outputs = self.transform(table, errors=errors)
+            outputs = self.transform(table, errors=errors, threads=threads)
         else:
             rows: Foreign = getattr(frame, "iloc", frame)
-            starts = range(0, max(len(frame), 1), BATCH_ROWS)
-            outputs = _in_batches((rows[start : start + BATCH_ROWS] for start in starts), transform_part, errors)
+            starts = range(0, max(len(frame), 1), FEWEST_ROWS)
+            parts = (rows[start : start + FEWEST_ROWS] for start in starts)
+            outputs = _in_batches(parts, transform_part, errors, threads)
         for position, name in enumerate(keep):
             outputs = outputs.add_column(position, name, library.arrow_column(dict(columns)[name]))
         return outputs
@@ -200,21 +217,37 @@ class Pipeline:
         return outputs
 
 
-def _in_batches(parts: Iterable[Foreign], transform: Callable[[Foreign, int], Foreign], errors: Errors) -> Foreign:
+def _rows_in_batch(source: Foreign) -> int:
+    fitting: int = BATCH_BYTES * source.num_rows // max(1, source.get_total_buffer_size())
+    return min(max(fitting, FEWEST_ROWS), BATCH_ROWS)
+
+
+def _in_batches(
+    parts: Iterable[Foreign], transform: Callable[[Foreign, int], Foreign], errors: Errors, threads: int | None
+) -> Foreign:
     """A Table of each part's batch, or None if there are no parts. `transform` also gets the part's first row."""
+
+    def tasks() -> Iterator[Callable[[], Foreign]]:
+        first = 0
+        for part in parts:
+            yield partial(transform, part, first)
+            first += len(part)
+
     batches: list[Foreign] = []
     rows = 0
     schema = None  # a batch of only bad rows does not show the outputs' shapes
-    for part in parts:
-        batch = transform(part, rows)
-        is_all_bad = skips(errors) and batch.column("error").null_count == 0
-        if schema is None and not is_all_bad:
-            schema = batch.schema
-        if not is_all_bad and batch.schema != schema:
-            message = f"the outputs change their shapes at row {rows}; declare the inputs' shapes, or make them ragged"
-            raise TensordError(message, "shape_mismatch", status=422)
-        batches.append(batch)
-        rows += batch.num_rows
+    with contextlib.closing(in_order(tasks(), threads)) as results:
+        for batch in results:
+            is_all_bad = skips(errors) and batch.column("error").null_count == 0
+            if schema is None and not is_all_bad:
+                schema = batch.schema
+            if not is_all_bad and batch.schema != schema:
+                remedy = "declare the inputs' shapes, or make them ragged"
+                raise TensordError(
+                    f"the outputs change their shapes at row {rows}; {remedy}", "shape_mismatch", status=422
+                )
+            batches.append(batch)
+            rows += batch.num_rows
     if skips(errors) and schema is not None:
         batches = [arrow.with_nulls_retyped(batch, schema) for batch in batches]
     return pyarrow().Table.from_batches(batches) if batches else None

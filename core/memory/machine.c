@@ -1,4 +1,4 @@
-#include "config/machine.h"
+#include "core/memory/machine.h"
 
 #include "core/base/text.h"
 
