@@ -139,7 +139,7 @@ static td_status gather_run(td_call *call) {
     for (int i = 0; i < indices.rank; i++) out->shape[out->rank++] = indices.shape[i];
     for (int i = axis + 1; i < x->rank; i++) out->shape[out->rank++] = x->shape[i];
     TD_TRY(td_call_alloc(call, out));
-    if (td_tensor_count(out) == 0) return check_indices(call, indices.data, count, axis);
+    if (count == 0 || td_tensor_count(out) == 0) return check_indices(call, indices.data, count, axis);
     return pick_all(call, axis, indices.data, count);
 }
 
