@@ -19,6 +19,7 @@ PREAMBLE = """\
 // clang-format off"""
 ENTRIES = range(16)
 TURN_WORDS = 20  # a word of zeros, then enough for 192 bits past the greatest exponent
+NODES, ROUNDS = 40, 4  # of a fit by least squares
 
 Real = Any  # mpmath has no types
 
@@ -66,6 +67,35 @@ def series(name: str, term: Callable[[int], Real], low: Real, high: Real, count:
     """Fits `count` coefficients to the power series whose nth one is term(n)."""
     taylor = [term(n) for n in reversed(range(60))]
     return table(name, reversed(mp.chebyfit(lambda x: mp.polyval(taylor, x), [low, high], count)))
+
+
+def fitted(
+    function: Callable[[Real], Real], low: Real, high: Real, degrees: tuple[int, int], weight: Callable[[Real], Real]
+) -> tuple[list[Real], list[Real]]:
+    """A numerator and a denominator with the least weighted squares of relative errors, at Chebyshev's nodes.
+
+    The problem is made linear by dividing by the denominator of the round before.
+    """
+    nodes = [low + (high - low) * (1 - mp.cospi(mp.mpf(2 * i + 1) / (2 * NODES))) / 2 for i in range(NODES)]
+    points = [(t, function(t), weight(t)) for t in nodes]
+    above, below = degrees
+    denominator = [mp.one]
+    for _ in range(ROUNDS):
+        rows, targets = [], []
+        for t, value, importance in points:
+            scale = importance / mp.polyval(denominator[::-1], t)
+            rows.append([scale / value * t**i for i in range(above + 1)] + [-scale * t**i for i in range(1, below + 1)])
+            targets.append(scale)
+        solution = list(mp.lu_solve(mp.matrix(rows), mp.matrix(targets)))
+        numerator, denominator = solution[: above + 1], [mp.one, *solution[above + 1 :]]
+    return numerator, denominator
+
+
+def ratio(
+    name: str, function: Callable[[Real], Real], high: Real, degree: int, weight: Callable[[Real], Real] = lambda _: 1
+) -> str:
+    numerator, denominator = fitted(function, 0, high, (degree, degree), weight)
+    return table(f"{name}_NUMERATOR", numerator) + "\n" + table(f"{name}_DENOMINATOR", denominator)
 
 
 def alternating(n: int, divisor: Real) -> Real:
@@ -142,10 +172,46 @@ def inverse_circular() -> Iterator[str]:
         yield series(name, lambda n: -alternating(n, 2 * n + 3), 0, reach**2, count)
 
 
+def quantile_at_depth(depth: Real) -> Real:
+    """It is solved in logarithms, which suit the far tail."""
+    return mp.findroot(lambda x: mp.log(mp.ncdf(-x)) + depth**2, mp.sqrt(2 * (depth**2 - mp.ln2)))
+
+
+def normal() -> Iterator[str]:
+    reach, tail, far, deepest = mp.mpf(7) / 16, mp.mpf(13) / 8, mp.mpf(49) / 8, mp.sqrt(1074 * mp.ln2)
+
+    def centre(t: Real) -> Real:
+        q = mp.sqrt(reach**2 - t)
+        return mp.sqrt(2) * mp.erfinv(2 * q) / q
+
+    def erf_term(n: int) -> Real:
+        return 2 / mp.sqrt(mp.pi) * alternating(n, mp.factorial(n) * (2 * n + 1)) - (n == 0)
+
+    yield "\n/* erf(x) / x - 1, in x^2 */"
+    yield series("ERF_SERIES", erf_term, 0, 1, 13)
+    yield "/* erfc(x) exp(x^2), in x - 1; it counts for as much as erfc does */"
+    yield ratio("ERFC", lambda t: mp.erfc(t + 1) * mp.exp((t + 1) ** 2), 5, 6, lambda t: mp.erfc(t + 1))
+    yield "/* ndtri(1/2 + q) / q, in REACH^2 - q^2 */"
+    yield scalar("NDTRI_REACH", reach)
+    yield ratio("NDTRI_CENTRE", centre, reach**2, 8)
+    yield "/* -ndtri(p), in sqrt(-log p) - START; FAR_SHARE is the p at FAR_START */"
+    yield scalar("NDTRI_TAIL_START", tail)
+    yield ratio("NDTRI_TAIL", lambda t: quantile_at_depth(tail + t), far - tail, 8)
+    yield scalar("NDTRI_FAR_START", far)
+    yield scalar("NDTRI_FAR_SHARE", mp.exp(-(far**2)))
+    yield ratio("NDTRI_FAR", lambda t: quantile_at_depth(far + t), deepest - far, 8)
+
+
+def softmax() -> Iterator[str]:
+    yield "\n/* (2^t - 1) / t, for floats */"
+    terms, _ = fitted(lambda t: (2**t - 1) / t, -0.5, 0.5, (4, 0), lambda t: abs(1 - 2**-t))
+    yield table("SINGLE_EXP2_SERIES", terms)
+
+
 def header() -> str:
     with mp.workprec(256):
-        parts = [PREAMBLE, *exponential(), *logarithm(), *circular(), *inverse_circular(), "// clang-format on\n"]
-    return "\n".join(parts)
+        parts = [*exponential(), *logarithm(), *circular(), *inverse_circular(), *normal(), *softmax()]
+    return "\n".join([PREAMBLE, *parts, "// clang-format on\n"])
 
 
 if __name__ == "__main__":

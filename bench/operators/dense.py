@@ -1,5 +1,5 @@
 # mypy: disable-error-code="import-not-found, import-untyped"
-"""Ranking and layout on about a million elements, against NumPy and ONNX Runtime."""
+"""Ranking, layout and the normal distribution on about a million elements, against NumPy, SciPy and ONNX Runtime."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -7,12 +7,14 @@ from functools import partial
 import numpy as np
 import onnx
 import onnxruntime
+import scipy
+from scipy import special
 
 from bench.engine.library import Arg
 from bench.kernels.arrays import Array
 from bench.operators.case import Case, Group
 
-VERSIONS = {"onnxruntime": onnxruntime.__version__}
+VERSIONS = {"onnxruntime": onnxruntime.__version__, "scipy": scipy.__version__}
 SQUARE, NARROW, LONG = (1000, 1000), (62500, 16), (1, 1000000)
 
 
@@ -97,12 +99,20 @@ def _layouts() -> Iterator[Case]:
 
 
 def _softmaxes() -> Iterator[Case]:
-    for x in _scores(SQUARE), _scores(NARROW):
+    for x in map(_scores, (SQUARE, (10000, 100), NARROW, (333333, 3))):
         yield _case("Softmax", "", [x], partial(_softmax, x), {}, 1e-5)
         yield _case("LogSoftmax", "", [x], partial(_log_softmax, x), {}, 1e-4)
+
+
+def _normal_curves() -> Iterator[Case]:
+    for dtype, tolerance in ("float32", 1e-6), ("float64", 1e-14):
+        shares = np.random.default_rng(0).uniform(1e-6, 1 - 1e-6, LONG).astype(dtype)
+        for op, function, x in ("Erf", special.erf, 6 * shares - 3), ("Ndtri", special.ndtri, shares):
+            yield Case(op, dtype, [x], {"SciPy": partial(function, x)}, tolerance=tolerance)
 
 
 def groups() -> Iterator[Group]:
     yield Group("TopK", list(_top_ks()), 1)
     yield Group("Pad, Tile, GatherElements", list(_layouts()), 1)
-    yield Group("Softmax, LogSoftmax", list(_softmaxes()), None)
+    yield Group("Softmax, LogSoftmax", list(_softmaxes()), 1)
+    yield Group("Erf, Ndtri", list(_normal_curves()), 0.8)

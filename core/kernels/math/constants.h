@@ -167,4 +167,63 @@ static const double NARROW_ATAN_SERIES[] = {
     -0x1.5555555502188p-2, 0x1.99999825954bep-3, -0x1.2491c08b2dc95p-3, 0x1.c6f68737bd590p-4,
     -0x1.71d3c10805470p-4, 0x1.24434e877a5ddp-4, -0x1.4b3891ff382b2p-5,
 };
+
+/* erf(x) / x - 1, in x^2 */
+static const double ERF_SERIES[] = {
+    0x1.06eba8214db69p-3, -0x1.812746b0379e6p-2, 0x1.ce2f21a042b30p-4, -0x1.b82ce31284e00p-6,
+    0x1.565bcd0dbaa38p-8, -0x1.c02db3dac435fp-11, 0x1.f9a321d5b8e1ep-14, -0x1.f4d1e3183f7aep-17,
+    0x1.b9df224ca4b97p-20, -0x1.5f1ecb6f0764cp-23, 0x1.f7b4bf3b13964p-27, -0x1.389d4f2641625p-30,
+    0x1.05ffd737fb32ep-34,
+};
+/* erfc(x) exp(x^2), in x - 1; it counts for as much as erfc does */
+static const double ERFC_NUMERATOR[] = {
+    0x1.b5d8780f956b2p-2, 0x1.0af7c5761ddf4p-1, 0x1.20b4e1c4751aep-2, 0x1.509af54b86550p-4,
+    0x1.a4a012d82b8eep-7, 0x1.c1e91aec9c981p-11, 0x1.a89b36c3623a2p-30,
+};
+static const double ERFC_DENOMINATOR[] = {
+    0x1.0000000000000p+0, 0x1.dbc1fc860280bp+0, 0x1.7c5ee55e88a2dp+0, 0x1.4fd536d63d60ap-1,
+    0x1.5a7bd4325170ep-3, 0x1.8dac02527c635p-6, 0x1.8ebe5c3b11a5fp-10,
+};
+/* ndtri(1/2 + q) / q, in REACH^2 - q^2 */
+static const double NDTRI_REACH = 0x1.c000000000000p-2;
+static const double NDTRI_CENTRE_NUMERATOR[] = {
+    0x1.c0d6ffb4b4322p+1, 0x1.6e974cb7b024ep+7, 0x1.d34fc73f0d113p+11, 0x1.2733ebf996f13p+15,
+    0x1.84cde7799aa1cp+17, 0x1.0214d27ba7e38p+19, 0x1.338946182dcbep+19, 0x1.f79586c790253p+17,
+    0x1.f5525fbb65d51p+13,
+};
+static const double NDTRI_CENTRE_DENOMINATOR[] = {
+    0x1.0000000000000p+0, 0x1.bdbcfc091eec6p+5, 0x1.331aaffe80f82p+10, 0x1.aba7e1f375918p+13,
+    0x1.3f497c200a07bp+16, 0x1.f5def0bf89795p+17, 0x1.7d2891f71c3a1p+18, 0x1.cec14aa44d50ep+17,
+    0x1.19c8ec5d7706ap+15,
+};
+/* -ndtri(p), in sqrt(-log p) - START; FAR_SHARE is the p at FAR_START */
+static const double NDTRI_TAIL_START = 0x1.a000000000000p+0;
+static const double NDTRI_TAIL_NUMERATOR[] = {
+    0x1.774f5d9b312bep+0, 0x1.2cfdef94d450cp+2, 0x1.76985dd17e064p+2, 0x1.e3fc163a9f93fp+1,
+    0x1.68288b71abc40p+0, 0x1.3eb1fc1a606d1p-2, 0x1.45ff658dc238dp-5, 0x1.563e3fc26e602p-9,
+    0x1.08f670c543813p-14,
+};
+static const double NDTRI_TAIL_DENOMINATOR[] = {
+    0x1.0000000000000p+0, 0x1.060a7faf192f2p+1, 0x1.b28171f561223p+0, 0x1.7a4836c8ed496p-1,
+    0x1.75c8ade9b2cf9p-3, 0x1.9fe052bd6c034p-6, 0x1.d113c6c66e1e8p-10, 0x1.76aece8177e1bp-15,
+    0x1.062e96507382cp-35,
+};
+static const double NDTRI_FAR_START = 0x1.8800000000000p+2;
+static const double NDTRI_FAR_SHARE = 0x1.d5f5bc1c24081p-55;
+static const double NDTRI_FAR_NUMERATOR[] = {
+    0x1.09ae6e82c5818p+3, 0x1.7ceee0be74adcp+2, 0x1.bd1d0caa02565p+0, 0x1.111474f5d6717p-2,
+    0x1.79eb0f37d9d29p-6, 0x1.26ae9cb87e83bp-10, 0x1.e8fb4825d0819p-16, 0x1.7899101bbd9bap-22,
+    0x1.814fc99ee3213p-30,
+};
+static const double NDTRI_FAR_DENOMINATOR[] = {
+    0x1.0000000000000p+0, 0x1.1554932590e33p-1, 0x1.d796eb361541cp-4, 0x1.8fce9278ace42p-7,
+    0x1.63afb0165f6a7p-11, 0x1.40f6abdf0c3fdp-16, 0x1.03c70b4ebe3a0p-22, 0x1.1074c1ee086b8p-30,
+    0x1.40e0871b790e0p-60,
+};
+
+/* (2^t - 1) / t, for floats */
+static const double SINGLE_EXP2_SERIES[] = {
+    0x1.62e4250b3087dp-1, 0x1.ebf9b60fe14fcp-3, 0x1.c6baa99e3330ap-5, 0x1.3cec152bcd9dap-7,
+    0x1.5a850266eacfap-10,
+};
 // clang-format on

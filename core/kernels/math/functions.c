@@ -4,6 +4,7 @@
 
 #include "core/kernels/math/circular.h"
 #include "core/kernels/math/inverse_circular.h"
+#include "core/kernels/math/normal.h"
 #include "core/kernels/math/power.h"
 
 #include <string.h>

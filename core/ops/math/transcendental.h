@@ -12,16 +12,6 @@
     const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE(TD_SIGNATURE_##form, TD_FLOATS, TD_SPREAD docs),               \
                               .approximate = true, .run = id##_run}
 
-/* As TD_ELEMENTWISE, for floats. `value` is rounded once to the dtype, so it may be a double for any of them. */
-#define TD_TRANSCENDENTAL(id, form, value, docs, ...)                                                                  \
-    TD_DEFINE_SERIAL_LOOPS(id, form, FLOATS, TD_GIVES(value))                                                          \
-    static td_status id##_run(td_call *call) {                                                                         \
-        static td_loop *const loops[TD_DTYPE_COUNT] = {TD_FOR_FLOATS(TD_BY_DTYPE, id)};                                \
-        return td_broadcast_run(call, (td_map){loops[call->in[0]->dtype]});                                            \
-    }                                                                                                                  \
-    const td_op td_op_##id = {__VA_ARGS__, TD_SIGNATURE(TD_SIGNATURE_##form, TD_FLOATS, TD_SPREAD docs),               \
-                              .approximate = true, .run = id##_run}
-
 /* These end a `reference`, after the names of the libraries' functions. */
 #define TD_WITHIN_ULPS(ulps) ", but not bit for bit: results are within " #ulps " ulp of the true value."
 #define TD_NEARLY_ROUNDED TD_WITHIN_ULPS(0.6) TD_ON_EVERY_PROCESSOR

@@ -14,6 +14,19 @@ static double sigmoid(double x) {
     return 1 / (1 + exp(-x));
 }
 
+/* By Newton's method: near a half on erf, which keeps the digits of a small result, and else on the log of a tail. */
+static double ndtri(double p) {
+    enum { STEPS = 8 };
+    double share = fmin(p, 1 - p);
+    if (!(share > 0)) return share == 0 ? copysign(INFINITY, p - 0.5) : NAN;
+    double size = share > 0.25 ? 0 : sqrt(-2 * log(2 * share));
+    for (int i = 0; i < STEPS; i++) {
+        double density = exp(-size * size / 2) / sqrt(2 * M_PI), tail = erfc(size * M_SQRT1_2) / 2;
+        size += (share > 0.25 ? 0.5 - share - erf(size * M_SQRT1_2) / 2 : tail * log(tail / share)) / density;
+    }
+    return copysign(size, p - 0.5);
+}
+
 typedef struct {
     const char *name;
     size_t offset; /* in td_functions */

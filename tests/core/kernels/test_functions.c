@@ -22,7 +22,7 @@ static const function functions[] = {
     {NAMED(log2), 0x6ec281a0adc63668},    {NAMED(log10), 0x0029bca445beddc9}, {NAMED(sin), 0x879d7a49b1f3b6cf},
     {NAMED(cos), 0x7a7bcb3c3f337c89},     {NAMED(tan), 0xc69785515a8afdb8},   {NAMED(asin), 0x0f8c8cce121eb92f},
     {NAMED(acos), 0xc8bb8a2b5d17e87b},    {NAMED(atan), 0xcb3c8951250e1714},  {NAMED(atan2), 0x328b9f642beb2a3b},
-    {NAMED(pow), 0xb76028b0fff1ef05},
+    {NAMED(pow), 0xb76028b0fff1ef05},     {NAMED(erf), 0xfcc7aa21e82df471},   {NAMED(ndtri), 0xc44b2af1dbae1baa},
 };
 
 static const double edges[] = {0,       1,      2,    3,        0.5, 709.9, 745, DBL_MIN, DBL_TRUE_MIN,

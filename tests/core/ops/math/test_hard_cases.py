@@ -76,12 +76,16 @@ def precision():
         yield
 
 
-def assert_nearly_rounded(got, reference, *operands):
+def ulps_off(got, reference, *operands):
     truths = [reference(*map(mp.mpf, row)) for row in zip(*(operand.tolist() for operand in operands), strict=True)]
     ulps = [mp.ldexp(1, max(mp.frexp(truth)[1] - 53, -1074)) for truth in truths]
-    errors = np.array(
+    return np.array(
         [float(abs(value - truth) / ulp) for value, truth, ulp in zip(got.tolist(), truths, ulps, strict=True)]
     )
+
+
+def assert_nearly_rounded(got, reference, *operands):
+    errors = ulps_off(got, reference, *operands)
     assert errors.max() < 0.55, [operand[errors.argmax()] for operand in operands]
     assert np.mean(errors > 0.5) < 0.01
 
@@ -91,6 +95,28 @@ def test_unary(server, rng, op):
     reference, operands = UNARY[op]
     x = np.concatenate(operands(rng))
     assert_nearly_rounded(run(server, op, x=x), reference, x)
+
+
+def test_erf(server, rng):
+    x = signed(
+        rng,
+        np.concatenate([sizes(rng, -1074, 0), around(rng, [1, 6]), rng.uniform(0, 1, COUNT), rng.uniform(1, 7, COUNT)]),
+    )
+    assert ulps_off(run(server, "Erf", x=x), mp.erf, x).max() < 2
+
+
+def quantile(p):
+    if 0.25 < p < 0.75:
+        return mp.sqrt(2) * mp.erfinv(2 * p - 1)
+    if p > 0.5:
+        return -quantile(1 - p)
+    return mp.findroot(lambda x: mp.log(mp.ncdf(x) / p), -mp.sqrt(-2 * mp.log(2 * p)))
+
+
+def test_ndtri(server, rng):
+    seams = around(rng, [1 / 16, 0.5, 15 / 16, np.exp(-((49 / 8) ** 2))])
+    p = np.concatenate([seams, rng.random(COUNT), sizes(rng, -1074, -50), 1 - sizes(rng, -53, -2), [5e-324]])
+    assert ulps_off(run(server, "Ndtri", x=p), quantile, p).max() < 10
 
 
 def test_atan2_at_every_scale(server, rng):
