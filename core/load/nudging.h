@@ -11,6 +11,7 @@ typedef struct {
     unsigned nudge; /* below TD_NUDGE_COUNT: the way in which the next run moves each approximate result */
 } td_nudged;
 
+bool td_is_transcendental(const td_op *op);
 bool td_has_approximate_step(const td_pipeline *pipeline);
 
 /* Compiles the files of `stored` again, with operators that follow `nudged->nudge`. So `nudged` must not move. */

@@ -1,7 +1,7 @@
 #include "core/load/unsettled.h"
 
 #include "core/json/cursor.h"
-#include "core/ops/registry.h"
+#include "core/load/nudging.h"
 
 #include <float.h>
 #include <math.h>
@@ -14,10 +14,6 @@ static bool is_among(const td_op *op, const char *const *names) {
     for (; *names; names++)
         if (strcmp(op->name, *names) == 0) return true;
     return false;
-}
-
-static bool is_transcendental(const td_op *op) {
-    return op->approximate && strcmp(td_op_subject(op), "math") == 0;
 }
 
 /* These limits are not fitted: the greatest float, which finds infinities; the least norm that Normalizer divides by;
@@ -76,7 +72,7 @@ td_status td_unsettled_find(td_unsettled *unsettled, const td_stored *stored, td
                 *unsettled = (td_unsettled){is_past_edge, (size_t)(function - pipeline->steps),
                                             (size_t)(step - pipeline->steps)};
         }
-        if (is_transcendental(step->call.op)) function = step;
+        if (td_is_transcendental(step->call.op)) function = step;
         for (size_t i = 0; i < step->call.output_count; i++) {
             is_past_edge[step->first_slot + i] = is_past;
             if (td_dtype_in(step->call.out[i].dtype, TD_FLOATS)) functions[step->first_slot + i] = function;

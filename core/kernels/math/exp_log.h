@@ -4,15 +4,11 @@
 #pragma once
 
 #include "core/base/double_bits.h"
-#include "core/base/half.h"
 #include "core/base/inline.h"
+#include "core/kernels/math/constants.h"
 
 #include <math.h>
 #include <stdint.h>
-
-/* The head of log 2 is short, so that its product with any exponent is exact. */
-#define TD_LN2_HEAD 0x1.62e42fefa0000p-1
-#define TD_LN2_TAIL 0x1.cf79abc9e3b3ap-40
 
 /* Adding this rounds a small number to a whole one, which is then in the low bits of the sum. */
 #define TD_ROUNDER 0x1.8p52
@@ -25,7 +21,7 @@ TD_INLINE double td_exp(double x) {
     /* x = k log 2 + r, where |r| < 0.35. */
     double rounded = x * M_LOG2E + TD_ROUNDER;
     double k = rounded - TD_ROUNDER;
-    double head = x - k * TD_LN2_HEAD, tail = k * TD_LN2_TAIL;
+    double head = x - k * LN2_HEAD, tail = k * LN2_TAIL;
     double r = head - tail;
 
     /* Taylor's series from its third term, in pairs that do not wait for each other. */
@@ -38,25 +34,6 @@ TD_INLINE double td_exp(double x) {
     /* 2^k may be no double, but its two halves are. */
     uint64_t exponents = td_double_bits(rounded) + 1023 + 1023, half = exponents / 2;
     return power * td_double_from_bits(half << 52) * td_double_from_bits((exponents - half) << 52);
-}
-
-/* The same method, on twice as many lanes. */
-TD_INLINE float td_expf(float x) {
-    const float ln2_head = 0x1.62e4p-1F, ln2_tail = (float)(M_LN2 - 0x1.62e4p-1);
-    x = x < -104 ? -104 : x;
-    x = x > 89 ? 89 : x;
-
-    float rounded = x * (float)M_LOG2E + TD_SINGLE_ROUNDER;
-    float k = rounded - TD_SINGLE_ROUNDER;
-    float head = x - k * ln2_head, tail = k * ln2_tail;
-    float r = head - tail;
-
-    float r2 = r * r;
-    float high = (1.0F / 24 + r * (1.0F / 120)) + r2 * (1.0F / 720 + r * (1.0F / 5040));
-    float power = 1 + (head + (r2 * ((1.0F / 2 + r * (1.0F / 6)) + r2 * high) - tail));
-
-    uint32_t exponents = td_float_bits(rounded) + 127 + 127, half = exponents / 2;
-    return power * td_float_from_bits(half << 23) * td_float_from_bits((exponents - half) << 23);
 }
 
 TD_INLINE double td_log(double x) {
@@ -76,13 +53,9 @@ TD_INLINE double td_log(double x) {
     double middle = (2.0 / 11 + s2 * (2.0 / 13)) + s4 * (2.0 / 15 + s2 * (2.0 / 17));
     double series = s2 * (low + s8 * (middle + s8 * (2.0 / 19 + s2 * (2.0 / 21))));
     double half_square = 0.5 * f * f;
-    double result = k * TD_LN2_HEAD + (f - (half_square - (s * (half_square + series) + k * TD_LN2_TAIL)));
+    double result = k * LN2_HEAD + (f - (half_square - (s * (half_square + series) + k * LN2_TAIL)));
 
     result = x < INFINITY ? result : x;
     result = x == 0 ? -INFINITY : result;
     return x < 0 ? NAN : result;
-}
-
-TD_INLINE float td_logf(float x) {
-    return (float)td_log(x);
 }

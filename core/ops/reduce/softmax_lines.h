@@ -6,5 +6,6 @@
 
 enum { TD_SOFTMAX_COST = 4 }; /* the `cost` of such an operator */
 
-/* Allocates the output like `x`, which holds floats, and fills it. Each column of a segment is a line. */
+/* Allocates the output like `x`, a view of the first input, which holds floats, and fills it. Each column of a segment
+ * is a line. */
 td_status td_call_softmax(td_call *call, const td_tensor *x, td_segments lines, bool gives_log);

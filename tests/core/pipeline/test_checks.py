@@ -124,6 +124,14 @@ def test_an_approximate_output_may_have_other_last_bits(tmp_path, dtype, near, f
     assert "but the check expects" in check_of(tmp_path, dtype, steps, x, moved(logs, far).tolist()).stderr
 
 
+def test_a_float32_softmax_may_be_off_by_its_bound(tmp_path):
+    x = np.float32([0.3, *np.linspace(-86, -60, 50)])
+    shares, steps = np.exp(x.astype("float64") - x[0]).astype("float32"), [step("Softmax", "x", "y")]
+    done = check_of(tmp_path, "float32", steps, x, shares.tolist())
+    assert (done.returncode, done.stderr) == (0, "")
+    assert check_of(tmp_path, "float32", steps, x, moved(shares, 512).tolist()).returncode == 1
+
+
 def test_a_difference_may_be_off_by_the_last_bits_of_its_terms(tmp_path):
     x = np.array([1e9, 2e9, 3e9, 4e9])
     steps = [step("Log", "x", "a"), step("Log1p", "x", "b"), step("Sub", "b a", "y")]
