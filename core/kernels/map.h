@@ -30,12 +30,10 @@ static inline td_loop *td_loop_for(td_loop_table loops, td_dtype dtype) {
 
 TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
 
-/* A rule says what each element gives. There are three kinds: */
-#define TD_GIVES(value) (value, false, false, value)
+/* A rule says what each element gives. There are two kinds: */
+#define TD_GIVES(value) (value, false)
 /* `value` is never computed for operands that are `refused`, so it may trap on them. */
-#define TD_GIVES_UNLESS(value, refused) (value, refused, false, value)
-/* `quick` vectorises, and is harmless but wrong for `unusual` operands; those are done again with `careful`. */
-#define TD_GIVES_MOSTLY(quick, unusual, careful) (quick, false, unusual, careful)
+#define TD_GIVES_UNLESS(value, refused) (value, refused)
 
 /* For a rule's expressions: one for floats and another for the rest. */
 #define TD_FLOAT_OR_INTEGER(of_floats, of_integers)                                                                    \
@@ -70,14 +68,13 @@ TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
 /* The rest is how. TD_DEFINE_LOOPS(div, BINARY, SIGNED, TD_GIVES_UNLESS(a / b, b == 0)) becomes, for int8 and likewise
  * for each other dtype of the set,
  *
- *     TD_LOOP(TD_FOR_EACH_ISA, div_int8, int8, int8, int8, absent, a / b, b == 0, false, a / b)
- *                                        `------- the form ------'  `--------- the rule -------'
+ *     TD_LOOP(TD_FOR_EACH_ISA, div_int8, int8, int8, int8, absent, a / b, b == 0)
+ *                                        `------- the form ------'  `- the rule -'
  * which defines
  *
  *     div_int8_value(in, i)              loads a and b of element i, and gives a / b
  *     div_int8_is_refused(in, i)         the same for b == 0
- *     div_int8_is_unusual, _careful      the same for the rule's last two expressions
- *     div_int8_passes(out, in, count)    the passes over all elements, which inline those four
+ *     div_int8_passes(out, in, count)    the passes over all elements, which inline those two
  *     div_int8_portable, div_int8_avx2   a td_loop for each instruction set, which inlines the passes
  *
  * A form and a rule each arrive as one argument. The preprocessor splits an argument at its commas only when it is
@@ -92,11 +89,9 @@ TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
 #define TD_LOOP_OF_RULE(for_isas, name, Out, A, B, C, rule)                                                            \
     TD_APPLY(TD_LOOP, for_isas, name, Out, A, B, C, TD_SPREAD rule)
 
-#define TD_LOOP(for_isas, name, Out, A, B, C, value, refused, unusual, careful)                                        \
+#define TD_LOOP(for_isas, name, Out, A, B, C, value, refused)                                                          \
     TD_AT_ELEMENT(name##_value, td_stored_##Out, A, B, C, td_store_##Out(value))                                       \
     TD_AT_ELEMENT(name##_is_refused, int, A, B, C, refused)                                                            \
-    TD_AT_ELEMENT(name##_is_unusual, int, A, B, C, unusual)                                                            \
-    TD_AT_ELEMENT(name##_careful, td_stored_##Out, A, B, C, td_store_##Out(careful))                                   \
     TD_PASSES(name, td_stored_##Out)                                                                                   \
     for_isas(TD_LOOP_FOR_ISA, name, name, __builtin_types_compatible_p(td_stored_##B, td_stored_absent))
 
@@ -114,20 +109,15 @@ typedef struct {
         return expression;                                                                                             \
     }
 
-/* A loop with an exit does not vectorise. So the passes over every element only note whether any is refused or
- * unusual, and a slow pass then finds which. The passes that a rule has no use for compile to nothing. */
+/* A loop with an exit does not vectorise. So the first pass only notes whether any element is refused, and a slow one
+ * then finds which. For a rule that refuses nothing, both compile to nothing. */
 #define TD_PASSES(name, Stored)                                                                                        \
     TD_INLINE size_t name##_passes(Stored *out, td_operands in, size_t count) {                                        \
-        int any_refused = 0, any_unusual = 0;                                                                          \
+        int any_refused = 0;                                                                                           \
         for (size_t i = 0; i < count; i++) any_refused |= name##_is_refused(in, i);                                    \
         for (size_t i = 0; any_refused && i < count; i++)                                                              \
             if (name##_is_refused(in, i)) return i;                                                                    \
-        for (size_t i = 0; i < count; i++) {                                                                           \
-            out[i] = name##_value(in, i);                                                                              \
-            any_unusual |= name##_is_unusual(in, i);                                                                   \
-        }                                                                                                              \
-        for (size_t i = 0; any_unusual && i < count; i++)                                                              \
-            if (name##_is_unusual(in, i)) out[i] = name##_careful(in, i);                                              \
+        for (size_t i = 0; i < count; i++) out[i] = name##_value(in, i);                                               \
         return count;                                                                                                  \
     }
 
