@@ -10,7 +10,8 @@
 enum { MOST_BYTES = 16 << 10, MOST_CLASSES = 64, MOST_REPEATS = 2 << 10, PROGRAM_MEMORY = 2 << 20 };
 enum { MOST_STEPS = 1 << 25 }; /* of one search: its bytes times the pattern's width */
 
-enum { MOST_TRIES = 3 }; /* at single places, before a search */
+enum { SHORT_TEXT = 64 }; /* whose bytes are quicker to look at than to pass on */
+enum { MOST_TRIES = 3 };  /* at single places, before a search */
 
 enum { COMPILE_NS = 20000, COMPILE_BYTE_NS = 1000, COMPILE_CLASS_NS = 1000000, COMPILE_PAIR_NS = 10 };
 enum { LONGEST_COMPILE_NS = 100000000 };
@@ -101,6 +102,18 @@ static bool can_match_empty(const td_regex *regex) {
     return matches_whole(regex, td_str(""));
 }
 
+static td_status find_shortcut(td_call *call, td_string text, td_pattern_use use, td_pattern *pattern) {
+    pattern->is_class_or_nothing = use == TD_TO_TEST && td_is_class_or_nothing(text);
+    pattern->is_class_at_edges = use != TD_TO_TEST && td_is_class_at_edges(text);
+    if (pattern->is_class_or_nothing || pattern->is_class_at_edges) fill_byte_kinds(pattern);
+    TD_NEW(char, room, text.size, call->arena, call->err);
+    td_literal literal;
+    if (td_read_literal(text, room, &literal) &&
+        (use == TD_TO_TEST || !(literal.is_open_before || literal.is_open_after)))
+        pattern->literal = literal;
+    return TD_OK;
+}
+
 td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *pattern) {
     td_string text = td_text_arg(call, TD_PATTERN_ARG, "");
     TD_TRY(check_size(call, text.size, MOST_BYTES, "bytes"));
@@ -116,6 +129,7 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
         fill_byte_kinds(pattern);
         return TD_OK;
     }
+    TD_TRY(find_shortcut(call, text, use, pattern));
     pattern->needed = td_needed_text(text);
     pattern->starts_with_needed = pattern->needed.size > 0 && pattern->needed.bytes == text.bytes;
     pattern->looks_back = survey.looks_back;
@@ -130,7 +144,8 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
 }
 
 td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
-    size_t size = ((const td_string *)call->in[0]->data)[i].size, characters;
+    td_string text = ((const td_string *)call->in[0]->data)[i];
+    size_t size = text.size, characters;
     if (!pattern->is_run) {
         if (td_size_mul(size, pattern->width) > MOST_STEPS) {
             return td_fail_element(call, 0, i,
@@ -144,7 +159,7 @@ td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
         TD_TRY(td_call_charge(call, size, BYTE_NS));
     }
     TD_TRY(td_call_progress(call, size));
-    return td_count_characters(call, i, &characters);
+    return size <= SHORT_TEXT && td_is_all_ascii(text) ? TD_OK : td_count_characters(call, i, &characters);
 }
 
 /* Any search may read all that is left, even to find a short match. Polls come as often as that needs. */
@@ -216,6 +231,35 @@ bool td_pattern_short_runs(const td_pattern *pattern, td_string text, td_string 
     return true;
 }
 
+/* NULL if it is absent. Both are UTF-8, so equal bytes are whole characters. */
+static const char *find_literal(td_string text, size_t from, td_string wanted) {
+    for (size_t at = from; (at = td_likely_place(text, at, wanted)) != SIZE_MAX; at++)
+        if (wanted.size <= 2 || memcmp(text.bytes + at, wanted.bytes, wanted.size) == 0) return text.bytes + at;
+    return NULL;
+}
+
+static bool is_literal(const td_literal *literal, td_string text) {
+    td_string wanted = literal->text;
+    if (literal->is_open_before && literal->is_open_after) return find_literal(text, 0, wanted);
+    if (!literal->is_open_before && !literal->is_open_after) return td_string_equal(text, wanted);
+    if (text.size < wanted.size) return false;
+    return memcmp(text.bytes + (literal->is_open_before ? text.size - wanted.size : 0), wanted.bytes, wanted.size) == 0;
+}
+
+/* The kind of the first byte that is not INSIDE, if there is one. */
+static uint8_t first_other_kind(const td_pattern *pattern, td_string text) {
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t kind = pattern->byte_kinds[(uint8_t)text.bytes[i]];
+        if (kind != INSIDE) return kind;
+    }
+    return INSIDE;
+}
+
+static bool has_edges_outside(const td_pattern *pattern, td_string text) {
+    return text.size == 0 || (pattern->byte_kinds[(uint8_t)text.bytes[0]] == OUTSIDE &&
+                              pattern->byte_kinds[(uint8_t)text.bytes[text.size - 1]] == OUTSIDE);
+}
+
 td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string text, bool *matches) {
     if (pattern->is_run) {
         size_t at = 0, count;
@@ -224,7 +268,12 @@ td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string te
         return TD_OK;
     }
     TD_TRY(charge_search(call, pattern, text.size));
-    *matches = matches_whole(pattern->regex, text);
+    if (pattern->literal.text.size > 0) {
+        *matches = is_literal(&pattern->literal, text);
+        return TD_OK;
+    }
+    uint8_t kind = pattern->is_class_or_nothing ? first_other_kind(pattern, text) : NOT_ASCII;
+    *matches = kind == NOT_ASCII ? matches_whole(pattern->regex, text) : kind == INSIDE;
     return TD_OK;
 }
 
@@ -233,7 +282,12 @@ td_status td_pattern_search(td_call *call, const td_pattern *pattern, td_string 
     spans[0] = (td_string){0};
     if (pattern->is_run) return search_run(call, pattern, text, from, spans);
     TD_TRY(charge_search(call, pattern, text.size - from));
-    td_regex_match(pattern->regex, text, from, text.size, TD_ANYWHERE, spans, count);
+    if (pattern->literal.text.size > 0) {
+        const char *found = find_literal(text, from, pattern->literal.text);
+        if (found) spans[0] = (td_string){found, pattern->literal.text.size};
+    } else if (!pattern->is_class_at_edges || !has_edges_outside(pattern, text)) {
+        td_regex_match(pattern->regex, text, from, text.size, TD_ANYWHERE, spans, count);
+    }
     return TD_OK;
 }
 

@@ -37,6 +37,10 @@ typedef struct {
     bool is_run;
     td_class_run run;
     uint8_t byte_kinds[256];
+
+    /* Plain text needs no RE2 either, and the table settles most strings for two more forms. */
+    td_literal literal; /* its text is empty in any other pattern */
+    bool is_class_or_nothing, is_class_at_edges;
 } td_pattern;
 
 /* For `infer`. */

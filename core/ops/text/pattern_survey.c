@@ -170,3 +170,52 @@ bool td_read_class_run(td_string pattern, td_class_run *run) {
     run->least = (size_t)(repeat.bytes[1] - '0');
     return td_string_is((td_string){repeat.bytes + 2, 2}, ",}");
 }
+
+static bool take(td_string *text, td_string start) {
+    if (text->size < start.size || memcmp(text->bytes, start.bytes, start.size) != 0) return false;
+    *text = (td_string){text->bytes + start.size, text->size - start.size};
+    return true;
+}
+
+/* Empty if no class starts `text`. */
+static td_string take_class(td_string *text) {
+    td_string members = {text->bytes, class_size(*text)};
+    take(text, members);
+    return members;
+}
+
+bool td_is_class_or_nothing(td_string pattern) {
+    return take_class(&pattern).size > 0 && td_string_is(pattern, "*");
+}
+
+bool td_is_class_at_edges(td_string pattern) {
+    bool is_at_start = take(&pattern, td_str("^"));
+    td_string members = take_class(&pattern);
+    if (members.size == 0) return false;
+    if (is_at_start && td_string_is(pattern, "+")) return true;
+    if (is_at_start && !(take(&pattern, td_str("+|")) && take(&pattern, members))) return false;
+    return td_string_is(pattern, "+$");
+}
+
+static bool take_anything(td_string *text) {
+    return take(text, td_str("\\C*")) || take(text, td_str("(?s:.*)"));
+}
+
+bool td_read_literal(td_string pattern, char *room, td_literal *literal) {
+    static const char special[] = "\\.^$*+?()[]{}|", other_marks[] = " !\"#%&',-/:;<=>@_`~";
+    bool is_open_before = take_anything(&pattern), in_group = take(&pattern, td_str("(?:"));
+    const char *at = pattern.bytes, *end = at + pattern.size;
+    size_t size = 0;
+    while (at < end) {
+        bool is_escape = *at == '\\' && at + 1 < end && (is_one_of(at[1], special) || is_one_of(at[1], other_marks));
+        if (!is_escape && is_one_of(*at, special)) break;
+        at += is_escape;
+        room[size++] = *at++;
+    }
+    td_string rest = td_span(at, end);
+    if (size == 0 || (in_group && !take(&rest, td_str(")")))) return false;
+    bool is_open_after = take_anything(&rest);
+    if (rest.size > 0) return false;
+    *literal = (td_literal){{room, size}, is_open_before, is_open_after};
+    return true;
+}

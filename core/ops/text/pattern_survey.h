@@ -38,3 +38,18 @@ typedef struct {
 
 /* False for any other pattern, and for a few unusual ways to write a class. */
 bool td_read_class_run(td_string pattern, td_class_run *run);
+
+/* One class of characters, followed by *. */
+bool td_is_class_or_nothing(td_string pattern);
+
+/* ^C+, C+$ or ^C+|C+$ for one class C, as strips text. */
+bool td_is_class_at_edges(td_string pattern);
+
+/* A pattern that is plain text, perhaps in (?:...), and perhaps with \C* or (?s:.*) before or after it. */
+typedef struct {
+    td_string text; /* without its backslashes; not empty */
+    bool is_open_before, is_open_after;
+} td_literal;
+
+/* For a pattern that compiles. `room` has the pattern's size, and gets the text. False for any other pattern. */
+bool td_read_literal(td_string pattern, char *room, td_literal *literal);

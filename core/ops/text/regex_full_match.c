@@ -14,7 +14,7 @@ static td_status regex_full_match_run(td_call *call) {
     const td_string *strings = x->data;
     uint8_t *results = call->out->data;
     const td_pattern *pattern = call->prepared;
-    td_sieve sieve = td_sieve_for(pattern->needed);
+    td_sieve sieve = td_sieve_for(pattern->literal.text.size > 0 ? td_str("") : pattern->needed);
     size_t count = td_tensor_count(x);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {

@@ -50,6 +50,27 @@ def test_the_table_for_a_class_finds_what_re2_does(server, texts, pattern):
     assert got.rows.tolist() == want.rows.tolist()
 
 
+LITERALS = ["a", "ab", "aab", "aaba", "é", "日a", r"\.", r"\-_", r"a\ ", r"\]", "(?:b1)", "a\n"]
+NEARLY_LITERALS = ["ab*", "(?:ab)?", "(?:a)b", "a.", r"a\b", r"a\\C*", r"\x61", "a{2}", "(?:a|b)", "é+"]
+AT_EDGES = [r"^[aé ]+|[aé ]+$", r"^\s+", r"[ab]+$", r"^[a]+|[b]+$", r"^[a]+$", r"[^a]*", r"[ab1]*", r"[ab]*?1"]
+
+
+@pytest.mark.parametrize("pattern", LITERALS + NEARLY_LITERALS + AT_EDGES)
+def test_forms_that_need_no_re2(server, rng, texts, pattern):
+    texts = [*texts, "a\\", "aaba", *("".join(rng.choice(list(LETTERS), size)) for size in range(14, 80))]
+    compiled = re.compile(pattern.replace("$", r"\Z"), re.ASCII)
+    got = run_plain(server, "RegexReplace", [texts], pattern=pattern, rewrite=r"<\0>", every_empty=True)
+    assert got.tolist() == [compiled.sub(r"<\g<0>>", text) for text in texts]
+    for before, after in ("", ""), ("(?s:.*)", ""), ("", "(?s:.*)"), ("(?s:.*)", "(?s:.*)"):
+        whole = re.compile(before + compiled.pattern + after, re.ASCII)
+        for anything in "(?s:.*)", r"\C*":
+            written = (before and anything) + pattern + (after and anything)
+            got = run_plain(server, "RegexFullMatch", [texts], pattern=written)
+            assert got.tolist() == [bool(whole.fullmatch(text)) for text in texts], written
+    got = run_plain(server, "RegexReplace", [texts], pattern=f"(?s:.*)(?:{pattern})", rewrite="", replace_global=False)
+    assert got.tolist() == [re.sub(f"(?s:.*)(?:{compiled.pattern})", "", t, count=1, flags=re.ASCII) for t in texts]
+
+
 def test_code_points_in_braces_are_no_repeats(server):
     pattern = r"[\x{2000}-\x{2009}\x{2028}\x{3000}]+"
     got = run_plain(server, "RegexReplace", [["a\u2003\u3000b"]], pattern=pattern, rewrite="_")
