@@ -111,9 +111,20 @@ DEFINE_REMAINDERS(int64)
 #define SIGNED_REMAINDER(kind)                                                                                         \
     TD_GIVES_UNLESS(_Generic(a, int64_t : kind##_int64, default : kind##_int32)(a, b), b == 0)
 
+/* fmod, but quick where the divisor has at most 24 significant bits and the quotient 29. Their product is then exact,
+ * so the quotient has not been rounded up to a whole number, and the difference is exact too. */
+static inline double truncated(double a, double b) {
+    enum { QUOTIENT_LIMIT = 1 << 29 };
+    uint64_t bits;
+    memcpy(&bits, &b, sizeof bits);
+    double quotient = a / b;
+    if (bits % QUOTIENT_LIMIT != 0 || !(fabs(quotient) < QUOTIENT_LIMIT) || isinf(b)) return fmod(a, b);
+    return copysign(a - (int32_t)quotient * b, a);
+}
+
 /* Also right for float32, since a sum of two rounds the same through float64. */
 static inline double floored(double a, double b) {
-    double rest = fmod(a, b);
+    double rest = truncated(a, b);
     if (rest == 0) return copysign(0, b);
     bool signs_differ = (rest < 0) != (b < 0);
     return signs_differ ? rest + b : rest;
@@ -123,7 +134,7 @@ TD_DEFINE_LOOPS(flooring, BINARY, UNSIGNED, TD_GIVES_UNLESS(a - QUOTIENT(a, b) *
 TD_DEFINE_LOOPS(flooring, BINARY, SIGNED, SIGNED_REMAINDER(floored))
 TD_DEFINE_LOOPS(flooring, BINARY, FLOATS, TD_GIVES(TD_SINGLE_OR_DOUBLE((float)floored(a, b), floored(a, b))))
 TD_DEFINE_LOOPS(truncating, BINARY, SIGNED, SIGNED_REMAINDER(truncated))
-TD_DEFINE_LOOPS(truncating, BINARY, FLOATS, TD_GIVES(TD_SINGLE_OR_DOUBLE(fmodf(a, b), fmod(a, b))))
+TD_DEFINE_LOOPS(truncating, BINARY, FLOATS, TD_GIVES(TD_SINGLE_OR_DOUBLE((float)truncated(a, b), truncated(a, b))))
 
 static td_status mod_run(td_call *call) {
     static td_loop_table flooring = TD_LOOP_TABLE(flooring, NUMBERS);

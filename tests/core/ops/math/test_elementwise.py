@@ -137,3 +137,17 @@ def test_refusals(server, op, inputs, args, code, words):
 def test_an_empty_list_is_an_empty_batch(server):
     empty = Ragged(np.zeros(0), np.zeros(0, np.int64))
     assert_same(run(server, "Add", x0=empty, x1=np.zeros(0)), empty)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_mod_beside_the_multiples_of_short_and_long_divisors(server, rng, dtype):
+    count = 20_000
+    divisors = np.ldexp(rng.integers(1, 2 ** rng.integers(1, 28, count)), rng.integers(-160, 60, count))
+    divisors = (divisors * rng.choice([-1, 1], count)).astype(dtype)
+    multiples = (divisors * (rng.integers(0, 2 ** rng.integers(1, 33, count)) * rng.choice([-1, 1], count))).astype(
+        dtype
+    )
+    for x in multiples, np.nextafter(multiples, 0), np.nextafter(multiples, np.inf), multiples / 3:
+        with np.errstate(all="ignore"):
+            assert_same(run(server, "Mod", x0=x, x1=divisors), np.mod(x, divisors))
+            assert_same(run(server, "Mod", {"fmod": 1}, x0=x, x1=divisors), np.fmod(x, divisors))
