@@ -2,7 +2,7 @@
 
 #include "core/base/double_bits.h"
 
-enum { ABREAST = 4 };
+enum { ABREAST = 4, KEYED_TOGETHER = 16 };
 
 TD_INLINE int64_t number_key(double x) {
     int64_t bits = (int64_t)td_double_bits(x + 0.0); /* which turns -0 into 0 */
@@ -25,11 +25,45 @@ int64_t td_key_of(const td_tree_key *key, double x) {
     return key_of(key, x);
 }
 
-void td_make_keys(const td_walk_trees *trees, td_float_rows x, int64_t *row_of_keys) {
+static void make_row_of_keys(const td_walk_trees *trees, td_float_rows x, int64_t *row_of_keys) {
     int64_t *places = row_of_keys + trees->places_below;
     places[0] = INT64_MIN;
     for (const td_tree_key *key = trees->keys, *end = key + trees->key_count; key < end; key++)
         places[key->place] = key_of(key, td_widened(x, key->column));
+}
+
+/* One key at a time, so that what it asks for is read once for all the rows. */
+TD_INLINE void make_rows_of_keys(const td_walk_trees *trees, td_float_rows x, int64_t *restrict keys) {
+    size_t stride = td_keys_in_row(trees);
+    int64_t *places = keys + trees->places_below;
+    for (size_t row = 0; row < KEYED_TOGETHER; row++) places[row * stride] = INT64_MIN;
+    for (size_t i = 0; i < trees->key_count; i++) {
+        td_tree_key key = trees->keys[i];
+        int64_t *place = places + key.place;
+        if (key.kind != TD_NUMBER_KEY || key.zero_is_gap) {
+            for (size_t row = 0; row < KEYED_TOGETHER; row++)
+                place[row * stride] = key_of(&key, td_widened(x, row * x.columns + key.column));
+            continue;
+        }
+        for (size_t row = 0; row < KEYED_TOGETHER; row++) {
+            double value = td_widened(x, row * x.columns + key.column);
+            int64_t number = number_key(value);
+            __asm__("" : "+r"(number)); /* keeps this a conditional move, since gaps come at random */
+            place[row * stride] = isnan(value) ? key.gap : number;
+        }
+    }
+}
+
+void td_make_keys(const td_walk_trees *trees, td_float_rows x, size_t rows, int64_t *keys) {
+    size_t stride = td_keys_in_row(trees), row = 0;
+    for (; row + KEYED_TOGETHER <= rows; row += KEYED_TOGETHER) {
+        void *first = td_rows_from(x, row).data;
+        if (x.is_double)
+            make_rows_of_keys(trees, (td_float_rows){first, x.columns, true}, keys + row * stride);
+        else
+            make_rows_of_keys(trees, (td_float_rows){first, x.columns, false}, keys + row * stride);
+    }
+    for (; row < rows; row++) make_row_of_keys(trees, td_rows_from(x, row), keys + row * stride);
 }
 
 void td_walkers_start(td_walkers *restrict walkers, const td_walk_trees *trees, size_t first_tree, size_t count,

@@ -72,8 +72,8 @@ static inline size_t td_keys_in_row(const td_walk_trees *trees) {
     return trees->key_count + 1;
 }
 
-/* Fills one row of keys from the first row of x. */
-void td_make_keys(const td_walk_trees *trees, td_float_rows x, int64_t *row_of_keys);
+/* Fills a row of keys for each of the first rows of x. */
+void td_make_keys(const td_walk_trees *trees, td_float_rows x, size_t rows, int64_t *keys);
 
 void td_walkers_start(td_walkers *walkers, const td_walk_trees *trees, size_t first_tree, size_t count, size_t rows);
 /* Takes each live walker TD_STEPS_IN_ROUND steps on. */

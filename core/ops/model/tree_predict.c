@@ -158,12 +158,11 @@ static td_status walk_rows(const job *j, size_t first) {
 
     for (; first < end; first += block) {
         size_t count = td_min_size(block, end - first);
-        for (size_t row = 0; row < count; row++) {
-            if (is_sparse)
+        if (is_sparse)
+            for (size_t row = 0; row < count; row++)
                 TD_TRY(set_sparse_keys(j, first + row, false, keys + row * stride));
-            else
-                td_make_keys(trees, td_rows_from(j->rows->x, first + row), keys + row * stride);
-        }
+        else
+            td_make_keys(trees, td_rows_from(j->rows->x, first), count, keys);
         TD_TRY(td_call_progress(j->call, count * stride));
         TD_TRY(walk_block(j, keys, most_walkers, results_of(j, first, count)));
         if (!is_sparse || first + count == end) continue;
