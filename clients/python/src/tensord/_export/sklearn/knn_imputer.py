@@ -39,20 +39,23 @@ def _distances(cells: Value, gaps: Value, points: Any) -> tuple[Value, Value]:
 
 def _fill(distances: Value, doubt: Value, values: Any, wanted: int, is_gap: Value) -> Value:
     """[B,1], of the training rows that have a value in this column."""
-    donors = np.flatnonzero(~np.isnan(values))
-    count, seen = min(wanted, len(donors)), min(wanted + _RUNNERS_UP, len(donors))
-    distances, rows = ops("TopK", 2, op("Gather", distances, donors, axis=1), np.int64(seen), axis=1, largest=False)
+    is_donor, values = ~np.isnan(values), np.nan_to_num(values)
+    donors = int(is_donor.sum())
+    count, seen = min(wanted, donors), min(wanted + _RUNNERS_UP, donors)
+    # TopK is quickest on equal distances, so a record with no gap here gets those.
+    distances = op("Where", is_gap & is_donor, distances, np.float64(np.inf))
+    distances, rows = ops("TopK", 2, distances, np.int64(seen), axis=1, largest=False)
     distances.seamless()  # an order that rounding could change is refused below
-    given, is_near = op("Gather", values[donors], rows), (distances < _FAR / 2).seamless()
+    given, is_near = op("Gather", values, rows), (distances < _FAR / 2).seamless()
     if count < seen:
         is_tied = (abs(distances - _column(distances, count - 1)) <= doubt).seamless() & is_near
-        may_go_on = (np.arange(seen) == seen - 1) & (seen < len(donors))
+        may_go_on = (np.arange(seen) == seen - 1) & (seen < donors)
         is_other = ~given.equals(_column(given, count - 1)).seamless() | may_go_on
         has_rival = op("ReduceMax", is_tied & is_other, axes=[1]) & _column(is_tied, count)
         given = require(given, ~(has_rival & is_gap), _TIED)
     weights = (is_near & (np.arange(seen) < count)).cast("float64")
     mean = (_sum(given * weights) / _sum(weights)).approximate()  # the library adds them in the order of its search
-    return op("Where", _column(is_near, 0), mean, np.nan_to_num(values).sum() / len(donors))
+    return op("Where", _column(is_near, 0), mean, values.sum() / donors)
 
 
 @converts(KNNImputer, options="add_indicator copy keep_empty_features metric missing_values n_neighbors weights")
