@@ -91,7 +91,7 @@ def _zero_where(condition: Value, x: Value) -> Value:
 
 def _number(x: Value) -> Value:
     """A gap or an infinity does not drift."""
-    return _zero_where(~(x < np.inf), x)
+    return op("Where", x < np.inf, x, np.zeros((), x.dtype))
 
 
 def _rounding(step: Step, given: dict[str, Any], result: Value) -> Value:
@@ -113,7 +113,7 @@ def _moved(step: Step, given: dict[str, Any], drifts: dict[str, Value]) -> Value
         return drifts["x"]
     dtype = step.outputs[0].dtype
     still = {
-        port: _number(abs(x) * 0) if isinstance(x, Value) else np.zeros(np.shape(x), dtype)
+        port: (x < -np.inf).cast(x.dtype) if isinstance(x, Value) else np.zeros(np.shape(x), dtype)
         for port, x in given.items()
         if port not in drifts and _is_float(x)
     }
