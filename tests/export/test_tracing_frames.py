@@ -274,6 +274,15 @@ def test_the_next_step_reindexes_the_dummies(tmp_path):
         tensord.export(in_two_steps(drop_first=True), TAME, tmp_path / "p.json")
 
 
+def test_the_dummies_of_a_column_share_one_lookup(tmp_path):
+    def dummies(d):
+        return pd.get_dummies(d.city, dtype=int).reindex(columns=["Rome", "Lima", "Oslo", "Bern", ""], fill_value=0)
+
+    compare(dummies)
+    tensord.export(dummies, TAME, tmp_path / "p.json")
+    assert (tmp_path / "p.json").read_text().count('"op": "Lookup"') == 1
+
+
 def test_dummies_that_are_read_by_name():
     compare(
         lambda d: spread(d, drop_first=True)["city_Rome"] * d.c + spread(d).n_5,

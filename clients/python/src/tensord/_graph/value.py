@@ -237,6 +237,22 @@ def _add_step(
     return tuple(graph.steps[key].outputs)
 
 
+def is_text(x: Value, text: str) -> Value:
+    """Whether each string is `text`. All such tests of one value share a Lookup, whose vocabulary grows with them."""
+    key, steps = ("shared Lookup", x), x.graph.steps
+    if key not in steps:
+        inputs: dict[str, Value | Constant] = {"x": x, "vocabulary": Constant(np.array([text], object))}
+        steps[key] = _make_step(Step("Lookup", inputs, {}, maker=x.graph.maker), 1)
+    lookup = steps[key]
+    vocabulary = lookup.inputs["vocabulary"]
+    assert isinstance(vocabulary, Constant)
+    texts = vocabulary.data.tolist()
+    if text not in texts:
+        texts.append(text)
+        lookup.inputs["vocabulary"] = Constant(np.array(texts, object))
+    return lookup.outputs[0].equals(texts.index(text) + 1)  # 0 is for any other text
+
+
 def require(x: Value, condition: Value, message: str) -> Value:
     """`x`, in a pipeline that refuses the records for which `condition` is false."""
     return op("Assert", x, condition, message=message)

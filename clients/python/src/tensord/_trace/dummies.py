@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Graph, Table, Value, op, require
+from tensord._graph.value import is_text
 from tensord._trace import categories
 from tensord._trace.cells import Cells, is_gap, is_in, settled
 from tensord._trace.open_columns import UNFIXED, Family, openness, placeholder, placeholders
@@ -90,7 +91,7 @@ def _of_column(column: Any, prefix: str | None, dummy_na: bool, drop_first: bool
         if isinstance(level, str) and isinstance(category, float) and category == 0:  # -0.0 has a name of its own
             has_sign: Value = (1 / x.value).equals(-np.inf if level.startswith("-") else np.inf)
             return has_sign & is_in(x, [category])
-        return is_in(x, [category])
+        return is_text(x.value, category) if x.is_text else is_in(x, [category])
 
     out = pd.get_dummies(cells, drop_first=drop_first, dtype=dtype)
     known = [*cells.dropna().unique(), None]
@@ -150,7 +151,7 @@ def of_texts(column: Any, sep: str = "|", dtype: Any = None) -> StandIn:
         if not isinstance(tag, str) or not tag:
             return None
         column.offer([tag, f"{tag}{sep}{tag}", f"{sep}{tag} "])
-        return count(tags.equals(tag)) > 0
+        return count(is_text(tags, tag)) > 0
 
     def is_known() -> Value:
         known = np.array(["", *(tag for tag in out.columns if tag)], object)
