@@ -12,6 +12,7 @@ SECTIONS = {
     "fastapi": "bench.service.against_fastapi",
     "exports": "bench.exports.section",
     "models": "bench.models.section",
+    "interfaces": "bench.interfaces.section",
     "http": "bench.service.small_requests",
     "servers": "bench.service.against_servers",
     "rows": "bench.service.rows",

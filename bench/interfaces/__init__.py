@@ -1,0 +1,1 @@
+"""One exported notebook through every interface, against the code that it replaces."""
