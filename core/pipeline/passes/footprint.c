@@ -105,7 +105,7 @@ int64_t td_block_rows(const td_footprint *footprint, int64_t records, double ele
 
     double wanted = ((double)footprint->calls * STEP_BYTES + footprint->constant_bytes * CONSTANT_USES) / written;
     if (footprint->written.open > 0) wanted = fmax(wanted, GUESSED_ROWS);
-    int64_t rows = (int64_t)ceil(fmin(wanted, LARGE_BLOCK / peak) / ROW_GROUP) * ROW_GROUP;
+    int64_t rows = (int64_t)fmax(1, round(fmin(wanted, LARGE_BLOCK / peak) / ROW_GROUP)) * ROW_GROUP;
     if ((double)rows * peak > LARGEST_BLOCK) rows = (int64_t)ceil(LARGEST_BLOCK / peak);
     return (double)rows * margin <= (double)records ? rows : 0;
 }
