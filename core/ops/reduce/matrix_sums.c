@@ -8,15 +8,30 @@
 #include <string.h>
 
 enum {
-    ROWS = 4,            /* whose sums are held in registers together */
-    MOST_VECTORS = 4,    /* of each of those rows: with fewer, additions wait for each other */
-    PANEL_COLUMNS = 128, /* a panel of `right` stays in the cache while every row of `left` meets it */
-    PANEL_DEPTH = 256,
+    ROWS = 4,          /* whose sums are held in registers together */
+    MOST_VECTORS = 4,  /* of each of those rows: with fewer, additions wait for each other */
+    PANEL_BYTES = 256, /* of each row of a panel of `right`, which stays in the cache while rows of `left` meet it */
+    PANEL_DEPTH = 128,
+    PANEL_ROWS = 512, /* of `left`, which with their sums stay in the next cache while each panel meets them */
+    /* With fewer rows, terms or columns, a copy of the panel costs more than it saves. */
+    PACKED_ROWS = 16,
+    PACKED_DEPTH = 16,
+    PACKED_COLUMNS = 3,
     BLOCK_COST = 32, /* nanoseconds */
+    TERMS_PER_NS = 4,
 };
 
-/* Adds the terms `depth` to the sums of up to ROWS rows; from 0, if those are the first terms. */
-typedef void add_block(const td_matrices *m, td_tile rows, td_tile depth, td_tile columns);
+/* Parts of the three matrices. Strides are in elements. */
+typedef struct {
+    const void *left, *right;
+    void *out;
+    size_t left_stride, right_stride, out_stride;
+    size_t rows, depth, columns;
+    bool resumes; /* `out` has the sums of earlier terms */
+} block;
+
+/* Adds the terms of a block of up to ROWS rows. */
+typedef void add_block(const block *b);
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /* Of an element and of `Lanes`, which is a vector of elements. */
@@ -35,30 +50,35 @@ typedef void add_block(const td_matrices *m, td_tile rows, td_tile depth, td_til
         else                                                                                                           \
             for (size_t j = 0; j < width; j++) (*lanes)[j] = from[j];                                                  \
     }                                                                                                                  \
+    TD_TARGET(isa) TD_INLINE void function##_store(Element *to, const function##_lanes *lanes, size_t width) {         \
+        if (width == (bytes) / sizeof(Element))                                                                        \
+            *(function##_lanes *)to = *lanes;                                                                          \
+        else                                                                                                           \
+            for (size_t j = 0; j < width; j++) to[j] = (*lanes)[j];                                                    \
+    }                                                                                                                  \
     TD_TARGET(isa)                                                                                                     \
-    TD_INLINE size_t function(const td_matrices *m, size_t row, size_t height, size_t vectors, size_t width,           \
-                              td_tile depth, td_tile columns) {                                                        \
+    TD_INLINE size_t function(block b, size_t row, size_t height, size_t vectors, size_t width, size_t column) {       \
         typedef function##_lanes Lanes;                                                                                \
-        const Element *left = (const Element *)m->left + row * m->depth;                                               \
-        size_t column = columns.first, stride = m->columns;                                                            \
-        for (; column + vectors * width <= columns.end; column += vectors * width) {                                   \
-            Element *out = (Element *)m->out + row * stride + column;                                                  \
+        const Element *left = (const Element *)b.left + row * b.left_stride;                                           \
+        for (; column + vectors * width <= b.columns; column += vectors * width) {                                     \
+            Element *out = (Element *)b.out + row * b.out_stride + column;                                             \
             Lanes sums[ROWS][MOST_VECTORS];                                                                            \
             FOR_EACH_SUM {                                                                                             \
                 Lanes start = {0};                                                                                     \
-                if (depth.first > 0) function##_load(&start, out + i * stride + v * width, width);                     \
+                if (b.resumes) function##_load(&start, out + i * b.out_stride + v * width, width);                     \
                 sums[i][v] = start;                                                                                    \
             }                                                                                                          \
-            for (size_t k = depth.first; k < depth.end; k++) FOR_EACH_SUM {                                            \
+            for (size_t k = 0; k < b.depth; k++) FOR_EACH_SUM {                                                        \
                     Lanes right = {0};                                                                                 \
-                    function##_load(&right, (const Element *)m->right + k * stride + column + v * width, width);       \
-                    sums[i][v] += TERM(Lanes, left[i * m->depth + k], right);                                          \
+                    function##_load(&right, (const Element *)b.right + k * b.right_stride + column + v * width,        \
+                                    width);                                                                            \
+                    sums[i][v] += TERM(Lanes, left[i * b.left_stride + k], right);                                     \
                 }                                                                                                      \
             FOR_EACH_SUM {                                                                                             \
                 typedef __typeof__(sums[i][v] <= INFINITY) Bits;                                                       \
                 Bits is_number = sums[i][v] <= INFINITY, nans = (Bits)((Lanes){0} + NAN);                              \
                 Lanes result = (Lanes)(((Bits)sums[i][v] & is_number) | (nans & ~is_number));                          \
-                memcpy(out + i * stride + v * width, &result, width * sizeof(Element));                                \
+                function##_store(out + i * b.out_stride + v * width, &result, width);                                  \
             }                                                                                                          \
         }                                                                                                              \
         return column;                                                                                                 \
@@ -72,22 +92,23 @@ typedef void add_block(const td_matrices *m, td_tile rows, td_tile depth, td_til
     DEFINE_STRIPS(function##_wide, isa, Element, TD_VECTOR_BYTES(isa), TERM)                                           \
     DEFINE_STRIPS(function##_narrow, isa, Element, 16, TERM)                                                           \
     TD_TARGET(isa)                                                                                                     \
-    TD_INLINE void function##_rows(const td_matrices *m, size_t row, size_t height, td_tile depth, td_tile columns) {  \
+    TD_INLINE void function##_rows(block b, size_t row, size_t height) {                                               \
         enum { WIDE = TD_VECTOR_BYTES(isa) / sizeof(Element), NARROW = 16 / sizeof(Element) };                         \
+        size_t column = 0;                                                                                             \
         if (height == 1 || TD_ISA_##isa == TD_ISA_AVX512)                                                              \
-            columns.first = function##_wide(m, row, height, MOST_VECTORS, WIDE, depth, columns);                       \
-        columns.first = function##_wide(m, row, height, 2, WIDE, depth, columns);                                      \
-        columns.first = function##_wide(m, row, height, 1, WIDE, depth, columns);                                      \
-        if (WIDE > 2 * NARROW) columns.first = function##_narrow(m, row, height, 2, NARROW, depth, columns);           \
-        if (WIDE > NARROW) columns.first = function##_narrow(m, row, height, 1, NARROW, depth, columns);               \
-        if (NARROW > 2) columns.first = function##_narrow(m, row, height, 2, 1, depth, columns);                       \
-        function##_narrow(m, row, height, 1, 1, depth, columns);                                                       \
+            column = function##_wide(b, row, height, MOST_VECTORS, WIDE, column);                                      \
+        column = function##_wide(b, row, height, 2, WIDE, column);                                                     \
+        column = function##_wide(b, row, height, 1, WIDE, column);                                                     \
+        if (WIDE > 2 * NARROW) column = function##_narrow(b, row, height, 2, NARROW, column);                          \
+        if (WIDE > NARROW) column = function##_narrow(b, row, height, 1, NARROW, column);                              \
+        if (NARROW > 2) column = function##_narrow(b, row, height, 2, 1, column);                                      \
+        function##_narrow(b, row, height, 1, 1, column);                                                               \
     }                                                                                                                  \
-    TD_TARGET(isa) static void function(const td_matrices *m, td_tile rows, td_tile depth, td_tile columns) {          \
-        if (rows.end - rows.first == ROWS)                                                                             \
-            function##_rows(m, rows.first, ROWS, depth, columns);                                                      \
+    TD_TARGET(isa) static void function(const block *b) {                                                              \
+        if (b->rows == ROWS)                                                                                           \
+            function##_rows(*b, 0, ROWS);                                                                              \
         else                                                                                                           \
-            for (size_t row = rows.first; row < rows.end; row++) function##_rows(m, row, 1, depth, columns);           \
+            for (size_t row = 0; row < b->rows; row++) function##_rows(*b, row, 1);                                    \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -101,19 +122,72 @@ static add_block *const in_float64[][TD_ISA_COUNT] = {[TD_TERM_PRODUCT] = TD_BY_
                                                       [TD_TERM_SQUARED_DIFFERENCE] = TD_BY_ISA(squares),
                                                       [TD_TERM_ABSOLUTE_DIFFERENCE] = TD_BY_ISA(magnitudes)};
 
-static td_tile span(size_t first, size_t most, size_t count) {
-    return (td_tile){first, td_min_size(first + most, count)};
+static void copy_rows(char *dst, size_t dst_stride, const char *src, size_t src_stride, size_t rows, size_t bytes) {
+    for (size_t i = 0; i < rows; i++) memcpy(dst + i * dst_stride, src + i * src_stride, bytes);
+}
+
+/* For a block whose `right` is padded to `columns`: its sums go through rows that are as wide. */
+static void add_padded(add_block *add, block b, size_t columns, size_t size) {
+    _Alignas(64) char sums[ROWS * PANEL_BYTES];
+    char *out = b.out;
+    size_t stride = b.out_stride * size, bytes = b.columns * size;
+    if (b.resumes) {
+        memset(sums, 0, sizeof sums);
+        copy_rows(sums, PANEL_BYTES, out, stride, b.rows, bytes);
+    }
+    b.out = sums;
+    b.out_stride = PANEL_BYTES / size;
+    b.columns = columns;
+    add(&b);
+    copy_rows(out, stride, sums, PANEL_BYTES, b.rows, bytes);
+}
+
+/* A packed panel is aligned, has whole vectors, and spreads over the cache whatever the width of `right`. */
+static td_status add_panel(td_call *call, add_block *add, block panel, bool packs, size_t size) {
+    _Alignas(64) char packed[PANEL_DEPTH * PANEL_BYTES];
+    size_t columns = panel.columns;
+    if (packs) {
+        size_t lanes = ((size_t)TD_VECTOR_BYTES(PORTABLE) << td_isa_selected()) / size;
+        bool ends_in_narrow_vector = columns % lanes * size == TD_VECTOR_BYTES(PORTABLE);
+        if (!ends_in_narrow_vector) columns = (columns + lanes - 1) / lanes * lanes;
+        if (columns > panel.columns) memset(packed, 0, panel.depth * columns * size);
+        copy_rows(packed, columns * size, panel.right, panel.right_stride * size, panel.depth, panel.columns * size);
+        panel.right = packed;
+        panel.right_stride = columns;
+    }
+    block b = panel;
+    for (size_t row = 0; row < panel.rows; row += ROWS) {
+        b.left = (const char *)panel.left + row * b.left_stride * size;
+        b.out = (char *)panel.out + row * b.out_stride * size;
+        b.rows = td_min_size(ROWS, panel.rows - row);
+        if (columns > b.columns)
+            add_padded(add, b, columns, size);
+        else
+            add(&b);
+        TD_TRY(td_call_progress(call, BLOCK_COST + ROWS * columns * b.depth / TERMS_PER_NS));
+    }
+    return TD_OK;
 }
 
 td_status td_call_matrix_sums(td_call *call, const td_matrices *m, td_term term) {
     add_block *add = (call->out->dtype == TD_FLOAT32 ? in_float32 : in_float64[term])[td_isa_selected()];
-    for (size_t column = 0; column < m->columns; column += PANEL_COLUMNS)
-        for (size_t k = 0; k < m->depth; k += PANEL_DEPTH) {
-            td_tile columns = span(column, PANEL_COLUMNS, m->columns), depth = span(k, PANEL_DEPTH, m->depth);
-            for (size_t row = 0; row < m->rows; row += ROWS) {
-                add(m, span(row, ROWS, m->rows), depth, columns);
-                TD_TRY(td_call_progress(call, BLOCK_COST + ROWS * (columns.end - column) * (depth.end - k)));
+    size_t size = td_dtype_size(call->out->dtype), most_columns = PANEL_BYTES / size;
+    bool packs = m->rows >= PACKED_ROWS && m->depth >= PACKED_DEPTH && m->columns >= PACKED_COLUMNS;
+    size_t most_depth = packs ? PANEL_DEPTH : 2 * PANEL_DEPTH;
+    for (size_t row = 0; row < m->rows; row += PANEL_ROWS)
+        for (size_t column = 0; column < m->columns; column += most_columns)
+            for (size_t k = 0; k < m->depth; k += most_depth) {
+                block panel = {.left = (const char *)m->left + (row * m->depth + k) * size,
+                               .right = (const char *)m->right + (k * m->columns + column) * size,
+                               .out = (char *)m->out + (row * m->columns + column) * size,
+                               .left_stride = m->depth,
+                               .right_stride = m->columns,
+                               .out_stride = m->columns,
+                               .rows = td_min_size(PANEL_ROWS, m->rows - row),
+                               .depth = td_min_size(most_depth, m->depth - k),
+                               .columns = td_min_size(most_columns, m->columns - column),
+                               .resumes = k > 0};
+                TD_TRY(add_panel(call, add, panel, packs, size));
             }
-        }
     return TD_OK;
 }

@@ -36,6 +36,16 @@ def test_each_sum_runs_left_to_right(server, rng, dtype, shapes):
     np.testing.assert_allclose(got, left @ right, atol=1000 * np.finfo(dtype).eps)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(("rows", "depth", "columns"), [(17, 300, 143), (515, 16, 3), (18, 129, 10), (16, 40, 68)])
+@pytest.mark.filterwarnings("ignore:invalid value encountered in matmul")
+def test_packed_panels_give_the_same_sums(isa_servers, rng, dtype, rows, depth, columns):
+    left, right = (rng.normal(size=shape).astype(dtype) for shape in [(rows, depth), (depth, columns)])
+    left[1, 0] = np.inf  # times a panel's padding, it is a NaN that must not show
+    for server in isa_servers:
+        assert_same(run_op(server, "MatMul", {"x0": left, "x1": right}, via=SAFETENSORS), in_order(left, right))
+
+
 def test_every_nan_is_the_same_one(server):
     left = np.float32([[np.nan, -np.nan], [-np.nan, 1], [np.inf, -np.inf]] * 2)
     got = run_op(server, "MatMul", {"x0": left, "x1": np.ones((2, 13), "float32")}, via=SAFETENSORS)
