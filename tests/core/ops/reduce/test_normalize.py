@@ -33,3 +33,12 @@ def test_equals_scikit_learn(server, rng, dtype, norm):
 def test_a_nan_spoils_only_its_row(server, norm):
     x = np.array([[1, np.nan, 2], [0, -2, 0]])
     assert_same(run_op(server, "Normalize", {"x": x}, {"norm": norm}), np.array([[np.nan] * 3, [0, -1, 0]]))
+
+
+@pytest.mark.parametrize("norm", ["l2", "l1"])
+def test_a_row_has_the_same_bits_alone(server, rng, norm):
+    x = rng.normal(size=(9, 5000)).astype("float32")
+    x[2, 7], x[2, 4500], x[3, 0] = np.nan, -np.nan, np.inf
+    together = run_op(server, "Normalize", {"x": x}, {"norm": norm}, SAFETENSORS)
+    alone = [run_op(server, "Normalize", {"x": row[None]}, {"norm": norm}, SAFETENSORS) for row in x]
+    assert together.tobytes() == np.concatenate(alone).tobytes()
