@@ -1,3 +1,4 @@
+#define TD_WITH_AVX512
 #include "core/op/segments/extremes.h"
 
 #include "core/base/sizes.h"
@@ -5,6 +6,7 @@
 #include "core/kernels/map.h"
 #include "core/kernels/reduce.h"
 #include "core/op/segments/first_extreme.h"
+#include "core/tensor/move.h"
 
 #include <math.h>
 
@@ -12,7 +14,10 @@ enum {
     COLUMNS = 512,    /* that are searched side by side */
     LONG_COLUMN = 64, /* from here, one column is quicker searched in two vectorised passes than in one that is not */
     STRETCH = 32,     /* elements that are compared with the extreme at once */
-    SEARCH_COST = 8   /* nanoseconds to start on some columns */
+    SEARCH_COST = 8,  /* nanoseconds to start on some columns */
+    MOST_AT_ONCE = 16 * TD_TILE, /* elements of one column that td_first_extreme takes between polls */
+    TURNED_BYTES = 16 << 10,
+    FEWEST_TURNED = 32,
 };
 
 /* Rows [first, end) of some columns. `best` and `positions` hold, for each, the winner among the rows before. */
@@ -26,6 +31,8 @@ typedef void search(int64_t *restrict positions, void *restrict best, block b);
 /* Searches the whole of segments [first, end), which have one column. The first of a tie wins. */
 typedef void search_short(int64_t *restrict positions, const void *restrict x, const td_extreme_search *job,
                           size_t first, size_t end);
+
+_Static_assert(TURNED_BYTES >= sizeof(double) * FEWEST_TURNED * LONG_COLUMN, "the longest segments fit");
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define IS_NAN(value) (TD_IS_NAN(value) != 0)
@@ -140,6 +147,32 @@ static td_status search_columns(td_call *call, search *search_block, int64_t *po
     return td_call_progress(call, SEARCH_COST + b.columns);
 }
 
+/* Many short segments of one length are turned into columns, some at a time, and searched side by side. */
+static td_status search_turned(td_call *call, search *search_block, int64_t *positions, const td_tensor *x,
+                               const td_extreme_search *job) {
+    _Alignas(64) char turned[TURNED_BYTES], best[COLUMNS * sizeof(double)];
+    size_t length = job->segments.length, size = td_dtype_size(x->dtype);
+    size_t most = td_min_size(COLUMNS, TURNED_BYTES / (length * size)) / FEWEST_TURNED * FEWEST_TURNED;
+    for (size_t first = 0; first < job->segments.count; first += most) {
+        size_t count = td_min_size(most, job->segments.count - first);
+        const int64_t shape[] = {(int64_t)count, (int64_t)length};
+        TD_TRY(td_move_transposed(turned, (const char *)x->data + first * length * size, size, 2, shape,
+                                  (const int[]){1, 0}, call->arena, call->err));
+        memcpy(best, turned, count * size);
+        memset(positions + first, 0, count * sizeof *positions);
+        block b = {.rows = turned, .columns = count, .width = count, .last = job->last};
+        TD_TRY(search_columns(call, search_block, positions + first, best, b, length));
+    }
+    return TD_OK;
+}
+
+/* SSE2 cannot search columns of 64 bits with vectors. */
+static bool suits_turning(const td_segments *segments, size_t size) {
+    if (size == sizeof(double) && td_isa_selected() == TD_ISA_PORTABLE) return false;
+    return segments->width == 1 && !segments->offsets && segments->count >= FEWEST_TURNED && segments->length > 0 &&
+           segments->length <= LONG_COLUMN;
+}
+
 td_status td_find_extremes(td_call *call, int64_t *positions, const td_tensor *x, td_extreme_search job) {
     size_t width = job.segments.width, size = td_dtype_size(x->dtype);
     if (width == 0) return TD_OK;
@@ -147,6 +180,7 @@ td_status td_find_extremes(td_call *call, int64_t *positions, const td_tensor *x
     void *best = td_arena_alloc(call->arena, td_min_size(COLUMNS, width), size, call->err);
     if (!best) return td_failure(call->err);
     search *search_block = (job.least ? for_least : for_greatest)[x->dtype][td_isa_selected()];
+    if (suits_turning(&job.segments, size)) return search_turned(call, search_block, positions, x, &job);
     for (size_t segment = 0, end; segment < job.segments.count; segment = end) {
         size_t first = td_segment_start(&job.segments, segment);
         end = job.last ? segment : td_short_segments_end(&job.segments, segment, LONG_COLUMN);
@@ -157,6 +191,12 @@ td_status td_find_extremes(td_call *call, int64_t *positions, const td_tensor *x
             continue;
         }
         size_t length = td_segment_start(&job.segments, ++end) - first;
+        if (width == 1 && !job.last && length <= MOST_AT_ONCE) {
+            size_t at = td_first_extreme((const char *)x->data + first * size, x->dtype, length, job.least);
+            positions[segment] = (int64_t)at;
+            TD_TRY(td_call_progress(call, SEARCH_COST + length / 4));
+            if (at != SIZE_MAX) continue;
+        }
         for (size_t column = 0; column < width; column += COLUMNS) {
             block b = {.rows = (const char *)x->data + (first * width + column) * size,
                        .columns = td_min_size(COLUMNS, width - column),

@@ -11,7 +11,8 @@ enum { AXIS, LARGEST };
 enum { OUTPUT, INDICES };
 
 enum { LINE_COST = 32 };
-enum { FEW = 3 }; /* sorting a whole line is quicker once k is more than one in this many */
+/* The sorter beats a heap once k is more than one in so many of a line. Its entries for a long line leave the cache. */
+enum { FEW_OF_SHORT = 40, FEW_OF_LONG = 3, LONGEST_SHORT = 16 << 10 };
 
 static td_status resolve_axis(td_call *call, int *axis) {
     return td_call_axis(call, call->args[AXIS].place, call->args[AXIS].integer, call->in[X]->rank, axis);
@@ -75,7 +76,8 @@ static td_status rank_lines(td_call *call, int axis, size_t k) {
     TD_TRY(gather_lines(call, axis, &lines));
     size_t count = (size_t)lines.shape[0], length = (size_t)lines.shape[1];
     size_t width = td_extent(call->out, axis + 1, call->out->rank), size = td_dtype_size(lines.dtype);
-    bool largest = call->args[LARGEST].integer, sorts = k > length / FEW;
+    bool largest = call->args[LARGEST].integer;
+    bool sorts = k > 1 && k > length / (length <= LONGEST_SHORT ? FEW_OF_SHORT : FEW_OF_LONG);
     TD_TRY(td_call_charge(call, count, LINE_COST));
 
     td_sorter sorter;
@@ -90,7 +92,7 @@ static td_status rank_lines(td_call *call, int axis, size_t k) {
     }
     for (size_t line = 0; line < count; line++) {
         line_places at = {line * length, line / width * k * width + line % width, width};
-        TD_TRY(sorts ? td_sorter_sort(&sorter, (int64_t)line)
+        TD_TRY(sorts ? td_sorter_sort_first(&sorter, (int64_t)line, k)
                      : td_find_best_few(call, best, k, &lines, at.source, length, largest));
         TD_FOR_TILES(tile, k, call) {
             TD_WITH_SIZE(size, write_best, call, lines.data, sorts ? sorter.entries : best, tile, at)

@@ -1,15 +1,14 @@
-/* The inlined functions take `text` as a constant, and so are compiled once for numbers and once for strings. */
+#define TD_WITH_AVX512
 #include "core/ops/sequence/sorter.h"
 
 #include "core/base/double_bits.h"
 #include "core/base/sizes.h"
+#include "core/kernels/isa.h"
 #include "core/ops/sequence/items.h"
 
 #include <math.h>
 
 enum { RUN = 8 }; /* entries that are sorted without merging */
-enum { DIGITS = 256, BATCH = 8 };
-enum { ENTRIES_PER_PASS = 40 }; /* from which a radix sort is the quicker */
 enum { NUMBER_PASS_NS = 5, STRING_PASS_NS = 12, BYTES_COMPARED_PER_NS = 8 };
 
 static const uint64_t sign_bit = 1ULL << 63;
@@ -45,7 +44,7 @@ TD_INLINE uint64_t double_key(double value, uint64_t flip) {
     return isnan(value) ? UINT64_MAX : bits ^ ((uint64_t)((int64_t)bits >> 63) | sign_bit) ^ flip;
 }
 
-/* Half as wide, which halves the passes of a radix sort. */
+/* Half as wide, so that fewer keys differ only in bits that the sort looks at last. */
 TD_INLINE uint32_t float_key(float value, uint32_t flip) {
     uint32_t bits;
     value += 0.0F;
@@ -59,14 +58,32 @@ static uint64_t string_key(td_string string) {
     return key;
 }
 
-/* `flip` is all ones to reverse the order. */
-TD_INLINE uint64_t key_at(const td_tensor *x, size_t i, uint64_t flip, bool text) {
-    if (text) return string_key(((const td_string *)x->data)[i]) ^ flip;
-    if (x->dtype == TD_FLOAT64) return double_key(((const double *)x->data)[i], flip);
-    if (x->dtype == TD_FLOAT32) return float_key(((const float *)x->data)[i], (uint32_t)flip);
-    if (td_dtype_in(x->dtype, TD_FLOATS)) return float_key((float)td_float_at(x, i), (uint32_t)flip);
-    return (uint64_t)td_integer_at(x, i) ^ (x->dtype == TD_UINT64 ? 0 : sign_bit) ^ flip;
-}
+/* Makes entries of `count` numbers of x, from `first` on. `flip` is all ones to reverse the order. */
+typedef void make_entries(td_sort_entry *restrict entries, const td_tensor *x, size_t first, size_t count,
+                          uint64_t flip);
+
+#define MAKE_ENTRIES(key)                                                                                              \
+    for (size_t i = first; i < first + count; i++) entries[i - first] = (td_sort_entry) {                              \
+            key, (int64_t)i                                                                                            \
+        }
+
+#define DEFINE_MAKE_ENTRIES(function, isa, unused)                                                                     \
+    TD_TARGET(isa)                                                                                                     \
+    static void function(td_sort_entry *restrict entries, const td_tensor *x, size_t first, size_t count,              \
+                         uint64_t flip) {                                                                              \
+        if (x->dtype == TD_FLOAT64)                                                                                    \
+            MAKE_ENTRIES(double_key(((const double *)x->data)[i], flip));                                              \
+        else if (x->dtype == TD_FLOAT32)                                                                               \
+            MAKE_ENTRIES(float_key(((const float *)x->data)[i], (uint32_t)flip));                                      \
+        else if (x->dtype == TD_INT64)                                                                                 \
+            MAKE_ENTRIES(((const uint64_t *)x->data)[i] ^ sign_bit ^ flip);                                            \
+        else if (td_dtype_in(x->dtype, TD_FLOATS))                                                                     \
+            MAKE_ENTRIES(float_key((float)td_float_at(x, i), (uint32_t)flip));                                         \
+        else                                                                                                           \
+            MAKE_ENTRIES((uint64_t)td_integer_at(x, i) ^ (x->dtype == TD_UINT64 ? 0 : sign_bit) ^ flip);               \
+    }
+TD_FOR_EACH_ISA(DEFINE_MAKE_ENTRIES, make_entries, )
+static make_entries *const entry_makers[TD_ISA_COUNT] = TD_BY_ISA(make_entries);
 
 static bool string_precedes(td_sorter *sorter, int64_t first, int64_t second) {
     const td_string *strings = sorter->x->data;
@@ -78,8 +95,8 @@ static bool string_precedes(td_sorter *sorter, int64_t first, int64_t second) {
     return order ? order < 0 : a.size < b.size;
 }
 
-TD_INLINE bool precedes(td_sorter *sorter, const td_sort_entry *a, const td_sort_entry *b, bool text) {
-    if (text && a->key == b->key) return string_precedes(sorter, a->position, b->position);
+TD_INLINE bool precedes(td_sorter *sorter, const td_sort_entry *a, const td_sort_entry *b) {
+    if (a->key == b->key) return string_precedes(sorter, a->position, b->position);
     return a->key < b->key;
 }
 
@@ -90,38 +107,39 @@ static td_status note_compared_text(td_sorter *sorter) {
 }
 
 /* Sorts the items of x from `first` on into `dst`. Counting what precedes each one has no branch to mispredict. */
-TD_INLINE td_status sort_run(td_sorter *sorter, td_sort_entry *dst, size_t first, size_t count, bool text) {
+static td_status sort_run(td_sorter *sorter, td_sort_entry *dst, size_t first, size_t count) {
+    const td_string *strings = sorter->x->data;
     td_sort_entry run[RUN];
     size_t places[RUN];
     uint64_t flip = sorter->descending ? UINT64_MAX : 0;
     for (size_t i = 0; i < count; i++) {
-        run[i] = (td_sort_entry){key_at(sorter->x, first + i, flip, text), (int64_t)(first + i)};
+        run[i] = (td_sort_entry){string_key(strings[first + i]) ^ flip, (int64_t)(first + i)};
         size_t place = i;
         for (size_t earlier = 0; earlier < i; earlier++) {
-            bool overtakes = precedes(sorter, &run[i], &run[earlier], text);
+            bool overtakes = precedes(sorter, &run[i], &run[earlier]);
             places[earlier] += overtakes;
             place -= overtakes;
         }
         places[i] = place;
-        if (text) TD_TRY(note_compared_text(sorter));
+        TD_TRY(note_compared_text(sorter));
     }
     for (size_t i = 0; i < count; i++) dst[places[i]] = run[i];
     return td_call_progress(sorter->call, count * NUMBER_PASS_NS);
 }
 
 /* Merges entries [first, middle) and [middle, end) into the same range of `spare`. */
-TD_INLINE td_status merge(td_sorter *sorter, size_t first, size_t middle, size_t end, bool text) {
+static td_status merge(td_sorter *sorter, size_t first, size_t middle, size_t end) {
     const td_sort_entry *src = sorter->entries;
     td_sort_entry *dst = sorter->spare + first;
     size_t left = first, right = middle;
     TD_FOR_TILES(tile, end - first, sorter->call) {
         size_t i = tile.first;
         for (; i < tile.end && left < middle && right < end; i++) {
-            size_t from_right = precedes(sorter, &src[right], &src[left], text);
+            size_t from_right = precedes(sorter, &src[right], &src[left]);
             dst[i] = src[left + (right - left) * from_right]; /* arithmetic, since a branch would be a coin toss */
             right += from_right;
             left += 1 - from_right;
-            if (text) TD_TRY(note_compared_text(sorter));
+            TD_TRY(note_compared_text(sorter));
         }
         for (; i < tile.end; i++) dst[i] = src[left < middle ? left++ : right++];
     }
@@ -134,78 +152,24 @@ static void take_spare(td_sorter *sorter) {
     sorter->entries = filled;
 }
 
-TD_INLINE td_status merge_sort(td_sorter *sorter, size_t start, size_t length, bool text) {
+static td_status merge_sort(td_sorter *sorter, size_t start, size_t length) {
     for (size_t first = 0; first < length; first += RUN)
-        TD_TRY(sort_run(sorter, sorter->entries + first, start + first, td_min_size(length - first, RUN), text));
+        TD_TRY(sort_run(sorter, sorter->entries + first, start + first, td_min_size(length - first, RUN)));
     for (size_t width = RUN; width < length; width *= 2) {
         for (size_t first = 0; first < length; first += 2 * width)
-            TD_TRY(
-                merge(sorter, first, td_min_size(first + width, length), td_min_size(first + 2 * width, length), text));
+            TD_TRY(merge(sorter, first, td_min_size(first + width, length), td_min_size(first + 2 * width, length)));
         take_spare(sorter);
     }
     return td_call_progress(sorter->call, TD_SEQUENCE_NS);
 }
 
-/* Counts each entry under its digit and, if it `moves`, puts it at the count before. All are read before any
- * is written: a processor may hold each load until it knows where the stores before it go. */
-TD_INLINE void tally(size_t *next, td_sort_entry *dst, const td_sort_entry *src, size_t count, uint64_t least,
-                     int shift, bool moves) {
-    size_t places[BATCH];
-    td_sort_entry held[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        held[i] = src[i];
-        places[i] = ((src[i].key - least) >> shift) % DIGITS;
-    }
-    for (size_t i = 0; i < count; i++) places[i] = next[places[i]]++;
-    for (size_t i = 0; moves && i < count; i++) dst[places[i]] = held[i];
-}
-
-TD_INLINE td_status tally_all(td_sorter *sorter, size_t *next, size_t length, uint64_t least, int shift, bool moves) {
-    const td_sort_entry *src = sorter->entries;
-    td_sort_entry *dst = sorter->spare;
-    TD_FOR_TILES(tile, length, sorter->call) {
-        size_t i = tile.first;
-        for (; i + BATCH <= tile.end; i += BATCH) tally(next, dst, src + i, BATCH, least, shift, moves);
-        for (; i < tile.end; i++) tally(next, dst, src + i, 1, least, shift, moves);
-    }
-    return TD_OK;
-}
-
-/* Orders the entries by one byte of their keys' distance from `least`, and keeps the order of those that share it. */
-static td_status radix_pass(td_sorter *sorter, size_t length, uint64_t least, int shift) {
-    size_t next[DIGITS] = {0};
-    TD_TRY(tally_all(sorter, next, length, least, shift, false));
-    for (size_t digit = 0, start = 0; digit < DIGITS; digit++) {
-        size_t count = next[digit];
-        next[digit] = start;
-        start += count;
-    }
-    TD_TRY(tally_all(sorter, next, length, least, shift, true));
-    take_spare(sorter);
-    return td_call_progress(sorter->call, length * NUMBER_PASS_NS);
-}
-
-static td_status radix_sort(td_sorter *sorter, size_t start, size_t length) {
-    const td_tensor x = *sorter->x;
-    td_sort_entry *entries = sorter->entries;
-    uint64_t flip = sorter->descending ? UINT64_MAX : 0, least = UINT64_MAX, most = 0;
-    TD_FOR_TILES(tile, length, sorter->call) {
-        for (size_t i = tile.first; i < tile.end; i++) {
-            uint64_t key = key_at(&x, start + i, flip, false);
-            entries[i] = (td_sort_entry){key, (int64_t)(start + i)};
-            least = key < least ? key : least;
-            most = key > most ? key : most;
-        }
-    }
-    for (int shift = 0; shift < 64 && (most - least) >> shift; shift += 8)
-        TD_TRY(radix_pass(sorter, length, least, shift));
-    return td_call_progress(sorter->call, length * NUMBER_PASS_NS);
-}
-
-td_status td_sorter_sort(td_sorter *sorter, int64_t row) {
+td_status td_sorter_sort_first(td_sorter *sorter, int64_t row, size_t wanted) {
     size_t start = (size_t)sorter->x->offsets[row], length = (size_t)td_sequence_length(sorter->x, row);
-    if (sorter->x->dtype == TD_STRING) return merge_sort(sorter, start, length, true);
-    size_t most_passes = td_max_size(td_dtype_size(sorter->x->dtype), sizeof(float));
-    if (length < most_passes * ENTRIES_PER_PASS) return merge_sort(sorter, start, length, false);
-    return radix_sort(sorter, start, length);
+    if (sorter->x->dtype == TD_STRING) return merge_sort(sorter, start, length);
+    TD_FOR_TILES(tile, length, sorter->call) {
+        entry_makers[td_isa_selected()](sorter->entries + tile.first, sorter->x, start + tile.first,
+                                        tile.end - tile.first, sorter->descending ? UINT64_MAX : 0);
+    }
+    TD_TRY(td_sort_first_by_key(sorter->call, sorter->entries, sorter->spare, length, wanted));
+    return td_call_progress(sorter->call, TD_SEQUENCE_NS);
 }

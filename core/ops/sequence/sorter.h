@@ -1,13 +1,8 @@
-/* Sorts sequences of numbers or strings, one at a time. Long ones of numbers take a radix sort, and the rest a merge
- * sort. Both are stable, and no choice of keys makes either slow. */
+/* Sorts sequences, one at a time: numbers by their keys alone, and strings by a merge sort. Both are stable, and no
+ * choice of items makes either slow. */
 #pragma once
 
-#include "core/op/op.h"
-
-typedef struct {
-    uint64_t key;     /* orders as the item does; of a string, only its first eight bytes */
-    int64_t position; /* from the start of all the sequences */
-} td_sort_entry;
+#include "core/ops/sequence/key_sort.h"
 
 typedef struct {
     td_call *call;
@@ -19,8 +14,13 @@ typedef struct {
 
 /* Charges for sorting every sequence of x, whose items are single values. */
 td_status td_sorter_start(td_sorter *sorter, td_call *call, const td_tensor *x, bool descending);
-/* Leaves the items of one sequence in `entries`, in order. Equal items keep their order, and NaN comes last. */
-td_status td_sorter_sort(td_sorter *sorter, int64_t row);
+/* Leaves the first `wanted` items of one sequence in `entries`, in order. Equal items keep their order, and NaN comes
+ * last. */
+td_status td_sorter_sort_first(td_sorter *sorter, int64_t row, size_t wanted);
+
+static inline td_status td_sorter_sort(td_sorter *sorter, int64_t row) {
+    return td_sorter_sort_first(sorter, row, SIZE_MAX);
+}
 
 /* Whether entries[i] equals the entry before it. */
 static inline bool td_sorter_repeats(const td_sorter *sorter, size_t i) {

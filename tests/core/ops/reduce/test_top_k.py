@@ -47,6 +47,34 @@ def test_lines_that_take_a_radix_sort(server, rng, dtype, largest):
         assert_equals_numpy(server, rng.choice(pool, (2, 4203)), 4203, 1, largest)
 
 
+@pytest.mark.parametrize("length", [3, 31, 64, 65, 128, 129, 256, 257, 2047, 9000])
+def test_keys_that_differ_only_in_later_bits(isa_servers, rng, length):
+    high, middle, low = rng.integers(3, size=(3, 4, length))
+    x = high << 61 | middle << 30 | low
+    x[0] = np.sort(x[0])  # the greatest key is last
+    x[1, 1:] = rng.permutation(length - 1)  # all but one share their leading bits
+    x[1, 0] = 2**63 - 1
+    for server in isa_servers:
+        for k in length, length // 3:
+            assert_equals_numpy(server, x, k, 1, largest=False)
+
+
+def test_a_line_whose_sample_has_all_the_best(server, rng):
+    x = rng.normal(size=(1, 1024))
+    x[:, ::16] += 100
+    assert_equals_numpy(server, x, 100, 1, largest=True)
+
+
+@pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
+def test_extremes_of_many_short_rows(isa_servers, rng, dtype):
+    for shape in (1100, 3), (70, 64), (33, 1):
+        x = rng.choice(awkward_values(rng, dtype), shape)
+        for server in isa_servers:
+            assert_same(run_op(server, "ArgMax", {"x": x}, {"axis": 1}, SAFETENSORS), x.argmax(1, keepdims=True))
+            last = run_op(server, "ArgMin", {"x": x}, {"axis": 1, "select_last_index": True}, SAFETENSORS)
+            assert_same(last, shape[1] - 1 - x[:, ::-1].argmin(1, keepdims=True))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "int64"])
 def test_the_first_best_at_every_place(server, rng, dtype):
     for length in 65, 66, 131:
