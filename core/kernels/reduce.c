@@ -1,3 +1,4 @@
+#define TD_WITH_AVX512
 #include "core/kernels/reduce.h"
 
 #include "core/base/sizes.h"
@@ -121,7 +122,17 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
         }                                                                                                              \
         td_stored_##name lanes[LANES], half[LANES / 2], quarter[LANES / 4];                                            \
         for (size_t j = 0; j < LANES; j++) lanes[j] = x[length - LANES + j];                                           \
-        for (size_t i = 0; i + LANES < length; i += LANES)                                                             \
+        size_t i = 0;                                                                                                  \
+        if (length > 8 * (size_t)LANES && td_isa_selected() == TD_ISA_AVX512) { /* it needs twice the lanes */         \
+            td_stored_##name more[LANES];                                                                              \
+            for (size_t j = 0; j < LANES; j++) more[j] = lanes[j];                                                     \
+            for (; i + 2 * (size_t)LANES < length; i += 2 * (size_t)LANES) {                                           \
+                for (size_t j = 0; j < LANES; j++) lanes[j] = step##_##name(lanes[j], x[i + j]);                       \
+                for (size_t j = 0; j < LANES; j++) more[j] = step##_##name(more[j], x[i + LANES + j]);                 \
+            }                                                                                                          \
+            for (size_t j = 0; j < LANES; j++) lanes[j] = step##_##name(lanes[j], more[j]);                            \
+        }                                                                                                              \
+        for (; i + LANES < length; i += LANES)                                                                         \
             for (size_t j = 0; j < LANES; j++) lanes[j] = step##_##name(lanes[j], x[i + j]);                           \
         for (size_t j = 0; j < LANES / 2; j++) half[j] = step##_##name(lanes[j], lanes[j + LANES / 2]);                \
         for (size_t j = 0; j < LANES / 4; j++) quarter[j] = step##_##name(half[j], half[j + LANES / 4]);               \

@@ -50,15 +50,25 @@ TD_INLINE uint64_t whole_part(double value) {
         return seen <= (span);                                                                                         \
     }
 
-#define DEFINE_WIDE(to, from, above, below)                                                                            \
-    TD_TARGET(AVX2) static bool from##_to_##to(void *restrict out, const void *restrict values, size_t count) {        \
+#define DEFINE_WIDE_FOR_ISA(function, isa, to, from, above, below)                                                     \
+    TD_TARGET(isa) static bool function(void *restrict out, const void *restrict values, size_t count) {               \
         int64_t any_misfit = 0;                                                                                        \
         for (size_t i = 0; i < count; i++) {                                                                           \
             double value = ((const td_stored_##from *)values)[i];                                                      \
-            ((uint64_t *)out)[i] = whole_part(value);                                                                  \
-            any_misfit |= ((value > (above)) & (value < (below))) ? 0 : -1;                                            \
+            bool fits = (value > (above)) & (value < (below));                                                         \
+            ((td_stored_##to *)out)[i] = TD_ISA_##isa == TD_ISA_AVX512 ? (td_stored_##to)(fits ? value : 0)            \
+                                                                       : (td_stored_##to)whole_part(value);            \
+            any_misfit |= fits ? 0 : -1;                                                                               \
         }                                                                                                              \
         return !any_misfit;                                                                                            \
+    }
+
+#define DEFINE_WIDE(to, from, above, below)                                                                            \
+    DEFINE_WIDE_FOR_ISA(from##_to_##to##_avx2, AVX2, to, from, above, below)                                           \
+    DEFINE_WIDE_FOR_ISA(from##_to_##to##_avx512, AVX512, to, from, above, below)                                       \
+    static bool from##_to_##to(void *restrict out, const void *restrict values, size_t count) {                        \
+        return (td_isa_selected() == TD_ISA_AVX512 ? from##_to_##to##_avx512 : from##_to_##to##_avx2)(out, values,     \
+                                                                                                      count);          \
     }
 
 #define DEFINE_ALL_FROM(from)                                                                                          \

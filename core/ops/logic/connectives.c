@@ -1,4 +1,5 @@
 /* Not, And, Or and Xor. A bool is always 0 or 1, so operations on bits serve. */
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 
 #define OPERANDS ("The left operand.", "The right operand.")

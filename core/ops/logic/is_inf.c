@@ -1,20 +1,26 @@
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
+#include "core/ops/logic/comparison.h"
 
 enum { DETECT_POSITIVE, DETECT_NEGATIVE };
 
-/* `b` and `c` are the two infinities; one that is not wanted is NaN, which equals nothing. */
-#define TD_FORM_MATCH(T) boolean, T, float32, float32
-TD_DEFINE_LOOPS(is_either, MATCH, FLOATS, TD_GIVES((a == b) | (a == c)))
+TD_DEFINE_PREDICATES(is_either, isinf(a) != 0)
+
+/* `b` is the one infinity that is wanted; or NaN, which equals nothing. */
+#define TD_FORM_MATCH(T) boolean, T, float32, absent
+TD_DEFINE_LOOPS(is_one, MATCH, FLOATS, TD_GIVES(a == b))
 
 static td_status is_inf_run(td_call *call) {
-    static td_loop_table loops = TD_LOOP_TABLE(is_either, FLOATS);
+    static td_loop_table either = TD_LOOP_TABLE(is_either, FLOATS), one = TD_LOOP_TABLE(is_one, FLOATS);
     const td_tensor *x = call->in[0];
-    float highest = call->args[DETECT_POSITIVE].integer ? INFINITY : NAN;
-    float lowest = call->args[DETECT_NEGATIVE].integer ? -INFINITY : NAN;
-    td_tensor positive = {.dtype = TD_FLOAT32, .data = &highest}, negative = {.dtype = TD_FLOAT32, .data = &lowest};
+    bool positive = call->args[DETECT_POSITIVE].integer, negative = call->args[DETECT_NEGATIVE].integer;
+    if (positive && negative) return td_broadcast_run(call, (td_map){td_loop_for(either, x->dtype)});
+
+    float infinity = positive ? INFINITY : negative ? -INFINITY : NAN;
+    td_tensor wanted = {.dtype = TD_FLOAT32, .data = &infinity};
     TD_TRY(td_call_alloc_like(call, x));
-    td_map map = {td_loop_for(loops, x->dtype)};
-    return td_broadcast_fill(call, map, call->out, (const td_tensor *[]){x, &positive, &negative});
+    td_map map = {td_loop_for(one, x->dtype)};
+    return td_broadcast_fill(call, map, call->out, (const td_tensor *[TD_MAX_OPERANDS]){x, &wanted});
 }
 
 const td_op td_op_is_inf = {

@@ -1,4 +1,5 @@
 /* Add, Sub and Mul. */
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 #include "core/op/review.h"
 

@@ -1,3 +1,4 @@
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 
 enum { X, MIN, MAX };

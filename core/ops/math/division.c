@@ -1,4 +1,5 @@
 /* Div and Mod. */
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 #include "core/op/review.h"
 #include "core/ops/math/reciprocal.h"

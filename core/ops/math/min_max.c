@@ -1,4 +1,5 @@
 /* Min and Max. */
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 
 /* Every comparison with NaN is false, so `choice` is already `b` where that is one. */

@@ -1,4 +1,5 @@
 /* Floor, Ceil and Round. SSE2 has no instruction for them, so the portable loops make them of additions. */
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 
 /* From `all_whole` up to twice that, floats are 1 apart: so adding it rounds to a whole number, half to even. */

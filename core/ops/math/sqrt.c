@@ -1,3 +1,4 @@
+#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 
 TD_ELEMENTWISE(sqrt, UNARY, FLOATS, TD_GIVES(TD_SINGLE_OR_DOUBLE(sqrtf(a), sqrt(a))), NULL, ("The values."),

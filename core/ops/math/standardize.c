@@ -1,3 +1,4 @@
+#define TD_WITH_AVX512
 #include "core/op/convert.h"
 #include "core/op/elementwise.h"
 #include "core/op/review.h"

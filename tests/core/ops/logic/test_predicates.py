@@ -1,4 +1,4 @@
-"""Comparisons, IsInf and the connectives against NumPy, under each instruction set."""
+"""Comparisons, predicates and the connectives against NumPy, under each instruction set."""
 
 import numpy as np
 import pytest
@@ -34,6 +34,14 @@ def test_is_inf(isa_servers, rng, dtype):
         assert_same(run(server, "IsInf", {"detect_negative": False}, x=x), np.isposinf(x))
         assert_same(run(server, "IsInf", {"detect_positive": False}, x=x), np.isneginf(x))
         assert not run(server, "IsInf", {"detect_positive": False, "detect_negative": False}, x=x).any()
+
+
+@pytest.mark.parametrize("dtype", FLOATS)
+def test_predicates_at_every_place_of_a_block(isa_servers, rng, dtype):
+    x = rng.choice(np.array([1, np.nan, -np.nan, np.inf, -np.inf, np.finfo(dtype).max], dtype), 1501)
+    for server in isa_servers:
+        for op, reference in [("IsNaN", np.isnan), ("IsInf", np.isinf), ("IsFinite", np.isfinite)]:
+            assert_same(run(server, op, x=x), reference(x))
 
 
 def test_connectives(isa_servers, rng):
