@@ -11,9 +11,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import tensord
+from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 from bench.exports import data, per_value, wide
 from bench.exports.fitted import save_features, save_model
@@ -129,6 +131,20 @@ def tf_idf(case: str, folder: Path, settings: Settings) -> Result:
     return result(case, time_calls(calls, settings), {SKLEARN: 8})
 
 
+def principal_components(shape: tuple[int, int], count: int, case: str, folder: Path, settings: Settings) -> Result:
+    x = np.random.default_rng(0).standard_normal(shape, np.float32)
+    fitted = PCA(count, random_state=0).fit(x)
+    tensord.export(fitted, x[:200], folder / "pca.json")
+    pipeline = tensord.load(folder / "pca.json")
+    if not np.allclose(np.asarray(pipeline.run({"x": x})["features"]), fitted.transform(x), atol=1e-4):
+        raise BenchError(f"{case}: the answers of {SKLEARN} and tensord differ")
+    with threadpool_limits(1):
+        seconds = time_calls(
+            {"tensord": partial(pipeline.run, {"x": x}), SKLEARN: partial(fitted.transform, x)}, settings
+        )
+    return result(case, seconds, {SKLEARN: 0.7})
+
+
 CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
     "Adult to probabilities over HTTP, 1 record": partial(over_http, 1, {ONNX: 6, SKLEARN: 250}),
     "Adult to probabilities over HTTP, 512 records": partial(over_http, 512, {ONNX: 5, SKLEARN: 20}),
@@ -137,6 +153,8 @@ CASES: dict[str, Callable[[str, Path, Settings], Result]] = {
     "Scaler and one-hot in process, 1 row": partial(in_process, 1),
     "Scaler and one-hot in process, 512 rows": partial(in_process, 512),
     f"TF-IDF and a linear model, {MESSAGES:,} messages": tf_idf,
+    "PCA in process, 512x300 float32 to 50": partial(principal_components, (512, 300), 50),
+    "PCA in process, 20,000x100 float32 to 10": partial(principal_components, (20_000, 100), 10),
     **per_value.CASES,
     **wide.CASES,
 }

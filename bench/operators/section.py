@@ -1,3 +1,4 @@
+# mypy: disable-error-code="import-not-found, import-untyped"
 """Checks that each peer gives our answer, times them in turn, and sums up each group by its worst case."""
 
 import os
@@ -7,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bench.engine.library import Operator, Ragged
 from bench.kernels.arrays import Array
@@ -59,12 +61,14 @@ def sum_up(group: Group, cases: Mapping[str, Speedups], versions: Mapping[str, s
 
 def run(settings: Settings) -> Iterator[Result]:
     os.environ["POLARS_MAX_THREADS"] = "1"  # read when polars is imported
-    from bench.operators import dense, reductions, sequences, text
+    from bench.operators import dense, matrices, reductions, sequences, text
 
     keep_freed_memory()
+    threadpool_limits(1)
     operator = Operator(settings)
     versions = {"numpy": np.__version__, **dense.VERSIONS, **text.VERSIONS}
-    for group in [*maths.groups(), *dense.groups(), *reductions.groups(), *sequences.groups(), *text.groups()]:
+    modules = maths, dense, reductions, matrices, sequences, text
+    for group in [group for module in modules for group in module.groups()]:
         cases = {
             case.name: measure(case, operator, settings.rounds) for case in group.cases if settings.only in case.name
         }
