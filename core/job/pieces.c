@@ -65,7 +65,8 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
                   pieces->header.keeps_spaces};
     td_csv usual = csv;
     if (text.size > TD_LONGEST_RECORD) usual.end = text.bytes + TD_LONGEST_RECORD;
-    int64_t records = td_csv_pass_usual_rows(&usual, most_records, !is_json);
+    const td_csv_passed passed = td_csv_pass_usual_rows(&usual, most_records, !is_json);
+    int64_t records = passed.rows;
     csv.at = usual.at;
     *cut = (td_cut){(size_t)(csv.at - text.bytes), records};
     while (csv.at < csv.end && cut->records < most_records) {
@@ -87,7 +88,7 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
         if (has_content || !is_lone || (is_last && csv.at == csv.end))
             *cut = (td_cut){(size_t)(csv.at - text.bytes), has_content ? records : cut->records};
     }
-    cut->lines = td_count_line_ends(text.bytes, text.bytes + cut->size);
+    cut->lines = passed.lines + td_count_line_ends(usual.at, text.bytes + cut->size);
     return TD_OK;
 }
 

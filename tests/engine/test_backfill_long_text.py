@@ -47,6 +47,11 @@ def test_values_and_bad_rows_are_those_that_python_finds(quoting, line_end, most
     source = text.TextSource(tensord.load(tmp_path / "echo.json"), tmp_path / "in.csv", [], b",")
     done = [task() for task in source.tasks(lambda: most_rows)]
     assert all(len(outcome.good_rows) + len(outcome.rejects) <= most_rows for outcome in done)
+    written = content.getvalue().encode()
+    pieces = list(source._pieces(lambda: most_rows))
+    starts = len(written) - np.cumsum([len(piece) for piece, _, _ in reversed(pieces)])[::-1]
+    lines = [len(written[:start].replace(b"\r\r\n", b"\n").splitlines()) + 1 for start in starts]
+    assert [line for _, _, line in pieces] == lines
     bad = [number for number, row in enumerate(rows) if {row[0], row[2]} & {*BAD_FLOATS} or row[4] == "x"]
     assert [reject[0] for outcome in done for reject in outcome.rejects] == bad
     wide, _, narrow, words, _ = zip(*(row for number, row in enumerate(rows) if number not in bad), strict=True)

@@ -1,4 +1,7 @@
+/* Compiled once for each instruction set. */
 #include "core/rows/csv/usual_rows.h"
+
+#include "core/numbers/loops/vector.h"
 
 enum { BLOCK_BYTES = 64 };
 
@@ -9,13 +12,13 @@ typedef struct {
 
 TD_INLINE characters classify(const char *block, char separator) {
     characters found = {0};
-    for (int i = 0; i < BLOCK_BYTES; i += 16) {
-        td_bytes16 c = td_load_bytes16(block + i);
-        found.quotes |= td_byte_mask((td_bytes16)(c == '"')) << i;
-        found.line_feeds |= td_byte_mask((td_bytes16)(c == '\n')) << i;
-        found.returns |= td_byte_mask((td_bytes16)(c == '\r')) << i;
-        found.separators |= td_byte_mask((td_bytes16)(c == (uint8_t)separator)) << i;
-        found.blanks |= td_byte_mask((td_bytes16)(c <= ' ')) << i;
+    for (int i = 0; i < BLOCK_BYTES; i += VECTOR_BYTES) {
+        bytes c = (bytes)load_words(block + i);
+        found.quotes |= find_equal(c, every('"')) << i;
+        found.line_feeds |= find_equal(c, every('\n')) << i;
+        found.returns |= find_equal(c, every('\r')) << i;
+        found.separators |= find_equal(c, every((uint8_t)separator)) << i;
+        found.blanks |= find_at_most(c, every(' ')) << i;
     }
     return found;
 }
@@ -33,11 +36,11 @@ TD_INLINE uint64_t following(uint64_t bits, uint64_t *carry) {
     return next;
 }
 
-int64_t td_csv_pass_usual_rows(td_csv *csv, int64_t most, bool has_quoting) {
+static td_csv_passed pass(td_csv *csv, int64_t most, bool has_quoting) {
     uint64_t within_quotes = 0, after_edge = 1, after_row = 1, after_return = 0;
-    int64_t rows = 0;
-    const char *next_row = csv->at;
-    for (const char *block = csv->at; csv->end - block >= BLOCK_BYTES; block += BLOCK_BYTES) {
+    int64_t rows = 0, line_feeds = 0;
+    const char *next_row = csv->at, *block = csv->at;
+    for (; rows < most && csv->end - block >= BLOCK_BYTES; block += BLOCK_BYTES) {
         characters c = classify(block, csv->separator);
         uint64_t quotes = has_quoting ? c.quotes : 0;
         uint64_t quoted = running_parity(quotes) ^ within_quotes; /* with the opening quote, without the closing one */
@@ -47,11 +50,17 @@ int64_t td_csv_pass_usual_rows(td_csv *csv, int64_t most, bool has_quoting) {
         unusual |= following(c.returns, &after_return) & ~c.line_feeds;
         unusual |= following(row_ends, &after_row) & c.blanks & ~c.separators;
         if (unusual) break;
-        for (; row_ends && rows < most; row_ends &= row_ends - 1, rows++)
-            next_row = block + __builtin_ctzll(row_ends) + 1;
-        if (rows == most) break;
+        line_feeds += __builtin_popcountll(c.line_feeds);
+        rows += __builtin_popcountll(row_ends);
+        for (; rows > most; rows--) row_ends ^= 1ULL << (63 - __builtin_clzll(row_ends));
+        /* With no branch, since whether a block ends a row is hard to predict. */
+        const char *after_last = block + BLOCK_BYTES - __builtin_clzll(row_ends | 1);
+        next_row = row_ends ? after_last : next_row;
         within_quotes = -(quoted >> 63);
     }
     csv->at = next_row;
-    return rows;
+    for (const char *at = next_row; at < block; at++) line_feeds -= *at == '\n';
+    return (td_csv_passed){rows, line_feeds};
 }
+
+TD_DEFINE_VARIANT(td_csv_row_counter, td_csv_row_counter_by_isa) = {pass};
