@@ -55,6 +55,15 @@ def _one_hots(columns: Any) -> dict[str, Any]:
     return {"decades": columns["age"] * 0.1, "thousands": columns["income"] * 0.001, **marks}
 
 
+def _vector(columns: Any) -> dict[str, Any]:
+    """One column, as an export from scikit-learn gives."""
+    parts = list(_one_hots(columns).values())
+    if isinstance(parts[0], pl.Expr):
+        return {"features": pl.concat_arr([part.cast(pl.Float64) for part in parts])}
+    return {"features": np.column_stack(parts)}
+
+
 CHAIN = Recipe(_chain_table, _chain)
 WIDE = Recipe(_wide_table, _scaled)
 PEOPLE = Recipe(_people_table, _one_hots)
+VECTORS = Recipe(_people_table, _vector)

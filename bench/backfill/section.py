@@ -16,7 +16,7 @@ import polars as pl
 import tensord
 from tensord._backfill.run import backfill
 
-from bench.backfill.recipes import CHAIN, PEOPLE, WIDE, Recipe
+from bench.backfill.recipes import CHAIN, PEOPLE, VECTORS, WIDE, Recipe
 from bench.report import Figure, Result
 from bench.rounds import Spread, interleave, ratios
 from bench.settings import BenchError, Settings
@@ -49,6 +49,8 @@ CASES = {
     "One-hots, CSV with quotes, 200,000 rows": (PEOPLE, QUOTED_CSV, 200_000),
     "One-hots, JSON Lines, 200,000 rows": (PEOPLE, JSON_LINES, 200_000),
     "One-hots, Parquet, 200,000 rows": (PEOPLE, PARQUET, 200_000),
+    "One-hots in a vector, CSV with quotes, 200,000 rows": (VECTORS, QUOTED_CSV, 200_000),
+    "One-hots in a vector, Parquet, 200,000 rows": (VECTORS, PARQUET, 200_000),
 }
 
 
