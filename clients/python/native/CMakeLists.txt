@@ -9,8 +9,8 @@ endif()
 set(package ${PROJECT_BINARY_DIR}/python/tensord)
 configure_file(built_package.py.in ${package}/__init__.py @ONLY)
 
-add_library(td_python MODULE backfill.c call.c gather.c inputs.c json_text.c module.c numpy.c outcome.c outputs.c text.c
-                             wire_strings.c)
+add_library(td_python MODULE backfill.c call.c gather.c inputs.c json_text.c module.c numpy.c outcome.c outputs.c
+                             row_json.c text.c wire_strings.c)
 target_include_directories(td_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_compile_definitions(td_python PRIVATE Py_LIMITED_API=0x030A0000)
 target_link_libraries(td_python PRIVATE td_core)

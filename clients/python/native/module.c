@@ -5,6 +5,7 @@
 #include "clients/python/native/json_text.h"
 #include "clients/python/native/numpy.h"
 #include "clients/python/native/outputs.h"
+#include "clients/python/native/row_json.h"
 #include "clients/python/native/wire_strings.h"
 #include "core/describe/op_list.h"
 #include "core/job/mixed_body.h"
@@ -273,6 +274,7 @@ static PyMethodDef functions[] = {
     {"survey", td_python_survey, METH_VARARGS},
     {"backfill_text", td_python_backfill_text, METH_VARARGS},
     {"backfill_batch", td_python_backfill_batch, METH_VARARGS},
+    {"json_rows", td_python_json_rows, METH_VARARGS},
     {"may_read", td_python_may_read, METH_VARARGS},
     {NULL},
 };

@@ -112,8 +112,8 @@ PyObject *td_python_outcome(td_python_call *call, const td_records *records, cha
     PyObject *outputs = defaults ? good_rows_of(call) : NULL;
     PyObject *found = outputs ? PyList_New(0) : NULL;
     append_found(&found, records, records->stored->paths.root);
-    return Py_BuildValue("(NNNNNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)), kept,
-                         found);
+    return Py_BuildValue("(NNNNKNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)),
+                         (unsigned long long)call->run.arena.work.charged, kept, found);
 }
 
 typedef enum { ABSENT, NULL_VALUE, BOOL, INTEGER, LONG_INTEGER, FRACTION, OTHER, KIND_COUNT } kind;

@@ -75,8 +75,10 @@ class Reader:
     """Stands for a capsule that knows a text's header. core/job/pieces.h describes its use."""
 
 # Arrow's capsules of the good rows; each bad one's number, code, reason and text; each input's defaults; whether a row
-# had an input; and for each kept field of a text, the three buffers of an Arrow string array.
-_Done = tuple[tuple[object, object], list[tuple[int, str, str, str]], list[int], bool, list[tuple[bytes, ...]], list[int]]
+# had an input; the work; for each kept field of a text, the three buffers of an Arrow string array; the inputs found.
+_Done = tuple[
+    tuple[object, object], list[tuple[int, str, str, str]], list[int], bool, int, list[tuple[bytes, ...]], list[int]
+]
 _Partition = tuple[tuple[str, str | None], ...]
 
 def open_text(
@@ -96,6 +98,12 @@ def backfill_text(reader: Reader, piece: pa.Buffer, first_record: int, first_lin
 def backfill_batch(pipeline: Loaded, schema: object, batch: object, first_record: int, /) -> _Done: ...
 def usable_cores() -> int:
     """Those that the process may run on, or fewer if its container has a quota."""
+
+def json_rows(
+    schema: object, batch: object, positions: list[int], prefixes: list[str], written: list[list[str] | None], /
+) -> list[str]:
+    """In braces, each column's prefix and cell. `written` has the cells at the positions, or None for a column of
+    text or of floats or signed integers of 32 or 64 bits. Raises UnicodeDecodeError if such text is not UTF-8."""
 
 def has_fixed_outputs(pipeline: object, /) -> bool:
     """Whether the declarations alone give each output's sizes, but for its rows and their lengths."""

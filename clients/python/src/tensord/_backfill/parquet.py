@@ -92,13 +92,13 @@ class ParquetSource:
             if not self._row_count:
                 yield partial(self._transform, block, 0)
             while rows := block[: most_rows()]:
+                self.share_read = (first_row + len(rows)) / self._row_count
                 yield partial(self._transform, rows, first_row)
                 block, first_row = block[len(rows) :], first_row + len(rows)
-                self.share_read = first_row / self._row_count
 
     def _transform(self, rows: pa.RecordBatch, first_row: int) -> Outcome:
         done = native().backfill_batch(self._pipeline._loaded, *rows.__arrow_c_array__(), first_row)
-        capsules, bad, defaults, has_input, *_ = done
+        capsules, bad, defaults, has_input, work, *_ = done
         good = pa.record_batch(Capsules(capsules))
         size = good.get_total_buffer_size()
         is_good, rejects = np.ones(len(rows), bool), bad
@@ -106,10 +106,10 @@ class ParquetSource:
             numbers, codes, errors, _ = zip(*bad, strict=True)
             positions = np.array(numbers) - first_row
             is_good[positions] = False
-            rejects = list(zip(numbers, codes, errors, json_rows(rows, pa.array(positions)), strict=True))
+            rejects = list(zip(numbers, codes, errors, json_rows(rows, positions.tolist()), strict=True))
         for position, field in enumerate(self._kept):
             kept = rows[field.name] if field.name in rows.schema.names else pa.nulls(len(rows), field.type)
             kept = kept if kept.type == field.type else kept.cast(field.type)
             size += kept.nbytes  # it may be a small slice of its buffers
             good = good.add_column(position, field, kept.filter(is_good) if rejects else kept)
-        return Outcome(good, size, rejects, defaults, has_input)
+        return Outcome(good, size, rejects, defaults, has_input, work)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tensord._backfill import int96
-from tensord._backfill.source import MOST_ROWS, BackfillError
+from tensord._backfill.source import MOST_ROWS, USUAL_ROWS, BackfillError
 from tensord._engine.arrow import empty_batch
 
 BLOCK_BYTES = 4 << 20
@@ -60,7 +60,7 @@ def wide_times_of(path: Path, columns: Collection[str]) -> set[Leaf]:
             tuple(file.reader.column_paths[leaf])
             for leaf in _leaves_of(file, columns)
             if file.schema.column(leaf).physical_type == "INT96"
-            and any(int96.would_wrap(_innermost(block[0])) for block in _read(file, MOST_ROWS, [leaf]))
+            and any(int96.would_wrap(_innermost(block[0])) for block in _read(file, USUAL_ROWS, [leaf]))
         }
 
 
@@ -91,7 +91,7 @@ def _longest_entry(encoded: pq.ParquetFile, group: int, leaf: int) -> int:
     """Of a column's dictionary of texts, which comes whole with the first value."""
     for block in _read(
         encoded,
-        FIRST_UNEVEN_ROWS if not encoded.schema.column(leaf).max_repetition_level else MOST_ROWS,
+        FIRST_UNEVEN_ROWS if not encoded.schema.column(leaf).max_repetition_level else USUAL_ROWS,
         [leaf],
         [group],
     ):
@@ -126,7 +126,8 @@ def _plan_reads(path: Path, file: pq.ParquetFile, leaves: list[int]) -> tuple[in
                 is_uneven |= "DELTA_BYTE_ARRAY" in chunk.encodings  # each text may repeat the one before it
             row_bytes = max(row_bytes, total // max(1, group.num_rows))
             is_uneven |= uneven > LARGEST_READ_BYTES
-    return max(1, min(MOST_UNEVEN_ROWS if is_uneven else MOST_ROWS, LARGEST_READ_BYTES // row_bytes)), is_uneven
+    even_rows = max(USUAL_ROWS, min(MOST_ROWS, BLOCK_BYTES // row_bytes))
+    return max(1, min(MOST_UNEVEN_ROWS if is_uneven else even_rows, LARGEST_READ_BYTES // row_bytes)), is_uneven
 
 
 def _reads(
@@ -157,7 +158,7 @@ def blocks(
     for block in _reads(path, file, columns, wide_times):
         waiting.append(block)
         rows, size = rows + len(block), size + block.get_total_buffer_size()
-        if 2 * rows > MOST_ROWS or 2 * size > BLOCK_BYTES or any(map(_has_dictionary, block.schema.types)):
+        if 2 * rows > USUAL_ROWS or 2 * size > BLOCK_BYTES or any(map(_has_dictionary, block.schema.types)):
             yield pa.concat_batches(waiting) if len(waiting) > 1 else block
             waiting, rows, size = [], 0, 0
     if waiting:

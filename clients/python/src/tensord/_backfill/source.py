@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from tensord._engine.pipeline import Pipeline
 
-MOST_ROWS = 8192  # in one call of the engine
+USUAL_ROWS = 8192  # in one read, or one call of the engine
+MOST_ROWS = 32768  # of rows so cheap that the Python around each batch would show
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -27,6 +28,7 @@ class Outcome(NamedTuple):
     rejects: list[Reject]
     defaults: list[int]  # how often each input took its own
     has_input: bool
+    work: int  # in the engine's units, which also count the memory that it took
     found: list[int] | None = None  # for JSON Lines, which have no header: the inputs whose field some line had
 
 

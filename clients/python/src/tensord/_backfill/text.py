@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from tensord._backfill.source import MOST_ROWS, BackfillError, Outcome, partition_of
+from tensord._backfill.source import USUAL_ROWS, BackfillError, Outcome, partition_of
 from tensord._engine.arrow import Capsules
 from tensord._engine.native import native
 from tensord._engine.pipeline import Pipeline
@@ -79,7 +79,7 @@ class TextSource:
     def _survey(self) -> None:
         """A kept field may appear or change type on the last line, so this reads the whole file."""
         found: list[set[str]] = [set() for _ in self._kept]
-        for piece in self._pieces(lambda: MOST_ROWS):
+        for piece in self._pieces(lambda: USUAL_ROWS):
             found = [*map(set.union, found, native().survey(self._reader, *piece))]
         for name, kinds in zip(self._kept, found, strict=True):
             if kinds == {"absent"}:
@@ -90,11 +90,11 @@ class TextSource:
         return (partial(self._transform, piece) for piece in self._pieces(most_rows))
 
     def _transform(self, piece: Piece) -> Outcome:
-        capsules, rejects, defaults, has_input, kept, found = native().backfill_text(self._reader, *piece)
+        capsules, rejects, defaults, has_input, work, kept, found = native().backfill_text(self._reader, *piece)
         rows = pa.record_batch(Capsules(capsules))
         size = rows.get_total_buffer_size()
         for position, (name, arrow_type) in enumerate(self._kept.items()):
             column = pa.Array.from_buffers(pa.string(), len(rows), [*map(pa.py_buffer, kept[position])])
             size += column.get_total_buffer_size()
             rows = rows.add_column(position, name, column if column.type == arrow_type else column.cast(arrow_type))
-        return Outcome(rows, size, rejects, defaults, has_input, found if self._is_json_lines else None)
+        return Outcome(rows, size, rejects, defaults, has_input, work, found if self._is_json_lines else None)

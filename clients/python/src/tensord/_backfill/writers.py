@@ -5,7 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -17,7 +16,9 @@ from tensord._backfill.source import BackfillError
 
 ROW_GROUP_BYTES = 16 << 20
 MOST_WAITING_BATCHES = 1024
-SAMPLE_VALUES = 1024
+SAMPLE_ROWS, SAMPLE_ELEMENTS = 1024, 16384
+MOST_NEW_ELEMENTS = 1 / 32  # as a share; with more, a dictionary doubles the time to save a seventh of the bytes
+VALUES_AT_ONCE = 16384  # in the writer's loops
 
 
 class Encoder(Protocol):
@@ -57,21 +58,30 @@ class CsvEncoder:
         self._writer.close()
 
 
-def _dictionary_paths(path: str, column: pa.Array) -> list[str]:
-    """Parquet's path of a column's values, unless they are floats that mostly differ: a dictionary is lost on those."""
+def _distinct(floats: pa.Array) -> int:
+    """By their bits, as Parquet counts them. NumPy is no help here: to_numpy would import pandas."""
+    return len(floats.view(pa.type_for_alias(f"uint{floats.type.bit_width}")).unique())
+
+
+def _dictionary_paths(path: str, column: pa.Array, is_in_list: bool = False) -> list[str]:
+    """Parquet's path of a column's values, unless they are floats on which a dictionary is lost."""
     if isinstance(column, (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)):
-        return _dictionary_paths(f"{path}.list.element", column.values)
+        return _dictionary_paths(f"{path}.list.element", column.values, is_in_list=True)
     if not pa.types.is_floating(column.type):
         return [path]
-    sample = column[:SAMPLE_VALUES].to_numpy(zero_copy_only=False)
-    return [path] if 2 * len(np.unique(sample)) <= len(sample) else []
+    if not is_in_list:
+        return [path] if 2 * _distinct(column) <= len(column) else []
+    # A few measurements among a vector's one-hots widen every index. Then Snappy alone does about as well.
+    sample = column[:SAMPLE_ELEMENTS]
+    half = len(sample) // 2
+    return [path] if _distinct(sample) - _distinct(sample[:half]) <= MOST_NEW_ELEMENTS * half else []
 
 
 def parquet_encoder(file: BinaryIO, first: pa.Table) -> Encoder:
-    sample = first[:SAMPLE_VALUES]
+    sample = first[:SAMPLE_ROWS]
     columns = zip(sample.column_names, sample.columns, strict=True)
     paths = [path for name, column in columns for path in _dictionary_paths(name, column.combine_chunks())]
-    encoder: Encoder = pq.ParquetWriter(file, first.schema, use_dictionary=paths)
+    encoder: Encoder = pq.ParquetWriter(file, first.schema, use_dictionary=paths, write_batch_size=VALUES_AT_ONCE)
     return encoder
 
 
