@@ -137,31 +137,57 @@ TD_INLINE uint64_t bits_of_eight_marks(const uint8_t *marks) {
     return (le64toh(word) * 0x0102040810204080) >> 56;
 }
 
-/* Returns how many it filled. Gaps come at random, so it takes 64 marks as the bits of a word, and visits those set. */
-TD_INLINE uint64_t fill_tile(char *data, const uint8_t *marks, td_tile tile, const void *filler, size_t width) {
-    uint64_t filled = 0;
+/* Given `differs`, it only compares. */
+TD_INLINE void visit_gap(char *element, const void *filler, size_t width, bool *differs) {
+    if (differs)
+        *differs |= memcmp(element, filler, width) != 0;
+    else
+        memcpy(element, filler, width);
+}
+
+/* Returns how many there are. Gaps come at random, so it takes 64 marks as the bits of a word, and visits those set. */
+TD_INLINE uint64_t visit_tile(char *data, const uint8_t *marks, td_tile tile, const void *filler, size_t width,
+                              bool *differs) {
+    uint64_t count = 0;
     size_t i = tile.first;
     for (; i + 64 <= tile.end; i += 64) {
         uint64_t bits = 0;
         for (size_t shift = 0; shift < 64; shift += 8) bits |= bits_of_eight_marks(marks + i + shift) << shift;
-        for (; bits; bits &= bits - 1, filled++)
-            memcpy(data + (i + (size_t)__builtin_ctzll(bits)) * width, filler, width);
+        for (; bits; bits &= bits - 1, count++)
+            visit_gap(data + (i + (size_t)__builtin_ctzll(bits)) * width, filler, width, differs);
     }
     for (; i < tile.end; i++) {
-        if (marks[i]) memcpy(data + i * width, filler, width);
-        filled += marks[i];
+        if (marks[i]) visit_gap(data + i * width, filler, width, differs);
+        count += marks[i];
     }
-    return filled;
+    return count;
 }
 
-static uint64_t fill_by_width(const td_tensor *tensor, const uint8_t *marks, td_tile tile, const void *filler) {
+TD_INLINE uint64_t visit_by_width(const td_tensor *tensor, const uint8_t *marks, td_tile tile, const void *filler,
+                                  bool *differs) {
     switch (td_dtype_size(tensor->dtype)) {
-    case 1: return fill_tile(tensor->data, marks, tile, filler, 1);
-    case 2: return fill_tile(tensor->data, marks, tile, filler, 2);
-    case 4: return fill_tile(tensor->data, marks, tile, filler, 4);
-    case 8: return fill_tile(tensor->data, marks, tile, filler, 8);
-    default: return fill_tile(tensor->data, marks, tile, filler, sizeof(td_string));
+    case 1: return visit_tile(tensor->data, marks, tile, filler, 1, differs);
+    case 2: return visit_tile(tensor->data, marks, tile, filler, 2, differs);
+    case 4: return visit_tile(tensor->data, marks, tile, filler, 4, differs);
+    case 8: return visit_tile(tensor->data, marks, tile, filler, 8, differs);
+    default: return visit_tile(tensor->data, marks, tile, filler, sizeof(td_string), differs);
     }
+}
+
+td_status td_gaps_settle_nans(td_gaps *gaps, const td_tensor *tensor) {
+    td_filler filler = td_filler_of(gaps->input, gaps->are_rows);
+    const void *not_a_number = nan_of(tensor->dtype);
+    if (!gaps->marks || !not_a_number || !filler.element) return TD_OK;
+    if (memcmp(filler.element, not_a_number, td_dtype_size(tensor->dtype)) != 0) return TD_OK;
+    uint64_t count = 0;
+    TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
+        bool differs = false;
+        count += visit_by_width(tensor, gaps->marks, tile, not_a_number, &differs);
+        if (differs) return TD_OK;
+    }
+    if (filler.is_default) gaps->defaults_used += count;
+    gaps->marks = NULL;
+    return TD_OK;
 }
 
 td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place) {
@@ -169,7 +195,7 @@ td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *p
     td_filler filler = td_filler_of(gaps->input, gaps->are_rows);
     if (!filler.element) return fail_unfilled(gaps, tensor, place);
     TD_WORK_TILES(tile, gaps->count, &gaps->arena->work, gaps->err) {
-        uint64_t filled = fill_by_width(tensor, gaps->marks, tile, filler.element);
+        uint64_t filled = visit_by_width(tensor, gaps->marks, tile, filler.element, NULL);
         if (filler.is_default) gaps->defaults_used += filled;
     }
     return TD_OK;

@@ -52,3 +52,7 @@ td_status td_gaps_mark_listed(td_gaps *gaps, const td_tensor *tensor);
 
 /* Fills the marked elements in place, or refuses the first one. */
 td_status td_gaps_fill(td_gaps *gaps, const td_tensor *tensor, const td_place *place);
+
+/* If the filler is NaN and each gap holds it already, as pandas' gaps do, counts them and drops the marks. The tensor
+ * is only read, so a borrowed one then needs no copy. */
+td_status td_gaps_settle_nans(td_gaps *gaps, const td_tensor *tensor);

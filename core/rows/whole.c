@@ -104,6 +104,7 @@ td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *
     TD_TRY(td_declaration_apply(input, value, arena, err));
 
     TD_TRY(td_gaps_mark_listed(&gaps, tensor));
+    if (tensor->data == given) TD_TRY(td_gaps_settle_nans(&gaps, tensor));
     if (gaps.marks && tensor->data == given) TD_TRY(copy_data(tensor, arena, err));
     TD_TRY(td_gaps_fill(&gaps, tensor, &value->place));
     *defaults_used += gaps.defaults_used;

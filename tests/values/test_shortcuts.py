@@ -45,6 +45,7 @@ POOLS = [
 GAPS = [[], [], [None], [NAN], [ABSENT], [None, ABSENT]]
 INPUTS = DECLARATIONS | {
     "own_null": {"dtype": "float32", "default": 9, "default_for_null": False},
+    "nan": {"dtype": "float64", "default": "NaN"},
     "in_records": {"dtype": "int64", "default": 9, "optional": "in_records"},
     "required": {"dtype": "int64", "default": 9, "optional": False},
 }
@@ -120,6 +121,17 @@ def test_many_records_count_the_defaults_that_their_json_does(folder, server, cl
         text = "[" + ",".join(json_text.JsonWriter().rows(given)) + "]"
         expected = counted(server.post, f"/v1/pipelines/{name}", text.encode())
         assert counted(client.pipeline, name, given) == expected, given
+
+
+@pytest.mark.parametrize("last_hidden", [NAN, 5.0])
+def test_gaps_that_hold_their_default_of_nan_already_are_counted_once(server, client, last_hidden):
+    gaps = np.arange(70_000) % 3 == 0
+    stored = np.where(gaps, NAN, 1.0)
+    stored[-1] = last_hidden
+    before = counts_by_input(server, "defaults_total", "nan")["x"]
+    got = client.pipeline("nan", pd.DataFrame({"x": pd.arrays.FloatingArray(stored, gaps)}))
+    np.testing.assert_array_equal(got["x"], np.where(gaps, NAN, 1.0))
+    assert counts_by_input(server, "defaults_total", "nan")["x"] - before == gaps.sum()
 
 
 def test_a_skipped_record_is_no_refusal_to_the_server(server, client):
