@@ -27,8 +27,8 @@ HEAD = """\
 
 <!-- Generated from the exporter's tables by scripts/export_reference.py. -->
 
-[Export](export.md) and [Models](models.md) have the rules and the limits. A call that is listed here may still be
-refused for one of its arguments, and the error then names that.
+[Export](export.md), [Models](models.md) and [Functions](functions.md) have the rules and the limits. A call that is
+listed here may still be refused for one of its arguments, and the error then names that.
 """
 
 

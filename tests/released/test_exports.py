@@ -13,7 +13,7 @@ import tensord
 from tests.support.program import tensord as command
 
 ANSWERS = sorted(Path(__file__).parent.glob("*/answers/*.json"))
-BOUND = 1e-12  # of an export that is not exact: see docs/export.md
+BOUND = 1e-12  # of an export that is not exact: see docs/proof.md
 
 pytestmark = [
     pytest.mark.parametrize("path", ANSWERS, ids=lambda path: f"{path.parents[1].name}-{path.stem}"),

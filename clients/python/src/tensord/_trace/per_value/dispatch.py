@@ -46,7 +46,7 @@ class Bound(Traced):
 
 def cannot(what: str) -> ExportError:
     return ExportError(
-        f"{what} cannot be traced on a record's value. Write it with the calls that docs/export.md lists, "
+        f"{what} cannot be traced on a record's value. Write it with the calls that docs/exportable.md lists, "
         "or on the whole column"
     )
 
