@@ -96,6 +96,23 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
     TD_FOR_EACH_ISA(DEFINE_ABREAST_FOR_ISA, sum_abreast_##name, name, sum, +, 0)                                       \
     TD_FOR_EACH_ISA(DEFINE_ABREAST_FOR_ISA, product_abreast_##name, name, product, *, 1)
 
+/* For rows too short for lanes. Side by side, no comparison needs a branch. */
+#define DEFINE_EXTREMES_ABREAST_FOR_ISA(function, isa, name, step)                                                     \
+    TD_TARGET(isa)                                                                                                     \
+    static void function(void *restrict totals, const void *restrict first, size_t count, size_t stride, bool fresh) { \
+        td_stored_##name *out = totals, best[ABREAST], next[ABREAST];                                                  \
+        const td_stored_##name *x = first;                                                                             \
+        for (size_t k = 0; k < ABREAST; k++) best[k] = fresh ? x[k * stride] : out[k];                                 \
+        for (size_t i = fresh; i < count; i++) {                                                                       \
+            for (size_t k = 0; k < ABREAST; k++) next[k] = x[k * stride + i];                                          \
+            _Pragma("GCC unroll 1") for (size_t k = 0; k < ABREAST; k++) best[k] = step##_##name(best[k], next[k]);    \
+        }                                                                                                              \
+        for (size_t k = 0; k < ABREAST; k++) out[k] = best[k];                                                         \
+    }
+#define DEFINE_EXTREMES_ABREAST(name, ...)                                                                             \
+    TD_FOR_EACH_ISA(DEFINE_EXTREMES_ABREAST_FOR_ISA, max_abreast_##name, name, max)                                    \
+    TD_FOR_EACH_ISA(DEFINE_EXTREMES_ABREAST_FOR_ISA, min_abreast_##name, name, min)
+
 /* Of the elements that tie with `best`, the one that a fold in order gives. Only NaNs and zeros can differ. */
 #define DEFINE_FLOAT_TIE(name, ...)                                                                                    \
     TD_INLINE td_stored_##name break_tie_##name(td_stored_##name best, const td_stored_##name *x, size_t length) {     \
@@ -207,6 +224,7 @@ DEFINE_EXTREME_COLUMNS(min)
 FOR_SUMMED(DEFINE_ARITHMETIC_FOLDS, )
 TD_FOR_NUMBERS(DEFINE_EXTREME_FOLDS, )
 FOR_SUMMED_FLOATS(DEFINE_ABREAST, )
+FOR_SUMMED(DEFINE_EXTREMES_ABREAST, )
 FOR_SUMMED_FLOATS(DEFINE_DIVIDE, )
 TD_DEFINE_LOOP(widen, float32, float16, absent, absent, TD_GIVES(a))
 TD_DEFINE_LOOP(narrow, float16, float32, absent, absent, TD_GIVES(a))
@@ -217,6 +235,10 @@ static fold_abreast *const products_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
     FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, product_abreast)};
 static fold_abreast *const sums_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
     FOR_SUMMED_FLOATS(TD_BY_DTYPE_AND_ISA, sum_abreast)};
+static fold_abreast *const maxima_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
+    FOR_SUMMED(TD_BY_DTYPE_AND_ISA, max_abreast)};
+static fold_abreast *const minima_abreast[TD_DTYPE_COUNT][TD_ISA_COUNT] = {
+    FOR_SUMMED(TD_BY_DTYPE_AND_ISA, min_abreast)};
 static fold *const sums[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED(TD_BY_DTYPE_AND_ISA, fold_sum)};
 static fold *const products[TD_DTYPE_COUNT][TD_ISA_COUNT] = {FOR_SUMMED(TD_BY_DTYPE_AND_ISA, fold_product)};
 static fold *const maxima[TD_DTYPE_COUNT][TD_ISA_COUNT] = {TD_FOR_NUMBERS(TD_BY_DTYPE_AND_ISA, fold_max)};
@@ -307,6 +329,10 @@ bool td_reduce(void *dst, const void *src, const td_reduction *reduction) {
     fold *const(*extremes)[TD_ISA_COUNT] = job.reducer == TD_REDUCE_MAX ? maxima : minima;
     fold *const(*arithmetic)[TD_ISA_COUNT] = multiplies ? products : sums;
     fold_abreast *abreast = (multiplies ? products_abreast : sums_abreast)[job.dtype][level];
+    if (chooses) {
+        fold_abreast *const(*both)[TD_ISA_COUNT] = job.reducer == TD_REDUCE_MAX ? maxima_abreast : minima_abreast;
+        abreast = job.length < LANES ? both[job.dtype][level] : NULL;
+    }
     walk w = {.job = job,
               .fold_rows = (chooses ? extremes : arithmetic)[folded][level],
               .divide_row = divides ? divisions[folded][level] : NULL,
@@ -314,7 +340,7 @@ bool td_reduce(void *dst, const void *src, const td_reduction *reduction) {
               .tile_rows = td_max_size(TILE / job.width, 1)};
 
     size_t segment = 0;
-    if (!chooses && abreast && job.width == 1 && !job.offsets && job.length > 0) {
+    if (abreast && job.width == 1 && !job.offsets && job.length > 0) {
         segment = job.segments - job.segments % ABREAST;
         if (!reduce_segments_abreast(&w, abreast, dst, src, segment)) return false;
     }
