@@ -85,6 +85,9 @@ def _reciprocal(x: Value) -> Value:
 
 def _floor_divide(a: Any, b: Any) -> Value:
     """NumPy divides what the remainder leaves, which is not always the floor of the rounded quotient."""
+    if isinstance(b, np.ndarray) and b.dtype.kind in "iu" and (b > 0).all():
+        toward_zero = op("Div", a, b)
+        return op("Sub", toward_zero, (toward_zero * b > a).cast(toward_zero.dtype))
     truncated = op("Mod", a, b, fmod=True)
     is_below = (~truncated.equals(op("Mod", a, b))).cast(truncated.dtype)
     if np.dtype(truncated.dtype).kind != "f":
