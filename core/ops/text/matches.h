@@ -15,6 +15,8 @@ typedef struct {
     size_t branch_count;
     const td_regex *branches[TD_MOST_BRANCHES];
 
+    td_admission admission;
+
     /* Of the present string. */
     size_t element, searches;
     uint64_t started_ns;  /* the first look at the clock */
@@ -31,6 +33,7 @@ static inline void td_matches_init(td_matches *matches, td_call *call, const td_
     matches->pattern = pattern;
     matches->may_split = !(cuts_text && pattern->looks_back);
     matches->branch_count = 0;
+    matches->admission = (td_admission){0};
 }
 
 /* Turns to an element of the first input. */
@@ -38,7 +41,7 @@ static inline td_status td_matches_start(td_matches *matches, size_t element) {
     matches->element = element;
     matches->searches = 0;
     matches->by_branch = false;
-    return td_pattern_admit(matches->call, matches->pattern, element);
+    return td_pattern_admit(matches->call, matches->pattern, element, &matches->admission);
 }
 
 td_status td_matches_next_timed(td_matches *matches, td_string text, size_t from, td_string *spans, size_t count);

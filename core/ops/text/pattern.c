@@ -1,5 +1,6 @@
 #include "core/ops/text/pattern.h"
 
+#include "core/base/sizes.h"
 #include "core/ops/text/sieve.h"
 
 #include <inttypes.h>
@@ -10,8 +11,8 @@
 enum { MOST_BYTES = 16 << 10, MOST_CLASSES = 64, MOST_REPEATS = 2 << 10, PROGRAM_MEMORY = 2 << 20 };
 enum { MOST_STEPS = 1 << 25 }; /* of one search: its bytes times the pattern's width */
 
-enum { SHORT_TEXT = 64 }; /* whose bytes are quicker to look at than to pass on */
-enum { MOST_TRIES = 3 };  /* at single places, before a search */
+enum { MOST_TOGETHER = 64, SHORT_TEXT = 128 }; /* strings that are admitted at once, and the bytes of each */
+enum { MOST_TRIES = 3 };                       /* at single places, before a search */
 
 enum { COMPILE_NS = 20000, COMPILE_BYTE_NS = 1000, COMPILE_CLASS_NS = 1000000, COMPILE_PAIR_NS = 10 };
 enum { LONGEST_COMPILE_NS = 100000000 };
@@ -143,9 +144,8 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
     return TD_OK;
 }
 
-td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
-    td_string text = ((const td_string *)call->in[0]->data)[i];
-    size_t size = text.size, characters;
+static td_status admit_one(td_call *call, const td_pattern *pattern, size_t i) {
+    size_t size = ((const td_string *)call->in[0]->data)[i].size, characters;
     if (!pattern->is_run) {
         if (td_size_mul(size, pattern->width) > MOST_STEPS) {
             return td_fail_element(call, 0, i,
@@ -159,7 +159,30 @@ td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i) {
         TD_TRY(td_call_charge(call, size, BYTE_NS));
     }
     TD_TRY(td_call_progress(call, size));
-    return size <= SHORT_TEXT && td_is_all_ascii(text) ? TD_OK : td_count_characters(call, i, &characters);
+    return td_count_characters(call, i, &characters);
+}
+
+/* NULL if it is absent. Both are UTF-8, so equal bytes are whole characters. */
+static const char *find_literal(td_string text, size_t from, td_string wanted) {
+    for (size_t at = from; (at = td_likely_place(text, at, wanted)) != SIZE_MAX; at++)
+        if (wanted.size <= 2 || memcmp(text.bytes + at, wanted.bytes, wanted.size) == 0) return text.bytes + at;
+    return NULL;
+}
+
+td_status td_pattern_admit_more(td_call *call, const td_pattern *pattern, size_t i, td_admission *admission) {
+    if (i < admission->end) return admit_one(call, pattern, i);
+    const td_string *strings = call->in[0]->data;
+    size_t last = td_min_size(i + MOST_TOGETHER, td_tensor_count(call->in[0])), end = i;
+    td_string all = {strings[i].bytes, 0};
+    while (end < last && (uintptr_t)strings[end].bytes == (uintptr_t)all.bytes + all.size &&
+           strings[end].size <= SHORT_TEXT && strings[end].size * pattern->width * STEP_NS <= UNFELT_NS)
+        all.size += strings[end++].size;
+    *admission = (td_admission){end, end > i && td_is_all_ascii(all), false};
+    if (!admission->is_admitted) return admit_one(call, pattern, i);
+    if (!pattern->is_run) TD_TRY(td_call_charge(call, all.size, BYTE_NS));
+    bool seeks_literal = pattern->literal.text.size > 0 && end > i + 1;
+    admission->cannot_match = seeks_literal && !find_literal(all, 0, pattern->literal.text);
+    return td_call_progress(call, all.size * (seeks_literal ? pattern->literal.text.size : 1));
 }
 
 /* Any search may read all that is left, even to find a short match. Polls come as often as that needs. */
@@ -229,13 +252,6 @@ bool td_pattern_short_runs(const td_pattern *pattern, td_string text, td_string 
     }
     *count = found;
     return true;
-}
-
-/* NULL if it is absent. Both are UTF-8, so equal bytes are whole characters. */
-static const char *find_literal(td_string text, size_t from, td_string wanted) {
-    for (size_t at = from; (at = td_likely_place(text, at, wanted)) != SIZE_MAX; at++)
-        if (wanted.size <= 2 || memcmp(text.bytes + at, wanted.bytes, wanted.size) == 0) return text.bytes + at;
-    return NULL;
 }
 
 static bool is_literal(const td_literal *literal, td_string text) {

@@ -49,8 +49,19 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
 /* For `run`: each branch of A|B|... as a pattern of its own. None if it has another form, or memory is short. */
 td_status td_pattern_compile_branches(td_call *call, const td_regex **branches, size_t *count);
 
-/* Must pass before element i of the first input is given to the functions below. */
-td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i);
+/* A stretch of elements. Short ASCII strings that lie end to end, as a column's do, are admitted together. */
+typedef struct {
+    size_t end;
+    bool is_admitted, cannot_match;
+} td_admission;
+
+td_status td_pattern_admit_more(td_call *call, const td_pattern *pattern, size_t i, td_admission *admission);
+
+/* Must pass before element i of the first input is given to the functions below. `admission` starts as zeros, and i
+ * never falls. */
+static inline td_status td_pattern_admit(td_call *call, const td_pattern *pattern, size_t i, td_admission *admission) {
+    return i < admission->end && admission->is_admitted ? TD_OK : td_pattern_admit_more(call, pattern, i, admission);
+}
 
 td_status td_pattern_test(td_call *call, const td_pattern *pattern, td_string text, bool *matches);
 /* Finds the first match at or after `from`, and fills `count` spans, at least one, as td_regex_match does. If there is

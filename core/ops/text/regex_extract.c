@@ -35,12 +35,13 @@ static td_status regex_extract_run(td_call *call) {
     td_string fallback = td_text_finish(&text), *results = call->out[OUTPUT].data;
     const td_string *strings = x->data;
     uint8_t *found = call->out[FOUND].data;
+    td_admission admission = {0};
     td_sieve sieve = td_sieve_for(pattern->starts_with_needed ? td_str("") : pattern->needed);
     size_t count = td_tensor_count(x);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
             td_string group = {0};
-            TD_TRY(td_pattern_admit(call, pattern, i));
+            TD_TRY(td_pattern_admit(call, pattern, i, &admission));
             if (!td_sieve_rejects(&sieve, strings[i])) TD_TRY(td_pattern_find_group(call, pattern, strings[i], &group));
             found[i] = group.bytes != NULL;
             results[i] = group.bytes ? group : fallback;

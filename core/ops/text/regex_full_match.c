@@ -14,13 +14,15 @@ static td_status regex_full_match_run(td_call *call) {
     const td_string *strings = x->data;
     uint8_t *results = call->out->data;
     const td_pattern *pattern = call->prepared;
+    td_admission admission = {0};
     td_sieve sieve = td_sieve_for(pattern->literal.text.size > 0 ? td_str("") : pattern->needed);
     size_t count = td_tensor_count(x);
     TD_FOR_TILES(tile, count, call) {
         for (size_t i = tile.first; i < tile.end; i++) {
             bool matches = false;
-            TD_TRY(td_pattern_admit(call, pattern, i));
-            if (!td_sieve_rejects(&sieve, strings[i])) TD_TRY(td_pattern_test(call, pattern, strings[i], &matches));
+            TD_TRY(td_pattern_admit(call, pattern, i, &admission));
+            if (!admission.cannot_match && !td_sieve_rejects(&sieve, strings[i]))
+                TD_TRY(td_pattern_test(call, pattern, strings[i], &matches));
             results[i] = matches;
         }
     }

@@ -95,7 +95,7 @@ static td_status regex_replace_run(td_call *call) {
         for (size_t i = tile.first; i < tile.end; i++) {
             TD_TRY(td_matches_start(&matches, i));
             results[i] = strings[i];
-            TD_TRY(replace_in(call, &matches, &text, &results[i]));
+            if (!matches.admission.cannot_match) TD_TRY(replace_in(call, &matches, &text, &results[i]));
         }
     }
     return TD_OK;

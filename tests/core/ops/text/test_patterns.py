@@ -71,6 +71,23 @@ def test_forms_that_need_no_re2(server, rng, texts, pattern):
     assert got.tolist() == [re.sub(f"(?s:.*)(?:{compiled.pattern})", "", t, count=1, flags=re.ASCII) for t in texts]
 
 
+@pytest.mark.parametrize("pattern", ["ab", "(?:ab)(?s:.*)", "é", "[ab]+", "a.?b"])
+def test_strings_that_lie_end_to_end_are_still_apart(rng, pattern):
+    import tensord._engine
+
+    texts = [str(text) for text in rng.choice(["a", "b", "", "1", "ba", "b1a"], 1000)]
+    texts[200], texts[500], texts[700] = "ab", "é", "1" * 200 + "ab"
+    compiled, column = re.compile(pattern), np.array(texts, object)
+
+    def run(op, x=column, **args):
+        return tensord._engine.run_operator(op, {"x": x}, {"pattern": pattern, **args})["output"].tolist()
+
+    assert run("RegexFullMatch") == [bool(compiled.fullmatch(text)) for text in texts]
+    assert run("RegexReplace", rewrite="-") == [compiled.sub("-", text) for text in texts]
+    with pytest.raises(tensord.TensordError, match="not UTF-8"):
+        run("RegexFullMatch", np.array([b"a", b"\xc3", b"\xa9", b"b"], object))
+
+
 def test_code_points_in_braces_are_no_repeats(server):
     pattern = r"[\x{2000}-\x{2009}\x{2028}\x{3000}]+"
     got = run_plain(server, "RegexReplace", [["a\u2003\u3000b"]], pattern=pattern, rewrite="_")
