@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -77,7 +78,7 @@ def shared_passage(title: str, text: str) -> str:
     wordings = set(SHARED[title].findall(text))
     if len(wordings) != 1:
         sys.exit(f"the passage on {title} must have one wording, and has {len(wordings)}")
-    return f"## {title}\n\n{wordings.pop()}\n"
+    return f"## {title}\n\n{textwrap.fill(wordings.pop(), 120, break_on_hyphens=False)}\n"
 
 
 def with_shared_passages_linked(text: str) -> str:
