@@ -147,16 +147,12 @@ static td_status write_plain_name(td_output *out, td_string name, const td_csv_c
     return TD_OK;
 }
 
-/* An output's name is an identifier, so it needs no quotes. */
 static td_status write_numbered_names(td_output *out, const td_csv_column *column) {
-    td_string name = column->value->name;
-    for (size_t i = 0; i < column->width && out->status == TD_OK; i++) {
-        td_output_copy(out, name.bytes, name.size);
-        td_output_text(out, "_");
-        td_output_integer(out, (int64_t)i);
-        td_output_text(out, ",");
-        TD_TRY(td_work_progress(&out->arena->work, RECORD_NS, out->err));
-    }
+    td_string label = column->value->name;
+    TD_NEW(char, name, label.size + strlen("_") + TD_NUMBER_ROOM, out->arena, out->err);
+    char *number = stpcpy(mempcpy(name, label.bytes, label.size), "_");
+    for (size_t i = 0; i < column->width && out->status == TD_OK; i++)
+        td_csv_write_text(out, td_span(name, td_format_uint64(number, i)));
     return out->status;
 }
 

@@ -19,6 +19,7 @@ from tests.support.server import Server
 CSV, SAFETENSORS, NPY = "text/csv", "application/x-safetensors", "application/x-npy"
 RECORD_TYPES = [JSON, JSON_LINES, CSV]
 LONG_ID = 123456789012345678901234567890
+ODD_LABELS = ["price, net", '5" nail', "two\nlines", " padded", "=A1"]
 SHAPES = {
     "big": {"dtype": "int64", "shape": [-1]},
     "pair": {"dtype": "float32", "shape": [-1, 2]},
@@ -44,6 +45,8 @@ def folder(tmp_path_factory):
     write_echo(folder, "nested", {"age": column | {"from": "/user/age"}}, row_wise=True)
     write_echo(folder, "lenient", {"n": column}, row_wise=True, extra_fields="ignore")
     write_echo(folder, "whole", {"n": column})
+    labels = dict.fromkeys(ODD_LABELS, "pair")
+    write_pipeline(folder, "labelled", inputs={"pair": SHAPES["pair"]}, steps=[], outputs=labels, row_wise=True)
     return folder
 
 
@@ -281,6 +284,12 @@ ONE = [{"n": 4, "id": 1}]
 )
 def test_refusals(served, target, body, accept, status, cause):
     send(served, target, body, accept).refused(status, mentions=cause)
+
+
+def test_csv_quotes_the_numbered_columns_of_any_label(served):
+    guarded = [label.replace("=", "'=") for label in ODD_LABELS]
+    expected = [(f"{label}_{i}", cell) for label in guarded for i, cell in enumerate(["1.5", "2.5"])]
+    assert records_of(send(served, "labelled", [{"pair": [1.5, 2.5]}], CSV)) == [expected]
 
 
 def test_records_are_written_only_when_asked_for(served):
