@@ -1,6 +1,7 @@
 """Functions of polars frames. polars itself gives every expected value."""
 
 import datetime
+import re
 
 import numpy as np
 import polars as pl
@@ -85,6 +86,8 @@ FUNCTIONS = {
     "then pandas": lambda d: d.select("x", "y").to_pandas().fillna(0),
     "a fitted scaler": lambda d: SCALER.transform(d.select("x", c("y") + 1)),
     "a divisor that is minus zero": lambda d: d.select(a=1 / (-c("y")).sign(), b=1 / (-c("y")).clip(0, 1)),
+    "bounds that cross": lambda d: d.select(c("x").clip(7, 5)),
+    "float32 among float64": lambda d: d.select(c("x").cast(pl.Float32).is_in([49.0000001, -2.5])),
     "NumPy on an expression": lambda d: d.select(np.log1p(c("y")), np.sqrt(c("n").abs())),
     "frames side by side": lambda d: pl.concat([d.select("x"), pl.DataFrame({"m": d["n"] * 2})], how="horizontal"),
 }
@@ -106,6 +109,15 @@ def test_bins_at_given_breaks(options, tmp_path):
         return d.select(c("x").bin_intervals([-2.5, 4.0], **options).to_physical())
 
     np.testing.assert_array_equal(exported(function, tmp_path).run(OTHERS)["features"], function(OTHERS).to_numpy())
+
+
+@pytest.mark.parametrize("pattern", [r"(?i)[^\P{Greek}ω]", r"(?i:[^\P{Greek}ω])|[^\P{Greek}Ω]", r"(?i)((?-i)[Ω\d])"])
+def test_a_class_follows_the_case_flag_of_its_group(pattern, tmp_path):
+    def function(d):
+        return d.select(c("city").str.count_matches(pattern))
+
+    rows = pl.DataFrame({"city": ["ω", "Ω", "λ", "Λ"]})
+    np.testing.assert_array_equal(exported(function, tmp_path).run(rows)["features"], function(rows).to_numpy())
 
 
 def test_null_in_a_record_is_null(tmp_path):
@@ -170,13 +182,15 @@ REFUSED = {
     "strategy looks across rows": lambda d: d.select(c("x").fill_null(strategy="forward")),
     "may drop, add or move rows": lambda d: d.join(MEANS, on="city").select("x"),
     "codes depend on the other rows": lambda d: d.select(c("city").cast(pl.Categorical).to_physical()),
+    "pattern 'ñ{ 1}'": lambda d: d.select(c("city").str.contains("ñ{ 1}")),
+    "pattern 'ñ{01}'": lambda d: d.select(c("city").str.contains("ñ{01}")),
     "hash cannot be traced": lambda d: d.select(c("n").hash()),
 }
 
 
 @pytest.mark.parametrize("reason", REFUSED)
 def test_a_refusal_has_its_reason_and_its_line(reason, tmp_path):
-    with pytest.raises(tensord.ExportError, match=reason) as refusal:
+    with pytest.raises(tensord.ExportError, match=re.escape(reason)) as refusal:
         tensord.export(REFUSED[reason], SAMPLE, tmp_path / "p.json")
     assert f"line {REFUSED[reason].__code__.co_firstlineno}:" in str(refusal.value)
 

@@ -235,7 +235,8 @@ def _is_in(out: DType, x: Column, among: Column, *, nulls_equal: bool) -> Column
         return contains(out, among, x, nulls_equal=nulls_equal)
     cells = among.constants.unique(maintain_order=True)
     if x.dtype == pl.Float32 and cells.dtype == pl.Float64:
-        cells = cells.cast(x.dtype).unique(maintain_order=True)
+        narrow = cells.cast(x.dtype).unique(maintain_order=True)  # whether 0.1 is found depends on the version
+        cells = narrow.filter(narrow.is_in(cells.to_list(), nulls_equal=True))
     return Column(out, _position(x, cells)[1] if len(cells) else NONE, ALL if nulls_equal else x.valid)
 
 

@@ -195,7 +195,8 @@ def _clip(out: DType, x: Column, *bounds: Column, has_min: bool, has_max: bool) 
     limits = {side: cast(bound, out, strict=True) for side, bound in zip(sides, bounds, strict=True)}
     value = x.value
     are_constant = all(bound.literal is not None and bound.valid for bound in limits.values())
-    if are_constant and not (out.is_float() and any(bound.value == 0 for bound in limits.values())):  # -0.0 stays
+    are_in_order = are_constant and (len(limits) < 2 or limits["min"].value <= limits["max"].value)
+    if are_in_order and not (out.is_float() and any(bound.value == 0 for bound in limits.values())):  # -0.0 stays
         value = op("Clip", value, **{side: value.operand(bound.value) for side, bound in limits.items()})
     else:
         for side, bound in reversed(limits.items()):

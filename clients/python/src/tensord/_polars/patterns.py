@@ -2,6 +2,8 @@ r"""polars' patterns, which are Rust's, in RE2's syntax. Their classes differ: R
 
 import functools
 import re
+from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 import polars as pl
@@ -11,7 +13,11 @@ from tensord._graph.patterns import with_cases_apart
 from tensord._polars.columns import unknown
 
 _ESCAPE = r"\\[pPxuU]\{[^}]*\}|\\[pP].|\\x..|\\u.{4}|\\U.{8}|\\b\{|\\."
-_PARTS = re.compile(rf"(?s){_ESCAPE}|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\[])*\]|\(\?P?<\w+>|\(\?[\w-]*[:)]|[*+?}}]\+|.")
+_CLASS = r"\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\[])*\]"
+_NAMED_GROUP, _FLAGS = r"\(\?P?<\w+>", r"\(\?[\w-]*[:)]"
+# RE2 reads these otherwise: a repeat that is repeated, and a count with a space or a leading zero.
+_ODD_REPEAT = r"[*+?}]\+|\{[\d,]*\s|\{(?:\d+,)?0\d"
+_PARTS = re.compile(f"(?s){_ESCAPE}|{_CLASS}|{_NAMED_GROUP}|{_FLAGS}|{_ODD_REPEAT}|.")
 _SAME_IN_BOTH = re.compile(r"\\[AzbBntrfv]|\\[ -/:;=?@\[-`{-~]|\[(?!.*(?:&&|--|~~))(?:[ -\[\]-~]|\\[ntr\W])*\]")
 
 
@@ -36,23 +42,40 @@ def has_boundary(pattern: str) -> bool:
     return any(part in (r"\b", r"\B") for part in _PARTS.findall(pattern))
 
 
-def translated(pattern: str, *, captures: bool = True) -> str:
-    def part_of(match: re.Match[str]) -> str:
-        part = match[0]
-        if part == "(" or re.fullmatch(r"\(\?P?<\w+>", part):
-            return "(" if captures else "(?:"
-        is_repeated_twice = len(part) == 2 and part[0] in "*+?}"
-        has_other_flags = part.startswith("(?") and not re.fullmatch(r"\(\?[imsU-]*[:)]", part)
-        if part in ("[", r"\b{", r"\<", r"\>") or is_repeated_twice or has_other_flags:
-            raise unknown(f"pattern {pattern!r}, for its {part},")
-        return class_of(part) if part[0] in "\\[" and not _SAME_IN_BOTH.fullmatch(part) else part
+def _opens_capture(part: str) -> bool:
+    return part == "(" or bool(re.fullmatch(_NAMED_GROUP, part))
 
-    return with_cases_apart(_PARTS.sub(part_of, pattern))
+
+def _with_case_flags(pattern: str) -> Iterator[tuple[str, bool]]:
+    """Each part, and whether case is ignored there. A flag lasts to the end of its group."""
+    by_group = [False]
+    for part in _PARTS.findall(pattern):
+        if part == ")" and len(by_group) > 1:
+            by_group.pop()
+        elif part.startswith("(") and not part.endswith(")"):
+            by_group.append(by_group[-1])
+        if re.fullmatch(_FLAGS, part) and "i" in part:
+            by_group[-1] = "i" in part.partition("-")[0]
+        yield part, by_group[-1]
+
+
+def translated(pattern: str, *, captures: bool = True) -> str:
+    def in_re2(part: str, ignores_case: bool) -> str:
+        if _opens_capture(part):
+            return "(" if captures else "(?:"
+        has_other_flags = part.startswith("(?") and not re.fullmatch(r"\(\?[imsU-]*[:)]", part)
+        if part in ("[", r"\b{", r"\<", r"\>") or re.fullmatch(_ODD_REPEAT, part) or has_other_flags:
+            raise unknown(f"pattern {pattern!r}, for its {part},")
+        if part[0] not in "\\[" or _SAME_IN_BOTH.fullmatch(part):
+            return part
+        return class_of("(?i)" * ignores_case + part)  # a negated class leaves out both cases of a letter
+
+    return with_cases_apart("".join(starmap(in_re2, _with_case_flags(pattern))))
 
 
 def rewrite(pattern: str, template: str) -> str:
     """RE2's form of a replacement with $1, ${1} or ${name}. A group that the pattern lacks is empty."""
-    opened = [part for part in _PARTS.findall(pattern) if part == "(" or re.fullmatch(r"\(\?P?<\w+>", part)]
+    opened = list(filter(_opens_capture, _PARTS.findall(pattern)))
     numbers = {str(number): number for number in range(len(opened) + 1)}
     numbers |= {part.partition("<")[2][:-1]: number for number, part in enumerate(opened, 1) if part != "("}
 
