@@ -205,6 +205,7 @@ def arrays(x):
         *(changed, x[:, [0]] / x[:, [1]], x[:, ::-1], x[:, -1].reshape(-1, 1), x[:, 0][:, None] * x, first - second),
         *(x - np.arange(4), np.hstack([x, x[:, :1] ** 2]), np.stack([first, second], axis=1), np.delete(x, 1, axis=1)),
         *(x.sum(axis=1), x / np.abs(x).max(axis=1, keepdims=True), np.mean(x, axis=1), np.asarray(x, np.float32)),
+        x.T[:2].sum(axis=0),
         *(x.reshape(x.shape[0], -1), pd.DataFrame(x, columns=list("pqrs")).q, np.linalg.norm(x, axis=1), x.clip(0, 1)),
     )
 

@@ -182,3 +182,36 @@ def test_times_from_numbers():
 def test_what_cannot_be_exported_is_told_why(function, reason):
     with pytest.raises(tensord.ExportError, match=reason):
         exported(lambda d: d.x.apply(function), pd.DataFrame({"x": TAME_TEXTS}))
+
+
+def second_letter_among_words(s):
+    try:
+        return int("q" in (word[1] for word in s.split()))
+    except IndexError:
+        return 0
+
+
+def letter_at_some_places(s):
+    try:
+        return int("q" in (s[i] for i in (1, 9)))
+    except IndexError:
+        return 0
+
+
+@pytest.mark.parametrize(("function", "refused"), [(second_letter_among_words, [0, 1]), (letter_at_some_places, [])])
+def test_in_stops_before_an_item_that_raises(function, refused):
+    check_values(function, ["aa bb", "xx yy zz 12"], ["zq b", "b zq", "zq", "aa"], may_refuse=refused)
+
+
+def test_a_generator_over_words_is_used_up():
+    def twice(s):
+        sizes = (len(word) for word in s.split())
+        return sum(sizes) + max(sizes, default=0) // 70
+
+    def once_in_each_branch(s):
+        sizes = (len(word) for word in s.split())
+        return sum(sizes) if "," in s else max(sizes, default=0)
+
+    check_values(once_in_each_branch, TAME_TEXTS, TEXTS)
+    with pytest.raises(tensord.ExportError, match="used twice"):
+        check_values(twice, TAME_TEXTS, [])

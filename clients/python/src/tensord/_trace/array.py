@@ -120,10 +120,10 @@ class Transposed(Layers):
         super().__init__(table.example.T, ())
         self.T = table
 
-    def __getitem__(self, column: int) -> Any:
+    def __getitem__(self, columns: Any) -> Any:
         if hasattr(self.example, "iloc"):
             raise picks_rows("picking rows")
-        return self.T[:, column]
+        return self.T[:, columns].T
 
     def transpose(self) -> Any:
         return self.T

@@ -29,7 +29,9 @@ READERS: list[Callable[[Any, list[Any], dict[str, Any]], Any]] = []
 # These only move their arguments' items about, so Python can call them on a list of a record's values.
 _MOVERS = (len, bool, list, tuple, dict, zip, enumerate, reversed, iter, operator.getitem, operator.add, operator.iadd)
 _MOVING_METHODS = frozenset({"items", "keys", "values", "copy", "extend", "update"})
-_REDUCTIONS = (any, all, sum, min, max)
+_WHOLE_COLUMN = "a whole column cannot be used in a function of one value: apply it to rows, with axis=1"
+_STOPPING_EARLY = (any, all, operator.contains)
+_REDUCTIONS = (*_STOPPING_EARLY, sum, min, max)
 _SAMPLES: dict[type, Any] = {
     **{str: "1", list: ["1"], tuple: ("1",), set: {"1"}, pd.Timestamp: pd.Timestamp(0), pd.Timedelta: pd.Timedelta(1)},
     **{kind: kind(2000, 1, 1) for kind in (datetime.date, datetime.datetime)},
@@ -193,7 +195,7 @@ def _listed(function: Any, x: Any) -> Any:
         return x
     if any(function is known for known in (next, map, filter, *(() if x.is_over_list else _REDUCTIONS))):
         return x
-    return collected(x, may_stop=function is any or function is all)
+    return collected(x, may_stop=any(function is known for known in _STOPPING_EARLY))
 
 
 def call(function: Any, /, *given: Any, **kwargs: Any) -> Any:
@@ -205,7 +207,7 @@ def call(function: Any, /, *given: Any, **kwargs: Any) -> Any:
     if hasattr(function, "__objclass__") and args and isinstance(args[0], Traced):  # as `str.lower`
         return by_case(lambda x: _call_descriptor(function, x, args[1:], kwargs), args[0])
     if any(isinstance(x, StandIn) for x in (function, *args, *kwargs.values())):
-        raise ExportError("a whole column cannot be used in a function of one value: apply it to rows, with axis=1")
+        raise ExportError(_WHOLE_COLUMN)
     if not isinstance(function, Traced) and not _entries(function):
         for reader in READERS:
             if (result := reader(function, args, kwargs)) is not NotImplemented:
@@ -230,7 +232,7 @@ def _call_descriptor(function: Any, owner: Any, args: list[Any], kwargs: dict[st
 
 def _attribute_of_one_case(owner: Any, name: str) -> Any:
     if isinstance(owner, StandIn):
-        raise ExportError("a whole column cannot be used in a function of one value: apply it to rows, with axis=1")
+        raise ExportError(_WHOLE_COLUMN)
     if not isinstance(owner, Traced):
         return in_python(getattr, [owner, name], {})
     if (result := _by_entry(_of_kind(ATTRIBUTES, owner, name), [owner], {})) is not NotImplemented:

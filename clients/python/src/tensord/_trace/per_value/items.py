@@ -9,7 +9,7 @@ from tensord._graph import Value, op
 from tensord._trace.per_value import effects, flow
 from tensord._trace.per_value.branching import Scope, by_case
 from tensord._trace.per_value.flow import Catcher, DeadEndError, Flow
-from tensord._trace.per_value.rows import Rows, within
+from tensord._trace.per_value.rows import Rows, both, within
 from tensord._trace.per_value.scalars import (
     KINDS,
     Either,
@@ -33,7 +33,15 @@ class Generator(Traced):
     """`turn(item, body)` calls `body` with what the generator makes of one item of `source`, if anything."""
 
     def __init__(self, source: Any, turn: Callable[[Any, Body], object]) -> None:
-        self.source, self.turn, self.is_used = source, turn, False
+        self.source, self.turn = source, turn
+        self._uses: list[Rows] = []
+
+    def use_up(self) -> None:
+        """A second loop would get only what the first has left, in the rows that come to both."""
+        alive = flow.current().alive
+        if any(both(earlier, alive) is not False for earlier in self._uses):
+            raise unknown("a generator that is used twice (make it a list)")
+        self._uses.append(alive)
 
     @property
     def is_over_list(self) -> bool:
@@ -45,9 +53,9 @@ def each(container: Any, body: Body, scope: Scope | None = None) -> None:
     if isinstance(container, Either):
         by_case(lambda x: each(x, body, scope), container, scope=scope)
     elif isinstance(container, Generator):
-        if container.is_used or scope:
-            raise unknown("a generator that is used twice, or by a `for` statement (make it a list)")
-        container.is_used = True
+        if scope:
+            raise unknown("a generator in a `for` statement (make it a list)")
+        container.use_up()
         each(container.source, lambda item: container.turn(item, body))
     elif isinstance(container, Traced) and (is_list(container) or kind_of(container) is str):
         raise ExportError(
@@ -95,6 +103,7 @@ def collected(container: Any, may_stop: bool = False) -> Any:
     if is_list(container):
         return container
     if isinstance(container, Generator) and container.is_over_list:
+        container.use_up()
         return _over_list(collected(container.source, may_stop), container.turn, may_stop)
     state, items = flow.current(), []
     before = state.alive

@@ -1,4 +1,4 @@
-"""The entries that go through a fixed number of items: min, max, sum, any, all, next, map and filter."""
+"""The entries that go through a fixed number of items: min, max, sum, any, all, in, next, map and filter."""
 
 import functools
 import operator
@@ -12,6 +12,7 @@ from tensord._trace.per_value import flow
 from tensord._trace.per_value.branching import Junction, branch, by_case
 from tensord._trace.per_value.calls import function
 from tensord._trace.per_value.dispatch import call, cannot, truth
+from tensord._trace.per_value.identities import is_same_item
 from tensord._trace.per_value.items import Body, Generator, collected, each
 from tensord._trace.per_value.numbers import is_number
 from tensord._trace.per_value.rows import others
@@ -94,6 +95,13 @@ def _decided_by(decisive: bool, items: Any, /) -> Any:
 
 function(any)(functools.partial(_decided_by, True))
 function(all)(functools.partial(_decided_by, False))
+
+
+@function(operator.contains)
+def _has(items: Any, wanted: Any) -> Any:
+    if not isinstance(items, Generator):
+        return NotImplemented
+    return _decided_by(True, Generator(items, lambda item, body: body(is_same_item(item, wanted))))
 
 
 @function(next)
