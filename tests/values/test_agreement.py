@@ -1,6 +1,7 @@
 """Every interface gives each case's expected rows, or its expected refusal."""
 
 import contextlib
+import datetime
 import json
 from functools import partial
 
@@ -82,6 +83,15 @@ def test_skipping_leaves_out_and_lists_the_record_that_is_refused(bench, form):
             listed = [(problem["code"], problem["record"]) for problem in got["rejected"]]
             assert listed == [(case.expected.code, case.expected.record + size * i) for i in range(copies)], name
             assert got["x"].tolist() == pipeline.run(good.columns)["x"].tolist() * copies, name
+
+
+def test_a_duration_that_numpy_would_wrap_is_refused(bench):
+    with pytest.raises(TensordError, match="too long"):
+        bench.pipelines["time"].run([{"x": datetime.timedelta.max}])
+
+
+def test_a_bytearray_is_bytes(bench):
+    assert bench.pipelines["text"].run([{"x": bytearray(b"ab")}])["x"].tolist() == ["ab"]
 
 
 @pytest.mark.parametrize(

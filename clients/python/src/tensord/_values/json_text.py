@@ -66,6 +66,7 @@ _CONVERSIONS: list[tuple[type | tuple[type, ...], Callable[[Any], object]]] = [
     (str, str.__str__),  # subclasses, such as enums
     (int, int.__index__),
     ((float, Decimal), float),
+    ((bytearray, memoryview), bytes),
     (UUID, str),
     (Mapping, dict),
 ]

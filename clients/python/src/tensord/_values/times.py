@@ -8,6 +8,7 @@ from tensord._arrays.libraries import Array, Foreign
 from tensord._arrays.zoned import is_zoned
 
 TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+_MICROSECOND = datetime.timedelta(microseconds=1)
 _SECONDS = {"W": 604800, "D": 86400, "h": 3600, "m": 60}
 _DECIMALS = {"ms": 3, "us": 6, "ns": 9, "ps": 12, "fs": 15, "as": 18}
 
@@ -18,6 +19,8 @@ def numpy_time(time: Foreign) -> Foreign:
         return time.to_numpy()
     if isinstance(time, datetime.datetime):
         return np.datetime64(time.replace(tzinfo=None)) - np.timedelta64(time.utcoffset() or datetime.timedelta())
+    if isinstance(time, datetime.timedelta) and abs(time // _MICROSECOND) >= 2**63:  # NumPy would wrap it
+        raise ValueError("a duration is too long for 64 bits of microseconds")
     return np.timedelta64(time) if isinstance(time, (datetime.timedelta, np.timedelta64)) else np.datetime64(time)
 
 
