@@ -147,8 +147,7 @@ static json_t *output_in_record(const td_tensor *type) {
     return nested_lists(type, 1);
 }
 
-/* The sizes are an annotation: `data` depends on the layout, and some tools misread prefixItems, which `shape` needs.
- */
+/* The sizes are an annotation: `data` depends on the layout, and tools misread prefixItems, which `shape` needs. */
 static json_t *output_as_tensor(const td_tensor *type) {
     return json_pack("{s:{s:{s:s}},s:o*}", "properties", "dtype", "const", td_dtype_name(type->dtype), "x-shape",
                      td_describe_nested_shape(type));

@@ -21,8 +21,7 @@ TD_PRINTF(3) static void append(char *text, size_t capacity, const char *format,
 /* Around each conversion, while a reason is written. */
 enum { PIECE_MARK = '\x1f', LONGEST_FORMAT = 700 };
 
-/* Copies the format with its marks, and notes what kind each piece is. Returns their count, or -1 if there is no room.
- */
+/* Copies the format with its marks, and notes each piece's kind. Returns their count, or -1 if there is no room. */
 static int mark_conversions(const char *format, char marked[LONGEST_FORMAT], td_reason_piece *pieces, size_t room) {
     if (strlen(format) + 2 * room >= LONGEST_FORMAT) return -1;
     size_t count = 0;

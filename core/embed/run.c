@@ -17,8 +17,7 @@ td_status td_run_execute(td_run *run) {
 td_status td_run_explain(td_run *run, td_status status) {
     if (status == TD_OK) return TD_OK;
     status = td_job_explain(&run->job, status);
-    /* A stop during the search for a refusal's cause leaves that refusal in `err`, but the caller asked for the stop.
-     */
+    /* A stop during the search for a refusal's cause leaves that refusal in `err`, but the caller wants the stop. */
     if (run->arena.work.stopper.stopped) return td_work_poll(&run->arena.work, &run->err);
     run->err.advice = TD_NO_ADVICE; /* all of it is for a client of the service */
     return status;

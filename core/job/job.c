@@ -92,7 +92,7 @@ td_status td_job_read_field(td_job *job, td_field field, td_json *json) {
 
 static td_status quote_id(td_job *job, td_string text) {
     td_output out = {.arena = job->arena, .err = job->err};
-    td_output_room(&out, text.size * 6 + 16); /* enough for the worst escapes, so that it stays in one piece */
+    td_output_room(&out, td_json_string_room(text));
     const char *start = out.at;
     if (!td_json_write_string(&out, text)) return td_fail(job->err, TD_ERR_MALFORMED, NULL, "id is not UTF-8");
     job->id = td_span(start, out.at);

@@ -83,8 +83,7 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
         bool has_content = !is_blank(td_span(start, csv.at), is_json);
         td_csv_pass_line_end(&csv);
         records += has_content || is_lone;
-        /* In a lone column, only a later record shows that a blank line is one too. So no piece but the last ends so.
-         */
+        /* In a lone column, only a later record shows that a blank line is one too. So only the last piece ends so. */
         if (has_content || !is_lone || (is_last && csv.at == csv.end))
             *cut = (td_cut){(size_t)(csv.at - text.bytes), has_content ? records : cut->records};
     }

@@ -20,8 +20,8 @@ typedef struct {
 
 static td_status check_utf8(const td_value *output, td_error *err) {
     const td_tensor *tensor = &output->tensor;
-    for (size_t i = 0, count = tensor->dtype == TD_STRING && tensor->rank ? td_tensor_count(tensor) : 0; i < count;
-         i++) {
+    if (tensor->dtype != TD_STRING || tensor->rank == 0) return TD_OK;
+    for (size_t i = 0, count = td_tensor_count(tensor); i < count; i++) {
         if (td_is_utf8(((const td_string *)tensor->data)[i])) continue;
         td_error_set(err, TD_ERR_VALUE, NULL, "output %s has %s, which is not UTF-8", td_quote(output->name).text,
                      td_element_text(tensor, i).text);

@@ -188,8 +188,7 @@ static td_status track_sizes(td_track *track) {
     return TD_OK;
 }
 
-/* With a rank unknown, the input that has the highest gives axis 0. That has the records, unless a constant may be it.
- */
+/* With a rank unknown, the input with the highest gives axis 0. That has the records, unless a constant may be it. */
 static td_status track_unknown_ranks(td_track *track) {
     const td_call *call = track->call;
     size_t with_axes = 0;

@@ -2,12 +2,8 @@
 
 #include "core/base/names.h"
 #include "core/ops/hints.h"
-#include "core/ops/list.h"
 
-#define DECLARE(name) extern const td_op td_op_##name;
 #define LIST(name) &td_op_##name,
-
-TD_OPERATORS(DECLARE)
 
 const td_op *const td_ops[] = {TD_OPERATORS(LIST)};
 const size_t td_op_count = sizeof td_ops / sizeof(const td_op *);

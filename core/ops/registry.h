@@ -2,6 +2,10 @@
 #pragma once
 
 #include "core/op/op.h"
+#include "core/ops/list.h"
+
+#define TD_DECLARE_OPERATOR(name) extern const td_op td_op_##name;
+TD_OPERATORS(TD_DECLARE_OPERATOR)
 
 extern const td_op *const td_ops[];
 extern const size_t td_op_count;

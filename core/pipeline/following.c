@@ -1,6 +1,6 @@
 #include "core/pipeline/following.h"
 
-extern const td_op td_op_assert;
+#include "core/ops/registry.h"
 
 /* Releases the inputs and outputs of an action that nothing later reads. */
 static void release_dead_slots(const td_runner *runner, const td_plan *plan, size_t action, const bool *is_pinned) {

@@ -1,6 +1,7 @@
 #include "core/pipeline/origins.h"
 
 #include "core/op/broadcast.h"
+#include "core/ops/registry.h"
 
 enum { WIDEST = 1024 }; /* a wider value is features, such as one-hots, and no table of keys */
 
@@ -22,10 +23,6 @@ static td_origin operand(const tracer *t, size_t input) {
 
 static int64_t column_of(td_origin origin, size_t column) {
     return origin.columns && column < origin.width ? origin.columns[column] : origin.input;
-}
-
-static bool is_op(const tracer *t, const char *name) {
-    return strcmp(t->step->call.op->name, name) == 0;
 }
 
 /* For an operator whose first arg is an axis of `tensor`. */
@@ -88,14 +85,14 @@ static td_status trace_elements(const tracer *t, td_origin *made) {
 /* Narrows `made`, which starts as all that the step reads. */
 static td_status trace(const tracer *t, td_origin *made) {
     const td_call *call = &t->step->call;
-    if (is_op(t, "Assert")) { /* its condition changes no value */
+    if (call->op == &td_op_assert) { /* its condition changes no value */
         *made = operand(t, 0);
         return TD_OK;
     }
     if (made->input != TD_FROM_SEVERAL_INPUTS || call->out->ragged) return TD_OK;
-    if (is_op(t, "Stack") || is_op(t, "Concat"))
-        return is_along_columns(t, call->out) ? trace_join(t, is_op(t, "Stack"), made) : TD_OK;
-    if (is_op(t, "Gather")) return is_along_columns(t, call->in[0]) ? trace_gather(t, made) : TD_OK;
+    if (call->op == &td_op_stack || call->op == &td_op_concat)
+        return is_along_columns(t, call->out) ? trace_join(t, call->op == &td_op_stack, made) : TD_OK;
+    if (call->op == &td_op_gather) return is_along_columns(t, call->in[0]) ? trace_gather(t, made) : TD_OK;
     bool is_elementwise = call->op->rows.treatment == TD_ROWS_APART || call->op->rows.check == td_track_broadcast;
     return is_elementwise ? trace_elements(t, made) : TD_OK;
 }

@@ -106,8 +106,7 @@ static td_status reject_suspect(const sifted_step *s, int64_t first, int64_t end
 }
 
 /* Follows the refusal of all the records. It supposes that those before a bad one are good, which the step's next run
- * will show. A refused attempt may have worked on all its rows, so it takes a share of those that have just been good.
- */
+ * will show. A refused attempt may have worked on all its rows, so it takes a share of those that were just good. */
 static td_status sweep(const sifted_step *s) {
     const int64_t count = s->sifter->records;
     int64_t last_bad;

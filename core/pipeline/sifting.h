@@ -28,8 +28,7 @@ typedef struct td_sifter {
 
 /* As td_runner_step, and then the step's proof if there is a prover. A failure need not be that of any record: the step
  * may not see a row for each, or may not say which is at fault. The records that were rejected until then are bad in
- * any case.
- */
+ * any case. */
 td_status td_sift_step(td_sifter *sifter, const td_runner *runner, const td_action *action, td_prover *prover,
                        uint64_t *misses);
 /* After the last step, takes the bad records' share out of each step's misses. */

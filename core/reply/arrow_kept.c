@@ -7,10 +7,6 @@
 
 enum { WORK_PER_FIELD = 40 };
 
-static bool is_null(td_kept_field field) {
-    return !field.text.bytes || (field.is_json && td_string_is(field.text, "null"));
-}
-
 static bool parse_integer(td_string text, bool *is_negative, uint64_t *size) {
     *is_negative = td_starts_with(text, "-");
     return td_parse_digits((td_string){text.bytes + *is_negative, text.size - *is_negative}, size);
@@ -52,7 +48,7 @@ static bool fill(const td_kept_fields *kept, size_t position, const td_tensor *c
     const size_t width = td_dtype_size(column->dtype);
     for (size_t row = 0; row < (size_t)column->shape[0]; row++) {
         td_kept_field field = td_kept_at(kept, (int64_t)row, position);
-        if (!is_null(field)) {
+        if (!td_kept_is_null(field)) {
             if (!parse(field, column, row)) return false;
         } else if (column->dtype == TD_STRING) {
             ((td_string *)column->data)[row] = td_str("");
@@ -68,7 +64,7 @@ td_status td_write_kept_column(td_arrow_writer writer, const td_result *result, 
     TD_NEW(uint8_t, bits, ((size_t)count + 7) / 8, writer.arena, writer.err);
     td_arrow_validity valid = {bits};
     for (int64_t row = 0; row < count; row++) {
-        bool is_given = !is_null(td_kept_at(&result->kept, row, position));
+        bool is_given = !td_kept_is_null(td_kept_at(&result->kept, row, position));
         bits[row / 8] |= (uint8_t)(is_given << row % 8);
         valid.null_count += !is_given;
     }

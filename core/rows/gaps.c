@@ -2,9 +2,9 @@
 
 #include "core/json/element.h"
 #include "core/rows/time_rules.h"
+#include "core/tensor/nan.h"
 
 #include <endian.h>
-#include <math.h>
 
 /* Else "missing" lists callers' numbers, which say nothing of the counts that they and times have become. */
 static bool lists_elements(const td_declaration *input) {
@@ -36,24 +36,11 @@ td_status td_cell_convert(const td_declaration *input, td_json_kind kind, td_str
     return *missing ? TD_OK : status;
 }
 
-static const void *nan_of(td_dtype dtype) {
-    static const uint16_t half = 0x7E00, bfloat = TD_BFLOAT_NAN;
-    static const float single = NAN;
-    static const double wide = NAN;
-    switch (dtype) {
-    case TD_FLOAT16: return &half;
-    case TD_BFLOAT16: return &bfloat;
-    case TD_FLOAT32: return &single;
-    case TD_FLOAT64: return &wide;
-    default: return NULL;
-    }
-}
-
 td_filler td_filler_of(const td_declaration *input, bool is_row) {
     const td_default *fallback = is_row ? &input->fallback : &input->item_fallback;
     bool is_one_element = fallback->is_row ? fallback->row.rank == 0 : fallback->tensor.rank == 0;
     if (fallback->given && is_one_element) return (td_filler){fallback->tensor.data, true};
-    return (td_filler){nan_of(input->type.dtype), false};
+    return (td_filler){td_nan_element(input->type.dtype), false};
 }
 
 td_phrase td_unfilled_text(const td_declaration *input, bool is_row) {
@@ -176,7 +163,7 @@ TD_INLINE uint64_t visit_by_width(const td_tensor *tensor, const uint8_t *marks,
 
 td_status td_gaps_settle_nans(td_gaps *gaps, const td_tensor *tensor) {
     td_filler filler = td_filler_of(gaps->input, gaps->are_rows);
-    const void *not_a_number = nan_of(tensor->dtype);
+    const void *not_a_number = td_nan_element(tensor->dtype);
     if (!gaps->marks || !not_a_number || !filler.element) return TD_OK;
     if (memcmp(filler.element, not_a_number, td_dtype_size(tensor->dtype)) != 0) return TD_OK;
     uint64_t count = 0;

@@ -9,6 +9,11 @@ typedef struct {
     bool is_json;   /* it is JSON other than a string. Else it is plain text, with no quotes or escapes. */
 } td_kept_field;
 
+/* Also if the record lacks it. */
+static inline bool td_kept_is_null(td_kept_field field) {
+    return !field.text.bytes || (field.is_json && td_string_is(field.text, "null"));
+}
+
 /* A reader of any format leaves them in td_inputs.kept_fields, from where the result takes them. */
 typedef struct {
     const td_string *names; /* in the order asked for; all differ, and none is an output's */

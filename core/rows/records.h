@@ -65,6 +65,12 @@ static inline td_place td_records_place(const td_records *records) {
     return td_records_place_of(records, records->count);
 }
 
+/* A td_is_given for a td_records: whether the current record, or item, has had a value at the node. */
+static inline bool td_is_in_scope(const void *context, size_t node) {
+    const td_records *records = context;
+    return records->nodes[node].seen_in == records->scope;
+}
+
 /* The slow part of td_records_column. */
 td_status td_records_catch_up(td_records *records, td_column *column);
 

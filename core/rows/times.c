@@ -134,8 +134,7 @@ TD_INLINE void divide_tile(const conversion *c, td_tile tile, int64_t divisor) {
     for (size_t i = tile.first; i < tile.end; i++) converted[i] = td_floor_divide(counts[i], divisor);
 }
 
-/* The usual case, a unit no finer than the ticks, cannot fail, and so needs no look at the gaps. False for any other.
- */
+/* The usual case, a unit no finer than the ticks, cannot fail, so it needs no look at the gaps. False for any other. */
 static bool coarsen_tile(const conversion *c, td_tile tile) {
     if (c->to.dtype != TD_INT64 || c->scale.multiple != 1 || ticks[c->scale.tick].seconds != 1) return false;
     switch (ticks[c->scale.tick].decimals - unit_decimals[c->gaps->input->unit]) { /* constants need no division */

@@ -21,9 +21,11 @@ static td_status reshape(td_tensor *tensor, const bool *flags, int64_t stand_in,
     TD_NEW(int64_t, offsets, (size_t)count + 1, arena, err);
     tensor->offsets = offsets;
     tensor->batch = tensor->shape[0] = 0;
-    for (int64_t row = 0; row < count; row++)
-        if (!flags[row] || stand_in != NO_ROW)
-            offsets[++tensor->batch] = tensor->shape[0] += length_of(&all, flags[row] ? stand_in : row);
+    for (int64_t row = 0; row < count; row++) {
+        if (flags[row] && stand_in == NO_ROW) continue;
+        tensor->shape[0] += length_of(&all, flags[row] ? stand_in : row);
+        offsets[++tensor->batch] = tensor->shape[0];
+    }
     return TD_OK;
 }
 

@@ -1,7 +1,6 @@
 /* Puts one output together from those of consecutive blocks of rows.
  *
- * It works between the steps of a run, whose runner drops the arena's shared block. So it allocates only whole blocks.
- */
+ * It works between the steps of a run, whose runner drops the arena's shared block. So it takes only whole blocks. */
 #pragma once
 
 #include "core/memory/buffer.h"

@@ -28,12 +28,7 @@ static void release_reader(PyObject *capsule) {
 /* None gives NULL bytes. */
 static int convert_text(PyObject *object, td_string *text) {
     *text = (td_string){0};
-    if (object == Py_None) return true;
-    if (PyBytes_Check(object)) return td_python_convert_bytes(object, text);
-    Py_ssize_t size = 0;
-    text->bytes = PyUnicode_AsUTF8AndSize(object, &size);
-    text->size = (size_t)size;
-    return text->bytes != NULL;
+    return object == Py_None || td_python_convert_text(object, text);
 }
 
 /* A pyarrow.Buffer. The limited API of Python 3.10 has no buffer protocol. */
@@ -44,10 +39,6 @@ static int convert_block(PyObject *buffer, td_string *block) {
     *block = size ? (td_string){PyLong_AsVoidPtr(address), (size_t)size} : td_str("");
     Py_DecRef(address);
     return block->bytes != NULL;
-}
-
-static int convert_loaded(PyObject *capsule, const td_loaded **loaded) {
-    return (*loaded = PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE)) != NULL;
 }
 
 static int convert_reader(PyObject *capsule, const text_reader **reader) {
@@ -78,8 +69,8 @@ PyObject *td_python_open_text(PyObject *Py_UNUSED(module), PyObject *args) {
     int is_whole_text;
     const char *separator;
     PyObject *keep, *partition;
-    if (!PyArg_ParseTuple(args, "O&O&pyO!O!", convert_loaded, &loaded, convert_text, &head, &is_whole_text, &separator,
-                          &PyTuple_Type, &keep, &PyTuple_Type, &partition))
+    if (!PyArg_ParseTuple(args, "O&O&pyO!O!", td_python_convert_loaded, &loaded, convert_text, &head, &is_whole_text,
+                          &separator, &PyTuple_Type, &keep, &PyTuple_Type, &partition))
         return NULL;
     text_reader *reader = calloc(1, sizeof *reader);
     if (!reader) return PyErr_NoMemory();
@@ -180,7 +171,8 @@ PyObject *td_python_backfill_batch(PyObject *Py_UNUSED(module), PyObject *args) 
     const td_loaded *loaded;
     PyObject *schema_capsule, *batch_capsule;
     long long first_record;
-    if (!PyArg_ParseTuple(args, "O&OOL", convert_loaded, &loaded, &schema_capsule, &batch_capsule, &first_record))
+    if (!PyArg_ParseTuple(args, "O&OOL", td_python_convert_loaded, &loaded, &schema_capsule, &batch_capsule,
+                          &first_record))
         return NULL;
     const struct ArrowSchema *schema = PyCapsule_GetPointer(schema_capsule, TD_SCHEMA_CAPSULE);
     const struct ArrowArray *batch = schema ? PyCapsule_GetPointer(batch_capsule, TD_ARRAY_CAPSULE) : NULL;
@@ -199,6 +191,6 @@ PyObject *td_python_backfill_batch(PyObject *Py_UNUSED(module), PyObject *args) 
 PyObject *td_python_may_read(PyObject *Py_UNUSED(module), PyObject *args) {
     const td_loaded *loaded;
     td_string name;
-    if (!PyArg_ParseTuple(args, "O&O&", convert_loaded, &loaded, convert_text, &name)) return NULL;
+    if (!PyArg_ParseTuple(args, "O&O&", td_python_convert_loaded, &loaded, convert_text, &name)) return NULL;
     return PyBool_FromLong(td_may_be_field(td_loaded_stored(loaded)->paths.root, name));
 }

@@ -76,3 +76,15 @@ int td_python_convert_bytes(PyObject *object, td_string *bytes) {
     *bytes = (td_string){data, (size_t)size};
     return true;
 }
+
+int td_python_convert_text(PyObject *object, td_string *text) {
+    if (PyBytes_Check(object)) return td_python_convert_bytes(object, text);
+    Py_ssize_t size = 0;
+    text->bytes = PyUnicode_AsUTF8AndSize(object, &size);
+    text->size = (size_t)size;
+    return text->bytes != NULL;
+}
+
+int td_python_convert_loaded(PyObject *capsule, const td_loaded **loaded) {
+    return (*loaded = PyCapsule_GetPointer(capsule, TD_LOADED_CAPSULE)) != NULL;
+}

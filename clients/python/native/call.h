@@ -42,3 +42,6 @@ PyObject *td_python_fail(td_python_call *call, td_status status);
 
 /* For the format "O&". Formats with # are no use: a module that is built on Python 3.13 fails at them on older ones. */
 int td_python_convert_bytes(PyObject *object, td_string *bytes);
+/* The same for bytes, or a str as UTF-8. */
+int td_python_convert_text(PyObject *object, td_string *text);
+int td_python_convert_loaded(PyObject *capsule, const td_loaded **loaded);

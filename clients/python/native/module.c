@@ -66,10 +66,9 @@ static PyObject *narrow_to(const td_loaded *whole, PyObject *tuple, td_string *l
 }
 
 static PyObject *narrow(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *pipeline, *tuple;
-    if (!PyArg_ParseTuple(args, "OO!", &pipeline, &PyTuple_Type, &tuple)) return NULL;
-    const td_loaded *whole = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
-    if (!whole) return NULL;
+    const td_loaded *whole;
+    PyObject *tuple;
+    if (!PyArg_ParseTuple(args, "O&O!", td_python_convert_loaded, &whole, &PyTuple_Type, &tuple)) return NULL;
     size_t count = (size_t)PyTuple_Size(tuple);
     td_string *labels = PyMem_Calloc(count, sizeof *labels);
     PyObject *capsule = labels ? narrow_to(whole, tuple, labels, count) : PyErr_NoMemory();
@@ -205,19 +204,19 @@ static PyObject *has_fixed_outputs(PyObject *Py_UNUSED(module), PyObject *pipeli
 }
 
 static PyObject *run_csv(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *pipeline;
+    const td_loaded *loaded;
     given_inputs given = {0};
     run_options options = {0};
-    if (!PyArg_ParseTuple(args, "OO&O", &pipeline, td_python_convert_bytes, &given.csv, &options.rejected)) return NULL;
-    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
-    return loaded ? run_given(loaded, &given, options) : NULL;
+    if (!PyArg_ParseTuple(args, "O&O&O", td_python_convert_loaded, &loaded, td_python_convert_bytes, &given.csv,
+                          &options.rejected))
+        return NULL;
+    return run_given(loaded, &given, options);
 }
 
 static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *pipeline, *columns;
-    if (!PyArg_ParseTuple(args, "OO!", &pipeline, &PyDict_Type, &columns)) return NULL;
-    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
-    if (!loaded) return NULL;
+    const td_loaded *loaded;
+    PyObject *columns;
+    if (!PyArg_ParseTuple(args, "O&O!", td_python_convert_loaded, &loaded, &PyDict_Type, &columns)) return NULL;
 
     td_python_call call;
     td_python_start(&call, loaded);
@@ -236,14 +235,14 @@ static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyObject *run_arrow(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *pipeline, *schema, *batch;
+    const td_loaded *loaded;
+    PyObject *schema, *batch;
     run_options options;
-    if (!PyArg_ParseTuple(args, "OOOpLO", &pipeline, &schema, &batch, &options.transforms, &options.first_record,
-                          &options.rejected))
+    if (!PyArg_ParseTuple(args, "O&OOpLO", td_python_convert_loaded, &loaded, &schema, &batch, &options.transforms,
+                          &options.first_record, &options.rejected))
         return NULL;
     given_inputs given = {0};
-    const td_loaded *loaded = PyCapsule_GetPointer(pipeline, TD_LOADED_CAPSULE);
-    if (loaded) given.schema = PyCapsule_GetPointer(schema, TD_SCHEMA_CAPSULE);
+    given.schema = PyCapsule_GetPointer(schema, TD_SCHEMA_CAPSULE);
     if (given.schema) given.batch = PyCapsule_GetPointer(batch, TD_ARRAY_CAPSULE);
     if (!given.batch) return NULL;
     if (given.schema->release && given.batch->release) return run_given(loaded, &given, options);

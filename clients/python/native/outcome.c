@@ -64,10 +64,6 @@ static td_kept_field kept_field(const td_inputs *inputs, int64_t row, size_t pos
     return ((const td_kept_field *)inputs->kept_fields.bytes)[(size_t)row * inputs->options.kept_count + position];
 }
 
-static bool has_value(td_kept_field field) {
-    return field.text.bytes && !(field.is_json && td_string_is(field.text, "null"));
-}
-
 /* Of the good rows. A piece is far too small for its text to overflow an offset. */
 static PyObject *kept_buffers(td_python_call *call, const td_records *records, size_t position) {
     td_run *run = &call->run;
@@ -84,7 +80,7 @@ static PyObject *kept_buffers(td_python_call *call, const td_records *records, s
             continue;
         }
         td_kept_field field = kept_field(records->inputs, row, position);
-        if (has_value(field)) {
+        if (!td_kept_is_null(field)) {
             validity[good / 8] |= (uint8_t)(1U << good % 8);
             status = td_buffer_append(&text, field.text.bytes, field.text.size, &run->arena, &run->err);
         }
@@ -95,8 +91,7 @@ static PyObject *kept_buffers(td_python_call *call, const td_records *records, s
                          bytes_of(text.bytes, text.size));
 }
 
-/* A back-fill sets its bad rows aside, so they have no places among the outputs. This forgets them, and so comes last.
- */
+/* A back-fill sets its bad rows aside, so they have no places among the outputs. This forgets them, so it is last. */
 static PyObject *good_rows_of(td_python_call *call) {
     call->run.result.rejections = (td_rejections){0};
     call->run.result.lists_rejections = false;
@@ -120,7 +115,7 @@ typedef enum { ABSENT, NULL_VALUE, BOOL, INTEGER, LONG_INTEGER, FRACTION, OTHER,
 
 /* An integer is one that float64 holds, and a long one needs int64. */
 static kind kind_of(td_kept_field field) {
-    if (!has_value(field)) return field.text.bytes ? NULL_VALUE : ABSENT;
+    if (td_kept_is_null(field)) return field.text.bytes ? NULL_VALUE : ABSENT;
     td_string text = field.text;
     if (!field.is_json || *text.bytes == '[' || *text.bytes == '{') return OTHER;
     if (*text.bytes == 't' || *text.bytes == 'f') return BOOL;

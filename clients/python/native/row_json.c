@@ -20,9 +20,8 @@ static td_status put(row_writer *writer, td_string text) {
 }
 
 static td_status put_str(row_writer *writer, PyObject *str) {
-    Py_ssize_t size = 0;
-    const char *bytes = str ? PyUnicode_AsUTF8AndSize(str, &size) : NULL;
-    return bytes ? put(writer, (td_string){bytes, (size_t)size}) : TD_PYTHON_RAISED;
+    td_string text;
+    return str && td_python_convert_text(str, &text) ? put(writer, text) : TD_PYTHON_RAISED;
 }
 
 static td_status put_integer(row_writer *writer, int64_t value) {

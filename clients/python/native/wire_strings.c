@@ -4,29 +4,19 @@
 
 #include <endian.h>
 
-/* False after raising an exception. */
-static bool text_at(PyObject *items, Py_ssize_t index, td_string *text) {
-    PyObject *item = PyTuple_GetItem(items, index);
-    if (PyBytes_Check(item)) return td_python_convert_bytes(item, text);
-    Py_ssize_t size = 0;
-    text->bytes = PyUnicode_AsUTF8AndSize(item, &size);
-    text->size = (size_t)size;
-    return text->bytes;
-}
-
 PyObject *td_python_pack_strings(PyObject *Py_UNUSED(module), PyObject *items) {
     Py_ssize_t count = PyTuple_Size(items);
     if (count < 0) return NULL;
     uint64_t total = 0;
     td_string text;
     for (Py_ssize_t i = 0; i < count; i++) {
-        if (!text_at(items, i, &text)) return NULL;
+        if (!td_python_convert_text(PyTuple_GetItem(items, i), &text)) return NULL;
         if (text.size > UINT32_MAX) return PyErr_Format(PyExc_OverflowError, "a string has 4 GiB or more");
         total = td_size_add(total, sizeof(uint32_t) + text.size);
     }
     PyObject *packed = total <= PY_SSIZE_T_MAX ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)total) : PyErr_NoMemory();
     char *out = packed ? PyBytes_AsString(packed) : NULL;
-    for (Py_ssize_t i = 0; out && i < count && text_at(items, i, &text); i++) {
+    for (Py_ssize_t i = 0; out && i < count && td_python_convert_text(PyTuple_GetItem(items, i), &text); i++) {
         uint32_t size = htole32((uint32_t)text.size);
         memcpy(out, &size, sizeof size);
         memcpy(out + sizeof size, text.bytes, text.size);

@@ -26,8 +26,7 @@ static void write_header(td_output *out, const td_tensor *tensor, size_t item_si
     out->at += size;
 }
 
-/* Counts the code points, and stores them if `wide` is set. SIZE_MAX if NumPy's padded strings would change the text.
- */
+/* Counts the code points, and stores them if `wide` is set. SIZE_MAX if NumPy's padded strings would change it. */
 static td_status widen(td_output *out, td_string text, uint32_t *wide, size_t *length) {
     size_t count = 0;
     uint32_t code_point = 1;

@@ -179,8 +179,7 @@ static td_status write_row(writer *w, size_t length) {
     return note_progress(out, (length + 1) * ITEM_NS);
 }
 
-/* A list of `length` items, each with the tensor's extents from `axis` on; and a comma. At axis 0 they are sequences.
- */
+/* A list of `length` items, with the tensor's extents from `axis` on; and a comma. At axis 0 they are sequences. */
 static td_status write_list(writer *w, int64_t length, int axis) {
     const td_tensor *tensor = w->tensor;
     if (axis == w->walked_rank) return write_row(w, (size_t)length);

@@ -7,6 +7,11 @@
 /* False, with the string cut short, if it is not UTF-8. */
 bool td_json_write_string(td_output *out, td_string text);
 
+/* With so much room in the output, it stays in one piece whatever its escapes. */
+static inline size_t td_json_string_room(td_string text) {
+    return text.size * 6 + 16;
+}
+
 /* The elements, in one flat list or nested by shape and sequence. `name` is for messages. */
 td_status td_json_write_data(td_output *out, const td_tensor *tensor, bool flat, td_string name);
 /* The same inside {"dtype","shape","data"}, with "lengths" if it is flat and ragged. */
@@ -24,6 +29,6 @@ typedef enum { TD_ROWS_AS_JSON, TD_ROWS_AS_CELLS } td_row_form;
 td_status td_row_writer_start(td_row_writer **rows, td_output *out, const td_value *value, td_row_form form);
 td_status td_write_next_row(td_row_writer *rows);
 
-/* The same for several tensors, as an object's members. Their names need no escapes. */
+/* The same for several tensors, as an object's members. */
 td_status td_member_writers_start(td_row_writer **members, td_output *out, td_values values);
 td_status td_write_next_members(td_row_writer *members, size_t count);

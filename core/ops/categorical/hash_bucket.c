@@ -97,10 +97,9 @@ const td_op td_op_hash_bucket = {
     .name = "HashBucket",
     .summary = "Hashes strings or integers into a fixed number of buckets.",
     .details = "The unsigned hash modulo `num_buckets`. `farmhash` and `catboost` hash an integer as its decimal text; "
-               "`murmur3` as "
-               "4 little-endian bytes, so one beyond int32 is an error. With `mask_value` and more than one bucket, "
-               "the mask gives 0 and any other key `1 + hash % (num_buckets - 1)`. Cast floats to int64 first. A "
-               "ragged input keeps its lengths.",
+               "`murmur3` as 4 little-endian bytes, so one beyond int32 is an error. With `mask_value` and more than "
+               "one bucket, the mask gives 0 and any other key `1 + hash % (num_buckets - 1)`. Cast floats to int64 "
+               "first. A ragged input keeps its lengths.",
     .reference = "`tf.strings.to_hash_bucket_fast` and Keras `Hashing` without `salt`; with `murmur3`, scikit-learn's "
                  "`murmurhash3_32(positive=True)`; with `catboost` and 2^32 buckets, CatBoost's hash of a category.",
     .example = "{\"args\":{\"num_buckets\":1000},\"inputs\":{\"x\":[\"a\",\"hello\",\"\"]}}",

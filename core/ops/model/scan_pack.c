@@ -4,7 +4,7 @@
 #include "core/ops/sequence/sorter.h"
 
 enum { PACK_NS = 30, SPLIT_NS = 2, PLANE_NS = 10, FEATURE_NS = 2 };
-enum { GAP_FLAGS = TD_GAP_GOES_LEFT | TD_ZERO_IS_GAP, SPLITS_IN_PLANE = 8 };
+enum { SPLITS_IN_PLANE = 8 };
 
 /* The pack grows with products: of codes and splits, and of leaves and their width. These bound them. */
 enum { SPARE_BYTES = 1 << 20, CODE_BYTES_FOR_SPLIT = 256, WIDEST_LEAF = 1024, MOST_SPLITS = 1 << 24 };
@@ -157,7 +157,7 @@ static td_status pack_tree(packer *p, size_t number) {
 
 /* The planes that a feature's next split may share. */
 typedef struct {
-    td_scan_plane *of_numbers[GAP_FLAGS + 1]; /* by the flags */
+    td_scan_plane *of_numbers[TD_GAP_FLAGS + 1]; /* by the flags */
     struct {
         td_scan_plane *plane;
         int8_t *by_code;
@@ -189,8 +189,7 @@ static void pack_number_test(packer *p, td_scan_feature *feature, open_planes *o
     split->threshold = four_times((int)(rank - (*plane)->first_rank) + INT8_MIN);
 }
 
-/* A bit is set for the codes that go right. The sign bit makes a byte less and not greater, so it is set for the rest.
- */
+/* A bit is set for the codes that go right. The sign bit makes a byte less, not greater, so it is set for the rest. */
 static void pack_code_test(packer *p, const td_scan_feature *feature, open_planes *open, size_t node,
                            td_scan_split *split) {
     unsigned flags = td_flags_of(p->tables, node);

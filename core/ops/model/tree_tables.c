@@ -7,7 +7,7 @@
 
 enum { CHECK_NS = 10 };        /* for a node, a tree or a category */
 enum { MOST_ITEMS = 1 << 28 }; /* in a table; so sums of a few counts fit in int32 */
-enum { ALL_FLAGS = TD_GAP_GOES_LEFT | TD_ZERO_IS_GAP | TD_IS_CATEGORICAL };
+enum { ALL_FLAGS = TD_GAP_FLAGS | TD_IS_CATEGORICAL };
 
 bool td_tree_tables_are_known(const td_call *call) {
     for (size_t input = TD_TREE_ROOTS; input <= TD_TREE_CATEGORIES; input++)

@@ -37,6 +37,8 @@ typedef struct {
     size_t reached_count, largest_tree;
 } td_tree_tables;
 
+enum { TD_GAP_FLAGS = TD_GAP_GOES_LEFT | TD_ZERO_IS_GAP };
+
 static inline unsigned td_flags_of(const td_tree_tables *tables, size_t node) {
     return (unsigned)td_integer_at(tables->flags, node);
 }

@@ -3,7 +3,7 @@
 enum { PACK_NS = 20, TREE_NS = 4, KEY_NS = 1 };
 
 /* A way to treat a column is a kind of key, with the two flags for gaps. */
-enum { GAP_FLAGS = TD_GAP_GOES_LEFT | TD_ZERO_IS_GAP, WAYS_IN_KIND = GAP_FLAGS + 1, WAYS = 3 * WAYS_IN_KIND };
+enum { WAYS_IN_KIND = TD_GAP_FLAGS + 1, WAYS = 3 * WAYS_IN_KIND };
 
 static const int64_t gap_bit = (int64_t)1 << (TD_MASKED_CODES + 1);
 
@@ -18,7 +18,7 @@ static unsigned pack_test(const td_tree_tables *tables, size_t node, td_walk_nod
     if (codes.code_count > TD_MASKED_CODES) {
         packed->list.first = codes.first;
         packed->list.count = codes.count;
-        return TD_LIST_KEY * WAYS_IN_KIND + (flags & GAP_FLAGS);
+        return TD_LIST_KEY * WAYS_IN_KIND + (flags & TD_GAP_FLAGS);
     }
     packed->threshold = flags & TD_GAP_GOES_LEFT ? ~gap_bit : -1;
     for (size_t i = codes.first; i < codes.first + codes.count; i++)

@@ -1,6 +1,5 @@
 #include "core/ops/reduce/best_few.h"
 
-#include "core/base/double_bits.h"
 #include "core/base/sizes.h"
 #include "core/kernels/map.h"
 #include "core/op/segments/first_extreme.h"
@@ -11,16 +10,10 @@ uint64_t td_best_few_cost(size_t k) {
     return 2 * (uint64_t)(64 - __builtin_clzll(k | 1));
 }
 
-/* The keys order as the numbers do, or in reverse if `flip` is all ones. NaN comes last either way. */
-TD_INLINE uint64_t float_key(double value, uint64_t flip) {
-    uint64_t bits = td_double_bits(value + 0.0); /* -0 becomes 0 */
-    return isnan(value) ? UINT64_MAX : bits ^ ((uint64_t)((int64_t)bits >> 63) | 1ULL << 63) ^ flip;
-}
-
 #define KEY(value, flip)                                                                                               \
     _Generic(value, float                                                                                              \
-             : float_key((double)(value), flip), double                                                                \
-             : float_key((double)(value), flip), uint64_t                                                              \
+             : td_key_of_double((double)(value), flip), double                                                         \
+             : td_key_of_double((double)(value), flip), uint64_t                                                       \
              : (uint64_t)(value) ^ (flip), default                                                                     \
              : (uint64_t)(value) ^ 1ULL << 63 ^ (flip))
 

@@ -60,8 +60,7 @@ static td_status reduce_infer(td_call *call) {
     return TD_OK;
 }
 
-/* Writes what no elements reduce to: 0, 1, NaN, or the value that any other would replace. Elements are little-endian.
- */
+/* Writes what no elements reduce to: 0, 1, NaN, or what any value would replace. Elements are little-endian. */
 static void write_empty_result(td_reducer reducer, td_dtype dtype, void *element) {
     size_t size = td_dtype_size(dtype);
     memset(element, 0, size);

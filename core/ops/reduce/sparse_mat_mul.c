@@ -71,11 +71,8 @@ enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64) };
 
 static td_status sparse_mat_mul_check_rows(td_track *track) {
     TD_TRY(td_track_need_same(track, MATRIX));
-    for (size_t input = X; input <= VALUES; input++) {
-        TD_TRY(td_track_carry(track, input, 0));
-        if (track->in[input].at != 0) return td_track_refuse_across(track, input, "put the records on axis 0");
-    }
-    return TD_OK;
+    TD_TRY(td_track_row_input(track, X));
+    return td_track_row_input(track, VALUES);
 }
 
 const td_op td_op_sparse_mat_mul = {

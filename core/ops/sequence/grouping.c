@@ -100,8 +100,10 @@ TD_INLINE void group_short_row(grouper *g, size_t first, size_t length, int64_t 
         next_word = word_at(&keys, i + (i < last), is_int64); /* hashed early, since its load may wait for the stores */
         next_at = td_hash_of_word(next_word, false) % SLOTS;
         int64_t taken; /* all ones, or 0 */
-        while (taken = (base - slots[at].bucket) >> 63, (slots[at].word ^ word) & (uint64_t)taken)
-            at = (at + 1) % SLOTS;
+        for (;; at = (at + 1) % SLOTS) {
+            taken = (base - slots[at].bucket) >> 63;
+            if (!((slots[at].word ^ word) & (uint64_t)taken)) break;
+        }
         int64_t bucket = (slots[at].bucket & taken) | ((count + 1) & ~taken);
         slots[at].word = word;
         slots[at].bucket = bucket;

@@ -1,7 +1,6 @@
 /* Entries are first ordered by their leads: the top 23 to 32 bits of each key's distance from the least. Few entries
  * count their ranks, and many take a radix sort. That nearly always orders the keys too. A run that shares a lead and
- * is still out of order is sorted in the same way, which drops its lead; so no entry is sorted more than three times.
- */
+ * is still out of order is sorted in the same way, which drops its lead; so no entry is sorted over three times. */
 #define TD_WITH_AVX512
 #include "core/ops/sequence/key_sort.h"
 
@@ -19,10 +18,9 @@
 enum { RANKED_PER_LANE = 16, MOST_LANES = 16, MOST_RANKED = RANKED_PER_LANE * MOST_LANES, TAG_BITS = 31 };
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, MOST_PASSES = 4 };
 enum { MANY = 2048 }; /* entries, from which so many would share three digits that a fourth is the quicker */
-enum {
-    BATCH = 8
-}; /* places that are read before any is written: a processor may hold each load until it knows where
-      the stores before it go */
+/* So many places are read before any is written: a processor may hold each load until it knows where the stores
+ * before it go. */
+enum { BATCH = 8 };
 enum { SAMPLE_GAP = 16, FEWEST_SAMPLES = 8 };
 enum { ENTRY_NS = 10 };
 
@@ -186,7 +184,7 @@ static td_status find_run(td_call *call, const td_sort_entry *entries, size_t co
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-td_status td_sort_by_key(td_call *call, td_sort_entry *entries, td_sort_entry *spare, size_t count) {
+static td_status sort_by_key(td_call *call, td_sort_entry *entries, td_sort_entry *spare, size_t count) {
     if (count < 2) return TD_OK;
     if (count == 2) {
         td_sort_entry pair[] = {entries[0], entries[1]};
@@ -207,7 +205,7 @@ td_status td_sort_by_key(td_call *call, td_sort_entry *entries, td_sort_entry *s
             if (entries[i].key <= entries[i + 1].key) continue;
             td_tile run;
             TD_TRY(find_run(call, entries, count, i, rule, &run));
-            TD_TRY(td_sort_by_key(call, entries + run.first, spare, run.end - run.first));
+            TD_TRY(sort_by_key(call, entries + run.first, spare, run.end - run.first));
         }
     }
     return td_call_progress(call, count * ENTRY_NS);
@@ -228,10 +226,10 @@ TD_INLINE size_t keep(td_sort_entry *dst, size_t kept, const td_sort_entry *src,
 td_status td_sort_first_by_key(td_call *call, td_sort_entry *entries, td_sort_entry *spare, size_t count,
                                size_t wanted) {
     size_t samples = td_min_size(count / SAMPLE_GAP, MOST_RANKED);
-    if (samples < FEWEST_SAMPLES || wanted > count / 2) return td_sort_by_key(call, entries, spare, count);
+    if (samples < FEWEST_SAMPLES || wanted > count / 2) return sort_by_key(call, entries, spare, count);
     size_t gap = count / samples, likely = wanted / gap;
     for (size_t i = 0; i < samples; i++) spare[i] = entries[i * gap];
-    TD_TRY(td_sort_by_key(call, spare, spare + samples, samples));
+    TD_TRY(sort_by_key(call, spare, spare + samples, samples));
     uint64_t bound = spare[td_min_size(likely + 1 + (size_t)(1.5 * sqrt((double)likely)), samples - 1)].key;
 
     size_t kept = 0;
@@ -240,7 +238,7 @@ td_status td_sort_first_by_key(td_call *call, td_sort_entry *entries, td_sort_en
         for (; i + BATCH <= tile.end; i += BATCH) kept = keep(spare, kept, entries + i, BATCH, bound);
         for (; i < tile.end; i++) kept = keep(spare, kept, entries + i, 1, bound);
     }
-    if (kept < wanted) return td_sort_by_key(call, entries, spare, count);
+    if (kept < wanted) return sort_by_key(call, entries, spare, count);
     TD_TRY(td_move_bytes(entries, spare, kept * sizeof *entries, call->arena, call->err));
-    return td_sort_by_key(call, entries, spare, kept);
+    return sort_by_key(call, entries, spare, kept);
 }

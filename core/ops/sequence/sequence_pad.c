@@ -1,6 +1,6 @@
 #include "core/op/sizes.h"
 #include "core/op/track.h"
-#include "core/ops/sequence/sequences.h"
+#include "core/ops/sequence/items.h"
 #include "core/tensor/move.h"
 
 enum { X };
@@ -23,13 +23,6 @@ static td_status sequence_pad_infer(td_call *call) {
     call->out[MASK] = (td_tensor){.dtype = TD_BOOL, .rank = 2, .shape = {out->batch, length}};
     call->out[LENGTHS] = (td_tensor){.dtype = TD_INT64, .rank = 1, .shape = {out->batch}};
     return TD_OK;
-}
-
-static int64_t longest(const td_tensor *x) {
-    int64_t most = 0;
-    for (int64_t row = 0; row < x->batch; row++)
-        if (td_sequence_length(x, row) > most) most = td_sequence_length(x, row);
-    return most;
 }
 
 static int64_t kept_length(const td_tensor *x, int64_t row, int64_t length) {
@@ -76,7 +69,9 @@ static td_status sequence_pad_run(td_call *call) {
     td_tensor x, *out = call->out;
     TD_TRY(td_call_sequences(call, X, &x));
     TD_TRY(td_call_check_rank(call, x.rank + 1));
-    int64_t length = call->args[MAX_LENGTH].given ? call->args[MAX_LENGTH].integer : longest(&x);
+    size_t longest = 0;
+    if (!call->args[MAX_LENGTH].given) TD_TRY(td_find_longest(call, &x, &longest));
+    int64_t length = call->args[MAX_LENGTH].given ? call->args[MAX_LENGTH].integer : (int64_t)longest;
     *out = (td_tensor){.dtype = x.dtype, .rank = x.rank + 1, .shape = {x.batch, length}};
     for (int axis = 1; axis < x.rank; axis++) out->shape[axis + 1] = x.shape[axis];
     TD_TRY(td_call_alloc(call, out));

@@ -1,25 +1,16 @@
 #include "core/base/sizes.h"
 #include "core/ops/sequence/items.h"
 #include "core/tensor/move.h"
-
-#include <math.h>
+#include "core/tensor/nan.h"
 
 enum { X };
 enum { PERIODS, FILL_VALUE };
 enum { SHORT_FILL = 16 }; /* elements that a plain loop writes sooner than a kernel starts */
 
 static const void *fill_value(const td_call *call) {
-    static const double nan64 = NAN;
-    static const float nan32 = NAN;
-    static const uint16_t nan16 = 0x7E00, brain_nan = 0x7FC0;
     if (call->args[FILL_VALUE].given) return call->args[FILL_VALUE].tensor.data;
-    switch (call->out->dtype) {
-    case TD_FLOAT64: return &nan64;
-    case TD_FLOAT32: return &nan32;
-    case TD_FLOAT16: return &nan16;
-    case TD_BFLOAT16: return &brain_nan;
-    default: return td_zero_element(call->out->dtype);
-    }
+    td_dtype dtype = call->out->dtype;
+    return td_dtype_in(dtype, TD_ANY_FLOAT) ? td_nan_element(dtype) : td_zero_element(dtype);
 }
 
 TD_INLINE void fill_short(char *dst, const char *value, size_t count, size_t size) {

@@ -1,7 +1,6 @@
 #define TD_WITH_AVX512
 #include "core/ops/sequence/sorter.h"
 
-#include "core/base/double_bits.h"
 #include "core/base/sizes.h"
 #include "core/kernels/isa.h"
 #include "core/ops/sequence/items.h"
@@ -38,12 +37,6 @@ td_status td_sorter_start(td_sorter *sorter, td_call *call, const td_tensor *x, 
     return TD_OK;
 }
 
-/* Adding 0 makes -0 into 0. */
-TD_INLINE uint64_t double_key(double value, uint64_t flip) {
-    uint64_t bits = td_double_bits(value + 0.0);
-    return isnan(value) ? UINT64_MAX : bits ^ ((uint64_t)((int64_t)bits >> 63) | sign_bit) ^ flip;
-}
-
 /* Half as wide, so that fewer keys differ only in bits that the sort looks at last. */
 TD_INLINE uint32_t float_key(float value, uint32_t flip) {
     uint32_t bits;
@@ -72,7 +65,7 @@ typedef void make_entries(td_sort_entry *restrict entries, const td_tensor *x, s
     static void function(td_sort_entry *restrict entries, const td_tensor *x, size_t first, size_t count,              \
                          uint64_t flip) {                                                                              \
         if (x->dtype == TD_FLOAT64)                                                                                    \
-            MAKE_ENTRIES(double_key(((const double *)x->data)[i], flip));                                              \
+            MAKE_ENTRIES(td_key_of_double(((const double *)x->data)[i], flip));                                        \
         else if (x->dtype == TD_FLOAT32)                                                                               \
             MAKE_ENTRIES(float_key(((const float *)x->data)[i], (uint32_t)flip));                                      \
         else if (x->dtype == TD_INT64)                                                                                 \

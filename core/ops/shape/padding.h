@@ -11,6 +11,5 @@ typedef struct {
     size_t before, skipped, kept;
 } td_pad_axis;
 
-/* Fills the output, which is allocated, from `x`. Every axis keeps an entry. `value` is the element of a constant mode.
- */
+/* Fills the allocated output from `x`. Every axis keeps an entry. `value` is the element of a constant mode. */
 td_status td_call_pad(td_call *call, const td_tensor *x, const td_pad_axis *axes, td_pad_mode mode, const void *value);

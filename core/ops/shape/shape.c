@@ -40,8 +40,7 @@ static td_status shape_check_rows(td_track *track) {
     int rank = x->rank == TD_UNKNOWN_RANK ? TD_MAX_RANK : x->rank, at = track->in[0].at;
     int64_t start = clamp_axis(args[START].integer, rank);
     if (at < start || (args[END].given && at >= clamp_axis(args[END].integer, rank))) return TD_OK;
-    /* No rule trusts the shares of a size before it has the size itself, so at load they may be those of the sequences.
-     */
+    /* No rule trusts the shares of a size before it has the size itself, so at load the sequences' may stand in. */
     track->out = track->in[0];
     track->needs_run = td_is_type(x);
     if (!track->needs_run) TD_TRY(td_track_items(track, 0, &track->out));

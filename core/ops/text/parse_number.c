@@ -157,8 +157,7 @@ const td_op td_op_parse_number = {
     .details = "Outer white space and a sign are allowed, and `0x` in base 16. An empty or blank string gives "
                "`default_value`. Without one, it gives `invalid_value`, as do any other text and an integer out of "
                "range; without that, they are errors. Floats are rounded once and overflow to infinity; `nan` and "
-               "`inf` are accepted. A ragged "
-               "input keeps its lengths.",
+               "`inf` are accepted. A ragged input keeps its lengths.",
     .reference =
         "`tf.strings.to_number`, without hexadecimal floats; in base 16, Python's `int(s, 16)`, without underscores.",
     .example = "{\"args\":{\"base\":16,\"default_value\":0},\"inputs\":{\"x\":[\"68fd1e64\",\"\",\"ff\"]}}",

@@ -2,7 +2,7 @@
 
 #include "core/base/calendar.h"
 
-enum { WEEK = 7, THURSDAY = 4, FIRST_OF_MARCH = 60, MOST_HOURS = 167, DAYS_IN_400_YEARS = 146097 };
+enum { WEEK = 7, THURSDAY = 4, FIRST_OF_MARCH = 60, MOST_HOURS = 167 };
 
 static bool take(td_string *text, char wanted) {
     if (text->size == 0 || *text->bytes != wanted) return false;
@@ -90,7 +90,7 @@ static int64_t instant_in(int64_t year, const td_yearly_change *change, int32_t 
 
 int32_t td_yearly_offset(const td_yearly_rule *rule, int64_t instant) {
     if (rule->summer == rule->standard) return rule->standard;
-    const int64_t cycle = (int64_t)DAYS_IN_400_YEARS * TD_DAY; /* after which dates and weekdays repeat */
+    const int64_t cycle = (int64_t)TD_CYCLE_DAYS * TD_DAY; /* after which dates and weekdays repeat */
     instant = instant % cycle + 2 * cycle;
     int64_t year = td_date_of_day((instant + rule->standard) / TD_DAY).year;
     int64_t start = instant_in(year, &rule->start, rule->standard), end = instant_in(year, &rule->end, rule->summer);

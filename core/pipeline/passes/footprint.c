@@ -1,5 +1,7 @@
 #include "core/pipeline/passes/footprint.h"
 
+#include "core/ops/registry.h"
+
 #include <math.h>
 
 enum {
@@ -13,8 +15,6 @@ enum {
     GUESSED_ROWS = 1024,      /* at least, if sizes are open: the guess at those tends to be too high */
     TEXT_BYTES = 16,          /* a guess, for each string */
 };
-
-extern const td_op td_op_cast, td_op_identity, td_op_reshape, td_op_squeeze, td_op_unsqueeze;
 
 static void add(td_record_bytes *sum, td_record_bytes bytes, double times) {
     sum->fixed += bytes.fixed * times;

@@ -1,8 +1,7 @@
 #include "core/pipeline/passes/fusion.h"
 
 #include "core/op/sizes.h"
-
-extern const td_op td_op_cast, td_op_concat;
+#include "core/ops/registry.h"
 
 typedef struct {
     size_t reads;      /* as an input of a step, or as an output of the plan */

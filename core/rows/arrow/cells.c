@@ -15,10 +15,6 @@ size_t td_cells_first_value(const td_cells *cells) {
     return found ? (size_t)(found - cells->nulls) : cells->count;
 }
 
-static inline uint8_t bit_at(const uint8_t *bitmap, size_t position) {
-    return bitmap[position / 8] >> position % 8 & 1;
-}
-
 /* Eight bits as eight bytes of 0 or 1: each byte keeps its own bit of a copy, and a carry moves that to the top. */
 static inline uint64_t spread_bits(uint8_t bits) {
     const uint64_t ones = 0x0101010101010101, diagonal = 0x8040201008040201;
@@ -30,13 +26,13 @@ td_status td_cells_bits(const td_cells *cells, const uint8_t *bitmap, bool inver
     if (!out) return td_failure(cells->err);
     size_t i = 0, count = cells->count, first = (size_t)cells->first;
     if (!cells->picks) {
-        for (; i < count && (first + i) % 8; i++) out[i] = bit_at(bitmap, first + i) ^ invert;
+        for (; i < count && (first + i) % 8; i++) out[i] = td_arrow_bit_at(bitmap, first + i) ^ invert;
         for (uint8_t flip = invert ? 0xFF : 0; i + 8 <= count; i += 8) {
             uint64_t eight = spread_bits(bitmap[(first + i) / 8] ^ flip);
             memcpy(out + i, &eight, sizeof eight);
         }
     }
-    for (; i < count; i++) out[i] = bit_at(bitmap, td_cell_position(cells, i)) ^ invert;
+    for (; i < count; i++) out[i] = td_arrow_bit_at(bitmap, td_cell_position(cells, i)) ^ invert;
     return TD_OK;
 }
 

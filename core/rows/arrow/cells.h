@@ -30,6 +30,10 @@ static inline bool td_cell_is_null(const td_cells *cells, size_t i) {
 /* The first that is not null, or `count`. */
 size_t td_cells_first_value(const td_cells *cells);
 
+static inline bool td_arrow_bit_at(const uint8_t *bitmap, size_t position) {
+    return bitmap[position / 8] >> position % 8 & 1;
+}
+
 /* An offset or a size of 4 or 8 bytes. Buffers need not be aligned. */
 TD_INLINE int64_t td_arrow_offset_at(const void *buffer, size_t width, size_t position) {
     int32_t narrow;

@@ -38,11 +38,12 @@ static char *put_digits(char *end, uint32_t *limbs, size_t count) {
     return at;
 }
 
-char *td_format_decimal(char *out, const void *value, size_t width, int scale) {
+char *td_format_decimal(char *out, const td_arrow_layout *layout, const void *values, size_t i) {
+    const int scale = layout->scale;
     uint32_t limbs[MOST_LIMBS];
-    size_t count = width / sizeof *limbs;
-    memcpy(limbs, value, width);
-    if (limbs[count - 1] >> 31) {
+    size_t count = layout->width / sizeof *limbs;
+    memcpy(limbs, (const char *)values + i * layout->width, layout->width);
+    if (!layout->is_unsigned && limbs[count - 1] >> 31) {
         *out++ = '-';
         negate(limbs, count);
     }

@@ -43,9 +43,7 @@ static td_status read_as_given(const td_cells *cells, td_tensor *given) {
 static td_scalar decimal_at(const void *context, const td_tensor *given, size_t i, char *room) {
     _Static_assert((int)TD_DECIMAL_ROOM <= TD_SCALAR_ROOM, "a decimal's text must fit");
     const td_arrow_layout *layout = context;
-    char value[TD_WIDEST_DECIMAL] = {0}; /* the zeros above an unsigned one are its sign */
-    memcpy(value, (const char *)given->data + i * layout->width, layout->width);
-    char *end = td_format_decimal(room, value, layout->is_unsigned ? sizeof value : layout->width, layout->scale);
+    char *end = td_format_decimal(room, layout, given->data, i);
     return (td_scalar){layout->scale ? TD_JSON_FRACTION : TD_JSON_INTEGER, td_span(room, end)};
 }
 

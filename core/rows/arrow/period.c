@@ -1,12 +1,10 @@
 #include "core/rows/arrow/period.h"
 
+#include "core/base/calendar.h"
 #include "core/base/error.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
-
-#define SECONDS_A_DAY INT64_C(86400)
 
 bool td_parse_period(td_string frequency, td_period *period) {
     static const struct {
@@ -19,11 +17,11 @@ bool td_parse_period(td_string frequency, td_period *period) {
         {"W", "W", {TD_PERIOD_WEEKS}},
         {"D", "D", {TD_PERIOD_TICKS, 0, 1}},
         {"h", "H", {TD_PERIOD_TICKS, 0, 24}},
-        {"min", "T", {TD_PERIOD_TICKS, 0, SECONDS_A_DAY / 60}},
-        {"s", "S", {TD_PERIOD_TICKS, 0, SECONDS_A_DAY}},
-        {"ms", "L", {TD_PERIOD_TICKS, 0, SECONDS_A_DAY * 1000}},
-        {"us", "U", {TD_PERIOD_TICKS, 0, SECONDS_A_DAY * 1000000}},
-        {"ns", "N", {TD_PERIOD_TICKS, 0, SECONDS_A_DAY * 1000000000}},
+        {"min", "T", {TD_PERIOD_TICKS, 0, TD_DAY / 60}},
+        {"s", "S", {TD_PERIOD_TICKS, 0, TD_DAY}},
+        {"ms", "L", {TD_PERIOD_TICKS, 0, TD_DAY * INT64_C(1000)}},
+        {"us", "U", {TD_PERIOD_TICKS, 0, TD_DAY * INT64_C(1000000)}},
+        {"ns", "N", {TD_PERIOD_TICKS, 0, TD_DAY * INT64_C(1000000000)}},
     };
     static const char *const weekdays[] = {"SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"};
     /* A multiple changes a period's length, but neither its count nor its text. */
@@ -49,28 +47,25 @@ static quotient floor_divide(int64_t count, int64_t divisor) {
     return (quotient){count / divisor - (rest < 0), rest < 0 ? rest + divisor : rest};
 }
 
-/* The calendar repeats every 400 years, so the system only meets dates that it has. */
+/* Whole cycles of the calendar are counted apart, since a count may be any int64. */
 static td_phrase date_text(int64_t cycles, int64_t day) {
-    struct tm date;
-    gmtime_r(&(time_t){day * SECONDS_A_DAY}, &date);
-    return td_phrase_of("%" PRId64 "-%02d-%02d", 400 * cycles + 1900 + date.tm_year, date.tm_mon + 1, date.tm_mday);
+    td_date date = td_date_of_day(day);
+    return td_phrase_of("%" PRId64 "-%02d-%02d", TD_CYCLE_YEARS * cycles + date.year, date.month, date.day);
 }
-
-enum { DAYS_IN_400_YEARS = 146097 };
 
 static td_phrase week_text(td_period period, int64_t count) {
     enum { LAST_DAY_OF_WEEK_0 = -4 };
-    quotient weeks = floor_divide(count, DAYS_IN_400_YEARS / 7);
+    quotient weeks = floor_divide(count, TD_CYCLE_DAYS / 7);
     int64_t last = 7 * weeks.rest + LAST_DAY_OF_WEEK_0 + period.last_weekday;
     return td_phrase_of("%s/%s", date_text(weeks.whole, last - 6).text, date_text(weeks.whole, last).text);
 }
 
 static td_phrase tick_text(int64_t ticks_a_day, int64_t count) {
-    quotient ticks = floor_divide(count, ticks_a_day), days = floor_divide(ticks.whole, DAYS_IN_400_YEARS);
+    quotient ticks = floor_divide(count, ticks_a_day), days = floor_divide(ticks.whole, TD_CYCLE_DAYS);
     td_phrase date = date_text(days.whole, days.rest);
     if (ticks_a_day == 1) return date;
-    int64_t a_second = ticks_a_day / SECONDS_A_DAY;
-    int second = (int)(a_second ? ticks.rest / a_second : ticks.rest * (SECONDS_A_DAY / ticks_a_day));
+    int64_t a_second = ticks_a_day / TD_DAY;
+    int second = (int)(a_second ? ticks.rest / a_second : ticks.rest * (TD_DAY / ticks_a_day));
     td_phrase minute = td_phrase_of("%s %02d:%02d", date.text, second / 3600, second / 60 % 60);
     if (!a_second) return minute;
     /* The leading 1 keeps the fraction's zeros, and is then passed over. */
@@ -81,10 +76,11 @@ static td_phrase tick_text(int64_t ticks_a_day, int64_t count) {
 static td_phrase period_text(td_period period, int64_t count) {
     if (period.kind == TD_PERIOD_WEEKS) return week_text(period, count);
     if (period.kind == TD_PERIOD_TICKS) return tick_text(period.ticks_a_day, count);
-    if (period.kind == TD_PERIOD_YEARS) return td_phrase_of("%" PRId64, (int64_t)((uint64_t)count + 1970));
+    if (period.kind == TD_PERIOD_YEARS) return td_phrase_of("%" PRId64, (int64_t)((uint64_t)count + TD_EPOCH_YEAR));
     bool are_months = period.kind == TD_PERIOD_MONTHS;
     quotient years = floor_divide(count, are_months ? 12 : 4);
-    return td_phrase_of(are_months ? "%" PRId64 "-%02d" : "%" PRId64 "Q%d", years.whole + 1970, (int)years.rest + 1);
+    return td_phrase_of(are_months ? "%" PRId64 "-%02d" : "%" PRId64 "Q%d", years.whole + TD_EPOCH_YEAR,
+                        (int)years.rest + 1);
 }
 
 td_string td_format_period(char *room, td_period period, int64_t count) {

@@ -1,12 +1,13 @@
 #include "core/rows/arrow/spelled.h"
 
+#include "core/base/calendar.h"
 #include "core/io/json/tensor_write.h"
 #include "core/rows/arrow/decimal.h"
 #include "core/rows/arrow/elements.h"
 
 #include <inttypes.h>
 
-enum { WORK_PER_CELL = 100, SECONDS_A_DAY = 86400 };
+enum { WORK_PER_CELL = 100 };
 
 /* Gives room in which a text stays in one piece, from scratch->at on. */
 static td_status reserve(td_output *scratch, size_t size) {
@@ -14,12 +15,8 @@ static td_status reserve(td_output *scratch, size_t size) {
     return td_output_room(scratch, size) ? TD_OK : scratch->status;
 }
 
-static size_t room_for_string(td_string text) {
-    return text.size * 6 + 16; /* the worst escapes */
-}
-
 static size_t room_for(td_kept_field field) {
-    return field.is_json ? field.text.size + 1 : room_for_string(field.text);
+    return field.is_json ? field.text.size + 1 : td_json_string_room(field.text);
 }
 
 static void write_field(td_output *scratch, td_kept_field field) {
@@ -77,7 +74,8 @@ static td_status spell_structs(const td_cells *structs, td_output *scratch, td_k
     }
     for (size_t i = 0; i < structs->count; i++) {
         size_t size = strlen("{}");
-        for (size_t m = 0; m < count; m++) size += room_for_string(members[m].name) + room_for(members[m].values[i]);
+        for (size_t m = 0; m < count; m++)
+            size += td_json_string_room(members[m].name) + room_for(members[m].values[i]);
         TD_TRY(reserve(scratch, size));
         const char *start = scratch->at;
         td_output_text(scratch, "{");
@@ -108,7 +106,7 @@ static void write_duration(td_output *scratch, td_tick tick, int64_t count) {
 }
 
 static void write_instant(td_output *scratch, td_time_scale scale, int64_t count) {
-    const int64_t a_day = scale.tick == TD_DAYS ? 1 : SECONDS_A_DAY * ticks_a_second(scale.tick);
+    const int64_t a_day = scale.tick == TD_DAYS ? 1 : TD_DAY * ticks_a_second(scale.tick);
     char room[TD_PERIOD_ROOM];
     td_string time = td_format_period(room, (td_period){TD_PERIOD_TICKS, .ticks_a_day = a_day}, count);
     td_string date = td_split(&time, ' ');
@@ -138,15 +136,12 @@ static td_status spell_times(const td_cells *cells, td_output *scratch, td_kept_
 }
 
 static td_status spell_decimals(const td_cells *cells, td_output *scratch, td_kept_field *fields) {
-    const td_arrow_layout layout = cells->layout;
     void *values;
     TD_TRY(td_cells_values(cells, &values));
     for (size_t i = 0; i < cells->count; i++) {
         TD_TRY(reserve(scratch, TD_DECIMAL_ROOM));
-        char value[TD_WIDEST_DECIMAL] = {0}; /* the zeros above an unsigned one are its sign */
-        memcpy(value, (const char *)values + i * layout.width, layout.width);
         char *start = scratch->at;
-        scratch->at = td_format_decimal(start, value, layout.is_unsigned ? sizeof value : layout.width, layout.scale);
+        scratch->at = td_format_decimal(start, &cells->layout, values, i);
         fields[i] = (td_kept_field){td_span(start, scratch->at), true};
     }
     return TD_OK;

@@ -2,11 +2,6 @@
 
 #include "core/rows/csv/cell.h"
 
-static bool is_given(const void *context, size_t node) {
-    const td_records *records = context;
-    return records->nodes[node].seen_in == records->scope;
-}
-
 static td_status read_fields(td_records *records, const td_place *record, bool exactly_named) {
     const td_read_options *options = &records->inputs->options;
     const td_path_node *root = records->stored->paths.root;
@@ -15,8 +10,8 @@ static td_status read_fields(td_records *records, const td_place *record, bool e
         const td_place place = {record, field->name};
         const td_path_node *node = td_path_find(root, field->name);
         if ((node != NULL) != exactly_named) continue;
-        if (!node) TD_TRY(td_match_field(records->inputs, root, &place, is_given, records, &node));
-        if (node && !is_given(records, node->number))
+        if (!node) TD_TRY(td_match_field(records->inputs, root, &place, td_is_in_scope, records, &node));
+        if (node && !td_is_in_scope(records, node->number))
             TD_TRY(td_read_csv_cell(records, node, field->text.bytes ? field->text : td_str(""), !field->text.bytes,
                                     &place));
     }

@@ -49,7 +49,7 @@ static td_status add_bits(part p, pile *bits, const uint8_t *bitmap) {
     size_t at = p.field->joined->length;
     TD_TRY(resize(p.reader, bits, (at + p.count + 7) / 8));
     for (size_t i = 0; i < p.count; i++, at++)
-        if (!bitmap || td_ipc_bit(bitmap, p.first + i)) ((uint8_t *)bits->bytes)[at / 8] |= 1 << at % 8;
+        if (!bitmap || td_arrow_bit_at(bitmap, p.first + i)) ((uint8_t *)bits->bytes)[at / 8] |= 1 << at % 8;
     return TD_OK;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/memory/arena.h"
-#include "core/rows/arrow/abi.h"
+#include "core/rows/arrow/cells.h"
 
 /* The buffers that follow the validity bitmap. */
 typedef enum {
@@ -38,12 +38,8 @@ typedef struct {
     int32_t size, prefix, buffer, start; /* a string that is short enough lies in the last three */
 } td_ipc_view;
 
-static inline bool td_ipc_bit(const uint8_t *bitmap, size_t position) {
-    return bitmap[position / 8] >> position % 8 & 1;
-}
-
 static inline bool td_ipc_is_present(const struct ArrowArray *array, size_t position) {
-    return !array->buffers[0] || td_ipc_bit(array->buffers[0], position);
+    return !array->buffers[0] || td_arrow_bit_at(array->buffers[0], position);
 }
 
 /* What the reading of one body shares. */

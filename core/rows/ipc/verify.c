@@ -29,16 +29,10 @@ static td_string strings_between(const td_ipc_field *field, size_t first, size_t
                    bytes + td_arrow_offset_at(field->buffers[1], field->width, end));
 }
 
-static bool is_ascii(td_string text) {
-    uint8_t bits = 0;
-    for (size_t i = 0; i < text.size; i++) bits |= (uint8_t)text.bytes[i];
-    return bits < 0x80;
-}
-
 /* A null may span any bytes. */
 static td_status verify_utf8(td_ipc_reader *reader, const td_ipc_field *field) {
     size_t count = (size_t)field->array.length;
-    if (is_ascii(strings_between(field, 0, count))) return TD_OK;
+    if (td_is_all_ascii(strings_between(field, 0, count))) return TD_OK;
     TD_WORK_TILES(tile, count, &reader->arena->work, reader->err) {
         for (size_t i = tile.first; i < tile.end; i++)
             if (td_ipc_is_present(&field->array, i) && !td_is_utf8(strings_between(field, i, i + 1)))

@@ -146,18 +146,13 @@ typedef struct {
     const td_path_node *node;
 } similar_member;
 
-static bool is_in_scope(const void *context, size_t node) {
-    const td_records *records = context;
-    return records->nodes[node].seen_in == records->scope;
-}
-
 /* All are matched before any is read, so that two for one field count as that field given twice. */
 static td_status read_similar_members(td_records *records, const td_path_node *object, td_json json,
                                       const td_place *parent) {
     const td_buffer *waiting = &records->nodes[object->number].similar;
     similar_member *members = (similar_member *)waiting->bytes, *end = members + waiting->size / sizeof *members;
     for (similar_member *m = members; m < end; m++)
-        TD_TRY(td_match_field(records->inputs, object, &(td_place){parent, m->key}, is_in_scope, records, &m->node));
+        TD_TRY(td_match_field(records->inputs, object, &(td_place){parent, m->key}, td_is_in_scope, records, &m->node));
     for (const similar_member *m = members; m < end; m++) {
         json.at = m->value;
         if (m->node) TD_TRY(td_read_json_field(records, m->node, &json, &(td_place){parent, m->key}));
