@@ -1,3 +1,4 @@
+#include "core/base/sizes.h"
 #include "core/op/convert.h"
 #include "core/op/sizes.h"
 #include "core/op/track.h"
@@ -10,6 +11,7 @@ enum { X, INDICES };
 enum { AXIS };
 enum { PICK_NS = 2 }; /* for each entry, beyond copying it */
 enum { CACHED_TABLE_BYTES = 1 << 20, PICKS_AHEAD = 48 };
+enum { FEW_PICKS = 16, TABLES_IN_CACHE = 64 };
 
 /* Sets *axis, unless the rank of x is unknown. */
 static td_status resolve_axis(td_call *call, int *axis) {
@@ -92,8 +94,35 @@ TD_INLINE bool pick(char *restrict dst, const char *restrict src, size_t tables,
     return true;
 }
 
+/* The same, for many tables and so few indices that a loop over those would hardly start. */
+TD_INLINE bool pick_columns(char *restrict dst, const char *restrict src, size_t tables, index_range range,
+                            const int64_t *indices, size_t count, size_t size) {
+    for (size_t i = 0; i < count; i++) {
+        uint64_t entry = entry_at(indices[i], range);
+        if (entry >= range.extent) return false;
+#pragma GCC unroll 4
+        for (size_t table = 0; table < tables; table++)
+            td_copy_item(dst + (table * count + i) * size, src + (table * range.extent + entry) * size, size);
+    }
+    return true;
+}
+
+static bool pick_columns_by_size(char *dst, const char *src, size_t tables, index_range range, const int64_t *indices,
+                                 size_t count, size_t size) {
+    TD_WITH_SIZE(size, return pick_columns, dst, src, tables, range, indices, count)
+}
+
 static bool pick_by_size(char *dst, const char *src, size_t tables, index_range range, const int64_t *indices,
                          size_t count, size_t size) {
+    if (tables > count && count <= FEW_PICKS && size <= sizeof(uint64_t)) {
+        size_t at_once = count == 1 ? tables : TABLES_IN_CACHE;
+        for (size_t table = 0; table < tables; table += at_once) {
+            if (!pick_columns_by_size(dst + table * count * size, src + table * range.extent * size,
+                                      td_min_size(at_once, tables - table), range, indices, count, size))
+                return false;
+        }
+        return true;
+    }
     TD_WITH_ROW_SIZE(size, return pick, dst, src, tables, range, indices, count)
 }
 

@@ -46,6 +46,16 @@ def test_gather(server, rng, dtype):
         assert_same(run_op(server, "Gather", {"x": x, "indices": indices}, {"axis": axis}), want)
 
 
+@pytest.mark.parametrize("dtype", ["int8", "float32", "float64"])
+@pytest.mark.parametrize("count", [1, 3, 16, 17])
+def test_gather_of_a_few_columns(server, rng, dtype, count):
+    x, indices = rng.integers(100, size=(1500, 9)).astype(dtype), rng.integers(-9, 9, count)
+    assert_same(run_op(server, "Gather", {"x": x, "indices": indices}, {"axis": 1}, SAFETENSORS), x[:, indices])
+    indices[-1] = 9
+    reply = server.post("/v1/ops/Gather?axis=1", save({"x": x, "indices": indices}), SAFETENSORS)
+    reply.refused(422, mentions=["out of range"])
+
+
 @pytest.mark.parametrize("row", [1, 5, 8, 16])
 def test_gather_from_a_table_beyond_the_cache(server, rng, row):
     x = rng.standard_normal((300_000 // row, row), np.float32)
