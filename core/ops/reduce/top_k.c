@@ -70,6 +70,11 @@ TD_INLINE void write_best(const td_call *call, const char *lines, const td_sort_
     }
 }
 
+/* Whether all of a short line is one value, as when a mask has blanked it. It is then in order as it lies. */
+static bool is_level(const char *line, size_t length, size_t size) {
+    return length <= LONGEST_SHORT && memcmp(line, line + size, (length - 1) * size) == 0;
+}
+
 /* No extent is 0. */
 static td_status rank_lines(td_call *call, int axis, size_t k) {
     td_tensor lines;
@@ -92,8 +97,14 @@ static td_status rank_lines(td_call *call, int axis, size_t k) {
     }
     for (size_t line = 0; line < count; line++) {
         line_places at = {line * length, line / width * k * width + line % width, width};
-        TD_TRY(sorts ? td_sorter_sort_first(&sorter, (int64_t)line, k)
-                     : td_find_best_few(call, best, k, &lines, at.source, length, largest));
+        if (!sorts) {
+            TD_TRY(td_find_best_few(call, best, k, &lines, at.source, length, largest));
+        } else if (is_level((const char *)lines.data + at.source * size, length, size)) {
+            for (size_t i = 0; i < k; i++) sorter.entries[i].position = (int64_t)(at.source + i);
+            TD_TRY(td_call_progress(call, length));
+        } else {
+            TD_TRY(td_sorter_sort_first(&sorter, (int64_t)line, k));
+        }
         TD_FOR_TILES(tile, k, call) {
             TD_WITH_SIZE(size, write_best, call, lines.data, sorts ? sorter.entries : best, tile, at)
         }

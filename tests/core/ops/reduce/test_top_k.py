@@ -59,6 +59,14 @@ def test_keys_that_differ_only_in_later_bits(isa_servers, rng, length):
             assert_equals_numpy(server, x, k, 1, largest=False)
 
 
+@pytest.mark.parametrize("largest", [True, False])
+def test_lines_of_one_value_among_others(server, rng, largest):
+    x = rng.normal(size=(6, 200))
+    x[[0, 2, 3, 4]] = [[np.inf], [np.nan], [1], [1]]
+    x[3, -1], x[4, 0] = 2, 0
+    assert_equals_numpy(server, x, 30, 1, largest)
+
+
 def test_a_line_whose_sample_has_all_the_best(server, rng):
     x = rng.normal(size=(1, 1024))
     x[:, ::16] += 100
