@@ -209,11 +209,26 @@ static td_status enter_items(const td_cells *lists, td_cells *items) {
     return enter(items, lists->schema->children[0], lists->array->children[0]);
 }
 
+/* Lists of one length that follow one another, with no null: the last one's range vouches for all. */
+static td_status items_of_even_lists(const td_cells *lists, int64_t *ends, td_cells *items) {
+    range first = range_of(lists, 0);
+    if (first.length < 0 || range_of(lists, lists->count - 1).length < 0) return fail_range(lists);
+    TD_WORK_TILES(tile, lists->count, &lists->arena->work, lists->err) {
+        int64_t end = ends[tile.first];
+        for (size_t i = tile.first; i < tile.end; i++) ends[i + 1] = end += first.length;
+    }
+    items->count = (size_t)ends[lists->count];
+    items->first = first.start;
+    return enter_items(lists, items);
+}
+
 td_status td_cells_of_items(const td_cells *lists, const td_place *place, const int64_t **offsets, td_cells *items) {
     TD_NEW(int64_t, ends, lists->count + 1, lists->arena, lists->err);
     *offsets = ends;
     *items = (td_cells){.layout = {TD_ARROW_NULL}, .place = place, .arena = lists->arena, .err = lists->err};
     if (!td_arrow_is_list(lists->layout)) return TD_OK;
+    if (lists->layout.kind == TD_ARROW_FIXED_LIST && lists->count > 0 && !lists->nulls && !lists->picks)
+        return items_of_even_lists(lists, ends, items);
 
     int64_t total = 0, first = 0;
     bool are_adjacent = true;

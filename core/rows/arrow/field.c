@@ -73,6 +73,7 @@ static td_status fill_elements(nesting *n) {
 /* The length that the lists [first, end) share; -1 if they differ, or one is null. */
 static int64_t shared_length(const td_arrow_lists *lists, size_t first, size_t end) {
     if (lists->nulls && memchr(lists->nulls + first, 1, end - first)) return -1;
+    if (lists->fixed_length > 0) return (int64_t)lists->fixed_length;
     const int64_t *offsets = lists->offsets;
     int64_t length = offsets[first + 1] - offsets[first];
     for (size_t i = first + 1; i < end; i++)
