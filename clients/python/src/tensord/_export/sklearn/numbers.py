@@ -90,7 +90,7 @@ def row_sums(matrix: Value, *, by_einsum: bool = False) -> Value:
 
 def _has_one_sum(wide: Value, dtype: str) -> Value:
     """[B]: the rows that add up alike in any order: those of two terms, and those of small whole numbers."""
-    terms = op("ReduceSum", wide.cast("bool").cast("int64"), axes=[1], keepdims=False)
+    terms = op("ReduceSum", wide.cast("bool").cast("float64"), axes=[1], keepdims=False)
     fractions = op("ReduceMax", abs(wide - op("Round", wide)), axes=[1], keepdims=False)
     is_small = op("ReduceSum", abs(wide), axes=[1], keepdims=False) <= 2.0 ** np.finfo(dtype).nmant
     return (terms <= 2) | (fractions.equals(0) & is_small)
