@@ -14,6 +14,7 @@ from tensord import Client, TensordError, load
 from tensord._client import wire
 from tensord._values import json_text, records, tensors
 from tensord._values.places import Places
+from tensord._values.request import encode
 
 from tests.support.metrics import counts_by_input, scrape
 from tests.support.pipelines import write_pipeline
@@ -164,6 +165,17 @@ def test_what_lies_beneath_a_nullable_column_s_gap_is_not_read(folder, client, n
 def test_usual_records_travel_as_arrays(folder, loops, name, given, arrays):
     table = records.as_table(given * 4, Places(load(folder / f"{name}.json").description))
     assert ([name for name, _, _ in table.arrays], table.json) == (arrays, b"")
+
+
+@pytest.mark.parametrize("cells", [["a", NAN, None, "b"], [NAN, "a", "b", NAN]])
+def test_nan_among_text_travels_as_a_null(folder, cells):
+    pipeline, given = load(folder / "text.json"), [{"x": cell} for cell in cells * 2]
+    places, columns = Places(pipeline.description), [{"x": cells * 2}, {"x": np.array(cells * 2, object)}]
+    assert not records.as_table(given, places).json
+    assert not any(encode(each, places).json for each in columns)
+    for each in given, *columns:
+        expected = [cell if isinstance(cell, str) else INPUTS["text"]["default"] for cell in cells * 2]
+        assert pipeline.run(each)["x"].tolist() == expected
 
 
 def test_a_null_among_odd_cells_of_a_frame_takes_the_default(folder):

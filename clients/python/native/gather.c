@@ -2,10 +2,12 @@
 
 #include "clients/python/native/numpy.h"
 
+#include <math.h>
+
 /* Values of one exact type, and None. Each array is made when its first value comes. */
 typedef struct {
     Py_ssize_t rows, found;
-    bool is_given_up;
+    bool is_given_up, nan_is_null;
     PyTypeObject *type;
     PyObject *values, *nulls;
     void *data, *marks;
@@ -64,6 +66,7 @@ static inline bool add_value(column *c, Py_ssize_t row, PyObject *value) {
     if (c->is_given_up) return true;
     if (value == Py_None) return add_null(c, row);
     if (Py_TYPE(value) != c->type) {
+        if (c->nan_is_null && PyFloat_CheckExact(value) && isnan(PyFloat_AsDouble(value))) return add_null(c, row);
         if (!start_values(c, Py_TYPE(value))) return false;
         if (c->is_given_up) return true;
     }
@@ -100,9 +103,12 @@ static void release(const column *c) {
     Py_DecRef(c->nulls);
 }
 
-PyObject *td_python_gather_items(PyObject *Py_UNUSED(module), PyObject *items) {
-    column c = {.rows = PyList_Size(items)};
-    bool is_well = c.rows >= 0;
+PyObject *td_python_gather_items(PyObject *Py_UNUSED(module), PyObject *args) {
+    PyObject *items;
+    int nan_is_null;
+    if (!PyArg_ParseTuple(args, "O!p", &PyList_Type, &items, &nan_is_null)) return NULL;
+    column c = {.rows = PyList_Size(items), .nan_is_null = nan_is_null};
+    bool is_well = true;
     for (Py_ssize_t row = 0; is_well && row < c.rows && !c.is_given_up; row++) {
         PyObject *item = Py_XNewRef(PyList_GetItem(items, row));
         is_well = item && add_value(&c, row, item);
@@ -161,15 +167,19 @@ static PyObject *gather_fields(PyObject *records, Py_ssize_t rows, field *fields
 }
 
 PyObject *td_python_gather_fields(PyObject *Py_UNUSED(module), PyObject *args) {
-    PyObject *records, *labels, *wanted;
-    if (!PyArg_ParseTuple(args, "O!O!O!", &PyList_Type, &records, &PyTuple_Type, &labels, &PyTuple_Type, &wanted))
+    PyObject *records, *labels, *wanted, *nan_is_null;
+    if (!PyArg_ParseTuple(args, "O!O!O!O!", &PyList_Type, &records, &PyTuple_Type, &labels, &PyTuple_Type, &wanted,
+                          &PyTuple_Type, &nan_is_null))
         return NULL;
     Py_ssize_t rows = PyList_Size(records), count = PyTuple_Size(labels);
-    if (PyTuple_Size(wanted) != count) return PyErr_Format(PyExc_ValueError, "each label needs a flag");
+    if (PyTuple_Size(wanted) != count || PyTuple_Size(nan_is_null) != count)
+        return PyErr_Format(PyExc_ValueError, "each label needs its flags");
     field *fields = PyMem_Calloc((size_t)count, sizeof *fields);
     if (!fields) return PyErr_NoMemory();
-    for (Py_ssize_t i = 0; i < count; i++)
+    for (Py_ssize_t i = 0; i < count; i++) {
         fields[i] = (field){PyTuple_GetItem(labels, i), {rows, .is_given_up = PyTuple_GetItem(wanted, i) != Py_True}};
+        fields[i].column.nan_is_null = PyTuple_GetItem(nan_is_null, i) == Py_True;
+    }
     PyObject *list = gather_fields(records, rows, fields, count);
     for (Py_ssize_t i = 0; i < count; i++) release(&fields[i].column);
     PyMem_Free(fields);

@@ -4,5 +4,5 @@
 
 #include <Python.h>
 
-PyObject *td_python_gather_items(PyObject *module, PyObject *items);
+PyObject *td_python_gather_items(PyObject *module, PyObject *args);
 PyObject *td_python_gather_fields(PyObject *module, PyObject *args);

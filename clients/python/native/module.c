@@ -262,7 +262,7 @@ static PyMethodDef functions[] = {
     {"run_csv", run_csv, METH_VARARGS},
     {"run_plain", run_plain, METH_VARARGS},
     {"run_arrow", run_arrow, METH_VARARGS},
-    {"gather_items", td_python_gather_items, METH_O},
+    {"gather_items", td_python_gather_items, METH_VARARGS},
     {"gather_fields", td_python_gather_fields, METH_VARARGS},
     {"json_text", (PyCFunction)(void (*)(void))td_python_json_text, METH_FASTCALL},
     {"pack_strings", td_python_pack_strings, METH_O},

@@ -60,11 +60,14 @@ def unpack_strings(packed: bytes, count: int, /) -> list[str | bytes]: ...
 
 _Gathered = tuple[Array, Array | None] | None
 
-def gather_items(items: list[Any], /) -> _Gathered:
-    """Values and their nulls. None unless the items, None aside, are all bool, all int64, all float or all Unicode."""
+def gather_items(items: list[Any], nan_is_null: bool, /) -> _Gathered:
+    """Values and their nulls. None unless the items, None aside, are all bool, all int64, all float or all Unicode.
+
+    With `nan_is_null`, a NaN among items that are not floats counts as None.
+    """
 
 def gather_fields(
-    records: list[Any], labels: tuple[Any, ...], wanted: tuple[bool, ...], /
+    records: list[Any], labels: tuple[Any, ...], wanted: tuple[bool, ...], nan_is_null: tuple[bool, ...], /
 ) -> list[tuple[_Gathered, bool]] | None:
     """The same for each wanted field, and whether some record lacks it, which shows as a null.
 

@@ -46,6 +46,11 @@ def _takes_absence_as_null(declared: Declaration) -> bool:
     return is_optional and _is_scalar(declared)
 
 
+def _fills_text_gaps(declared: Declaration) -> bool:
+    has_default = "default" in declared and declared.get("default_for_null", True)
+    return declared["dtype"] == "string" and has_default and _is_scalar(declared)
+
+
 def _is_among(folded_names: set[str], name: str) -> bool:
     if _folded(name) in folded_names:
         return True
@@ -64,6 +69,7 @@ class Places:
         self._of_lists: set[str] = set()  # names under which a row may be more than one value
         self._minding_null: set[str] = set()
         self._of_text: set[str] = set()
+        self._minding_nan: set[str] = set()
         for declared in about["inputs"]:
             keys = pointer_keys(declared)
             self._readers.setdefault(keys, []).append(declared)
@@ -74,6 +80,8 @@ class Places:
                 self._minding_null |= names
             if declared["dtype"] == "string":
                 self._of_text |= {*names, _folded(declared["name"])}
+            if not _fills_text_gaps(declared):
+                self._minding_nan |= {*names, _folded(declared["name"])}
             if not _is_scalar(declared):
                 self._of_lists |= {*names, _folded(declared["name"])}
             self._holders |= {_folded(".".join(keys[:end])) for end in range(1, len(keys) - (keys[-1] == "*"))}
@@ -91,6 +99,10 @@ class Places:
     def takes_text(self, name: str) -> bool:
         """If so, an integer must not pass for a float, since only the integer has digits that a string takes."""
         return _folded(name) in self._of_text
+
+    def takes_nan_as_null(self, name: str) -> bool:
+        """Whether both take the default. pandas writes NaN for missing text, and a typed array has only nulls."""
+        return self.takes_text(name) and _folded(name) not in self._minding_nan
 
     def is_read(self, keys: tuple[str, ...]) -> bool:
         return keys in self._readers

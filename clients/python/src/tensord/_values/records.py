@@ -95,7 +95,8 @@ def _labelled(
         return None
     names = list(map(str, labels))
     if loops := native_loops():
-        found = loops.gather_fields(records, labels, tuple(map(places.may_be_read, names)))
+        nan_is_null = tuple(places.takes_nan_as_null(".".join((*parent, name))) for name in names)
+        found = loops.gather_fields(records, labels, tuple(map(places.may_be_read, names)), nan_is_null)
     else:
         found = _absences(records, labels)
     if found is None:

@@ -144,12 +144,12 @@ def _add_columns(request: Request, columns: Columns, places: Places, writer: Jso
         key, is_wanted = writer.key(name)
         tensor, rows = None, column if is_wanted else []
         if isinstance(rows, (list, tuple)):
-            tensor = tensor_of_items(rows)
+            tensor = tensor_of_items(rows, nan_is_null=places.takes_nan_as_null(name))
         elif isinstance(rows, Ragged):
             tensor = _ragged_tensor(name, rows)
         elif hasattr(rows, "__array__"):
             cells = Cells(exact_array(rows)) if table_library(rows) else cells_of(rows)
-            tensor = tensor_of(cells)
+            tensor = tensor_of(cells, nan_is_null=places.takes_nan_as_null(name))
             rows = list(_rows(cells)) if cells.values.ndim and not tensor else rows
         if tensor and _is_untyped(column) and _would_misstate(tensor, name, places):
             tensor, rows = None, list(column)

@@ -30,7 +30,7 @@ class Tensor(NamedTuple):
         return self.lengths is not None or self.values.ndim > 1
 
 
-def tensor_of(cells: Cells, is_scalar: bool = False) -> Tensor | None:
+def tensor_of(cells: Cells, is_scalar: bool = False, nan_is_null: bool = False) -> Tensor | None:
     """None unless the values are all numbers, all times or all text, in rows of one kind.
 
     With `is_scalar`, a row is known to be read as one value, so a null does not stand for a list.
@@ -39,8 +39,11 @@ def tensor_of(cells: Cells, is_scalar: bool = False) -> Tensor | None:
     kind = values.dtype.kind
     if kind in "OSUT":
         items = cells.with_none().ravel().tolist()
-        tensor = tensor_of_items(items, is_scalar=is_scalar and values.ndim == 1) if items else Tensor(objects([]))
-        if tensor is None or (values.ndim == 1 and values.size):
+        is_flat = values.ndim == 1
+        tensor = (
+            tensor_of_items(items, 0, is_scalar and is_flat, nan_is_null and is_flat) if items else Tensor(objects([]))
+        )
+        if tensor is None or (is_flat and values.size):
             return tensor
         if tensor.values.ndim != 1 or tensor.lengths is not None:
             return None
@@ -56,9 +59,11 @@ def tensor_of(cells: Cells, is_scalar: bool = False) -> Tensor | None:
     return Tensor(np.asarray(values, order="C"), np.ascontiguousarray(nulls))
 
 
-def tensor_of_items(items: Sequence[Any], depth: int = 0, is_scalar: bool = False) -> Tensor | None:
+def tensor_of_items(
+    items: Sequence[Any], depth: int = 0, is_scalar: bool = False, nan_is_null: bool = False
+) -> Tensor | None:
     loops = native_loops()
-    gathered = loops.gather_items(items) if loops and type(items) is list else None
+    gathered = loops.gather_items(items, nan_is_null) if loops and type(items) is list else None
     tensor = Tensor(*gathered) if gathered else _gather(items, depth)
     if is_scalar and tensor is None and len(items) and all(item is None for item in items):
         return Tensor(np.zeros(len(items)), np.ones(len(items), bool))
