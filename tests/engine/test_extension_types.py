@@ -155,6 +155,14 @@ def test_output_schema_is_that_of_transform(tmp_path, declared, column):
     assert pipeline.output_schema(table.schema) == pipeline.transform(table).schema
 
 
+def test_output_schema_takes_the_choices_of_transform(tmp_path):
+    inputs = {name: {"dtype": "float32", "shape": [-1]} for name in "xy"}
+    write_pipeline(tmp_path, row_wise=True, inputs=inputs, steps=[], outputs=["x", "y"])
+    given = pa.schema({"id": pa.int8(), "x": pa.float64(), "y": pa.float64()})
+    schema = tensord.load(tmp_path / "p.json").output_schema(given, keep="id", outputs=["y"])
+    assert (schema.names, schema.types) == (["id", "y"], [pa.int8(), pa.float32()])
+
+
 def test_output_schema_refuses_only_what_rows_decide(tmp_path):
     inputs, schema = {"x": {"dtype": "float64", "shape": [-1, -1]}}, pa.schema({"x": pa.list_(pa.float64())})
     steps = [step("ReduceSum", "x", "sum", axes=[1])]
