@@ -1,6 +1,6 @@
 // A pipeline's inputs and steps as a graph that reads from left to right. Constants are no nodes.
 
-const NODE = {width: 148, height: 38, columnPitch: 184, rowPitch: 52};
+const NODE = {width: 152, height: 38, columnPitch: 188, rowPitch: 52, characters: 18};
 
 // A step's inputs are a list or an object, and may have nulls.
 const namesRead = (step) => Object.values(step.inputs ?? []).filter((name) => typeof name === "string");
@@ -60,12 +60,18 @@ function drawEdges({nodes, columns, rows}) {
   return picture;
 }
 
+// An export's names share their starts, so a long one keeps its end.
+function nodeLabel(names) {
+  const text = names.join(", "), head = NODE.characters / 3;
+  return text.length > NODE.characters ? `${text.slice(0, head)}…${text.slice(head + 1 - NODE.characters)}` : text;
+}
+
 function drawGraph(graph, outputNames, onChoose) {
   const canvas = element("div", "", "canvas");
   canvas.append(drawEdges(graph));
   for (const node of graph.nodes) {
     const isStep = "number" in node, box = canvas.appendChild(element(isStep ? "button" : "div", "", "node"));
-    box.append(element("span", isStep ? `${node.number} ${node.op}` : "input"), element("code", node.names.join(", ")));
+    box.append(element("span", isStep ? `${node.number} ${node.op}` : "input"), element("code", nodeLabel(node.names)));
     box.title = node.names.join(", ");
     box.classList.toggle("input", !isStep);
     box.classList.toggle("output", node.names.some((name) => outputNames.includes(name)));

@@ -6,6 +6,9 @@ function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), {textContent: text, className});
 }
 
+// The nodes of a text that has code in backticks.
+const prose = (text) => (text ?? "").split(/`([^`]+)`/).map((part, i) => i % 2 ? element("code", part) : part);
+
 function shorten(text, most) {
   const characters = [...text.slice(0, 2 * most + 1)];
   return characters.length > most ? characters.slice(0, most).join("") + "…" : text;

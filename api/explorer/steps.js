@@ -57,7 +57,7 @@ function drawStep(step, number, {reply, problem}) {
   const parts = [element("h3", `Step ${number}: ${step.op}`)];
   if (isObject(step.args) && Object.keys(step.args).length) parts[0].append(" ", element("code", shorten(oneLine(step.args), 300)));
   if (problem) return [...parts, element("p", problem.error ?? String(problem), "fault")];
-  for (const [title, gives] of [["Reads", false], ["Gives", true]]) {
+  for (const [title, gives] of [["Gives", true], ["Reads", false]]) { // what a model reads can fill several screens
     const belongs = (name) => step.outputs.includes(name) === gives, group = element("div", "", gives ? "tensors made" : "tensors");
     group.append(...reply.values.filter(({name}) => belongs(name)).map(drawValue));
     group.append(...reply.hidden.filter(belongs).map((name) => drawTensor(name, "hidden")));

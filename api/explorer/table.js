@@ -2,13 +2,20 @@
 
 const TABLE_WINDOW = {rows: 100, columns: 200, characters: 60};
 
+// Numbers stay on the right. Text and lists go left, where the start of a wide column is in view with its heading.
+function alignColumn(heading) {
+  const cells = [...heading.closest("table").tBodies[0].rows].map((row) => row.cells[heading.cellIndex]);
+  if (cells.some(({textContent}) => textContent && !isNaN(textContent))) return;
+  for (const cell of [heading, ...cells]) cell.classList.add("text");
+}
+
 // `columns` are {label, cell(row)}. `marks` has the chosen `row`, and for an error `faults`: the columns to point at.
 function drawTable(columns, rowCount, marks, onChoose) {
   const shown = columns.slice(0, TABLE_WINDOW.columns), table = element("table", "", "records");
   const first = marks.row < rowCount ? marks.row - marks.row % TABLE_WINDOW.rows : 0;
   const end = Math.min(rowCount, first + TABLE_WINDOW.rows);
-  const headings = ["", ...shown.map(({label}) => label)].map((label) => element("th", shorten(label, TABLE_WINDOW.characters)));
-  table.createTHead().insertRow().append(...headings);
+  const headings = shown.map(({label}) => element("th", shorten(label, TABLE_WINDOW.characters)));
+  table.createTHead().insertRow().append(element("th"), ...headings);
   const body = table.createTBody();
   for (let i = first; i < end; i++) {
     const row = body.insertRow(), isChosen = i === marks.row;
@@ -20,6 +27,7 @@ function drawTable(columns, rowCount, marks, onChoose) {
     }
     row.addEventListener("click", () => onChoose(i));
   }
+  headings.forEach(alignColumn);
   const figure = element("figure", "", "table"), notes = [];
   figure.appendChild(element("div", "", "scroller")).append(table);
   if (end - first < rowCount) notes.push(`Rows ${first} to ${end - 1} of ${rowCount}; choose another row below.`);

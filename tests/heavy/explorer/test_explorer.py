@@ -89,3 +89,9 @@ def test_links_tell_a_pipeline_from_the_operator_of_its_name(chromium, tmp_path)
             chromium.get("about:blank")
             page = Page(chromium, f"{server.url}/{link}")
             assert page.js("[document.querySelector('#model').value, location.hash]") == [path, link]
+
+
+def test_backticks_in_a_description_become_code(chromium, shipped):
+    page = Page(chromium, f"{shipped.url}/#Transpose")
+    assert "numpy.transpose" in page.texts("#details code")
+    assert "`" not in page.texts("#request")[0]

@@ -165,6 +165,30 @@ def test_an_error_points_at_a_nested_field_a_short_row_and_a_step(chromium, ship
     assert f"step {faulty.replace(' ', ' (')})" in page["error"].text
 
 
+def test_a_refused_example_says_that_it_is_made_up_and_marks_the_value(page):
+    assert page["madeUp"].is_displayed()
+    assert not page["results"].is_displayed()
+    assert (page.texts("#inputs td.fault"), page.selected()) == (['"made-up text"'], '"made-up text"')
+    page.run({"inputs": {"age": [1, 2], "city": ["Oslo", "Rome"], "plan": ["free", "gold"]}})
+    assert not page["madeUp"].is_displayed()
+    assert (page.texts("#inputs td.fault"), page.selected()) == (['"gold"'], '"gold"')
+
+
+def test_a_faulty_step_is_brought_into_view(chromium, exported):
+    page = Page(chromium, f"{exported.url}/#people", width=360)
+    page.run("age,city,plan\nInfinity,Oslo,free\n")
+    graph, faulty = (
+        page.js(f"document.querySelector('{x}').getBoundingClientRect()") for x in ("#graph", ".node.fault")
+    )
+    assert graph["left"] <= faulty["left"] < faulty["right"] <= graph["right"]
+
+
+def test_text_is_on_the_left_and_numbers_on_the_right(page):
+    page.run(CSV)
+    sides = page.js("[...document.querySelectorAll('#inputs .chosen td')].map(c => getComputedStyle(c).textAlign)")
+    assert sides == ["right", "left", "left"]
+
+
 def test_the_graph_has_each_step_and_each_edge(page, folder):
     file = json.loads((folder / "people.json").read_text())
     assert page.texts("button.node span") == [f"{i} {written['op']}" for i, written in enumerate(file["steps"])]
@@ -180,7 +204,7 @@ def test_a_step_shows_its_values_for_the_chosen_row(page, exported):
     page.run(CSV)
     scaled = [str(value) for value in FITTED.transform(PEOPLE)[:, 0]]
     page.click("#outputs tbody tr:nth-child(1) button")
-    age, mean, _, result = page.step(step_number(exported, "Standardize")).values()
+    result, age, mean, _ = page.step(step_number(exported, "Standardize")).values()
     assert (age, mean, result) == (["20.0"], [str(PEOPLE.age.mean())], [scaled[0]])
     page.click("#inputs tbody tr:nth-child(4) td")
     wait_until(lambda: "row 3" in page["step"].text, "the step follows the row")
