@@ -9,7 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from tests.support.program import PACKAGE_FOLDER, sanitizer_variables  # noqa: E402
+from tests.support.program import PACKAGE_FOLDER, sanitizer_variables, tensord  # noqa: E402
 from tests.support.server import Server  # noqa: E402
 
 ONLY_WITH_ALL = Path(__file__).parent / "heavy", Path(__file__).parent / "export" / "sweeps"
@@ -55,10 +55,13 @@ def server(dispatch_flags):
 
 
 @pytest.fixture(scope="session")
-def isa_servers():
-    """One server with the portable loops, and one with the best that this processor runs."""
-    with Server("--isa", "scalar") as portable, Server() as best:
-        yield portable, best
+def isa_servers(tmp_path_factory):
+    """A server for each instruction set that this processor runs."""
+    no_pipelines = tmp_path_factory.mktemp("empty")
+    names = ["scalar", "avx2", "avx512"]
+    usable = [isa for isa in names if "not available" not in tensord("check", "--isa", isa, no_pipelines).stderr]
+    with contextlib.ExitStack() as stack:
+        yield [stack.enter_context(Server("--isa", isa)) for isa in usable]
 
 
 @pytest.fixture

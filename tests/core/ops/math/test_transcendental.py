@@ -50,9 +50,9 @@ def test_within_the_stated_ulps_under_every_isa(isa_servers, rng, op, dtype):
     x = np.concatenate([awkward_values(rng, dtype), rng.uniform(-750, 750, 2000).astype(dtype)])
     x[np.isnan(x)] = np.nan  # pow(1, NaN) is 1 only for a quiet one
     inputs = named(op, x, rng.permutation(x))
-    first, second = (run(server, op, **inputs) for server in isa_servers)
+    first, *others = (run(server, op, **inputs) for server in isa_servers)
     assert first.dtype == dtype
-    assert first.tobytes() == second.tobytes()
+    assert all(first.tobytes() == other.tobytes() for other in others)
     assert_within(first, reference(*(operand.astype(np.longdouble) for operand in inputs.values())), ulps)
 
 
