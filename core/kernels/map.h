@@ -47,9 +47,11 @@ TD_PLAIN_ELEMENT(absent, char) /* the C type of no dtype */
 /* As isnan, which takes no integers. */
 #define TD_IS_NAN(x) isnan(_Generic((x), double : (x), default : (float)(x)))
 
-/* `b`, or 0 if `a` is a NaN. Given two NaNs, a processor answers with the first; but a compiler may swap the operands
- * of + and *, and does so in some loops only. With this as the second operand, the answer is always `a`. */
-#define TD_YIELDING_TO_NAN(b, a) (TD_IS_NAN(a) ? 0 : (b))
+/* `b`, or a zero if `a` is a NaN. Given two NaNs, a processor answers with the first; but a compiler may swap the
+ * operands of + and *, and does so in some loops only. With this as the second operand, the answer is always `a`.
+ * The zero takes the sign of `b` so that `b` is always read. Else AVX-512 masks its load, which then waits for `a`. */
+#define TD_YIELDING_TO_NAN(b, a) (TD_IS_NAN(a) ? TD_ZERO_SIGNED_AS(b) : (b))
+#define TD_ZERO_SIGNED_AS(x) _Generic((x), double : copysign(0, (double)(x)), default : copysignf(0, (float)(x)))
 
 /* Defines the loops of `rule` for each dtype of a set, such as FLOATS, in a form, such as BINARY. */
 #define TD_DEFINE_LOOPS(prefix, form, set, rule) TD_FOR_##set(TD_LOOP_IN_FORM, prefix, TD_FORM_##form, rule)
