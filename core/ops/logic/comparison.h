@@ -1,4 +1,5 @@
-/* The loops that make bools of numbers: comparisons, and predicates such as IsNaN. */
+/* The loops that make bools of numbers: comparisons, and predicates such as IsNaN. They have no AVX-512
+ * variant: on Zen 5, a compiler's is up to a fifth slower than these for AVX2. */
 #pragma once
 
 #include "core/kernels/map.h"
@@ -69,7 +70,6 @@ TD_TARGET(AVX2) TD_INLINE void td_store_masks64(uint8_t *bools, const __m256i ma
         for (; done < count; done++) bools[done] = name##_portable_value(in, done);                                    \
         return count;                                                                                                  \
     }                                                                                                                  \
-    TD_LOOP_FOR_ISA(name##_avx2, AVX2, name##_blocks, false)                                                           \
-    TD_LOOP_FOR_ISA(name##_avx512, AVX512, name##_portable, false)
+    TD_LOOP_FOR_ISA(name##_avx2, AVX2, name##_blocks, false)
 #endif
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,4 +1,3 @@
-#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 #include "core/ops/logic/comparison.h"
 

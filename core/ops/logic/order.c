@@ -1,5 +1,4 @@
 /* Less, LessOrEqual, Greater and GreaterOrEqual. */
-#define TD_WITH_AVX512
 #include "core/op/elementwise.h"
 #include "core/ops/logic/comparison.h"
 
