@@ -1,5 +1,6 @@
 #include "core/op/track.h"
 #include "core/ops/sequence/items.h"
+#include "core/tensor/move.h"
 #include "core/tensor/ragged_builder.h"
 
 #include <inttypes.h>
@@ -75,6 +76,20 @@ static td_status find_positions(td_call *call, const td_tensor *x, slice s, int6
     return TD_OK;
 }
 
+/* For a step of 1, where each row's slice is in one piece. */
+static td_status copy_ranges(td_call *call, const td_tensor *x, slice s) {
+    const td_tensor *out = call->out;
+    size_t size = td_row_bytes(x);
+    for (int64_t row = 0; row < x->batch; row++) {
+        int64_t first = x->offsets[row] + first_position(s, (size_t)row, td_sequence_length(x, row));
+        TD_TRY(td_move_bytes((char *)out->data + (size_t)out->offsets[row] * size,
+                             (const char *)x->data + (size_t)first * size, (size_t)td_sequence_length(out, row) * size,
+                             call->arena, call->err));
+        TD_TRY(td_call_progress(call, TD_SEQUENCE_NS));
+    }
+    return TD_OK;
+}
+
 static td_status sequence_slice_run(td_call *call) {
     td_tensor x;
     TD_TRY(td_call_sequences(call, X, &x));
@@ -89,6 +104,7 @@ static td_status sequence_slice_run(td_call *call) {
             td_ragged_declare_row(&rows, sliced_length(s, row, td_sequence_length(&x, (int64_t)row)));
     }
     TD_TRY(td_ragged_allocate(&rows, call->out));
+    if (s.step == 1) return copy_ranges(call, &x, s);
 
     int64_t *positions = td_arena_alloc(call->arena, (size_t)call->out->shape[0], sizeof *positions, call->err);
     if (!positions) return td_failure(call->err);
