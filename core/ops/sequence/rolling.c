@@ -15,6 +15,17 @@ TD_INLINE size_t window_start(const td_rolling *r, size_t start, size_t i) {
     return start;
 }
 
+/* Moves `start` on to the window of item i. Gives the finite items that enter the window, less those that leave it. */
+TD_INLINE int64_t slide(const td_rolling *r, size_t *start, size_t i, bool timed) {
+    int64_t change = isfinite(r->items[i]) != 0;
+    if (timed)
+        for (size_t next = window_start(r, *start, i); *start < next; ++*start)
+            change -= isfinite(r->items[*start]) != 0;
+    else if (i >= r->window)
+        change -= isfinite(r->items[(*start)++]) != 0;
+    return change;
+}
+
 static td_status roll_count(td_call *call, td_rolling r) {
     size_t start = 0;
     int64_t count = 0;
@@ -28,10 +39,37 @@ static td_status roll_count(td_call *call, td_rolling r) {
     return TD_OK;
 }
 
+TD_INLINE double extreme_of(double so_far, double next, td_roller roller) {
+    return (roller == TD_ROLL_MIN ? next < so_far : next > so_far) ? next : so_far;
+}
+
+TD_INLINE td_status roll_extremes(td_call *call, td_rolling r, td_roller roller, bool timed) {
+    const double none = roller == TD_ROLL_MIN ? INFINITY : -INFINITY;
+    double *tails = r.tails, head = none;
+    size_t start = 0, middle = 0;
+    int64_t count = 0, fewest = r.min_periods > 1 ? r.min_periods : 1;
+    TD_FOR_TILES(tile, r.length, call) {
+        for (size_t i = tile.first; i < tile.end; i++) {
+            head = extreme_of(head, isfinite(r.items[i]) ? r.items[i] : none, roller);
+            count += slide(&r, &start, i, timed);
+            if (start >= middle) {
+                middle = i + 1;
+                double tail = head = none;
+                TD_FOR_TILES(back, middle - start, call) {
+                    for (size_t j = back.first; j < back.end; j++)
+                        tails[j] = tail = extreme_of(tail, isfinite(r.items[i - j]) ? r.items[i - j] : none, roller);
+                }
+            }
+            double extreme = extreme_of(head, tails[middle - 1 - start], roller);
+            r.results[i] = count < fewest ? NAN : extreme;
+        }
+    }
+    return TD_OK;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DEFINE_ROLL(function, Real, root)                                                                              \
-    /* A sum and what it lost, or an extreme alone. As a tail of `std`: the sum of deviations, and that of their       \
-     * squares. */                                                                                                     \
+    /* A sum and what it lost. As a tail of `std`: the sum of deviations, and that of their squares. */                \
     typedef struct {                                                                                                   \
         Real value, rest;                                                                                              \
     } function##_pair;                                                                                                 \
@@ -43,19 +81,8 @@ static td_status roll_count(td_call *call, td_rolling r) {
         Real total = sum.value + next, taken = total - sum.value;                                                      \
         return (function##_pair){total, sum.rest + ((sum.value - (total - taken)) + (next - taken))};                  \
     }                                                                                                                  \
-    TD_INLINE function##_fold function##_empty(td_roller roller) {                                                     \
-        return (function##_fold){.items = {roller == TD_ROLL_MIN   ? INFINITY                                          \
-                                           : roller == TD_ROLL_MAX ? -INFINITY                                         \
-                                                                   : 0,                                                \
-                                           0}};                                                                        \
-    }                                                                                                                  \
     TD_INLINE void function##_take(function##_fold *fold, Real next, Real anchor, td_roller roller) {                  \
-        if (roller == TD_ROLL_MIN)                                                                                     \
-            fold->items.value = next < fold->items.value ? next : fold->items.value;                                   \
-        else if (roller == TD_ROLL_MAX)                                                                                \
-            fold->items.value = next > fold->items.value ? next : fold->items.value;                                   \
-        else                                                                                                           \
-            fold->items = function##_add(fold->items, roller == TD_ROLL_STD ? next - anchor : next);                   \
+        fold->items = function##_add(fold->items, roller == TD_ROLL_STD ? next - anchor : next);                       \
         if (roller == TD_ROLL_STD) fold->squares = function##_add(fold->squares, (next - anchor) * (next - anchor));   \
     }                                                                                                                  \
     TD_INLINE function##_pair function##_tail(function##_fold fold, td_roller roller) {                                \
@@ -69,13 +96,12 @@ static td_status roll_count(td_call *call, td_rolling r) {
             return root((spread > 0 ? spread : 0) / (n * (n - 1)));                                                    \
         }                                                                                                              \
         function##_take(&head, tail.value, 0, roller);                                                                 \
-        if (roller == TD_ROLL_MIN || roller == TD_ROLL_MAX) return head.items.value;                                   \
         Real sum = head.items.value + (head.items.rest + tail.rest);                                                   \
         return roller == TD_ROLL_MEAN ? sum / (Real)count : sum;                                                       \
     }                                                                                                                  \
     TD_INLINE td_status function(td_call *call, td_rolling r, td_roller roller, bool timed) {                          \
         function##_pair *tails = r.tails; /* of the items from middle - 1 backwards */                                 \
-        function##_fold head = function##_empty(roller);                                                               \
+        function##_fold head = {0};                                                                                    \
         Real anchor = 0;                                                                                               \
         size_t start = 0, middle = 0;                                                                                  \
         int64_t count = 0, fewest = roller == TD_ROLL_STD ? 2 : 1;                                                     \
@@ -83,19 +109,12 @@ static td_status roll_count(td_call *call, td_rolling r) {
         const double too_few = roller == TD_ROLL_SUM && r.min_periods == 0 ? 0 : NAN;                                  \
         TD_FOR_TILES(tile, r.length, call) {                                                                           \
             for (size_t i = tile.first; i < tile.end; i++) {                                                           \
-                if (isfinite(r.items[i])) {                                                                            \
-                    function##_take(&head, r.items[i], anchor, roller);                                                \
-                    count++;                                                                                           \
-                }                                                                                                      \
-                if (timed)                                                                                             \
-                    for (size_t next = window_start(&r, start, i); start < next; start++)                              \
-                        count -= isfinite(r.items[start]) != 0;                                                        \
-                else if (i >= r.window)                                                                                \
-                    count -= isfinite(r.items[start++]) != 0;                                                          \
+                if (isfinite(r.items[i])) function##_take(&head, r.items[i], anchor, roller);                          \
+                count += slide(&r, &start, i, timed);                                                                  \
                 if (start >= middle && count > 0) {                                                                    \
                     for (middle = i + 1; !isfinite(r.items[middle - 1]);) middle--;                                    \
                     anchor = r.items[middle - 1];                                                                      \
-                    function##_fold tail = head = function##_empty(roller);                                            \
+                    function##_fold tail = head = (function##_fold){0};                                                \
                     TD_FOR_TILES(back, middle - start, call) {                                                         \
                         for (size_t j = back.first; j < back.end; j++) {                                               \
                             double item = r.items[middle - 1 - j];                                                     \
@@ -118,6 +137,8 @@ DEFINE_ROLL(roll_vast, long double, sqrtl)
 
 /* A window of items gets a loop of its own, with no test for times in it. */
 TD_INLINE td_status roll_as(td_call *call, td_rolling r, td_roller roller) {
+    if (roller == TD_ROLL_MIN || roller == TD_ROLL_MAX)
+        return r.times ? roll_extremes(call, r, roller, true) : roll_extremes(call, r, roller, false);
     return r.times ? roll(call, r, roller, true) : roll(call, r, roller, false);
 }
 
