@@ -11,10 +11,6 @@
 #include <math.h>
 #include <string.h>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
 enum { RANKED_PER_LANE = 16, MOST_LANES = 16, MOST_RANKED = RANKED_PER_LANE * MOST_LANES, TAG_BITS = 31 };
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, MOST_PASSES = 4 };
 enum { MANY = 2048 }; /* entries, from which so many would share three digits that a fourth is the quicker */
@@ -58,34 +54,37 @@ TD_INLINE uint64_t lead_of(const td_sort_entry *entry, lead_rule rule) {
 /* Counts the tags below each one, for two vectors of them at a time. */
 typedef void count_ranks(int32_t *ranks, const int32_t *tags, size_t count);
 
+TD_INLINE void put_at_ranks(td_sort_entry *dst, const td_sort_entry *src, const int32_t *ranks, size_t count) {
+    int32_t places[BATCH];
+    td_sort_entry held[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        held[i] = src[i];
+        places[i] = ranks[i];
+    }
+    for (size_t i = 0; i < count; i++) dst[places[i]] = held[i];
+}
+
 /* A tag is a lead and then a place, so no two are equal, and an entry's rank is the number of tags below its own. */
 TD_INLINE lead_rule order_by_ranks(td_sort_entry *restrict entries, td_sort_entry *restrict spare, size_t count,
                                    count_ranks *rank) {
     int place_bits = bit_width(count - 1);
     lead_rule rule = rule_for(widen((key_range){UINT64_MAX, 0}, entries, count), TAG_BITS - place_bits);
-    int32_t tags[MOST_RANKED + 2 * MOST_LANES], ranks[MOST_RANKED], sources[MOST_RANKED + 1];
-    for (size_t i = 0; i < count; i++) {
-        tags[i] = (int32_t)(lead_of(&entries[i], rule) << place_bits | i);
-        spare[i] = entries[i];
-    }
+    int32_t tags[MOST_RANKED + 2 * MOST_LANES], ranks[MOST_RANKED];
+    for (size_t i = 0; i < count; i++) tags[i] = (int32_t)(lead_of(&entries[i], rule) << place_bits | i);
+    memcpy(spare, entries, count * sizeof *spare);
     for (size_t j = 0; j < 2 * (size_t)MOST_LANES; j++) tags[count + j] = INT32_MAX;
     rank(ranks, tags, count);
-    /* The padding comes first, as the last entry's tag may equal it. */
-    for (size_t end = (count + BATCH - 1) / BATCH * BATCH; end > 0; end -= BATCH) {
-        int32_t held[BATCH];
-        memcpy(held, ranks + end - BATCH, sizeof held);
-        for (size_t j = BATCH; j-- > 0;) sources[held[j]] = (int32_t)(end - BATCH + j);
-    }
-    for (size_t i = 0; i < count; i++) entries[i] = spare[sources[i]];
+    size_t i = 0;
+    for (; i + BATCH <= count; i += BATCH) put_at_ranks(entries, spare + i, ranks + i, BATCH);
+    for (; i < count; i++) put_at_ranks(entries, spare + i, ranks + i, 1);
     return rule;
 }
 
-/* Adds 1 to each count whose own tag is above `tag`. Left to itself, a compiler turns AVX-512's mask into a vector. */
-#define COUNT_PORTABLE(counts, own, tag) ((counts) - ((own) > (tag)))
-#define COUNT_AVX2 COUNT_PORTABLE
-#define COUNT_AVX512(counts, own, tag)                                                                                 \
-    (lanes) _mm512_mask_add_epi32((__m512i)(counts), _mm512_cmpgt_epi32_mask((__m512i)(own), _mm512_set1_epi32(tag)),  \
-                                  (__m512i)(counts), _mm512_set1_epi32(1))
+/* -1 in each lane whose own tag is above `tag`. AVX-512 compares into a mask, which is slower than taking the sign of
+ * a difference. No tag is negative, so that cannot overflow. */
+#define IS_ABOVE_PORTABLE(own, tag) ((own) > (tag))
+#define IS_ABOVE_AVX2 IS_ABOVE_PORTABLE
+#define IS_ABOVE_AVX512(own, tag) (((tag) - (own)) >> TAG_BITS)
 
 /* Even and odd tags are counted apart, since each addition waits for the one before. */
 #define DEFINE_RANKING(function, isa, unused)                                                                          \
@@ -96,8 +95,8 @@ TD_INLINE lead_rule order_by_ranks(td_sort_entry *restrict entries, td_sort_entr
             lanes even[2] = {{0}}, odd[2] = {{0}};                                                                     \
             for (size_t other = 0; other < count; other += 2)                                                          \
                 for (size_t v = 0; v < 2; v++) {                                                                       \
-                    even[v] = COUNT_##isa(even[v], own[v], tags[other]);                                               \
-                    odd[v] = COUNT_##isa(odd[v], own[v], tags[other + 1]);                                             \
+                    even[v] -= IS_ABOVE_##isa(own[v], tags[other]);                                                    \
+                    odd[v] -= IS_ABOVE_##isa(own[v], tags[other + 1]);                                                 \
                 }                                                                                                      \
             for (size_t v = 0; v < 2; v++) ((lanes *)(ranks + first))[v] = even[v] + odd[v];                           \
         }                                                                                                              \

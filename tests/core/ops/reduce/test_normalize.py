@@ -19,14 +19,14 @@ def normalized(x, norm):
 
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("norm", ["l2", "l1", "max"])
-def test_equals_scikit_learn(server, rng, dtype, norm):
+def test_equals_scikit_learn(isa_servers, rng, dtype, norm):
     dense = rng.normal(size=(300, 7)).astype(dtype)
     dense[0], dense[1] = 0, np.finfo(dtype).tiny
     want = normalized(Ragged(dense.ravel(), np.full(300, 7)), norm).reshape(dense.shape)
-    assert_same(run_op(server, "Normalize", {"x": dense}, {"norm": norm}, SAFETENSORS), want)
-
     x = random_split(rng, rng.normal(size=15000).astype(dtype), batch=4)
-    assert_same(run_op(server, "Normalize", {"x": x}, {"norm": norm}), Ragged(normalized(x, norm), x.lengths))
+    for server in isa_servers:
+        assert_same(run_op(server, "Normalize", {"x": dense}, {"norm": norm}, SAFETENSORS), want)
+        assert_same(run_op(server, "Normalize", {"x": x}, {"norm": norm}), Ragged(normalized(x, norm), x.lengths))
 
 
 @pytest.mark.parametrize("norm", ["l2", "l1", "max"])

@@ -11,7 +11,7 @@ from tests.support.formats import from_json, run_op, to_json
 from tests.support.tensors import FLOATS, INTEGERS, Ragged, assert_same, random_tensor
 
 # On both sides of the sorter's first runs, and of a tile.
-LENGTHS = np.array([0, 1, 2, 7, 8, 9, 0, 16, 17, 200, 4500])
+LENGTHS = np.array([0, 1, 2, 7, 8, 9, 0, 16, 17, 61, 127, 200, 256, 4500])
 WORDS = [
     "",
     "a",
@@ -89,10 +89,11 @@ def test_slice(server):
 
 @pytest.mark.parametrize("dtype", [*INTEGERS, *FLOATS])
 @pytest.mark.parametrize("descending", [False, True])
-def test_arg_sort(server, rng, dtype, descending):
+def test_arg_sort(isa_servers, rng, dtype, descending):
     x = with_ties(rng, dtype)
     want = [series(row).sort_values(ascending=not descending, kind="stable").index.to_numpy() for row in x.sequences()]
-    assert_same(run_op(server, "SequenceArgSort", {"x": x}, {"descending": descending}), joined(want))
+    for server in isa_servers:
+        assert_same(run_op(server, "SequenceArgSort", {"x": x}, {"descending": descending}), joined(want))
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint64", "int64"])
