@@ -52,7 +52,8 @@ static td_status omit_row(void *context, int64_t row, td_status status) {
     return td_buffer_append(&search->omitted, &row, sizeof row, inputs->arena, inputs->err);
 }
 
-/* For a typed tensor, of which a row has just been refused. */
+/* For a typed tensor, of which a row has just been refused. A job that skips none fails at the first bad row, which may
+ * be an earlier one, since gaps are filled only after all values are converted. */
 static td_status drop_bad_rows(td_inputs *inputs, const td_declaration *input, td_value *value) {
     int64_t count = td_row_count(&value->tensor), suspect = inputs->err->row;
     TD_NEW(bool, dropped, (size_t)count, inputs->arena, inputs->err);
@@ -98,7 +99,7 @@ static td_status take_value(td_inputs *inputs, const td_declaration *input, td_v
         bool is_one_row = inputs->err->row >= 0;
         bool has_content = given.tensor.ragged || td_tensor_count(&given.tensor) > 0; /* so the body bounds the rows */
         bool are_all_misshapen = status == TD_ERR_SHAPE && !given.is_column && has_content;
-        if (is_one_row ? inputs->options.skips_bad_records : are_all_misshapen) {
+        if (is_one_row || are_all_misshapen) {
             *value = given;
             TD_TRY((is_one_row ? drop_bad_rows : reject_misshapen_rows)(inputs, input, value));
             status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);

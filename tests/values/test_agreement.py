@@ -119,6 +119,15 @@ def test_the_first_bad_record_is_named_whatever_its_column(bench, form):
         assert caught.value.record == 1
 
 
+@pytest.mark.parametrize("form", ["dict", "records", "pandas", "long pandas", "polars", "Arrow"])
+def test_a_gap_with_no_default_is_named_before_a_later_bad_value(bench, form):
+    given = FORMS[form][0](Case("bare_int", {"x": [1.0, None, 2.5]}, None))
+    for call in bench.pipelines["bare_int"].run, partial(bench.client.pipeline, "bare_int"):
+        with pytest.raises(TensordError, match="counts as missing") as caught:
+            call(given)
+        assert caught.value.record == 1
+
+
 @pytest.mark.parametrize(
     "columns",
     [
