@@ -43,7 +43,7 @@ POOLS = [
     [{"Age": 1}, {"user.age": 3}],
     [None],
 ]
-GAPS = [[], [], [None], [NAN], [ABSENT], [None, ABSENT]]
+GAPS = [[], [], [None], [NAN], [ABSENT], [None, ABSENT], [pd.NA]]
 INPUTS = DECLARATIONS | {
     "own_null": {"dtype": "float32", "default": 9, "default_for_null": False},
     "nan": {"dtype": "float64", "default": "NaN"},
@@ -176,6 +176,13 @@ def test_nan_among_text_travels_as_a_null(folder, cells):
     for each in given, *columns:
         expected = [cell if isinstance(cell, str) else INPUTS["text"]["default"] for cell in cells * 2]
         assert pipeline.run(each)["x"].tolist() == expected
+
+
+@pytest.mark.parametrize("null", [None, pd.NA, pd.NaT], ids=str)
+def test_any_null_among_many_records_is_the_record_s_own(folder, client, null):
+    given = [{"x": 1}, {"x": null}] * 4
+    for got in load(folder / "own_null.json").run(given), client.pipeline("own_null", given):
+        np.testing.assert_array_equal(got["x"], [1, NAN] * 4)
 
 
 def test_a_null_among_odd_cells_of_a_frame_takes_the_default(folder):

@@ -55,7 +55,7 @@ def as_table(records: object, places: Places) -> Request | None:
             tensor = tensor_of_items(field.items(), is_scalar=is_scalar)
         if tensor:
             request.add(name, tensor)
-        elif len(field.keys) > 1 or (field.is_ever_absent and places.minds_null(name)):
+        elif len(field.keys) > 1 or places.minds_null(name):  # pandas' NA, for one, is written as null too
             return None
         else:
             texts.append(members_of(name, writer.rows(field.items()), writer, places))
