@@ -99,8 +99,7 @@ td_status td_column_end_row(td_column *column, const td_row_shape *shape, const 
     bool ragged = column->input->type.ragged;
     int highest_rank = ragged ? TD_MAX_RANK : TD_MAX_RANK - 1;
     if (shape->rank > highest_rank) return fail_nesting(column, place);
-    /* As a column of shape [N,1] is a vector, a list of one item is a single value. */
-    bool is_lone_item = !ragged && column->input->type.rank == 1 && shape->rank == 1 && shape->extents[0] == 1;
+    bool is_lone_item = td_declares_vector(column->input) && shape->rank == 1 && shape->extents[0] == 1;
     if (!is_lone_item && !adopt_shape(column, shape)) return fail_shape(column, shape, place);
     if (ragged) return end_sequence(column, shape->extents[0]);
     column->rows++;

@@ -8,8 +8,7 @@
 
 /* MLServer gives each column of a table as [N,1]. */
 static bool is_standing_vector(const td_declaration *input, const td_tensor *tensor) {
-    const td_tensor *type = &input->type;
-    return type->rank == 1 && !type->ragged && tensor->rank == 2 && !tensor->ragged && tensor->shape[1] == 1;
+    return td_declares_vector(input) && tensor->rank == 2 && !tensor->ragged && tensor->shape[1] == 1;
 }
 
 /* Sequences are the rows of a dense input if each has the declared length, or with none that of the first. */

@@ -74,6 +74,8 @@ CASES = {
     "floats are rounded": case("float", [0.1, -2.5], np.float32([0.1, -2.5]).tolist()),
     "a bool is no count of a unit": case("millis", [None, True], Refused("invalid_value", 1)),
     "a list of one item is that item": case("int", [[1], [2]], [1, 2]),
+    "a missing lone item is a missing row": case("float", [[1], [None]], [1, 9]),
+    "a lone item may be listed as missing": case("listing", [[1], [-1]], [1, 9]),
     "a tie is rounded to even": case("float", [TIE], [float(np.float32(TIE))]),
     "infinities": case("float", [INF, -INF], [INF, -INF]),
     "integers for a float": case("float", [1, 2**24 + 1], [1, 2**24]),

@@ -53,7 +53,8 @@ static td_status unnest(nesting *n, const td_arrow_field *field) {
         if (lists.layout.kind == TD_ARROW_FIXED_LIST) level->fixed_length = lists.layout.width;
         TD_TRY(td_cells_of_items(&lists, n->place, &level->offsets, &cells));
     }
-    n->gaps = td_gaps_start(n->column->input, n->depth == 0, cells.count, cells.arena, cells.err);
+    bool are_rows = n->depth == 0 || td_declares_vector(n->column->input);
+    n->gaps = td_gaps_start(n->column->input, are_rows, cells.count, cells.arena, cells.err);
     n->gaps.refuse = refuse_element;
     return td_cells_elements(&cells, &n->gaps, &n->elements);
 }

@@ -60,7 +60,7 @@ static td_status read_any_list(td_column *column, bool is_row, td_json *json, co
     td_row_shape shape = td_row_shape_of(&list);
     TD_TRY(end_value(column, is_row, &shape, place));
 
-    td_gaps gaps = td_gaps_start(column->input, false, list.count, json->arena, json->err);
+    td_gaps gaps = td_gaps_start(column->input, td_declares_vector(column->input), list.count, json->arena, json->err);
     TD_TRY(td_literal_read_by_rule(&list, place, &gaps.rule, elements.data, json->arena, json->err));
     TD_TRY(td_gaps_mark_listed(&gaps, &elements));
     TD_TRY(td_gaps_fill(&gaps, &elements, place));
