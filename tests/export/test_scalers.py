@@ -136,6 +136,19 @@ def test_selectors(rng, selector):
     check(selector.fit(frame, frame.b + frame.d + rng.normal(size=60)), frame[:20], frame)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(("norm", "order"), [("l1", 1), ("l2", 2)])
+def test_a_norm_too_small_to_divide_by(rng, dtype, norm, order):
+    data = numbers(rng, dtype, columns=20)
+    at_edge = data / np.linalg.norm(data, order, axis=1, keepdims=True) * (10 * np.finfo(dtype).eps)
+    fitted = pre.Normalizer(norm).fit(data)
+    pipeline = check(fitted, data[:23], data, exact=False)
+    for factor in 0, 0.9999, 1.0001:
+        got = pipeline.run({"x": at_edge * factor})["features"]
+        np.testing.assert_allclose(got, fitted.transform(at_edge * factor), rtol=1e-5)
+    assert len(pipeline.run({"x": at_edge}, errors="skip")["rejected"]) == len(data)
+
+
 @pytest.mark.parametrize(
     ("transformer", "bad"),
     [

@@ -11,7 +11,7 @@ from sklearn.preprocessing import KernelCenterer, MaxAbsScaler, MinMaxScaler, No
 from tensord._export.registry import converts
 from tensord._export.sklearn.numbers import as_floats, finite_rows, float_dtype, in_place, row_sums
 from tensord._export.sklearn.release import RELEASE
-from tensord._graph import Sparse, Table, Value, op
+from tensord._graph import Sparse, Table, Value, op, require
 
 
 @converts(StandardScaler, options="copy with_mean with_std")
@@ -65,8 +65,7 @@ def normalizer(fitted: Normalizer, x: Table) -> Value | Sparse:
         return Sparse(rows.indices, op("Normalize", rows.values, norm=fitted.norm), rows.width)
     matrix = as_floats(x, allow_nan=False)
     norms = _dense_norms(matrix, fitted.norm)
-    is_tiny = norms < 10 * np.finfo(matrix.dtype).eps
-    return matrix / op("Where", is_tiny, np.ones((), matrix.dtype), norms)
+    return matrix / op("Where", _is_tiny(norms, matrix), np.ones((), matrix.dtype), norms)
 
 
 @converts(KernelCenterer, options="")
@@ -87,6 +86,17 @@ def _scaled_rows(x: Table, scale: NDArray[Any] | None) -> Sparse:
 
 def _clipped(value: Value, low: float, high: float) -> Value:
     return op("Clip", value, np.asarray(low, value.dtype), np.asarray(high, value.dtype))
+
+
+def _is_tiny(norms: Value, matrix: Value) -> Value:
+    """Exact terms of one sign err by a share of their sum, which is far cheaper to check than a drift is."""
+    eps = float(np.finfo(matrix.dtype).eps)
+    edge = 10 * eps
+    if matrix.dtype == "float16" or matrix.may_differ.any() or not norms.may_differ.any():
+        return norms < edge
+    is_clear = (abs(norms - edge) > edge * eps * (matrix.shape[0] + 2)).seamless()
+    message = "a row's norm is within rounding of the least that Normalizer divides by, where the library's side varies"
+    return (require(norms, is_clear, message) < edge).seamless()
 
 
 def _dense_norms(matrix: Value, norm: str) -> Value:
