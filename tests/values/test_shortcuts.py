@@ -46,6 +46,7 @@ POOLS = [
 GAPS = [[], [], [None], [NAN], [ABSENT], [None, ABSENT], [pd.NA]]
 INPUTS = DECLARATIONS | {
     "own_null": {"dtype": "float32", "default": 9, "default_for_null": False},
+    "own_null_lists": {"dtype": "int64", "shape": [-1, -1], "ragged": True, "default": [9], "default_for_null": False},
     "nan": {"dtype": "float64", "default": "NaN"},
     "in_records": {"dtype": "int64", "default": 9, "optional": "in_records"},
     "required": {"dtype": "int64", "default": 9, "optional": False},
@@ -183,6 +184,13 @@ def test_any_null_among_many_records_is_the_record_s_own(folder, client, null):
     given = [{"x": 1}, {"x": null}] * 4
     for got in load(folder / "own_null.json").run(given), client.pipeline("own_null", given):
         np.testing.assert_array_equal(got["x"], [1, NAN] * 4)
+
+
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame])
+def test_a_null_among_a_frame_s_lists_takes_the_default(folder, client, form):
+    pipeline, frame = load(folder / "own_null_lists.json"), form({"x": [[1, 2], None]})
+    for got in pipeline.run(frame), client.pipeline("own_null_lists", frame):
+        assert got["x"].tolist() == [[1, 2], [9]]
 
 
 def test_a_null_among_odd_cells_of_a_frame_takes_the_default(folder):

@@ -41,9 +41,8 @@ def _is_scalar(declared: Declaration) -> bool:
     return is_vector and not isinstance(declared.get("default"), (list, dict)) and "*" not in pointer_keys(declared)
 
 
-def _takes_absence_as_null(declared: Declaration) -> bool:
-    is_optional = declared.get("optional", False) or declared.get("optional_in_records", False)
-    return is_optional and _is_scalar(declared)
+def _is_optional(declared: Declaration) -> bool:
+    return declared.get("optional", False) or declared.get("optional_in_records", False)
 
 
 def _fills_text_gaps(declared: Declaration) -> bool:
@@ -116,8 +115,11 @@ class Places:
 
     def may_be_absent(self, keys: tuple[str, ...]) -> bool:
         """Whether a record without this field is like a table's row with a null: both take a default of one value."""
-        readers = self._readers.get(keys, [])
-        return bool(readers) and all(map(_takes_absence_as_null, readers))
+        return self.is_optional(keys) and all(map(_is_scalar, self._readers[keys]))
+
+    def is_optional(self, keys: tuple[str, ...]) -> bool:
+        """Whether inputs read this field, and a record may lack it."""
+        return self.is_read(keys) and all(map(_is_optional, self._readers[keys]))
 
     def minds_null(self, name: str) -> bool:
         """Whether a record's null may mean something else than a table's, which stands for a field that is absent."""

@@ -190,7 +190,7 @@ def _add_table(
 def members_of(name: str, texts: Iterable[str], writer: JsonWriter, places: Places) -> Iterable[str]:
     """A table's column as each record's member. A table's null stands for an absent field, and so may be no member."""
     key = writer.key(name)[0]
-    if places.minds_null(name) and places.may_be_absent((name,)):
+    if places.minds_null(name) and places.is_optional((name,)):
         return ("" if text == "null" else key + text for text in texts)
     return map(key.__add__, texts)
 
