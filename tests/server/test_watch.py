@@ -14,7 +14,7 @@ import pytest
 import tensord
 from sklearn.preprocessing import OrdinalEncoder
 
-from tests.support.pipelines import data, write_lookup
+from tests.support.pipelines import data, publish_config_map, write_lookup
 from tests.support.program import BINARY, PATIENCE, environment
 from tests.support.server import Server, wait_until
 
@@ -84,17 +84,10 @@ def test_a_copy_that_stalls_is_loaded_only_when_whole(watch, tmp_path):
 
 
 def test_a_config_maps_swap_of_links(watch, tmp_path):
-    def publish(generation, vocabulary):
-        write_lookup(tmp_path / generation, vocabulary)
-        (tmp_path / "..data_tmp").symlink_to(generation)
-        (tmp_path / "..data_tmp").rename(tmp_path / "..data")
-
-    publish("..2026_01", b"a\nb\n")
-    for name in "p.json", "words.txt":
-        (tmp_path / name).symlink_to(f"..data/{name}")
+    publish_config_map(tmp_path, "..2026_01", b"a\nb\n")
     server = watch(tmp_path)
     with load_that_sees(server, 1, 2):
-        publish("..2026_02", b"b\na\n")
+        publish_config_map(tmp_path, "..2026_02", b"b\na\n")
 
 
 def test_a_broken_file_keeps_the_old_set_until_it_is_mended(watch, tmp_path):

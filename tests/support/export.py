@@ -65,3 +65,15 @@ def check(fitted, sample, data=None, exact=True, **options):
     else:
         assert_alike(got, want, exact)
     return pipeline
+
+
+def verdict_on(source, function, tame, first_wrong_row):
+    """One of "right", "wrong", "crashed" and "refused" for a generated function, and what to tell of it."""
+    try:
+        wrong = first_wrong_row(exported(function, tame))
+    except tensord.ExportError as error:
+        is_slip = error.reason.startswith("tracing raised")  # the function runs, so the tracer is at fault
+        return "crashed" if is_slip else "refused", f"{source}\n{error}"
+    except Exception as error:
+        return "crashed", f"{source}\n{error!r}"
+    return ("wrong", f"{source}\n{wrong}") if wrong else ("right", source)

@@ -1,15 +1,14 @@
 """Exports a generated function on tame rows, and compares it with itself on each hostile row alone."""
 
 import re
-import tempfile
 import warnings
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import tensord
 
+from tests.support.export import verdict_on
 from tests.support.function_grammar import COLUMNS, LONG, hostile_rows, source_of, tame_rows
 
 NAMES = {
@@ -59,17 +58,10 @@ def _runnable(seed):
 
 
 def outcome(seed):
-    """One of "right", "wrong", "crashed" and "refused", and what to tell of it."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"), tempfile.TemporaryDirectory() as folder:
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         source, function, labels = _runnable(seed)
-        path = Path(folder, "p.json")
-        try:
-            tensord.export(function, tame_rows(labels), path)
-            wrong = _first_wrong_row(function, tensord.load(path), hostile_rows(labels, seed))
-        except tensord.ExportError as error:
-            is_slip = error.reason.startswith("tracing raised")  # the library ran it, so the tracer is at fault
-            return "crashed" if is_slip else "refused", f"{source}\n{error}"
-        except Exception as error:
-            return "crashed", f"{source}\n{error!r}"
-        return ("wrong", f"{source}\n{wrong}") if wrong else ("right", source)
+        rows = hostile_rows(labels, seed)
+        return verdict_on(
+            source, function, tame_rows(labels), lambda pipeline: _first_wrong_row(function, pipeline, rows)
+        )

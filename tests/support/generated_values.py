@@ -3,14 +3,13 @@
 import functools
 import linecache
 import re
-import tempfile
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import tensord
 
+from tests.support.export import verdict_on
 from tests.support.function_grammar import hostile_rows, tame_rows
 from tests.support.value_grammar import HELPERS, NAMES, source_of
 
@@ -78,17 +77,8 @@ def _runnable(seed):
 
 
 def outcome(seed):
-    """One of "right", "wrong", "crashed" and "refused", and what to tell of it."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"), tempfile.TemporaryDirectory() as folder:
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         source, function, labels = _runnable(seed)
-        path = Path(folder, "p.json")
-        try:
-            tensord.export(function, _tame(labels), path)
-            wrong = _first_wrong_row(function, tensord.load(path), _hostile(labels, seed % 4))
-        except tensord.ExportError as error:
-            is_slip = error.reason.startswith("tracing raised")  # Python ran it, so the interpreter is at fault
-            return "crashed" if is_slip else "refused", f"{source}\n{error}"
-        except Exception as error:
-            return "crashed", f"{source}\n{error!r}"
-        return ("wrong", f"{source}\n{wrong}") if wrong else ("right", source)
+        rows = _hostile(labels, seed % 4)
+        return verdict_on(source, function, _tame(labels), lambda pipeline: _first_wrong_row(function, pipeline, rows))

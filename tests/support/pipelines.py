@@ -39,3 +39,13 @@ def data(reply):
 def arrays(reply):
     outputs = reply.ok().json()["outputs"]
     return {name: np.array(t["data"], t["dtype"]).reshape(t["shape"]) for name, t in outputs.items()}
+
+
+def publish_config_map(folder, generation, vocabulary):
+    """`write_lookup`'s files as Kubernetes mounts them: behind links, of which it swaps only one."""
+    write_lookup(folder / generation, vocabulary)
+    (folder / "..data_tmp").symlink_to(generation)
+    (folder / "..data_tmp").rename(folder / "..data")
+    for name in "p.json", "words.txt":
+        if not (folder / name).is_symlink():
+            (folder / name).symlink_to(f"..data/{name}")

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.clients import post_head, read_reply
-from tests.support.pipelines import data, write_lookup
+from tests.support.pipelines import data, publish_config_map, write_lookup
 
 VERSION = "X-Tensord-Pipeline"
 BODY = {"inputs": {"word": ["a"]}}
@@ -53,16 +53,9 @@ def test_a_request_takes_its_version_when_its_body_has_arrived(start_server, tmp
 
 
 def test_a_config_map(start_server, tmp_path):
-    def publish(generation, vocabulary):
-        write_lookup(tmp_path / generation, vocabulary)
-        (tmp_path / "..data_tmp").symlink_to(generation)
-        (tmp_path / "..data_tmp").rename(tmp_path / "..data")
-
-    publish("..2026_01", b"a\n")
-    for name in "p.json", "words.txt":
-        (tmp_path / name).symlink_to(f"..data/{name}")
+    publish_config_map(tmp_path, "..2026_01", b"a\n")
     server = start_server("--pipelines", tmp_path)
-    publish("..2026_02", b"b\na\n")
+    publish_config_map(tmp_path, "..2026_02", b"b\na\n")
     server.reload()
     assert data(server.post("/v1/pipelines/p", BODY)) == {"id": [2]}
 
