@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, Normalizer,
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from tensord._export.models import registry, trees
 from tensord._graph import op
+from tensord._graph.splits import GAP_GOES_LEFT
 
 from tests.support.export import assert_alike, exported
 from tests.support.releases import BEFORE_SKLEARN_1_8
@@ -65,7 +66,7 @@ def test_a_threshold_that_is_one_float_off_is_caught(depth, way, form, monkeypat
 def test_a_wrong_side_for_gaps_is_caught(depth, monkeypatch, tmp_path):
     model = DecisionTreeRegressor(max_depth=4, random_state=0).fit(GAPPY, Y)
     assert tensord.export(model, X[:5], tmp_path / "p.json").exact
-    plant(monkeypatch, "flags", split_at(depth, model.tree_), lambda flags: flags ^ trees.GAP_GOES_LEFT)
+    plant(monkeypatch, "flags", split_at(depth, model.tree_), lambda flags: flags ^ GAP_GOES_LEFT)
     with pytest.raises(tensord.ExportError, match="differs"):
         tensord.export(model, X[:5], tmp_path / "p.json")
 

@@ -17,7 +17,7 @@ from tensord._export.state import keep_uncalled
 from tensord._graph import Graph, Table, Value
 from tensord._proof import agrees
 from tensord._proof.models import classes_of
-from tensord._proof.parts import is_foreign
+from tensord._proof.parts import is_foreign, library_of
 from tensord._proof.subject import Subject
 from tensord._trace.open_columns import check_fixed_by_fit, openness, placeholders
 from tensord._trace.outputs import as_outputs, with_codes
@@ -25,7 +25,7 @@ from tensord.errors import ExportError
 
 
 def comes_from(fitted: Any, package: str) -> bool:
-    return any(kind.__module__.partition(".")[0] == package for kind in type(fitted).__mro__)
+    return any(library_of(kind) == package for kind in type(fitted).__mro__)
 
 
 def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:

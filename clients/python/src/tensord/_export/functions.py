@@ -20,7 +20,7 @@ from tensord._export.registry import (
 )
 from tensord._export.subclasses import as_parent, known_class
 from tensord._graph import Table
-from tensord._proof.parts import LIBRARIES, is_foreign
+from tensord._proof.parts import LIBRARIES, is_foreign, library_of
 from tensord._proof.polars_rows import stands_for_polars
 from tensord._trace import trace
 from tensord._trace.fitted_calls import Call, Followed
@@ -53,7 +53,7 @@ def _library_methods() -> list[tuple[type, str]]:
     return [
         (owner, name)
         for owner in owners
-        if owner.__module__.partition(".")[0] in (*LIBRARIES, "category_encoders") and owner.__name__ not in _DELEGATES
+        if library_of(owner) in (*LIBRARIES, "category_encoders") and owner.__name__ not in _DELEGATES
         for name in _METHODS
         if name in vars(owner)
     ]

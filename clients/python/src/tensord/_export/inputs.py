@@ -14,7 +14,7 @@ from tensord._graph.nodes import dtype_name
 from tensord._proof.models import is_from_polars
 from tensord._proof.polars_rows import as_example, stands_for_polars, to_polars
 from tensord._trace import absent
-from tensord._trace.cells import LIST_GAPS
+from tensord._trace.cells import LIST_GAPS, is_missing
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
@@ -50,7 +50,7 @@ class Records:
     def _column(self, key: str) -> tuple[Value, Any]:
         """With a cell of the type that the key holds."""
         cells = [record[key] for record in self.sample if key in record]
-        present = [cell for cell in cells if not _is_gap(cell)]
+        present = [cell for cell in cells if not is_missing(cell)]
         found, has_gaps = _input_of_cells(key, cells), len(present) < len(cells)
         floats = (cell for cell in present if isinstance(cell, (float, np.floating)))
         typical = next(floats, present[0] if present else "")
@@ -69,14 +69,9 @@ class Records:
         return value, str(typical) if isinstance(typical, str) else typical
 
 
-def _is_gap(cell: Any) -> bool:
-    is_nan = isinstance(cell, (float, np.floating)) and math.isnan(cell)
-    return cell is None or is_nan or type(cell).__name__ in ("NAType", "NaTType")
-
-
 def _dtype_of_cells(cells: Sequence[Any]) -> str | None:
     """None if no one dtype holds them."""
-    present = [cell for cell in cells if not _is_gap(cell)]
+    present = [cell for cell in cells if not is_missing(cell)]
     kinds = set(map(type, present))
     if all(issubclass(kind, str) for kind in kinds):
         return "string"
@@ -91,7 +86,7 @@ def _dtype_of_cells(cells: Sequence[Any]) -> str | None:
 
 def _gap_among(cells: Iterable[Any]) -> Any:
     """A record's null stands for None only where the sample has no other gap."""
-    gaps = [cell for cell in cells if _is_gap(cell)]
+    gaps = [cell for cell in cells if is_missing(cell)]
     return None if gaps and all(cell is None for cell in gaps) else math.nan
 
 
@@ -100,12 +95,12 @@ def _is_list(cell: Any) -> bool:
 
 
 def _input_of_cells(label: str, cells: Sequence[Any]) -> Input:
-    ragged = any(map(_is_list, cells)) and all(_is_list(cell) or _is_gap(cell) for cell in cells)
+    ragged = any(map(_is_list, cells)) and all(_is_list(cell) or is_missing(cell) for cell in cells)
     items = [item for cell in cells if _is_list(cell) for item in cell] if ragged else cells
     dtype = _dtype_of_cells(items)
     if dtype:
         return Input(label, dtype, ragged=ragged)
-    kinds = ", ".join(sorted({type(item).__name__ for item in items if not _is_gap(item)}))
+    kinds = ", ".join(sorted({type(item).__name__ for item in items if not is_missing(item)}))
     return Input(label, "string", problem=f"column {label!r} holds {kinds}, which no one dtype does")
 
 
@@ -205,3 +200,9 @@ def inputs_of(graph: Graph, sample: Any, example: Any) -> Table | Records:
             return replace(_matrix(graph, array), example=example)
     name = getattr(sample, "name", None)
     return replace(_column(graph, "x" if name is None else str(name), 0, sample), is_vector=True, example=example)
+
+
+def needing_columns(x: Table | Records) -> Table:
+    if isinstance(x, Records):
+        raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
+    return x

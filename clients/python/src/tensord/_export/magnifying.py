@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from tensord._export.draft import Draft, loaded
-from tensord._proof.compare import RELATIVE_BOUNDS, SMALLEST_SCALE
+from tensord._proof.compare import RELATIVE_BOUNDS
 from tensord._proof.target import Answers, Target
+from tensord._proof.ties import SMALLEST_SCALE
 from tensord.errors import ExportError
 from tensord.ragged import Ragged
 

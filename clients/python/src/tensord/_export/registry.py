@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._export.inputs import Records
+from tensord._export.inputs import Records, needing_columns
 from tensord._graph import Sparse, Table, Value
 from tensord._graph.nodes import dtype_name
 from tensord._proof.parts import is_foreign, library_of
@@ -66,15 +66,26 @@ def register_converters(fitted: Any) -> None:
         importlib.import_module(f"tensord._export.{library}")
 
 
+def check_options(fitted: Any, known: frozenset[str] | None) -> None:
+    if known is None:
+        return
+    for option, value in fitted.get_params(deep=False).items():
+        if option not in known:
+            raise refuse_option(option, value, "tensord does not know this option")
+
+
+def step_label(fitted: Any, step: str) -> str:
+    """For an error. `make_pipeline` names a step after its class, which need not be said twice."""
+    kind = type(fitted).__name__
+    return kind if step in ("", kind.lower()) else f"{step} ({kind})"
+
+
 def _converter_of(fitted: Any) -> Callable[..., Table | Value | Sparse]:
     register_converters(fitted)
     if type(fitted) not in CONVERTERS and not is_foreign(fitted):
         raise ExportError("tensord cannot export this class; a class or a function of plain NumPy code may do instead")
     converter, options = CONVERTERS.get(type(fitted)) or CONVERTERS[object]
-    if options is not None:
-        for option, value in fitted.get_params(deep=False).items():
-            if option not in options:
-                raise refuse_option(option, value, "tensord does not know this option")
+    check_options(fitted, options)
     return converter
 
 
@@ -133,16 +144,14 @@ def _has_answers_of_parts(fitted: Any, x: Table | Records) -> bool:
 
 def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
     """`step` is the user's name for the transformer, if it has one."""
-    kind = type(fitted).__name__
     try:
         converter = _converter_of(fitted)
         is_reader = is_foreign(fitted) or any(base.__name__ in RECORD_READERS for base in type(fitted).__mro__)
-        if isinstance(x, Records) and not is_reader:
-            raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
+        x = x if is_reader else needing_columns(x)
         has_parts = _has_answers_of_parts(fitted, x)
         answer = None if has_parts else library_answer(fitted.transform, x.example)
         graph = x.graph
-        outer, graph.maker = graph.maker, kind
+        outer, graph.maker = graph.maker, type(fitted).__name__
         result = converter(fitted, x)
         graph.maker = outer
         table = result if isinstance(result, Table) else Table.of(result)
@@ -153,6 +162,5 @@ def convert(fitted: Any, x: Table | Records, step: str = "") -> Table:
         if inspector := INSPECTOR.get():
             inspector(table)
     except ExportError as error:
-        is_plain = not step or step == kind.lower()
-        raise error.within(kind if is_plain else f"{step} ({kind})") from error.__cause__
+        raise error.within(step_label(fitted, step)) from error.__cause__
     return table

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from tensord._graph.nodes import Constant
 from tensord._graph.value import Step, Value, is_elementwise, needed_steps, op
 
 # These only move the cells of their float inputs.
@@ -51,7 +50,7 @@ class Drift:
             cells, is_exact = self._pinned[result]
             drift = self._known.get(cells)
             return None if drift is None else _zero_where(is_exact, drift)
-        given = {port: x.data if isinstance(x, Constant) else x for port, x in step.inputs.items()}
+        given = step.operands
         values = {port: x for port, x in given.items() if isinstance(x, Value)}
         drifts = {port: drift for port, x in values.items() if (drift := self._known.get(x)) is not None}
         if step.op in _WHOLE or not (drifts or result.is_rounded_otherwise):

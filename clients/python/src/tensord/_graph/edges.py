@@ -21,18 +21,8 @@ COMPARISONS = ("Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual")
 _WITH_KNOWN_EDGES = (*COMPARISONS, "Bucketize", "Lookup", "Cast", "SplineBasis")
 # What these give beside floats does not depend on the floats' last bits.
 _WITHOUT_EDGES = (
-    *(
-        "Assert",
-        "IsNaN",
-        "IsInf",
-        "IsFinite",
-        "Shape",
-        "LengthsPad",
-        "SequencePad",
-        "SequenceToDense",
-        "SequenceLength",
-    ),
-    *("SequenceExpandAs", "SequenceGroupPool"),
+    *("Assert", "IsNaN", "IsInf", "IsFinite", "Shape", "LengthsPad"),
+    *("SequencePad", "SequenceToDense", "SequenceLength", "SequenceExpandAs", "SequenceGroupPool"),
 )
 _STEEP = 1e-7  # two points of a curve that are nearer than this share of their size are as good as a jump
 _STEEP_IN_FLOAT32 = 1e-2

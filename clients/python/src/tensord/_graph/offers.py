@@ -28,9 +28,11 @@ def offer_edges(outputs: Iterable[Value]) -> None:
     wanted: dict[Column, list[Array]] = {}
     thresholds: dict[Column, list[Array]] = {}
     for step in needed_steps(outputs):
-        edges, kept = edges_of(step), thresholds if step.op == "TreeEnsemble" else wanted
-        for position, points in enumerate(edges.points) if edges else ():
-            if edges and len(points):
+        if (edges := edges_of(step)) is None:
+            continue
+        kept = thresholds if step.op == "TreeEnsemble" else wanted
+        for position, points in enumerate(edges.points):
+            if len(points):
                 points = points[0] + edges.spacing * _MULTIPLES if edges.spacing else points
                 kept.setdefault((edges.operand, position), []).append(points)
     for column in list(thresholds)[:_MOST_SPLIT_COLUMNS]:

@@ -11,7 +11,7 @@ from tensord._arrays.exact import Array
 from tensord._graph.nodes import Constant
 from tensord._graph.value import Step, Value
 
-_ZERO_IS_GAP, _IS_CATEGORICAL = 2, 4
+GAP_GOES_LEFT, ZERO_IS_GAP, IS_CATEGORICAL = 1, 2, 4  # the bits of a node's flags
 _ZERO = float(np.float32(1e-35))  # what lies within this of 0 may count as a gap
 
 
@@ -38,11 +38,11 @@ class Splits:
 
     @property
     def is_categorical(self) -> Array:
-        return np.asarray((self.flags & _IS_CATEGORICAL != 0) & (self.features >= 0))
+        return np.asarray((self.flags & IS_CATEGORICAL != 0) & (self.features >= 0))
 
     @property
     def reads_zero_as_gap(self) -> Array:
-        return np.asarray((self.flags & _ZERO_IS_GAP != 0) & (self.features >= 0))
+        return np.asarray((self.flags & ZERO_IS_GAP != 0) & (self.features >= 0))
 
     def edges_by_column(self, width: int) -> list[Array]:
         """The last value on the left of each threshold, in the dtype of x. A categorical split has none."""

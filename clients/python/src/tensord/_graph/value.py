@@ -32,6 +32,11 @@ class Step:
     """The function itself calls this operator, so it rounds alike in both."""
 
     @property
+    def operands(self) -> dict[str, Any]:
+        """The inputs as `op` takes them, to make the step again."""
+        return {port: x.data if isinstance(x, Constant) else x for port, x in self.inputs.items()}
+
+    @property
     def is_approximate(self) -> bool:
         return operators()[self.op]["approximate"] and not self.is_own
 

@@ -90,7 +90,8 @@ def found_all(text: Value, pattern: str, flags: int = 0) -> Value:
     if groups > 1:
         raise ExportError("findall with several groups gives tuples, and cannot be traced: write others as (?:...)")
     if word := _whole_word(pattern, flags):
-        return first(_words_that_match(text, word), f"^(?:{word})$")
+        words = _words_that_match(text, word)
+        return first(words, f"^(?:{word})$") if groups else words
     body = before_line_end(pattern, flags)
     return every(text, to_re2(pattern, flags) if not body else rf"{body}\n?$" if groups else rf"({body})\n?$")
 

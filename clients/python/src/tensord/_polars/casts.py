@@ -97,12 +97,12 @@ def formatted(x: Column, layout: str) -> Column:
     return Column(pl.String(), written, x.valid).refusing(~is_plain, "a year to be written does not have four digits")
 
 
-def _per_day(dtype: DType) -> int:
+def per_day(dtype: DType) -> int:
     return 1 if dtype == pl.Date else DAY * PER_SECOND[dtype.time_unit]
 
 
 def _in_unit(x: Column, dtype: DType) -> Column:
-    have, want = _per_day(x.dtype), _per_day(dtype)
+    have, want = per_day(x.dtype), per_day(dtype)
     counts = instants(x).wall_clock() if x.dtype == pl.Datetime and dtype == pl.Date else x.value
     if want == have:
         return Column(dtype, counts)

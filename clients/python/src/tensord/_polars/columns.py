@@ -81,18 +81,20 @@ class Column:
         """For a step that could refuse what a null row holds."""
         return choose(self.valid, self.value, blank(self.dtype) if filler is None else like(self.value, filler))
 
-    @property
-    def constant(self) -> Any:
+    def _literal_cells(self) -> pl.Series:
         if self.literal is None:
             raise ExportError("this argument must be a constant here, and not a column")
-        cells = pl.select(self.literal).to_series()
+        return pl.select(self.literal).to_series()
+
+    @property
+    def constant(self) -> Any:
+        cells = self._literal_cells()
         return cells.to_list()[0] if len(cells) == 1 else cells.to_list()
 
     @property
     def constants(self) -> pl.Series:
         """The items of a constant list."""
-        self.constant  # noqa: B018
-        cells: pl.Series = pl.select(self.literal).to_series()
+        cells = self._literal_cells()
         return cells[0] if cells.dtype == pl.List else cells
 
 

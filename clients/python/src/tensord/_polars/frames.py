@@ -142,11 +142,9 @@ class Frame(_Traced):
         if made.height != self._rows.height and not keeps_others:
             raise across_rows("a select of nothing but constants")
         new = dict(zip(made.columns, columns, strict=True))
-        return (
-            self._after(self._rows.with_columns(arguments), self._columns | new)
-            if keeps_others
-            else self._after(made, new)
-        )
+        if keeps_others:
+            return self._after(self._rows.with_columns(arguments), self._columns | new)
+        return self._after(made, new)
 
     def select(self, *expressions: Any, **named: Any) -> Frame:
         return self._computed(expressions, named, keeps_others=False)

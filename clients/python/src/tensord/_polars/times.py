@@ -11,8 +11,8 @@ import polars as pl
 
 from tensord._graph import Value, op
 from tensord._lowering import regex
-from tensord._lowering.time import DAY, PER_SECOND, Instants, floor_divided, localized
-from tensord._polars.casts import cast, formatted, instants
+from tensord._lowering.time import DAY, PER_SECOND, Instants, first_day, floor_divided, localized
+from tensord._polars.casts import cast, formatted, instants, per_day
 from tensord._polars.columns import (
     Column,
     DType,
@@ -135,23 +135,19 @@ def _length_of(x: Column, given: Column) -> tuple[int, str]:
     return seconds // DAY if x.dtype == pl.Date else seconds * PER_SECOND[x.dtype.time_unit], match[2]
 
 
-def _per_day(x: Column) -> int:
-    return 1 if x.dtype == pl.Date else DAY * PER_SECOND[x.dtype.time_unit]
-
-
 @traces("TemporalExpr.MonthStart", "dt.month_start")
 def _month_start(out: DType, x: Column) -> Column:
     times = instants(x)
     wall = x.value if x.dtype == pl.Date else times.wall_clock()
-    return _in_zone(out, wall - (times.part("day") - 1) * _per_day(x), x)
+    return _in_zone(out, wall - (times.part("day") - 1) * per_day(x.dtype), x)
 
 
 @traces("TemporalExpr.Truncate", "dt.truncate")
 def _truncate(out: DType, x: Column, every: Column) -> Column:
     if every.constant == "1mo" and getattr(out, "time_zone", None) in (None, "UTC"):
-        return _month_start(out, replace(x, value=x.value - x.value % _per_day(x)))
+        return _month_start(out, replace(x, value=x.value - x.value % per_day(x.dtype)))
     length, unit = _length_of(x, every)
-    since = x.value - 4 * _per_day(x) if unit == "w" else x.value  # the first Monday of 1970
+    since = x.value - 4 * per_day(x.dtype) if unit == "w" else x.value  # the first Monday of 1970
     return replace(x, value=x.value - since % length)
 
 
@@ -179,8 +175,7 @@ def _from_fields(out: DType, *parts: Column, time_unit: str, time_zone: Any) -> 
     valid = all_valid(parts[:7])
     anchor = next(x.value for x in parts if isinstance(x.value, Value))
     year, month, day, *clock = fields = [for_each(anchor, converted(x.value, "int64")) for x in parts[:7]]
-    years = year - (month < 3).cast("int64")  # these begin in March, so that a leap day comes last
-    days = years * 365 + years / 4 - years / 100 + years / 400 + ((month + 9) % 12 * 153 + 2) / 5 + day - 719469
+    days = first_day(year * 12 + month - 1) + day - 1
     counts = (((days * 24 + clock[0]) * 60 + clock[1]) * 60 + clock[2]) * 10**6 + clock[3]
     read = [Instants(counts, "us").part(name) for name in ("year", "month", "day", "hour", "minute", "second")]
     is_real = both(year > 0, *(got.equals(given) for got, given in zip(read, fields, strict=False)))
@@ -218,11 +213,8 @@ def _strptime(out: DType, x: Column, ambiguous: Column, *, option: list[Any]) ->
     is_read = is_usual & counts.equals(again).seamless()
     is_refused = ~is_read
     if not options["strict"]:  # a text without a digit is no time in any spelling
-        is_refused &= (
-            regex.matches(x.value, "(?s:.*[0-9].*)")
-            if unit == "ns"
-            else ~is_usual & regex.matches(x.value, "(?s:.*[0-9].*)")
-        )
+        has_digit = regex.matches(x.value, "(?s:.*[0-9].*)")
+        is_refused &= has_digit if unit == "ns" else ~is_usual & has_digit
     read = Column(
         out,
         floor_divided(counts, DAY) if out == pl.Date else counts,

@@ -63,12 +63,8 @@ def prove(
     mixed = [{}, *taken[len(accepted) :]] if several else []
     gaps += [change for change in fair(probes.gaps(keeping_dtype=False)) if trial.try_widening_gap(probes, change)]
     trial.note_integers_without_gaps()
-    trial.try_probes(
-        probes,
-        fair(
-            probes.private() + probes.extremes() + probes.joint_offers() + probes.remaining_offers(trial.cells_in_a_row)
-        ),
-    )
+    never_checks = probes.private() + probes.extremes() + probes.joint_offers()
+    trial.try_probes(probes, fair(never_checks + probes.remaining_offers(trial.cells_in_a_row)))
     trial.try_unknown_key(probes)
     if not trial.report.ok:
         return Proof(trial.report, trial.counterexample)

@@ -12,11 +12,11 @@ from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import is_gap, take
 from tensord._proof.subject import Predictions
 from tensord._proof.target import Outputs
+from tensord._proof.ties import SMALLEST_SCALE
 from tensord.ragged import Ragged
 
 # An approximate value may be off by this share of its own size, plus this share of the output's scale.
 RELATIVE_BOUNDS = {"float32": 1e-6, "float64": 1e-12}
-SMALLEST_SCALE = 0.01
 SCORES = "scores_of_labels"  # they have a precision, a leeway and a drift as an output does
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array, is_from, plain_nulls
+from tensord._arrays.libraries import objects
 from tensord.errors import ExportError
 from tensord.ragged import dtype_of_arrays
 
@@ -57,10 +58,6 @@ def take(data: Any, positions: Sequence[int]) -> Any:
     if isinstance(data, list):
         return [data[i] for i in positions]
     return getattr(data, "iloc", data)[np.asarray(positions, np.intp)]
-
-
-def objects(cells: Sequence[Any]) -> Array:
-    return np.fromiter(cells, object, len(cells))
 
 
 class Form(ABC):

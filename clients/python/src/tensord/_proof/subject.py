@@ -4,7 +4,7 @@ import copy
 import importlib
 import sys
 import warnings
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +14,7 @@ import numpy as np
 
 from tensord._arrays.exact import Array, is_from
 from tensord._proof.forms import SparseRows
+from tensord._proof.keras_calls import call_keras, from_tensor, is_keras
 from tensord._proof.models import FROM_POLARS, METHODS, call_model, methods_of, reads_categories, split_model
 from tensord._proof.parts import is_foreign, parts_of
 from tensord._proof.polars_rows import as_rows, collected, in_a_batch, is_polars, stands_for_polars
@@ -74,8 +75,8 @@ class Subject:
         """What the steps before the model give. They get a copy, since they may write into their input."""
         if isinstance(data, SparseRows):
             return data.matrix
-        if _is_keras(self.fitted):
-            return _call_keras(self.fitted, data)
+        if is_keras(self.fitted):
+            return call_keras(self.fitted, data)
         with quietly():
             if self.fitted is None:
                 return data
@@ -96,7 +97,7 @@ class Subject:
     def runs_a_function(self) -> bool:
         """If so, pandas may give integers for one batch and floats for another, which has a gap."""
         if not hasattr(self.fitted, "transform"):
-            return self.fitted is not None and not _is_keras(self.fitted)
+            return self.fitted is not None and not is_keras(self.fitted)
         return any(
             is_foreign(part) or (is_from(part, "sklearn.preprocessing", "FunctionTransformer") and part.func)
             for part in parts_of(self.fitted)
@@ -164,7 +165,7 @@ def _counts_as_transformer(model: Any, outputs: Sequence[str] | None) -> bool:
 def _checked_outputs(subject: Subject, outputs: Sequence[str]) -> tuple[str, ...]:
     names = [outputs] if isinstance(outputs, str) else list(outputs)
     offered = ["features"] * (subject.fitted is not None) + methods_of(subject.predictor)
-    if _is_keras(subject.fitted):
+    if is_keras(subject.fitted):
         offered = ["predict"] if "predict" in names else ["features"]
     kind = type(subject.fitted if subject.predictor is None else subject.predictor).__name__
     for name in names:
@@ -201,7 +202,7 @@ def as_sample(data: Any, subject: Subject | None = None) -> Any:
     if isinstance(data, Mapping):
         return importlib.import_module("pandas").DataFrame({name: _as_column(cells) for name, cells in data.items()})
     if is_from(data, "tensorflow", "Tensor", "RaggedTensor"):
-        return _from_tensor(data).tolist() if is_from(data, "tensorflow", "RaggedTensor") else _from_tensor(data)
+        return from_tensor(data).tolist() if is_from(data, "tensorflow", "RaggedTensor") else from_tensor(data)
     return list(data) if isinstance(data, (tuple, Iterator)) else data
 
 
@@ -260,68 +261,3 @@ def _copy_of(data: Any) -> Any:
     if isinstance(data, list):
         return [copy.copy(row) for row in data]
     return data.copy(order="K") if isinstance(data, np.ndarray) else copy.deepcopy(data)
-
-
-def _is_keras(fitted: Any) -> bool:
-    return is_from(fitted, "keras", "Layer")
-
-
-def keras_columns(layer: Any, labels: Container[Any]) -> list[str]:
-    """The columns that Keras reads by name, in the order of its inputs. Empty if it takes the table as one tensor."""
-    keras = importlib.import_module("keras")
-    if isinstance(layer, keras.utils.FeatureSpace):
-        return list(layer.features)
-    model = getattr(layer, "_functional", layer)  # a Sequential has this once it is built
-    if not isinstance(model, keras.Function):
-        return []
-    if isinstance(model.input, dict):
-        return [".".join(map(str, path)) for path, _ in keras.tree.flatten_with_path(model.input)]
-    names = [declared.name for declared in model.inputs]
-    return names if len(names) > 1 or names[0] in labels else []
-
-
-def _frame_for_keras(layer: Any, frame: Any) -> Any:
-    if is_from(layer, "keras.layers", "HashedCrossing"):
-        return [_to_tensor(cells) for cells in frame.to_dict("list").values()]
-    names = keras_columns(layer, frame.columns)
-    if not names:
-        return _to_tensor(frame.to_numpy())
-    columns = {name: _to_tensor(frame[name].tolist()) for name in names}
-    if is_from(layer, "keras.utils", "FeatureSpace"):
-        return columns
-    structure = getattr(layer, "_functional", layer).input
-    return importlib.import_module("keras").tree.pack_sequence_as(structure, list(columns.values()))
-
-
-def _call_keras(layer: Any, data: Any) -> Any:
-    if is_from(data, "pandas", "DataFrame"):
-        result = layer(_frame_for_keras(layer, data))
-    else:
-        result = layer(_to_tensor(data.tolist() if is_from(data, "pandas", "Series") else data))
-    if isinstance(result, (list, tuple)):
-        result = dict(zip(layer.output_names, result, strict=True)) if len(result) > 1 else result[0]
-    if isinstance(result, Mapping):
-        return {name: _from_tensor(tensor) for name, tensor in result.items()}
-    return _from_tensor(result)
-
-
-def _to_tensor(cells: Any) -> Any:
-    tensorflow = importlib.import_module("tensorflow")
-    is_ragged = isinstance(cells, list) and len({len(row) for row in cells if isinstance(row, list)}) > 1
-    return tensorflow.ragged.constant(cells) if is_ragged else tensorflow.constant(cells)
-
-
-def _from_tensor(tensor: Any) -> Any:
-    """An array, a SciPy matrix, or for a ragged tensor an array of lists. Strings are text."""
-    if is_from(tensor, "tensorflow", "SparseTensor"):
-        places = tuple(np.asarray(tensor.indices).T)
-        shape = tuple(np.asarray(tensor.dense_shape))
-        matrix = importlib.import_module("scipy.sparse").coo_array((np.asarray(tensor.values), places), shape)
-        return matrix.tocsr() if len(shape) == 2 else matrix.toarray()
-    if is_from(tensor, "tensorflow", "RaggedTensor"):
-        rows = np.split(_from_tensor(tensor.values), np.asarray(tensor.row_splits)[1:-1])
-        return np.fromiter((row.tolist() for row in rows), object, len(rows))
-    array = np.asarray(tensor)
-    if array.dtype != object:
-        return array
-    return np.array([cell.decode(errors="surrogateescape") for cell in array.flat], object).reshape(array.shape)

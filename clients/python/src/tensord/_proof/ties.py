@@ -8,7 +8,7 @@ import numpy as np
 from tensord._arrays.exact import Array, is_from
 from tensord._proof.models import call_model, classes_of
 
-_SMALLEST_SCALE = 0.01
+SMALLEST_SCALE = 0.01
 
 
 def tied_rows(model: Any, features: Any, bound: float, leeway: Array | float, labels: Array | None = None) -> Array:
@@ -17,7 +17,7 @@ def tied_rows(model: Any, features: Any, bound: float, leeway: Array | float, la
     tied = np.zeros(features.shape[0] if hasattr(features, "shape") else len(features), bool)
     for scores, is_by_class in _scores(model, features):
         sizes = np.nan_to_num(np.abs(scores), nan=0, posinf=0).max(axis=1)
-        margins = 2 * bound * (sizes + max(float(np.median(sizes)), _SMALLEST_SCALE)) + 2 * leeway
+        margins = 2 * bound * (sizes + max(float(np.median(sizes)), SMALLEST_SCALE)) + 2 * leeway
         is_best = scores >= (scores.max(axis=1) - margins)[:, None]
         is_tied = is_best.sum(axis=1) > 1
         if is_by_class and labels is not None and labels.shape == tied.shape and len(classes) == scores.shape[1]:

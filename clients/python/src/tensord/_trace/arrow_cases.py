@@ -9,7 +9,7 @@ from tensord._graph import Value, characters, op
 from tensord._lowering import regex, text
 from tensord._trace.text_engines import is_arrow
 
-_LETTERS = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]  # no later one has a case
+LETTERS = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]  # no later one has a case
 
 
 def is_used(name: str, dtype: Any) -> bool:
@@ -20,23 +20,22 @@ def is_used(name: str, dtype: Any) -> bool:
 def _results(name: str, before: str = "", after: str = "") -> list[str]:
     import pyarrow
 
-    texts = pd.Series([before + one + after for one in _LETTERS], dtype=pd.ArrowDtype(pyarrow.string()))
+    texts = pd.Series([before + one + after for one in LETTERS], dtype=pd.ArrowDtype(pyarrow.string()))
     return list(getattr(texts.str, name)().to_numpy(object))
 
 
 @functools.cache
 def _table(name: str, before: str = "") -> dict[str, str]:
     """What changes, after that text."""
-    pairs = zip(_LETTERS, (result[len(before) :] for result in _results(name, before)), strict=True)
+    pairs = zip(LETTERS, (result[len(before) :] for result in _results(name, before)), strict=True)
     return {old: new for old, new in pairs if old != new}
 
 
 @functools.cache
 def _cased() -> str:
     members = characters.no_characters()
-    members[
-        [ord(one) for one, title in zip(_LETTERS, _results("title", after="a"), strict=True) if title[-1] == "a"]
-    ] = True
+    titles = zip(LETTERS, _results("title", after="a"), strict=True)
+    members[[ord(one) for one, title in titles if title[-1] == "a"]] = True
     return characters.as_class(members)
 
 

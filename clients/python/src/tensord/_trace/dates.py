@@ -27,6 +27,8 @@ _FIELD_RANGES = {
     "minute": (0, 60),
     "second": (0, 60),
 }
+WEEKDAY_NAMES = list(pd.date_range("2024-01-01", periods=7).day_name())  # from a Monday
+MONTH_NAMES = list(pd.date_range("2024-01-01", periods=12, freq="MS").month_name())
 _DAYS_INTO_QUARTER = np.array([0, 0, 31, 59, 0, 30, 61, 0, 31, 62, 0, 31, 61])  # before each month
 
 
@@ -99,13 +101,11 @@ class Dates(Opaque):
 
     @method
     def day_name(self, out: Any) -> Value:
-        names = pd.date_range("2024-01-01", periods=7).day_name()  # from a Monday
-        return looked_up(self.weekday.cells(), range(7), list(names))
+        return looked_up(self.weekday.cells(), range(7), WEEKDAY_NAMES)
 
     @method
     def month_name(self, out: Any) -> Value:
-        names = pd.date_range("2024-01-01", periods=12, freq="MS").month_name()
-        return looked_up(self.month.cells(), range(1, 13), list(names))
+        return looked_up(self.month.cells(), range(1, 13), MONTH_NAMES)
 
     @method
     def strftime(self, out: Any, date_format: str) -> Value:
@@ -192,9 +192,8 @@ def _assembled(parts: Any, unit: str, coerces: bool) -> Value:
         gaps.append(op("IsNaN", value))
         value = op("Where", gaps[-1], float(least), value)
         fits = (value >= least) & (value <= most) & op("Floor", value).equals(value)
-        fields[name] = require(value, fits, f"a date's {name} is not a whole number from {least} to {most}").cast(
-            "int64"
-        )
+        message = f"a date's {name} is not a whole number from {least} to {most}"
+        fields[name] = require(value, fits, message).cast("int64")
     months = fields["year"] * 12 + fields["month"] - 1
     days = first_day(months) + fields["day"] - 1
     is_none = days >= first_day(months + 1)

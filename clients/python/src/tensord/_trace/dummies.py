@@ -1,6 +1,5 @@
 """`get_dummies`, `str.get_dummies`, and the calls that fix their columns. See open_columns."""
 
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ from tensord._graph.value import is_text
 from tensord._trace import categories
 from tensord._trace.cells import Cells, is_gap, is_in, settled
 from tensord._trace.open_columns import UNFIXED, Family, openness, placeholder, placeholders
-from tensord._trace.refusals import at_line, is_users, unknown
+from tensord._trace.refusals import at_users_line, unknown
 from tensord._trace.stand_in import StandIn, stand_in
 from tensord.errors import ExportError
 
@@ -57,8 +56,7 @@ def _block(
     graph = column.table.graph
     state = openness(graph)
     state.may_need_sample, state.families = True, state.families + 1
-    if caller := next((frame for frame, _ in traceback.walk_stack(None) if is_users(frame)), None):
-        state.refusal = at_line(UNFIXED, caller, caller.f_lineno).reason
+    state.refusal = at_users_line(ExportError(UNFIXED)).reason
     shown = list(out.columns) if state.sample_is_batch else []
     taken = set(map(str, shown))
     mark = _MARK.format(state.families)

@@ -214,11 +214,9 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             return column.replace(to_replace[label], *new, regex=regex) if label in to_replace else column
 
         result = self._each(change)
-        return (
-            self.write(result.table, lambda x: x.replace(to_replace, *given, inplace=True, regex=regex))
-            if inplace
-            else result
-        )
+        if not inplace:
+            return result
+        return self.write(result.table, lambda x: x.replace(to_replace, *given, inplace=True, regex=regex))
 
     def __iter__(self) -> Iterator[Any]:
         yield from self.columns
@@ -263,11 +261,10 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             raise by_position("a constant with a value for each row")
         if len(labels) == columns.width == order.count(labels[0]) == 1 and len(order) <= self.table.width + 1:
             table = self.table.with_column(order.index(labels[0]), columns)
-            self.write(table, lambda example: example.__setitem__(key, examples(value)))
-            return
-        sources = {label: i for i, label in enumerate(self.columns.tolist())}
-        sources |= {label: self.table.width + i for i, label in enumerate(labels)}
-        table = Table.join([self.table, columns]).select([sources[label] for label in order])
+        else:
+            sources = {label: i for i, label in enumerate(self.columns.tolist())}
+            sources |= {label: self.table.width + i for i, label in enumerate(labels)}
+            table = Table.join([self.table, columns]).select([sources[label] for label in order])
         self.write(table, lambda example: example.__setitem__(key, examples(value)))
 
     def _columns_after(self, key: Any, value: Any) -> list[Any]:
@@ -328,11 +325,9 @@ class Frame(Labelled, stands_for=("DataFrame",)):
                 return super().fillna(value, inplace=inplace)
             value = dict.fromkeys(self.columns, value)
         result = self._each(lambda label, column: column.fillna(value[label]) if label in value else column)
-        return (
-            self.write(result.table, lambda example: example.fillna(examples(value), inplace=True))
-            if inplace
-            else result
-        )
+        if not inplace:
+            return result
+        return self.write(result.table, lambda example: example.fillna(examples(value), inplace=True))
 
     def map(self, func: Any, na_action: Any = None) -> Any:
         return self._each(lambda _, column: column.map(func, na_action))

@@ -38,7 +38,7 @@ def layers(members: Sequence[Any]) -> Layers:
     return Layers(np.array(examples(list(members))), members)
 
 
-def _weighted_mean(a: Any, axis: Any = None, weights: Any = None) -> Any:
+def weighted_mean(a: Any, axis: Any = None, weights: Any = None) -> Any:
     if weights is None:
         return np.mean(a, axis=axis)
     if isinstance(weights, Opaque) or np.ndim(weights) != 1:
@@ -51,7 +51,7 @@ def _weighted_mean(a: Any, axis: Any = None, weights: Any = None) -> Any:
 def _combined(function: Callable[..., Any], members: Sequence[Any], axis: Any = None, *args: Any, **kwargs: Any) -> Any:
     if axis != 0:
         raise across_rows(f"numpy.{function.__name__} of several results along any axis but 0")
-    along_rows = _weighted_mean if function.__name__ == "average" else function
+    along_rows = weighted_mean if function.__name__ == "average" else function
 
     def combine(columns: Sequence[Any]) -> Any:
         return along_rows(np.column_stack(columns), 1, *args, **kwargs)
@@ -68,7 +68,7 @@ def _taking_lists(function: Callable[..., Any], a: Any, *args: Any, **kwargs: An
             raise across_rows(f"{function.__name__} of a list, but for one of columns with axis=0,")
         return _combined(function, a, *args, **kwargs)
     is_average = function.__name__ == "average" and isinstance(a, StandIn)
-    return (_weighted_mean if is_average else function)(a, *args, **kwargs)
+    return (weighted_mean if is_average else function)(a, *args, **kwargs)
 
 
 def taking_lists(name: str) -> Callable[..., Any]:

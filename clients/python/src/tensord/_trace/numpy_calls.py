@@ -265,10 +265,7 @@ def _range(out: Any, a: Any, axis: Any = None, *, keepdims: bool = False) -> Tab
 
 @_traces(np.average)
 def _average(out: Any, a: Any, axis: Any = None, weights: Any = None) -> Table:
-    if weights is None:
-        return array(a).mean(axis=axis).table  # type: ignore[no-any-return]
-    weights = np.asarray(weights, out.dtype)
-    return ((array(a) * weights).sum(axis=axis) / weights.sum()).table  # type: ignore[no-any-return]
+    return layers.weighted_mean(array(a), axis, weights).table  # type: ignore[no-any-return]
 
 
 @_traces(np.isclose)
@@ -286,9 +283,8 @@ for _name, _operator in ("argmax", "ArgMax"), ("argmin", "ArgMin"):
             raise unknown(f"{operator.lower()} of anything but an array of numbers")
         scores = a.table.matrix(a.example.dtype.name)
         best = op(operator, scores, axis=1, keepdims=False)
-        return (
-            best.seamless() if is_predicted(scores) else best
-        )  # like a label, it may differ within the bound of a tie
+        # Like a label, a prediction's may differ within the bound of a tie.
+        return best.seamless() if is_predicted(scores) else best
 
     _traces(getattr(np, _name))(_position)
 

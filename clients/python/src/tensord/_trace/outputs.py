@@ -1,6 +1,6 @@
 """Columns as a pipeline gives them out: categories are codes unless each column is an output, and no text is GAP."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +31,7 @@ def as_table(x: StandIn) -> Table:
     )
 
 
-def _with_columns(table: Table, columns: dict[int, Value]) -> Table:
+def with_columns(table: Table, columns: Mapping[int, Value]) -> Table:
     if not columns:
         return table
     result = replaced(table, list(columns), Table.join(map(Table.of, columns.values())))
@@ -44,7 +44,7 @@ def with_codes(table: Table, categories: Sequence[Sequence[Any]] | None = None) 
     for i, dtype in enumerate(dtypes_of(table.example)):
         if hasattr(dtype, "categories"):
             columns[i] = codes(Cells(table.column(i), dtype), np.nan, remaining.pop(0) if remaining else None)
-    return _with_columns(table, columns)
+    return with_columns(table, columns)
 
 
 def _exact_columns(table: Table) -> dict[int, Value]:
@@ -65,9 +65,9 @@ def _output(table: Table) -> Table:
     if placeholders(table):
         raise ExportError(openness(table.graph).refusal)
     table = with_codes(table)
-    table = _with_columns(table, _exact_columns(table))
+    table = with_columns(table, _exact_columns(table))
     texts = [i for i, dtype in enumerate(table.dtypes) if dtype == "string" and hasattr(table.example, "iloc")]
-    return _with_columns(table, {i: without_gaps(table.column(i)) for i in texts})
+    return with_columns(table, {i: without_gaps(table.column(i)) for i in texts})
 
 
 def _mixes_text_and_numbers(table: Table) -> bool:

@@ -1,12 +1,11 @@
 """`x[mask]`, on its way to `x.loc[mask] = ...`. All rows are computed, and the assignment keeps those of the mask."""
 
 import operator
-import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from tensord._graph import Value
-from tensord._trace.refusals import at_line, is_users, picks_rows
+from tensord._trace.refusals import at_users_line, picks_rows
 from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY, Opaque, StandIn
 from tensord.errors import ExportError
 
@@ -73,10 +72,7 @@ def is_mask(key: Any) -> bool:
 
 
 def picked(x: StandIn, mask: StandIn) -> Picked:
-    refusal = picks_rows("picking rows")
-    if caller := next((frame for frame, _ in traceback.walk_stack(None) if is_users(frame)), None):
-        refusal = at_line(refusal.reason, caller, caller.f_lineno)
-    return Picked(x.copy(), mask.tensor(), refusal)
+    return Picked(x.copy(), mask.tensor(), at_users_line(picks_rows("picking rows")))
 
 
 def under(mask: Value | None, given: Any) -> Any:

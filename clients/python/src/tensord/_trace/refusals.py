@@ -152,6 +152,12 @@ def at_line(reason: str, frame: FrameType, line: int) -> ExportError:
     return ExportError(f"{reason}\n  {path}, line {line}: {source}".removesuffix(": "))
 
 
+def at_users_line(error: ExportError) -> ExportError:
+    """For a refusal that is raised later, if at all: with the line of the user's that is running now."""
+    caller = next((frame for frame, _ in traceback.walk_stack(None) if is_users(frame)), None)
+    return at_line(error.reason, caller, caller.f_lineno) if caller else error
+
+
 def located(error: Exception, trail: TracebackType | None) -> ExportError:
     """The error, with the innermost line of the user's own code that led to it."""
     if not isinstance(error, ExportError):

@@ -8,8 +8,8 @@ import numpy as np
 from tensord._graph import Value, op
 from tensord._trace.refusals import unknown
 
-_NO_POWER = 1e-19  # SciPy takes a smaller lambda for 0
-_LARGEST_EXPONENT = 709.78
+BOX_COX_LEAST_POWER = 1e-19  # below it, SciPy takes the logarithm
+BOX_COX_GREATEST_EXPONENT = 709.78  # from it on, SciPy avoids expm1, which would overflow
 
 
 def _power(x: Any, lmbda: Any) -> float:
@@ -22,11 +22,11 @@ def _box_cox(logarithm: str) -> Callable[[Any, Any], Value]:
     def transform(x: Any, lmbda: Any) -> Value:
         power = _power(x, lmbda)
         log = op(logarithm, x.cast("float64"))
-        if abs(power) < _NO_POWER:
+        if abs(power) < BOX_COX_LEAST_POWER:
             return log
         scaled = log * power
         huge = op("Exp", scaled - np.log(abs(power))) * np.sign(power) - 1 / power
-        return op("Where", (scaled < _LARGEST_EXPONENT).seamless(), op("Expm1", scaled) / power, huge)
+        return op("Where", (scaled < BOX_COX_GREATEST_EXPONENT).seamless(), op("Expm1", scaled) / power, huge)
 
     return transform
 

@@ -29,7 +29,7 @@ def _cased_otherwise_by_arrow(mode: str) -> str:
     """The other characters on which Arrow and Python disagree, mostly for their versions of Unicode."""
     import pyarrow.compute
 
-    letters = [chr(code) for code in range(0x20000) if not 0xD800 <= code < 0xE000]
+    letters = arrow_cases.LETTERS
     theirs = getattr(pyarrow.compute, f"utf8_{mode}")(letters).to_pylist()
     differing = (one for one, their in zip(letters, theirs, strict=True) if getattr(one, mode)() != their)
     return "".join(one for one in differing if one not in _ARROW_CASES[mode])

@@ -19,7 +19,7 @@ from tensord._export.keras import (
 from tensord._export.keras.registry import convert_layer
 from tensord._export.keras.tensor import Tensor
 from tensord._graph import Table, Value
-from tensord._proof.subject import keras_columns
+from tensord._proof.keras_calls import keras_columns
 from tensord.errors import ExportError
 
 # Importing the modules registers their converters.

@@ -16,7 +16,6 @@ from tensord._export.models.reaching import Reach
 from tensord._export.models.registry import predictions
 from tensord._graph import Input, Table, Value, ops
 from tensord._graph.chains import Chains
-from tensord._graph.nodes import Constant
 from tensord._graph.splits import Splits
 from tensord._graph.value import Step, needed_steps
 from tensord._proof.forms import SparseRows, spread, take
@@ -101,8 +100,7 @@ def _last_nodes(step: Step, splits: Splits) -> Value:
     """[B,T]: the node at which each tree ends."""
     children = splits.children.copy()
     children[splits.features < 0, 1] = np.flatnonzero(splits.features < 0)
-    given = {port: x.data if isinstance(x, Constant) else x for port, x in step.inputs.items()}
-    return ops(step.op, 2, **(given | {"children": children}), **step.args)[1]
+    return ops(step.op, 2, **(step.operands | {"children": children}), **step.args)[1]
 
 
 def _columns(splits: Splits, width: int, positions: dict[Any, int], chains: Chains) -> Array:

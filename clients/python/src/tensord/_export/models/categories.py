@@ -1,7 +1,6 @@
 """A frame's categorical columns, which hold their labels, as the codes that a model was fitted on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -11,7 +10,7 @@ from tensord._arrays.exact import is_from
 from tensord._graph import Table, Value, op
 from tensord._trace.categories import codes
 from tensord._trace.cells import Cells, for_each, is_gap, looked_up
-from tensord._trace.memory import replaced
+from tensord._trace.outputs import with_columns
 from tensord._trace.stand_in import dtypes_of
 from tensord.errors import ExportError
 
@@ -57,7 +56,4 @@ def as_numbers(x: Table, columns: Mapping[int, Value]) -> Table:
         if dtype == "string" and position not in columns:
             label = position if x.names is None else x.names[position]
             raise ExportError(f"it needs numbers or categories, but column {label!r} holds strings")
-    if not columns:
-        return x
-    joined = replaced(x, list(columns), Table.join(map(Table.of, columns.values())))
-    return replace(x, parts=joined.parts, sources=joined.sources)
+    return with_columns(x, columns)

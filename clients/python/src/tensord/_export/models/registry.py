@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tensord._export.inputs import Records
-from tensord._export.registry import convert, library_answer, refuse_option
+from tensord._export.registry import check_options, convert, library_answer, refuse_option, step_label
 from tensord._graph import Table, Value, op
 from tensord._proof.models import call_model, split_model
 from tensord._proof.parts import LIBRARIES, is_foreign, library_of
@@ -57,10 +57,7 @@ def _converter_of(fitted: Any) -> Callable[..., Methods]:
     if type(fitted) not in MODELS and not is_foreign(fitted):
         raise ExportError("tensord cannot export this model")
     converter, options = MODELS.get(type(fitted)) or MODELS[object]
-    if options is not None:
-        for option, value in fitted.get_params(deep=False).items():
-            if option not in options:
-                raise refuse_option(option, value, "tensord does not know this option")
+    check_options(fitted, options)
     return converter
 
 
@@ -91,7 +88,7 @@ def _converted(
         results = {method: _conform(converted[method](), answer) for method, answer in answers.items()}
         graph.maker = outer
     except ExportError as error:
-        raise error.within(kind if not step or step == kind.lower() else f"{step} ({kind})") from error.__cause__
+        raise error.within(step_label(fitted, step)) from error.__cause__
     return results
 
 

@@ -9,8 +9,6 @@ import numpy as np
 from tensord._arrays.exact import Array
 from tensord._graph import Sparse, Value, ops
 
-GAP_GOES_LEFT, ZERO_IS_GAP, IS_CATEGORICAL = 1, 2, 4
-
 
 @dataclass
 class Tree:

@@ -1,6 +1,5 @@
 """A text vectorizer's analyzer: from documents to the terms that are counted."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
@@ -11,7 +10,7 @@ import numpy as np
 from tensord._export.functions import traced
 from tensord._export.registry import refuse_option
 from tensord._graph import Input, Table, Value, op
-from tensord._graph.patterns import WORD, to_re2, whole_word_test
+from tensord._lowering import regex
 from tensord._trace.cells import without_gaps
 from tensord.errors import ExportError
 
@@ -102,12 +101,6 @@ def _through(fitted: Any, option: str, cells: Value) -> Value:
 
 def _words(text: Value, pattern: str) -> Value:
     try:
-        return op("RegexFindAll", text, pattern=to_re2(pattern))
+        return regex.found_all(text, pattern)
     except ExportError as error:
-        test = whole_word_test(pattern)
-        if test is None:
-            raise refuse_option("token_pattern", pattern, error.reason) from error
-    # RE2's \b knows only ASCII, so find all words, and keep those that the rest of the pattern takes whole.
-    words = op("RegexFindAll", text, pattern=f"{WORD}+")
-    words = op("SequenceFilter", words, op("RegexFullMatch", words, pattern=test))
-    return op("RegexReplace", words, pattern=f"^{test}$", rewrite=r"\1") if re.compile(pattern).groups else words
+        raise refuse_option("token_pattern", pattern, error.reason) from error

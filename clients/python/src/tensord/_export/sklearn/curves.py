@@ -17,12 +17,11 @@ from tensord._export.registry import converts
 from tensord._export.sklearn.numbers import as_floats, finite
 from tensord._graph import Sparse, Table, Value, op, require
 from tensord._trace.refusals import across_rows
+from tensord._trace.special import BOX_COX_GREATEST_EXPONENT, BOX_COX_LEAST_POWER
 from tensord._trace.stand_in import Opaque, StandIn, stand_in
 from tensord.errors import ExportError
 
 QUANTILE_MARGIN = 1e-7  # keeps a normal output finite
-BOX_COX_LEAST_POWER = 1e-19  # below it, SciPy takes the logarithm
-BOX_COX_GREATEST_EXPONENT = 709.78  # from it on, SciPy avoids expm1, which would overflow
 
 
 @converts(

@@ -47,7 +47,8 @@ def iterative_imputer(fitted: Any, x: Table) -> Table:
         x.graph.varies_with_batch = True
         is_blank = functools.reduce(Value.__and__, [op("IsNaN", given.column(int(position))) for position in kept])
         columns = [
-            x if x is first else op("Where", is_blank, first, x) for first, x in zip(firsts, columns, strict=True)
+            first if last is first else op("Where", is_blank, first, last)
+            for first, last in zip(firsts, columns, strict=True)
         ]
     marks = [Table.of(op("IsNaN", given.matrix())).select(fitted.indicator_.features_)] if fitted.add_indicator else []
     return Table.join([*map(Table.of, columns), *marks])

@@ -105,6 +105,12 @@ def _example_cells(compute: Callable[[], Any], anchor: Value, spreads: Any, row:
         columns.EXAMPLE_ROW.reset(token)
 
 
+def _as_cell(result: Any) -> Any:
+    if type(result) is np.ndarray:
+        return result[()]
+    return np.nan if is_missing(result) and result is not pd.NaT else result
+
+
 def _true_examples(found: Columns, compute: Callable[[], Any], like: StandIn, spreads: Any) -> dict[Hashable, Any]:
     """Later calls run on these cells, and may fail or take another path on made-up ones. The dtypes stay."""
     anchor = _anchor(like)
@@ -117,13 +123,7 @@ def _true_examples(found: Columns, compute: Callable[[], Any], like: StandIn, sp
         for i, row in enumerate(rows):
             cell = row.get(label, UNBOUND)
             if cell is not UNBOUND and not is_traced(cell) and (holds_gaps or not is_missing(cell)):
-                cells[i] = (
-                    cell[()]
-                    if type(cell) is np.ndarray
-                    else np.nan
-                    if is_missing(cell) and cell is not pd.NaT
-                    else cell
-                )
+                cells[i] = _as_cell(cell)
         return SERIES(cells, blank.index, object).astype(blank.dtype)
 
     return {label: example(label, column.example) for label, column in found.items()}

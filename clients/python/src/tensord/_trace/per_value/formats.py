@@ -1,5 +1,6 @@
 """One record's values as text: `str`, `format`, f-strings, `str.format` and `%`."""
 
+import functools
 import operator
 import re
 import string
@@ -90,10 +91,7 @@ def _formatted(x: Any, layout: Any = "") -> Any:
 
 
 def _joined(parts: list[Any]) -> Any:
-    result = parts[0]
-    for part in parts[1:]:
-        result = call(operator.add, result, part)
-    return result
+    return functools.reduce(functools.partial(call, operator.add), parts)
 
 
 @method(str, "format")

@@ -13,9 +13,11 @@ from tensord._graph import Value, op
 from tensord._lowering import regex, text, time
 from tensord._lowering.time import DAY, PER_SECOND, Instants, floor_divided
 from tensord._trace import free_times, time_texts
+from tensord._trace.dates import MONTH_NAMES, WEEKDAY_NAMES
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import attribute, function, method
 from tensord._trace.per_value.operands import cells, constant, is_integer, is_real, is_text
+from tensord._trace.per_value.python_numbers import EXACT_FLOATS
 from tensord._trace.per_value.scalars import Scalar, kind_of, of
 from tensord._trace.times import unit_of, zone_name
 from tensord._values.times import numpy_time
@@ -24,7 +26,6 @@ from tensord.errors import ExportError
 _PANDAS = (pd.Timestamp, pd.Timedelta)
 _LEAST = int(np.iinfo(np.int64).min)
 _OUT_OF_RANGE = "a time is out of range"
-_EXACT_FLOATS = 2**53
 _TEXT_UNIT = pd.to_datetime("2000-01-01 00:00:00.000001").unit
 
 
@@ -128,7 +129,7 @@ def _normalized(x: Scalar) -> Scalar:
 def _total_seconds(x: Scalar) -> Any:
     second = PER_SECOND[unit_of(x.detail)]
     if x.kind is not pd.Timedelta:
-        flow.refuses(abs(x.value) > _EXACT_FLOATS, "a duration is too long to be divided as Python does")
+        flow.refuses(abs(x.value) > EXACT_FLOATS, "a duration is too long to be divided as Python does")
         return of(x.value.cast("float64") / second)
     fraction = x.value % second
     if second > 10**6 and pd.Timedelta(1, "ns").total_seconds() == 0:  # older versions drop the nanoseconds
@@ -143,7 +144,7 @@ def _timestamp(x: Scalar) -> Any:
     if unit == "ns":
         flow.refuses(~(x.value % 1000).equals(0), "timestamp() of a time with nanoseconds is not exported")
     counts, second = (x.value / 1000, 10**6) if unit == "ns" else (x.value, PER_SECOND[unit])
-    flow.refuses(abs(counts) > _EXACT_FLOATS, _OUT_OF_RANGE)
+    flow.refuses(abs(counts) > EXACT_FLOATS, _OUT_OF_RANGE)
     return of(counts.cast("float64") / second)
 
 
@@ -160,8 +161,6 @@ def _as_text(x: Scalar, between: str = " ") -> Any:
     return of(text.concatenated(day, between, _formatted(x, "%H:%M:%S"), fraction, offset))
 
 
-_WEEKDAYS = pd.date_range("2024-01-01", periods=7).day_name()  # from a Monday
-_MONTHS = pd.date_range("2024-01-01", periods=12, freq="MS").month_name()
 # Each takes the Scalar, and then the method's own arguments, which must be constants.
 _METHODS: dict[tuple[type, str], Callable[..., Any]] = {
     (datetime.date, "weekday"): lambda x: of(_instants(x).part("weekday")),
@@ -172,8 +171,8 @@ _METHODS: dict[tuple[type, str], Callable[..., Any]] = {
     (datetime.date, "isoformat"): lambda x, sep="T": _as_text(x, sep),
     (datetime.datetime, "date"): lambda x: _scalar(datetime.date, _midnight(x), "s"),
     (datetime.datetime, "timestamp"): _timestamp,
-    (pd.Timestamp, "day_name"): lambda x: _named(_WEEKDAYS, _instants(x).part("weekday")),
-    (pd.Timestamp, "month_name"): lambda x: _named(_MONTHS, _instants(x).part("month") - 1),
+    (pd.Timestamp, "day_name"): lambda x: _named(WEEKDAY_NAMES, _instants(x).part("weekday")),
+    (pd.Timestamp, "month_name"): lambda x: _named(MONTH_NAMES, _instants(x).part("month") - 1),
     (pd.Timestamp, "normalize"): _normalized,
     (datetime.timedelta, "total_seconds"): _total_seconds,
 }
@@ -302,7 +301,7 @@ def _ratio(a: _Time, b: _Time) -> Any:
         return NotImplemented
     top, bottom = _quotient_operands(a, b)
     if a.kind not in _PANDAS and b.kind not in _PANDAS:  # pandas rounds each to a float first
-        is_long = (abs(top) > _EXACT_FLOATS) | (abs(bottom) > _EXACT_FLOATS)
+        is_long = (abs(top) > EXACT_FLOATS) | (abs(bottom) > EXACT_FLOATS)
         flow.refuses(is_long, "a duration is too long to be divided as Python does")
     return of(top.cast("float64") / (bottom.cast("float64") if isinstance(bottom, Value) else float(bottom)))
 

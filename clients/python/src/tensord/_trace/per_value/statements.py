@@ -32,9 +32,8 @@ class Function:
 
     def __init__(self, node: Definition, outer: Any, defaults: tuple[Any, ...], keywords: dict[str, Any]) -> None:
         self._node, self._outer, args = node, outer, node.args
-        kinds = [_Parameter.POSITIONAL_ONLY] * len(args.posonlyargs) + [_Parameter.POSITIONAL_OR_KEYWORD] * len(
-            args.args
-        )
+        kinds: list[Any] = [_Parameter.POSITIONAL_ONLY] * len(args.posonlyargs)
+        kinds += [_Parameter.POSITIONAL_OR_KEYWORD] * len(args.args)
         given = [*[_Parameter.empty] * (len(kinds) - len(defaults)), *defaults]
         named = zip([*args.posonlyargs, *args.args], kinds, given, strict=True)
         parameters = [_Parameter(x.arg, kind, default=default) for x, kind, default in named]

@@ -54,7 +54,7 @@ def _count(marks: Value) -> Value:
     return sieve.size() if sieve else _pooled(marks.cast("int64"), "sum")
 
 
-def _at(items: Value, position: Value) -> Value:
+def _at(items: Value, position: Value | int) -> Value:
     return _pooled(op("SequenceSlice", items, start=position), "first")
 
 
@@ -111,7 +111,7 @@ def _indexed(x: Any, key: Any) -> Any:
     flow.raises(_length(x.value) < int(key + 1 if key >= 0 else -key), IndexError, _TOO_SHORT)
     if key in (0, -1):
         return _result(_pooled(x.value, "last" if key else "first"))
-    return _result(_pooled(op("SequenceSlice", x.value, start=int(key)), "first"))
+    return _result(_at(x.value, int(key)))
 
 
 @function(operator.contains)

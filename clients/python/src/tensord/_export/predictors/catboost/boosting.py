@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from catboost import CatBoost, CatBoostClassifier, CatBoostRanker, CatBoostRegressor
 
-from tensord._export.inputs import Records
+from tensord._export.inputs import Records, needing_columns
 from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.links import as_vector, exp, sigmoid, softmax, two_columns
 from tensord._export.models.registry import Methods, predicts
@@ -18,7 +18,6 @@ from tensord._export.predictors.catboost.features import tree_features
 from tensord._export.predictors.catboost.saved import Entry, read_model
 from tensord._export.predictors.catboost.trees import trees_of
 from tensord._graph import Table, Value, op
-from tensord.errors import ExportError
 
 _MULTILABEL_LOSSES = ("MultiLogloss", "MultiCrossEntropy")
 
@@ -69,9 +68,7 @@ def classifier(fitted: CatBoostClassifier, x: Table | Records) -> Methods:
 
 def _scores(model: Entry, x: Table | Records) -> tuple[Value, Methods]:
     """RawFormulaVal, which is [B] or [B,C]; and the methods that every class of model has."""
-    if isinstance(x, Records):
-        raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
-    features, splits = tree_features(model, x)
+    features, splits = tree_features(model, needing_columns(x))
     trees = trees_of(model, splits)
     width = trees[0].values.shape[1]
     raw, leaves = tree_ensemble(features, trees, np.zeros(width))

@@ -3,9 +3,10 @@
 import numpy as np
 
 from tensord._arrays.exact import Array
-from tensord._export.models.trees import GAP_GOES_LEFT, Tree
+from tensord._export.models.trees import Tree
 from tensord._export.predictors.catboost.features import Splits
 from tensord._export.predictors.catboost.saved import Entry
+from tensord._graph.splits import GAP_GOES_LEFT
 
 
 def trees_of(model: Entry, splits: Splits) -> list[Tree]:

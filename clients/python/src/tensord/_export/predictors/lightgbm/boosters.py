@@ -8,7 +8,7 @@ import numpy as np
 from lightgbm import Booster, LGBMClassifier, LGBMModel, LGBMRanker, LGBMRegressor
 
 from tensord._arrays.exact import is_from
-from tensord._export.inputs import Records
+from tensord._export.inputs import Records, needing_columns
 from tensord._export.models.categories import as_numbers, category_columns, model_codes
 from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.links import as_vector, two_columns
@@ -61,8 +61,7 @@ def _check_full_sums(params: Mapping[str, Any]) -> None:
 
 def _features(booster: Booster, x: Table | Records, is_validated: bool) -> Table:
     """The numbers that LightGBM compares. scikit-learn's validation makes float64 of objects."""
-    if isinstance(x, Records):
-        raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
+    x = needing_columns(x)
     positions = category_columns(x)
     known = [None] * len(positions) if booster.pandas_categorical is None else booster.pandas_categorical
     numbers = as_numbers(x, {i: model_codes(x, i, categories) for i, categories in zip(positions, known, strict=False)})

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array
-from tensord._export.models.trees import GAP_GOES_LEFT, IS_CATEGORICAL, ZERO_IS_GAP, Tree
+from tensord._export.models.trees import Tree
+from tensord._graph.splits import GAP_GOES_LEFT, IS_CATEGORICAL, ZERO_IS_GAP
 
 TINY = float(np.float32(1e-35))
 """LightGBM reads a dense row without the values that are at most this far from 0."""

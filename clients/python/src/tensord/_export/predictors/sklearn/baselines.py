@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from tensord._export.inputs import Records
+from tensord._export.inputs import Records, needing_columns
 from tensord._export.models.registry import Methods, predicts
 from tensord._export.registry import library_answer, refuse_option
 from tensord._graph import Sparse, Table, Value, op
@@ -19,8 +19,7 @@ _RANDOM_STRATEGIES = {"predict": ("stratified", "uniform"), "predict_proba": ("s
 
 def _zeros(x: Table | Records) -> Value:
     """[B], whatever the columns hold."""
-    if isinstance(x, Records):
-        raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
+    x = needing_columns(x)
     block = x.parts[0].block
     cells = block.indices if isinstance(block, Sparse) else x.column(0)
     return (op("SequenceLength", cells) if cells.ragged else cells.equals(cells).seamless().cast("int64")) * 0

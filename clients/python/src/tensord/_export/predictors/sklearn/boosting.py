@@ -17,13 +17,14 @@ from sklearn.utils import _safe_indexing
 from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.links import as_vector, exp, sigmoid, softmax, two_columns
 from tensord._export.models.registry import Methods, predicts
-from tensord._export.models.trees import GAP_GOES_LEFT, IS_CATEGORICAL, Tree, tree_ensemble
+from tensord._export.models.trees import Tree, tree_ensemble
 from tensord._export.predictors.sklearn.members import answer, positive_score
 from tensord._export.predictors.sklearn.trees import tree_input, tree_of
 from tensord._export.registry import convert, library_answer, refuse_option
 from tensord._export.sklearn.numbers import float_dtype
 from tensord._export.sklearn.release import RELEASE
 from tensord._graph import Sparse, Table, Value, op
+from tensord._graph.splits import GAP_GOES_LEFT, IS_CATEGORICAL
 
 INVERSE_LINKS: dict[type, Callable[[Value], Value]] = {
     links.IdentityLink: lambda scores: scores,

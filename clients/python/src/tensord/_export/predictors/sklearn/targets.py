@@ -24,6 +24,7 @@ from tensord._export.sklearn.operands import promoted
 from tensord._export.sklearn.release import RELEASE
 from tensord._graph import Table, Value, op, require
 from tensord._graph.crossings import least_where
+from tensord._trace.special import FORMULAS
 from tensord.errors import ExportError
 
 
@@ -78,13 +79,8 @@ def _robust(fitted: Any, y: Value) -> Value:
 
 def _power(fitted: Any, y: Value) -> Value:
     columns = Table.of(_standard(fitted._scaler, y) if fitted.standardize else y)
-    curve = _box_cox if fitted.method == "box-cox" else _yeo_johnson
+    curve = FORMULAS["inv_boxcox"] if fitted.method == "box-cox" else _yeo_johnson
     return side_by_side([curve(columns.column(i), power) for i, power in enumerate(fitted.lambdas_)])
-
-
-def _box_cox(y: Value, power: Any) -> Value:
-    wide = y.cast("float64")
-    return op("Exp", op("Log1p", wide * power) / power if power else wide)
 
 
 def _yeo_johnson(y: Value, power: Any) -> Value:

@@ -12,11 +12,12 @@ from sklearn.ensemble._iforest import _average_path_length
 from tensord._arrays.exact import Array
 from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.registry import Methods, predicts
-from tensord._export.models.trees import GAP_GOES_LEFT, Tree, tree_ensemble
+from tensord._export.models.trees import Tree, tree_ensemble
 from tensord._export.predictors.sklearn.members import refuse_list, side_by_side
 from tensord._export.sklearn.numbers import as_floats, finite_rows, float_dtype
 from tensord._graph import Sparse, Table, Value, op
 from tensord._graph.crossings import least_where
+from tensord._graph.splits import GAP_GOES_LEFT
 
 TREES = (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor, tree.ExtraTreeClassifier, tree.ExtraTreeRegressor)
 

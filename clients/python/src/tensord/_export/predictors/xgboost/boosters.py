@@ -7,7 +7,7 @@ import numpy as np
 from xgboost import Booster, XGBClassifier, XGBModel, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
 
 from tensord._arrays.exact import is_from
-from tensord._export.inputs import Records
+from tensord._export.inputs import Records, needing_columns
 from tensord._export.models.labels import best_label
 from tensord._export.models.links import softmax, two_columns
 from tensord._export.models.registry import Methods, predicts
@@ -16,7 +16,6 @@ from tensord._export.predictors.xgboost.document import Document
 from tensord._export.predictors.xgboost.features import features
 from tensord._export.predictors.xgboost.objectives import linked
 from tensord._graph import Sparse, Table, Value, op
-from tensord.errors import ExportError
 
 Iterations = tuple[int, int]
 _ALL = (0, 0)
@@ -25,7 +24,7 @@ _ALL = (0, 0)
 @predicts(Booster)
 def native(fitted: Booster, x: Table | Records, iteration_range: Iterations = _ALL, missing: float = np.nan) -> Methods:
     """`predict` is that of a DMatrix of `x`. Unlike the classes, it goes on past `best_iteration`."""
-    scores = _Scores(fitted, _table(x), iteration_range, missing)
+    scores = _Scores(fitted, needing_columns(x), iteration_range, missing)
     return {
         **scores.methods(in_place=False),
         "inplace_predict": scores.methods(in_place=True)["predict"],
@@ -35,7 +34,7 @@ def native(fitted: Booster, x: Table | Records, iteration_range: Iterations = _A
 
 @predicts(XGBModel, XGBRegressor, XGBRFRegressor)
 def regressor(fitted: XGBModel, x: Table | Records, iteration_range: Iterations | None = None) -> Methods:
-    x = _table(x)
+    x = needing_columns(x)
     if iteration_range is None or iteration_range[1] == 0:
         iteration_range = (0, fitted.best_iteration + 1) if hasattr(fitted, "best_iteration") else _ALL
     in_place = fitted.booster != "gblinear" and (not x.is_sparse or is_from(x.example, "scipy.sparse", "csr_matrix"))
@@ -44,7 +43,7 @@ def regressor(fitted: XGBModel, x: Table | Records, iteration_range: Iterations 
 
 @predicts(XGBRanker)
 def ranker(fitted: XGBRanker, x: Table | Records, iteration_range: Iterations | None = None) -> Methods:
-    x = _table(x)
+    x = needing_columns(x)
     if x.names is not None and "qid" in x.names:
         kept = [i for i, name in enumerate(x.names) if name != "qid"]
         x = replace(x.select(kept), example=x.example.iloc[:, kept])
@@ -68,12 +67,6 @@ def classifier(fitted: XGBClassifier, x: Table | Records, iteration_range: Itera
         return chances if chances.shape[0] > 1 else two_columns(chances)
 
     return {**methods, "predict": labels, "predict_proba": probabilities}
-
-
-def _table(x: Table | Records) -> Table:
-    if isinstance(x, Records):
-        raise ExportError("it is given a list of dicts; give the sample as a DataFrame")
-    return x
 
 
 class _Scores:

@@ -8,7 +8,8 @@ import numpy as np
 from xgboost import Booster, DMatrix
 
 from tensord._arrays.exact import Array
-from tensord._export.models.trees import GAP_GOES_LEFT, IS_CATEGORICAL, Tree
+from tensord._export.models.trees import Tree
+from tensord._graph.splits import GAP_GOES_LEFT, IS_CATEGORICAL
 
 
 class Document:
