@@ -4,6 +4,8 @@ import datetime
 import random
 import sys
 import time
+import types
+import typing
 from time import time as seconds_now
 
 import numpy as np
@@ -259,3 +261,13 @@ def test_a_dtype_that_depends_on_the_batch_is_refused():
         exported(lambda d: d.small.mask(d.n > 9, d.n) * 7, sample)
     widened = exported(lambda d: {"y": d.small.astype("int64").mask(d.n > 9, d.n) * 7}, sample)
     assert widened.run({"small": [100], "n": [1]})["y"].tolist() == [700]
+
+
+def test_a_type_hint_is_not_taken_for_the_users_test_of_a_type(tmp_path):
+    """typing_extensions puts its own code into `typing`, which libraries reach while they are traced."""
+    pytest.importorskip("typing_extensions")
+
+    def function(d):
+        return typing.cast(typing.Iterable[types.new_class("Uncached")], d * 2)
+
+    assert tensord.export(function, np.array([[1.0], [2.0]]), tmp_path / "p.json").ok

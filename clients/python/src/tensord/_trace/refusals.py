@@ -26,6 +26,7 @@ _LIBRARIES = sys.stdlib_module_names | {
     "dateutil",
     "pytz",
     "six",
+    "typing_extensions",
     "joblib",
 }
 _LEARN_IT = "Learn it first, as m = train[name].mean(), and use that constant, or a fitted transformer"
