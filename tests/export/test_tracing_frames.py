@@ -337,3 +337,26 @@ def test_skew_and_kurtosis_of_each_row(rng):
     pipeline = check(shapes, rows[:10], rows, exact=False)
     with pytest.raises(tensord.TensordError, match="too alike"):
         pipeline.run(rows[:1].fillna(0) * 1e-15 + 1)
+
+
+def layers_before_a_write(d):
+    x = d.to_numpy(copy=True)
+    layers = np.array([x, x * 2])
+    x[x > 50] = 0
+    return layers.mean(axis=0)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda d: np.average(d, axis=1),
+        lambda d: d.a.gt(d.b, fill_value=0),
+        lambda d: d.a.ne(d.b, fill_value=0),
+        layers_before_a_write,
+    ],
+    ids=["an average keeps a gap", "two gaps are not greater", "two gaps differ", "an array of tables is a copy"],
+)
+def test_rows_that_the_sample_lacks(function):
+    pipeline = exported(function, pd.DataFrame({"a": [1.5, 2.0], "b": [4.0, 0.5]}))
+    rows = pd.DataFrame({"a": [np.nan, np.nan, 3.0, 100.0], "b": [np.nan, -1.0, np.nan, 2.0]})
+    np.testing.assert_array_equal(pipeline.run(rows)["features"], np.asarray(function(rows)))

@@ -40,7 +40,7 @@ def layers(members: Sequence[Any]) -> Layers:
 
 def weighted_mean(a: Any, axis: Any = None, weights: Any = None) -> Any:
     if weights is None:
-        return np.mean(a, axis=axis)
+        return np.mean(np.asarray(a), axis=axis)  # pandas' own would skip gaps
     if isinstance(weights, Opaque) or np.ndim(weights) != 1:
         raise across_rows("numpy.average with anything but a constant weight for each column")
     out = np.average(a.example, axis, weights)

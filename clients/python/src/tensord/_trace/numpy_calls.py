@@ -303,7 +303,7 @@ def array(given: Any, dtype: Any = None, *, copy: Any = None) -> Any:
         return given
     if not isinstance(given, StandIn):
         if all(isinstance(member, StandIn) and member.ndim == 2 for member in given):
-            return layers.layers([array(member, dtype) for member in given])
+            return layers.layers([array(member, dtype, copy=True) for member in given])
         return Transposed(array(np.column_stack(given), dtype))
     given = closed(given)
     out = np.array(given.example, dtype) if copy else np.asarray(given.example, dtype)

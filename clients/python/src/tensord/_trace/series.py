@@ -139,7 +139,8 @@ class Labelled(Measurable):
             if not isinstance(other, Labelled):
                 raise unknown(f"{name} with fill_value and a constant (use fillna)")
             result = self.fillna(fill_value)._operator(name, other.fillna(fill_value), axis)
-            return result.mask(self.isna() & other.isna())
+            of_two_gaps = name == "ne" if name in ORDERINGS else np.nan  # they are not filled
+            return result.mask(self.isna() & other.isna(), of_two_gaps)
         options = {} if axis is None else {"axis": axis}
         down_rows = axis in (0, "index", "rows")
         if down_rows and not isinstance(other, StandIn) and np.ndim(other):
