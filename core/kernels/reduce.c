@@ -50,13 +50,13 @@ typedef void divide(void *row, size_t width, size_t length, td_reducer reducer);
 #define DEFINE_FLOAT_EXTREME_STEPS(name, ...)                                                                          \
     TD_INLINE td_stored_##name max_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         td_value_##name value = td_load_##name(next);                                                                  \
-        bool replaces = (value > td_load_##name(so_far)) | (isnan(value) != 0);                                        \
-        return replaces ? next : so_far;                                                                               \
+        td_stored_##name extreme = value > td_load_##name(so_far) ? next : so_far;                                     \
+        return isnan(value) ? next : extreme;                                                                          \
     }                                                                                                                  \
     TD_INLINE td_stored_##name min_##name(td_stored_##name so_far, td_stored_##name next) {                            \
         td_value_##name value = td_load_##name(next);                                                                  \
-        bool replaces = (value < td_load_##name(so_far)) | (isnan(value) != 0);                                        \
-        return replaces ? next : so_far;                                                                               \
+        td_stored_##name extreme = value < td_load_##name(so_far) ? next : so_far;                                     \
+        return isnan(value) ? next : extreme;                                                                          \
     }
 
 /* Folds one column in a register. With a stride of 1 this vectorises for integers, whose order does not matter. */
