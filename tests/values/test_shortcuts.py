@@ -9,12 +9,13 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from tensord import Client, TensordError, load
 from tensord._client import wire
 from tensord._values import json_text, records, tensors
+from tensord._values import request as requests
 from tensord._values.places import Places
-from tensord._values.request import encode
 
 from tests.support.metrics import counts_by_input, scrape
 from tests.support.pipelines import write_pipeline
@@ -173,7 +174,7 @@ def test_nan_among_text_travels_as_a_null(folder, cells):
     pipeline, given = load(folder / "text.json"), [{"x": cell} for cell in cells * 2]
     places, columns = Places(pipeline.description), [{"x": cells * 2}, {"x": np.array(cells * 2, object)}]
     assert not records.as_table(given, places).json
-    assert not any(encode(each, places).json for each in columns)
+    assert not any(requests.encode(each, places).json for each in columns)
     for each in given, *columns:
         expected = [cell if isinstance(cell, str) else INPUTS["text"]["default"] for cell in cells * 2]
         assert pipeline.run(each)["x"].tolist() == expected
@@ -191,6 +192,24 @@ def test_a_null_among_a_frame_s_lists_takes_the_default(folder, client, form):
     pipeline, frame = load(folder / "own_null_lists.json"), form({"x": [[1, 2], None]})
     for got in pipeline.run(frame), client.pipeline("own_null_lists", frame):
         assert got["x"].tolist() == [[1, 2], [9]]
+
+
+TEXT_TABLES = {
+    "pandas": lambda cells: pd.DataFrame({"x": pd.array(cells, "string[pyarrow]")}),
+    "pandas' index": lambda cells: pd.DataFrame(index=pd.Index(cells, "string[pyarrow]", name="x")),
+    "polars": lambda cells: pl.DataFrame({"x": pl.Series(cells, dtype=pl.String)}),
+    "Arrow, in slices": lambda cells: pa.table({"x": pa.chunked_array([["", *cells[:5]], cells[5:]], pa.string())})[1:],
+}
+
+
+@pytest.mark.parametrize("name", ["text", "float", "bool", "millis", "own_null", "required"])
+@pytest.mark.parametrize("cells", [["7", "", "é\0", None, "x" * 300], ["1", "0"], [""], [None]])
+@pytest.mark.parametrize("table", TEXT_TABLES.values(), ids=list(TEXT_TABLES))
+def test_arrow_s_strings_go_to_the_wire_as_python_s_do(client, name, cells, table, monkeypatch):
+    given = table(cells * requests._MANY_TEXTS)
+    got = [outcome(client.pipeline, name, given, errors=errors) for errors in ("raise", "skip")]
+    monkeypatch.setattr(requests, "_MANY_TEXTS", len(given) + 1)
+    assert got == [outcome(client.pipeline, name, given, errors=errors) for errors in ("raise", "skip")]
 
 
 def test_a_null_among_odd_cells_of_a_frame_takes_the_default(folder):

@@ -5,7 +5,7 @@ in a chunked dictionary another row's value.
 """
 
 import functools
-import importlib
+import importlib.util
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -94,8 +94,16 @@ class Library:
     def arrow_column(self, column: Foreign) -> Foreign:
         return column
 
+    def arrow_text(self, column: Foreign) -> Foreign | None:
+        """The column as Arrow's plain strings, if that needs no object for each cell."""
+        return None
+
 
 class Arrow(Library):
+    def arrow_text(self, column: Foreign) -> Foreign | None:
+        is_text = not isinstance(column, Extended) and column.type in (pyarrow().string(), pyarrow().large_string())
+        return column if is_text else None
+
     def cells(self, column: Foreign) -> Cells:
         column = column if isinstance(column, Extended) else extended(column)
         if isinstance(column, Extended):
@@ -153,6 +161,10 @@ class Polars(Library):
         if not 0 < len(table) <= self.MOST_STREAMED_ROWS:
             return False
         return all(kind.__name__ in self.PLAIN_TYPES for kind in set(map(type, table.dtypes)))
+
+    def arrow_text(self, column: Foreign) -> Foreign | None:
+        is_text = column.dtype.base_type().__name__ == "String" and importlib.util.find_spec("pyarrow")
+        return _ARROW.arrow_text(column.to_arrow()) if is_text else None
 
     def cells(self, column: Foreign) -> Cells:
         kind = column.dtype.base_type().__name__
@@ -315,6 +327,12 @@ class Pandas(Library):
 
     def arrow_column(self, column: Foreign) -> Foreign:
         return pyarrow().array(column, from_pandas=True)
+
+    def arrow_text(self, column: Foreign) -> Foreign | None:
+        if not str(getattr(column.dtype, "storage", "")).startswith("pyarrow"):
+            return None
+        array: Foreign = getattr(column, "array", column)
+        return _ARROW.arrow_text(array.__arrow_array__())
 
 
 _ARROW = Arrow()

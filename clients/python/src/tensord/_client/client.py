@@ -127,7 +127,7 @@ class Client:
             except TensordError as error:
                 if error.status not in (400, 413, 422):  # these are worded below, for the records as they were given
                     raise
-        request = encode(inputs, places, skips_bad)
+        request = encode(inputs, places, skips_bad, for_wire=True)
         query = _query([("errors", "skip"), *options] if skips_bad else options)
         try:
             outputs, rejected = self._infer(name, query, wire.encode(request, {}, {}), about["version"])

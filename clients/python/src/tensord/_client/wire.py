@@ -1,5 +1,6 @@
 """The Open Inference Protocol with binary tensors, the one format that carries numbers, any bytes and lengths."""
 
+import importlib
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import Array
-from tensord._arrays.libraries import objects
+from tensord._arrays.libraries import Foreign, objects, pyarrow
 from tensord._arrays.zoned import is_zoned
 from tensord._descriptions import OperatorDescription
 from tensord._values.bfloat16 import from_bits, is_bfloat16
@@ -43,8 +44,23 @@ def _pack_strings(items: list[Any]) -> bytes:
     return b"".join([len(text).to_bytes(4, "little") + text for text in texts])
 
 
-def _pack(array: Array) -> tuple[str, Array]:
+def _pack_arrow_strings(column: Foreign) -> Array:
+    """Joins each length to its string, which leaves the wire's bytes in the result's buffer."""
+    pa, compute = pyarrow(), importlib.import_module("pyarrow.compute")
+    binary = pa.large_binary()
+    texts = (column.fill_null("") if column.null_count else column).cast(binary)
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
+    sizes = np.asarray(compute.binary_length(texts)).astype("<u4")
+    bounds = np.arange(len(sizes) + 1, dtype=np.int64) * sizes.itemsize
+    heads = pa.Array.from_buffers(binary, len(sizes), [None, pa.py_buffer(bounds), pa.py_buffer(sizes)])
+    joined = compute.binary_join_element_wise(heads, texts, pa.scalar(b"", binary))
+    return np.frombuffer(joined.buffers()[2], np.uint8, sizes.nbytes + int(sizes.sum(dtype=np.int64)))
+
+
+def _pack(array: Foreign) -> tuple[str, Array]:
     """The datatype, and an array whose memory is the bytes to send."""
+    if not isinstance(array, np.ndarray):
+        return "BYTES", _pack_arrow_strings(array)
     if datatype := _DATATYPE_OF.get(array.dtype):
         return datatype, array
     if array.dtype == object:
@@ -63,12 +79,14 @@ def encode(request: Request, bare: Mapping[str, object], args: Mapping[str, obje
         datatype, raw = _pack(array)
         tails.append(np.ascontiguousarray(raw))
         facts: dict[str, object] = {"binary_data_size": raw.nbytes}
-        if array.dtype.kind in "mM":
+        is_numpy = isinstance(array, np.ndarray)
+        if is_numpy and array.dtype.kind in "mM":
             facts["times"] = array.dtype.str[1:] + "Z" * is_zoned(array)
         if nulls is not None:
             facts["nulls"] = True
             tails.append(np.ascontiguousarray(nulls))
-        entries.append({"name": name, "datatype": datatype, "shape": array.shape, "parameters": facts})
+        shape = array.shape if is_numpy else (len(array),)
+        entries.append({"name": name, "datatype": datatype, "shape": shape, "parameters": facts})
     entries += [{"name": name, "datatype": "BARE", "data": value} for name, value in bare.items()]
     text = json.dumps({"inputs": entries, "parameters": {**args, "binary_data_output": True}}, default=plain).encode()
     if request.json is not None:

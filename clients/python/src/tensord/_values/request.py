@@ -36,6 +36,8 @@ Inputs = Columns | Stream | Sequence[Mapping[Any, object]]
 Errors = Literal["raise", "skip"]
 Outputs = dict[str, Array | Ragged]
 
+_MANY_TEXTS = 256  # from here on, Arrow packs a column for the wire sooner than Python does
+
 
 def skips(errors: Errors) -> bool:
     if errors not in ("raise", "skip"):
@@ -55,7 +57,8 @@ def with_rejected(outputs: Outputs, rejected: list[Rejection]) -> dict[str, Any]
 
 @dataclass
 class Request:
-    arrays: list[tuple[str, Array, Array | None]] = field(default_factory=list)  # each a name, values and their nulls
+    # Each a name, values and their nulls. For the wire, the values may be Arrow's strings.
+    arrays: list[tuple[str, Foreign, Array | None]] = field(default_factory=list)
     json: bytes | None = None  # for a pipeline: a body of /v1, which may be empty
     is_table: bool = False  # the arrays are named as a record's fields are, and not as the inputs
     faults: dict[int, str] = field(default_factory=dict)  # JsonWriter's
@@ -91,7 +94,7 @@ def rereadable(inputs: Inputs) -> Foreign:
     return pyarrow().table(inputs)
 
 
-def encode(inputs: Foreign, places: Places, by_record: bool = False) -> Request:
+def encode(inputs: Foreign, places: Places, by_record: bool = False, for_wire: bool = False) -> Request:
     """Takes what `rereadable` gives. With `by_record`, lists go as JSON, where each may be refused for its length."""
     writer = JsonWriter(places.may_be_read)
     library = table_library(inputs)
@@ -99,7 +102,7 @@ def encode(inputs: Foreign, places: Places, by_record: bool = False) -> Request:
     if isinstance(inputs, (list, tuple)):
         text = _list_text(writer.rows(inputs))
     elif library:
-        text = _add_table(request, library, inputs, places, writer, by_record)
+        text = _add_table(request, library, inputs, places, writer, by_record, for_wire and len(inputs) >= _MANY_TEXTS)
     else:
         text = _add_columns(request, inputs, places, writer, by_record)
     request.json = text.encode(errors="replace")  # only a key can still have a lone surrogate
@@ -163,15 +166,25 @@ def _add_columns(request: Request, columns: Columns, places: Places, writer: Jso
 
 
 def _add_table(
-    request: Request, library: Library, table: Foreign, places: Places, writer: JsonWriter, by_record: bool
+    request: Request,
+    library: Library,
+    table: Foreign,
+    places: Places,
+    writer: JsonWriter,
+    by_record: bool,
+    keeps_arrow: bool,
 ) -> str:
     """The columns that are not typed arrays travel as records."""
     names, columns = library.columns_or_cells(table, places.may_be_read)
     fields: list[Iterable[str]] = []
     for name, column, (is_wanted, may_be_array, is_scalar) in zip(names, columns, places.travel_of(names), strict=True):
-        if type(column) is tuple and is_wanted and is_scalar and name.isascii():  # most of a wide frame
-            request.arrays.append((name, column[0], column[1]))
-            continue
+        if is_wanted and is_scalar and name.isascii():
+            if type(column) is tuple:  # most of a wide frame
+                request.arrays.append((name, column[0], column[1]))
+                continue
+            if keeps_arrow and (text := library.arrow_text(column)) is not None:
+                request.arrays.append((name, text, np.asarray(text.is_null()) if text.null_count else None))
+                continue
         if not is_wanted:
             cells = Cells(np.empty((len(table), 0)))
         else:
