@@ -42,6 +42,23 @@ TD_INLINE key_range widen(key_range range, const td_sort_entry *entries, size_t 
     return (key_range){least, most};
 }
 
+#define DEFINE_WIDENING(function, isa, unused)                                                                         \
+    TD_TARGET(isa) static key_range function(key_range range, const td_sort_entry *entries, size_t count) {            \
+        return widen(range, entries, count);                                                                           \
+    }
+TD_FOR_EACH_ISA(DEFINE_WIDENING, widening, )
+static key_range (*const widenings[TD_ISA_COUNT])(key_range, const td_sort_entry *, size_t) = TD_BY_ISA(widening);
+
+/* Whether the key of any entry in a tile is above the next one. With no exit, the loop vectorises. */
+#define DEFINE_FALL_TEST(function, isa, unused)                                                                        \
+    TD_TARGET(isa) static bool function(const td_sort_entry *entries, td_tile tile) {                                  \
+        uint64_t falls = 0;                                                                                            \
+        for (size_t i = tile.first; i < tile.end; i++) falls += entries[i].key > entries[i + 1].key;                   \
+        return falls > 0;                                                                                              \
+    }
+TD_FOR_EACH_ISA(DEFINE_FALL_TEST, fall_test, )
+static bool (*const fall_tests[TD_ISA_COUNT])(const td_sort_entry *, td_tile) = TD_BY_ISA(fall_test);
+
 TD_INLINE lead_rule rule_for(key_range range, int bits) {
     int width = bit_width(range.most - range.least);
     return (lead_rule){range.least, width > bits ? width - bits : 0};
@@ -146,7 +163,7 @@ static td_status order_by_digits(td_call *call, td_sort_entry *entries, td_sort_
                                  lead_rule *used) {
     key_range range = {UINT64_MAX, 0};
     TD_FOR_TILES(tile, count, call) {
-        range = widen(range, entries + tile.first, tile.end - tile.first);
+        range = widenings[td_isa_selected()](range, entries + tile.first, tile.end - tile.first);
     }
     const lead_rule rule = *used = rule_for(range, (count < MANY ? MOST_PASSES - 1 : MOST_PASSES) * DIGIT_BITS);
     int passes = (bit_width(range.most - range.least) - rule.shift + DIGIT_BITS - 1) / DIGIT_BITS;
@@ -200,6 +217,7 @@ static td_status sort_by_key(td_call *call, td_sort_entry *entries, td_sort_entr
         TD_TRY(order_by_digits(call, entries, spare, count, &rule));
 
     TD_FOR_TILES(tile, rule.shift > 0 ? count - 1 : 0, call) {
+        if (!fall_tests[td_isa_selected()](entries, tile)) continue;
         for (size_t i = tile.first; i < tile.end; i++) {
             if (entries[i].key <= entries[i + 1].key) continue;
             td_tile run;
