@@ -209,7 +209,7 @@ static td_status sort_by_key(td_call *call, td_sort_entry *entries, td_sort_entr
         entries[1] = pair[!swaps];
         return TD_OK;
     }
-    lead_rule rule;
+    lead_rule rule = {0};
     size_t lanes = TD_VECTOR_BYTES(PORTABLE) / sizeof(int32_t) << td_isa_selected();
     if (count <= RANKED_PER_LANE * lanes)
         rule = rankings[td_isa_selected()](entries, spare, count);
