@@ -194,6 +194,12 @@ def test_a_null_among_a_frame_s_lists_takes_the_default(folder, client, form):
         assert got["x"].tolist() == [[1, 2], [9]]
 
 
+def test_thousands_of_strings_that_are_alike_stay_apart(folder):
+    chance = random.Random(0)
+    texts = ["".join(chance.choices("abé", k=chance.randrange(7))) for _ in range(5000)]
+    assert load(folder / "text.json").run([{"x": text} for text in texts])["x"].tolist() == texts
+
+
 TEXT_TABLES = {
     "pandas": lambda cells: pd.DataFrame({"x": pd.array(cells, "string[pyarrow]")}),
     "pandas' index": lambda cells: pd.DataFrame(index=pd.Index(cells, "string[pyarrow]", name="x")),

@@ -4,13 +4,22 @@
 
 #include <math.h>
 
+enum { MANY_RECORDS = 4096, RECENT_BITS = 8 };
+
+typedef struct {
+    PyObject *object; /* borrowed from the column's values */
+    const char *bytes;
+    Py_ssize_t size;
+} recent_text;
+
 /* Values of one exact type, and None. Each array is made when its first value comes. */
 typedef struct {
     Py_ssize_t rows, found;
-    bool is_given_up, nan_is_null;
+    bool is_given_up, nan_is_null, shares_texts;
     PyTypeObject *type;
     PyObject *values, *nulls;
     void *data, *marks;
+    recent_text *recent; /* NULL unless it shares texts */
 } column;
 
 /* Filled with zeros, or for strings with None. NULL after raising an exception. */
@@ -42,6 +51,7 @@ static bool start_values(column *c, PyTypeObject *type) {
     c->is_given_up = c->type || (dtype == TD_STRING && type != &PyUnicode_Type);
     if (c->is_given_up) return true;
     c->type = type;
+    if (dtype == TD_STRING && c->shares_texts) c->recent = PyMem_Calloc(1 << RECENT_BITS, sizeof *c->recent);
     c->values = blank_array(dtype, c->rows, &c->data);
     return c->values;
 }
@@ -52,9 +62,26 @@ static bool add_null(column *c, Py_ssize_t row) {
     return c->nulls;
 }
 
+/* An equal string that the column holds already, or else this one. Each later pass then finds its few objects cached.
+ */
+static PyObject *shared_text(recent_text *recent, recent_text text) {
+    if (text.size == 0) return text.object;
+    const uint8_t *bytes = (const uint8_t *)text.bytes;
+    uint32_t sample = (uint32_t)text.size << 24 | bytes[0] << 16 | bytes[text.size / 2] << 8 | bytes[text.size - 1];
+    recent_text *slot = &recent[sample * 0x9E3779B1U >> (32 - RECENT_BITS)];
+    if (slot->size != text.size || (slot->object != text.object && memcmp(slot->bytes, bytes, (size_t)text.size) != 0))
+        *slot = text;
+    return slot->object;
+}
+
 static bool add_text(column *c, Py_ssize_t row, PyObject *text) {
-    replace_object((PyObject **)c->data + row, text);
-    if (PyUnicode_AsUTF8AndSize(text, NULL)) return true;
+    Py_ssize_t size;
+    const char *bytes = PyUnicode_AsUTF8AndSize(text, &size);
+    if (bytes) {
+        if (c->recent) text = shared_text(c->recent, (recent_text){text, bytes, size});
+        replace_object((PyObject **)c->data + row, text);
+        return true;
+    }
     if (!PyErr_ExceptionMatches(PyExc_UnicodeEncodeError)) return false;
     PyErr_Clear();
     c->is_given_up = true;
@@ -101,6 +128,7 @@ static PyObject *finish(const column *c) {
 static void release(const column *c) {
     Py_DecRef(c->values);
     Py_DecRef(c->nulls);
+    PyMem_Free(c->recent);
 }
 
 PyObject *td_python_gather_items(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -179,6 +207,7 @@ PyObject *td_python_gather_fields(PyObject *Py_UNUSED(module), PyObject *args) {
     for (Py_ssize_t i = 0; i < count; i++) {
         fields[i] = (field){PyTuple_GetItem(labels, i), {rows, .is_given_up = PyTuple_GetItem(wanted, i) != Py_True}};
         fields[i].column.nan_is_null = PyTuple_GetItem(nan_is_null, i) == Py_True;
+        fields[i].column.shares_texts = rows >= MANY_RECORDS;
     }
     PyObject *list = gather_fields(records, rows, fields, count);
     for (Py_ssize_t i = 0; i < count; i++) release(&fields[i].column);
