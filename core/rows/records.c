@@ -223,12 +223,23 @@ bool td_records_have_input(const td_records *records) {
     return records->inputs->text.bytes && records->inputs->is_table; /* CSV's header names one */
 }
 
+/* A list may rightly be too short for the position that is read. An object with no input in it is likely a slip. */
+static bool had_list_below(const td_records *records, const td_path_node *parent) {
+    for (size_t i = 0; i < parent->member_count; i++) {
+        const td_path_node *node = parent->members[i].node;
+        if ((records->nodes[node->number].seen_in && !node->has_names) || had_list_below(records, node)) return true;
+    }
+    return false;
+}
+
 td_status td_records_require_input(const td_records *records, const char *cause) {
     const td_stored *stored = records->stored;
     const td_inputs *inputs = records->inputs;
     if (records->count == 0 || stored->input_count == 0) return TD_OK;
     if (inputs->options.first_record > 0 || inputs->rejections.size) return TD_OK; /* other records may have had one */
-    if (td_records_have_input(records)) return TD_OK;
+    for (size_t i = 0; i < stored->input_count; i++)
+        if (records->columns[i].rows > 0) return TD_OK;
+    if (had_list_below(records, stored->paths.root)) return TD_OK;
     return td_fail(records->err, TD_ERR_ARG, records->list, "no record has any input of pipeline %s, which reads %s%s",
                    stored->name, td_field_names_text(stored).text, cause);
 }

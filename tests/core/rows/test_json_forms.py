@@ -147,6 +147,7 @@ def test_a_hint_is_not_given_where_it_does_not_fit(server, body, wrong_hint):
     [
         ([{"x": 1}], JSON),
         ([{"usr": {"age": 1}}], JSON),
+        ({"user": {"agee": 1}}, JSON),
         ({"instances": [{}]}, JSON),
         ({"dataframe_records": [{"x": 1}]}, JSON),
         ({"dataframe_split": {"columns": ["x"], "data": [[1]]}}, JSON),
