@@ -122,11 +122,13 @@ void td_write_pipeline_request(td_output *out, const td_stored *stored) {
     td_output_text(out, ",\"description\":\"One event.\",\"propertyNames\":{\"not\":{\"enum\":[\"inputs\",\"records\","
                         "\"instances\",\"dataframe_records\",\"dataframe_split\"]}}}]},\"example\":");
     td_write_pipeline_example(out, stored);
-    td_output_text(out, "},\"text/csv\":{\"schema\":{\"$ref\":\"#/components/schemas/DelimitedText\"}},"
-                        "\"text/tab-separated-values\":{\"schema\":{\"$ref\":\"#/components/schemas/DelimitedText\"}},"
-                        "\"application/vnd.apache.arrow.stream\":{},\"application/vnd.apache.arrow.file\":{},"
-                        "\"application/x-ndjson\":{\"schema\":{\"$ref\":\"#/components/schemas/JsonLines\"}},"
-                        "\"application/jsonl\":{\"schema\":{\"$ref\":\"#/components/schemas/JsonLines\"}}}}");
+    td_output_text(out,
+                   "},\"text/csv\":{\"schema\":{\"$ref\":\"#/components/schemas/DelimitedText\"}},"
+                   "\"text/tab-separated-values\":{\"schema\":{\"$ref\":\"#/components/schemas/DelimitedText\"}},"
+                   "\"application/vnd.apache.arrow.stream\":{\"schema\":{\"type\":\"string\",\"format\":\"binary\"}},"
+                   "\"application/vnd.apache.arrow.file\":{\"schema\":{\"type\":\"string\",\"format\":\"binary\"}},"
+                   "\"application/x-ndjson\":{\"schema\":{\"$ref\":\"#/components/schemas/JsonLines\"}},"
+                   "\"application/jsonl\":{\"schema\":{\"$ref\":\"#/components/schemas/JsonLines\"}}}}");
 }
 
 /* An output's data from `first_axis` on, as nested lists of the sizes that are fixed. */

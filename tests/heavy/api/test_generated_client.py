@@ -16,13 +16,14 @@ def generate(document, folder):
     command += ["--config", "config.json", "--output-path", "generated"]
     done = subprocess.run(command, cwd=folder, env=environment(), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    # It cannot send text, so it passes over those media types, and says so. It must have nothing else to say.
+    # It cannot send text or Arrow, so it passes over those media types, and says so. It must have nothing else to say.
     headings = ("Generating ", "Warning(s) encountered", "WARNING parsing POST /v1/pipelines/", "If you believe")
     quoted_json = ("{", " ", "}")
     lines = (done.stdout + done.stderr).splitlines()
     remarks = {line for line in lines if line and not line.startswith(headings + quoted_json)}
     text_types = ["text/csv", "text/tab-separated-values", "application/x-ndjson", "application/jsonl"]
-    assert remarks <= {f"Unsupported content type {name}" for name in text_types}
+    arrow_types = ["application/vnd.apache.arrow.stream", "application/vnd.apache.arrow.file"]
+    assert remarks <= {f"Unsupported content type {name}" for name in text_types + arrow_types}
 
 
 def test_it_calls_an_operator_and_a_pipeline_of_the_same_name(tmp_path, monkeypatch):
