@@ -17,7 +17,7 @@ import pytest
 from tests.support.program import ROOT, environment
 
 PATIENCE = 900  # seconds; a build with nothing cached, beside other work
-SHARED_LIBRARIES = ["re2", "unistring", "murmurhash", "lz4", "zstd"]
+SHARED_LIBRARIES = ["re2", "unistring", "murmurhash"]
 # Only these settings of the tests' own process would let an install find the checkout or its build.
 LEAKS = {"PYTHONPATH", "VIRTUAL_ENV", "TEST_BINARY", "BUILD_DIR", "LD_PRELOAD"}
 
