@@ -1,5 +1,6 @@
 """Rewrites what lies between <!-- NAME --> and <!-- /NAME --> in the page, and draws its chart."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from bench.publish import chart, tables
@@ -38,16 +39,27 @@ def _chart_groups(results: Mapping[str, Sequence[Result]]) -> dict[str, chart.Ba
     return groups
 
 
+def _measured_on(conditions: str) -> str:
+    return f"Measured on {conditions}."
+
+
 def publish(settings: Settings) -> None:
-    """A section with no saved results keeps its tables, and the chart is drawn only if it has all of its own."""
-    page, results = PAGE.read_text(), {}
-    for section in SECTIONS:
-        path = results_path(settings, section)
-        if path.exists():
-            conditions, results[section] = load(path)
-            page = _replace(page, section, f"{tables.markdown(results[section])}\n\nMeasured on {conditions}.")
-    if not results:
+    """A section with no saved results keeps its tables, and the chart is drawn only if it has all of its own.
+
+    A whole run states its conditions once. A section repeats them only where its own differ.
+    """
+    saved = {section: load(path) for section in SECTIONS if (path := results_path(settings, section)).exists()}
+    if not saved:
         raise BenchError("no results are saved; run scripts/bench")
+    page = PAGE.read_text()
+    if len(saved) == len(SECTIONS):
+        [(usual, _)] = Counter(conditions for conditions, _ in saved.values()).most_common(1)
+        page = _replace(page, "conditions", _measured_on(usual))
+    results = {section: section_results for section, (_, section_results) in saved.items()}
+    for section, (conditions, _) in saved.items():
+        is_usual = _replace(page, "conditions", _measured_on(conditions)) == page
+        remarks = [] if is_usual else [_measured_on(conditions)]
+        page = _replace(page, section, "\n\n".join([tables.markdown(results[section]), *remarks]))
     PAGE.write_text(page)
     print(f"Wrote {', '.join(results)} in {PAGE}")
     if all(section in results for _, section, _, _ in CHART_GROUPS):
