@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(tensord VERSION 0.2.0 DESCRIPTION "Tensor operations and feature pipelines over HTTP" LANGUAGES C CXX)
+project(tensord VERSION 0.3.0 DESCRIPTION "Tensor operations and feature pipelines over HTTP" LANGUAGES C CXX)
 
 option(TENSORD_SERVER "Build the server; without it, only the engine, which needs none of the server's libraries" ON)
 option(TENSORD_TESTS "Build the tests (needs cmocka)" OFF)

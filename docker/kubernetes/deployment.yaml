@@ -32,7 +32,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: tensord}
       containers:
         - name: tensord
-          image: tensord:0.2.0
+          image: tensord:0.3.0
           # For a ConfigMap that is changed in place. The image has no shell to send SIGHUP from.
           env:
             - {name: TENSORD_WATCH, value: "true"}

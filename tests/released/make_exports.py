@@ -10,18 +10,25 @@ import sys
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import catboost
+import lightgbm
 import numpy as np
 import pandas as pd
 import tensord
+import xgboost
 from scipy import sparse
 from sklearn import preprocessing as pre
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import SVC
 
-FITTED_ROWS, ASKED_ROWS = 1500, 8
+FITTED_ROWS, LABELLED_ROWS, ASKED_ROWS = 1500, 120, 8
 WORDS = ["red", "Green", "blue", "kettle", "lamp", "Über", "chair", "très", "old", "new", "oak", "tin"]
 NUMBERS = ["price", "weight", "visits"]
 
@@ -76,6 +83,24 @@ def estimators():
     }
 
 
+def models():
+    numbers = on([*NUMBERS, "age"], "passthrough")
+    scaled = on(NUMBERS, pre.StandardScaler())
+    few = {"n_estimators": 5, "max_depth": 3, "random_state": 0}
+    quiet = {"verbose": 0, "allow_writing_files": False}
+    return {
+        "forest": make_pipeline(numbers, RandomForestClassifier(**few)),
+        "lightgbm": make_pipeline(numbers, lightgbm.LGBMClassifier(**few, verbose=-1)),
+        "xgboost": make_pipeline(numbers, xgboost.XGBClassifier(**few)),
+        "catboost": make_pipeline(
+            on(["price", "city"], "passthrough"), catboost.CatBoostClassifier(**few, **quiet, cat_features=[1])
+        ),
+        "logistic": make_pipeline(scaled, LogisticRegression()),
+        "neighbours": make_pipeline(scaled, KNeighborsClassifier()),
+        "svc": make_pipeline(scaled, SVC()),
+    }
+
+
 def strings(frame):
     title = frame.title.str.strip().str.lower()
     return {
@@ -103,6 +128,15 @@ def arithmetic(frame):
     return {"each": frame.price / (frame.visits + 1), "band": np.where(age.between(30, 50), age // 10, -1.0)}
 
 
+def per_value(frame):
+    def band(row):
+        if row.price > 50 and row.visits:
+            return "dear"
+        return f"{row['size'].lower()}-{row.visits % 3}"
+
+    return {"band": frame.apply(band, axis=1), "words": frame.title.apply(lambda title: len(title.split()))}
+
+
 def outputs_of(result):
     if isinstance(result, dict):
         return {name: column.tolist() for name, column in result.items()}
@@ -112,22 +146,35 @@ def outputs_of(result):
     return {"indices": [row.indices.tolist() for row in rows], "values": [row.data.tolist() for row in rows]}
 
 
+def write(folder, name, source, sample, asked, expected, **options):
+    path = folder / "exports" / f"{name}.json"
+    report = tensord.export(source, sample, path, **options)
+    answer = {
+        "version": tensord.load(path).version,
+        "exact": report.exact,
+        "float32": name == "xgboost",
+        "records": asked.astype(object).where(asked.notna(), None).to_dict("records"),
+        "outputs": outputs_of(expected),
+    }
+    (folder / "answers" / path.name).write_text(json.dumps(answer, ensure_ascii=False, allow_nan=False) + "\n")
+
+
 def main(folder):
     sample, asked = orders(FITTED_ROWS, seed=1), orders(ASKED_ROWS, seed=2)
     asked.loc[0, ["city", "item", "title"]] = "Atlantis", "item-none", "  nothing KNOWN here "
-    fitted = {name: estimator.fit(sample) for name, estimator in estimators().items()}
-    functions = {function.__name__: function for function in (strings, dates, lists, arithmetic)}
     (folder / "answers").mkdir(parents=True)
-    for name, source in (fitted | functions).items():
-        path = folder / "exports" / f"{name}.json"
-        report = tensord.export(source, sample, path)
-        answer = {
-            "version": tensord.load(path).version,
-            "exact": report.exact and name != "curves",  # powers may differ in the last bit on another processor
-            "records": asked.astype(object).where(asked.notna(), None).to_dict("records"),
-            "outputs": outputs_of(source.transform(asked) if name in fitted else source(asked)),
-        }
-        (folder / "answers" / path.name).write_text(json.dumps(answer, ensure_ascii=False, allow_nan=False) + "\n")
+    for name, estimator in estimators().items():
+        write(folder, name, estimator.fit(sample), sample, asked, estimator.transform(asked))
+    for function in strings, dates, lists, arithmetic, per_value:
+        write(folder, function.__name__, function, sample, asked, function(asked))
+
+    few = sample[:LABELLED_ROWS]
+    labels = (few.price > 20).astype(int) + (few.city == "Oslo")
+    for name, model in models().items():
+        model.fit(few, labels)
+        methods = [method for method in ("predict", "predict_proba") if hasattr(model, method)]
+        expected = {method: getattr(model, method)(asked) for method in methods}
+        write(folder, name, model, few, asked, expected, outputs=methods)
 
 
 if __name__ == "__main__":

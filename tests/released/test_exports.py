@@ -13,7 +13,7 @@ import tensord
 from tests.support.program import tensord as command
 
 ANSWERS = sorted(Path(__file__).parent.glob("*/answers/*.json"))
-BOUND = 1e-12  # of an export that is not exact: see docs/proof.md
+FLOAT64_BOUND, FLOAT32_BOUND = 1e-12, 1e-6  # of an export that is not exact: see docs/proof.md
 
 pytestmark = [
     pytest.mark.parametrize("path", ANSWERS, ids=lambda path: f"{path.parents[1].name}-{path.stem}"),
@@ -23,13 +23,14 @@ pytestmark = [
 
 def assert_answers(outputs, answer):
     assert list(outputs) == list(answer["outputs"])
+    bound = FLOAT32_BOUND if answer.get("float32") else FLOAT64_BOUND
     for name, expected in answer["outputs"].items():
         if answer["exact"]:
             assert outputs[name] == expected, name
             continue
         largest = max(np.abs(row).max(initial=0) for row in expected)
         for row, expected_row in zip(outputs[name], expected, strict=True):
-            np.testing.assert_allclose(row, expected_row, rtol=BOUND, atol=BOUND * largest, err_msg=name)
+            np.testing.assert_allclose(row, expected_row, rtol=bound, atol=bound * largest, err_msg=name)
 
 
 def test_in_process(path):

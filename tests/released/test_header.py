@@ -16,6 +16,7 @@ PRINTED = {
         "next l 5 -6 21",
         "invalid_value record 2, worded, fenced",
     ],
+    "0.3.0": ["malformed step -1, line 3", "dtype_mismatch step 1, line -1"],
 }
 
 

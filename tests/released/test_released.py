@@ -27,6 +27,16 @@ VERSIONS = {
         "order": "dd34decefa0b81f9",
         "profile": "367c899cbf3456aa",
     },
+    "0.3.0": {
+        "activity": "177def56289c3efb",
+        "census": "8c0d0690e1663b38",
+        "criteo": "8d67b2237eb2f8f6",
+        "din": "a9b8f62077105f71",
+        "history": "237b0cdc0b697fc8",
+        "order": "dd34decefa0b81f9",
+        "profile": "367c899cbf3456aa",
+        "rank": "b5827d1cbf7f5e04",
+    },
 }
 
 pytestmark = pytest.mark.parametrize("release", sorted(folder.parent.name for folder in HERE.glob("*/pipelines")))

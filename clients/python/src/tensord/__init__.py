@@ -10,6 +10,6 @@ from tensord.errors import ExportError, TensordError
 from tensord.ragged import Ragged
 
 # As in CMakeLists.txt, which an install of this folder alone cannot read.
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = ["Client", "ExportError", "Pipeline", "Ragged", "Report", "TensordError", "export", "load", "verify"]
