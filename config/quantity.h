@@ -1,5 +1,5 @@
-/* Counts, sizes and durations as a person types them. A failure's message is a clause to follow "NAME is VALUE, but".
- */
+/* Counts, sizes and durations as a person types them. A failure's message is a clause to follow "NAME is
+ * VALUE, but". */
 #pragma once
 
 #include "core/base/error.h"

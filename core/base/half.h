@@ -46,8 +46,8 @@ static inline float td_half_to_float(uint16_t half) {
     return td_float_from_bits(sign | bits);
 }
 
-/* Rounds to nearest, ties to even. A NaN keeps the top of its payload, so every half comes back from float as it was.
- */
+/* Rounds to nearest, ties to even. A NaN keeps the top of its payload, so every half comes back from float as
+ * it was. */
 static inline uint16_t td_half_from_float(float value) {
     uint32_t sign = td_float_bits(value) >> 16 & TD_HALF_SIGN;
     int32_t magnitude = (int32_t)(td_float_bits(value) & INT32_MAX);

@@ -71,8 +71,8 @@ td_status td_json_object(td_json *json, const td_place *place, td_json_visit *vi
 td_status td_json_array(td_json *json, const td_place *place, td_json_visit *visit, void *context);
 
 /* The moves of those loops, for a reader with a loop of its own. The first enters a container, or passes the comma
- * after an item; *more is false once it has passed `close`. The second passes a key and its colon; `key` may be NULL.
- */
+ * after an item; *more is false once it has passed `close`. The second passes a key and its colon; `key` may
+ * be NULL. */
 td_status td_json_advance(td_json *json, char close, bool first, bool *more);
 td_status td_json_member_key(td_json *json, td_string *key);
 

@@ -11,7 +11,7 @@
 enum { TD_GAP_GOES_LEFT = 1, TD_ZERO_IS_GAP = 2, TD_IS_CATEGORICAL = 4 };
 
 /* The bound under TD_ZERO_IS_GAP is LightGBM's kZeroThreshold. */
-TD_INLINE bool td_is_gap(double x, bool zero_is_gap) {
+TD_INLINE bool td_split_sees_gap(double x, bool zero_is_gap) {
     return zero_is_gap ? !(fabs(x) > (double)1e-35F) : x != x;
 }
 

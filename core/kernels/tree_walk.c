@@ -17,7 +17,7 @@ TD_INLINE int64_t key_of(const td_tree_key *key, double x) {
     int64_t plain = __builtin_expect(key->kind == TD_NUMBER_KEY, 1) ? number_key(x)
                     : key->kind == TD_MASK_KEY                      ? (int64_t)1 << td_code_below(x, TD_MASKED_CODES)
                                                                     : td_code_below(x, 1U << 31);
-    int64_t if_gap = -(int64_t)td_is_gap(x, key->zero_is_gap);
+    int64_t if_gap = -(int64_t)td_split_sees_gap(x, key->zero_is_gap);
     return plain ^ ((plain ^ key->gap) & if_gap);
 }
 

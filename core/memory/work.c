@@ -15,6 +15,10 @@ uint64_t td_now_ns(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+uint64_t td_thread_cpu_ns(void) {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 td_work td_work_make(const char *deadline_name) {
     return (td_work){.allowance = TD_UNLIMITED,
                      .deadline_ns = TD_UNLIMITED,

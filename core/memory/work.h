@@ -39,6 +39,7 @@ typedef struct {
 } td_work;
 
 uint64_t td_now_ns(void);
+uint64_t td_thread_cpu_ns(void);
 
 /* With no deadline, and no end to its allowance. */
 td_work td_work_make(const char *deadline_name);

@@ -178,16 +178,16 @@ static inline const td_input_spec *td_op_input(const td_op *op, size_t input) {
 
 bool td_op_has_index(const td_op *op);
 td_phrase td_op_input_name(const td_op *op, size_t input);
-/* Whether the text is the name of a dtype, or of the operator or one of its inputs, args or outputs. `op` may be NULL.
- */
+/* Whether the text is the name of a dtype, or of the operator or one of its inputs, args or outputs. `op` may
+ * be NULL. */
 bool td_is_fixed_name(const td_op *op, td_string text);
 
 /* Fail at an input or an arg, with a message that names it. */
 #define td_fail_input(call, input, code, ...) td_fail((call)->err, code, (call)->input_places[input], __VA_ARGS__)
 #define td_fail_arg(call, arg, code, ...)                                                                              \
     td_fail((call)->err, code, (call)->args[arg].place ? (call)->args[arg].place : (call)->place, __VA_ARGS__)
-/* The same at one row of an input, which is a sequence if it is ragged. The row is data, so the reason leaves it out.
- */
+/* The same at one row of an input, which is a sequence if it is ragged. The row is data, so the reason leaves
+ * it out. */
 #define td_fail_row(call, input, row, code, ...)                                                                       \
     (td_error_set((call)->err, code, (call)->input_places[input], __VA_ARGS__), td_error_in_row((call)->err, row))
 /* Gives an error the row that holds element i. A scalar has none. */

@@ -76,12 +76,14 @@ td_status td_track_need_one(td_track *track, size_t input, int64_t size) {
                            name_of(track, input).text, size);
 }
 
+td_status td_track_row_input(td_track *track, size_t input) {
+    TD_TRY(td_track_carry(track, input, 0));
+    return track->in[input].at == 0 ? TD_OK : td_track_refuse_across(track, input, "put the records on axis 0");
+}
+
 td_status td_track_rows(td_track *track) {
-    for (size_t i = 0; i < track->call->input_count; i++) {
-        if (!track->call->in[i]) continue;
-        TD_TRY(td_track_carry(track, i, 0));
-        if (track->in[i].at != 0) return td_track_refuse_across(track, i, "put the records on axis 0");
-    }
+    for (size_t i = 0; i < track->call->input_count; i++)
+        if (track->call->in[i]) TD_TRY(td_track_row_input(track, i));
     return TD_OK;
 }
 

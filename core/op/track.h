@@ -44,6 +44,8 @@ td_status td_track_step(td_track *track);
 
 /* The rule for inputs that are all sequences, or rows, that line up on axis 0. */
 td_status td_track_rows(td_track *track);
+/* The same for one of the inputs. */
+td_status td_track_row_input(td_track *track, size_t input);
 /* The rule for an operator that keeps the elements of its first input where they are. */
 td_status td_track_first(td_track *track);
 

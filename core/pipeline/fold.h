@@ -1,5 +1,5 @@
-/* Runs a pipeline's steps of constants once, while it is compiled, and keeps only the results that its runs will read.
- */
+/* Runs a pipeline's steps of constants once, while it is compiled, and keeps only the results that its runs
+ * will read. */
 #pragma once
 
 #include "core/pipeline/runner.h"

@@ -105,8 +105,8 @@ td_phrase td_absence_text(const td_declaration *declaration);
 /* Reads a bare value as the declared dtype, views it as sequences if those are declared, and checks it. */
 td_status td_declaration_apply(const td_declaration *declaration, td_value *value, td_arena *arena, td_error *err);
 
-/* Whether it is dense and has one axis. A list of one item then passes for that item, as a column of shape [N,1] does.
- */
+/* Whether it is dense and has one axis. A list of one item then passes for that item, as a column of shape
+ * [N,1] does. */
 static inline bool td_declares_vector(const td_declaration *declaration) {
     return declaration->type.rank == 1 && !declaration->type.ragged;
 }

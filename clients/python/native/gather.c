@@ -62,8 +62,8 @@ static bool add_null(column *c, Py_ssize_t row) {
     return c->nulls;
 }
 
-/* An equal string that the column holds already, or else this one. Each later pass then finds its few objects cached.
- */
+/* An equal string that the column holds already, or else this one. Each later pass then finds its few
+ * objects cached. */
 static PyObject *shared_text(recent_text *recent, recent_text text) {
     if (text.size == 0) return text.object;
     const uint8_t *bytes = (const uint8_t *)text.bytes;

@@ -11,8 +11,8 @@ TD_INLINE void copy_ends(uint8_t *dst, const uint8_t *src, size_t bytes, size_t 
     memcpy(dst + bytes - chunk, src + bytes - chunk, chunk);
 }
 
-/* For at least one vector. All before `at` is copied; the final vector ends with the row, and may overlap the others.
- */
+/* For at least one vector. All before `at` is copied; the final vector ends with the row, and may overlap
+ * the others. */
 TD_INLINE void copy_vectors(uint8_t *dst, const uint8_t *src, size_t bytes) {
     size_t last = bytes - VECTOR_BYTES;
     size_t at = 0;

@@ -75,7 +75,7 @@ static void rank_column(const td_scan_feature *feature, column *values, size_t r
 
 TD_INLINE void find_gaps(column *values, size_t rows, bool zero_is_gap) {
     for (size_t row = 0; row < rows; row++)
-        values->if_gap[zero_is_gap][row] = (int8_t)(td_is_gap(values->x[row], zero_is_gap) ? -1 : 0);
+        values->if_gap[zero_is_gap][row] = (int8_t)(td_split_sees_gap(values->x[row], zero_is_gap) ? -1 : 0);
 }
 
 static void fill_plane(td_scan_plane plane, const column *values, size_t rows, int8_t *restrict filled) {
@@ -118,7 +118,7 @@ static void place_value(const td_scan_trees *trees, size_t number, double x, int
     rank_by_bisecting(feature, &x, &rank, 1);
     for (size_t i = feature->first_plane; i < feature->first_plane + feature->plane_count; i++) {
         const td_scan_plane *plane = &trees->planes[i];
-        if (td_is_gap(x, plane->zero_is_gap))
+        if (td_split_sees_gap(x, plane->zero_is_gap))
             row[i * ROWS] = plane->gap;
         else if (plane->by_code)
             row[i * ROWS] = plane->by_code[td_code_below(x, feature->code_count)];

@@ -144,8 +144,8 @@ static td_status mod_run(td_call *call) {
     td_dtype dtype = call->out->dtype;
     bool truncates = call->args[FMOD].integer && !td_dtype_in(dtype, TD_UNSIGNED);
     td_map map = {td_loop_for(truncates ? truncating : flooring, dtype), refuse};
-    /* fmod takes a turn for each bit between its operands' exponents, so at worst microseconds; the polls catch that.
-     */
+    /* fmod takes a turn for each bit between its operands' exponents, so at worst microseconds; the polls
+     * catch that. */
     if (td_dtype_in(dtype, TD_FLOATS)) map.extra_cost = 60;
     return td_broadcast_run(call, map);
 }

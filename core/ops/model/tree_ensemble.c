@@ -106,7 +106,7 @@ static td_status tree_ensemble_check_rows(td_track *track) {
     return track->call->in[INDICES] ? td_track_row_input(track, INDICES) : TD_OK;
 }
 
-enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64), LIST_TABLE = TD_IN_TABLE | TD_IN_LIST };
+enum { LIST_TABLE = TD_IN_TABLE | TD_IN_LIST };
 
 const td_op td_op_tree_ensemble = {
     .name = "TreeEnsemble",
@@ -128,7 +128,7 @@ const td_op td_op_tree_ensemble = {
         "\"flags\":[0,0,0,0,0],\"values\":[[-1.0],[0.25],[2.0]],\"base\":[0.5]}}",
     .inputs =
         (const td_input_spec[]){
-            {"x", "`[B,F]`; or with `indices`, a sequence of values for each row.", SINGLE_OR_DOUBLE, TD_IN_RAGGED},
+            {"x", "`[B,F]`; or with `indices`, a sequence of values for each row.", TD_SINGLE_OR_DOUBLE, TD_IN_RAGGED},
             {"roots", "`[T]`: each tree's first node.", TD_INTEGERS, LIST_TABLE, TD_RANK(1)},
             {"targets", "`[T]`: the first of the K scores to which each tree adds.", TD_INTEGERS, LIST_TABLE,
              TD_RANK(1)},
@@ -138,8 +138,8 @@ const td_op td_op_tree_ensemble = {
             {"children", "`[N,2]`: the left and the right node; or in a leaf, its row of `values` and its number.",
              TD_INTEGERS, TD_IN_TABLE, TD_RANK(2)},
             {"flags", "`[N]`.", TD_INTEGERS, LIST_TABLE, TD_RANK(1)},
-            {"values", "`[L,K]`: what the leaves add.", SINGLE_OR_DOUBLE, TD_IN_TABLE | TD_IN_SHARED, TD_RANK(2)},
-            {"base", "`[C]`: the scores before any tree.", SINGLE_OR_DOUBLE, LIST_TABLE | TD_IN_SHARED, TD_RANK(1)},
+            {"values", "`[L,K]`: what the leaves add.", TD_SINGLE_OR_DOUBLE, TD_IN_TABLE | TD_IN_SHARED, TD_RANK(2)},
+            {"base", "`[C]`: the scores before any tree.", TD_SINGLE_OR_DOUBLE, LIST_TABLE | TD_IN_SHARED, TD_RANK(1)},
             {"categories", "`[M,2]`, sorted: a node, and a code that goes left there.", TD_INTEGERS,
              TD_IN_TABLE | TD_IN_OPTIONAL, TD_RANK(2)},
             {"indices", "For sparse rows, the column of each value of `x`. They rise within a row.", TD_ONLY(TD_INT64),

@@ -111,8 +111,6 @@ static td_status mat_mul_run(td_call *call) {
     return td_move_fill(out->data, &(uint64_t){0}, td_dtype_size(out->dtype), count, call->arena, call->err);
 }
 
-enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64) };
-
 /* The records of an operand may be on an axis of its stack, or be the rows of x0 or the columns of x1. */
 static td_status track_operand(td_track *track, size_t input, int stack_rank) {
     const td_tensor *x = track->call->in[input];
@@ -151,9 +149,9 @@ const td_op td_op_mat_mul = {
                  "with its sum.",
     .example = "{\"inputs\":{\"x0\":[[1.0,2.0,3.0],[0.0,1.0,0.5]],\"x1\":[[1.0,0.0],[0.5,2.0],[0.0,-1.0]]}}",
     .inputs =
-        (const td_input_spec[]){{"x0", "`[...,M,K]`, `[K]`, or ragged `[B,-1,K]`.", SINGLE_OR_DOUBLE,
+        (const td_input_spec[]){{"x0", "`[...,M,K]`, `[K]`, or ragged `[B,-1,K]`.", TD_SINGLE_OR_DOUBLE,
                                  TD_IN_SHARED | TD_IN_RAGGED, TD_RANKS_FROM(1)},
-                                {"x1", "`[...,K,N]`, or `[K]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
+                                {"x1", "`[...,K,N]`, or `[K]`.", TD_SINGLE_OR_DOUBLE, TD_IN_SHARED, TD_RANKS_FROM(1)},
                                 {0}},
     .outputs = (const td_output_spec[]){{"output", "`[...,M,N]`."}, {0}},
     .approximate = true,

@@ -67,8 +67,6 @@ static td_status sparse_mat_mul_run(td_call *call) {
     return TD_OK;
 }
 
-enum { SINGLE_OR_DOUBLE = TD_ONLY(TD_FLOAT32) | TD_ONLY(TD_FLOAT64) };
-
 static td_status sparse_mat_mul_check_rows(td_track *track) {
     TD_TRY(td_track_need_same(track, MATRIX));
     TD_TRY(td_track_row_input(track, X));
@@ -85,11 +83,12 @@ const td_op td_op_sparse_mat_mul = {
         "SciPy's `csr_array @ matrix`, bit for bit unless SciPy was compiled to fuse each product with its sum.",
     .example = "{\"inputs\":{\"x\":[[0,2],[1],[]],\"values\":[[0.5,2.0],[3.0],[]],"
                "\"matrix\":[[1.0,0.0],[0.5,2.0],[0.0,-1.0]]}}",
-    .inputs = (const td_input_spec[]){{"x", "A sequence of positions for each row.", TD_INTEGERS, TD_IN_RAGGED},
-                                      {"values", "Sequences with the lengths of `x`.", SINGLE_OR_DOUBLE,
-                                       TD_IN_RAGGED | TD_IN_SHARED},
-                                      {"matrix", "`[K,N]`.", SINGLE_OR_DOUBLE, TD_IN_SHARED | TD_IN_TABLE, TD_RANK(2)},
-                                      {0}},
+    .inputs =
+        (const td_input_spec[]){
+            {"x", "A sequence of positions for each row.", TD_INTEGERS, TD_IN_RAGGED},
+            {"values", "Sequences with the lengths of `x`.", TD_SINGLE_OR_DOUBLE, TD_IN_RAGGED | TD_IN_SHARED},
+            {"matrix", "`[K,N]`.", TD_SINGLE_OR_DOUBLE, TD_IN_SHARED | TD_IN_TABLE, TD_RANK(2)},
+            {0}},
     .outputs = (const td_output_spec[]){{"output", "`[B,N]`."}, {0}},
     .rows = {TD_ROWS_CHECKED, sparse_mat_mul_check_rows},
     .infer = sparse_mat_mul_infer,

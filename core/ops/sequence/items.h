@@ -16,12 +16,6 @@ td_tensor td_flat_sequences_type(const td_tensor *x, td_dtype dtype);
 /* Refuses a first input that is not among the mode's `dtypes`: TD_FLOATS or TD_NUMBERS. */
 td_status td_check_mode_takes(td_call *call, const char *mode, td_dtype_set dtypes);
 
-/* What td_track_rows asks of each input. */
-static inline td_status td_track_row_input(td_track *track, size_t input) {
-    TD_TRY(td_track_carry(track, input, 0));
-    return track->in[input].at == 0 ? TD_OK : td_track_refuse_across(track, input, "put the records on axis 0");
-}
-
 /* As td_track_rows, but the last input is a setting, which all the records share. */
 td_status td_track_rows_and_setting(td_track *track);
 

@@ -1,17 +1,9 @@
 #include "core/ops/text/matches.h"
 
-#include <time.h>
-
 /* Searches that take longer than these are worth splitting. */
 enum { USUAL_NS = 200000, USUAL_SEARCH_NS = 400, USUAL_BYTE_NS = 10 };
 /* Many times what one pass takes in RE2's slowest way, so that no machine refuses text that is read once. */
 enum { MOST_NS = 250000000, MOST_SEARCH_NS = 5000, MOST_STEP_NS = 50 };
-
-static uint64_t cpu_ns(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static td_status advance_branch(td_matches *matches, size_t i, td_string text, size_t from) {
     td_pattern branch = {.regex = matches->branches[i], .width = matches->pattern->width};
@@ -39,10 +31,10 @@ static td_status look_at_clock(td_matches *matches, td_string text, size_t from)
     if (!matches->slow_cpu_ns) {
         if (taken <= USUAL_NS + matches->searches * USUAL_SEARCH_NS + size * USUAL_BYTE_NS) return TD_OK;
         TD_TRY(split(matches, text, from));
-        matches->slow_cpu_ns = cpu_ns();
+        matches->slow_cpu_ns = td_thread_cpu_ns();
     }
     uint64_t most = MOST_NS + matches->searches * MOST_SEARCH_NS + size * matches->pattern->width * MOST_STEP_NS;
-    if (taken <= most || cpu_ns() - matches->slow_cpu_ns <= most) return TD_OK;
+    if (taken <= most || td_thread_cpu_ns() - matches->slow_cpu_ns <= most) return TD_OK;
     return td_fail_element(matches->call, 0, matches->element,
                            "makes the pattern read far ahead for each match; split the text, or limit the repeat that "
                            "reads on, as {0,200} in place of *");

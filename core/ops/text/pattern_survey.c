@@ -103,8 +103,8 @@ static size_t part_size(td_string text) {
     return at;
 }
 
-/* As part_size, but a class or a count is one part; 0 also for a part that could make others optional or change them.
- */
+/* As part_size, but a class or a count is one part; 0 also for a part that could make others optional or
+ * change them. */
 static size_t certain_part_size(td_string text) {
     size_t size = class_size(text);
     if (size > 0) return size;

@@ -1,6 +1,6 @@
 /* Finds and checks the numbers in 64 bytes of JSON lists at once. Each kind of character is a word with a bit for each
- * byte, the first one lowest. So `x << 1` is the bytes that follow those of x, and an addition carries along a stretch.
- */
+ * byte, the first one lowest. So `x << 1` is the bytes that follow those of x, and an addition carries along
+ * a stretch. */
 #pragma once
 
 #include "core/numbers/loops/vector.h"

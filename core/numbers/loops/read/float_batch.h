@@ -63,8 +63,8 @@ TD_INLINE void round_float32(float *values, float_batch *batch, size_t count) {
 }
 
 /* The upper word of the product is less than 2 short of the truth. It is halved to suit a signed conversion, which
- * rounds it. One less than that is strictly below the truth, so that what only looks like a tie is not taken for one.
- */
+ * rounds it. One less than that is strictly below the truth, so that what only looks like a tie is not taken
+ * for one. */
 TD_INLINE void round_float64(double *values, float_batch *batch, size_t count) {
     for (size_t i = 0; i < count; i += LANES) {
         words high = multiply_low_halves(join_eights(load_words(batch->high + i)), TEN_TO_EIGHT);
