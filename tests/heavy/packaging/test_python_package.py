@@ -154,4 +154,5 @@ def test_missing_libraries_are_named_in_a_command_that_installs_them(clean, sour
     no_libraries = f"-DCMAKE_FIND_ROOT_PATH={clean.folder / 'empty'} -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"
     refusal = clean.install(source, settings={"CMAKE_ARGS": no_libraries}, succeeds=False)
     [packages] = re.findall(r"sudo apt-get install (.*)", refusal.stderr)
-    assert sorted(packages.split()) == sorted(f"lib{library}-dev" for library in [*SHARED_LIBRARIES, "farmhash"])
+    needed = [*SHARED_LIBRARIES, "farmhash", "lz4", "zstd"]
+    assert sorted(packages.split()) == sorted(f"lib{library}-dev" for library in needed)
