@@ -7,8 +7,12 @@
 TD_INLINE void convert_as(const td_found_float *found, size_t count, td_dtype dtype, void *values) {
     float_batch batch;
     batch.text = found->first_digit;
-    for (size_t i = 0; i < count; i++)
-        take_float(&batch, i, found[i].first_digit, found[i].whole_size, found[i].size, found[i].is_negative, dtype);
+    for (size_t i = 0; i < count; i++) {
+        const td_found_float *number = &found[i];
+        /* A float is only found if its whole part is short enough to take. */
+        if (!take_float(&batch, i, number->first_digit, number->whole_size, number->size, number->is_negative, dtype))
+            __builtin_unreachable();
+    }
     convert_floats(values, &batch, count, dtype);
 }
 
