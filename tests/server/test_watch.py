@@ -18,7 +18,6 @@ from tests.support.pipelines import data, publish_config_map, write_lookup
 from tests.support.program import BINARY, PATIENCE, environment
 from tests.support.server import Server, wait_until
 
-pytestmark = pytest.mark.threaded
 LONGER_THAN_THE_REST = 1.6  # seconds; by then, files that looked finished have been loaded
 
 
@@ -73,6 +72,7 @@ def test_an_export(watch, tmp_path):
         assert export(["A", "B", "a"]) == 2
 
 
+@pytest.mark.threaded
 def test_a_copy_that_stalls_is_loaded_only_when_whole(watch, tmp_path):
     server = watch(write_lookup(tmp_path))
     with load_that_sees(server, 1, 3), open(tmp_path / "words.txt", "wb", buffering=0) as copy:
@@ -83,6 +83,7 @@ def test_a_copy_that_stalls_is_loaded_only_when_whole(watch, tmp_path):
         copy.write(b"a\n")
 
 
+@pytest.mark.threaded
 def test_a_config_maps_swap_of_links(watch, tmp_path):
     publish_config_map(tmp_path, "..2026_01", b"a\nb\n")
     server = watch(tmp_path)
@@ -90,6 +91,7 @@ def test_a_config_maps_swap_of_links(watch, tmp_path):
         publish_config_map(tmp_path, "..2026_02", b"b\na\n")
 
 
+@pytest.mark.threaded
 def test_a_broken_file_keeps_the_old_set_until_it_is_mended(watch, tmp_path):
     server = watch(write_lookup(tmp_path))
     with load_that_sees(server, 1, 2):
@@ -106,6 +108,7 @@ def test_a_broken_file_keeps_the_old_set_until_it_is_mended(watch, tmp_path):
     assert server.reload()["level"] == "info"
 
 
+@pytest.mark.threaded
 def test_a_subfolder_is_watched_but_not_the_servers_own_log(tmp_path):
     write_lookup(tmp_path / "sub")
     (tmp_path / "p.json").write_text((tmp_path / "sub/p.json").read_text().replace("words.txt", "sub/words.txt"))
