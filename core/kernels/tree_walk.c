@@ -2,7 +2,7 @@
 
 #include "core/base/double_bits.h"
 
-enum { ABREAST = 4, KEYED_TOGETHER = 16 };
+enum { ABREAST = 4, ABREAST_IN_ONE_ROW = 10, KEYED_TOGETHER = 16 };
 
 TD_INLINE int64_t number_key(double x) {
     int64_t bits = (int64_t)td_double_bits(x + 0.0); /* which turns -0 into 0 */
@@ -25,27 +25,20 @@ int64_t td_key_of(const td_tree_key *key, double x) {
     return key_of(key, x);
 }
 
-static void make_row_of_keys(const td_walk_trees *trees, td_float_rows x, int64_t *row_of_keys) {
-    int64_t *places = row_of_keys + trees->places_below;
-    places[0] = INT64_MIN;
-    for (const td_tree_key *key = trees->keys, *end = key + trees->key_count; key < end; key++)
-        places[key->place] = key_of(key, td_widened(x, key->column));
-}
-
 /* One key at a time, so that what it asks for is read once for all the rows. */
-TD_INLINE void make_rows_of_keys(const td_walk_trees *trees, td_float_rows x, int64_t *restrict keys) {
+TD_INLINE void make_rows_of_keys(const td_walk_trees *trees, td_float_rows x, size_t rows, int64_t *restrict keys) {
     size_t stride = td_keys_in_row(trees);
     int64_t *places = keys + trees->places_below;
-    for (size_t row = 0; row < KEYED_TOGETHER; row++) places[row * stride] = INT64_MIN;
+    for (size_t row = 0; row < rows; row++) places[row * stride] = INT64_MIN;
     for (size_t i = 0; i < trees->key_count; i++) {
         td_tree_key key = trees->keys[i];
         int64_t *place = places + key.place;
         if (key.kind != TD_NUMBER_KEY || key.zero_is_gap) {
-            for (size_t row = 0; row < KEYED_TOGETHER; row++)
+            for (size_t row = 0; row < rows; row++)
                 place[row * stride] = key_of(&key, td_widened(x, row * x.columns + key.column));
             continue;
         }
-        for (size_t row = 0; row < KEYED_TOGETHER; row++) {
+        for (size_t row = 0; row < rows; row++) {
             double value = td_widened(x, row * x.columns + key.column);
             int64_t number = number_key(value);
             __asm__("" : "+r"(number)); /* keeps this a conditional move, since gaps come at random */
@@ -54,16 +47,18 @@ TD_INLINE void make_rows_of_keys(const td_walk_trees *trees, td_float_rows x, in
     }
 }
 
+TD_INLINE void make_typed_keys(const td_walk_trees *trees, td_float_rows x, size_t rows, int64_t *keys) {
+    if (x.is_double)
+        make_rows_of_keys(trees, (td_float_rows){x.data, x.columns, true}, rows, keys);
+    else
+        make_rows_of_keys(trees, (td_float_rows){x.data, x.columns, false}, rows, keys);
+}
+
 void td_make_keys(const td_walk_trees *trees, td_float_rows x, size_t rows, int64_t *keys) {
     size_t stride = td_keys_in_row(trees), row = 0;
-    for (; row + KEYED_TOGETHER <= rows; row += KEYED_TOGETHER) {
-        void *first = td_rows_from(x, row).data;
-        if (x.is_double)
-            make_rows_of_keys(trees, (td_float_rows){first, x.columns, true}, keys + row * stride);
-        else
-            make_rows_of_keys(trees, (td_float_rows){first, x.columns, false}, keys + row * stride);
-    }
-    for (; row < rows; row++) make_row_of_keys(trees, td_rows_from(x, row), keys + row * stride);
+    for (; row + KEYED_TOGETHER <= rows; row += KEYED_TOGETHER)
+        make_typed_keys(trees, td_rows_from(x, row), KEYED_TOGETHER, keys + row * stride);
+    for (; row < rows; row++) make_typed_keys(trees, td_rows_from(x, row), 1, keys + row * stride);
 }
 
 void td_walkers_start(td_walkers *restrict walkers, const td_walk_trees *trees, size_t first_tree, size_t count,
@@ -75,7 +70,6 @@ void td_walkers_start(td_walkers *restrict walkers, const td_walk_trees *trees, 
     uint32_t below = (uint32_t)trees->places_below, stride = (uint32_t)td_keys_in_row(trees);
     if (rows == 1) {
         memcpy(walkers->at, trees->roots + first_tree, count * sizeof *walkers->at);
-        for (size_t tree = 0; tree < count; tree++) walkers->keys[tree] = below;
     } else {
         for (size_t tree = 0; tree < count; tree++) {
             uint32_t root = trees->roots[first_tree + tree];
@@ -95,49 +89,64 @@ static bool list_has(const td_walk_trees *trees, const td_walk_node *node, int64
     return (*pairs)[1] == code || code == TD_LIST_GAP_LEFT;
 }
 
-TD_INLINE uint32_t step(const td_walk_trees *trees, const td_walk_node *node, const int64_t *keys, bool has_codes) {
+/* What a walk knows beforehand. With one row the walkers share their keys, so more of them fit the registers. */
+typedef struct {
+    bool has_masks, has_lists, is_one_row;
+} walk_form;
+
+TD_INLINE uint32_t step(const td_walk_trees *trees, const td_walk_node *node, const int64_t *keys, walk_form form) {
     int64_t place = node->place, key = keys[place];
-    if (!has_codes) return node->left + (key > node->threshold);
-    if (__builtin_expect(node->place < trees->lowest_mask, 0)) return node->left + !list_has(trees, node, key);
-    /* A mask's key is one bit, and so is above 0 only if the mask has it. */
-    int64_t if_number = ~(place >> 63);
-    return node->left + ((key & (node->threshold | if_number)) > (node->threshold & if_number));
+    if (form.has_lists && __builtin_expect(place < trees->lowest_mask, 0))
+        return node->left + !list_has(trees, node, key);
+    /* A mask's key is one bit, which makes the mask greater unless the mask has it. */
+    if (form.has_masks) key |= node->threshold & place >> 63;
+    return node->left + (key > node->threshold);
 }
 
-TD_INLINE void advance_some(td_walkers *restrict walkers, const td_walk_trees *trees, const int64_t *all_keys,
-                            const uint16_t *ids, size_t count, bool has_codes) {
+/* Advances `count` live walkers from `first` on. Those that stay live are listed from `kept`, whose end it returns. */
+TD_INLINE size_t advance_some(td_walkers *restrict walkers, const td_walk_trees *trees, const int64_t *all_keys,
+                              size_t first, size_t count, size_t kept, walk_form form) {
     const td_walk_node *nodes = trees->nodes;
-    uint32_t at[ABREAST];
-    const int64_t *keys[ABREAST];
+    uint32_t at[ABREAST_IN_ONE_ROW];
+    const int64_t *keys[ABREAST_IN_ONE_ROW];
     for (size_t i = 0; i < count; i++) {
-        at[i] = walkers->at[ids[i]];
-        keys[i] = all_keys + walkers->keys[ids[i]];
+        uint16_t id = walkers->live[first + i];
+        at[i] = walkers->at[id];
+        keys[i] = all_keys + (form.is_one_row ? trees->places_below : walkers->keys[id]);
     }
     for (int steps = 0; steps < TD_STEPS_IN_ROUND; steps++)
-        for (size_t i = 0; i < count; i++) at[i] = step(trees, &nodes[at[i]], keys[i], has_codes);
-    for (size_t i = 0; i < count; i++) walkers->at[ids[i]] = at[i];
+        for (size_t i = 0; i < count; i++) at[i] = step(trees, &nodes[at[i]], keys[i], form);
+    for (size_t i = 0; i < count; i++) {
+        uint16_t id = walkers->live[first + i];
+        walkers->at[id] = at[i];
+        walkers->live[kept] = id;
+        kept += nodes[at[i]].place != 0;
+    }
+    return kept;
 }
 
-TD_INLINE void advance_all(td_walkers *walkers, const td_walk_trees *trees, const int64_t *keys, bool has_codes) {
-    size_t i = 0, count = walkers->live_count;
-    for (; i + ABREAST <= count; i += ABREAST)
-        advance_some(walkers, trees, keys, walkers->live + i, ABREAST, has_codes);
-    for (; i < count; i++) advance_some(walkers, trees, keys, walkers->live + i, 1, has_codes);
+TD_INLINE void advance_all(td_walkers *walkers, td_walk_trees trees, const int64_t *keys, walk_form form) {
+    size_t abreast = form.is_one_row ? ABREAST_IN_ONE_ROW : ABREAST;
+    size_t i = 0, kept = 0, count = walkers->live_count;
+    for (; i + abreast <= count; i += abreast) kept = advance_some(walkers, &trees, keys, i, abreast, kept, form);
+    for (; i < count; i++) kept = advance_some(walkers, &trees, keys, i, 1, kept, form);
+    walkers->live_count = kept;
+}
+
+TD_INLINE void advance_by_keys(td_walkers *walkers, const td_walk_trees *trees, const int64_t *keys, bool is_one_row) {
+    if (trees->places_below > (size_t)-trees->lowest_mask)
+        advance_all(walkers, *trees, keys, (walk_form){.has_masks = true, .has_lists = true, .is_one_row = is_one_row});
+    else if (trees->places_below > 0)
+        advance_all(walkers, *trees, keys, (walk_form){.has_masks = true, .is_one_row = is_one_row});
+    else
+        advance_all(walkers, *trees, keys, (walk_form){.is_one_row = is_one_row});
 }
 
 void td_walkers_advance(td_walkers *restrict walkers, const td_walk_trees *trees, const int64_t *keys) {
-    if (trees->places_below > 0)
-        advance_all(walkers, trees, keys, true);
+    if (walkers->rows == 1)
+        advance_by_keys(walkers, trees, keys, true);
     else
-        advance_all(walkers, trees, keys, false);
-
-    size_t kept = 0;
-    for (size_t i = 0, count = walkers->live_count; i < count; i++) {
-        uint16_t id = walkers->live[i];
-        walkers->live[kept] = id;
-        kept += trees->nodes[walkers->at[id]].place != 0;
-    }
-    walkers->live_count = kept;
+        advance_by_keys(walkers, trees, keys, false);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     union {
-        int64_t threshold; /* a greater key goes right; or a mask of the keys that do */
+        int64_t threshold; /* a greater key goes right; or a mask of the keys that go left */
         struct {
             uint32_t first, count; /* of the categories */
         } list;
@@ -58,7 +58,7 @@ typedef struct {
     size_t first_tree, trees, rows;
     size_t live_count;
     uint32_t at[TD_MOST_WALKERS];   /* its node */
-    uint32_t keys[TD_MOST_WALKERS]; /* place 0 of its row */
+    uint32_t keys[TD_MOST_WALKERS]; /* place 0 of its row, if there are several rows */
     uint16_t live[TD_MOST_WALKERS]; /* those that are not at a leaf yet */
 } td_walkers;
 

@@ -20,9 +20,9 @@ static unsigned pack_test(const td_tree_tables *tables, size_t node, td_walk_nod
         packed->list.count = codes.count;
         return TD_LIST_KEY * WAYS_IN_KIND + (flags & TD_GAP_FLAGS);
     }
-    packed->threshold = flags & TD_GAP_GOES_LEFT ? ~gap_bit : -1;
+    packed->threshold = flags & TD_GAP_GOES_LEFT ? gap_bit : 0;
     for (size_t i = codes.first; i < codes.first + codes.count; i++)
-        packed->threshold &= ~((int64_t)1 << tables->categories[i][1]);
+        packed->threshold |= (int64_t)1 << tables->categories[i][1];
     return TD_MASK_KEY * WAYS_IN_KIND + (flags & TD_ZERO_IS_GAP);
 }
 

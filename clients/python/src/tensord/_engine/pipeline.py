@@ -98,7 +98,7 @@ class Pipeline:
         """
         if outputs is not None:
             return self._only(outputs).run(inputs, errors=errors)
-        rejected: list[Rejection] | None = [] if skips(errors) else None
+        rejected: list[Rejection] | None = [] if errors != "raise" and skips(errors) else None
         # None leaves the rest to the general way: a column that is not plain, and the wording of any refusal.
         result = native().run_plain(self._loaded, inputs) if type(inputs) is dict else None
         if result is None:
