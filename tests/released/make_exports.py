@@ -10,12 +10,9 @@ import sys
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import catboost
-import lightgbm
 import numpy as np
 import pandas as pd
 import tensord
-import xgboost
 from scipy import sparse
 from sklearn import preprocessing as pre
 from sklearn.compose import make_column_transformer
@@ -84,6 +81,11 @@ def estimators():
 
 
 def models():
+    # A test imports this file where these are not installed.
+    import catboost
+    import lightgbm
+    import xgboost
+
     numbers = on([*NUMBERS, "age"], "passthrough")
     scaled = on(NUMBERS, pre.StandardScaler())
     few = {"n_estimators": 5, "max_depth": 3, "random_state": 0}
