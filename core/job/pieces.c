@@ -2,7 +2,6 @@
 
 #include "core/job/piece_lines.h"
 #include "core/rows/csv/cut.h"
-#include "core/rows/csv/table.h"
 #include "core/rows/csv/usual_rows.h"
 
 static bool is_json_lines(const td_pieces *pieces) {
@@ -19,6 +18,7 @@ static td_status read_header(td_pieces *pieces, td_inputs *inputs, td_string hea
     TD_TRY(td_csv_check_utf8((td_csv){csv.begin, csv.begin, csv.at}, inputs->arena, inputs->err));
     if (csv.at == csv.end && !is_whole_text)
         return td_fail(inputs->err, TD_ERR_TOO_LARGE, NULL, "the header does not end within %zu bytes", head.size);
+    pieces->blanks = td_csv_blank_lines_of(&records, &pieces->header);
     pieces->start = (size_t)(csv.at - head.bytes);
     pieces->options.first_line = (int64_t)td_csv_line(&csv);
     return TD_OK;
@@ -45,9 +45,12 @@ td_status td_pieces_open(td_pieces *pieces, td_job *job, td_string head, bool is
     return TD_OK;
 }
 
-static bool is_blank(td_string row, bool is_json) {
-    while (row.size && *row.bytes == ' ') row = (td_string){row.bytes + 1, row.size - 1};
-    return !(is_json ? td_trim(row) : row).size;
+/* Whether a row is a record wherever it stands. */
+static bool is_always_record(const td_pieces *pieces, td_string row) {
+    if (is_json_lines(pieces)) return td_trim(row).size;
+    while (!pieces->blanks.spaces_are_text && row.size && *row.bytes == ' ')
+        row = (td_string){row.bytes + 1, row.size - 1};
+    return row.size || pieces->blanks.last_are_records;
 }
 
 static td_status fail_long_record(td_string record, int64_t line, td_error *err) {
@@ -60,7 +63,7 @@ static td_status fail_long_record(td_string record, int64_t line, td_error *err)
 td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, int64_t most_records, bool is_last,
                        td_cut *cut, td_error *err) {
     enum { LONGEST_LINE_END = 3 };
-    const bool is_json = is_json_lines(pieces), is_lone = pieces->header.count == 1;
+    const bool is_json = is_json_lines(pieces), counts_blanks = pieces->blanks.are_records;
     td_csv csv = {text.bytes, text.bytes, text.bytes + text.size, pieces->header.separator,
                   pieces->header.keeps_spaces};
     td_csv usual = csv;
@@ -80,12 +83,12 @@ td_status td_cut_piece(const td_pieces *pieces, td_string text, int64_t line, in
             break;
         }
         if (!is_last && csv.end - csv.at < LONGEST_LINE_END) break;
-        bool has_content = !is_blank(td_span(start, csv.at), is_json);
+        bool is_record = is_always_record(pieces, td_span(start, csv.at));
         td_csv_pass_line_end(&csv);
-        records += has_content || is_lone;
+        records += is_record || counts_blanks;
         /* In a lone column, only a later record shows that a blank line is one too. So only the last piece ends so. */
-        if (has_content || !is_lone || (is_last && csv.at == csv.end))
-            *cut = (td_cut){(size_t)(csv.at - text.bytes), has_content ? records : cut->records};
+        if (is_record || !counts_blanks || (is_last && csv.at == csv.end))
+            *cut = (td_cut){(size_t)(csv.at - text.bytes), is_record ? records : cut->records};
     }
     cut->lines = passed.lines + td_count_line_ends(usual.at, text.bytes + cut->size);
     return TD_OK;

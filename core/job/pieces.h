@@ -8,14 +8,15 @@
 #pragma once
 
 #include "core/job/job.h"
-#include "core/rows/csv/header.h"
+#include "core/rows/csv/table.h"
 
 enum { TD_JSON_LINES = '\0', TD_LONGEST_RECORD = 16 << 20 };
 
 typedef struct {
     td_read_options options; /* of every piece's job */
     td_csv_header header;    /* with the separator TD_JSON_LINES, it has no columns */
-    size_t start;            /* the bytes before the first record */
+    td_csv_blank_lines blanks;
+    size_t start; /* the bytes before the first record */
 } td_pieces;
 
 typedef struct {

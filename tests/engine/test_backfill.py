@@ -407,3 +407,12 @@ def test_a_reject_is_no_formula_to_a_spreadsheet(tmp_path):
     rejects = tmp_path / "bad.csv"
     cli.backfill(tmp_path / "p.json", tmp_path / "in.csv", tmp_path / "out.parquet", "--rejects", rejects)
     assert [row["record"] for row in csv.DictReader(rejects.read_text().splitlines())] == ["'=1+1", "plain"]
+
+
+@pytest.mark.parametrize(("reader", "rows_in_group"), [("pandas", 1), ("polars", 3)])
+def test_a_lone_columns_blank_lines_are_numbered_as_they_are_read(reader, rows_in_group, tmp_path):
+    inputs = {"n": {"dtype": "int64", "shape": [-1], "default": 0, "csv": reader}}
+    pipeline = tensord.load(write_pipeline(tmp_path, row_wise=True, inputs=inputs, steps=[], outputs=["n"]) / "p.json")
+    source = written(tmp_path / "in.csv", "n\n" + "1\n\n\n" * 100 + "bad\n")
+    counts = backfill(pipeline, source, tmp_path / "out.parquet", [], tmp_path / "bad.jsonl")
+    assert counts.written == json.loads((tmp_path / "bad.jsonl").read_text())["row"] == 100 * rows_in_group

@@ -219,13 +219,19 @@ static bool pass_blank(td_csv *csv) {
     return true;
 }
 
-/* Where the last record of a lone column ends. Before that, a blank line is a missing value. */
-static const char *end_of_lone_column(const csv_table *table) {
-    const td_column *column = table->plans[0].direct;
-    bool spaces_are_text = column && td_takes_text(column->input);
-    const char *end = table->csv.end;
-    if (column && column->input->csv == TD_POLARS_CSV) return end; /* which writes a last null as a blank line too */
-    while (end > table->csv.at && (td_csv_is_line_end(end[-1]) || (end[-1] == ' ' && !spaces_are_text))) end--;
+/* pandas skips every blank line, and polars writes a last null as one too. */
+td_csv_blank_lines td_csv_blank_lines_of(td_records *records, const td_csv_header *header) {
+    if (header->count != 1) return (td_csv_blank_lines){0};
+    const td_column *column = direct_column(records, header->columns[0].node, false);
+    if (!column) return (td_csv_blank_lines){.are_records = true};
+    if (column->input->csv == TD_PANDAS_CSV) return (td_csv_blank_lines){0};
+    return (td_csv_blank_lines){true, column->input->csv == TD_POLARS_CSV, td_takes_text(column->input)};
+}
+
+static const char *end_of_last_record(const td_csv *csv, td_csv_blank_lines blanks) {
+    const char *end = csv->end;
+    if (!blanks.are_records || blanks.last_are_records) return end;
+    while (end > csv->at && (td_csv_is_line_end(end[-1]) || (end[-1] == ' ' && !blanks.spaces_are_text))) end--;
     return end;
 }
 
@@ -235,11 +241,10 @@ static td_status read_rows(csv_table *table) {
     td_csv *csv = &table->csv;
     const char *last_line_feed = memrchr(csv->at, '\n', (size_t)(csv->end - csv->at));
     table->quick_end = last_line_feed ? last_line_feed + 1 : csv->at;
-    const td_column *first = table->plans[0].direct;
-    bool is_lone = table->column_count == 1 && !(first && first->input->csv == TD_PANDAS_CSV); /* which skips blanks */
-    for (const char *end = is_lone ? end_of_lone_column(table) : csv->end; csv->at < end;) {
+    const td_csv_blank_lines blanks = td_csv_blank_lines_of(table->records, table->header);
+    for (const char *end = end_of_last_record(csv, blanks); csv->at < end;) {
         const char *start = csv->at;
-        if (is_lone || !pass_blank(csv)) TD_TRY(read_row(table));
+        if (blanks.are_records || !pass_blank(csv)) TD_TRY(read_row(table));
         td_csv_pass_line_end(csv);
         uint64_t work = (uint64_t)(csv->at - start) + table->column_count * WORK_PER_CELL;
         TD_TRY(td_work_progress(&table->records->arena->work, work, table->records->err));
