@@ -103,34 +103,25 @@ TD_INLINE uint32_t step(const td_walk_trees *trees, const td_walk_node *node, co
     return node->left + (key > node->threshold);
 }
 
-/* Advances `count` live walkers from `first` on. Those that stay live are listed from `kept`, whose end it returns. */
-TD_INLINE size_t advance_some(td_walkers *restrict walkers, const td_walk_trees *trees, const int64_t *all_keys,
-                              size_t first, size_t count, size_t kept, walk_form form) {
+TD_INLINE void advance_some(td_walkers *restrict walkers, const td_walk_trees *trees, const int64_t *all_keys,
+                            const uint16_t *ids, size_t count, walk_form form) {
     const td_walk_node *nodes = trees->nodes;
     uint32_t at[ABREAST_IN_ONE_ROW];
     const int64_t *keys[ABREAST_IN_ONE_ROW];
     for (size_t i = 0; i < count; i++) {
-        uint16_t id = walkers->live[first + i];
-        at[i] = walkers->at[id];
-        keys[i] = all_keys + (form.is_one_row ? trees->places_below : walkers->keys[id]);
+        at[i] = walkers->at[ids[i]];
+        keys[i] = all_keys + (form.is_one_row ? trees->places_below : walkers->keys[ids[i]]);
     }
     for (int steps = 0; steps < TD_STEPS_IN_ROUND; steps++)
         for (size_t i = 0; i < count; i++) at[i] = step(trees, &nodes[at[i]], keys[i], form);
-    for (size_t i = 0; i < count; i++) {
-        uint16_t id = walkers->live[first + i];
-        walkers->at[id] = at[i];
-        walkers->live[kept] = id;
-        kept += nodes[at[i]].place != 0;
-    }
-    return kept;
+    for (size_t i = 0; i < count; i++) walkers->at[ids[i]] = at[i];
 }
 
 TD_INLINE void advance_all(td_walkers *walkers, td_walk_trees trees, const int64_t *keys, walk_form form) {
     size_t abreast = form.is_one_row ? ABREAST_IN_ONE_ROW : ABREAST;
-    size_t i = 0, kept = 0, count = walkers->live_count;
-    for (; i + abreast <= count; i += abreast) kept = advance_some(walkers, &trees, keys, i, abreast, kept, form);
-    for (; i < count; i++) kept = advance_some(walkers, &trees, keys, i, 1, kept, form);
-    walkers->live_count = kept;
+    size_t i = 0, count = walkers->live_count;
+    for (; i + abreast <= count; i += abreast) advance_some(walkers, &trees, keys, walkers->live + i, abreast, form);
+    for (; i < count; i++) advance_some(walkers, &trees, keys, walkers->live + i, 1, form);
 }
 
 TD_INLINE void advance_by_keys(td_walkers *walkers, const td_walk_trees *trees, const int64_t *keys, bool is_one_row) {
@@ -147,6 +138,15 @@ void td_walkers_advance(td_walkers *restrict walkers, const td_walk_trees *trees
         advance_by_keys(walkers, trees, keys, true);
     else
         advance_by_keys(walkers, trees, keys, false);
+
+    /* In a pass of its own, the cache misses of a deep forest overlap. */
+    size_t kept = 0;
+    for (size_t i = 0, count = walkers->live_count; i < count; i++) {
+        uint16_t id = walkers->live[i];
+        walkers->live[kept] = id;
+        kept += trees->nodes[walkers->at[id]].place != 0;
+    }
+    walkers->live_count = kept;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
