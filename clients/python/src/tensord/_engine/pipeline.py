@@ -51,10 +51,6 @@ def load_files(files: Mapping[str, bytes]) -> Pipeline:
     return Pipeline(native().load_files(*[(os.fsencode(name), bytes(content)) for name, content in files.items()]))
 
 
-def _kept_names(keep: Iterable[str]) -> list[str]:
-    return [keep] if isinstance(keep, str) else list(map(str, keep))
-
-
 def _refusal(message: str) -> TensordError:
     return TensordError(message, "invalid_argument", status=422)
 
@@ -123,7 +119,7 @@ class Pipeline:
             raise ValueError(f"threads must be a whole number from 1, or None for all cores, but is {threads!r}")
         if outputs is not None:
             return self._only(outputs).transform(table, keep, errors=errors, threads=threads)
-        keep = _kept_names(keep)
+        keep = list(labels_in(keep))
         if (library := table_library(table)) and not isinstance(library, Arrow):
             return self._transform_frame(library, table, keep, errors, threads)
         if not hasattr(table, "__arrow_c_stream__"):
@@ -166,7 +162,7 @@ class Pipeline:
                 if has_open_size(declared, pyarrow().struct(input_schema)):
                     reason = f"the outputs' types depend on the length of the lists for input {declared['name']}"
                     raise _refusal(f"{reason}; declare its shape, make it ragged, or give lists of a fixed size")
-        return self.transform_batch(arrow.empty_batch(input_schema), _kept_names(keep), errors=errors).schema
+        return self.transform_batch(arrow.empty_batch(input_schema), labels_in(keep), errors=errors).schema
 
     def _check_transform(self, columns: list[str], keep: Sequence[str], errors: Errors) -> None:
         if not self._about["row_wise"]:
