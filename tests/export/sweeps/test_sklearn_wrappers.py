@@ -173,9 +173,10 @@ def test_ada_boost_refuses_gaps_that_its_trees_would_take():
 
 
 @pytest.mark.skipif(not hasattr(calibration, "_TemperatureScaling"), reason="new in 1.8")
-@pytest.mark.parametrize("target", ["two", "many"])
+@pytest.mark.parametrize("target", ["two", "bools", "words"])
 @pytest.mark.parametrize("model", [FOREST, LOGISTIC], ids=["probabilities", "decisions"])
 def test_temperature(model, target):
+    """scikit-learn's fit takes a label that is a number for an index, so one such as 30 reads stray memory."""
     check_model(CalibratedClassifierCV(model, method="temperature", cv=2).fit(X, TARGETS[target]))
 
 
