@@ -71,6 +71,12 @@ def start_server(dispatch_flags):
         yield lambda *flags: stack.enter_context(Server(*dispatch_flags, *flags))
 
 
+@pytest.fixture(autouse=True)
+def _global_generator_is_seeded():
+    """An estimator without a random_state draws from it, as does one that a library makes for itself."""
+    np.random.seed(0)
+
+
 @pytest.fixture
 def rng(request):
     """Seeded by the test's name, so that a test sees the same values alone as in the suite."""

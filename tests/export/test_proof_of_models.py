@@ -93,7 +93,7 @@ def test_an_error_of_a_millionth_is_caught(method, monkeypatch, tmp_path):
 
 def test_an_exact_tie_must_go_to_the_library_s_label(monkeypatch, tmp_path):
     rows = np.array([[0.0], [0.0], [1.0]])
-    model = DecisionTreeClassifier().fit(rows, [0, 1, 1])
+    model = DecisionTreeClassifier(random_state=0).fit(rows, [0, 1, 1])
     assert tensord.export(model, rows, tmp_path / "p.json").exact
 
     def last_of_the_best(methods):
@@ -177,7 +177,7 @@ def test_approximate_sparse_features_feed_trees():
 
 
 def test_a_mixture_is_refused_only_where_its_rounding_to_float32_is_in_doubt_at_a_split():
-    model = make_pipeline(PCA(1), DecisionTreeRegressor(max_depth=1)).fit(X, Y)
+    model = make_pipeline(PCA(1), DecisionTreeRegressor(max_depth=1, random_state=0)).fit(X, Y)
     threshold = np.float32(model[1].tree_.threshold[0])
     floats = np.float64(threshold) + np.arange(-2, 3)[:, None] * np.float64(np.spacing(threshold))
     [turn] = np.flatnonzero(np.diff(model[1].predict(floats)))

@@ -26,7 +26,7 @@ WORDS = pd.DataFrame({"town": LABELS, "tags": RNG.choice(["p,q", "q", "r,p,p"], 
 TRANSFORMERS = [
     decomposition.KernelPCA(2, kernel="rbf"),
     decomposition.FastICA(2, random_state=0),
-    decomposition.FactorAnalysis(1),
+    decomposition.FactorAnalysis(1, random_state=0),
     random_projection.GaussianRandomProjection(2, random_state=0),
     random_projection.SparseRandomProjection(2, random_state=0),
     NeighborhoodComponentsAnalysis(2, max_iter=3),

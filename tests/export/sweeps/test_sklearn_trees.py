@@ -24,6 +24,7 @@ from tests.support.fitted_models import (
 
 FEW = {"n_estimators": 4, "random_state": 0}
 SHORT = {"max_iter": 4, "min_samples_leaf": 3, "random_state": 0}
+SHALLOW = tree.DecisionTreeRegressor(max_depth=2, random_state=0)
 
 
 def around_thresholds(fitted):
@@ -74,7 +75,7 @@ def test_forests_round_to_float32_and_send_gaps_to_the_learnt_side(model, target
         (ensemble.GradientBoostingClassifier(**FEW, init=DummyClassifier(strategy="most_frequent")), "many"),
         (ensemble.GradientBoostingRegressor(**FEW, loss="huber", subsample=0.5), "number"),
         (ensemble.GradientBoostingRegressor(**FEW, loss="quantile"), "number"),
-        (ensemble.GradientBoostingRegressor(**FEW, init=tree.DecisionTreeRegressor(max_depth=2)), "number"),
+        (ensemble.GradientBoostingRegressor(**FEW, init=SHALLOW), "number"),
         (ensemble.HistGradientBoostingClassifier(**SHORT), "two"),
         (ensemble.HistGradientBoostingClassifier(**SHORT), "many"),
         (ensemble.HistGradientBoostingRegressor(**SHORT, loss="absolute_error"), "number"),

@@ -38,7 +38,9 @@ ON_NUMBERS = [
     discretisation.GeometricWidthDiscretiser(),
     discretisation.ArbitraryDiscretiser(BINS),
     discretisation.ArbitraryDiscretiser(BINS, errors="raise"),
-    discretisation.DecisionTreeDiscretiser(regression=False, scoring="accuracy", param_grid={"max_depth": [2]}),
+    discretisation.DecisionTreeDiscretiser(
+        regression=False, scoring="accuracy", param_grid={"max_depth": [2]}, random_state=0
+    ),
     transformation.LogTransformer(),
     transformation.LogCpTransformer(),
     transformation.ArcsinTransformer("share"),
@@ -68,7 +70,7 @@ ON_TEXTS = [
     encoding.CountFrequencyEncoder(),
     encoding.MeanEncoder(),
     encoding.WoEEncoder(),
-    encoding.DecisionTreeEncoder(regression=False, scoring="accuracy", param_grid={"max_depth": [2]}),
+    encoding.DecisionTreeEncoder(regression=False, scoring="accuracy", param_grid={"max_depth": [2]}, random_state=0),
     encoding.RareLabelEncoder(tol=0.2, n_categories=1),
 ]
 CASES = [

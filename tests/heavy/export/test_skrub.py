@@ -41,6 +41,6 @@ def test_a_tabular_pipeline(model):
 
 def test_texts_of_many_values():
     notes = pd.DataFrame({"note": [f"flat {i} in {town}" for i, town in enumerate(SAMPLE.town)]})
-    fitted = skrub.TableVectorizer(high_cardinality=skrub.StringEncoder(4)).fit(notes)
+    fitted = skrub.TableVectorizer(high_cardinality=skrub.StringEncoder(4, random_state=0)).fit(notes)
     fresh = pd.DataFrame({"note": ["flat 900 in y", "é", ""]})
     np.testing.assert_allclose(exported(fitted, notes).run(fresh)["features"], fitted.transform(fresh), 1e-5, 1e-6)
