@@ -48,9 +48,9 @@ td_status td_pieces_open(td_pieces *pieces, td_job *job, td_string head, bool is
 /* Whether a row is a record wherever it stands. */
 static bool is_always_record(const td_pieces *pieces, td_string row) {
     if (is_json_lines(pieces)) return td_trim(row).size;
-    while (!pieces->blanks.spaces_are_text && row.size && *row.bytes == ' ')
-        row = (td_string){row.bytes + 1, row.size - 1};
-    return row.size || pieces->blanks.last_are_records;
+    const char *end = row.bytes + row.size;
+    const char *text = pieces->blanks.spaces_are_text ? row.bytes : td_csv_skip_spaces(row.bytes, end);
+    return text < end || pieces->blanks.last_are_records;
 }
 
 static td_status fail_long_record(td_string record, int64_t line, td_error *err) {

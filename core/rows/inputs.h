@@ -32,7 +32,7 @@ typedef struct {
     td_buffer values; /* of td_value */
     bool has_records;
     bool is_table;           /* its records all have the same fields */
-    bool has_known_field;    /* a record had a field that an input reads, or lies below */
+    bool has_input;          /* a record had a field that an input reads, or a list or a null on the way to one */
     bool has_extra_columns;  /* which were passed over */
     int64_t record_count;    /* after td_inputs_match, also the rows of a row-wise pipeline's columns */
     uint64_t *defaults_used; /* for each declared input; NULL until one is used */

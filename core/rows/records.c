@@ -126,6 +126,7 @@ td_status td_start_kept_fields(td_records *records, td_kept_field **fields) {
 }
 
 td_status td_records_miss(td_records *records, const td_path_node *node) {
+    records->inputs->has_input = true;
     return td_buffer_append(&records->missing_nodes, &node, sizeof(const td_path_node *), records->arena, records->err);
 }
 
@@ -192,10 +193,19 @@ td_status td_records_reject(td_records *records, td_status status) {
     return td_records_end_record(records);
 }
 
+/* A list may rightly be too short for the position that is read. An object with no input in it is likely a slip. */
+static bool had_value_below(const td_records *records, const td_path_node *parent) {
+    for (size_t i = 0; i < parent->member_count; i++) {
+        const td_path_node *node = parent->members[i].node;
+        if ((records->nodes[node->number].seen_in && !node->has_names) || had_value_below(records, node)) return true;
+    }
+    return false;
+}
+
 td_status td_records_finish(td_records *records) {
     td_inputs *inputs = records->inputs;
     inputs->record_count = records->count;
-    inputs->has_known_field = td_records_have_input(records);
+    inputs->has_input = inputs->has_input || had_value_below(records, records->stored->paths.root);
     TD_TRY(fill_defaults(records));
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
@@ -217,29 +227,10 @@ td_phrase td_field_names_text(const td_stored *stored) {
     return td_phrase_of("%s%s", hint.all.text, hint.listed < stored->input_count ? ", ..." : "");
 }
 
-bool td_records_have_input(const td_records *records) {
-    for (size_t i = 0; i < records->stored->paths.node_count; i++)
-        if (records->nodes[i].seen_in) return true;
-    return records->inputs->text.bytes && records->inputs->is_table; /* CSV's header names one */
-}
-
-/* A list may rightly be too short for the position that is read. An object with no input in it is likely a slip. */
-static bool had_list_below(const td_records *records, const td_path_node *parent) {
-    for (size_t i = 0; i < parent->member_count; i++) {
-        const td_path_node *node = parent->members[i].node;
-        if ((records->nodes[node->number].seen_in && !node->has_names) || had_list_below(records, node)) return true;
-    }
-    return false;
-}
-
-td_status td_records_require_input(const td_records *records, const char *cause) {
-    const td_stored *stored = records->stored;
-    const td_inputs *inputs = records->inputs;
-    if (records->count == 0 || stored->input_count == 0) return TD_OK;
+td_status td_require_input(const td_inputs *inputs, const td_place *list, const char *cause) {
+    const td_stored *stored = inputs->stored;
+    if (inputs->has_input || inputs->record_count == 0 || stored->input_count == 0) return TD_OK;
     if (inputs->options.first_record > 0 || inputs->rejections.size) return TD_OK; /* other records may have had one */
-    for (size_t i = 0; i < stored->input_count; i++)
-        if (records->columns[i].rows > 0) return TD_OK;
-    if (had_list_below(records, stored->paths.root)) return TD_OK;
-    return td_fail(records->err, TD_ERR_ARG, records->list, "no record has any input of pipeline %s, which reads %s%s",
+    return td_fail(inputs->err, TD_ERR_ARG, list, "no record has any input of pipeline %s, which reads %s%s",
                    stored->name, td_field_names_text(stored).text, cause);
 }

@@ -96,9 +96,8 @@ void td_records_roll_back(td_records *records);
 
 /* Adds an input for each that the records had. One that they lacked may still come as a column. */
 td_status td_records_finish(td_records *records);
-bool td_records_have_input(const td_records *records);
-/* Refuses records that had no input at all, which would be all defaults. `cause` is a guess, or "". */
-td_status td_records_require_input(const td_records *records, const char *cause);
+/* Then refuses records that had no input at all, which would be all defaults. `cause` is a guess, or "". */
+td_status td_require_input(const td_inputs *inputs, const td_place *list, const char *cause);
 
 /* "age, city, user.id": the fields that inputs are read from, as many as fit. */
 td_phrase td_field_names_text(const td_stored *stored);

@@ -56,9 +56,6 @@ td_status td_read_typed_columns(td_inputs *inputs, td_values columns) {
     TD_TRY(td_match_columns(inputs, stored->paths.root, NULL, fields, columns.count, given));
     for (size_t i = 0; i < columns.count; i++)
         if (fields[i].node) TD_TRY(read_column(inputs, fields[i].node, &columns.items[i]));
-    if (inputs->options.first_record > 0 || inputs->rejections.size) return TD_OK; /* others may have had an input */
-    if (inputs->values.size || inputs->has_known_field || inputs->record_count == 0 || stored->input_count == 0)
-        return TD_OK;
-    return td_fail(inputs->err, TD_ERR_ARG, &td_place_records, "no record has any input of pipeline %s, which reads %s",
-                   stored->name, td_field_names_text(stored).text);
+    inputs->has_input |= inputs->values.size > 0;
+    return td_require_input(inputs, &td_place_records, "");
 }

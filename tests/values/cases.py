@@ -161,6 +161,9 @@ CASES = {
     "no column that is optional": case("optional", {"y": [1]}, [9]),
     # Places and names
     "a nested field": case("nested", {"user": [{"age": 1}, {"age": None}, None]}, [1, 9, 9], FIELDS),
+    "an object with no input in it": case("nested", {"user": [{"agee": 1}]}, Refused("invalid_argument", None), FIELDS),
+    "only a null on the way": case("nested", {"user": [None], "y": [1]}, [9], FIELDS),
+    "only lists that are too short": case("first", {"items": [[]]}, [9], FIELDS),
     "a dotted name": case("nested", {"user.age": [1, 2]}, [1, 2], FIELDS),
     "a field of each item": case("starred", {"events": [[{"id": 1}, {"id": None}], []]}, [[1, 8], []], FIELDS),
     "no first item beside one": case("first", {"items": [[], [{"price": 2}]]}, [9, 2], FIELDS),

@@ -107,7 +107,7 @@ PyObject *td_python_outcome(td_python_call *call, const td_records *records, cha
     PyObject *outputs = defaults ? good_rows_of(call) : NULL;
     PyObject *found = outputs ? PyList_New(0) : NULL;
     append_found(&found, records, records->stored->paths.root);
-    return Py_BuildValue("(NNNNKNN)", outputs, rejects, defaults, PyBool_FromLong(td_records_have_input(records)),
+    return Py_BuildValue("(NNNNKNN)", outputs, rejects, defaults, PyBool_FromLong(records->inputs->has_input),
                          (unsigned long long)call->run.arena.work.charged, kept, found);
 }
 

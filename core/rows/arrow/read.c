@@ -116,10 +116,11 @@ static td_status read_input(const walk *w, const td_arrow_field *field, size_t i
 
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field) {
     w->reached[node->number] = true;
-    w->records->nodes[node->number].seen_in = w->records->scope;
+    if (!field->absent) w->records->nodes[node->number].seen_in = w->records->scope;
     for (size_t i = 0; i < node->reader_count; i++) TD_TRY(read_input(w, field, node->inputs[i]));
     if (node->reader_count == node->input_count) return TD_OK;
     TD_TRY(check_kind(node, field));
+    if (field->cells.nulls && !field->absent) w->records->inputs->has_input = true; /* as in td_records_miss */
     bool is_struct = field->cells.layout.kind == TD_ARROW_STRUCT;
     if (is_struct) TD_TRY(read_children(w, node, field));
     for (size_t i = 0; i < node->member_count; i++)
@@ -245,6 +246,6 @@ td_status td_read_arrow(td_inputs *inputs, const struct ArrowSchema *schema, con
     td_records records;
     TD_TRY(td_records_start(&records, inputs, &td_place_records));
     TD_TRY(td_read_arrow_batch(&records, schema, batch));
-    TD_TRY(td_records_require_input(&records, ""));
-    return td_records_finish(&records);
+    TD_TRY(td_records_finish(&records));
+    return td_require_input(inputs, records.list, "");
 }

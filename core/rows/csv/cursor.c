@@ -34,11 +34,6 @@ td_status td_csv_open(td_csv *csv, td_string text, char separator, td_error *err
     return TD_OK;
 }
 
-static const char *skip_spaces(const char *at, const char *end) {
-    while (at < end && *at == ' ') at++;
-    return at;
-}
-
 static size_t tabs_in_line_of(const td_csv *csv, const char *at) {
     while (at > csv->begin && !td_csv_is_line_end(at[-1])) at--;
     size_t count = 0;
@@ -66,7 +61,7 @@ static td_csv_fault read_quoted(td_csv *csv, const char *content, td_csv_cell *c
         cell->has_doubled_quotes = true;
         close += 2;
     }
-    const char *stop = skip_spaces(close + 1, csv->end);
+    const char *stop = td_csv_skip_spaces(close + 1, csv->end);
     if (stop < csv->end && *stop != csv->separator && !td_csv_is_line_end(*stop)) return TD_CSV_TEXT_AFTER_QUOTE;
     cell->text = td_span(content, close);
     if (may_join_rows(csv, cell->text)) return TD_CSV_JOINED_ROWS;
@@ -77,7 +72,7 @@ static td_csv_fault read_quoted(td_csv *csv, const char *content, td_csv_cell *c
 
 /* People type a space before a quoted cell. No writer means it as text, since it would quote those quotes. */
 td_csv_fault td_csv_read_any_cell(td_csv *csv, td_csv_cell *cell) {
-    const char *first = csv->keeps_spaces ? csv->at : skip_spaces(csv->at, csv->end);
+    const char *first = csv->keeps_spaces ? csv->at : td_csv_skip_spaces(csv->at, csv->end);
     if (first < csv->end && *first == '"') return read_quoted(csv, first + 1, cell);
     const char *stop = td_csv_find_cell_end(first, csv->end, csv->separator);
     if (stop - csv->at > TD_CSV_LARGEST_CELL) return TD_CSV_LONG_CELL;

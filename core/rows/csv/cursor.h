@@ -35,6 +35,11 @@ static inline bool td_csv_is_line_end(char c) {
     return c == '\n' || c == '\r';
 }
 
+static inline const char *td_csv_skip_spaces(const char *at, const char *end) {
+    while (at < end && *at == ' ') at++;
+    return at;
+}
+
 /* The first separator or line end, else `end`. */
 TD_INLINE const char *td_csv_find_cell_end(const char *at, const char *end, char separator) {
     for (; end - at >= 16; at += 16) {

@@ -10,8 +10,8 @@ static const char separators[] = ",;\t";
 /* Tabs stay: with them gone, a line of TSV could pass for one column of CSV. */
 static td_string trim_spaces(td_string name) {
     while (name.size && name.bytes[name.size - 1] == ' ') name.size--;
-    while (name.size && *name.bytes == ' ') name = (td_string){name.bytes + 1, name.size - 1};
-    return name;
+    const char *end = name.bytes + name.size;
+    return td_span(td_csv_skip_spaces(name.bytes, end), end);
 }
 
 /* How many cells of the line at the cursor name an input. A title may be any text, so a fault only ends the count. */

@@ -31,6 +31,7 @@ static td_column *direct_column(td_records *records, const td_path_node *node, b
 }
 
 static void plan_direct_column(csv_table *table, td_csv_plan *plan) {
+    table->records->inputs->has_input = true; /* its usual cells leave no trace in the nodes */
     plan->dtype = plan->direct->input->type.dtype;
     plan->width = td_dtype_size(plan->dtype);
     plan->screens_values = td_screens_values(plan->direct->input);
@@ -212,8 +213,7 @@ static td_status read_row(csv_table *table) {
 
 /* Moves to the end of the line, if it is blank. */
 static bool pass_blank(td_csv *csv) {
-    const char *at = csv->at;
-    while (at < csv->end && *at == ' ') at++;
+    const char *at = td_csv_skip_spaces(csv->at, csv->end);
     if (at < csv->end && !td_csv_is_line_end(*at)) return false;
     csv->at = at;
     return true;
@@ -264,7 +264,8 @@ td_status td_read_csv_table(td_inputs *inputs, td_string text, char separator) {
     td_csv_header header;
     TD_TRY(td_read_csv_header(&records, &csv, &header));
     TD_TRY(read_rows(&(csv_table){&records, &header, .csv = csv}));
-    return td_records_finish(&records);
+    TD_TRY(td_records_finish(&records));
+    return td_require_input(inputs, records.list, "");
 }
 
 td_status td_read_csv_piece(td_records *records, const td_csv_header *header) {

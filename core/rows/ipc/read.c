@@ -198,6 +198,6 @@ td_status td_read_ipc(td_inputs *inputs, td_string body) {
     TD_TRY(td_records_start(&r.records, inputs, &td_place_records));
     TD_TRY(is_file ? read_file(&r) : read_stream(&r));
     if (r.records.count == 0) TD_TRY(add_rows(&r)); /* the types alone give the outputs their shapes */
-    TD_TRY(td_records_require_input(&r.records, ""));
-    return td_records_finish(&r.records);
+    TD_TRY(td_records_finish(&r.records));
+    return td_require_input(inputs, r.records.list, "");
 }

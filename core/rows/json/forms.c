@@ -10,15 +10,15 @@
 
 const td_place td_place_bare_records = {.key = {"records", 7}, .implied = true, .holds_rows = true};
 
-/* `first` is at the first record, if there is one. */
-static td_status require_input(const td_records *records, td_json first) {
-    if (td_records_require_input(records, "") == TD_OK) return TD_OK;
+/* Also requires an input. `first` is at the first record, if there is one. */
+static td_status finish_records(td_records *records, td_json first) {
+    TD_TRY(td_records_finish(records));
+    if (td_require_input(records->inputs, records->list, "") == TD_OK) return TD_OK;
     td_string holder;
     TD_TRY(td_find_fields_below(first, records->stored, &holder));
-    if (!holder.bytes) return td_records_require_input(records, "");
-    td_phrase cause =
-        td_phrase_of("; they are one level down, in %s: send that object, or declare \"from\"", td_quote(holder).text);
-    return td_records_require_input(records, cause.text);
+    if (!holder.bytes) return td_failure(records->err);
+    return td_error_append(records->err, "; they are one level down, in %s: send that object, or declare \"from\"",
+                           td_quote(holder).text);
 }
 
 /* The cursor starts at the record, so that wording a failure takes no longer for a late record. */
@@ -58,8 +58,7 @@ td_status td_read_record_list(td_inputs *inputs, td_json *json, const td_place *
     td_json first = *json;
     TD_TRY(td_json_array(json, list, visit_record, &records));
     first.at++;
-    if (list != &td_place_records) TD_TRY(require_input(&records, first));
-    return td_records_finish(&records);
+    return list == &td_place_records ? td_records_finish(&records) : finish_records(&records, first);
 }
 
 td_status td_read_instances(td_inputs *inputs, td_json *json, const td_place *list) {
@@ -99,8 +98,7 @@ td_status td_read_event(td_inputs *inputs, td_json *json) {
     td_place place = td_records_place(&records);
     td_status status = advise_on_event(&records, start, read_record(&records, json, &place));
     if (status != TD_OK) TD_TRY(reject_item(&records, json, start.at, status));
-    TD_TRY(require_input(&records, start));
-    return td_records_finish(&records);
+    return finish_records(&records, start);
 }
 
 /* A record with broken syntax is taken to end with its first line. */
@@ -141,8 +139,7 @@ td_status td_read_record_lines(td_inputs *inputs, td_json *json) {
         if (status != TD_OK) TD_TRY(reject_line(&records, json, start, status));
         TD_TRY(td_json_progress(json, start));
     }
-    TD_TRY(require_input(&records, first));
-    return td_records_finish(&records);
+    return finish_records(&records, first);
 }
 
 static const td_place frame_place = {.key = {"dataframe_split", 15}};
@@ -265,6 +262,6 @@ td_status td_read_split_frame(td_inputs *inputs, td_json *json) {
     if (!td_json_has_key(frame.seen, COLUMNS) || !td_json_has_key(frame.seen, DATA))
         return td_fail(json->err, TD_ERR_ARG, &frame_place, "dataframe_split needs \"columns\" and \"data\"");
     if (frame.data.at) TD_TRY(td_json_array(&frame.data, &data_place, visit_row, &frame));
-    TD_TRY(td_records_require_input(&frame.records, "; check the names in \"columns\""));
-    return td_records_finish(&frame.records);
+    TD_TRY(td_records_finish(&frame.records));
+    return td_require_input(inputs, &data_place, "; check the names in \"columns\"");
 }
