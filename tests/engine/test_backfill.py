@@ -416,3 +416,18 @@ def test_a_lone_columns_blank_lines_are_numbered_as_they_are_read(reader, rows_i
     source = written(tmp_path / "in.csv", "n\n" + "1\n\n\n" * 100 + "bad\n")
     counts = backfill(pipeline, source, tmp_path / "out.parquet", [], tmp_path / "bad.jsonl")
     assert counts.written == json.loads((tmp_path / "bad.jsonl").read_text())["row"] == 100 * rows_in_group
+
+
+def test_only_the_chosen_outputs_are_run_and_written(tmp_path):
+    inputs = {"n": {"dtype": "int64", "shape": [-1]}}
+    steps = [step("Gather", "table n", "picked"), step("Add", "n n", "twice")]
+    outputs = ["picked", "n", "twice"]
+    write_pipeline(tmp_path, row_wise=True, inputs=inputs, constants={"table": [10]}, steps=steps, outputs=outputs)
+    (tmp_path / "in.csv").write_text("picked,n\na,0\nb,7\n")  # Gather would refuse the 7
+    files = [tmp_path / name for name in ("p.json", "in.csv", "out.parquet")]
+    assert cli.backfill(*files, "--outputs", "twice,n", "--keep", "picked").returncode == 0
+    written = pq.read_table(files[-1]).to_pydict()
+    assert list(written.items()) == [("picked", ["a", "b"]), ("twice", [0, 14]), ("n", [0, 7])]
+
+    with pytest.raises(tensord.TensordError, match='no output "twise"'):
+        backfill(tensord.load(files[0]), *files[1:], [], None, ["twise"])

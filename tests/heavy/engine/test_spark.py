@@ -106,3 +106,10 @@ def test_bad_rows_keep_their_places(spark, tmp_path):
     rows = tensord.spark.transform(frame, echo(tmp_path, x={"dtype": "int8"}), keep=["id"], errors="skip").collect()
     assert [(row.id, row.x) for row in rows] == list(enumerate([None, None, [1], None, [2]]))
     assert [row.error is not None and "int8" in row.error for row in rows] == [True, True, False, True, False]
+
+
+def test_only_the_chosen_outputs_reach_the_workers(spark, tmp_path):
+    number = {"dtype": "int64", "shape": [-1]}
+    frame = spark.createDataFrame([(1, 2, 3)], "x long, y long, z long")
+    result = tensord.spark.transform(frame, echo(tmp_path, x=number, y=number, z=number), ["y"], outputs=["z", "x"])
+    assert (result.columns, tuple(result.first())) == (["y", "z", "x"], (2, 3, 1))

@@ -17,14 +17,11 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument("pipeline", metavar="PIPELINE", type=Path, help="the pipeline's file")
     command.add_argument("source", metavar="IN", type=Path, help="a Parquet file or folder, .csv, .tsv or .jsonl")
     command.add_argument("target", metavar="OUT", type=Path, help="a Parquet file; it appears whole or not at all")
-    command.add_argument(
-        "--keep",
-        metavar="a,b",
-        type=lambda names: names.split(","),
-        action="extend",
-        default=[],
-        help="columns of IN to copy, before the outputs",
-    )
+    for option, meaning in {
+        "--keep": "columns of IN to copy, before the outputs",
+        "--outputs": "write only these outputs, and run only the steps that they need",
+    }.items():
+        command.add_argument(option, metavar="a,b", type=lambda names: names.split(","), action="extend", help=meaning)
     command.add_argument(
         "--rejects",
         metavar="FILE",
@@ -49,7 +46,9 @@ def _backfill(options: argparse.Namespace) -> int:
     start = time.monotonic()
     try:
         pipeline = tensord.load(options.pipeline)
-        counts = backfill(pipeline, options.source, options.target, options.keep, options.rejects)
+        counts = backfill(
+            pipeline, options.source, options.target, options.keep or [], options.rejects, options.outputs
+        )
     except (tensord.TensordError, pa.ArrowException, ImportError, OSError, ValueError) as error:
         return _fail(error)
     closing = (

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tensord._engine.pipeline import FEWEST_ROWS, Pipeline
-from tensord._values.request import Errors, skips
+from tensord._values.request import Errors, labels_in, skips
 from tensord.errors import TensordError
 
 if TYPE_CHECKING:
@@ -71,23 +71,32 @@ def _transform_partition(
         yield pa.record_batch([*kept, *cast], names=result.schema.names)
 
 
-def transform(frame: DataFrame, pipeline: Pipeline, keep: Sequence[str] = (), *, errors: Errors = "raise") -> DataFrame:
+def transform(
+    frame: DataFrame,
+    pipeline: Pipeline,
+    keep: Sequence[str] = (),
+    *,
+    outputs: Iterable[str] | None = None,
+    errors: Errors = "raise",
+) -> DataFrame:
     """As `Pipeline.transform`. The pipeline travels to the workers, which need tensord and pyarrow."""
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructField, StructType
 
-    keep = [keep] if isinstance(keep, str) else list(keep)
+    keep = list(labels_in(keep))
+    if outputs is not None:
+        pipeline = pipeline._only(outputs)
     # Spark cannot see which columns the function uses, and would read and send them all.
     names = [name for name in frame.columns if name in keep or pipeline._places.may_be_read(name)] or frame.columns
     # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
     narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
 
-    outputs = list(_output_schema(narrow, pipeline, keep, errors))[len(keep) :]
-    output_types = [_type_for_spark(output.type) for output in outputs]
+    given = list(_output_schema(narrow, pipeline, keep, errors))[len(keep) :]
+    output_types = [_type_for_spark(output.type) for output in given]
     fields = [narrow.schema[name] for name in keep]
     fields += [
         StructField(output.name, from_arrow_type(arrow_type))
-        for output, arrow_type in zip(outputs, output_types, strict=True)
+        for output, arrow_type in zip(given, output_types, strict=True)
     ]
     numbered = narrow.toDF(*(f"column_{number}" for number in range(len(names))))
     return numbered.mapInArrow(

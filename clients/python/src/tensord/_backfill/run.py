@@ -106,7 +106,16 @@ def _copy_rows(pipeline: Pipeline, source: Source, output: TableWriter, rejects:
     return counts
 
 
-def backfill(pipeline: Pipeline, source: Path, target: Path, keep: Sequence[str], rejects: Path | None) -> Counts:
+def backfill(
+    pipeline: Pipeline,
+    source: Path,
+    target: Path,
+    keep: Sequence[str],
+    rejects: Path | None,
+    outputs: Sequence[str] | None = None,
+) -> Counts:
+    if outputs is not None:
+        pipeline = pipeline._only(outputs)
     _check_columns(pipeline, keep)
     _check_paths(source, target, rejects)
     metadata = {"tensord.pipeline": pipeline.name, "tensord.version": pipeline.version}

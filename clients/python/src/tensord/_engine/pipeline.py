@@ -58,11 +58,11 @@ def _refusal(message: str) -> TensordError:
 class Pipeline:
     """What `load` gives. Threads may share it, it survives a fork, and it pickles with its constants."""
 
-    def __init__(self, loaded: object, borrows_from: object = None) -> None:
+    def __init__(self, loaded: object, whole: Pipeline | None = None) -> None:
         if type(loaded).__name__ != "PyCapsule":
             raise TypeError("a Pipeline is not made directly; use tensord.load(path)")
         self._loaded = loaded
-        self._borrows_from = borrows_from
+        self._whole = whole  # if this has only some of its outputs, and so borrows from it
         self._narrowed: dict[tuple[str, ...], Pipeline] = {}
         text = native().describe(loaded)
         self.description: PipelineDescription = json.loads(text)
@@ -72,6 +72,8 @@ class Pipeline:
         self._places = Places(self._about)
 
     def __reduce__(self) -> tuple[object, ...]:
+        if self._whole:
+            return Pipeline._only, (self._whole, [output["name"] for output in self._about["outputs"]])
         return load_files, ({os.fsdecode(name): content for name, content in native().files_of(self._loaded)},)
 
     def __repr__(self) -> str:
@@ -83,7 +85,7 @@ class Pipeline:
             if len(self._narrowed) >= MOST_NARROWED:
                 self._narrowed.clear()
             loaded = native().narrow(self._loaded, tuple(label.encode(errors="surrogatepass") for label in labels))
-            narrowed = self._narrowed[labels] = Pipeline(loaded, self._loaded)
+            narrowed = self._narrowed[labels] = Pipeline(loaded, self)
         return narrowed
 
     def run(self, inputs: Inputs, *, outputs: Iterable[str] | None = None, errors: Errors = "raise") -> dict[str, Any]:
