@@ -13,16 +13,16 @@ int64_t td_number_key(double x) {
     return number_key(x);
 }
 
-TD_INLINE int64_t key_of(const td_tree_key *key, double x) {
-    int64_t plain = __builtin_expect(key->kind == TD_NUMBER_KEY, 1) ? number_key(x)
-                    : key->kind == TD_MASK_KEY                      ? (int64_t)1 << td_code_below(x, TD_MASKED_CODES)
-                                                                    : td_code_below(x, 1U << 31);
-    int64_t if_gap = -(int64_t)td_split_sees_gap(x, key->zero_is_gap);
-    return plain ^ ((plain ^ key->gap) & if_gap);
+TD_INLINE int64_t key_of(td_tree_key key, double x) {
+    int64_t plain = __builtin_expect(key.kind == TD_NUMBER_KEY, 1) ? number_key(x)
+                    : key.kind == TD_MASK_KEY                      ? (int64_t)1 << td_code_below(x, TD_MASKED_CODES)
+                                                                   : td_code_below(x, 1U << 31);
+    int64_t if_gap = -(int64_t)td_split_sees_gap(x, key.zero_is_gap);
+    return plain ^ ((plain ^ key.gap) & if_gap);
 }
 
 int64_t td_key_of(const td_tree_key *key, double x) {
-    return key_of(key, x);
+    return key_of(*key, x);
 }
 
 /* One key at a time, so that what it asks for is read once for all the rows. */
@@ -30,12 +30,13 @@ TD_INLINE void make_rows_of_keys(const td_walk_trees *trees, td_float_rows x, si
     size_t stride = td_keys_in_row(trees);
     int64_t *places = keys + trees->places_below;
     for (size_t row = 0; row < rows; row++) places[row * stride] = INT64_MIN;
-    for (size_t i = 0; i < trees->key_count; i++) {
-        td_tree_key key = trees->keys[i];
+    const td_tree_key *keys_to_make = trees->keys;
+    for (size_t i = 0, count = trees->key_count; i < count; i++) {
+        td_tree_key key = keys_to_make[i];
         int64_t *place = places + key.place;
         if (key.kind != TD_NUMBER_KEY || key.zero_is_gap) {
             for (size_t row = 0; row < rows; row++)
-                place[row * stride] = key_of(&key, td_widened(x, row * x.columns + key.column));
+                place[row * stride] = key_of(key, td_widened(x, row * x.columns + key.column));
             continue;
         }
         for (size_t row = 0; row < rows; row++) {

@@ -213,10 +213,12 @@ static PyObject *run_csv(PyObject *Py_UNUSED(module), PyObject *args) {
     return run_given(loaded, &given, options);
 }
 
-static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *run_plain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+    if (count != 2) return PyErr_Format(PyExc_TypeError, "run_plain takes 2 arguments");
     const td_loaded *loaded;
-    PyObject *columns;
-    if (!PyArg_ParseTuple(args, "O&O!", td_python_convert_loaded, &loaded, &PyDict_Type, &columns)) return NULL;
+    if (!td_python_convert_loaded(args[0], &loaded)) return NULL;
+    PyObject *columns = args[1];
+    if (!PyDict_CheckExact(columns)) return Py_NewRef(Py_None);
 
     td_python_call call;
     td_python_start(&call, loaded);
@@ -260,7 +262,7 @@ static PyMethodDef functions[] = {
     {"usable_cores", usable_cores, METH_NOARGS},
     {"has_fixed_outputs", has_fixed_outputs, METH_O},
     {"run_csv", run_csv, METH_VARARGS},
-    {"run_plain", run_plain, METH_VARARGS},
+    {"run_plain", (PyCFunction)(void (*)(void))run_plain, METH_FASTCALL},
     {"run_arrow", run_arrow, METH_VARARGS},
     {"gather_items", td_python_gather_items, METH_VARARGS},
     {"gather_fields", td_python_gather_fields, METH_VARARGS},

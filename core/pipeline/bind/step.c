@@ -6,7 +6,7 @@
 #include "core/pipeline/bind/bare_integers.h"
 #include "core/pipeline/bind/typing.h"
 
-enum { FEW_INPUTS = 8 };
+enum { FEW_INPUTS = 16 };
 
 /* With the sanitizer, every test of an operator's values is a test of its `infer` too. */
 #ifdef __SANITIZE_ADDRESS__
@@ -184,11 +184,12 @@ static td_status charge_input(td_call *call, const td_tensor *input) {
     return td_call_charge_elements(call, td_tensor_count(input));
 }
 
-static td_status admit_input(td_call *call, size_t input) {
-    unsigned flags = td_op_input(call->op, input)->flags;
-    if (!(flags & (TD_IN_TABLE | TD_IN_INDEXED))) TD_TRY(charge_input(call, call->in[input]));
-    if (flags & TD_IN_INDEXED && !call->index) TD_TRY(build_index(call, input));
-    return td_op_input(call->op, input)->ranks ? check_rank(call, input) : TD_OK;
+static td_status admit_input(td_call *call, size_t input, bool is_constant) {
+    const td_input_spec *spec = td_op_input(call->op, input);
+    if (!(spec->flags & (TD_IN_TABLE | TD_IN_INDEXED))) TD_TRY(charge_input(call, call->in[input]));
+    if (is_constant) return TD_OK; /* binding has indexed it and checked its rank */
+    if (spec->flags & TD_IN_INDEXED && !call->index) TD_TRY(build_index(call, input));
+    return spec->ranks ? check_rank(call, input) : TD_OK;
 }
 
 static td_status check_types(const td_call *call, const td_tensor *types, td_dtype first_dtype) {
@@ -239,8 +240,9 @@ td_status td_step_call_as(const td_step *step, td_dtype dtype, const td_join *jo
     call.arena = arena;
     call.err = err;
     for (size_t i = 0; i < call.input_count; i++) {
-        in[i] = td_step_reads_slot(step, i) ? &slots[step->slots[i]] : step->call.in[i];
-        if (in[i]) TD_TRY(admit_input(&call, i));
+        bool reads_slot = td_step_reads_slot(step, i);
+        in[i] = reads_slot ? &slots[step->slots[i]] : step->call.in[i];
+        if (in[i]) TD_TRY(admit_input(&call, i, !reads_slot));
     }
     for (size_t i = 0, count = td_op_output_count(call.op); i < count; i++)
         start_output(&out[i], i == 0 ? dtype : step->call.out[i].dtype);

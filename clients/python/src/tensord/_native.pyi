@@ -41,8 +41,8 @@ def run(
 def run_csv(pipeline: Loaded, text: bytes, rejected: list[Rejection] | None, /) -> Any:
     """Runs on a table with a header, as the server reads text/csv."""
 
-def run_plain(pipeline: Loaded, columns: dict[Any, Any], /) -> dict[str, Any] | None:
-    """Takes a caller's own dict. None if a column is not plain, as native/inputs.h has it, or if the run fails."""
+def run_plain(pipeline: Loaded, columns: object, /) -> dict[str, Any] | None:
+    """None unless it gets a dict of columns that are plain, as native/inputs.h has it, and the run succeeds."""
 
 def run_arrow(
     pipeline: Loaded, schema: object, batch: object, transforms: bool, first_record: int, rejected: list[Rejection] | None, /

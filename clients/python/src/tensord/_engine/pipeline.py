@@ -62,6 +62,7 @@ class Pipeline:
         if type(loaded).__name__ != "PyCapsule":
             raise TypeError("a Pipeline is not made directly; use tensord.load(path)")
         self._loaded = loaded
+        self._run_plain = native().run_plain
         self._whole = whole  # if this has only some of its outputs, and so borrows from it
         self._narrowed: dict[tuple[str, ...], Pipeline] = {}
         text = native().describe(loaded)
@@ -96,9 +97,11 @@ class Pipeline:
         """
         if outputs is not None:
             return self._only(outputs).run(inputs, errors=errors)
-        rejected: list[Rejection] | None = [] if errors != "raise" and skips(errors) else None
-        # None leaves the rest to the general way: a column that is not plain, and the wording of any refusal.
-        result = native().run_plain(self._loaded, inputs) if type(inputs) is dict else None
+        # None leaves the rest to the general way: inputs that are not plain columns, and the wording of any refusal.
+        result: dict[str, Any] | None = self._run_plain(self._loaded, inputs)
+        if result is not None and errors == "raise":
+            return result
+        rejected: list[Rejection] | None = [] if skips(errors) else None
         if result is None:
             result = self._run_any(rereadable(inputs), rejected)
         return result if rejected is None else with_rejected(result, rejected)
