@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 enum { X };
 enum { NORM };
 
@@ -16,9 +20,42 @@ enum { ABREAST = 8 }; /* rows that are summed together, since each addition wait
 
 /* Carries a sum, or a greatest magnitude, over the elements [first, end). */
 typedef double measure(double so_far, const void *elements, size_t first, size_t end, norm kind);
-/* Carries ABREAST sums over the elements [first, end) and their like in the next rows. */
-typedef void measure_abreast(double *sums, const void *elements, size_t first, size_t end, size_t width, norm kind);
-typedef void divide(void *restrict quotients, const void *restrict elements, size_t first, size_t end, double divisor);
+
+/* The elements [first, end), and their like in the next rows. */
+typedef struct {
+    size_t first, end, rows, width;
+} strip;
+
+/* Carries the sums of ABREAST rows over a strip. */
+typedef void measure_abreast(double *sums, const void *elements, strip part, norm kind);
+typedef void divide(void *restrict quotients, const void *restrict elements, strip part, const double *divisors);
+
+#ifdef __x86_64__
+/* Adds four terms to the sum of each of four rows. They are turned first, so that a vector has one of every row. */
+TD_TARGET(AVX2) TD_INLINE __m256d add_block(__m256d sums, const float *x, size_t width, norm kind) {
+    __m128 terms[4];
+    for (size_t k = 0; k < 4; k++) {
+        __m128 row = _mm_loadu_ps(x + k * width);
+        terms[k] = kind == L2 ? _mm_mul_ps(row, row) : _mm_andnot_ps(_mm_set1_ps(-0.0F), row);
+    }
+    _MM_TRANSPOSE4_PS(terms[0], terms[1], terms[2], terms[3]);
+    for (size_t k = 0; k < 4; k++) sums = _mm256_add_pd(sums, _mm256_cvtps_pd(terms[k]));
+    return sums;
+}
+
+/* For float32. Returns where the elements that it has left begin. */
+TD_TARGET(AVX2) static size_t add_blocks(double *sums, const float *x, strip part, norm kind) {
+    __m256d upper = _mm256_loadu_pd(sums), lower = _mm256_loadu_pd(sums + 4);
+    size_t i = part.first;
+    for (; i + 4 <= part.end; i += 4) {
+        upper = add_block(upper, x + i, part.width, kind);
+        lower = add_block(lower, x + 4 * part.width + i, part.width, kind);
+    }
+    _mm256_storeu_pd(sums, upper);
+    _mm256_storeu_pd(sums + 4, lower);
+    return i;
+}
+#endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 /* As in scikit-learn, a float32 is squared in float32, and only then widened. */
@@ -38,31 +75,32 @@ typedef void divide(void *restrict quotients, const void *restrict elements, siz
         }                                                                                                              \
         return so_far;                                                                                                 \
     }                                                                                                                  \
-    TD_INLINE void add_terms_##name(double *sums, const td_stored_##name *x, size_t count, size_t width, norm kind) {  \
+    TD_INLINE void add_terms_##name(double *sums, const td_stored_##name *x, strip part, norm kind) {                  \
         double held[ABREAST];                                                                                          \
         for (size_t k = 0; k < ABREAST; k++) held[k] = sums[k];                                                        \
-        for (size_t i = 0; i < count; i++)                                                                             \
-            for (size_t k = 0; k < ABREAST; k++) held[k] += term_##name(x[k * width + i], kind);                       \
+        for (size_t i = part.first; i < part.end; i++)                                                                 \
+            for (size_t k = 0; k < ABREAST; k++) held[k] += term_##name(x[k * part.width + i], kind);                  \
         for (size_t k = 0; k < ABREAST; k++) sums[k] = held[k];                                                        \
     }                                                                                                                  \
-    static void abreast_##name(double *sums, const void *elements, size_t first, size_t end, size_t width,             \
-                               norm kind) {                                                                            \
-        const td_stored_##name *x = elements;                                                                          \
+    static void abreast_##name(double *sums, const void *elements, strip part, norm kind) {                            \
         if (kind == L2)                                                                                                \
-            add_terms_##name(sums, x + first, end - first, width, L2);                                                 \
+            add_terms_##name(sums, elements, part, L2);                                                                \
         else                                                                                                           \
-            add_terms_##name(sums, x + first, end - first, width, L1);                                                 \
+            add_terms_##name(sums, elements, part, L1);                                                                \
     }                                                                                                                  \
     TD_FOR_EACH_ISA(DEFINE_DIVIDE_FOR_ISA, divide_##name, name)
 
 #define DEFINE_DIVIDE_FOR_ISA(function, isa, name)                                                                     \
     TD_TARGET(isa)                                                                                                     \
-    static void function(void *restrict quotients, const void *restrict elements, size_t first, size_t end,            \
-                         double divisor) {                                                                             \
-        td_stored_##name *out = quotients;                                                                             \
-        const td_stored_##name *x = elements;                                                                          \
-        for (size_t i = first; i < end; i++)                                                                           \
-            out[i] = td_store_##name((td_value_##name)(td_load_##name(x[i]) / divisor));                               \
+    static void function(void *restrict quotients, const void *restrict elements, strip part,                          \
+                         const double *divisors) {                                                                     \
+        for (size_t row = 0; row < part.rows; row++) {                                                                 \
+            td_stored_##name *out = (td_stored_##name *)quotients + row * part.width;                                  \
+            const td_stored_##name *x = (const td_stored_##name *)elements + row * part.width;                         \
+            double divisor = divisors[row];                                                                            \
+            for (size_t i = part.first; i < part.end; i++)                                                             \
+                out[i] = td_store_##name((td_value_##name)(td_load_##name(x[i]) / divisor));                           \
+        }                                                                                                              \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -76,37 +114,51 @@ static td_status normalize_infer(td_call *call) {
     return td_infer_sequences(call, X, &rank);
 }
 
-static td_status divide_row(td_call *call, size_t first, size_t length, double measured) {
+/* Turns what was measured of each row into its divisor. */
+TD_INLINE td_status divide_rows(td_call *call, size_t first, size_t rows, size_t width, double *measured) {
     const td_tensor *x = call->in[X];
-    double divisor = call->args[NORM].integer == L2 ? sqrt(measured) : measured;
-    if (divisor == 0) divisor = 1;
-    TD_FOR_TILES(tile, length, call) {
-        divisions[x->dtype][td_isa_selected()](call->out->data, x->data, first + tile.first, first + tile.end, divisor);
+    if (call->args[NORM].integer == L2)
+        for (size_t row = 0; row < rows; row++) measured[row] = sqrt(measured[row]);
+    for (size_t row = 0; row < rows; row++) measured[row] = measured[row] == 0 ? 1 : measured[row];
+    TD_FOR_TILES(tile, width, call) {
+        strip part = {first + tile.first, first + tile.end, rows, width};
+        divisions[x->dtype][td_isa_selected()](call->out->data, x->data, part, measured);
     }
-    return td_call_progress(call, ROW_COST + length * ELEMENT_COST);
+    return td_call_progress(call, rows * (ROW_COST + width * ELEMENT_COST));
+}
+
+static td_status measure_row(td_call *call, size_t first, size_t length, double *measured) {
+    const td_tensor *x = call->in[X];
+    norm kind = (norm)call->args[NORM].integer;
+    *measured = 0;
+    TD_FOR_TILES(tile, length, call) {
+        *measured = measures[x->dtype](*measured, x->data, first + tile.first, first + tile.end, kind);
+    }
+    return TD_OK;
 }
 
 static td_status normalize_row(td_call *call, size_t first, size_t length) {
-    const td_tensor *x = call->in[X];
-    norm kind = (norm)call->args[NORM].integer;
-    double measured = 0;
-    TD_FOR_TILES(tile, length, call) {
-        measured = measures[x->dtype](measured, x->data, first + tile.first, first + tile.end, kind);
-    }
-    return divide_row(call, first, length, measured);
+    double measured;
+    TD_TRY(measure_row(call, first, length, &measured));
+    return divide_rows(call, first, 1, length, &measured);
 }
 
-/* Which NaN a sum passes on depends on its loop, so a row that has one is done alone, as in a smaller batch. */
+/* Which NaN a sum passes on depends on its loop, so a row that has one is summed alone, as in a smaller batch. */
 static td_status normalize_abreast(td_call *call, size_t first, size_t width) {
     const td_tensor *x = call->in[X];
     norm kind = (norm)call->args[NORM].integer;
     double sums[ABREAST] = {0};
     TD_FOR_TILES(tile, width, call) {
-        measures_abreast[x->dtype](sums, x->data, first + tile.first, first + tile.end, width, kind);
+        strip part = {first + tile.first, first + tile.end, ABREAST, width};
+#ifdef __x86_64__
+        if (x->dtype == TD_FLOAT32 && td_isa_selected() >= TD_ISA_AVX2)
+            part.first = add_blocks(sums, x->data, part, kind);
+#endif
+        if (part.first < part.end) measures_abreast[x->dtype](sums, x->data, part, kind);
     }
-    for (size_t k = 0; k < ABREAST; k++, first += width)
-        TD_TRY(isnan(sums[k]) ? normalize_row(call, first, width) : divide_row(call, first, width, sums[k]));
-    return TD_OK;
+    for (size_t k = 0; k < ABREAST; k++)
+        if (isnan(sums[k])) TD_TRY(measure_row(call, first + k * width, width, &sums[k]));
+    return divide_rows(call, first, ABREAST, width, sums);
 }
 
 static td_status normalize_run(td_call *call) {

@@ -20,9 +20,9 @@ def normalized(x, norm):
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("norm", ["l2", "l1", "max"])
 def test_equals_scikit_learn(isa_servers, rng, dtype, norm):
-    dense = rng.normal(size=(300, 7)).astype(dtype)
+    dense = (rng.normal(size=(300, 23)) * 10 ** rng.uniform(-2, 2, (300, 23))).astype(dtype)
     dense[0], dense[1] = 0, np.finfo(dtype).tiny
-    want = normalized(Ragged(dense.ravel(), np.full(300, 7)), norm).reshape(dense.shape)
+    want = normalized(Ragged(dense.ravel(), np.full(300, 23)), norm).reshape(dense.shape)
     x = random_split(rng, rng.normal(size=15000).astype(dtype), batch=4)
     for server in isa_servers:
         assert_same(run_op(server, "Normalize", {"x": dense}, {"norm": norm}, SAFETENSORS), want)
