@@ -80,6 +80,14 @@ TD_TARGET(AVX2) static bool count_second_bytes_avx2(td_string text, size_t *coun
 }
 #endif
 
+bool td_are_alphabetic_utf8(const td_string *strings, size_t count, td_string all) {
+    size_t second_bytes;
+    if (!count_second_bytes(all, &second_bytes)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (strings[i].size > 0 && td_continues_character(*strings[i].bytes)) return false;
+    return true;
+}
+
 td_status td_count_characters(td_call *call, size_t i, size_t *count) {
     td_string rest = ((const td_string *)call->in[0]->data)[i];
 #ifdef __x86_64__

@@ -43,6 +43,10 @@ static inline td_string td_take_text(td_string *rest, size_t most) {
     return taken;
 }
 
+/* A quick check of strings that lie end to end in `all`. True only if each is UTF-8, of one or two bytes a character.
+ */
+bool td_are_alphabetic_utf8(const td_string *strings, size_t count, td_string all);
+
 /* Counts the characters of element i of the first input, or refuses it if it is not UTF-8. The count is its size
  * exactly if it is ASCII. */
 td_status td_count_characters(td_call *call, size_t i, size_t *count);

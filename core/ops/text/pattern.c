@@ -177,7 +177,8 @@ td_status td_pattern_admit_more(td_call *call, const td_pattern *pattern, size_t
     while (end < last && (uintptr_t)strings[end].bytes == (uintptr_t)all.bytes + all.size &&
            strings[end].size <= SHORT_TEXT && strings[end].size * pattern->width * STEP_NS <= UNFELT_NS)
         all.size += strings[end++].size;
-    *admission = (td_admission){end, end > i && td_is_all_ascii(all), false};
+    bool is_utf8 = td_is_all_ascii(all) || (end > i + 1 && td_are_alphabetic_utf8(strings + i, end - i, all));
+    *admission = (td_admission){end, end > i && is_utf8, false};
     if (!admission->is_admitted) return admit_one(call, pattern, i);
     if (!pattern->is_run) TD_TRY(td_call_charge(call, all.size, BYTE_NS));
     bool seeks_literal = pattern->literal.text.size > 0 && end > i + 1;

@@ -49,7 +49,7 @@ td_status td_pattern_compile(td_call *call, td_pattern_use use, td_pattern *patt
 /* For `run`: each branch of A|B|... as a pattern of its own. None if it has another form, or memory is short. */
 td_status td_pattern_compile_branches(td_call *call, const td_regex **branches, size_t *count);
 
-/* A stretch of elements. Short ASCII strings that lie end to end, as a column's do, are admitted together. */
+/* A stretch of elements. Short strings that lie end to end, as a column's do, are admitted together. */
 typedef struct {
     size_t end;
     bool is_admitted, cannot_match;

@@ -84,8 +84,10 @@ def test_strings_that_lie_end_to_end_are_still_apart(rng, pattern):
 
     assert run("RegexFullMatch") == [bool(compiled.fullmatch(text)) for text in texts]
     assert run("RegexReplace", rewrite="-") == [compiled.sub("-", text) for text in texts]
-    with pytest.raises(tensord.TensordError, match="not UTF-8"):
-        run("RegexFullMatch", np.array([b"a", b"\xc3", b"\xa9", b"b"], object))
+    for rest in b"b", "é".encode() * 20:
+        for halves in [b"\xc3", b"\xa9"], [b"\xc3", b"", b"\xa9"]:
+            with pytest.raises(tensord.TensordError, match=r"row 1: .* not UTF-8"):
+                run("RegexFullMatch", np.array([b"a", *halves, rest], object))
 
 
 def test_code_points_in_braces_are_no_repeats(server):
