@@ -12,6 +12,7 @@ from tests.support.clients import post_head, read_head, read_reply
 from tests.support.formats import NPY, SAFETENSORS, output_of, run_op, to_npy
 from tests.support.reply import Reply
 from tests.support.server import wait_until
+from tests.support.stress import has_read_everything
 from tests.support.tensors import assert_same, random_tensor
 
 PATH = "/v1/ops/Transpose"
@@ -88,12 +89,10 @@ def test_concurrent_clients_each_get_their_own_answer(start_server):
 
 @pytest.mark.threaded
 def test_clients_that_hang_up_leave_nothing_behind(start_server):
-    # The HTTP library misses some closes; the idle time-out is what ends those connections.
-    server = start_server("--max-memory", "48MiB", "--idle-timeout", "1")
+    server = start_server("--max-memory", "48MiB")
+    baseline = server.descriptor_count()
     large = to_npy(np.zeros((1024, 1024), np.float32))
     large_request = post_head(PATH, f"Content-Length: {len(large)}") + large
-    server.post(PATH, large).ok()
-    baseline = server.descriptor_count()
 
     unfinished_chunk = post_head(PATH, "Transfer-Encoding: chunked") + b"ffff\r\n[1,"
     for sent in [b"", REQUEST[:20], REQUEST[:-5], REQUEST, unfinished_chunk, large_request[:-5], large_request] * 2:
@@ -102,6 +101,7 @@ def test_clients_that_hang_up_leave_nothing_behind(start_server):
                 connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", reset, 0))
                 connection.sendall(sent)
 
+    wait_until(lambda: has_read_everything(server), "all are accepted")
     wait_until(lambda: server.descriptor_count() <= baseline, "the descriptors are closed")
     # This needs two thirds of --max-memory, so it fails if the abandoned requests are still charged.
     server.post(PATH, to_npy(np.zeros((2048, 2048), np.float32))).ok()

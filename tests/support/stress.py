@@ -41,6 +41,7 @@ def long_pipeline(steps):
 
 SMALL = post(SMALL_BODY)
 ENDLESS = long_pipeline(9900)
+ENDLESS_BODY = ENDLESS.partition(b"\r\n\r\n")[2]
 
 
 def cpu_seconds(server):
@@ -83,7 +84,12 @@ def read_to_end(connection):
 def occupy_a_worker(server, connection, request=ENDLESS):
     before = cpu_seconds(server)
     connection.sendall(request)
-    wait_until(lambda: has_read_everything(server) and cpu_seconds(server) > before + 0.15, "the job is running")
+
+    def is_running():
+        assert not answered([connection]), "the job has ended"
+        return has_read_everything(server) and cpu_seconds(server) > before + 0.15
+
+    wait_until(is_running, "the job is running")
 
 
 def start_draining(server):

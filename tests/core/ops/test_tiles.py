@@ -7,6 +7,7 @@ from tests.support.features import ragged, run_plain
 from tests.support.formats import run_op
 from tests.support.pipelines import step
 from tests.support.tensors import Ragged, assert_same
+from tests.support.timeouts import assert_runs_out_of_time, given_enough_time
 
 MANY = 10_000
 
@@ -60,8 +61,9 @@ def test_unpad(server, rng):
 
 
 @pytest.mark.parametrize("kind", ["many keys", "one huge key"])
-def test_a_deadline_stops_a_cross_that_names_one_input_often(start_server, kind):
+@given_enough_time(1)
+def test_a_deadline_stops_a_cross_that_names_one_input_often(start_server, kind, timeout):
     """The first makes 2 * 10^9 hashes, and the second reads 2 * 10^11 bytes."""
     keys = list(range(100_000)) if kind == "many keys" else ["a" * 10_000_000]
     body = {"inputs": {"x": keys}, "steps": [step("HashedCross", "x " * 20_000, "y")], "outputs": ["y"]}
-    start_server("--request-timeout", "1").post("/v1/run", body).refused(504, mentions="--request-timeout")
+    assert_runs_out_of_time(start_server("--request-timeout", str(timeout)), body)

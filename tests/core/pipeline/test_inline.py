@@ -5,6 +5,7 @@ import pytest
 import safetensors.numpy
 
 from tests.support.pipelines import arrays, data, step
+from tests.support.timeouts import assert_runs_out_of_time, given_enough_time
 
 
 def test_a_bare_value_takes_the_dtype_of_each_use(server):
@@ -77,8 +78,9 @@ def test_repeated_text_counts_against_the_budget(server):
     server.post("/v1/run", body).refused(413, mentions=["step 1", "--max-request-memory"])
 
 
-def test_the_timeout_holds_while_steps_are_checked(start_server):
+@given_enough_time(1)
+def test_the_timeout_holds_while_steps_are_checked(start_server, timeout):
     """Checking these steps reads 10^10 boundaries, and only then would the unknown output be found."""
     steps = [step("Bucketize", "x b", f"y{i}") for i in range(10_000)]
     body = {"inputs": {"x": [1], "b": list(range(1_000_000))}, "steps": steps, "outputs": ["absent"]}
-    start_server("--request-timeout", "1").post("/v1/run", body).refused(504, mentions="--request-timeout")
+    assert_runs_out_of_time(start_server("--request-timeout", str(timeout)), body)

@@ -12,6 +12,7 @@ from ipaddress import ip_address
 from tests.heavy.deployment.haproxy import CONFIG, HAProxy
 from tests.support.program import PATIENCE
 from tests.support.server import Server, wait_until
+from tests.support.timeouts import given_enough_time, within
 
 TYPE_A = 1
 
@@ -27,19 +28,22 @@ def status(connection):
         return reply.status
 
 
-def test_an_idle_connection_lasts_for_the_keep_alive_time(tmp_path):
-    def twenty_times_faster(match):
-        return f"{match[1]} {int(match[2]) * 50}ms"
+@given_enough_time(3)
+def test_an_idle_connection_lasts_for_the_keep_alive_time(tmp_path, timeout):
+    keep_alive = int(re.search(r"timeout http-keep-alive (\d+)s", CONFIG.read_text())[1])
+
+    def shortened_alike(match):
+        return f"{match[1]} {int(match[2]) * timeout * 1000 // keep_alive}ms"
 
     config = tmp_path / "haproxy.cfg"
-    config.write_text(re.sub(r"(timeout (?:client|server|http-\S+)) (\d+)s", twenty_times_faster, CONFIG.read_text()))
-    keep_alive = int(re.search(r"timeout http-keep-alive (\d+)ms", config.read_text())[1]) / 1000
+    config.write_text(re.sub(r"(timeout (?:client|server|http-\S+)) (\d+)s", shortened_alike, CONFIG.read_text()))
     with Server() as replica, HAProxy([replica, replica], config) as proxy, connect(proxy) as connection:
-        assert status(connection) == 200
-        start = time.monotonic()
-        assert status(connection) == 200
+        with within(timeout / 2):  # which is what a request has
+            assert status(connection) == 200
+            start = time.monotonic()
+            assert status(connection) == 200
         assert connection.sock.recv(1) == b""
-        assert time.monotonic() - start > 0.9 * keep_alive
+        assert time.monotonic() - start > 0.9 * timeout
 
 
 class NameHandler(socketserver.BaseRequestHandler):

@@ -5,8 +5,8 @@ import pytest
 
 @pytest.fixture(scope="session")
 def dispatch_flags():
-    """Each test here runs once, and says for itself where its jobs go."""
-    return []
+    """Each test here runs once, and says for itself where its jobs go, and whether they may run out of time."""
+    return ["--request-timeout", "600"]
 
 
 @pytest.fixture

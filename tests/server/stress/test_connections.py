@@ -21,7 +21,7 @@ from tests.support.stress import (
 pytestmark = pytest.mark.threaded
 
 CROWD = 2000
-LONG_TIMEOUTS = ["--idle-timeout", "600", "--request-timeout", "600"]
+LONG_IDLE = ["--idle-timeout", "600"]
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_past_max_connections_a_client_waits_for_a_place(start_server, connect):
 
 
 def test_a_crowd_of_idle_and_dripping_connections_stops_nobody(start_server, connect):
-    server = start_server(*LONG_TIMEOUTS)
+    server = start_server(*LONG_IDLE)
     starts = [b"", SMALL[:5], SMALL[:40], SMALL[:-10]]
     crowd = {connect(server, start): len(start) for start in starts * (CROWD // len(starts))}
     for _ in range(3):
@@ -64,7 +64,7 @@ def test_a_crowd_of_idle_and_dripping_connections_stops_nobody(start_server, con
 
 @measures_memory
 def test_a_kept_connection_costs_under_48_kib(start_server, connect, record_property):
-    server = start_server(*LONG_TIMEOUTS)
+    server = start_server(*LONG_IDLE)
     server.post(PATH, SMALL_BODY).ok()
     idle = resident_bytes(server)
     for _ in range(CROWD):
@@ -76,7 +76,7 @@ def test_a_kept_connection_costs_under_48_kib(start_server, connect, record_prop
 
 @pytest.mark.parametrize("ending", [socket.socket.close, lambda it: it.shutdown(socket.SHUT_WR)], ids=["close", "half"])
 def test_half_sent_requests_that_end_are_reaped_before_any_timeout(start_server, connect, ending):
-    server = start_server(*LONG_TIMEOUTS)
+    server = start_server(*LONG_IDLE)
     idle_descriptors = server.descriptor_count()
     chunk = post_head(PATH, "Transfer-Encoding: chunked") + b"ff\r\n["
     for sent in [b"", SMALL[:5], SMALL[:40], SMALL[:-1], SMALL + SMALL[:5], SMALL + SMALL[:-1], chunk] * 20:

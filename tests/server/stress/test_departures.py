@@ -19,10 +19,11 @@ from tests.support.stress import (
     occupy_a_worker,
     stop_at_once,
 )
+from tests.support.timeouts import given_enough_time, within
 
 pytestmark = pytest.mark.threaded
 
-ONE_WORKER = ["--workers", "1", "--inline-bytes", "0", "--request-timeout", "600"]
+ONE_WORKER = ["--workers", "1", "--inline-bytes", "0"]
 
 
 def reset(connection):
@@ -59,12 +60,14 @@ def test_a_half_closed_client_gets_the_reply_of_a_job_that_need_not_wait(start_s
     read_reply(connection).ok()
 
 
-def test_a_half_closed_client_is_asked_whether_it_reads_and_its_job_goes_on(start_server, connect):
-    server = start_server("--request-timeout", "2")
-    connection = connect(server, ENDLESS)
-    connection.shutdown(socket.SHUT_WR)
+@given_enough_time(2)
+def test_a_half_closed_client_is_asked_whether_it_reads_and_its_job_goes_on(start_server, connect, timeout):
+    server = start_server("--request-timeout", str(timeout))
     interim = b"HTTP/1.1 100 Continue\r\n\r\n"
-    assert connection.recv(len(interim), socket.MSG_PEEK) == interim
+    with within(timeout):
+        connection = connect(server, ENDLESS)
+        connection.shutdown(socket.SHUT_WR)
+        assert connection.recv(len(interim), socket.MSG_PEEK) == interim
     read_reply(connection).refused(504, mentions="--request-timeout")
 
 

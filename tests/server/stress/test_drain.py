@@ -52,7 +52,7 @@ def test_a_draining_server_is_not_ready_but_serves_and_closes(start_server, conn
 
 
 def test_running_queued_and_uploading_requests_finish(start_server, connect):
-    server = start_server("--workers", "1", "--inline-bytes", "0", "--drain-seconds", "0.05", "--request-timeout", "60")
+    server = start_server("--workers", "1", "--inline-bytes", "0", "--drain-seconds", "0.05")
     running, queued = connect(server, long_pipeline(12)), connect(server, long_pipeline(3))
     uploading = [connect(server, SMALL[:sent]) for sent in (5, 40, len(SMALL) - 1)]
     wait_until(lambda: has_read_everything(server), "the requests are read")
@@ -72,6 +72,7 @@ def test_running_queued_and_uploading_requests_finish(start_server, connect):
 def test_a_stalled_client_delays_the_exit_only_until_its_deadline(start_server, connect):
     server = start_server("--request-timeout", "1")
     stalled = connect(server, SMALL[:-1])
+    wait_until(lambda: has_read_everything(server), "it is accepted")
     server.stop()
     read_reply(stalled).refused(408)
 

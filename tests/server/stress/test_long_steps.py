@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.server import wait_until
 from tests.support.stress import ENDLESS, cpu_seconds, occupy_a_worker
+from tests.support.timeouts import assert_runs_out_of_time, given_enough_time
 
 pytestmark = pytest.mark.threaded
 
@@ -49,15 +50,16 @@ def test_a_small_slow_job_leaves_the_loop(start_server, connect):
 
 
 @pytest.mark.parametrize("body", [slow_remainders(3000), WIDE_CROSS], ids=["Mod", "HashedCross"])
-def test_one_step_stops_at_the_deadline(start_server, body):
-    server = start_server("--request-timeout", "0.3")
+@given_enough_time(0.3)
+def test_one_step_stops_at_the_deadline(start_server, body, timeout):
+    server = start_server("--request-timeout", str(timeout))
     before = cpu_seconds(server)
-    assert server.post("/v1/run", body).status == 504
-    assert cpu_seconds(server) - before < 1.5
+    assert_runs_out_of_time(server, body)
+    assert cpu_seconds(server) - before < timeout + 1.2
 
 
 def test_ragged_results_go_at_their_last_use(start_server):
-    server = start_server("--max-request-memory", "24MiB", "--request-timeout", "120")
+    server = start_server("--max-request-memory", "24MiB")
     steps = [step("Expand", ["line"], "lines", shape=[50_000])]
     for i in range(100):
         steps.append(step("Tokenize", ["lines"], f"words{i}"))

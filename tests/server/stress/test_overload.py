@@ -96,7 +96,7 @@ def test_past_max_queue_is_503_while_the_queue_still_waits(start_server, connect
 
 
 def test_jobs_that_turn_out_large_do_not_pass_max_queue(start_server, connect):
-    server = start_server("--workers", "2", "--max-queue", "1", "--request-timeout", "600", *LONG_DRAIN)
+    server = start_server("--workers", "2", "--max-queue", "1", *LONG_DRAIN)
     occupy_a_worker(server, connect(server))
     # Each starts on the worker that large jobs leave free, and only there shows its size.
     waiting = connect(server, ENDLESS)

@@ -14,6 +14,7 @@ from tests.core.ops.model.random_trees import probing_rows, random_tables, walk
 from tests.support.features import send
 from tests.support.formats import SAFETENSORS, to_safetensors
 from tests.support.tensors import Ragged, assert_same
+from tests.support.timeouts import assert_runs_out_of_time, given_enough_time
 
 EVERY_FLAG = tuple(range(8))
 ENSEMBLES = {
@@ -156,7 +157,8 @@ def test_whole_numbers_need_no_dtype(server):
     assert send(server, "TreeEnsemble", inputs, {}).ok().json()["outputs"]["scores"]["data"] == [[4], [5]]
 
 
-def test_a_deadline_stops_rows_that_go_far_deeper_than_most(start_server):
+@given_enough_time(1)
+def test_a_deadline_stops_rows_that_go_far_deeper_than_most(start_server, timeout):
     """Every row goes down all of a chain, which is 10^10 steps."""
     splits = 50_000
     nodes = np.arange(2 * splits + 1)
@@ -165,4 +167,4 @@ def test_a_deadline_stops_rows_that_go_far_deeper_than_most(start_server):
     inputs |= {"x": np.ones((200_000, 1)), "features": -is_leaf.astype(int), "flags": nodes * 0}
     inputs |= {"thresholds": nodes * 0.0, "children": np.where(is_leaf, 0, [nodes + 1, nodes + 2]).T}
     body = to_safetensors(inputs, {"op": "TreeEnsemble"})
-    start_server("--request-timeout", "1").post("/v1/run", body, SAFETENSORS).refused(504, mentions="--request-timeout")
+    assert_runs_out_of_time(start_server("--request-timeout", str(timeout)), body, SAFETENSORS)

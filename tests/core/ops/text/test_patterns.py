@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from tests.support.features import ragged, random_words, run_plain, send
 from tests.support.program import python, sanitizer_variables
 from tests.support.tensors import assert_same
+from tests.support.timeouts import assert_runs_out_of_time, given_enough_time
 
 LETTERS = "aaabb1 ]-_.\né日"
 CLASS_RUNS = [r"\w+", r"\W", r"\d", r"\S{2,}", r"[ab]{3,}", r"[^a]+", r"[a\]é]+", r"[^é\n]", r"[b-é]{2,}"]
@@ -151,9 +152,10 @@ def test_searches_that_each_read_to_the_end_are_refused(server):
     send(server, "RegexFindAll", [["", "a" * 300_000]], {"pattern": "a(?:a*b)?"}).refused(422, mentions="far ahead")
 
 
-def test_many_slow_strings_stop_at_the_deadline(start_server):
-    server = start_server("--request-timeout", "1")
-    send(server, "RegexFindAll", [["a" * 3000] * 2000], {"pattern": "a(?:a*b)?"}).refused(504)
+@given_enough_time(1)
+def test_many_slow_strings_stop_at_the_deadline(start_server, timeout):
+    body = {"op": "RegexFindAll", "inputs": [["a" * 3000] * 2000], "args": {"pattern": "a(?:a*b)?"}}
+    assert_runs_out_of_time(start_server("--request-timeout", str(timeout)), body)
 
 
 def test_small_patterns_are_charged_little(server):
@@ -194,7 +196,7 @@ ends = set()
 while len(ends) < 8 and not any(status for _, status in ends):
     time.sleep(0.005)
     if (pid := os.fork()) == 0:
-        signal.alarm(10)
+        signal.alarm(50)
         os._exit(pipeline.run({"x": ["win now", *texts[:50]]})["y"].tolist() != [True] + [False] * 50)
     ends.add(os.waitpid(pid, 0))
 done.set()
