@@ -8,10 +8,14 @@ import polars as pl
 import pytest
 import tensord
 import xgboost
+from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PolynomialFeatures, SplineTransformer
 from tensord import ExportError, TensordError
+from tensord._graph import Sparse
 from xgboost import DMatrix, XGBClassifier, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
 
 from tests.support.boosting import ROWS, assert_bits, assert_predicts, classes, frame, hostile, numbers, run, variant
@@ -249,6 +253,49 @@ def test_an_absent_entry_is_missing(options):
     assert_predicts(model, x[:, 2:], np.r_[x[:, 2:], x[:, 2:] + 3], exact=True)
 
 
+def test_a_linear_booster_of_uneven_classes():
+    """It stores a base score for each class, and starts them all from the first."""
+    x, y = numbers()
+    assert_predicts(XGBClassifier(**LINEAR).fit(x, np.digitize(y, [1, 4])), x, x)
+
+
+def test_a_number_that_float32_makes_zero_is_not_missing():
+    x, y = numbers()
+    steps = make_column_transformer((OneHotEncoder(), [3]), remainder="passthrough", sparse_threshold=1)
+    model = make_pipeline(steps, XGBRegressor(**SMALL)).fit(x, y + 9 * (x[:, 2] == 0))
+    tiny, absent = (x * [1, 1, 0, 1] + [0, 0, cell, 0] for cell in (1e-60, 0))
+    assert (model.predict(tiny) != model.predict(absent)).all()
+    assert_predicts(model, x, np.r_[tiny, absent], exact=True)
+
+
+def hashed_products():
+    """Two words cancel in a bucket, which then stores a 0."""
+    random = np.random.default_rng(0)
+    texts = [" ".join(random.choice([f"w{i}" for i in range(9)], 4)) for _ in range(ROWS)]
+    steps = HashingVectorizer(n_features=3, norm=None), PolynomialFeatures()
+    assert (steps[0].transform(texts).data == 0).any()
+    return make_pipeline(*steps, XGBRegressor(**SMALL)).fit(texts, random.normal(size=ROWS)), texts
+
+
+def test_a_product_with_a_stored_zero_is_not_missing():
+    model, texts = hashed_products()
+    assert_predicts(model, texts[:3], texts, exact=True)
+
+
+def test_the_proof_sees_a_zero_that_is_not_stored(monkeypatch):
+    model, texts = hashed_products()
+    of_matrix = Sparse.of_matrix
+    monkeypatch.setattr(Sparse, "of_matrix", lambda matrix, pattern=None: of_matrix(matrix))
+    with pytest.raises(ExportError, match="only one side stores"):
+        exported(model, texts)
+
+
+def test_sparse_splines_are_refused():
+    x, y = numbers()
+    with pytest.raises(ExportError, match="sparse_output"):
+        exported(make_pipeline(SplineTransformer(sparse_output=True), XGBRegressor(**SMALL)).fit(x, y), x)
+
+
 def test_a_zero_in_a_dict_is_not_missing():
     x, y = numbers()
     records = [{"n": int(n), "on": bool(a > 0), "kind": str(kind)} for a, _, n, kind in x]
@@ -258,7 +305,9 @@ def test_a_zero_in_a_dict_is_not_missing():
     model = make_pipeline(DictVectorizer(), XGBRegressor(**SMALL)).fit(records, y)
     zero, absent = model.predict([{"n": 0, "on": False}, {}])
     assert zero != absent
-    assert_bits(exported(model, records, outputs=["predict"]).run(records)["predict"], model.predict(records))
+    for caller in model, FrozenEstimator(model):
+        assert_bits(exported(caller, records, outputs=["predict"]).run(records)["predict"], model.predict(records))
+    assert_bits(exported(lambda rows: model.predict(rows), records).run(records)["features"], model.predict(records))
 
 
 def test_only_the_class_stops_at_the_best_iteration():

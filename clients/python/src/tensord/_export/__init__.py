@@ -83,7 +83,8 @@ class _Candidate:
         sample = as_sample(given, subject)
         graph, result = converted(subject, sample)
         features = result.features if isinstance(result, Predicted) else result
-        if dense and isinstance(features, Table) and features.is_sparse and graph.stores_zeros:
+        stores_zeros = isinstance(features, Table) and features.is_sparse and graph.stores_zeros
+        if dense and stores_zeros:
             raise ExportError(
                 "XGBoost was fitted on sparse features, where an absent entry is missing to it, and not 0: "
                 "leave out dense=True, or fit it on dense features"
@@ -95,6 +96,8 @@ class _Candidate:
             and getattr(subject.predictor, "decision_function_shape", "") == "ovo"
         ):
             draft.metadata["decision_function_shape"] = "ovo"  # a column for each pair of classes
+        if stores_zeros:
+            draft.metadata["stores_zeros"] = True
         if graph.varies_with_batch:
             draft.metadata["varies_with_batch"] = True
         gaps = accepts_gaps(subject, sample, draft.hints)

@@ -17,7 +17,7 @@ from tensord._export.state import keep_uncalled
 from tensord._graph import Graph, Table, Value
 from tensord._proof import agrees
 from tensord._proof.models import classes_of
-from tensord._proof.parts import is_foreign, library_of
+from tensord._proof.parts import is_foreign, library_of, parts_of
 from tensord._proof.subject import Subject
 from tensord._trace.open_columns import check_fixed_by_fit, openness, placeholders
 from tensord._trace.outputs import as_outputs, with_codes
@@ -29,7 +29,15 @@ def comes_from(fitted: Any, package: str) -> bool:
 
 
 def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
-    graph = _graph_for(subject)
+    stores_zeros = _misses_absent_entries(subject.predictor)
+    graph, result = _converted(subject, sample, stores_zeros)
+    if graph.stores_zeros and not stores_zeros:  # a function calls such a model, which shows only after its features
+        return _converted(subject, sample, stores_zeros=True)
+    return graph, result
+
+
+def _converted(subject: Subject, sample: Any, stores_zeros: bool) -> tuple[Graph, Converted]:
+    graph = _graph_for(subject, stores_zeros)
     try:
         result = copy_context().run(_convert, subject, inputs_of(graph, sample, first_rows(sample)))
         if isinstance(result, Table) and placeholders(result):
@@ -38,7 +46,7 @@ def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
     except ExportError:
         if not openness(graph).may_need_sample or not is_from(sample, "pandas", "DataFrame", "Series"):
             raise
-    graph = _graph_for(subject)
+    graph = _graph_for(subject, stores_zeros)
     openness(graph).sample_is_batch, subject.company = True, sample
     result = copy_context().run(_convert, subject, inputs_of(graph, sample, sample.reset_index(drop=True)))
     if subject.predictor is None:
@@ -46,15 +54,14 @@ def converted(subject: Subject, sample: Any) -> tuple[Graph, Converted]:
     return graph, result
 
 
-def _graph_for(subject: Subject) -> Graph:
-    graph = Graph(refuses_doubt=subject.predictor is not None or comes_from(subject.fitted, "sklearn"))
-    graph.stores_zeros = _misses_absent_entries(subject.predictor)
-    return graph
+def _graph_for(subject: Subject, stores_zeros: bool) -> Graph:
+    refuses_doubt = subject.predictor is not None or comes_from(subject.fitted, "sklearn")
+    return Graph(refuses_doubt=refuses_doubt, stores_zeros=stores_zeros)
 
 
 def _misses_absent_entries(predictor: Any) -> bool:
     """Whether it is, or holds, an XGBoost model to which 0 is a value."""
-    parts = [predictor, *predictor.get_params().values()] if hasattr(predictor, "get_params") else []
+    parts = parts_of(predictor)
     is_booster = is_from(predictor, "xgboost", "Booster")
     return is_booster or any(is_from(part, "xgboost", "XGBModel") and part.missing != 0 for part in parts)
 

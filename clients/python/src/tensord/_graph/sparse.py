@@ -25,9 +25,10 @@ class Sparse:
         return self.values.dtype
 
     @staticmethod
-    def of_matrix(matrix: Value) -> Sparse:
+    def of_matrix(matrix: Value, pattern: Value | None = None) -> Sparse:
+        """It stores the cells that are not 0 in `pattern`, which is the matrix itself by default."""
         (width,) = matrix.shape
-        stored = ~matrix.equals(0).seamless()
+        stored = ~(matrix if pattern is None else pattern).equals(0).seamless()
         numbers = op("Where", stored, np.arange(width), 0)
         return Sparse(op("SequenceFilter", numbers, stored), op("SequenceFilter", matrix, stored), width)
 

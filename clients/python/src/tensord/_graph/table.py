@@ -180,6 +180,9 @@ class Table:
         return blocks[0] if len(blocks) == 1 else op("Concat", *blocks, axis=1)
 
     def rows(self, dtype: Any = None) -> Sparse:
+        """A cell that only the cast makes 0 is stored."""
+        if dtype and "string" not in self.dtypes and "float" in self.dtype and not np.can_cast(self.dtype, dtype):
+            return self.rows().cast(dtype)
         blocks: list[Sparse] = []
         parts = self.cast(dtype or self.dtype).parts
         for are_sparse, run in groupby(parts, lambda part: isinstance(part.block, Sparse)):

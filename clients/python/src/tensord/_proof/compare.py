@@ -121,8 +121,7 @@ def _pairs(outputs: Outputs, result: Any, metadata: Mapping[str, Any]) -> list[P
     named = {str(label): value for label, value in labelled.items()}
     pairs, others = [], dict(outputs)
     if _is_sparse(named.get("features")) and {"indices", "values"} <= set(outputs):
-        width = metadata.get("n_features")
-        pairs.append(_sparse_pair(outputs, named.pop("features"), width, approximate.get("values", False)))
+        pairs.append(_sparse_pair(outputs, named.pop("features"), metadata, approximate.get("values", False)))
         del others["indices"], others["values"]
     if set(named) != set(others):
         raise MismatchError(f"the pipeline gives {', '.join(outputs)}, but the library {', '.join(named)}")
@@ -191,12 +190,12 @@ def _ragged_pair(name: str, got: Ragged, result: Any, approximate: bool | list[i
     return Pair(name, got.values.ravel(), expected.ravel(), 1, len(rows), bool(approximate), places)
 
 
-def _sparse_pair(outputs: Outputs, result: Any, declared_width: int | None, approximate: bool | list[int]) -> Pair:
+def _sparse_pair(outputs: Outputs, result: Any, metadata: Mapping[str, Any], approximate: bool | list[int]) -> Pair:
     indices, values = outputs["indices"], outputs["values"]
     if not isinstance(indices, Ragged) or not isinstance(values, Ragged) or np.any(indices.lengths != values.lengths):
         raise MismatchError("outputs indices and values are not ragged rows of the same lengths")
     row_count, width = result.shape
-    shape = [len(indices), width if declared_width is None else declared_width]
+    shape = [len(indices), metadata.get("n_features", width)]
     if shape != [row_count, width]:
         raise MismatchError(f"the sparse output has shape {shape}, but the library's has {[row_count, width]}")
     got_places = np.repeat(np.arange(row_count), indices.lengths) * width + indices.values
@@ -207,6 +206,8 @@ def _sparse_pair(outputs: Outputs, result: Any, declared_width: int | None, appr
     matrix.sum_duplicates()
     expected_places = np.repeat(np.arange(row_count), np.diff(matrix.indptr)) * width + matrix.indices
     places = got_places if np.array_equal(got_places, expected_places) else np.union1d(got_places, expected_places)
+    if metadata.get("stores_zeros") and len(lone := np.setxor1d(got_places, expected_places, assume_unique=True)):
+        raise MismatchError(f"only one side stores feature {lone[0] % width} of a row, and to XGBoost a gap is not 0")
 
     def at_every_place(stored: Array, stored_places: Array) -> Array:
         cells = np.zeros(len(places), stored.dtype)

@@ -9,7 +9,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from tensord._export.registry import converts, refuse_option
 from tensord._export.sklearn.numbers import as_floats
-from tensord._graph import Table, Value, op
+from tensord._graph import Sparse, Table, Value, op
 
 MOST_TERMS = 1 << 20  # each is computed for each row, even of a sparse matrix
 
@@ -17,17 +17,28 @@ Term = tuple[int, ...]  # the columns that are multiplied, in rising order
 
 
 @converts(PolynomialFeatures, options="degree include_bias interaction_only order")
-def polynomial_features(fitted: PolynomialFeatures, x: Table) -> Table | Value:
+def polynomial_features(fitted: PolynomialFeatures, x: Table) -> Table | Sparse:
     if fitted._n_out_full > MOST_TERMS:
         why = f"on {x.width} columns it takes {fitted._n_out_full} terms, and the limit is {MOST_TERMS}"
         raise refuse_option("degree", fitted.degree, why)
-    values = as_floats(x, allow_nan=False)
+    terms = _terms(fitted, as_floats(x, allow_nan=False), x.is_sparse)
+    if not (x.is_sparse and x.graph.stores_zeros):
+        return terms
+    if fitted._max_degree > 3:
+        raise refuse_option("degree", fitted.degree, "XGBoost tells a stored 0 from a gap, so give it dense features")
+    # The library stores a term if it stores each factor.
+    indices = x.rows().indices
+    is_stored = Sparse(indices, (indices >= 0).cast("float32"), x.width).matrix()
+    return Sparse.of_matrix(terms.matrix(), _terms(fitted, is_stored, is_sparse=False).matrix())
+
+
+def _terms(fitted: PolynomialFeatures, values: Value, is_sparse: bool) -> Table:
     lowest_degree = max(fitted._min_degree, 1)  # degree 0 is the bias
-    blocks = _blocks_by_degree(fitted, values, x.is_sparse)[lowest_degree - 1 : fitted._max_degree]
+    blocks = _blocks_by_degree(fitted, values, is_sparse)[lowest_degree - 1 : fitted._max_degree]
     if fitted.include_bias:
         one = np.dtype(values.dtype).type(1)
         blocks.insert(0, op("Clip", _pick(values, [0]), one, one))
-    return Table.join([Table.of(block) for block in blocks]) if blocks else _pick(values, [])
+    return Table.join([Table.of(block) for block in blocks]) if blocks else Table.of(_pick(values, []))
 
 
 def _pick(block: Value, positions: list[int]) -> Value:

@@ -33,6 +33,8 @@ def spline_transformer(fitted: SplineTransformer, x: Table) -> Value:
     knots = np.stack([spline.t for spline in fitted.bsplines_])
     if not np.isfinite(knots).all() or (np.diff(knots) < 0).any():
         raise refuse_option("knots", fitted.knots, "the fitted knots are not finite numbers in order")
+    if fitted.sparse_output and x.graph.stores_zeros:
+        raise refuse_option("sparse_output", True, "it stores some zeros, which XGBoost tells from gaps: make it False")
     for position, row in enumerate(knots):
         x.offer(position, row[fitted.degree : len(row) - fitted.degree].tolist())
 

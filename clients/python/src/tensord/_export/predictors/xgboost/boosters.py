@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
-from xgboost import Booster, XGBClassifier, XGBModel, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
+from xgboost import Booster, DMatrix, XGBClassifier, XGBModel, XGBRanker, XGBRegressor, XGBRFClassifier, XGBRFRegressor
 
 from tensord._arrays.exact import is_from
 from tensord._export.inputs import Records, needing_columns
@@ -100,12 +100,12 @@ class _Scores:
         return tree_ensemble(self._features(in_place), trees, self._document.base, absent_is_gap=self._x.is_sparse)
 
     def _linear(self) -> Value:
-        """It starts from the bias and the base, and adds the terms that are present from left to right."""
+        """It starts from the margins of a row of gaps, and adds the terms that are present from left to right."""
         x, weights = self._features(in_place=False), self._document.weights
         rows = x if isinstance(x, Sparse) else Sparse.of_matrix(x)
         terms = replace(rows, values=op("Where", op("IsNaN", rows.values), 0.0, rows.values))
         counts = op("Unsqueeze", op("SequenceLength", rows.indices), axes=[1])
         rows = Sparse.join([Sparse.of_matrix((counts >= 0).cast("float32")), terms])
-        return op(
-            "SparseMatMul", rows.indices, rows.values, np.vstack([weights[-1] + self._document.base, weights[:-1]])
-        )
+        gaps = DMatrix(np.full((1, len(weights)), np.nan, np.float32), nthread=1)
+        start = self._booster.predict(gaps, output_margin=True, validate_features=False)
+        return op("SparseMatMul", rows.indices, rows.values, np.vstack([start.ravel(), weights]))

@@ -45,8 +45,8 @@ class Document:
 
     @property
     def weights(self) -> Array:
-        """gblinear's [features + 1, scores]; the last row is the bias."""
-        return np.array(self._model["weights"], np.float32).reshape(-1, len(self.base))
+        """gblinear's [features, scores], without the biases."""
+        return np.array(self._model["weights"], np.float32).reshape(-1, len(self.base))[:-1]
 
     def trees(self, iterations: tuple[int, int], in_place: bool) -> list[Tree]:
         starts = self._model["iteration_indptr"]

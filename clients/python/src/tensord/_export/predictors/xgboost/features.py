@@ -18,6 +18,7 @@ from tensord.errors import ExportError
 
 
 def features(booster: Booster, document: Document, x: Table, missing: float, in_place: bool) -> Value | Sparse:
+    x.graph.stores_zeros |= x.is_sparse and missing != 0
     codes = _codes(booster, document, x, missing)
     numbers = as_numbers(x, codes)
     rows = numbers.rows("float32") if x.is_sparse else None
