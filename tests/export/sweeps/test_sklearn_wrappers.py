@@ -12,6 +12,7 @@ from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
+from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.neighbors import RadiusNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -149,9 +150,46 @@ def test_float32_features(name):
 
 
 def test_a_steep_isotonic_curve_would_magnify_a_float32_product():
-    sample = X.astype("float32")
-    with pytest.raises(tensord.ExportError, match="within rounding of an edge of CalibratedClassifierCV"):
-        exported(fit("isotonic", sample), sample)
+    """So a row is refused or within the leeway, even on a rise that the sample misses."""
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(40_000, 4)).astype("float32")
+    labels = rows.sum(axis=1) + random.normal(size=len(rows)) > 0
+    model = CalibratedClassifierCV(LOGISTIC, method="isotonic", cv=2).fit(rows[:4000], labels[:4000])
+    with pytest.raises(tensord.ExportError, match="so steep"):
+        exported(model, rows[:4000])
+
+    pipeline = exported(model, rows[-2:])
+    got = pipeline.run({"x": rows}, errors="skip")
+    kept = np.delete(rows, [problem["record"] for problem in got["rejected"]], axis=0)
+    assert len(kept) > 0.98 * len(rows)
+    leeway = pipeline.description["metadata"]["leeway"]["predict_proba"]
+    assert np.abs(got["predict_proba"] - model.predict_proba(kept)).max() <= leeway <= 1e-4
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("out_of_bounds", ["nan", "clip"])
+def test_isotonic_regression(out_of_bounds, dtype):
+    sample, rows = X[:, 0].astype(dtype), np.r_[X[:, 0], UNSEEN[:, 0] * 3].astype(dtype)
+    model = IsotonicRegression(out_of_bounds=out_of_bounds).fit(sample, TARGETS["number"])
+    check_model(model, sample[:9], rows, exact=["predict"] if dtype == "float64" else [], tolerance=1e-6)
+
+
+def test_isotonic_regression_may_raise_beyond_its_ends():
+    model = IsotonicRegression(out_of_bounds="raise").fit(X[:, :1], TARGETS["number"])
+    pipeline = check_model(model, X[:9, :1], X[:, :1], exact=["predict"])
+    with pytest.raises(tensord.TensordError, match="beyond"):
+        pipeline.run({"x": np.nextafter(X[:, :1].max(keepdims=True), np.inf)})
+
+
+@pytest.mark.parametrize("method", ["predict", "transform"])
+def test_a_function_calibrates_by_itself(method):
+    forest = clone(FOREST).set_params(max_depth=3).fit(X, TARGETS["bools"])
+    curve = IsotonicRegression(out_of_bounds="clip").fit(forest.predict_proba(X)[:, 1], TARGETS["bools"])
+
+    def calibrated(rows):
+        return getattr(curve, method)(forest.predict_proba(rows)[:, 1])
+
+    np.testing.assert_array_equal(exported(calibrated, X).run({"x": UNSEEN})["features"], calibrated(UNSEEN))
 
 
 @pytest.mark.parametrize("name", ["bag of subsets", "boosted stumps", "weighted median"])

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 import tensord
 import xgboost
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import HashingVectorizer
@@ -251,6 +252,17 @@ def test_an_absent_entry_is_missing(options):
     x, y = numbers()
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), XGBRegressor(**options)).fit(x[:, 2:], y)
     assert_predicts(model, x[:, 2:], np.r_[x[:, 2:], x[:, 2:] + 3], exact=True)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_isotonic_calibration(count):
+    """Its steep rises would show a last bit of the sigmoid or the softmax."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(20_000, 4))
+    labels = classes(x.sum(axis=1) + random.normal(size=len(x)), count)
+    model = CalibratedClassifierCV(XGBClassifier(**SMALL | {"n_estimators": 20}), method="isotonic", cv=2)
+    got = run(exported(model.fit(x[:2000], labels[:2000]), x[:2000]), x)
+    np.testing.assert_allclose(got["predict_proba"], model.predict_proba(x), 0, 2e-7)
 
 
 def test_a_linear_booster_of_uneven_classes():

@@ -36,6 +36,9 @@ class Drift:
         """Says that `moved` drifts as `cells` does, except where it is known to be the library's."""
         self._pinned[moved] = cells, is_exact
 
+    def assume(self, value: Value, drift: Value) -> None:
+        self._known[value] = drift
+
     def of(self, value: Value) -> Value | None:
         """In the value's shape and dtype. None if every cell is exact."""
         if value not in self._known:
@@ -147,4 +150,4 @@ def _passed(step: Step, given: dict[str, Any], port: str, drift: Value, result: 
         nudges.append(x + drift * op("Sign", op("Sin", x * _SCRAMBLE)))
     moves = [_number(abs(op(step.op, **(given | {port: nudged}), **step.args) - result)) for nudged in nudges]
     # A nudge across a jump says nothing: the side has been settled.
-    return reduce(partial(op, "Min" if step.op in _JUMPING else "Max"), moves)
+    return reduce(partial(op, "Min" if step.op in _JUMPING and not step.is_seamless else "Max"), moves)

@@ -78,6 +78,9 @@ class _Settler:
                 new.name, new.stem, new.may_differ, new.precision = old.name, old.stem, np.array(False), "float64"
                 self._remade[old] = new
             return
+        if step.limit:
+            self._remade[step.outputs[0]] = self._limited(given["x"], *step.limit)
+            return
         is_exact = False
         if inexact and (edges := edges_of(step)):
             aligned, is_exact = self._aligned(edges)
@@ -94,11 +97,21 @@ class _Settler:
         make = own_ops if step.is_own else ops
         for old, new in zip(step.outputs, make(step.op, len(step.outputs), **given, **step.args), strict=True):
             new.name, new.stem = old.name, old.stem
+            if step.is_seamless:
+                new.seamless()
             if old.is_rounded_otherwise:
                 new.approximate(old.is_sure)
             elif is_exact:
                 new.may_differ = np.array(False)
             self._remade[old] = new
+
+    def _limited(self, x: Value, most: float, message: str) -> Value:
+        drift = self.drift.of(x)
+        if drift is None:
+            return x
+        limited = require(x, drift <= most, message)
+        self.drift.assume(limited, op("Max", drift, most))  # so that the leeway holds beyond the sample's rows
+        return limited
 
     def _trees(self, step: Step, splits: Splits, given: dict[str, Any]) -> tuple[Value, ...]:
         """A leaf is a box. So if the least and the greatest features within the drift reach it, the library's do."""

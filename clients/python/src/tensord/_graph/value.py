@@ -30,6 +30,8 @@ class Step:
     """The class of the transformer that it is a part of, for messages."""
     is_own: bool = False
     """The function itself calls this operator, so it rounds alike in both."""
+    limit: tuple[float, str] | None = None
+    """For an Identity: the most that its cells may drift, and the message for a record in which one may go further."""
 
     @property
     def operands(self) -> dict[str, Any]:
@@ -64,6 +66,8 @@ class Graph:
     """The library may give a record another result in a batch. The graph gives its result alone."""
     stores_zeros: bool = False
     """The model tells a 0 that a sparse row stores from an entry that it lacks."""
+    needs_bits: bool = False
+    """A later step magnifies last bits, so the library's own are worth slower steps."""
     requirements: dict[Value, str] = field(default_factory=dict)
     """What must be true of each record, whichever columns reach the outputs; with the message for one that fails."""
     maker: str = ""
@@ -261,6 +265,14 @@ def is_text(x: Value, text: str) -> Value:
 def require(x: Value, condition: Value, message: str) -> Value:
     """`x`, in a pipeline that refuses the records for which `condition` is false."""
     return op("Assert", x, condition, message=message)
+
+
+def drifting_at_most(x: Value, most: float, message: str) -> Value:
+    """`x`, in a pipeline that refuses the records in which it could be further than `most` from the library's."""
+    limited = op("Identity", x)
+    assert isinstance(limited.origin, Step)
+    limited.origin.limit = most, message
+    return limited
 
 
 def needed_steps(values: Iterable[Value]) -> list[Step]:

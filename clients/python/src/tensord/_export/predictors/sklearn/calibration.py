@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.isotonic import IsotonicRegression
 from sklearn.utils.validation import _check_response_method
 
 from tensord._export.inputs import Records
@@ -16,7 +17,8 @@ from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.links import as_vector, sigmoid, softmax, two_columns
 from tensord._export.models.registry import Methods, predicts
 from tensord._export.predictors.sklearn.members import answer, delegated, positive_score, side_by_side, spread
-from tensord._export.registry import refuse_option
+from tensord._export.registry import convert, refuse_option
+from tensord._export.sklearn.isotonic import limited, on_curve
 from tensord._export.sklearn.numbers import finite, row_sums
 from tensord._export.sklearn.operands import promoted
 from tensord._graph import Table, Value, op
@@ -28,8 +30,10 @@ LEAST_PROBABILITY = 1e-12  # is added to each before its logarithm
 def calibrated(fitted: Any, x: Table | Records) -> Methods:
     @cache
     def probabilities() -> Value:
+        x.graph.needs_bits |= fitted.method == "isotonic"
         folds = [_fold(fold, x) for fold in fitted.calibrated_classifiers_]
-        return folds[0] if len(folds) == 1 else reduce(add, folds) / len(folds)
+        mean = folds[0] if len(folds) == 1 else reduce(add, folds) / len(folds)
+        return limited(mean) if fitted.method == "isotonic" else mean
 
     return {"predict_proba": probabilities, "predict": lambda: best_label(probabilities(), fitted.classes_)}
 
@@ -44,7 +48,7 @@ def _fold(fold: Any, x: Table | Records) -> Value:
     if fold.method not in ("sigmoid", "isotonic"):
         raise refuse_option("method", fold.method, "tensord does not know it")
 
-    curve = _logistic if fold.method == "sigmoid" else _isotonic
+    curve = _logistic if fold.method == "sigmoid" else on_curve
     columns = [curve(each, Table.of(scores).column(i)).cast("float64") for i, each in enumerate(fold.calibrators)]
     if count == 2:
         return two_columns(columns[0])
@@ -58,11 +62,9 @@ def _logistic(curve: Any, scores: Value) -> Value:
     return sigmoid(-(promoted("Mul", scores, curve.a_) + curve.b_))
 
 
-def _isotonic(curve: Any, scores: Value) -> Value:
-    knots = curve.X_thresholds_
-    heights = op("Interp", finite(scores.cast(knots.dtype), allow_nan=False), knots, curve.y_thresholds_)
-    # SciPy has a formula of its own for float32.
-    return heights if knots.dtype == np.float64 else heights.cast(knots.dtype).approximate()
+@predicts(IsotonicRegression)
+def isotonic_regression(fitted: Any, x: Table) -> Methods:
+    return {"predict": lambda: convert(fitted, x).column(0)}
 
 
 def _logits(scores: Value, method: str) -> Value:

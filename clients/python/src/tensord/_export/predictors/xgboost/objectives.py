@@ -1,6 +1,7 @@
 """What each of XGBoost's objectives makes of the margins."""
 
-from tensord._export.models.links import exp, sigmoid, softmax
+from tensord._export.models import links
+from tensord._export.predictors.xgboost import exponentials
 from tensord._graph import Value, op
 from tensord.errors import ExportError
 
@@ -22,10 +23,12 @@ _LOWEST_LOGIT = -88.7  # XGBoost's sigmoid stops here, so that no probability is
 def linked(margins: Value, objective: str) -> Value:
     if objective in _PLAIN:
         return margins
+    is_exact = margins.graph.needs_bits and exponentials.have_library_bits()
+    sigmoid, softmax = (exponentials.sigmoid, exponentials.softmax) if is_exact else (links.sigmoid, links.softmax)
     if objective in ("binary:logistic", "reg:logistic"):
         return sigmoid(op("Max", margins, _LOWEST_LOGIT))
     if objective in ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"):
-        return exp(margins)
+        return links.exp(margins)
     if objective == "binary:hinge":
         return (margins > 0).cast("float32")
     if objective == "multi:softprob":
