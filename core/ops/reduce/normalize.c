@@ -16,7 +16,8 @@ typedef enum { L2, L1, MAX } norm;
 static const char *const norms[] = {[L2] = "l2", [L1] = "l1", [MAX] = "max", NULL};
 
 enum { ELEMENT_COST = 3, ROW_COST = 16 };
-enum { ABREAST = 8 }; /* rows that are summed together, since each addition waits for the one before */
+enum { SHORT_ROW = 8 }; /* elements, under which wide vectors only delay a row */
+enum { ABREAST = 8 };   /* rows that are summed together, since each addition waits for the one before */
 
 /* Carries a sum, or a greatest magnitude, over the elements [first, end). */
 typedef double measure(double so_far, const void *elements, size_t first, size_t end, norm kind);
@@ -120,9 +121,10 @@ TD_INLINE td_status divide_rows(td_call *call, size_t first, size_t rows, size_t
     if (call->args[NORM].integer == L2)
         for (size_t row = 0; row < rows; row++) measured[row] = sqrt(measured[row]);
     for (size_t row = 0; row < rows; row++) measured[row] = measured[row] == 0 ? 1 : measured[row];
+    td_isa isa = width < SHORT_ROW ? TD_ISA_PORTABLE : td_isa_selected();
     TD_FOR_TILES(tile, width, call) {
         strip part = {first + tile.first, first + tile.end, rows, width};
-        divisions[x->dtype][td_isa_selected()](call->out->data, x->data, part, measured);
+        divisions[x->dtype][isa](call->out->data, x->data, part, measured);
     }
     return td_call_progress(call, rows * (ROW_COST + width * ELEMENT_COST));
 }

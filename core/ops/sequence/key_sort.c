@@ -18,6 +18,7 @@ enum { MANY = 2048 }; /* entries, from which so many would share three digits th
  * before it go. */
 enum { BATCH = 8 };
 enum { SAMPLE_GAP = 16, FEWEST_SAMPLES = 8 };
+enum { FEW = 4 }; /* entries, which do not repay the making of tags */
 enum { ENTRY_NS = 10 };
 
 typedef struct {
@@ -66,6 +67,20 @@ TD_INLINE lead_rule rule_for(key_range range, int bits) {
 
 TD_INLINE uint64_t lead_of(const td_sort_entry *entry, lead_rule rule) {
     return (entry->key - rule.least) >> rule.shift;
+}
+
+/* Compares every pair, with no branch on a key or on the count: the last entry stands in for those that are absent. */
+static void order_few(td_sort_entry *entries, size_t count) {
+    td_sort_entry held[FEW];
+    size_t ranks[FEW] = {0};
+    for (size_t i = 0; i < FEW; i++) held[i] = entries[td_min_size(i, count - 1)];
+    for (size_t i = 1; i < FEW; i++)
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            size_t overtakes = (held[i].key < held[earlier].key) & (i < count);
+            ranks[earlier] += overtakes;
+            ranks[i] += 1 - overtakes;
+        }
+    for (size_t i = FEW; i-- > 0;) entries[td_min_size(ranks[i], count - 1)] = held[i];
 }
 
 /* Counts the tags below each one, for two vectors of them at a time. */
@@ -202,11 +217,8 @@ static td_status find_run(td_call *call, const td_sort_entry *entries, size_t co
 // NOLINTNEXTLINE(misc-no-recursion)
 static td_status sort_by_key(td_call *call, td_sort_entry *entries, td_sort_entry *spare, size_t count) {
     if (count < 2) return TD_OK;
-    if (count == 2) {
-        td_sort_entry pair[] = {entries[0], entries[1]};
-        bool swaps = pair[1].key < pair[0].key;
-        entries[0] = pair[swaps];
-        entries[1] = pair[!swaps];
+    if (count <= FEW) {
+        order_few(entries, count);
         return TD_OK;
     }
     lead_rule rule = {0};

@@ -7,6 +7,7 @@
 
 enum { X, START, END };
 enum { STEP };
+enum { SHORT_SLICE_BYTES = 16 }; /* on average, under which items are quicker taken one by one than copied */
 
 static td_status sequence_slice_infer(td_call *call) {
     if (call->args[STEP].integer == 0) return td_fail_arg(call, STEP, TD_ERR_ARG, "step cannot be 0");
@@ -104,7 +105,8 @@ static td_status sequence_slice_run(td_call *call) {
             td_ragged_declare_row(&rows, sliced_length(s, row, td_sequence_length(&x, (int64_t)row)));
     }
     TD_TRY(td_ragged_allocate(&rows, call->out));
-    if (s.step == 1) return copy_ranges(call, &x, s);
+    if (s.step == 1 && td_tensor_bytes(call->out) / SHORT_SLICE_BYTES >= (uint64_t)x.batch)
+        return copy_ranges(call, &x, s);
 
     int64_t *positions = td_arena_alloc(call->arena, (size_t)call->out->shape[0], sizeof *positions, call->err);
     if (!positions) return td_failure(call->err);

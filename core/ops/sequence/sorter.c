@@ -145,7 +145,8 @@ static void take_spare(td_sorter *sorter) {
     sorter->entries = filled;
 }
 
-static td_status merge_sort(td_sorter *sorter, size_t start, size_t length) {
+/* Kept out of line, so that a short row of numbers does not pay for its frame. */
+__attribute__((noinline)) static td_status merge_sort(td_sorter *sorter, size_t start, size_t length) {
     for (size_t first = 0; first < length; first += RUN)
         TD_TRY(sort_run(sorter, sorter->entries + first, start + first, td_min_size(length - first, RUN)));
     for (size_t width = RUN; width < length; width *= 2) {
@@ -159,10 +160,11 @@ static td_status merge_sort(td_sorter *sorter, size_t start, size_t length) {
 td_status td_sorter_sort_first(td_sorter *sorter, int64_t row, size_t wanted) {
     size_t start = (size_t)sorter->x->offsets[row], length = (size_t)td_sequence_length(sorter->x, row);
     if (sorter->x->dtype == TD_STRING) return merge_sort(sorter, start, length);
+    make_entries *make = entry_makers[length < RUN ? TD_ISA_PORTABLE : td_isa_selected()];
     TD_FOR_TILES(tile, length, sorter->call) {
-        entry_makers[td_isa_selected()](sorter->entries + tile.first, sorter->x, start + tile.first,
-                                        tile.end - tile.first, sorter->descending ? UINT64_MAX : 0);
+        make(sorter->entries + tile.first, sorter->x, start + tile.first, tile.end - tile.first,
+             sorter->descending ? UINT64_MAX : 0);
     }
-    TD_TRY(td_sort_first_by_key(sorter->call, sorter->entries, sorter->spare, length, wanted));
+    if (length > 1) TD_TRY(td_sort_first_by_key(sorter->call, sorter->entries, sorter->spare, length, wanted));
     return td_call_progress(sorter->call, TD_SEQUENCE_NS);
 }
