@@ -18,6 +18,7 @@ from tensord._export.saving import save
 from tensord._graph import Graph, Input, Table
 from tensord._proof import Proof, prove
 from tensord._proof.files import problems_with_files
+from tensord._proof.forms import SparseRows
 from tensord._proof.probes import accepts_gaps
 from tensord._proof.report import Report
 from tensord._proof.subject import Subject, as_sample, subject_of
@@ -58,7 +59,8 @@ def export(
     if not proof.report.ok:
         raise ExportError(f"{_DIFFERS}\n{proof.report}")
     checks, example = proof.checks_and_example()
-    add_ranges(whole.draft, whole.sample, whole.user_keys)
+    if not isinstance(whole.sample, SparseRows):  # whose inputs mix all columns
+        add_ranges(whole.draft, whole.sample, whole.user_keys)
     files = whole.draft.files(example=example, checks=checks)
     loaded(files)  # which runs the checks
     save(path, files)
@@ -100,7 +102,7 @@ class _Candidate:
             draft.metadata["stores_zeros"] = True
         if graph.varies_with_batch:
             draft.metadata["varies_with_batch"] = True
-        gaps = accepts_gaps(subject, sample, draft.hints)
+        gaps = set() if isinstance(sample, SparseRows) else accepts_gaps(subject, sample, draft.hints)
         draft.allow_gaps(gaps)
         draft.read_as(sample, csv_library(given))
         user_keys = _checked_keys(inputs, graph)

@@ -13,7 +13,7 @@ from tensord._graph import GAP, Input, Sparse, Table, Value, require
 from tensord._graph.value import approximate_steps, needed_steps
 from tensord._graph.writer import Plan, document_text
 from tensord._proof.compare import RELATIVE_BOUNDS, SCORES
-from tensord._proof.forms import Records, form_of, has_gaps
+from tensord._proof.forms import Records, SparseMatrix, form_of, has_gaps
 from tensord._proof.probes import ColumnHints
 from tensord._trace.cells import LIST_GAPS, NOT_A_TIME
 from tensord._trace.integers import keep_digits
@@ -141,7 +141,7 @@ class Draft:
         """Lets a record lack only a field in which the sample has gaps. What reads dicts takes any key's absence."""
         form = form_of(sample, any(declared.ragged for declared in self._plan.inputs))
         for declared, declaration in self._plan.inputs.items():
-            if isinstance(form, Records) or declared.shape:
+            if isinstance(form, (Records, SparseMatrix)) or declared.shape:
                 continue
             [source] = declared.sources
             cells = form.cells(source.label)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._graph import GAP, Graph, Input, Source, Table, Value, op
+from tensord._graph import GAP, Graph, Input, Source, Sparse, Table, Value, op, ops, require
 from tensord._graph.nodes import dtype_name
+from tensord._proof.forms import SparseRows
 from tensord._proof.models import is_from_polars
 from tensord._proof.polars_rows import as_example, stands_for_polars, to_polars
 from tensord._trace import absent
@@ -18,6 +19,7 @@ from tensord._trace.cells import LIST_GAPS, is_missing
 from tensord.errors import ExportError
 
 EXAMPLE_ROWS = 8
+_PROBED_SPARSE_COLUMNS = 16
 
 
 class Records:
@@ -169,12 +171,34 @@ def _frame(graph: Graph, frame: Any) -> Table:
     return replace(Table.join(columns), names=labels)
 
 
+def _sparse_matrix(graph: Graph, matrix: Any) -> Table:
+    """A record may list its entries in any order. Only the fullest columns are probed."""
+    if matrix.dtype.kind not in "biuf":
+        raise ExportError(f"the sample holds {matrix.dtype}, which no tensor does")
+    width, dtype = matrix.shape[1], dtype_name(matrix.dtype)
+    indices, values = Input("indices", "int64", ragged=True), Input("values", dtype, ragged=True)
+    columns, counts = np.unique(matrix.indices, return_counts=True)
+    fullest = columns[np.argsort(-counts, kind="stable")[:_PROBED_SPARSE_COLUMNS]]
+    values.sources = [Source(values, column) for column in fullest.tolist() or [0]]
+
+    listed, cells = Value.of_input(graph, indices), Value.of_input(graph, values)
+    inside = require(listed, (listed >= 0) & (listed < width), f"an index is not from 0 to {width - 1}")
+    rising, sums = ops("SequenceCount", 2, inside, cells.cast("uint8") if dtype == "bool" else cells)
+    are_distinct = op("SequenceLength", rising).equals(op("SequenceLength", listed))
+    graph.requirements[are_distinct] = "an index is given twice"
+    return Table.of(Sparse(rising, sums.cast(dtype), width))
+
+
 def first_rows(data: Any) -> Any:
     return getattr(data, "iloc", data)[:EXAMPLE_ROWS]
 
 
 def inputs_of(graph: Graph, sample: Any, example: Any) -> Table | Records:
     """`example` is a few rows in the sample's form."""
+    if isinstance(sample, SparseRows):
+        if 0 in sample.matrix.shape:
+            raise ExportError("the sample is empty")
+        return replace(_sparse_matrix(graph, sample.matrix), example=example.matrix)
     is_pandas = is_from(sample, "pandas", "DataFrame", "Series")
     if not is_pandas and not _is_list(sample):
         raise ExportError(f"the sample must be a DataFrame, a Series, an array or a list, not {type(sample).__name__}")

@@ -12,7 +12,7 @@ from tensord._arrays.exact import Array
 from tensord._descriptions import Declaration
 from tensord._proof.compare import Pair, pairs_of
 from tensord._proof.example import made_up_example
-from tensord._proof.forms import Matrix, Row, is_gap, spread
+from tensord._proof.forms import Matrix, Row, SparseMatrix, is_gap, spread
 from tensord._proof.probes import Hints, Probes
 from tensord._proof.target import Outputs, Target
 from tensord._proof.trial import Trial
@@ -93,6 +93,9 @@ def _inputs(target: Target, probes: Probes, change: Row, data: Any) -> Json:
     if probes.form.has_names:
         by_text = {str(label): cell for label, cell in cells.items()}
         row = {name: by_text.get(target.column_of(name)) for name in target.inputs}
+    elif isinstance(probes.form, SparseMatrix):
+        entries = {"indices": data.matrix.indices.tolist(), "values": list(data.matrix.data)}
+        row = {name: entries[target.column_of(name)] for name in target.inputs}
     elif isinstance(probes.form, Matrix):
         whole = np.array(data[0], object)
         for place in set(range(whole.size)) - set(cells):  # not used, and still as in the sample

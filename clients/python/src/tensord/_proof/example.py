@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensord._descriptions import Declaration
-from tensord._proof.forms import Form
+from tensord._proof.forms import Form, SparseMatrix
 from tensord._proof.probes import Hints
 from tensord._proof.target import Target
 from tensord.errors import TensordError
@@ -40,6 +40,9 @@ def made_up_example(target: Target, form: Form, hints: Hints, accepted: dict[str
 
     Where only a real category would do, a made-up one stands, and the pipeline's refusal names the input to fill in.
     """
+    if isinstance(form, SparseMatrix):  # one entry, in the first column
+        entry = {name: _candidates(target.inputs[name])[0] for name in accepted}
+        return {"inputs": {name: [[0 if target.column_of(name) == "indices" else entry[name]]] for name in accepted}}
     inputs = {name: _copied(value) for name, value in accepted.items()}
     cells: list[_Cell] = []
     by_text = {str(label): [label] for label in hints}

@@ -42,7 +42,7 @@ def spread(items: Sequence[Any], count: int) -> list[Any]:
 
 
 class SparseRows:
-    """A CSR matrix of features, as rows that can be counted and taken."""
+    """A CSR matrix, as rows that can be counted and taken."""
 
     def __init__(self, matrix: Any) -> None:
         self.matrix = matrix
@@ -194,6 +194,23 @@ class Matrix(Form):
         return rows.tolist() if isinstance(self.sample, list) else _narrowed(rows, self._array.dtype)
 
 
+class SparseMatrix(Form):
+    """Labels are the numbers of columns. A row that it builds stores only those of `base` that are not 0."""
+
+    def cells(self, label: Label) -> Array:
+        return np.asarray(self.sample.matrix[:, [label]].toarray().ravel())
+
+    def dtype(self, label: Label) -> Any:
+        return self.sample.matrix.dtype
+
+    def build(self, base: Row, changes: Sequence[Row]) -> Any:
+        matrix, columns = self.sample.matrix, np.sort(np.array(list(base), np.int32))
+        cells = [{**base, **change}[label] for change in changes for label in columns.tolist()]
+        kind = type(matrix)
+        narrow = kind(_narrowed(objects(cells), matrix.dtype).reshape(len(changes), len(columns)))
+        return SparseRows(kind((narrow.data, columns[narrow.indices], narrow.indptr), (len(changes), matrix.shape[1])))
+
+
 class Records(Form):
     has_names = True
 
@@ -214,6 +231,8 @@ def form_of(sample: Any, is_ragged: bool = False) -> Form:
         return Frame(sample)
     if is_from(sample, "pandas", "Series"):
         return Vector(sample)
+    if isinstance(sample, SparseRows):
+        return SparseMatrix(sample)
     if isinstance(sample, np.ndarray):
         return Matrix(sample) if sample.ndim > 1 else Vector(sample)
     if not isinstance(sample, list):

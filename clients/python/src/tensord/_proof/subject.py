@@ -74,7 +74,7 @@ class Subject:
     def model_input(self, data: Any) -> Any:
         """What the steps before the model give. They get a copy, since they may write into their input."""
         if isinstance(data, SparseRows):
-            return data.matrix
+            data = data.matrix
         if is_keras(self.fitted):
             return call_keras(self.fitted, data)
         with quietly():
@@ -191,10 +191,14 @@ def _from_polars(sample: Any, keeps_categories: bool) -> Any:
 
 
 def as_sample(data: Any, subject: Subject | None = None) -> Any:
-    """The data as a pandas DataFrame or Series, an array or a list, if it is another library's form of one."""
+    """The data as a pandas DataFrame or Series, an array, a list or SparseRows, if it is another form of one."""
     if is_polars(data) and subject and subject.runs_a_function:
         return as_rows(data)
     data = collected(data)
+    if is_from(data, "scipy.sparse", "sparray", "spmatrix") and data.ndim == 2:
+        matrix = data.tocsr(copy=True)
+        matrix.sum_duplicates()
+        return SparseRows(matrix)
     if is_from(data, "polars", "DataFrame"):
         return _from_polars(data, bool(subject and subject.fitted is None and reads_categories(subject.predictor)))
     if is_from(data, "polars", "Series") or is_from(data, "pyarrow", "Table", "RecordBatch"):

@@ -90,7 +90,7 @@ class Target:
         if isinstance(data, SparseRows):
             matrix, lengths = data.matrix, np.diff(data.matrix.indptr)
             rows = {"indices": Ragged(matrix.indices.astype(np.int64), lengths), "values": Ragged(matrix.data, lengths)}
-            return {name: rows[name] for name in self.inputs}
+            return {name: rows[self.column_of(name)] for name in self.inputs}
         is_frame = is_from(data, "pandas", "DataFrame")
         if not is_frame and not (isinstance(data, list) and isinstance(data[0], Mapping)):
             return dict.fromkeys(self.inputs, keeping_nan(data))
