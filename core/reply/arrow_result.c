@@ -64,7 +64,14 @@ static td_status write_list(column *c, const int64_t *offsets) {
     return TD_OK;
 }
 
+/* Lists of the fixed size 0 are valid, but polars reads none from IPC, and neither it nor pyarrow one from Parquet. */
+static td_status write_empty_lists(column *c) {
+    TD_NEW(int64_t, offsets, (size_t)c->length + 1, c->writer.arena, c->writer.err);
+    return write_list(c, offsets);
+}
+
 static td_status write_fixed_size_list(column *c, int64_t size) {
+    if (size == 0) return write_empty_lists(c);
     TD_TRY(check_fits_offsets(c, (uint64_t)size, "items along one axis"));
     TD_TRY(open_node(c, td_phrase_of("+w:%" PRId64, size).text, 1, 1));
     descend(c, c->length * size);

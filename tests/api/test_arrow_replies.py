@@ -265,3 +265,13 @@ def test_the_command_answers_a_file_with_a_file(folder, tmp_path):
     (tmp_path / "in.arrow").write_bytes(written(pa.table({"n": [1, 2]}), FILE))
     done = tensord("run", "--pipelines", folder, "--pipeline", "neg", tmp_path / "in.arrow")
     assert pa.ipc.open_file(done.stdout).read_all().to_pydict() == {"y": [-1, -2]}
+
+
+@both_forms
+@pytest.mark.parametrize(("shape", "row"), [([-1, 0], []), ([-1, 2, 0], [[], []]), ([-1, 0, 2], [])])
+def test_an_axis_of_size_zero_is_read_by_both_libraries(tmp_path, form, shape, row):
+    write_pipeline(tmp_path, row_wise=True, inputs={"x": {"dtype": "int8", "shape": shape}}, steps=[], outputs=["x"])
+    with Server("--pipelines", tmp_path) as server:
+        reply = server.post("/v1/pipelines/p?errors=skip", {"records": [{"x": row}, {}, {"x": row}]}, JSON, form).ok()
+    by_polars = (pl.read_ipc_stream if form == STREAM else pl.read_ipc)(reply.body)
+    assert by_polars["x"].to_list() == read(reply, form)["x"].to_pylist() == [row, None, row]
