@@ -1,6 +1,7 @@
 #include "core/job/execute.h"
 
 #include "core/io/flat.h"
+#include "core/job/fault_origin.h"
 #include "core/job/kept_columns.h"
 #include "core/job/row_wise.h"
 #include "core/ops/registry.h"
@@ -66,7 +67,8 @@ static td_status execute_stored_pipeline(td_job *job, td_result *result) {
         return td_pipeline_run(job->prefix, inputs, &result->outputs, NULL, job->arena, job->err);
     }
     if (job->inputs.stored->row_wise) return td_run_row_wise(&job->inputs, inputs, result);
-    return td_pipeline_run(pipeline, inputs, &result->outputs, misses, job->arena, job->err);
+    return td_name_fault_origin(&job->inputs,
+                                td_pipeline_run(pipeline, inputs, &result->outputs, misses, job->arena, job->err));
 }
 
 static td_status refuse_field(const td_job *job, td_field field, const char *reason) {
@@ -132,6 +134,6 @@ void td_job_count(const td_job *job, const td_result *result) {
     for (size_t i = 0; i < stored->input_count; i++) {
         const td_range *range = &stored->inputs[i].range;
         if (range->bounds) add(&stored->out_of_range[i], td_count_out_of_range(range, &result->inputs[i]));
-        if (job->inputs.defaults_used) add(&stored->defaults_used[i], job->inputs.defaults_used[i]);
+        if (job->inputs.defaults) add(&stored->defaults_used[i], job->inputs.defaults[i].count);
     }
 }

@@ -24,8 +24,10 @@ td_status td_keep_tensors(td_job *job) {
     for (size_t i = 0; !inputs->has_records && i < values.count; i++) {
         const td_value *value = &values.items[i];
         int64_t position = value->name.bytes ? td_kept_position(&inputs->options, value->name) : -1;
-        bool is_kept_as_written = position >= 0 && inputs->kept_columns && inputs->kept_columns[position].bytes;
-        if (position >= 0 && !is_kept_as_written) TD_TRY(keep_tensor(job, value));
+        if (position < 0) continue;
+        const td_kept_list list = inputs->kept_lists ? inputs->kept_lists[position] : (td_kept_list){0};
+        bool is_kept_as_written = list.text.bytes && !list.below.size;
+        if (!is_kept_as_written) TD_TRY(keep_tensor(job, value));
     }
     return TD_OK;
 }
@@ -38,17 +40,22 @@ typedef struct {
 
 static td_status visit_row(td_json *json, const td_place *place, void *context) {
     column *c = context;
-    td_kept_field *fields = (td_kept_field *)c->inputs->kept_fields.bytes;
-    if (c->rows < c->inputs->record_count)
-        TD_TRY(
-            td_keep_json_value(*json, place, &fields[(size_t)c->rows * c->inputs->options.kept_count + c->position]));
+    const td_inputs *inputs = c->inputs;
+    if (c->rows < inputs->record_count) {
+        td_kept_field *field =
+            (td_kept_field *)inputs->kept_fields.bytes + (size_t)c->rows * inputs->options.kept_count + c->position;
+        *field = (td_kept_field){0};
+        TD_TRY(td_keep_json_value(*json, place, inputs->kept_lists[c->position].below, field));
+    }
     c->rows++;
     return td_json_skip(json, NULL);
 }
 
 static td_status spread_column(const td_inputs *inputs, size_t position) {
-    const td_place place = {&td_place_inputs, inputs->options.kept_names[position]};
-    td_json json = td_json_open(inputs->kept_columns[position], inputs->arena, inputs->err);
+    const td_kept_list list = inputs->kept_lists[position];
+    td_place place = {&td_place_inputs, inputs->options.kept_names[position]};
+    if (list.below.size) place.key.size -= list.below.size + strlen(".");
+    td_json json = td_json_open(list.text, inputs->arena, inputs->err);
     column c = {inputs, position};
     TD_TRY(td_json_array(&json, &place, visit_row, &c));
     if (c.rows == inputs->record_count) return TD_OK;
@@ -63,7 +70,7 @@ td_status td_spread_kept_columns(td_inputs *inputs) {
     if (!inputs->has_records && size && !td_buffer_grow(&inputs->kept_fields, size, inputs->arena, inputs->err))
         return td_failure(inputs->err);
     for (size_t i = 0; i < options->kept_count; i++) {
-        if (inputs->kept_columns && inputs->kept_columns[i].bytes)
+        if (inputs->kept_lists && inputs->kept_lists[i].text.bytes)
             TD_TRY(spread_column(inputs, i));
         else if (!inputs->has_records)
             return td_fail(inputs->err, TD_ERR_ARG, &td_place_inputs,

@@ -101,7 +101,6 @@ td_status td_read_piece(const td_pieces *pieces, td_job *job, td_piece piece, td
     inputs->options.first_line = piece.first_line;
     inputs->text = piece.text;
     TD_TRY(td_records_start(records, inputs, &td_place_rows));
-    records->are_all_inputs = true;
     TD_TRY(is_json_lines(pieces) ? td_read_piece_lines(records) : td_read_csv_piece(records, &pieces->header));
     return td_records_finish(records);
 }

@@ -1,5 +1,6 @@
 #include "core/job/row_wise.h"
 
+#include "core/job/fault_origin.h"
 #include "core/pipeline/sifting.h"
 #include "core/rows/skipping.h"
 #include "core/tensor/ragged.h"
@@ -37,8 +38,8 @@ static td_status check_text(const td_inputs *inputs, td_values outputs) {
 }
 
 static td_status run(td_inputs *inputs, const td_tensor *tensors, td_values *outputs, uint64_t *misses) {
-    TD_TRY(td_pipeline_run(&inputs->stored->pipeline, tensors, outputs, misses, inputs->arena, inputs->err));
-    return check_text(inputs, *outputs);
+    td_status status = td_pipeline_run(&inputs->stored->pipeline, tensors, outputs, misses, inputs->arena, inputs->err);
+    return status == TD_OK ? check_text(inputs, *outputs) : td_name_fault_origin(inputs, status);
 }
 
 static td_status run_rows(const batch *b, int64_t first, int64_t end) {
@@ -125,7 +126,7 @@ static td_status reject_sifted_row(void *context, int64_t row) {
     batch *b = context;
     td_inputs *inputs = b->inputs;
     TD_TRY(td_count_record_lines(inputs, b->body_records, b->lasting));
-    td_blame_row(inputs, b->rows ? b->rows[row] : row, td_failure(inputs->err));
+    td_blame_row(inputs, b->rows ? b->rows[row] : row, td_name_fault_origin(inputs, td_failure(inputs->err)));
     TD_TRY(td_rejections_add(&b->sifted, b->lasting, inputs->err));
     return td_work_charge(&inputs->arena->work, TD_WORK_PER_REFUSAL, inputs->err);
 }
@@ -181,5 +182,6 @@ td_status td_run_row_wise(td_inputs *inputs, td_tensor *tensors, td_result *resu
     TD_TRY(sifts ? run_past_bad_records(&b, result) : run_and_search(&b, result));
     result->record_count = inputs->record_count;
     result->rejections = td_rejections_sort(&inputs->rejections);
+    TD_TRY(td_uncount_rejected_defaults(inputs, b.body_records));
     return check_output_rows(result->outputs, result->record_count, inputs->err);
 }

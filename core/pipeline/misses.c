@@ -2,7 +2,6 @@
 
 #include "core/memory/buffer.h"
 #include "core/ops/categorical/lookup.h"
-#include "core/pipeline/origins.h"
 
 static td_origin origin_of_keys(const td_origin *origins, const td_step *step) {
     if (step->call.op != &td_op_lookup) return (td_origin){origins[step->first_slot].input};
@@ -32,8 +31,8 @@ static td_status add_step(td_buffer *items, td_step_counters *own, size_t step, 
     return TD_OK;
 }
 
-static td_status add_steps(td_miss_counters *counters, td_steps steps, const td_origin *origins, td_arena *arena,
-                           td_error *err) {
+td_status td_miss_counters_make(td_miss_counters *counters, td_steps steps, const td_origin *origins, td_arena *arena,
+                                td_error *err) {
     TD_NEW(td_step_counters, by_step, steps.count, arena, err);
     td_buffer items = {0};
     for (size_t i = 0; i < steps.count; i++)
@@ -41,20 +40,6 @@ static td_status add_steps(td_miss_counters *counters, td_steps steps, const td_
             TD_TRY(add_step(&items, &by_step[i], i, origin_of_keys(origins, &steps.items[i]), arena, err));
     *counters = (td_miss_counters){(const td_miss_counter *)items.bytes, items.size / sizeof(td_miss_counter), by_step};
     return TD_OK;
-}
-
-td_status td_miss_counters_make(td_miss_counters *counters, td_steps steps, size_t variable_count, size_t slot_count,
-                                td_arena *arena, td_error *err) {
-    *counters = (td_miss_counters){0};
-    td_steps needed = steps;
-    while (needed.count && !td_op_has_index(needed.items[needed.count - 1].call.op)) needed.count--;
-    if (!needed.count) return TD_OK;
-    td_arena scratch = td_arena_make(arena->memory, arena->limit);
-    td_origin *origins;
-    td_status status = td_origins_find(&origins, needed, variable_count, slot_count, &scratch, err);
-    if (status == TD_OK) status = add_steps(counters, steps, origins, arena, err);
-    td_arena_release(&scratch);
-    return status;
 }
 
 void td_count_misses(const td_step_counters *own, const td_step *step, const td_tensor *tensors, uint64_t missed,

@@ -2,7 +2,7 @@
  * alone feeds it or one of its columns, and one for the rest. */
 #pragma once
 
-#include "core/pipeline/bind/step.h"
+#include "core/pipeline/origins.h"
 
 typedef struct {
     size_t step;
@@ -18,11 +18,11 @@ typedef struct {
 typedef struct {
     const td_miss_counter *items;
     size_t count;
-    const td_step_counters *steps; /* NULL if there are no counters */
+    const td_step_counters *steps;
 } td_miss_counters;
 
-td_status td_miss_counters_make(td_miss_counters *counters, td_steps steps, size_t variable_count, size_t slot_count,
-                                td_arena *arena, td_error *err);
+td_status td_miss_counters_make(td_miss_counters *counters, td_steps steps, const td_origin *origins, td_arena *arena,
+                                td_error *err);
 
 /* Sets the counts of a step that has just run and has `missed` keys in all. `tensors` are the run's, by slot. */
 void td_count_misses(const td_step_counters *own, const td_step *step, const td_tensor *tensors, uint64_t missed,

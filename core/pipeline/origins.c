@@ -35,6 +35,11 @@ static td_status keep_columns(const tracer *t, const int64_t *columns, size_t wi
     *made = (td_origin){TD_FROM_NO_INPUT};
     for (size_t i = 0; i < width; i++) made->input = merged(made->input, columns[i]);
     if (made->input != TD_FROM_SEVERAL_INPUTS) return TD_OK;
+    td_origin first = operand(t, 0); /* whose columns a chain of element-wise steps then shares */
+    if (first.columns && first.width == width && memcmp(first.columns, columns, width * sizeof *columns) == 0) {
+        *made = first;
+        return TD_OK;
+    }
     TD_NEW(int64_t, kept, width, t->arena, t->err);
     made->columns = memcpy(kept, columns, width * sizeof *kept);
     made->width = width;
@@ -111,4 +116,21 @@ td_status td_origins_find(td_origin **origins, td_steps steps, size_t variable_c
     }
     *origins = slots;
     return TD_OK;
+}
+
+static int64_t origin_of_element(td_origin origin, const td_tensor *type, size_t element) {
+    bool is_matrix = origin.columns && type->rank == 2 && type->shape[1] == (int64_t)origin.width;
+    return is_matrix ? origin.columns[element % origin.width] : origin.input;
+}
+
+int64_t td_origin_of_fault(const td_origin *origins, const td_step *step, const td_error *err) {
+    enum { CONDITION = 1 };
+    if (step->call.op == &td_op_assert) return td_origin_of_input(origins, step, CONDITION).input;
+    if (err->element.piece >= 0 && td_step_reads_slot(step, err->element.input))
+        return origin_of_element(origins[step->slots[err->element.input]], step->call.in[err->element.input],
+                                 err->element.index);
+    int64_t input = TD_FROM_NO_INPUT;
+    for (size_t i = 0; i < step->call.input_count; i++)
+        input = merged(input, td_origin_of_input(origins, step, i).input);
+    return input;
 }

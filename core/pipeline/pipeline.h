@@ -52,6 +52,7 @@ typedef struct {
     td_open_proof open_proof;       /* of a row-wise pipeline */
     td_secrecy secrecy;             /* nothing is hidden, unless whoever loads the pipeline sets this */
     td_miss_counters miss_counters; /* none, unless whoever loads the pipeline makes them */
+    td_origin *origins;             /* by slot; the same holds */
 } td_pipeline;
 
 td_status td_pipeline_compile(td_pipeline *pipeline, const td_pipeline_source *source, td_arena *arena, td_error *err);

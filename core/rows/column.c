@@ -130,6 +130,12 @@ td_status td_column_end_items(td_column *column) {
     return TD_OK;
 }
 
+td_status td_column_count_defaults(td_column *column, int64_t row, uint64_t count) {
+    if (count == 0) return TD_OK;
+    column->defaults.count += count;
+    return td_defaults_note(&column->defaults, (td_defaulted_rows){row, 1, .each = count}, column->arena, column->err);
+}
+
 /* Adds a row or an item that is all filler, in the shape of those before it or of the declaration, and gives that. */
 static td_status add_filled(td_column *column, bool is_row, td_string written, td_row_shape *shape,
                             const td_place *place) {
@@ -147,7 +153,7 @@ static td_status add_filled(td_column *column, bool is_row, td_string written, t
                        td_excerpt(written).text, td_unfilled_text(column->input, is_row).text);
     void *room = td_column_add(column, count);
     if (!room) return td_failure(column->err);
-    column->defaults_used += filler.is_default;
+    TD_TRY(td_column_count_defaults(column, td_column_held_rows(column), filler.is_default));
     size_t width = td_dtype_size(column->input->type.dtype);
     return td_move_fill(room, filler.element, width, count, column->arena, column->err);
 }
@@ -172,7 +178,9 @@ td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *p
     char *room = td_column_add(column, td_size_mul((uint64_t)count, elements));
     if (!room) return td_failure(column->err);
     TD_TRY(td_work_charge(&column->arena->work, (uint64_t)count, column->err));
-    column->defaults_used += (uint64_t)count;
+    column->defaults.count += (uint64_t)count;
+    TD_TRY(td_defaults_note(&column->defaults, (td_defaulted_rows){td_column_held_rows(column), count, .each = 1},
+                            column->arena, column->err));
     for (int64_t i = 0; i < count; i++) {
         memcpy(room + (size_t)i * size, fallback->tensor.data, size);
         TD_TRY(td_column_end_row(column, &fallback->row, place));
@@ -209,8 +217,9 @@ td_status td_column_add_rows(td_column *column, const td_tensor *tensor) {
 }
 
 void td_column_set_mark(const td_column *column, td_column_mark *mark) {
-    *mark = (td_column_mark){column->rows,          filled_bytes(column),  column->offsets.size,
-                             column->defaults_used, column->rank_is_fixed, column->row};
+    *mark = (td_column_mark){
+        column->rows,           filled_bytes(column),  column->offsets.size, column->defaults.rows.size,
+        column->defaults.count, column->rank_is_fixed, column->row};
 }
 
 void td_column_roll_back(td_column *column, const td_column_mark *mark) {
@@ -225,7 +234,8 @@ void td_column_roll_back(td_column *column, const td_column_mark *mark) {
     column->omitted.size = kept * sizeof *omitted;
     column->items = 0;
     column->offsets.size = mark->offsets_size;
-    column->defaults_used = mark->defaults_used;
+    column->defaults.rows.size = mark->defaulted_rows_size;
+    column->defaults.count = mark->default_count;
     column->rank_is_fixed = mark->rank_is_fixed;
     column->row = mark->row;
 }

@@ -2,6 +2,7 @@
  * row, or adds a gap. Gaps are filled here, so no operator needs a mask of nulls. */
 #pragma once
 
+#include "core/rows/defaults_taken.h"
 #include "core/rows/gaps.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     td_buffer offsets; /* of a ragged input, from its first row on */
     int64_t items;     /* of the current row, if that is added item by item */
     td_buffer omitted; /* of int64_t: the rows, in order, that it holds nothing for, since their records are rejected */
-    uint64_t defaults_used;
+    td_defaults_taken defaults;
     td_arena *arena;
     td_error *err;
 } td_column;
@@ -48,6 +49,9 @@ static inline td_status td_column_end_scalar(td_column *column, const td_place *
     return TD_OK;
 }
 
+/* Counts the defaults of one row, by its number among those that are held. */
+td_status td_column_count_defaults(td_column *column, int64_t row, uint64_t count);
+
 /* Adds `count` missing rows, each as the input's default. The input must have one for a row. */
 td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *place);
 
@@ -69,8 +73,8 @@ td_status td_column_add_rows(td_column *column, const td_tensor *tensor);
 /* A column between two rows. */
 typedef struct {
     int64_t rows;
-    size_t filled, offsets_size;
-    uint64_t defaults_used;
+    size_t filled, offsets_size, defaulted_rows_size;
+    uint64_t default_count;
     bool rank_is_fixed;
     td_row_shape row;
 } td_column_mark;

@@ -9,13 +9,13 @@ td_value *td_inputs_add(td_inputs *inputs, td_string name) {
     return input;
 }
 
-td_status td_inputs_count_defaults(td_inputs *inputs, const td_declaration *input, uint64_t count) {
-    if (count == 0) return TD_OK;
-    if (!inputs->defaults_used) {
-        TD_NEW(uint64_t, counts, inputs->stored->input_count, inputs->arena, inputs->err);
-        inputs->defaults_used = counts;
+td_status td_inputs_count_defaults(td_inputs *inputs, const td_declaration *input, td_defaults_taken taken) {
+    if (taken.count == 0) return TD_OK;
+    if (!inputs->defaults) {
+        TD_NEW(td_defaults_taken, all, inputs->stored->input_count, inputs->arena, inputs->err);
+        inputs->defaults = all;
     }
-    inputs->defaults_used[input - inputs->stored->inputs] += count;
+    inputs->defaults[input - inputs->stored->inputs] = taken;
     return TD_OK;
 }
 
@@ -29,10 +29,15 @@ td_status td_inputs_omit(td_inputs *inputs, const td_declaration *input, td_buff
     return TD_OK;
 }
 
+void td_inputs_start_column(const td_inputs *inputs, const td_declaration *input, td_column *column) {
+    td_column_start(column, input, inputs->arena, inputs->err);
+    column->defaults = td_inputs_no_defaults(inputs);
+}
+
 td_status td_inputs_take_column(td_inputs *inputs, td_column *column, td_value *value) {
     value->bare = NULL;
     value->is_column = true;
-    TD_TRY(td_inputs_count_defaults(inputs, column->input, column->defaults_used));
+    TD_TRY(td_inputs_count_defaults(inputs, column->input, column->defaults));
     TD_TRY(td_inputs_omit(inputs, column->input, column->omitted));
     return td_column_finish(column, &value->tensor);
 }
@@ -55,7 +60,7 @@ static td_status pass_over(td_inputs *inputs, const td_place *place, int64_t *po
     *position = TD_EXTRA_INPUT;
     inputs->has_extra_columns = true;
     if (!place->key.bytes) return fail_unknown(inputs, place);
-    bool is_kept = td_kept_position(&inputs->options, place->key) >= 0;
+    bool is_kept = td_holds_kept_field(&inputs->options, place->key);
     return is_kept || td_inputs_ignore_extra(inputs) ? TD_OK : fail_unknown(inputs, place);
 }
 

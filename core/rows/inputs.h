@@ -31,22 +31,22 @@ typedef struct {
     td_read_options options;
     td_buffer values; /* of td_value */
     bool has_records;
-    bool is_table;           /* its records all have the same fields */
-    bool has_input;          /* a record had a field that an input reads, or a list or a null on the way to one */
-    bool has_extra_columns;  /* which were passed over */
-    int64_t record_count;    /* after td_inputs_match, also the rows of a row-wise pipeline's columns */
-    uint64_t *defaults_used; /* for each declared input; NULL until one is used */
+    bool is_table;               /* its records all have the same fields */
+    bool has_input;              /* a record had a field that an input reads, or a list or a null on the way to one */
+    bool has_extra_columns;      /* which were passed over */
+    int64_t record_count;        /* after td_inputs_match, also the rows of a row-wise pipeline's columns */
+    td_defaults_taken *defaults; /* for each declared input; NULL until one is used */
 
     td_error *earliest_fault; /* if set, it gives way to the refusal of any earlier record */
     td_buffer kept_batches;   /* of td_arrow_node: options.kept_count for each Arrow batch */
     td_buffer rejections;     /* of td_rejection */
     td_buffer *omitted;       /* for each declared input, as in td_column; NULL until one has omitted a row */
 
-    td_string text;          /* whose lines hold the records; else NULL bytes */
-    td_buffer record_starts; /* in `text`: a const char * for each record, rejected ones too, and then spare room */
-    td_buffer kept_fields;   /* of td_kept_field: options.kept_count for each of those records */
-    td_string *kept_columns; /* for each kept name, the JSON list that a body gives beside its records; or NULL */
-    size_t counted_bytes;    /* see td_line_at */
+    td_string text;           /* whose lines hold the records; else NULL bytes */
+    td_buffer record_starts;  /* in `text`: a const char * for each record, rejected ones too, and then spare room */
+    td_buffer kept_fields;    /* of td_kept_field: options.kept_count for each of those records */
+    td_kept_list *kept_lists; /* for each kept name; NULL until there is one */
+    size_t counted_bytes;     /* see td_line_at */
     int64_t counted_lines;
     const int64_t *record_lines; /* NULL until td_count_record_lines */
 
@@ -61,6 +61,15 @@ static inline int64_t td_kept_position(const td_read_options *options, td_string
     return -1;
 }
 
+/* Whether a column is a kept field, or holds one. */
+static inline bool td_holds_kept_field(const td_read_options *options, td_string column) {
+    for (size_t i = 0; i < options->kept_count; i++) {
+        td_string name = options->kept_names[i];
+        if (td_kept_name_pass(&name, column)) return true;
+    }
+    return false;
+}
+
 /* Whether the input takes its default if nothing at all is given for it. */
 static inline bool td_inputs_may_lack(const td_inputs *inputs, const td_declaration *input) {
     bool are_loose_records = inputs->has_records && !inputs->is_table;
@@ -70,10 +79,16 @@ static inline bool td_inputs_may_lack(const td_inputs *inputs, const td_declarat
 /* Appends a zeroed input; one with no name goes by position. NULL on failure. */
 td_value *td_inputs_add(td_inputs *inputs, td_string name);
 
-td_status td_inputs_count_defaults(td_inputs *inputs, const td_declaration *input, uint64_t count);
+/* To count in, and then to give to td_inputs_count_defaults. */
+static inline td_defaults_taken td_inputs_no_defaults(const td_inputs *inputs) {
+    return (td_defaults_taken){.notes_rows = inputs->options.skips_bad_records};
+}
+
+td_status td_inputs_count_defaults(td_inputs *inputs, const td_declaration *input, td_defaults_taken taken);
 /* Says which rows, all of rejected records, an input's tensor lacks. */
 td_status td_inputs_omit(td_inputs *inputs, const td_declaration *input, td_buffer rows);
 
+void td_inputs_start_column(const td_inputs *inputs, const td_declaration *input, td_column *column);
 /* Makes `value` the rows of a column, which is spent. */
 td_status td_inputs_take_column(td_inputs *inputs, td_column *column, td_value *value);
 

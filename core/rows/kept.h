@@ -22,6 +22,12 @@ typedef struct {
     td_buffer batches;           /* in place of `fields`, from a body in Arrow: see arrow/kept.h */
 } td_kept_fields;
 
+/* The JSON list that a body of columns gives for a kept name. */
+typedef struct {
+    td_string text;  /* NULL bytes if there is none */
+    td_string below; /* what is left of the name, to be found inside each item */
+} td_kept_list;
+
 /* If a kept name is `key`, or goes on below it as "user.id" does below "user", leaves what follows in *name. */
 static inline bool td_kept_name_pass(td_string *name, td_string key) {
     if (!key.size || name->size < key.size || memcmp(name->bytes, key.bytes, key.size) != 0) return false;
@@ -29,6 +35,22 @@ static inline bool td_kept_name_pass(td_string *name, td_string key) {
     if (goes_on && (name->bytes[key.size] != '.' || name->size == key.size + 1)) return false;
     *name = td_span(name->bytes + key.size + goes_on, name->bytes + name->size);
     return true;
+}
+
+/* Where a table has a kept field: in the column of that name, or else inside the cells of one, as "user.id" is in
+ * "user". */
+typedef struct {
+    td_string name;
+    size_t column, matches; /* more than one if that column's name is repeated */
+    td_string below;        /* what is left of the name */
+} td_kept_column;
+
+/* Call it for each of the table's columns. The longest name wins. */
+static inline void td_kept_column_offer(td_kept_column *kept, size_t column, td_string name) {
+    td_string below = kept->name;
+    if (!td_kept_name_pass(&below, name) || (kept->matches && below.size > kept->below.size)) return;
+    size_t earlier = below.size == kept->below.size ? kept->matches : 0;
+    *kept = (td_kept_column){kept->name, column, earlier + 1, below};
 }
 
 static inline td_kept_field td_kept_at(const td_kept_fields *kept, int64_t record, size_t position) {

@@ -38,7 +38,7 @@ static td_status try_rows(void *context, int64_t first, int64_t end, int64_t *su
     if (some.nulls)
         some.nulls += ((char *)some.tensor.data - (char *)search->value->tensor.data) /
                       (ptrdiff_t)td_dtype_size(some.tensor.dtype);
-    td_status status = td_take_whole(search->input, &some, &(uint64_t){0}, inputs->arena, inputs->err);
+    td_status status = td_take_whole(search->input, &some, &(td_defaults_taken){0}, inputs->arena, inputs->err);
     if (status != TD_OK && inputs->err->row >= 0) *suspect = first + inputs->err->row;
     td_arena_free_since(inputs->arena, &before);
     return status;
@@ -75,7 +75,7 @@ static td_status reject_misshapen_rows(td_inputs *inputs, const td_declaration *
     const td_error misshapen = *inputs->err;
     const uint8_t *null_rows = value->tensor.rank == 1 && !value->tensor.ragged ? value->nulls : NULL;
     td_column column;
-    td_column_start(&column, input, inputs->arena, inputs->err);
+    td_inputs_start_column(inputs, input, &column);
     for (int64_t row = 0, count = td_row_count(&value->tensor); row < count; row++) {
         TD_TRY(td_work_charge(&inputs->arena->work, TD_WORK_PER_NAME, inputs->err));
         td_status status = TD_ERR_SHAPE;
@@ -92,8 +92,8 @@ static td_status reject_misshapen_rows(td_inputs *inputs, const td_declaration *
 
 static td_status take_value(td_inputs *inputs, const td_declaration *input, td_value *value) {
     const td_value given = *value;
-    uint64_t defaults_used = 0;
-    td_status status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
+    td_defaults_taken defaults = td_inputs_no_defaults(inputs);
+    td_status status = td_take_whole(input, value, &defaults, inputs->arena, inputs->err);
     bool has_typed_rows = !given.bare && given.tensor.rank > 0 && td_row_count(&given.tensor) > 0;
     if (td_is_refusal(status) && has_typed_rows && inputs->stored->row_wise) {
         bool is_one_row = inputs->err->row >= 0;
@@ -102,10 +102,10 @@ static td_status take_value(td_inputs *inputs, const td_declaration *input, td_v
         if (is_one_row || are_all_misshapen) {
             *value = given;
             TD_TRY((is_one_row ? drop_bad_rows : reject_misshapen_rows)(inputs, input, value));
-            status = td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err);
+            status = td_take_whole(input, value, &defaults, inputs->arena, inputs->err);
         }
     }
-    return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults_used) : blame_row(inputs, &given.tensor);
+    return status == TD_OK ? td_inputs_count_defaults(inputs, input, defaults) : blame_row(inputs, &given.tensor);
 }
 
 /* After a record is refused, a later column may still have a fault in an earlier one, which is then the error. */
@@ -185,7 +185,7 @@ static td_status count_rows(const td_inputs *inputs, const td_tensor *tensors, c
 
 static td_status column_of_gaps(td_inputs *inputs, const td_declaration *input, int64_t rows, td_value *value) {
     td_column column;
-    td_column_start(&column, input, inputs->arena, inputs->err);
+    td_inputs_start_column(inputs, input, &column);
     TD_TRY(td_column_add_gaps(&column, rows, &value->place));
     return td_inputs_take_column(inputs, &column, value);
 }
@@ -233,7 +233,7 @@ static td_status reject_absent(td_inputs *inputs, const td_declaration *input, t
     if (!inputs->has_records || inputs->record_count == 0 || lacks_column || !td_declares_rows(input))
         return fail_absent(inputs, input, &value->place);
     td_column column;
-    td_column_start(&column, input, inputs->arena, inputs->err);
+    td_inputs_start_column(inputs, input, &column);
     for (int64_t row = 0; row < inputs->record_count; row++) {
         TD_TRY(td_reject_row(inputs, row, fail_absent(inputs, input, &value->place)));
         TD_TRY(td_column_omit_row(&column));
@@ -254,7 +254,7 @@ td_status td_inputs_match(td_inputs *inputs, td_tensor *tensors) {
             TD_TRY(reject_absent(inputs, input, &value));
         } else if (td_has_whole_default(input)) {
             value.tensor = input->fallback.tensor;
-            TD_TRY(td_inputs_count_defaults(inputs, input, 1));
+            TD_TRY(td_inputs_count_defaults(inputs, input, (td_defaults_taken){1}));
         } else {
             if (rows == TD_UNKNOWN_SIZE) TD_TRY(count_rows(inputs, tensors, input, &rows));
             TD_TRY(column_of_gaps(inputs, input, rows, &value));

@@ -60,3 +60,18 @@ td_status td_match_columns(const td_inputs *inputs, const td_path_node *parent, 
     }
     return TD_OK;
 }
+
+td_status td_find_kept_column(const td_inputs *inputs, td_string name, const td_place *place,
+                              const td_path_member *columns, size_t count, td_kept_column *kept) {
+    TD_TRY(td_work_charge(&inputs->arena->work, count * TD_WORK_PER_NAME, inputs->err));
+    *kept = (td_kept_column){name};
+    for (size_t i = 0; i < count; i++) td_kept_column_offer(kept, i, columns[i].name);
+    if (kept->matches == 1) return TD_OK;
+    if (kept->matches)
+        return td_fail(inputs->err, TD_ERR_ARG, place, "there are two columns %s to keep",
+                       td_quote(columns[kept->column].name).text);
+    td_hint hint = {.typed = name};
+    for (size_t i = 0; i < count; i++) td_hint_offer(&hint, columns[i].name);
+    return td_fail(inputs->err, TD_ERR_ARG, place, "there is no column %s to keep%s", td_quote(name).text,
+                   td_hint_text(&hint).text);
+}

@@ -22,3 +22,7 @@ static inline bool td_may_be_field(const td_path_node *parent, td_string name) {
 
 /* For a member of `parent` that no input reads: OK if the job ignores those. */
 td_status td_check_extra_field(const td_inputs *inputs, const td_path_node *parent, const td_place *place);
+
+/* Refuses a table that has no such column, or two. */
+td_status td_find_kept_column(const td_inputs *inputs, td_string name, const td_place *place,
+                              const td_path_member *columns, size_t count, td_kept_column *kept);

@@ -17,8 +17,7 @@ td_status td_records_start(td_records *records, td_inputs *inputs, const td_plac
     inputs->has_records = true;
     td_column *columns = td_arena_alloc(inputs->arena, stored->input_count, sizeof *columns, inputs->err);
     if (!columns) return td_failure(inputs->err);
-    for (size_t i = 0; i < stored->input_count; i++)
-        td_column_start(&columns[i], &stored->inputs[i], inputs->arena, inputs->err);
+    for (size_t i = 0; i < stored->input_count; i++) td_inputs_start_column(inputs, &stored->inputs[i], &columns[i]);
     TD_NEW(td_node_state, nodes, stored->paths.node_count, inputs->arena, inputs->err);
     *records = (td_records){inputs,
                             stored,
@@ -41,7 +40,7 @@ static const td_place *place_of(const td_path *path, const td_place *record, pla
     return &chain[path->list_depth - 1];
 }
 
-static td_phrase field_name(const td_path *path) {
+td_phrase td_field_name(const td_path *path) {
     place_chain chain;
     return td_place_text(place_of(path, NULL, chain));
 }
@@ -52,7 +51,7 @@ static td_status fill_absent(td_records *records, td_column *column) {
     const td_place *field = place_of(&column->input->path, &lacking, chain);
     if (td_record_may_lack(column->input)) return td_column_add_gaps(column, records->count - column->rows, field);
     return td_fail(records->err, TD_ERR_ARG, field, "%s has no field %s, and %s", td_place_text(&lacking).text,
-                   field_name(&column->input->path).text, td_absence_text(column->input).text);
+                   td_field_name(&column->input->path).text, td_absence_text(column->input).text);
 }
 
 /* Rejects each record that the column was left behind by. */
@@ -168,28 +167,12 @@ static td_status blame_first(td_records *records, td_status status) {
     return td_blame_row(records->inputs, stuck ? stuck->rows : records->count, status);
 }
 
-static td_status fill_defaults(td_records *records) {
-    td_column *column;
-    for (size_t i = 0; records->are_all_inputs && i < records->stored->input_count; i++) {
-        const td_declaration *input = &records->stored->inputs[i];
-        if (input->fallback.is_row && td_inputs_may_lack(records->inputs, input))
-            TD_TRY(td_records_column(records, i, &column));
-    }
-    return TD_OK;
-}
-
-td_status td_records_omit(td_records *records) {
-    TD_TRY(fill_defaults(records));
-    for (size_t i = 0; i < records->stored->input_count; i++)
-        if (records->columns[i].rows == records->count) TD_TRY(td_column_omit_row(&records->columns[i]));
-    return TD_OK;
-}
-
 td_status td_records_reject(td_records *records, td_status status) {
     if (!records->inputs->options.skips_bad_records || records->stuck) return blame_first(records, status);
     TD_TRY(td_reject_row(records->inputs, records->count, status));
     td_records_roll_back(records);
-    TD_TRY(td_records_omit(records));
+    for (size_t i = 0; i < records->stored->input_count; i++)
+        if (records->columns[i].rows == records->count) TD_TRY(td_column_omit_row(&records->columns[i]));
     return td_records_end_record(records);
 }
 
@@ -206,7 +189,6 @@ td_status td_records_finish(td_records *records) {
     td_inputs *inputs = records->inputs;
     inputs->record_count = records->count;
     inputs->has_input = inputs->has_input || had_value_below(records, records->stored->paths.root);
-    TD_TRY(fill_defaults(records));
     for (size_t i = 0; i < records->stored->input_count; i++) {
         td_column *column = &records->columns[i];
         bool has_only_its_shape = records->count == 0 && column->elements.bytes;
@@ -223,7 +205,7 @@ td_status td_records_finish(td_records *records) {
 td_phrase td_field_names_text(const td_stored *stored) {
     td_hint hint = {.typed = td_str("")};
     for (size_t i = 0; i < stored->input_count && hint.listed == hint.offered; i++)
-        td_hint_offer(&hint, td_str(field_name(&stored->inputs[i].path).text));
+        td_hint_offer(&hint, td_str(td_field_name(&stored->inputs[i].path).text));
     return td_phrase_of("%s%s", hint.all.text, hint.listed < stored->input_count ? ", ..." : "");
 }
 

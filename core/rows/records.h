@@ -28,7 +28,6 @@ typedef struct {
     const td_stored *stored;
     const td_place *list; /* whose items the records are, in messages */
     bool is_event;        /* the body is the one record, so no pointer has its index */
-    bool are_all_inputs;  /* no column comes beside them, so a rejected record need take no default */
     int64_t count;        /* that have ended */
     td_column *columns;   /* for each declared input */
     td_node_state *nodes; /* by number */
@@ -87,8 +86,6 @@ td_status td_records_miss(td_records *records, const td_path_node *node);
 td_status td_records_end_record(td_records *records);
 /* Ends a record whose reading failed. TD_OK if it is skipped; else `status`, which if a refusal gets its record. */
 td_status td_records_reject(td_records *records, td_status status);
-/* Has each column that lacks the current record, a rejected one, pass over it and take no default. */
-td_status td_records_omit(td_records *records);
 
 /* For a reader that takes many records at once, and may have to take them back. */
 td_status td_records_mark(td_records *records);
@@ -99,5 +96,7 @@ td_status td_records_finish(td_records *records);
 /* Then refuses records that had no input at all, which would be all defaults. `cause` is a guess, or "". */
 td_status td_require_input(const td_inputs *inputs, const td_place *list, const char *cause);
 
+/* "user.id"; with a "*" in the path, the list's name. */
+td_phrase td_field_name(const td_path *path);
 /* "age, city, user.id": the fields that inputs are read from, as many as fit. */
 td_phrase td_field_names_text(const td_stored *stored);

@@ -55,38 +55,59 @@ td_status td_reject_row(td_inputs *inputs, int64_t row, td_status status) {
     return td_rejections_add(&inputs->rejections, inputs->arena, inputs->err);
 }
 
-/* The flags of `rejected` for the rows that an input has: all but those that it has omitted already. */
-static void flag_own_rows(bool *own, const bool *rejected, int64_t count, const td_buffer *omitted) {
-    const int64_t *lacking = (const int64_t *)omitted->bytes;
-    size_t passed = 0, lacking_count = omitted->size / sizeof *lacking;
+/* A flag for each of the body's records. */
+static td_status flag_rejected(const td_inputs *inputs, int64_t count, bool **flags) {
+    TD_NEW(bool, rejected, (size_t)count, inputs->arena, inputs->err);
+    const td_rejection *found = (const td_rejection *)inputs->rejections.bytes;
+    for (size_t i = 0; i < inputs->rejections.size / sizeof *found; i++)
+        rejected[found[i].record - inputs->options.first_record] = true;
+    *flags = rejected;
+    return TD_OK;
+}
+
+/* Those flags for the rows that an input has: all but the ones that it has omitted already. They may lie in `room`. */
+static const bool *own_flags(const td_inputs *inputs, size_t input, const bool *rejected, int64_t count, bool *room) {
+    if (!inputs->omitted || !inputs->omitted[input].size) return rejected;
+    const int64_t *lacking = (const int64_t *)inputs->omitted[input].bytes;
+    size_t passed = 0, lacking_count = inputs->omitted[input].size / sizeof *lacking;
+    bool *own = room;
     for (int64_t row = 0; row < count; row++) {
         if (passed < lacking_count && lacking[passed] == row)
             passed++;
         else
             *own++ = rejected[row];
     }
+    return room;
 }
 
 td_status td_drop_rejected(td_inputs *inputs, td_tensor *tensors, int64_t **rows) {
     *rows = NULL;
     if (inputs->rejections.size == 0) return TD_OK;
     const int64_t count = inputs->record_count;
-    TD_NEW(bool, rejected, (size_t)count, inputs->arena, inputs->err);
-    TD_NEW(bool, own, (size_t)count, inputs->arena, inputs->err);
+    bool *rejected;
+    TD_TRY(flag_rejected(inputs, count, &rejected));
+    TD_NEW(bool, room, (size_t)count, inputs->arena, inputs->err);
     TD_NEW(int64_t, kept, (size_t)count, inputs->arena, inputs->err);
-    const td_rejection *found = (const td_rejection *)inputs->rejections.bytes;
-    for (size_t i = 0; i < inputs->rejections.size / sizeof *found; i++)
-        rejected[found[i].record - inputs->options.first_record] = true;
-
     for (size_t i = 0; i < inputs->stored->input_count; i++) {
         TD_TRY(td_work_charge(&inputs->arena->work, (uint64_t)count, inputs->err));
-        bool has_omitted = inputs->omitted && inputs->omitted[i].size;
-        if (has_omitted) flag_own_rows(own, rejected, count, &inputs->omitted[i]);
-        TD_TRY(td_drop_rows(&tensors[i], has_omitted ? own : rejected, inputs->arena, inputs->err));
+        TD_TRY(td_drop_rows(&tensors[i], own_flags(inputs, i, rejected, count, room), inputs->arena, inputs->err));
     }
     inputs->record_count = 0;
     for (int64_t row = 0; row < count; row++)
         if (!rejected[row]) kept[inputs->record_count++] = row;
     *rows = kept;
+    return TD_OK;
+}
+
+td_status td_uncount_rejected_defaults(td_inputs *inputs, int64_t count) {
+    if (inputs->rejections.size == 0 || !inputs->defaults) return TD_OK;
+    bool *rejected;
+    TD_TRY(flag_rejected(inputs, count, &rejected));
+    TD_NEW(bool, room, (size_t)count, inputs->arena, inputs->err);
+    for (size_t i = 0; i < inputs->stored->input_count; i++) {
+        if (!inputs->defaults[i].count) continue;
+        TD_TRY(td_work_charge(&inputs->arena->work, (uint64_t)count, inputs->err));
+        td_defaults_uncount(&inputs->defaults[i], own_flags(inputs, i, rejected, count, room));
+    }
     return TD_OK;
 }

@@ -20,3 +20,5 @@ td_status td_count_record_lines(td_inputs *inputs, int64_t count, td_arena *aren
 /* Takes the rejected records out of each declared input's tensor, and out of inputs->record_count. `rows` gets the row
  * that each remaining record had, or NULL if all remain. */
 td_status td_drop_rejected(td_inputs *inputs, td_tensor *tensors, int64_t **rows);
+/* Call it once, when the steps have rejected theirs too. `count` is that of all the body's records. */
+td_status td_uncount_rejected_defaults(td_inputs *inputs, int64_t count);

@@ -16,8 +16,10 @@ static td_status view_as_dense(const td_declaration *input, td_value *value, td_
     td_tensor *tensor = &value->tensor;
     const td_tensor *type = &input->type;
     bool is_standing = type->rank == 1 && tensor->rank == 1;
-    if ((tensor->rank + 1 != type->rank && !is_standing) || !td_declares_rows(input)) return TD_OK; /* and is refused */
-    int64_t due = is_standing ? 1 : type->shape[1];
+    bool is_open = type->rank == TD_UNKNOWN_RANK && tensor->rank < TD_MAX_RANK;
+    bool has_their_rank = tensor->rank + 1 == type->rank || is_standing || is_open;
+    if (!has_their_rank || !td_declares_rows(input)) return TD_OK; /* and is refused */
+    int64_t due = is_standing ? 1 : is_open ? TD_UNKNOWN_SIZE : type->shape[1];
     if (due < 0 && tensor->batch > 0) due = tensor->offsets[1];
     for (int64_t row = 0; row < tensor->batch; row++) {
         int64_t length = tensor->offsets[row + 1] - tensor->offsets[row];
@@ -28,8 +30,10 @@ static td_status view_as_dense(const td_declaration *input, td_value *value, td_
                      input->name.bytes, length, due);
         return td_error_in_row(err, row);
     }
-    td_tensor dense = {
-        .dtype = tensor->dtype, .rank = type->rank, .shape = {tensor->batch, due < 0 ? 0 : due}, .data = tensor->data};
+    td_tensor dense = {.dtype = tensor->dtype,
+                       .rank = tensor->rank + !is_standing,
+                       .shape = {tensor->batch, due < 0 ? 0 : due},
+                       .data = tensor->data};
     for (int axis = 1; axis < tensor->rank; axis++) dense.shape[axis + 1] = tensor->shape[axis];
     *tensor = dense;
     return TD_OK;
@@ -66,6 +70,12 @@ static td_status read_numpy_times(td_value *value, td_gaps *gaps) {
     return td_convert_times(&value->tensor, value->times, &value->place, gaps);
 }
 
+static td_status convert(td_value *value, td_gaps *gaps) {
+    if (value->bare) return read_bare(value, gaps);
+    if (value->times.kind != TD_NOT_TIMES) return read_numpy_times(value, gaps);
+    return td_retype(&value->tensor, &value->place, gaps);
+}
+
 static td_status copy_data(td_tensor *tensor, td_arena *arena, td_error *err) {
     const void *borrowed = tensor->data;
     TD_TRY(td_tensor_alloc(tensor, arena, err));
@@ -78,11 +88,47 @@ static bool is_integer_tensor(const td_value *value) {
     return !value->is_of_table && td_dtype_in(value->tensor.dtype, TD_INTEGERS);
 }
 
-td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *defaults_used, td_arena *arena,
+/* Shapes and values are checked apart, so the check that follows a refused one may find an earlier row at fault. Takes
+ * that one's status. A refusal with no row is that of all rows. */
+static td_status blame_earlier_row(const td_error *refusal, td_status later, td_error *err) {
+    if (later == TD_OK || (td_is_refusal(later) && err->row >= refusal->row)) *err = *refusal;
+    return td_failure(err);
+}
+
+static td_status blame_values_or_shape(const td_declaration *input, td_value *value, td_arena *arena, td_error *err) {
+    const td_error refusal = *err;
+    if (!td_is_refusal(refusal.code) || refusal.row <= 0) return td_failure(err);
+    value->tensor.dtype = input->type.dtype; /* so that only the shape can differ */
+    return blame_earlier_row(&refusal, td_declaration_apply(input, value, arena, err), err);
+}
+
+static td_status blame_lengths_or_values(const td_declaration *input, td_value *value, td_arena *arena, td_error *err) {
+    const td_error refusal = *err;
+    if (!value->bare || refusal.row <= 0) return td_failure(err);
+    td_gaps gaps = td_gaps_start(input, td_declares_vector(input), td_tensor_count(&value->tensor), arena, err);
+    return blame_earlier_row(&refusal, read_bare(value, &gaps), err);
+}
+
+/* `marks` are those that the gaps had before they were filled. */
+static td_status count_defaults(td_defaults_taken *taken, const td_gaps *gaps, const uint8_t *marks,
+                                const td_tensor *tensor) {
+    taken->count += gaps->defaults_used;
+    if (!gaps->defaults_used || !taken->notes_rows || tensor->rank == 0) return TD_OK;
+    if (tensor->rank == 1 && !tensor->ragged)
+        return td_defaults_note(taken, (td_defaulted_rows){0, tensor->shape[0], marks, 1}, gaps->arena, gaps->err);
+    for (size_t i = 0; i < gaps->count; i++)
+        if (marks[i])
+            TD_TRY(td_defaults_note(taken, (td_defaulted_rows){td_row_of(tensor, i), 1, .each = 1}, gaps->arena,
+                                    gaps->err));
+    return TD_OK;
+}
+
+td_status td_take_whole(const td_declaration *input, td_value *value, td_defaults_taken *taken, td_arena *arena,
                         td_error *err) {
     td_tensor *tensor = &value->tensor;
     if (value->is_column) return td_declaration_apply(input, value, arena, err);
-    if (tensor->ragged && !input->type.ragged) TD_TRY(view_as_dense(input, value, err));
+    if (tensor->ragged && !input->type.ragged && view_as_dense(input, value, err) != TD_OK)
+        return blame_lengths_or_values(input, value, arena, err);
     if (is_standing_vector(input, tensor)) tensor->rank = 1;
 
     td_declaration taking_counts;
@@ -94,18 +140,13 @@ td_status td_take_whole(const td_declaration *input, td_value *value, uint64_t *
     const void *given = tensor->data;
     td_gaps gaps = td_gaps_start(input, elements_are_rows(input, tensor), td_tensor_count(tensor), arena, err);
     if (value->nulls && memchr(value->nulls, 1, gaps.count)) TD_TRY(td_gaps_mark_all(&gaps, value->nulls));
-    if (value->bare)
-        TD_TRY(read_bare(value, &gaps));
-    else if (value->times.kind != TD_NOT_TIMES)
-        TD_TRY(read_numpy_times(value, &gaps));
-    else
-        TD_TRY(td_retype(tensor, &value->place, &gaps));
+    if (convert(value, &gaps) != TD_OK) return blame_values_or_shape(input, value, arena, err);
     TD_TRY(td_declaration_apply(input, value, arena, err));
 
     TD_TRY(td_gaps_mark_listed(&gaps, tensor));
+    const uint8_t *marks = gaps.marks;
     if (tensor->data == given) TD_TRY(td_gaps_settle_nans(&gaps, tensor));
     if (gaps.marks && tensor->data == given) TD_TRY(copy_data(tensor, arena, err));
     TD_TRY(td_gaps_fill(&gaps, tensor, &value->place));
-    *defaults_used += gaps.defaults_used;
-    return TD_OK;
+    return count_defaults(taken, &gaps, marks, tensor);
 }

@@ -89,8 +89,9 @@ static size_t fold_memory_of(const td_stored *stored) {
 
 static td_status make_counters(td_stored *stored, td_arena *arena, td_error *err) {
     td_pipeline *pipeline = &stored->pipeline;
-    TD_TRY(td_miss_counters_make(&pipeline->miss_counters, (td_steps){pipeline->steps, pipeline->step_count},
-                                 pipeline->variable_count, pipeline->slot_count, arena, err));
+    const td_steps steps = {pipeline->steps, pipeline->step_count};
+    TD_TRY(td_origins_find(&pipeline->origins, steps, pipeline->variable_count, pipeline->slot_count, arena, err));
+    TD_TRY(td_miss_counters_make(&pipeline->miss_counters, steps, pipeline->origins, arena, err));
     TD_NEW(atomic_uint_least64_t, misses, pipeline->miss_counters.count, arena, err);
     stored->misses = misses;
     TD_NEW(atomic_uint_least64_t, defaults_used, stored->input_count, arena, err);

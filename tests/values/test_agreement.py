@@ -24,6 +24,8 @@ def bench(tmp_path_factory):
     for name, declared in DECLARATIONS.items():
         inputs = {"x": {"shape": [-1]} | declared}
         write_pipeline(folder, name, row_wise=True, extra_fields="ignore", inputs=inputs, steps=[], outputs=["x"])
+    for name, shape in {"bare_pair": {"shape": [-1, 2]}, "shapeless": {}}.items():
+        write_pipeline(folder, name, row_wise=True, inputs={"x": {"dtype": "int8"} | shape}, steps=[], outputs=["x"])
     two = {name: {"dtype": "uint8", "shape": [-1], "default": 9} for name in "xy"}
     write_pipeline(folder, "two", row_wise=True, extra_fields="ignore", inputs=two, steps=[], outputs=["x", "y"])
     mixed = two | {"z": {"dtype": "uint8", "ragged": True, "default": []}}
@@ -251,3 +253,21 @@ def test_a_named_index_is_a_column(bench):
     pipeline = bench.pipelines["int"]
     assert pipeline.run(frame)["x"].tolist() == bench.client.pipeline("int", frame)["x"].tolist() == [1]
     assert pipeline.transform(frame)["x"].to_pylist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "column", "record"),
+    [
+        ("bare_int", [[1, 2], [1, 2], ["a", "b"]], 0),
+        ("float", [[1, 2], ["a", "b"]], 0),
+        ("bare_pair", [[1, 2], [1, 300], [1]], 1),
+        ("bare_pair", [[1, 2], [1], [1, 300]], 1),
+        ("shapeless", [[1, 2], [1, 2], [1]], 2),
+    ],
+    ids=str,
+)
+def test_the_first_bad_record_is_named_whatever_its_fault(bench, pipeline, column, record):
+    for name in "JSON records", "JSON columns", "run, dict", "client, dict":
+        with pytest.raises(TensordError) as caught:
+            INTERFACES[name](bench, Case(pipeline, {"x": column}, None))
+        assert caught.value.record == record, name

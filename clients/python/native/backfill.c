@@ -162,7 +162,6 @@ PyObject *td_python_backfill_text(PyObject *Py_UNUSED(module), PyObject *args) {
 static td_status read_batch(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch,
                             td_records *records) {
     TD_TRY(td_records_start(records, inputs, &td_place_rows));
-    records->are_all_inputs = true;
     TD_TRY(td_read_arrow_batch(records, schema, batch));
     return td_records_finish(records);
 }

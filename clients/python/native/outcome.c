@@ -44,10 +44,9 @@ static PyObject *rejects_of(const td_run *run, char separator) {
 
 static PyObject *defaults_of(const td_run *run) {
     const td_inputs *inputs = &run->job.inputs;
-    bool has_any = inputs->defaults_used && run->result.record_count > 0;
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < inputs->stored->input_count; i++)
-        append(&list, PyLong_FromUnsignedLongLong(has_any ? inputs->defaults_used[i] : 0));
+        append(&list, PyLong_FromUnsignedLongLong(inputs->defaults ? inputs->defaults[i].count : 0));
     return list;
 }
 

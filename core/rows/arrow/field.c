@@ -33,11 +33,15 @@ td_status td_arrow_blame(const td_arrow_field *field, size_t cell) {
                            (int64_t)(field->starred.offsets ? list_holding(&field->starred, cell) : cell));
 }
 
+static int64_t record_holding(const nesting *n, size_t element) {
+    for (int level = n->depth - 1; level >= 0; level--) element = list_holding(&n->levels[level], element);
+    return (int64_t)element;
+}
+
 static td_status refuse_element(td_gaps *gaps, size_t index, td_status code, const char *problem) {
     const nesting *n = (const nesting *)gaps;
-    for (int level = n->depth - 1; level >= 0; level--) index = list_holding(&n->levels[level], index);
     td_error_set(gaps->err, code, n->place, "%s: %s", td_place_text(n->place).text, problem);
-    return td_error_in_row(gaps->err, (int64_t)index);
+    return td_error_in_row(gaps->err, record_holding(n, index));
 }
 
 static td_status unnest(nesting *n, const td_arrow_field *field) {
@@ -59,6 +63,25 @@ static td_status unnest(nesting *n, const td_arrow_field *field) {
     return td_cells_elements(&cells, &n->gaps, &n->elements);
 }
 
+/* Of the marked records, which are yet to be added. */
+static td_status count_default_rows(const nesting *n, const uint8_t *marks, uint64_t count) {
+    td_column *column = n->column;
+    column->defaults.count += count;
+    const td_defaulted_rows rows = {td_column_held_rows(column), (int64_t)n->records, marks, 1};
+    return count ? td_defaults_note(&column->defaults, rows, column->arena, column->err) : TD_OK;
+}
+
+static td_status count_default_elements(const nesting *n) {
+    const td_gaps *gaps = &n->gaps;
+    td_column *column = n->column;
+    if (n->depth == 0 || !gaps->defaults_used || !column->defaults.notes_rows)
+        return count_default_rows(n, gaps->marks, gaps->defaults_used);
+    for (size_t i = 0; i < gaps->count; i++)
+        if (gaps->marks[i])
+            TD_TRY(td_column_count_defaults(column, td_column_held_rows(column) + record_holding(n, i), 1));
+    return TD_OK;
+}
+
 static td_status fill_elements(nesting *n) {
     td_gaps *gaps = &n->gaps;
     if (gaps->marks && !td_filler_of(gaps->input, gaps->are_rows).element) {
@@ -67,8 +90,7 @@ static td_status fill_elements(nesting *n) {
         return refuse_element(gaps, first, TD_ERR_VALUE, problem.text);
     }
     TD_TRY(td_gaps_fill(gaps, &n->elements, n->place));
-    n->column->defaults_used += gaps->defaults_used;
-    return TD_OK;
+    return count_default_elements(n);
 }
 
 /* The length that the lists [first, end) share; -1 if they differ, or one is null. */
@@ -163,7 +185,9 @@ static td_status read_rows(nesting *n) {
     td_tensor tensor;
     if (view_as_tensor(n, &tensor) && td_column_expect_rows(n->column, &tensor)) {
         const uint8_t *null_rows = n->depth ? n->levels[0].nulls : NULL;
-        for (size_t i = 0; null_rows && i < n->records; i++) n->column->defaults_used += null_rows[i];
+        uint64_t null_count = 0;
+        for (size_t i = 0; null_rows && i < n->records; i++) null_count += null_rows[i];
+        TD_TRY(count_default_rows(n, null_rows, null_count));
         TD_TRY(fill_elements(n));
         return td_column_add_rows(n->column, &tensor);
     }

@@ -17,27 +17,63 @@ static td_status copy_array(const struct ArrowArray *array, struct ArrowArray **
     return array->dictionary ? copy_array(array->dictionary, &copy->dictionary, arena, err) : TD_OK;
 }
 
-static td_status find_column(const struct ArrowSchema *schema, td_string name, int64_t *found, td_error *err) {
-    size_t count = 0;
-    for (int64_t i = 0; i < schema->n_children; i++) {
-        if (!schema->children[i]->name || !td_string_is(name, schema->children[i]->name)) continue;
-        *found = i;
-        count++;
-    }
-    if (count == 1) return TD_OK;
-    return td_fail(err, TD_ERR_ARG, NULL, "keep names %s, but the table has %s of that name", td_quote(name).text,
-                   count ? "two columns" : "no column");
+/* A field is null where its struct is, whatever it holds there. `field` is a copy. */
+static td_status add_struct_nulls(const td_inputs *inputs, const struct ArrowArray *holder, td_arrow_node field,
+                                  td_string name) {
+    if (!holder->null_count || strcmp(field.schema->format, "n") == 0) return TD_OK;
+    if (strcmp(field.schema->format, "+r") == 0 || td_starts_with(td_str(field.schema->format), "+u"))
+        return td_fail(inputs->err, TD_ERR_ARG, NULL,
+                       "keep names %s, whose Arrow type cannot hold its struct's nulls; keep the struct",
+                       td_quote(name).text);
+    const size_t count = (size_t)holder->length;
+    TD_TRY(td_work_charge(&inputs->arena->work, count, inputs->err));
+    TD_NEW(uint8_t, valid, (count + 7) / 8, inputs->arena, inputs->err);
+    const uint8_t *outer = holder->buffers[0], *own = field.array->buffers[0];
+    for (size_t i = 0; i < (count + 7) / 8; i++) valid[i] = own ? outer[i] & own[i] : outer[i];
+    field.array->buffers[0] = valid;
+    field.array->null_count = 0;
+    for (size_t i = 0; i < count; i++) field.array->null_count += !td_arrow_bit_at(valid, i);
+    return TD_OK;
+}
+
+/* Copies the field of a struct that the rest of a kept name leads to. */
+static td_status copy_field(const td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *holder,
+                            td_string name, td_string rest, td_arrow_node *field) {
+    td_kept_column kept = {rest};
+    TD_TRY(td_work_charge(&inputs->arena->work, (size_t)schema->n_children * TD_WORK_PER_NAME, inputs->err));
+    for (int64_t i = 0; strcmp(schema->format, "+s") == 0 && i < schema->n_children; i++)
+        if (schema->children[i]->name) td_kept_column_offer(&kept, (size_t)i, td_str(schema->children[i]->name));
+    if (kept.matches != 1)
+        return td_fail(inputs->err, TD_ERR_ARG, NULL, "keep names %s, but the table has %s of that name",
+                       td_quote(name).text, kept.matches ? "two columns" : "no column");
+    const struct ArrowArray *child = holder->children[kept.column];
+    if (child->length != holder->length)
+        return td_arrow_fail_malformed(NULL, "its columns differ in length", inputs->err);
+    field->schema = schema->children[kept.column];
+    if (kept.below.size)
+        TD_TRY(copy_field(inputs, field->schema, child, name, kept.below, field));
+    else
+        TD_TRY(copy_array(child, &field->array, inputs->arena, inputs->err));
+    return add_struct_nulls(inputs, holder, *field, name);
+}
+
+/* For a field from inside a struct, which becomes a column. */
+static td_status rename_field(const td_inputs *inputs, td_arrow_node *field, td_string name) {
+    TD_NEW(struct ArrowSchema, schema, 1, inputs->arena, inputs->err);
+    TD_NEW(char, text, name.size + 1, inputs->arena, inputs->err);
+    *schema = *field->schema;
+    schema->name = memcpy(text, name.bytes, name.size);
+    schema->flags |= ARROW_FLAG_NULLABLE;
+    field->schema = schema;
+    return TD_OK;
 }
 
 td_status td_keep_arrow_columns(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch) {
     for (size_t i = 0; i < inputs->options.kept_count; i++) {
-        int64_t position = 0;
-        TD_TRY(td_work_charge(&inputs->arena->work, (size_t)schema->n_children * TD_WORK_PER_NAME, inputs->err));
-        TD_TRY(find_column(schema, inputs->options.kept_names[i], &position, inputs->err));
-        td_arrow_node column = {schema->children[position]};
-        if (batch->children[position]->length != batch->length)
-            return td_arrow_fail_malformed(NULL, "its columns differ in length", inputs->err);
-        TD_TRY(copy_array(batch->children[position], &column.array, inputs->arena, inputs->err));
+        const td_string name = inputs->options.kept_names[i];
+        td_arrow_node column;
+        TD_TRY(copy_field(inputs, schema, batch, name, name, &column));
+        if (!td_string_is(name, column.schema->name)) TD_TRY(rename_field(inputs, &column, name));
         TD_TRY(td_buffer_append(&inputs->kept_batches, &column, sizeof column, inputs->arena, inputs->err));
     }
     return TD_OK;

@@ -5,7 +5,8 @@
 #include "core/rows/arrow/node.h"
 #include "core/rows/inputs.h"
 
-/* Adds a batch's to inputs->kept_batches. Its buffers and its schema must last as long as the arena. */
+/* Adds a batch's to inputs->kept_batches. Its arrays have no offsets, as in IPC. Its buffers and its schema must last
+ * as long as the arena. */
 td_status td_keep_arrow_columns(td_inputs *inputs, const struct ArrowSchema *schema, const struct ArrowArray *batch);
 
 /* The batch's column for each of kept->names. */

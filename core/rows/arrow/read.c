@@ -10,10 +10,9 @@ typedef struct {
     td_records *records;
     const struct ArrowSchema *schema;
     const struct ArrowArray *batch;
-    bool *reached;      /* for each node */
-    bool *named;        /* for each node: the schema has it, under its exact name */
-    bool *is_rejected;  /* for each record, while fields reject their own bad ones; else NULL */
-    bool *is_recounted; /* on a second walk, which only takes back those records' defaults; else NULL */
+    bool *reached;     /* for each node */
+    bool *named;       /* for each node: the schema has it, under its exact name */
+    bool *is_rejected; /* for each record, while fields reject their own bad ones; else NULL */
 } walk;
 
 static td_status read_node(walk *w, const td_path_node *node, const td_arrow_field *field);
@@ -109,7 +108,6 @@ static td_status check_kind(const td_path_node *node, const td_arrow_field *fiel
 }
 
 static td_status read_input(const walk *w, const td_arrow_field *field, size_t input) {
-    if (w->is_recounted) return td_arrow_uncount_defaults(field, w->records, input, w->is_rejected, w->is_recounted);
     if (w->is_rejected) return td_arrow_sift_field(field, w->records, input, w->is_rejected);
     return td_arrow_read_field(field, w->records, input);
 }
@@ -169,33 +167,8 @@ static td_status reject_row(void *context, int64_t row, td_status status) {
     return records->err->row >= 0 ? td_records_reject(records, status) : status;
 }
 
-static bool took_defaults_since_mark(const td_records *records) {
-    for (size_t i = 0; i < records->stored->input_count; i++)
-        if (records->columns[i].defaults_used > records->marks[i].defaults_used) return true;
-    return false;
-}
-
-static bool has_left_a_column_behind(const td_records *records) {
-    for (size_t i = 0; i < records->stored->input_count; i++)
-        if (records->columns[i].rows <= records->count) return true;
-    return false;
-}
-
-/* A column that the batch lacks takes defaults as it catches up, but must take none for a rejected record. */
-static td_status pass_batch(const walk *w) {
-    td_records *records = w->records;
-    const int64_t first = records->count;
-    const bool lacks_a_column = has_left_a_column_behind(records);
-    for (int64_t row = 0; lacks_a_column && row < w->batch->length; row++) {
-        records->count = first + row;
-        if (w->is_rejected[row]) TD_TRY(td_records_omit(records));
-    }
-    records->count = first + w->batch->length;
-    return TD_OK;
-}
-
 /* Reads the batch with each field rejecting its own bad records, or else leaves all as it was. With no good record to
- * agree with, the bad ones would fix the shapes for the next batch; and their defaults must not be counted. */
+ * agree with, the bad ones would fix the shapes for the next batch. */
 static td_status sift_fields(walk w, bool *is_read) {
     td_records *records = w.records;
     const size_t count = (size_t)w.batch->length, rejected_before = records->inputs->rejections.size;
@@ -204,12 +177,10 @@ static td_status sift_fields(walk w, bool *is_read) {
     TD_TRY(td_records_mark(records));
     td_status status = read_rows(&w, 0, w.batch->length);
     *is_read = status == TD_OK && memchr(is_rejected, false, count);
-    if (*is_read && memchr(is_rejected, true, count) && took_defaults_since_mark(records)) {
-        w.is_recounted = is_read;
-        status = read_rows(&w, 0, w.batch->length);
-        if (status != TD_OK) *is_read = false;
+    if (*is_read) {
+        records->count += w.batch->length;
+        return TD_OK;
     }
-    if (*is_read) return pass_batch(&w);
     td_records_roll_back(records);
     records->inputs->rejections.size = rejected_before;
     return td_is_refusal(status) ? TD_OK : status;

@@ -6,7 +6,3 @@
 /* As td_arrow_read_field, but rejects the records whose values are refused. `is_rejected` has a flag for each record
  * of the field, and is shared by a batch's fields. A refusal is one that only whole records can settle. */
 td_status td_arrow_sift_field(const td_arrow_field *field, td_records *into, size_t input, bool *is_rejected);
-/* Once every field is sifted, takes the defaults of the records that others have rejected out of this one's count.
- * False in *is_done if they cannot be told apart. */
-td_status td_arrow_uncount_defaults(const td_arrow_field *field, td_records *into, size_t input,
-                                    const bool *is_rejected, bool *is_done);

@@ -1,5 +1,6 @@
 #include "core/rows/csv/cell.h"
 
+#include "core/rows/json/kept.h"
 #include "core/rows/json/record.h"
 #include "core/stored/gap_words.h"
 
@@ -84,4 +85,15 @@ td_status td_read_csv_cell(td_records *records, const td_path_node *node, td_str
     }
     if (node->input_count == node->reader_count) return TD_OK;
     return spells_missing(trimmed) ? td_records_miss(records, node) : fail_not_json(records->err, trimmed, place);
+}
+
+td_status td_keep_csv_member(const td_records *records, td_string text, td_string below, const td_place *place,
+                             td_kept_field *kept) {
+    text = td_trim(text);
+    if (spells_missing(text)) return TD_OK;
+    td_json json = td_json_open(text, records->arena, records->err);
+    td_status status = td_keep_json_value(json, place, below, kept);
+    if (status == TD_OK) status = td_json_skip(&json, NULL);
+    if (status == TD_OK) status = td_json_finish(&json);
+    return td_is_refusal(status) ? fail_not_json(records->err, text, place) : status;
 }

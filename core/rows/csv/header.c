@@ -1,6 +1,5 @@
 #include "core/rows/csv/header.h"
 
-#include "core/base/names.h"
 #include "core/rows/csv/pandas_names.h"
 
 enum { HEADER_WITHIN_LINES = 20 };
@@ -118,7 +117,7 @@ static td_status match_columns(const td_records *records, const td_csv_header *h
 /* A table that has lost its line ends must not pass for a header with no records. */
 static td_status check_lone_line(const td_records *records, const td_csv_header *header) {
     for (size_t i = 0; i < header->count; i++)
-        if (!header->columns[i].node && td_kept_position(&records->inputs->options, header->columns[i].name) < 0)
+        if (!header->columns[i].node && !td_holds_kept_field(&records->inputs->options, header->columns[i].name))
             return td_fail(records->err, TD_ERR_MALFORMED, NULL, "no input reads column %s, and no record follows",
                            td_quote(header->columns[i].name).text);
     return TD_OK;
@@ -126,21 +125,15 @@ static td_status check_lone_line(const td_records *records, const td_csv_header 
 
 static td_status find_kept(const td_records *records, td_csv_header *header) {
     const td_read_options *options = &records->inputs->options;
-    TD_NEW(size_t, kept, options->kept_count, records->arena, records->err);
+    TD_NEW(td_kept_column, kept, options->kept_count, records->arena, records->err);
     for (size_t i = 0; i < options->kept_count; i++) {
-        td_string name = trim_spaces(options->kept_names[i]);
-        td_hint hint = {.typed = name};
-        kept[i] = header->count;
-        for (size_t column = 0; column < header->count; column++) {
-            td_hint_offer(&hint, header->columns[column].name);
-            if (!td_string_equal(header->columns[column].name, name)) continue;
-            if (kept[i] < header->count)
-                return td_fail(records->err, TD_ERR_ARG, NULL, "there are two columns %s to keep", td_quote(name).text);
-            kept[i] = column;
-        }
-        if (kept[i] == header->count && !td_find_common_field(options, options->kept_names[i]))
-            return td_fail(records->err, TD_ERR_ARG, NULL, "there is no column %s to keep%s", td_quote(name).text,
-                           td_hint_text(&hint).text);
+        td_status status = td_find_kept_column(records->inputs, trim_spaces(options->kept_names[i]), NULL,
+                                               header->columns, header->count, &kept[i]);
+        bool has_own_column = kept[i].matches && !kept[i].below.size;
+        if (!has_own_column && td_find_common_field(options, options->kept_names[i]))
+            kept[i].column = header->count;
+        else
+            TD_TRY(status);
     }
     header->kept = kept;
     return TD_OK;

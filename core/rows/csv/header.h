@@ -9,7 +9,7 @@ typedef struct {
     size_t count;
     char separator;
     bool keeps_spaces;
-    const size_t *kept; /* the column of each kept field; `count` for one that is only a common field */
+    const td_kept_column *kept; /* for each kept field; the column is `count` for one that is only a common field */
 } td_csv_header;
 
 /* Whether the pipeline reads CSV as pandas or polars does, to which a quote after a space is text. */

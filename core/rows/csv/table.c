@@ -151,23 +151,30 @@ static td_status fail_row(csv_table *table, const char *start, const td_place *r
 }
 
 /* Keeps nothing from a fault in the row's form on, which the reading of its cells then finds. */
-static td_status keep_cells(const csv_table *table) {
+static td_status keep_cells(const csv_table *table, const td_place *record) {
     td_records *records = table->records;
     td_kept_field *fields;
     TD_TRY(td_start_kept_fields(records, &fields));
     const size_t count = records->inputs->options.kept_count;
     td_csv csv = table->csv;
     td_csv_cell cell;
+    td_status status = TD_OK;
     for (size_t column = 0, found = 0; column < table->column_count && !td_csv_read_cell(&csv, &cell); column++) {
         for (size_t i = 0; i < count; i++) {
-            if (table->header->kept[i] != column) continue;
-            if (cell.has_doubled_quotes) TD_TRY(td_csv_unescape(&cell, records->arena, records->err));
-            fields[i] = (td_kept_field){cell.text};
+            const td_kept_column *kept = &table->header->kept[i];
+            if (kept->column != column) continue;
             found++;
+            td_csv_cell own = cell;
+            if (own.has_doubled_quotes) TD_TRY(td_csv_unescape(&own, records->arena, records->err));
+            if (!kept->below.size)
+                fields[i] = (td_kept_field){own.text};
+            else if (status == TD_OK) /* a bad record still has its other kept cells */
+                status = td_keep_csv_member(records, own.text, kept->below,
+                                            &(td_place){record, table->plans[column].name}, &fields[i]);
         }
         if (found == count || !td_csv_pass_separator(&csv)) break;
     }
-    return TD_OK;
+    return status;
 }
 
 static td_status check_row_encoding(const csv_table *table) {
@@ -193,7 +200,10 @@ static td_status read_row(csv_table *table) {
     const char *start = table->csv.at;
     const td_read_options *options = &records->inputs->options;
     TD_TRY(td_records_note_start(records, start));
-    if (options->kept_count) TD_TRY(keep_cells(table));
+    if (options->kept_count && keep_cells(table, &record) != TD_OK) {
+        TD_TRY(td_records_mark(records));
+        return fail_row(table, start, &record, td_failure(records->err));
+    }
     const td_csv_plan *plan = table->plans, *end = plan + table->column_count;
     if (!table->has_bad_bytes) plan = read_usual_cells(table, plan);
     if (plan == end && !options->common_count) return td_records_end_record(records);

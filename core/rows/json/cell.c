@@ -58,14 +58,14 @@ static td_status read_any_list(td_column *column, bool is_row, td_json *json, co
     elements.data = td_column_add(column, list.count);
     if (!elements.data) return td_failure(json->err);
     td_row_shape shape = td_row_shape_of(&list);
+    const int64_t row = td_column_held_rows(column);
     TD_TRY(end_value(column, is_row, &shape, place));
 
     td_gaps gaps = td_gaps_start(column->input, td_declares_vector(column->input), list.count, json->arena, json->err);
     TD_TRY(td_literal_read_by_rule(&list, place, &gaps.rule, elements.data, json->arena, json->err));
     TD_TRY(td_gaps_mark_listed(&gaps, &elements));
     TD_TRY(td_gaps_fill(&gaps, &elements, place));
-    column->defaults_used += gaps.defaults_used;
-    return TD_OK;
+    return td_column_count_defaults(column, row, gaps.defaults_used);
 }
 
 static td_status read_list(td_column *column, bool is_row, td_json *json, const td_place *place) {

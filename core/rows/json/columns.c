@@ -31,7 +31,7 @@ static td_status visit_row(td_json *json, const td_place *place, void *context) 
 static td_status read_rows(td_inputs *inputs, td_json *json, const td_place *place, const td_declaration *input,
                            td_value *value) {
     row_reader reader = {inputs};
-    td_column_start(&reader.column, input, json->arena, json->err);
+    td_inputs_start_column(inputs, input, &reader.column);
     TD_TRY(td_json_array(json, place, visit_row, &reader));
     return td_inputs_take_column(inputs, &reader.column, value);
 }
@@ -51,10 +51,10 @@ static bool has_missing_lists(const td_declaration *input, const td_value *value
 
 /* A job that skips bad records must know of them now, while it can still go back to the rows. */
 static td_status take_now(td_inputs *inputs, const td_declaration *input, td_value *value) {
-    uint64_t defaults_used = 0;
-    TD_TRY(td_take_whole(input, value, &defaults_used, inputs->arena, inputs->err));
+    td_defaults_taken defaults = td_inputs_no_defaults(inputs);
+    TD_TRY(td_take_whole(input, value, &defaults, inputs->arena, inputs->err));
     value->is_column = true;
-    return td_inputs_count_defaults(inputs, input, defaults_used);
+    return td_inputs_count_defaults(inputs, input, defaults);
 }
 
 /* A column is read as any tensor is, which is quicker. That reader refuses a missing row among lists, and skips no bad
@@ -80,7 +80,7 @@ static td_status fail_records(td_error *err, const char *found) {
 /* `may_be_split` if NAME.lengths or NAME.offsets may come, so that the items of a list need not be rows. */
 static td_status read_input(td_inputs *inputs, td_json *json, const td_place *key, int64_t position,
                             bool may_be_split) {
-    bool is_kept = key->key.bytes && td_kept_position(&inputs->options, key->key) >= 0;
+    bool is_kept = key->key.bytes && td_holds_kept_field(&inputs->options, key->key);
     if (is_kept && td_json_peek(json) == '{' && position == TD_EXTRA_INPUT)
         return td_json_append_value(json, key, &inputs->values); /* a typed tensor, which is kept as one */
     if (is_kept && td_json_peek(json) != '{') TD_TRY(td_keep_json_column(inputs, *json, key));

@@ -1,6 +1,5 @@
 #include "core/rows/json/forms.h"
 
-#include "core/base/names.h"
 #include "core/rows/json/cell.h"
 #include "core/rows/json/columns.h"
 #include "core/rows/json/kept.h"
@@ -152,6 +151,7 @@ typedef struct {
     unsigned seen;
     td_json data; /* if it comes before the columns */
     int64_t cells;
+    const td_kept_column *kept_columns;
     td_kept_field *kept; /* of the current row */
 } split_frame;
 
@@ -171,30 +171,20 @@ static td_status visit_column(td_json *json, const td_place *place, void *contex
     return td_buffer_append(&frame->columns, &column, sizeof column, json->arena, json->err);
 }
 
-static td_status check_kept_columns(const split_frame *frame) {
-    const td_read_options *options = &frame->records.inputs->options;
-    const td_path_member *columns = (const td_path_member *)frame->columns.bytes;
-    for (size_t i = 0; i < options->kept_count; i++) {
-        td_hint hint = {.typed = options->kept_names[i]};
-        int64_t found = 0;
-        TD_TRY(td_work_charge(&frame->records.arena->work, (uint64_t)column_count(frame) * TD_WORK_PER_NAME,
-                              frame->records.err));
-        for (int64_t column = 0; column < column_count(frame); column++)
-            found += td_string_equal(columns[column].name, hint.typed);
-        if (found == 1) continue;
-        if (found)
-            return td_fail(frame->records.err, TD_ERR_ARG, &columns_place, "there are two columns %s to keep",
-                           td_quote(hint.typed).text);
-        for (int64_t column = 0; column < column_count(frame); column++) td_hint_offer(&hint, columns[column].name);
-        return td_fail(frame->records.err, TD_ERR_ARG, &columns_place, "there is no column %s to keep%s",
-                       td_quote(hint.typed).text, td_hint_text(&hint).text);
-    }
+static td_status find_kept_columns(split_frame *frame) {
+    const td_inputs *inputs = frame->records.inputs;
+    TD_NEW(td_kept_column, kept, inputs->options.kept_count, inputs->arena, inputs->err);
+    frame->kept_columns = kept;
+    for (size_t i = 0; i < inputs->options.kept_count; i++)
+        TD_TRY(td_find_kept_column(inputs, inputs->options.kept_names[i], &columns_place,
+                                   (const td_path_member *)frame->columns.bytes, (size_t)column_count(frame),
+                                   &kept[i]));
     return TD_OK;
 }
 
 static td_status read_columns(td_json *json, split_frame *frame) {
     TD_TRY(td_json_array(json, &columns_place, visit_column, frame));
-    TD_TRY(check_kept_columns(frame));
+    TD_TRY(find_kept_columns(frame));
     const td_inputs *inputs = frame->records.inputs;
     return td_match_columns(inputs, inputs->stored->paths.root, &columns_place, (td_path_member *)frame->columns.bytes,
                             (size_t)column_count(frame), NULL);
@@ -211,11 +201,9 @@ static td_status visit_cell(td_json *json, const td_place *place, void *context)
 
 static td_status visit_kept_cell(td_json *json, const td_place *place, void *context) {
     const split_frame *frame = context;
-    const td_path_member *columns = (const td_path_member *)frame->columns.bytes;
-    if (place->index < column_count(frame)) {
-        int64_t position = td_kept_position(&frame->records.inputs->options, columns[place->index].name);
-        if (position >= 0) TD_TRY(td_keep_json_value(*json, place, &frame->kept[position]));
-    }
+    for (size_t i = 0; i < frame->records.inputs->options.kept_count; i++)
+        if (frame->kept_columns[i].column == (size_t)place->index)
+            TD_TRY(td_keep_json_value(*json, place, frame->kept_columns[i].below, &frame->kept[i]));
     return td_json_skip(json, NULL);
 }
 

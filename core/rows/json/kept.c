@@ -11,10 +11,6 @@ static td_status keep_value(td_json *json, const td_place *place, td_kept_field 
     return TD_OK;
 }
 
-td_status td_keep_json_value(td_json json, const td_place *place, td_kept_field *kept) {
-    return keep_value(&json, place, kept);
-}
-
 typedef struct {
     const td_string *names; /* from the object that is searched */
     td_kept_field *fields;
@@ -38,13 +34,15 @@ static td_status visit_member(td_json *json, const td_place *place, void *contex
     for (size_t i = 0; i < search->count; i++) {
         td_string below = search->names[i];
         if (!td_kept_name_pass(&below, place->key) && !pass_similar_key(search, i, place->key, &below)) continue;
-        td_json own = value;
-        if (!below.size)
-            TD_TRY(keep_value(&own, place, &search->fields[i]));
-        else if (td_json_peek(&own) == '{')
-            TD_TRY(td_json_object(&own, place, visit_member, &(kept_search){&below, &search->fields[i], 1}));
+        TD_TRY(td_keep_json_value(value, place, below, &search->fields[i]));
     }
     return TD_OK;
+}
+
+td_status td_keep_json_value(td_json json, const td_place *place, td_string below, td_kept_field *kept) {
+    if (!below.size) return keep_value(&json, place, kept);
+    return td_json_peek(&json) == '{' ? td_json_object(&json, place, visit_member, &(kept_search){&below, kept, 1})
+                                      : TD_OK;
 }
 
 td_status td_keep_json_record(td_records *records, td_json json, const td_place *place) {
@@ -55,13 +53,20 @@ td_status td_keep_json_record(td_records *records, td_json json, const td_place 
 }
 
 td_status td_keep_json_column(td_inputs *inputs, td_json json, const td_place *place) {
-    int64_t position = td_kept_position(&inputs->options, place->key);
-    if (position < 0) return TD_OK;
-    if (!inputs->kept_columns) {
-        TD_NEW(td_string, columns, inputs->options.kept_count, inputs->arena, inputs->err);
-        inputs->kept_columns = columns;
+    for (size_t i = 0; i < inputs->options.kept_count; i++) {
+        td_string below = inputs->options.kept_names[i];
+        if (!td_kept_name_pass(&below, place->key)) continue;
+        if (!inputs->kept_lists) {
+            TD_NEW(td_kept_list, lists, inputs->options.kept_count, inputs->arena, inputs->err);
+            inputs->kept_lists = lists;
+        }
+        td_kept_list *list = &inputs->kept_lists[i];
+        if (list->text.bytes && list->below.size < below.size) continue;
+        if (td_json_peek(&json) != '[')
+            return td_json_fail_type(&json, place, "a list, with a value to keep for each record");
+        td_json own = json;
+        list->below = below;
+        TD_TRY(td_json_skip(&own, &list->text));
     }
-    if (td_json_peek(&json) != '[')
-        return td_json_fail_type(&json, place, "a list, with a value to keep for each record");
-    return td_json_skip(&json, &inputs->kept_columns[position]);
+    return TD_OK;
 }

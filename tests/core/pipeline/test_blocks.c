@@ -31,9 +31,9 @@ static void compile_both(const td_reference *outputs, size_t count) {
     if (trial_compile(&trial, (td_references){outputs, count}, &blocked, &err) != TD_OK)
         fail_msg("%s", td_error_message(&err).text);
     td_steps steps = {blocked.steps, blocked.step_count};
-    assert_int_equal(
-        td_miss_counters_make(&blocked.miss_counters, steps, blocked.variable_count, blocked.slot_count, &arena, &err),
-        TD_OK);
+    assert_int_equal(td_origins_find(&blocked.origins, steps, blocked.variable_count, blocked.slot_count, &arena, &err),
+                     TD_OK);
+    assert_int_equal(td_miss_counters_make(&blocked.miss_counters, steps, blocked.origins, &arena, &err), TD_OK);
     whole = blocked;
     assert_int_equal(td_plan_make(&whole.plan, steps, whole.slot_count, whole.outputs,
                                   TD_ALL_PASSES & ~TD_PASS(TD_PASS_BLOCKS), &arena, &err),

@@ -108,8 +108,8 @@ static void each_default_that_is_used_is_counted(void **state) {
         td_run run;
         assert_int_equal(read_column(&run, cases[i].keys, are_lists ? list_type : item_type, are_lists ? lists : items),
                          TD_OK);
-        const uint64_t *used = run.job.inputs.defaults_used;
-        assert_int_equal(used ? *used : 0, cases[i].count);
+        const td_defaults_taken *used = run.job.inputs.defaults;
+        assert_int_equal(used ? used->count : 0, cases[i].count);
         end_run(&run);
     }
 }

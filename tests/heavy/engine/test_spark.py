@@ -108,6 +108,12 @@ def test_bad_rows_keep_their_places(spark, tmp_path):
     assert [row.error is not None and "int8" in row.error for row in rows] == [True, True, False, True, False]
 
 
+def test_a_member_of_a_struct_is_kept(spark, tmp_path):
+    frame = spark.createDataFrame([(1, (7, "a")), (2, None)], "x long, user struct<id:int,name:string>")
+    result = tensord.spark.transform(frame, echo(tmp_path, x={"dtype": "int64", "shape": [-1]}), ["user.id"])
+    assert [row.asDict() for row in result.collect()] == [{"user.id": 7, "x": 1}, {"user.id": None, "x": 2}]
+
+
 def test_only_the_chosen_outputs_reach_the_workers(spark, tmp_path):
     number = {"dtype": "int64", "shape": [-1]}
     frame = spark.createDataFrame([(1, 2, 3)], "x long, y long, z long")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tensord._engine.arrow import holds_kept
 from tensord._engine.pipeline import FEWEST_ROWS, Pipeline
 from tensord._values.request import Errors, labels_in, skips
 from tensord.errors import TensordError
@@ -13,6 +14,7 @@ from tensord.errors import TensordError
 if TYPE_CHECKING:
     import pyarrow as pa
     from pyspark.sql import DataFrame
+    from pyspark.sql.types import StructField, StructType
 
 
 def _type_for_spark(arrow_type: pa.DataType) -> pa.DataType:
@@ -39,6 +41,16 @@ def _arrow_schema(frame: DataFrame) -> pa.Schema:
 
     nulls = [lit(None).cast(field.dataType).alias(field.name) for field in frame.schema]
     return frame.sparkSession.range(0).select(*nulls).limit(0).toArrow().schema
+
+
+def _kept_field(struct: StructType, name: str) -> StructField:
+    """Takes a name that the pipeline has accepted."""
+    from pyspark.sql.types import StructField, StructType
+
+    field = max((field for field in struct if holds_kept(field.name, [name])), key=lambda field: len(field.name))
+    if field.name == name or not isinstance(field.dataType, StructType):
+        return field
+    return StructField(name, _kept_field(field.dataType, name[len(field.name) + 1 :]).dataType)
 
 
 def _output_schema(frame: DataFrame, pipeline: Pipeline, keep: list[str], errors: Errors) -> pa.Schema:
@@ -87,13 +99,15 @@ def transform(
     if outputs is not None:
         pipeline = pipeline._only(outputs)
     # Spark cannot see which columns the function uses, and would read and send them all.
-    names = [name for name in frame.columns if name in keep or pipeline._places.may_be_read(name)] or frame.columns
+    names = [
+        name for name in frame.columns if holds_kept(name, keep) or pipeline._places.may_be_read(name)
+    ] or frame.columns
     # mapInArrow looks each column up by its bare name, which fails for one with a dot; so they travel by position.
     narrow = frame.select(*("`" + name.replace("`", "``") + "`" for name in names))
 
     given = list(_output_schema(narrow, pipeline, keep, errors))[len(keep) :]
     output_types = [_type_for_spark(output.type) for output in given]
-    fields = [narrow.schema[name] for name in keep]
+    fields = [_kept_field(narrow.schema, name) for name in keep]
     fields += [
         StructField(output.name, from_arrow_type(arrow_type))
         for output, arrow_type in zip(given, output_types, strict=True)

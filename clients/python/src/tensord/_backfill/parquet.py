@@ -14,7 +14,7 @@ from tensord._backfill.folders import data_files
 from tensord._backfill.json_rows import json_rows
 from tensord._backfill.kept import common_field
 from tensord._backfill.source import BackfillError, Outcome, listed, no_input_found, partition_of
-from tensord._engine.arrow import Capsules, empty_batch
+from tensord._engine.arrow import Capsules, empty_batch, schema_with_kept_members, with_kept_members
 from tensord._engine.native import native
 from tensord._engine.pipeline import Pipeline
 
@@ -41,8 +41,12 @@ class ParquetSource:
         if not self._files:
             raise BackfillError(f"{path} holds no Parquet file")
         self._row_count, self.share_read = 0, 0.0
+        # The columns that may be kept or hold what is: user and user.id, for the latter.
+        self._holders = {name.rsplit(".", cut)[0] for name in keep for cut in range(name.count(".") + 1)}
         self._wide_kept = (
-            {leaf for file in self._files for leaf in parquet_file.wide_times_of(file, keep)} if keep else set()
+            {leaf for file in self._files for leaf in parquet_file.wide_times_of(file, self._holders)}
+            if keep
+            else set()
         )
         self._kept = self._survey()
 
@@ -54,6 +58,7 @@ class ParquetSource:
             with parquet_file.opened(path) as file:
                 self._row_count += file.metadata.num_rows
                 fields = _fields(path, file, self._wide_kept)
+            fields = {field.name: field for field in schema_with_kept_members(pa.schema(fields.values()), self._keep)}
             names |= fields
             for name in self._keep:
                 kept[name][path] = fields.get(name)
@@ -70,13 +75,13 @@ class ParquetSource:
             read = {name for name in fields if native().may_read(self._pipeline._loaded, name)}
             if not read and (file.metadata.num_rows or not self._row_count):
                 raise no_input_found(self._pipeline, path)
-            needed = [name for name in fields if name in read or name in self._keep]
+            needed = [name for name in fields if name in read or name in self._holders]
             if not file.metadata.num_rows:
                 yield empty_batch(pa.schema([fields[name] for name in needed]))
                 return
             stored = [name for name in file.schema_arrow.names if name in needed]
             unstored = [name for name in needed if name not in stored]
-            wide_times = self._wide_kept | parquet_file.wide_times_of(path, read - set(self._keep))
+            wide_times = self._wide_kept | parquet_file.wide_times_of(path, read - self._holders)
             partition, index, first = partition_of(path), _range_index(file), 0
             for block in parquet_file.blocks(path, file, stored, wide_times):
                 rows = len(block)
@@ -107,6 +112,7 @@ class ParquetSource:
             positions = np.array(numbers) - first_row
             is_good[positions] = False
             rejects = list(zip(numbers, codes, errors, json_rows(rows, positions.tolist()), strict=True))
+        rows = with_kept_members(rows, self._keep)
         for position, field in enumerate(self._kept):
             kept = rows[field.name] if field.name in rows.schema.names else pa.nulls(len(rows), field.type)
             kept = kept if kept.type == field.type else kept.cast(field.type)

@@ -83,8 +83,9 @@ def stored_schema(path: Path, file: pq.ParquetFile, wide_times: Collection[Leaf]
 
 def categories_of(path: Path, name: str) -> list[object]:
     with opened(path) as file:
-        first = next(_read(file, 1, _leaves_of(file, [name])), None)
-        return list(first[0].dictionary.to_pylist()) if first else []
+        leaves = [leaf for leaf, keys in enumerate(file.reader.column_paths) if ".".join(keys) == name]
+        first = next(_read(file, 1, leaves[:1]), None)
+        return list(_innermost(first[0]).dictionary.to_pylist()) if first else []
 
 
 def _longest_entry(encoded: pq.ParquetFile, group: int, leaf: int) -> int:

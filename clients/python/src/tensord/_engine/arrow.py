@@ -1,6 +1,6 @@
 """Tables as Arrow's batches. Only a call that has a table, or gives one, imports pyarrow."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from tensord._arrays.libraries import Foreign, pyarrow
 from tensord.errors import Rejection
@@ -32,6 +32,35 @@ def as_one_batch(table: Foreign) -> Foreign:
 def empty_batch(schema: Foreign) -> Foreign:
     pa = pyarrow()
     return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+
+
+def holds_kept(column: str, keep: Iterable[str]) -> bool:
+    """Whether a column is kept, or may have a kept member, as user has user.id."""
+    return any(name == column or name.startswith(column + ".") for name in keep)
+
+
+def _member(fields: Iterable[Foreign], columns: Iterable[Foreign], name: str) -> tuple[Foreign, Foreign] | None:
+    holders = [(field, column) for field, column in zip(fields, columns, strict=True) if holds_kept(field.name, [name])]
+    if not holders:
+        return None
+    field, column = max(holders, key=lambda pair: len(pair[0].name))
+    if field.name == name:
+        return field, column
+    if not pyarrow().types.is_struct(field.type):
+        return None
+    return _member(field.type, column.flatten(), name[len(field.name) + 1 :])
+
+
+def with_kept_members(rows: Foreign, keep: Iterable[str]) -> Foreign:
+    """A batch or a table, with a column for each kept name that lies inside one of its structs."""
+    for name in keep:
+        if "." in name and name not in rows.schema.names and (found := _member(rows.schema, rows.columns, name)):
+            rows = rows.append_column(found[0].with_name(name).with_nullable(True), found[1])
+    return rows
+
+
+def schema_with_kept_members(schema: Foreign, keep: Sequence[str]) -> Foreign:
+    return with_kept_members(empty_batch(schema), keep).schema if any("." in name for name in keep) else schema
 
 
 def slices(batches: Iterable[Foreign], rows_for: Callable[[Foreign], int]) -> Iterator[Foreign]:

@@ -130,7 +130,7 @@ class Pipeline:
         if not hasattr(table, "__arrow_c_stream__"):
             raise TypeError(f"transform takes a DataFrame or an Arrow stream, not {type(table).__name__}")
         with pyarrow().RecordBatchReader.from_stream(table) as reader:
-            self._check_transform(reader.schema.names, keep, errors)
+            self._check_transform(arrow.schema_with_kept_members(reader.schema, keep).names, keep, errors)
             batches = arrow.slices(reader, _rows_in_batch)
 
             def transform_part(batch: Foreign, first: int) -> Foreign:
@@ -143,12 +143,13 @@ class Pipeline:
         self, batch: Foreign, keep: Sequence[str] = (), *, errors: Errors = "raise", first_record: int = 0
     ) -> Foreign:
         """`transform` for one pyarrow RecordBatch, in one run. Errors number its rows from `first_record`."""
-        self._check_transform(batch.schema.names if keep else [], keep, errors)
+        kept = arrow.with_kept_members(batch, keep)
+        self._check_transform(kept.schema.names if keep else [], keep, errors)
         rejected: list[Rejection] | None = [] if skips(errors) else None
         capsules = native().run_arrow(self._loaded, *batch.__arrow_c_array__(), True, first_record, rejected)
         outputs = pyarrow().record_batch(arrow.Capsules(capsules))
         for position, name in enumerate(keep):
-            outputs = outputs.add_column(position, batch.schema.field(name), batch.column(name))
+            outputs = outputs.add_column(position, kept.schema.field(name), kept.column(name))
         return outputs
 
     def output_schema(
@@ -191,8 +192,8 @@ class Pipeline:
             batch = pyarrow().record_batch(arrow.Capsules(self._run_encoded(part, True, first, rejected)))
             return arrow.with_messages(batch, rejected, first) if rejected else batch
 
-        columns = library.columns(frame, keep.__contains__) if keep else []
-        self._check_transform([name for name, _ in columns], keep, errors)
+        kept: Foreign = _kept_columns(library, frame, keep) if keep else None
+        self._check_transform(kept.schema.names if kept is not None else [], keep, errors)
         if len(frame) <= FEWEST_ROWS and not library.suits_arrow(frame):
             outputs = pyarrow().Table.from_batches([transform_part(frame, 0)])
         elif (table := library.to_arrow(frame, self._places.may_be_read)) is not None:
@@ -203,7 +204,7 @@ class Pipeline:
             parts = (rows[start : start + FEWEST_ROWS] for start in starts)
             outputs = _in_batches(parts, transform_part, errors, threads)
         for position, name in enumerate(keep):
-            outputs = outputs.add_column(position, name, library.arrow_column(dict(columns)[name]))
+            outputs = outputs.add_column(position, name, kept.column(name))
         return outputs
 
     def _run_any(self, inputs: Foreign, rejected: list[Rejection] | None) -> Any:
@@ -229,6 +230,15 @@ class Pipeline:
         for problem in rejected or ():
             request.explain(problem, first)
         return outputs
+
+
+def _kept_columns(library: Library, frame: Foreign, keep: list[str]) -> Foreign:
+    """A Table that has them among others."""
+    columns = library.columns(frame, keep.__contains__)
+    members = set(keep).difference(name for name, _ in columns)
+    needed = [(name, column) for name, column in columns if name in keep or arrow.holds_kept(name, members)]
+    table = pyarrow().table([library.arrow_column(column) for _, column in needed], [name for name, _ in needed])
+    return arrow.with_kept_members(table, keep)
 
 
 def _rows_in_batch(source: Foreign) -> int:

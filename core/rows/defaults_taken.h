@@ -1,0 +1,26 @@
+/* How often an input has taken its default, and in which rows, so that rejected records can be left out of that. */
+#pragma once
+
+#include "core/memory/buffer.h"
+
+/* Rows count those that the input's tensor holds. */
+typedef struct {
+    int64_t first, count;
+    const uint8_t *marks; /* 1 for each of them that is meant, or NULL for all. It must last as long as the job. */
+    uint64_t each;        /* the defaults that one of them took */
+} td_defaulted_rows;
+
+typedef struct {
+    uint64_t count;
+    bool notes_rows; /* only a job that skips bad records needs them */
+    td_buffer rows;  /* of td_defaulted_rows */
+} td_defaults_taken;
+
+/* The caller adds to `count`. */
+static inline td_status td_defaults_note(td_defaults_taken *taken, td_defaulted_rows rows, td_arena *arena,
+                                         td_error *err) {
+    return taken->notes_rows ? td_buffer_append(&taken->rows, &rows, sizeof rows, arena, err) : TD_OK;
+}
+
+/* Takes the flagged rows' defaults out of the count. */
+void td_defaults_uncount(td_defaults_taken *taken, const bool *is_rejected);
