@@ -3,6 +3,8 @@
 
 #include "core/memory/buffer.h"
 
+#include <strings.h>
+
 /* A record's field, as it was sent. Its text is UTF-8. */
 typedef struct {
     td_string text; /* NULL bytes if the record lacks it */
@@ -37,20 +39,32 @@ static inline bool td_kept_name_pass(td_string *name, td_string key) {
     return true;
 }
 
+/* The same, whatever the key's letter case and outer spaces. As for inputs, that serves while the very name is absent.
+ */
+static inline bool td_kept_name_pass_similar(td_string *name, td_string key) {
+    key = td_trim(key);
+    if (!key.size || key.size > name->size || strncasecmp(key.bytes, name->bytes, key.size) != 0) return false;
+    return td_kept_name_pass(name, (td_string){name->bytes, key.size});
+}
+
 /* Where a table has a kept field: in the column of that name, or else inside the cells of one, as "user.id" is in
  * "user". */
 typedef struct {
     td_string name;
     size_t column, matches; /* more than one if that column's name is repeated */
     td_string below;        /* what is left of the name */
+    bool is_exact;
 } td_kept_column;
 
-/* Call it for each of the table's columns. The longest name wins. */
+/* Call it for each of the table's columns. An exact name beats a similar one, and then a longer a shorter. */
 static inline void td_kept_column_offer(td_kept_column *kept, size_t column, td_string name) {
-    td_string below = kept->name;
-    if (!td_kept_name_pass(&below, name) || (kept->matches && below.size > kept->below.size)) return;
-    size_t earlier = below.size == kept->below.size ? kept->matches : 0;
-    *kept = (td_kept_column){kept->name, column, earlier + 1, below};
+    td_kept_column own = {kept->name, column, 1, kept->name};
+    own.is_exact = td_kept_name_pass(&own.below, name);
+    if (!own.is_exact && (kept->is_exact || !td_kept_name_pass_similar(&own.below, name))) return;
+    if (!kept->matches || own.is_exact != kept->is_exact || own.below.size < kept->below.size)
+        *kept = own;
+    else if (own.below.size == kept->below.size)
+        kept->matches++;
 }
 
 static inline td_kept_field td_kept_at(const td_kept_fields *kept, int64_t record, size_t position) {

@@ -33,6 +33,7 @@ bool td_number_to_count(const td_declaration *input, int64_t *count, td_phrase *
 bool td_text_to_count(const td_declaration *input, td_string text, int64_t *count, td_phrase *problem) {
     td_time_sort sort;
     if (td_read_time_text(text, input->unit, count, &sort)) return td_takes_time_sort(input, sort, problem);
-    if (input->refuses_bare_numbers) *problem = td_phrase_of("is not ISO 8601, such as %s", examples[input->time]);
+    *problem = td_phrase_of("is %s ISO 8601, such as %s", input->refuses_bare_numbers ? "not" : "neither an int64 nor",
+                            examples[input->time]);
     return false;
 }

@@ -92,6 +92,11 @@ def test_a_duration_that_numpy_would_wrap_is_refused(bench):
         bench.pipelines["time"].run([{"x": datetime.timedelta.max}])
 
 
+def test_a_date_in_another_form_is_told_the_right_one(bench):
+    with pytest.raises(TensordError, match="ISO 8601, such as 2025-03-04T"):
+        bench.pipelines["time"].run([{"x": "04/03/2025"}])
+
+
 def test_a_bytearray_is_bytes(bench):
     assert bench.pipelines["text"].run([{"x": bytearray(b"ab")}])["x"].tolist() == ["ab"]
 

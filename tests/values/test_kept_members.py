@@ -42,7 +42,8 @@ BODIES = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     inputs = {"n": {"dtype": "int64", "shape": [-1]}}
-    return write_echo(tmp_path_factory.mktemp("pipelines"), "p", inputs, row_wise=True)
+    folder = write_echo(tmp_path_factory.mktemp("pipelines"), "p", inputs, row_wise=True)
+    return write_echo(folder, "lax", inputs, row_wise=True, extra_fields="ignore")
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +67,14 @@ def test_a_column_of_the_very_name_wins(server):
     arrow = written([pa.table({"user.id": ["own"], "user": [{"id": "inner"}], "n": [1]})])
     for body, kind in (arrow, STREAM), ('user.id,user,n\nown,"{""id"":""inner""}",1\n', CSV):
         assert server.post(path, body, kind, JSON).ok().json()["records"] == [{"user.id": "own", "n": 1}]
+
+
+def test_a_table_may_name_it_in_another_case(server):
+    path = "/v1/pipelines/lax?layout=records&keep=id,ts"
+    table = pa.table({"ID": ["a"], "TS": ["other"], "ts": ["own"], "n": [1]})
+    split = {"dataframe_split": table.to_pandas().to_dict("split")}
+    for body, kind in (written([table]), STREAM), (table.to_pandas().to_csv(), CSV), (split, JSON):
+        assert server.post(path, body, kind, JSON).ok().json()["records"] == [{"id": "a", "ts": "own", "n": 1}]
 
 
 def test_a_member_that_no_struct_has_is_refused(server, folder):

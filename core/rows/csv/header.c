@@ -129,7 +129,7 @@ static td_status find_kept(const td_records *records, td_csv_header *header) {
     for (size_t i = 0; i < options->kept_count; i++) {
         td_status status = td_find_kept_column(records->inputs, trim_spaces(options->kept_names[i]), NULL,
                                                header->columns, header->count, &kept[i]);
-        bool has_own_column = kept[i].matches && !kept[i].below.size;
+        bool has_own_column = kept[i].is_exact && !kept[i].below.size;
         if (!has_own_column && td_find_common_field(options, options->kept_names[i]))
             kept[i].column = header->count;
         else

@@ -1,7 +1,5 @@
 #include "core/rows/json/kept.h"
 
-#include <strings.h>
-
 static td_status keep_value(td_json *json, const td_place *place, td_kept_field *kept) {
     td_kept_field field = {.is_json = td_json_peek(json) != '"'};
     TD_TRY(field.is_json ? td_json_skip(json, &field.text) : td_json_string(json, place, &field.text));
@@ -17,14 +15,11 @@ typedef struct {
     size_t count;
 } kept_search;
 
-/* As for inputs, letter case and outer spaces do not matter while the very name is absent. */
 static bool pass_similar_key(const kept_search *search, size_t position, td_string key, td_string *below) {
-    td_string bare = td_trim(key);
-    if (search->fields[position].text.bytes || !bare.size || bare.size > below->size) return false;
-    if (strncasecmp(bare.bytes, below->bytes, bare.size) != 0) return false;
+    if (search->fields[position].text.bytes || !td_kept_name_pass_similar(below, key)) return false;
     for (size_t i = 0; i < search->count; i++)
         if (td_string_equal(search->names[i], key)) return false;
-    return td_kept_name_pass(below, (td_string){below->bytes, bare.size});
+    return true;
 }
 
 static td_status visit_member(td_json *json, const td_place *place, void *context) {
