@@ -185,3 +185,11 @@ def test_sums_that_stop_early_are_refused():
     x, y = numbers()
     with pytest.raises(ExportError, match="pred_early_stop=True"):
         exported(LGBMClassifier(**SMALL, pred_early_stop=True).fit(x, classes(y, 2)), x)
+
+
+def test_a_number_among_the_names_of_categories_is_refused():
+    """The sample need not show it, and a record's 0 would pass for the unseen "0"."""
+    table, y = frame(names=("oak", "elm", "fir", "ash", "yew", "box", 0))
+    sample = table[table.kind == "oak"].assign(kind=lambda rows: rows.kind.cat.remove_unused_categories())
+    with pytest.raises(ExportError, match="number 0 among its categories"):
+        exported(LGBMRegressor(**QUIET, n_estimators=2).fit(table, y), sample)

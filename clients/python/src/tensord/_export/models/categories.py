@@ -1,7 +1,7 @@
 """A frame's categorical columns, which hold their labels, as the codes that a model was fitted on."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,13 @@ def model_codes(x: Table, position: int, known: Sequence[Any] | None) -> Value:
     cells = cells_of(x, position)
     if known is None:
         return codes(cells, np.nan)
+    numbers = [category for category in known if isinstance(category, Real)]
+    if numbers and cells.value.dtype == "string":  # such an input takes an integer as its digits
+        label = position if x.names is None else x.names[position]
+        raise ExportError(
+            f"column {label!r} holds strings, but the model has the number {numbers[0]} among its categories: "
+            "make them all strings or all numbers, and fit again"
+        )
     return coded(cells, {category: float(code) for code, category in enumerate(known)})
 
 
