@@ -293,3 +293,15 @@ def test_an_unknown_inverse_is_refused():
     fitted = TransformedTargetRegressor(NUMBER_TREE, transformer=PCA()).fit(X, TARGETS["numbers"])
     with pytest.raises(tensord.ExportError, match=r"transformer=PCA .* inverse_transform"):
         exported(fitted, X)
+
+
+@pytest.mark.parametrize("model", [FOREST, multioutput.MultiOutputClassifier(LOGISTIC)], ids=["forest", "wrapper"])
+def test_a_record_gets_the_probabilities_of_each_target(model):
+    fitted = make_pipeline(preprocessing.StandardScaler(), clone(model)).fit(X, TARGETS["labels"])
+    got = exported(fitted, X, outputs=["predict", "predict_proba"]).run({"x": UNSEEN})
+    np.testing.assert_array_equal(got["predict"], fitted.predict(UNSEEN))
+    assert got["predict_proba"].shape == (len(UNSEEN), 3, 2)
+    for target, want in enumerate(fitted.predict_proba(UNSEEN)):
+        np.testing.assert_allclose(got["predict_proba"][:, target], want, 1e-12, 1e-12)
+    with pytest.raises(tensord.ExportError, match="a function cannot take"):
+        exported(lambda rows: fitted.predict_proba(rows)[0], X)

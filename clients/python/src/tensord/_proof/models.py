@@ -32,11 +32,14 @@ def reads_categories(model: Any) -> bool:
 
 
 def call_model(model: Any, method: str, data: Any) -> Any:
+    """A list of probabilities for each target becomes [B,T,C], so that a record has its own."""
     if is_from(model, "xgboost", "Booster", "XGBModel"):
         data = for_xgboost(data)
     if is_from(model, "xgboost", "Booster"):
         data = importlib.import_module("xgboost").DMatrix(data, enable_categorical=True)
-    return getattr(model, method)(data)
+    answer = getattr(model, method)(data)
+    is_by_target = method == "predict_proba" and isinstance(answer, list) and library_of(type(model)) == "sklearn"
+    return np.stack(answer, axis=1) if is_by_target and len({each.shape for each in answer}) == 1 else answer
 
 
 def methods_of(model: Any) -> list[str]:

@@ -34,6 +34,8 @@ def _scores(model: Any, features: Any) -> Iterator[tuple[Array, bool]]:
         yield from ((scores, False) for voter in model.estimators_ for scores, _ in _scores(voter, features))
     for method in ("decision_function", "predict_proba"):
         answer = call_model(model, method, features) if hasattr(model, method) else []
+        if isinstance(answer, np.ndarray) and answer.ndim == 3:
+            answer = list(answer.swapaxes(0, 1))
         for scores in map(np.asarray, answer if isinstance(answer, list) else [answer]):
             if scores.ndim == 1:
                 yield np.stack([-scores, scores], axis=1) / 2, True

@@ -62,6 +62,8 @@ def _converter_of(fitted: Any) -> Callable[..., Methods]:
 
 
 def _conform(value: Value, answer: Any) -> Value:
+    if isinstance(answer, list) and len(value.shape) == 2:
+        raise ExportError("its predict_proba gives a list with an array for each target, which a function cannot take")
     answer = np.asarray(answer)
     if value.shape != answer.shape[1:]:
         if np.prod(value.shape) != np.prod(answer.shape[1:]):

@@ -21,8 +21,8 @@ from tensord._export.predictors.sklearn.members import (
     answer,
     array_columns,
     as_array,
+    by_target,
     positive_score,
-    refuse_list,
     side_by_side,
     with_example,
 )
@@ -113,7 +113,7 @@ def one_vs_one(fitted: Any, x: Table) -> Methods:
 def multi_output(fitted: Any, x: Table | Records) -> Methods:
     return {
         "predict": lambda: side_by_side([answer(member, x, "predict") for member in fitted.estimators_]),
-        "predict_proba": refuse_list,
+        "predict_proba": lambda: by_target([answer(member, x, "predict_proba") for member in fitted.estimators_]),
     }
 
 
@@ -132,11 +132,11 @@ def chain(fitted: Any, x: Table) -> Methods:
             tables.append(with_example(Table.join([tables[-1], said]), longer, tables[-1].example))
         return list(zip(fitted.estimators_, tables, strict=True))
 
-    def by_target(method: str) -> Value:
+    def in_order(method: str) -> Value:
         columns = [positive_score(member, given, method).cast("float64") for member, given in links()]
         return side_by_side([columns[place] for place in np.argsort(fitted.order_)])
 
-    return {method: partial(by_target, method) for method in ("predict", "predict_proba", "decision_function")}
+    return {method: partial(in_order, method) for method in ("predict", "predict_proba", "decision_function")}
 
 
 def _with_response(member: Any, method: str, example: Any) -> Any:

@@ -82,11 +82,14 @@ def spread(matrix: Value, positions: Any, width: int) -> Value:
     return op("Gather", op("Pad", matrix, [0, 0, 0, 1]), sources, axis=1)
 
 
-def refuse_list() -> Value:
-    raise ExportError(
-        "its predict_proba gives a list with an array for each target, and an output is one array: "
-        'export with outputs=["predict"]'
-    )
+def by_target(probabilities: Sequence[Value]) -> Value:
+    """[B,T,C], from each target's [B,C]."""
+    if len({each.shape for each in probabilities}) > 1:
+        raise ExportError(
+            "its targets have different numbers of classes, so no one array holds its predict_proba: "
+            'export with outputs=["predict"]'
+        )
+    return op("Stack", *alike(probabilities), axis=1)
 
 
 @predicts(FrozenEstimator, options="estimator")

@@ -13,7 +13,7 @@ from tensord._arrays.exact import Array
 from tensord._export.models.labels import best_label, label_if
 from tensord._export.models.registry import Methods, predicts
 from tensord._export.models.trees import Tree, tree_ensemble
-from tensord._export.predictors.sklearn.members import refuse_list, side_by_side
+from tensord._export.predictors.sklearn.members import by_target, side_by_side
 from tensord._export.sklearn.numbers import as_floats, finite_rows, float_dtype
 from tensord._graph import Sparse, Table, Value, op
 from tensord._graph.crossings import least_where
@@ -78,17 +78,12 @@ def _methods(fitted: Any, values: Value) -> dict[str, Callable[[], Value]]:
         return {"predict": lambda: values}
     if fitted.n_outputs_ == 1:
         return {"predict": lambda: best_label(values, fitted.classes_), "predict_proba": lambda: values}
-
-    def labels() -> Value:
-        stride = max(fitted.n_classes_)  # each target has room for the most classes that any has
-        return side_by_side(
-            [
-                best_label(op("Gather", values, target * stride + np.arange(len(classes)), axis=1), classes)
-                for target, classes in enumerate(fitted.classes_)
-            ]
-        )
-
-    return {"predict": labels, "predict_proba": refuse_list}
+    stride = max(fitted.n_classes_)  # each target has room for the most classes that any has
+    shares = [op("Gather", values, i * stride + np.arange(count), axis=1) for i, count in enumerate(fitted.n_classes_)]
+    return {
+        "predict": lambda: side_by_side(list(map(best_label, shares, fitted.classes_))),
+        "predict_proba": lambda: by_target(shares),
+    }
 
 
 @predicts(ensemble.IsolationForest)
