@@ -306,7 +306,8 @@ class Pandas(Library):
 
     def _type_of_objects(self, values: Array) -> Foreign:
         """Left to itself, pyarrow would guess a type and convert them to it. A gap makes pandas' bools objects."""
-        are_bools = sys.modules["pandas"].api.types.infer_dtype(values, skipna=True) == "boolean"
+        has_text = isinstance(next(iter(values), None), str)  # which spares most columns a pass
+        are_bools = not has_text and sys.modules["pandas"].api.types.infer_dtype(values, skipna=True) == "boolean"
         return pyarrow().bool_() if are_bools else pyarrow().large_binary()
 
     def to_arrow(self, table: Foreign, wanted: Wanted) -> Foreign | None:
