@@ -126,46 +126,54 @@ static void copy_rows(char *dst, size_t dst_stride, const char *src, size_t src_
     for (size_t i = 0; i < rows; i++) memcpy(dst + i * dst_stride, src + i * src_stride, bytes);
 }
 
-/* For a block whose `right` is padded to `columns`: its sums go through rows that are as wide. */
-static void add_padded(add_block *add, block b, size_t columns, size_t size) {
-    _Alignas(64) char sums[ROWS * PANEL_BYTES];
-    char *out = b.out;
-    size_t stride = b.out_stride * size, bytes = b.columns * size;
-    if (b.resumes) {
-        memset(sums, 0, sizeof sums);
-        copy_rows(sums, PANEL_BYTES, out, stride, b.rows, bytes);
-    }
-    b.out = sums;
-    b.out_stride = PANEL_BYTES / size;
-    b.columns = columns;
-    add(&b);
-    copy_rows(out, stride, sums, PANEL_BYTES, b.rows, bytes);
-}
-
-/* A packed panel is aligned, has whole vectors, and spreads over the cache whatever the width of `right`. */
-static td_status add_panel(td_call *call, add_block *add, block panel, bool packs, size_t size) {
-    _Alignas(64) char packed[PANEL_DEPTH * PANEL_BYTES];
-    size_t columns = panel.columns;
-    if (packs) {
-        size_t lanes = ((size_t)TD_VECTOR_BYTES(PORTABLE) << td_isa_selected()) / size;
-        bool ends_in_narrow_vector = columns % lanes * size == TD_VECTOR_BYTES(PORTABLE);
-        if (!ends_in_narrow_vector) columns = (columns + lanes - 1) / lanes * lanes;
-        if (columns > panel.columns) memset(packed, 0, panel.depth * columns * size);
-        copy_rows(packed, columns * size, panel.right, panel.right_stride * size, panel.depth, panel.columns * size);
-        panel.right = packed;
-        panel.right_stride = columns;
-    }
+static td_status add_rows(td_call *call, add_block *add, block panel, size_t size) {
     block b = panel;
     for (size_t row = 0; row < panel.rows; row += ROWS) {
         b.left = (const char *)panel.left + row * b.left_stride * size;
         b.out = (char *)panel.out + row * b.out_stride * size;
         b.rows = td_min_size(ROWS, panel.rows - row);
-        if (columns > b.columns)
-            add_padded(add, b, columns, size);
-        else
-            add(&b);
-        TD_TRY(td_call_progress(call, BLOCK_COST + ROWS * columns * b.depth / TERMS_PER_NS));
+        add(&b);
+        TD_TRY(td_call_progress(call, BLOCK_COST + ROWS * b.columns * b.depth / TERMS_PER_NS));
     }
+    return TD_OK;
+}
+
+/* Sums a tile of the output, a panel at a time. Unless `packed_columns` is 0, each panel of `right` is copied to rows
+ * of that width, which `out` has too. The copy is aligned, and spreads over the cache whatever the width of `right`. */
+static td_status add_panels(td_call *call, add_block *add, block tile, size_t packed_columns, size_t size) {
+    _Alignas(64) char packed[PANEL_DEPTH * PANEL_BYTES];
+    size_t most_depth = packed_columns ? PANEL_DEPTH : 2 * PANEL_DEPTH, packed_stride = packed_columns * size;
+    if (packed_columns > tile.columns) memset(packed, 0, td_min_size(most_depth, tile.depth) * packed_stride);
+    for (size_t k = 0; k < tile.depth; k += most_depth) {
+        block panel = tile;
+        panel.left = (const char *)tile.left + k * size;
+        panel.right = (const char *)tile.right + k * tile.right_stride * size;
+        panel.depth = td_min_size(most_depth, tile.depth - k);
+        panel.resumes = k > 0;
+        if (packed_columns) {
+            copy_rows(packed, packed_stride, panel.right, tile.right_stride * size, panel.depth, tile.columns * size);
+            panel.right = packed;
+            panel.right_stride = panel.columns = packed_columns;
+        }
+        TD_TRY(add_rows(call, add, panel, size));
+    }
+    return TD_OK;
+}
+
+/* Pads the columns to whole vectors. Then the sums are made in rows that are as wide, and copied out. */
+static td_status add_packed_panels(td_call *call, add_block *add, block tile, size_t size) {
+    size_t lanes = ((size_t)TD_VECTOR_BYTES(PORTABLE) << td_isa_selected()) / size, over = tile.columns % lanes;
+    if (over == 0 || over * size == TD_VECTOR_BYTES(PORTABLE)) return add_panels(call, add, tile, tile.columns, size);
+
+    td_arena mark = *call->arena;
+    block padded = tile;
+    padded.out_stride = tile.columns - over + lanes;
+    char *sums = td_arena_alloc(call->arena, tile.rows * padded.out_stride + lanes, size, call->err);
+    if (!sums) return td_failure(call->err);
+    padded.out = sums + -(uintptr_t)sums % (lanes * size);
+    TD_TRY(add_panels(call, add, padded, padded.out_stride, size));
+    copy_rows(tile.out, tile.out_stride * size, padded.out, padded.out_stride * size, tile.rows, tile.columns * size);
+    td_arena_free_since(call->arena, &mark);
     return TD_OK;
 }
 
@@ -173,21 +181,18 @@ td_status td_call_matrix_sums(td_call *call, const td_matrices *m, td_term term)
     add_block *add = (call->out->dtype == TD_FLOAT32 ? in_float32 : in_float64[term])[td_isa_selected()];
     size_t size = td_dtype_size(call->out->dtype), most_columns = PANEL_BYTES / size;
     bool packs = m->rows >= PACKED_ROWS && m->depth >= PACKED_DEPTH && m->columns >= PACKED_COLUMNS;
-    size_t most_depth = packs ? PANEL_DEPTH : 2 * PANEL_DEPTH;
     for (size_t row = 0; row < m->rows; row += PANEL_ROWS)
-        for (size_t column = 0; column < m->columns; column += most_columns)
-            for (size_t k = 0; k < m->depth; k += most_depth) {
-                block panel = {.left = (const char *)m->left + (row * m->depth + k) * size,
-                               .right = (const char *)m->right + (k * m->columns + column) * size,
-                               .out = (char *)m->out + (row * m->columns + column) * size,
-                               .left_stride = m->depth,
-                               .right_stride = m->columns,
-                               .out_stride = m->columns,
-                               .rows = td_min_size(PANEL_ROWS, m->rows - row),
-                               .depth = td_min_size(most_depth, m->depth - k),
-                               .columns = td_min_size(most_columns, m->columns - column),
-                               .resumes = k > 0};
-                TD_TRY(add_panel(call, add, panel, packs, size));
-            }
+        for (size_t column = 0; column < m->columns; column += most_columns) {
+            block tile = {.left = (const char *)m->left + row * m->depth * size,
+                          .right = (const char *)m->right + column * size,
+                          .out = (char *)m->out + (row * m->columns + column) * size,
+                          .left_stride = m->depth,
+                          .right_stride = m->columns,
+                          .out_stride = m->columns,
+                          .rows = td_min_size(PANEL_ROWS, m->rows - row),
+                          .depth = m->depth,
+                          .columns = td_min_size(most_columns, m->columns - column)};
+            TD_TRY(packs ? add_packed_panels(call, add, tile, size) : add_panels(call, add, tile, 0, size));
+        }
     return TD_OK;
 }
