@@ -294,6 +294,13 @@ def test_a_product_with_a_stored_zero_is_not_missing():
     assert_predicts(model, texts[:3], texts, exact=True)
 
 
+@pytest.mark.parametrize("scale", [lambda counts: counts * 2, lambda counts: -abs(counts) / 4])
+def test_a_function_keeps_a_stored_zero(scale):
+    model, texts = hashed_products()
+    model.set_params(polynomialfeatures=FunctionTransformer(scale)).fit(texts, np.arange(ROWS) % 7)
+    assert_predicts(model, texts[:3], texts, exact=True)
+
+
 def test_the_proof_sees_a_zero_that_is_not_stored(monkeypatch):
     model, texts = hashed_products()
     of_matrix = Sparse.of_matrix

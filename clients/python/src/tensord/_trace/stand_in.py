@@ -19,7 +19,7 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 
 from tensord._arrays.exact import is_from
-from tensord._graph import Input, Table, Value, require
+from tensord._graph import Input, Sparse, Table, Value, op, require
 from tensord._trace.arithmetic import COMPARISONS, DIVISIONS, apply_ufunc, divided
 from tensord._trace.calendar_cells import SPANS
 from tensord._trace.cells import Cells, any_gap, is_float, is_missing, with_gaps
@@ -454,7 +454,22 @@ def applied(ufunc: np.ufunc, library: Method, *operands: Any, down_rows: bool = 
     compute = functools.partial(ufunc_cells, ufunc)
     if ufunc.__name__ in DIVISIONS and isinstance(operands[1], StandIn):
         compute = functools.partial(_division_cells, ufunc, functools.partial(_zero_gives_floats, library, operands))
-    return stand_in(out, elementwise(out, compute, *operands, down_rows=down_rows))
+    table = elementwise(out, compute, *operands, down_rows=down_rows)
+    if hasattr(out, "tocsr") and table.graph.stores_zeros and ufunc in _KEEPING_ENTRIES:
+        table = _at_stored_entries(table, operands)
+    return stand_in(out, table)
+
+
+_KEEPING_ENTRIES = (np.multiply, np.divide, np.power, np.negative, np.absolute)
+
+
+def _at_stored_entries(result: Table, operands: tuple[Any, ...]) -> Table:
+    """SciPy keeps a lone sparse operand's entries, even where they become 0. Of two, it keeps what is not 0."""
+    sparse = [x for x in operands if isinstance(x, StandIn) and hasattr(x.example, "tocsr")]
+    if len(sparse) != 1 or sparse[0].table.width != result.width:
+        return result
+    stored = sparse[0].table.rows().indices
+    return Table.of(Sparse(stored, op("SequenceGather", result.matrix(), stored), result.width))
 
 
 BINARY = {
