@@ -225,3 +225,17 @@ def test_a_model_predicts_as_its_class_does(kind):
     results = exported(model, SAMPLE, outputs=["predict", "predict_proba"]).run(FRESH)
     assert list(results["predict"]) == list(model.predict(FRESH))
     np.testing.assert_allclose(results["predict_proba"], model.predict_proba(FRESH), rtol=1e-12)
+
+
+def test_the_step_before_the_model_need_not_show_that_it_is_fitted():
+    class Centred(TransformerMixin, BaseEstimator):
+        def fit(self, table, y=None):
+            self.middle = table.median()
+            return self
+
+        def transform(self, table):
+            return table - self.middle
+
+    fitted = make_pipeline(Centred(), DecisionTreeClassifier(random_state=0)).fit(SAMPLE, STAYS)
+    assert exported(fitted, SAMPLE, outputs=["predict"]).run(FRESH)["predict"].tolist() == list(fitted.predict(FRESH))
+    assert exported(fitted, SAMPLE).run(FRESH)["features"].tolist() == (FRESH - SAMPLE.median()).to_numpy().tolist()

@@ -173,8 +173,13 @@ class Draft:
         """`more` are further keys of the file. Its own comes first."""
         body, constants = self._plan.write(self.name)
         document = {"format": 1, "row_wise": True, **body, "metadata": self.metadata}
+        document |= {key: value for key, value in more.items() if value}
+        if "checks" not in more:
+            # Until the proof gives it checks, the engine would take a vocabulary such as [" "] for a slip of the hand.
+            no_records = {"inputs": {name: [] for name in document["inputs"]}}
+            document["checks"] = [{"request": no_records, "outputs": {document["outputs"][0]: []}}]
         try:
-            text = document_text(document | {key: value for key, value in more.items() if value})
+            text = document_text(document)
         except (UnicodeEncodeError, TypeError) as cause:
             raise ExportError(f"a value cannot be written as JSON: {cause}") from cause
         return {f"{self.name}.json": text, **constants}

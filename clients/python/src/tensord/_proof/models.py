@@ -1,5 +1,6 @@
 """A fitted model as something to call, whichever library it is from."""
 
+import functools
 import importlib
 from typing import Any
 
@@ -74,7 +75,12 @@ def best_of(fitted: Any) -> Any:
 
 
 def _pipeline_of(steps: list[tuple[str, Any]]) -> Any:
-    return importlib.import_module("sklearn.pipeline").Pipeline(steps) if steps else None
+    if not steps:
+        return None
+    pipeline = importlib.import_module("sklearn.pipeline").Pipeline(steps)
+    # A Pipeline asks its last step, and a user's class seldom shows that it is fitted. Each step still checks itself.
+    pipeline.__sklearn_is_fitted__ = functools.partial(bool, True)
+    return pipeline
 
 
 def split_model(fitted: Any, name: str = "") -> tuple[Any, Any, str]:

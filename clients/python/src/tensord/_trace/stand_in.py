@@ -117,11 +117,11 @@ class RowCount(Opaque):
     """`shape[0]`, which only `reshape` and the makers of constants take."""
 
     def __init__(self, owner: StandIn) -> None:
-        super().__init__(owner.example.shape[0])
+        super().__init__(owner.example.shape[0] if hasattr(owner.example, "shape") else len(owner.example))
         self.owner = owner
 
     def __index__(self) -> NoReturn:
-        raise across_rows("the number of rows")
+        raise HookableError(across_rows("the number of rows").reason)
 
     def __eq__(self, other: object) -> Any:
         return isinstance(other, RowCount) or not self > other

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from pandas.tseries.api import guess_datetime_format
 
-from tensord._graph import Value, op, require
+from tensord._graph import GAP, Value, op, require
 from tensord._graph.patterns import MOST_GROUPS, WHITE_SPACE, to_re2
 from tensord._lowering.regex import matches, rewritten
 from tensord._lowering.time import PER_SECOND
 from tensord._trace import free_times, times
-from tensord._trace.cells import NOT_A_TIME, Cells, is_gap
+from tensord._trace.cells import NOT_A_TIME
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import StandIn
 from tensord.errors import ExportError
@@ -59,6 +59,7 @@ _RARE_SIGNS = {
     "z": r"[+-](?:\d|\d\d?:\d|\d:\d\d|\d{3}|\d\d:?\d\d:?\d\d(?:\.\d+)?)$",
     "Z": r"[A-Za-z]",
 }
+_NO_TIMES = np.array([GAP, "NaT", "nat", "NAT", "NaN", "nan", "NAN"], object)
 _BETWEEN = "\ufffe"  # no text has it
 
 _ISO_SEPARATOR = r"[-/. \\]"
@@ -195,7 +196,7 @@ def parsed(
     x: StandIn, dtype: Any, layout: str | None, *, utc: bool, dayfirst: bool, yearfirst: bool, coerces: bool
 ) -> Value:
     text, unit, zone = x.tensor(), times.unit_of(dtype), getattr(dtype, "tz", None)
-    text = op("Where", is_gap(Cells(text)), "", text)
+    text = op("Where", op("Lookup", text, _NO_TIMES) > 0, "", text)
     if coerces and layout == "ISO8601" and (utc or zone is None):
         return _coerced_iso(text, unit, utc=utc)
     if layout in (None, "mixed") or (layout == "ISO8601" and not utc):

@@ -83,6 +83,10 @@ class Expressions:
     def __init__(self, names: Names) -> None:
         self.names = names
 
+    def within(self, names: Names) -> "Expressions":
+        """The reader of a comprehension."""
+        return type(self)(names)
+
     def visit(self, node: Any) -> Any:
         try:
             if (handler := getattr(self, f"_on_{type(node).__name__.lower()}", None)) is None:
@@ -230,7 +234,7 @@ class Expressions:
 
     def turn(self, loops: list[ast.comprehension], element: ast.expr, item: Any, body: Body) -> None:
         """Calls `body` with each element that a comprehension makes of one item of its first loop."""
-        inner = type(self)(Names(names_set_in([loops[0].target]), self.names))
+        inner = self.within(Names(names_set_in([loops[0].target]), self.names))
         inner.assign(loops[0].target, item)
 
         def after(conditions: list[ast.expr]) -> None:

@@ -41,14 +41,17 @@ def _is_simple(node: ast.ListComp | ast.GeneratorExp) -> bool:
 
 
 def _rows(node: Any) -> ast.expr:
-    """`zip`, `iterrows` and `itertuples` would start to iterate before the comprehension does."""
-    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "zip":
-        return ast.copy_location(
-            ast.Call(_filled(f"{_MODULE}.zipped", node), [node.func, *node.args], node.keywords), node
-        )
+    """`zip`, `range`, `iterrows` and their like would ask for the rows before the comprehension does."""
+    if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("zip", "enumerate", "range"):
+        args: list[Any] = list(node.args)
+        if name == "enumerate" and args:
+            args[0] = _rows(args[0])
+        if name == "range" and args and _is_call_of(args[-1], "len", 1):
+            args[-1] = _filled(f"{_MODULE}.counted(len, X)", node, X=args[-1].args[0])
+        return ast.copy_location(ast.Call(_filled(f"{_MODULE}.zipped", node), [node.func, *args], node.keywords), node)
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("iterrows", "itertuples"):
-        name = ast.copy_location(ast.Constant(node.func.attr), node)  # type: ignore[attr-defined]
-        args = [node.func.value, name, *node.args]  # type: ignore[attr-defined]
+        method = ast.copy_location(ast.Constant(node.func.attr), node)  # type: ignore[attr-defined]
+        args = [node.func.value, method, *node.args]  # type: ignore[attr-defined]
         return ast.copy_location(ast.Call(_filled(f"{_MODULE}.rows_of", node), args, node.keywords), node)
     return node  # type: ignore[no-any-return]
 
@@ -74,14 +77,15 @@ def is_new_list(name: str, before: list[ast.stmt]) -> bool:
     )
 
 
-def _lists_filled(loop: ast.For, before: list[ast.stmt]) -> list[str]:
-    """The new lists that a loop appends to and does nothing else with, unless it may end early."""
+def _lists_filled(loop: ast.For, before: list[ast.stmt]) -> list[str] | None:
+    """The new lists that a loop appends to and does nothing else with. None if it may end early, or has no result."""
     inside = [x for node in loop.body for x in ast.walk(node)]
     appends, named = [name for name in map(appended_to, inside) if name], mentions([loop])
     if loop.orelse or any(isinstance(x, (ast.Return, ast.Yield, ast.YieldFrom, ast.Await)) for x in inside):
-        return []
+        return None
     are_own = all(appends.count(name) == named.count(name) and is_new_list(name, before) for name in appends)
-    return list(dict.fromkeys(appends)) if are_own else []
+    writes = any(isinstance(x, ast.Subscript) and isinstance(x.ctx, ast.Store) for x in inside)
+    return list(dict.fromkeys(appends)) if are_own and (appends or writes) else None
 
 
 def _key(node: ast.expr | ast.stmt) -> tuple[str, int]:
@@ -114,7 +118,7 @@ class _Rewriter(ast.NodeTransformer):
             loop: (lists, _key(loop))
             for block in blocks
             for i, loop in enumerate(block)
-            if isinstance(loop, ast.For) and (lists := _lists_filled(loop, block[:i]))
+            if isinstance(loop, ast.For) and (lists := _lists_filled(loop, block[:i])) is not None
         }
         super().generic_visit(node)
         for block in blocks:
@@ -159,7 +163,7 @@ class _Rewriter(ast.NodeTransformer):
         if inner is not None and _is_call_of(inner, "map", 0):
             hook = _filled(f"{_MODULE}.mapped", node)
             return ast.copy_location(ast.Call(hook, [node.func, inner.func, *inner.args], []), node)
-        return node
+        return node if inner is None else _filled(f"{_MODULE}.as_list(list, X)", node, X=node.args[0])
 
 
 def with_hooks(node: Definition) -> Definition:

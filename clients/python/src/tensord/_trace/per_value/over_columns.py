@@ -12,17 +12,17 @@ from collections.abc import Callable
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
-from tensord._trace.array import RecordList
 from tensord._trace.per_value import columns, flow, hooks, real_operands, sources  # noqa: F401
 from tensord._trace.per_value.branching import UNBOUND, by_case
-from tensord._trace.per_value.dicts import Record, lists_of
+from tensord._trace.per_value.dicts import lists_of
 from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.expressions import Names, names_set_in
+from tensord._trace.per_value.positions import Cellwise, RowNumber, Uses, first, item_of
 from tensord._trace.per_value.records import Row, Unread, row_of
 from tensord._trace.per_value.scalars import Traced, narrowed
-from tensord._trace.per_value.statements import Statements
-from tensord._trace.refusals import across_rows, is_users, unknown
-from tensord._trace.stand_in import HookableError, RowLoopError, StandIn, stand_in
+from tensord._trace.refusals import across_rows, is_users
+from tensord._trace.row_labels import RowLabels
+from tensord._trace.stand_in import HookableError, RowCount, RowLoopError, StandIn
 from tensord.errors import ExportError
 
 _Result = TypeVar("_Result")
@@ -34,28 +34,25 @@ class _Rows(NamedTuple):
     like: StandIn
 
 
-def _first(cells: Any) -> Any:
-    return next(iter(cells))
-
-
 def _rows(x: Any) -> _Rows | None:
+    if isinstance(x, RowLabels):
+        return _Rows(RowNumber, x.owner)
     if not isinstance(x, StandIn) or hasattr(x.example, "columns"):
         return x if type(x) is _Rows else None
-    if isinstance(x, RecordList):
-        return _Rows(lambda: Record(x), x)
-    if x.ndim != 1:
-        raise unknown("a loop over the rows of an array (use zip of its columns)")
-    if hasattr(x.example, "iloc"):
-        return _Rows(lambda: columns.value_of(x, _first), x)
-    series = stand_in(columns.SERIES(x.example), x.table)
-    if type(x.example) is list:
-        return _Rows(lambda: columns.value_of(series, _first), series)
-    if series.cells().is_time:
-        raise unknown("a loop over an array of times (loop over the Series)")
-    return _Rows(lambda: columns.value_of(series, lambda cells: cells.array[0]), series)
+    return _Rows(lambda: item_of(x), x)
+
+
+def counted(length: Any, x: Any) -> Any:
+    """`len(x)`, as an argument of `range`."""
+    return RowCount(x) if length is len and isinstance(x, StandIn) else length(x)
 
 
 def zipped(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """`zip`, `enumerate` or `range`."""
+    if function is range and type(args[-1]) is RowCount and args[:-1] in ((), (0,)):
+        return _Rows(RowNumber, args[-1].owner)
+    if function is enumerate and len(args) == 1 and not kwargs and (items := _rows(args[0])):
+        return _Rows(lambda: (RowNumber(), items.item()), items.like)
     found = [rows for rows in map(_rows, args) if rows] if function is zip else []
     if not found:
         return function(*args, **kwargs)
@@ -64,15 +61,21 @@ def zipped(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     return _Rows(lambda: tuple(rows.item() for rows in found), found[0].like)
 
 
+def as_list(to_list: Any, x: Any) -> Any:
+    """`list(x)`."""
+    is_column = to_list is list and isinstance(x, StandIn) and type(x.example) is columns.SERIES
+    return x.tolist() if is_column else to_list(x)
+
+
 def rows_of(frame: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
-    """`iterrows` or `itertuples`. The index is there, and cannot be used."""
+    """`iterrows` or `itertuples`. The index is there, and can only pick cells."""
     if not isinstance(frame, StandIn):
         return getattr(frame, name)(*args, **kwargs)
     if name == "iterrows":
-        return _Rows(lambda: (Traced(None), row_of(frame)), frame)
+        return _Rows(lambda: (RowNumber(), row_of(frame)), frame)
 
     def item(index: bool = True, name: str | None = "Pandas") -> Row:
-        cells = {label: Unread(lambda label=label: frame[label], _first) for label in frame.columns}  # type: ignore[misc,index]
+        cells = {label: Unread(lambda label=label: frame[label], first) for label in frame.columns}  # type: ignore[misc,index]
         return Row({"Index": Traced(None), **cells} if index else dict(cells), kind=tuple)
 
     return _Rows(lambda: item(*args, **kwargs), frame)
@@ -87,7 +90,7 @@ def listed(key: tuple[str, int], own_way: FunctionType, items: Any) -> Any:
 
     def compute() -> Any:
         results: list[Any] = []
-        Statements(Names((), own_way)).turn(node.generators, node.elt, rows.item(), results.append)
+        Cellwise(Names((), own_way)).turn(node.generators, node.elt, rows.item(), results.append)
         return (results[0],)
 
     return lists_of(compute, rows.like)[0]
@@ -97,7 +100,7 @@ def are_rows(items: Any) -> bool:
     return _rows(items) is not None
 
 
-class _Appending(Statements):
+class _Appending(Cellwise):
     """One turn of a loop. Each list's name holds the one item that the turn appends to it."""
 
     lists: list[str]
@@ -126,20 +129,25 @@ class _Appending(Statements):
 
         self._loops = []
         self._loop(loop, once)
-        return tuple(by_case(present, self.names.variables.get(name, UNBOUND)) for name in self.lists)
+        items = [by_case(present, self.names.variables.get(name, UNBOUND)) for name in self.lists]
+        return *items, *map(self.cell, self.uses.written.values())
 
 
 def appended(key: tuple[str, int], variables: FunctionType, items: Any, lists: list[str], others: int) -> list[Any]:
     """The lists that a loop fills, then something of no use for each other variable that it sets."""
-    loop, rows = hooks.AS_WRITTEN[key], _rows(items)
+    loop, rows, uses = hooks.AS_WRITTEN[key], _rows(items), Uses()
     assert rows
 
     def compute() -> Any:
-        reader = _Appending(Names({*lists, *names_set_in([loop.target, *loop.body])}, variables))
+        reader = _Appending(Names({*lists, *names_set_in([loop.target, *loop.body])}, variables), uses)
         reader.lists = lists
         return reader.items(loop, rows.item())
 
-    return [*lists_of(compute, rows.like), *[Traced(None)] * others]
+    results = lists_of(compute, rows.like)
+    uses.check_apart()
+    for place, cells in zip(uses.written.values(), results[len(lists) :], strict=True):
+        place.take(cells)
+    return [*results[: len(lists)], *[Traced(None)] * others]
 
 
 def mapped(to_list: Any, map_function: Any, function: Any, /, *args: Any) -> Any:

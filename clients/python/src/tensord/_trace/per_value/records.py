@@ -74,8 +74,8 @@ class Row(Traced):
         return made(cells)
 
 
-def row_of(frame: Any) -> Row:
-    """NumPy's scalars if the columns share a dtype, and else Python's values."""
+def row_of(frame: Any, is_picked: bool = False) -> Row:
+    """NumPy's scalars if the columns share a dtype, or if `iloc` or `loc` has picked it; and else Python's values."""
     if not frame.columns.is_unique:
         raise cannot("a row with two columns of one name")
     seen: list[Any] = []
@@ -86,7 +86,7 @@ def row_of(frame: Any) -> Row:
     def column(label: Hashable) -> Any:
         return frame[label].astype(dtype) if is_numeric and frame.dtypes[label] != dtype else frame[label]
 
-    hand = (lambda x: x.array[0]) if is_numeric else (lambda x: x.astype(object).iloc[0])
+    hand = (lambda x: x.array[0]) if is_numeric or is_picked else (lambda x: x.astype(object).iloc[0])
     cells = {label: Unread(functools.partial(column, label), hand) for label in frame.columns}
     return Row(cells, dtype if is_numeric and isinstance(dtype, np.dtype) else None)
 
