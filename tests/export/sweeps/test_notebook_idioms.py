@@ -1,9 +1,20 @@
 """Idioms of notebooks, exported on tame rows and held against the libraries on awkward ones."""
 
+import bisect
+import calendar
+import itertools
+import math
+import posixpath
+import re
+import unicodedata
+
 import numpy as np
 import pandas as pd
 import pytest
 import tensord
+from dateutil import parser
+from dateutil.relativedelta import relativedelta
+from scipy import special
 
 from tests.support.export import exported
 from tests.support.row_by_row import TAME_TEXTS, TEXTS, check_rows
@@ -33,3 +44,204 @@ def test_a_lone_blank_is_a_key_like_any_other():
 def test_the_words_for_no_time_give_a_gap(options):
     texts = ["nan", "NaN", "NAN", "NaT", "nat", "NAT", "", None, "2020-02-29"]
     check_texts(lambda x: pd.to_datetime(x, **options).dt.day, ["2019-03-24", "2019-04-01"], texts)
+
+
+RUNS = ["sooo goood!!!", "aa", "aaa", "a\n\n\nb", "111 1111", "ééé😀😀😀😀", "aAaa", "aabbbccccddddd", None]
+
+
+@pytest.mark.parametrize("pattern", [r"(.)\1+", r"(.)\1{2,}", r"(\w)\1\1+", r"([a-z])\1{3,}", r"(?s)(.)\1*"])
+@pytest.mark.parametrize("template", ["", r"\1", r"\1\1"])
+def test_runs_of_a_character_are_cut(pattern, template):
+    def cut(x):
+        return x.apply(lambda s: re.sub(pattern, template, s))
+
+    if pattern.endswith("*") and len(template) > 2:  # which lengthens a lone character
+        with pytest.raises(tensord.ExportError, match="back-references"):
+            check_texts(cut)
+    else:
+        check_texts(cut, texts=TEXTS + RUNS)
+
+
+AROUND = ["5kg 12kg 7 kg", "#a #b##c", "camelCaseABc", "12345 1999 2000", "1999", "x, Mr. y, Z", "kg", "aB", "1kg2kg"]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [r"\d+(?=kg)", r"(?<=#)\w+", r"(?<=, )(\w+)(?=\.)", r"(?<!\d)\d{4}(?!\d)", r"(?<=[a-z])(?=[A-Z])", "(?<=a)a*"],
+)
+def test_a_search_that_looks_around(pattern):
+    def first(s):
+        return match[re.compile(pattern).groups] if (match := re.search(pattern, s)) else "none"
+
+    check_texts(lambda x: x.apply(first), texts=TEXTS + AROUND)
+
+
+@pytest.mark.parametrize("pattern", [r"\d+(?=kg)", r"(?<=#)\w+", r"(?<=[a-z])(?=[A-Z])"])
+def test_every_match_that_looks_around(pattern):
+    check_texts(
+        lambda x: x.apply(lambda s: re.sub(pattern, "_", s) + "|".join(re.findall(pattern, s))), texts=TEXTS + AROUND
+    )
+
+
+@pytest.mark.parametrize("pattern", [r"(?<=\d),(?=\d)", r"(?<!a)b", r"(?=(a))", r"a(?=b)b"])
+def test_matches_that_may_share_what_they_look_at_are_refused(pattern):
+    with pytest.raises(tensord.ExportError, match="look-ahead"):
+        check_texts(lambda x: x.apply(lambda s: re.sub(pattern, "", s)))
+
+
+PATHS = ["a/b.tar.gz", ".rc", "a/..b", "a.b/c", "a.", "/", "a/.b.c", "..", "é\n.x\n", "e\u0301\u20dd\u0903"]
+ON_TEXTS = {
+    "marks": lambda s: "".join(c for c in unicodedata.normalize("NFD", s) if unicodedata.category(c) != "Mn"),
+    "combining": lambda s: "".join(c for c in unicodedata.normalize("NFKD", s) if not unicodedata.combining(c)),
+    "categories": lambda s: sum(
+        unicodedata.category(c).startswith("P") or unicodedata.category(c) in ("Lu",) for c in s
+    ),
+    "paths": lambda s: "|".join([posixpath.basename(s), *posixpath.splitext(s)]),
+    "distinct words": lambda s: " ".join(dict.fromkeys(s.split())),
+}
+
+
+@pytest.mark.parametrize("name", ON_TEXTS)
+def test_on_one_text(name):
+    check_texts(lambda x: x.apply(ON_TEXTS[name]), texts=[*TEXTS, *PATHS, None])
+
+
+def test_a_text_as_a_narrow_number():
+    def years(s):
+        return s if pd.isna(s) else np.int8(s.split()[0])
+
+    check_texts(lambda x: x.apply(years), ["10 years", None], ["-128 a", "127", "x", "1.5", "", None])
+    with pytest.raises(tensord.TensordError, match="does not fit int8"):
+        exported(lambda d: d.x.apply(years), pd.DataFrame({"x": ["1"]})).run([{"x": "128"}])
+
+
+TABLE = pd.Series({"x": 1.5, "y": 2.5, "z": np.nan})
+PAIRS = {("x", 0): 1.0, ("y", 2): 2.0, ("z", 2): 3.0}
+
+
+def unzipped(d):
+    d = d.copy()
+    d["sum"], d["word"] = zip(*d.apply(lambda r: (r.a + r.n, "up" if r.a > 1 else "down"), axis=1), strict=True)
+    return d.word + d["sum"].fillna(-1).astype(str)
+
+
+ON_FRAMES = {
+    "join a row": lambda d: d[["key", "n"]].astype(str).apply("_".join, axis=1),
+    "join its texts": lambda d: d[["key", "a"]].apply(lambda r: "_".join(r.astype(str)), axis=1),
+    "join its values": lambda d: d[["n", "a"]].apply(lambda r: "_".join(r.values.astype(str)), axis=1),
+    "join what is there": lambda d: d.apply(lambda r: " ".join(r.dropna().astype(str)) + str(len(r.dropna())), axis=1),
+    "join a list": lambda d: d.apply(lambda r: "-".join([r.key, str(r.n)]), axis=1),
+    "median": lambda d: d[["a", "b", "n"]].apply(lambda r: r.median() + r.prod(), axis=1),
+    "counts": lambda d: d[["a", "b"]].apply(lambda r: r.count() * 100 + r.nunique() * 10 + (r > 1).sum(), axis=1),
+    "filled": lambda d: d[["a", "b"]].apply(lambda r: r.fillna(-9).abs().max(), axis=1),
+    "idxmax": lambda d: d[["a", "n"]].apply(lambda r: r.idxmax(), axis=1),
+    "unzipped": unzipped,
+    "tuples as keys": lambda d: d[["key", "n"]].apply(tuple, axis=1).map(PAIRS),
+    "tuples as a frame": lambda d: pd.DataFrame(d.a.apply(lambda x: [x, x * 2]).tolist(), columns=["p", "q"]).q,
+    "tuples spread": lambda d: d.n.apply(lambda n: (n, n / 2)).apply(pd.Series)[0],
+    "a place in tuples": lambda d: d.n.map(lambda n: divmod(n, 3)).str[1],
+    "reindex": lambda d: TABLE.reindex(d.key).values,
+    "loc": lambda d: TABLE.loc[d.key].to_numpy(),
+    "bisect": lambda d: d.a.apply(lambda x: bisect.bisect([0, 1, 2], x) * 10 + bisect.bisect_left((0, 1, 2), x)),
+    "nearest": lambda d: d.a.apply(lambda x: min([0, 1, 5], key=lambda edge: abs(edge - x))),
+    "reduce": lambda d: np.maximum.reduce([d.a, d.b, d.n]) + np.logical_or.reduce([d.a > 1, d.b > 1]),
+    "float32": lambda d: np.float32(d.a / 3),
+    "rows of a constant": lambda d: np.eye(6)[d.n][:, 5],
+    "fix": lambda d: np.fix(d.a) + np.divmod(d.n, 3)[1],
+}
+ROUNDED_OTHERWISE = {
+    "std": lambda d: d[["a", "b", "n"]].apply(lambda r: r.std() + r.var(), axis=1),
+    "dist": lambda d: d.apply(lambda r: math.dist((r.a, r.n), [1, r.b]), axis=1),
+    "softmax": lambda d: special.softmax(d[["a", "b"]].to_numpy(), axis=1)[:, 0],
+}
+
+
+@pytest.mark.parametrize("name", ON_FRAMES | ROUNDED_OTHERWISE)
+def test_on_a_frame(name):
+    check_rows((ON_FRAMES | ROUNDED_OTHERWISE)[name], TAME, ROWS, exact=name in ON_FRAMES)
+
+
+PIECES = {
+    "apply": lambda x: x.str.split("/").apply(pd.Series)[1].fillna("none"),
+    "numbers": lambda x: x.apply(lambda s: pd.Series([int(part) for part in s.split("/")]))[1],
+    "labelled": lambda x: x.apply(lambda s: pd.Series(s.split("/"), index=["high", "low"])).low,
+    "frame": lambda x: pd.DataFrame(x.str.split("/").tolist(), columns=["high", "low"]).low.fillna("none"),
+}
+
+
+@pytest.mark.parametrize("name", PIECES)
+def test_lists_become_columns(name):
+    check_texts(PIECES[name], ["120/80", "140/95"], ["90/60", "7", "a/b", "", "1/2/3", None])
+
+
+TIMES = [
+    "2020-02-29 23:59:59",
+    "2019-01-31 00:00:00",
+    "1900-03-01 12:00:00",
+    "2031-02-28 06:00:00",
+    "2024-12-30 05:00:00",
+]
+ON_TIMES = {
+    "calendar": lambda t: (
+        f"{calendar.isleap(t.year)} {calendar.monthrange(t.year, t.month)[1]} {calendar.month_abbr[t.month]}"
+    ),
+    "first weekday": lambda t: calendar.day_name[calendar.monthrange(t.year, t.day)[0]],
+    "timetuple": lambda t: t.timetuple().tm_yday * 100 + t.timetuple().tm_hour,
+    "value": lambda t: t.value,
+    "replace": lambda t: str(t.replace(day=1)) + str(t.replace(year=2021)),
+}
+
+
+@pytest.mark.parametrize("name", ON_TIMES)
+def test_on_one_time(name):
+    check_texts(lambda x: pd.to_datetime(x).apply(ON_TIMES[name]), ["2019-03-04 05:06:07"], TIMES)
+
+
+def test_months_between_two_times():
+    def age(row):
+        between = relativedelta(row.end, row.start)
+        return between.years * 100 + between.months
+
+    days = pd.to_datetime([*TIMES, "2021-02-28 23:59:59", "2020-03-31 00:00:00", "2019-02-28 00:00:00"])
+    rows = pd.DataFrame(itertools.product(days, days), columns=["start", "end"])
+    check_rows(lambda d: d.apply(age, axis=1), rows[:3], rows)
+
+
+def test_dateutil_reads_the_usual_forms():
+    texts = ["3/4/2019", "13/4/2019 8:05 pm", "March 4, 2019", "2019-02-30", "04-Mar-19", "2019-03-04T05:06:07.5", "x"]
+    check_texts(lambda x: x.apply(lambda s: str(parser.parse(s))), ["2019-03-04"], texts)
+
+
+def by_its_index(x):
+    d = x.to_frame().assign(one=1).set_index("x")
+    d.index = pd.to_datetime(d.index)
+    d = d.copy()
+    d["at"], d["hour"], d["week"] = d.index, d.index.hour, d.index.isocalendar().week
+    return (d["at"].dt.year + d.hour * 100 + d.week * d.index.dayofweek).astype(float).to_numpy()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        by_its_index,
+        lambda x: pd.to_datetime(x).dt.to_period("W").dt.start_time.dt.day,
+        lambda x: pd.to_datetime(x).dt.to_period("Q").dt.to_timestamp().dt.dayofyear,
+    ],
+)
+def test_on_a_column_of_times(function):
+    check_texts(function, ["2019-03-04 05:06:07", "2019-05-06 07:00:00"], [*TIMES, None])
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        lambda row: row.sum(),
+        lambda row: row.mean(),
+        lambda row: row.std(),
+        lambda row: row.prod(),
+    ],
+)
+def test_a_statistic_of_a_long_row(statistic):
+    """A Series adds in another order than a frame does along its rows."""
+    rows = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40, 20))).add_prefix("c")
+    check_rows(lambda d: d.apply(statistic, axis=1), rows[:20], rows[20:], exact=False)

@@ -26,7 +26,7 @@ def mends_a_list(d):
         if len(spans[i].split()) != 2:
             spans[i] = spans[i].strip() + " 0m" if "h" in spans[i] else "0h " + spans[i]
     minutes = []
-    for i in range(0, len(spans)):  # noqa: PIE808
+    for i in range(0, len(spans)):
         minutes.append(int(spans[i].split("h")[0]) * 60 + int(spans[i].split("m")[0].split()[-1]))
     return d.assign(minutes=minutes).minutes
 

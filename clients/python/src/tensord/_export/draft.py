@@ -176,8 +176,8 @@ class Draft:
         document |= {key: value for key, value in more.items() if value}
         if "checks" not in more:
             # Until the proof gives it checks, the engine would take a vocabulary such as [" "] for a slip of the hand.
-            no_records = {"inputs": {name: [] for name in document["inputs"]}}
-            document["checks"] = [{"request": no_records, "outputs": {document["outputs"][0]: []}}]
+            no_records: dict[str, Any] = {"inputs": {name: [] for name in document["inputs"]}}
+            document["checks"] = [{"request": no_records, "outputs": {next(iter(document["outputs"])): []}}]
         try:
             text = document_text(document)
         except (UnicodeEncodeError, TypeError) as cause:

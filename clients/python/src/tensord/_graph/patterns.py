@@ -4,7 +4,7 @@ import importlib
 import re
 import sys
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tensord._graph import characters
 from tensord._graph.characters import Characters, is_within, word_characters
@@ -104,6 +104,59 @@ def with_ascii_boundaries(pattern: str, flags: int = 0) -> str | None:
     whole = _joined(translation.sequence(translation.tree, translation.flags, opens=True, closes=True))
     takes_them = whole.members[ord("_")] or (whole.members & word_characters())[0x80:].any()
     return None if takes_them or whole.least == 0 or "(?a" in pattern or flags & re.ASCII else whole.text
+
+
+def repeated_character(pattern: str, flags: int = 0) -> tuple[str, int] | None:
+    r"""For (X)\1+ or (X)\1{2,}, where X is one character: X, and how often it must come again."""
+    translation = _Translation(pattern, flags, captures=False)
+    nodes, again = list(translation.tree), (_parser.GROUPREF, 1)
+    if len(nodes) < 2 or translation.flags & re.IGNORECASE or any(node != again for node in nodes[1:-1]):
+        return None
+    if nodes[0][0].name != "SUBPATTERN" or nodes[0][1][0] != 1 or nodes[-1][0].name != "MAX_REPEAT":
+        return None
+    least, most, repeated = nodes[-1][1]
+    if most != _parser.MAXREPEAT or list(repeated) != [again] or nodes[0][1][3].getwidth() != (1, 1):
+        return None
+    one = _text(translation.sequence(nodes[:1], translation.flags))
+    return None if translation.has_anchors else (one, least + len(nodes) - 2)
+
+
+class Context(NamedTuple):
+    """A pattern that starts by looking behind, or ends by looking ahead, as three that take their text."""
+
+    before: str
+    match: str
+    after: str
+    keeps_apart: bool
+    """Whether the text that one match looks at is never needed by another."""
+
+
+def in_context(pattern: str, flags: int = 0, *, captures: bool = True) -> Context | None:
+    translation = _Translation(pattern, flags, captures=captures)
+    nodes, nothing = list(translation.tree), _joined([])
+
+    def taken(at: int, direction: int, edge: str) -> _Piece:
+        if not nodes or nodes[at][0].name not in ("ASSERT", "ASSERT_NOT") or nodes[at][1][0] != direction:
+            return nothing
+        code, (_, looked_at) = nodes.pop(at)
+        pieces = translation.sequence(looked_at, translation.flags)
+        if _text(pieces) != _text(_Translation(pattern, flags, captures=False).sequence(looked_at, translation.flags)):
+            raise translation.lacks("look-ahead or look-behind with a group in it")
+        if code.name == "ASSERT":
+            return _joined(pieces)
+        if len(pieces) != 1 or pieces[0].kind != "run" or (pieces[0].least, pieces[0].most) != (1, 1):
+            raise translation.lacks("negative look-ahead or look-behind for more than one character")
+        others = ~pieces[0].members
+        others[characters.SURROGATES] = False
+        return _Piece(f"(?:{edge}|{characters.as_class(others)})", ~nothing.members)
+
+    before, after = taken(0, -1, "^"), taken(-1, 1, "$")
+    if before is nothing and after is nothing:
+        return None
+    match = _joined(translation.sequence(nodes, translation.flags))
+    overlaps = (before.members & (match.members | after.members)) | (after.members & match.members)
+    is_never_empty = match.least > 0 or (not nodes and before.least > 0 and after.least > 0)
+    return Context(before.text, match.text, after.text, is_never_empty and not overlaps.any())
 
 
 def has_anchors(pattern: str, flags: int = 0) -> bool:

@@ -1,5 +1,6 @@
 """Python's `re` on text. A pattern is in Python's syntax, unless its name is `re2`."""
 
+import functools
 import re
 import weakref
 from typing import Any
@@ -12,6 +13,8 @@ from tensord._graph.patterns import (
     Method,
     before_line_end,
     can_match_empty,
+    in_context,
+    repeated_character,
     run_members,
     to_re2,
     to_re2_test,
@@ -25,6 +28,7 @@ ANYTHING = "(?s:.*)"
 MARK = "\ufffe"
 """Stands between the pieces of a text for a moment. Unicode reserves it for such inner uses."""
 _WIDE_LETTERS = r"[^\x00-\x7f\PL]|[^\x00-\x7f\PN]"
+_LONGEST_RUN = 16  # each place in a run takes a few steps
 _BLANKED: weakref.WeakKeyDictionary[Value, tuple[weakref.ref[Value], Characters]] = weakref.WeakKeyDictionary()
 
 
@@ -61,6 +65,8 @@ def every(text: Value, re2: str) -> Value:
 
 
 def is_found(text: Value, pattern: str, flags: int = 0, how: Method = "search") -> Value:
+    if how == "search" and (around := in_context(pattern, flags, captures=False)):
+        return matches(text, ANYTHING + around.before + around.match + around.after + ANYTHING)
     return matches(text, to_re2_test(pattern, flags, how))
 
 
@@ -89,6 +95,8 @@ def found_all(text: Value, pattern: str, flags: int = 0) -> Value:
     groups = re.compile(pattern, flags).groups
     if groups > 1:
         raise ExportError("findall with several groups gives tuples, and cannot be traced: write others as (?:...)")
+    if (around := in_context(pattern, flags)) and around.keeps_apart:
+        return every(text, around.before + (around.match if groups else f"({around.match})") + around.after)
     if word := _whole_word(pattern, flags):
         words = _words_that_match(text, word)
         return first(words, f"^(?:{word})$") if groups else words
@@ -99,7 +107,9 @@ def found_all(text: Value, pattern: str, flags: int = 0) -> Value:
 def group(text: Value, pattern: str, flags: int, number: int, how: Method = "search") -> tuple[Value, Value]:
     """A group of the first match, and whether it took part in one."""
     start = "" if how == "search" else "^"
-    if body := before_line_end(pattern, flags):
+    if how == "search" and (around := in_context(pattern, flags)):
+        start, re2, end, number = around.before, f"({around.match})", around.after, number + 1
+    elif body := before_line_end(pattern, flags):
         re2, number = (f"({body})", 1) if number == 0 else (body, number)
         end = "$" if how == "fullmatch" else r"\n?$"
     elif how != "fullmatch" and (word := _whole_word(pattern, flags)):
@@ -136,8 +146,28 @@ def before_blanking(text: Value) -> tuple[Value, Characters] | None:
     return None if source is None else (source, _BLANKED[text][1])
 
 
+def _squeezed(text: Value, re2: str, again: int, kept: int) -> Value:
+    """Each run in which such a character comes `again` times more, or oftener, is cut to its first `kept`."""
+    each = every(text, r"[\x00-\x{10ffff}]")
+
+    def follows_itself(times: int) -> Value:
+        earlier = (each.equals(op("SequenceShift", each, periods=i + 1)) for i in range(times))
+        return functools.reduce(Value.__and__, earlier, matches(each, re2))
+
+    later = (op("SequenceShift", follows_itself(again), periods=-i) for i in range(1, again - kept + 1))
+    is_in_long_run = functools.reduce(Value.__or__, later, follows_itself(again))
+    return op("StringJoin", op("SequenceFilter", each, ~(is_in_long_run & follows_itself(kept))))
+
+
 def substituted(text: Value, pattern: str, flags: int, template: str, *, once: bool = False) -> Value:
     rewrite = to_rewrite(pattern, flags, template)
+    if not once and (run := repeated_character(pattern, flags)):
+        kept = len(rewrite) // 2
+        if rewrite == r"\1" * kept and kept - 1 <= run[1] <= _LONGEST_RUN:
+            return _squeezed(text, *run, kept)
+    has_groups = re.compile(pattern, flags).groups or r"\0" in rewrite
+    if not has_groups and (around := in_context(pattern, flags)) and (around.keeps_apart or once):
+        return rewritten(text, f"({around.before}){around.match}({around.after})", rf"\1{rewrite}\2", once=once)
     if not once and not text.ragged and (word := _whole_word(pattern, flags)):
         runs = every(text, f"{WORD}+|[^{WORD[1:]}+")
         return op("StringJoin", rewritten(runs, f"^(?:{word})$", rewrite, once=True))

@@ -18,7 +18,7 @@ from tensord._trace.fitted_calls import Call, Followed, following, holder_swaps,
 from tensord._trace.outputs import as_table
 from tensord._trace.patches import swapped
 from tensord._trace.picked_rows import Picked
-from tensord._trace.stand_in import StandIn, sharing_memory, stand_in
+from tensord._trace.stand_in import StandIn, sharing_memory, stand_in, traced
 from tensord._trace.watch import unwatched, watching
 from tensord.errors import ExportError
 
@@ -40,12 +40,15 @@ class _Patches(contextlib.ExitStack):
             swaps[pandas] = pandas_calls.SWAPS
         if sparse := sys.modules.get("scipy.sparse"):
             swaps[sparse] = sparse_calls.swaps(sparse)
+        if special := sys.modules.get("scipy.special"):
+            swaps[special] = {"softmax": traced(special.softmax, numpy_calls.softmax, "scipy.special.softmax")}
         self.enter_context(lengths.making_constants())
         self.enter_context(swapped(swaps, self._function))
         self.enter_context(following(self._followed, self._convert, self._function))
         if pandas:
             self.enter_context(pandas_calls.filling_empty_frames())
             self.enter_context(pandas_calls.vectorizing())
+            self.enter_context(pandas_calls.looking_up())
         self.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # the examples' values do not matter
         self.enter_context(np.errstate(all="ignore"))
@@ -78,8 +81,10 @@ def trace(function: Callable[[Any], Any], x: Table, followed: Followed) -> Table
         if "pandas" not in sys.modules and not (is_of_dicts(x.example) and find_spec("pandas")):
             return _trace_once(function, x, followed)
         from tensord._trace.per_value.over_columns import with_comprehensions
+        from tensord._trace.row_labels import remembering
 
-        return with_comprehensions(lambda: _trace_once(function, x, followed))
+        with remembering():
+            return with_comprehensions(lambda: _trace_once(function, x, followed))
 
 
 def _trace_once(function: Callable[[Any], Any], x: Table, followed: Followed) -> Table | dict[str, Table]:

@@ -78,6 +78,8 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
             return value
         return _as_text(dtype, x)
     name = np.dtype(dtype.type).name
+    if value in SPANS:
+        raise unknown(f"astype({name}) of periods or dates, rather than arithmetic on .dt.year and .dt.month,")
     if value.dtype == "string":
         if dtype.kind == "b":
             raise unknown("astype(bool) on text")

@@ -17,6 +17,7 @@ from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, looked_up, settled, 
 from tensord._trace.impure import means_now
 from tensord._trace.lengths import repeated
 from tensord._trace.refusals import unknown
+from tensord._trace.row_labels import as_column
 from tensord._trace.stand_in import Opaque, StandIn, method, stand_in
 
 _FIELD_RANGES = {
@@ -59,8 +60,6 @@ class Dates(Opaque):
     def __init__(self, series: StandIn) -> None:
         super().__init__(series.example.dt)
         self._cells = series.cells()
-        if not self._cells.is_time:
-            raise unknown(".dt of periods, rather than of the times that they were made from,")
         self._unit = times.unit_of(self._cells.dtype)
 
     @property
@@ -177,6 +176,25 @@ class Dates(Opaque):
         return self.floor("D").tensor()  # type: ignore[no-any-return]
 
 
+class Periods(Opaque):
+    """`Series.dt` of what `to_period` gives."""
+
+    def __init__(self, series: StandIn) -> None:
+        super().__init__(series.example.dt)
+        if series.tensor() not in SPANS:
+            raise unknown(".dt of periods that to_period has not just made")
+        self._start = Cells(SPANS[series.tensor()].start, np.dtype("M8[s]"))
+
+    @method
+    def to_timestamp(self, out: Any) -> Value:
+        return times.in_unit(self._start, times.unit_of(out.dtype))
+
+    @property
+    def start_time(self) -> StandIn:
+        out = self.example.start_time
+        return stand_in(out, times.in_unit(self._start, times.unit_of(out.dtype)))
+
+
 def _assembled(parts: Any, unit: str, coerces: bool) -> Value:
     """From a frame or a dict of years, months, days and so on."""
     given = {str(name).lower().removesuffix("s"): part for name, part in parts.items()}
@@ -220,6 +238,7 @@ def to_datetime(
 ) -> Value:
     if errors not in ("raise", "coerce"):
         raise unknown(f"pandas.to_datetime with errors={errors!r}")
+    arg = as_column(arg)
     if isinstance(arg, (dict, pd.DataFrame)):
         return _assembled(arg, times.unit_of(out.dtype), errors == "coerce")
     if not isinstance(arg, StandIn) or arg.ndim != 1 or out.dtype.kind != "M":

@@ -19,6 +19,7 @@ from tensord._trace.open_columns import UNFIXED, closed, openness, placeholders
 from tensord._trace.per_value import applying
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown, unknown_call
+from tensord._trace.row_labels import as_column, note_keys
 from tensord._trace.series import Labelled
 from tensord._trace.stand_in import Opaque, StandIn, elementwise, examples, holds_stand_in, method, stand_in
 from tensord.errors import ExportError
@@ -91,6 +92,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "columns":
             self.become(Frame(self.example.set_axis(value, axis=1), self.table))
+        elif name == "index" and isinstance(value, StandIn):
+            self.set_index(value, inplace=True)
         elif name in self.columns:
             self[name] = value
         else:
@@ -176,11 +179,10 @@ class Frame(Labelled, stands_for=("DataFrame",)):
 
     def set_index(self, keys: Any, *, drop: bool = True, inplace: bool = False) -> Any:
         labels = keys if isinstance(keys, list) else [keys]
-        if holds_stand_in(keys):
-            raise unknown("set_index with anything but the names of columns")
-        out = self.example.set_index(keys, drop=drop)
+        columns = [as_column(key) if isinstance(key, Opaque) else self[key] for key in labels]
+        out = self.example.set_index(examples(keys), drop=drop)
         result = Frame(out, _by_label(self, out))
-        vars(result)["index_keys"] = [self[label].copy() for label in labels]
+        note_keys(out.index, columns)
         return self.become(result) if inplace else result
 
     def eval(self, expr: str, *, inplace: bool = False, engine: Any = None) -> Any:
@@ -247,6 +249,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         if isinstance(key, StandIn):
             self._assign_where(key, value)
             return
+        value = as_column(value)
         order = self._columns_after(key, value)
         labels = list(key) if pd.api.types.is_list_like(key) else [key]
         if isinstance(value, StandIn):

@@ -1,6 +1,6 @@
 """`merge` and `join`: with a learnt table by keys, or with other columns of the same records."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,14 @@ def column_at(rows: Value, column: Any) -> Value:
     if isinstance(dtype, pd.StringDtype) and column.isna().all():
         return op("Gather", np.array([GAP], object), rows * 0)
     return gathered([*column.tolist(), None], rows)
+
+
+def mapped(keys: Sequence[StandIn], mapper: Any) -> Value:
+    """What a dict or a Series has for each record's keys."""
+    if isinstance(mapper, Opaque) or not isinstance(mapper, (Mapping, pd.Series)) or hasattr(mapper, "__missing__"):
+        raise unknown("map of an index or of tuples, with anything but a plain dict or a Series,")
+    table = pd.Series(mapper)
+    return column_at(rows_in(keys, levels(table.index)), table)
 
 
 def _check_left_join(how: str, left: Any, right: Any) -> None:

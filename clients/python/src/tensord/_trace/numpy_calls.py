@@ -289,8 +289,20 @@ for _name, _operator in ("argmax", "ArgMax"), ("argmin", "ArgMin"):
     _traces(getattr(np, _name))(_position)
 
 
-def _take(out: Any, a: Any, indices: StandIn) -> Table:
-    if isinstance(a, Opaque) or np.ndim(a) != 1 or any("int" not in dtype for dtype in indices.table.dtypes):
+def softmax(out: Any, x: Any, axis: Any = None) -> Table:
+    """SciPy's."""
+    scores = array(x)
+    powers = np.exp(scores - np.max(scores, axis=axis, keepdims=True))
+    return (powers / np.sum(powers, axis=axis, keepdims=True)).table  # type: ignore[no-any-return]
+
+
+def _take(out: Any, a: Any, indices: StandIn, axis: Any = None) -> Table:
+    is_of_rows = axis == 0 and np.ndim(examples(a)) == out.ndim == 2 and np.asarray(examples(a)).dtype.kind in "biuf"
+    if (
+        isinstance(a, Opaque)
+        or (np.ndim(a) != 1 and not is_of_rows)
+        or any("int" not in dtype for dtype in indices.table.dtypes)
+    ):
         raise unknown("numpy.take of anything but a constant list, at integers")
     items = np.asarray(a)
     items = constants(items.tolist()) if items.dtype.kind in "OU" else items
@@ -330,6 +342,7 @@ for _name in CHECKS:
     NUMPY_CALLS[getattr(np, _name)] = functools.partial(_checking, _name, NUMPY_CALLS[getattr(np, _name)])
 NUMPY_CALLS[np.stack] = functools.partial(_stack, NUMPY_CALLS[np.stack])
 NUMPY_CALLS[np.vstack] = _rows_of
+NUMPY_CALLS[np.fix] = np.trunc
 NUMPY_CALLS[np.isposinf] = lambda x: x == np.inf
 NUMPY_CALLS[np.isneginf] = lambda x: x == -np.inf
 NUMPY_CALLS[np.transpose] = lambda a: a.T

@@ -1,6 +1,7 @@
 """pandas' functions and constructors. Each takes pandas' result on the examples, and then pandas' arguments."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
@@ -8,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op, require
-from tensord._trace import absent, categories, columnwise, dates, dummies, merging, time_index
-from tensord._trace.array import RecordList
+from tensord._trace import absent, categories, columnwise, dates, dummies, merging, pieces, time_index
+from tensord._trace.array import Array, RecordList
 from tensord._trace.cells import is_gap
 from tensord._trace.frame import Frame, aligned
 from tensord._trace.integers import Whole, marked
@@ -18,9 +19,10 @@ from tensord._trace.per_value import applying
 from tensord._trace.refusals import across_rows, by_position, unknown
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, stand_in, traced
+from tensord._trace.tuples import TupleList
 from tensord.errors import ExportError
 
-_DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
+_DATA_FRAME, _SERIES = pd.DataFrame, pd.Series  # the classes themselves, also while their names are swapped
 
 
 def _check_index(index: Any) -> None:
@@ -41,6 +43,11 @@ def _frame(
     out: Any, data: Any = None, index: Any = None, columns: Any = None, dtype: Any = None, copy: Any = None
 ) -> Table:
     _check_index(index)
+    if isinstance(data, TupleList):
+        data = data.frame.set_axis(out.columns, axis=1)
+    elif type(data) is Array and type(data.example) is list and data.table.column(0).ragged:
+        lists = require(data.tensor(), ~is_gap(data.cells()), "a list is missing, and pandas makes no row of that")
+        data = Frame(out, pieces.expanded(out, lists).table)
     if isinstance(data, RecordList):
         fields = (absent.as_gaps(data.table.column(i)) for i in range(data.table.width))
         data = Frame(_DATA_FRAME(data.example), Table.join(map(Table.of, fields)))
@@ -170,6 +177,48 @@ def filling_empty_frames() -> Iterator[None]:
         _DATA_FRAME.__setitem__ = original
         if "align" in vars(_DATA_FRAME):  # it is inherited, and a trace inside this one may have taken it away
             del _DATA_FRAME.align
+
+
+class _LookedUp(Opaque):
+    """The rows of a learnt Series at each record's key. They are labelled by the keys, so only their values serve."""
+
+    def __init__(self, table: Any, keys: StandIn, must_be_there: bool) -> None:
+        super().__init__(table.reindex(keys.example))
+        rows = merging.rows_in([keys], merging.levels(table.index))
+        if must_be_there:
+            rows = require(rows, rows < len(table), "a key is not in the function's table")
+        self._values = stand_in(self.example.reset_index(drop=True), merging.column_at(rows, table))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._values, name) if name in ("values", "to_numpy", "tolist") else super().__getattr__(name)
+
+
+@contextlib.contextmanager
+def looking_up() -> Iterator[None]:
+    """`table.loc[keys]` and `table.reindex(keys)`, of a real Series."""
+
+    def patch(owner: Any, name: str, undo: contextlib.ExitStack) -> None:
+        original = getattr(owner, name)
+
+        def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if len(args) != 1 or kwargs or not isinstance(args[0], StandIn):
+                return original(self, *args, **kwargs)
+            table, [keys] = self if name == "reindex" else self.obj, args
+            if table.ndim != 1 or keys.ndim != 1 or table.index.nlevels != 1 or keys.cells().dtype.kind == "b":
+                raise unknown("picking the rows of anything but a Series, by one column of keys (use a left merge),")
+            return _LookedUp(table, keys, must_be_there=name != "reindex")
+
+        undo.callback(
+            functools.partial(setattr, owner, name, original)
+            if name in vars(owner)
+            else functools.partial(delattr, owner, name)
+        )
+        setattr(owner, name, call)
+
+    with contextlib.ExitStack() as undo:
+        patch(_SERIES, "reindex", undo)
+        patch(type(_SERIES().loc), "__getitem__", undo)
+        yield
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ def _indexable(frame: Any) -> Any:
     return type(frame.__name__, (frame,), {"__getitem__": getitem})
 
 
-def expanded(example: Any, lists: Value, most: int) -> StandIn:
+def expanded(example: Any, lists: Value, most: int = -1) -> StandIn:
     """`most` is the limit of splits, if it is positive."""
     for position in range(example.shape[1], most + 1):
         example[position] = example[position - 1]

@@ -1,17 +1,42 @@
 """The index of a Series or a DataFrame."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
-import pandas as pd
-
 from tensord._trace import merging
-from tensord._trace.refusals import by_position, unknown
+from tensord._trace.refusals import by_position
 from tensord._trace.stand_in import Opaque, StandIn, stand_in
+
+_MADE: ContextVar[list[tuple[Any, Sequence[StandIn]]]] = ContextVar("made")
+
+
+@contextlib.contextmanager
+def remembering() -> Iterator[None]:
+    """An index that is made of columns meanwhile stays known, in each frame and Series that pandas hands it on to."""
+    token = _MADE.set([])
+    try:
+        yield
+    finally:
+        _MADE.reset(token)
+
+
+def note_keys(index: Any, keys: Sequence[Any]) -> None:
+    _MADE.get().append((index, [key.copy() for key in keys]))
+
+
+def as_column(x: Any) -> Any:
+    """An index that is made of one column, as that column. Anything else stays as it is."""
+    if not isinstance(x, RowLabels):
+        return x
+    if len(x.keys) > 1:
+        raise by_position("an index with several levels, as a column,")
+    return stand_in(x.example, x.keys[0].table)
 
 
 class RowLabels(Opaque):
-    """The index. It can be given to a new Series or DataFrame, and be looked up if `set_index` made it of columns."""
+    """The index. It can be given to a new Series or DataFrame, and be read if it was made of columns."""
 
     def __init__(self, owner: StandIn) -> None:
         super().__init__(owner.example.index)
@@ -19,17 +44,21 @@ class RowLabels(Opaque):
 
     @property
     def keys(self) -> Sequence[StandIn]:
-        keys: Sequence[StandIn] | None = vars(self.owner).get("index_keys")
-        if not keys:
-            raise by_position("the index, but for right after set_index,")
-        return keys
+        for index, keys in _MADE.get([]):
+            if index.is_(self.example):
+                return keys
+        raise by_position("the index, unless set_index has made it of columns,")
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "example" or type(self.example).__name__ != "DatetimeIndex":
+            return super().__getattr__(name)
+        if name == "isocalendar":  # whose rows have this index too
+            return stand_in(self.example.to_series(), as_column(self).table).dt.isocalendar
+        return getattr(as_column(self), name)
 
     def copy(self) -> "RowLabels":
         return self
 
     def map(self, mapper: Any) -> StandIn:
-        if isinstance(mapper, Opaque) or not isinstance(mapper, (Mapping, pd.Series)) or hasattr(mapper, "__missing__"):
-            raise unknown("Index.map with anything but a plain dict or a Series")
-        table = pd.Series(mapper)
-        rows = merging.rows_in(self.keys, merging.levels(table.index))
-        return stand_in(self.example.map(mapper), merging.column_at(rows, table))
+        values = merging.mapped(self.keys, mapper)
+        return stand_in(self.example.map(mapper), values)

@@ -25,7 +25,7 @@ from tensord._trace.cells import (
     pick,
     positions,
 )
-from tensord._trace.dates import Dates
+from tensord._trace.dates import Dates, Periods
 from tensord._trace.integers import is_mixed, mixed, whole_of
 from tensord._trace.lengths import Measurable
 from tensord._trace.open_columns import closed, placeholders
@@ -238,8 +238,8 @@ class Series(Labelled, stands_for=("Series",)):
         self.become(self.rename(name))
 
     @property
-    def dt(self) -> Dates:
-        return Dates(self)
+    def dt(self) -> Dates | Periods:
+        return Dates(self) if self.cells().is_time else Periods(self)
 
     @property
     def cat(self) -> "Categories":

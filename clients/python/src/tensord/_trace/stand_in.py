@@ -222,7 +222,7 @@ class StandIn(Opaque):
         if source and isinstance(constant, (str, datetime.datetime, datetime.timedelta)) and not is_missing(constant):
             source.offered.append(count_of(constant, dtype))
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> StandIn:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **kwargs: Any) -> Any:
         if method == "__call__" and list(kwargs) == ["out"]:
             return into(kwargs["out"][0], ufunc(*inputs))
         if method == "__call__" and kwargs.keys() == {"out", "where"}:
@@ -230,8 +230,12 @@ class StandIn(Opaque):
             return into(out, np.where(kwargs["where"], ufunc(*inputs), out))
         if method != "__call__" or kwargs:
             raise unknown(f"{ufunc.__name__} with {', '.join(kwargs) or method}")
+        if ufunc is np.divmod:
+            return np.floor_divide(*inputs), np.remainder(*inputs)
+        if ufunc.nout > 1:
+            raise unknown(f"the ufunc {ufunc.__name__}")
         if ufunc is np.matmul:
-            return NUMPY_CALLS[np.dot](*inputs)  # type: ignore[no-any-return]
+            return NUMPY_CALLS[np.dot](*inputs)
         return applied(ufunc, ufunc, *inputs)
 
     def __array_function__(self, function: Any, _: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

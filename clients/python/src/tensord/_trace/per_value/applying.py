@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 
 from tensord._graph import Table, Value, op
+from tensord._trace import pieces
 from tensord._trace.cells import is_gap, is_missing
 from tensord._trace.per_value import columns, flow, functions, library, lookups  # noqa: F401
 from tensord._trace.per_value.branching import UNBOUND, branch, by_case
 from tensord._trace.per_value.columns import GUESS, SERIES, Guess
 from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.flow import DeadEndError, Flow
-from tensord._trace.per_value.records import Row, Unread, row_of
+from tensord._trace.per_value.records import Row, Spread, Unread, row_of
 from tensord._trace.per_value.scalars import Either, cases_of, first_of, is_traced, kind_of, narrowed
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import StandIn, examples, stand_in
+from tensord._trace.tuples import Tuples
 from tensord._trace.watch import unwatched
 from tensord.errors import ExportError
 
@@ -38,8 +40,16 @@ def _has_problem(table: Table, position: int) -> bool:
     return bool(source and source.input.problem)
 
 
-def _labelled(x: Any, spreads: tuple[type, ...]) -> dict[Hashable, Any] | None:
+class _Parts(dict[Hashable, Any]):
+    """The items of a tuple that stays one cell."""
+
+
+def _labelled(x: Any, spreads: tuple[type, ...] | None) -> dict[Hashable, Any] | None:
     """The parts of a result that becomes several columns."""
+    if isinstance(x, _Parts):
+        return x
+    if spreads is None:
+        return None
     if isinstance(x, Row) and x.kind is not tuple:
         return x.cells
     if type(x) is SERIES:
@@ -58,7 +68,7 @@ def _column(cell: Any, like: StandIn) -> StandIn:
 
 
 def _columns(result: Any, like: StandIn, spreads: tuple[type, ...] | None) -> Columns:
-    cases = [(rows, None if spreads is None else _labelled(x, spreads)) for rows, x in cases_of(result)]
+    cases = [(rows, _labelled(x, spreads)) for rows, x in cases_of(result)]
     if all(parts is None for _, parts in cases):
         return {_ALONE: _column(result, like)}
     labels = {tuple(parts) if parts else None for _, parts in cases}
@@ -97,7 +107,7 @@ def _example_cells(compute: Callable[[], Any], anchor: Value, spreads: Any, row:
     try:
         with flow.flowing(Flow(anchor)):
             result = narrowed(compute())
-            parts = (None if spreads is None else _labelled(result, spreads)) or {_ALONE: result}
+            parts = _labelled(result, spreads) or {_ALONE: result}
             return {label: x.read() if isinstance(x, Unread) else narrowed(x) for label, x in parts.items()}
     except (DeadEndError, ExportError):
         return {}
@@ -147,6 +157,35 @@ def evaluated(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ..
     return stand_in(_DATA_FRAME(true), Table.join(map(Table.of, values)))
 
 
+def _of_any_shape(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ...] | None) -> Any:
+    """The same for a function that may also give a tuple, or a Series of a list whose length differs by record."""
+    kinds: set[type] = set()
+
+    def listed(x: Any) -> Any:
+        if type(x) is SERIES:
+            return np.nan if len(x) == 1 and x.isna().all() else x.tolist()
+        return x.items if isinstance(x, Spread) else x
+
+    def has_tuples() -> bool:
+        return kinds <= {tuple, list} and not spreads
+
+    def reshaped() -> Any:
+        result = narrowed(compute())
+        kinds.update(kinds or (type(x) for _, x in cases_of(result)))
+        if Spread in kinds and spreads is not None:
+            return by_case(listed, result)
+        return by_case(lambda x: _Parts(enumerate(x)) if x else x, result) if has_tuples() else result
+
+    found = evaluated(reshaped, like, spreads)
+    if Spread in kinds:
+        return pieces.expanded(_DATA_FRAME(found.example.map(_as_list).tolist(), found.example.index), found.tensor())
+    return Tuples(found, kinds.pop()) if has_tuples() else found
+
+
+def _as_list(cell: Any) -> list[Any]:
+    return cell if type(cell) is list else [cell]
+
+
 def _by_map(series: Any) -> Any:
     seen: list[Any] = []
     series.map(seen.append)
@@ -165,7 +204,9 @@ def mapped(series: Any, function: Any, skips_gaps: bool = False, extra: Argument
             return branch(columns.gaps_of(series), lambda: flow.refuses(True, "a category is missing"), result)
         return result()
 
-    result = evaluated(compute, series, () if extra and not x.is_category else None)
+    result = _of_any_shape(compute, series, () if extra and not x.is_category else None)
+    if isinstance(result, Tuples):
+        return result
     if x.is_category:  # pandas maps the categories, and keeps the dtype if they stay distinct
         with unwatched():
             example = series.example.map(lambda cell: function(cell, *args, **kwargs), na_action="ignore")
@@ -181,7 +222,7 @@ def by_row(
     if kwargs.pop("raw", False):
         raise unknown("apply with raw=True")
     spreads = (tuple, list, dict) if result_type else ()
-    return evaluated(lambda: call(function, row_of(frame), *args, **kwargs), frame, spreads)
+    return _of_any_shape(lambda: call(function, row_of(frame), *args, **kwargs), frame, spreads)
 
 
 def _check_one_dtype(result: Any, operands: list[Any]) -> Any:

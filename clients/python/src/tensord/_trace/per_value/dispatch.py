@@ -46,6 +46,10 @@ class Bound(Traced):
         self.owner, self.name = owner, name
 
 
+class Interpreted:
+    """A function that is defined inside the one being read, so it may use a record's values without being given any."""
+
+
 def cannot(what: str) -> ExportError:
     return ExportError(
         f"{what} cannot be traced on a record's value. Write it with the calls that docs/exportable.md lists, "
@@ -166,7 +170,9 @@ def _call_of_one_case(function: Any, args: list[Any], kwargs: dict[str, Any]) ->
     method = _as_method(function)
     if isinstance(function, Traced) and not method:
         raise cannot("calling it")
-    if not is_traced((function, method, args, kwargs)) and not any(function is x for x in (map, filter)):
+    has_own_key = any(function is x for x in (min, max)) and isinstance(kwargs.get("key"), Interpreted)
+    is_constant = not has_own_key and not is_traced((function, method, args, kwargs))
+    if is_constant and not any(function is x for x in (map, filter)):
         return in_python(function, args, kwargs)
     if _only_moves(function, args):
         moved = in_python(function, args, kwargs)

@@ -12,7 +12,7 @@ from tensord._trace.per_value import effects, flow
 from tensord._trace.per_value.branching import CARRIED, UNBOUND, Scope, branch, by_case
 from tensord._trace.per_value.dispatch import attribute, call, cannot, in_python, truth
 from tensord._trace.per_value.items import Body, Generator, collected, each, for_items
-from tensord._trace.per_value.records import Row, items_of
+from tensord._trace.per_value.records import Row, iterable
 from tensord._trace.per_value.reductions import source_of
 from tensord._trace.per_value.rows import Rows, others
 from tensord._trace.per_value.scalars import Either, Scalar, cases_of, either, is_traced, kind_of, narrowed, of
@@ -73,10 +73,6 @@ def names_set_in(nodes: Iterable[ast.AST]) -> set[str]:
 
 def _nothing() -> None:
     return None
-
-
-def iterable(x: Any) -> Any:
-    return items_of(x) if isinstance(x, Row) else x
 
 
 class Expressions:

@@ -10,6 +10,8 @@ from tensord._trace.per_value.sources import Definition
 _MODULE = "__import__('sys').modules['tensord._trace.per_value.over_columns']"
 _OPERANDS = f"{_MODULE}.real_operands"
 ROWS = "<rows>"
+OF_COLUMNS = ("reduce", "float32", "float64", "int8", "int16", "int32", "int64")
+"""NumPy's calls that cannot be overridden or swapped."""
 AS_WRITTEN: dict[tuple[str, int], Any] = {}
 """Each loop and comprehension, under the key that its hook is called with."""
 
@@ -160,6 +162,11 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(inner, ast.GeneratorExp) and _is_simple(inner):
             return self._hooked(inner)
         self.generic_visit(node)
+        if getattr(node.func, "id", "") == "zip" and len(node.args) == 1 and isinstance(node.args[0], ast.Starred):
+            hook = _filled(f"{_OPERANDS}.unzipped", node)
+            return ast.copy_location(ast.Call(hook, [node.func, node.args[0].value], node.keywords), node)
+        if isinstance(node.func, ast.Attribute) and node.func.attr in OF_COLUMNS:
+            node.func = _filled(f"{_OPERANDS}.called(FUNCTION)", node, FUNCTION=node.func)
         if inner is not None and _is_call_of(inner, "map", 0):
             hook = _filled(f"{_MODULE}.mapped", node)
             return ast.copy_location(ast.Call(hook, [node.func, inner.func, *inner.args], []), node)

@@ -1,5 +1,7 @@
 """The entries that look a record's value up in a constant: `in`, `[]` and `get`."""
 
+import bisect
+import calendar
 import collections
 import enum
 import functools
@@ -20,12 +22,13 @@ from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.dispatch import call, cannot, truth
 from tensord._trace.per_value.identities import is_same_item
 from tensord._trace.per_value.numbers import is_number
-from tensord._trace.per_value.rows import Rows, both
+from tensord._trace.per_value.rows import Rows, both, others
 from tensord._trace.per_value.scalars import Either, Scalar, either, is_traced, kind_of, of, sort_of
 from tensord.errors import ExportError
 
 _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter, MappingProxyType)
 _LOC, _AT = type(columns.SERIES().loc), type(columns.SERIES().at)
+_NAMES = (calendar.day_name, calendar.day_abbr, calendar.month_name, calendar.month_abbr)
 _MOST_CASES, _LONGEST_RANGE = 1000, 1000
 
 
@@ -176,6 +179,8 @@ def _item(table: Any, key: Any) -> Any:
             return NotImplemented
     if type(table) is columns.SERIES:
         return _in_series(table, key, _Absent(KeyError))
+    if any(table is names for names in _NAMES):
+        table = list(table)
     is_sequence = type(table) in (list, tuple, str, range) or (type(table) is np.ndarray and table.ndim == 1)
     if is_sequence and isinstance(key, Scalar) and issubclass(key.kind, (int, np.integer)):
         if type(table) is np.ndarray and key.kind is bool:
@@ -253,3 +258,14 @@ def _contains(container: Any, key: Any) -> Any:
     if isinstance(key, Scalar) and _is_hashed_alike(key, container):
         return _looked_up(key, list(container), [True] * len(container), False)
     return _any_of(container, lambda item: is_same_item(item, key))
+
+
+def _bisected(is_past: Callable[[Any, Any], Any], a: Any, x: Any) -> Any:
+    if type(a) not in (list, tuple) or is_traced(a) or not all(map(operator.le, a, a[1:])):
+        return NotImplemented
+    columns.offer([a, x], numbers_too=True)
+    return call(sum, [of(is_past(edge, x)) for edge in a])
+
+
+function(bisect.bisect_left)(functools.partial(_bisected, lambda edge, x: truth(call(operator.lt, edge, x))))
+function(bisect.bisect_right)(functools.partial(_bisected, lambda edge, x: others(truth(call(operator.lt, x, edge)))))

@@ -129,6 +129,13 @@ def _define_rounding(known: Any, compute: Callable[[Value], Value]) -> None:
         return of(op("Where", fits, compute(value), 0.0).cast("int64"))
 
 
+@function(math.dist)
+def _distance(p: Any, q: Any, /) -> Any:
+    if {type(p), type(q)} - {tuple, list} or len(p) != len(q) or not all(map(is_real, [*p, *q])):
+        return NotImplemented
+    return of(_hypotenuse(*(_floats(a) - _floats(b) for a, b in zip(p, q, strict=True))))
+
+
 for _known, _compute in _ON_FLOATS.items():
     _define(_known, _compute)
 for _known, _compute in _TO_INTEGERS.items():

@@ -29,7 +29,7 @@ _OUT_OF_RANGE = "a time is out of range"
 _TEXT_UNIT = pd.to_datetime("2000-01-01 00:00:00.000001").unit
 
 
-class _Time(NamedTuple):
+class Time(NamedTuple):
     """A constant or a Scalar."""
 
     kind: type
@@ -60,17 +60,17 @@ class _Time(NamedTuple):
         return self.counts * factor if factor > 1 else self.counts
 
 
-def _time(x: Any) -> _Time | None:
+def time_of(x: Any) -> Time | None:
     kind = kind_of(x)
     if x is pd.NaT or not issubclass(kind, (datetime.date, datetime.timedelta)):
         return None
     if isinstance(x, Scalar):
-        return _Time(kind, x.value, unit_of(x.detail), getattr(x.detail, "tz", None))
+        return Time(kind, x.value, unit_of(x.detail), getattr(x.detail, "tz", None))
     if kind is datetime.date:
-        return _Time(kind, (x - datetime.date(1970, 1, 1)).days * DAY, "s", None)
+        return Time(kind, (x - datetime.date(1970, 1, 1)).days * DAY, "s", None)
     unit = getattr(x, "unit", "us")
     counts = numpy_time(x).astype(f"{'m' if isinstance(x, datetime.timedelta) else 'M'}8[{unit}]").astype(np.int64)
-    return _Time(kind, int(counts), unit, getattr(x, "tzinfo", None))
+    return Time(kind, int(counts), unit, getattr(x, "tzinfo", None))
 
 
 def _scalar(kind: type, counts: Value, unit: str, zone: Any = None) -> Scalar:
@@ -79,7 +79,7 @@ def _scalar(kind: type, counts: Value, unit: str, zone: Any = None) -> Scalar:
     return Scalar(kind, counts, np.dtype(f"M8[{unit}]") if zone is None else pd.DatetimeTZDtype(unit, zone))
 
 
-def _instants(x: Scalar) -> Instants:
+def instants_of(x: Scalar) -> Instants:
     return Instants(x.value, unit_of(x.detail), zone_name(getattr(x.detail, "tz", None)))
 
 
@@ -89,7 +89,7 @@ def _beyond_years(counts: Value, unit: str, margin: int = 0) -> Value:
 
 
 def _printable(x: Scalar) -> Instants:
-    at = _instants(x)
+    at = instants_of(x)
     is_beyond = _beyond_years(at.counts, at.unit, 0 if at.zone == "UTC" else DAY)
     flow.refuses(is_beyond, _OUT_OF_RANGE)
     return Instants(op("Where", is_beyond, 0, at.counts), at.unit, at.zone)
@@ -101,7 +101,7 @@ def _formatted(x: Scalar, layout: str) -> Value:
 
 def _midnight(x: Scalar) -> Value:
     """In seconds, by the zone's clocks."""
-    at = _instants(x)
+    at = instants_of(x)
     return floor_divided(at.wall_clock(), DAY * PER_SECOND[at.unit]) * DAY
 
 
@@ -112,7 +112,7 @@ class IsoCalendarDate(NamedTuple):
 
 
 def _iso_calendar(x: Scalar) -> IsoCalendarDate:
-    at = _instants(x)
+    at = instants_of(x)
     return IsoCalendarDate(of(at.iso_year()), of(at.part("iso_week")), of(at.part("weekday") + 1))
 
 
@@ -149,7 +149,7 @@ def _timestamp(x: Scalar) -> Any:
 
 
 def _as_text(x: Scalar, between: str = " ") -> Any:
-    at = _instants(x)
+    at = instants_of(x)
     day = _printable(x).iso_date()
     if x.kind is datetime.date:
         return of(day)
@@ -163,16 +163,16 @@ def _as_text(x: Scalar, between: str = " ") -> Any:
 
 # Each takes the Scalar, and then the method's own arguments, which must be constants.
 _METHODS: dict[tuple[type, str], Callable[..., Any]] = {
-    (datetime.date, "weekday"): lambda x: of(_instants(x).part("weekday")),
-    (datetime.date, "isoweekday"): lambda x: of(_instants(x).part("weekday") + 1),
+    (datetime.date, "weekday"): lambda x: of(instants_of(x).part("weekday")),
+    (datetime.date, "isoweekday"): lambda x: of(instants_of(x).part("weekday") + 1),
     (datetime.date, "isocalendar"): _iso_calendar,
     (datetime.date, "toordinal"): lambda x: of(_midnight(x) / DAY + datetime.date(1970, 1, 1).toordinal()),
     (datetime.date, "strftime"): lambda x, format: of(_formatted(x, format)),
     (datetime.date, "isoformat"): lambda x, sep="T": _as_text(x, sep),
     (datetime.datetime, "date"): lambda x: _scalar(datetime.date, _midnight(x), "s"),
     (datetime.datetime, "timestamp"): _timestamp,
-    (pd.Timestamp, "day_name"): lambda x: _named(WEEKDAY_NAMES, _instants(x).part("weekday")),
-    (pd.Timestamp, "month_name"): lambda x: _named(MONTH_NAMES, _instants(x).part("month") - 1),
+    (pd.Timestamp, "day_name"): lambda x: _named(WEEKDAY_NAMES, instants_of(x).part("weekday")),
+    (pd.Timestamp, "month_name"): lambda x: _named(MONTH_NAMES, instants_of(x).part("month") - 1),
     (pd.Timestamp, "normalize"): _normalized,
     (datetime.timedelta, "total_seconds"): _total_seconds,
 }
@@ -195,7 +195,7 @@ def _define_field(kind: type, name: str) -> None:
     @attribute(kind, name)
     def field(x: Scalar) -> Any:
         is_duration = kind is datetime.timedelta
-        value = time.duration_field(x.value, unit_of(x.detail), name) if is_duration else _instants(x).field(name)
+        value = time.duration_field(x.value, unit_of(x.detail), name) if is_duration else instants_of(x).field(name)
         assert value is not None
         return of(value)
 
@@ -221,11 +221,11 @@ def _written(x: Any, layout: Any = "") -> Any:
 
 @function(bool)
 def _truth(x: Any) -> Any:
-    one = _time(x)
+    one = time_of(x)
     return NotImplemented if one is None else of(~x.value.equals(0)) if one.is_duration else True
 
 
-def _finer(*operands: _Time) -> str:
+def _finer(*operands: Time) -> str:
     return max((x.unit for x in operands), key=PER_SECOND.__getitem__)
 
 
@@ -238,7 +238,7 @@ def _summed(a: Any, b: Any) -> Value:
     return total
 
 
-def _moved(start: _Time, step: _Time, sign: int) -> Any:
+def _moved(start: Time, step: Time, sign: int) -> Any:
     if start.is_date:  # which goes by the step's days alone
         day = DAY * PER_SECOND[step.unit]
         days = floor_divided(step.counts, day) if isinstance(step.counts, Value) else step.counts // day
@@ -254,11 +254,11 @@ def _moved(start: _Time, step: _Time, sign: int) -> Any:
     return _scalar(kind, counts, unit, start.zone)
 
 
-def _on_times(*functions: Any) -> Callable[[Callable[[_Time, _Time], Any]], None]:
-    def define(entry: Callable[[_Time, _Time], Any]) -> None:
+def _on_times(*functions: Any) -> Callable[[Callable[[Time, Time], Any]], None]:
+    def define(entry: Callable[[Time, Time], Any]) -> None:
         @function(*functions)
         def call(a: Any, b: Any) -> Any:
-            first, second = (_time(_as_pandas(x)) for x in (a, b))
+            first, second = (time_of(_as_pandas(x)) for x in (a, b))
             return entry(first, second) if first and second else NotImplemented
 
     return define
@@ -269,14 +269,14 @@ def _as_pandas(x: Any) -> Any:
 
 
 @_on_times(operator.add)
-def _added(a: _Time, b: _Time) -> Any:
+def _added(a: Time, b: Time) -> Any:
     if not b.is_duration:
         a, b = b, a
     return _moved(a, b, 1) if b.is_duration else NotImplemented
 
 
 @_on_times(operator.sub)
-def _subtracted(a: _Time, b: _Time) -> Any:
+def _subtracted(a: Time, b: Time) -> Any:
     if b.is_duration:
         return _moved(a, b, -1)
     if a.sort != b.sort:
@@ -286,7 +286,7 @@ def _subtracted(a: _Time, b: _Time) -> Any:
     return _scalar(pd.Timedelta if is_pandas else datetime.timedelta, _summed(a.in_unit(unit), -b.in_unit(unit)), unit)
 
 
-def _quotient_operands(a: _Time, b: _Time) -> tuple[Any, Any]:
+def _quotient_operands(a: Time, b: Time) -> tuple[Any, Any]:
     top, bottom = (x.in_unit(_finer(a, b)) for x in (a, b))
     if not isinstance(bottom, Value):
         flow.raises(bottom == 0, ZeroDivisionError, "division by zero")
@@ -296,7 +296,7 @@ def _quotient_operands(a: _Time, b: _Time) -> tuple[Any, Any]:
 
 
 @_on_times(operator.truediv)
-def _ratio(a: _Time, b: _Time) -> Any:
+def _ratio(a: Time, b: Time) -> Any:
     if not a.is_duration or not b.is_duration:
         return NotImplemented
     top, bottom = _quotient_operands(a, b)
@@ -307,13 +307,13 @@ def _ratio(a: _Time, b: _Time) -> Any:
 
 
 @_on_times(operator.floordiv)
-def _whole_ratio(a: _Time, b: _Time) -> Any:
+def _whole_ratio(a: Time, b: Time) -> Any:
     return of(floor_divided(*_quotient_operands(a, b))) if a.is_duration and b.is_duration else NotImplemented
 
 
 def _define_comparison(compare: Any) -> None:
     @_on_times(compare)
-    def compared(a: _Time, b: _Time) -> Any:
+    def compared(a: Time, b: Time) -> Any:
         if a.sort != b.sort:
             return {operator.eq: False, operator.ne: True}.get(compare, NotImplemented)
         left, right = (x.in_unit(_finer(a, b)) for x in (a, b))
@@ -382,7 +382,7 @@ def _duration(*args: Any, **kwargs: Any) -> Any:
     return _scalar(datetime.timedelta, total, "us")
 
 
-def _from_fields(kind: type, fields: list[Any]) -> Any:
+def from_fields(kind: type, fields: list[Any]) -> Any:
     if not all(map(is_integer, fields)):
         return NotImplemented
     digits = [op("AsString", x.value.cast("int64")) if isinstance(x, Scalar) else str(int(x)) for x in fields]
@@ -397,12 +397,12 @@ def _from_fields(kind: type, fields: list[Any]) -> Any:
     return _scalar(kind, counts, unit)
 
 
-function(datetime.date)(lambda year, month, day: _from_fields(datetime.date, [year, month, day]))
+function(datetime.date)(lambda year, month, day: from_fields(datetime.date, [year, month, day]))
 
 
 @function(datetime.datetime)
 def _from_clock(year: Any, month: Any, day: Any, hour: Any = 0, minute: Any = 0, second: Any = 0) -> Any:
-    return _from_fields(datetime.datetime, [year, month, day, hour, minute, second])
+    return from_fields(datetime.datetime, [year, month, day, hour, minute, second])
 
 
 @function(datetime.datetime.utcfromtimestamp)
@@ -434,7 +434,7 @@ def _parsed(x: Any, layout: Any) -> Any:
     return _scalar(datetime.datetime, counts, "us")
 
 
-def _read(kind: type, counts: Value, unit: str) -> Scalar:
+def was_read(kind: type, counts: Value, unit: str) -> Scalar:
     flow.refuses(counts.equals(_LEAST), free_times.UNREAD)
     return _scalar(kind, counts, unit)
 
@@ -446,11 +446,11 @@ def _to_datetime(x: Any, *, dayfirst: Any = False, format: Any = None) -> Any:
     if not is_text(x) or not constant((dayfirst, format)) or re.search("%[zZ]|^ISO8601$|^mixed$", format or ""):
         return NotImplemented
     if format is None:
-        return _read(pd.Timestamp, free_times.instants(x.value, _TEXT_UNIT, dayfirst), _TEXT_UNIT)
+        return was_read(pd.Timestamp, free_times.instants(x.value, _TEXT_UNIT, dayfirst), _TEXT_UNIT)
     counts = op("ParseTime", x.value, format=format, unit=_TEXT_UNIT, invalid_value=_LEAST)
     if "%f" in format:
         flow.refuses(regex.has(x.value, "[0-9]{7}"), "a time has more than microseconds")
-    return _read(pd.Timestamp, counts, _TEXT_UNIT)
+    return was_read(pd.Timestamp, counts, _TEXT_UNIT)
 
 
 function(pd.Timestamp)(lambda x: _to_datetime(x))
@@ -458,7 +458,7 @@ function(pd.Timestamp)(lambda x: _to_datetime(x))
 
 @function(datetime.datetime.fromisoformat)
 def _from_iso(x: Any) -> Any:
-    return _read(datetime.datetime, free_times.iso_instants(x.value, "us"), "us") if is_text(x) else NotImplemented
+    return was_read(datetime.datetime, free_times.iso_instants(x.value, "us"), "us") if is_text(x) else NotImplemented
 
 
 @function(datetime.date.fromisoformat)
@@ -466,7 +466,7 @@ def _date_from_iso(x: Any) -> Any:
     if not is_text(x):
         return NotImplemented
     day = op("Where", op("StringLength", x.value).equals(len("2000-01-01")), x.value, "")
-    return _read(datetime.date, free_times.iso_instants(day, "s"), "s")
+    return was_read(datetime.date, free_times.iso_instants(day, "s"), "s")
 
 
 @function(pd.to_datetime, pd.Timestamp)

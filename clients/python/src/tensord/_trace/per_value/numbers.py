@@ -190,8 +190,18 @@ def _astype(x: Scalar, dtype: Any) -> Any:
     return _of_numpy(x.value.cast(target.name))
 
 
-for _kind in (np.float64, np.float32, np.int64, np.int32, np.bool_):
-    function(_kind)(functools.partial(lambda kind, x: _astype(x, kind), _kind))
+def _as_kind(kind: type, x: Any) -> Any:
+    is_integer = issubclass(kind, np.integer)
+    if kind_of(x) is str and kind is not np.bool_:
+        x = call(int if is_integer else float, x)
+    if kind_of(x) is int and is_integer and kind is not np.int64:  # NumPy 2 raises, where NumPy 1 wraps
+        limits = np.iinfo(kind)
+        flow.refuses((x.value < limits.min) | (x.value > limits.max), f"an integer does not fit {kind.__name__}")
+    return _astype(x, kind)
+
+
+for _kind in (np.float64, np.float32, np.int64, np.int32, np.int16, np.int8, np.uint8, np.bool_):
+    function(_kind)(functools.partial(_as_kind, _kind))
 
 
 @method(np.number, "clip")

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ import pandas as pd
 
 from tensord._trace.cells import is_missing
 from tensord._trace.per_value import columns, flow
-from tensord._trace.per_value.branching import UNBOUND, by_case
+from tensord._trace.per_value.branching import UNBOUND, branch, by_case
 from tensord._trace.per_value.calls import attribute, function, method
-from tensord._trace.per_value.dispatch import call, cannot
-from tensord._trace.per_value.items import for_items
-from tensord._trace.per_value.scalars import Traced, cases_of, either, is_traced, kind_of, narrowed
+from tensord._trace.per_value.dispatch import Bound, call, cannot, in_python, truth
+from tensord._trace.per_value.items import Body, Generator, for_items
+from tensord._trace.per_value.rows import Rows
+from tensord._trace.per_value.scalars import Traced, cases_of, either, is_list, is_traced, kind_of, narrowed, of
 from tensord._trace.refusals import across_rows
 from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY
 from tensord.errors import ExportError
@@ -113,10 +114,22 @@ def made(cells: dict[Hashable, Any]) -> Row:
     return Row(cells)
 
 
+class Spread(Traced):
+    """A Series of a list whose length differs by record. It can only be the function's result."""
+
+    def __init__(self, items: Any) -> None:
+        self.items = items
+
+
 @function(columns.SERIES)
 def _series(data: Any, index: Any = None) -> Any:
     if type(data) is dict and index is None:
         return made(dict(data))
+    if is_list(data) and data.kind is list and index is None:
+        return Spread(data)
+    if is_list(data) and data.kind is not set and type(index) in (list, tuple) and not is_traced(index):
+        flow.raises(truth(call(operator.ne, call(len, data), len(index))), ValueError, "a list does not fit its index")
+        data = [call(operator.getitem, data, i) for i in range(len(index))]
     if type(data) not in (list, tuple) or is_traced(index):
         return NotImplemented
     labels = range(len(data)) if index is None else index
@@ -200,12 +213,89 @@ def _reduced(name: str, row: Row) -> Any:
     """As the table of such rows does along axis 1."""
     if row.dtype is None or flow.current().anchor.ragged:
         raise cannot(f"{name} of a row that has more than numbers (call it on the columns, with axis=1)")
+    if not is_traced(row.values()):
+        return in_python(getattr(columns.SERIES(row.values(), list(row.cells), row.dtype), name), [], {})
     table = pd.DataFrame({label: columns.column_of(row.read(label), [1]) for label in row.cells})
     return columns.value_of(getattr(table, name)(axis=1), lambda x: x.array[0])
 
 
-for _name in ("sum", "mean", "min", "max", "any", "all"):
+def _label_of_extreme(name: str, row: Row) -> Any:
+    if flow.current().alive is not True or flow.current().catchers:  # its steps refuse a row of gaps
+        raise cannot(f"{name} of a row, under a condition or inside `try`,")
+    return _reduced(name, row)
+
+
+for _name in ("sum", "mean", "min", "max", "any", "all", "std", "var", "median", "prod"):
     method(Row, _name)(_if_series(functools.partial(_reduced, _name)))
+for _name in ("idxmax", "idxmin"):
+    method(Row, _name)(_if_series(functools.partial(_label_of_extreme, _name)))
+method(Row, "count")(_if_series(lambda row: _reduced("sum", _is_na(pd.notna, row))))
+method(Row, "nunique")(_if_series(lambda row: call(int, _reduced("nunique", row))))
+method(Row, "abs")(_if_series(lambda row: row.elementwise(operator.abs, (row,))))
+
+
+@method(Row, "fillna")
+@_if_series
+def _filled(row: Row, value: Any) -> Any:
+    if row.dtype != np.float64 or kind_of(value) not in _NUMBERS:
+        raise cannot("fillna of a row that has more than floats (call it on the frame)")
+    filler = call(np.float64, value)
+    return Row({label: either(truth(call(pd.isna, x)), filler, x) for label, x in _pairs(row)}, row.dtype)
+
+
+def _pairs(row: Row) -> Iterator[tuple[Hashable, Any]]:
+    return zip(row.cells, row.values(), strict=True)
+
+
+def _as_text(x: Any) -> Any:
+    """Since pandas 3, `astype(str)` leaves a gap as one."""
+    keeps_gaps = is_missing(columns.SERIES([np.nan], dtype=object).astype(str).iloc[0])
+    return branch(keeps_gaps and truth(call(pd.isna, x)), lambda: np.nan, lambda: call(str, x))
+
+
+@method(Row, "astype")
+@_if_series
+def _cast(row: Row, dtype: Any) -> Any:
+    return Row({label: _as_text(x) for label, x in _pairs(row)}) if dtype in (str, "str") else NotImplemented
+
+
+class RowValues(Traced):
+    """A row's `values`, or what its `dropna` leaves. They can be made texts, be counted and be looped over."""
+
+    def __init__(self, items: list[tuple[Rows, Any]]) -> None:
+        self.items = items
+
+    def generated(self) -> Generator:
+        def turn(position: int, body: Body) -> None:
+            rows, x = self.items[position]
+            branch(rows, lambda: body(narrowed(x)), lambda: None)
+
+        return Generator(range(len(self.items)), turn)
+
+
+def _without_gaps(row: Row) -> RowValues:
+    return RowValues([(truth(call(pd.notna, x)), x) for x in items_of(row)])
+
+
+@method(RowValues, "astype")
+def _texts(values: RowValues, dtype: Any) -> Any:
+    if dtype not in (str, "str"):
+        return NotImplemented
+    return RowValues([(rows, call(str, x)) for rows, x in values.items])
+
+
+attribute(Row, "values")(_if_series(lambda row: RowValues([(True, x) for x in row.values()])))
+method(Row, "dropna")(_if_series(_without_gaps))
+function(len)(lambda x: call(sum, [of(rows) for rows, _ in x.items]) if isinstance(x, RowValues) else NotImplemented)
+
+
+def iterable(x: Any) -> Any:
+    return items_of(x) if isinstance(x, Row) else x.generated() if isinstance(x, RowValues) else x
+
+
+@method(str, "join")
+def _joined(separator: Any, row: Any) -> Any:
+    return call(Bound(separator, "join"), iterable(row)) if isinstance(row, (Row, RowValues)) else NotImplemented
 
 
 def _operate(compute: Any, *operands: Any) -> Any:

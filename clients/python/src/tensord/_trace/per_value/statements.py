@@ -13,10 +13,11 @@ import numpy as np
 
 from tensord._trace.per_value import effects, flow, folds, hooks
 from tensord._trace.per_value.branching import CARRIED, UNBOUND, Junction, branch, by_case
-from tensord._trace.per_value.dispatch import call, cannot, in_python, truth
-from tensord._trace.per_value.expressions import OPERATORS, Expressions, Names, iterable, names_set_in, set_item
+from tensord._trace.per_value.dispatch import Interpreted, call, cannot, in_python, truth
+from tensord._trace.per_value.expressions import OPERATORS, Expressions, Names, names_set_in, set_item
 from tensord._trace.per_value.flow import Catcher
 from tensord._trace.per_value.items import each
+from tensord._trace.per_value.records import iterable
 from tensord._trace.per_value.reductions import source_of
 from tensord._trace.per_value.rows import others
 from tensord._trace.per_value.scalars import Scalar, Traced, cases_of, is_list, is_traced, narrowed
@@ -27,7 +28,7 @@ _DEEPEST, _MOST_TURNS = 20, 100_000
 _Parameter = inspect.Parameter
 
 
-class Function:
+class Function(Interpreted):
     """A definition, with the variables round it."""
 
     def __init__(self, node: Definition, outer: Any, defaults: tuple[Any, ...], keywords: dict[str, Any]) -> None:

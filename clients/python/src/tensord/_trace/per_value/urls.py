@@ -1,6 +1,7 @@
-"""`urlparse` and `urlsplit`. Their result is the address, from which each part is cut when it is read."""
+"""`urlparse` and `urlsplit`, whose result is the address, from which a part is cut when it is read; and paths."""
 
 import operator
+import posixpath
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit, uses_params
@@ -85,3 +86,13 @@ _define(
     ParseResult,
     _PARTS | {"path": lambda url: _path_and_params(url)[0], "params": lambda url: _path_and_params(url)[1]},
 )
+
+
+def _extension(path: Value) -> tuple[Any, Any]:
+    """The dots that a name starts with begin no extension."""
+    extension = first(path, r"(?s)^(?:.*/)?\.*[^/.][^/]*(\.[^./]*)$")
+    return of(op("Where", extension.equals(""), path, rewritten(path, r"\.[^./]*$"))), of(extension)
+
+
+function(posixpath.basename)(lambda p: of(rewritten(p.value, "(?s)^.*/")) if is_text(p) else NotImplemented)
+function(posixpath.splitext)(lambda p: _extension(p.value) if is_text(p) else NotImplemented)

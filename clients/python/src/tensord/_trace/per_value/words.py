@@ -10,7 +10,9 @@ import numpy as np
 from tensord._graph import Value, op
 from tensord._lowering import sieves, text
 from tensord._trace.per_value import flow
+from tensord._trace.per_value.branching import by_case
 from tensord._trace.per_value.calls import function, method
+from tensord._trace.per_value.items import Generator
 from tensord._trace.per_value.operands import bounds_of, constant, is_integer, is_real, is_text, out_of_range
 from tensord._trace.per_value.scalars import KINDS, Scalar, either, held, kind_of, of
 from tensord.errors import ExportError
@@ -140,12 +142,15 @@ def _concatenated(a: Any, b: Any) -> Any:
     return Scalar(a.kind, op("SequenceConcat", a.value, b.value))
 
 
+def _only_text(x: Any) -> Any:
+    flow.raises(not is_text(x), TypeError, "join is given a gap or a number")
+    return x if isinstance(x, Scalar) else str(x)
+
+
 @method(str, "join")
 def _joined(separator: Any, x: Any) -> Any:
     if isinstance(x, (list, tuple)):
-        if not all(map(is_text, x)):
-            return NotImplemented
-        parts = [held(part) for item in x for part in (separator, item)][1:]
+        parts = [held(part) for item in x for part in (separator, by_case(_only_text, item))][1:]
         return "".join(parts) if not any(isinstance(part, Value) for part in parts) else of(text.concatenated(*parts))
     items = _items(x, in_order=True)
     if items is None or not constant(separator):
@@ -164,6 +169,9 @@ def _define_collection(kind: type) -> None:
 for _kind in (list, tuple, set):
     _define_collection(_kind)
 _on_items(reversed, in_order=True)(lambda items: Scalar(list, op("SequenceSlice", items, step=-1)))
+_on_items(dict.fromkeys, in_order=True)(
+    lambda items: Generator(Scalar(list, _distinct(items)), lambda x, body: body(x))
+)
 
 
 def _keys(items: Value, key: Any) -> Value:
