@@ -21,7 +21,10 @@ Rows = Mapping[str, Iterable[str]]
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs/exportable.md"
 EXPORT = ROOT / "clients/python/src/tensord/_export"
-OWNERS = {"Row": "A row", "Series": "A constant Series", "generic": "A NumPy scalar", "number": "A NumPy number"}
+OWNERS = {
+    **{"Row": "A row", "RowValues": "A row's `values` or `dropna()`", "Series": "A constant Series"},
+    **{"generic": "A NumPy scalar", "number": "A NumPy number", "CharacterProperty": "A `unicodedata.category`"},
+}
 HEAD = """\
 # What can be exported
 
