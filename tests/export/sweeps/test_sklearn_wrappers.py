@@ -154,7 +154,7 @@ def test_a_steep_isotonic_curve_would_magnify_a_float32_product():
     random = np.random.default_rng(0)
     rows = random.normal(size=(40_000, 4)).astype("float32")
     labels = rows.sum(axis=1) + random.normal(size=len(rows)) > 0
-    model = CalibratedClassifierCV(LOGISTIC, method="isotonic", cv=2).fit(rows[:4000], labels[:4000])
+    model = CalibratedClassifierCV(RidgeClassifier(), method="isotonic", cv=2).fit(rows[:4000], labels[:4000])
     with pytest.raises(tensord.ExportError, match="so steep"):
         exported(model, rows[:4000])
 
