@@ -206,6 +206,14 @@ def test_a_kernel_far_from_the_origin_keeps_its_digits():
     compare(fit(svm.SVC(gamma=1), X + 1e6, TWO), X + 1e6, HOSTILE + 1e6)
 
 
+def test_a_linear_kernel_with_a_useless_feature():
+    """Its weight is a small sum of large terms, which shows where a probe makes the feature large."""
+    random = np.random.default_rng(0)
+    half = random.normal(size=(400, 3))
+    rows, labels = np.r_[half, half * [-1, 1, 1]], np.tile(half[:, 1] + random.normal(size=400) > 0, 2)
+    compare(fit(svm.SVC(kernel="linear"), rows, labels), rows, random.normal(size=(50, 3)))
+
+
 def test_a_linear_kernel_whose_terms_cancel():
     fitted = fit(svm.SVC(kernel="linear"), X + 30, TWO)
     got = exported(fitted, X + 30, outputs=["decision_function"]).run({"x": HOSTILE})["decision_function"]

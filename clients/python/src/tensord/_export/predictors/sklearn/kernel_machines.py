@@ -33,6 +33,15 @@ def _can_be_merged(vectors: Any, weights: Array) -> bool:
     return bool((sizes @ (sizes.T @ np.abs(weights))).max() < _MOST_MERGED)
 
 
+def _merged(features: Value | Sparse, vectors: Any, weights: Array) -> tuple[Value | Sparse, Array]:
+    """A feature's gains and losses stay apart: far from the data, what cancels between them costs libsvm digits."""
+    net = np.asarray(vectors.T @ weights).reshape(vectors.shape[1], -1)
+    if isinstance(features, Sparse) or hasattr(vectors, "toarray"):
+        return features, net
+    gains = (np.abs(vectors).T @ np.abs(weights) + net) / 2
+    return op("Concat", features, features, axis=1), np.vstack([gains, net - gains])
+
+
 def _decisions(fitted: Any, x: Table, weights: Array) -> Value:
     """[B,N], with libsvm's signs. `weights` has a row for each support vector."""
     vectors = fitted.support_vectors_
@@ -40,7 +49,7 @@ def _decisions(fitted: Any, x: Table, weights: Array) -> Value:
     if fitted.kernel == "precomputed":
         terms = op("Gather", validated_matrix(x, np.float64), fitted.support_, axis=1)
     elif not len(weights) or (fitted.kernel == "linear" and _can_be_merged(vectors, weights)):
-        terms, weights = validated(x, np.float64), np.asarray(vectors.T @ weights).reshape(x.width, -1)
+        terms, weights = _merged(validated(x, np.float64), vectors, weights)
     else:
         settings = {"gamma": fitted._gamma, "coef0": fitted.coef0, "degree": fitted.degree}
         terms = kernel_values(validated(x, np.float64), vectors, fitted.kernel, settings)
