@@ -171,6 +171,13 @@ td_status td_column_add_missing_item(td_column *column, td_string written, const
     return td_column_end_item(column, &shape, place);
 }
 
+static td_status note_default_rows(td_column *column, int64_t count) {
+    const int64_t first = td_column_held_rows(column);
+    if (count == 1) return td_defaults_note_row(&column->defaults, (size_t)first, column->arena, column->err);
+    return td_defaults_note(&column->defaults, (td_defaulted_rows){first, count, .each = 1}, column->arena,
+                            column->err);
+}
+
 td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *place) {
     if (count <= 0) return TD_OK;
     const td_default *fallback = &column->input->fallback;
@@ -179,8 +186,7 @@ td_status td_column_add_gaps(td_column *column, int64_t count, const td_place *p
     if (!room) return td_failure(column->err);
     TD_TRY(td_work_charge(&column->arena->work, (uint64_t)count, column->err));
     column->defaults.count += (uint64_t)count;
-    TD_TRY(td_defaults_note(&column->defaults, (td_defaulted_rows){td_column_held_rows(column), count, .each = 1},
-                            column->arena, column->err));
+    TD_TRY(note_default_rows(column, count));
     for (int64_t i = 0; i < count; i++) {
         memcpy(room + (size_t)i * size, fallback->tensor.data, size);
         TD_TRY(td_column_end_row(column, &fallback->row, place));
@@ -227,6 +233,7 @@ void td_column_roll_back(td_column *column, const td_column_mark *mark) {
         column->free = column->elements.bytes + mark->filled;
     else
         column->elements.size = mark->filled;
+    const size_t held_before = (size_t)td_column_held_rows(column);
     column->rows = mark->rows;
     const int64_t *omitted = (const int64_t *)column->omitted.bytes;
     size_t kept = column->omitted.size / sizeof *omitted;
@@ -234,6 +241,7 @@ void td_column_roll_back(td_column *column, const td_column_mark *mark) {
     column->omitted.size = kept * sizeof *omitted;
     column->items = 0;
     column->offsets.size = mark->offsets_size;
+    td_defaults_forget_rows(&column->defaults, (size_t)td_column_held_rows(column), held_before + 1); /* one is begun */
     column->defaults.rows.size = mark->defaulted_rows_size;
     column->defaults.count = mark->default_count;
     column->rank_is_fixed = mark->rank_is_fixed;

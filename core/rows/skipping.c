@@ -107,7 +107,7 @@ td_status td_uncount_rejected_defaults(td_inputs *inputs, int64_t count) {
     for (size_t i = 0; i < inputs->stored->input_count; i++) {
         if (!inputs->defaults[i].count) continue;
         TD_TRY(td_work_charge(&inputs->arena->work, (uint64_t)count, inputs->err));
-        td_defaults_uncount(&inputs->defaults[i], own_flags(inputs, i, rejected, count, room));
+        td_defaults_uncount(&inputs->defaults[i], own_flags(inputs, i, rejected, count, room), (size_t)count);
     }
     return TD_OK;
 }

@@ -113,7 +113,7 @@ static td_status blame_lengths_or_values(const td_declaration *input, td_value *
 static td_status count_defaults(td_defaults_taken *taken, const td_gaps *gaps, const uint8_t *marks,
                                 const td_tensor *tensor) {
     taken->count += gaps->defaults_used;
-    if (!gaps->defaults_used || !taken->notes_rows || tensor->rank == 0) return TD_OK;
+    if (!marks || !gaps->defaults_used || !taken->notes_rows || tensor->rank == 0) return TD_OK;
     if (tensor->rank == 1 && !tensor->ragged)
         return td_defaults_note(taken, (td_defaulted_rows){0, tensor->shape[0], marks, 1}, gaps->arena, gaps->err);
     for (size_t i = 0; i < gaps->count; i++)

@@ -275,3 +275,23 @@ def test_an_axis_of_size_zero_is_read_by_both_libraries(tmp_path, form, shape, r
         reply = server.post("/v1/pipelines/p?errors=skip", {"records": [{"x": row}, {}, {"x": row}]}, JSON, form).ok()
     by_polars = (pl.read_ipc_stream if form == STREAM else pl.read_ipc)(reply.body)
     assert by_polars["x"].to_list() == read(reply, form)["x"].to_pylist() == [row, None, row]
+
+
+def kept_from_a_struct(server, members):
+    """The second struct is null, whatever its member is."""
+    users = pa.StructArray.from_arrays([members], ["id"], mask=pa.array([False, True]))
+    return server.post("/v1/pipelines/neg?keep=user.id", written(pa.table({"n": [1, 2], "user": users})), STREAM)
+
+
+def test_a_kept_member_of_any_type_is_null_where_its_struct_is(server):
+    for value, kind, _ in KEPT:
+        members = pa.array([value, value], kind)
+        kept = read(kept_from_a_struct(server, members).ok(), STREAM)["user.id"]
+        assert (kept.type, kept.to_pylist()) == (kind, [members[0].as_py(), None])
+
+
+def test_a_kept_member_with_no_room_for_nulls_is_refused(server):
+    runs = pa.RunEndEncodedArray.from_arrays([2], [7])
+    union = pa.UnionArray.from_sparse(pa.array([0, 0], pa.int8()), [pa.array([7, 8])])
+    for members in runs, union:
+        kept_from_a_struct(server, members).refused(422, mentions="keep the struct")

@@ -8,5 +8,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_post("/v1/pipelines/lenient\n", fuzz_input(data, size), type);
     fuzz_post("/v1/pipelines/rows?errors=skip&layout=records&keep=key,user\n", fuzz_input(data, size), type);
     fuzz_post("/v1/pipelines/rows?errors=skip&keep=key,user\n", fuzz_input(data, size), type);
+    fuzz_post("/v1/pipelines/rows?errors=skip&keep=user.age\n", fuzz_input(data, size), type);
     return 0;
 }

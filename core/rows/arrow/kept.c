@@ -46,10 +46,10 @@ static td_status copy_field(const td_inputs *inputs, const struct ArrowSchema *s
     if (kept.matches != 1)
         return td_fail(inputs->err, TD_ERR_ARG, NULL, "keep names %s, but the table has %s of that name",
                        td_quote(name).text, kept.matches ? "two columns" : "no column");
+    field->schema = schema->children[kept.column];
     const struct ArrowArray *child = holder->children[kept.column];
     if (child->length != holder->length)
         return td_arrow_fail_malformed(NULL, "its columns differ in length", inputs->err);
-    field->schema = schema->children[kept.column];
     if (kept.below.size)
         TD_TRY(copy_field(inputs, field->schema, child, name, kept.below, field));
     else
