@@ -22,12 +22,18 @@ CHART_GROUPS = [
 ]
 
 
-def _replace(page: str, name: str, text: str) -> str:
+def _split(page: str, name: str) -> tuple[str, str, str]:
+    """The page up to and with the opening marker, the text between the two, and the rest."""
     before, opening, rest = page.partition(f"<!-- {name} -->\n")
-    _, closing, after = rest.partition(f"<!-- /{name} -->")
+    text, closing, after = rest.partition(f"<!-- /{name} -->")
     if not closing:
         raise BenchError(f"{PAGE} has no markers for {name}")
-    return f"{before}{opening}\n{text}\n\n{closing}{after}"
+    return before + opening, text.strip(), closing + after
+
+
+def _replace(page: str, name: str, text: str) -> str:
+    before, _, after = _split(page, name)
+    return f"{before}\n{text}\n\n{after}"
 
 
 def _chart_groups(results: Mapping[str, Sequence[Result]]) -> dict[str, chart.Bars]:
@@ -56,9 +62,9 @@ def publish(settings: Settings) -> None:
         [(usual, _)] = Counter(conditions for conditions, _ in saved.values()).most_common(1)
         page = _replace(page, "conditions", _measured_on(usual))
     results = {section: section_results for section, (_, section_results) in saved.items()}
+    _, stated, _ = _split(page, "conditions")
     for section, (conditions, _) in saved.items():
-        is_usual = _replace(page, "conditions", _measured_on(conditions)) == page
-        remarks = [] if is_usual else [_measured_on(conditions)]
+        remarks = [] if _measured_on(conditions) == stated else [_measured_on(conditions)]
         page = _replace(page, section, "\n\n".join([tables.markdown(results[section]), *remarks]))
     PAGE.write_text(page)
     print(f"Wrote {', '.join(results)} in {PAGE}")
