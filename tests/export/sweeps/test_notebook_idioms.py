@@ -1,8 +1,12 @@
 """Idioms of notebooks, exported on tame rows and held against the libraries on awkward ones."""
 
+import ast
 import bisect
 import calendar
+import datetime
 import itertools
+import json
+import logging
 import math
 import posixpath
 import re
@@ -15,6 +19,7 @@ import tensord
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 from scipy import special
+from sklearn.preprocessing import LabelEncoder, normalize
 
 from tests.support.export import exported
 from tests.support.row_by_row import TAME_TEXTS, TEXTS, check_rows
@@ -152,6 +157,7 @@ ON_FRAMES = {
 ROUNDED_OTHERWISE = {
     "std": lambda d: d[["a", "b", "n"]].apply(lambda r: r.std() + r.var(), axis=1),
     "dist": lambda d: d.apply(lambda r: math.dist((r.a, r.n), [1, r.b]), axis=1),
+    "normalize": lambda d: normalize(d[["a", "n"]], "l1")[:, 0] + normalize(d[["a", "b"]])[:, 1],
     "softmax": lambda d: special.softmax(d[["a", "b"]].to_numpy(), axis=1)[:, 0],
 }
 
@@ -245,3 +251,114 @@ def test_a_statistic_of_a_long_row(statistic):
     """A Series adds in another order than a frame does along its rows."""
     rows = pd.DataFrame(np.random.default_rng(0).lognormal(size=(40, 20))).add_prefix("c")
     check_rows(lambda d: d.apply(statistic, axis=1), rows[:20], rows[20:], exact=False)
+
+
+def chatty(d):
+    def inverse(x):
+        try:
+            return 1 / x
+        except ZeroDivisionError:
+            print("no inverse of", x)
+            return -1.0
+
+    print(f"{len(d)} rows", d.head())
+    d.info()
+    logging.info("gaps: %s", d.isna().sum())
+    return d.n.apply(inverse)
+
+
+def counted_first(d):
+    count = len(d)
+    out = []
+    for i in range(count):
+        out.append(d.a[i] * 2)
+    return np.array(out) + np.ones(count)
+
+
+def picked_by_label(d):
+    d = d.copy()
+    gappy = d[d.a.isna()].index
+    d.loc[gappy, "a"] = d.loc[gappy, "n"] * 2
+    d.loc[d.index[d.n > 2], "a"] = -1
+    return d.a
+
+
+def applied_to_some(d):
+    d = d.copy()
+    d.loc[d.n != 0, "b"] = d.loc[d.n != 0, "n"].apply(lambda n: 1 / n)
+    d["long"] = d.key.dropna().apply(lambda key: len(key.strip()))
+    d["some"] = d[d.a > 1].n
+    return d.b.fillna(9) + d.long.fillna(-1) * 10 + d.some.fillna(-1) * 100
+
+
+GRID = pd.DataFrame([[1.0, 2, 3], [4, np.nan, 6], [7, 8, 9]], ["x", "y", "z"], [1, 2, 5], float)
+CODES = LabelEncoder().fit(["z", "x", "y"])
+MORE = {
+    "print": chatty,
+    "a count in a variable": counted_first,
+    "labels of picked rows": picked_by_label,
+    "apply on picked rows": applied_to_some,
+    "a grid's cell": lambda d: d.apply(lambda r: GRID.loc[r.key, r.n], axis=1),
+    "a grid's row": lambda d: d.key.map(lambda key: GRID.loc[key].max()),
+    "a grid's column": lambda d: GRID.loc[d.key, 5].values + GRID[1][d.key].values,
+    "one label": lambda d: d.key.map(lambda key: CODES.transform([key])[0] if key in CODES.classes_ else -1),
+    "pairs": lambda d: pd.Series(list(zip(d.key, d.n)), index=d.index).map(PAIRS),  # noqa: B905
+    "a generator": lambda d: pd.Series(n * 2 for n in d.n),
+    "rows of an array": lambda d: np.array([a / b for a, b in d[["a", "b"]].values]),
+    "raw": lambda d: d[["a", "n"]].apply(lambda r: r[0] - r[-1], axis=1, raw=True),
+    "numbers of a row": lambda d: d.apply(lambda r: r[["a", "b", "n"]].sum() + r[["a", "b"]].max(), axis=1),
+    "their mean": lambda d: d.apply(lambda r: np.mean(r[["a", "b"]]), axis=1),
+    "a compared row": lambda d: d.apply(lambda r: (r == "x").sum() * 10 + (r[["a", "n"]] > 1).sum(), axis=1),
+    "reset_index": lambda d: d.set_index("n").assign(a=1).reset_index().n,
+    "patterns by keyword": lambda d: d.replace(regex={"^x": "w"}).key.fillna(""),
+    "replace by a function": lambda d: d.key.str.replace("[xy]", lambda m: m[0].upper(), regex=True).fillna("-"),
+}
+
+
+@pytest.mark.parametrize("name", MORE)
+def test_more_on_a_frame(name):
+    check_rows(MORE[name], TAME, ROWS)
+
+
+def test_a_print_that_changes_the_frame_is_not_passed_over():
+    def function(d):
+        print(d.pop("a"))
+        return d.b
+
+    with pytest.raises(tensord.ExportError, match="formatting cannot follow"):
+        exported(function, TAME)
+
+
+@pytest.mark.parametrize("read", [ast.literal_eval, json.loads])
+def test_a_list_that_is_written_as_text(read):
+    texts = [
+        '["\\u00e9"]',
+        "[1]",
+        "['a' 'b']",
+        "['a',]",
+        "[]",
+        '[ "a, b" ,"", "it\'s"]',
+        "['é', \"]\"]",
+        "",
+        "[a]",
+        None,
+    ]
+
+    def joined(x):
+        return x.apply(read).apply(lambda items: f"{len(items)}:" + "|".join(map(str, items)))
+
+    check_texts(joined, ['["a", "b"]', "[]"], texts, may_refuse=range(4))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda t: t.dt.time.astype(str).fillna("NaT"),
+        lambda t: (t.dt.time >= datetime.time(6)) & (t.dt.time < datetime.time(23, 59, 59)),
+        lambda t: t.dt.time.apply(lambda x: x.hour * 60 + x.minute),
+        lambda t: t.apply(lambda x: datetime.time(5) < x.time() <= datetime.time(12) or x.time() == datetime.time()),
+    ],
+)
+def test_the_time_of_day(function):
+    texts = [*TIMES, "1969-12-31 06:00:00.000001", "2000-01-01 05:59:59.5"]
+    check_texts(lambda x: function(pd.to_datetime(x, format="ISO8601")), ["2019-03-04 05:06:07"], texts)

@@ -86,6 +86,11 @@ class Instants:
     def iso_date(self) -> Value:
         return text.zero_filled(self.formatted("%Y-%m-%d"), len("2000-01-01"))
 
+    def since_midnight(self) -> Value:
+        """In microseconds, by the zone's clocks."""
+        counts, second = self.wall_clock() % (DAY * PER_SECOND[self.unit]), PER_SECOND[self.unit]
+        return counts / (second // 10**6) if second > 10**6 else counts * (10**6 // second)
+
     def offset(self) -> Value:
         """How far the zone's clocks are ahead of UTC, from the second of the week that each shows."""
         local = self.part("weekday")
@@ -106,6 +111,11 @@ def localized(wall: Value, unit: str, zone: str, unread: Value) -> Value:
     fits_before, fits_after = (Instants(guess, unit, zone).wall_clock().equals(wall) for guess in (before, after))
     is_single = (fits_before ^ fits_after) | before.equals(after) | unread
     return require(op("Where", fits_before, before, after), is_single, f"{zone} skips or repeats this local time")
+
+
+def time_of_day(microseconds: Value) -> Value:
+    """As `str` writes it, which keeps their order."""
+    return text.without_suffix(Instants(microseconds, "us").formatted("%H:%M:%S.%f"), ".000000")
 
 
 def _microseconds(counts: Value, unit: str) -> Value:

@@ -1,4 +1,4 @@
-"""Columns of dates and of periods. Each cell is held as its text behind a mark, so that it equals no real text."""
+"""Columns of dates, times of day and periods. A cell is held as its text behind a mark, so it equals no real text."""
 
 import datetime
 import weakref
@@ -19,6 +19,8 @@ class Span(NamedTuple):
 
 
 SPANS: weakref.WeakKeyDictionary[Value, Span] = weakref.WeakKeyDictionary()
+TIMES_OF_DAY: weakref.WeakKeyDictionary[Value, Span] = weakref.WeakKeyDictionary()
+"""Here `start` is the microseconds since midnight."""
 
 
 def held(written: Value, frequency: str = "") -> Value:
@@ -31,4 +33,4 @@ def held_key(key: Any, column: Any) -> Any:
         raise ExportError("periods cannot be compared with text: write pandas.Period(text), or astype(str) first")
     if is_from(key, "pandas", "Period"):
         return f"{MARK}{key.freqstr}{key}"
-    return f"{MARK}{key}" if type(key) is datetime.date else key
+    return f"{MARK}{key}" if type(key) in (datetime.date, datetime.time) else key

@@ -8,7 +8,7 @@ import numpy as np
 from tensord._graph import Table, Value, op, require
 from tensord._trace import categories, free_times
 from tensord._trace.arithmetic import apply_ufunc, rounded
-from tensord._trace.calendar_cells import SPANS
+from tensord._trace.calendar_cells import SPANS, TIMES_OF_DAY
 from tensord._trace.cells import (
     Cells,
     filled_integers,
@@ -71,8 +71,8 @@ def _cast(dtype: Any, x: Cells, wants_text: bool) -> Value:
             raise unknown("astype(str) of times, whose layout depends on the batch (dt.strftime has one layout),")
         raise unknown(f"astype from {x.dtype} to {dtype}, rather than pandas.to_datetime or a .dt field,")
     if dtype.kind not in "biuf":
-        if wants_text and value in SPANS:
-            written = SPANS[value].written
+        if wants_text and (span := SPANS.get(value) or TIMES_OF_DAY.get(value)):
+            written = span.written
             return written if hasattr(dtype, "na_value") else op("Where", is_gap(x), "NaT", written)
         if not wants_text or value.dtype == "string":
             return value

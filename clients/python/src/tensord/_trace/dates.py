@@ -10,9 +10,9 @@ from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
 from tensord._lowering import text
-from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, first_day, floor_divided
+from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, first_day, floor_divided, time_of_day
 from tensord._trace import calendar_cells, free_times, time_texts, times
-from tensord._trace.calendar_cells import SPANS, Span
+from tensord._trace.calendar_cells import SPANS, TIMES_OF_DAY, Span
 from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, looked_up, settled, with_gaps
 from tensord._trace.impure import means_now
 from tensord._trace.lengths import repeated
@@ -126,6 +126,14 @@ class Dates(Opaque):
     def date(self) -> StandIn:
         day = self._midnights()
         return stand_in(self.example.date, self._spans(day.counts, day.iso_date()))
+
+    @property
+    def time(self) -> StandIn:
+        counts, gaps = self._instants.since_midnight(), is_gap(self._cells)
+        written = time_of_day(counts)
+        held = with_gaps(calendar_cells.held(written), gaps)
+        TIMES_OF_DAY[held] = Span(with_gaps(written, gaps), counts)
+        return stand_in(self.example.time, held)
 
     @method
     def to_period(self, out: Any, freq: str) -> Value:

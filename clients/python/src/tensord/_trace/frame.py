@@ -17,7 +17,7 @@ from tensord._trace.lengths import is_all_gaps, repeated
 from tensord._trace.memory import replaced
 from tensord._trace.open_columns import UNFIXED, closed, openness, placeholders
 from tensord._trace.per_value import applying
-from tensord._trace.picked_rows import assigned_under, is_mask, picked
+from tensord._trace.picked_rows import PickedLabels, assigned_under, is_mask, picked, with_other_rows
 from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown, unknown_call
 from tensord._trace.row_labels import as_column, note_keys
 from tensord._trace.series import Labelled
@@ -202,7 +202,9 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             raise unknown("combine_first with anything but a frame of the same columns")
         return self._each(lambda label, column: column.combine_first(other[label]))
 
-    def replace(self, to_replace: Any, value: Any = ..., *, inplace: bool = False, regex: bool = False) -> Any:
+    def replace(self, to_replace: Any = None, value: Any = ..., *, inplace: bool = False, regex: Any = False) -> Any:
+        if not isinstance(regex, bool):
+            to_replace, regex = regex, True
         is_nested = isinstance(to_replace, Mapping) and any(isinstance(x, Mapping) for x in to_replace.values())
         given = [] if value is ... else [value]
         by_column = is_nested or (isinstance(to_replace, Mapping) and bool(given))
@@ -249,7 +251,7 @@ class Frame(Labelled, stands_for=("DataFrame",)):
         if isinstance(key, StandIn):
             self._assign_where(key, value)
             return
-        value = as_column(value)
+        value = with_other_rows(as_column(value))
         order = self._columns_after(key, value)
         labels = list(key) if pd.api.types.is_list_like(key) else [key]
         if isinstance(value, StandIn):
@@ -358,6 +360,9 @@ class _Indexer:
     def __init__(self, frame: Frame, name: str) -> None:
         self._frame, self._name = frame, name
 
+    def _as_mask(self, rows: Any) -> Any:
+        return rows.mask if isinstance(rows, PickedLabels) and self._name == "loc" else rows
+
     def _positions(self, key: Any) -> list[int]:
         if not isinstance(key, tuple) or not is_all_rows(key[0]) or holds_stand_in(key[1]):
             raise picks_rows("picking rows")
@@ -371,13 +376,14 @@ class _Indexer:
 
     def __getitem__(self, key: Any) -> Any:
         rows, labels = key if isinstance(key, tuple) else (key, slice(None))
-        if is_mask(rows):
+        if is_mask(rows := self._as_mask(rows)):
             return picked(self[:, labels], rows)
         columns = self._frame.table.select(self._positions(key))
         return stand_in(getattr(self._frame.example, self._name)[key], columns)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         frame, (rows, columns) = self._frame, key
+        key = (rows := self._as_mask(rows)), columns
         is_masked, was_picked, value = isinstance(rows, StandIn), value, assigned_under(rows, value)
         given = examples(value) if value is was_picked else value.example[np.asarray(rows.example, bool)]
         if not is_masked and not is_all_rows(rows):

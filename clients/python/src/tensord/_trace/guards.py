@@ -8,7 +8,7 @@ from types import FrameType
 
 _ANY = re.compile(r"(?P<flags>.+?)(?:\.(?:any|sum)\(\))+(?: (?:>|!=) 0)?")
 _GAPS = re.compile(r"(?P<column>.+)\.is(?:na|null)\(\)")
-_REPORTS = re.compile(r"print|warnings\.warn|(?:log|logger|logging)\.(?:debug|info|warning)")
+REPORTS = re.compile(r"print|display|\w+\.info|warnings\.warn|(?:log|logger|logging)\.(?:debug|warning)")
 _TESTS = (ast.IfExp, ast.BoolOp, ast.NamedExpr, ast.comprehension, ast.Lambda)
 
 
@@ -34,7 +34,7 @@ def _changes_only(statement: ast.stmt, flags: str) -> bool:
 
 def _only_reports(statement: ast.stmt) -> bool:
     call = statement.value if isinstance(statement, ast.Expr) else None
-    if not isinstance(call, ast.Call) or not _REPORTS.fullmatch(ast.unparse(call.func)):
+    if not isinstance(call, ast.Call) or not REPORTS.fullmatch(ast.unparse(call.func)):
         return False
     return sum(isinstance(x, ast.Call) for x in ast.walk(call)) == 1
 

@@ -19,7 +19,7 @@ from tensord._trace.per_value import applying
 from tensord._trace.refusals import across_rows, by_position, unknown
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, stand_in, traced
-from tensord._trace.tuples import TupleList
+from tensord._trace.tuples import TupleList, Tuples
 from tensord.errors import ExportError
 
 _DATA_FRAME, _SERIES = pd.DataFrame, pd.Series  # the classes themselves, also while their names are swapped
@@ -44,7 +44,7 @@ def _frame(
 ) -> Table:
     _check_index(index)
     if isinstance(data, TupleList):
-        data = data.frame.set_axis(out.columns, axis=1)
+        data = data.tuples.frame.set_axis(out.columns, axis=1)
     elif type(data) is Array and type(data.example) is list and data.table.column(0).ragged:
         lists = require(data.tensor(), ~is_gap(data.cells()), "a list is missing, and pandas makes no row of that")
         data = Frame(out, pieces.expanded(out, lists).table)
@@ -201,6 +201,8 @@ def looking_up() -> Iterator[None]:
         original = getattr(owner, name)
 
         def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if name != "reindex" and type(args[0]) is tuple and list(map(holds_stand_in, args[0])) == [True, False]:
+                return self.obj[args[0][1]].loc[args[0][0]]
             if len(args) != 1 or kwargs or not isinstance(args[0], StandIn):
                 return original(self, *args, **kwargs)
             table, [keys] = self if name == "reindex" else self.obj, args
@@ -257,6 +259,13 @@ def _json_normalize(data: Any) -> Any:
     return pd.DataFrame(data)
 
 
+def _series_or_tuples(series: Any, data: Any = None, index: Any = None, *args: Any, **kwargs: Any) -> Any:
+    if not isinstance(data, TupleList) or args or kwargs:
+        return series(data, index, *args, **kwargs)
+    _check_index(index)
+    return Tuples(data.tuples.frame, tuple)
+
+
 def _factorize(*_: Any, **__: Any) -> NoReturn:
     raise across_rows("pandas.factorize")
 
@@ -266,6 +275,7 @@ def _qcut(*_: Any, **__: Any) -> NoReturn:
 
 
 SWAPS: dict[str, Any] = {name: traced(getattr(pd, name), call, f"pandas.{name}") for name, call in _CALLS.items()}
+SWAPS["Series"] = functools.partial(_series_or_tuples, SWAPS["Series"])
 SWAPS["json_normalize"] = _json_normalize
 SWAPS["factorize"] = _factorize
 SWAPS |= {"Categorical": _categorical, "qcut": _qcut, "get_dummies": dummies.get_dummies, "merge": merging.merge}

@@ -2,20 +2,34 @@
 
 import operator
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, NoReturn
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Value
 from tensord._trace.refusals import at_users_line, picks_rows
 from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY, Opaque, StandIn
 from tensord.errors import ExportError
 
-_TELL_THE_ROWS = ("empty", "index", "shape", "size", "loc", "iloc", "items", "reset_index")
+_TELL_THE_ROWS = ("empty", "shape", "size", "loc", "iloc", "items", "reset_index")
+IN_USE: ContextVar[Value | bool] = ContextVar("in_use", default=True)
+"""The rows whose results are kept. A function of one value may raise on the others."""
+
+
+class PickedLabels(Opaque):
+    """`x[mask].index`, which only `loc` takes."""
+
+    def __init__(self, mask: StandIn, refusal: ExportError) -> None:
+        self.mask, self._refusal = mask, refusal
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(name) if name.startswith("_") else self._refusal
 
 
 class Picked(Opaque):
     __array_priority__ = __pandas_priority__ = 20_000
 
-    def __init__(self, whole: Any, mask: Value, refusal: ExportError) -> None:
+    def __init__(self, whole: Any, mask: StandIn, refusal: ExportError) -> None:
         self._whole, self._mask, self.refusal = whole, mask, refusal
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
@@ -27,20 +41,27 @@ class Picked(Opaque):
     def _unpicked(self, given: Any) -> Any:
         if type(given) in (list, tuple):
             return type(given)(map(self._unpicked, given))
-        return under(self._mask, given)
+        return under(self._mask.tensor(), given)
 
     def _picked(self, result: Any) -> Any:
         return Picked(result, self._mask, self.refusal) if isinstance(result, Opaque) else result
 
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         options = {name: self._unpicked(given) for name, given in kwargs.items()}
-        return self._picked(function(*self._unpicked(args), **options))
+        mask = self._mask.tensor()
+        token = IN_USE.set(mask if mask.dtype == "bool" else True)
+        try:
+            return self._picked(function(*self._unpicked(args), **options))
+        finally:
+            IN_USE.reset(token)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         if name in _TELL_THE_ROWS or not hasattr(self._whole.example, name):
             raise self.refusal
+        if name == "index":
+            return PickedLabels(self._mask, self.refusal)
         found = getattr(self._whole, name)
         if isinstance(found, Opaque) or not callable(found):
             return self._picked(found)
@@ -71,15 +92,24 @@ def is_mask(key: Any) -> bool:
     return isinstance(key, StandIn) and key.ndim == 1 and key.example.dtype.kind == "b"
 
 
-def picked(x: StandIn, mask: StandIn) -> Picked:
-    return Picked(x.copy(), mask.tensor(), at_users_line(picks_rows("picking rows")))
+def picked(x: StandIn, mask: StandIn, refusal: ExportError | None = None) -> Picked:
+    return Picked(x.copy(), mask.copy(), at_users_line(refusal or picks_rows("picking rows")))
+
+
+def with_other_rows(given: Any) -> Any:
+    """A Series of picked rows as pandas aligns it with a frame: with gaps in the others."""
+    if not isinstance(given, Picked):
+        return given
+    if not isinstance(given._whole, StandIn) or not is_from(given._whole.example, "pandas", "Series"):
+        raise given.refusal
+    return given._whole.where(given._mask)
 
 
 def under(mask: Value | None, given: Any) -> Any:
     """All rows of `given`, if this mask picked from them."""
     if not isinstance(given, Picked):
         return given
-    if given._mask is not mask:
+    if given._mask.tensor() is not mask:
         raise given.refusal
     return given._whole
 

@@ -6,7 +6,8 @@ from contextvars import ContextVar
 from typing import Any
 
 from tensord._trace import merging
-from tensord._trace.refusals import by_position
+from tensord._trace.picked_rows import is_mask, picked
+from tensord._trace.refusals import by_position, picks_rows
 from tensord._trace.stand_in import Opaque, StandIn, stand_in
 
 _MADE: ContextVar[list[tuple[Any, Sequence[StandIn]]]] = ContextVar("made")
@@ -55,6 +56,11 @@ class RowLabels(Opaque):
         if name == "isocalendar":  # whose rows have this index too
             return stand_in(self.example.to_series(), as_column(self).table).dt.isocalendar
         return getattr(as_column(self), name)
+
+    def __getitem__(self, key: Any) -> Any:
+        if not is_mask(key):
+            raise picks_rows("picking rows")
+        return picked(self.owner, key).index
 
     def copy(self) -> "RowLabels":
         return self

@@ -31,7 +31,7 @@ from tensord._trace.lengths import Measurable
 from tensord._trace.open_columns import closed, placeholders
 from tensord._trace.per_value import applying
 from tensord._trace.picked_rows import assigned_under, is_mask, picked
-from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown
+from tensord._trace.refusals import across_rows, by_position, picks_rows, unknown, unknown_call
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.spelt_numbers import with_spelt_numbers
 from tensord._trace.stand_in import (
@@ -130,6 +130,8 @@ class Labelled(Measurable):
     def __getattr__(self, name: str) -> Any:
         if name in _NAMED_OPERATORS or (name.startswith("r") and name[1:] in _NAMED_OPERATORS):
             return functools.partial(self._operator, name)
+        if name in ("progress_apply", "progress_map") and hasattr(self.example, name):  # which tqdm adds
+            return getattr(self, name.removeprefix("progress_"))
         if is_batch_check(name, self, 0):
             return lambda: batch_check(name, self, getattr(self.example, name)())
         return super().__getattr__(name)
@@ -194,10 +196,8 @@ class Labelled(Measurable):
         self.write(table, lambda example: example.__setitem__(mask.example, examples(value)))
 
     @method
-    def reset_index(self, out: Any, *, drop: bool) -> Table:
-        if not drop:
-            raise by_position("the index")
-        return self.table
+    def reset_index(self, out: Any, *, drop: bool = False) -> Table:
+        return self.table if drop else Table.join([*(key.table for key in self.index.keys), self.table])
 
     @method
     def fillna(self, out: Any, value: Any) -> Table:
@@ -206,7 +206,9 @@ class Labelled(Measurable):
         return elementwise(out, columnwise.filled, self, value, picks=True)
 
     @method
-    def replace(self, out: Any, to_replace: Any, value: Any = ..., *, regex: bool = False) -> Table:
+    def replace(self, out: Any, to_replace: Any = None, value: Any = ..., *, regex: Any = False) -> Table:
+        if not isinstance(regex, bool):
+            to_replace, regex = regex, True
         if value is ...:
             pairs = dict(to_replace)
         else:
@@ -274,6 +276,9 @@ class Series(Labelled, stands_for=("Series",)):
         if not self.cells().is_category:
             categories.mark_by_batch(self.tensor())
         return self.table
+
+    def dropna(self) -> Any:
+        return picked(self, self.notna(), unknown_call("Series", "dropna"))
 
     def combine_first(self, other: Any) -> Any:
         if not isinstance(other, Series):

@@ -88,14 +88,14 @@ class Opaque:
 
     def __repr__(self, *_: Any) -> NoReturn:
         raise ExportError(
-            "str, repr, print and formatting cannot follow a value that differs by record. "
-            "Use astype(str), .str and + on whole columns, and do without printing"
+            "str, repr and formatting cannot follow a value that differs by record. "
+            "Use astype(str), .str and + on whole columns"
         )
 
     __str__ = __format__ = __repr__
 
     def __hash__(self) -> NoReturn:
-        raise ExportError(
+        raise HookableError(
             "a set or a dict cannot be asked for a value that differs by record. Use isin or map(dict) on the column"
         )
 

@@ -258,9 +258,12 @@ class Strings(Opaque):
     def replace(
         self, out: Any, pat: Any, repl: Any, n: int = -1, case: Any = None, flags: int = 0, regex: bool = False
     ) -> Value:
-        if not isinstance(repl, str) or n not in (-1, 1):
-            raise unknown("str.replace with a function, or with an n other than 1")
+        if n not in (-1, 1):
+            raise unknown("str.replace with an n other than 1")
         source, all_flags = _source(pat, case, flags, regex)
+        if callable(repl):  # which pandas always leaves to Python
+            change = functools.partial(re.compile(source, all_flags).sub, repl, count=max(n, 0))
+            return self._series.map(change, na_action="ignore").tensor()  # type: ignore[no-any-return]
 
         def python() -> Value:
             template = repl if regex or all_flags else repl.replace("\\", "\\\\")

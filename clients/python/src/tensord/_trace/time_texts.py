@@ -67,6 +67,7 @@ _ISO_OFFSET = r"\s*(?:Z|[+-]\d\d?(?::?\d\d?)?)?\s*"
 _ISO_CLOCK = r"[T ]\d\d?(?::?\d\d?(?::?\d\d?(?:\.\d*)?)?)?"
 _ANY_ISO = rf"\s*-?\d{{4}}(?:{_ISO_SEPARATOR}?\d\d?(?:{_ISO_SEPARATOR}?\d\d?(?:{_ISO_CLOCK}{_ISO_OFFSET})?)?)?"
 _FULL_ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,18})?)?(?:Z|[+-]\d\d:?\d\d)?)?"
+_WITH_OFFSET, _NEEDS_UTC = r".{10}[T ].*[Z+-].*", "with an offset in the text, pandas needs utc=True"
 # These bring the other usual forms of ISO 8601 to the full one.
 _ISO_REWRITES = [
     (r"^\s*(\d{4})(?:(\d\d)(\d\d)|/(\d\d?)/(\d\d?)|\.(\d\d?)\.(\d\d?))($|[T ])", r"\1-\2\4\6-\3\5\7\8"),
@@ -185,11 +186,15 @@ def _coerced_iso(text: Value, unit: str, *, utc: bool) -> Value:
         full = _rewritten(full, pattern, rewrite)
     is_full = matches(full, _FULL_ISO)
     if not utc:
-        has_offset = matches(full, r".{10}[T ].*[Z+-].*")
-        full = require(full, ~(is_full & has_offset), "with an offset in the text, pandas needs utc=True")
+        has_offset = matches(full, _WITH_OFFSET)
+        full = require(full, ~(is_full & has_offset), _NEEDS_UTC)
     counts = op("ParseTime", op("Where", is_full, full, ""), unit=unit, invalid_value=int(NOT_A_TIME))
     is_rare = (~is_full & matches(text, _ANY_ISO)) | matches(full, "0000-(?:0[1-9]|1[0-2]).*")
     return _refusing_rare(counts, text, is_rare)
+
+
+def _are_full_iso(texts: Any) -> bool:
+    return all(re.fullmatch(_FULL_ISO, text) for text in texts if isinstance(text, str))
 
 
 def parsed(
@@ -199,7 +204,9 @@ def parsed(
     text = op("Where", op("Lookup", text, _NO_TIMES) > 0, "", text)
     if coerces and layout == "ISO8601" and (utc or zone is None):
         return _coerced_iso(text, unit, utc=utc)
-    if layout in (None, "mixed") or (layout == "ISO8601" and not utc):
+    if layout == "ISO8601" and not utc and zone is None and _are_full_iso(x.example):
+        text = require(text, ~matches(text, _WITH_OFFSET), _NEEDS_UTC)
+    elif layout in (None, "mixed") or (layout == "ISO8601" and not utc):
         guess = None if layout == "mixed" else _guessed_format(x.example, dayfirst and layout is None)
         if yearfirst and not (guess or "").startswith("%Y"):
             raise _guesses_anew(guess)

@@ -12,11 +12,11 @@ _SERIES = pd.Series  # the class itself, also while its name is swapped
 
 
 class TupleList(Opaque):
-    """Their `tolist()`, for `pandas.DataFrame`."""
+    """A list of them, for `pandas.DataFrame` or `pandas.Series`."""
 
     def __init__(self, tuples: "Tuples") -> None:
         super().__init__(tuples.example.tolist())
-        self.frame = tuples.frame
+        self.tuples = tuples
 
 
 class Tuples(Opaque):

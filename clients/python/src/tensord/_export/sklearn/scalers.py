@@ -6,12 +6,24 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import KernelCenterer, MaxAbsScaler, MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+from sklearn.preprocessing import (
+    KernelCenterer,
+    MaxAbsScaler,
+    MinMaxScaler,
+    Normalizer,
+    RobustScaler,
+    StandardScaler,
+    normalize,
+)
 
+from tensord._export.functions import follows
 from tensord._export.registry import converts
 from tensord._export.sklearn.numbers import as_floats, finite_rows, float_dtype, in_place, row_sums
 from tensord._export.sklearn.release import RELEASE
 from tensord._graph import Sparse, Table, Value, op, require
+from tensord._trace.outputs import as_table
+from tensord._trace.refusals import across_rows
+from tensord._trace.stand_in import StandIn, stand_in
 
 
 @converts(StandardScaler, options="copy with_mean with_std")
@@ -66,6 +78,13 @@ def normalizer(fitted: Normalizer, x: Table) -> Value | Sparse:
     matrix = as_floats(x, allow_nan=False)
     norms = _dense_norms(matrix, fitted.norm)
     return matrix / op("Where", _is_tiny(norms, matrix), np.ones((), matrix.dtype), norms)
+
+
+@follows(normalize)
+def _normalized(out: Any, X: StandIn, norm: str = "l2", *, axis: int = 1) -> StandIn:
+    if axis != 1:
+        raise across_rows("normalize along any axis but 1")
+    return stand_in(out, Table.of(normalizer(Normalizer(norm), as_table(X))))
 
 
 @converts(KernelCenterer, options="")

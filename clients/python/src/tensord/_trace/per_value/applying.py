@@ -15,8 +15,9 @@ from tensord._trace.per_value.branching import UNBOUND, branch, by_case
 from tensord._trace.per_value.columns import GUESS, SERIES, Guess
 from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.flow import DeadEndError, Flow
-from tensord._trace.per_value.records import Row, Spread, Unread, row_of
+from tensord._trace.per_value.records import Row, Spread, Unread, array_row, row_of
 from tensord._trace.per_value.scalars import Either, cases_of, first_of, is_traced, kind_of, narrowed
+from tensord._trace.picked_rows import IN_USE
 from tensord._trace.refusals import unknown
 from tensord._trace.stand_in import StandIn, examples, stand_in
 from tensord._trace.tuples import Tuples
@@ -83,7 +84,7 @@ def _columns(result: Any, like: StandIn, spreads: tuple[type, ...] | None) -> Co
 def _once(compute: Callable[[], Any], like: StandIn, spreads: Any, guess: Guess) -> tuple[Columns, Flow]:
     token = GUESS.set(guess)
     try:
-        with flow.flowing(Flow(_anchor(like))) as state:
+        with flow.flowing(Flow(_anchor(like), IN_USE.get())) as state:
             return _columns(compute(), like, spreads), state
     except DeadEndError:
         reason = state.refused[-1][1]
@@ -157,7 +158,7 @@ def evaluated(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ..
     return stand_in(_DATA_FRAME(true), Table.join(map(Table.of, values)))
 
 
-def _of_any_shape(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ...] | None) -> Any:
+def of_any_shape(compute: Callable[[], Any], like: StandIn, spreads: tuple[type, ...] | None) -> Any:
     """The same for a function that may also give a tuple, or a Series of a list whose length differs by record."""
     kinds: set[type] = set()
 
@@ -204,7 +205,7 @@ def mapped(series: Any, function: Any, skips_gaps: bool = False, extra: Argument
             return branch(columns.gaps_of(series), lambda: flow.refuses(True, "a category is missing"), result)
         return result()
 
-    result = _of_any_shape(compute, series, () if extra and not x.is_category else None)
+    result = of_any_shape(compute, series, () if extra and not x.is_category else None)
     if isinstance(result, Tuples):
         return result
     if x.is_category:  # pandas maps the categories, and keeps the dtype if they stay distinct
@@ -219,10 +220,11 @@ def by_row(
 ) -> Any:
     if result_type not in (None, "expand"):
         raise unknown(f"apply with result_type={result_type!r}")
-    if kwargs.pop("raw", False):
-        raise unknown("apply with raw=True")
+    row = (
+        functools.partial(array_row, frame.to_numpy()) if kwargs.pop("raw", False) else functools.partial(row_of, frame)
+    )
     spreads = (tuple, list, dict) if result_type else ()
-    return _of_any_shape(lambda: call(function, row_of(frame), *args, **kwargs), frame, spreads)
+    return of_any_shape(lambda: call(function, row(), *args, **kwargs), frame, spreads)
 
 
 def _check_one_dtype(result: Any, operands: list[Any]) -> Any:

@@ -2,6 +2,8 @@
 
 import calendar
 import datetime
+import functools
+import operator
 import time
 from typing import Any
 
@@ -11,13 +13,15 @@ from dateutil.relativedelta import relativedelta
 
 from tensord._graph import Value, op
 from tensord._lowering.regex import matches
-from tensord._lowering.time import DAY, PER_SECOND, Instants, first_day
+from tensord._lowering.time import DAY, PER_SECOND, Instants, first_day, time_of_day
 from tensord._trace import free_times
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import attribute, function, method
+from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.moments import from_fields, instants_of, time_of, was_read
 from tensord._trace.per_value.operands import cells, is_integer, is_text
-from tensord._trace.per_value.scalars import Scalar, of
+from tensord._trace.per_value.scalars import Scalar, kind_of, of
+from tensord._trace.stand_in import ORDERINGS
 
 _TUPLE_FIELDS = {
     **{"tm_year": "year", "tm_mon": "month", "tm_mday": "day", "tm_wday": "weekday", "tm_yday": "day_of_year"},
@@ -102,3 +106,24 @@ def _months_between(dt1: Any, dt2: Any) -> Any:
 
 attribute(relativedelta, "years")(lambda x: of(x.value / 12))
 attribute(relativedelta, "months")(lambda x: of(x.value - x.value / 12 * 12))
+
+
+method(datetime.datetime, "time")(lambda x: Scalar(datetime.time, instants_of(x).since_midnight()))
+function(str)(lambda x: of(time_of_day(x.value)) if kind_of(x) is datetime.time else NotImplemented)
+for _name in ("hour", "minute", "second"):
+    attribute(datetime.time, _name)(lambda x, part=_name: of(Instants(x.value, "us").part(part)))
+
+
+def _compared_clocks(compare: Any, a: Any, b: Any) -> Any:
+    def counts(x: Any) -> Any:
+        if isinstance(x, Scalar):
+            return of(x.value)
+        return ((x.hour * 60 + x.minute) * 60 + x.second) * 10**6 + x.microsecond
+
+    if any(kind_of(x) is not datetime.time or (not isinstance(x, Scalar) and x.tzinfo) for x in (a, b)):
+        return NotImplemented
+    return call(compare, counts(a), counts(b))
+
+
+for _name in ORDERINGS:
+    function(getattr(operator, _name), first=True)(functools.partial(_compared_clocks, getattr(operator, _name)))

@@ -37,18 +37,21 @@ METHODS: dict[tuple[type, str], list[Entry]] = defaultdict(list)
 ATTRIBUTES: dict[tuple[type, str], list[Entry]] = defaultdict(list)
 
 
-def _adding(table: dict[Any, list[Entry]], keys: list[Any]) -> Callable[[_Entry], _Entry]:
+def _adding(table: dict[Any, list[Entry]], keys: list[Any], first: bool = False) -> Callable[[_Entry], _Entry]:
     def add(entry: _Entry) -> _Entry:
         for key in keys:
-            table[key].append(entry)
+            table[key].insert(0 if first else len(table[key]), entry)
         return entry
 
     return add
 
 
-def function(*functions: Any) -> Callable[[_Entry], _Entry]:
-    """For functions, classes and class methods: `len`, `re.sub`, `timedelta`, `datetime.strptime`."""
-    return _adding(FUNCTIONS, list(functions))
+def function(*functions: Any, first: bool = False) -> Callable[[_Entry], _Entry]:
+    """For functions, classes and class methods: `len`, `re.sub`, `timedelta`, `datetime.strptime`.
+
+    With `first`, it is tried before the entries that answer for any kind, as that of `==` does.
+    """
+    return _adding(FUNCTIONS, list(functions), first)
 
 
 def method(kind: type, *names: str) -> Callable[[_Entry], _Entry]:

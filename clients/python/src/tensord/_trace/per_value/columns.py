@@ -13,7 +13,7 @@ import pandas as pd
 from tensord._graph import GAP, Input, Value, op, require
 from tensord._lowering.time import FIRST_SECOND, LAST_SECOND, Instants
 from tensord._trace import calendar_cells, integers
-from tensord._trace.calendar_cells import SPANS, Span
+from tensord._trace.calendar_cells import SPANS, TIMES_OF_DAY, Span
 from tensord._trace.cells import LIST_GAPS, NOT_A_TIME, Cells, is_float, is_gap, is_missing, with_gaps
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.items import as_value, ragged
@@ -108,6 +108,10 @@ def value_of(column: StandIn, hand: Hand) -> Any:
         if dtype != np.dtype(object):
             raise unknown("a function of one value on periods (use astype(str), or the times themselves)")
         return either(is_gap(x), pd.NaT, Scalar(datetime.date, SPANS[x.value].start, np.dtype("M8[s]")))
+    if x.value in TIMES_OF_DAY:
+        return either(is_gap(x), pd.NaT, Scalar(datetime.time, TIMES_OF_DAY[x.value].start))
+    if x.is_text and dtype == np.dtype(object) and any(isinstance(cell, datetime.time) for cell in column.example):
+        raise unknown("a function of one value on times of day that have been changed since .dt.time")
     if x.is_text:
         return either(
             is_gap(x), _gap_of_objects(column) if dtype == np.dtype(object) else dtype.na_value, Scalar(str, x.value)

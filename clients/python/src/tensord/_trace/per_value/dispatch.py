@@ -205,6 +205,8 @@ def _listed(function: Any, x: Any) -> Any:
 
 
 def call(function: Any, /, *given: Any, **kwargs: Any) -> Any:
+    if function is print:
+        return None
     args = [for_items(x) for x in given]
     if isinstance(function, Either):
         return by_case(lambda one: call(one, *args, **kwargs), function)

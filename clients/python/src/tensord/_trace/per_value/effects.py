@@ -19,7 +19,7 @@ _CHANGES = re.compile(
 )
 _CHANGE_FIRST = (operator.setitem, operator.delitem, operator.iadd, operator.imul, operator.ior, operator.iand)
 _CHANGE_FIRST += (operator.isub, operator.ixor, setattr, delattr)  # type: ignore[assignment]
-_OUTSIDE = (print, open, input, exec, eval, globals, locals, vars, super)
+_OUTSIDE = (open, input, exec, eval, globals, locals, vars, super)
 _MAKERS = (list, dict, set, sorted, collections.defaultdict, collections.Counter, collections.OrderedDict)
 
 

@@ -2,14 +2,17 @@
 
 import ast
 import copy
+import re
 from typing import Any
 
+from tensord._trace.guards import REPORTS
 from tensord._trace.per_value.expressions import names_set_in
 from tensord._trace.per_value.sources import Definition
 
 _MODULE = "__import__('sys').modules['tensord._trace.per_value.over_columns']"
 _OPERANDS = f"{_MODULE}.real_operands"
 ROWS = "<rows>"
+_CHANGES = re.compile(r":=|\binplace=|\.pop\(")
 OF_COLUMNS = ("reduce", "float32", "float64", "int8", "int16", "int32", "int64")
 """NumPy's calls that cannot be overridden or swapped."""
 AS_WRITTEN: dict[tuple[str, int], Any] = {}
@@ -42,8 +45,17 @@ def _is_simple(node: ast.ListComp | ast.GeneratorExp) -> bool:
     )
 
 
+def only_reports(node: ast.AST) -> bool:
+    """Whether it is a statement that prints or logs, and plainly changes nothing on the way."""
+    if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Call):
+        return False
+    return bool(REPORTS.fullmatch(ast.unparse(node.value.func))) and not _CHANGES.search(ast.unparse(node))
+
+
 def _rows(node: Any) -> ast.expr:
     """`zip`, `range`, `iterrows` and their like would ask for the rows before the comprehension does."""
+    if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tqdm" and node.args:
+        return _rows(node.args[0])
     if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("zip", "enumerate", "range"):
         args: list[Any] = list(node.args)
         if name == "enumerate" and args:
@@ -113,6 +125,12 @@ def _hooked_loop(loop: ast.For, lists: list[str], key: tuple[str, int]) -> list[
     return [start, choice]
 
 
+def _as_comprehension(node: ast.expr) -> ast.expr:
+    if isinstance(node, ast.GeneratorExp):
+        return ast.copy_location(ast.ListComp(node.elt, node.generators), node)
+    return _filled("[item for item in ITEMS]", node, ITEMS=node) if _is_call_of(node, "zip", 0) else node
+
+
 class _Rewriter(ast.NodeTransformer):
     def generic_visit(self, node: ast.AST) -> ast.AST:
         blocks = [x for x in (getattr(node, name, None) for name in ("body", "orelse")) if isinstance(x, list)]
@@ -154,6 +172,16 @@ class _Rewriter(ast.NodeTransformer):
             return node
         return _filled(f"{_OPERANDS}.for_each_row(ITEMS, len, X)", node, ITEMS=items, X=count.args[0])
 
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        return ast.copy_location(ast.Pass(), node) if only_reports(node) else self.generic_visit(node)
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        self.generic_visit(node)
+        count: Any = node.value
+        if _is_call_of(count, "len", 1):
+            node.value = _filled(f"{_MODULE}.counted(len, X)", count, X=count.args[0])
+        return node
+
     def visit_ListComp(self, node: ast.ListComp) -> ast.AST:
         return self._hooked(node) if _is_simple(node) else self.generic_visit(node)
 
@@ -161,6 +189,10 @@ class _Rewriter(ast.NodeTransformer):
         inner: Any = node.args[0] if _is_call_of(node, "list", 1) else None
         if isinstance(inner, ast.GeneratorExp) and _is_simple(inner):
             return self._hooked(inner)
+        if getattr(node.func, "attr", "") == "Series" and node.args:  # which makes a list of what it is given
+            node.args[0] = _as_comprehension(node.args[0])
+        if inner is not None and _is_call_of(inner, "zip", 0):
+            return self.visit(_as_comprehension(inner))  # type: ignore[no-any-return]
         self.generic_visit(node)
         if getattr(node.func, "id", "") == "zip" and len(node.args) == 1 and isinstance(node.args[0], ast.Starred):
             hook = _filled(f"{_OPERANDS}.unzipped", node)

@@ -14,14 +14,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from tensord._arrays.exact import is_from
 from tensord._graph import Input, Value, op
 from tensord._trace.cells import is_missing
 from tensord._trace.per_value import columns, flow
 from tensord._trace.per_value.branching import Junction, branch, by_case
 from tensord._trace.per_value.calls import function, method
-from tensord._trace.per_value.dispatch import call, cannot, truth
+from tensord._trace.per_value.dispatch import READERS, call, cannot, truth
 from tensord._trace.per_value.identities import is_same_item
 from tensord._trace.per_value.numbers import is_number
+from tensord._trace.per_value.records import Row, RowValues
 from tensord._trace.per_value.rows import Rows, both, others
 from tensord._trace.per_value.scalars import Either, Scalar, either, is_traced, kind_of, of, sort_of
 from tensord.errors import ExportError
@@ -164,6 +166,41 @@ def _in_series(table: Any, key: Any, default: Any) -> Any:
     return _looked_up(key, index.tolist(), list(table.array), default, nan_is_key=True)
 
 
+def _in_frame(table: Any, key: Any) -> Any:
+    """`loc` with a row's label, or with that and a column's. Only floats keep their type whichever is picked."""
+    is_flat = table.index.nlevels == table.columns.nlevels == 1 and table.columns.is_unique
+    if not is_flat or set(table.dtypes) != {np.dtype(float)}:
+        raise cannot("`loc` of a table that has more than floats, but with one column's name (take the column first),")
+    if type(key) is not tuple:
+        return Row({label: _in_series(x, key, _Absent(KeyError)) for label, x in table.items()}, np.dtype(float))
+    cells = columns.SERIES(table.to_numpy().ravel(), pd.MultiIndex.from_product([table.index, table.columns]))
+    return _in_series(cells, key, _Absent(KeyError))
+
+
+def _label_code(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    """`LabelEncoder.transform([x])`."""
+    encoder = getattr(function, "__self__", None)
+    is_transform = type(encoder).__name__ == "LabelEncoder" and is_from(
+        encoder, "sklearn.preprocessing", "LabelEncoder"
+    )
+    if not is_transform or function.__name__ != "transform" or kwargs or list(map(type, args)) != [list]:
+        return NotImplemented
+    labels = encoder.classes_.tolist()  # type: ignore[union-attr]
+    if len(args[0]) != 1 or not all(type(label) is str for label in labels):
+        return NotImplemented
+
+    def code(x: Any) -> Any:
+        flow.refuses(kind_of(x) is not str, "a LabelEncoder of texts is given a gap or a number")
+        return _looked_up(
+            x, labels, list(np.arange(len(labels))), _Absent(ValueError, "a label is new to LabelEncoder")
+        )
+
+    return RowValues([(True, by_case(code, args[0][0]))], has_places=True)
+
+
+READERS.append(_label_code)
+
+
 @function(operator.getitem)
 def _item(table: Any, key: Any) -> Any:
     if isinstance(table, _DICTS) and type(table) in _DICTS:
@@ -176,7 +213,7 @@ def _item(table: Any, key: Any) -> Any:
         if table.ndim == 2:
             if type(key) is tuple and len(key) == 2 and not is_traced(key[1]) and key[1] in table.columns:
                 return _in_series(table[key[1]], key[0], _Absent(KeyError))
-            return NotImplemented
+            return _in_frame(table, key)
     if type(table) is columns.SERIES:
         return _in_series(table, key, _Absent(KeyError))
     if any(table is names for names in _NAMES):

@@ -9,10 +9,11 @@ import contextlib
 import gc
 import traceback
 from collections.abc import Callable
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from tensord._trace.per_value import columns, flow, hooks, real_operands, sources  # noqa: F401
+from tensord._trace.per_value.applying import of_any_shape
 from tensord._trace.per_value.branching import UNBOUND, by_case
 from tensord._trace.per_value.dicts import lists_of
 from tensord._trace.per_value.dispatch import call
@@ -23,6 +24,7 @@ from tensord._trace.per_value.scalars import Traced, narrowed
 from tensord._trace.refusals import across_rows, is_users
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import HookableError, RowCount, RowLoopError, StandIn
+from tensord._trace.tuples import TupleList
 from tensord.errors import ExportError
 
 _Result = TypeVar("_Result")
@@ -32,6 +34,7 @@ class _Rows(NamedTuple):
     item: Callable[[], Any]
     """One record's."""
     like: StandIn
+    is_zip: bool = False
 
 
 def _rows(x: Any) -> _Rows | None:
@@ -43,7 +46,7 @@ def _rows(x: Any) -> _Rows | None:
 
 
 def counted(length: Any, x: Any) -> Any:
-    """`len(x)`, as an argument of `range`."""
+    """`len(x)`, for a variable or for `range`."""
     return RowCount(x) if length is len and isinstance(x, StandIn) else length(x)
 
 
@@ -58,7 +61,7 @@ def zipped(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
     if len(found) < len(args):
         raise across_rows("zip of a column with a constant")
-    return _Rows(lambda: tuple(rows.item() for rows in found), found[0].like)
+    return _Rows(lambda: tuple(rows.item() for rows in found), found[0].like, is_zip=True)
 
 
 def as_list(to_list: Any, x: Any) -> Any:
@@ -93,6 +96,10 @@ def listed(key: tuple[str, int], own_way: FunctionType, items: Any) -> Any:
         Cellwise(Names((), own_way)).turn(node.generators, node.elt, rows.item(), results.append)
         return (results[0],)
 
+    if isinstance(node.elt, ast.Tuple) or (
+        rows.is_zip and ast.unparse(node.elt) == ast.unparse(node.generators[0].target)
+    ):
+        return TupleList(of_any_shape(lambda: compute()[0], rows.like, None))
     return lists_of(compute, rows.like)[0]
 
 
@@ -169,8 +176,17 @@ def _hook(code: CodeType, names: dict[str, Any], undo: contextlib.ExitStack) -> 
                 function.__code__ = hooked
 
 
+def _users_frames(error: BaseException | None) -> list[FrameType]:
+    return [frame for frame, _ in traceback.walk_tb(error.__traceback__ if error else None) if is_users(frame)]
+
+
+def _has_reports(frame: FrameType) -> bool:
+    node = sources.definition_of(frame.f_code, frame.f_globals, hooks.with_hooks)
+    return node is not None and any(map(hooks.only_reports, ast.walk(node)))
+
+
 def with_comprehensions(trace: Callable[[], _Result]) -> _Result:
-    """Tries again as long as a loop over rows leads to a function that has no hooks yet."""
+    """Tries again as long as a loop over rows, or a `print`, leads to a function that has no hooks yet."""
     tried: set[tuple[str, int]] = set()
     with contextlib.ExitStack() as undo:
         while True:
@@ -180,9 +196,7 @@ def with_comprehensions(trace: Callable[[], _Result]) -> _Result:
                 cause: BaseException | None = error
                 while cause and not isinstance(cause, HookableError):
                     cause = cause.__cause__
-                frames = [
-                    frame for frame, _ in traceback.walk_tb(cause.__traceback__ if cause else None) if is_users(frame)
-                ]
+                frames = _users_frames(cause) or list(filter(_has_reports, _users_frames(error.__cause__)))
                 places = {(frame.f_code.co_filename, frame.f_code.co_firstlineno): frame for frame in frames}
                 if not places.keys() - tried:
                     is_loop = bool(frames) and isinstance(cause, RowLoopError)

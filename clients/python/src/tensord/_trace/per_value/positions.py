@@ -16,7 +16,7 @@ from tensord._trace.per_value.dicts import Record
 from tensord._trace.per_value.dispatch import call
 from tensord._trace.per_value.expressions import OPERATORS, Names
 from tensord._trace.per_value.items import for_items
-from tensord._trace.per_value.records import row_of
+from tensord._trace.per_value.records import array_row, row_of
 from tensord._trace.per_value.scalars import Traced, kind_of, narrowed
 from tensord._trace.per_value.statements import Statements
 from tensord._trace.refusals import across_rows, unknown
@@ -47,7 +47,7 @@ def item_of(x: StandIn) -> Any:
     if isinstance(x, RecordList):
         return Record(x)
     if x.ndim != 1:
-        raise unknown("a loop over the rows of an array (use zip of its columns)")
+        return array_row(np.asarray(x))
     series = x if hasattr(x.example, "iloc") else stand_in(columns.SERIES(x.example), x.table)
     if type(x.example) is not np.ndarray:
         return columns.value_of(series, first)
@@ -119,7 +119,7 @@ class Uses:
         arrays = {
             name: np.asarray(place.column.example)
             for name, place in (self.read | self.written).items()
-            if place.column is not None and type(place.owner.example) is not list and place.column.ndim == 1
+            if place.column is not None and type(place.owner.example) is not list and not _is_frame(place.column)
         }
         for name in self.written.keys() & arrays.keys():
             if any(other != name and np.shares_memory(arrays[name], array) for other, array in arrays.items()):
@@ -192,6 +192,8 @@ class Cellwise(Statements):
             return
         if place.indexer != "frame" and type(place.owner.example) not in (list, np.ndarray):
             raise unknown("writing through a Series, which may be a view or a copy (use df.loc[i, name]),")
+        if place.label is _WHOLE and place.owner.ndim != 1:
+            raise unknown("writing a whole row of an array in a loop")
         self.uses.written[place.name] = place
         self.names.own.add(place.name)
         self.names.variables[place.name] = by_case(place.stored, value)

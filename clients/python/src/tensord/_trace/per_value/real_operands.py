@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from tensord._trace.lengths import repeated
-from tensord._trace.refusals import across_rows
+from tensord._trace.per_value.columns import SERIES
+from tensord._trace.refusals import across_rows, by_position
 from tensord._trace.stand_in import StandIn, stand_in
-from tensord._trace.tuples import Tuples
+from tensord._trace.tuples import TupleList, Tuples
 
 _IN_ANY_ORDER = (np.maximum, np.minimum, np.fmax, np.fmin, np.logical_and, np.logical_or)
 
@@ -18,12 +19,18 @@ class _Indexed:
         self._array = array
 
     def __getitem__(self, key: Any) -> Any:
-        return np.take(self._array, key, axis=0) if isinstance(key, StandIn) else self._array[key]
+        if not isinstance(key, StandIn):
+            return self._array[key]
+        if type(self._array) is np.ndarray:
+            return np.take(self._array, key, axis=0)
+        if key.cells().dtype.kind in "iu" and self._array.index.dtype.kind not in "iu":
+            raise by_position("indexing a Series by numbers that are not its labels")
+        return self._array.loc[key]
 
 
 def indexed(x: Any) -> Any:
     """The `x` of `x[key]`."""
-    return _Indexed(x) if type(x) is np.ndarray else x
+    return _Indexed(x) if type(x) in (np.ndarray, SERIES) else x
 
 
 def for_each_row(items: list[Any], length: Any, x: Any) -> Any:
@@ -37,6 +44,7 @@ def for_each_row(items: list[Any], length: Any, x: Any) -> Any:
 
 def unzipped(function: Any, x: Any, **options: Any) -> Any:
     """`zip(*x)`."""
+    x = x.tuples if isinstance(x, TupleList) else x
     if function is zip and isinstance(x, Tuples):
         return iter([part.tolist() for part in x.parts])
     return function(*x, **options)

@@ -17,7 +17,7 @@ from tensord._trace.per_value.items import Body, Generator, for_items
 from tensord._trace.per_value.rows import Rows
 from tensord._trace.per_value.scalars import Traced, cases_of, either, is_list, is_traced, kind_of, narrowed, of
 from tensord._trace.refusals import across_rows
-from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY
+from tensord._trace.stand_in import BINARY, ORDERINGS, UNARY, stand_in
 from tensord.errors import ExportError
 
 _NUMBERS = (int, float, np.int64, np.float64)
@@ -209,10 +209,23 @@ method(Row, "isna", "isnull")(_if_series(functools.partial(_is_na, pd.isna)))
 method(Row, "notna", "notnull")(_if_series(functools.partial(_is_na, pd.notna)))
 
 
+def _reduced_objects(name: str, row: Row) -> Any:
+    """Some numbers of a row that also has text, as `row[["a", "b"]]`. The result is Python's."""
+    kinds = {kind_of(x) for cell in row.values() for _, x in cases_of(cell)}
+    is_plain = len(kinds) == 1 or (name in ("sum", "mean") and kinds == {int, float})
+    if name not in ("sum", "mean", "min", "max") or not kinds <= {int, float} or not is_plain:
+        raise cannot(f"{name} of a row that has more than numbers (call it on the columns, with axis=1)")
+    dtype = np.dtype(float if float in kinds else np.int64)
+    result = _reduced(name, Row({label: call(dtype.type, x) for label, x in _pairs(row)}, dtype))
+    return result if name == "mean" else call(float if float in kinds else int, result)
+
+
 def _reduced(name: str, row: Row) -> Any:
     """As the table of such rows does along axis 1."""
-    if row.dtype is None or flow.current().anchor.ragged:
-        raise cannot(f"{name} of a row that has more than numbers (call it on the columns, with axis=1)")
+    if flow.current().anchor.ragged:
+        raise cannot(f"{name} of a row, inside a comprehension over a list,")
+    if row.dtype is None:
+        return _reduced_objects(name, row)
     if not is_traced(row.values()):
         return in_python(getattr(columns.SERIES(row.values(), list(row.cells), row.dtype), name), [], {})
     table = pd.DataFrame({label: columns.column_of(row.read(label), [1]) for label in row.cells})
@@ -227,6 +240,8 @@ def _label_of_extreme(name: str, row: Row) -> Any:
 
 for _name in ("sum", "mean", "min", "max", "any", "all", "std", "var", "median", "prod"):
     method(Row, _name)(_if_series(functools.partial(_reduced, _name)))
+for _name in ("sum", "mean", "min", "max"):
+    function(getattr(np, _name))(_if_series(functools.partial(_reduced, _name)))
 for _name in ("idxmax", "idxmin"):
     method(Row, _name)(_if_series(functools.partial(_label_of_extreme, _name)))
 method(Row, "count")(_if_series(lambda row: _reduced("sum", _is_na(pd.notna, row))))
@@ -260,10 +275,10 @@ def _cast(row: Row, dtype: Any) -> Any:
 
 
 class RowValues(Traced):
-    """A row's `values`, or what its `dropna` leaves. They can be made texts, be counted and be looped over."""
+    """An array's row, a row's `values` or what its `dropna` leaves: to be counted, looped over or made texts."""
 
-    def __init__(self, items: list[tuple[Rows, Any]]) -> None:
-        self.items = items
+    def __init__(self, items: list[tuple[Rows, Any]], has_places: bool = False) -> None:
+        self.items, self.has_places = items, has_places
 
     def generated(self) -> Generator:
         def turn(position: int, body: Body) -> None:
@@ -271,6 +286,20 @@ class RowValues(Traced):
             branch(rows, lambda: body(narrowed(x)), lambda: None)
 
         return Generator(range(len(self.items)), turn)
+
+
+def array_row(array: Any) -> RowValues:
+    if array.dtype.kind not in "biuf":
+        raise cannot("a row of an array that has more than numbers (use zip of its columns)")
+    series = (stand_in(columns.SERIES(x.example), x.table) for x in array.T)
+    return RowValues([(True, columns.value_of(x, lambda cells: cells.array[0])) for x in series], has_places=True)
+
+
+@function(operator.getitem)
+def _at_place(values: Any, place: Any) -> Any:
+    if not isinstance(values, RowValues) or not values.has_places or type(place) is not int:
+        return NotImplemented
+    return in_python(operator.getitem, [[x for _, x in values.items], place], {})
 
 
 def _without_gaps(row: Row) -> RowValues:
@@ -284,7 +313,7 @@ def _texts(values: RowValues, dtype: Any) -> Any:
     return RowValues([(rows, call(str, x)) for rows, x in values.items])
 
 
-attribute(Row, "values")(_if_series(lambda row: RowValues([(True, x) for x in row.values()])))
+attribute(Row, "values")(_if_series(lambda row: RowValues([(True, x) for x in row.values()], has_places=True)))
 method(Row, "dropna")(_if_series(_without_gaps))
 function(len)(lambda x: call(sum, [of(rows) for rows, _ in x.items]) if isinstance(x, RowValues) else NotImplemented)
 
@@ -298,8 +327,21 @@ def _joined(separator: Any, row: Any) -> Any:
     return call(Bound(separator, "join"), iterable(row)) if isinstance(row, (Row, RowValues)) else NotImplemented
 
 
+def _compared_objects(compare: Any, row: Row, other: Any) -> Row:
+    """pandas takes a gap for unequal to all, and in no order."""
+
+    def cell(x: Any) -> Any:
+        return branch(truth(call(pd.isna, x)), lambda: compare is operator.ne, lambda: call(compare, x, other))
+
+    return Row({label: call(np.bool_, cell(x)) for label, x in _pairs(row)}, np.dtype(bool))
+
+
 def _operate(compute: Any, *operands: Any) -> Any:
     row = next((x for x in operands if isinstance(x, Row) and x.kind is not tuple), None)
+    if row is operands[0] and row is not None and row.dtype is None and compute.__name__ in ORDERINGS:
+        return (
+            _compared_objects(compute, row, operands[1]) if type(operands[1]) in (str, int, float) else NotImplemented
+        )
     if row is not None and compute in (operator.floordiv, operator.mod) and row.dtype != np.float64:
         return NotImplemented  # pandas gives floats for a division by zero
     return NotImplemented if row is None else row.elementwise(compute, operands)

@@ -11,7 +11,7 @@ import numpy as np
 from tensord._graph.characters import CODE_POINTS, SURROGATES, as_class
 from tensord._lowering import regex, text
 from tensord._trace.per_value import flow
-from tensord._trace.per_value.calls import FUNCTIONS, function, method
+from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.operands import constant, is_text
 from tensord._trace.per_value.scalars import Scalar, kind_of, of
 
@@ -47,7 +47,6 @@ def _tested(test: Callable[..., bool], x: Any, *others: Any) -> Any:
 for _known in (unicodedata.category, unicodedata.combining):
     function(_known)(functools.partial(_property, _known))
 method(CharacterProperty, "startswith")(functools.partial(_tested, str.startswith))
-# These come first, since the other entries take a value of an unknown kind for equal to no constant.
 for _test in (bool, operator.eq, operator.ne):
-    FUNCTIONS[_test].insert(0, functools.partial(_tested, _test))
-FUNCTIONS[operator.contains].insert(0, lambda items, x: _tested(lambda one, items: one in items, x, items))
+    function(_test, first=True)(functools.partial(_tested, _test))
+function(operator.contains, first=True)(lambda items, x: _tested(lambda one, items: one in items, x, items))
