@@ -319,7 +319,7 @@ def test_categories_of_the_batch_go_into_an_encoder():
         (lambda d: np.zeros(len(d)) + len(d), "looks across rows"),
         (lambda d: d[NUMBERS].std(), "looks across rows"),
         (lambda d: d.a[d.a > 0] * 2, "picking rows"),
-        (lambda d: d.assign(k=d.a[d.a > 0]).k, "picking rows"),
+        (lambda d: d.assign(k=d.a[d.a > 0].values).k, "picking rows"),
         (lambda d: d.a[d.a > 0] + d.b[d.b > 0], "picking rows"),
         (lambda d: d.index.map({0: 1}), "place in the sample"),
     ],

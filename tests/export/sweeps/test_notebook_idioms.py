@@ -32,7 +32,7 @@ ROWS = pd.DataFrame(
         "a": [0.5, np.nan, -3.5, 0.0, 1e9, np.nan, 2.0, 1.0],
         "b": [0.0, 1.0, np.nan, 0.0, -2.0, np.nan, 2.0, 700.0],
         "n": [0, -1, 3, 200, 1, 2, 5, -7],
-        "key": ["x", "y", None, "", "new", "z", "x y", "X"],
+        "key": ["x", "y", np.nan, "", "new", "z", "x y", "X"],
     }
 )
 
@@ -362,3 +362,11 @@ def test_a_list_that_is_written_as_text(read):
 def test_the_time_of_day(function):
     texts = [*TIMES, "1969-12-31 06:00:00.000001", "2000-01-01 05:59:59.5"]
     check_texts(lambda x: function(pd.to_datetime(x, format="ISO8601")), ["2019-03-04 05:06:07"], texts)
+
+
+@pytest.mark.parametrize("gap", [np.nan, None])
+def test_a_gap_among_objects_is_spelt_out(gap):
+    """By NumPy, and by pandas 2."""
+    tame, rows = (pd.DataFrame({"x": texts}, dtype=object) for texts in (["a", gap], [gap, "nan", "b"]))
+    check_rows(lambda d: d.x.to_numpy().astype(str), tame, rows)
+    check_rows(lambda d: d.astype(str).x.str.len(), tame, rows)

@@ -28,7 +28,7 @@ from tensord._trace.cells import (
 )
 from tensord._trace.integers import Whole, both, is_mixed, mixed, plain, whole_of
 from tensord._trace.refusals import across_rows, unknown
-from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise
+from tensord._trace.stand_in import Opaque, StandIn, dtypes_of, elementwise, stand_in
 from tensord._trace.times import apply_to_times, as_dates, in_unit, is_among, pick_times, unit_of
 
 REDUCTIONS = ("sum", "mean", "min", "max", "any", "all")
@@ -109,13 +109,26 @@ def _between_text_and_times(x: StandIn, out: Any, asked: Any) -> Value | None:
     return with_gaps(dates, gaps) if hasattr(out.dtype, "na_value") else op("Where", gaps, "NaT", dates)
 
 
+def _with_spelt_gaps(x: StandIn, position: int) -> Table:
+    """NumPy and pandas 2 write a gap among texts as "nan" or "None". Only of an input is it known which."""
+    cells, source = x.cells([position]), x.table.source(position)
+    if source is None or not cells.is_text or cells.value.ragged or cells.dtype != np.dtype(object):
+        return x.table.select([position])
+    return Table.of(op("Where", is_gap(cells), "None" if source.gap is None else "nan", cells.value))
+
+
 def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Table:
     columns = list(zip(x.table.dtypes, dtypes_of(x.example), dtypes_of(out), strict=True))
     if all(old == new and new.kind in "biuf" and held == new.name for held, old, new in columns):
         return x.table
     if x.ndim == 1 and hasattr(out, "iloc") and (converted := _between_text_and_times(x, out, dtype)) is not None:
         return Table.of(converted)
-    return elementwise(out, lambda new, cells: _cast(new, cells, dtype is str or new != np.dtype(object)), x)
+    asks_for_text = dtype is str or (isinstance(dtype, str) and dtype == "str")
+    if asks_for_text and not any(hasattr(new, "na_value") for _, _, new in columns):
+        x = stand_in(
+            x.example, Table.join([x.table.select([]), *(_with_spelt_gaps(x, i) for i in range(len(columns)))])
+        )
+    return elementwise(out, lambda new, cells: _cast(new, cells, asks_for_text or new != np.dtype(object)), x)
 
 
 def picked(dtype: Any, condition: Cells, chosen: Cells, other: Cells) -> Value:
