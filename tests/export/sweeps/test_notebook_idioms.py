@@ -19,7 +19,7 @@ import tensord
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 from scipy import special
-from sklearn.preprocessing import LabelEncoder, normalize
+from sklearn.preprocessing import LabelEncoder, OneHotEncoder, normalize
 
 from tests.support.export import exported
 from tests.support.row_by_row import TAME_TEXTS, TEXTS, check_rows
@@ -370,3 +370,26 @@ def test_a_gap_among_objects_is_spelt_out(gap):
     tame, rows = (pd.DataFrame({"x": texts}, dtype=object) for texts in (["a", gap], [gap, "nan", "b"]))
     check_rows(lambda d: d.x.to_numpy().astype(str), tame, rows)
     check_rows(lambda d: d.astype(str).x.str.len(), tame, rows)
+
+
+ONE_HOT = OneHotEncoder(sparse_output=False, handle_unknown="ignore").fit(TAME[["key"]])
+
+
+def beside_its_dummies(d):
+    dummies = pd.DataFrame(ONE_HOT.transform(d[["key"]]), columns=ONE_HOT.get_feature_names_out())
+    d = pd.concat([d, dummies], axis=1)
+    d["learnt"] = d.merge(TABLE.rename("t").rename_axis("key").reset_index(), how="left").t
+    d["length"] = pd.Series([len(str(d.key[i])) for i in range(len(d))])
+    return (d.a + d.key_x * 10 + d.learnt.fillna(-1) + d.length).to_numpy()
+
+
+def test_frames_that_are_each_numbered_from_zero_line_up():
+    check_rows(beside_its_dummies, pd.concat([TAME, ROWS] * 30, ignore_index=True), ROWS)
+
+
+def test_frames_that_do_not_line_up_in_the_sample_are_refused():
+    def misaligned(d):
+        return d.assign(twice=pd.Series(d.a.to_numpy() * 2)).twice
+
+    with pytest.raises(tensord.ExportError, match="differs"):
+        exported(misaligned, TAME.set_axis([2, 0, 1]))

@@ -3,6 +3,7 @@
 import importlib
 import math
 from abc import ABC, abstractmethod
+import sys
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -55,9 +56,12 @@ class SparseRows:
 
 
 def take(data: Any, positions: Sequence[int]) -> Any:
+    """A batch of these rows. It is numbered from 0 if the data is, since code that aligns by index counts on that."""
     if isinstance(data, list):
         return [data[i] for i in positions]
-    return getattr(data, "iloc", data)[np.asarray(positions, np.intp)]
+    rows = getattr(data, "iloc", data)[np.asarray(positions, np.intp)]
+    is_numbered = hasattr(data, "iloc") and data.index.equals(sys.modules["pandas"].RangeIndex(len(data)))
+    return rows.reset_index(drop=True) if is_numbered else rows
 
 
 class Form(ABC):
