@@ -102,6 +102,14 @@ ON_TEXTS = {
         unicodedata.category(c).startswith("P") or unicodedata.category(c) in ("Lu",) for c in s
     ),
     "paths": lambda s: "|".join([posixpath.basename(s), *posixpath.splitext(s)]),
+    "words with a digit": lambda s: " ".join(w for w in s.split() if not any(c.isdigit() for c in w)),
+    "letters of words": lambda s: "|".join("".join(c.upper() for c in w if c.isalpha()) for w in s.split(" ")),
+    "filtered words": lambda s: "|".join("".join(filter(str.isalnum, w)) for w in s.split()),
+    "counts in words": lambda s: " ".join(
+        f"{sum(c in 'aeiou' for c in w)}{sum(1 for c in w if c == s[:1])}{all(c.islower() for c in w)}"
+        f"{len([c for c in w if c > 'a'])}"
+        for w in s.split(",")
+    ),
     "distinct words": lambda s: " ".join(dict.fromkeys(s.split())),
 }
 
@@ -187,6 +195,7 @@ TIMES = [
     "2031-02-28 06:00:00",
     "2024-12-30 05:00:00",
 ]
+HOLIDAYS = {datetime.date(2020, 2, 29): 1, datetime.datetime(2019, 1, 31): 2, pd.Timestamp("1900-03-01"): 3, 0: 4}
 ON_TIMES = {
     "calendar": lambda t: (
         f"{calendar.isleap(t.year)} {calendar.monthrange(t.year, t.month)[1]} {calendar.month_abbr[t.month]}"
@@ -194,6 +203,8 @@ ON_TIMES = {
     "first weekday": lambda t: calendar.day_name[calendar.monthrange(t.year, t.day)[0]],
     "timetuple": lambda t: t.timetuple().tm_yday * 100 + t.timetuple().tm_hour,
     "value": lambda t: t.value,
+    "to_pydatetime": lambda t: t.to_pydatetime().isoformat(),
+    "holidays": lambda t: f"{t.date() in HOLIDAYS} {t in HOLIDAYS} {HOLIDAYS.get(t.normalize(), 0)}",
     "replace": lambda t: str(t.replace(day=1)) + str(t.replace(year=2021)),
 }
 
@@ -218,6 +229,14 @@ def test_dateutil_reads_the_usual_forms():
     check_texts(lambda x: x.apply(lambda s: str(parser.parse(s))), ["2019-03-04"], texts)
 
 
+def latest(x):
+    first = pd.to_datetime(x)
+    times = pd.DataFrame(
+        {"a": first, "b": first.dt.normalize().where(first.dt.year > 2000), "c": first.mask(first.dt.day > 29)}
+    )
+    return (times.max(axis=1) - times[["c", "b"]].min(axis=1)).dt.total_seconds()
+
+
 def by_its_index(x):
     d = x.to_frame().assign(one=1).set_index("x")
     d.index = pd.to_datetime(d.index)
@@ -230,6 +249,10 @@ def by_its_index(x):
     "function",
     [
         by_its_index,
+        lambda x: (
+            pd.to_datetime(x).dt.normalize().map(pd.Series([1.5, 2.5], pd.to_datetime(["2020-02-29", "2019-03-04"])))
+        ),
+        latest,
         lambda x: pd.to_datetime(x).dt.to_period("W").dt.start_time.dt.day,
         lambda x: pd.to_datetime(x).dt.to_period("Q").dt.to_timestamp().dt.dayofyear,
     ],
@@ -267,6 +290,13 @@ def chatty(d):
     return d.n.apply(inverse)
 
 
+def filled_in_later(d):
+    d = d.rename(index=str, columns={"a": "c"})
+    d["new"] = pd.Series(dtype=float)
+    d.loc[lambda x: x.c > 1, "new"] = 1
+    return d.new
+
+
 def counted_first(d):
     count = len(d)
     out = []
@@ -295,6 +325,7 @@ GRID = pd.DataFrame([[1.0, 2, 3], [4, np.nan, 6], [7, 8, 9]], ["x", "y", "z"], [
 CODES = LabelEncoder().fit(["z", "x", "y"])
 MORE = {
     "print": chatty,
+    "a blank column": filled_in_later,
     "a count in a variable": counted_first,
     "labels of picked rows": picked_by_label,
     "apply on picked rows": applied_to_some,
@@ -393,3 +424,8 @@ def test_frames_that_do_not_line_up_in_the_sample_are_refused():
 
     with pytest.raises(tensord.ExportError, match="differs"):
         exported(misaligned, TAME.set_axis([2, 0, 1]))
+
+
+def test_a_loop_over_the_characters_of_a_word_may_not_use_the_word():
+    with pytest.raises(tensord.ExportError, match="uses the word itself"):
+        check_texts(lambda x: x.apply(lambda s: sum(any(c == w[:1] for c in w) for w in s.split())))

@@ -2,8 +2,8 @@
 
 import importlib
 import math
-from abc import ABC, abstractmethod
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any

@@ -1,6 +1,7 @@
 """The stand-in for a pandas DataFrame."""
 
 import functools
+import inspect
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -38,7 +39,14 @@ def _by_label(frame: "Frame", out: Any, *_: Any, **__: Any) -> Table:
 
 
 def _renamed(
-    frame: "Frame", out: Any, mapper: Any = None, *, columns: Any = None, axis: Any = None, errors: Any = None
+    frame: "Frame",
+    out: Any,
+    mapper: Any = None,
+    *,
+    index: Any = None,
+    columns: Any = None,
+    axis: Any = None,
+    errors: Any = None,
 ) -> Table:
     names = mapper if columns is None else columns
     is_open = isinstance(names, Mapping) and not openness(frame.table.graph).sample_is_batch
@@ -102,6 +110,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
     def _reduce(self, name: str, axis: Any = 0, *, numeric_only: bool = False, **options: Any) -> Any:
         x = self.select_dtypes(["number", "bool"]) if numeric_only else self
         out = getattr(x.example, name)(axis=axis, **options)
+        if axis in (1, "columns") and not options and (folded := along_columns.folded(name, x)) is not None:
+            return stand_in(out, folded.table)
         if not options and is_batch_check(name, x, axis):
             return batch_check(name, x, out)
         skipna, fewest = options.pop("skipna", True), options.pop("min_count", 0)
@@ -252,6 +262,8 @@ class Frame(Labelled, stands_for=("DataFrame",)):
             self._assign_where(key, value)
             return
         value = with_other_rows(as_column(value))
+        if not isinstance(value, Opaque) and isinstance(value, pd.Series) and value.empty and value.dtype == float:
+            value = np.nan
         order = self._columns_after(key, value)
         labels = list(key) if pd.api.types.is_list_like(key) else [key]
         if isinstance(value, StandIn):
@@ -361,6 +373,8 @@ class _Indexer:
         self._frame, self._name = frame, name
 
     def _as_mask(self, rows: Any) -> Any:
+        if inspect.isfunction(rows):
+            rows = rows(self._frame)
         return rows.mask if isinstance(rows, PickedLabels) and self._name == "loc" else rows
 
     def _positions(self, key: Any) -> list[int]:

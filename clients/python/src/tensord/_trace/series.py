@@ -10,7 +10,7 @@ import pandas as pd
 
 from tensord._graph import Table, Value, op
 from tensord._graph.patterns import can_match_empty, to_re2, to_re2_test, to_rewrite
-from tensord._trace import categories, columnwise, dummies
+from tensord._trace import categories, columnwise, dummies, merging
 from tensord._trace.array import as_array
 from tensord._trace.batch_checks import batch_check, is_batch_check
 from tensord._trace.cells import (
@@ -330,6 +330,8 @@ class Series(Labelled, stands_for=("Series",)):
         elif hasattr(arg, "__missing__"):
             raise unknown("map with a dict that computes what it lacks")
         out = self.example.map(arg.copy() if isinstance(arg, dict) else arg, na_action=na_action)
+        if self.cells().is_time and default is None and not na_action and pd.Series(arg).index.dtype.kind == "M":
+            return stand_in(out, merging.mapped([self], arg))
         pairs = dict(arg.items())
         if categories.holds_codes(self.dtype):
             places = {interval: i for i, interval in enumerate(self.dtype.categories)}

@@ -7,13 +7,23 @@ import operator
 import time
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from tensord._graph import Value, op
 from tensord._lowering.regex import matches
-from tensord._lowering.time import DAY, PER_SECOND, Instants, first_day, time_of_day
+from tensord._lowering.time import (
+    DAY,
+    FIRST_SECOND,
+    LAST_SECOND,
+    PER_SECOND,
+    Instants,
+    first_day,
+    floor_divided,
+    time_of_day,
+)
 from tensord._trace import free_times
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import attribute, function, method
@@ -58,6 +68,17 @@ def _nanoseconds(x: Scalar) -> Any:
     moment = time_of(x)
     assert moment
     return of(moment.in_unit("ns"))
+
+
+@method(pd.Timestamp, "to_pydatetime")
+def _as_datetime(x: Scalar) -> Any:
+    moment = time_of(x)
+    if not moment or moment.zone is not None:
+        return NotImplemented
+    counts = floor_divided(x.value, 1000) if moment.unit == "ns" else moment.in_unit("us")
+    seconds = floor_divided(counts, 10**6)
+    flow.refuses((seconds < FIRST_SECOND) | (seconds > LAST_SECOND), "a time is out of range")
+    return Scalar(datetime.datetime, counts, np.dtype("M8[us]"))
 
 
 @method(datetime.date, "replace")

@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 from tensord._trace.per_value import effects, flow
 from tensord._trace.per_value.branching import CARRIED, UNBOUND, Scope, branch, by_case
 from tensord._trace.per_value.dispatch import attribute, call, cannot, in_python, truth
-from tensord._trace.per_value.items import Body, Generator, collected, each, for_items
+from tensord._trace.per_value.items import Body, collected, each, for_items
 from tensord._trace.per_value.records import Row, iterable
-from tensord._trace.per_value.reductions import source_of
+from tensord._trace.per_value.reductions import generator_of, source_of
 from tensord._trace.per_value.rows import Rows, others
 from tensord._trace.per_value.scalars import Either, Scalar, cases_of, either, is_traced, kind_of, narrowed, of
 from tensord.errors import ExportError
@@ -245,7 +245,7 @@ class Expressions:
 
     def _generated(self, loops: list[ast.comprehension], element: ast.expr, finish: Callable[[Any], Any]) -> Any:
         def one_case(items: Any) -> Any:
-            return finish(Generator(source_of(iterable(items)), functools.partial(self.turn, loops, element)))
+            return finish(generator_of(iterable(items), functools.partial(self.turn, loops, element)))
 
         return by_case(one_case, self.visit(loops[0].iter))
 

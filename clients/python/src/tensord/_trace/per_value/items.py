@@ -22,6 +22,7 @@ from tensord._trace.per_value.scalars import (
     sort_of,
     spread,
 )
+from tensord._trace.per_value.spelling import Letters, Spelling
 from tensord._trace.refusals import unknown
 from tensord.errors import ExportError
 
@@ -104,6 +105,8 @@ def collected(container: Any, may_stop: bool = False) -> Any:
         return container
     if isinstance(container, Generator) and container.is_over_list:
         container.use_up()
+        if kind_of(container.source) is Spelling:
+            return Letters(container.source.value, container.turn)
         return _over_list(collected(container.source, may_stop), container.turn, may_stop)
     state, items = flow.current(), []
     before = state.alive
@@ -143,9 +146,9 @@ def _any_item(rows: Rows, anchor: Value) -> Value:
 
 
 def _over_list(words: Scalar, turn: Callable[[Any, Body], object], may_stop: bool) -> Scalar:
-    outer, inner = flow.current(), Flow(words.value)
-    if outer.anchor.ragged:
+    if (outer := flow.current()).anchor.ragged:
         raise unknown("a comprehension inside one over a record's list")
+    inner = Flow(words.value)
     raised: list[tuple[Rows, type[BaseException], str]] = []
     kept: list[tuple[Rows, Any]] = []
 

@@ -16,12 +16,14 @@ import pandas as pd
 
 from tensord._arrays.exact import is_from
 from tensord._graph import Input, Value, op
+from tensord._lowering.time import PER_SECOND
 from tensord._trace.cells import is_missing
 from tensord._trace.per_value import columns, flow
 from tensord._trace.per_value.branching import Junction, branch, by_case
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.dispatch import READERS, call, cannot, truth
 from tensord._trace.per_value.identities import is_same_item
+from tensord._trace.per_value.moments import Time, time_of
 from tensord._trace.per_value.numbers import is_number
 from tensord._trace.per_value.records import Row, RowValues
 from tensord._trace.per_value.rows import Rows, both, others
@@ -50,8 +52,21 @@ def _as_cell(key: Any, x: Scalar, nan_is_key: bool) -> Any:
     return int(key) if -(2**63) <= key < 2**63 and int(key) == key else None
 
 
+def _as_count(key: Any, moment: Time) -> int | None:
+    """Of the time's unit. None if no such time equals the key."""
+    if isinstance(key, (np.datetime64, np.timedelta64)):
+        raise cannot("looking a time up among NumPy's (make them Timestamps)")
+    own = time_of(key)
+    if own is None or own.sort != moment.sort:
+        return None
+    count, rest = divmod(own.counts * PER_SECOND[moment.unit], PER_SECOND[own.unit])
+    return None if rest else count
+
+
 def _ids(x: Scalar, keys: list[Any], nan_is_key: bool) -> tuple[Value | None, list[int | None], int]:
     """Numbers the distinct keys. Gives each row's number or else the count, each key's number, and the count."""
+    if moment := time_of(x):
+        x, keys = of(x.value), [_as_count(key, moment) for key in keys]
     if not (x.kind is str or is_number(x)) or x.value.dtype == "uint64":
         raise cannot(f"looking up a {x.kind.__name__}")
     has_nan = any(type(key) is float and key != key for key in keys)
@@ -59,7 +74,7 @@ def _ids(x: Scalar, keys: list[Any], nan_is_key: bool) -> tuple[Value | None, li
         flow.refuses(op("IsNaN", x.value), "NaN is looked for among NaNs")
     cells = [_as_cell(key, x, nan_is_key) for key in keys]
     places = {cell: i for i, cell in enumerate(dict.fromkeys(cell for cell in cells if cell is not None))}
-    columns.offer([x, *places], numbers_too=True)
+    columns.offer([x, *([] if moment else places)], numbers_too=True)
     value = x.value if x.kind is str else x.value.cast("float64" if "float" in x.value.dtype else "int64")
     vocabulary = np.array(list(places), object if x.kind is str else value.dtype)
     ids = op("Lookup", value, vocabulary, oov_position="last") if places else None

@@ -17,6 +17,7 @@ from tensord._trace.per_value.items import Body, Generator, collected, each
 from tensord._trace.per_value.numbers import is_number
 from tensord._trace.per_value.rows import others
 from tensord._trace.per_value.scalars import Scalar, cases_of, either, kind_of, narrowed
+from tensord._trace.per_value.spelling import Spelling
 
 _NOTHING = object()
 
@@ -123,11 +124,16 @@ def source_of(items: Any) -> Any:
     return call(list, items) if isinstance(items, Scalar) and items.kind is str else items
 
 
+def generator_of(items: Any, turn: Callable[[Any, Body], object]) -> Generator:
+    is_word = isinstance(items, Scalar) and items.kind is str and items.value.ragged
+    return Generator(Scalar(Spelling, items.value) if is_word else source_of(items), turn)
+
+
 @function(map)
 def _map(change: Any, items: Any, /, *more: Any) -> Any:
     if more:
         return Generator(call(zip, items, *more), lambda item, body: body(call(change, *item)))
-    return Generator(source_of(items), lambda item, body: body(call(change, item)))
+    return generator_of(items, lambda item, body: body(call(change, item)))
 
 
 @function(filter)
@@ -135,7 +141,7 @@ def _filter(test: Any, items: Any, /) -> Any:
     def turn(item: Any, body: Body) -> None:
         branch(truth(item if test is None else call(test, item)), lambda: body(item), lambda: None)
 
-    return Generator(source_of(items), turn)
+    return generator_of(items, turn)
 
 
 def _on_array(reduce: Callable[[list[Any]], Any], a: Any) -> Any:
