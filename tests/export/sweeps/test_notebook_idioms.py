@@ -106,7 +106,7 @@ ON_TEXTS = {
     "letters of words": lambda s: "|".join("".join(c.upper() for c in w if c.isalpha()) for w in s.split(" ")),
     "filtered words": lambda s: "|".join("".join(filter(str.isalnum, w)) for w in s.split()),
     "counts in words": lambda s: " ".join(
-        f"{sum(c in 'aeiou' for c in w)}{sum(1 for c in w if c == s[:1])}{all(c.islower() for c in w)}"
+        f"{sum(c in 'aeiou' for c in w)}{sum(1 for c in w if c != 'a')}{all(c.islower() for c in w)}"
         f"{len([c for c in w if c > 'a'])}"
         for w in s.split(",")
     ),
