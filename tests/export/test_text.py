@@ -93,7 +93,7 @@ def test_transformer_refuses_what_the_library_does(count):
 @pytest.mark.parametrize(
     "options",
     [
-        {"token_pattern": r"\w+(?=,)"},
+        {"token_pattern": r"\w+(?=a)"},
         {"ngram_range": (0, 2)},
         {"dtype": np.complex128},
     ],
@@ -103,6 +103,11 @@ def test_refused_by_name(tmp_path, options):
     vectorizer = CountVectorizer().fit(SAMPLE).set_params(**options)
     with pytest.raises(tensord.ExportError, match=next(iter(options))):
         tensord.export(vectorizer, SAMPLE, tmp_path / "refused.json")
+
+
+def test_a_token_pattern_that_looks_around():
+    texts = ["#free, call #me", "me, #you,#free", "", "##"]
+    check(CountVectorizer(token_pattern=r"(?<=#)\w+(?=,)").fit(texts), texts, ["#you, #free #me,", "you,"])
 
 
 def test_files_are_refused(tmp_path):
