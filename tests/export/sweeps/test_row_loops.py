@@ -68,13 +68,26 @@ def goes_by_the_index(d):
     return d.words
 
 
+def nests_its_loops(d):
+    d = d.astype({"n": float})
+    for name in ("a", "n"):
+        for i in range(len(d)):
+            d.loc[i, name] = min(d.loc[i, name], 5.0)
+    for i in range(len(d)):
+        for name in ("a", "n"):
+            if d.loc[i, name] < 0:
+                d.loc[i, name] = 0
+    return d.a * 10 + d.n
+
+
 def picks_whole_rows(d):
     """Their cells are NumPy's, so a division by zero gives infinity."""
     return np.array([d.iloc[i]["a"] / d.iloc[i].n for i in range(len(d))])
 
 
 @pytest.mark.parametrize(
-    "function", [mends_a_list, fills_cells, makes_columns, fills_an_array, goes_by_the_index, picks_whole_rows]
+    "function",
+    [mends_a_list, fills_cells, makes_columns, fills_an_array, goes_by_the_index, nests_its_loops, picks_whole_rows],
 )
 def test_a_loop_over_the_rows(function):
     check_rows(function, TAME, ROWS)

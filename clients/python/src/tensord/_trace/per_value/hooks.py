@@ -110,7 +110,7 @@ def _key(node: ast.expr | ast.stmt) -> tuple[str, int]:
 
 def _hooked_loop(loop: ast.For, lists: list[str], key: tuple[str, int]) -> list[ast.stmt]:
     """The lambda gives the interpreter the variables. Those that the loop sets have no one value after it."""
-    own = sorted(names_set_in([loop.target, *loop.body]))
+    own = sorted(names_set_in([loop.target, *AS_WRITTEN[key].body]))
     read = ", ".join(sorted(set(mentions(AS_WRITTEN[key].body)) - {*own, *lists, "super"}))
     hook = f"{_MODULE}.appended({key!r}, lambda: [{read}], rows, {lists!r}, {len(own)})"
     made: Any = ast.parse(f"rows = 0\nif {_MODULE}.are_rows(rows): [{', '.join(lists + own)}] = {hook}\nelse: pass")
