@@ -351,15 +351,6 @@ def test_more_on_a_frame(name):
     check_rows(MORE[name], TAME, ROWS)
 
 
-def test_a_print_that_changes_the_frame_is_not_passed_over():
-    def function(d):
-        print(d.pop("a"))
-        return d.b
-
-    with pytest.raises(tensord.ExportError, match="formatting cannot follow"):
-        exported(function, TAME)
-
-
 @pytest.mark.parametrize("read", [ast.literal_eval, json.loads])
 def test_a_list_that_is_written_as_text(read):
     texts = [

@@ -6,9 +6,10 @@ import linecache
 import re
 from types import FrameType
 
+from tensord._trace.reports import only_reports
+
 _ANY = re.compile(r"(?P<flags>.+?)(?:\.(?:any|sum)\(\))+(?: (?:>|!=) 0)?")
 _GAPS = re.compile(r"(?P<column>.+)\.is(?:na|null)\(\)")
-REPORTS = re.compile(r"print|display|\w+\.info|warnings\.warn|(?:log|logger|logging)\.(?:debug|warning)")
 _TESTS = (ast.IfExp, ast.BoolOp, ast.NamedExpr, ast.comprehension, ast.Lambda)
 
 
@@ -32,19 +33,12 @@ def _changes_only(statement: ast.stmt, flags: str) -> bool:
     return flags in (ast.unparse(rows), f"({ast.unparse(rows)})")
 
 
-def _only_reports(statement: ast.stmt) -> bool:
-    call = statement.value if isinstance(statement, ast.Expr) else None
-    if not isinstance(call, ast.Call) or not REPORTS.fullmatch(ast.unparse(call.func)):
-        return False
-    return sum(isinstance(x, ast.Call) for x in ast.walk(call)) == 1
-
-
 def _is_guard(node: ast.If) -> bool:
     """One change at most, since the flags might be others after it."""
     found = _ANY.fullmatch(ast.unparse(node.test))
     if not found or node.orelse or any(isinstance(x, _TESTS) for x in ast.walk(node)):
         return False
-    changes = [statement for statement in node.body if not _only_reports(statement)]
+    changes = [statement for statement in node.body if not only_reports(statement)]
     is_plain = not isinstance(node.test.left if isinstance(node.test, ast.Compare) else node.test, ast.UnaryOp)
     return is_plain and len(changes) <= 1 and all(_changes_only(x, found["flags"]) for x in changes)
 

@@ -4,6 +4,7 @@ import datetime
 import functools
 import inspect
 import operator
+import sys
 from collections.abc import Callable, ItemsView, Iterator, ValuesView
 from types import BuiltinMethodType, MethodType, MethodWrapperType, ModuleType
 from typing import Any, NoReturn
@@ -206,6 +207,8 @@ def _listed(function: Any, x: Any) -> Any:
 
 def call(function: Any, /, *given: Any, **kwargs: Any) -> Any:
     if function is print:
+        if kwargs.get("file") not in (None, sys.stdout, sys.stderr):
+            raise cannot("print to a file")
         return None
     args = [for_items(x) for x in given]
     if isinstance(function, Either):

@@ -2,17 +2,16 @@
 
 import ast
 import copy
-import re
 from typing import Any
 
-from tensord._trace.guards import REPORTS
 from tensord._trace.per_value.expressions import names_set_in
 from tensord._trace.per_value.sources import Definition
+from tensord._trace.reports import only_reports
 
 _MODULE = "__import__('sys').modules['tensord._trace.per_value.over_columns']"
 _OPERANDS = f"{_MODULE}.real_operands"
+_REPORTS = "__import__('sys').modules['tensord._trace.reports']"
 ROWS = "<rows>"
-_CHANGES = re.compile(r":=|\binplace=|\.pop\(")
 OF_COLUMNS = ("reduce", "float32", "float64", "int8", "int16", "int32", "int64")
 """NumPy's calls that cannot be overridden or swapped."""
 AS_WRITTEN: dict[tuple[str, int], Any] = {}
@@ -43,13 +42,6 @@ def _is_simple(node: ast.ListComp | ast.GeneratorExp) -> bool:
         isinstance(x, (ast.NamedExpr, ast.Await)) or getattr(x, "id", "") == "super" or getattr(x, "is_async", 0)
         for x in ast.walk(node)
     )
-
-
-def only_reports(node: ast.AST) -> bool:
-    """Whether it is a statement that prints or logs, and plainly changes nothing on the way."""
-    if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Call):
-        return False
-    return bool(REPORTS.fullmatch(ast.unparse(node.value.func))) and not _CHANGES.search(ast.unparse(node))
 
 
 def _rows(node: Any) -> ast.expr:
@@ -173,7 +165,12 @@ class _Rewriter(ast.NodeTransformer):
         return _filled(f"{_OPERANDS}.for_each_row(ITEMS, len, X)", node, ITEMS=items, X=count.args[0])
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
-        return ast.copy_location(ast.Pass(), node) if only_reports(node) else self.generic_visit(node)
+        if not only_reports(node):
+            return self.generic_visit(node)
+        call: Any = node.value
+        reporter = call.func.value if isinstance(call.func, ast.Attribute) else call.func
+        node.value = _filled(f"{_REPORTS}.is_reporter(X) or CALL", node, X=reporter, CALL=self.visit(call))
+        return node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         self.generic_visit(node)

@@ -22,6 +22,7 @@ from tensord._trace.per_value.positions import Cellwise, RowNumber, Uses, first,
 from tensord._trace.per_value.records import Row, Unread, row_of
 from tensord._trace.per_value.scalars import Traced, narrowed
 from tensord._trace.refusals import across_rows, is_users
+from tensord._trace.reports import only_reports
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import HookableError, RowCount, RowLoopError, StandIn
 from tensord._trace.tuples import TupleList
@@ -182,7 +183,7 @@ def _users_frames(error: BaseException | None) -> list[FrameType]:
 
 def _has_reports(frame: FrameType) -> bool:
     node = sources.definition_of(frame.f_code, frame.f_globals, hooks.with_hooks)
-    return node is not None and any(map(hooks.only_reports, ast.walk(node)))
+    return node is not None and any(map(only_reports, ast.walk(node)))
 
 
 def with_comprehensions(trace: Callable[[], _Result]) -> _Result:
