@@ -123,6 +123,12 @@ def reads_a_view(d):
     return out
 
 
+def writes_to_a_copy(d):
+    for _, row in d.iterrows():
+        row["a"] = 0.0
+    return d.a
+
+
 def cuts_a_fraction(d):
     out = d.n.to_numpy(copy=True)
     for i in range(len(d)):
@@ -137,6 +143,7 @@ def cuts_a_fraction(d):
         (uses_the_number, "RowNumber"),
         (carries_a_total, "reads total"),
         (reads_a_view, "a view of it"),
+        (writes_to_a_copy, "neither appends"),
         (cuts_a_fraction, "writing a float64"),
     ],
 )

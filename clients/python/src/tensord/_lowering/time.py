@@ -12,6 +12,7 @@ from tensord.errors import ExportError
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 DAY = 86400
 FIRST_SECOND, LAST_SECOND = -62135596800, 253402300799  # of the years 1 to 9999
+EARLY_YEAR = "a year is before 1000, which strftime pads here"
 _WEEK = 7 * DAY
 _MONTH_LENGTHS = np.array([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _PARTS = {

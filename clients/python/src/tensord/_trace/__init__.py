@@ -35,7 +35,7 @@ class _Patches(contextlib.ExitStack):
     def apply(self) -> None:
         swaps = {np: numpy_calls.SWAPS, **holder_swaps(self._followed)}
         if pandas := sys.modules.get("pandas"):
-            from tensord._trace import pandas_calls
+            from tensord._trace import keyed_rows, pandas_calls
 
             swaps[pandas] = pandas_calls.SWAPS
         if sparse := sys.modules.get("scipy.sparse"):
@@ -48,7 +48,7 @@ class _Patches(contextlib.ExitStack):
         if pandas:
             self.enter_context(pandas_calls.filling_empty_frames())
             self.enter_context(pandas_calls.vectorizing())
-            self.enter_context(pandas_calls.looking_up())
+            self.enter_context(keyed_rows.looking_up())
         self.enter_context(warnings.catch_warnings())
         warnings.simplefilter("ignore")  # the examples' values do not matter
         self.enter_context(np.errstate(all="ignore"))

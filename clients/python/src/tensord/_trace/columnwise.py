@@ -110,11 +110,19 @@ def _between_text_and_times(x: StandIn, out: Any, asked: Any) -> Value | None:
 
 
 def _with_spelt_gaps(x: StandIn, position: int) -> Table:
-    """NumPy and pandas 2 write a gap among texts as "nan" or "None". Only of an input is it known which."""
+    """NumPy and pandas 2 write a gap among texts as "nan" or "None". The input or the examples must tell which."""
     cells, source = x.cells([position]), x.table.source(position)
-    if source is None or not cells.is_text or cells.value.ragged or cells.dtype != np.dtype(object):
+    is_calendar = cells.value in SPANS or cells.value in TIMES_OF_DAY
+    if not cells.is_text or is_calendar or cells.value.ragged or cells.dtype != np.dtype(object):
         return x.table.select([position])
-    return Table.of(op("Where", is_gap(cells), "None" if source.gap is None else "nan", cells.value))
+    if source:
+        spellings = {"None" if source.gap is None else "nan"}
+    else:
+        texts = np.asarray(x.example, object).reshape(len(x.example), -1)[:, position]
+        spellings = {str(cell) for cell in texts if is_missing(cell)}
+    if len(spellings) != 1:
+        return Table.of(require(cells.value, ~is_gap(cells), "astype(str) is given a gap: use fillna first"))
+    return Table.of(op("Where", is_gap(cells), spellings.pop(), cells.value))
 
 
 def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Table:

@@ -10,7 +10,16 @@ from pandas.tseries.frequencies import to_offset
 
 from tensord._graph import Table, Value, op, require
 from tensord._lowering import text
-from tensord._lowering.time import DAY, PER_SECOND, Instants, duration_field, first_day, floor_divided, time_of_day
+from tensord._lowering.time import (
+    DAY,
+    EARLY_YEAR,
+    PER_SECOND,
+    Instants,
+    duration_field,
+    first_day,
+    floor_divided,
+    time_of_day,
+)
 from tensord._trace import calendar_cells, free_times, time_texts, times
 from tensord._trace.calendar_cells import SPANS, TIMES_OF_DAY, Span
 from tensord._trace.cells import NOT_A_TIME, Cells, is_gap, looked_up, settled, with_gaps
@@ -110,7 +119,11 @@ class Dates(Opaque):
     def strftime(self, out: Any, date_format: str) -> Value:
         gaps = is_gap(self._cells)
         at = times.instants(Cells(op("Where", gaps, 0, self._cells.value), self._cells.dtype))
-        return with_gaps(at.formatted(date_format, is_naive=self.example.tz is None), gaps)
+        written = at.formatted(date_format, is_naive=self.example.tz is None)
+        early = pd.DatetimeIndex(np.array(["0031-01-02"], "M8[s]"), tz=None if self.example.tz is None else "UTC")
+        if self._unit != "ns" and "0031" in early.strftime(date_format)[0]:
+            written = require(written, at.part("year") >= 1000, EARLY_YEAR)
+        return with_gaps(written, gaps)
 
     def _spans(self, start: Value, written: Value, frequency: str = "") -> Value:
         gaps = is_gap(self._cells)

@@ -22,7 +22,7 @@ from tensord._trace.stand_in import Opaque, StandIn, examples, holds_stand_in, s
 from tensord._trace.tuples import TupleList, Tuples
 from tensord.errors import ExportError
 
-_DATA_FRAME, _SERIES = pd.DataFrame, pd.Series  # the classes themselves, also while their names are swapped
+_DATA_FRAME = pd.DataFrame  # the class itself, also while its name is swapped
 
 
 def _check_index(index: Any) -> None:
@@ -177,50 +177,6 @@ def filling_empty_frames() -> Iterator[None]:
         _DATA_FRAME.__setitem__ = original
         if "align" in vars(_DATA_FRAME):  # it is inherited, and a trace inside this one may have taken it away
             del _DATA_FRAME.align
-
-
-class _LookedUp(Opaque):
-    """The rows of a learnt Series at each record's key. They are labelled by the keys, so only their values serve."""
-
-    def __init__(self, table: Any, keys: StandIn, must_be_there: bool) -> None:
-        super().__init__(table.reindex(keys.example))
-        rows = merging.rows_in([keys], merging.levels(table.index))
-        if must_be_there:
-            rows = require(rows, rows < len(table), "a key is not in the function's table")
-        self._values = stand_in(self.example.reset_index(drop=True), merging.column_at(rows, table))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._values, name) if name in ("values", "to_numpy", "tolist") else super().__getattr__(name)
-
-
-@contextlib.contextmanager
-def looking_up() -> Iterator[None]:
-    """`table.loc[keys]` and `table.reindex(keys)`, of a real Series."""
-
-    def patch(owner: Any, name: str, undo: contextlib.ExitStack) -> None:
-        original = getattr(owner, name)
-
-        def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-            if name != "reindex" and type(args[0]) is tuple and list(map(holds_stand_in, args[0])) == [True, False]:
-                return self.obj[args[0][1]].loc[args[0][0]]
-            if len(args) != 1 or kwargs or not isinstance(args[0], StandIn):
-                return original(self, *args, **kwargs)
-            table, [keys] = self if name == "reindex" else self.obj, args
-            if table.ndim != 1 or keys.ndim != 1 or table.index.nlevels != 1 or keys.cells().dtype.kind == "b":
-                raise unknown("picking the rows of anything but a Series, by one column of keys (use a left merge),")
-            return _LookedUp(table, keys, must_be_there=name != "reindex")
-
-        undo.callback(
-            functools.partial(setattr, owner, name, original)
-            if name in vars(owner)
-            else functools.partial(delattr, owner, name)
-        )
-        setattr(owner, name, call)
-
-    with contextlib.ExitStack() as undo:
-        patch(_SERIES, "reindex", undo)
-        patch(type(_SERIES().loc), "__getitem__", undo)
-        yield
 
 
 @contextlib.contextmanager

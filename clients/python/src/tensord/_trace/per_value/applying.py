@@ -168,7 +168,7 @@ def of_any_shape(compute: Callable[[], Any], like: StandIn, spreads: tuple[type,
         return x.items if isinstance(x, Spread) else x
 
     def has_tuples() -> bool:
-        return kinds <= {tuple, list} and not spreads
+        return kinds in ({tuple}, {list}) and not spreads
 
     def reshaped() -> Any:
         result = narrowed(compute())

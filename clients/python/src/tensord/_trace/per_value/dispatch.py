@@ -18,7 +18,7 @@ from tensord._trace.per_value import columns, effects, flow
 from tensord._trace.per_value.branching import by_case
 from tensord._trace.per_value.calls import ATTRIBUTES, FUNCTIONS, METHODS, Entry
 from tensord._trace.per_value.flow import DeadEndError
-from tensord._trace.per_value.items import Generator, collected, for_items
+from tensord._trace.per_value.items import Generator, Keys, collected, for_items
 from tensord._trace.per_value.rows import Rows
 from tensord._trace.per_value.scalars import Either, Scalar, Traced, held, is_traced, kind_of
 from tensord._trace.stand_in import StandIn
@@ -33,6 +33,7 @@ _MOVING_METHODS = frozenset({"items", "keys", "values", "copy", "extend", "updat
 _WHOLE_COLUMN = "a whole column cannot be used in a function of one value: apply it to rows, with axis=1"
 _STOPPING_EARLY = (any, all, operator.contains)
 _REDUCTIONS = (*_STOPPING_EARLY, sum, min, max)
+_TAKING_KEYS = (*_REDUCTIONS, list, tuple, set, sorted, len, bool, map, filter)
 _SAMPLES: dict[type, Any] = {
     **{str: "1", list: ["1"], tuple: ("1",), set: {"1"}, pd.Timestamp: pd.Timestamp(0), pd.Timedelta: pd.Timedelta(1)},
     **{kind: kind(2000, 1, 1) for kind in (datetime.date, datetime.datetime)},
@@ -200,6 +201,9 @@ def _call_of_one_case(function: Any, args: list[Any], kwargs: dict[str, Any]) ->
 def _listed(function: Any, x: Any) -> Any:
     if not isinstance(x, Generator):
         return x
+    is_join = (_as_method(function) or (None, ""))[1] == "join"
+    if isinstance(x, Keys) and not is_join and not any(function is known for known in _TAKING_KEYS):
+        raise cannot(f"{_name_of(function)} with what dict.fromkeys gives (make that a list)")
     if any(function is known for known in (next, map, filter, *(() if x.is_over_list else _REDUCTIONS))):
         return x
     return collected(x, may_stop=any(function is known for known in _STOPPING_EARLY))
@@ -264,6 +268,6 @@ def attribute(owner: Any, name: str) -> Any:
 
 
 def truth(x: Any) -> Rows:
-    if isinstance(x, Generator):
+    if type(x) is Generator:
         return True
     return held(x if kind_of(x) is bool else call(bool, x))  # type: ignore[no-any-return]

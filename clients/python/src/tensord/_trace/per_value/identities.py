@@ -19,14 +19,14 @@ from tensord.errors import ExportError
 
 
 def _type(x: Any) -> type:
-    if isinstance(x, Traced) and not hasattr(x, "kind"):
+    if isinstance(x, Traced) and (not hasattr(x, "kind") or x.kind.__module__.startswith("tensord.")):
         raise cannot("the type of this value")
     return x.kind if isinstance(x, Traced) else type(x)
 
 
 function(type)(_type)
 function(isinstance)(lambda x, kinds: in_python(issubclass, [_type(x), kinds], {}))
-function(hasattr)(lambda x, name: hasattr(x.kind, name) if isinstance(x, Scalar) else NotImplemented)
+function(hasattr)(lambda x, name: hasattr(_type(x), name) if isinstance(x, Scalar) else NotImplemented)
 
 
 @function(operator.is_)

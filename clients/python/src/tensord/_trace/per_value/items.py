@@ -49,6 +49,10 @@ class Generator(Traced):
         return self.source.is_over_list if isinstance(self.source, Generator) else isinstance(self.source, Scalar)
 
 
+class Keys(Generator):
+    """What `dict.fromkeys` makes of a record's list. It serves only to go through its keys."""
+
+
 def each(container: Any, body: Body, scope: Scope | None = None) -> None:
     """Calls `body` for each item, with the rows that have that item alive."""
     if isinstance(container, Either):

@@ -96,6 +96,8 @@ def _printable(x: Scalar) -> Instants:
 
 
 def _formatted(x: Scalar, layout: str) -> Value:
+    if "0031" in datetime.datetime(31, 1, 2).strftime(layout):
+        flow.refuses(instants_of(x).part("year") < 1000, time.EARLY_YEAR)
     return _printable(x).formatted(layout, is_naive=getattr(x.detail, "tz", None) is None)
 
 

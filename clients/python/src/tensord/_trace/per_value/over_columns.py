@@ -21,7 +21,7 @@ from tensord._trace.per_value.expressions import Names, names_set_in
 from tensord._trace.per_value.positions import Cellwise, RowNumber, Uses, first, item_of
 from tensord._trace.per_value.records import Row, Unread, row_of
 from tensord._trace.per_value.scalars import Traced, narrowed
-from tensord._trace.refusals import across_rows, is_users
+from tensord._trace.refusals import across_rows, is_users, unknown
 from tensord._trace.reports import only_reports
 from tensord._trace.row_labels import RowLabels
 from tensord._trace.stand_in import HookableError, RowCount, RowLoopError, StandIn
@@ -149,7 +149,9 @@ def appended(key: tuple[str, int], variables: FunctionType, items: Any, lists: l
     def compute() -> Any:
         reader = _Appending(Names({*lists, *names_set_in([loop.target, *loop.body])}, variables), uses)
         reader.lists = lists
-        return reader.items(loop, rows.item())
+        if not (items := reader.items(loop, rows.item())):
+            raise unknown("a loop over rows that neither appends to a new list nor writes df.loc[i, name]")
+        return items
 
     results = lists_of(compute, rows.like)
     uses.check_apart()

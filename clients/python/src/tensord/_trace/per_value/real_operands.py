@@ -54,10 +54,11 @@ def called(function: Any) -> Any:
     """The `function` of `numpy.float32(column)` or `numpy.maximum.reduce([a, b])`."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        x, ufunc = args[0] if len(args) == 1 and not kwargs else None, getattr(function, "__self__", None)
+        x: Any = args[0] if len(args) == 1 and not kwargs else None
+        ufunc = getattr(function, "__self__", None)
         if isinstance(x, StandIn) and isinstance(function, type) and issubclass(function, np.number):
             return np.asarray(x).astype(function)
-        are_columns = type(x) in (list, tuple) and x and all(isinstance(item, StandIn) for item in x)
+        are_columns = type(x) in (list, tuple) and len(x) > 1 and all(isinstance(item, StandIn) for item in x)
         if are_columns and any(ufunc is known for known in _IN_ANY_ORDER):
             return functools.reduce(function.__self__, np.array(x))
         return function(*args, **kwargs)

@@ -212,8 +212,11 @@ method(Row, "notna", "notnull")(_if_series(functools.partial(_is_na, pd.notna)))
 def _reduced_objects(name: str, row: Row) -> Any:
     """Some numbers of a row that also has text, as `row[["a", "b"]]`. The result is Python's."""
     kinds = {kind_of(x) for cell in row.values() for _, x in cases_of(cell)}
-    is_plain = len(kinds) == 1 or (name in ("sum", "mean") and kinds == {int, float})
-    if name not in ("sum", "mean", "min", "max") or not kinds <= {int, float} or not is_plain:
+    if name == "sum" and kinds <= {int, float}:  # pandas puts the integer 0 for a gap
+        terms = (either(truth(call(pd.isna, x)), 0, x) for x in row.values())
+        return functools.reduce(functools.partial(call, operator.add), terms, 0)
+    is_plain = len(kinds) == 1 or name == "mean"
+    if name not in ("mean", "min", "max") or not kinds <= {int, float} or not is_plain:
         raise cannot(f"{name} of a row that has more than numbers (call it on the columns, with axis=1)")
     dtype = np.dtype(float if float in kinds else np.int64)
     result = _reduced(name, Row({label: call(dtype.type, x) for label, x in _pairs(row)}, dtype))

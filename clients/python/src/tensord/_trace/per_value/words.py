@@ -12,7 +12,7 @@ from tensord._lowering import sieves, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.branching import by_case
 from tensord._trace.per_value.calls import function, method
-from tensord._trace.per_value.items import Generator
+from tensord._trace.per_value.items import Keys
 from tensord._trace.per_value.operands import bounds_of, constant, is_integer, is_real, is_text, out_of_range
 from tensord._trace.per_value.scalars import KINDS, Scalar, either, held, kind_of, of
 from tensord.errors import ExportError
@@ -169,9 +169,7 @@ def _define_collection(kind: type) -> None:
 for _kind in (list, tuple, set):
     _define_collection(_kind)
 _on_items(reversed, in_order=True)(lambda items: Scalar(list, op("SequenceSlice", items, step=-1)))
-_on_items(dict.fromkeys, in_order=True)(
-    lambda items: Generator(Scalar(list, _distinct(items)), lambda x, body: body(x))
-)
+_on_items(dict.fromkeys, in_order=True)(lambda items: Keys(Scalar(list, _distinct(items)), lambda x, body: body(x)))
 
 
 def _keys(items: Value, key: Any) -> Value:
