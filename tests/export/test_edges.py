@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import tensord
+from scipy import special
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -213,3 +215,29 @@ def test_a_formula_that_ends_in_a_choice_crosses_no_split(rng, length):
         except tensord.TensordError as error:
             assert "within rounding of a split" in str(error)  # noqa: PT017
     np.testing.assert_array_equal(pipeline.run(rows)["predict"], fitted.predict(rows))
+
+
+OWN_CURVES = {
+    "math.log1p": (pd.DataFrame, lambda d: d.x.apply(math.log1p).to_frame()),
+    "math.tanh": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.tanh(x / 9)).to_frame()),
+    "math.erf": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.erf(x / 9)).to_frame()),
+    "SciPy's erf": (pd.DataFrame, lambda d: special.erf(d / 9)),
+    "Python's power": (pd.DataFrame, lambda d: d.x.apply(lambda x: x**0.3).to_frame()),
+    "polars' log1p": (pl.DataFrame, lambda d: d.select(pl.col("x").log1p())),
+    "polars' log10": (pl.DataFrame, lambda d: d.select(pl.col("x").log10())),
+    "polars' power": (pl.DataFrame, lambda d: d.select(pl.col("x") ** 0.3)),
+    "polars' cbrt": (pl.DataFrame, lambda d: d.select(pl.col("x").cbrt())),
+    "NumPy on an expression": (pl.DataFrame, lambda d: d.select(np.log10(pl.col("x")))),
+    "NumPy on polars' Series": (pl.DataFrame, lambda d: np.log1p(d["x"]).to_frame()),
+}
+
+
+@pytest.mark.parametrize("name", OWN_CURVES)
+def test_an_edge_follows_the_function_that_was_called_and_not_numpys(name):
+    frame, function = OWN_CURVES[name]
+    numbers = np.random.default_rng(0).uniform(1, 9, 201)
+    bins = KBinsDiscretizer(200, encode="ordinal")
+    fitted = make_pipeline(FunctionTransformer(function), bins).fit(frame({"x": numbers}))
+    rows = frame({"x": with_neighbours(numbers)})
+    got = exported(fitted, frame({"x": numbers[:3]})).run(rows)["features"]
+    np.testing.assert_array_equal(got, fitted.transform(rows))

@@ -217,10 +217,20 @@ def test_each_listed_name_is_one_of_polars():
     for space, listed in names.items():
         known = owners.get(space) or (getattr(c("x"), space),)
         lacking = {name for name in listed if name.isidentifier() and not any(hasattr(x, name) for x in known)}
-        assert lacking <= {"days_in_month", "bin_intervals"}  # which polars 1.31 does not have
+        assert lacking <= {"days_in_month", "bin_intervals", "is_close"}  # which polars 1.31 does not have
     assert "weekday" in names["dt"]
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_generated_function_is_right(seed):
     assert outcome(seed) == ("right", "")
+
+
+def test_a_null_is_refused_where_only_nan_is_taken(tmp_path):
+    def function(d):
+        return d.select(pl.struct("y").map_elements(lambda row: row["y"] > 1, return_dtype=pl.Boolean))
+
+    pipeline = exported(function, tmp_path)
+    assert pipeline.run(OTHERS[1:])["features"].tolist() == function(OTHERS[1:]).to_numpy().tolist()
+    with pytest.raises(tensord.TensordError, match="a value is missing"):
+        pipeline.run(OTHERS[:1])

@@ -132,6 +132,8 @@ class Draft:
             )
             if declared.ragged:
                 gap = LIST_GAPS.get(declared.dtype)
+            if isinstance(declared.gap, float):  # else a null that polars refuses would be read as NaN, which it takes
+                declaration.setdefault("default", gap)
             if not sources or gap is None:
                 continue
             declaration.setdefault("item_default" if declared.shape else "default", gap)

@@ -18,7 +18,7 @@ from tensord._graph.value import Step, Value, is_elementwise
 Column = tuple[Value, int]  # the position is 0 in a value without columns
 
 _NUMPY_NAMES = {"Pow": "power", "Asin": "arcsin", "Acos": "arccos", "Atan": "arctan", "Atan2": "arctan2"}
-_SCIPY_NAMES = {"Ndtri": "ndtri", "Sigmoid": "expit"}
+_SCIPY_NAMES = {"Erf": "erf", "Ndtri": "ndtri", "Sigmoid": "expit"}
 _READ_TABLES = ("Interp", "Bucketize", "Lookup")  # their constants are not broadcast
 
 
@@ -131,13 +131,13 @@ def _link_of(column: Column) -> _Link | None:
     def compute(*cells: Array) -> Array:
         given = constants | dict(zip(values, cells, strict=True))
         if step.is_approximate:
-            return np.asarray(_ufunc(step.op)(*(given[port] for port in step.inputs)), value.dtype)
+            return np.asarray(numpy_function(step.op)(*(given[port] for port in step.inputs)), value.dtype)
         return np.asarray(run_operator(step.op, given, step.args)["output"])
 
     return _Link(operands, compute)
 
 
-def _ufunc(operator: str) -> Any:
+def numpy_function(operator: str) -> Any:
     if operator in _SCIPY_NAMES:
         return getattr(importlib.import_module("scipy.special"), _SCIPY_NAMES[operator])
     return getattr(np, _NUMPY_NAMES.get(operator, operator.lower()))
@@ -162,7 +162,7 @@ def _copied(step: Step, position: int) -> Column | None:
     first, *others = step.inputs.values()
     if not isinstance(first, Value) or len(first.shape) > 1:
         return None
-    if step.op == "Assert":
+    if step.op in ("Assert", "Identity"):
         return first, position
     if first.ragged:
         return None

@@ -35,6 +35,11 @@ def first_day(months: Value) -> Value:
     return years * 365 + leap_days + (from_march % 12 * 153 + 2) / 5 - 719468
 
 
+def day_in(months: Value, day: Value) -> Value:
+    """The day since 1970 that has this number in the month, or the month's last if it is too short."""
+    return op("Min", first_day(months) + day, first_day(months + 1)) - 1
+
+
 @dataclass(frozen=True)
 class Instants:
     counts: Value

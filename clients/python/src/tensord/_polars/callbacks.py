@@ -9,17 +9,24 @@ from typing import Any, NamedTuple
 import pandas as pd
 import polars as pl
 
-from tensord._graph import op
+from tensord._graph import Value, op
 from tensord._polars.columns import Column, DType, both, is_text, storage, unknown
+from tensord._polars.lists import fields
 from tensord._polars.tables import column_of, table_of
 from tensord._trace.integers import whole_of
+from tensord._trace.per_value import applying, scalars
+from tensord._trace.per_value.dispatch import call
 from tensord._trace.stand_in import stand_in
 
-NUMPY_METHODS = {
-    **{name: name for name in ("log", "log1p", "log10", "exp", "sqrt", "sin", "cos", "tan", "tanh", "floor", "ceil")},
-    **{name: name for name in ("arcsin", "arccos", "arctan", "radians", "degrees", "sign")},
-    "absolute": "abs",
+NUMPY_METHODS = {**{name: name for name in ("sqrt", "floor", "ceil", "radians", "degrees", "sign")}, "absolute": "abs"}
+NUMPY_CURVES = {
+    **{
+        name: name.capitalize()
+        for name in ("log", "log1p", "log2", "log10", "exp", "expm1", "sin", "cos", "tan", "tanh")
+    },
+    **{f"arc{name}": f"A{name}" for name in ("sin", "cos", "tan")},
 }
+"""Their operators. polars' methods of these names have other last bits."""
 
 
 class Callback(NamedTuple):
@@ -58,18 +65,47 @@ def callback_of(rows: pl.DataFrame, expression: pl.Expr, operand: pl.Expr) -> Ca
     return calls[-1] if len(calls) > len(_callbacks(rows, operand)) else None
 
 
-def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Column:
-    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a float that is either is refused."""
-    is_plain = all(is_text(dtype) or dtype.is_numeric() or dtype == pl.Boolean for dtype in (x.dtype, out))
-    if not is_plain or not callback.options.get("skip_nulls", True) or x.dtype == pl.Float32:
-        raise unknown(f"map_elements from {x.dtype} to {out}, or with skip_nulls=False,")
+def _is_plain(dtype: DType) -> bool:
+    return bool(is_text(dtype) or dtype.is_numeric() or dtype == pl.Boolean)
+
+
+def _on_struct(function: Any, x: Column, rows: int) -> Value:
+    """The function is given a dict of each row's fields, with None for a null."""
+    named = fields(x)
+    are_plain = all(_is_plain(y.dtype) and y.dtype != pl.UInt64 and isinstance(y.value, Value) for y in named.values())
+    if not are_plain or isinstance(x.valid, Value):
+        raise unknown(f"map_elements on {x.dtype}")
+
+    def cell(y: Column) -> Any:
+        value = y.value.cast("int64" if y.dtype.is_integer() else "float64" if y.dtype.is_float() else y.value.dtype)
+        return scalars.either(y.valid, scalars.of(value), None)
+
+    anchor = next(iter(named.values())).value
+    like = stand_in(pd.Series([False] * rows), anchor.equals(anchor).seamless())
+    result: Value = applying.evaluated(
+        lambda: call(function, {name: cell(y) for name, y in named.items()}), like
+    ).tensor()
+    return result
+
+
+def _on_cells(function: Any, x: Column, cells: pl.Series) -> Value:
+    if not _is_plain(x.dtype) or x.dtype == pl.Float32:
+        raise unknown(f"map_elements on {x.dtype}")
     example = pd.Series(cells.drop_nulls().to_list(), dtype=object if is_text(x.dtype) else None)
     wide = x if is_text(x.dtype) else Column(x.dtype, x.filled(1))  # a gap would make floats of integers
     if x.dtype.is_integer() and x.dtype != pl.UInt64:
         wide = Column(pl.Int64(), wide.value.cast("int64"))
-    function = callback.args[0] if callback.args else callback.options["function"]
     series = stand_in(example, table_of([wide], cells.head(0).to_frame(), ()))
-    value = series.map(function, na_action="ignore" if is_text(x.dtype) else None).table.column(0)
+    value: Value = series.map(function, na_action="ignore" if is_text(x.dtype) else None).table.column(0)
+    return value
+
+
+def mapped(callback: Callback, x: Column, cells: pl.Series, out: DType) -> Column:
+    """`map_elements`, as pandas' `map`. That has one gap for NaN and None, so a float that is either is refused."""
+    if not _is_plain(out) or not callback.options.get("skip_nulls", True):
+        raise unknown(f"map_elements to {out}, or with skip_nulls=False,")
+    function = callback.args[0] if callback.args else callback.options["function"]
+    value = _on_struct(function, x, len(cells)) if x.dtype == pl.Struct else _on_cells(function, x, cells)
     if (value.dtype == "string") != is_text(out):
         raise unknown(f"map_elements whose function gives another type than {out}")
     result, whole = column_of(value, out), whole_of(value)

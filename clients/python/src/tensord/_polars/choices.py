@@ -33,6 +33,7 @@ from tensord._polars.columns import (
     like,
     negated,
     of_literal,
+    storage,
     supertype,
     unknown,
 )
@@ -240,12 +241,22 @@ def _is_in(out: DType, x: Column, among: Column, *, nulls_equal: bool) -> Column
     return Column(out, _position(x, cells)[1] if len(cells) else NONE, ALL if nulls_equal else x.valid)
 
 
-@traces("ListExpr.Contains", "list.contains")
-def contains(out: DType, lists: Column, item: Column, *, nulls_equal: bool = True) -> Column:
+def _occurrences(lists: Column, item: Column) -> Cells:
     items, item = _comparable(Column(lists.dtype.inner, lists.value), item)
     if isinstance(item.value, Value):
         item = replace(item, value=call("SequenceExpandAs", item.value, items.value))
-    count = call("SequencePool", converted(_equal(items, item), "int64"), mode="sum")
+    return call("SequencePool", converted(_equal(items, item), "int64"), mode="sum")
+
+
+@traces("ListExpr.CountMatches", "list.count_matches")
+def _count_matches(out: DType, lists: Column, item: Column) -> Column:
+    count = converted(_occurrences(lists, item), storage(out))
+    return Column(out, choose(item.valid, count, like(count, 0)), lists.valid)
+
+
+@traces("ListExpr.Contains", "list.contains")
+def contains(out: DType, lists: Column, item: Column, *, nulls_equal: bool = True) -> Column:
+    count = _occurrences(lists, item)
     found = both(item.valid, call("Greater", count, like(count, 0)))
     return Column(out, found, lists.valid if nulls_equal else all_valid([lists, item]))
 

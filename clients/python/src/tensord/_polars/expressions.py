@@ -12,19 +12,29 @@ from typing import Any
 import polars as pl
 
 from tensord._graph import Value
-from tensord._polars.callbacks import NUMPY_METHODS, callback_of, mapped
+from tensord._polars.callbacks import NUMPY_CURVES, NUMPY_METHODS, callback_of, mapped
 from tensord._polars.choices import branch_faults
 from tensord._polars.columns import ALL, Column, across_rows, for_each, of_literal, unknown
 from tensord._polars.entries import Entry
 from tensord._polars.lists import fields
 from tensord._polars.lowered import ENTRIES
+from tensord._polars.numbers import stepped
 from tensord._trace.watch import unwatched
 from tensord.errors import ExportError
 
 OLDEST, NEWEST = (1, 31), 2  # the oldest release, and the newest major one
-_NAMESPACES = ("Boolean", "ListExpr", "Pow", "StringExpr", "StructExpr", "TemporalExpr", "Trigonometry")
+_NAMESPACES = ("Boolean", "Business", "ListExpr", "Pow", "StringExpr", "StructExpr", "TemporalExpr", "Trigonometry")
 _SELECTIONS = ("Column", "Selector", "Wildcard", "Columns", "DtypeColumn", "IndexColumn", "Nth")
 _RENAMINGS = ("Alias", "KeepName", "RenameAlias")
+# What `list.eval` may do with all of a list, which is how polars 2 writes these entries.
+_WHOLE_LISTS = {
+    "Agg.NUnique": "NUnique",
+    "Unique": "Unique",
+    "Reverse": "Reverse",
+    "Boolean.Any": "Any",
+    "Boolean.All": "All",
+}
+_IN_ANY_ORDER = ("ListExpr.Length", "ListExpr.Sort")
 _PREFIXES = {"StringExpr": "str.", "TemporalExpr": "dt.", "ListExpr": "list.", "StructExpr": "struct."}
 _ACROSS_ROWS = re.compile(
     r"Agg\..*|Over|Window|Len|Filter|Sort|SortBy|Gather.*|Slice|Explode|Rolling.*|Shift.*|Cum.*|Diff|PctChange|Rank|"
@@ -81,7 +91,8 @@ def _operands(expression: pl.Expr, key: str) -> list[pl.Expr]:
         return [expression.meta.undo_aliases()]
     try:
         popped = expression.meta.pop()
-    except pl.exceptions.InvalidOperationError:  # the oldest versions cannot pop what has a selector in it
+    except (pl.exceptions.InvalidOperationError, pl.exceptions.ColumnNotFoundError):
+        # The oldest versions cannot pop what has a selector or a list.eval in it.
         return _deserialised_operands(expression)
     return [popped[i] for i in _order(key, len(popped))]
 
@@ -93,9 +104,17 @@ def _pops_names() -> bool:
 
 def _deserialised_operands(expression: pl.Expr) -> list[pl.Expr]:
     kind, body = _variant(json.loads(expression.meta.serialize(format="json")))
-    ports = ("left", "right", "predicate", "truthy", "falsy", "expr")
+    ports = ("left", "right", "predicate", "truthy", "falsy", "expr", "evaluation")
     nodes = body[:1] if kind == "Exclude" else body.get("input") or [body[port] for port in ports if port in body]
     return [pl.Expr.deserialize(io.StringIO(json.dumps(node)), format="json") for node in nodes]
+
+
+def _with_stable_order(lists: pl.Expr) -> pl.Expr:
+    """`list.unique` leaves the order open, which does no harm where the next step does not look at it."""
+    key = _node(lists)[0]
+    if key not in ("Eval", "ListExpr.Unique") or not lists.meta.eq((inner := _operands(lists, key)[0]).list.unique()):
+        return lists
+    return inner.list.unique(maintain_order=True)
 
 
 def _shown(key: str) -> str:
@@ -133,7 +152,8 @@ class Scope:
             return [replace(fields(struct)[name], faults=struct.faults) for name in names]
         if _ACROSS_ROWS.fullmatch(key) and key != "Agg.Implode":
             raise _refusal(key)
-        operands = [self.lowered(operand) for operand in _operands(expression, key)]
+        given = _operands(expression, key)
+        operands = [self.lowered(_with_stable_order(x) if key in _IN_ANY_ORDER else x) for x in given]
         if operands and all(len(x) == 1 and x[0].literal is not None for x in operands):
             return [of_literal(expression)]
         if key not in ENTRIES:
@@ -150,9 +170,13 @@ class Scope:
     def _called(self, expression: pl.Expr) -> list[Column]:
         operand, *others = expression.meta.pop()
         callback = None if others else callback_of(self._rows, expression, operand)
-        if callback and callback.method == "__array_ufunc__" and callback.args[0].__name__ in NUMPY_METHODS:
+        ufunc = callback.args[0].__name__ if callback and callback.method == "__array_ufunc__" else ""
+        if ufunc in NUMPY_METHODS or ufunc in NUMPY_CURVES:
             dtypes = self._rows.select(expression).dtypes
-            columns = self.lowered(getattr(operand.cast(dtypes[0]), NUMPY_METHODS[callback.args[0].__name__])())
+            if ufunc in NUMPY_CURVES:
+                columns = [stepped(NUMPY_CURVES[ufunc], x.dtype, x) for x in self.lowered(operand.cast(dtypes[0]))]
+            else:
+                columns = self.lowered(getattr(operand.cast(dtypes[0]), NUMPY_METHODS[ufunc])())
             if [x.dtype for x in columns] == dtypes:
                 return columns
         if callback and callback.method == "map_elements":
@@ -163,12 +187,13 @@ class Scope:
 
     def _by_item(self, expression: pl.Expr) -> list[Column]:
         operands = _operands(expression, "Eval")
-        if len(operands) != 2:
-            raise unknown("list.eval in this version")
         [lists], [dtype] = self.lowered(operands[0]), self._dtypes(expression)
-        key = _node(operands[1])[0]
-        if key == "Agg.NUnique" and _node(operands[1].meta.pop()[0])[0] == "Element":
-            return [replace(ENTRIES["ListExpr.NUnique"].lower(dtype, lists), faults=lists.faults)]
+        key, options = _node(operands[1])
+        if key in _WHOLE_LISTS and operands[1].meta.pop()[0].meta.eq(pl.element()):
+            if (dtype == pl.List) != (key in ("Unique", "Reverse")):
+                raise unknown(f"{_shown(key)} within list.eval")
+            key = f"ListExpr.{_WHOLE_LISTS[key]}"
+            return [_applied(key, ENTRIES[key], dtype, [lists], options)]
         [items] = _Items(self._empty.select(operands[0]), lists).lowered(operands[1])
         if items.valid is not ALL and (isinstance(items.valid, Value) or not items.valid):
             raise unknown("list.eval that may give a null item")
@@ -191,10 +216,12 @@ class _Items(Scope):
         self._items = Column(lists.dtype.inner, lists.value)
 
     def lowered(self, expression: pl.Expr) -> list[Column]:
+        if expression.meta.eq(pl.element()):
+            return [self._items]
         key = _node(expression)[0]
         if _ACROSS_ROWS.fullmatch(key) or key in ("AnonymousFunction", "Eval", *_SELECTIONS):
             raise unknown(f"{_shown(key)} within a list")
-        return [self._items] if key == "Element" else super().lowered(expression)
+        return super().lowered(expression)
 
     def _dtypes(self, expression: pl.Expr) -> list[Any]:
         return list(self._empty.select(pl.first().list.eval(expression).list.first()).dtypes)

@@ -13,7 +13,7 @@ import polars as pl
 
 from tensord._graph import Table
 from tensord._lowering.joins import matching_rows
-from tensord._polars.callbacks import NUMPY_METHODS
+from tensord._polars.callbacks import NUMPY_CURVES, NUMPY_METHODS
 from tensord._polars.casts import cast
 from tensord._polars.choices import key
 from tensord._polars.columns import Column, Fault, across_rows, gathered, unknown
@@ -314,9 +314,10 @@ class Series(_Traced):
         names = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "truediv"}
         if how == "__call__" and not options and ufunc.__name__ in names:
             return self.through(getattr(operator, names[ufunc.__name__]), *inputs)
-        if how != "__call__" or options or ufunc.__name__ not in NUMPY_METHODS:
+        if how != "__call__" or options or ufunc.__name__ not in NUMPY_METHODS | NUMPY_CURVES:
             raise unknown(f"Series in numpy.{ufunc.__name__}")
-        return self.through(operator.methodcaller(NUMPY_METHODS[ufunc.__name__]), self)
+        method = NUMPY_METHODS.get(ufunc.__name__)
+        return self.through(operator.methodcaller(method) if method else ufunc, self)
 
     def __getitem__(self, _: Any) -> Any:
         raise picks_rows("choosing rows", "To change some rows, use pl.when")

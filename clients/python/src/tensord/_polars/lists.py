@@ -10,6 +10,7 @@ from tensord._graph import Value, op
 from tensord._lowering import text
 from tensord._polars.columns import ALL, Column, DType, both, of_literal, storage, unknown
 from tensord._polars.entries import traces
+from tensord.errors import ExportError
 
 
 def _length(x: Column) -> Value:
@@ -44,6 +45,37 @@ def _join(out: DType, x: Column, separator: Column, *, option: bool) -> Column:
 @traces("ListExpr.NUnique", "list.n_unique")
 def _n_unique(out: DType, x: Column) -> Column:
     return Column(out, op("SequencePool", op("SequenceDistinct", x.value).cast(storage(out)), mode="sum"), x.valid)
+
+
+def _ordered(x: Column, what: str) -> Value:
+    """The items, if the engine tells them apart and orders them as polars does."""
+    if x.dtype.inner != pl.String and not x.dtype.inner.is_integer():
+        raise unknown(f"list.{what} of {x.dtype}")
+    items: Value = x.value
+    return items
+
+
+@traces("ListExpr.Unique", "list.unique")
+def _unique(out: DType, x: Column, *, option: bool) -> Column:
+    if not option:
+        raise ExportError("list.unique leaves the order of the items open: give it maintain_order=True")
+    return Column(out, op("SequenceFilter", x.value, op("SequenceDistinct", _ordered(x, "unique"))), x.valid)
+
+
+@traces("ListExpr.Sort", "list.sort")
+def _sort(out: DType, x: Column, *, descending: bool, **of_nulls_and_threads: Any) -> Column:
+    order = op("SequenceArgSort", _ordered(x, "sort"), descending=descending)
+    return Column(out, op("SequenceGather", x.value, order), x.valid)
+
+
+def _count(marks: Value) -> Value:
+    return op("SequencePool", marks.cast("int64"), mode="sum")
+
+
+traces("ListExpr.Reverse", "list.reverse")(lambda out, x: Column(out, op("SequenceSlice", x.value, step=-1), x.valid))
+traces("ListExpr.DropNulls", "list.drop_nulls")(lambda out, x: x)
+traces("ListExpr.Any", "list.any")(lambda out, x, ignore_nulls=True: Column(out, _count(x.value) > 0, x.valid))
+traces("ListExpr.All", "list.all")(lambda out, x, ignore_nulls=True: Column(out, _count(~x.value) < 1, x.valid))
 
 
 def _pooled(mode: str, out: DType, x: Column) -> Column:

@@ -28,11 +28,18 @@ from tensord._polars.columns import (
     unknown,
 )
 from tensord._polars.entries import traces
+from tensord._trace.special import FORMULAS
 
-_ONE_STEP = {
+_CURVES = {
     **{f"Trigonometry.{key}": (key.lower(), key) for key in ("Sin", "Cos", "Tan", "Tanh")},
     **{f"Trigonometry.Arc{key}": (f"arc{key.lower()}", f"A{key.lower()}") for key in ("Sin", "Cos", "Tan")},
     **{key: (key.lower(), key) for key in ("Exp", "Log1p")},
+}
+_FORMULAS = {
+    "Pow.Cbrt": "cbrt",
+    **{f"Trigonometry.{key}": key.lower() for key in ("Sinh", "Cosh", "ArcSinh", "ArcTanh")},
+}
+_ONE_STEP = {
     "Pow.Sqrt": ("sqrt", "Sqrt"),
     "Atan2": ("pl.arctan2", "Atan2"),
     "Abs": ("abs", "Abs"),
@@ -47,6 +54,27 @@ def stepped(name: str, out: DType, *operands: Column) -> Column:
     return Column(out, call(name, *(x.value for x in alike)), all_valid(alike), faults)
 
 
+def _as_polars(result: Column, x: Column, method: str, *args: Any) -> Column:
+    """NumPy's function has other last bits, so it would put some numbers on the wrong side of an edge."""
+    source = cast(x, result.dtype).value
+    if isinstance(source, Value):
+        result.value.following(source, lambda _, cells: getattr(pl.Series(cells), method)(*args).to_numpy())
+    return result
+
+
+def _curve(method: str, operator: str, out: DType, x: Column) -> Column:
+    return _as_polars(stepped(operator, out, x), x, method)
+
+
+def _by_formula(method: str, out: DType, x: Column) -> Column:
+    value = FORMULAS[method](cast(x, out).value.cast("float64")).cast(storage(out)).approximate()
+    return _as_polars(Column(out, value, x.valid), x, method)
+
+
+for _key, (_name, _operator) in _CURVES.items():
+    traces(_key, _name)(functools.partial(_curve, _name, _operator))
+for _key, _name in _FORMULAS.items():
+    traces(_key, _name)(functools.partial(_by_formula, _name))
 for _key, (_name, _operator) in _ONE_STEP.items():
     traces(_key, _name)(functools.partial(stepped, _operator))
 
@@ -137,13 +165,14 @@ def _power(out: DType, base: Column, exponent: Column) -> Column:
         return stepped("Sqrt", out, base)
     if number in range(1, 10):
         return replace(base, value=functools.reduce(Value.__mul__, [base.value] * int(number)))
-    return stepped("Pow", out, base, exponent)
+    power = stepped("Pow", out, base, exponent)
+    return power if number is None else _as_polars(power, base, "pow", number)
 
 
 @traces("Log", "log log10")
 def _log(out: DType, x: Column, given: Column | None = None, *, base: float = math.e) -> Column:
     base = base if given is None else given.constant
-    natural = stepped("Log", out, x)
+    natural = _curve("log", "Log", out, x)
     return natural if base == math.e else replace(natural, value=natural.value / np.log(like(natural.value, base)))
 
 
@@ -203,6 +232,17 @@ def _clip(out: DType, x: Column, *bounds: Column, has_min: bool, has_max: bool) 
             is_beyond = call("Less" if side == "min" else "Greater", x.value, bound.value)
             value = choose(both(bound.valid, is_beyond), bound.value, value)
     return Column(out, value, x.valid, tuple(fault for bound in limits.values() for fault in bound.faults))
+
+
+@traces("Boolean.IsClose", "is_close")
+def _is_close(out: DType, a: Column, b: Column, *, abs_tol: float, rel_tol: float, nans_equal: bool) -> Column:
+    a, b = (cast(x, pl.Float64()) for x in (a, b))
+    size = call("Max", call("Abs", a.value), call("Abs", b.value))
+    is_near = op("IsFinite", size).seamless() & (
+        abs(call("Sub", a.value, b.value)) <= op("Max", size * rel_tol, abs_tol)
+    )
+    are_nan = both(np.array(nans_equal), is_nan(a), is_nan(b))
+    return Column(out, either(is_near, call("Equal", a.value, b.value), are_nan), all_valid([a, b]))
 
 
 @traces("SumHorizontal", "pl.sum_horizontal", is_horizontal=True)

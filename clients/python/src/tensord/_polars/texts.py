@@ -1,6 +1,7 @@
 """The `str` namespace, and texts that are put together."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -8,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tensord._graph import Value, op, ops
-from tensord._lowering import regex, text
+from tensord._graph import Value, characters, op, ops
+from tensord._lowering import letters, regex, text
 from tensord._polars import patterns
 from tensord._polars.casts import cast
 from tensord._polars.columns import (
@@ -28,6 +29,7 @@ from tensord._polars.columns import (
 from tensord._polars.entries import traces
 
 _WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_END_OF_LATIN = 0x250
 _EMPTY = np.array("", object)
 
 
@@ -79,6 +81,29 @@ _plain("Tail", "tail", lambda x, count: text.sliced(x, -count, None if count els
 _plain("ZFill", "zfill", _zero_filled)
 
 
+@traces("StringExpr.Normalize", "str.normalize")
+def _normalize(out: DType, x: Column, *, form: str) -> Column:
+    return Column(out, text.normalized(x.value, form), x.valid)
+
+
+@functools.cache
+def _titled_as_in_python() -> str:
+    """The class of such characters among the Latin ones. Where a word starts depends on polars' version."""
+    words = {one: f"{one}a{one}a" for one in map(chr, range(_END_OF_LATIN))}
+    titled = pl.Series(words.values()).str.to_titlecase()
+    members = characters.no_characters()
+    members[:_END_OF_LATIN] = [word.title() == got for word, got in zip(words.values(), titled, strict=True)]
+    return characters.as_class(members)
+
+
+@traces("StringExpr.Titlecase", "str.to_titlecase")
+def _titlecase(out: DType, x: Column) -> Column:
+    is_other = both(x.valid, ~regex.matches(x.value, _titled_as_in_python() + "*"))
+    return Column(out, letters.titled(x.value), x.valid).refusing(
+        is_other, "to_titlecase is not traced for a character"
+    )
+
+
 def _padded(at_start: bool, out: DType, x: Column, *width: Column, fill_char: str, length: int = 0) -> Column:
     length = width[0].constant if width else length
     padding = _padding(length - text.length(x.value), length, fill_char)
@@ -105,6 +130,17 @@ def _contains(out: DType, x: Column, part: Column, *, literal: bool, strict: boo
     pattern = _pattern(part, literal)
     found = regex.matches(x.value, f"{regex.ANYTHING}(?:{patterns.translated(pattern)}){regex.ANYTHING}")
     return _searched(x, pattern, Column(out, found, x.valid))
+
+
+@traces("StringExpr.Find", "str.find")
+def _find(out: DType, x: Column, part: Column, *, literal: bool, strict: bool) -> Column:
+    """What it counts depends on the version."""
+    unit = "chars" if pl.Series(["éa"]).str.find("a", literal=literal)[0] == 1 else "bytes"
+    pattern = _pattern(part, literal)
+    search = f"^((?s:.*?))(?:{patterns.translated(pattern, captures=False)})"
+    before, is_found = ops("RegexExtract", 2, x.value, pattern=search, group=1)
+    position = op("StringLength", before, unit=unit).cast(storage(out))
+    return _searched(x, pattern, Column(out, position, both(x.valid, is_found)))
 
 
 @traces("StringExpr.ContainsAny", "str.contains_any")
@@ -160,6 +196,20 @@ def _replace(out: DType, x: Column, old: Column, new: Column, *, n: int, literal
     rewrite = new.constant.replace("\\", "\\\\") if is_verbatim else patterns.rewrite(pattern, new.constant)
     replaced = regex.rewritten(x.value, patterns.translated(pattern), rewrite, once=n == 1)
     return _searched(x, pattern, Column(out, replaced, x.valid))
+
+
+@traces("StringExpr.ReplaceMany", "str.replace_many")
+def _replace_many(
+    out: DType, x: Column, old: Column, new: Column, *, ascii_case_insensitive: bool, leftmost: bool = False
+) -> Column:
+    """polars takes the match that ends first. That is the one which starts first, unless one lies within another."""
+    olds, news = old.constants.to_list(), new.constants.to_list()
+    is_nested = any(a in b for a, b in itertools.permutations(olds, 2))
+    if ascii_case_insensitive or not olds or not all(olds) or None in news or (is_nested and not leftmost):
+        raise unknown("str.replace_many that ignores case, or with a pattern that is empty or within another,")
+    table = dict(reversed(list(zip(olds, itertools.cycle(news)))))
+    pieces = op("RegexFindAll", x.value, pattern="|".join([*map(regex.literal, olds), "(?s:.)"]))
+    return Column(out, text.joined(text.mapped(pieces, table, pieces)), x.valid)
 
 
 def _keeps_dollars(pattern: str, count: int) -> bool:

@@ -11,7 +11,8 @@ import polars as pl
 
 from tensord._graph import Value, op
 from tensord._lowering import regex
-from tensord._lowering.time import DAY, PER_SECOND, Instants, first_day, floor_divided, localized
+from tensord._lowering.business_days import BusinessDays
+from tensord._lowering.time import DAY, PER_SECOND, Instants, day_in, first_day, floor_divided, localized
 from tensord._polars.casts import cast, formatted, instants, per_day
 from tensord._polars.columns import (
     Column,
@@ -31,6 +32,7 @@ from tensord.errors import ExportError
 
 _MOST_DAYS = 90_000_000  # polars' calendar ends near the year 262,000
 _SECONDS = {"w": 7 * DAY, "d": DAY, "h": 3600, "m": 60, "s": 1}
+_MONTHS = {"mo": 1, "q": 3, "y": 12}
 _UNITS = {"Milliseconds": "ms", "Microseconds": "us", "Nanoseconds": "ns"}
 _SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M"}
 _READ = {
@@ -58,6 +60,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Instants], Value]]] = {
     "WeekDay": ("weekday", lambda times: times.part("weekday") + 1),
     "Week": ("week", lambda times: times.part("iso_week")),
     "OrdinalDay": ("ordinal_day", lambda times: times.part("day_of_year")),
+    "Century": ("century", lambda times: floor_divided(times.part("year") - 1, 100) + 1),
     "IsoYear": ("iso_year", Instants.iso_year),
     "IsLeapYear": ("is_leap_year", Instants.is_leap_year),
     "DaysInMonth": ("days_in_month", Instants.days_in_month),
@@ -142,18 +145,72 @@ def _month_start(out: DType, x: Column) -> Column:
     return _in_zone(out, wall - (times.part("day") - 1) * per_day(x.dtype), x)
 
 
+@traces("TemporalExpr.MonthEnd", "dt.month_end")
+def _month_end(out: DType, x: Column) -> Column:
+    times = instants(x)
+    wall = x.value if x.dtype == pl.Date else times.wall_clock()
+    return _in_zone(out, wall + (times.days_in_month() - times.part("day")) * per_day(x.dtype), x)
+
+
+def _months_of(x: Column, given: Column) -> int | None:
+    """A length such as 3mo or 1y, for times without a zone."""
+    match = re.fullmatch(r"(-?\d{1,4})(mo|q|y)", str(given.constant))
+    is_plain = getattr(x.dtype, "time_zone", None) in (None, "UTC")
+    return int(match[1]) * _MONTHS[match[2]] if match and is_plain else None
+
+
+def _month_number(times: Instants) -> Value:
+    return times.part("year") * 12 + times.part("month") - 1
+
+
 @traces("TemporalExpr.Truncate", "dt.truncate")
 def _truncate(out: DType, x: Column, every: Column) -> Column:
-    if every.constant == "1mo" and getattr(out, "time_zone", None) in (None, "UTC"):
-        return _month_start(out, replace(x, value=x.value - x.value % per_day(x.dtype)))
+    if (span := _months_of(x, every)) in _MONTHS.values():
+        months = _month_number(instants(x))
+        return replace(x, value=first_day(months - months % span) * per_day(x.dtype))
     length, unit = _length_of(x, every)
     since = x.value - 4 * per_day(x.dtype) if unit == "w" else x.value  # the first Monday of 1970
     return replace(x, value=x.value - since % length)
 
 
+@traces("TemporalExpr.Round", "dt.round")
+def _round(out: DType, x: Column, every: Column) -> Column:
+    length, unit = _length_of(x, every)
+    if unit == "w" or x.dtype == pl.Date:
+        raise unknown("dt.round of dates, or to weeks,")
+    return _truncate(out, replace(x, value=x.value + length // 2), every)
+
+
 @traces("TemporalExpr.OffsetBy", "dt.offset_by")
 def _offset_by(out: DType, x: Column, by: Column) -> Column:
-    return replace(x, value=x.value + _length_of(x, by)[0])
+    if (months := _months_of(x, by)) is None:
+        return replace(x, value=x.value + _length_of(x, by)[0])
+    times, day = instants(x), per_day(x.dtype)
+    return replace(x, value=day_in(_month_number(times) + months, times.part("day")) * day + x.value % day)
+
+
+def _business_days(holidays: list[Column], week_mask: list[bool], options: dict[str, Any]) -> BusinessDays:
+    """The holidays are an operand, or in older versions an option."""
+    days = holidays[0].constants.to_physical().to_list() if holidays else options.pop("holidays", [])
+    if options or None in days:
+        raise unknown("business days with these options")
+    return BusinessDays(week_mask, days)
+
+
+@traces("Business.IsBusinessDay", "dt.is_business_day")
+def _is_business_day(out: DType, x: Column, *holidays: Column, week_mask: list[bool], **options: Any) -> Column:
+    return Column(out, _business_days(list(holidays), week_mask, options).has(cast(x, pl.Date()).value), x.valid)
+
+
+@traces("Business.BusinessDayCount", "pl.business_day_count")
+def _business_day_count(out: DType, *operands: Column, week_mask: list[bool], **options: Any) -> Column:
+    start, end, *holidays = operands
+    if not start.dtype == end.dtype == pl.Date:
+        raise unknown("business_day_count of anything but dates")
+    anchor = start.value if isinstance(start.value, Value) else end.value
+    days = _business_days(holidays, week_mask, options)
+    count = days.between(for_each(anchor, start.value), for_each(anchor, end.value))
+    return Column(out, count.cast(storage(out)), all_valid([start, end]))
 
 
 @traces("TemporalExpr.Duration", "pl.duration")

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from tensord._graph import Value, op, require
-from tensord._lowering.time import DAY, PER_SECOND, Instants, first_day, floor_divided
+from tensord._graph import Value, require
+from tensord._lowering.time import DAY, PER_SECOND, Instants, day_in, first_day, floor_divided
 from tensord._trace.refusals import unknown
 
 _SECONDS = {"weeks": 7 * DAY, "days": DAY, "hours": 3600, "minutes": 60, "seconds": 1}
@@ -45,7 +45,7 @@ def moved(counts: Value, unit: str, offset: Any) -> Value:
         if not amounts or not amounts.keys() <= {"years", "months", *_SECONDS}:
             raise unknown(f"adding {offset!r}")
         months = months + (12 * amounts.get("years", 0) + amounts.get("months", 0))
-        days = op("Min", first_day(months) + at.part("day"), first_day(months + 1)) - 1
+        days = day_in(months, at.part("day"))
         seconds = sum(amounts.get(name, 0) * each for name, each in _SECONDS.items())
     days = require(days, abs(days) < (2**63 - 1) // day - abs(seconds) // DAY - 2, "a time is out of range")
     return days * day + counts % day + seconds * PER_SECOND[unit]

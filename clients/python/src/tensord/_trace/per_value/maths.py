@@ -10,6 +10,7 @@ from tensord._graph import Value, op
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function
 from tensord._trace.per_value.operands import cells, is_integer, is_real
+from tensord._trace.per_value.python_numbers import as_python
 from tensord._trace.per_value.scalars import Scalar, of
 
 _DOMAIN = "a number is outside the domain of a function of math"
@@ -19,10 +20,14 @@ def _floats(x: Any) -> Value:
     return cells(x if isinstance(x, Scalar) else float(x)).cast("float64")
 
 
+def _step(operator: str, x: Value) -> Value:
+    return op(operator, x) if operator == "Sqrt" else as_python(operator, getattr(math, operator.lower()), x)
+
+
 def _within(operator: str, is_outside: Callable[[Value], Value]) -> Callable[[Value], Value]:
     def compute(x: Value) -> Value:
         flow.raises(is_outside(x), ValueError, _DOMAIN)
-        return op(operator, x)
+        return _step(operator, x)
 
     return compute
 
@@ -30,7 +35,7 @@ def _within(operator: str, is_outside: Callable[[Value], Value]) -> Callable[[Va
 def _growing(operator: str) -> Callable[[Value], Value]:
     def compute(x: Value) -> Value:
         flow.raises((x > math.log(np.finfo(float).max)) & (x < np.inf), OverflowError, "an exponential is too large")
-        return op(operator, x)
+        return _step(operator, x)
 
     return compute
 
@@ -90,10 +95,10 @@ _ON_FLOATS: dict[Any, Callable[..., Value]] = {
     math.tan: _within("Tan", _is_infinite),
     math.asin: _within("Asin", lambda x: abs(x) > 1),
     math.acos: _within("Acos", lambda x: abs(x) > 1),
-    math.atan: lambda x: op("Atan", x),
+    math.atan: lambda x: _step("Atan", x),
     math.atan2: lambda y, x: op("Atan2", y, x),
-    math.tanh: lambda x: op("Tanh", x),
-    math.erf: lambda x: op("Erf", x),
+    math.tanh: lambda x: _step("Tanh", x),
+    math.erf: lambda x: _step("Erf", x),
     math.radians: lambda x: x * (math.pi / 180),
     math.degrees: lambda x: x * (180 / math.pi),
     math.hypot: _hypotenuse,

@@ -1,10 +1,13 @@
 """Python's arithmetic on int, float and bool. A record whose int outgrows int64 is refused."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tensord._graph import Value, op
+from tensord._graph.chains import numpy_function
 from tensord._trace.arithmetic import COMPARISONS, apply_ufunc
 from tensord._trace.cells import Cells, is_float, typed
 from tensord._trace.per_value import flow
@@ -41,9 +44,25 @@ def _is_zero(x: Any) -> Rows:
     return x.equals(0) if isinstance(x, Value) else bool(x == 0)
 
 
+def as_python(operator: str, known: Callable[..., float], *operands: Any) -> Value:
+    """A step for a function of `math`. NumPy's has other last bits, and would put some numbers beyond an edge."""
+    result, sources = op(operator, *operands), [x for x in operands if isinstance(x, Value)]
+
+    def of_one(number: float) -> float:
+        given = [number if isinstance(x, Value) else x for x in operands]
+        try:
+            return known(*given)
+        except (ValueError, OverflowError):  # such a record is refused
+            return float(numpy_function(operator)(*given))
+
+    if len(sources) == 1:
+        result.following(sources[0], lambda _, cells: np.array(list(map(of_one, cells.tolist())), float))
+    return result
+
+
 def _power(base: Any, exponent: Any) -> Value:
     base, exponent = _floats(base), _floats(exponent)
-    result = op("Pow", base, exponent)
+    result = as_python("Pow", math.pow, base, exponent)
     are_finite = both(_rows(_is_finite(base)), _rows(_is_finite(exponent)))
     is_pole = both(_is_zero(base), both(_rows(exponent < 0), are_finite))
     flow.raises(is_pole, ZeroDivisionError, "a power divides by zero")
