@@ -76,7 +76,15 @@ def tables() -> tuple[Rows, Rows]:
     """NumPy's and SciPy's calls, and pandas'."""
     from tensord._export.inputs import inputs_of
     from tensord._graph import Graph, Table
-    from tensord._trace import arithmetic, columnwise, numpy_calls, pandas_calls, row_statistics, sparse_calls
+    from tensord._trace import (
+        arithmetic,
+        columnwise,
+        numpy_calls,
+        pandas_calls,
+        row_statistics,
+        sparse_calls,
+        whole_days,
+    )
     from tensord._trace.frame import Frame
     from tensord._trace.stand_in import NUMPY_CALLS
 
@@ -92,6 +100,7 @@ def tables() -> tuple[Rows, Rows]:
         "`numpy`": [
             *(f"{'linalg.' * ('linalg' in f.__module__)}{f.__name__}" for f in NUMPY_CALLS),
             *numpy_calls.SWAPS,
+            *(f.__name__ for f in whole_days._CALLS),
         ],
         "An array": answered(frame[["n"]].to_numpy(), np.zeros(0)),
         "`scipy.special`": [name for name in ufuncs if not hasattr(np, name)],

@@ -420,3 +420,21 @@ def test_frames_that_do_not_line_up_in_the_sample_are_refused():
 def test_a_loop_over_the_characters_of_a_word_may_not_use_the_word():
     with pytest.raises(tensord.ExportError, match="uses the word itself"):
         check_texts(lambda x: x.apply(lambda s: sum(any(c == w[:1] for c in w) for w in s.split())))
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda d: d.a.combine(d.n, max),
+        lambda d: d.n.combine(d.a, lambda n, a: n if pd.isna(a) else a / n),
+        lambda d: d.n.combine(2, lambda n, least: "few" if n < least else "many"),
+    ],
+)
+def test_combine(function):
+    rows = pd.DataFrame({"a": [1.5, 4.0, np.nan, -2.0, 0.0], "n": [2, 1, 3, 0, 0]})
+    check_rows(function, rows[:2], rows)
+
+
+def test_a_refusal_from_within_a_library_names_its_function():
+    with pytest.raises(tensord.ExportError, match=r"from_frame of pandas cannot be traced"):
+        exported(lambda d: pd.MultiIndex.from_frame(d).codes[0], pd.DataFrame({"a": [1, 2]}))

@@ -159,3 +159,16 @@ def test_durations_from_text():
     ]
     rows = pd.DataFrame({"x": texts})
     assert answered(lambda d: pd.to_timedelta(d.x).dt.total_seconds(), rows[:2], rows) == 9
+
+
+def whole_days(texts):
+    return pd.to_datetime(texts, format="ISO8601").values.astype("datetime64[D]")
+
+
+def test_business_days():
+    days = pd.date_range("1969-12-22 18:00", periods=16).astype(str).tolist()
+    rows = pd.DataFrame([*((a, b) for a in days for b in days[4:11]), (None, days[0])], columns=["a", "b"])
+    off = ["1969-12-25", "1969-12-27", "1970-01-01"]
+    assert answered(lambda d: np.busday_count(whole_days(d.a), whole_days(d.b), holidays=off), rows[:2], rows) == 112
+    assert answered(lambda d: np.busday_count("1970-01-02", whole_days(d.b), "Sun Mon"), rows[:2], rows) == 113
+    assert answered(lambda d: np.is_busday(whole_days(d.a), holidays=off), rows[:2], rows) == 113

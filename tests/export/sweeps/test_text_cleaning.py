@@ -216,3 +216,73 @@ def test_a_vectorizers_function_is_given_no_gap():
     pipeline = exported(make_pipeline(second, CountVectorizer(analyzer=tokens)).fit(tame), tame)
     with pytest.raises(tensord.TensordError):
         pipeline.run({"x": ["one"]})
+
+
+def storage(s):
+    total = 0
+    for size, unit in re.findall(r"([0-9.]+) ?(GB|TB)?", s):
+        if unit:
+            total += float(size) * (1024 if unit == "TB" else 1)
+    return total
+
+
+def sevenths(s):
+    total = 0.0
+    for word in s.split():
+        total = total - len(word) / 7
+    return total
+
+
+def first_pair(s):
+    found = re.findall(r"(a|ab)(c|bcd)?", s)
+    return "-".join(found[-1]) + found[0][0] if found else "none"
+
+
+SIZES = ["0.1GB 0.2GB 0.3GB 1e9", "1TB + 256 GB", "1.2.3GB", "64", "abcd ac a", "7.7TB " * 40, *TEXTS]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        storage,
+        sevenths,
+        first_pair,
+        lambda s: str(storage(s)),
+        lambda s: len(re.findall("(a)|(b)", s)),
+        lambda s: " ".join(unit + size for size, unit in re.findall("([0-9]+)([A-Z]*)", s)),
+        lambda s: "|".join([match.group() for match in re.finditer("[0-9]+", s)]),
+        lambda s: sum(match[2] is None for match in re.finditer("([0-9]+)(GB)?", s)),
+    ],
+)
+def test_matches_with_groups_and_sums_of_floats(function):
+    check_texts(function, SIZES)
+
+
+def from_a_half(s):
+    total = 0.5
+    for word in s.split():
+        total += len(word) / 7
+    return total
+
+
+def two_terms(s):
+    total = 0.0
+    for word in s.split():
+        total = total + len(word) / 7 + 0.1
+    return total
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        from_a_half,
+        two_terms,
+        lambda s: re.findall("(a)(b)", s),
+        lambda s: re.findall("(a)(b)", s) == [],
+        lambda s: len(re.findall("^(a)(b)", s)),
+        lambda s: len(re.findall("(a)(b)", s)[1:]),
+    ],
+)
+def test_other_uses_of_matches_and_other_sums_are_refused(function):
+    with pytest.raises(tensord.ExportError, match="cannot be traced"):
+        check_texts(function)

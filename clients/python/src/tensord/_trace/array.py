@@ -26,6 +26,7 @@ from tensord._trace.stand_in import (
     method,
     stand_in,
 )
+from tensord._trace.whole_days import WholeDays, is_whole_days
 
 
 def is_all_rows(key: Any) -> bool:
@@ -49,7 +50,7 @@ def reshaped(x: StandIn, out: Any, *shape: Any) -> Table:
 
 
 class Array(Measurable, stands_for=("ndarray", "list", "tuple", "Ragged")):
-    astype = method(columnwise.astype)
+    _astype = method(columnwise.astype, "astype")
     copy = method(columnwise.same_columns, "copy")
     tolist = method(columnwise.same_columns, "tolist")
     round = method(columnwise.round_to, "round")
@@ -65,6 +66,11 @@ class Array(Measurable, stands_for=("ndarray", "list", "tuple", "Ragged")):
     @property
     def T(self) -> Any:
         return self if self.ndim == 1 else Transposed(self)
+
+    def astype(self, dtype: Any, **options: Any) -> Any:
+        if is_whole_days(dtype) and self.ndim == 1 and self.dtype.kind == "M":
+            return WholeDays(self)
+        return self._astype(dtype, **options)
 
     def reshape(self, *shape: Any) -> Any:
         first, *rest = shape[0] if isinstance(shape[0], (tuple, list)) else shape

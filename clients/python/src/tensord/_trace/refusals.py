@@ -159,10 +159,24 @@ def at_users_line(error: ExportError) -> ExportError:
     return at_line(error.reason, caller, caller.f_lineno) if caller else error
 
 
+def _blame(trail: TracebackType | None) -> str:
+    """Names the library's function that the user's line called, where the error comes from within that."""
+    frames = [frame for frame, _ in traceback.walk_tb(trail)]
+    last = max((i for i, frame in enumerate(frames) if is_users(frame)), default=len(frames))
+    called = frames[last + 1 : last + 2]
+    if not called or package_of(called[0]) == "tensord":
+        return ""
+    name = getattr(called[0].f_code, "co_qualname", called[0].f_code.co_name)
+    return (
+        f". So {name} of {package_of(called[0])} cannot be traced with these arguments: "
+        "write it with the calls that docs/exportable.md lists"
+    )
+
+
 def located(error: Exception, trail: TracebackType | None) -> ExportError:
     """The error, with the innermost line of the user's own code that led to it."""
     if not isinstance(error, ExportError):
-        error = ExportError(f"tracing raised {type(error).__name__}: {error}")
+        error = ExportError(f"tracing raised {type(error).__name__}: {error}{_blame(trail)}")
     for frame, line in reversed(list(traceback.walk_tb(trail))):
         if is_users(frame):
             return ExportError(at_line(error.reason, frame, line).reason, error.steps, error.others)

@@ -280,6 +280,11 @@ class Series(Labelled, stands_for=("Series",)):
     def dropna(self) -> Any:
         return picked(self, self.notna(), unknown_call("Series", "dropna"))
 
+    def combine(self, other: Any, func: Any) -> Any:
+        if not isinstance(other, Series) and (isinstance(other, Opaque) or not np.isscalar(other)):
+            raise by_position("combine with rows of its own")
+        return applying.combined(self, other, func)
+
     def combine_first(self, other: Any) -> Any:
         if not isinstance(other, Series):
             raise by_position("combine_first with rows of its own")

@@ -271,3 +271,20 @@ def vectorized(vectorize: np.vectorize, *args: Any, **kwargs: Any) -> Any:
     outputs = [x.to_numpy(copy=True) for x in found]
     outputs = [x if dtype.kind in "OU" else x.astype(dtype) for x, dtype in zip(outputs, dtypes, strict=True)]
     return outputs[0] if result.ndim == 1 else tuple(outputs)
+
+
+def combined(series: Any, other: Any, function: Any) -> Any:
+    """`Series.combine`, with a Series or a constant."""
+    is_column = isinstance(other, StandIn)
+    if any(x.example.dtype not in (np.int64, np.float64) for x in [series, *[other] * is_column]):
+        raise unknown("combine of anything but int64 and float64 (use apply with axis=1)")
+
+    def handed(one: Any) -> Any:
+        seen: list[Any] = []
+        one.combine(one if is_column else 0, lambda cell, _: seen.append(cell))
+        return seen[0]
+
+    def compute() -> Any:
+        return call(function, columns.value_of(series, handed), columns.value_of(other, handed) if is_column else other)
+
+    return evaluated(compute, series).rename(None if is_column and other.name != series.name else series.name)

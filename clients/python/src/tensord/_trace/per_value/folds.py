@@ -34,6 +34,14 @@ def _added_to(node: ast.AST) -> list[str]:
     return [name, name] if getattr(left, "id", None) == name else []
 
 
+def adds_once(loop: ast.For, name: str) -> bool:
+    """Whether a turn adds one term at most, so that floats are added in Python's order."""
+    inside = [x for node in loop.body for x in ast.walk(node)]
+    terms = [x for x in inside if name in _added_to(x)]
+    is_single = len(terms) == 1 and not any(isinstance(x, (ast.For, ast.While)) for x in inside)
+    return is_single and (isinstance(terms[0], ast.AugAssign) or isinstance(terms[0].value.left, ast.Name))  # type: ignore[attr-defined]
+
+
 def gatherers(loop: ast.For, before: list[ast.stmt], variables: dict[str, Any]) -> tuple[dict[str, Any], set[str]]:
     """A turn's start for each variable that the loop only adds to; and the new lists that it only appends to."""
     inside = [x for node in loop.body for x in ast.walk(node)]
@@ -43,7 +51,7 @@ def gatherers(loop: ast.For, before: list[ast.stmt], variables: dict[str, Any]) 
     added, appended = [name for x in inside for name in _added_to(x)], list(map(appended_to, inside))
     kinds = {name: kind_of(narrowed(variables.get(name))) for name in added if added.count(name) == named.count(name)}
     lists = {name for name in appended if name and appended.count(name) == mentions([loop]).count(name)}
-    sums = {name: kind() for name, kind in kinds.items() if kind in (int, str)}
+    sums = {name: kind() for name, kind in kinds.items() if kind in (int, float, str)}
     return sums, {name for name in lists if is_new_list(name, before)}
 
 
@@ -84,10 +92,18 @@ class Turns:
             raise cannot("a list whose length differs by record, unless its items are all str, int, float or bool,")
         return Scalar(list, self._cells(cases[0][1], cases[0][0])) if cases else empty
 
-    def added(self, name: str, start: Any) -> Any:
+    def _added_floats(self, share: Any, start: Any) -> Any:
+        [(rows, terms)] = [(rows, x) for rows, x in cases_of(share) if kind_of(x) is float]
+        cells = self._cells(terms, rows)
+        return either(op("SequenceLength", cells) > 0, of(op("SequencePool", cells, mode="sum") + 0.0), start)
+
+    def added(self, name: str, start: Any, *, is_once: bool) -> Any:
         share = self._variables[name]
-        if kind_of(share) is not kind_of(start):
-            raise cannot("a loop that adds up anything but integers or texts (use sum)")
+        kinds = [kind_of(x) for _, x in cases_of(share) if type(x) is not int or x != 0]
+        if kinds == [float] and is_once and repr(start) in ("0", "0.0"):
+            return self._added_floats(share, start)
+        if kind_of(share) is not kind_of(start) or kind_of(share) is float:
+            raise cannot("a loop that adds up anything but integers, texts, or one float a turn from 0 (use sum)")
         shares = Scalar(list, self._cells(share))
         total = call(attribute("", "join"), shares) if kind_of(share) is str else call(sum, shares)
         return call(operator.add, start, total)

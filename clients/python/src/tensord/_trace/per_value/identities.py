@@ -12,6 +12,7 @@ from tensord._trace.per_value import flow
 from tensord._trace.per_value.branching import branch, by_case
 from tensord._trace.per_value.calls import function
 from tensord._trace.per_value.dispatch import call, cannot, in_python, sample_of, truth
+from tensord._trace.per_value.items import has_matches
 from tensord._trace.per_value.numbers import is_number
 from tensord._trace.per_value.rows import others
 from tensord._trace.per_value.scalars import Scalar, Traced, held, is_list, kind_of, of
@@ -21,7 +22,7 @@ from tensord.errors import ExportError
 def _type(x: Any) -> type:
     if isinstance(x, Traced) and (not hasattr(x, "kind") or x.kind.__module__.startswith("tensord.")):
         raise cannot("the type of this value")
-    return x.kind if isinstance(x, Traced) else type(x)
+    return list if has_matches(x) else x.kind if isinstance(x, Traced) else type(x)
 
 
 function(type)(_type)

@@ -53,6 +53,14 @@ class Keys(Generator):
     """What `dict.fromkeys` makes of a record's list. It serves only to go through its keys."""
 
 
+class Matches(list[Any]):
+    """The kind of a list of tuples or of match objects. It holds each match's text, and its detail makes the item."""
+
+
+def has_matches(x: Any) -> bool:
+    return kind_of(x) is Matches
+
+
 def each(container: Any, body: Body, scope: Scope | None = None) -> None:
     """Calls `body` for each item, with the rows that have that item alive."""
     if isinstance(container, Either):
@@ -111,6 +119,12 @@ def collected(container: Any, may_stop: bool = False) -> Any:
         container.use_up()
         if kind_of(container.source) is Spelling:
             return Letters(container.source.value, container.turn)
+        if has_matches(found := container.source):
+            return _over_list(found, lambda x, body: container.turn(found.detail(x.value), body), may_stop)
+        if isinstance(inner := container.source, Generator) and has_matches(inner.source):
+            inner.use_up()
+            joined = Generator(inner.source, lambda x, body: inner.turn(x, lambda y: container.turn(y, body)))
+            return collected(joined, may_stop)
         return _over_list(collected(container.source, may_stop), container.turn, may_stop)
     state, items = flow.current(), []
     before = state.alive
@@ -138,7 +152,7 @@ def for_items(x: Any) -> Any:
         return x if x.ragged else op("SequenceExpandAs", x, anchor)
     if isinstance(x, Either):
         return Either([(for_items(rows), for_items(case)) for rows, case in x.cases])
-    if is_list(x):
+    if is_list(x) or has_matches(x):
         raise unknown("a list inside a comprehension over a record's list")
     return Scalar(x.kind, for_items(x.value), x.detail) if isinstance(x, Scalar) and not x.value.ragged else x
 

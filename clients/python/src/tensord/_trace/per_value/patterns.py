@@ -6,14 +6,14 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from tensord._graph import op
+from tensord._graph import Value, op
 from tensord._graph.patterns import Method, can_match_empty, has_anchors, whole_word_test
 from tensord._lowering import entities, regex, text
 from tensord._trace.per_value import flow
 from tensord._trace.per_value.calls import function, method
 from tensord._trace.per_value.dispatch import call
-from tensord._trace.per_value.items import Generator, collected
-from tensord._trace.per_value.operands import constant, is_text
+from tensord._trace.per_value.items import Generator, Matches, collected, has_matches
+from tensord._trace.per_value.operands import constant, is_integer, is_text
 from tensord._trace.per_value.scalars import Scalar, either, of
 from tensord._trace.per_value.texts import without_marks
 from tensord.errors import ExportError
@@ -34,8 +34,41 @@ def _searching(how: Method) -> Callable[..., Any]:
     return search
 
 
+def _matcher(pattern: re.Pattern[str], what: str) -> Callable[[Value], Scalar]:
+    """From the text of a match to the match. It is matched again by itself, for its groups."""
+    source, flags = pattern.pattern, pattern.flags
+    needs_context = pattern.groups and has_anchors(source, flags) and not whole_word_test(source, flags)
+    if can_match_empty(source, flags) or needs_context:
+        raise ExportError(f"{what} cannot be traced if a match may be empty, or has groups and anchors")
+    alone = _Search(pattern if pattern.groups else _ANYTHING, "match" if has_anchors(source, flags) else "fullmatch")
+    return lambda found: Scalar(re.Match, found, alone)
+
+
 def _findall(pattern: re.Pattern[str], string: Scalar) -> Any:
-    return of(regex.found_all(string.value, pattern.pattern, pattern.flags))
+    if pattern.groups < 2 or string.value.ragged:
+        return of(regex.found_all(string.value, pattern.pattern, pattern.flags))
+    match = _matcher(pattern, "findall with several groups")
+    found = regex.whole_matches(string.value, pattern.pattern, pattern.flags)
+    return Scalar(Matches, found, lambda one: _groups(match(one), ""))
+
+
+def _finditer(pattern: re.Pattern[str], string: Scalar) -> Any:
+    if string.value.ragged:
+        return NotImplemented
+    match = _matcher(pattern, "finditer")
+    found = Scalar(Matches, regex.whole_matches(string.value, pattern.pattern, pattern.flags), match)
+    return Generator(found, lambda item, body: body(item))
+
+
+@function(operator.getitem)
+def _one_of_matches(found: Any, key: Any) -> Any:
+    if not has_matches(found) or not is_integer(key):
+        return NotImplemented
+    return found.detail(call(operator.getitem, Scalar(list, found.value), key).value)
+
+
+function(len)(lambda x: call(len, Scalar(list, x.value)) if has_matches(x) else NotImplemented)
+function(bool)(lambda x: call(bool, Scalar(list, x.value)) if has_matches(x) else NotImplemented)
 
 
 def _split(pattern: re.Pattern[str], string: Scalar, maxsplit: int = 0) -> Any:
@@ -47,15 +80,10 @@ def _split(pattern: re.Pattern[str], string: Scalar, maxsplit: int = 0) -> Any:
 
 
 def _sub_by(pattern: re.Pattern[str], string: Scalar, replacement: Callable[[Any], Any]) -> Any:
-    """Each match is matched again by itself, for its groups."""
     source, flags = pattern.pattern, pattern.flags
-    needs_context = pattern.groups and has_anchors(source, flags) and not whole_word_test(source, flags)
-    if can_match_empty(source, flags) or needs_context:
-        raise ExportError("re.sub with a function cannot be traced if a match may be empty, or has groups and anchors")
-    whole = without_marks(string.value)
-    alone = _Search(pattern if pattern.groups else _ANYTHING, "match" if has_anchors(source, flags) else "fullmatch")
+    match, whole = _matcher(pattern, "re.sub with a function"), without_marks(string.value)
     found = Scalar(list, regex.whole_matches(whole, source, flags))
-    news = collected(Generator(found, lambda x, body: body(replacement(Scalar(re.Match, x.value, alone))))).value
+    news = collected(Generator(found, lambda x, body: body(replacement(match(x.value))))).value
     if news.dtype != "string":
         raise ExportError("the function of re.sub must give a text")
     between = text.split(regex.substituted(whole, source, flags, regex.MARK), regex.MARK)
@@ -94,6 +122,7 @@ _define("search", _searching("search"))
 _define("match", _searching("match"))
 _define("fullmatch", _searching("fullmatch"))
 _define("findall", _findall)
+_define("finditer", _finditer)
 function(re.split)(lambda pattern, string, maxsplit=0, flags=0: _called(_split, pattern, flags, string, maxsplit))
 method(re.Pattern, "split")(lambda pattern, string, maxsplit=0: _called(_split, pattern, 0, string, maxsplit))
 function(re.sub)(lambda pattern, repl, string, count=0, flags=0: _called(_sub, pattern, flags, string, repl, count))

@@ -16,7 +16,7 @@ from tensord._trace.per_value.branching import CARRIED, UNBOUND, Junction, branc
 from tensord._trace.per_value.dispatch import Interpreted, call, cannot, in_python, truth
 from tensord._trace.per_value.expressions import OPERATORS, Expressions, Names, names_set_in, set_item
 from tensord._trace.per_value.flow import Catcher
-from tensord._trace.per_value.items import each
+from tensord._trace.per_value.items import Matches, each
 from tensord._trace.per_value.records import iterable
 from tensord._trace.per_value.reductions import source_of
 from tensord._trace.per_value.rows import others
@@ -176,7 +176,7 @@ class Statements(Expressions):
         before = self._before
 
         def one_case(items: Any) -> None:
-            if isinstance(items, Scalar) and items.kind in (str, list, tuple):
+            if isinstance(items, Scalar) and items.kind in (str, list, tuple, Matches):
                 self._folded(node, source_of(items), before)
             else:
                 self._unrolled(node, items)
@@ -198,7 +198,8 @@ class Statements(Expressions):
 
         turns = folds.Turns(items, turn, any(isinstance(x, (ast.Break, ast.Return)) for x in ast.walk(node)))
         for name in sorted(old):
-            gather = turns.added if name in sums else turns.appended if name in lists else turns.last
+            added = functools.partial(turns.added, is_once=folds.adds_once(node, name))
+            gather = added if name in sums else turns.appended if name in lists else turns.last
             self.names.variables[name] = gather(name, narrowed(old[name]))
 
         def leave() -> None:
