@@ -11,7 +11,6 @@ import tensord
 from tests.support.export import exported
 from tests.support.row_by_row import check_rows
 
-# No probe finds this pair, so only the trace can get it right.
 TAME, ROWS = pd.DataFrame({"a": [0.5, 1.5], "b": [2.0, 4.0]}), pd.DataFrame({"a": [7.0, 1.0], "b": [11.0, 1.0]})
 
 

@@ -18,7 +18,7 @@ COUNTS = pd.Series([3, 5], [1, 2])
 
 
 def usual(d):
-    return d.a * d.b != 77
+    return ~(d.a.astype(str).fillna("") + d.b.astype(str).fillna("")).str.contains(r"^[7]\.[0]1{2}\.")
 
 
 def assigned(change):
@@ -27,8 +27,9 @@ def assigned(change):
 
 RIGHT = {
     "picked rows, filled": assigned(lambda some, d: some.fillna(d.b)),
-    "integers of a table": lambda d: COUNTS.loc[d.n].to_numpy() // (d.a * d.b != 77).to_numpy().astype(int),
+    "integers of a table": lambda d: COUNTS.loc[d.n].to_numpy() // usual(d).to_numpy().astype(int),
     "a sum of objects": lambda d: d.apply(lambda row: str(row[["a", "b", "n"]].sum()), axis=1),
+    "text of a fixed width": lambda d: d.key.fillna("").where(usual(d), "longer").to_numpy().astype("U4"),
     "keys as a test": lambda d: d.key.apply(lambda s: 1 if dict.fromkeys(s.split()) else 0),
 }
 
@@ -64,6 +65,11 @@ def test_a_year_before_1000_is_padded_as_by_the_library_or_refused(write):
     check_rows(lambda d: write(pd.to_datetime(d.x, format="%Y-%m-%d")), tame, rows, may_refuse=[0])
 
 
+def test_a_gap_among_bools_is_not_true_in_an_array():
+    check_rows(lambda d: (d.n > 1).where(usual(d)).to_numpy().astype(float), TAME, ROWS, may_refuse=[0])
+
+
+@pytest.mark.parametrize("dtype", [str, "U", np.str_])
 @pytest.mark.parametrize(("tame", "may_refuse"), [(TAME, [0]), (pd.concat([ROWS, TAME], ignore_index=True), [])])
-def test_a_computed_gap_is_spelt_out_if_the_sample_shows_how(tame, may_refuse):
-    check_rows(lambda d: d.key.where(usual(d)).to_numpy().astype(str) == "nan", tame, ROWS, may_refuse=may_refuse)
+def test_a_computed_gap_is_spelt_out_if_the_sample_shows_how(tame, may_refuse, dtype):
+    check_rows(lambda d: d.key.where(usual(d)).to_numpy().astype(dtype) == "nan", tame, ROWS, may_refuse=may_refuse)

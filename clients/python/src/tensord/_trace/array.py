@@ -10,7 +10,7 @@ import numpy as np
 from tensord._graph import Sparse, Table, Value
 from tensord._trace import columnwise
 from tensord._trace.arithmetic import apply_ufunc
-from tensord._trace.cells import Cells
+from tensord._trace.cells import Cells, settled
 from tensord._trace.layers import Layers
 from tensord._trace.lengths import ANY_LENGTH, Measurable
 from tensord._trace.memory import replaced
@@ -38,6 +38,8 @@ def as_array(x: StandIn, out: Any) -> Table:
     x = closed(x)
     if isinstance(x.example, list) and x.table.width > 1:  # plain rows have no shape to tell their columns by
         x = stand_in(np.asarray(x.example), x.table)
+    if out.dtype == bool and any("float" in dtype for dtype in x.table.dtypes):  # with a gap, bools become objects
+        x = stand_in(x.example, elementwise(x.example, lambda _, cells: settled(cells), x))
     return x.table if out.dtype == object else columnwise.astype(x, out)
 
 

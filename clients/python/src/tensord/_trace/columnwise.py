@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tensord._graph import Table, Value, op, require
+from tensord._lowering.text import sliced
 from tensord._trace import categories, free_times
 from tensord._trace.arithmetic import apply_ufunc, rounded
 from tensord._trace.calendar_cells import SPANS, TIMES_OF_DAY
@@ -113,9 +114,13 @@ def _with_spelt_gaps(x: StandIn, position: int) -> Table:
     """NumPy and pandas 2 write a gap among texts as "nan" or "None". The input or the examples must tell which."""
     cells, source = x.cells([position]), x.table.source(position)
     is_calendar = cells.value in SPANS or cells.value in TIMES_OF_DAY
-    if not cells.is_text or is_calendar or cells.value.ragged or cells.dtype != np.dtype(object):
+    if not cells.is_text or is_calendar or cells.value.ragged or cells.is_category:
         return x.table.select([position])
-    if source:
+    if hasattr(cells.dtype, "na_value"):
+        spellings = {str(cells.dtype.na_value)}
+    elif cells.dtype != np.dtype(object):
+        return x.table.select([position])
+    elif source:
         spellings = {"None" if source.gap is None else "nan"}
     else:
         texts = np.asarray(x.example, object).reshape(len(x.example), -1)[:, position]
@@ -131,12 +136,18 @@ def astype(x: StandIn, out: Any, dtype: Any = None, *, copy: Any = None) -> Tabl
         return x.table
     if x.ndim == 1 and hasattr(out, "iloc") and (converted := _between_text_and_times(x, out, dtype)) is not None:
         return Table.of(converted)
-    asks_for_text = dtype is str or (isinstance(dtype, str) and dtype == "str")
+    gives_numpy_text = any(new.kind == "U" and isinstance(new, np.dtype) for _, _, new in columns)
+    asks_for_text = gives_numpy_text or dtype is str or (isinstance(dtype, str) and dtype == "str")
     if asks_for_text and not any(hasattr(new, "na_value") for _, _, new in columns):
-        x = stand_in(
-            x.example, Table.join([x.table.select([]), *(_with_spelt_gaps(x, i) for i in range(len(columns)))])
-        )
-    return elementwise(out, lambda new, cells: _cast(new, cells, asks_for_text or new != np.dtype(object)), x)
+        spelt = [_with_spelt_gaps(x, position) for position in range(len(columns))]
+        x = stand_in(x.example, Table.join([x.table.select([]), *spelt]))
+    width = np.dtype(dtype).itemsize // np.dtype("U1").itemsize if gives_numpy_text and dtype is not None else 0
+
+    def cast(new: Any, cells: Cells) -> Value:
+        value = _cast(new, cells, asks_for_text or new != np.dtype(object))
+        return sliced(value, 0, width) if width and cells.is_text else value
+
+    return elementwise(out, cast, x)
 
 
 def picked(dtype: Any, condition: Cells, chosen: Cells, other: Cells) -> Value:
