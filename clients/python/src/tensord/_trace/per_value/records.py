@@ -59,6 +59,9 @@ class Row(Traced):
             value = by_case(lambda x: np.float64(np.nan) if is_missing(x) else call(np.float64, x), value)
         self.cells[key] = either(flow.current().alive, value, self.cells.get(key, UNBOUND))
 
+    def pairs(self) -> Iterator[tuple[Hashable, Any]]:
+        return zip(self.cells, self.values(), strict=True)
+
     def values(self) -> tuple[Any, ...]:
         return tuple(map(self.read, self.cells))
 
@@ -168,7 +171,7 @@ def _column(row: Any, name: Any) -> Any:
     return row.read(name)
 
 
-def _if_series(compute: Callable[..., Any]) -> Callable[..., Any]:
+def if_series(compute: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(compute)
     def entry(row: Any, /, *args: Any, **kwargs: Any) -> Any:
         is_own = isinstance(row, Row) and row.kind is not tuple
@@ -178,14 +181,14 @@ def _if_series(compute: Callable[..., Any]) -> Callable[..., Any]:
     return entry
 
 
-attribute(Row, "loc", "at")(_if_series(lambda row: row))
-attribute(Row, "iloc", "iat")(_if_series(lambda row: Row(row.cells, row.dtype, tuple)))
-attribute(Row, "index")(_if_series(lambda row: pd.Index(list(row.cells))))
-method(Row, "keys")(_if_series(lambda row: pd.Index(list(row.cells))))
-method(Row, "copy")(_if_series(lambda row: Row(dict(row.cells), row.dtype)))
-method(Row, "get")(_if_series(lambda row, key, default=None: _item(row, key) if key in row.cells else default))
-function(operator.contains)(_if_series(lambda row, label: label in row.cells))
-function(len)(_if_series(lambda row: len(row.cells)))
+attribute(Row, "loc", "at")(if_series(lambda row: row))
+attribute(Row, "iloc", "iat")(if_series(lambda row: Row(row.cells, row.dtype, tuple)))
+attribute(Row, "index")(if_series(lambda row: pd.Index(list(row.cells))))
+method(Row, "keys")(if_series(lambda row: pd.Index(list(row.cells))))
+method(Row, "copy")(if_series(lambda row: Row(dict(row.cells), row.dtype)))
+method(Row, "get")(if_series(lambda row, key, default=None: _item(row, key) if key in row.cells else default))
+function(operator.contains)(if_series(lambda row, label: label in row.cells))
+function(len)(if_series(lambda row: len(row.cells)))
 
 
 def items_of(row: Row) -> tuple[Any, ...]:
@@ -197,72 +200,26 @@ def items_of(row: Row) -> tuple[Any, ...]:
 
 function(list)(lambda row: list(items_of(row)) if isinstance(row, Row) else NotImplemented)
 function(tuple)(lambda row: items_of(row) if isinstance(row, Row) else NotImplemented)
-method(Row, "tolist", "to_list")(_if_series(lambda row: list(items_of(row))))
-method(Row, "items")(_if_series(lambda row: tuple(zip(row.cells, items_of(row), strict=True))))
+method(Row, "tolist", "to_list")(if_series(lambda row: list(items_of(row))))
+method(Row, "items")(if_series(lambda row: tuple(zip(row.cells, items_of(row), strict=True))))
 
 
 def _is_na(test: Any, row: Row) -> Row:
     return Row({label: call(np.bool_, call(test, row.read(label))) for label in row.cells}, np.dtype(bool))
 
 
-method(Row, "isna", "isnull")(_if_series(functools.partial(_is_na, pd.isna)))
-method(Row, "notna", "notnull")(_if_series(functools.partial(_is_na, pd.notna)))
-
-
-def _reduced_objects(name: str, row: Row) -> Any:
-    """Some numbers of a row that also has text, as `row[["a", "b"]]`. The result is Python's."""
-    kinds = {kind_of(x) for cell in row.values() for _, x in cases_of(cell)}
-    if name == "sum" and kinds <= {int, float}:  # pandas puts the integer 0 for a gap
-        terms = (either(truth(call(pd.isna, x)), 0, x) for x in row.values())
-        return functools.reduce(functools.partial(call, operator.add), terms, 0)
-    is_plain = len(kinds) == 1 or name == "mean"
-    if name not in ("mean", "min", "max") or not kinds <= {int, float} or not is_plain:
-        raise cannot(f"{name} of a row that has more than numbers (call it on the columns, with axis=1)")
-    dtype = np.dtype(float if float in kinds else np.int64)
-    result = _reduced(name, Row({label: call(dtype.type, x) for label, x in _pairs(row)}, dtype))
-    return result if name == "mean" else call(float if float in kinds else int, result)
-
-
-def _reduced(name: str, row: Row) -> Any:
-    """As the table of such rows does along axis 1."""
-    if flow.current().anchor.ragged:
-        raise cannot(f"{name} of a row, inside a comprehension over a list,")
-    if row.dtype is None:
-        return _reduced_objects(name, row)
-    if not is_traced(row.values()):
-        return in_python(getattr(columns.SERIES(row.values(), list(row.cells), row.dtype), name), [], {})
-    table = pd.DataFrame({label: columns.column_of(row.read(label), [1]) for label in row.cells})
-    return columns.value_of(getattr(table, name)(axis=1), lambda x: x.array[0])
-
-
-def _label_of_extreme(name: str, row: Row) -> Any:
-    if flow.current().alive is not True or flow.current().catchers:  # its steps refuse a row of gaps
-        raise cannot(f"{name} of a row, under a condition or inside `try`,")
-    return _reduced(name, row)
-
-
-for _name in ("sum", "mean", "min", "max", "any", "all", "std", "var", "median", "prod"):
-    method(Row, _name)(_if_series(functools.partial(_reduced, _name)))
-for _name in ("sum", "mean", "min", "max"):
-    function(getattr(np, _name))(_if_series(functools.partial(_reduced, _name)))
-for _name in ("idxmax", "idxmin"):
-    method(Row, _name)(_if_series(functools.partial(_label_of_extreme, _name)))
-method(Row, "count")(_if_series(lambda row: _reduced("sum", _is_na(pd.notna, row))))
-method(Row, "nunique")(_if_series(lambda row: call(int, _reduced("nunique", row))))
-method(Row, "abs")(_if_series(lambda row: row.elementwise(operator.abs, (row,))))
+method(Row, "isna", "isnull")(if_series(functools.partial(_is_na, pd.isna)))
+method(Row, "notna", "notnull")(if_series(functools.partial(_is_na, pd.notna)))
+method(Row, "abs")(if_series(lambda row: row.elementwise(operator.abs, (row,))))
 
 
 @method(Row, "fillna")
-@_if_series
+@if_series
 def _filled(row: Row, value: Any) -> Any:
     if row.dtype != np.float64 or kind_of(value) not in _NUMBERS:
         raise cannot("fillna of a row that has more than floats (call it on the frame)")
     filler = call(np.float64, value)
-    return Row({label: either(truth(call(pd.isna, x)), filler, x) for label, x in _pairs(row)}, row.dtype)
-
-
-def _pairs(row: Row) -> Iterator[tuple[Hashable, Any]]:
-    return zip(row.cells, row.values(), strict=True)
+    return Row({label: either(truth(call(pd.isna, x)), filler, x) for label, x in row.pairs()}, row.dtype)
 
 
 def _as_text(x: Any) -> Any:
@@ -272,9 +229,9 @@ def _as_text(x: Any) -> Any:
 
 
 @method(Row, "astype")
-@_if_series
+@if_series
 def _cast(row: Row, dtype: Any) -> Any:
-    return Row({label: _as_text(x) for label, x in _pairs(row)}) if dtype in (str, "str") else NotImplemented
+    return Row({label: _as_text(x) for label, x in row.pairs()}) if dtype in (str, "str") else NotImplemented
 
 
 class RowValues(Traced):
@@ -316,8 +273,8 @@ def _texts(values: RowValues, dtype: Any) -> Any:
     return RowValues([(rows, call(str, x)) for rows, x in values.items])
 
 
-attribute(Row, "values")(_if_series(lambda row: RowValues([(True, x) for x in row.values()], has_places=True)))
-method(Row, "dropna")(_if_series(_without_gaps))
+attribute(Row, "values")(if_series(lambda row: RowValues([(True, x) for x in row.values()], has_places=True)))
+method(Row, "dropna")(if_series(_without_gaps))
 function(len)(lambda x: call(sum, [of(rows) for rows, _ in x.items]) if isinstance(x, RowValues) else NotImplemented)
 
 
@@ -336,7 +293,7 @@ def _compared_objects(compare: Any, row: Row, other: Any) -> Row:
     def cell(x: Any) -> Any:
         return branch(truth(call(pd.isna, x)), lambda: compare is operator.ne, lambda: call(compare, x, other))
 
-    return Row({label: call(np.bool_, cell(x)) for label, x in _pairs(row)}, np.dtype(bool))
+    return Row({label: call(np.bool_, cell(x)) for label, x in row.pairs()}, np.dtype(bool))
 
 
 def _operate(compute: Any, *operands: Any) -> Any:
