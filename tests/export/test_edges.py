@@ -221,6 +221,10 @@ OWN_CURVES = {
     "math.log1p": (pd.DataFrame, lambda d: d.x.apply(math.log1p).to_frame()),
     "math.tanh": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.tanh(x / 9)).to_frame()),
     "math.erf": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.erf(x / 9)).to_frame()),
+    "math.pow": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.pow(x, 0.3)).to_frame()),
+    "math.pow of a constant": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.pow(1.3, x)).to_frame()),
+    "math.atan2": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.atan2(x, 7)).to_frame()),
+    "math.log with a base": (pd.DataFrame, lambda d: d.x.apply(lambda x: math.log(x, 3)).to_frame()),
     "SciPy's erf": (pd.DataFrame, lambda d: special.erf(d / 9)),
     "Python's power": (pd.DataFrame, lambda d: d.x.apply(lambda x: x**0.3).to_frame()),
     "polars' log1p": (pl.DataFrame, lambda d: d.select(pl.col("x").log1p())),
@@ -241,3 +245,12 @@ def test_an_edge_follows_the_function_that_was_called_and_not_numpys(name):
     rows = frame({"x": with_neighbours(numbers)})
     got = exported(fitted, frame({"x": numbers[:3]})).run(rows)["features"]
     np.testing.assert_array_equal(got, fitted.transform(rows))
+
+
+def test_a_row_on_an_edge_behind_a_power_of_two_values_is_refused():
+    numbers = np.random.default_rng(0).uniform(1, 9, 201)
+    power = FunctionTransformer(lambda d: d.x.apply(lambda x: math.pow(x, x / 7)).to_frame())
+    fitted = make_pipeline(power, KBinsDiscretizer(200, encode="ordinal")).fit(pd.DataFrame({"x": numbers}))
+    pipeline = exported(fitted, pd.DataFrame({"x": [2.0, 3.0, 4.0]}))
+    with pytest.raises(tensord.TensordError, match="within rounding of an edge"):
+        pipeline.run({"x": np.sort(numbers)[100:101]})

@@ -44,12 +44,27 @@ def _is_infinite(x: Value) -> Value:
     return op("IsInf", x)
 
 
-def _power(base: Value, exponent: Value) -> Value:
-    result, are_finite = op("Pow", base, exponent), op("IsFinite", base) & op("IsFinite", exponent)
+def _step_of_two(operator: str, *pair: Any) -> Value:
+    """A constant stays one, so that the step is a curve of the other operand."""
+    operands = [_floats(x) if isinstance(x, Scalar) else float(x) for x in pair]
+    return as_python(operator, getattr(math, operator.lower()), *operands)
+
+
+@function(math.atan2)
+def _angle(y: Any, x: Any, /) -> Any:
+    return of(_step_of_two("Atan2", y, x)) if is_real(y) and is_real(x) else NotImplemented
+
+
+@function(math.pow)
+def _power(x: Any, y: Any, /) -> Any:
+    if not is_real(x) or not is_real(y):
+        return NotImplemented
+    result, base, exponent = _step_of_two("Pow", x, y), _floats(x), _floats(y)
+    are_finite = op("IsFinite", base) & op("IsFinite", exponent)
     is_complex = (base < 0) & ~op("Floor", exponent).equals(exponent)
     flow.raises(are_finite & (is_complex | (base.equals(0) & (exponent < 0))), ValueError, _DOMAIN)
     flow.raises(are_finite & _is_infinite(result), OverflowError, "a power is too large")
-    return result
+    return of(result)
 
 
 def _hypotenuse(*sides: Value) -> Value:
@@ -89,14 +104,12 @@ _ON_FLOATS: dict[Any, Callable[..., Value]] = {
     math.log1p: _within("Log1p", lambda x: x <= -1),
     math.exp: _growing("Exp"),
     math.expm1: _growing("Expm1"),
-    math.pow: _power,
     math.sin: _within("Sin", _is_infinite),
     math.cos: _within("Cos", _is_infinite),
     math.tan: _within("Tan", _is_infinite),
     math.asin: _within("Asin", lambda x: abs(x) > 1),
     math.acos: _within("Acos", lambda x: abs(x) > 1),
     math.atan: lambda x: _step("Atan", x),
-    math.atan2: lambda y, x: op("Atan2", y, x),
     math.tanh: lambda x: _step("Tanh", x),
     math.erf: lambda x: _step("Erf", x),
     math.radians: lambda x: x * (math.pi / 180),

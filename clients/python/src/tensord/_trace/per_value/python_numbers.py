@@ -55,9 +55,9 @@ def as_python(operator: str, known: Callable[..., float], *operands: Any) -> Val
         except (ValueError, OverflowError):  # such a record is refused
             return float(numpy_function(operator)(*given))
 
-    if len(sources) == 1:
-        result.following(sources[0], lambda _, cells: np.array(list(map(of_one, cells.tolist())), float))
-    return result
+    if len(sources) != 1:
+        return op("Identity", result).approximate()  # through which no edge is pulled back
+    return result.following(sources[0], lambda _, cells: np.array(list(map(of_one, cells.tolist())), float))
 
 
 def _power(base: Any, exponent: Any) -> Value:
