@@ -10,9 +10,11 @@ import tensord
 import xgboost
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import VotingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, PolynomialFeatures, SplineTransformer
 from tensord import ExportError, TensordError
@@ -252,6 +254,25 @@ def test_an_absent_entry_is_missing(options):
     x, y = numbers()
     model = make_pipeline(OneHotEncoder(handle_unknown="ignore"), XGBRegressor(**options)).fit(x[:, 2:], y)
     assert_predicts(model, x[:, 2:], np.r_[x[:, 2:], x[:, 2:] + 3], exact=True)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_soft_vote_is_as_near_as_its_float64_suggests(count):
+    x = np.random.default_rng(0).normal(size=(3000, 4))
+    members = [("boosted", XGBClassifier(**SMALL)), ("line", LogisticRegression())]
+    model = VotingClassifier(members, voting="soft").fit(x[:500], classes(x[:500].sum(axis=1), count))
+    got = run(exported(model, x[:500]), x)
+    np.testing.assert_allclose(got["predict_proba"], model.predict_proba(x), 0, 1e-14)
+
+
+def test_a_function_blends_the_very_bits_of_counts():
+    x = np.random.default_rng(0).normal(size=(3000, 4))
+    model = XGBRegressor(**SMALL, objective="count:poisson").fit(x[:500], np.exp(x[:500, 0]).round())
+
+    def blend(rows):
+        return 0.3 * model.predict(rows).astype("float64") + rows[:, 1]
+
+    assert_bits(exported(blend, x[:500]).run({"x": x})["features"], blend(x))
 
 
 @pytest.mark.parametrize("count", [2, 3])

@@ -67,7 +67,8 @@ class Graph:
     stores_zeros: bool = False
     """The model tells a 0 that a sparse row stores from an entry that it lacks."""
     needs_bits: bool = False
-    """A later step magnifies last bits, so the library's own are worth slower steps."""
+    """A wrapper or a function computes on with a model's result. It may widen a float32 or magnify its last bits, so
+    the library's own are worth slower steps."""
     requirements: dict[Value, str] = field(default_factory=dict)
     """What must be true of each record, whichever columns reach the outputs; with the message for one that fails."""
     maker: str = ""

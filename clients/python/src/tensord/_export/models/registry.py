@@ -82,6 +82,7 @@ def _converted(
             if option not in list(inspect.signature(converter).parameters)[2:]:
                 raise refuse_option(option, value, "make the call without it")
         answers = {method: answer() for method, answer in answer_of.items()}
+        graph.needs_bits |= graph.has_model
         graph.has_model = True
         outer, graph.maker = graph.maker, kind
         converted = converter(fitted, x, **keywords)
@@ -105,4 +106,5 @@ def predictions(fitted: Any, x: Table | Records, methods: Iterable[str], step: s
 
 def prediction(fitted: Any, x: Table, method: str, answer: Callable[[], Any], keywords: Mapping[str, Any]) -> Value:
     """One of the converter's `Methods`, for a call of which `answer` gives the library's result on the example."""
+    x.graph.needs_bits = True
     return _converted(fitted, x, {method: answer}, "", keywords)[method]

@@ -30,7 +30,6 @@ LEAST_PROBABILITY = 1e-12  # is added to each before its logarithm
 def calibrated(fitted: Any, x: Table | Records) -> Methods:
     @cache
     def probabilities() -> Value:
-        x.graph.needs_bits |= fitted.method == "isotonic"
         folds = [_fold(fold, x) for fold in fitted.calibrated_classifiers_]
         mean = folds[0] if len(folds) == 1 else reduce(add, folds) / len(folds)
         return limited(mean) if fitted.method == "isotonic" else mean

@@ -1,5 +1,5 @@
-"""XGBoost's sigmoid and softmax with their very bits. They hang on the C library's `expf`, which is not always the
-nearest float32. The one of Linux computes in float64, so plain steps can do the same.
+"""XGBoost's exponential, sigmoid and softmax with their very bits. They hang on the C library's `expf`, which is not
+always the nearest float32. The one of Linux computes in float64, so plain steps can do the same.
 """
 
 import math
@@ -20,7 +20,7 @@ _DOUBLINGS = np.arange(-152, 129)
 _PROBES = 20_000
 
 
-def _expf(x: Value) -> Value:
+def exp(x: Value) -> Value:
     """The table's nearest power of two, times a cubic for 2 to the rest."""
     scaled = op("Clip", x.cast("float64"), _LOWEST, _HIGHEST) * (_STEPS / math.log(2))
     nearest = op("Round", scaled)
@@ -31,11 +31,11 @@ def _expf(x: Value) -> Value:
 
 
 def sigmoid(margins: Value) -> Value:
-    return 1 / (_expf(-margins) + 1)
+    return 1 / (exp(-margins) + 1)
 
 
 def softmax(margins: Value) -> Value:
-    weights = _expf(margins - op("ReduceMax", margins, axes=[1]))
+    weights = exp(margins - op("ReduceMax", margins, axes=[1]))
     return weights / op("ReduceSum", weights.cast("float64"), axes=[1]).cast("float32")
 
 
@@ -45,13 +45,16 @@ def have_library_bits() -> bool:
     margins = np.random.default_rng(0).normal(scale=4, size=(_PROBES, 3)).astype(np.float32)
     x = inputs_of(Graph(), margins, margins[:1])
     assert isinstance(x, Table)
-    links = {"sigmoid": sigmoid(x.column(0)), "softmax": softmax(x.matrix())}
+    links = {"exp": exp(x.column(0)), "sigmoid": sigmoid(x.column(0)), "softmax": softmax(x.matrix())}
     got = loaded(Draft("links", links, dense=False).files()).run({"x": margins})
 
     def through(given: Array, **params: object) -> Array:
         rows = DMatrix(np.zeros((_PROBES, 1), np.float32), np.zeros(_PROBES), base_margin=given, nthread=1)
         return train({"nthread": 1, "base_score": 0.5, **params}, rows, 0).predict(rows)
 
-    return np.array_equal(got["sigmoid"], through(margins[:, 0], objective="binary:logistic")) and np.array_equal(
-        got["softmax"], through(margins, objective="multi:softprob", num_class=3)
-    )
+    wanted = {
+        "exp": through(margins[:, 0], objective="count:poisson"),
+        "sigmoid": through(margins[:, 0], objective="binary:logistic"),
+        "softmax": through(margins, objective="multi:softprob", num_class=3),
+    }
+    return all(np.array_equal(got[name], wanted[name]) for name in links)

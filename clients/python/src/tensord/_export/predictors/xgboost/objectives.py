@@ -23,16 +23,15 @@ _LOWEST_LOGIT = -88.7  # XGBoost's sigmoid stops here, so that no probability is
 def linked(margins: Value, objective: str) -> Value:
     if objective in _PLAIN:
         return margins
-    is_exact = margins.graph.needs_bits and exponentials.have_library_bits()
-    sigmoid, softmax = (exponentials.sigmoid, exponentials.softmax) if is_exact else (links.sigmoid, links.softmax)
+    curves = exponentials if margins.graph.needs_bits and exponentials.have_library_bits() else links
     if objective in ("binary:logistic", "reg:logistic"):
-        return sigmoid(op("Max", margins, _LOWEST_LOGIT))
+        return curves.sigmoid(op("Max", margins, _LOWEST_LOGIT))
     if objective in ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"):
-        return links.exp(margins)
+        return curves.exp(margins)
     if objective == "binary:hinge":
         return (margins > 0).cast("float32")
     if objective == "multi:softprob":
-        return softmax(margins)
+        return curves.softmax(margins)
     if objective == "multi:softmax":
         return op("ArgMax", margins, axis=1, keepdims=False).seamless().cast("float32")
     raise ExportError(f"tensord does not know the objective {objective!r}")
