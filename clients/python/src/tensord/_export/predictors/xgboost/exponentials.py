@@ -20,9 +20,9 @@ _DOUBLINGS = np.arange(-152, 129)
 _PROBES = 20_000
 
 
-def exp(x: Value) -> Value:
+def exp(scores: Value) -> Value:
     """The table's nearest power of two, times a cubic for 2 to the rest."""
-    scaled = op("Clip", x.cast("float64"), _LOWEST, _HIGHEST) * (_STEPS / math.log(2))
+    scaled = op("Clip", scores.cast("float64"), _LOWEST, _HIGHEST) * (_STEPS / math.log(2))
     nearest = op("Round", scaled)
     rest, place = (scaled - nearest) / _STEPS, nearest.cast("int64") - int(_DOUBLINGS[0]) * _STEPS
     powers = np.ldexp([2 ** (step / _STEPS) for step in range(_STEPS)], _DOUBLINGS[:, None]).ravel()
@@ -30,12 +30,12 @@ def exp(x: Value) -> Value:
     return (cubic * op("Gather", powers, place)).cast("float32")
 
 
-def sigmoid(margins: Value) -> Value:
-    return 1 / (exp(-margins) + 1)
+def sigmoid(scores: Value) -> Value:
+    return 1 / (exp(-scores) + 1)
 
 
-def softmax(margins: Value) -> Value:
-    weights = exp(margins - op("ReduceMax", margins, axes=[1]))
+def softmax(scores: Value) -> Value:
+    weights = exp(scores - op("ReduceMax", scores, axes=[1]))
     return weights / op("ReduceSum", weights.cast("float64"), axes=[1]).cast("float32")
 
 

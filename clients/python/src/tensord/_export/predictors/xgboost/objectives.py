@@ -23,15 +23,17 @@ _LOWEST_LOGIT = -88.7  # XGBoost's sigmoid stops here, so that no probability is
 def linked(margins: Value, objective: str) -> Value:
     if objective in _PLAIN:
         return margins
-    curves = exponentials if margins.graph.needs_bits and exponentials.have_library_bits() else links
+    exp, sigmoid, softmax = links.exp, links.sigmoid, links.softmax
+    if margins.graph.needs_bits and exponentials.have_library_bits():
+        exp, sigmoid, softmax = exponentials.exp, exponentials.sigmoid, exponentials.softmax
     if objective in ("binary:logistic", "reg:logistic"):
-        return curves.sigmoid(op("Max", margins, _LOWEST_LOGIT))
+        return sigmoid(op("Max", margins, _LOWEST_LOGIT))
     if objective in ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"):
-        return curves.exp(margins)
+        return exp(margins)
     if objective == "binary:hinge":
         return (margins > 0).cast("float32")
     if objective == "multi:softprob":
-        return curves.softmax(margins)
+        return softmax(margins)
     if objective == "multi:softmax":
         return op("ArgMax", margins, axis=1, keepdims=False).seamless().cast("float32")
     raise ExportError(f"tensord does not know the objective {objective!r}")
