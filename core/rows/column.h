@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/rows/defaults_taken.h"
-#include "core/rows/gaps.h"
+#include "core/rows/values/gaps.h"
 
 typedef struct {
     const td_declaration *input;

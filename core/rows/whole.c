@@ -1,7 +1,7 @@
 #include "core/rows/whole.h"
 
-#include "core/rows/retype.h"
-#include "core/rows/times.h"
+#include "core/rows/values/retype.h"
+#include "core/rows/values/times.h"
 #include "core/tensor/move.h"
 
 #include <inttypes.h>

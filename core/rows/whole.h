@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/rows/defaults_taken.h"
-#include "core/rows/gaps.h"
+#include "core/rows/values/gaps.h"
 
 /* Gives the value the declared dtype and layout, fills its gaps, and checks it. Adds the defaults that this takes to
  * *taken. The data that it came with is never written to. */

@@ -2,8 +2,8 @@
 
 #include "core/rows/arrow/decimal.h"
 #include "core/rows/arrow/strings.h"
-#include "core/rows/retype.h"
-#include "core/rows/times.h"
+#include "core/rows/values/retype.h"
+#include "core/rows/values/times.h"
 #include "core/tensor/move.h"
 
 static td_status read_byte_bools(const td_cells *cells, td_tensor *given) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/rows/arrow/cells.h"
-#include "core/rows/gaps.h"
+#include "core/rows/values/gaps.h"
 
 /* Gives a vector in the dtype of gaps->input, and marks the missing elements, which it leaves unfilled. The vector is
  * the array's own memory only if there are none. */

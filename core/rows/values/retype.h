@@ -1,7 +1,7 @@
 /* Gives a typed tensor its declared dtype. A value means what it would mean in JSON. */
 #pragma once
 
-#include "core/rows/gaps.h"
+#include "core/rows/values/gaps.h"
 
 /* Replaces the tensor by one of gaps->input's dtype, unless it has that. Floats are rounded; any other change of a
  * value is refused. A value that is missing, as NaN is where no float is due, is marked in `gaps`. */

@@ -1,7 +1,7 @@
-#include "core/rows/gaps.h"
+#include "core/rows/values/gaps.h"
 
 #include "core/json/element.h"
-#include "core/rows/time_rules.h"
+#include "core/rows/values/time_rules.h"
 #include "core/tensor/nan.h"
 
 #include <endian.h>

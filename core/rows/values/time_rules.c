@@ -1,6 +1,6 @@
-#include "core/rows/time_rules.h"
+#include "core/rows/values/time_rules.h"
 
-#include "core/rows/time_text.h"
+#include "core/rows/values/time_text.h"
 
 static const char *const examples[] = {[TD_ANY_TIME] = "2025-03-04T05:06:07Z",
                                        [TD_NAIVE_TIME] = "2025-03-04T05:06:07",

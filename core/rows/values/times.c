@@ -1,6 +1,6 @@
-#include "core/rows/times.h"
+#include "core/rows/values/times.h"
 
-#include "core/rows/time_rules.h"
+#include "core/rows/values/time_rules.h"
 #include "core/tensor/text_builder.h"
 
 #include <inttypes.h>

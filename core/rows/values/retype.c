@@ -1,8 +1,8 @@
-#include "core/rows/retype.h"
+#include "core/rows/values/retype.h"
 
 #include "core/numbers/single.h"
 #include "core/op/convert.h"
-#include "core/rows/times.h"
+#include "core/rows/values/times.h"
 #include "core/tensor/text_builder.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Timestamps, dates and durations of any format, as a declared input. */
 #pragma once
 
-#include "core/rows/gaps.h"
+#include "core/rows/values/gaps.h"
 #include "core/tensor/time_scale.h"
 
 /* Replaces a tensor of int64 counts by one of gaps->input's dtype: whole numbers of its "unit", floored, or ISO 8601

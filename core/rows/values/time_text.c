@@ -1,4 +1,4 @@
-#include "core/rows/time_text.h"
+#include "core/rows/values/time_text.h"
 
 /* Holds the nanoseconds of any number of days that has 19 digits. */
 __extension__ typedef __int128 wide;
