@@ -92,6 +92,10 @@ class Instants:
     def iso_date(self) -> Value:
         return text.zero_filled(self.formatted("%Y-%m-%d"), len("2000-01-01"))
 
+    def month_number(self) -> Value:
+        """Months since the start of the year 0, as `first_day` takes them."""
+        return self.part("year") * 12 + self.part("month") - 1
+
     def since_midnight(self) -> Value:
         """In microseconds, by the zone's clocks."""
         counts, second = self.wall_clock() % (DAY * PER_SECOND[self.unit]), PER_SECOND[self.unit]

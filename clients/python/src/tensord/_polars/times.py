@@ -159,14 +159,10 @@ def _months_of(x: Column, given: Column) -> int | None:
     return int(match[1]) * _MONTHS[match[2]] if match and is_plain else None
 
 
-def _month_number(times: Instants) -> Value:
-    return times.part("year") * 12 + times.part("month") - 1
-
-
 @traces("TemporalExpr.Truncate", "dt.truncate")
 def _truncate(out: DType, x: Column, every: Column) -> Column:
     if (span := _months_of(x, every)) in _MONTHS.values():
-        months = _month_number(instants(x))
+        months = instants(x).month_number()
         return replace(x, value=first_day(months - months % span) * per_day(x.dtype))
     length, unit = _length_of(x, every)
     since = x.value - 4 * per_day(x.dtype) if unit == "w" else x.value  # the first Monday of 1970
@@ -186,7 +182,7 @@ def _offset_by(out: DType, x: Column, by: Column) -> Column:
     if (months := _months_of(x, by)) is None:
         return replace(x, value=x.value + _length_of(x, by)[0])
     times, day = instants(x), per_day(x.dtype)
-    return replace(x, value=day_in(_month_number(times) + months, times.part("day")) * day + x.value % day)
+    return replace(x, value=day_in(times.month_number() + months, times.part("day")) * day + x.value % day)
 
 
 def _business_days(holidays: list[Column], week_mask: list[bool], options: dict[str, Any]) -> BusinessDays:

@@ -34,7 +34,7 @@ def moved(counts: Value, unit: str, offset: Any) -> Value:
     if offset.normalize:
         raise unknown("an offset with normalize=True (use .dt.normalize())")
     day, at = DAY * PER_SECOND[unit], Instants(counts, unit)
-    months, today = at.part("year") * 12 + at.part("month") - 1, floor_divided(counts, day)
+    months, today = at.month_number(), floor_divided(counts, day)
     amounts = {name: amount * offset.n for name, amount in offset.kwds.items() if isinstance(amount, int)}
     days, seconds = _to_edge(offset, months, today), 0
     if days is None:

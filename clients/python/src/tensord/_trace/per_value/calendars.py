@@ -104,10 +104,6 @@ def _parsed(timestr: Any) -> Any:
     return was_read(datetime.datetime, free_times.instants(timestr.value, "us"), "us")
 
 
-def _months_since_zero(at: Instants) -> Value:
-    return at.part("year") * 12 + at.part("month") - 1
-
-
 @function(relativedelta)
 def _months_between(dt1: Any, dt2: Any) -> Any:
     """Holds the whole months by which the second can be moved without passing the first."""
@@ -118,11 +114,11 @@ def _months_between(dt1: Any, dt2: Any) -> Any:
     unit = max((x.unit for x in given), key=PER_SECOND.__getitem__)
     counts = (x.in_unit(unit) for x in given)
     end, start = (Instants(x if isinstance(x, Value) else cells(x), unit) for x in counts)
-    day, last = DAY * PER_SECOND[unit], _months_since_zero(end)
+    day, last = DAY * PER_SECOND[unit], end.month_number()
     moved = (op("Min", start.part("day"), end.days_in_month()) - end.part("day")) * day + start.counts % day
     overshoot, is_backwards = moved - end.counts % day, end.counts < start.counts
     back = op("Where", is_backwards, -(overshoot < 0).cast("int64"), (overshoot > 0).cast("int64"))
-    return Scalar(relativedelta, last - _months_since_zero(start) - back)
+    return Scalar(relativedelta, last - start.month_number() - back)
 
 
 attribute(relativedelta, "years")(lambda x: of(x.value / 12))
